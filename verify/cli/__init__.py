@@ -1,0 +1,18 @@
+"""The `verify` command. Each module here holds one family of commands and imports its engine on first use."""
+
+import importlib
+import pkgutil
+import sys
+
+from verify.cli.app import BAD_INPUT, app
+from verify.language.errors import InputError
+
+
+def main() -> None:
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")
+    try:
+        app(prog_name="verify")
+    except (InputError, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,1 @@
+"""The typed tree that every claim is read into: sorts, terms, claims and errors."""

@@ -1,0 +1,1 @@
+"""A light pytest plugin."""

@@ -1,0 +1,1 @@
+"""What any long job needs: budgets, worker processes, parallel maps and whole-file writes."""
