@@ -1,0 +1,1 @@
+"""Formulas in .tex, .md and .ipynb files: finding them, reading the prose around them, and checking each step."""

@@ -1,0 +1,192 @@
+"""The author's macros: what a definition says, and how it is read from TeX or from a MathJax configuration."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from verify.documents.tex import Cursor
+
+
+@dataclass(frozen=True)
+class Macro:
+    """A replacement text with parameters #1 to #9.
+
+    `delimiters` has one entry for each required argument: the text that ends it, or "" for a plain argument.
+    `default` is set if an optional argument comes first. A `sized` macro takes a star or `[\\big]`, which mean
+    nothing. The body of a `final` macro is not expanded again: it is what `\\let` copied.
+    """
+
+    body: str
+    delimiters: tuple[str, ...] = ()
+    default: str | None = None
+    prefix: str = ""
+    sized: bool = False
+    final: bool = False
+
+
+Macros = dict[str, Macro]
+
+
+def _plain(body: str, arguments: int = 0, default: str | None = None) -> Macro:
+    return Macro(body, ("",) * (arguments - (default is not None)), default)
+
+
+def _paired(left: str, right: str) -> Macro:
+    return Macro(rf"\left{left} #1\right{right} ", ("",), sized=True)
+
+
+# What a name means when nothing defines it (a package does), or when its body is a typesetting trick.
+CONVENTIONAL: Macros = {
+    r"\abs": _paired("|", "|"),
+    r"\norm": _paired(r"\|", r"\|"),
+    r"\floor": _paired(r"\lfloor", r"\rfloor"),
+    r"\ceil": _paired(r"\lceil", r"\rceil"),
+    r"\paren": _paired("(", ")"),
+    r"\nicefrac": _plain(r"\frac{#1}{#2}", 2),
+    r"\sfrac": _plain(r"\frac{#1}{#2}", 2),
+    r"\E": _plain(r"\mathbb{E}"),
+    **dict.fromkeys([r"\R", r"\reals", r"\Reals"], _plain(r"\mathbb{R}")),
+    r"\N": _plain(r"\mathbb{N}"),
+    r"\Z": _plain(r"\mathbb{Z}"),
+    **dict.fromkeys([r"\dd", r"\dif", r"\diff"], _plain(r"\,\mathrm{d}")),
+    **dict.fromkeys([r"\indep", r"\independent", r"\Perp", r"\CI", r"\ci", r"\upmodels"], _plain(r"\perp")),
+    **dict.fromkeys([r"\defeq", r"\eqdef", r"\deq", r"\coloneqq", r"\coloneq"], _plain(":=")),
+    **dict.fromkeys([r"\given", r"\cond"], _plain(r"\mid")),
+    **dict.fromkeys([r"\markov", r"\mkv"], _plain(r"\to")),
+    **dict.fromkeys([r"\transpose", r"\T"], _plain(r"\top")),
+    r"\widebar": _plain(r"\bar{#1}", 1),
+}
+
+_TRICK = re.compile(
+    r"\\(?:mathpalette|mathchoice|[rlc]lap|math[rlc]lap|ooalign|[hv]box|vcenter|raisebox|rotatebox|setbox|csname"
+    r"|expandafter|futurelet|if(?!f\b)[a-z]*|If[A-Z][A-Za-z]*|[A-Za-z]*@[A-Za-z@]*)(?![A-Za-z])"
+)
+# The outline of a document is read from these, however the author has restyled them.
+_STRUCTURAL = re.compile(r"\\(?:(?:sub)*section|chapter|paragraph|item|label|begin|end|input|include|proof|\\)$")
+_OPENS_MATHS = re.compile(r"\\begin\s*\{(?:equation|align|gather|multline|eqnarray|displaymath)|\\\[|\$\$")
+_PARAMETER_TEXT = re.compile(r"[^{}]{0,200}(?=\{)")
+
+
+def define(macros: Macros, name: str, macro: Macro) -> None:
+    if _STRUCTURAL.match(name):
+        return
+    if not _TRICK.search(macro.body):
+        macros[name] = macro
+    elif name in CONVENTIONAL:
+        macros[name] = CONVENTIONAL[name]
+    else:
+        macros.pop(name, None)
+
+
+def _text(cursor: Cursor) -> str:
+    argument = cursor.argument()
+    return "" if argument is None else argument.text
+
+
+def _name(cursor: Cursor) -> str:
+    cursor.accept("*")
+    return _text(cursor).strip()
+
+
+def _signature_and_body(cursor: Cursor) -> Macro:
+    count, default = cursor.optional(), cursor.optional()
+    arguments = int(count.text) if count and re.fullmatch(r"\s*\d\s*", count.text) else 0
+    return _plain(_text(cursor), arguments, None if default is None else default.text)
+
+
+def _newcommand(cursor: Cursor, macros: Macros) -> None:
+    define(macros, _name(cursor), _signature_and_body(cursor))
+
+
+def _providecommand(cursor: Cursor, macros: Macros) -> None:
+    name, macro = _name(cursor), _signature_and_body(cursor)
+    if name not in macros:
+        define(macros, name, macro)
+
+
+def _newenvironment(cursor: Cursor, macros: Macros) -> None:
+    name, opening, closing = _name(cursor), _signature_and_body(cursor), _text(cursor)
+    if _OPENS_MATHS.search(opening.body):
+        define(macros, rf"\begin{{{name}}}", opening)
+        define(macros, rf"\end{{{name}}}", Macro(closing))
+
+
+def _def(cursor: Cursor, macros: Macros) -> None:
+    name = _name(cursor)
+    if parameters := cursor.match(_PARAMETER_TEXT):
+        prefix, *delimiters = (part.strip() for part in re.split(r"#\d", parameters[0]))
+        define(macros, name, Macro(_text(cursor), tuple(delimiters), prefix=prefix))
+
+
+def _let(cursor: Cursor, macros: Macros) -> None:
+    name = _name(cursor)
+    cursor.accept("=")
+    target = _name(cursor)
+    if target in (r"\relax", r"\undefined"):
+        macros.pop(name, None)
+    else:
+        define(macros, name, macros.get(target, Macro(target, final=True)))
+
+
+def _math_operator(cursor: Cursor, macros: Macros) -> None:
+    define(macros, _name(cursor), Macro(rf"\operatorname{{{_text(cursor)}}}"))
+
+
+def _paired_delimiter(cursor: Cursor, macros: Macros) -> None:
+    define(macros, _name(cursor), _paired(_text(cursor), _text(cursor)))
+
+
+def _paired_delimiter_with_body(cursor: Cursor, macros: Macros) -> None:
+    name, count = _name(cursor), cursor.optional()
+    left, right, body = _text(cursor), _text(cursor), _text(cursor).replace(r"\delimsize", "")
+    arguments = int(count.text) if count and re.fullmatch(r"\d", count.text) else 0
+    define(macros, name, Macro(rf"\left{left} {body}\right{right} ", ("",) * arguments, sized=True))
+
+
+def _document_command(cursor: Cursor, macros: Macros) -> None:
+    """Of xparse's argument types, an optional one in front of any number of required ones is understood."""
+    name, signature, body = _name(cursor), _text(cursor), _text(cursor)
+    if shape := re.fullmatch(r"\s*(?:O\{([^{}]*)\})?([+m\s]*)", signature):
+        define(macros, name, Macro(body, ("",) * shape[2].count("m"), shape[1]))
+    elif name in CONVENTIONAL:
+        macros[name] = CONVENTIONAL[name]
+
+
+DEFINERS: dict[str, Callable[[Cursor, Macros], None]] = {
+    **dict.fromkeys([r"\newcommand", r"\renewcommand", r"\DeclareRobustCommand"], _newcommand),
+    r"\providecommand": _providecommand,
+    **dict.fromkeys([r"\newenvironment", r"\renewenvironment"], _newenvironment),
+    **dict.fromkeys([r"\def", r"\gdef", r"\edef", r"\xdef"], _def),
+    r"\let": _let,
+    r"\DeclareMathOperator": _math_operator,
+    r"\DeclarePairedDelimiter": _paired_delimiter,
+    r"\DeclarePairedDelimiterX": _paired_delimiter_with_body,
+    **dict.fromkeys([r"\NewDocumentCommand", r"\RenewDocumentCommand", r"\DeclareDocumentCommand"], _document_command),
+}
+
+_STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+_MACRO_TABLE = re.compile(r"""\b[mM]acros["']?\s*:\s*(?=\{)""")
+_ENTRY = re.compile(
+    rf"""(?:[\s,]|//.*)*["']?\\{{0,2}}(?P<name>[A-Za-z]+)["']?\s*:\s*\[?\s*(?P<body>{_STRING})
+         (?:\s*,\s*(?P<count>\d)(?:\s*,\s*(?P<default>{_STRING}))?)?(?:\s*\])?""",
+    re.VERBOSE,
+)
+
+
+def configured_macros(script: str) -> Macros:
+    """The `macros: {...}` tables of a MathJax or KaTeX configuration. The script is read, never run."""
+    macros: Macros = {}
+    for table in _MACRO_TABLE.finditer(script):
+        position = table.end() + 1
+        while entry := _ENTRY.match(script, position):
+            body = _unquoted(entry["body"])
+            # KaTeX gives no count: the highest parameter in the body is the count.
+            count = int(entry["count"] or max(re.findall(r"#(\d)", body), default=0))
+            default = entry["default"] and _unquoted(entry["default"])
+            define(macros, "\\" + entry["name"], _plain(body, count, default))
+            position = entry.end()
+    return macros
+
+
+def _unquoted(string: str) -> str:
+    return re.sub(r"""\\([\\"'])""", r"\1", string[1:-1])
