@@ -1,0 +1,80 @@
+"""Certificates, and the one function that checks them.
+
+A rule takes a goal and some data, and returns the goals that suffice for it, or raises Rejected. A certificate is a
+tree of rules with their data. Provers may find one however they like; `check` replays it. A goal is a `Claim`, or a
+frozen value of a field's own that only that field's rules produce.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from verify.kernel.verdict import Axiom, Proof, ProofStep
+from verify.language.claims import Claim, Prose
+
+_TRUSTED_MODULES = "verify.kernel.rules."
+
+
+class Rejected(Exception):
+    """A rule does not apply to this goal with this data."""
+
+
+def require(condition: bool, reason: str) -> None:
+    if condition is not True:
+        raise Rejected(reason)
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """The goals that are left, and how to tell a reader why they suffice. Bookkeeping steps explain nothing."""
+
+    goals: tuple[Hashable, ...] = ()
+    explain: Callable[[], Prose] | None = None
+    axioms: tuple[Axiom, ...] = ()  # those that only this use of the rule needs
+
+
+class Rule:
+    """Applications are remembered, so replaying what a prover has just tried costs nothing."""
+
+    def __init__(self, function: Callable[..., Reduction], goal_type: type, axioms: tuple[Axiom, ...]) -> None:
+        if not function.__module__.startswith(_TRUSTED_MODULES):
+            raise TypeError("rules are defined in the kernel only")
+        self.name, self.goal_type, self.axioms = function.__name__, goal_type, axioms
+        self._function = lru_cache(maxsize=1 << 12, typed=True)(function)
+
+    def __call__(self, goal: Any, *data: Hashable) -> Reduction:
+        require(isinstance(goal, self.goal_type), f"{self.name} is not a rule for this kind of goal")
+        return self._function(goal, *data)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def rule(goal_type: type, *axioms: Axiom) -> Callable[[Callable[..., Reduction]], Rule]:
+    return lambda function: Rule(function, goal_type, axioms)
+
+
+@dataclass(frozen=True)
+class Certificate:
+    rule: Rule
+    data: tuple[Hashable, ...] = ()
+    premises: tuple["Certificate", ...] = field(default=())
+
+
+def check(claim: Claim, certificate: Certificate) -> Proof:
+    """Replay a certificate. This is the only source of a Proof; it raises Rejected at the first step that fails."""
+    steps: list[ProofStep] = []
+    axioms: dict[Axiom, None] = {}
+    pending: list[tuple[Hashable, Certificate, int]] = [(claim, certificate, 0)]
+    while pending:
+        goal, node, depth = pending.pop()
+        require(type(node.rule) is Rule, "this is not a rule of the kernel")
+        reduction = node.rule(goal, *node.data)
+        require(len(reduction.goals) == len(node.premises), f"{node.rule} leaves a goal without a certificate")
+        axioms.update(dict.fromkeys(node.rule.axioms + reduction.axioms))
+        if reduction.explain:
+            steps.append(ProofStep(reduction.explain(), depth))
+        below = depth + (reduction.explain is not None and len(reduction.goals) > 1)
+        pending.extend((g, p, below) for g, p in zip(reversed(reduction.goals), reversed(node.premises), strict=True))
+    return Proof(tuple(dict.fromkeys(steps)), tuple(axioms))

@@ -1,0 +1,56 @@
+"""Claims, and the sentences that explain them."""
+
+from dataclasses import dataclass, field, replace
+
+from verify.language.sorts import INTEGER, Matrix, Table
+from verify.language.terms import Symbol, Term, walk
+
+
+@dataclass(frozen=True, init=False)
+class Prose:
+    """Plain text with terms at {0}, {1}, …, so that one sentence can be set in a terminal, in LaTeX or in HTML."""
+
+    template: str
+    terms: tuple[Term, ...]
+
+    def __init__(self, template: str, *terms: Term) -> None:
+        object.__setattr__(self, "template", template)
+        object.__setattr__(self, "terms", terms)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim holds if its statement is true at every point where the hypotheses are true and it is defined.
+
+    A point gives a value to each free symbol and a size to each alphabet. It respects the sorts: distributions sum
+    to one, and a symbol that sizes a matrix is an integer from 1 up.
+    """
+
+    statement: Term
+    hypotheses: tuple[Term, ...] = ()
+    # For display only: the declarations and definitions as they were read.
+    setting: tuple[Prose, ...] = field(default=(), compare=False)
+    # Hypotheses that the reader had to supply. They are already built into the statement, and must be reported.
+    presumed: tuple[Term, ...] = field(default=(), compare=False)
+
+    def showing(self, statement: Term) -> "Claim":
+        return replace(self, statement=statement)
+
+    def assuming(self, *hypotheses: Term) -> "Claim":
+        return replace(self, hypotheses=tuple(dict.fromkeys(self.hypotheses + hypotheses)))
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return (self.statement, *self.hypotheses)
+
+    @property
+    def dimensions(self) -> frozenset[Symbol]:
+        """The integer symbols that size a vector or a matrix."""
+        sorts = (t.sort.value if isinstance(t.sort, Table) else t.sort for part in self.parts for t in walk(part))
+        sizes = {size for sort in sorts if isinstance(sort, Matrix) for size in (sort.rows, sort.columns)}
+        return frozenset(Symbol(size, INTEGER) for size in sizes if isinstance(size, str))
+
+    @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        """The free symbols and the dimensions, in order of name."""
+        return tuple(sorted(self.dimensions.union(*(part.free for part in self.parts)), key=repr))

@@ -1,0 +1,209 @@
+"""Terms: immutable, typed trees that keep what the author wrote. Nothing here simplifies.
+
+A term is a `Number`, a `Symbol` or an `Apply` of a registered operator. A binder's first argument is the symbol that
+it binds (or a tuple of them). Python's + - * / @ ** build terms; `==` compares trees; order and truth tests raise.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from verify.language.errors import SortError
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Matrix, Sort, Table
+
+Operand: TypeAlias = "Term | int | Fraction"
+
+
+class Term:
+    __slots__ = ("_hash", "_key", "args", "free", "op", "sort")
+    op: str
+    args: tuple["Term", ...]
+    sort: Sort
+    free: frozenset["Symbol"]  # the symbols that occur unbound
+
+    def _identify(self, *key: Any) -> None:
+        self._key = key
+        self._hash = hash(key)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Term) and self._hash == other._hash and self._key == other._key)
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return type(self), self._key  # hashes of strings differ between processes
+
+    def __bool__(self) -> bool:
+        raise TypeError("a term has no truth value; check it with verify.check")
+
+    def __add__(self, other: Operand) -> "Term":
+        return apply("add", self, other)
+
+    def __radd__(self, other: Operand) -> "Term":
+        return apply("add", other, self)
+
+    def __sub__(self, other: Operand) -> "Term":
+        return apply("add", self, apply("neg", other))
+
+    def __rsub__(self, other: Operand) -> "Term":
+        return apply("add", other, apply("neg", self))
+
+    def __neg__(self) -> "Term":
+        return apply("neg", self)
+
+    def __mul__(self, other: Operand) -> "Term":
+        return apply("mul", self, other)
+
+    def __rmul__(self, other: Operand) -> "Term":
+        return apply("mul", other, self)
+
+    def __matmul__(self, other: "Term") -> "Term":
+        return apply("matmul", self, other)
+
+    def __truediv__(self, other: Operand) -> "Term":
+        return apply("div", self, other)
+
+    def __rtruediv__(self, other: Operand) -> "Term":
+        return apply("div", other, self)
+
+    def __pow__(self, other: Operand) -> "Term":
+        return apply("matrix_power" if isinstance(self.sort, Matrix) else "pow", self, other)
+
+
+class Number(Term):
+    """An exact rational."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: int | Fraction) -> None:
+        self.value = Fraction(value)
+        self.op, self.args, self.free = "number", (), frozenset()
+        self.sort = INTEGER if self.value.denominator == 1 else REAL
+        self._identify(self.value)
+
+    def __repr__(self) -> str:
+        return str(self.value)
+
+
+class Symbol(Term):
+    r"""A variable. Its name is its LaTeX in one canonical spelling: `x`, `\sigma_{1}`, `\bar{x}`, `x'`."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, sort: Sort = REAL) -> None:
+        self.name, self.sort, self.op, self.args = name, sort, "symbol", ()
+        self._identify(name, sort)
+        self.free = frozenset({self})
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Apply(Term):
+    """An operator and its arguments. Build one with `apply`, which works out the sort."""
+
+    __slots__ = ()
+
+    def __init__(self, op: str, args: tuple[Term, ...], sort: Sort) -> None:
+        self.op, self.args, self.sort = op, args, sort
+        self._identify(op, args, sort)
+        scope = OPERATORS[op].scope
+        bound = args[0].free if scope else frozenset()
+        self.free = frozenset().union(*(a.free - bound if i == 0 or i in scope else a.free for i, a in enumerate(args)))
+
+    def __repr__(self) -> str:
+        return f"{self.op}({', '.join(map(repr, self.args))})"
+
+
+@dataclass(frozen=True)
+class Operator:
+    """All that is known of one operator. `verify.operators` holds the records."""
+
+    name: str
+    # In a template, #1 is the first argument, #* all of them and #+ all but the first. %1, @1 and &1 bracket the
+    # argument as a factor, as a base and as a function's operand. ~1 is a tuple without its brackets, and ?1 one that
+    # loses them if it has one member. A function picks the template from the arguments; None leaves it to the printer.
+    latex: str | Callable[..., str] | None
+    sort: Callable[..., Sort]
+    spellings: tuple[str, ...] = ()  # names under which it is called like a function, without a backslash
+    definition: Callable[..., Term | None] | None = None  # in simpler operators; None for a primitive
+    domain: Callable[..., Iterable[Term]] | None = None  # where it is defined; None: wherever its definition is
+    scope: tuple[int, ...] = ()  # for a binder, the arguments in which the first one is bound
+    pointwise: bool = False  # whether it acts entry by entry on tables
+
+
+OPERATORS: dict[str, Operator] = {}
+
+
+def as_term(value: Operand) -> Term:
+    return value if isinstance(value, Term) else Number(value)
+
+
+def apply(op: str, *operands: Operand) -> Term:
+    """Apply an operator, or raise SortError."""
+    operator, args = OPERATORS[op], tuple(map(as_term, operands))
+    alphabets = {a.sort.alphabets for a in args if isinstance(a.sort, Table)} if operator.pointwise else set()
+    if not alphabets:
+        return Apply(op, args, operator.sort(*args))
+    if len(alphabets) > 1:
+        raise SortError("these are functions on different alphabets. Write their arguments out, as in P(x) K(y|x).")
+    value = operator.sort(*(Symbol("_", a.sort.value) if isinstance(a.sort, Table) else a for a in args))
+    return Apply(op, args, value if value == PROPOSITION else Table(alphabets.pop(), value=value))
+
+
+def rebuild(term: Term, args: Iterable[Term]) -> Term:
+    """The same operator on new arguments."""
+    args = tuple(args)
+    return term if all(new is old for new, old in zip(args, term.args, strict=True)) else apply(term.op, *args)
+
+
+def walk(term: Term) -> Iterator[Term]:
+    """Every distinct subterm, parents first and left to right."""
+    stack, seen = [term], set()
+    while stack:
+        if (node := stack.pop()) not in seen:
+            seen.add(node)
+            yield node
+            stack.extend(reversed(node.args))
+
+
+def fresh(name: str, sort: Sort, *avoiding: Term) -> Symbol:
+    """A symbol called `name`, primed until no free symbol of the other terms has that name."""
+    taken = {symbol.name for term in avoiding for symbol in term.free}
+    while name in taken:
+        name += "'"
+    return Symbol(name, sort)
+
+
+def substitute(term: Term, values: Mapping[Any, Term]) -> Term:
+    """Replace symbols, or whole subterms, all at once; bound symbols are renamed where they would capture."""
+    if term in values:
+        return values[term]
+    values = {old: new for old, new in values.items() if old.free <= term.free}
+    if not values or not term.args:
+        return term
+    scope = OPERATORS[term.op].scope
+    if not scope:
+        return rebuild(term, (substitute(arg, values) for arg in term.args))
+    bound = term.args[0].free
+    inner = {old: new for old, new in values.items() if not old.free & bound}
+    incoming = {symbol.name for new in inner.values() for symbol in new.free}
+    for symbol in sorted(bound, key=repr):
+        if symbol.name in incoming:
+            inner[symbol] = fresh(symbol.name, symbol.sort, *inner.values(), *term.args)
+    return rebuild(term, (substitute(a, inner if i == 0 or i in scope else values) for i, a in enumerate(term.args)))
+
+
+def canonical(term: Term, depth: int = 0) -> Term:
+    """Name bound symbols by their depth, so that terms which differ only in those names become equal."""
+    if not term.args:
+        return term
+    scope, args = OPERATORS[term.op].scope, term.args
+    if scope:
+        bound = args[0].args or (args[0],)
+        names = {symbol: Symbol(f"\\xi_{{#{depth + i}}}", symbol.sort) for i, symbol in enumerate(bound)}
+        args = tuple(substitute(a, names) if i == 0 or i in scope else a for i, a in enumerate(args))
+        depth += len(bound)
+    return rebuild(term, (canonical(arg, depth) for arg in args))

@@ -1,0 +1,9 @@
+"""One record per operator: its spellings, LaTeX, sorts, domain, and its definition in simpler operators.
+
+Importing this package registers them all. Back ends evaluate the primitives that `expand` leaves.
+"""
+
+from verify.operators import information as information
+from verify.operators.meaning import conditions, expand, expand_claim, unfold
+
+__all__ = ["conditions", "expand", "expand_claim", "unfold"]

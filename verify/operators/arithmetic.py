@@ -1,0 +1,169 @@
+"""Arithmetic on numbers, and the linear part of it on matrices.
+
+Values are extended reals. Infinity comes only from `infinity` and from sums, integrals, limits and extrema that
+diverge; then 0·∞ = 0, exp(-∞) = 0 and log ∞ = ∞, while ∞ - ∞ and ∞/∞ are undefined. Dividing by zero is undefined.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from verify.language.errors import SortError
+from verify.language.sorts import INTEGER, REAL, Matrix, Sort
+from verify.language.terms import Number, Term, apply
+from verify.operators.logic import TRUE, and_, cases, eq, ge, gt, le, lt, ne, or_
+from verify.operators.records import everywhere, numeric, operator, primitive, real, real_of
+
+ZERO, ONE = Number(0), Number(1)
+_LONGEST_EXACT_POWER = 10_000  # bits
+
+
+def rational(term: Term) -> Fraction | None:
+    """The value of a term made of numerals, + - × / and small powers; None for any other."""
+    if isinstance(term, Number):
+        return term.value
+    if term.free or term.op not in ("neg", "add", "mul", "div", "pow"):
+        return None
+    values = [value for value in map(rational, term.args) if value is not None]
+    if len(values) < len(term.args):
+        return None
+    first, last = values[0], values[-1]
+    match term.op:
+        case "neg":
+            return -first
+        case "add":
+            return sum(values, Fraction(0))
+        case "mul":
+            for value in values[1:]:
+                first *= value
+            return first
+        case "div":
+            return first / last if last else None
+    bits = abs(last) * max(first.numerator.bit_length(), first.denominator.bit_length())
+    exact = last.denominator == 1 and bits < _LONGEST_EXACT_POWER and (first or last >= 0)
+    return first ** int(last) if exact else None
+
+
+def _sum_sort(*terms: Term) -> Sort:
+    sorts = list(dict.fromkeys(numeric(term) for term in terms))
+    if len(sorts) > 1:
+        raise SortError(f"this adds {sorts[0]} and {sorts[1]}. Check the shapes; the identity matrix is I.")
+    return INTEGER if all(term.sort == INTEGER for term in terms) else sorts[0]
+
+
+def _product_sort(*factors: Term) -> Sort:
+    matrices = [factor.sort for factor in factors if isinstance(numeric(factor), Matrix)]
+    if len(matrices) > 1:
+        raise SortError("a product of matrix-valued functions needs its argument. Write M(x) in place of M.")
+    return matrices[0] if matrices else _sum_sort(*factors)
+
+
+def _power_sort(base: Term, exponent: Term) -> Sort:
+    natural = isinstance(exponent, Number) and exponent.sort == INTEGER and exponent.value >= 0
+    return INTEGER if natural and base.sort == INTEGER else real(base, exponent)
+
+
+def _power_domain(base: Term, exponent: Term) -> Iterable[Term]:
+    """A whole exponent takes any base (0⁰ = 1); any other needs a base ≥ 0; and 0 has no negative power."""
+    value = rational(exponent)
+    if value is None and exponent.sort == INTEGER:
+        yield or_(ne(base, 0), ge(exponent, 0))
+    elif value is None:
+        yield or_(gt(base, 0), and_(eq(base, 0), ge(exponent, 0)))
+    elif value.denominator > 1:
+        yield ge(base, 0) if value > 0 else gt(base, 0)
+    elif value < 0:
+        yield ne(base, 0)
+
+
+infinity = primitive("infinity", r"\infty", real)
+INFINITY = infinity()
+add = primitive("add", None, _sum_sort, pointwise=True)
+neg = primitive("neg", None, _sum_sort, pointwise=True)
+div = primitive("div", None, lambda a, b: real(b) and numeric(a), domain=lambda _, b: [ne(b, 0)], pointwise=True)
+pow_ = primitive("pow", None, _power_sort, spellings=("pow",), domain=_power_domain, pointwise=True)
+# w log u, which is 0 wherever w = 0, whatever u is and even if u is undefined.
+weighted_log = primitive("weighted_log", r"%1 \log @2", real)
+
+
+@operator(None, _product_sort, pointwise=True)
+def mul(*factors: Term) -> Term | None:
+    """A product of numbers and at most one matrix. A logarithm among its factors follows the rule 0 log 0 = 0."""
+    flat = [inner for factor in factors for inner in _factors(factor)]
+    logs = [i for i, factor in enumerate(flat) if factor.op == "log" and factor.free]
+    if not logs or any(isinstance(factor.sort, Matrix) for factor in flat):
+        return None
+    others = flat[: logs[-1]] + flat[logs[-1] + 1 :]
+    weight = product_of(others)
+    return weighted_log(weight, flat[logs[-1]].args[0]) if weight.free else None
+
+
+def _factors(term: Term) -> list[Term]:
+    if term.op == "mul":
+        return [inner for factor in term.args for inner in _factors(factor)]
+    if term.op == "neg":
+        return [Number(-1), *_factors(term.args[0])]
+    if term.op == "log_base":
+        return [1 / apply("log", term.args[1]), apply("log", term.args[0])]
+    return [term]
+
+
+def sum_of(terms: Iterable[Term]) -> Term:
+    terms = list(terms)
+    return add(*terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def product_of(factors: Iterable[Term]) -> Term:
+    factors = list(factors)
+    return mul(*factors) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def _like_arguments(*args: Term) -> Sort:
+    real(*args)
+    return _sum_sort(*args)
+
+
+abs_ = primitive("abs", r"\left|#1\right|", lambda *x: real_of(1)(*x) and x[0].sort, spellings=("abs",), pointwise=True)
+floor = primitive("floor", r"\lfloor #1 \rfloor", lambda *x: real_of(1)(*x) and INTEGER, spellings=("floor",))
+max_ = primitive("max", r"\max\left\{#*\right\}", _like_arguments, spellings=("max", "maximum"), pointwise=True)
+min_ = primitive("min", r"\min\left\{#*\right\}", _like_arguments, spellings=("min", "minimum"), pointwise=True)
+
+
+@operator(r"\lceil #1 \rceil", lambda *x: real_of(1)(*x) and INTEGER, spellings=("ceil", "ceiling"))
+def ceil(x: Term) -> Term:
+    return -floor(-x)
+
+
+@operator(r"%1 \bmod @2", _like_arguments, spellings=("mod",))
+def mod(x: Term, modulus: Term) -> Term:
+    return x - modulus * floor(x / modulus)
+
+
+@operator(r"\left(#1\right)_+", real_of(1), spellings=("relu",), pointwise=True)
+def positive_part(x: Term) -> Term:
+    return max_(x, 0)
+
+
+@operator(r"\mathrm{sign}(#1)", real_of(1), spellings=("sign", "sgn"), domain=everywhere, pointwise=True)
+def sign(x: Term) -> Term:
+    return cases(1, gt(x, 0), -1, lt(x, 0), 0, TRUE)
+
+
+@operator(r"\sqrt{#1}", real_of(1), spellings=("sqrt",), pointwise=True)
+def sqrt(x: Term) -> Term:
+    return x ** Fraction(1, 2)
+
+
+@operator(r"\sqrt[#2]{#1}", lambda *args: real_of(2)(*args) and REAL, pointwise=True)
+def root(x: Term, degree: Term) -> Term:
+    """An odd root of a negative number is negative."""
+    value = rational(degree)
+    if value is not None and value > 0 and value % 2 == 1:
+        return cases(x ** (1 / value), ge(x, 0), -((-x) ** (1 / value)), TRUE)
+    return x ** (1 / degree)
+
+
+def between(low: Term | int, x: Term, high: Term | int, *, strict: bool = False) -> list[Term]:
+    """low ≤ x ≤ high, leaving out an infinite end."""
+    below = lt if strict else le
+    ends = [(low, x)] * (low not in (-INFINITY,)) + [(x, high)] * (high not in (INFINITY,))
+    return [below(*pair) for pair in ends]

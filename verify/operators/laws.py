@@ -1,0 +1,198 @@
+"""Named laws: one record each, with its parameters, support and density."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from verify.language.errors import SortError
+from verify.language.sorts import INTEGER, REAL, Law, Matrix, Sort
+from verify.language.terms import Number, Symbol, Term, as_term, fresh, substitute
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, floor, sqrt, sum_of
+from verify.operators.elementary import PI, binomial, exp, factorial, gamma
+from verify.operators.logic import eq, ge, gt, lt, succ
+from verify.operators.matrices import shape, zeros_like
+from verify.operators.records import Builder, expect, numeric, operator, primitive, real_of
+
+
+@dataclass(frozen=True)
+class Family:
+    """A family of laws. Each function takes the parameters; `density` takes the point first."""
+
+    arity: int
+    allowed: Callable[..., Iterable[Term]]
+    support: Callable[..., tuple[Term | int, Term | int]]
+    density: Callable[..., Term]  # on the support; the mass, for a discrete law
+    discrete: bool = False
+    atoms: tuple[int, ...] = ()  # the whole support, where it is the same few points for all parameters
+    # Stricter conditions, under which the density is positive on all the support.
+    interior: Callable[..., Iterable[Term]] = lambda *_: ()
+
+
+FAMILIES: dict[str, Family] = {}
+
+
+def _family(name: str, head: str, spellings: tuple[str, ...], family: Family) -> Builder:
+    FAMILIES[name] = family
+    latex = rf"{head}\left(#*\right)" if family.arity else head
+
+    def sort(*parameters: Term) -> Sort:
+        return real_of(family.arity)(*parameters) and Law(INTEGER if family.discrete else REAL)
+
+    return primitive(name, latex, sort, spellings=spellings, domain=family.allowed)
+
+
+def _positive(*parameters: Term) -> list[Term]:
+    return [gt(parameter, 0) for parameter in parameters]
+
+
+def _gamma_density(x: Term, form: Term, rate: Term) -> Term:
+    return rate**form * x ** (form - 1) * exp(-rate * x) / gamma(form)
+
+
+def _coin_mass(k: Term, p: Term) -> Term:
+    return {ONE: p, ZERO: 1 - p}.get(k, k * p + (1 - k) * (1 - p))
+
+
+_LINE, _HALF_LINE = (-INFINITY, INFINITY), (0, INFINITY)
+
+normal = _family(
+    "normal",
+    r"\mathcal{N}",
+    ("Normal", "Gaussian"),
+    Family(
+        2, lambda _, v: [gt(v, 0)], lambda *_: _LINE, lambda x, m, v: exp(-((x - m) ** 2) / (2 * v)) / sqrt(2 * PI * v)
+    ),
+)
+bernoulli = _family(
+    "bernoulli",
+    r"\mathrm{Bern}",
+    ("Bern", "Ber", "Bernoulli"),
+    Family(1, lambda p: between(0, p, 1), lambda _: (0, 1), _coin_mass, True, (0, 1)),
+)
+rademacher = _family(
+    "rademacher",
+    r"\mathrm{Rademacher}",
+    ("Rademacher", "Rad"),
+    Family(0, list, lambda: (-1, 1), lambda k: k**2 / 2, True, (-1, 1)),
+)
+binomial_law = _family(
+    "binomial_law",
+    r"\mathrm{Bin}",
+    ("Bin", "Binom", "Binomial"),
+    Family(
+        2,
+        lambda n, p: [ge(n, 0), *between(0, p, 1), *([] if n.sort == INTEGER else [eq(n, floor(n))])],
+        lambda n, _: (0, n),
+        lambda k, n, p: binomial(n, k) * p**k * (1 - p) ** (n - k),
+        discrete=True,
+        interior=lambda _, p: between(0, p, 1, strict=True),
+    ),
+)
+poisson = _family(
+    "poisson",
+    r"\mathrm{Poi}",
+    ("Poi", "Pois", "Poisson"),
+    Family(1, _positive, lambda _: _HALF_LINE, lambda k, rate: exp(-rate) * rate**k / factorial(k), discrete=True),
+)
+# The number of trials up to and including the first success.
+geometric = _family(
+    "geometric",
+    r"\mathrm{Geom}",
+    ("Geom", "Geo", "Geometric"),
+    Family(
+        1,
+        lambda p: between(0, p, 1, strict=True),
+        lambda _: (1, INFINITY),
+        lambda k, p: p * (1 - p) ** (k - 1),
+        discrete=True,
+    ),
+)
+exponential = _family(
+    "exponential",
+    r"\mathrm{Exp}",
+    ("Exp", "Exponential"),
+    Family(1, _positive, lambda _: _HALF_LINE, lambda x, rate: rate * exp(-rate * x)),
+)
+uniform = _family(
+    "uniform",
+    r"\mathrm{Unif}",
+    ("Unif", "Uniform"),
+    Family(2, lambda a, b: [lt(a, b)], lambda a, b: (a, b), lambda _, a, b: 1 / (b - a)),
+)
+laplace = _family(
+    "laplace",
+    r"\mathrm{Laplace}",
+    ("Laplace", "Lap"),
+    Family(2, lambda _, b: [gt(b, 0)], lambda *_: _LINE, lambda x, m, b: exp(-abs_(x - m) / b) / (2 * b)),
+)
+# Shape and rate.
+gamma_law = _family("gamma_law", r"\mathrm{Gamma}", (), Family(2, _positive, lambda *_: _HALF_LINE, _gamma_density))
+chi_squared_law = _family(
+    "chi_squared_law",
+    r"\chi^2",
+    ("ChiSquared",),
+    Family(1, _positive, lambda _: _HALF_LINE, lambda x, k: _gamma_density(x, k / 2, ONE / 2)),
+)
+beta_law = _family(
+    "beta_law",
+    r"\mathrm{Beta}",
+    ("Beta",),
+    Family(
+        2,
+        _positive,
+        lambda *_: (0, 1),
+        lambda x, a, b: gamma(a + b) / (gamma(a) * gamma(b)) * x ** (a - 1) * (1 - x) ** (b - 1),
+    ),
+)
+
+
+def _vector_normal_sort(mean: Term, covariance: Term) -> Sort:
+    size = shape(mean).rows
+    if shape(mean).columns != 1 or covariance.sort != Matrix(size, size):
+        raise SortError(f"the mean is {mean.sort} and the covariance is {covariance.sort}. Check the shapes.")
+    return Law(mean.sort)
+
+
+vector_normal = primitive(
+    "vector_normal",
+    r"\mathcal{N}\left(#*\right)",
+    _vector_normal_sort,
+    domain=lambda _, covariance: [succ(covariance, zeros_like(covariance))],
+)
+
+
+def bare(law: Term) -> Term:
+    """The law itself, from behind the name that a definition gave it."""
+    return bare(law.args[0]) if law.op == "defined" else law
+
+
+def family_of(law: Term) -> Family:
+    expect(law, bare(law).op in FAMILIES, "this needs a named law of one real number")
+    return FAMILIES[bare(law).op]
+
+
+def support(law: Term) -> tuple[Term, Term]:
+    low, high = family_of(law).support(*bare(law).args)
+    return as_term(low), as_term(high)
+
+
+def density(law: Term, x: Term) -> Term:
+    return family_of(law).density(x, *bare(law).args)
+
+
+def sample_symbol(law: Term, *avoiding: Term) -> Symbol:
+    assert isinstance(law.sort, Law)
+    return fresh("k" if law.sort.value == INTEGER else "x", law.sort.value, law, *avoiding)
+
+
+def _average_sort(x: Term, law: Term, body: Term) -> Sort:
+    expect(law, law.sort == Law(x.sort), "a named law is needed here", r"Write one such as \mathcal{N}(0, 1).")
+    return numeric(body)
+
+
+@operator(r"\mathbb{E}_{#1 \sim #2}\left[#3\right]", _average_sort, scope=(2,))
+def average(x: Term, law: Term, body: Term) -> Term | None:
+    """The mean of the body when x has the law. It may be ±∞; it is undefined if it is ∞ - ∞."""
+    atoms = FAMILIES[law.op].atoms if law.op in FAMILIES else ()
+    if not atoms:
+        return average(x, bare(law), body) if law.op == "defined" else None
+    return sum_of(density(law, Number(k)) * substitute(body, {x: Number(k)}) for k in atoms)
