@@ -1,0 +1,149 @@
+"""Drawing the samples of a grid, as tasks that can run anywhere, in any order, and be saved as they end.
+
+A task's random stream depends only on the seed, the experiment, the point and the task's place among that point's
+tasks. So points are independent, and no number depends on the workers or on the rest of the grid.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import psutil
+from threadpoolctl import ThreadpoolController
+
+from verify.language.errors import InputError, LimitError
+from verify.runtime.files import replacing
+from verify.runtime.parallel import as_finished
+from verify.simulation.experiment import Experiment, Samples, evaluate
+from verify.simulation.parameters import SIZE, Point, describe_point
+
+# Raise this whenever a sampler's stream or the saved form changes: older checkpoints are then passed over.
+CHECKPOINT_FORMAT = 1
+
+_CACHE_BYTES = 8e6
+_BYTES_KEPT_PER_SAMPLE = 64
+_MOST_TASKS = 1_000_000
+
+
+@dataclass(frozen=True)
+class _Task:
+    point: Point
+    start: int
+    count: int
+
+
+def generator(seed: int, *place: object) -> np.random.Generator:
+    digest = hashlib.sha256(repr((seed, *place)).encode()).digest()
+    return np.random.Generator(np.random.SFC64(int.from_bytes(digest)))
+
+
+class Sweep:
+    """The tasks of a grid. Making one refuses a job that cannot fit in memory, and draws nothing."""
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        points: list[Point],
+        samples: int,
+        seed: int,
+        *,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+        checkpoint: Path | None = None,
+    ) -> None:
+        workers = psutil.cpu_count() or 1 if jobs is None else SIZE("jobs", jobs)
+        self._name = experiment.name
+        self._plan = _plan(experiment, points, samples, 1 if scheduler else workers)
+        self._store = None if checkpoint is None else _Checkpoint(checkpoint, experiment, seed)
+        self._map = partial(
+            as_finished, partial(_run, experiment.name, experiment.draw, seed), jobs=jobs, scheduler=scheduler
+        )
+
+    def run(self) -> list[Samples]:
+        """The samples at each point. Tasks that the checkpoint already holds are read rather than run."""
+        tasks = [task for group in self._plan for task in group]
+        drawn = [self._store.load(task) if self._store else {} for task in tasks]
+        pending = [index for index, result in enumerate(drawn) if not result]
+        for place, result in self._map([tasks[index] for index in pending], progress=self._name):
+            drawn[pending[place]] = result
+            if self._store:
+                self._store.save(tasks[pending[place]], result)
+        if any(result.keys() != drawn[0].keys() for result in drawn):
+            raise InputError(f"{self._name} must return the same quantities at every point of the grid.")
+        results = iter(drawn)
+        return [_joined([next(results) for _ in group]) for group in self._plan]
+
+
+def _plan(experiment: Experiment, points: list[Point], samples: int, workers: int) -> list[list[_Task]]:
+    """The tasks of each point, once it is clear that they fit in memory."""
+    memory = psutil.virtual_memory().total
+    if (kept := _BYTES_KEPT_PER_SAMPLE * samples * len(points)) > memory:
+        raise _too_large(f"Keeping {samples * len(points):,} samples", kept, memory, "fewer samples")
+    batches = []
+    for point in points:
+        footprint = evaluate(experiment.footprint, point)
+        at_once = min(workers, samples * len(points))
+        if footprint * at_once > memory:
+            way_out = "a smaller size" if footprint > memory else "fewer jobs"
+            raise _too_large(f"{experiment.name} at {describe_point(point)}", footprint * at_once, memory, way_out)
+        batches.append(max(1, int(evaluate(experiment.batch, point) or _CACHE_BYTES / footprint)))
+    if sum(samples / batch for batch in batches) > _MOST_TASKS:
+        raise LimitError(f"The sweep needs more than {_MOST_TASKS:,} tasks. Use fewer samples or points.")
+    return [
+        [_Task(point, start, min(batch, samples - start)) for start in range(0, samples, batch)]
+        for point, batch in zip(points, batches, strict=True)
+    ]
+
+
+def _too_large(job: str, needed: float, memory: float, way_out: str) -> LimitError:
+    return LimitError(
+        f"{job} needs about {needed / 1e9:,.0f} GB of memory, and this machine has {memory / 1e9:.0f} GB. Use {way_out}."
+    )
+
+
+def _run(name: str, draw: Callable[..., Samples], seed: int, task: _Task) -> Samples:
+    rng = generator(seed, name, sorted(task.point.items()), task.start)
+    # Threads would add in another order, and the last digits would depend on the worker.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return draw(rng, task.count, **task.point)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (SciPy brings a BLAS of its own, which must be loaded to be found)
+
+    return ThreadpoolController()
+
+
+def _joined(parts: list[Samples]) -> Samples:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+class _Checkpoint:
+    """A folder with one file for each finished task, named by everything that its numbers depend on."""
+
+    def __init__(self, folder: Path, experiment: Experiment, seed: int) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder = folder
+        self._run = repr((np.__version__, experiment.name, seed)).encode() + experiment.identity()
+
+    def load(self, task: _Task) -> Samples:
+        try:
+            with self._path(task).open("rb") as file, np.load(file) as saved:
+                return dict(zip(saved["names"].tolist(), (saved[key] for key in saved if key != "names"), strict=True))
+        except (FileNotFoundError, BadZipFile, EOFError, ValueError):
+            return {}
+
+    def save(self, task: _Task, samples: Samples) -> None:
+        with replacing(self._path(task)) as scratch:
+            np.savez(scratch, *samples.values(), names=list(samples))
+
+    def _path(self, task: _Task) -> Path:
+        return (
+            self._folder
+            / f"v{CHECKPOINT_FORMAT}-{hashlib.sha256(self._run + repr(task).encode()).hexdigest()[:32]}.npz"
+        )

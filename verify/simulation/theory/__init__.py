@@ -1,0 +1,1 @@
+"""What the theory predicts, as plain functions of the parameters. Logarithms are natural."""
