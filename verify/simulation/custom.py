@@ -57,7 +57,7 @@ def _draw(
     for name, values in samples.items():
         if values.shape != (count,) or values.dtype.kind not in "biuf" or not np.isfinite(values).all():
             wanted = "an array of `size` finite real numbers" if vectorised else "one finite real number a call"
-            raise InputError(f"At {describe_point(point) or 'its only point'} the sampler's {name} is not {wanted}.")
+            raise InputError(f"At {describe_point(point)} the sampler's {name} is not {wanted}.")
     return {name: values if values.dtype == bool else values.astype(float) for name, values in samples.items()}
 
 

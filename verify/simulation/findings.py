@@ -15,11 +15,12 @@ import numpy as np
 
 from verify.kernel.verdict import Status
 from verify.language.errors import InputError
-from verify.simulation.experiment import RELATIONS, Claim, Formula, evaluate
+from verify.simulation.experiment import Claim, Experiment, Formula, evaluate
 from verify.simulation.intervals import Interval, chance_interval, deviation_interval, mean_interval, variance_interval
 from verify.simulation.parameters import Point, describe_point
 
 _ROUNDING = 1e-12
+_NOUNS = {"=": "prediction", "<=": "upper bound", ">=": "lower bound"}
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,11 @@ class Finding:
 
 
 def judge(
+    experiment: Experiment,
     claim: Claim,
     points: list[Point],
     samples: list[np.ndarray],
     *,
-    size: str | None,
     false_alarm: float,
     claims_in_run: int,
     resolution: float,
@@ -64,7 +65,7 @@ def judge(
     test, fewest = _test_for(claim, samples[0])
     count = len(samples[0])
     comparisons = [
-        _compare(claim, point, values, miss if count >= fewest else None)
+        _compare(claim, point, values, miss if count >= fewest else None, wary=not experiment.claims)
         for point, values in zip(points, samples, strict=True)
     ]
     if claim.theory is None:
@@ -72,14 +73,14 @@ def judge(
     if count < fewest:
         status, outcome = Status.UNDECIDED, f"cannot be tested on fewer than {fewest} samples a point"
     else:
-        status, outcome = _decide(claim, [c for c in comparisons if c.interval], size, resolution)
+        status, outcome = _decide(claim, [c for c in comparisons if c.interval], experiment.size, resolution)
     allowance = max(comparison.allowance for comparison in comparisons)
     method = (
         f"{test}; {count:,} samples at {len(points)} point{'s' * (len(points) > 1)}; "
         f"false-alarm rate {false_alarm:g} over the run; "
         + (f"finite-size allowance up to {allowance:.2g}" if allowance else "no finite-size allowance")
     )
-    summary = f"That {claim.subject} {RELATIONS[claim.relation]} the prediction {outcome} ({method})."
+    summary = f"The {_NOUNS[claim.relation]} for {claim.subject} {outcome} ({method})."
     return Finding(claim, comparisons, status, summary, samples[0].dtype == bool)
 
 
@@ -102,9 +103,7 @@ def _number(role: str, formula: Formula, point: Point) -> float:
         raise InputError(f"The {role} fails at {describe_point(point)}: {error}.") from error
     value = value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
     if not isinstance(value, Real) or math.isnan(value):
-        raise InputError(
-            f"The {role} is {value!r} at {describe_point(point) or 'the only point'}. It must be a number."
-        )
+        raise InputError(f"The {role} is {value!r} at {describe_point(point)}. It must be a number.")
     return float(value)
 
 
@@ -119,26 +118,26 @@ def _test_for(claim: Claim, values: np.ndarray) -> tuple[str, int]:
     return "skew-corrected Student test", 5
 
 
-def _interval(claim: Claim, point: Point, values: np.ndarray, miss: float) -> Interval:
+def _interval(claim: Claim, point: Point, values: np.ndarray, miss: float, wary: bool) -> Interval:
     if claim.above is not None:
         return chance_interval(values > _number("level", claim.above, point), miss)
     if claim.deviation is not None:
         return deviation_interval(values, _number("level", claim.deviation, point), miss)
     if claim.statistic == "variance":
         return variance_interval(values, miss)
-    return chance_interval(values, miss) if values.dtype == bool else mean_interval(values, miss)
+    return chance_interval(values, miss) if values.dtype == bool else mean_interval(values, miss, wary=wary)
 
 
-def _compare(claim: Claim, point: Point, values: np.ndarray, miss: float | None) -> Comparison:
+def _compare(claim: Claim, point: Point, values: np.ndarray, miss: float | None, wary: bool) -> Comparison:
     mean, std, theory = float(values.mean()), float(values.std()), predicted(claim, point)
     if theory is None or miss is None:
         return Comparison(point, mean, std, theory, 0.0, None)
     allowance = _number("allowance", claim.allowance, {"mean": mean, "std": std} | point)
     if not 0 <= allowance < math.inf:
         raise InputError(
-            f"The allowance is {allowance:g} at {describe_point(point)}. It must be finite and not negative."
+            f"The allowance is {allowance:g} at {describe_point(point)}. It must be finite, and at least 0."
         )
-    interval = _interval(claim, point, values, miss)
+    interval = _interval(claim, point, values, miss, wary)
     too_high, too_low = interval.low - theory, theory - interval.high
     distance, reach = {
         "=": (max(too_high, too_low), (interval.high - interval.low) / 2),
@@ -154,7 +153,7 @@ def _compare(claim: Claim, point: Point, values: np.ndarray, miss: float | None)
 
 def _decide(claim: Claim, tested: list[Comparison], size: str | None, resolution: float) -> tuple[Status, str]:
     if not tested:
-        return Status.UNDECIDED, "cannot be tested, since the prediction is infinite"
+        return Status.UNDECIDED, "cannot be tested, since it is infinite"
     worst = max(tested, key=lambda comparison: comparison.excess)
     if worst.excess:
         misses = sum(comparison.excess > 0 for comparison in tested)
@@ -178,5 +177,7 @@ def _decide(claim: Claim, tested: list[Comparison], size: str | None, resolution
 def _contrast(comparison: Comparison) -> str:
     assert comparison.interval is not None
     estimate, low, high = comparison.interval
-    place = f"at {describe_point(comparison.point)} " if comparison.point else ""
-    return f"{place}the sample gives {estimate:.4g}, between {low:.4g} and {high:.4g}, against {comparison.theory:.4g}"
+    place = describe_point(comparison.point)
+    return (
+        f"at {place} the sample gives {estimate:.4g}, between {low:.4g} and {high:.4g}, against {comparison.theory:.4g}"
+    )

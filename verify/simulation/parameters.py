@@ -74,7 +74,7 @@ def span(axes: Mapping[str, list[Any]]) -> list[Point]:
 
 
 def describe_point(point: Point) -> str:
-    return ", ".join(f"{name} = {describe_value(value)}" for name, value in point.items())
+    return ", ".join(f"{name} = {describe_value(value)}" for name, value in point.items()) or "the only point"
 
 
 def describe_value(value: Any) -> str:

@@ -73,9 +73,8 @@ class Prediction:
         experiment, claim = self._resolved()
         grid = "; ".join(f"{name} = {_listed(values)}" for name, values in self._grid.items())
         theory = "the prediction" if callable(claim.theory) else describe_value(claim.theory)
-        return (
-            f"In {experiment.name}{f' ({grid})' if grid else ''}, {claim.subject} {RELATIONS[claim.relation]} {theory}."
-        )
+        setting = f"{experiment.name} ({grid})" if grid else experiment.name
+        return f"In {setting}, {claim.subject} {RELATIONS[claim.relation]} {theory}."
 
     def _resolved(self) -> tuple["Experiment", "Claim"]:
         from verify.simulation.runs import claim_for, experiment_for

@@ -47,7 +47,7 @@ class Simulation:
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
-        """A grid point, and for each quantity its `mean`, its `std` (with divisor the number of samples) and `theory`."""
+        """A grid point, and for each quantity its `mean`, `std` (divided by the number of samples) and `theory`."""
         return [
             point | {name: finding.comparisons[index].as_dict() for name, finding in self.findings.items()}
             for index, point in enumerate(self.points)
@@ -102,8 +102,8 @@ def simulate(
     A list among the `grid` keywords is swept. `theory` is a number or a function of some of the parameters, or a
     mapping from quantities to those; it replaces the built-in prediction. `relation` is "=", "<=" or ">=". `allowance`
     is the finite-size bias to forgive. `false_alarm` bounds the chance that any true prediction of the run is rejected,
-    and `resolution` is the relative error that must have been visible for a verdict of consistent. Finished work is kept
-    in the folder `checkpoint`, from which an interrupted sweep resumes.
+    and `resolution` is the relative error that must have been visible for a verdict of consistent. Finished work is
+    kept in the folder `checkpoint`, from which an interrupted sweep resumes.
 
     >>> simulate("spiked", n=10**6, lam=2).status
     <Status.CONSISTENT: 'consistent'>
@@ -153,14 +153,14 @@ def run(
     for claim in claims:
         for point in points:
             predicted(claim, point)  # a theory that fails should do so before the work
-    drawn = plan.run()
+    drawn = plan.run([claim.quantity for claim in claims])
     unclaimed = [Claim(name) for name in drawn[0] if name not in {claim.quantity for claim in claims}]
     findings = {
         claim.quantity: judge(
+            experiment,
             claim,
             points,
-            [each[_known(claim.quantity, each, experiment)] for each in drawn],
-            size=experiment.size,
+            [each[claim.quantity] for each in drawn],
             false_alarm=false_alarm,
             claims_in_run=max(1, len(claims)),
             resolution=resolution,

@@ -63,19 +63,25 @@ class Sweep:
             as_finished, partial(_run, experiment.name, experiment.draw, seed), jobs=jobs, scheduler=scheduler
         )
 
-    def run(self) -> list[Samples]:
+    def run(self, quantities: list[str]) -> list[Samples]:
         """The samples at each point. Tasks that the checkpoint already holds are read rather than run."""
         tasks = [task for group in self._plan for task in group]
         drawn = [self._store.load(task) if self._store else {} for task in tasks]
         pending = [index for index, result in enumerate(drawn) if not result]
         for place, result in self._map([tasks[index] for index in pending], progress=self._name):
+            self._require(quantities, result)
             drawn[pending[place]] = result
             if self._store:
                 self._store.save(tasks[pending[place]], result)
-        if any(result.keys() != drawn[0].keys() for result in drawn):
-            raise InputError(f"{self._name} must return the same quantities at every point of the grid.")
+        for result in drawn:
+            self._require([*quantities, *drawn[0]], result)
         results = iter(drawn)
         return [_joined([next(results) for _ in group]) for group in self._plan]
+
+    def _require(self, quantities: list[str], result: Samples) -> None:
+        for name in set(quantities) - result.keys():
+            found = ", ".join(result)
+            raise InputError(f"{self._name} measured {found}, but not {name}. Say which quantity each theory predicts.")
 
 
 def _plan(experiment: Experiment, points: list[Point], samples: int, workers: int) -> list[list[_Task]]:
@@ -101,7 +107,7 @@ def _plan(experiment: Experiment, points: list[Point], samples: int, workers: in
 
 def _too_large(job: str, needed: float, memory: float, way_out: str) -> LimitError:
     return LimitError(
-        f"{job} needs about {needed / 1e9:,.0f} GB of memory, and this machine has {memory / 1e9:.0f} GB. Use {way_out}."
+        f"{job} needs about {needed / 1e9:,.0f} GB of memory; this machine has {memory / 1e9:.0f} GB. Use {way_out}."
     )
 
 

@@ -35,9 +35,7 @@ def _state(point: Point) -> LassoState:
 def _complete(point: Point) -> Point:
     prior_of(point.get("eps"), point.get("prior"))
     if point["lam"] == point["sigma2"] == 0:
-        raise InputError(
-            "With lam = 0 and sigma2 = 0 the support is decided by rounding error. Make one of them positive."
-        )
+        raise InputError("With lam and sigma2 both 0, rounding error decides the support. Make one positive.")
     return point if "prior" in point else {**point, "eps": point.get("eps", EPS)}
 
 
@@ -74,18 +72,29 @@ def _draw(rng: np.random.Generator, count: int, **point: Any) -> Samples:
     }
 
 
-def _allowance(mean: float, std: float, one_coordinate: float, point: Point) -> float:
+def _second_order(mean: float, std: float) -> float:
     """A smooth function of averages has a bias of the order of its variance, which grows near a phase transition."""
-    return (3 * std**2 / mean if mean else 0) + 3 * mean / _rows(point) + one_coordinate / point["d"]
+    return std**2 / mean if mean else 0.0
+
+
+def _rounding(quantity: str, mean: float, point: Point) -> float:
+    """How far the prediction moves when δ is replaced by the ratio that a whole number of rows gives."""
+    asked, drawn = (
+        getattr(_state(point | {"delta": x}), quantity) for x in (point["delta"], _rows(point) / point["d"])
+    )
+    return abs(drawn - asked) if math.isfinite(drawn) else mean + asked
 
 
 def _risk_allowance(mean: float, std: float, **point: Any) -> float:
-    state = _state(point)
-    return _allowance(mean, std, min(state.tau**2, state.risk * point["d"]), point)
+    """Also the error of one coordinate, and the 1/(n − d) of least squares when the support nearly fills a square A."""
+    state, d = _state(point), point["d"]
+    spare = _rows(point) + d - 2 * state.nonzero_fraction * d
+    granular = min(state.tau**2 / d, state.risk) + 2 * state.risk / max(spare, 1)
+    return _second_order(mean, std) + _rounding("risk", mean, point) + granular
 
 
 def _share_allowance(mean: float, std: float, **point: Any) -> float:
-    return _allowance(min(mean, 1 - mean), std, 2, point)
+    return 3 * _second_order(min(mean, 1 - mean), std) + _rounding("nonzero_fraction", mean, point) + 2 / point["d"]
 
 
 def _extras(points: list[Point], seed: int) -> list[Chart]:

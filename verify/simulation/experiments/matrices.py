@@ -1,6 +1,6 @@
 """The spiked matrix, its spherical posterior and the Wishart log-determinant.
 
-An allowance has the order of the known finite-size bias. Its constant is about twice the largest that
+An allowance has the order of the known finite-size bias. Its constant covers the largest bias that
 tests/benchmarks/simulation_allowances.py measures.
 """
 
@@ -80,8 +80,9 @@ def _with_beta(point: Point) -> Point:
 
 def _free_energy_allowance(n: int, lam: float, beta: float) -> float:
     """Half the bias of the top eigenvalue, and the log(n)/n that Laplace's method leaves."""
-    stiffness = n * beta * (1 + lam)
-    return _eigenvalue_allowance(n, lam) / 2 + (1 + lam) / n * (math.log1p(stiffness) / stiffness if stiffness else 1)
+    coldness = beta * (1 + lam)
+    laplace = min(math.log(n * (2 + coldness)), 1 / (1 - coldness) if coldness < 1 else math.inf)
+    return _eigenvalue_allowance(n, lam) / 2 + (1 + lam) * laplace / (n * max(coldness, 1))
 
 
 OVERLAP = Experiment(
@@ -122,12 +123,13 @@ def _logdet_mean(n: int, lam: float, gamma: float) -> float:
 
 
 def _logdet_allowance(n: int, lam: float, gamma: float) -> float:
+    """The known bias, and its 1/n part once more for the higher orders."""
     bias = _logdet_mean(n, lam, gamma) - limits.logdet_limit(lam, gamma)
     return abs(bias) + limits.logdet_variance(lam, n / _columns(n, gamma)) / (4 * n)
 
 
 def _wishart_bytes(n: int, gamma: float) -> int:
-    return 64 * min(n, _columns(n, gamma))
+    return 200 * min(n, _columns(n, gamma))
 
 
 LOGDET = Experiment(

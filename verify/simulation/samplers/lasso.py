@@ -104,7 +104,8 @@ def _pass_messages(
     # The first support may take half of the n degrees of freedom, however small λ is.
     rank = max(0, signal.shape[1] - 1 - n // 2)
     threshold = np.maximum(lam, np.partition(np.abs(field), rank)[:, [rank]])
-    state = _Messages(np.arange(len(y)), signal, noise, np.vecdot(y, y), np.zeros_like(signal), field, threshold)
+    energy = np.maximum(np.vecdot(y, y), np.finfo(float).tiny)
+    state = _Messages(np.arange(len(y)), signal, noise, energy, np.zeros_like(signal), field, threshold)
     while True:
         # A full step is stable only up to the edge of the Marchenko–Pastur law, which finite matrices overshoot by
         # about n^(−2/3). An instance that is slow all the same gets ever shorter steps.

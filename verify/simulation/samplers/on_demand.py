@@ -52,6 +52,8 @@ class OnDemandGaussian:
 
     def reveal(self, directions: np.ndarray) -> None:
         """Draw one more row of each matrix, after which its products with its direction are exact."""
+        if self.complete:
+            return
         if self._drawn == self._rows.shape[1]:
             self.keep(np.arange(len(directions)), capacity=min(self._drawn * 3 // 2 + 1, self._most))
         known = self._drawn - 1

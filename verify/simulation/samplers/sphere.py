@@ -1,7 +1,7 @@
 """Exact averages over the unit sphere under the weight exp(σᵀAσ), for tridiagonal A, in time linear in n.
 
-With w(z) = e^z·det(z − A)^(−1/2), the mean of the weight is Γ(n/2)/(2πi)·∫w dz along a contour that passes upwards to the
-right of the spectrum, and ⟨σ₁²⟩ = ∫w·(z − A)⁻¹₁₁ dz / (2∫w dz).
+With w(z) = e^z·det(z − A)^(−1/2), the mean of the weight is Γ(n/2)/(2πi)·∫w dz along a contour that passes upwards to
+the right of the spectrum, and ⟨σ₁²⟩ = ∫w·(z − A)⁻¹₁₁ dz / (2∫w dz).
 
 The contour is a hyperbola through the saddle z* of w. Write ζ = z − z* and d_i = z* − a_i. Then log w(z) − log w(z*) is
 ½Σ[ζ/d_i − log(1 + ζ/d_i)], and no term has a positive real part between the vertical and 45° to its left. The hyperbola

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.linalg import lapack
 
+from verify.simulation.samplers.chi_squared import chi_squared
+
 _EDGE_ROWS = 20
 _POSITIVE = 1e-200  # keeps a fast-decaying eigenvector from underflowing to zero
 _SHIFT_MARGIN = 1e-14
@@ -86,14 +88,13 @@ def spiked_goe(rng: np.random.Generator, count: int, n: int, lam: float, rows: i
     diagonal[:, 0] += lam
     freedom = n - 1.0 - np.arange(rows)
     freedom[-1] = 0
-    return Tridiagonal(diagonal, np.sqrt(_chi_squared(rng, count, freedom, 1 / n)))
+    return Tridiagonal(diagonal, np.sqrt(chi_squared(rng, count, freedom, 1 / n)))
 
 
 def wishart(rng: np.random.Generator, count: int, n: int, d: int) -> Tridiagonal:
     """BBᵀ for the bidiagonal B with the min(n, d) singular values of an n×d matrix of N(0, 1/d) entries."""
     steps = np.arange(min(n, d), dtype=float)
-    on = _chi_squared(rng, count, max(n, d) - steps, 1 / d)
-    below = _chi_squared(rng, count, steps[::-1], 1 / d)
+    on, below = np.hsplit(chi_squared(rng, count, np.concatenate([max(n, d) - steps, steps[::-1]]), 1 / d), 2)
     beside = on * below
     on[:, 1:] += below[:, :-1]
     return Tridiagonal(on, np.sqrt(beside, out=beside))
@@ -103,10 +104,3 @@ def log_dets(rng: np.random.Generator, count: int, n: int, d: int, lams: Iterabl
     """(1/n) log det(λI + XXᵀ) at each λ, for the same matrices X. Their n − d zero eigenvalues each give log λ."""
     gram = wishart(rng, count, n, d)
     return [(gram.log_det(lam) + max(n - d, 0) * np.log(lam)) / n for lam in lams]
-
-
-def _chi_squared(rng: np.random.Generator, count: int, freedom: np.ndarray, scale: float) -> np.ndarray:
-    # Unlike `chisquare`, the gamma sampler accepts zero degrees of freedom.
-    draws = rng.standard_gamma(np.tile(freedom / 2, count)).reshape(count, -1)
-    draws *= 2 * scale
-    return draws
