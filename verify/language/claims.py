@@ -30,8 +30,8 @@ class Claim:
     hypotheses: tuple[Term, ...] = ()
     # For display only: the declarations and definitions as they were read.
     setting: tuple[Prose, ...] = field(default=(), compare=False)
-    # Hypotheses that the reader had to supply. They are already built into the statement, and must be reported.
-    presumed: tuple[Term, ...] = field(default=(), compare=False)
+    # What the reader had to suppose. It is already built into the claim, and a verdict must report it.
+    presumed: tuple[Prose, ...] = field(default=(), compare=False)
 
     def showing(self, statement: Term) -> "Claim":
         return replace(self, statement=statement)

@@ -3,7 +3,8 @@
 Importing this package registers them all. Back ends evaluate the primitives that `expand` leaves.
 """
 
+from verify.language.terms import OPERATORS
 from verify.operators import information as information
 from verify.operators.meaning import conditions, expand, expand_claim, unfold
 
-__all__ = ["conditions", "expand", "expand_claim", "unfold"]
+__all__ = ["OPERATORS", "conditions", "expand", "expand_claim", "unfold"]

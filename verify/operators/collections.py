@@ -3,7 +3,7 @@
 from verify.language.sorts import PROPOSITION, SET, TUPLE, Sort
 from verify.language.terms import Number, Term, substitute
 from verify.operators.arithmetic import INFINITY, floor
-from verify.operators.logic import TRUE, all_of, and_, eq, le, lt, not_, or_
+from verify.operators.logic import TRUE, all_of, and_, any_of, eq, le, lt, not_, or_
 from verify.operators.records import expect, operator, primitive, proposition, real
 
 
@@ -36,8 +36,7 @@ def member(x: Term, within: Term) -> Term:
             above = TRUE if low == -INFINITY else (le if has_low == Number(1) else lt)(low, x)
             return all_of(above, TRUE if high == INFINITY else (le if has_high == Number(1) else lt)(x, high))
         case "finite_set", elements:
-            options = [eq(x, element) for element in elements]
-            return or_(*options) if len(options) > 1 else options[0] if options else not_(TRUE)
+            return any_of(*(eq(x, element) for element in elements))
         case "set_where", (variable, test):
             return substitute(test, {variable: x})
         case "union", (a, b):
@@ -50,3 +49,14 @@ def member(x: Term, within: Term) -> Term:
             return member(x, body)
     expect(within, within == INTEGERS, "its members are not known", "Write the set out.")
     return eq(x, floor(x))
+
+
+# These only display declarations: `x, y`, 𝒳 × 𝒴, ℝⁿ and `v ∈ ℝⁿ`.
+series = primitive("series", "#*", lambda *_: TUPLE)
+cartesian = primitive(
+    "cartesian", lambda *sets: r" \times ".join(f"#{i + 1}" for i in range(len(sets))), lambda *_: SET
+)
+real_space = primitive(
+    "real_space", lambda *n: r"\mathbb{R}^{#1}" if len(n) == 1 else r"\mathbb{R}^{#1 \times #2}", lambda *_: SET
+)
+belongs = primitive("belongs", r"#1 \in #2", lambda *_: PROPOSITION)

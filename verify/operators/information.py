@@ -1,9 +1,9 @@
-"""Entropies and divergences, in nats. A divergence compares two tables of masses, or two named laws."""
+"""Entropies and divergences, in nats. A divergence compares two tables or tuples of masses, or two named laws."""
 
 from collections.abc import Callable, Iterable
 
 from verify.language.errors import SortError
-from verify.language.sorts import REAL, Kind, Law, Sort, Table
+from verify.language.sorts import REAL, TUPLE, Kind, Law, Sort, Table
 from verify.language.terms import Number, Symbol, Term
 from verify.operators.arithmetic import INFINITY, abs_, between, max_, min_, rational, sqrt, sum_of, weighted_log
 from verify.operators.calculus import integral, sum_
@@ -19,19 +19,25 @@ from verify.operators.tables import at, for_every, letters, table, total
 
 def _laws_sort(*laws: Term) -> Sort:
     for law in laws:
-        fits = isinstance(law.sort, Table | Law)
+        fits = isinstance(law.sort, Table | Law) or (law.sort == TUPLE and bool(real(*bare(law).args)))
         expect(law, fits, "a distribution is needed here", 'Add "{}: distribution" to given.')
-    if len({law.sort.alphabets if isinstance(law.sort, Table) else law.sort for law in laws}) > 1:
+    if len(set(map(_space, laws))) > 1:
         raise SortError("these distributions are not on the same space. Check their declarations.")
     return REAL
 
 
+def _space(law: Term) -> object:
+    return law.sort.alphabets if isinstance(law.sort, Table) else len(bare(law).args) if law.sort == TUPLE else law.sort
+
+
 def _masses(*laws: Term) -> Iterable[Term]:
-    """Masses are not negative. They need not sum to one."""
+    """Masses are not negative. Those of a table need not sum to one."""
     for law in laws:
         if isinstance(law.sort, Law):
             if bare(law).op != "vector_normal":
                 yield from family_of(law).interior(*bare(law).args)
+        elif law.sort == TUPLE:
+            yield from (*(ge(entry, 0) for entry in bare(law).args), eq(sum_of(bare(law).args), 1))
         elif not _evidently_masses(law):
             point = letters(table(law).alphabets, law)
             yield for_every(point, ge(at(law, *point), 0))
@@ -51,6 +57,8 @@ def _summed(summand: Callable[[Term, Term], Term], p: Term, q: Term) -> Term:
     if isinstance(p.sort, Table):
         point = letters(p.sort.alphabets, p, q)
         return total(point, summand(at(p, *point), at(q, *point)))
+    if p.sort == TUPLE:
+        return sum_of(map(summand, bare(p).args, bare(q).args))
     family = family_of(p)
     if family.atoms and family.atoms == family_of(q).atoms:
         return sum_of(summand(density(p, Number(k)), density(q, Number(k))) for k in family.atoms)
@@ -63,7 +71,7 @@ def _summed(summand: Callable[[Term, Term], Term], p: Term, q: Term) -> Term:
 
 
 def _finite_support(law: Term) -> bool:
-    return isinstance(law.sort, Table) or bool(family_of(law).atoms)
+    return not isinstance(law.sort, Law) or bool(family_of(law).atoms)
 
 
 def _ratio_term(p: Term, q: Term, finite: Term) -> Term:

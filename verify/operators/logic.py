@@ -19,6 +19,8 @@ def _equality(left: Term, right: Term) -> Sort:
         a, b = Letter(a.alphabet), Letter(b.alphabet)
     elif isinstance(a, RandomVariable):
         a = Letter(a.alphabet)
+    elif isinstance(b, RandomVariable):
+        b = Letter(b.alphabet)
     if a != b and not (is_scalar(a) and is_scalar(b)):
         raise SortError(f"one side is {left.sort} and the other is {right.sort}. Check the declarations.")
     return PROPOSITION
@@ -63,6 +65,10 @@ def iff(left: Term, right: Term) -> Term:
 def all_of(*parts: Term) -> Term:
     parts = tuple(part for part in parts if part != TRUE)
     return and_(*parts) if len(parts) > 1 else parts[0] if parts else TRUE
+
+
+def any_of(*options: Term) -> Term:
+    return or_(*options) if len(options) > 1 else options[0] if options else not_(TRUE)
 
 
 def conjuncts(statement: Term) -> list[Term]:

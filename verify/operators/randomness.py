@@ -17,7 +17,7 @@ from verify.operators.records import everywhere, expect, numeric, operator, prim
 from verify.operators.tables import alphabet_of, at, for_every, letters, outer, tabulate, total
 
 _BINDS_RANDOMNESS = {"expectation", "probability", "variance", "covariance", "mass", "law_of", "conditional_mass"}
-_BINDS_RANDOMNESS |= {"entropy", "mutual_information", "independent", "markov_chain"}
+_BINDS_RANDOMNESS |= {"entropy", "mutual_information", "independent", "markov_chain", "surely"}
 
 
 def variable_sort(term: Term) -> RandomVariable:
@@ -144,6 +144,16 @@ def _probability_template(_event: Term, *given: Term) -> str:
 @operator(_probability_template, lambda *events: proposition(*events) and REAL)
 def probability(event: Term, *given: Term) -> Term:
     return probability(all_of(event, *given)) / probability(*given) if given else expectation(indicator(event))
+
+
+@operator("#1", proposition)
+def surely(event: Term) -> Term:
+    """A statement about random variables holds with probability one; one about a single variable, at every letter."""
+    parts = random_parts(event)
+    if len(parts) > 1 or parts[0].op == "draw" or any(t.op == "conditional_expectation" for t in walk(event)):
+        return eq(probability(event), 1)
+    point = letters_for(parts, event)
+    return for_every(point, realise(event, {parts[0]: point[0]}))
 
 
 @operator(r"\mathrm{Cov}\left(#1, #2\right)", lambda x, y: numeric(outer(x, y)))

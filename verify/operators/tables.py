@@ -178,11 +178,6 @@ def _unfold_entry(entry: Term) -> Term:
     return entry if unfolded is None else _unfold_entry(unfolded)
 
 
-@operator(r"\left\langle #2 \right\rangle", _mean_sort)
-def gibbs_average(weights: Term, f: Term) -> Term:
-    return mean_under(weights, f)
-
-
 def _covariance_sort(p: Term, f: Term, g: Term) -> Sort:
     _mean_sort(p, f, g)
     return outer(mean_under(p, f), mean_under(p, g)).sort

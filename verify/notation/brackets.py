@@ -1,0 +1,293 @@
+"""Numerals and whatever brackets enclose: groups, tuples, intervals, sets, norms, matrices and cases."""
+
+from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, REAL, Letter, Matrix, Sort, Table, is_scalar
+from verify.language.terms import Number, Symbol, Term, substitute
+from verify.notation import build
+from verify.notation.calls import call_definition
+from verify.notation.parser import PREFIXES, Parser, prefix
+from verify.notation.tokens import Kind
+from verify.operators import arithmetic, collections, logic, matrices, tables
+from verify.operators.arithmetic import INFINITY
+
+_MATRIX_ENVIRONMENTS = ("matrix", "bmatrix", "pmatrix", "smallmatrix", "array", "vmatrix")
+
+
+@prefix(Kind.NUMBER)
+def _number(p: Parser) -> Term:
+    number = build.numeral(p.advance().text)
+    if number.sort == INTEGER and p.looking_at(r"\frac") and p.peek(-2).text not in ("^", "_", r"\frac", "}"):
+        start = p.index
+        fraction = p.primary()
+        top, bottom = fraction.args if fraction.op == "div" else (fraction, fraction)
+        if isinstance(top, Number) and isinstance(bottom, Number) and 0 < top.value < bottom.value and not p.at("^"):
+            return number + fraction  # a mixed number, as in 1½
+        p.index = start
+    return number
+
+
+PREFIXES[r"\infty"] = lambda p: p.advance() and INFINITY
+PREFIXES[r"\emptyset"] = lambda p: p.advance() and collections.finite_set()
+PREFIXES[r"\mathbb{Z}"] = lambda p: p.advance() and collections.INTEGERS
+
+
+@prefix(r"\mathbb{R}")
+def _reals(p: Parser) -> Term:
+    p.advance()
+    if not p.at("_") and not p.take_script("^", "+"):
+        return collections.REALS
+    script = p.raw_script() if p.take("_") else [">", "0"]
+    closed = {("+",): 1, (r"\ge", "0"): 1, (">", "0"): 0, ("+", "+"): 0}.get(tuple(script))
+    if closed is None:
+        p.fail("this set of numbers is not one that we know. Write an interval.")
+    return collections.interval(0, INFINITY, closed, 0)
+
+
+@prefix("(", "[")
+def _group(p: Parser) -> Term:
+    opener = p.advance()
+    if p.at(r"\begin{array}"):
+        items = [p.primary()]
+    elif opener.text == "[" and p.looking_at("[") and p.bracket_holds(","):
+        return _nested_lists(p)
+    else:
+        items = p.arguments_until(")", "]")
+    if p.token.kind is Kind.END:
+        p.fail("this bracket is never closed. Check that the brackets balance.", opener)
+    matching = ")" if opener.text == "(" else "]"
+    closer = p.expect(matching, *((")", "]") if len(items) == 2 else ()))
+    if not items:
+        p.fail("these brackets are empty.", opener)
+    if len(items) == 1:
+        return items[0]
+    if len(items) == 2 and (opener.text == "[" or closer.text == "]" or {INFINITY, -INFINITY} & set(items)):
+        return collections.interval(*items, int(opener.text == "["), int(closer.text == "]"))
+    return collections.tuple_(*items) if opener.text == "(" else matrices.matrix(1, *items)
+
+
+def _nested_lists(p: Parser) -> Term:
+    rows = [p.arguments()]
+    while p.take(","):
+        rows.append(p.arguments())
+    p.expect("]")
+    return _from_rows(p, rows)
+
+
+def _from_rows(p: Parser, rows: list[list[Term]]) -> Term:
+    if len({len(row) for row in rows}) > 1:
+        p.fail("the rows of this matrix differ in length. Check each & and \\\\.", p.peek(-1))
+    entries = [entry for row in rows for entry in row]
+    return matrices.matrix(len(rows[0]), *entries) if len(entries) > 1 else entries[0]
+
+
+@prefix("{")
+def _braces(p: Parser) -> Term:
+    if any(token.text == "," for _, token in p.level(p.index + 1)) or p.looking_at("{", "}"):
+        return _set(p)
+    return p.script()
+
+
+@prefix(r"\{")
+def _set(p: Parser) -> Term:
+    opener = p.index
+    closer = r"\}" if p.advance().text == r"\{" else "}"
+    if p.at(r"\begin{array}"):
+        p.advance()
+        term = _branches(p, r"\end{array}")
+        p.expect(r"\rnull")
+        return term
+    with p.inside():
+        signs = [token.text for _, token in p.level()]
+        if p.at_name and (":" in signs or r"\mid" in signs or signs.count("|") % 2):
+            term = _set_builder(p)
+        else:
+            items = [] if p.at(closer) else p.both_signs(p.statement)
+            while p.take(","):
+                items += p.both_signs(p.statement)
+            # Braces around one thing are only brackets, unless a set is expected or they are all that there is.
+            term = collections.finite_set(*items) if len(items) != 1 or _set_expected(p, opener) else items[0]
+    p.expect(closer)
+    return term
+
+
+def _set_expected(p: Parser, opener: int) -> bool:
+    set_signs = (r"\in", r"\notin", r"\cup", r"\cap", r"\setminus")
+    alone = opener == 0 and p.peek().kind is Kind.END
+    return alone or p.tokens[opener - 1].text in set_signs or p.peek().text in set_signs
+
+
+def _set_builder(p: Parser) -> Term:
+    name = p.name()
+    within = build.as_set(p.set_expression()) if p.take(r"\in") else collections.REALS
+    p.expect(":", r"\mid", "|")
+
+    def read(sort: Sort) -> Term:
+        x = Symbol(name, sort)
+        with p.scope.binding(x):
+            test = p.proposition()
+        if isinstance(sort, Letter):
+            return tables.event_where(collections.tuple_(x), test)
+        return collections.set_where(
+            x, test if within == collections.REALS else logic.and_(collections.member(x, within), test)
+        )
+
+    return p.first_that_reads([REAL, *p.scope.letter_sorts(name)], read)
+
+
+@prefix("|", r"\lvert", r"\mid")
+def _bars(p: Parser) -> Term:
+    def read(double: bool) -> Term:
+        closer = {r"\lvert": r"\rvert"}.get(p.token.text, p.token.text)
+        p.index += 1 + double
+        with p.inside("" if closer == r"\rvert" else closer):
+            inner = p.expression()
+        for _ in range(1 + double):
+            p.expect(closer, "|")
+        return _norm_of(p, inner) if double else magnitude(inner)
+
+    return p.first_that_reads([True, False] if p.looking_at("|", "|") else [False], read)
+
+
+def magnitude(term: Term) -> Term:
+    if term.sort == ALPHABET:
+        return tables.cardinality(term)
+    if isinstance(term.sort, Matrix):
+        return matrices.vector_norm(term, 2) if term.sort.columns == 1 else matrices.det(term)
+    return arithmetic.abs_(build.operand(term))
+
+
+@prefix(r"\|", r"\lVert")
+def _norm(p: Parser) -> Term:
+    sided = p.advance().text == r"\lVert"
+    with p.inside("" if sided else r"\|"):
+        inner = p.expression()
+    p.expect(r"\rVert" if sided else r"\|", r"\|")
+    return _norm_of(p, inner)
+
+
+def _norm_of(p: Parser, inner: Term) -> Term:
+    """‖x‖ with its subscript, which may follow a power: ‖x‖^2_2."""
+    exponent = None
+    if p.at("^") and (p.peek(2).text == "_" or (p.peek().text == "{" and p.peek(4).text == "_")):
+        p.advance()
+        exponent = p.limit_script()
+    norm = norm_named(inner, _norm_order(p))
+    return norm if exponent is None else norm**exponent
+
+
+def _norm_order(p: Parser) -> Term | str | None:
+    if not p.take("_"):
+        return None
+    start = p.index
+    word = "".join(p.raw_script()).replace(r"\mathrm", "").replace("{", "").replace("}", "").lstrip("\\")
+    if word in ("F", "Fro", "HS", "op", "*", "TV", "inf"):
+        return INFINITY if word == "inf" else word
+    p.index = start
+    if p.take_sequence("{", r"\ell", "_"):
+        order = p.script()
+        p.expect("}")
+        return order
+    return p.limit_script()
+
+
+def norm_named(inner: Term, order: Term | str | None) -> Term:
+    """A norm with no subscript is Euclidean for a vector, and the operator norm for a matrix."""
+    inner = build.operand(inner)
+    shape = build.entry_sort(inner)
+    if is_scalar(inner.sort):
+        return arithmetic.abs_(inner)
+    if isinstance(inner.sort, Table) and is_scalar(shape):
+        if order == "TV":
+            return tables.table_norm(inner, 1) / 2
+        return tables.table_norm(inner, order if isinstance(order, Term) else Number(2))
+    if isinstance(order, str):
+        by_name = {"op": matrices.operator_norm, "*": matrices.nuclear_norm}
+        return by_name.get(order, matrices.frobenius_norm)(inner)
+    if isinstance(shape, Matrix) and shape.columns != 1 and order in (None, Number(2)):
+        return matrices.operator_norm(inner)
+    return matrices.vector_norm(inner, Number(2) if order is None else order)
+
+
+@prefix(r"\norm")
+def _norm_call(p: Parser) -> Term:
+    p.advance()
+    inner, *order = p.arguments()
+    return norm_named(inner, order[0]) if order else _norm_of(p, inner)
+
+
+@prefix(r"\lfloor", r"\lceil")
+def _rounded(p: Parser) -> Term:
+    down = p.advance().text == r"\lfloor"
+    with p.inside():
+        inner = build.operand(p.expression())
+    p.expect(r"\rfloor" if down else r"\rceil")
+    return (arithmetic.floor if down else arithmetic.ceil)(inner)
+
+
+@prefix(r"\langle")
+def _angles(p: Parser) -> Term:
+    opener = p.advance()
+    items = p.arguments_until(r"\rangle")
+    p.expect(r"\rangle")
+    if len(items) == 2:
+        return matrices.inner(*build.matched(items))
+    if len(items) != 1 or r"\langle" not in p.scope.definitions:
+        p.fail(r'say which average this is, with a given such as "\langle f \rangle := \mathbb{E}_G[f]".', opener)
+    return call_definition(p, r"\langle", items)
+
+
+@prefix(r"\lnull")
+def _evaluated(p: Parser) -> Term:
+    r"""\left. … \right|_{x = a}"""
+    p.advance()
+    with p.inside():
+        body = p.expression()
+    p.expect(r"\rvert")
+    p.expect("_")
+    values = {}
+    for equation in logic.conjuncts(p.script()):
+        if equation.op != "eq" or not isinstance(equation.args[0], Symbol):
+            p.fail("say where to evaluate this, as in _{x = 0}.", p.peek(-1))
+        values[equation.args[0]] = equation.args[1]
+    return substitute(body, values)
+
+
+@prefix(*(rf"\begin{{{name}}}" for name in _MATRIX_ENVIRONMENTS))
+def _matrix(p: Parser) -> Term:
+    end = p.advance().text.replace("begin", "end")
+    rows: list[list[Term]] = []
+    with p.inside():
+        while not rows or (p.take("\\\\") and not p.at(end)):
+            rows.append([p.expression()])
+            while p.take("&"):
+                rows[-1].append(p.expression())
+    p.expect(end)
+    return matrices.det(_from_rows(p, rows)) if "vmatrix" in end else _from_rows(p, rows)
+
+
+@prefix(r"\begin{cases}", r"\begin{dcases}")
+def _cases(p: Parser) -> Term:
+    return _branches(p, p.advance().text.replace("begin", "end"))
+
+
+def _branches(p: Parser, end: str) -> Term:
+    values: list[Term] = []
+    tests: list[Term] = []
+    with p.inside():
+        while not values or (p.take("\\\\") and not p.at(end)):
+            values.append(p.expression())
+            while p.take(",", "&", ":", ";", r"\if"):
+                pass
+            tests.append(logic.TRUE if p.take(r"\otherwise") else _test(p))
+            p.take(",", ".", ";")
+    p.expect(end)
+    return logic.cases(*(part for pair in zip(build.matched(values), tests, strict=True) for part in pair))
+
+
+def _test(p: Parser) -> Term:
+    tests = [p.statement()]
+    while p.at(",") and p.peek().text != "\\\\" and not p.peek().text.startswith(r"\end"):
+        p.advance()
+        tests.append(p.statement())
+    if any(test.sort != PROPOSITION for test in tests):
+        p.fail(r"each branch needs a condition, or \text{otherwise}.", p.peek(-1))
+    return logic.all_of(*tests)

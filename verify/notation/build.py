@@ -1,0 +1,149 @@
+"""Typed arithmetic as people write it: products of numbers and matrices, a bare I or 0, random variables as numbers."""
+
+from fractions import Fraction
+
+from verify.language.errors import SortError
+from verify.language.sorts import SET, TUPLE, Dim, Law, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
+from verify.language.terms import Number, Term, apply, rebuild
+from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness
+from verify.operators.laws import bare
+
+LOEWNER = {"preceq": "le", "prec": "lt", "succeq": "ge", "succ": "gt"}
+
+
+def operand(term: Term) -> Term:
+    """A random variable in arithmetic stands for its value, and a tuple of numbers for a column."""
+    if term.sort == TUPLE:
+        return matrices.matrix(1, *bare(term).args)
+    return randomness.value(term) if isinstance(term.sort, RandomVariable) else term
+
+
+def entry_sort(term: Term) -> Sort:
+    return term.sort.value if isinstance(term.sort, Table) else term.sort
+
+
+def _unsized(term: Term) -> bool:
+    return term.sort == Matrix(None, None)
+
+
+def sized(term: Term, size: Dim) -> Term:
+    """Fix the size of each bare I in a term that is made of nothing else."""
+    if not _unsized(term) or size is None:
+        return term
+    if term.op == "identity":
+        return matrices.identity(matrices.size_term(size))
+    return rebuild(term, (sized(arg, size) for arg in term.args))
+
+
+def matched(terms: list[Term]) -> list[Term]:
+    """Terms that must have one shape: I and 0 take it from the others."""
+    terms = [operand(term) for term in terms]
+    model = next((t for t in terms if isinstance(entry_sort(t), Matrix) and not _unsized(t)), None)
+    if model is None:
+        return terms
+    shape = entry_sort(model)
+    assert isinstance(shape, Matrix)
+    zero = matrices.zeros(matrices.size_term(shape.rows), matrices.size_term(shape.columns))
+    return [zero if term == arithmetic.ZERO else sized(term, shape.rows) for term in terms]
+
+
+def sum_of(terms: list[Term]) -> Term:
+    return arithmetic.add(*matched(terms)) if len(terms) > 1 else terms[0]
+
+
+def product_of(factors: list[Term]) -> Term:
+    """Numbers multiply; matrices chain from the left, and a row … column run inside the chain is a number."""
+    if len(factors) == 1:
+        return factors[0]
+    numbers: list[Term] = []
+    chain: list[Term] = []
+    place = 0  # of the matrix product among the numbers
+    for factor in map(operand, factors):
+        shape = entry_sort(factor)
+        if not isinstance(shape, Matrix):
+            numbers.append(factor)
+            continue
+        place = place if chain else len(numbers)
+        chain.append(factor)
+        start = _closed_run(chain)
+        if start is not None:
+            numbers.append(_chained(chain[start:]))
+            del chain[start:]
+    if chain:
+        numbers.insert(place, _chained(chain))
+    return arithmetic.product_of(numbers)
+
+
+def _shapes(chain: list[Term]) -> list[Matrix]:
+    return [shape for shape in map(entry_sort, chain) if isinstance(shape, Matrix)]
+
+
+def _closed_run(chain: list[Term]) -> int | None:
+    """Where a run from a row to the final column starts, if it is the whole chain or cannot join what is before."""
+    shapes = _shapes(chain)
+    rows = [i for i, shape in enumerate(shapes) if shape.rows == 1 and (i == 0 or shapes[i - 1].columns != 1)]
+    return rows[-1] if rows and shapes[-1].columns == 1 else None
+
+
+def _chained(chain: list[Term]) -> Term:
+    for i in range(1, len(chain)):
+        chain[i] = sized(chain[i], _shapes(chain)[i - 1].columns)
+    for i in reversed(range(len(chain) - 1)):
+        chain[i] = sized(chain[i], _shapes(chain)[i + 1].rows)
+    return matrices.matmul(*chain) if len(chain) > 1 else chain[0]
+
+
+def quotient(numerator: Term, denominator: Term) -> Term:
+    if isinstance(denominator.sort, Matrix):
+        raise SortError("this divides by a vector or a matrix. Multiply by an inverse, as in A^{-1}.")
+    return operand(numerator) / operand(denominator)
+
+
+def power(base: Term, exponent: Term) -> Term:
+    base, exponent = operand(base), operand(exponent)
+    if base == elementary.E:
+        return elementary.exp(exponent)
+    value = arithmetic.rational(exponent)
+    if isinstance(base.sort, Matrix) and value in (-1, Fraction(1, 2)):
+        return matrices.inverse(base) if value == -1 else matrices.matrix_root(base)
+    return base**exponent
+
+
+def as_set(term: Term) -> Term:
+    """Where a set is expected, (a, b) is an open interval."""
+    return collections.interval(*term.args, 0, 0) if term.op == "tuple" and len(term.args) == 2 else term
+
+
+def relation(op: str, left: Term, right: Term) -> Term:
+    if op in ("eq", "ne"):
+        if _same_alphabet(left, right):
+            return apply(op, left, right)
+        if left.sort == right.sort == TUPLE and len(bare(left).args) == len(bare(right).args):
+            equal = logic.all_of(
+                *(relation("eq", a, b) for a, b in zip(bare(left).args, bare(right).args, strict=True))
+            )
+            return equal if op == "eq" else logic.not_(equal)
+        if SET in (left.sort, right.sort) or isinstance(left.sort, Law):
+            raise SortError("only numbers, matrices and functions can be equated here. Compare their parts.")
+    left, right = matched([left, right])
+    if op in LOEWNER and is_scalar(left.sort) and is_scalar(right.sort):
+        op = LOEWNER[op]
+    return apply(op, left, right)
+
+
+def _same_alphabet(left: Term, right: Term) -> bool:
+    a, b = left.sort, right.sort
+    return (
+        isinstance(a, RandomVariable | Letter) and isinstance(b, RandomVariable | Letter) and a.alphabet == b.alphabet
+    )
+
+
+def numeral(text: str) -> Term:
+    """An exact number. A power of ten stays a power, since it may be too large to write out."""
+    digits, _, exponent = text.lower().partition("e")
+    if len(digits) > 4000 or len(exponent) > 100:
+        raise SortError("this numeral has more than 4,000 digits. Write it as a power.")
+    if not exponent or abs(int(exponent)) <= 12:
+        return Number(Fraction(text))
+    tens = Number(abs(int(exponent)))
+    return Number(Fraction(digits)) * Number(10) ** (-tens if int(exponent) < 0 else tens)

@@ -1,0 +1,220 @@
+"""Calls of functions: the operators' own, and those that the user defines."""
+
+from collections.abc import Sequence
+
+from verify.language.errors import SortError
+from verify.language.sorts import INTEGER, REAL, TUPLE, Letter, Matrix, RandomVariable, Sort, Table
+from verify.language.terms import Number, Symbol, Term, apply, substitute
+from verify.notation import build
+from verify.notation.parser import Parser, prefix
+from verify.notation.spellings import FUNCTIONS
+from verify.operators import OPERATORS, arithmetic, calculus, collections, elementary, logic, matrices, tables
+from verify.operators.laws import FAMILIES, vector_normal
+
+_INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan", "cot", "sec", "csc")}
+_INVERSES |= {name: f"ar{name}" for name in ("sinh", "cosh", "tanh")}
+_FIXED_BASES = {r"\log2": 2, r"\lg": 2, r"\log10": 10}
+
+
+def operand_of_function(p: Parser) -> Term:
+    r"""What \log or \sin applies to when no bracket follows: log 2πe, log det A, log p(1-p), log 1/δ."""
+    factors = [p.signed(p.factor)]
+    if factors[0] == Number(1) and p.take("/"):
+        return 1 / operand_of_function(p)
+    while p.at_factor() and p.token.gap < 2 and not p.at_function() and factors[-1].op not in ("div", *_CALLED):
+        if p.at("(", "[") and (p.token.gap or isinstance(factors[-1], Number)):
+            break
+        factors.append(p.factor())
+    return build.product_of(factors)
+
+
+_CALLED = tuple(
+    name
+    for name, record in OPERATORS.items()
+    if record.spellings and name not in ("sqrt", "transpose", "pow", "inverse", "matmul")
+)
+
+
+def _operands(p: Parser) -> list[Term]:
+    if (p.at("{") and p.peek().text == "(") or p.at("(", "[", r"\{"):
+        return p.arguments()
+    if p.at("{"):
+        return [p.factor()]
+    return [operand_of_function(p)]
+
+
+def applied(op: str, arguments: Sequence[Term]) -> Term:
+    """Apply an operator that is called by name, with the meaning that it has for these arguments."""
+    args = [argument if op == "tv" or argument.sort != TUPLE else build.operand(argument) for argument in arguments]
+    args = [build.operand(arg) if isinstance(arg.sort, RandomVariable) else arg for arg in args]
+    first = args[0].sort if args else None
+    if op == "normal" and len(args) == 2 and any(isinstance(arg.sort, Matrix) for arg in args):
+        size = next((arg.sort.rows for arg in args if isinstance(arg.sort, Matrix) and arg.sort.rows), None)
+        mean = matrices.zeros(matrices.size_term(size), 1) if args[0] == arithmetic.ZERO else args[0]
+        return vector_normal(mean, build.sized(args[1], size))
+    if op == "sqrt" and isinstance(first, Matrix):
+        op = "matrix_root"
+    if op == "diag" and len(args) > 1:
+        args = [matrices.matrix(1, *args)]
+    if op == "uniform" and len(args) == 1 and args[0].op == "label":
+        op = "uniform_on"
+    try:
+        return apply(op, *args)
+    except TypeError:  # the operator's sort function takes another number of arguments
+        raise SortError(f"this function does not take {len(args)} arguments. Check the commas.") from None
+
+
+@prefix(*FUNCTIONS, *_FIXED_BASES, r"\log1p", r"\logdet", r"\cbrt")
+def function(p: Parser) -> Term:
+    command = p.advance().text
+    op = FUNCTIONS.get(command, "log")
+    if op in FAMILIES:
+        return law(p, op)
+    base = p.scope.log_base if command in (r"\log", r"\logdet") else None
+    exponent = None
+    for _ in range(2):
+        if op == "log" and p.take("_"):
+            base = p.limit_script()
+        elif exponent is None and p.take("^"):
+            exponent = p.limit_script()
+    if exponent is not None and arithmetic.rational(exponent) == -1 and op in _INVERSES:
+        op, exponent = _INVERSES[op], None
+    args = _operands(p)
+    if not args:
+        p.fail("the argument is missing.", p.peek(-1))
+    if command == r"\cbrt":
+        return arithmetic.root(*args, 3)
+    if op == "log":
+        term = _logarithm(command, args, base)
+    else:
+        term = applied(op, args)
+    return term if exponent is None else build.power(term, exponent)
+
+
+def _logarithm(command: str, args: list[Term], base: Term | None) -> Term:
+    if command in _FIXED_BASES:
+        base = Number(_FIXED_BASES[command])
+    x = applied("det", args) if command == r"\logdet" else 1 + args[0] if command == r"\log1p" else args[0]
+    if len(args) > 1:
+        return applied("log_base", args)
+    return applied("log", [x]) if base in (None, elementary.E) else applied("log_base", [x, base])
+
+
+def law(p: Parser, op: str) -> Term:
+    args = p.arguments() if FAMILIES[op].arity else []
+    if op == "binomial_law" and args:
+        p.infer(args[0], INTEGER)
+    return applied(op, args)
+
+
+@prefix(r"\sqrt")
+def _root(p: Parser) -> Term:
+    p.advance()
+    if p.at("["):
+        degree = p.arguments()
+        return applied("root", [p.script(), *degree])
+    return applied("sqrt", [p.script() if p.at("{") else p.single()])
+
+
+@prefix(r"\binom")
+def _binomial(p: Parser) -> Term:
+    p.advance()
+    return applied("binomial", p.arguments() if p.at("(") else [p.argument(), p.argument()])
+
+
+@prefix(r"\eye")
+def _identity(p: Parser) -> Term:
+    p.advance()
+    return identity(p, p.arguments())
+
+
+def identity(p: Parser, sizes: list[Term]) -> Term:
+    for size in sizes:
+        p.infer(size, INTEGER)
+    return matrices.identity(*sizes[:1])
+
+
+def call_arguments(p: Parser) -> list[Term]:
+    """Arguments between commas or bars, as in d(a‖b) and K(y|x). What follows a single bar comes first."""
+    with p.brackets():
+        found = p.arguments_until(")", "]")
+        if p.take_double_bar():
+            return found + p.arguments_until(")")
+        return p.arguments_until(")") + found if p.take_bar() else found
+
+
+def call_definition(p: Parser, name: str, args: Sequence[Term]) -> Term:
+    definition = p.scope.definitions[name]
+    if len(args) != len(definition.parameters):
+        p.fail(f"{name} takes {len(definition.parameters)} argument(s), not {len(args)}.", p.peek(-1))
+    parameters = [
+        Symbol(n, arg.sort if arg.sort != INTEGER or n in p.scope.sorts else REAL)
+        for n, arg in zip(definition.parameters, args, strict=True)
+    ]
+
+    def read(parameters: list[Symbol]) -> Term:
+        return substitute(_body(p, name, parameters), dict(zip(parameters, args, strict=True)))
+
+    exact = [Symbol(parameter.name, arg.sort) for parameter, arg in zip(parameters, args, strict=True)]
+    body = p.first_that_reads([parameters, exact] if exact != parameters else [exact], read)
+    return logic.defined(body, _label(name, definition.separators), *args)
+
+
+def _label(name: str, separators: Sequence[str] = ()) -> Term:
+    """The name, followed by what stands between its arguments if that is not always a comma."""
+    return logic.label(Symbol(name if set(separators) <= {","} else f"{name}:{':'.join(separators)}"))
+
+
+def _body(p: Parser, name: str, parameters: Sequence[Symbol]) -> Term:
+    scope, definition = p.scope, p.scope.definitions[name]
+    if name in scope.expanding:
+        p.fail(f"{name} is defined in terms of itself. Write it out.", p.peek(-1))
+    reader = Parser(definition.body, definition.source, scope)
+    scope.expanding.append(name)
+    try:
+        with scope.binding(*parameters):
+            return reader.whole(reader.statement)
+    finally:
+        scope.expanding.pop()
+
+
+def own_parameters(p: Parser, name: str) -> Term:
+    """A call of the definition on its own parameters, whose sorts are as declared or else found by trial."""
+    names = p.scope.definitions[name].parameters
+
+    def choose(chosen: list[Symbol]) -> Term:
+        if len(chosen) == len(names):
+            return call_definition(p, name, chosen)
+        parameter = names[len(chosen)]
+        known = p.scope.sort_of(parameter)
+        tables_: list[Sort] = [Table((alphabet,)) for alphabet in p.scope.alphabets]
+        options = [known] if known else [REAL, *p.scope.letter_sorts(parameter), *tables_]
+        return p.first_that_reads(options, lambda sort: choose([*chosen, Symbol(parameter, sort)]))
+
+    return choose([])
+
+
+def defined_name(p: Parser, name: str, primes: int = 0) -> Term:
+    """A use of a definition: called, differentiated with primes, or bare, when one on letters stands for its table."""
+    if not p.scope.definitions[name].parameters:
+        return call_definition(p, name, [])
+    args = call_arguments(p) if p.at("(") or (p.at("[") and not p.token.gap) else None
+    if args is None or (len(args) == 1 and isinstance(args[0].sort, Table) and args[0].sort.kind == "event"):
+        call = own_parameters(p, name)
+        point = call.args[2:]
+        if all(isinstance(x.sort, Letter) for x in point):
+            whole = logic.defined(tables.tabulate(collections.tuple_(*point), call.args[0]), _label(name))
+            return whole if args is None else tables.mass_of(whole, *args)
+        args = list(point) if args is None else args
+    if any(isinstance(arg.sort, RandomVariable) for arg in args):
+        on_letters = any(isinstance(x.sort, Letter) for x in own_parameters(p, name).args[2:])
+        args = args if on_letters else [build.operand(arg) for arg in args]
+    if not primes:
+        return call_definition(p, name, args)
+    if len(args) != 1:
+        p.fail(r"a prime differentiates a function of one number. Use \partial_x.", p.peek(-1))
+    x = Symbol(p.scope.definitions[name].parameters[0])
+    body = call_definition(p, name, [x])
+    for _ in range(primes - 1):
+        body = calculus.derivative(x, body, x)
+    return calculus.derivative(x, body, args[0])

@@ -1,0 +1,298 @@
+"""Expectations, probabilities, entropies and divergences, whose letters mean these only when nothing else claims them."""
+
+from verify.language.sorts import INTEGER, PROPOSITION, Law, Letter, RandomVariable, Table, is_scalar
+from verify.language.terms import Symbol, Term, apply
+from verify.notation import build
+from verify.notation.calls import applied, operand_of_function
+from verify.notation.parser import RELATION_SIGNS, Parser, prefix
+from verify.notation.scope import Inferred
+from verify.notation.tokens import Kind
+from verify.operators import collections, information, laws, logic, matrices, randomness, tables
+
+_NOTHING = collections.tuple_()
+
+
+def _in_units(p: Parser, quantity: Term) -> Term:
+    return quantity if p.scope.log_base is None else information.in_base(quantity, p.scope.log_base)
+
+
+def _subscript_law(p: Parser) -> tuple[list[Symbol], Term | None]:
+    r"""The subscript of E: a distribution, or `x \sim P`, or random variables, which say nothing new."""
+    if not p.take("_"):
+        return [], None
+    script = p.script_parser()
+    tilde = next((i for i, token in script.level() if token.text == r"\sim"), None)
+    if tilde is None:
+        under = script.whole(lambda: script.arguments_until(""))
+        if len(under) == 1 and not randomness.random_parts(under[0]):
+            return [], under[0]
+        if not under or not all(term.op == "draw" or isinstance(term.sort, RandomVariable) for term in under):
+            script.fail("a distribution is needed here.", script.tokens[0])
+        return [Symbol(repr(term.args[0].args[0]) if term.args else repr(term), term.sort) for term in under], None
+    script.take("(")
+    names = script.names()
+    script.index = tilde + 1
+    law = script.whole(script.expression)
+    if isinstance(law.sort, Law) and len(names) == 1:
+        return [Symbol(names[0], law.sort.value)], law
+    alphabets = tables.table(law).alphabets
+    if len(names) != len(alphabets):
+        script.fail(f"this is {law.sort}, so it draws {len(alphabets)} letter(s).", script.tokens[0])
+    return [Symbol(name, Letter(alphabet)) for name, alphabet in zip(names, alphabets, strict=True)], law
+
+
+def _under(p: Parser, point: list[Symbol], law: Term | None, body: Term) -> Term:
+    if law is None:
+        unbound = {repr(t.args[0].args[0]) if t.args else repr(t) for t in randomness.random_parts(body)}
+        if point and not unbound <= {x.name for x in point}:
+            p.fail(r"an average over only some variables is not read. Write \mathbb{E}[\,\cdot \mid X].", p.peek(-1))
+        return randomness.expectation(body)
+    if isinstance(law.sort, Law):
+        if not point:
+            p.fail(r"name the variable, as in \mathbb{E}_{x \sim \mathcal{N}(0, 1)}.", p.peek(-1))
+        return laws.average(point[0], law, body)
+    return tables.mean_under(law, _as_function(p, point, body))
+
+
+def _as_function(p: Parser, point: list[Symbol], body: Term) -> Term:
+    if randomness.random_parts(body) or (not point and any(_is_free_letter(p, x) for x in body.free)):
+        p.fail(r"it is not clear what is averaged. Write \mathbb{E}_P[f] or \mathbb{E}_{x \sim P}[f(x)].", p.peek(-1))
+    return tables.tabulate(collections.tuple_(*point), body) if point else body
+
+
+def _is_free_letter(p: Parser, x: Symbol) -> bool:
+    return isinstance(x.sort, Letter) and x.name not in p.scope.bound
+
+
+@prefix(r"\mathbb{E}")
+def _expectation_sign(p: Parser) -> Term:
+    p.advance()
+    return expectation(p)
+
+
+def expectation(p: Parser) -> Term:
+    point, law = _subscript_law(p)
+    given = None
+    with p.scope.binding(*(point if law is not None else ())):
+        if p.at("[", r"\{") or (p.at("(") and not _raised(p)):
+            with p.brackets():
+                body = p.expression()
+                given = _condition(p) if p.take_bar() else None
+        else:
+            body = operand_of_function(p)
+    body = build.operand(body)
+    if given is None:
+        return _under(p, point, law, body)
+    if law is not None:
+        p.fail("a conditional expectation under a named distribution is not read. Write the sum out.", p.peek(-1))
+    if given.sort == PROPOSITION:
+        return randomness.expectation(body * logic.indicator(given)) / randomness.probability(given)
+    return randomness.conditional_expectation(body, given)
+
+
+def _raised(p: Parser) -> bool:
+    """E(X - μ)² is the mean of the square, though E[X]² and E(X)² are the square of the mean."""
+    level = p.level()
+    next(level)
+    i, following = next(level, (p.index, p.token))
+    return following.text == "^" and any(token.text in ("+", "-") for token in p.tokens[p.index : i])
+
+
+def _condition(p: Parser) -> Term:
+    return p.proposition() if any(token.text in RELATION_SIGNS for _, token in p.level()) else p.variables()
+
+
+@prefix(r"\mathbb{P}")
+def _probability_sign(p: Parser) -> Term:
+    p.advance()
+    return probability(p)
+
+
+def probability(p: Parser) -> Term:
+    point, law = _subscript_law(p)
+    with p.scope.binding(*(point if law is not None else ())), p.brackets():
+        event = p.proposition()
+        given = [p.proposition()] if p.take_bar() else []
+    if law is None:
+        return randomness.probability(event, *given)
+    chance = _under(p, point, law, logic.indicator(logic.all_of(event, *given)))
+    return chance / _under(p, point, law, logic.indicator(*given)) if given else chance
+
+
+@prefix(r"\Var", r"\Cov")
+def _spread(p: Parser) -> Term:
+    p.advance()
+    point, law = _subscript_law(p)
+    with p.scope.binding(*(point if law is not None else ())):
+        args = [build.operand(arg) for arg in (p.arguments() if p.at("(", "[", r"\{") else [operand_of_function(p)])]
+    if len(args) not in (1, 2):
+        p.fail("a variance takes one argument and a covariance two.", p.peek(-1))
+    op = "variance" if len(args) == 1 else "covariance"
+    if law is None:
+        return apply(op, *args)
+    if isinstance(law.sort, Law):
+        means = [_under(p, point, law, arg) for arg in args]
+        return _under(p, point, law, tables.outer(args[0], args[-1])) - tables.outer(means[0], means[-1])
+    return apply(f"{op}_under", law, *(_as_function(p, point, arg) for arg in args))
+
+
+@prefix(r"\mathbf{1}")
+def _indicator(p: Parser) -> Term:
+    p.advance()
+    if p.take("_"):
+        subject = p.limit_script()
+        if subject.sort == PROPOSITION:
+            return logic.indicator(subject)
+        if isinstance(subject.sort, Table):
+            return entry_of_table(p, subject) if p.at("(") else subject
+        if not is_scalar(subject.sort):
+            return logic.indicator(collections.member(build.operand(p.primary()), build.as_set(subject)))
+        p.infer(subject, INTEGER)
+        return matrices.ones(subject, 1)
+    if not p.bracket_holds(*RELATION_SIGNS):
+        p.fail(r"give the condition, as in \mathbf{1}\{x > 0\}, or the length, as in \mathbf{1}_n.", p.peek(-1))
+    return indicator(p)
+
+
+def indicator(p: Parser) -> Term:
+    with p.brackets():
+        return logic.indicator(p.proposition())
+
+
+def _law_of(term: Term) -> Term:
+    """A random variable in a divergence or an entropy stands for its law."""
+    if term.op == "draw":
+        return term.args[1]
+    return randomness.law_of(collections.tuple_(term)) if isinstance(term.sort, RandomVariable) else term
+
+
+def divergence(p: Parser, op: str, *parameters: Term) -> Term:
+    with p.brackets():
+        pair = []
+        for _ in range(2):
+            if pair and not (p.take_double_bar() or p.take(",", ";")):
+                p.unexpected(r"a divergence compares two distributions, as in D(P \| Q).")
+            start = p.token
+            law = _law_of(p.expression())
+            with p.placing(start):
+                pair.append(laws.bernoulli(law) if op == "binary" else law)
+                information.entropy_of(pair[-1])  # so that a wrong sort is reported at its own place
+    term = apply("kl" if op == "binary" else op, *parameters, *pair)
+    return _in_units(p, term) if op in ("kl", "binary", "renyi", "jensen_shannon") else term
+
+
+@prefix(r"\KL", r"\TV", r"\JS", r"\JSD", r"\chisquared")
+def _named_divergence(p: Parser) -> Term:
+    ops = {r"\KL": "kl", r"\TV": "tv", r"\chisquared": "chi2"}
+    return divergence(p, ops.get(p.advance().text, "jensen_shannon"))
+
+
+def entropy(p: Parser) -> Term:
+    with p.brackets():
+        start = p.index
+        first = p.name() if p.at_name else ""
+        simple = p.at(")", "]", ",", "|", r"\mid") or p.at_name
+        p.index = start
+        sort = p.scope.sort_of(first)
+        undeclared_variable = simple and first[:1].isupper() and not p.scope.knows(first) and first[0] not in "PQ"
+        if (simple and isinstance(sort, RandomVariable)) or undeclared_variable:
+            return _in_units(p, information.entropy(p.variables(), p.variables() if p.take_bar() else _NOTHING))
+        args = [_law_of(arg) for arg in p.arguments_until(")")]
+    if len(args) == 2 and isinstance(args[0].sort, Table):  # the cross-entropy
+        return _in_units(p, information.entropy_of(args[0]) + information.kl(*args))
+    if len(args) == 1 and is_scalar(args[0].sort) and not randomness.random_parts(args[0]):
+        if repr(args[0]) not in ("P", "Q"):
+            return _in_units(p, information.binary_entropy(*args))
+    return _in_units(p, information.entropy_of(args[0] if len(args) == 1 else collections.tuple_(*args)))
+
+
+def binary_entropy(p: Parser) -> Term:
+    return _in_units(p, applied("binary_entropy", p.arguments()))
+
+
+def mutual_information(p: Parser) -> Term:
+    with p.brackets():
+        first = p.variables()
+        if p.take(";", ":"):
+            second = p.variables()
+        elif len(first.args) == 2:
+            first, second = (collections.tuple_(variable) for variable in first.args)
+        else:
+            p.unexpected("a semicolon parts the two sides, as in I(X; Y, Z).")
+        return _in_units(p, information.mutual_information(first, second, p.variables() if p.take_bar() else _NOTHING))
+
+
+def _letters(p: Parser, alphabets: list[str | None]) -> list[Term]:
+    """Arguments that are letters. An undeclared one is any letter of the alphabet that its place or name points to."""
+    found: list[Term] = []
+    while not found or p.take(","):
+        letter = p.set_expression()
+        if isinstance(letter, Symbol) and not p.scope.knows(letter.name):
+            expected = alphabets[len(found)] if len(found) < len(alphabets) else None
+            raise Inferred(letter.name, Letter(expected) if expected else p.scope.letter_sorts(letter.name)[0])
+        found.append(letter)
+    return found
+
+
+def entry_of_table(p: Parser, f: Term) -> Term:
+    """P(x), P(A), K(y|x), f(X), and the marginals and conditionals of a joint law."""
+    sort = tables.table(f)
+    channel = sort.kind in tables.CHANNELS
+    count = 1 + sum(token.text == "," for _, token in p.level(p.index + 1))
+    in_order = count == len(sort.alphabets) and not p.bracket_holds("|", r"\mid")
+    with p.brackets():
+        outcome = _letters(p, list(sort.alphabets) if in_order else [sort.alphabets[-1]] if channel else [])
+        given = _letters(p, list(sort.alphabets) if channel else []) if p.take_bar() else []
+    if isinstance(outcome[0].sort, Table):
+        if given:
+            return tables.mass_of(f, tables.both(*outcome, *given)) / tables.mass_of(f, *given)
+        return tables.mass_of(f, tables.both(*outcome) if len(outcome) == 2 else outcome[0])
+    point = given + outcome
+    if given and not channel:
+        return tables.conditional(f, collections.tuple_(*outcome), collections.tuple_(*given))
+    if any(isinstance(x.sort, RandomVariable) for x in point):
+        return randomness.at_random(f, *point)
+    return tables.marginal(f, *point) if len(point) < len(sort.alphabets) and not channel else tables.at(f, *point)
+
+
+def names_an_outcome(p: Parser) -> bool:
+    """Whether the bracket that opens here starts with x, for a declared random variable X."""
+    reader = p.part(p.index + 1, len(p.tokens) - 1)
+    name = reader.name()
+    return name[0].islower() and p.scope.variable_for(name) is not None and reader.at(")", ",", "|", r"\mid")
+
+
+def mass_by_names(p: Parser) -> Term:
+    """p(x, y) and p(y | x), where each letter goes by the name of its random variable."""
+    with p.brackets():
+        groups = [_letters(p, [])]
+        if p.take_bar():
+            groups.append(_letters(p, []))
+    parts = []
+    for point in groups:
+        variables = [p.scope.variable_for(repr(x)) for x in point]
+        if None in variables:
+            p.fail("say whose law this is, as in P_X(x).", p.peek(-1))
+        parts += [collections.tuple_(*variables), collections.tuple_(*point)]
+    return (randomness.mass if len(groups) == 1 else randomness.conditional_mass)(*parts)
+
+
+def law_by_subscript(p: Parser) -> Term:
+    """P_X, P_{X,Y}(x, y) and P_{Y|X}(y|x)."""
+    p.expect("_")
+    script = p.script_parser()
+    groups = [script.variables()]
+    if script.take_bar():
+        groups.append(script.variables())
+    if script.token.kind is not Kind.END:
+        script.unexpected("only random variables can stand in this subscript.")
+    if len(groups) == 1 and not p.at("("):
+        return randomness.law_of(groups[0])
+    parts: list[Term] = []
+    with p.brackets():
+        for group in groups:
+            if parts:
+                p.expect("|", r"\mid")
+            point = _letters(p, [randomness.variable_sort(variable).alphabet for variable in group.args])
+            parts += [group, collections.tuple_(*point)]
+    return (randomness.mass if len(groups) == 1 else randomness.conditional_mass)(*parts)

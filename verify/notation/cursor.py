@@ -1,0 +1,169 @@
+"""A place in a list of tokens: looking ahead, reading names, and pointing at errors."""
+
+import difflib
+from collections.abc import Iterator
+from typing import NoReturn
+
+from verify.language.errors import InputError
+from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
+from verify.notation.tokens import Kind, Token
+
+OPENERS = {"(", "[", "{", r"\{", r"\langle", r"\lfloor", r"\lceil", r"\lvert", r"\lVert"}
+CLOSERS = {")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", r"\rvert", r"\rVert"}
+COMMANDS = {*SYNONYMS.values(), *WORDS.values(), *OPENERS, *CLOSERS, *ACCENTS, r"\dd", r"\rnull", r"\over", r"\choose"}
+
+
+def nesting_change(token: Token) -> int:
+    opens = token.text in OPENERS or token.text.startswith(r"\begin{") or token.text == r"\lnull"
+    closes = token.text in CLOSERS or token.text.startswith(r"\end{") or token.text == r"\rnull"
+    return opens - closes
+
+
+class Cursor:
+    def __init__(self, tokens: list[Token], source: str) -> None:
+        self.tokens, self.source = tokens, source
+        self.index = 0
+        self.digits_taken = 0  # of the current numeral, by the arguments of \frac12
+
+    @property
+    def token(self) -> Token:
+        token = self.tokens[self.index]
+        return token._replace(text=token.text[self.digits_taken :]) if self.digits_taken else token
+
+    def peek(self, ahead: int = 1) -> Token:
+        return self.tokens[min(self.index + ahead, len(self.tokens) - 1)]
+
+    def at(self, *texts: str) -> bool:
+        return self.tokens[self.index].text in texts
+
+    def looking_at(self, *sequence: str) -> bool:
+        return all(self.peek(i).text == text for i, text in enumerate(sequence))
+
+    def advance(self) -> Token:
+        token = self.token
+        self.index, self.digits_taken = min(self.index + 1, len(self.tokens) - 1), 0
+        return token
+
+    def take(self, *texts: str) -> bool:
+        return self.at(*texts) and self.advance() is not None
+
+    def take_sequence(self, *sequence: str) -> bool:
+        if found := self.looking_at(*sequence):
+            self.index += len(sequence)
+        return found
+
+    def take_script(self, mark: str, *texts: str) -> bool:
+        """Take ^x or ^{x}, for one of the given x."""
+        return any(self.take_sequence(mark, text) or self.take_sequence(mark, "{", text, "}") for text in texts)
+
+    def expect(self, *texts: str) -> Token:
+        if not self.at(*texts):
+            self.unexpected(f'"{texts[0]}" is missing here. Check that the brackets balance.')
+        return self.advance()
+
+    def fail(self, cause: str, token: Token | None = None) -> NoReturn:
+        raise InputError(cause, self.source, (token or self.token).position)
+
+    def unexpected(self, cause: str) -> NoReturn:
+        """Fail at a token that does not fit; if it is a command that means nothing anywhere, say that instead."""
+        text = self.token.text
+        if self.token.kind is Kind.SIGN and text[1:2].isalpha() and text.startswith("\\") and text not in COMMANDS:
+            close = difflib.get_close_matches(text, sorted(COMMANDS), n=1, cutoff=0.75)
+            advice = f"Did you mean {close[0]}?" if close else "Write it out, or define it with :=."
+            self.fail(f"{text} is not a command that we know. {advice}")
+        self.fail(cause)
+
+    def level(self, start: int | None = None) -> Iterator[tuple[int, Token]]:
+        """The tokens from here to the end of the enclosing bracket, passing over what is nested within."""
+        depth = 0
+        for i in range(self.index if start is None else start, len(self.tokens)):
+            change = nesting_change(self.tokens[i])
+            if depth + change < 0:
+                return
+            if depth == 0:
+                yield i, self.tokens[i]
+            depth += change
+
+    def bracket_holds(self, *texts: str) -> bool:
+        """Whether a bracket opens here, with one of these signs directly inside."""
+        return self.at("(", "[", r"\{") and any(token.text in texts for _, token in self.level(self.index + 1))
+
+    def raw_script(self) -> list[str]:
+        """The tokens of a subscript or superscript, unread."""
+        if not self.at("{"):
+            if self.token.kind is Kind.END:
+                self.fail("a subscript is missing here.")
+            return [self.advance().text]
+        start, depth = self.index, 0
+        while (depth := depth + self.at("{") - self.at("}")) > 0:
+            if self.advance().kind is Kind.END:
+                self.fail("this brace is never closed. Add }.", self.tokens[start])
+        self.advance()
+        return [token.text for token in self.tokens[start + 1 : self.index - 1]]
+
+    @property
+    def at_name(self) -> bool:
+        return self.token.kind is Kind.NAME or self.at(*ACCENTS) or self._at_braced_name()
+
+    def _at_braced_name(self) -> bool:
+        return self.at("{") and self.peek().kind is Kind.NAME and self.peek(2).text == "}"
+
+    def stem(self) -> str:
+        """A letter with its accents."""
+        if self.at(*ACCENTS):
+            accent = self.advance().text
+            braced = self.take("{")
+            if not self.at_name or self.at(*ACCENTS):
+                self.fail(f"{accent} goes over one letter. Give this a name with a definition.")
+            stem = f"{accent}{{{self.stem()}}}"
+            if braced:
+                stem += self.decorations()
+                self.expect("}")
+            return stem
+        if self._at_braced_name():
+            self.index += 3
+            return self.tokens[self.index - 2].text
+        if self.token.kind is not Kind.NAME:
+            self.unexpected("a name is needed here.")
+        return self.advance().text
+
+    def decorations(self) -> str:
+        """Primes, a subscript, a star and a bracketed superscript, in a fixed order."""
+        primes = subscript = superscript = ""
+        while True:
+            if self.take("'") or self.take_script("^", "'"):
+                primes += "'"
+            elif not subscript and self.take("_"):
+                subscript = f"_{{{join_tokens(self.raw_script())}}}"
+            elif not superscript and not primes and self.take_script("^", "*"):
+                superscript = "^{*}"
+            elif not superscript and self.looking_at("^", "{", "(") and self._one_token_in_brackets():
+                self.advance()
+                superscript = f"^{{{join_tokens(self.raw_script())}}}"
+            else:
+                return subscript + superscript + primes
+
+    def _one_token_in_brackets(self) -> bool:
+        return self.peek(4).text == ")" and self.peek(5).text == "}"
+
+    def name(self) -> str:
+        return self.stem() + self.decorations()
+
+    def names(self) -> list[str]:
+        names = [self.name()]
+        while self.take(","):
+            names.append(self.name())
+        return names
+
+
+def join_tokens(texts: list[str]) -> str:
+    """The canonical text of a subscript. Only harmless tokens are kept as they are, since names go into TeX files."""
+
+    def spelled(text: str) -> str:
+        if text in LETTERS or text in (r"\infty", r"\mid", r"\max", r"\min"):
+            return text + " "
+        if text.startswith((r"\mathrm{", r"\mathcal{")):
+            return text[8:-1] if text.startswith(r"\mathrm") else text
+        return "".join(c for c in text if c.isalnum() or c in "+-*,.()'|_:=<>/") if text not in "{}" else text
+
+    return "".join(map(spelled, texts)).strip()

@@ -1,0 +1,249 @@
+"""Givens: declarations in words or with ∈, named laws, definitions, and the hypotheses that are left."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from verify.language.claims import Prose
+from verify.language.errors import InputError
+from verify.language.sorts import INTEGER, REAL, Kind, Law, Matrix, RandomVariable, Sort, Table
+from verify.language.terms import Symbol, Term
+from verify.notation import calls
+from verify.notation.parser import RELATION_SIGNS, Parser
+from verify.notation.scope import Definition, Scope
+from verify.notation.spaces import alphabet, space
+from verify.notation.tokens import Kind as TokenKind
+from verify.notation.tokens import tokenize
+from verify.operators import collections, logic, randomness, tables
+
+_KINDS = {kind.value: kind for kind in Kind if kind is not Kind.LABELS}
+_KINDS |= {
+    "pmf": Kind.DISTRIBUTION,
+    "probability distribution": Kind.DISTRIBUTION,
+    "joint distribution": Kind.DISTRIBUTION,
+}
+_NUMBERS = {"real": REAL, "real number": REAL, "integer": INTEGER, "positive integer": INTEGER}
+_WORDS = sorted(
+    (*_KINDS, *_NUMBERS, "random variable", "independent random variable", "independent"), key=len, reverse=True
+)
+_IN_WORDS = re.compile(
+    rf"(?P<names>[^:]+?)\s*(?::(?!=)|\s(?:is an?|are)\s)\s*(?P<kind>{'|'.join(_WORDS)})s?"
+    r"(?:\s+(?:on|from)\s+(?P<source>.+?))?(?:\s+to\s+(?P<target>.+?))?[\s.]*",
+    re.IGNORECASE,
+)
+_TEXT = re.compile(r"\\text\w*\{([^{}]*)\}")
+_IID = re.compile(r"\\(?:overset|stackrel)\{[^~]*?i\.?i\.?d[^~]*?\}\s*\{?\\sim\}?")
+
+
+@dataclass
+class Givens:
+    """Declarations are taken first, whatever their order, since they decide how everything else is read."""
+
+    scope: Scope
+    square_channels: bool = False  # whether a channel with no stated alphabets maps the alphabet to itself
+    setting: list[Prose] = field(default_factory=list)
+    independent: list[set[str]] = field(default_factory=list)  # groups of variables with named laws
+    _variables: dict[str, str] = field(default_factory=dict)  # finite random variables, with their alphabets
+    _laws: list[tuple[list[str], Parser]] = field(default_factory=list)
+    _pending: list[Callable[[], list[Term]]] = field(default_factory=list)
+
+    def read(self, texts: Sequence[str]) -> list[Term]:
+        """Take in every given, and return the hypotheses."""
+        self.scope.reading_givens = True
+        for text in texts:
+            if words := _IN_WORDS.fullmatch(_TEXT.sub(r" \1 ", text).replace("$", "").strip()):
+                self._declare_in_words(words)
+            else:
+                self._take(self._parser(_IID.sub(r"\\sim", text)), together=bool(_IID.search(text)))
+        self._declare_variables()
+        for names, parser in self._laws:
+            self._draw(names, parser)
+        hypotheses = [hypothesis for read in self._pending for hypothesis in read()]
+        for name in self.scope.definitions:
+            self._describe_definition(name)
+        self.scope.reading_givens = False
+        return hypotheses
+
+    def _parser(self, text: str) -> Parser:
+        return Parser(tokenize(text), text, self.scope)
+
+    def _declare(self, p: Parser, names: list[str], sort: Sort) -> list[Symbol]:
+        for name in names:
+            earlier = self.scope.sorts.setdefault(name, sort)
+            if {earlier, sort} == {REAL, INTEGER}:
+                self.scope.sorts[name] = INTEGER
+            elif earlier != sort or name in self.scope.definitions:
+                p.fail(f"{name} is declared twice, as {earlier} and as {sort}. Keep one.", p.tokens[0])
+        inner = sort.value if isinstance(sort, Table) else sort
+        if isinstance(inner, Matrix):
+            self._declare(p, [size for size in (inner.rows, inner.columns) if isinstance(size, str)], INTEGER)
+        return [Symbol(name, sort) for name in names]
+
+    def _declare_in_words(self, words: re.Match[str]) -> None:
+        p, kind = self._parser(words["names"].replace(" and ", ",")), words["kind"].lower()
+        names = p.whole(p.names)
+        source = self._alphabets(words["source"]) if words["source"] else None
+        if "independent" in kind:
+            self._pending.append(lambda: self._independence(names))
+        if "random variable" in kind:
+            self._variables |= {name: source[0] if source else name for name in names}
+        elif kind in _NUMBERS:
+            symbols = self._declare(p, names, _NUMBERS[kind])
+            self._pending.append(lambda: [logic.ge(n, 1) for n in symbols if kind == "positive integer"])
+        elif _KINDS.get(kind) in tables.CHANNELS:
+            target = self._alphabets(words["target"]) if words["target"] else ("X" if self.square_channels else "Y",)
+            self._declare(p, names, Table((source or ("X",)) + target, _KINDS[kind]))
+        elif kind in _KINDS:
+            self._declare(p, names, Table(source or ("X",), _KINDS[kind], self._values(words["target"])))
+
+    def _alphabets(self, text: str) -> tuple[str, ...]:
+        p = self._parser(text)
+
+        def read() -> tuple[str, ...]:
+            found = [alphabet(p) or p.name()]
+            while p.take(r"\times", "x", ",", "*"):
+                found.append(alphabet(p) or p.name())
+            return tuple(found)
+
+        return p.whole(read)
+
+    def _values(self, text: str | None) -> Sort:
+        if text is None:
+            return REAL
+        p = self._parser(text)
+        found = p.whole(lambda: space(p))
+        if found is None or not (found[0] == REAL or isinstance(found[0], Matrix)):
+            p.fail(r"a function takes its values in \mathbb{R} or \mathbb{R}^d.", p.tokens[0])
+        return found[0]
+
+    def _take(self, p: Parser, together: bool) -> None:
+        signs = [(i, token.text) for i, token in p.level() if token.text in (":=", ":", ",", r"\land", *RELATION_SIGNS)]
+        if not signs:
+            if p.token.kind is not TokenKind.END:
+                self._pending.append(lambda: self._hypothesis(p))
+            return
+        i, sign = next((pair for pair in signs if pair[1] not in (",", r"\land")), signs[0])
+        if any(text == ":=" for _, text in signs[:2]) or sign == ":=":
+            self._define(p)
+        elif sign == ":" and not p.at(r"\forall", r"\exists"):
+            p.fail(
+                f"this is not a kind of object that we know. Use one of: {', '.join(sorted(_WORDS))}.", p.tokens[i + 1]
+            )
+        elif (split := self._separator(p, signs, i)) is not None:
+            self._take(p.part(0, split), together)
+            self._take(p.part(split + 1, len(p.tokens) - 1), together)
+        elif not (sign in (r"\in", r"\sim") and self._declare_by_sign(p, i, together)):
+            self._pending.append(lambda: self._hypothesis(p))
+
+    @staticmethod
+    def _separator(p: Parser, signs: list[tuple[int, str]], first: int) -> int | None:
+        """The comma or `and` between two givens, if there is a declaration among them."""
+        if not any(text in (r"\in", r"\sim") for _, text in signs) or p.at(r"\forall", r"\exists"):
+            return None
+        last = max(i for i, text in signs if text in RELATION_SIGNS)
+        return next((i for i, text in signs if first < i < last and text in (",", r"\land")), None)
+
+    def _declare_by_sign(self, p: Parser, sign: int, together: bool) -> bool:
+        subjects = p.part(0, sign)
+        try:
+            names = subjects.whole(subjects.names)
+        except InputError:
+            return False
+        rest = p.part(sign + 1, len(p.tokens) - 1)
+        if p.tokens[sign].text == r"\sim":
+            self._laws.append((names, rest))
+            self.independent += [set(names)] * together
+            return True
+        found = space(rest)
+        if found is None:
+            return False
+        rest.whole(lambda: None)
+        symbols, constraint = self._declare(p, names, found[0]), found[1]
+        if constraint:
+            self._pending.append(lambda: [fact for symbol in symbols for fact in constraint(symbol)])
+        return True
+
+    def _define(self, p: Parser) -> None:
+        parameters: list[str] = []
+        separators: list[str] = []
+        name = p.advance().text if p.at(r"\langle") else p.name()
+        if name == r"\langle" or p.take("("):
+            parameters.append(p.name())
+            while not p.take(")", r"\rangle"):
+                separators.append(
+                    r"\|" if p.take_double_bar() else r"\mid" if p.take_bar() else p.expect(",", ";").text
+                )
+                parameters.append(p.name())
+        if r"\mid" in separators:
+            split = separators.index(r"\mid") + 1
+            parameters = parameters[split:] + parameters[:split]
+        if not p.take(":="):
+            p.unexpected("the left of := is a name with its parameters, as in g(x, y) := x y.")
+        if name in self.scope.definitions or name in self.scope.sorts:
+            p.fail(f"{name} is given a meaning twice. Keep one.", p.tokens[0])
+        self.scope.definitions[name] = Definition(tuple(parameters), tuple(separators), p.tokens[p.index :], p.source)
+
+    def _declare_variables(self) -> None:
+        for names, parser in self._laws:  # X ~ P makes X a random variable on the alphabet of P
+            sort = self.scope.sorts.get(parser.token.text)
+            if isinstance(sort, Table) and len(sort.alphabets) == 1:
+                self._variables |= dict.fromkeys(names, sort.alphabets[0])
+        family = tuple(self._variables.items())
+        for name, letters in family:
+            if self.scope.knows(name):
+                raise InputError(f"{name} is declared twice, once as a random variable. Keep one.")
+            self.scope.sorts[name] = RandomVariable(letters, family)
+
+    def _draw(self, names: list[str], p: Parser) -> None:
+        law = p.whole(p.expression)
+        for name in names:
+            if isinstance(law.sort, Law):
+                if name in self.scope.draws:
+                    p.fail(f"{name} is given two laws. Keep one.", p.tokens[0])
+                if self.scope.sorts.get(name, law.sort.value) not in (REAL, law.sort.value):
+                    p.fail(
+                        f"{name} is declared as {self.scope.sorts[name]}, which this law does not fit. Keep one.",
+                        p.tokens[0],
+                    )
+                self.scope.draws[name] = randomness.draw(logic.label(Symbol(name)), law)
+                self.setting.append(Prose("{0} has the law {1}", Symbol(name), law))
+            else:
+                with p.placing(p.tokens[0]):
+                    variable = collections.tuple_(Symbol(name, self.scope.sorts.get(name, REAL)))
+                    fact = logic.eq(randomness.law_of(variable), law)
+                self._pending.append(lambda fact=fact: [fact])  # type: ignore[misc]
+
+    def _independence(self, names: list[str]) -> list[Term]:
+        """Mutual independence: each variable is independent of all before it."""
+        if all(name in self.scope.draws for name in names):
+            self.independent.append(set(names))
+            self.setting.append(Prose("{0} are independent", collections.tuple_(*map(Symbol, names))))
+            return []
+        variables = [Symbol(name, self.scope.sorts.get(name, REAL)) for name in names]
+        group = collections.tuple_
+        return [
+            randomness.independent(group(*variables[:i]), group(variables[i]), group()) for i in range(1, len(names))
+        ]
+
+    def _hypothesis(self, p: Parser) -> list[Term]:
+        if any(token.text == r"\perp" for token in p.tokens) and p.at_name:
+            left = p.names()
+            if left[0] in self.scope.draws and len(left) == 1 and p.take(r"\perp"):
+                p.take(r"\perp")
+                return self._independence([*left, p.whole(p.name)])
+            if len(left) > 1:
+                p.index = 0
+                return [p.whole(lambda: p.dependence(p.variables()))]
+            p.index = 0
+        return logic.conjuncts(logic.any_of(*p.whole(lambda: p.both_signs(p.proposition))))
+
+    def _describe_definition(self, name: str) -> None:
+        """Read each definition once by itself, to show it. One that only makes sense at its calls is left out."""
+        definition = self.scope.definitions[name]
+        try:
+            call = calls.own_parameters(Parser(definition.body, definition.source, self.scope), name)
+        except InputError as error:
+            if type(error) is InputError:
+                raise
+        else:
+            self.setting.append(Prose("{0} := {1}", call, call.args[0]))

@@ -1,0 +1,207 @@
+"""What a name stands for: what it was declared or defined to be; failing that, its usual meaning; failing that, a number."""
+
+from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Table
+from verify.language.terms import Number, Symbol, Term
+from verify.notation import calls, chance
+from verify.notation.derivatives import plain_derivative
+from verify.notation.parser import RELATION_SIGNS, Parser, prefix
+from verify.notation.scope import Inferred
+from verify.notation.spellings import ACCENTS
+from verify.notation.tokens import Kind, Token
+from verify.operators import elementary, laws, matrices, tables
+
+_DOUBLE_BAR = (r"\|", "|", r"\mid")
+_CONSTANTS = {"e": elementary.E, r"\pi": elementary.PI}
+_ONE_ARGUMENT = {r"\Phi": "normal_cdf", r"\phi": "normal_pdf", r"\Gamma": "gamma"}
+_DIVERGENCES = {"KL": "kl", "kl": "kl", "TV": "tv", "JS": "jensen_shannon"}
+# Letters that name functions so often that a product would be a misreading.
+FUNCTION_LETTERS = ("f", "g")
+
+
+@prefix(Kind.NAME, *ACCENTS)
+def _named(p: Parser) -> Term:
+    if (derivative := plain_derivative(p)) is not None:
+        return derivative
+    first, start = p.token, p.index
+    stem = p.stem()
+    after_stem = p.index
+    name = stem + p.decorations()
+    if p.scope.knows(name):
+        return _known(p, name)
+    unprimed = name.rstrip("'")
+    if unprimed in p.scope.definitions and p.scope.definitions[unprimed].parameters:
+        return calls.defined_name(p, unprimed, len(name) - len(unprimed))
+    after_name, p.index = p.index, after_stem
+    if (term := _decorated(p, stem, name)) is not None:
+        return term
+    p.index = after_stem
+    if not p.scope.knows(stem) and (term := _customary(p, stem, name)) is not None:
+        return term
+    p.index = after_name
+    if stem.startswith(r"\mathrm{") and (p.at("(") or not p.scope.reading_givens):
+        p.fail(f'"{stem[8:-1]}" is not a name that we know. Declare it in the givens, or define it with :=.', first)
+    if stem.startswith(r"\mathrm{"):
+        raise Inferred(name, REAL)
+    _check_no_bound_index(p, stem, p.tokens[after_stem:after_name], start)
+    _check_not_called(p, name, start)
+    return Symbol(name)
+
+
+def _known(p: Parser, name: str) -> Term:
+    scope = p.scope
+    if name not in scope.bound:
+        if name in scope.definitions:
+            return calls.defined_name(p, name)
+        if name in scope.draws:
+            return scope.draws[name]
+    symbol = scope.bound[name] if name in scope.bound else Symbol(name, scope.sorts[name])
+    if isinstance(symbol.sort, Table) and p.at("(") and _holds_letters(p):
+        return chance.entry_of_table(p, symbol)
+    if name in ("D", "d") and p.bracket_holds(r"\|"):
+        return chance.divergence(p, "kl" if name == "D" else "binary")
+    return symbol
+
+
+def _holds_letters(p: Parser) -> bool:
+    """Tell P(x) from the product P(f - 1)."""
+    return not p.bracket_holds("+", "-", "/", r"\frac") and p.peek().kind is not Kind.NUMBER
+
+
+def _decorated(p: Parser, stem: str, name: str) -> Term | None:
+    """A declared name with a subscript or a prime that is not part of any name: an entry, or a transpose."""
+    sort = p.scope.sort_of(stem)
+    if stem in p.scope.definitions and not p.scope.definitions[stem].parameters and p.at("_"):
+        term = calls.defined_name(p, stem)
+        return term if isinstance(term.sort, Matrix) else None
+    if isinstance(sort, Matrix) and p.at("'"):
+        return Symbol(stem, sort)
+    if not p.take("_"):
+        return None
+    if p.at("+") or p.looking_at("{", "+", "}"):
+        p.index -= 1
+        return _known(p, stem) if p.scope.knows(stem) else Symbol(stem)
+    if isinstance(sort, Matrix):
+        digits = name.removeprefix(stem).strip("_{}")
+        if sort.columns != 1 and len(digits) == 2 and digits.isdigit():
+            p.raw_script()
+            return matrices.entry(Symbol(stem, sort), *(Number(int(digit)) for digit in digits))
+        indices = p.indices()
+        for index in indices:
+            p.infer(index, INTEGER)
+        return matrices.entry(Symbol(stem, sort), *indices)
+    if isinstance(sort, Table):
+        start = p.index
+        texts = p.raw_script()
+        if all(isinstance(p.scope.sort_of(text), Letter) for text in texts if text != ","):
+            p.index = start
+            return tables.at(Symbol(stem, sort), *p.indices())
+    return None
+
+
+def _customary(p: Parser, stem: str, name: str) -> Term | None:
+    """The usual meaning of an undeclared letter, if what follows it fits."""
+    subscript = name.removeprefix(stem).removeprefix("_{").removesuffix("}")
+    opens = p.at("(", "[")
+    if stem.startswith(r"\mathcal{") and stem != r"\mathcal{N}":
+        alphabet = stem[9:-1] + p.decorations()
+        return tables.alphabet_symbol(alphabet) if alphabet in p.scope.alphabets else None
+    if not subscript and stem in _CONSTANTS:
+        return _CONSTANTS[stem]
+    if stem in ("D", "d") and subscript in _DIVERGENCES:
+        p.decorations()
+        return chance.divergence(p, _DIVERGENCES[subscript])
+    if stem == r"\lambda" and subscript in (r"\max", r"\min"):
+        p.decorations()
+        return calls.applied(f"lambda_{subscript[1:]}", p.arguments()) if p.at("(", "[") else None
+    if stem in ("H", "h") and subscript == "b":
+        p.decorations()
+        return chance.binary_entropy(p)
+    if stem in _ONE_ARGUMENT and p.at("("):
+        args = p.arguments()
+        return calls.applied("gamma_law" if stem == r"\Gamma" and len(args) == 2 else _ONE_ARGUMENT[stem], args)
+    if stem in ("N", r"\mathcal{N}", "U", r"\mathcal{U}") and p.bracket_holds(","):
+        return calls.law(p, "normal" if "N" in stem else "uniform")
+    if stem == r"\chi" and p.take_script("^", "2"):
+        return _chi_squared(p)
+    if stem == "H" and p.take_script("^", "2"):
+        return chance.divergence(p, "hellinger2") if p.bracket_holds(",", *_DOUBLE_BAR) else None
+    if (stem == "H" and opens) or (stem == "h" and opens and p.peek().text in p.scope.draws):
+        return chance.entropy(p)
+    if stem == "D" and p.take("_"):
+        order = p.script_parser()
+        return chance.divergence(p, "renyi", order.whole(order.expression)) if p.bracket_holds(*_DOUBLE_BAR) else None
+    if stem in ("D", "d") and _bars_between(p):
+        return chance.divergence(p, "kl" if stem == "D" else "binary")
+    if stem == "I":
+        return _letter_i(p)
+    if stem == "E" and (
+        p.at("[") or ((opens or p.at("_")) and (p.scope.draws or p.scope.alphabets or r"\sim" in p.source))
+    ):
+        return chance.expectation(p)
+    if stem in ("P", "p"):
+        return _letter_p(p, subscript)
+    return None
+
+
+def _bars_between(p: Parser) -> bool:
+    bars = [token.text for _, token in p.level(p.index + 1) if token.text in _DOUBLE_BAR] if p.at("(", "[") else []
+    adjacent = any(p.tokens[i + 1].text == token.text for i, token in p.level(p.index + 1) if token.text in bars)
+    return bars == [r"\|"] or (len(bars) == 2 and adjacent)
+
+
+def _chi_squared(p: Parser) -> Term | None:
+    if p.take("_"):
+        return laws.chi_squared_law(p.script())
+    if p.bracket_holds(",", *_DOUBLE_BAR):
+        return chance.divergence(p, "chi2")
+    return calls.law(p, "chi_squared_law") if p.at("(") else None
+
+
+def _letter_i(p: Parser) -> Term | None:
+    if p.bracket_holds(";", ",", ":") and not p.bracket_holds(*RELATION_SIGNS):
+        return chance.mutual_information(p)
+    if p.bracket_holds(*RELATION_SIGNS):
+        return chance.indicator(p)
+    if not p.scope.has_matrices and not any(
+        token.text in (r"\det", r"\Tr") or "matrix" in token.text for token in p.tokens
+    ):
+        return None
+    return calls.identity(p, [p.limit_script()] if p.take("_") else [])
+
+
+def _letter_p(p: Parser, subscript: str) -> Term | None:
+    if p.bracket_holds(*RELATION_SIGNS):
+        return chance.probability(p)
+    if subscript and isinstance(p.scope.sorts.get(p.peek(2 if p.peek().text == "{" else 1).text), RandomVariable):
+        return chance.law_by_subscript(p)
+    if p.at("(") and p.peek().kind is Kind.NAME and chance.names_an_outcome(p):
+        return chance.mass_by_names(p)
+    return None
+
+
+def _check_no_bound_index(p: Parser, stem: str, decorations: list[Token], start: int) -> None:
+    """a_i under a sum over i is no constant: it is an entry of a vector, or a function of a letter."""
+    bound = [p.scope.bound[token.text] for token in decorations if token.text in p.scope.bound]
+    if not bound or (p.scope.expanding and all(x.sort == REAL for x in bound)):
+        return
+    plain = [token.text for token in decorations if token.text not in ("_", "{", "}", ",")] == [x.name for x in bound]
+    if plain and not p.scope.knows(stem):
+        if all(x.sort == INTEGER for x in bound) and len(bound) <= 2:
+            raise Inferred(stem, Matrix(*(f"#{x.name}" for x in bound)))
+        if all(isinstance(x.sort, Letter) for x in bound):
+            raise Inferred(stem, Table(tuple(map(tables.alphabet_of, bound))))
+    advice = rf'Add "{stem} \in \mathbb{{R}}^n" to given, or define it as a function with :=.'
+    p.fail(f"this depends on {bound[0].name} in a way that is not known. {advice}", p.tokens[start])
+
+
+def _check_not_called(p: Parser, name: str, start: int) -> None:
+    """p(1 - p) is a product, but nobody writes the product of f and x as f(x)."""
+    if not p.at("(") or p.token.gap > 1:
+        return
+    reader = p.part(p.index + 1, len(p.tokens) - 1)
+    lone = reader.at_name and bool(reader.name()) and reader.at(")", ",", "|", r"\mid", ";")
+    if name in FUNCTION_LETTERS or (lone and not p.token.gap):
+        advice = (
+            f'Define it, as in "{name}(x) := x^2", or declare it, as in "{name}: function"; or write {name} \\cdot.'
+        )
+        p.fail(f"{name} looks like a function, but it is not declared. {advice}", p.tokens[start])

@@ -1,0 +1,500 @@
+"""The parser's spine: precedence, from connectives down to powers. What starts a factor is looked up in PREFIXES.
+
+It builds typed terms as it goes, because the reading depends on the declarations: f(x) is a call and p(1-p) a product.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from verify.language.errors import InputError, SortError
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, SET, TUPLE, Matrix, RandomVariable, Sort, Table
+from verify.language.terms import Number, Symbol, Term, apply
+from verify.notation import build
+from verify.notation.cursor import CLOSERS, Cursor
+from verify.notation.scope import Inferred, Scope
+from verify.notation.spellings import FUNCTIONS
+from verify.notation.tokens import Kind, Token
+from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness, tables
+
+T = TypeVar("T")
+Reader = Callable[["Parser"], Term]
+
+# How to read a factor that starts with a given sign, or with a name. The other modules of this package fill it in.
+PREFIXES: dict[str | Kind, Reader] = {}
+RELATIONS = {"=": "eq", r"\ne": "ne", "<": "lt", r"\le": "le", ">": "gt", r"\ge": "ge"}
+RELATIONS |= {f"\\{op}": op for op in build.LOEWNER}
+RELATION_SIGNS = (*RELATIONS, r"\in", r"\notin", r"\ll", r"\perp", r"\sim", r"\to")
+BIG_OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\partial", r"\nabla")
+_TIMES = ("*", r"\cdot", r"\times", "@")
+_SIGNS = ("+", "-", r"\pm", r"\mp")
+
+
+def prefix(*starts: str | Kind) -> Callable[[Reader], Reader]:
+    def register(reader: Reader) -> Reader:
+        PREFIXES.update(dict.fromkeys(starts, reader))
+        return reader
+
+    return register
+
+
+class Parser(Cursor):
+    def __init__(self, tokens: list[Token], source: str, scope: Scope) -> None:
+        super().__init__(tokens, source)
+        self.scope = scope
+        self.open_bar = ""  # the bar that would close the innermost bracket, if that is an absolute value or a norm
+        self.upper_sign = True  # which sign ± stands for
+        self.met_plus_minus = False
+
+    @contextmanager
+    def placing(self, token: Token) -> Iterator[None]:
+        """Give a place to errors that come from the operators, which know nothing of the text."""
+        try:
+            yield
+        except InputError as error:
+            if error.source is not None:
+                raise
+            raise type(error)(error.cause, self.source, token.position) from None
+
+    @contextmanager
+    def inside(self, bar: str = "") -> Iterator[None]:
+        outer, self.open_bar = self.open_bar, bar
+        try:
+            yield
+        finally:
+            self.open_bar = outer
+
+    def first_that_reads(self, options: list[T], read: Callable[[T], Term]) -> Term:
+        """Try each option from this place. If all fail, report the failure that got furthest."""
+        start, failures = (self.index, self.digits_taken), []
+        for option in options:
+            try:
+                return read(option)
+            except InputError as error:
+                if type(error) not in (InputError, SortError):
+                    raise
+                failures.append(error)
+                self.index, self.digits_taken = start
+        raise max(failures, key=lambda error: error.position or 0)
+
+    def infer(self, term: Term, sort: Sort) -> None:
+        """Declare a name by its use, if nothing else has."""
+        if isinstance(term, Symbol) and term.sort == REAL and not self.scope.knows(term.name):
+            raise Inferred(term.name, sort)
+
+    def whole(self, read: Callable[[], T]) -> T:
+        with self.placing(self.token):
+            result = read()
+        if self.token.kind is not Kind.END:
+            closes = self.at(*CLOSERS)
+            self.unexpected(
+                "this closes a bracket that was never opened. Check that the brackets balance."
+                if closes
+                else f'"{self.token.text}" cannot stand here. Check for a missing operator or bracket.'
+            )
+        return result
+
+    def both_signs(self, read: Callable[[], T]) -> list[T]:
+        """Read something once, or twice if it holds a ±."""
+        start, outer = self.index, (self.upper_sign, self.met_plus_minus)
+        self.upper_sign, self.met_plus_minus = True, False
+        results = [read()]
+        if self.met_plus_minus:
+            self.index, self.upper_sign = start, False
+            results.append(read())
+        self.upper_sign, self.met_plus_minus = outer
+        return results
+
+    # Statements
+
+    def statement(self) -> Term:
+        left = self._joined(r"\lor", logic.or_, lambda: self._joined(r"\land", logic.and_, self.chain))
+        if not self.at(r"\implies", r"\iff"):
+            return left
+        sign = self.advance()
+        with self.placing(sign), self.scope.deeper():
+            return apply(sign.text[1:], left, self.statement())
+
+    def _joined(self, sign: str, connective: Callable[..., Term], read: Callable[[], Term]) -> Term:
+        parts, start = [read()], self.token
+        while self.take(sign) or self.take_sequence(",", sign):
+            parts.append(read())
+        if len(parts) == 1:
+            return parts[0]
+        with self.placing(start):
+            return connective(*parts)
+
+    def listed(self) -> list[Term]:
+        """Things between commas. In `x, y > 0` and `0 < p, q < 1` the relation is said of each name."""
+        subjects = self._shared_subjects()
+        if subjects is None:
+            items = [self.statement()]
+            return items + self.listed() if self.take(",") else items
+        first, last = subjects[0], subjects[-1]
+        head, tail, items = self.tokens[self.index : first.start], self.tokens[last.stop :], []
+        for subject in subjects:
+            one = Parser(head + self.tokens[subject] + tail, self.source, self.scope)
+            items.append(one.statement())
+        self.index = last.stop + one.index - len(head) - (last.stop - last.start)
+        return items + self.listed() if self.take(",") else items
+
+    def _shared_subjects(self) -> list[slice] | None:
+        start = self.index
+        lower_bound = next((i for i, t in self.level() if t.text in (",", *RELATIONS)), None)
+        if lower_bound is None:
+            return None
+        if self.tokens[lower_bound].text != ",":
+            if self.at_name or self.tokens[lower_bound].text not in ("<", r"\le"):
+                return None
+            self.index = lower_bound + 1
+        signs, subjects = RELATION_SIGNS if self.index == start else ("<", r"\le"), []
+        while self.at_name:
+            begin = self.index
+            self.name()
+            subjects.append(slice(begin, self.index))
+            if not self.take(","):
+                break
+        shared = (
+            len(subjects) > 1 and self.index == subjects[-1].stop and self.at(*signs) and not self.at(r"\perp", r"\to")
+        )
+        self.index = start
+        return subjects if shared else None
+
+    def chain(self) -> Term:
+        if self.take(r"\neg"):
+            with self.scope.deeper():
+                return logic.not_(self.chain())
+        left = self.set_expression()
+        if self.at(r"\perp", r"\to"):
+            return self.dependence(left)
+        links = []
+        while self.at(*RELATION_SIGNS[:-2]):
+            sign = self.advance()
+            with self.placing(sign):
+                right = self.set_expression()
+                links.append(self._relation(sign.text, left, right))
+            left = right
+        return logic.all_of(*links) if links else left
+
+    def _relation(self, sign: str, left: Term, right: Term) -> Term:
+        if sign in (r"\in", r"\notin"):
+            inside = self._membership(left, right)
+            return inside if sign == r"\in" else logic.not_(inside)
+        if sign == r"\ll":
+            return tables.dominated(left, right)
+        if sign == r"\sim":
+            return logic.eq(randomness.law_of(self.group_of(left)), right)
+        if sign == r"\perp":
+            self.fail("independence cannot be part of a chain. State it on its own.")
+        if RELATIONS[sign] in build.LOEWNER:
+            for side, other in ((left, right), (right, left)):
+                self.infer(side, other.sort if isinstance(other.sort, Matrix) and other.sort.rows else Matrix("n", "n"))
+        return build.relation(RELATIONS[sign], left, right)
+
+    def _membership(self, element: Term, within: Term) -> Term:
+        if isinstance(within.sort, Table):
+            finite = isinstance(element.sort, RandomVariable)
+            return logic.eq((randomness.at_random if finite else tables.at)(within, element), 1)
+        return collections.member(build.operand(element), build.as_set(within))
+
+    @staticmethod
+    def group_of(term: Term) -> Term:
+        return term if term.op == "tuple" else collections.tuple_(term)
+
+    def variables(self) -> Term:
+        """Random variables side by side, with commas or brackets or neither: X, Y or (X, Y) or XY."""
+        found: list[Term] = []
+        while self.at_name or self.at("("):
+            token = self.token
+            if self.take("("):
+                with self.scope.deeper():
+                    found += self.variables().args
+                self.expect(")")
+            else:
+                name = self.name()
+                if name in self.scope.draws:
+                    self.fail(f"{name} has a named law, but this needs a variable on a finite alphabet.", token)
+                found.append(Symbol(name, self.scope.sorts.get(name, REAL)))
+                with self.placing(token):
+                    randomness.variable_sort(found[-1])
+            self.take(",")
+        if not found:
+            self.unexpected("a random variable is needed here.")
+        return collections.tuple_(*found)
+
+    def dependence(self, left: Term) -> Term:
+        with self.placing(self.token):
+            groups = [self.group_of(left)]
+            if self.take(r"\perp"):
+                self.take(r"\perp")
+                other = self.variables()
+                given = self.variables() if self.take("|", r"\mid") else collections.tuple_()
+                return randomness.independent(groups[0], other, given)
+            while self.take(r"\to"):
+                groups.append(self.variables())
+            if len(groups) < 3:
+                self.fail(r"a Markov chain has three variables or more. For a limit, write \lim_{x \to a}.")
+            return randomness.markov_chain(*groups)
+
+    # Expressions
+
+    def set_expression(self) -> Term:
+        left = self.expression()
+        while self.at(r"\cup", r"\cap", r"\setminus") or self._at_plain_union(left):
+            sign = self.advance()
+            with self.placing(sign):
+                right = self.expression()
+                if not isinstance(left.sort, Table):
+                    op = {r"\cap": "intersection", r"\setminus": "difference"}.get(sign.text, "union")
+                    left = apply(op, build.as_set(left), build.as_set(right))
+                elif sign.text == r"\cup":
+                    left = tables.either(left, right)
+                else:
+                    left = tables.both(left, right if sign.text == r"\cap" else tables.complement(right))
+        return left
+
+    def expression(self, last: int | None = None) -> Term:
+        """A sum. With `last`, only the terms that start at or before that token."""
+        start, terms = self.token, [self.signed(self.product)]
+        while self.at(*_SIGNS) and (last is None or self.index < last):
+            start = self.token
+            terms.append(self.signed(self.product))
+        with self.placing(start):
+            return build.sum_of(terms)
+
+    def signed(self, read: Callable[[], Term]) -> Term:
+        if not self.at(*_SIGNS):
+            return read()
+        sign = self.advance()
+        self.met_plus_minus |= sign.text in (r"\pm", r"\mp")
+        negative = sign.text in ("-", r"\mp" if self.upper_sign else r"\pm")
+        with self.placing(sign), self.scope.deeper():
+            term = self.signed(read)
+            return -build.operand(term) if negative else term
+
+    def product(self) -> Term:
+        start, factors = self.token, [self.factor()]
+        with self.placing(start):
+            while True:
+                if self.take(*_TIMES):
+                    factors.append(self.signed(self.factor))
+                elif self.take("/"):
+                    numerator = build.product_of(factors)
+                    factors = [build.quotient(numerator, self._denominator(numerator))]
+                elif self.take(r"\bmod"):
+                    factors = [arithmetic.mod(build.product_of(factors), self.factor())]
+                elif self.at(r"\circ", r"\otimes"):
+                    factors[-1] = self._composed(factors[-1])
+                elif self.at_factor() and not self._at_plain_union(factors[-1]):
+                    factors.append(self._juxtaposed(factors[-1]))
+                else:
+                    return build.product_of(factors)
+
+    def _at_plain_union(self, left: Term) -> bool:
+        return self.at("U") and left.sort in (SET, TUPLE) and self.peek().text in ("(", "[", r"\{", "{")
+
+    def _composed(self, left: Term) -> Term:
+        op = "output_law" if self.advance().text == r"\circ" else "tensor"
+        with self.scope.deeper():
+            right = self.factor()
+            return apply(op, left, self._composed(right) if self.at(r"\circ") else right)
+
+    def _juxtaposed(self, previous: Term) -> Term:
+        if self.token.kind is Kind.NUMBER and isinstance(previous, Number) and self.peek(-1).kind is Kind.NUMBER:
+            self.fail(r"two numbers stand side by side. Join them, or put \cdot between them.")
+        return self.factor()
+
+    def _denominator(self, numerator: Term) -> Term:
+        """In t²/2σ² the letters go below the line, and in 1/2 (a + b) or x/2 log x the rest stays above it."""
+        factors = [self.signed(self.factor)]
+        numerals = isinstance(numerator, Number) and isinstance(factors[0], Number)
+        simple = self.peek(-1).text != ")" and not numerals
+        while self.at_factor() and not self.at_function() and self.token.gap < 2:
+            if numerals and (self.token.gap or not self.at_name):
+                break
+            after_command = self.peek(-1).text.startswith("\\")
+            if not (simple and self.at_name and (self.token.gap == 0 or after_command)):
+                self.fail("it is not clear whether this is above or below the line. Add brackets, or use \\frac.")
+            factors.append(self.factor())
+        return build.product_of(factors)
+
+    def at_function(self) -> bool:
+        signs = (*BIG_OPERATORS, r"\mathbb{E}", r"\mathbb{P}", r"\Var", r"\Cov", r"\KL", r"\frac", r"\logdet")
+        exponential = self.looking_at("e", "^")
+        return exponential or self.at(*signs) or (self.token.text in FUNCTIONS and not self.at(r"\sqrt"))
+
+    def at_factor(self) -> bool:
+        """Whether another factor starts here. A bar opens one only if it has a partner further on."""
+        token = self.token
+        if token.text in ("|", r"\|"):
+            if self.open_bar:
+                return token.text not in self.open_bar and sum(t.text == token.text for _, t in self.level()) % 2 == 0
+            bars = [i for i, t in self.level() if t.text == token.text]
+            return len(bars) % 2 == 0 and not (len(bars) == 2 and bars[1] == bars[0] + 1)
+        return token.kind in (Kind.NUMBER, Kind.NAME) or (token.text in PREFIXES and not self.at(r"\forall", r"\mid"))
+
+    def primary(self) -> Term:
+        token = self.token
+        read = (
+            PREFIXES[Kind.NAME] if self.at_name else PREFIXES.get(token.text if token.kind is Kind.SIGN else token.kind)
+        )
+        if read is None:
+            ended = token.kind is Kind.END
+            self.unexpected("the formula ends too soon." if ended else f'a term is missing before "{token.text}".')
+        with self.placing(token), self.scope.deeper():
+            return read(self)
+
+    def factor(self) -> Term:
+        term = self.primary()
+        while self.at("^", "!", "%", ".T", "_", "'"):
+            with self.placing(self.token):
+                term = self._postfix(term)
+        return term
+
+    def _postfix(self, base: Term) -> Term:
+        matrix = isinstance(build.entry_sort(build.operand(base) if base.op == "tuple" else base), Matrix)
+        if self.take(".T") or self.take_script("^", r"\top") or (matrix and self._take_transpose()):
+            return matrices.transpose(base) if base.op != "tuple" else build.operand(base)
+        if self.take_sequence("!", "!"):
+            return elementary.double_factorial(base)
+        if self.take("!"):
+            return elementary.factorial(build.operand(base))
+        if self.take("%"):
+            return base / 100
+        if self.take_script("^", r"\circ"):
+            return base * elementary.PI / 180
+        if self.take_script("_", "+") or self.take_script("^", "+"):
+            return arithmetic.positive_part(build.operand(base))
+        if self.take_script("_", "-"):
+            return arithmetic.positive_part(-build.operand(base))
+        if isinstance(base.sort, Table) and base.sort.kind == "event" and self.take_script("^", "c", "C"):
+            return tables.complement(base)
+        if (matrix and self.take_sequence("^", "{", "-", r"\top", "}")) or (
+            matrix and self.take_sequence("^", "{", "-", "T", "}")
+        ):
+            return matrices.transpose(matrices.inverse(base))
+        if matrix and self.take("_"):
+            return matrices.entry(base, *self.indices())
+        if not self.take("^"):
+            self.fail(f"{self.token.text} has no meaning after this. Name the object with a definition.")
+        exponent = self.exponent()
+        if (arithmetic.rational(base) or 0) < 0:
+            for symbol in sorted(exponent.free, key=repr):
+                self.infer(symbol, INTEGER)
+        return build.power(base, exponent)
+
+    def _take_transpose(self) -> bool:
+        return self.take("'") or self.take_script(
+            "^", "'", *(letter for letter in "Tt" if not self.scope.knows(letter))
+        )
+
+    def exponent(self) -> Term:
+        """What follows ^: a group, or one thing, itself raised if another ^ follows (2^3^2 is 2^9)."""
+        if self.at("{"):
+            return self.script()
+        with self.scope.deeper():
+            return self.signed(self._tower)
+
+    def _tower(self) -> Term:
+        base = self.single()
+        return build.power(base, self.exponent()) if self.take("^") else base
+
+    def single(self) -> Term:
+        """One token, as TeX would take it, except that a numeral is taken whole and a name keeps its subscript."""
+        if self.token.kind is Kind.NAME and self.peek().text != "_" and not self._called(self.token.text):
+            return self.limit_script()
+        return self.primary()
+
+    def _called(self, name: str) -> bool:
+        callable_ = name in self.scope.definitions or isinstance(self.scope.sort_of(name), Table)
+        return callable_ and self.peek().text == "("
+
+    def script(self) -> Term:
+        """The argument of ^, _ or a command: a group in braces, or one thing."""
+        if not self.take("{"):
+            return self.signed(self.single)
+        with self.inside(), self.scope.deeper():
+            term = self.over(self.statement())
+        self.expect("}")
+        return term
+
+    def script_parser(self) -> "Parser":
+        """A parser for the script that starts here, which can be read more than once; this one moves past it."""
+        start, braced = self.index, self.at("{")
+        self.raw_script()
+        return self.part(start + braced, self.index - braced)
+
+    def part(self, start: int, stop: int) -> "Parser":
+        end = self.tokens[stop]._replace(kind=Kind.END, text="")
+        return Parser([*self.tokens[start:stop], end], self.source, self.scope)
+
+    def limit_script(self) -> Term:
+        """A script that another may follow, as the limits of a sum do."""
+        if self.token.kind is Kind.NAME:
+            return self.script_parser().primary()
+        return self.script()
+
+    def argument(self) -> Term:
+        r"""An argument of \frac or \binom, where a numeral gives one digit."""
+        token = self.token
+        if token.kind is not Kind.NUMBER or len(token.text) == 1 or not token.text[0].isdigit():
+            return self.limit_script()
+        self.digits_taken += 1
+        return Number(int(token.text[0]))
+
+    def over(self, left: Term) -> Term:
+        if self.take(r"\over"):
+            return build.quotient(left, self.expression())
+        return elementary.binomial(left, self.expression()) if self.take(r"\choose") else left
+
+    def indices(self) -> list[Term]:
+        """The subscript of an entry: i, or {i, j}, or {ij}."""
+        if not self.at("{"):
+            return [self.limit_script()]
+        texts = [token.text for _, token in self.level(self.index + 1)]
+        self.advance()
+        if len(texts) == 2 and all(text.isalnum() for text in texts):
+            found = [self.limit_script(), self.limit_script()]
+        else:
+            found = self.arguments_until("}")
+        self.expect("}")
+        return found
+
+    def arguments_until(self, *closers: str) -> list[Term]:
+        with self.inside():
+            found = [] if self.at(*closers) else [self.statement()]
+            while self.take(",", ";"):
+                found.append(self.statement())
+        return found
+
+    @contextmanager
+    def brackets(self) -> Iterator[None]:
+        """Any bracket around the arguments of a function."""
+        pairs = {"(": ")", "[": "]", r"\{": r"\}", "{": "}"}
+        if not self.at(*pairs):
+            self.unexpected("the arguments are missing here. Put them in brackets.")
+        closer = pairs[self.advance().text]
+        with self.inside():
+            yield
+        self.expect(closer)
+
+    def arguments(self) -> list[Term]:
+        with self.brackets():
+            return self.arguments_until(")", "]", r"\}", "}")
+
+    def take_bar(self) -> bool:
+        """The bar of a conditional."""
+        return self.take("|", r"\mid")
+
+    def take_double_bar(self) -> bool:
+        """The bar of a divergence."""
+        return self.take(r"\|") or self.take_sequence("|", "|") or self.take_sequence(r"\mid", r"\mid")
+
+    def proposition(self) -> Term:
+        """Statements between commas, all of which hold."""
+        start = self.token
+        with self.placing(start):
+            parts = self.listed()
+            if any(part.sort != PROPOSITION for part in parts):
+                self.fail("a statement is needed here. Write a relation, such as x > 0.", start)
+            return logic.all_of(*parts)

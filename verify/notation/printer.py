@@ -1,0 +1,281 @@
+"""Printing terms as LaTeX that reads back as the same term, and as Unicode text for a terminal."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from enum import IntEnum
+from fractions import Fraction
+from itertools import pairwise
+
+from verify.language.claims import Prose
+from verify.language.sorts import ALPHABET, PROPOSITION, Table
+from verify.language.terms import Number, Symbol, Term, apply, walk
+from verify.notation.spellings import ACCENTS, LETTERS, SIGNS
+from verify.operators import OPERATORS
+from verify.operators.arithmetic import ONE
+from verify.operators.logic import RELATIONS, TRUE
+
+
+class Level(IntEnum):
+    """How tightly printed text holds together."""
+
+    QUANTIFIER, IMPLICATION, DISJUNCTION, CONJUNCTION, RELATION, SUM, BINDER, PRODUCT, FUNCTION, POWER, ATOM = range(11)
+
+
+Printed = tuple[str, Level]
+_SLOT = re.compile(r"([#%@&~?])(\d+|\*|\+)")
+_CONNECTIVES = {
+    "and": (r"\text{ and }", Level.CONJUNCTION),
+    "or": (r"\text{ or }", Level.DISJUNCTION),
+    "implies": (r"\implies", Level.IMPLICATION),
+    "iff": (r"\iff", Level.IMPLICATION),
+}
+# Before a bracket, these letters would be read as functions.
+_CALLABLE = {"f", "g", "H", "h", "E", "I", "N", "U", "P", "D", r"\Phi", r"\phi", r"\Gamma"}
+
+
+def to_latex(term: Term) -> str:
+    return _Printer(flat=False).show(term)
+
+
+def to_text(term: Term) -> str:
+    return _unicode(_Printer(flat=True).show(term))
+
+
+def prose_to_text(prose: Prose) -> str:
+    return fill(prose, str, to_text)
+
+
+def fill(prose: Prose, words: Callable[[str], str], formula: Callable[[Term], str]) -> str:
+    """Set a sentence, with one function for its words and another for its formulas."""
+    pieces = re.split(r"\{(\d+)\}", prose.template) if prose.terms else [prose.template]
+    return "".join(formula(prose.terms[int(piece)]) if i % 2 else words(piece) for i, piece in enumerate(pieces))
+
+
+def _bracketed(text: str) -> str:
+    tall = re.search(r"\\(frac|sum|int|prod|begin|binom|left)|\^\{[^}]*\^", text)
+    return rf"\left({text}\right)" if tall else f"({text})"
+
+
+class _Printer:
+    def __init__(self, flat: bool) -> None:
+        self.flat = flat  # fractions and tables on one line
+
+    def show(self, term: Term, least: Level = Level.QUANTIFIER) -> str:
+        text, level = self.layout(term)
+        return text if level >= least else _bracketed(text)
+
+    def layout(self, term: Term) -> Printed:
+        if isinstance(term, Number):
+            return self.number(term.value)
+        if isinstance(term, Symbol):
+            name = re.sub(r"^(\\?[A-Za-z]+)", r"\\mathcal{\1}", term.name) if term.sort == ALPHABET else term.name
+            return name.replace("#", ""), Level.POWER if "^" in name or name.endswith("'") else Level.ATOM
+        if term.op in _CONNECTIVES:
+            return self.connective(term)
+        template = OPERATORS[term.op].latex
+        if template is None:
+            printed: Printed = getattr(self, f"layout_{term.op}")(*term.args)
+            return printed
+        return self.from_template(term, template if isinstance(template, str) else template(*term.args))
+
+    def from_template(self, term: Term, template: str) -> Printed:
+        if template == "#1":
+            return self.layout(term.args[0])
+        infix = template.startswith("%")
+        text = _SLOT.sub(lambda slot: self.slot(term, slot[1], slot[2], infix), template)
+        if term.sort == PROPOSITION:
+            return text, Level.QUANTIFIER if OPERATORS[term.op].scope else Level.RELATION
+        if infix or re.search(r"%\d( \\, d#1)?$", template):
+            return text, Level.BINDER if term.op != "weighted_log" else Level.PRODUCT
+        if template.endswith("&1"):
+            return text, Level.FUNCTION
+        return text, Level.POWER if re.match(r"@1[\^!_]", template) else Level.ATOM
+
+    def slot(self, term: Term, mark: str, which: str, infix: bool) -> str:
+        if not which.isdigit():
+            return ", ".join(map(self.show, term.args[which == "+" :]))
+        arg = term.args[int(which) - 1]
+        if mark in "~?":
+            text = ", ".join(map(self.show, arg.args))
+            return f"({text})" if mark == "?" and len(arg.args) > 1 else text
+        if mark == "&":
+            text, level = self.layout(arg)
+            bare = isinstance(arg, Symbol | Number) or arg.op in ("at", "mass", "abs", "cardinality", "pi", "det")
+            return text if (bare or (arg.op == "div" and not self.flat)) and level >= Level.POWER else _bracketed(text)
+        return self.show(
+            arg, {"@": Level.ATOM, "%": Level.PRODUCT if infix else Level.BINDER}.get(mark, Level.QUANTIFIER)
+        )
+
+    def number(self, value: Fraction) -> Printed:
+        if value < 0:
+            return "-" + self.number(-value)[0], Level.SUM
+        if max(value.numerator, value.denominator).bit_length() > 10_000:
+            return f"{Decimal(value.numerator) / Decimal(value.denominator):.12e}".replace("e+", "e"), Level.PRODUCT
+        places = next((k for k in range(len(str(value.denominator)) + 4) if 10**k % value.denominator == 0), None)
+        if places is None:
+            return self.layout_div(Number(value.numerator), Number(value.denominator))
+        digits = str(int(value * 10**places)).rjust(places + 1, "0")
+        return f"{digits[:-places]}.{digits[-places:]}" if places else digits, Level.ATOM
+
+    def connective(self, term: Term) -> Printed:
+        parts = term.args
+        if term.op == "and" and all(
+            a.op in RELATIONS and b.op in RELATIONS and a.args[1] == b.args[0] for a, b in pairwise(parts)
+        ):
+            return self.show(parts[0]) + "".join(
+                f" {relation_sign(p.op)} {self.show(p.args[1])}" for p in parts[1:]
+            ), Level.RELATION
+        sign, level = _CONNECTIVES[term.op]
+        return f" {sign} ".join(self.show(part, Level(level + 1)) for part in parts), level
+
+    def layout_add(self, *terms: Term) -> Printed:
+        pieces = []
+        for i, term in enumerate(terms):
+            text, level = self.layout(term)
+            later = {symbol.name for other in terms[i + 1 :] for symbol in other.free} if "_" in text else set()
+            negative = term.op == "neg" or (isinstance(term, Number) and term.value < 0)
+            captures = later and any(repr(t.args[0]) in later for t in walk(term) if t.args and OPERATORS[t.op].scope)
+            if (level <= Level.SUM and not negative) or (captures and level <= Level.PRODUCT):
+                text = _bracketed(text)
+            pieces.append(text if i == 0 else f"- {text[1:]}" if text.startswith("-") and negative else f"+ {text}")
+        return " ".join(pieces), Level.SUM
+
+    def layout_neg(self, term: Term) -> Printed:
+        return "-" + self.show(term, Level.BINDER), Level.SUM
+
+    def layout_mul(self, *factors: Term) -> Printed:
+        text, level, previous = "", Level.ATOM, None
+        for i, factor in enumerate(factors):
+            piece, own = self.layout(factor)
+            last = i == len(factors) - 1
+            chained = factor.op == "matmul"
+            if own < Level.BINDER or (own == Level.BINDER and not last) or (own == Level.PRODUCT and not chained):
+                piece, own = _bracketed(piece), Level.ATOM
+            if previous is not None:
+                text += r" \cdot " if self.needs_dot(previous, level, piece, own) else " "
+            text, level, previous = text + piece, own, factor
+        return text, Level.BINDER if level == Level.BINDER else Level.PRODUCT
+
+    @staticmethod
+    def needs_dot(previous: Term, previous_level: Level, piece: str, level: Level) -> bool:
+        if piece[0].isdigit() or (previous_level == Level.FUNCTION and level != Level.FUNCTION):
+            return True
+        if isinstance(previous, Number):
+            return re.match(r"\\frac\{[\d.]+\}\{[\d.]+\}", piece) is not None
+        named = previous.op == "defined" or isinstance(previous.sort, Table) or repr(previous) in _CALLABLE
+        return named and previous.op in ("symbol", "defined") and piece.startswith(("(", r"\left("))
+
+    def layout_matmul(self, *factors: Term) -> Printed:
+        return " ".join(self.show(factor, Level.POWER) for factor in factors), Level.PRODUCT
+
+    def layout_div(self, top: Term, bottom: Term) -> Printed:
+        if self.flat:
+            return f"{self.show(top, Level.PRODUCT)}/{self.show(bottom, Level.POWER)}", Level.PRODUCT
+        return rf"\frac{{{self.show(top)}}}{{{self.show(bottom)}}}", Level.POWER
+
+    def layout_in_base(self, quantity: Term, base: Term) -> Printed:
+        return self.layout_div(quantity, apply("log", base))
+
+    def layout_pow(self, base: Term, exponent: Term) -> Printed:
+        text = self.show(base, Level.ATOM)
+        if text in ("H", r"\chi") or base.op in ("exp", "expectation", "mean_under"):
+            text = _bracketed(self.show(base))
+        return f"{text}^{{{self.in_script(exponent)}}}", Level.POWER
+
+    def in_script(self, exponent: Term) -> str:
+        """A simple fraction in an exponent is set with a slash."""
+        simple = exponent.op == "div" and isinstance(exponent.args[1], Number) and len(self.show(exponent.args[0])) < 12
+        return (
+            _Printer(flat=True).show(exponent)
+            if simple and "frac" not in self.show(exponent.args[0])
+            else self.show(exponent)
+        )
+
+    def layout_exp(self, exponent: Term) -> Printed:
+        if exponent == ONE:
+            return "e", Level.ATOM
+        text = self.in_script(exponent)
+        if len(text) > 32 or r"\frac" in text:
+            return r"\exp" + _bracketed(self.show(exponent)), Level.FUNCTION
+        return f"e^{{{text}}}", Level.POWER
+
+    def layout_cases(self, *parts: Term) -> Printed:
+        tests = [r"\text{otherwise}" if test == TRUE else rf"\text{{if }} {self.show(test)}" for test in parts[1::2]]
+        rows = [(self.show(value), test) for value, test in zip(parts[::2], tests, strict=True)]
+        if self.flat:
+            return r"\{" + "; ".join(map(" ".join, rows)) + r"\}", Level.ATOM
+        return r"\begin{cases} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{cases}", Level.POWER
+
+    def layout_matrix(self, width: Number, *entries: Term) -> Printed:
+        step = int(width.value)
+        rows = [list(map(self.show, entries[i : i + step])) for i in range(0, len(entries), step)]
+        if self.flat:
+            return "[" + ", ".join(row[0] if step == 1 else f"[{', '.join(row)}]" for row in rows) + "]", Level.ATOM
+        return r"\begin{bmatrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{bmatrix}", Level.ATOM
+
+    def layout_defined(self, _body: Term, label: Term, *args: Term) -> Printed:
+        name, *separators = repr(label.args[0]).split(":")
+        texts = list(map(self.show, args))
+        if name == r"\langle":
+            return rf"\left\langle {texts[0]} \right\rangle", Level.ATOM
+        if r"\mid" in separators:
+            split = len(separators) - separators.index(r"\mid")
+            texts = texts[split:] + texts[:split]
+        gaps = [", " if s == "," else f" {s} " for s in separators] or [", "] * (len(args) - 1)
+        inside = "".join(text + gap for text, gap in zip(texts, [*gaps, ""], strict=False))
+        return name + _bracketed(inside) if args else name, Level.POWER if "^" in name and not args else Level.ATOM
+
+
+def relation_sign(op: str) -> str:
+    template = OPERATORS[op].latex
+    assert isinstance(template, str)
+    return template.split()[1]
+
+
+_CHARACTERS = SIGNS | LETTERS | {r"\mid": "|", r"\{": "⦃", r"\}": "⦄", r"\,": "", r"\bmod": "mod"}
+_SUPERSCRIPTS = str.maketrans("0123456789-⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ")
+_SUBSCRIPTS = str.maketrans("0123456789+", "₀₁₂₃₄₅₆₇₈₉₊")
+_INNERMOST = re.compile(r"(\\[a-zA-Z]+|[\^_√])?(?:\[([^\[\]]*)\])?\{([^{}]*)\}")
+
+
+def _unicode(latex: str) -> str:
+    text = re.sub(r"\\(left|right|middle)(?![a-z])\.?", "", latex)
+    text = re.sub(
+        r"\\math(?:bb|bf)\{\w\}|\\[a-zA-Z]+|\\.", lambda command: _CHARACTERS.get(command[0], command[0]), text
+    )
+    while (simpler := _INNERMOST.sub(_flatten, text)) != text:
+        text = simpler
+    text = re.sub(r"\\([a-zA-Z]+)(?: (?=\())?", r"\1", text).replace("_+", "₊").replace("⦃", "{").replace("⦄", "}")
+    return (
+        re.sub(r" +", " ", text)
+        .replace("⟨ ", "⟨")
+        .replace(" ⟩", "⟩")
+        .replace("⟫⟪", ", ")
+        .replace("⟪", "(")
+        .replace("⟫", ")")
+    )
+
+
+def _flatten(group: re.Match[str]) -> str:
+    command, option, inner = group[1] or "", group[2], group[3].strip() if group[1] != r"\text" else group[3]
+    grouped = inner if len(inner) == 1 or inner.isdigit() or (command == "_" and inner.isalnum()) else f"({inner})"
+    if command in ("^", "_"):
+        small = inner.translate(_SUPERSCRIPTS if command == "^" else _SUBSCRIPTS)
+        return small if all(a != b for a, b in zip(small, inner, strict=True)) else command + grouped
+    if command == "√":
+        return f"({inner})^(1/({option}))" if option else command + grouped
+    if command in ACCENTS:
+        return inner + ACCENTS[command]
+    if command == r"\mathcal":
+        return _script_letter(inner)
+    return {r"\binom": f"binomial⟪{inner}⟫", "": f"{f'[{option}]' if option else ''}⟪{inner}⟫"}.get(command, inner)
+
+
+def _script_letter(letter: str) -> str:
+    for name in (f"MATHEMATICAL SCRIPT CAPITAL {letter}", f"SCRIPT CAPITAL {letter}"):
+        with suppress(KeyError):
+            return unicodedata.lookup(name)
+    return letter

@@ -1,0 +1,225 @@
+"""Reading a whole claim: its givens, then its statement."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+
+from verify.language.claims import Claim, Prose
+from verify.language.errors import InputError, LimitError, SortError
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, Matrix, RandomVariable, Sort, Table
+from verify.language.terms import Number, Symbol, Term, walk
+from verify.notation import binders as binders
+from verify.notation import brackets as brackets
+from verify.notation import names as names
+from verify.notation.givens import Givens
+from verify.notation.parser import Parser
+from verify.notation.scope import Inferred, Scope
+from verify.notation.tokens import Kind, tokenize
+from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness, tables
+
+MAX_DEPTH = 100
+MAX_SIZE = 50_000  # operators, once definitions are written out
+_MOST_INFERENCES = 100
+
+LogBase = str | int | float | None
+
+
+def read_claim(statement: str, given: Sequence[str] | str = (), log_base: LogBase = None) -> Claim:
+    """Read a statement under its givens, or raise InputError."""
+    return read_together([statement], given, log_base, _statement)[0]
+
+
+def read_expression(text: str, given: Sequence[str] | str = (), log_base: LogBase = None) -> Claim:
+    """Read a term of any sort, which becomes the `statement` of the result. A list or a ± gives a set."""
+    return read_together([text], given, log_base)[0]
+
+
+def _statement(p: Parser) -> Term:
+    quantifier = next((i for i, t in p.level() if i and (t.text == r"\forall" or t.text in (r"\if", r"\where"))), None)
+    if quantifier is None or p.tokens[quantifier - 1].text in (":", r"\implies", r"\iff", r"\land", r"\lor", r"\neg"):
+        return logic.any_of(*p.both_signs(p.proposition))
+    # A trailing "for all x > 0" is a hypothesis.
+    head = p.part(0, quantifier - (p.tokens[quantifier - 1].text == ","))
+    p.index = quantifier + 1
+    p.take(r"\all")
+    ranges = [term for term in p.listed() if not isinstance(term, Symbol)]
+    statement = head.whole(lambda: _statement(head))
+    return logic.implies(logic.all_of(*ranges), statement) if ranges else statement
+
+
+def _expression(p: Parser) -> Term:
+    items = [item for option in p.both_signs(p.listed) for item in option]
+    if len(items) == 1:
+        return items[0]
+    if any(item.sort != PROPOSITION for item in items):
+        return collections.finite_set(*dict.fromkeys(items))
+    # x = 1, x = 2 lists solutions; x = 1, y = 2 is one of them.
+    alternatives = all(item.op == "eq" and item.args[0] == items[0].args[0] for item in items)
+    return (logic.any_of if alternatives or any(t.text in (r"\pm", r"\mp") for t in p.tokens) else logic.all_of)(*items)
+
+
+def read_together(
+    texts: Sequence[str],
+    given: Sequence[str] | str = (),
+    log_base: LogBase = None,
+    read: Callable[[Parser], Term] = _expression,
+) -> list[Claim]:
+    """Read several texts under the same givens, so that a name has one sort in all of them."""
+    givens = [given] if isinstance(given, str) else list(given or ())
+    if not all(isinstance(text, str) for text in (*texts, *givens)):
+        raise InputError("a formula and each of its givens must be a string.")
+    try:
+        return _with_inference(texts, givens, _base(log_base), read, square_channels=False)
+    except SortError as error:
+        # K ∘ L ∘ P and D(K ∘ P ‖ P) need channels from the alphabet to itself.
+        if not any("channel" in text for text in givens):
+            raise
+        try:
+            return _with_inference(texts, givens, _base(log_base), read, square_channels=True)
+        except SortError:
+            raise error from None
+
+
+def _base(log_base: LogBase) -> Term | None:
+    if log_base is None:
+        return None
+    base = read_expression(str(log_base)).statement
+    if base != elementary.E and (arithmetic.rational(base) or 0) <= 1:
+        raise InputError(f"log_base is {log_base}, but it must be e or a number above 1.")
+    return None if base == elementary.E else base
+
+
+def _with_inference(
+    texts: Sequence[str], givens: list[str], base: Term | None, read: Callable[[Parser], Term], square_channels: bool
+) -> list[Claim]:
+    inferred: dict[str, Sort] = {}
+    for _ in range(_MOST_INFERENCES):
+        try:
+            return _read(texts, givens, Givens(Scope(base, dict(inferred)), square_channels), read, inferred)
+        except Inferred as found:
+            sizes = (found.sort.rows, found.sort.columns) if isinstance(found.sort, Matrix) else ()
+            if any(str(size).startswith("#") for size in sizes):
+                advice = rf'Add "{found.name} \in \mathbb{{R}}^n" to given, and sum from 1 to n.'
+                raise InputError(f"{found.name} is indexed, but its length is not known. {advice}") from None
+            inferred[found.name] = found.sort
+            inferred |= {size: INTEGER for size in sizes if isinstance(size, str)}
+    raise LimitError(f"more than {_MOST_INFERENCES} names here are not declared. Declare them in the givens.")
+
+
+def _read(
+    texts: Sequence[str], givens: list[str], reader: Givens, read: Callable[[Parser], Term], inferred: dict[str, Sort]
+) -> list[Claim]:
+    hypotheses = [_certain(_within_limits(hypothesis)) for hypothesis in reader.read(givens)]
+    terms = []
+    for text in texts:
+        p = Parser(tokenize(text), text, reader.scope)
+        if p.token.kind is Kind.END:
+            raise InputError("there is no formula here.")
+        with p.placing(p.token):
+            terms.append(_certain(_within_limits(p.whole(lambda p=p: read(p)))))  # type: ignore[misc]
+    everything = Claim(collections.tuple_(*terms), tuple(hypotheses))
+    # An undeclared n that ends a sum is taken for a positive integer, and the verdict says so.
+    counts = [n for n in everything.symbols if inferred.get(n.name) == INTEGER and n not in everything.dimensions]
+    unbounded = [n for n in counts if not any(n in hypothesis.free for hypothesis in hypotheses)]
+    hypotheses += [logic.ge(n, 1) for n in unbounded]
+    presumed = [Prose("{0} is a positive integer" if n in unbounded else "{0} is an integer", n) for n in counts]
+    presumed += _presumed_independence(terms + hypotheses, reader.independent)
+    setting = (*_declarations(everything), *reader.setting)
+    return [Claim(term, tuple(dict.fromkeys(hypotheses)), setting, tuple(presumed)) for term in terms]
+
+
+def _within_limits(term: Term) -> Term:
+    depth: dict[int, int] = {}
+    size: dict[int, int] = {}
+    stack = [term]
+    while stack:
+        node = stack[-1]
+        if unseen := [arg for arg in node.args if id(arg) not in depth]:
+            stack += unseen
+            continue
+        depth[id(node)] = 1 + max((depth[id(arg)] for arg in node.args), default=0)
+        size[id(stack.pop())] = 1 + sum(size[id(arg)] for arg in node.args)
+    if depth[id(term)] > MAX_DEPTH or size[id(term)] > MAX_SIZE:
+        raise LimitError(f"this is more than {MAX_DEPTH} operators deep or {MAX_SIZE:,} in all. Split it up.")
+    return term
+
+
+def _certain(term: Term) -> Term:
+    """Refuse what has no value; a statement about random variables is one that holds surely."""
+    if any(part.sort == Matrix(None, None) for part in walk(term)):
+        if term.sort != Matrix(None, None):
+            raise InputError("the size of I cannot be told here. Write it as I_n.")
+    if not randomness.random_parts(term):
+        return term
+    if term.sort != PROPOSITION:
+        raise InputError(r"this is random. Take its expectation, or a probability, as in \mathbb{E}[X].")
+    return logic.all_of(
+        *(randomness.surely(part) if randomness.random_parts(part) else part for part in logic.conjuncts(term))
+    )
+
+
+def _presumed_independence(terms: list[Term], stated: list[set[str]]) -> list[Prose]:
+    groups = set()
+    for term in terms:
+        for part in walk(term):
+            if part.op in ("expectation", "probability", "variance", "covariance", "surely"):
+                draws = {t for arg in part.args for t in randomness.random_parts(arg)}
+                groups.add(tuple(sorted(repr(t.args[0].args[0]) if t.args else "" for t in draws)))
+    named = [tuple(filter(None, group)) for group in sorted(groups) if len(group) > 1 and any(group)]
+    return [
+        Prose(
+            "{0} are independent" if len(group) > 1 else "{0} is independent of the rest", _listed(map(Symbol, group))
+        )
+        for group in named
+        if not any(set(group) <= names for names in stated)
+    ]
+
+
+def _listed(terms: Iterable[Term]) -> Term:
+    terms = list(terms)
+    return collections.series(*terms) if len(terms) > 1 else terms[0]
+
+
+def _declarations(claim: Claim) -> list[Prose]:
+    symbols = [symbol for symbol in claim.symbols if symbol.sort != REAL and symbol not in claim.dimensions]
+    several = len({a for s in symbols if isinstance(s.sort, Table) for a in s.sort.alphabets}) > 1
+
+    def kind(symbol: Symbol) -> str:
+        sort = symbol.sort
+        shared = isinstance(sort, RandomVariable) and sum(a == sort.alphabet for _, a in sort.family) > 1
+        return repr(sort.alphabet if shared else None) if isinstance(sort, RandomVariable) else repr(sort)
+
+    return [_describe(list(group), several) for _, group in groupby(sorted(symbols, key=kind), key=kind)]
+
+
+def _describe(symbols: list[Symbol], name_alphabets: bool) -> Prose:
+    sort, subject, many = symbols[0].sort, _listed(symbols), len(symbols) > 1
+
+    def noun(word: str) -> str:
+        return f"{{0}} are {word}s" if many else f"{{0}} is {'an' if word[0] in 'aeiou' else 'a'} {word}"
+
+    if isinstance(sort, Matrix):
+        return Prose("{0}", _in_space(subject, sort))
+    if isinstance(sort, Letter):
+        return Prose(noun("letter") + " of {1}", subject, tables.alphabet_symbol(sort.alphabet))
+    if isinstance(sort, RandomVariable):
+        shared = sum(alphabet == sort.alphabet for _, alphabet in sort.family) > 1
+        return Prose(noun("random variable") + " on {1}" * shared, subject, tables.alphabet_symbol(sort.alphabet))
+    if not isinstance(sort, Table):
+        return Prose(noun("integer"), subject)
+    alphabets = [tables.alphabet_symbol(name) for name in sort.alphabets]
+    if sort.kind in tables.CHANNELS:
+        return Prose(
+            noun(sort.kind) + " from {1} to {2}", subject, collections.cartesian(*alphabets[:-1]), alphabets[-1]
+        )
+    text = noun(sort.kind) + " on {1}" * name_alphabets + " with values in {2}" * isinstance(sort.value, Matrix)
+    values = [_space(sort.value)] if isinstance(sort.value, Matrix) else []
+    return Prose(text, subject, collections.cartesian(*alphabets), *values)
+
+
+def _space(sort: Matrix) -> Term:
+    sizes = [matrices.size_term(size) for size in (sort.rows, sort.columns)]
+    return collections.real_space(*sizes[: 1 if sizes[1] == Number(1) else 2])
+
+
+def _in_space(subject: Term, sort: Matrix) -> Term:
+    return collections.belongs(subject, _space(sort))

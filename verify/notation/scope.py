@@ -1,0 +1,99 @@
+"""What names mean while a claim is read: declarations, definitions, and the variables that are bound."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from verify.language.errors import LimitError
+from verify.language.sorts import Letter, Matrix, RandomVariable, Sort, Table
+from verify.language.terms import Symbol, Term
+from verify.notation.tokens import Token
+
+MAX_NESTING = 50
+MAX_READING_STEPS = 200_000
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`name(parameters) := body`. The body is read at each call, when the sorts of the arguments are known."""
+
+    parameters: tuple[str, ...]
+    separators: tuple[str, ...]  # between the parameters: commas, or the bars of d(a‖b) and q(y|x)
+    body: list[Token]
+    source: str
+
+
+class Inferred(Exception):
+    """The use of an undeclared name shows its sort. Reading starts again, so that every use agrees."""
+
+    def __init__(self, name: str, sort: Sort) -> None:
+        super().__init__(name, sort)
+        self.name, self.sort = name, sort
+
+
+@dataclass
+class Scope:
+    log_base: Term | None = None
+    sorts: dict[str, Sort] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    draws: dict[str, Term] = field(default_factory=dict)
+    bound: dict[str, Symbol] = field(default_factory=dict)
+    expanding: list[str] = field(default_factory=list)
+    reading_givens: bool = False
+    nesting: int = 0
+    steps: int = 0
+
+    def knows(self, name: str) -> bool:
+        return name in self.bound or name in self.sorts or name in self.definitions or name in self.draws
+
+    def sort_of(self, name: str) -> Sort | None:
+        return self.bound[name].sort if name in self.bound else self.sorts.get(name)
+
+    @property
+    def alphabets(self) -> list[str]:
+        found: list[str] = []
+        for sort in self.sorts.values():
+            if isinstance(sort, Table):
+                found += sort.alphabets
+            elif isinstance(sort, RandomVariable | Letter):
+                found.append(sort.alphabet)
+        return list(dict.fromkeys(found))
+
+    @property
+    def has_matrices(self) -> bool:
+        sorts = [*self.sorts.values(), *(draw.sort for draw in self.draws.values())]
+        return any(isinstance(sort.value if isinstance(sort, Table) else sort, Matrix) for sort in sorts)
+
+    def variable_for(self, letter: str) -> Symbol | None:
+        """The random variable whose outcomes go by this name: X for x or x', and X_1 for x_1."""
+        name = (letter[0].upper() + letter[1:]).rstrip("'")
+        sort = self.sorts.get(name)
+        return Symbol(name, sort) if isinstance(sort, RandomVariable) else None
+
+    def letter_sorts(self, name: str) -> list[Sort]:
+        """The sorts that a letter may have, the likeliest first: x comes from 𝒳."""
+        variable = self.variable_for(name)
+        own = variable.sort.alphabet if variable and isinstance(variable.sort, RandomVariable) else name[0].upper()
+        return [Letter(alphabet) for alphabet in sorted(self.alphabets, key=lambda alphabet: alphabet != own)]
+
+    @contextmanager
+    def binding(self, *symbols: Symbol) -> Iterator[None]:
+        outer = self.bound
+        self.bound = outer | {symbol.name: symbol for symbol in symbols}
+        try:
+            yield
+        finally:
+            self.bound = outer
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        self.steps += 1
+        if self.nesting >= MAX_NESTING:
+            raise LimitError(f"this is nested more than {MAX_NESTING} deep. Name its parts with definitions.")
+        if self.steps > MAX_READING_STEPS:
+            raise LimitError("this takes too long to read once its definitions are written out. Simplify it.")
+        self.nesting += 1
+        try:
+            yield
+        finally:
+            self.nesting -= 1
