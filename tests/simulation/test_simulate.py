@@ -255,3 +255,7 @@ def test_a_theory_for_an_unmeasured_quantity_stops_the_sweep_at_once(tasks_run):
     with pytest.raises(InputError, match="measured value, but not height"):
         simulate(shifted, mu=1, theory={"height": 1})
     assert len(tasks_run) == 1
+
+
+def test_the_default_grid_keeps_the_dense_point_for_small_sizes():
+    assert [EXPERIMENTS["lasso"].points({"d": d})[0]["lam"] for d in (800, 4000)] == [0, 0.1]

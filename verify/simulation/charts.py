@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
@@ -31,6 +32,8 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
+_LEGEND_WIDTH = 84  # in characters
+_MARKUP = re.compile(r"\\[a-z]+|[$_^{}]")
 _FORMATS = (".png", ".pdf", ".svg")
 
 
@@ -109,10 +112,10 @@ class Chart:
         _draw_bars(axes, [series for series in self.series if isinstance(series, ErrorBars)])
         _draw_curves(axes, [series for series in self.series if isinstance(series, Curve)])
         _draw_histograms(axes, [series for series in self.series if isinstance(series, Histogram)])
-        if len(self.series) > 8:
-            figure.legend(loc="outside right upper", frameon=False, fontsize=7)
-        elif len(self.series) > 1:
-            axes.legend(frameon=False)
+        if len(self.series) > 1:
+            columns = max(1, _LEGEND_WIDTH // (6 + max(len(_MARKUP.sub("", each.label)) for each in self.series)))
+            figure.set_figheight(4 + len(self.series) // columns / 5)
+            figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=10)
         return figure
 
 
@@ -131,8 +134,11 @@ def _draw_bars(axes: "Axes", series: list[ErrorBars]) -> None:
 
 def _draw_curves(axes: "Axes", series: list[Curve]) -> None:
     for curve, dashes in zip(series, cycle(_DASHES)):
-        marker = "_" if len(curve.x) == 1 else ""
-        axes.plot(curve.x, curve.y, label=curve.label, color="black", ls=dashes, lw=1.3, marker=marker, ms=40, zorder=3)
+        style: dict[str, Any] = {"label": curve.label, "color": "black", "ls": dashes, "lw": 1.3, "zorder": 3}
+        if len(curve.x) == 1:
+            axes.axhline(curve.y[0], **style)
+        else:
+            axes.plot(curve.x, curve.y, **style)
 
 
 def _draw_histograms(axes: "Axes", series: list[Histogram]) -> None:
@@ -142,7 +148,6 @@ def _draw_histograms(axes: "Axes", series: list[Histogram]) -> None:
     for histogram, colour in zip(series, (_COLOURS[2], _COLOURS[0]), strict=True):
         label = f"{histogram.label} ({len(histogram.values)})"
         axes.hist(histogram.values, edges, label=label, histtype="stepfilled", fc=(colour, 0.35), ec=colour)
-    axes.margins(y=0.25)
 
 
 def _csv(rows: list[dict[str, Any]]) -> str:

@@ -65,7 +65,10 @@ class Claim:
 
 @dataclass(frozen=True)
 class Parameter:
-    """`read(name, value)` checks one value. Without a default the parameter is left out unless it is given."""
+    """`read(name, value)` checks one value. Without a default the parameter is left out unless it is given.
+
+    A default may be a function of the values of earlier parameters.
+    """
 
     read: Callable[[str, Any], Any]
     default: Any = None
@@ -97,9 +100,9 @@ class Experiment:
     def points(self, grid: Mapping[str, Any]) -> list[Point]:
         for name in grid.keys() - self.parameters.keys():
             raise InputError(f"{self.name} has no parameter {name}. It takes: {', '.join(self.parameters) or 'none'}.")
-        axes = {}
+        axes: dict[str, list[Any]] = {}
         for name, parameter in self.parameters.items():
-            given = parameter.default if grid.get(name) is None else grid[name]
+            given = evaluate(parameter.default, axes) if grid.get(name) is None else grid[name]
             if given is not None:
                 axes[name] = [parameter.read(name, value) for value in values_of(name, given)]
         return [self.complete(point) for point in span(axes)]

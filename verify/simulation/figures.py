@@ -22,20 +22,21 @@ def chart_of(experiment: Experiment, finding: Finding, samples: int) -> Chart:
     points = [comparison.point for comparison in comparisons]
     axis, others = _layout(experiment, points)
     values = list(dict.fromkeys(point.get(axis, "") for point in points))
-    names = [] if all(isinstance(value, int | float) for value in values) else values
-    log_x = not names and _spans_decades(values)
+    names = [] if len(values) > 1 and all(isinstance(value, int | float) for value in values) else values
+    # A few sizes, such as 50, 200 and 800, are usually a geometric series.
+    log_x = not names and _spans_decades(values, 10 if len(values) < 5 else _LOG_RANGE)
     groups: dict[str, list[Comparison]] = defaultdict(list)
     for comparison in comparisons if names else sorted(comparisons, key=lambda c: c.point[axis]):
-        groups[_caption(experiment, comparison.point, others)].append(comparison)
+        groups[caption(experiment, comparison.point, others)].append(comparison)
     by_interval = claim.level is not None or claim.statistic != "mean" or finding.counts_events
     bars, curves = [], {}
-    for caption, group in groups.items():
+    for legend, group in groups.items():
         x = [names.index(c.point.get(axis, "")) if names else c.point[axis] for c in group]
-        bars.append(ErrorBars(caption or "simulation", x, *zip(*(_bar(c, by_interval) for c in group), strict=True)))
+        bars.append(ErrorBars(legend or "simulation", x, *zip(*(_bar(c, by_interval) for c in group), strict=True)))
         if claim.theory is not None:
-            curves[caption] = _theory(claim, group, axis, x, log_x)
-    series = [*bars, *_distinct(curves, "prediction" if claim.relation == "=" else "bound")]
-    fixed = _caption(experiment, points[0], [n for n in points[0] if all(p[n] == points[0][n] for p in points)])
+            curves[legend] = _theory(claim, group, axis, x, log_x)
+    series: list[ErrorBars | Curve] = [*bars, *_distinct(curves, "prediction" if claim.relation == "=" else "bound")]
+    fixed = caption(experiment, points[0], [n for n in points[0] if all(p[n] == points[0][n] for p in points)])
     meaning = "confidence intervals from" if by_interval else "mean ± standard deviation of"
     return Chart(
         re.sub(r"[^\w-]", "_", f"{experiment.name}-{claim.quantity}"),
@@ -45,7 +46,7 @@ def chart_of(experiment: Experiment, finding: Finding, samples: int) -> Chart:
         "; ".join(filter(None, [fixed, f"{meaning} {samples:,} samples"])),
         log_x,
         all(min(each.low) > 0 for each in bars) and _spans_decades([y for each in series for y in each.y]),
-        [as_text(name) for name in names],
+        [as_text(describe_value(name)) for name in names],
         [comparison.point | comparison.as_dict() for comparison in comparisons],
     )
 
@@ -60,8 +61,8 @@ def _layout(experiment: Experiment, points: list[Point]) -> tuple[str, list[str]
     return axis, [name for name in varying if len({(point[axis], point[name]) for point in points}) > counts[axis]]
 
 
-def _spans_decades(values: list[Any]) -> bool:
-    return min(values) > 0 and max(values) >= _LOG_RANGE * min(values)
+def _spans_decades(values: list[Any], ratio: float = _LOG_RANGE) -> bool:
+    return min(values) > 0 and max(values) >= ratio * min(values)
 
 
 def _bar(comparison: Comparison, by_interval: bool) -> tuple[float, float, float]:
@@ -87,10 +88,10 @@ def _theory(claim: Claim, group: list[Comparison], axis: str, x: list[Any], log_
 def _distinct(curves: dict[str, tuple[Any, np.ndarray]], word: str) -> list[Curve]:
     if len({y.tobytes() for _, y in curves.values()}) == 1:
         return [Curve(word, *next(iter(curves.values())))]
-    return [Curve(f"{word}, {caption}", *curve) for caption, curve in curves.items()]
+    return [Curve(f"{word}, {legend}", *curve) for legend, curve in curves.items()]
 
 
-def _caption(experiment: Experiment, point: Point, names: list[str]) -> str:
+def caption(experiment: Experiment, point: Point, names: list[str]) -> str:
     return ", ".join(f"{_label(experiment, name)} = {as_text(describe_value(point[name]))}" for name in names)
 
 
@@ -101,5 +102,5 @@ def _label(experiment: Experiment, name: str) -> str:
 def _y_label(claim: Claim) -> str:
     quantity = claim.label or as_text(claim.quantity)
     if claim.level is not None:
-        return f"chance that {quantity} {'deviates from its mean' if claim.above is None else 'exceeds the level'}"
+        return f"chance that {quantity}\n{'deviates from its mean' if claim.above is None else 'exceeds the level'}"
     return quantity if claim.statistic == "mean" else f"variance of {quantity}"

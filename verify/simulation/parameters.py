@@ -78,4 +78,6 @@ def describe_point(point: Point) -> str:
 
 
 def describe_value(value: Any) -> str:
+    if isinstance(value, tuple):  # a prior
+        return "{" + ", ".join(f"{atom:g}: {mass:g}" for atom, mass in value) + "}"
     return f"{value:g}" if isinstance(value, float) else str(value)

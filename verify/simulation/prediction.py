@@ -51,9 +51,14 @@ class Prediction:
     ) -> None:
         self._settings: dict[str, Any] = {"experiment": experiment, "quantity": quantity, "samples": samples}
         self._settings |= {"false_alarm": false_alarm, "resolution": resolution}
-        self._claim = {"theory": theory, "relation": relation, "statistic": statistic, "allowance": allowance}
+        self._claim: dict[str, Any] = {
+            "theory": theory,
+            "relation": relation,
+            "statistic": statistic,
+            "allowance": allowance,
+        }
         self._claim |= {"above": above, "deviation": deviation}
-        self._grid = {name: values_of(name, values) for name, values in grid.items()}
+        self._grid: dict[str, Any] = {name: values_of(name, values) for name, values in grid.items()}
 
     def but(self, **changes: Any) -> "Prediction":
         """The same prediction with some arguments changed: the short way to write a false variant."""

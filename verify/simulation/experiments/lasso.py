@@ -9,6 +9,7 @@ from verify.language.errors import InputError
 from verify.simulation.charts import Chart, Curve, Histogram
 from verify.simulation.experiment import Claim, Experiment, Parameter, Samples
 from verify.simulation.experiments.matrices import TENTHS
+from verify.simulation.figures import caption
 from verify.simulation.parameters import ANY_SIGN, NON_NEGATIVE, POSITIVE, SIGN_MASS, SIZE, Point, Prior, read_prior
 from verify.simulation.samplers.lasso import Solutions, draws_every_row, soft_threshold, solve_instances
 from verify.simulation.sweep import generator
@@ -21,7 +22,7 @@ _MODEL = {
     "prior": Parameter(read_prior),
 }
 _LAM = r"$\lambda$"
-_RISK = r"$\|\hat x - x_0\|^2 / d$"
+_RISK = r"risk $\|\hat x - x_0\|^2 / d$"
 
 
 def _model(point: Point) -> Point:
@@ -37,6 +38,11 @@ def _complete(point: Point) -> Point:
     if point["lam"] == point["sigma2"] == 0:
         raise InputError("With lam and sigma2 both 0, rounding error decides the support. Make one positive.")
     return point if "prior" in point else {**point, "eps": point.get("eps", EPS)}
+
+
+def _default_penalties(d: list[int]) -> tuple[float, ...]:
+    """λ = 0 needs the whole matrix and cubic time, so at large sizes it must be asked for."""
+    return TENTHS if max(d) <= 1000 else TENTHS[1:]
 
 
 def _rows(point: Point) -> int:
@@ -107,6 +113,10 @@ def _extras(points: list[Point], seed: int) -> list[Chart]:
     return [*histogram, *_optimum_charts(model), _sparsity_chart(model)]
 
 
+def _title(point: Point, *varied: str) -> str:
+    return caption(LASSO, point, [name for name in point if name not in varied])
+
+
 def _histogram(point: Point, seed: int) -> list[Chart]:
     state, rng = _state(point), generator(seed, "histogram", sorted(point.items()))
     if math.isinf(state.tau):
@@ -118,15 +128,15 @@ def _histogram(point: Point, seed: int) -> list[Chart]:
         Histogram(r"LASSO solution $\hat x$", estimate[estimate != 0]),
         Histogram(r"draws of $\eta(X_0 + \tau_* Z;\ \theta_*)$", draws[draws != 0]),
     )
-    title = f"$d$ = {point['d']}, {_LAM} = {point['lam']:g}"
-    return [Chart("lasso-histogram", "non-zero value", "number of coordinates", series, title)]
+    return [Chart("lasso-histogram", "non-zero value", "number of coordinates", series, _title(point))]
 
 
 def _optimum_charts(model: Point) -> list[Chart]:
     deltas = np.geomspace(0.1, 10, 61)
     best = [lasso_optimal(**model | {"delta": delta}) for delta in deltas]
+    title = _title(model, "delta")
     return [
-        Chart(f"lasso-{name}", r"$\delta = n/d$", label, (Curve("state evolution", deltas, values),), log_x=True)
+        Chart(f"lasso-{name}", r"$\delta = n/d$", label, (Curve("state evolution", deltas, values),), title, log_x=True)
         for name, label, values in (
             ("optimal_lambda", r"optimal penalty $\lambda^*(\delta)$", [state.lam for state in best]),
             ("optimal_risk", r"risk at $\lambda^*(\delta)$", [state.risk for state in best]),
@@ -139,7 +149,7 @@ def _sparsity_chart(model: Point) -> Chart:
     held = lasso_optimal(**model)
     nonzero = [(atom, mass) for atom, mass in held.prior if atom]
     total, shares = sum(mass for _, mass in nonzero), np.linspace(0, 1, 33)
-    models = [
+    models: list[Point] = [
         model | {"eps": None, "prior": [(0, max(0, 1 - share * total)), *((a, share * p) for a, p in nonzero)]}
         for share in shares
     ]
@@ -148,13 +158,13 @@ def _sparsity_chart(model: Point) -> Chart:
         Curve(f"{_LAM} held at {held.lam:.4g}", x, [lasso_state(held.lam, **each).risk for each in models]),
         Curve(f"{_LAM} optimal at each point", x, [lasso_optimal(**each).risk for each in models]),
     )
-    return Chart("lasso-risk_vs_eps", label, "risk", series)
+    return Chart("lasso-risk_vs_eps", label, "risk", series, _title(model, "eps", "prior"))
 
 
 LASSO = Experiment(
     "lasso",
     _draw,
-    {"d": Parameter(SIZE, (50, 200, 800), "$d$"), "lam": Parameter(NON_NEGATIVE, TENTHS, _LAM), **_MODEL},
+    {"d": Parameter(SIZE, (50, 200, 800), "$d$"), "lam": Parameter(NON_NEGATIVE, _default_penalties, _LAM), **_MODEL},
     (
         Claim("risk", lambda **point: _state(point).risk, allowance=_risk_allowance, label=_RISK),
         Claim(
@@ -162,7 +172,7 @@ LASSO = Experiment(
             lambda **point: _state(point).nonzero_fraction,
             allowance=_share_allowance,
             unit=0.05,
-            label=r"$\|\hat x\|_0 / d$",
+            label=r"non-zero share $\|\hat x\|_0 / d$",
         ),
     ),
     samples=10,

@@ -45,14 +45,17 @@ SPIKED = Experiment(
     {"n": _N, "lam": _SIGNAL},
     (
         Claim(
-            "top_eigenvalue", limits.spiked_eigenvalue, allowance=_eigenvalue_allowance, label=r"$\lambda_{\max}(Y)$"
+            "top_eigenvalue",
+            limits.spiked_eigenvalue,
+            allowance=_eigenvalue_allowance,
+            label=r"top eigenvalue $\lambda_{\max}(Y)$",
         ),
         Claim(
             "overlap",
             limits.spiked_overlap,
             allowance=lambda n, lam: 2.5 * _critical(n, lam - 1, 2),
             unit=0.25,
-            label=r"$\langle \hat v, v \rangle^2$",
+            label=r"overlap $\langle \hat v, v \rangle^2$",
         ),
     ),
     samples=20,
@@ -90,13 +93,19 @@ OVERLAP = Experiment(
     _draw_overlap,
     {"n": _N, "lam": _SIGNAL, "beta": Parameter(NON_NEGATIVE, label=r"$\beta$")},
     (
-        Claim("free_energy", limits.spherical_free_energy, allowance=_free_energy_allowance, unit=0.25, label="$F_n$"),
+        Claim(
+            "free_energy",
+            limits.spherical_free_energy,
+            allowance=_free_energy_allowance,
+            unit=0.25,
+            label="free energy",
+        ),
         Claim(
             "overlap",
             limits.spherical_overlap,
             allowance=lambda n, lam, beta: 2.5 * _critical(n, lam * min(beta, 1) - 1, 2),
             unit=0.25,
-            label=r"$\langle (\sigma \cdot v)^2 \rangle$",
+            label=r"overlap $\langle (\sigma \cdot v)^2 \rangle$",
         ),
     ),
     samples=20,
