@@ -1,0 +1,121 @@
+"""Inequalities whose sums, integrals and extrema have no closed form: replace one by a bound on the safe side."""
+
+from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rules.calculus.evaluation import Equals, Path, inside_range, put, renamed
+from verify.kernel.rules.calculus.facts import Facts
+from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
+from verify.kernel.rules.reals.normal_form import simplified
+from verify.kernel.rules.reals.regions import AXIOMS
+from verify.kernel.verdict import Axiom
+from verify.language.claims import Claim, Prose
+from verify.language.sorts import REAL
+from verify.language.terms import Symbol, Term, rebuild, substitute
+from verify.operators import conditions
+from verify.operators.arithmetic import ZERO
+from verify.operators.elementary import log
+from verify.operators.logic import all_of, conjuncts, eq, ge, gt, le
+
+MONOTONICITY = Axiom(
+    "monotonicity of integrals and sums",
+    "A larger body has a larger integral, sum, mean or extremum; so has a product of non-negative factors.",
+)
+
+
+def direction(statement: Term, path: Path, facts: Facts) -> tuple[Term, int]:
+    """The subterm at a path, and 1 if making it larger makes the inequality stronger, -1 if making it smaller does."""
+    require(statement.op in ("le", "lt", "ge", "gt") and bool(path), "the statement is not an inequality")
+    sense = 1 if (statement.op in ("le", "lt")) == (path[0] == 0) else -1
+    term = statement.args[path[0]]
+    for index in path[1:]:
+        require(0 <= index < len(term.args), "there is no such subterm")
+        others = [arg for i, arg in enumerate(term.args) if i != index]
+        if term.op == "neg":
+            sense = -sense
+        elif term.op == "mul" or (term.op in ("div", "weighted_log") and index == (term.op == "weighted_log")):
+            for factor in others:
+                require(is_finite(factor), "a factor is not in closed form")
+                sense *= facts.sign(factor)
+        else:
+            require(term.op in ("add", "exp", "log", "sqrt", "max", "min"), f"{term.op} may not be monotone")
+        term = term.args[index]
+    require(sense != 0, "a factor is zero")
+    return term, sense
+
+
+def _estimated(goal: Claim, path: Path, bound: Term, facts: Facts) -> Claim:
+    statement = put(goal.statement, path, bound, goal.hypotheses)
+    facts.need(*(c for c in conditions(statement) if c not in conditions(goal.statement) or has_analytic_part(c)))
+    return goal.showing(statement)
+
+
+@rule(Claim, MONOTONICITY, *AXIOMS)
+def compare_bodies(goal: Claim, path: Path, body: Term, value: Term) -> Reduction:
+    """Bound the body of an integral, sum, product or mean at every point. The new one has the given value."""
+    facts = Facts(goal.hypotheses)
+    target, sense = direction(goal.statement, path, facts)
+    require(target.op in ("integral", "sum", "product", "average") and is_finite(body), "there is no body to bound")
+    target = renamed(target, goal.hypotheses)
+    old, new = target.args[-1], rebuild(target, (*target.args[:-1], body))
+    if target.op == "integral" and all(map(is_finite, target.args[1:3])):
+        facts.need(le(*target.args[1:3]))
+    require(target.op != "integral" or target.args[1].op != "infinity", "the range is reversed")
+    require(target.op != "integral" or target.args[2].op != "neg" or is_finite(target.args[2]), "the range is reversed")
+    within = facts.assuming(*inside_range(target))
+    smaller, larger = (old, body)[::sense]
+    within.need(*conditions(body), le(smaller, larger), *[ge(smaller, 0)] * (target.op == "product"))
+    reduced = _estimated(goal, path, value, facts)
+    relation = le if sense > 0 else ge
+    return Reduction(
+        (*facts.goals, Equals(new, value, goal.hypotheses), reduced),
+        lambda: Prose("Since {0} throughout, {1}.", relation(old, body), relation(target, new)),
+    )
+
+
+@rule(Claim, MONOTONICITY, *AXIOMS)
+def bound_extremum(goal: Claim, path: Path, *data: Term) -> Reduction:
+    """A supremum is at most any bound on its body, and at least its body at any point. `data` is one or the other."""
+    facts = Facts(goal.hypotheses)
+    target, sense = direction(goal.statement, path, facts)
+    require(target.op in ("sup", "inf"), "this is not an extremum")
+    variable, within, body = renamed(target, (*goal.hypotheses, *data)).args
+    require(all(x.sort == REAL for x in variable.free) or len(data) == 1, "the variables are not real")
+    facts.need(*(condition for term in data for condition in conditions(term)))
+    require(all(map(is_finite, data)), "the data are not in closed form")
+    relation = le if sense > 0 else ge
+    if (sense > 0) == (target.op == "sup"):
+        (bound,) = data
+        facts.assuming(within).need(relation(body, bound))
+        reason = Prose("It is enough to bound each value: {0}.", relation(body, bound))
+    else:
+        point: dict[Term, Term] = dict(zip(variable.args or (variable,), data, strict=True))
+        require(is_finite(body) and all(x.sort in (REAL, v.sort) for x, v in point.items()), "this is not a point")
+        facts.need(*conjuncts(substitute(all_of(*conditions(within), within, *conditions(body)), point)))
+        bound = substitute(body, point)
+        reason = Prose("Take {0}, so that {1}.", all_of(*(eq(x, v) for x, v in point.items())), relation(target, bound))
+    reduced = _estimated(goal, path, bound, facts)
+    return Reduction((*facts.goals, reduced), lambda: reason)
+
+
+@rule(Claim, *AXIOMS)
+def take_logarithms(goal: Claim, divisor: Term) -> Reduction:
+    """Compare the logarithms of two positive sides, and divide by a positive number."""
+    statement, facts = goal.statement, Facts(goal.hypotheses)
+    require(statement.op in ("le", "lt", "ge", "gt"), "the statement is not an inequality")
+    require(all(map(is_finite, (*statement.args, divisor))), "a side is not in closed form")
+    facts.need(*conditions(divisor), *(gt(side, 0) for side in (*statement.args, divisor)))
+    left, right = map(log, statement.args)
+    reduced = rebuild(statement, (simplified((left - right) / divisor, facts.region), ZERO))
+    return Reduction(
+        (*facts.goals, goal.showing(reduced)), lambda: Prose("Taking logarithms, it is enough that {0}.", reduced)
+    )
+
+
+@rule(Claim)
+def change_parameter(goal: Claim, old: Symbol, new: Symbol, forward: Term, backward: Term) -> Reduction:
+    """Every value of `old` is `forward` at new = `backward`, so it is enough to treat every value of `new`."""
+    require(old.sort == new.sort == REAL and new.name not in {s.name for s in goal.symbols}, "the symbol is not new")
+    require(is_finite(forward) and is_finite(backward) and old not in forward.free, "this is no change of parameter")
+    back = substitute(forward, {new: backward})
+    needs = (goal.showing(part) for part in (*conditions(backward), *conditions(back), eq(back, old)))
+    statement, *hypotheses = (substitute(part, {old: forward}) for part in goal.parts)
+    return Reduction((*needs, Claim(statement, tuple(hypotheses))), lambda: Prose("Write {0}.", eq(old, forward)))

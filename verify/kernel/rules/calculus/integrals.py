@@ -1,0 +1,244 @@
+"""Integrals, and what they share with sums and averages: linearity, splitting the range, and divergence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import sympy
+
+from verify.backends.symbolic import from_sympy
+from verify.kernel.certificates import require
+from verify.kernel.rules.calculus.evaluation import identity, inside_range
+from verify.kernel.rules.calculus.facts import Expr, Facts
+from verify.kernel.rules.calculus.formulas import formula, is_finite, neat, need_equal
+from verify.kernel.rules.calculus.limits import ENDLESS, LIMITS, limit_value
+from verify.kernel.verdict import Axiom
+from verify.language.claims import Prose
+from verify.language.sorts import INTEGER, REAL
+from verify.language.terms import Symbol, Term, apply, substitute, walk
+from verify.operators import conditions, expand
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, sum_of
+from verify.operators.laws import FAMILIES, density, support
+from verify.operators.logic import eq, ge, gt, le, lt
+
+LINEARITY = Axiom("linearity of integrals and sums", "They are linear in the body and additive in the range.")
+FUNDAMENTAL = Axiom(
+    "the fundamental theorem of calculus",
+    "If F' = f is continuous between a and b, the (improper) integral of f is the limit of F at b less that at a.",
+)
+SUBSTITUTION = Axiom("substitution", "A smooth, strictly monotone change of variable keeps the value of an integral.")
+STANDARD_INTEGRALS = Axiom(
+    "standard integrals",
+    "Euler's integrals for the gamma and beta functions with their derivatives in the exponent, and the integral of a "
+    "Gaussian density against a Gaussian tail, each under the conditions for it to converge.",
+)
+DIVERGENCE = Axiom(
+    "divergence", "A sum or integral of non-negative terms is infinite if they fall no faster than 1/x at infinity."
+)
+
+
+def _parts(term: Term, *ops: str) -> tuple[Symbol, Term, Term, Term]:
+    require(term.op in ops and term.sort in (REAL, INTEGER), f"this is not a number given by {' or '.join(ops)}")
+    x, low, high, body = term.args
+    assert isinstance(x, Symbol)
+    require(all(end in ENDLESS or is_finite(end) for end in (low, high)), "an end is not in closed form")
+    require(term.op != "integral" or x.sort == REAL, "an integral is taken in a real variable")
+    return x, low, high, body
+
+
+def range_of(term: Term, facts: Facts, *ops: str) -> tuple[Symbol, Term, Term, Facts]:
+    """The variable and the ends, and the facts between the ends. An integral must run from left to right."""
+    x, low, high, _ = _parts(term, *ops)
+    facts.need(*conditions(low), *conditions(high))
+    require(low != INFINITY and high != -INFINITY, "the range is reversed")
+    if term.op != "integral":
+        require(all(end in ENDLESS or facts.raw(end).is_integer for end in (low, high)), "an end is not an integer")
+        return x, low, high, facts.assuming(*inside_range(term))
+    if low not in ENDLESS and high not in ENDLESS:
+        facts.need(le(low, high))
+    return x, low, high, facts.assuming(*[lt(low, x)] * (low not in ENDLESS), *[lt(x, high)] * (high not in ENDLESS))
+
+
+def body_formula(term: Term, within: Facts) -> Expr:
+    """An integrand must be smooth between the ends; a summand need only be defined."""
+    x = term.args[0]
+    assert isinstance(x, Symbol)
+    return formula(term.args[3], within, *[x] * (term.op == "integral"))
+
+
+@identity()
+def against_density(term: Term, facts: Facts) -> tuple[Term, Prose]:
+    require(term.op == "average" and term.args[1].op in FAMILIES, "this is not a mean under a named law")
+    x, law, body = term.args
+    require(all(map(is_finite, law.args)), "a parameter is not in closed form")
+    facts.need(*conditions(law))
+    new = apply("sum" if FAMILIES[law.op].discrete else "integral", x, *support(law), body * density(law, x))
+    return new, Prose("By the definition of the law, {0}.", eq(term, new))
+
+
+@identity(LINEARITY)
+def reverse(term: Term, _facts: Facts) -> tuple[Term, None]:
+    x, low, high, body = _parts(term, "integral")
+    return -apply("integral", x, high, low, body), None
+
+
+@identity(LINEARITY)
+def empty_range(term: Term, facts: Facts) -> tuple[Term, None]:
+    _, low, high, _ = _parts(term, "integral", "sum", "product")
+    require(low not in ENDLESS and high not in ENDLESS, "the range is not empty")
+    facts.need(*conditions(low), *conditions(high), eq(low, high) if term.op == "integral" else lt(high, low))
+    return ONE if term.op == "product" else ZERO, None
+
+
+@identity(LINEARITY)
+def split_range(term: Term, facts: Facts, point: Term) -> tuple[Term, Prose]:
+    """The second part starts at the point."""
+    x, low, high, _ = range_of(term, facts, "integral", "sum", "product")
+    require(is_finite(point) and x not in point.free, "the point is not a constant")
+    require(term.op == "integral" or facts.raw(point).is_integer is True, "the point is not an integer")
+    last = point if term.op == "integral" else from_sympy(facts.raw(point - 1))
+    facts.need(*conditions(point), *[le(low, point)] * (low not in ENDLESS), *[le(last, high)] * (high not in ENDLESS))
+    first, second = (apply(term.op, x, *ends, term.args[3]) for ends in ((low, last), (point, high)))
+    return first * second if term.op == "product" else first + second, Prose("Split the range at {0}.", eq(x, point))
+
+
+@identity(LINEARITY)
+def term_by_term(term: Term, facts: Facts, parts: tuple[tuple[Term, Term], ...]) -> tuple[Term, None]:
+    """The body is a sum of constants times simpler bodies."""
+    x, low, high, within = range_of(term, facts, "integral", "sum")
+    require(all(x not in constant.free for constant, _ in parts), "a coefficient is not constant")
+    total = sum(formula(constant, facts) * formula(body, within) for constant, body in parts)
+    need_equal(formula(term.args[3], within), sympy.sympify(total, strict=True), within)
+    pieces = ((constant, apply(term.op, x, low, high, body)) for constant, body in parts)
+    return sum_of(piece if constant == ONE else constant * piece for constant, piece in pieces), None
+
+
+@identity(FUNDAMENTAL, LIMITS)
+def by_antiderivative(term: Term, facts: Facts, antiderivative: Term) -> tuple[Term, Prose]:
+    value = _change_of(antiderivative, ZERO, term, facts)
+    return value, Prose("An antiderivative is {0}, so {1}.", antiderivative, eq(term, value))
+
+
+@identity(FUNDAMENTAL, LINEARITY, LIMITS)
+def by_parts(term: Term, facts: Facts, product: Term, rest: Term) -> tuple[Term, Prose]:
+    new = _change_of(product, rest, term, facts) + apply("integral", *term.args[:3], rest)
+    return new, Prose("Integrating by parts, {0}.", eq(term, new))
+
+
+def _change_of(antiderivative: Term, rest: Term, term: Term, facts: Facts) -> Term:
+    """F(high) - F(low), where the integrand is F' + rest."""
+    x, low, high, within = range_of(term, facts, "integral")
+    slope = formula(antiderivative, within, x).diff(within.raw(x))
+    need_equal(slope + formula(rest, within, x), body_formula(term, within), within)
+    # A formula with no case and no condition on x is continuous everywhere.
+    entire = not any(x in c.free for c in conditions(antiderivative)) and not any(
+        part.op in ("cases", "floor", "weighted_log") for part in walk(expand(antiderivative))
+    )
+    if not entire and low not in ENDLESS and high not in ENDLESS:
+        require(facts.decide(lt(low, high)), "the range is empty")
+    top, bottom = (
+        substitute(antiderivative, {x: end})
+        if entire and end not in ENDLESS
+        else limit_value(antiderivative, x, end, side, facts)
+        for end, side in ((high, -1), (low, 1))
+    )
+    require(top not in ENDLESS or top != bottom, "this is ∞ - ∞")
+    if top in ENDLESS or bottom in ENDLESS:
+        return top if top in ENDLESS else ENDLESS[bottom == INFINITY]
+    return neat(formula(top - bottom, facts), facts)
+
+
+@identity(SUBSTITUTION, LIMITS)
+def by_substitution(term: Term, facts: Facts, old: Term, start: Term, stop: Term, slope: int) -> tuple[Term, Prose]:
+    """Put `old`, a function of the new variable (which keeps the name), for x; it runs from `start` to `stop`."""
+    x, low, high, _ = range_of(term, facts, "integral")
+    *_, within = range_of(apply("integral", x, start, stop, old), facts, "integral")
+    require(slope in (1, -1) and x not in start.free | stop.free, "this is no change of variable")
+    facts.need(*[lt(start, stop)] * (start not in ENDLESS and stop not in ENDLESS))
+    stretch = neat(slope * formula(old, within, x).diff(within.raw(x)), within)
+    within.need(gt(stretch, 0))
+    for end, side, image in zip((start, stop), (1, -1), (low, high)[::slope], strict=True):
+        reached = limit_value(old, x, end, side, facts)
+        require(reached == image or (is_finite(reached) and is_finite(image)), "the ends do not match")
+        if reached != image:
+            need_equal(formula(reached, facts), formula(image, facts), facts)
+    body = neat(formula(substitute(term.args[3], {x: old}) * stretch, within), within)
+    new = apply("integral", x, start, stop, body)
+    return new, Prose("Substituting {0} for {1}, {2}.", old, x, eq(term, new))
+
+
+@dataclass(frozen=True)
+class Standard:
+    """Each function takes the parameters; `integrand` takes the variable first."""
+
+    name: str
+    ends: tuple[Term, Term]
+    integrand: Callable[..., Expr]
+    positive: Callable[..., tuple[Expr, ...]]  # what must be positive for it to converge
+    value: Callable[..., Expr]
+
+
+_S = sympy.Dummy(positive=True)
+
+
+def _gamma_value(s: Expr, rate: Expr, power: Expr, logs: Expr) -> Expr:
+    require(logs in (0, 1), "only one logarithm is allowed")
+    return (sympy.gamma(_S / power) / (power * rate ** (_S / power))).diff(_S, logs).subs(_S, s)
+
+
+def _beta_value(a: Expr, b: Expr, left: Expr, right: Expr) -> Expr:
+    require((left, right) in ((0, 0), (1, 0), (0, 1)), "only one logarithm is allowed")
+    weight = sympy.digamma(a if left else b) - sympy.digamma(a + b) if left or right else 1
+    return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b) * weight
+
+
+STANDARD = {
+    "gamma": Standard(
+        "Euler's integral for the gamma function",
+        (ZERO, INFINITY),
+        lambda x, s, rate, power, logs: x ** (s - 1) * sympy.exp(-rate * x**power) * sympy.log(x) ** logs,
+        lambda s, rate, power, _: (s, rate, power),
+        _gamma_value,
+    ),
+    "beta": Standard(
+        "Euler's integral for the beta function",
+        (ZERO, ONE),
+        lambda x, a, b, i, j: x ** (a - 1) * (1 - x) ** (b - 1) * sympy.log(x) ** i * sympy.log(1 - x) ** j,
+        lambda a, b, *_: (a, b),
+        _beta_value,
+    ),
+    "tail": Standard(
+        "the Gaussian integral of a Gaussian tail",
+        (-INFINITY, INFINITY),
+        lambda x, q, m, a, b: sympy.exp(-q * (x - m) ** 2) * sympy.erfc(a * x + b),
+        lambda q, *_: (q,),
+        lambda q, m, a, b: sympy.sqrt(sympy.pi / q) * sympy.erfc((a * m + b) / sympy.sqrt(sympy.factor(1 + a**2 / q))),
+    ),
+}
+
+
+@identity(STANDARD_INTEGRALS)
+def standard_integral(term: Term, facts: Facts, name: str, scale: Term, *parameters: Term) -> tuple[Term, Prose]:
+    x, low, high, within = range_of(term, facts, "integral")
+    standard = STANDARD[name]
+    require((low, high) == standard.ends, "the range is not the standard one")
+    require(all(x not in constant.free for constant in (scale, *parameters)), "a parameter is not constant")
+    factor, *values = (formula(constant, facts) for constant in (scale, *parameters))
+    facts.need(*(gt(from_sympy(value), 0) for value in standard.positive(*values)))
+    need_equal(body_formula(term, within), factor * standard.integrand(within.raw(x), *values), within)
+    value = neat(factor * standard.value(*values), facts)
+    return value, Prose(f"By {standard.name}, {{0}}.", eq(term, value))
+
+
+@identity(DIVERGENCE, LIMITS)
+def diverges(term: Term, facts: Facts, sign: int, side: int) -> tuple[Term, Prose]:
+    """The body keeps one sign and is too large near the upper end (side 1) or the lower one (side -1)."""
+    x, low, high, within = range_of(term, facts, "integral", "sum")
+    require(sign in (1, -1) and side in (1, -1), "these are not signs")
+    end, body = high if side > 0 else low, from_sympy(sign * body_formula(term, within))
+    require(term.op == "integral" or end in ENDLESS, "a finite sum converges")
+    facts.need(*[lt(low, high)] * (low not in ENDLESS and high not in ENDLESS))
+    within.need(ge(body, 0))
+    size = limit_value(body * side * (x if end in ENDLESS else end - x), x, end, -side, facts)
+    require(size == INFINITY or (is_finite(size) and facts.holds(gt(size, 0))), "the body is small enough")
+    value = ENDLESS[sign < 0]
+    return value, Prose("Comparing with the harmonic case, {0}.", eq(term, value))

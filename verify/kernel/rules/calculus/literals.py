@@ -1,0 +1,119 @@
+"""Statements on explicit matrices, written entry by entry. Orders between matrices become signs of minors."""
+
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+from verify.language.sorts import Matrix, is_scalar
+from verify.language.terms import Number, Term, apply, walk
+from verify.operators import unfold
+from verify.operators.arithmetic import ONE, ZERO, product_of, rational, sqrt, sum_of
+from verify.operators.logic import all_of, eq, ge, gt, not_
+
+LARGEST = 5  # rows or columns: the cofactor expansion grows as the factorial
+
+Rows = list[list[Term]]
+
+
+def written_entrywise(term: Term) -> Term | None:
+    """A number or a statement with the explicit matrices at its root taken apart; None if there are none."""
+    if isinstance(term.sort, Matrix) or not any(isinstance(arg.sort, Matrix) for arg in term.args):
+        return None
+    if not any(part.op in ("matrix", "gradient", "hessian") for part in walk(term)):
+        return None
+    if term.op == "matmul":
+        return rows[0][0] if (rows := entries(term)) else None
+    if (unfolded := unfold(term)) is not None:
+        matrices = (arg for arg in term.args if isinstance(arg.sort, Matrix))
+        return unfolded if all(map(entries, matrices)) else None
+    first, second = entries(term.args[0]), entries(term.args[-1])
+    if first is None:
+        return None
+    match term.op:
+        case "trace":
+            return sum_of(row[i] for i, row in enumerate(first))
+        case "det":
+            return _determinant(first)
+        case "entry":
+            return _entry(first, [rational(index) for index in (*term.args[1:], ONE)][:2])
+        case "lambda_max" if len(first) == 2:
+            (a, b), (_, d) = first
+            return (a + d + sqrt((a - d) ** 2 + 4 * b**2)) / 2
+        case "eq" | "ne" if second:
+            same = all_of(*(entry for row in _combined(eq, first, second) for entry in row))
+            return same if term.op == "eq" else not_(same)
+        case "preceq" | "prec" if second:
+            return _definite(_combined(lambda a, b: b if a == ZERO else b - a, first, second), term.op == "prec")
+    return None
+
+
+def _entry(rows: Rows, indices: Sequence[object]) -> Term | None:
+    places = {(i + 1, j + 1): entry for i, row in enumerate(rows) for j, entry in enumerate(row)}
+    return places.get(tuple(indices))  # type: ignore[arg-type]
+
+
+def _definite(rows: Rows, strict: bool) -> Term:
+    indices = range(len(rows))
+    symmetric = [eq(rows[i][j], rows[j][i]) for i, j in combinations(indices, 2) if rows[i][j] != rows[j][i]]
+    subsets = [subset for i in indices for subset in ([indices[: i + 1]] if strict else combinations(indices, i + 1))]
+    minors = (_determinant([[rows[i][j] for j in subset] for i in subset]) for subset in subsets)
+    return all_of(*symmetric, *((gt if strict else ge)(minor, 0) for minor in minors))
+
+
+def entries(term: Term) -> Rows | None:
+    """The entries of a small matrix that is built from explicit ones."""
+    size = term.sort if isinstance(term.sort, Matrix) else Matrix(1, 1)
+    if not (isinstance(size.rows, int) and isinstance(size.columns, int) and max(size.rows, size.columns) <= LARGEST):
+        return None
+    if is_scalar(term.sort) and term.op != "matmul":
+        return [[term]]
+    rows, columns = range(size.rows), range(size.columns)
+    match term.op:
+        case "matrix":
+            return [[term.args[1 + i * len(columns) + j] for j in columns] for i in rows]
+        case "identity" | "zeros" | "ones":
+            return [
+                [Number(int(term.op == "ones" or (term.op == "identity" and i == j))) for j in columns] for i in rows
+            ]
+        case "derivative":
+            x, body, point = term.args
+            return (inner := entries(body)) and _combined(lambda e: apply("derivative", x, e, point), inner)
+        case "add" | "neg" | "mul" | "div" | "matmul" | "transpose" | "inverse" | "diag":
+            parts = [found for arg in term.args if (found := entries(arg) if isinstance(arg.sort, Matrix) else [[arg]])]
+            return _computed(term, parts) if len(parts) == len(term.args) else None
+    unfolded = unfold(term)
+    return None if unfolded is None else entries(unfolded)
+
+
+def _computed(term: Term, parts: list[Rows]) -> Rows:
+    first, indices = parts[0], range(len(parts[0]))
+    match term.op:
+        case "matmul":
+            for second in parts[1:]:
+                columns = list(zip(*second, strict=True))
+                first = [[sum_of(a * b for a, b in zip(row, c, strict=True)) for c in columns] for row in first]
+            return first
+        case "transpose":
+            return [list(column) for column in zip(*first, strict=True)]
+        case "inverse":
+            return [[_cofactor(first, j, i) / _determinant(first) for j in indices] for i in indices]
+        case "diag":
+            return [[first[i][0] if i == j else ZERO for j in indices] for i in indices]
+        case "mul" | "div":
+            (at,) = (i for i, arg in enumerate(term.args) if isinstance(arg.sort, Matrix))
+            return _combined(lambda e: apply(term.op, *term.args[:at], e, *term.args[at + 1 :]), parts[at])
+    return _combined(lambda *es: apply(term.op, *es), *parts)
+
+
+def _combined(function: Callable[..., Term], *matrices: Rows) -> Rows:
+    return [[function(*es) for es in zip(*rows, strict=True)] for rows in zip(*matrices, strict=True)]
+
+
+def _cofactor(rows: Rows, i: int, j: int) -> Term:
+    minor = _determinant([row[:j] + row[j + 1 :] for row in rows[:i] + rows[i + 1 :]])
+    return -minor if (i + j) % 2 else minor
+
+
+def _determinant(rows: Rows) -> Term:
+    if len(rows) <= 1:
+        return product_of(row[0] for row in rows)
+    return sum_of(entry * _cofactor(rows, 0, j) for j, entry in enumerate(rows[0]))

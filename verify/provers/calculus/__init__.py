@@ -1,0 +1,56 @@
+"""Calculus in real variables, named laws and explicit matrices.
+
+Each derivative, integral, sum, limit, extremum or mean is given a closed form where one is found, and a bound where not.
+What is left is a statement about real numbers.
+"""
+
+from typing import TYPE_CHECKING
+
+from verify.kernel.certificates import Certificate
+from verify.language.claims import Claim
+from verify.language.sorts import Matrix, is_scalar
+from verify.language.terms import Symbol, Term, walk
+from verify.operators import expand
+from verify.runtime.budget import Budget
+
+if TYPE_CHECKING:
+    from verify.kernel.rules.calculus import Closing
+
+_BINDERS = ("derivative", "integral", "sum", "product", "limit", "sup", "inf", "average")
+
+
+def prove(claim: Claim, budget: Budget) -> Certificate | None:
+    if not _in_field(claim):
+        return None
+    from verify.provers.calculus import claims
+
+    return claims.prove(claim, budget)
+
+
+def close(claim: Claim, budget: Budget) -> "Closing | None":
+    """The closed forms that can be found in a claim, for `verify.kernel.rules.calculus.check_closing`."""
+    if not _in_field(claim):
+        return None
+    from verify.provers.calculus import claims
+
+    return claims.closing(claim, budget) or None
+
+
+def _in_field(claim: Claim) -> bool:
+    return any(_is_ours(term) for part in claim.parts for term in walk(expand(part)))
+
+
+def _is_ours(term: Term) -> bool:
+    if term.op == "matrix":
+        return True
+    if term.op not in _BINDERS or not all(is_scalar(x.sort) for x in term.args[0].free):
+        return False
+    # The bound symbol must not reach into a matrix of unknown entries, or a sum over an alphabet.
+    moving = (part for part in walk(term) if part.free & term.args[0].free)
+    return not any(part.op == "sum_over" or any(map(_is_unknown_matrix, part.args)) for part in moving)
+
+
+def _is_unknown_matrix(term: Term) -> bool:
+    return isinstance(term.sort, Matrix) and any(
+        isinstance(part, Symbol) and isinstance(part.sort, Matrix) for part in walk(term)
+    )

@@ -1,0 +1,116 @@
+"""Inequalities with a part that has no closed form: Chernoff's and Markov's bounds, and comparison with a telescoping sum."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy
+
+from verify import provers
+from verify.backends.symbolic import Unsupported, from_sympy
+from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rules.calculus import bounds as rules
+from verify.kernel.rules.calculus.evaluation import Equals, Path, renamed
+from verify.kernel.rules.calculus.facts import Facts
+from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite, neat
+from verify.language.claims import Claim
+from verify.language.terms import Number, Term, rebuild, substitute
+from verify.operators.arithmetic import INFINITY, ONE
+from verify.operators.logic import TRUE, cases, le
+from verify.provers.calculus import tails
+from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.calculus.suggestions import as_term, ask
+from verify.runtime.budget import Budget, OutOfBudget
+
+
+def prove(claim: Claim, budget: Budget) -> Certificate | None:
+    if claim.statement.op not in ("le", "lt", "ge", "gt") or (path := next(_outermost(claim.statement), None)) is None:
+        return None
+    try:
+        target, sense = rules.direction(claim.statement, path, Facts(claim.hypotheses))
+    except (Rejected, Unsupported):
+        return None
+    target, other = renamed(target, claim.hypotheses), claim.statement.args[1 - path[0]]
+    if target.op in ("sup", "inf"):
+        options = [(other,)] if (sense > 0) == (target.op == "sup") else _trial_points(target, claim)
+        return next(filter(None, (_attempt(budget, rules.bound_extremum, claim, path, *o) for o in options)), None)
+    with suppress(Rejected, Unsupported):
+        for body, guesses in _bodies(target, sense, other, Facts(claim.hypotheses), budget):
+            with suppress(OutOfBudget):
+                if found := _compared(claim, path, target, body, Evaluator(budget.share(0.5), guesses)):
+                    return found
+            budget.spend()
+    return None
+
+
+def _outermost(term: Term, path: Path = ()) -> Iterator[Path]:
+    if term.op in ANALYTIC:
+        yield path
+    else:
+        for i, arg in enumerate(term.args):
+            yield from _outermost(arg, (*path, i))
+
+
+def _attempt(budget: Budget, rule: object, claim: Claim, *data: object) -> Certificate | None:
+    share = budget.share(0.5)
+    with suppress(OutOfBudget, Unsupported):
+        return provers.by(rule, claim, *data, then=lambda goal: provers.prove(goal, share))  # type: ignore[arg-type]
+    return None
+
+
+def _trial_points(target: Term, claim: Claim) -> list[tuple[Term, ...]]:
+    values = [Number(0), ONE, *(s for s in sorted(target.free, key=repr) if s.sort == target.args[0].sort)]
+    return [(value,) * len(target.args[0].free) for value in values]
+
+
+def _compared(claim: Claim, path: Path, target: Term, body: Term, evaluator: Evaluator) -> Certificate | None:
+    value = evaluator.value(rebuild(target, (*target.args[:-1], body)), claim.hypotheses)
+    if value is None or not is_finite(value.term):
+        return None
+
+    def then(goal: Claim | Equals) -> Certificate | None:
+        if isinstance(goal, Equals):
+            return value.certificate
+        if target.op == "average" and goal.hypotheses == claim.hypotheses:
+            return tails.prove_exponential_bound(goal, evaluator.budget)
+        return provers.prove(goal, evaluator.budget)
+
+    return provers.by(rules.compare_bodies, claim, path, body, value.term, then=then)
+
+
+def _bodies(
+    target: Term, sense: int, other: Term, facts: Facts, budget: Budget
+) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+    """Bodies on the safe side of the target's, each with what it may telescope to."""
+    if target.op == "average":
+        yield from ((body, ()) for body in tails.majorants(target, other, facts, budget) if sense > 0)
+    if target.op in ("sum", "product"):
+        yield from _telescoping(target, other, facts, budget)
+    if target.op == "sum" and sense > 0:
+        yield from ((body, ()) for body in tails.tilted(target, facts))
+    if target.op in ("sum", "integral", "product"):
+        ends = (end for end in target.args[1:3] if is_finite(end))
+        yield from ((substitute(target.args[3], {target.args[0]: end}), ()) for end in ends)
+    yield Number(0), ()
+
+
+def _telescoping(target: Term, other: Term, facts: Facts, budget: Budget) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+    """Induction on the upper end, and the integral test. The first few terms may be kept as they are."""
+    k, low, high, body = target.args
+    partials = [substitute(other, {n: k - from_sympy(facts.raw(high - n))}) for n in high.free if n in other.free]
+    x = sympy.Dummy(positive=True)
+    if target.op == "sum" and (area := ask(budget, sympy.integrate, facts.raw(body).subs(facts.raw(k), x), x)):
+        shifted = (as_term(area.subs(x, facts.raw(k) + shift)) for shift in (0, 1, sympy.S.Half))
+        partials += [partial for partial in shifted if partial is not None]
+    for partial in filter(is_finite, partials):
+        before = substitute(partial, {k: k - 1})
+        step = partial - before if target.op == "sum" else partial / before
+        if all(map(facts.holds, _defined_at(before, k, low))):
+            yield step, (partial,)
+        for kept in (0, 1, 9)[: 3 if high == INFINITY else 1]:
+            yield cases(body, le(k, neat(facts.raw(low + kept), facts)), step, TRUE), (partial,)
+
+
+def _defined_at(term: Term, k: Term, point: Term) -> tuple[Term, ...]:
+    from verify.operators import conditions
+
+    return conditions(substitute(term, {k: point}))

@@ -1,0 +1,67 @@
+"""From closed forms of terms to proofs of claims."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from verify import provers
+from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rules.calculus import evaluation as rules
+from verify.kernel.rules.calculus.evaluation import Closing, Replacement
+from verify.kernel.rules.calculus.formulas import is_finite
+from verify.language.claims import Claim
+from verify.language.terms import Term
+from verify.operators.logic import RELATIONS
+from verify.provers.calculus import bounds
+from verify.provers.calculus.evaluation import Evaluator, innermost
+from verify.runtime.budget import Budget, OutOfBudget
+
+
+def prove(claim: Claim, budget: Budget) -> Certificate | None:
+    (spelled,) = rules.spell_out(claim).goals
+    assert isinstance(spelled, Claim)
+    replacements, closed = _closed(spelled, budget.share(0.6))
+    found = None
+    if any(innermost(closed.statement)) or any(p == () for p in innermost(closed.statement)):
+        found = bounds.prove(closed, budget)
+    # With nothing gained, handing the claim on would bring it straight back.
+    if not found and (replacements or spelled.statement != claim.statement) and _is_done(closed):
+        found = provers.prove(closed, budget)
+    if not found:
+        return None
+    for step in reversed(replacements):
+        found = Certificate(rules.closed_form, (step.part, step.path, step.value), (step.certificate, found))
+    return Certificate(rules.spell_out, (), (found,))
+
+
+def _is_done(claim: Claim) -> bool:
+    return rules.spelled_out(claim.statement) == claim.statement
+
+
+def closing(claim: Claim, budget: Budget) -> Closing:
+    (spelled,) = rules.spell_out(claim).goals
+    assert isinstance(spelled, Claim)
+    return _closed(spelled, budget)[0]
+
+
+def _closed(claim: Claim, budget: Budget) -> tuple[Closing, Claim]:
+    """Close what can be closed, in the statement and then in the hypotheses, until the budget runs out."""
+    evaluator, done = Evaluator(budget, tuple(_sides(claim.statement))), []
+    with suppress(OutOfBudget):
+        while found := next(_replacements(claim, evaluator), None):
+            done.append(found)
+            _, reduced = rules.closed_form(claim, found.part, found.path, found.value).goals
+            assert isinstance(reduced, Claim)
+            claim = reduced
+    return tuple(done), claim
+
+
+def _sides(statement: Term) -> Iterator[Term]:
+    return (side for side in statement.args if statement.op in RELATIONS and is_finite(side))
+
+
+def _replacements(claim: Claim, evaluator: Evaluator) -> Iterator[Replacement]:
+    for part, term in enumerate(claim.parts):
+        for path in innermost(term):
+            with suppress(Rejected):
+                if value := evaluator.value(*rules.located(claim, part, path)):
+                    yield Replacement(part, path, *value)

@@ -1,0 +1,191 @@
+"""Finding the closed form of a term, innermost operator first, with the certificate that it is right."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import sympy
+
+from verify import provers
+from verify.backends.symbolic import Unsupported, to_sympy
+from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rules.calculus import evaluation as rules
+from verify.kernel.rules.calculus import limits
+from verify.kernel.rules.calculus.evaluation import Equals, Hypotheses, Path
+from verify.kernel.rules.calculus.facts import Facts
+from verify.kernel.rules.calculus.formulas import ANALYTIC, has_analytic_part
+from verify.kernel.rules.reals.regions import NeedsCase
+from verify.language.claims import Claim
+from verify.language.sorts import REAL, is_scalar
+from verify.language.terms import OPERATORS, Term, walk
+from verify.operators.logic import TRUE, cases, negation
+from verify.provers.calculus import extrema, integrals, series
+from verify.provers.calculus.steps import Step, split_at
+from verify.provers.calculus.suggestions import as_term, roots
+from verify.runtime.budget import Budget, OutOfBudget
+
+_DEEPEST = 24
+_STEP_WORK = 10
+
+
+class Value(NamedTuple):
+    term: Term
+    certificate: Certificate
+
+
+def innermost(term: Term, path: Path = ()) -> Iterator[Path]:
+    """The analytic operators with none inside. A derivative of a derivative counts as one."""
+    first = 1 if term.args and OPERATORS[term.op].scope else 0
+    inner = [found for i, arg in list(enumerate(term.args))[first:] for found in innermost(arg, (*path, i))]
+    if term.op == "derivative":
+        inner = [found for found in inner if not _only_derivatives(term, found[len(path) :])]
+        if term.args[1].op == "integral" and inner == [(*path, 1)] and term.args[0] not in term.args[1].args[3].free:
+            inner = inner * any(end in limits.ENDLESS for end in term.args[1].args[1:3])
+    yield from inner or [path] * (term.op in ANALYTIC and is_scalar(term.sort))
+
+
+def _only_derivatives(term: Term, path: Path) -> bool:
+    for index in path:
+        term = term.args[index]
+    return all(part.op == "derivative" for part in walk(term) if part.op in ANALYTIC)
+
+
+class Evaluator:
+    """`guesses` are formulas from the claim, which may be what a sum telescopes to."""
+
+    def __init__(self, budget: Budget, guesses: tuple[Term, ...] = ()) -> None:
+        self.budget, self.guesses = budget, guesses
+        self._values: dict[tuple[Term, Hypotheses], Value | None] = {}
+        self._proofs: dict[Claim, Certificate | None] = {}
+        self._depth = 0
+
+    def prove(self, goal: Claim) -> Certificate | None:
+        if goal not in self._proofs:
+            try:
+                self._proofs[goal] = provers.prove(goal, self.budget.share(0.4))
+            except OutOfBudget:
+                self.budget.spend(0)
+                self._proofs[goal] = None
+        return self._proofs[goal]
+
+    def value(self, term: Term, hypotheses: Hypotheses) -> Value | None:
+        key = term, hypotheses
+        if key not in self._values and self._depth < _DEEPEST:
+            self._values[key] = None  # a step that leads back here is no use
+            self._depth += 1
+            try:
+                self._values[key] = self._find(term, hypotheses)
+            finally:
+                self._depth -= 1
+        return self._values.get(key)
+
+    def _find(self, term: Term, hypotheses: Hypotheses) -> Value | None:
+        path = next(innermost(term), None)
+        if path is None:
+            return None if has_analytic_part(term) else self._tidied(term, hypotheses)
+        if path:
+            return self._inside_first(term, path, hypotheses)
+        term = rules.renamed(term, hypotheses)
+        for method in self._methods(term):
+            try:
+                for step in method(term, Facts(hypotheses), self.budget):
+                    if found := self._after(step, term, hypotheses, self.value):
+                        return found
+            except NeedsCase as open_case:
+                if found := self._by_cases(term, open_case.condition, hypotheses):
+                    return found
+            except (Rejected, Unsupported):
+                continue
+        return None
+
+    def _methods(self, term: Term) -> list[Callable[[Term, Facts, Budget], Iterator[Step]]]:
+        match term.op:
+            case "integral":
+                return [integrals.steps]
+            case "sum" | "product":
+                return [partial(series.steps, guesses=self.guesses)]
+            case "sup" | "inf":
+                return [extrema.steps]
+            case "average":
+                return [integrals.mean_steps]
+            case "limit":
+                return [lambda *_: (Step(limits.take_limit, sides) for sides in ((1, -1), (1,), (-1,)))]
+        methods = (limits.variable_ends, limits.differentiate, limits.difference_quotient)
+        return [lambda *_, method=method: iter([Step(method)]) for method in methods]  # type: ignore[misc]
+
+    def _after(
+        self, step: Step, term: Term, hypotheses: Hypotheses, then: Callable[[Term, Hypotheses], Value | None]
+    ) -> Value | None:
+        """Take a step and go on from its result. Raises NeedsCase, which is for the caller to split on."""
+        self.budget.spend(_STEP_WORK)
+        try:
+            new, goals, _ = step.identity.compute(term, hypotheses, *step.data)
+        except NeedsCase:
+            raise
+        except Rejected:
+            return None
+        premises = []
+        for goal in goals:
+            if (premise := self.prove(goal)) is None:
+                return None
+            premises.append(premise)
+        # A step that ends in a formula has already put it in its best form.
+        rest = (self._finished if step.final and not has_analytic_part(new) else then)(new, hypotheses)
+        return rest and Value(rest.term, Certificate(step.identity.rule, step.data, (*premises, rest.certificate)))
+
+    def _inside_first(self, term: Term, path: Path, hypotheses: Hypotheses) -> Value | None:
+        try:
+            inner = self.value(*rules.locate(term, path, hypotheses))
+        except Rejected:
+            return None
+        return inner and _joined(path, inner, self.value(rules.put(term, path, inner.term, hypotheses), hypotheses))
+
+    def _tidied(self, term: Term, hypotheses: Hypotheses) -> Value | None:
+        try:
+            found = self._after(Step(rules.arithmetic), term, hypotheses, self._finished)
+        except NeedsCase as open_case:
+            found = self._by_cases(term, open_case.condition, hypotheses)
+        return found or self._finished(term, hypotheses)
+
+    def _finished(self, term: Term, hypotheses: Hypotheses) -> Value | None:
+        certificate = provers.by(rules.evaluated, Equals(term, term, hypotheses), then=self.prove)
+        return certificate and Value(term, certificate)
+
+    def _by_cases(self, term: Term, test: Term, hypotheses: Hypotheses) -> Value | None:
+        facts = Facts(hypotheses)
+        if term.op in ANALYTIC - {"derivative"} and test.free & term.args[0].free:
+            steps = split_at(term, test, facts, self.budget)
+        elif test.op == "eq" and facts.holds(test):
+            steps = self._solutions(test, term)
+        elif test.free <= term.free.union(*(h.free for h in hypotheses)):
+            return self._both_cases(term, test, hypotheses)
+        else:
+            return None
+        try:
+            return next(filter(None, (self._after(step, term, hypotheses, self.value) for step in steps)), None)
+        except NeedsCase as open_case:
+            return None if open_case.condition == test else self._by_cases(term, open_case.condition, hypotheses)
+
+    def _solutions(self, equation: Term, term: Term) -> Iterator[Step]:
+        gap = to_sympy(equation.args[0] - equation.args[1])
+        for symbol in sorted(equation.free & term.free, key=lambda s: (s.sort != REAL, s.name)):
+            for root in roots(gap, to_sympy(symbol), self.budget) if is_scalar(symbol.sort) else ():
+                yield Step(rules.at_value, symbol, as_term(sympy.expand(root)), final=False)
+
+    def _both_cases(self, term: Term, test: Term, hypotheses: Hypotheses) -> Value | None:
+        if test in hypotheses or negation(test) in hypotheses:
+            return None
+        both = cases(term, test, term, TRUE)
+        first = self.value(*rules.locate(both, (0,), hypotheses))
+        second = first and self.value(*rules.locate(both, (2,), hypotheses))
+        if not first or not second:
+            return None
+        result = cases(first.term, test, second.term, TRUE)
+        same = self._after(Step(rules.same_in_both_cases), result, hypotheses, self._finished)
+        rest = _joined((0,), first, _joined((2,), second, same or self._finished(result, hypotheses)))
+        return rest and Value(rest.term, Certificate(rules.by_cases.rule, (test,), (rest.certificate,)))
+
+
+def _joined(path: Path, inner: Value, rest: Value | None) -> Value | None:
+    data: tuple[Hashable, ...] = (path, inner.term)
+    return rest and Value(rest.term, Certificate(rules.inner_value, data, (inner.certificate, rest.certificate)))

@@ -1,0 +1,261 @@
+"""Ways to integrate. The shapes that named laws give are recognised here; SymPy is asked only about the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import sympy
+from sympy.integrals.manualintegrate import manualintegrate
+
+from verify.backends.symbolic import from_sympy
+from verify.kernel.rules.calculus import integrals as rules
+from verify.kernel.rules.calculus.facts import Expr, Facts
+from verify.kernel.rules.calculus.formulas import neat
+from verify.kernel.rules.calculus.limits import ENDLESS
+from verify.kernel.rules.reals.normal_form import simplified
+from verify.language.terms import Term
+from verify.operators.arithmetic import INFINITY, ONE, ZERO
+from verify.operators.elementary import exp
+from verify.operators.logic import eq, gt, le, lt
+from verify.provers.calculus.steps import Step, divergence, need_nonzero, term_by_term
+from verify.provers.calculus.suggestions import as_term, ask, generic
+from verify.runtime.budget import Budget
+
+
+def mean_steps(_term: Term, _facts: Facts, _budget: Budget) -> Iterator[Step]:
+    yield Step(rules.against_density)
+
+
+def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
+    variable, low, high, _ = term.args
+    if low not in ENDLESS and high not in ENDLESS and facts.holds(eq(low, high)):
+        yield Step(rules.empty_range)
+    if low == INFINITY or high == -INFINITY or not (low in ENDLESS or high in ENDLESS or facts.decide(le(low, high))):
+        yield Step(rules.reverse)
+        return
+    *_, within = rules.range_of(term, Facts(facts.hypotheses), "integral")
+    x, written = within.raw(variable), rules.body_formula(term, within)
+    groups = _grouped(taken_apart(written, x, within), x)
+    if not groups:
+        yield Step(rules.by_antiderivative, ZERO)
+        return
+    parts = [weight * kernel for kernel, weight in groups.items()]
+    primitives = [_antiderivative(weight, kernel, x, facts) for kernel, weight in groups.items()]
+    if None not in primitives:
+        yield Step(rules.by_antiderivative, from_sympy(sympy.Add(*primitives)))
+    elif len(parts) > 1:
+        yield term_by_term(parts, x)
+    else:
+        yield from _one_kind(term, *next(iter(groups.items())), x, facts)
+    if not written.has(sympy.sin, sympy.cos) and any(_grows(kernel, x, facts) for kernel in groups):
+        yield from divergence(term)
+    yield from _substitutions(term, written, x)
+    for method in (manualintegrate, sympy.integrate):
+        if (primitive := as_term(_real_logs(generic(ask(budget, method, written, x)), within))) is not None:
+            yield Step(rules.by_antiderivative, primitive)
+    yield from divergence(term)
+
+
+def taken_apart(expr: Expr, x: Expr, within: Facts) -> Expr:
+    """Logarithms and powers of products, and hyperbolic functions, in a form that shows how each factor holds x."""
+    if not expr.has(x) or not expr.args:
+        return expr
+    if isinstance(expr, sympy.log):
+        return sympy.expand_mul(within.raw(simplified(from_sympy(expr), within.region)))
+    expr = expr.func(*(taken_apart(arg, x, within) for arg in expr.args))
+    if isinstance(expr, sympy.sinh | sympy.cosh):
+        return expr.rewrite(sympy.exp)
+    if isinstance(expr, sympy.erf):
+        return expr.rewrite(sympy.erfc)
+    if expr.is_Pow and expr.exp.has(x) and not expr.base.has(x) and not x.is_integer:
+        return sympy.exp(expr.exp * sympy.log(expr.base))
+    if expr.is_Pow and not expr.exp.is_Integer and expr.base.is_Mul:
+        factors = [factor.as_base_exp() for factor in expr.base.args]
+        if all(within.holds(gt(from_sympy(base), 0)) for base, _ in factors):
+            return sympy.Mul(*(base ** (power * expr.exp) for base, power in factors))
+    return expr
+
+
+def summands(expr: Expr, x: Expr) -> list[Expr]:
+    """Multiply out, but leave polynomials in x, and whatever is free of it, as they are."""
+    if expr.is_polynomial(x):
+        return [expr]
+    if expr.is_Add:
+        return [part for arg in expr.args for part in summands(arg, x)]
+    if expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and 1 < expr.exp <= 8):
+        products = [sympy.S.One]
+        for factor in expr.args if expr.is_Mul else [expr.base] * int(expr.exp):
+            products = [a * b for a in products for b in summands(factor, x)]
+        return products
+    return [expr]
+
+
+def _grouped(expr: Expr, x: Expr) -> dict[Expr, Expr]:
+    """The integrand as a sum of polynomials times kernels, each kernel with one exponential at most."""
+    groups: dict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
+    for part in summands(expr, x):
+        weight = kernel = sympy.S.One
+        exponent = sympy.S.Zero
+        for factor in sympy.Mul.make_args(part):
+            if isinstance(factor, sympy.exp) and factor.has(x):
+                exponent += factor.exp
+            elif factor.is_polynomial(x):
+                weight *= factor
+            else:
+                kernel *= factor
+        constant, moving = sympy.expand(exponent).as_independent(x, as_Add=True)
+        if moving.is_polynomial(x):
+            moving = sum(sympy.factor(c) * x**i for (i,), c in sympy.Poly(moving, x).terms())
+        groups[sympy.powsimp(kernel) * sympy.exp(moving)] += weight * sympy.exp(constant)
+    return {kernel: weight for kernel, weight in groups.items() if weight != 0}
+
+
+class _Shape(NamedTuple):
+    """x^power (1 - x)^copower log(x)^logs log(1 - x)^cologs exp(exponent) rest."""
+
+    power: Expr
+    copower: Expr
+    logs: Expr
+    cologs: Expr
+    exponent: Expr
+    rest: Expr
+
+
+def _shape(kernel: Expr, x: Expr) -> _Shape:
+    bases = (x, 1 - x, sympy.log(x), sympy.log(1 - x), sympy.E)
+    powers, rest = dict.fromkeys(bases, sympy.S.Zero), sympy.S.One
+    for factor in sympy.Mul.make_args(kernel):
+        base, power = factor.as_base_exp()
+        if base in powers and (base is sympy.E or not power.has(x)):
+            powers[base] += power
+        else:
+            rest *= factor
+    return _Shape(*powers.values(), rest)
+
+
+def _quadratic(exponent: Expr, x: Expr) -> list[Expr] | None:
+    """(a, b) for the exponent a x² + b x."""
+    if not exponent.is_polynomial(x) or sympy.degree(exponent, x) > 2:
+        return None
+    return [sympy.Poly(exponent, x).coeff_monomial(x**i) for i in (2, 1)]
+
+
+def _grows(kernel: Expr, x: Expr, facts: Facts) -> bool:
+    exponent = _shape(kernel, x).exponent
+    return exponent.has(x) and exponent.is_polynomial(x) and facts.holds(gt(from_sympy(sympy.LC(exponent, x)), 0))
+
+
+def _reduced(weight: Expr, a: Expr, b: Expr, x: Expr) -> tuple[Expr, Expr]:
+    """The polynomial q and the constant c with weight = q' + (2 a x + b) q + c."""
+    rest, q = sympy.Poly(weight, x).all_coeffs()[::-1], sympy.S.Zero
+    for degree in range(len(rest) - 1, 0 if a != 0 else -1, -1):
+        power = degree - (a != 0)
+        coefficient = rest[degree] / (2 * a if a != 0 else b)
+        q += coefficient * x**power
+        if power > 0:
+            rest[power - 1] -= power * coefficient
+        if a != 0:
+            rest[power] -= b * coefficient
+    return q, rest[0] if a != 0 else sympy.S.Zero
+
+
+def _antiderivative(weight: Expr, kernel: Expr, x: Expr, facts: Facts) -> Expr | None:
+    shape = _shape(kernel, x)
+    if kernel == sympy.exp(shape.exponent) and (coefficients := _quadratic(shape.exponent, x)):
+        a, b = coefficients
+        if a == b == 0:
+            return sympy.Poly(weight, x).integrate().as_expr()
+        if a != 0 and facts.sign(from_sympy(a)) > 0:
+            return None
+        if a == 0:
+            need_nonzero(b, facts)
+        q, c = _reduced(weight, a, b, x)
+        if c == 0:
+            return q * kernel
+        scale = facts.raw(neat(sympy.sqrt(-a), facts))
+        tail = sympy.erfc(scale * (x + sympy.factor(b / (2 * a)))) * sympy.exp(-(b**2) / (4 * a))
+        return q * kernel - facts.raw(neat(c * sympy.sqrt(sympy.pi) / (2 * scale), facts)) * tail
+    if kernel == x**shape.power * sympy.log(x) ** shape.logs and shape.logs.is_Integer and shape.logs >= 0:
+        terms = sympy.Poly(weight, x).terms()
+        return sum(c * _power_log(shape.power + i + 1, int(shape.logs), x, facts) for (i,), c in terms)
+    return None
+
+
+def _power_log(s: Expr, logs: int, x: Expr, facts: Facts) -> Expr:
+    """An antiderivative of x^(s - 1) log(x)^logs."""
+    if s == 0:
+        return sympy.log(x if x.is_nonpositive is not True else -x) ** (logs + 1) / (logs + 1)
+    need_nonzero(s, facts)
+    return (x**s * sympy.log(x) ** logs - (logs and logs * _power_log(s, logs - 1, x, facts))) / s
+
+
+def _one_kind(term: Term, kernel: Expr, weight: Expr, x: Expr, facts: Facts) -> Iterator[Step]:
+    ends, shape = term.args[1:3], _shape(kernel, x)
+    rate, power = sympy.factor(-shape.exponent).as_coeff_exponent(x)
+    if isinstance(shape.rest, sympy.erfc) and kernel == shape.rest * sympy.exp(shape.exponent):
+        yield from _against_a_tail(ends, weight, shape, x, facts)
+        return
+    is_gamma = ends == (ZERO, INFINITY) and shape.copower == shape.cologs == 0 and power != 0 and not rate.has(x)
+    is_beta = ends == (ZERO, ONE) and shape.exponent == 0
+    if shape.rest != 1 or not (is_gamma or is_beta):
+        return
+    terms = sympy.Poly(weight, x).terms()
+    if len(terms) > 1:
+        yield term_by_term([c * x**i * kernel for (i,), c in terms], x)
+        return
+    (((degree,), scale),) = terms
+    s = shape.power + degree + 1
+    parameters = (s, rate, power, shape.logs) if is_gamma else (s, shape.copower + 1, shape.logs, shape.cologs)
+    name = "gamma" if is_gamma else "beta"
+    if all(facts.decide(gt(from_sympy(p), 0)) for p in rules.STANDARD[name].positive(*parameters)):
+        yield Step(rules.standard_integral, name, *map(from_sympy, (scale, *parameters)))
+    elif not is_gamma or facts.holds(gt(from_sympy(power), 0)):
+        yield from divergence(term)
+
+
+def _against_a_tail(ends: tuple[Term, ...], weight: Expr, shape: _Shape, x: Expr, facts: Facts) -> Iterator[Step]:
+    """A polynomial times a Gaussian or exponential times erfc: by parts, down to the standard integral."""
+    tail, bell, coefficients = shape.rest, sympy.exp(shape.exponent), _quadratic(shape.exponent, x)
+    slope = tail.args[0].diff(x)
+    if not coefficients or slope.has(x):
+        return
+    a, b = coefficients
+    q, c = (sympy.Poly(weight, x).integrate().as_expr(), 0) if a == b == 0 else _reduced(weight, a, b, x)
+    if q != 0:
+        rest = [c * bell * tail, -q * bell * tail.diff(x)]
+        yield Step(rules.by_parts, from_sympy(q * bell * tail), from_sympy(sympy.Add(*rest)), final=False)
+    elif ends == (-INFINITY, INFINITY):
+        middle = sympy.factor(-b / (2 * a))
+        parameters = (weight * sympy.exp(-a * middle**2), -a, middle, slope, tail.args[0].subs(x, 0))
+        yield Step(rules.standard_integral, "tail", *(neat(p, facts) for p in parameters))
+
+
+def _substitutions(term: Term, written: Expr, x: Expr) -> Iterator[Step]:
+    """Bring the range to (0, ∞) or (0, 1), where Euler's integrals are."""
+    u, low, high, _ = term.args
+    change = rules.by_substitution
+    roots = [p for p in written.atoms(sympy.Pow) if p.base.has(x) and not p.exp.is_Integer]
+    inside_logs = [p for p in written.atoms(sympy.Pow) if p.base.has(x) and p.base.has(sympy.log)]
+    if (low, high) == (ZERO, ONE) and inside_logs and not written.has(sympy.log(1 - x)):
+        yield Step(change, exp(-u), ZERO, INFINITY, -1, final=False)
+    elif (low, high) == (-INFINITY, ZERO):
+        yield Step(change, -u, ZERO, INFINITY, -1, final=False)
+    elif (low, high) == (-INFINITY, INFINITY) and roots:
+        yield Step(rules.split_range, ZERO, final=False)
+    elif (low, high) == (ZERO, INFINITY) and roots and not written.has(sympy.exp):
+        yield Step(change, u / (1 - u), ZERO, ONE, 1, final=False)
+    elif low not in ENDLESS and roots and (low, high) not in ((ZERO, ONE), (ZERO, INFINITY)):
+        old, stop = (low + u, INFINITY) if high == INFINITY else (low + (high - low) * u, ONE)
+        yield Step(change, old, ZERO, stop, 1, final=False)
+
+
+def _real_logs(primitive: Expr, within: Facts) -> Expr:
+    """SymPy may take the logarithm of a negative number: that differs from ours by a constant."""
+    if primitive is None:
+        return None
+
+    def real(argument: Expr) -> Expr:
+        term = as_term(argument)
+        return sympy.log(-argument if term is not None and within.holds(lt(term, 0)) else argument)
+
+    return primitive.replace(sympy.log, real)

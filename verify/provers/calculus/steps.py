@@ -1,0 +1,70 @@
+"""A proposed step of an evaluation, and the steps that integrals and sums share."""
+
+from collections.abc import Hashable, Iterator
+
+import sympy
+
+from verify.backends.symbolic import from_sympy
+from verify.kernel.rules.calculus import integrals as rules
+from verify.kernel.rules.calculus.evaluation import Identity
+from verify.kernel.rules.calculus.facts import Expr, Facts
+from verify.kernel.rules.calculus.limits import ENDLESS
+from verify.kernel.rules.reals.regions import NeedsCase
+from verify.language.terms import Term
+from verify.operators.logic import RELATIONS, eq, le, lt
+from verify.provers.calculus.suggestions import roots
+from verify.runtime.budget import Budget
+
+
+class Step:
+    """An identity and its data. `final` says that a formula which it gives needs no more tidying."""
+
+    def __init__(self, identity: Identity, *data: Hashable, final: bool = True) -> None:
+        self.identity, self.data, self.final = identity, data, final
+
+
+def split_at(term: Term, test: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
+    """Cut the range where a test on the bound symbol changes its answer."""
+    if term.op not in ("integral", "sum", "product") or test.op not in RELATIONS:
+        return
+    x, low, high, _ = term.args
+    gap = facts.raw(test.args[0] - test.args[1])
+    zeros = _periodic_zeros(gap, facts.raw(x), facts.raw(low), facts.raw(high)) or roots(gap, facts.raw(x), budget)
+    for root in zeros:
+        whole = [root, root + 1] if root.is_integer else [sympy.floor(root) + 1, sympy.ceiling(root)]
+        for point in map(from_sympy, [root] if term.op == "integral" else whole):
+            above = [lt(low, point)] * (low not in ENDLESS)
+            below = [(lt if term.op == "integral" else le)(point, high)] * (high not in ENDLESS)
+            # Cutting at an end does no harm where the point only may be there, and saves a case.
+            if all(facts.holds(le(*c.args)) and not facts.holds(le(*c.args[::-1])) for c in above + below) or all(
+                map(facts.decide, above + below)
+            ):
+                yield Step(rules.split_range, point)
+
+
+def _periodic_zeros(gap: Expr, x: Expr, low: Expr, high: Expr) -> list[Expr]:
+    if not (gap.has(sympy.sin, sympy.cos) and gap.free_symbols == {x} and (high - low).is_comparable):
+        return []
+    zeros = sympy.S.EmptySet
+    for factor in sympy.Mul.make_args(gap) * bool((high - low).is_finite):
+        zeros |= sympy.solveset(factor, x, sympy.Interval.open(low, high))
+    return sorted(zeros) if isinstance(zeros, sympy.FiniteSet) else []
+
+
+def need_nonzero(divisor: Expr, facts: Facts) -> None:
+    """Where a divisor may vanish, that is a case of its own."""
+    zero = eq(from_sympy(divisor), 0)
+    if facts.decide(zero):
+        raise NeedsCase(zero)
+
+
+def term_by_term(parts: list[Expr], x: Expr) -> Step:
+    pairs = (part.as_independent(x, as_Add=False) for part in parts)
+    return Step(
+        rules.term_by_term, tuple((from_sympy(c), from_sympy(body)) for c, body in pairs if c != 0), final=False
+    )
+
+
+def divergence(term: Term) -> Iterator[Step]:
+    for side in (1, -1) if term.op == "integral" else (1,):
+        yield from (Step(rules.diverges, sign, side) for sign in (1, -1))

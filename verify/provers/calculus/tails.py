@@ -1,0 +1,129 @@
+"""Tails of named laws: functions that lie above an indicator, and the inequality that Chernoff's bound leaves."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy
+
+from verify import provers
+from verify.backends.symbolic import Unsupported, from_sympy
+from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rules.calculus import bounds as rules
+from verify.kernel.rules.calculus.facts import Expr, Facts
+from verify.kernel.rules.calculus.formulas import formula, is_finite, neat
+from verify.kernel.rules.reals.normal_form import simplified
+from verify.language.claims import Claim
+from verify.language.sorts import INTEGER, REAL
+from verify.language.terms import Symbol, Term, fresh, rebuild, walk
+from verify.operators import expand
+from verify.operators.arithmetic import ONE
+from verify.operators.elementary import exp, log
+from verify.operators.logic import gt
+from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.calculus.suggestions import roots
+from verify.runtime.budget import Budget, OutOfBudget
+
+
+def majorants(mean: Term, bound: Term, facts: Facts, budget: Budget) -> Iterator[Term]:
+    """Functions above the indicator of a tail, or of two, the likeliest to meet the bound first."""
+    x, body = mean.args[0], expand(mean.args[2])
+    if body.op != "cases" or body.args[1].op not in ("le", "lt") or not is_finite(bound):
+        return
+    small, large = map(facts.raw, body.args[1].args)
+    symbol, evaluator = facts.raw(x), Evaluator(budget)
+    # On the event, one of these is not negative.
+    excesses = list(dict.fromkeys((large - small).replace(sympy.Abs, lambda u, s=s: s * u) for s in (1, -1)))
+    if any(excess.diff(symbol).has(symbol) for excess in excesses):
+        return
+    levels = [sympy.factor(-excess.subs(symbol, 0) / excess.diff(symbol)) for excess in excesses]
+    sides = [facts.sign(from_sympy(excess.diff(symbol))) for excess in excesses]
+
+    def chernoff(rates: list[Expr]) -> Term:
+        pairs = zip(rates, levels, strict=True)
+        return sum((exp(neat(rate, facts) * (x - from_sympy(level))) for rate, level in list(pairs)[1:]),
+                   exp(neat(rates[0], facts) * (x - from_sympy(levels[0]))))  # fmt: skip
+
+    exponential = any(part.op == "exp" or (part.op == "pow" and part.args[1].free) for part in walk(bound))
+    if exponential:
+        yield from map(chernoff, _rates_from_bound(bound, levels, sides, facts))
+        if None not in (rates := [_best_rate(mean, level, facts, evaluator) for level in levels]):
+            yield chernoff(rates)
+    centre = evaluator.value(rebuild(mean, (x, mean.args[1], x)), facts.hypotheses)
+    if centre is None:
+        return
+    distance = neat(levels[0] - facts.raw(centre.term), facts)
+    yield ((x - centre.term) / distance) ** 2  # Chebyshev
+    yield x / from_sympy(levels[0])  # Markov
+    if variance := evaluator.value(rebuild(mean, (x, mean.args[1], (x - centre.term) ** 2)), facts.hypotheses):
+        offset = variance.term / distance
+        yield ((x - centre.term + offset) / (distance + offset)) ** 2  # Cantelli
+
+
+def _rates_from_bound(bound: Term, levels: list[Expr], sides: list[int], facts: Facts) -> Iterator[list[Expr]]:
+    """If a tail is at most exp(-I(level)), then Chernoff's best rate for that bound is the slope of I."""
+    cost = -facts.raw(simplified(log(bound), facts.region))
+    # The parameter that moves the level and not the law comes first: it is the one that occurs least.
+    movers = sorted(levels[0].free_symbols & cost.free_symbols, key=lambda s: (s.name in "npk", s.name))
+    for mover in (symbol for symbol in movers if not symbol.is_integer):
+        rates = [cost.diff(mover) / level.diff(mover) for level in levels]
+        if not any(rate.has(sympy.zoo, sympy.nan) for rate in rates) and all(
+            facts.region.sign(neat(side * rate, facts)) > 0 for side, rate in zip(sides, rates, strict=True)
+        ):
+            yield rates
+
+
+def _best_rate(mean: Term, level: Expr, facts: Facts, evaluator: Evaluator) -> Expr | None:
+    """The rate at which the tilted law has the level for its mean."""
+    x, law, _ = mean.args
+    rate = fresh("s", REAL, mean, x, *facts.hypotheses)
+    found = evaluator.value(rebuild(mean, (x, law, exp(rate * x))), facts.hypotheses)
+    if found is None:
+        return None
+    finite = next(part for part in _branches(found.term) if is_finite(part))
+    moment, s = facts.raw(finite), facts.raw(rate)
+    slope = sympy.cancel(sympy.powsimp(moment.diff(s) / moment))
+    return next(iter(roots(slope - level, s, evaluator.budget)), None)
+
+
+def _branches(term: Term) -> Iterator[Term]:
+    yield from (part for value in term.args[::2] for part in _branches(value)) if term.op == "cases" else [term]
+
+
+def tilted(total: Term, facts: Facts) -> Iterator[Term]:
+    """Nothing yet."""
+    yield from ()
+
+
+def prove_exponential_bound(claim: Claim, budget: Budget) -> Certificate | None:
+    """Compare exponents, per trial: what is left of Chernoff's bound is then free of the number of trials."""
+    facts = Facts(claim.hypotheses)
+    for divisor in _scales(claim, facts):
+        share = budget.share(0.6)
+        with suppress(OutOfBudget, Rejected, Unsupported):
+            if found := provers.by(rules.take_logarithms, claim, divisor, then=lambda g, b=share: _rescaled(g, b)):  # type: ignore[misc]
+                return found
+    return provers.prove(claim, budget)
+
+
+def _scales(claim: Claim, facts: Facts) -> Iterator[Term]:
+    if claim.statement.op in ("le", "lt", "ge", "gt") and any(p.op in ("exp", "pow") for p in walk(claim.statement)):
+        sizes = [s for s in sorted(claim.statement.free, key=repr) if s.sort == INTEGER and facts.holds(gt(s, 0))]
+        yield sizes[0] if sizes else ONE
+
+
+def _rescaled(claim: Claim, budget: Budget) -> Certificate | None:
+    """Measure one parameter in units of another, if the other then drops out."""
+    facts, symbols = Facts(claim.hypotheses), sorted(claim.statement.free, key=repr)
+    with suppress(Rejected, Unsupported):
+        gap = formula(claim.statement.args[0], facts)
+        for old, unit in ((a, b) for a in symbols for b in symbols if a != b and a.sort == REAL):
+            new = fresh("u", REAL, *claim.parts)
+            if facts.holds(gt(unit, 0)) and _drops_out(gap, old, new, unit, facts):
+                change = (old, new, unit * new, old / unit)
+                return provers.by(rules.change_parameter, claim, *change, then=lambda g: provers.prove(g, budget))
+    return provers.prove(claim, budget)
+
+
+def _drops_out(gap: Expr, old: Symbol, new: Symbol, unit: Symbol, facts: Facts) -> bool:
+    scaled = sympy.factor(gap.subs(facts.raw(old), facts.raw(unit * new)), deep=True)
+    return not any(f.has(facts.raw(unit)) and f.has(facts.raw(new)) for f in sympy.Mul.make_args(scaled))
