@@ -1,5 +1,55 @@
-"""Prove, refute, print and grade claims written in ordinary notation."""
+"""Prove, refute, print and grade claims written in ordinary notation. Each name loads its libraries on first use."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
 
 from verify.language.errors import InputError
 
-__all__ = ["InputError"]
+if TYPE_CHECKING:
+    from verify.engine.checking import check
+    from verify.engine.comparing import compare
+    from verify.engine.derive import derive
+    from verify.engine.theorems import Theorem, computed, part, simulated, step, theorem
+    from verify.engine.verdict import Verdict
+    from verify.kernel.verdict import Status
+    from verify.simulation import Prediction, simulate
+
+_HOMES = {
+    "engine.checking": ["check"],
+    "engine.comparing": ["compare"],
+    "engine.derive": ["derive"],
+    "engine.theorems": ["Theorem", "computed", "part", "simulated", "step", "theorem"],
+    "engine.verdict": ["Verdict"],
+    "kernel.verdict": ["Status"],
+    "simulation": ["Prediction", "simulate"],
+}
+
+__all__ = [
+    "InputError",
+    "Prediction",
+    "Status",
+    "Theorem",
+    "Verdict",
+    "check",
+    "compare",
+    "computed",
+    "derive",
+    "part",
+    "simulate",
+    "simulated",
+    "step",
+    "theorem",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "strategies":
+        return importlib.import_module("verify.strategies")
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"verify.{module}"), name)
+    raise AttributeError(f"module 'verify' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "strategies"]

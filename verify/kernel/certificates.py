@@ -29,7 +29,7 @@ def require(condition: bool, reason: str) -> None:
 class Reduction:
     """The goals that are left, and how to tell a reader why they suffice. Bookkeeping steps explain nothing."""
 
-    goals: tuple[Hashable, ...] = ()
+    goals: tuple[Any, ...] = ()
     explain: Callable[[], Prose] | None = None
     axioms: tuple[Axiom, ...] = ()  # those that only this use of the rule needs
 

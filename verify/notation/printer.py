@@ -48,6 +48,14 @@ def prose_to_text(prose: Prose) -> str:
     return fill(prose, str, to_text)
 
 
+def prose_to_markdown(prose: Prose) -> str:
+    return fill(
+        prose,
+        lambda words: re.sub(r"[\\`*_$<>\[\]&#|]", lambda c: f"&#{ord(c[0])};", words),
+        lambda term: f"${to_latex(term)}$",
+    )
+
+
 def fill(prose: Prose, words: Callable[[str], str], formula: Callable[[Term], str]) -> str:
     """Set a sentence, with one function for its words and another for its formulas."""
     pieces = re.split(r"\{(\d+)\}", prose.template) if prose.terms else [prose.template]
@@ -242,7 +250,8 @@ _INNERMOST = re.compile(r"(\\[a-zA-Z]+|[\^_√])?(?:\[([^\[\]]*)\])?\{([^{}]*)\}
 
 
 def _unicode(latex: str) -> str:
-    text = re.sub(r"\\(left|right|middle)(?![a-z])\.?", "", latex)
+    text = re.sub(r"\\(left|right|middle)(?![a-z])\.?", "", latex).replace("^2", "²")
+    text = text.replace(r"\frac{\partial}{\partial ", r"\partial_{")
     text = re.sub(
         r"\\math(?:bb|bf)\{\w\}|\\[a-zA-Z]+|\\.", lambda command: _CHARACTERS.get(command[0], command[0]), text
     )

@@ -1,6 +1,7 @@
 """Reading a whole claim: its givens, then its statement."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import groupby
 
 from verify.language.claims import Claim, Prose
@@ -11,7 +12,7 @@ from verify.notation import binders as binders
 from verify.notation import brackets as brackets
 from verify.notation import names as names
 from verify.notation.givens import Givens
-from verify.notation.parser import Parser
+from verify.notation.parser import Parser, Reader
 from verify.notation.scope import Inferred, Scope
 from verify.notation.tokens import Kind, tokenize
 from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness, tables
@@ -25,7 +26,7 @@ LogBase = str | int | float | None
 
 def read_claim(statement: str, given: Sequence[str] | str = (), log_base: LogBase = None) -> Claim:
     """Read a statement under its givens, or raise InputError."""
-    return read_together([statement], given, log_base, _statement)[0]
+    return read_together([statement], given, log_base, [whole_statement])[0]
 
 
 def read_expression(text: str, given: Sequence[str] | str = (), log_base: LogBase = None) -> Claim:
@@ -33,7 +34,7 @@ def read_expression(text: str, given: Sequence[str] | str = (), log_base: LogBas
     return read_together([text], given, log_base)[0]
 
 
-def _statement(p: Parser) -> Term:
+def whole_statement(p: Parser) -> Term:
     quantifier = next((i for i, t in p.level() if i and (t.text == r"\forall" or t.text in (r"\if", r"\where"))), None)
     if quantifier is None or p.tokens[quantifier - 1].text in (":", r"\implies", r"\iff", r"\land", r"\lor", r"\neg"):
         return logic.any_of(*p.both_signs(p.proposition))
@@ -42,11 +43,11 @@ def _statement(p: Parser) -> Term:
     p.index = quantifier + 1
     p.take(r"\all")
     ranges = [term for term in p.listed() if not isinstance(term, Symbol)]
-    statement = head.whole(lambda: _statement(head))
+    statement = head.whole(lambda: whole_statement(head))
     return logic.implies(logic.all_of(*ranges), statement) if ranges else statement
 
 
-def _expression(p: Parser) -> Term:
+def whole_expression(p: Parser) -> Term:
     items = [item for option in p.both_signs(p.listed) for item in option]
     if len(items) == 1:
         return items[0]
@@ -61,9 +62,12 @@ def read_together(
     texts: Sequence[str],
     given: Sequence[str] | str = (),
     log_base: LogBase = None,
-    read: Callable[[Parser], Term] = _expression,
+    read: Sequence[Reader] = (),
 ) -> list[Claim]:
-    """Read several texts under the same givens, so that a name has one sort in all of them."""
+    """Read several texts under the same givens, so that a name has one sort in all of them.
+
+    `read` says how to read each text; by default, as an expression.
+    """
     givens = [given] if isinstance(given, str) else list(given or ())
     if not all(isinstance(text, str) for text in (*texts, *givens)):
         raise InputError("a formula and each of its givens must be a string.")
@@ -89,7 +93,7 @@ def _base(log_base: LogBase) -> Term | None:
 
 
 def _with_inference(
-    texts: Sequence[str], givens: list[str], base: Term | None, read: Callable[[Parser], Term], square_channels: bool
+    texts: Sequence[str], givens: list[str], base: Term | None, read: Sequence[Reader], square_channels: bool
 ) -> list[Claim]:
     inferred: dict[str, Sort] = {}
     for _ in range(_MOST_INFERENCES):
@@ -106,16 +110,16 @@ def _with_inference(
 
 
 def _read(
-    texts: Sequence[str], givens: list[str], reader: Givens, read: Callable[[Parser], Term], inferred: dict[str, Sort]
+    texts: Sequence[str], givens: list[str], reader: Givens, read: Sequence[Reader], inferred: dict[str, Sort]
 ) -> list[Claim]:
     hypotheses = [_certain(_within_limits(hypothesis)) for hypothesis in reader.read(givens)]
     terms = []
-    for text in texts:
+    for text, read_one in zip(texts, read or [whole_expression] * len(texts), strict=True):
         p = Parser(tokenize(text), text, reader.scope)
         if p.token.kind is Kind.END:
             raise InputError("there is no formula here.")
         with p.placing(p.token):
-            terms.append(_certain(_within_limits(p.whole(lambda p=p: read(p)))))  # type: ignore[misc]
+            terms.append(_certain(_within_limits(p.whole(partial(read_one, p)))))
     everything = Claim(collections.tuple_(*terms), tuple(hypotheses))
     # An undeclared n that ends a sum is taken for a positive integer, and the verdict says so.
     counts = [n for n in everything.symbols if inferred.get(n.name) == INTEGER and n not in everything.dimensions]

@@ -2,8 +2,8 @@
 
 from verify.kernel.certificates import Reduction, require, rule
 from verify.language.claims import Claim, Prose
-from verify.language.terms import Symbol, Term, canonical, fresh, substitute, walk
-from verify.operators import conditions, unfold
+from verify.language.terms import Symbol, canonical, fresh, substitute
+from verify.operators import unfold
 from verify.operators.logic import TRUE, conjuncts, negation
 
 
@@ -52,20 +52,3 @@ def arbitrary_value(goal: Claim) -> Reduction:
     assert isinstance(variable, Symbol)
     arbitrary = fresh(variable.name, variable.sort, *goal.symbols)
     return Reduction((goal.showing(substitute(body, {variable: arbitrary})),))
-
-
-@rule(Claim)
-def cut(goal: Claim, fact: Term) -> Reduction:
-    """Show that a fact is defined and true, and then use it.
-
-    `conditions` cannot tell that a derivative or limit exists, so a fact may only hold those that the goal has.
-    """
-    require(_analytic_parts(fact) <= _analytic_parts(*goal.parts), "the fact needs a limit that may not exist")
-    granted = goal.assuming(*conditions(goal.statement))
-    needs = tuple(granted.showing(part) for part in (*conditions(fact), fact))
-    return Reduction((*needs, goal.assuming(*conjuncts(fact))), lambda: Prose("We first show that {0}.", fact))
-
-
-def _analytic_parts(*terms: Term) -> set[Term]:
-    limits = ("derivative", "gradient", "hessian", "limit")
-    return {canonical(part) for term in terms for part in walk(term) if part.op in limits}

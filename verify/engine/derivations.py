@@ -1,0 +1,122 @@
+"""A formula with its derivation, read into terms: the plain data that a worker checks."""
+
+from dataclasses import dataclass
+
+from verify.engine.theorems import Formula, Theorem, Use
+from verify.language.claims import Claim
+from verify.language.errors import InputError
+from verify.language.terms import Symbol, Term
+from verify.notation import build, read_together
+from verify.notation.parser import RELATIONS, Parser
+from verify.notation.reader import whole_expression, whole_statement
+from verify.notation.scope import Scope
+from verify.notation.tokens import tokenize
+from verify.operators import logic
+
+
+@dataclass(frozen=True)
+class Lemma:
+    derivation: "Derivation"
+    values: tuple[tuple[Symbol, Term], ...]
+
+
+@dataclass(frozen=True)
+class Line:
+    fact: Term
+    continues: bool  # whether it was written as the next link of a chain
+    lemmas: tuple[Lemma, ...]
+
+
+@dataclass(frozen=True)
+class Derivation:
+    claim: Claim
+    lines: tuple[Line, ...]
+    lemmas: tuple[Lemma, ...]
+    timeout: float
+    seed: int
+
+    @property
+    def seconds(self) -> float:
+        """The most that checking it, with all that it uses, may take."""
+        used = {lemma.derivation for user in (self, *self.lines) for lemma in user.lemmas}  # type: ignore[attr-defined]
+        return self.timeout * (1 + len(self.lines)) + sum(derivation.seconds for derivation in used)
+
+
+class _Chain:
+    """Reads the lines in order. One that starts with a relation continues from the last right side."""
+
+    def __init__(self) -> None:
+        self.end: Term | None = None
+
+    def statement(self, p: Parser) -> Term:
+        term = whole_statement(p)
+        first = _relations(term)[:1]
+        self.end = first[0].args[0] if first else None
+        return term
+
+    def line(self, p: Parser) -> Term:
+        links = [] if continues(p.source) else [whole_statement(_without_alignment(p))]
+        p.take("&")
+        while p.at(*RELATIONS):
+            if self.end is None:
+                p.fail("there is no relation before this for it to continue. Write its left side.")
+            links.append(build.relation(RELATIONS[p.advance().text], self.end, p.expression()))
+            self.end = links[-1].args[1]
+        last = _relations(logic.all_of(*links))[-1:]
+        self.end = last[0].args[1] if last else None
+        return logic.all_of(*links)
+
+
+def continues(text: str) -> bool:
+    return next(token for token in tokenize(text) if token.text != "&").text in RELATIONS
+
+
+def _without_alignment(p: Parser) -> Parser:
+    marks = {i for i, token in p.level() if token.text == "&"}
+    p.tokens = [token for i, token in enumerate(p.tokens) if i not in marks]
+    return p
+
+
+def _relations(term: Term) -> list[Term]:
+    return [part for part in logic.conjuncts(term) if part.op in logic.RELATIONS]
+
+
+def read_derivation(theorem: Theorem, formula: Formula) -> Derivation:
+    uses = [*(use for step in formula.steps for use in step.using), *formula.using]
+    values = [text for use in uses for _, text in use.values]
+    chain = _Chain()
+    claim, *rest = read_together(
+        [formula.statement, *(step.text for step in formula.steps), *values],
+        theorem.given if formula.given is None else formula.given,
+        theorem.log_base,
+        [chain.statement, *[chain.line] * len(formula.steps), *[whole_expression] * len(values)],
+    )
+    facts, terms = rest[: len(formula.steps)], iter(other.statement for other in rest[len(formula.steps) :])
+
+    def lemmas(using: tuple[Use, ...]) -> tuple[Lemma, ...]:
+        found = (_lemma(use, [next(terms) for _ in use.values]) for use in using)
+        return tuple(lemma for lemma in found if lemma is not None)
+
+    lines = [
+        Line(fact.statement, continues(step.text), lemmas(step.using))
+        for fact, step in zip(facts, formula.steps, strict=True)
+    ]
+    return Derivation(claim, tuple(lines), lemmas(formula.using), theorem.timeout, theorem.seed)
+
+
+def _lemma(use: Use, terms: list[Term]) -> Lemma | None:
+    """None for a part that is no formula: it lowers the status of what uses it, but gives a proof nothing."""
+    if not 0 <= use.part < len(use.theorem.parts):
+        raise InputError(f"{use.theorem!r} has no part {use.part}; parts are counted from 0.")
+    formula = use.theorem.parts[use.part]
+    if not isinstance(formula, Formula):
+        return None
+    derivation = read_derivation(use.theorem, formula)
+    symbols = {symbol.name: symbol for symbol in derivation.claim.symbols}
+    values = []
+    for (text, _), term in zip(use.values, terms, strict=True):
+        p = Parser(tokenize(text), text, Scope())
+        if (name := p.whole(p.name)) not in symbols:
+            raise InputError(f"{use.theorem!r} has no symbol {name}. Its symbols are {', '.join(symbols)}.")
+        values.append((symbols[name], term))
+    return Lemma(derivation, tuple(values))

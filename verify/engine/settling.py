@@ -1,0 +1,154 @@
+"""Settling one claim: where it is defined, then a quick search, a proof, and a thorough search. Runs in a worker."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from verify.engine.verdict import Verdict, Witness
+from verify.kernel import certificates
+from verify.kernel.certificates import Certificate
+from verify.kernel.verdict import Counterexample, Status
+from verify.language.claims import Claim, Prose
+from verify.language.errors import InputError
+from verify.language.sorts import Letter
+from verify.language.terms import Term, walk
+from verify.notation import to_text
+from verify.operators import conditions
+from verify.operators.arithmetic import ZERO
+from verify.operators.logic import TRUE, ge, gt, not_
+from verify.provers import prove
+from verify.runtime import workers
+from verify.runtime.budget import Budget, OutOfBudget
+from verify.search import Findings, satisfiable, search
+
+T = TypeVar("T")
+Prover = Callable[[Claim, Budget], Certificate | None]
+
+_NEEDS_CLOSING = {"derivative", "gradient", "hessian", "integral", "sum", "product", "limit", "sup", "inf", "average"}
+_NEEDS_CLOSING |= {"draw", "kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi"}
+
+
+def attempt(method: Callable[..., T], claim: Claim, budget: Budget, share: float, *args: object) -> T | None:
+    """Give a method a share of what is left. Running out, or too deep, is only a failure of that method."""
+    try:
+        return method(claim, budget.share(share), *args)
+    except (OutOfBudget, RecursionError):
+        return None
+
+
+def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[Term, ...]]:
+    """The claim with the conditions that it needs and that its hypotheses do not give; and those conditions."""
+    added: list[Term] = []
+    for condition in conditions(claim.statement):
+        known = claim.assuming(*(c for hypothesis in claim.hypotheses for c in conditions(hypothesis)))
+        if not _follows(known.showing(condition), budget, seed):
+            added.append(_plainly(condition))
+            claim = claim.assuming(added[-1])
+    return claim, tuple(dict.fromkeys(added))
+
+
+def _follows(goal: Claim, budget: Budget, seed: int) -> bool:
+    certificate = attempt(prove, goal, budget, 0.005)
+    if certificate is None:
+        findings = attempt(search, goal, budget, 0.05, seed)
+        certificate = None if findings and findings.counterexample else attempt(prove, goal, budget, 0.2)
+    return certificate is not None and certificates.check(goal, certificate) is not None
+
+
+def _plainly(condition: Term) -> Term:
+    """A slightly stronger condition that a person would write: y > 0 for x log y, not "x = 0 or y > 0"."""
+    if condition.op != "or" or len(condition.args) != 2 or any(isinstance(t.sort, Letter) for t in walk(condition)):
+        return condition
+    first, second = condition.args
+    if first.op == "eq" and first.args[1] == ZERO:
+        return ge(first.args[0], 0) if second == gt(first.args[0], 0) else second
+    return first if first.op == "gt" and second.op == "and" else condition
+
+
+def settle(claim: Claim, budget: Budget, seed: int, prover: Prover = prove) -> tuple[Verdict, Certificate | None]:
+    given = claim
+    claim, added = with_domain(claim, budget, seed)
+    verdict = _searched(Verdict(claim, added, reason="out of time"), attempt(search, claim, budget, 0.2, seed))
+    if verdict.status is Status.REFUTED:
+        return verdict, None
+    workers.checkpoint(replace(verdict, reason="out of time"))
+    has_points = bool(verdict.coverage and verdict.coverage.points) or bool(attempt(satisfiable, claim, budget, 0.1))
+    if not has_points:
+        _refuse_if_empty(given, claim, added, budget)
+    # Most proofs are short and most errors shallow, so each side gets a small turn before the provers get the rest.
+    certificate = attempt(prover, claim, budget, 0.15)
+    if certificate is None:
+        verdict = _search_thoroughly(verdict, budget, seed)
+        if verdict.status is Status.REFUTED:
+            return verdict, None
+        workers.checkpoint(verdict)
+        certificate = attempt(prover, claim, budget, 0.95)
+    if certificate is None:
+        return verdict, None
+    if not (has_points or (verdict.coverage and verdict.coverage.points)):
+        return replace(verdict, reason="no point was found that meets the givens, so a proof might be empty"), None
+    return replace(verdict, proof=certificates.check(claim, certificate), reason=""), certificate
+
+
+def _searched(verdict: Verdict, findings: Findings | None) -> Verdict:
+    if findings is None:
+        return verdict
+    if findings.counterexample is not None:
+        return refuted(verdict, findings.counterexample)
+    if not findings.coverage.points and verdict.coverage and verdict.coverage.points:
+        return verdict
+    reason = findings.suspicion or ("" if findings.coverage.points else findings.reason or "no valid point was found")
+    return replace(verdict, coverage=findings.coverage, reason=reason)
+
+
+def refuted(verdict: Verdict, counterexample: Counterexample) -> Verdict:
+    return replace(verdict, counterexample=Witness(**vars(counterexample)), reason="")
+
+
+def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int) -> Verdict:
+    """Search the claim with its integrals and extrema in certified closed form, where they have one."""
+    claim = verdict.claim
+    if any(part.op in _NEEDS_CLOSING for part in walk(claim.statement)):
+        from verify.kernel.rules.calculus import check_closing
+        from verify.provers.calculus import close
+
+        if closing := attempt(close, claim, budget, 0.3):
+            claim, _ = check_closing(claim, closing)
+    return _searched(verdict, attempt(search, claim, budget, 0.4, seed, True))
+
+
+def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget: Budget) -> None:
+    if given.hypotheses and attempt(prove, given.showing(not_(TRUE)), budget, 0.2):
+        listed = "; ".join(map(to_text, given.hypotheses))
+        raise InputError(f"the givens contradict one another: {listed}. Correct or drop one of them.")
+    if added and attempt(prove, claim.showing(not_(TRUE)), budget, 0.2):
+        needed = " and ".join(map(to_text, added))
+        raise InputError(f"the statement is defined nowhere under the givens: it needs {needed}. Check the givens.")
+
+
+def verdict_on(claim: Claim, seconds: float, seed: int) -> Verdict:
+    return settle(claim, Budget(seconds), seed)[0]
+
+
+def repair_for(claim: Claim, seconds: float, seed: int) -> Prose | None:
+    """The first suggested repair that is proved; failing that, the first that a thorough search cannot refute."""
+    from verify.search.repairs import suggestions
+
+    budget, best = Budget(seconds), None
+    try:
+        for sentence, repaired in suggestions(claim, budget):
+            status = _status_of_repair(repaired, budget.share(0.5), seed)
+            if status is Status.PROVED or (status is Status.TESTED and best is None):
+                best = Prose(f"It {sentence.template.removeprefix('It ').rstrip('.')} ({status}).", *sentence.terms)
+            if status is Status.PROVED:
+                break
+    except OutOfBudget:
+        pass
+    return best
+
+
+def _status_of_repair(repaired: Claim, budget: Budget, seed: int) -> Status:
+    try:
+        return settle(repaired, budget, seed)[0].status
+    except InputError:  # the narrower domain is empty
+        return Status.UNDECIDED

@@ -1,0 +1,188 @@
+"""The verdict that users get, and how it is shown in a terminal, in LaTeX, in Jupyter and as JSON."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from verify.kernel.verdict import Counterexample, Coverage, Proof, Status
+from verify.language.claims import Claim, Prose
+from verify.language.terms import Number, Term
+from verify.notation.printer import prose_to_markdown, prose_to_text, to_latex, to_text
+from verify.operators.arithmetic import rational
+
+
+@dataclass(frozen=True)
+class Witness(Counterexample, Mapping[str, Any]):
+    """A counterexample that is also a mapping from names to values: fractions, tuples of them, or LaTeX."""
+
+    def __getitem__(self, name: str) -> Any:
+        return {symbol.name: _plain(value) for symbol, value in self.point}[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (symbol.name for symbol, _ in self.point)
+
+    def __len__(self) -> int:
+        return len(self.point)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __str__(self) -> str:
+        return prose_to_text(self.prose)
+
+    @property
+    def prose(self) -> Prose:
+        point = [term for pair in self.point for term in pair]
+        sides = [
+            (side, value)
+            for side, value in zip(self.failed.args, self.sides, strict=False)
+            if not isinstance(side, Number)
+        ]
+        place = ", ".join(f"{{{i}}} = {{{i + 1}}}" for i in range(0, len(point), 2))
+        values = " and ".join(f"{{{len(point) + i}}} is {value}" for i, (_, value) in enumerate(sides))
+        if not sides:
+            values, sides = f"{{{len(point)}}} is false", [(self.failed, "")]
+        return Prose(f"At {place}, {values}." if place else f"Here {values}.", *point, *(side for side, _ in sides))
+
+
+def _plain(value: Term) -> Any:
+    if value.op == "tuple":
+        return tuple(map(_plain, value.args))
+    if value.op == "matrix":
+        width, entries = int(rational(value.args[0]) or 1), tuple(map(_plain, value.args[1:]))
+        return entries if width == 1 else tuple(entries[i : i + width] for i in range(0, len(entries), width))
+    number: Fraction | None = rational(value)
+    return to_latex(value) if number is None else number
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A likely mistake behind a wrong answer. `kind` gives nothing of the reference away; `text` may."""
+
+    kind: str
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """The status follows from the evidence: a proof or a counterexample from the kernel, or a search's coverage."""
+
+    claim: Claim
+    added: tuple[Term, ...] = ()  # conditions, beyond the givens, under which the statement is defined
+    proof: Proof | None = None
+    counterexample: Witness | None = None
+    coverage: Coverage | None = None
+    reason: str = ""  # why it is undecided
+    notes: tuple[str, ...] = ()
+    # Worked out when first asked for, since each costs further checks.
+    find_repair: Callable[[], Prose | None] | None = field(default=None, compare=False)
+    find_diagnosis: Callable[[], Diagnosis | None] | None = field(default=None, compare=False)
+
+    @property
+    def status(self) -> Status:
+        if self.counterexample is not None:
+            return Status.REFUTED
+        if self.proof is not None:
+            return Status.PROVED
+        return Status.TESTED if self.coverage and self.coverage.points and not self.reason else Status.UNDECIDED
+
+    def __bool__(self) -> bool:
+        raise TypeError('a verdict is not true or false; compare its status, as in verdict.status == "proved"')
+
+    @property
+    def reading(self) -> str:
+        """The statement as it was read, in LaTeX."""
+        return to_latex(self.claim.statement)
+
+    @property
+    def provisos(self) -> tuple[Prose, ...]:
+        return (*self.claim.presumed, *(Prose("{0}", condition) for condition in self.added))
+
+    @property
+    def conditions(self) -> list[str]:
+        """What had to be added to the givens."""
+        return [prose_to_text(proviso) for proviso in self.provisos]
+
+    @cached_property
+    def repair(self) -> Prose | None:
+        """A change that makes a refuted statement hold, if one was found and checked."""
+        return self.find_repair() if self.find_repair else None
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis | None:
+        return self.find_diagnosis() if self.find_diagnosis else None
+
+    @property
+    def givens(self) -> list[Prose]:
+        return [*self.claim.setting, *(Prose("{0}", h) for h in self.claim.hypotheses if h not in self.added)]
+
+    def evidence(self) -> list[Prose]:
+        """The sentences that back the status."""
+        lines = [step.prose for step in self.proof.steps] if self.proof else []
+        if self.counterexample is not None:
+            lines = [self.counterexample.prose]
+            lines += [Prose(str(self.diagnosis))] if self.diagnosis else []
+            lines += [self.repair] if self.repair else []
+        elif self.proof is not None:
+            lines += [Prose(f"Rests on: {', '.join(axiom.name for axiom in self.proof.axioms)}.")] * bool(
+                self.proof.axioms
+            )
+            lines += [Prose(f"Assumed: {axiom.statement}") for axiom in self.proof.axioms if axiom.assumed]
+        elif self.reason or self.coverage is None:
+            lines = [Prose(f"{self.reason[:1].upper()}{self.reason[1:]}.")]
+        else:
+            sizes = f", at sizes {', '.join(map(str, self.coverage.sizes))}" * bool(self.coverage.sizes)
+            lines = [
+                Prose(f"No counterexample among {self.coverage.points:,} points{sizes} (seed {self.coverage.seed}).")
+            ]
+        return lines + [Prose(note) for note in self.notes]
+
+    def _headline(self, show: Callable[[Prose], str]) -> str:
+        return f"{self.status}{', provided ' * bool(self.provisos)}{' and '.join(map(show, self.provisos))}"
+
+    def __str__(self) -> str:
+        lines = [f"read as  {to_text(self.claim.statement)}"]
+        lines += [f"given    {'; '.join(map(prose_to_text, self.givens))}"] * bool(self.givens)
+        return "\n".join(
+            [*lines, self._headline(prose_to_text), *(f"  {prose_to_text(line)}" for line in self.evidence())]
+        )
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self.status}: {to_text(self.claim.statement)}>"
+
+    def _paragraphs(self, show: Callable[[Prose], str], bold: str) -> list[str]:
+        given = [f"Given {'; '.join(map(show, self.givens))}."] * bool(self.givens)
+        headline = self._headline(show).replace(self.status, bold % self.status.capitalize(), 1)
+        return [*given, f"{headline}.", *map(show, self.evidence())]
+
+    def latex(self) -> str:
+        """The statement, the verdict and its evidence, as a fragment for a document that loads amsmath and amssymb."""
+        from verify.notation.tex import prose_to_latex
+
+        return "\n\n".join([rf"\[ {self.reading} \]", *self._paragraphs(prose_to_latex, r"\textbf{%s}")]) + "\n"
+
+    def _repr_markdown_(self) -> str:
+        return "\n\n".join([f"$${self.reading}$$", *self._paragraphs(prose_to_markdown, "**%s**")])
+
+    def to_json(self) -> dict[str, Any]:
+        witness = self.counterexample
+        return {
+            "status": str(self.status),
+            "reading": self.reading,
+            "given": list(map(prose_to_text, self.givens)),
+            "conditions": self.conditions,
+            "proof": self.proof and [prose_to_text(step.prose) for step in self.proof.steps],
+            "axioms": self.proof and [axiom.name for axiom in self.proof.axioms],
+            "counterexample": witness and {symbol.name: to_text(value) for symbol, value in witness.point},
+            "sides": witness and list(witness.sides),
+            "repair": self.repair and prose_to_text(self.repair),
+            "diagnosis": self.diagnosis and vars(self.diagnosis),
+            "searched": self.coverage and vars(self.coverage),
+            "reason": self.reason or None,
+            "notes": list(self.notes),
+        }

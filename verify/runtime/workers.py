@@ -1,0 +1,130 @@
+"""Hard limits on time and memory, kept by reusable worker processes.
+
+Signals cannot stop C code and do not reach threads, so work that may run away is sent to a child process that ends
+itself when its time is up. Each thread takes a worker of its own. Workers end when their parent does.
+"""
+
+import atexit
+import contextlib
+import faulthandler
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import traceback
+from collections.abc import Callable
+from typing import IO, Any, TypeVar
+
+from verify.language.errors import InputError
+
+T = TypeVar("T")
+
+MEMORY_LIMIT = 3 << 30  # bytes of address space for one worker, where the system can enforce it
+# A fixed hash seed keeps the order of sets, and so every verdict, the same from run to run.
+_ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+_START = "import sys; sys.path[:] = sys.argv[1:]; from verify.runtime.workers import serve; serve()"
+
+_idle: dict[int, list[subprocess.Popen[bytes]]] = {}  # by process id: a forked child must not use its parent's
+_replies: IO[bytes] | None = None  # set in a worker only
+
+
+class WorkerStopped(Exception):
+    """The call ran out of time or memory. `checkpoint` is the last value that it saved, if any."""
+
+    def __init__(self, checkpoint: Any) -> None:
+        super().__init__("out of time or memory")
+        self.checkpoint = checkpoint
+
+
+def call(function: Callable[..., T], *args: Any, seconds: float) -> T:
+    """Run a module-level function in a worker. Inside a worker it just runs, under the limit that is already set."""
+    if _replies is not None:
+        return function(*args)
+    request = pickle.dumps((seconds, pickle.dumps((function, args))))
+    worker, saved = _take_worker(), None
+    assert worker.stdin and worker.stdout
+    try:
+        worker.stdin.write(request)
+        worker.stdin.flush()
+        while (reply := pickle.load(worker.stdout))[0] == "checkpoint":
+            saved = reply[1]
+    except BaseException as error:
+        _stop(worker)
+        if isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError):
+            raise WorkerStopped(saved) from None
+        raise
+    _idle[os.getpid()].append(worker)
+    if reply[0] == "raised":
+        raise reply[1]
+    result: T = reply[1]
+    return result
+
+
+def checkpoint(value: object) -> None:
+    """Save the best answer so far, in case this call is stopped."""
+    _reply("checkpoint", value)
+
+
+def _take_worker() -> subprocess.Popen[bytes]:
+    try:
+        return _idle.setdefault(os.getpid(), []).pop()
+    except IndexError:
+        command = [sys.executable, "-P", "-c", _START, *map(str, sys.path)]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT)
+
+
+def _stop(worker: subprocess.Popen[bytes]) -> None:
+    worker.kill()
+    with contextlib.suppress(OSError), worker:
+        pass
+
+
+@atexit.register
+def _stop_idle() -> None:
+    for worker in _idle.pop(os.getpid(), []):
+        _stop(worker)
+
+
+def _reply(kind: str, value: object) -> None:
+    if _replies is not None:
+        _replies.write(pickle.dumps((kind, value)))
+        _replies.flush()
+
+
+def serve() -> None:
+    """The worker's loop."""
+    global _replies
+    _replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    sys.setrecursionlimit(5000)
+    _limit_memory()
+    with open(os.devnull, "w") as nowhere, contextlib.suppress(EOFError, BrokenPipeError, MemoryError):
+        while True:
+            seconds, work = pickle.load(sys.stdin.buffer)
+            # This watchdog is a C thread, so it fires even inside C code that holds the interpreter's lock.
+            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            reply = _answer(work)
+            faulthandler.cancel_dump_traceback_later()
+            _reply(*reply)
+
+
+def _answer(work: bytes) -> tuple[str, object]:
+    try:
+        function, args = pickle.loads(work)
+        return "returned", function(*args)
+    except InputError as error:
+        return "raised", error
+    except MemoryError:
+        raise
+    except Exception:
+        return "raised", RuntimeError(f"internal error; please report it.\n{traceback.format_exc()}")
+
+
+def _limit_memory() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_LIMIT if soft < 0 else min(soft, MEMORY_LIMIT), hard))
