@@ -64,12 +64,14 @@ def lasso_instance(d):
     return matrix, matrix @ signal + RNG.normal(scale=0.2**0.5, size=n)
 
 
-def peer_seconds(solver, matrix, y, lam):
-    """The peers' tolerances mean different things, so each gets the loosest power of ten that reaches our gap."""
-    for exponent in range(solver.loosest, 16):
+def peer_seconds(name, solver, matrix, y, lam):
+    """Two peers stop on our gap. skglm stops on its gradient, so it is timed at the first tolerance that reaches it."""
+    if name != "skglm":
+        return timed(partial(solver(lam / len(y), tol=GAP_TOLERANCE).fit, matrix, y))[0]
+    for exponent in range(7, 16):
         seconds, fit = timed(partial(solver(lam / len(y), tol=10.0**-exponent).fit, matrix, y))
         residual = y - matrix @ fit.coef_
-        if solver.stops_on_gap or duality_gap(fit.coef_, residual, residual @ matrix, lam) <= GAP_TOLERANCE * (y @ y):
+        if duality_gap(fit.coef_, residual, residual @ matrix, lam) <= GAP_TOLERANCE * (y @ y):
             return seconds
     raise AssertionError("a peer did not reach the gap")
 
@@ -85,9 +87,7 @@ def lasso_peers():
         "skglm": partial(skglm.Lasso, fit_intercept=False),
     }
     for name, solver in peers.items():
-        solver.stops_on_gap = name != "skglm"
-        solver.loosest = 8
-        peer_seconds(solver, *lasso_instance(50), 1.0)  # skglm compiles on first use
+        peer_seconds(name, solver, *lasso_instance(50), 1.0)  # skglm compiles on first use
     return peers
 
 
@@ -97,7 +97,7 @@ def dense_lasso(peers, sizes, samples):
         for lam in TENTHS[1:] * samples:
             drawing, instance = timed(partial(lasso_instance, d))
             for name, solver in peers.items():
-                totals[name] += drawing + peer_seconds(solver, *instance, lam)
+                totals[name] += drawing + peer_seconds(name, solver, *instance, lam)
     return totals
 
 

@@ -43,7 +43,7 @@ def chart_of(experiment: Experiment, finding: Finding, samples: int) -> Chart:
         _label(experiment, axis) if axis else "",
         _y_label(claim),
         series,
-        "; ".join(filter(None, [fixed, f"{meaning} {samples:,} samples"])),
+        "\n".join(filter(None, [fixed, f"{meaning} {samples:,} samples"])),
         log_x,
         all(min(each.low) > 0 for each in bars) and _spans_decades([y for each in series for y in each.y]),
         [as_text(describe_value(name)) for name in names],
