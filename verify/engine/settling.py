@@ -4,22 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from verify.engine.verdict import Verdict, Witness
+from verify.engine.verdict import Verdict, searched
 from verify.kernel import certificates
 from verify.kernel.certificates import Certificate
-from verify.kernel.verdict import Counterexample, Status
+from verify.kernel.verdict import Status
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
-from verify.language.sorts import Letter
 from verify.language.terms import Term, walk
 from verify.notation import to_text
 from verify.operators import conditions
-from verify.operators.arithmetic import ZERO
-from verify.operators.logic import TRUE, ge, gt, not_
+from verify.operators.logic import TRUE, not_
+from verify.operators.meaning import plainly
 from verify.provers import prove
 from verify.runtime import workers
 from verify.runtime.budget import Budget, OutOfBudget
-from verify.search import Findings, satisfiable, search
+from verify.search import satisfiable, search
 
 T = TypeVar("T")
 Prover = Callable[[Claim, Budget], Certificate | None]
@@ -42,7 +41,7 @@ def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[T
     for condition in conditions(claim.statement):
         known = claim.assuming(*(c for hypothesis in claim.hypotheses for c in conditions(hypothesis)))
         if not _follows(known.showing(condition), budget, seed):
-            added.append(_plainly(condition))
+            added.append(plainly(condition))
             claim = claim.assuming(added[-1])
     return claim, tuple(dict.fromkeys(added))
 
@@ -55,20 +54,10 @@ def _follows(goal: Claim, budget: Budget, seed: int) -> bool:
     return certificate is not None and certificates.check(goal, certificate) is not None
 
 
-def _plainly(condition: Term) -> Term:
-    """A slightly stronger condition that a person would write: y > 0 for x log y, not "x = 0 or y > 0"."""
-    if condition.op != "or" or len(condition.args) != 2 or any(isinstance(t.sort, Letter) for t in walk(condition)):
-        return condition
-    first, second = condition.args
-    if first.op == "eq" and first.args[1] == ZERO:
-        return ge(first.args[0], 0) if second == gt(first.args[0], 0) else second
-    return first if first.op == "gt" and second.op == "and" else condition
-
-
 def settle(claim: Claim, budget: Budget, seed: int, prover: Prover = prove) -> tuple[Verdict, Certificate | None]:
     given = claim
     claim, added = with_domain(claim, budget, seed)
-    verdict = _searched(Verdict(claim, added, reason="out of time"), attempt(search, claim, budget, 0.2, seed))
+    verdict = searched(Verdict(claim, added, reason="out of time"), attempt(search, claim, budget, 0.2, seed))
     if verdict.status is Status.REFUTED:
         return verdict, None
     workers.checkpoint(replace(verdict, reason="out of time"))
@@ -90,21 +79,6 @@ def settle(claim: Claim, budget: Budget, seed: int, prover: Prover = prove) -> t
     return replace(verdict, proof=certificates.check(claim, certificate), reason=""), certificate
 
 
-def _searched(verdict: Verdict, findings: Findings | None) -> Verdict:
-    if findings is None:
-        return verdict
-    if findings.counterexample is not None:
-        return refuted(verdict, findings.counterexample)
-    if not findings.coverage.points and verdict.coverage and verdict.coverage.points:
-        return verdict
-    reason = findings.suspicion or ("" if findings.coverage.points else findings.reason or "no valid point was found")
-    return replace(verdict, coverage=findings.coverage, reason=reason)
-
-
-def refuted(verdict: Verdict, counterexample: Counterexample) -> Verdict:
-    return replace(verdict, counterexample=Witness(**vars(counterexample)), reason="")
-
-
 def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int) -> Verdict:
     """Search the claim with its integrals and extrema in certified closed form, where they have one."""
     claim = verdict.claim
@@ -114,7 +88,7 @@ def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int) -> Verdict:
 
         if closing := attempt(close, claim, budget, 0.3):
             claim, _ = check_closing(claim, closing)
-    return _searched(verdict, attempt(search, claim, budget, 0.4, seed, True))
+    return searched(verdict, attempt(search, claim, budget, 0.4, seed, True))
 
 
 def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget: Budget) -> None:

@@ -1,16 +1,19 @@
 """The verdict that users get, and how it is shown in a terminal, in LaTeX, in Jupyter and as JSON."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verify.kernel.verdict import Counterexample, Coverage, Proof, Status
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Number, Term
 from verify.notation.printer import prose_to_markdown, prose_to_text, to_latex, to_text
 from verify.operators.arithmetic import rational
+
+if TYPE_CHECKING:
+    from verify.search import Findings
 
 
 @dataclass(frozen=True)
@@ -186,3 +189,15 @@ class Verdict:
             "reason": self.reason or None,
             "notes": list(self.notes),
         }
+
+
+def searched(verdict: Verdict, findings: "Findings | None") -> Verdict:
+    """The verdict once a search has reported; None stands for one that ran out of budget."""
+    if findings is None:
+        return verdict
+    if findings.counterexample is not None:
+        return replace(verdict, counterexample=Witness(**vars(findings.counterexample)), reason="")
+    if not findings.coverage.points and verdict.coverage and verdict.coverage.points:
+        return verdict
+    reason = findings.suspicion or ("" if findings.coverage.points else findings.reason or "no valid point was found")
+    return replace(verdict, coverage=findings.coverage, reason=reason)

@@ -22,7 +22,11 @@ class InputError(ValueError):
 
 
 class SortError(InputError):
-    """An operator was applied to the wrong kind of object, or to shapes that do not fit."""
+    """An operator was applied to the wrong kind of object."""
+
+
+class ShapeError(SortError):
+    """Vectors or matrices whose shapes do not fit."""
 
 
 class LimitError(InputError):

@@ -7,7 +7,7 @@ diverge; then 0·∞ = 0, exp(-∞) = 0 and log ∞ = ∞, while ∞ - ∞ and �
 from collections.abc import Iterable
 from fractions import Fraction
 
-from verify.language.errors import SortError
+from verify.language.errors import ShapeError, SortError
 from verify.language.sorts import INTEGER, REAL, Matrix, Sort
 from verify.language.terms import Number, Term, apply
 from verify.operators.logic import TRUE, and_, cases, eq, ge, gt, le, lt, ne, or_
@@ -46,7 +46,7 @@ def rational(term: Term) -> Fraction | None:
 def _sum_sort(*terms: Term) -> Sort:
     sorts = list(dict.fromkeys(numeric(term) for term in terms))
     if len(sorts) > 1:
-        raise SortError(f"this adds {sorts[0]} and {sorts[1]}. Check the shapes; the identity matrix is I.")
+        raise ShapeError(f"this adds {sorts[0]} and {sorts[1]}. Check the shapes; the identity matrix is I.")
     return INTEGER if all(term.sort == INTEGER for term in terms) else sorts[0]
 
 

@@ -60,3 +60,5 @@ real_space = primitive(
     "real_space", lambda *n: r"\mathbb{R}^{#1}" if len(n) == 1 else r"\mathbb{R}^{#1 \times #2}", lambda *_: SET
 )
 belongs = primitive("belongs", r"#1 \in #2", lambda *_: PROPOSITION)
+# And this one only displays what `compare` was asked, where = would not do: sets, relations, objects of two kinds.
+same_as = primitive("same_as", r"%1 \equiv %2", lambda *_: PROPOSITION)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from verify.language.errors import SortError
+from verify.language.errors import ShapeError, SortError
 from verify.language.sorts import INTEGER, REAL, Dim, Matrix, Sort, is_scalar, matrix_sort
 from verify.language.terms import Number, Symbol, Term, fresh
 from verify.operators.arithmetic import INFINITY, ONE, abs_, between, rational, sqrt
@@ -22,7 +22,8 @@ def shape(term: Term) -> Matrix:
 
 
 def _square(a: Term) -> Matrix:
-    expect(a, shape(a).rows == shape(a).columns, "a square matrix is needed here", "Check the shapes.")
+    if shape(a).rows != shape(a).columns:
+        raise ShapeError(f"this needs a square matrix, but it is given {a.sort}. Check the shapes.")
     return shape(a)
 
 
@@ -50,7 +51,7 @@ def _filled_sort(*sizes: Term) -> Sort:
 def _chain_sort(*factors: Term) -> Sort:
     for left, right in pairwise(map(shape, factors)):
         if left.columns != right.rows:
-            raise SortError(f"this multiplies {left} by {right}. Check the order and the transposes.")
+            raise ShapeError(f"this multiplies {left} by {right}. Check the order and the transposes.")
     return matrix_sort(shape(factors[0]).rows, shape(factors[-1]).columns)
 
 
@@ -135,7 +136,7 @@ def matrix_power(a: Term, exponent: Term) -> Term:
 
 def _inner_sort(u: Term, v: Term) -> Sort:
     if numeric(u) != numeric(v):
-        raise SortError(f"this is the inner product of {u.sort} and {v.sort}. Check the shapes.")
+        raise ShapeError(f"this is the inner product of {u.sort} and {v.sort}. Check the shapes.")
     return REAL
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from verify.language.claims import Claim
-from verify.language.sorts import PROPOSITION, Table
-from verify.language.terms import OPERATORS, Term, apply, rebuild, substitute
-from verify.operators.arithmetic import between, max_, min_, rational
+from verify.language.sorts import PROPOSITION, Letter, Table
+from verify.language.terms import OPERATORS, Term, apply, rebuild, substitute, walk
+from verify.operators.arithmetic import ZERO, between, max_, min_, rational
 from verify.operators.collections import tuple_
 from verify.operators.laws import FAMILIES, bare, support
-from verify.operators.logic import TRUE, all_of, conjuncts, eq, implies, negation, not_, or_
+from verify.operators.logic import TRUE, all_of, conjuncts, eq, ge, gt, implies, negation, not_, or_
 from verify.operators.tables import at, for_every, letters, tabulate, value_at
 
 
@@ -127,6 +127,16 @@ def _range(binder: Term, condition: Term) -> Term | None:
             return TRUE
     # An integral does not see isolated points.
     return None if condition.op == "ne" and not discrete else all_of(*between(low, x, high, strict=not discrete))
+
+
+def plainly(condition: Term) -> Term:
+    """A slightly stronger condition that a person would write: y > 0 for x log y, not "x = 0 or y > 0"."""
+    if condition.op != "or" or len(condition.args) != 2 or any(isinstance(t.sort, Letter) for t in walk(condition)):
+        return condition
+    first, second = condition.args
+    if first.op == "eq" and first.args[1] == ZERO:
+        return ge(first.args[0], 0) if second == gt(first.args[0], 0) else second
+    return first if first.op == "gt" and second.op == "and" else condition
 
 
 def _guarded(guard: Term, condition: Term) -> Term:

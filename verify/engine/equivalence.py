@@ -1,0 +1,70 @@
+"""The comparisons that need the provers: relations, and values that take analysis. Runs in a worker."""
+
+from dataclasses import replace
+
+from verify.engine.settling import attempt, settle
+from verify.engine.verdict import Verdict, searched
+from verify.kernel.certificates import check
+from verify.kernel.verdict import Coverage, Proof, Status
+from verify.language.claims import Claim
+from verify.language.errors import InputError
+from verify.language.terms import Term, walk
+from verify.operators import conditions, expand
+from verify.operators.logic import TRUE, conjuncts
+from verify.provers import prove
+from verify.runtime.budget import Budget
+from verify.search import satisfiable, search
+
+
+def same_values(claim: Claim, seconds: float, seed: int) -> Verdict:
+    budget = Budget(seconds)
+    try:
+        return replace(settle(claim, budget, seed)[0], added=())
+    except InputError:
+        if not attempt(satisfiable, claim.showing(TRUE), budget, 0.5):
+            raise
+        return Verdict(claim, reason="the answer is defined nowhere")
+
+
+def same_solutions(claim: Claim, seconds: float, seed: int) -> Verdict:
+    """Each relation of an `iff` must be defined and true wherever the other one is."""
+    budget = Budget(seconds)
+    settle(claim.showing(TRUE), budget.share(0.2), seed)  # refuses contradictory givens
+    answer, reference = claim.statement.args
+    goals = [
+        claim.showing(need).assuming(*conditions(known), *conjuncts(known))
+        for known, wanted in ((answer, reference), (reference, answer))
+        for need in (*conditions(wanted), wanted)
+    ]
+    verdicts = [_shown(goal, budget.share(0.5), seed) for goal in goals]
+    for status in (Status.REFUTED, Status.UNDECIDED):
+        if failed := [verdict for verdict in verdicts if verdict.status is status]:
+            return failed[0]
+    proofs = [verdict.proof for verdict in verdicts if verdict.proof]
+    if len(proofs) < len(goals):
+        return Verdict(claim, coverage=Coverage(sum(v.coverage.points for v in verdicts if v.coverage), (), seed))
+    steps = tuple(step for proof in proofs for step in proof.steps)
+    return Verdict(claim, proof=Proof(steps, tuple(dict.fromkeys(a for proof in proofs for a in proof.axioms))))
+
+
+def _shown(goal: Claim, budget: Budget, seed: int) -> Verdict:
+    """As `settle`, but a relation with no solutions implies anything, and one with few cannot be sampled."""
+    verdict = searched(Verdict(goal, reason="out of time"), attempt(search, goal, budget, 0.2, seed))
+    if verdict.status is Status.REFUTED:
+        return verdict
+    if certificate := attempt(prove, goal, budget, 0.4):
+        return replace(verdict, proof=check(goal, certificate))
+    verdict = searched(verdict, attempt(search, goal, budget, 0.9, seed, True))
+    if verdict.status is Status.TESTED and any(map(_has_equation, goal.hypotheses)) and not _solved(goal):
+        return replace(verdict, reason="the search may have missed some solutions of an equation")
+    return verdict
+
+
+def _has_equation(relation: Term) -> bool:
+    return any(part.op == "eq" for part in walk(expand(relation)))
+
+
+def _solved(goal: Claim) -> bool:
+    """Whether each equation among the hypotheses gives one symbol in terms of the others."""
+    equations = [h for h in goal.hypotheses if _has_equation(h)]
+    return all(h.op == "eq" and h.args[0].op == "symbol" and h.args[0] not in h.args[1].free for h in equations)
