@@ -1,0 +1,267 @@
+"""Vectors and matrices as functions on an alphabet of indices, and derivatives of sums taken term by term."""
+
+from collections.abc import Callable
+from functools import partial
+
+from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rules.alphabets.inequalities import obligations
+from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.kernel.rules.alphabets.writing import about_integrals, lowered
+from verify.kernel.verdict import Axiom
+from verify.language.claims import Claim, Prose
+from verify.language.errors import SortError
+from verify.language.sorts import INTEGER, Dim, Letter, Matrix, Table, is_scalar
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
+from verify.operators import conditions
+from verify.operators.arithmetic import ONE, ZERO, between, product_of, rational, sum_of, weighted_log
+from verify.operators.collections import tuple_
+from verify.operators.elementary import cos, log, sin
+from verify.operators.logic import TRUE, and_, conjuncts, eq, forall, ge, indicator
+from verify.operators.matrices import shape
+from verify.operators.tables import alphabet_symbol, at, cardinality, for_every, tabulate, total
+
+DIFFERENTIATION = Axiom(
+    "differentiation of sums", "A finite sum is differentiated term by term, by the product and chain rules."
+)
+DERIVATIVES = ("derivative", "gradient", "hessian")
+Point = tuple[Term, ...]
+
+
+def variation(term: Term, given: Callable[[Term], Term | None]) -> Term:
+    """The derivative of a term, from that of its parts for which `given` has one."""
+    if (known := given(term)) is not None:
+        return known
+    if term.op == "cases":
+        require(all(given(test) == ZERO for test in term.args[1::2]), "a condition varies")
+        return rebuild(term, (arg if i % 2 else variation(arg, given) for i, arg in enumerate(term.args)))
+    if term.op == "sum_over":
+        return rebuild(term, (term.args[0], variation(term.args[1], given)))
+    if term.op == "sqrt":
+        return variation(lowered(term.args[0] ** (ONE / 2)), given)
+    changes = ((i, variation(arg, given)) for i, arg in enumerate(term.args))
+    return sum_of(_chained(term, i, change) for i, change in changes if change != ZERO)
+
+
+def _chained(term: Term, index: int, change: Term) -> Term:
+    """The effect on a term of a change in one of its arguments."""
+    first, last = term.args[0], term.args[-1]
+
+    def times(*factors: Term) -> Term:
+        return product_of(factor for factor in (*factors, change) if factor != ONE)
+
+    match term.op, index:
+        case "add", _:
+            return change
+        case "neg", _:
+            return -change
+        case "mul", _:
+            return times(*term.args[:index], *term.args[index + 1 :])
+        case "div", _:
+            return -(times(first) / last**2) if index else change / last
+        case "pow", 0:
+            lower = last - 1 if (value := rational(last)) is None else Number(value - 1)
+            return times(last, first**lower)
+        case "pow", 1:
+            return times(term, log(first))
+        case "exp", _:
+            return times(term)
+        case "log" | "weighted_log", _:
+            return change / last if term.op == "log" else times(first) / last if index else weighted_log(change, last)
+        case "sin" | "cos", _:
+            return times(cos(first)) if term.op == "sin" else -times(sin(first))
+    raise Rejected(f"{term.op} may have no derivative")
+
+
+def _smooth_part(term: Term, variable: Term) -> Term:
+    """A term that is defined only where the given one is smooth in the variable."""
+    if not term.args or variable not in term.free:
+        return term
+    term = rebuild(term, (_smooth_part(arg, variable) for arg in term.args))
+    if term.op == "weighted_log":
+        return term.args[0] + log(term.args[1])
+    if term.op == "sqrt" or (
+        term.op == "pow" and not (isinstance(term.args[1], Number) and term.args[1].sort == INTEGER)
+    ):
+        return term.args[-1] + log(term.args[0])
+    return term
+
+
+@rule(Claim)
+def entrywise(goal: Claim) -> Reduction:
+    """Write vectors and matrices in coordinates, and work out derivatives."""
+    coordinates = _Coordinates(goal)
+    statement, hypotheses = coordinates.plain(goal.statement), []
+    needs = list(coordinates.needs)
+    for fact in goal.hypotheses:
+        try:
+            hypotheses += (
+                [] if any(part.op in DERIVATIVES for part in walk(fact)) else conjuncts(coordinates.plain(fact))
+            )
+        except Rejected:
+            continue
+    reduced = Claim(statement).assuming(*hypotheses, *coordinates.sizes)
+    differentiated = any(part.op in DERIVATIVES for part in walk(goal.statement))
+    opening = "Differentiating term by term" if differentiated else "In coordinates"
+    axioms = (DIFFERENTIATION,) * differentiated + about_integrals(reduced, statement)
+    goals = (*obligations(reduced, (for_every(letters_in(need), lowered(need)) for need in needs)), reduced)
+    return Reduction(goals, lambda: Prose(opening + ", we must show that {0}.", statement), axioms)
+
+
+class _Coordinates:
+    def __init__(self, goal: Claim) -> None:
+        self._dimensions = goal.dimensions
+        self._names: list[Term] = [t for part in goal.parts for t in walk(part) if isinstance(t, Symbol)]
+        require(all("I_{" not in repr(symbol.sort) for symbol in self._names), "an alphabet of indices is in use")
+        self._indices: dict[Term, Term] = {}
+        self.sizes: list[Term] = []
+        self.needs: list[Term] = []  # for the derivatives to exist
+
+    def _alphabet(self, size: Dim) -> str:
+        require(size is not None and size != 1, "this size has no alphabet")
+        if isinstance(size, int):
+            self.sizes.append(eq(cardinality(alphabet_symbol(f"I_{{{size}}}")), size))
+        return f"I_{{{size}}}"
+
+    def _letters(self, *sizes: Dim) -> tuple[Symbol, ...]:
+        """A letter never used before for each size but 1."""
+        new = []
+        for size in (size for size in sizes if size != 1):
+            taken = {repr(name) for name in self._names}
+            name = next((name for name in "ijkl" if name not in taken), f"i_{{{len(self._names)}}}")
+            new.append(fresh(name, Letter(self._alphabet(size)), *self._names))
+            self._names.append(new[-1])
+        return tuple(new)
+
+    def _table(self, symbol: Term) -> Symbol:
+        alphabets, sort = (
+            (symbol.sort.alphabets, symbol.sort.value) if isinstance(symbol.sort, Table) else ((), symbol.sort)
+        )
+        require(isinstance(symbol, Symbol) and isinstance(sort, Matrix), "this has no coordinates")
+        assert isinstance(sort, Matrix)
+        sizes = (sort.rows,) if sort.columns == 1 else (sort.rows, sort.columns)
+        return Symbol(repr(symbol), Table(alphabets + tuple(map(self._alphabet, sizes))))
+
+    def plain(self, term: Term) -> Term:
+        """A number or a statement, with no vector, matrix or derivative left in it."""
+        args, on_matrices = term.args, any(isinstance(arg.sort, Matrix) for arg in term.args)
+        require(term not in self._indices, "an index is used as a number")
+        if term in self._dimensions:
+            return cardinality(alphabet_symbol(self._alphabet(repr(term))))
+        match term.op:
+            case "derivative" | "matmul" | "transpose":
+                return self._entry(term, (), ())
+            case "trace":
+                i = self._letters(shape(args[0]).rows)
+                return total(i, self._entry(args[0], i, i))
+            case "entry":
+                require(all(index in self._indices for index in args[1:]), "an index does not run over a dimension")
+                return self._entry(args[0], (self._indices[args[1]],), tuple(self._indices[j] for j in args[2:]))
+            case "eq" | "ne" if all(arg in self._indices for arg in args):
+                return rebuild(term, (self._indices[arg] for arg in args))
+            case "eq" | "preceq" if on_matrices:
+                return self._matrix_relation(term.op, *args)
+            case "sum" if args[1] == ONE:
+                return self._over_indices(args[0], args[2], args[3], lambda i, body: total([i], body))
+            case "sup" | "inf" if size := self._range(args[0], args[1]):
+                return self._over_indices(args[0], size[0], args[2], lambda i, body: apply(term.op, i, TRUE, body))
+            case "forall" if args[1].op == "implies" and (size := self._range(args[0], args[1].args[0])):
+                return self._over_indices(args[0], size[0], args[1].args[1], forall)
+            case "forall" | "sup" | "inf" if isinstance(args[0].sort, Matrix):
+                return self._bound(term, self._table(args[0]))
+        values = {term.sort, term.sort.value if isinstance(term.sort, Table) else term.sort}
+        require(not on_matrices and not any(isinstance(sort, Matrix) for sort in values), "this has no coordinates")
+        if args and OPERATORS[term.op].scope and term.op != "label":
+            return self._bound(term, args[0])
+        return rebuild(term, map(self.plain, args))
+
+    def _bound(self, binder: Term, variable: Term) -> Term:
+        count = len(self.needs)
+        require(variable.free.isdisjoint({*self._dimensions, *self._indices}), "a size or an index is bound")
+        result = rebuild(binder, (variable, *map(self.plain, binder.args[1:])))
+        require(len(self.needs) == count or len(letters_in(variable)) == len(variable.free), "a derivative is bound")
+        return result
+
+    def _range(self, index: Term, within: Term) -> list[Symbol]:
+        """The dimension n, if `within` says that 1 ≤ index ≤ n."""
+        whole = self._dimensions if index.sort == INTEGER else ()
+        return [n for n in whole if set(conjuncts(within)) == set(between(1, index, n))]
+
+    def _over_indices(self, index: Term, size: Term, body: Term, binder: Callable[[Term, Term], Term]) -> Term:
+        require(
+            size in self._dimensions or (isinstance(size, Number) and size.sort == INTEGER and size.value > 1),
+            "no dimension",
+        )
+        require(index not in self._dimensions, "a size is bound")
+        (letter,) = self._letters(int(size.value) if isinstance(size, Number) else repr(size))
+        outer, self._indices = self._indices, {**self._indices, index: letter}
+        try:
+            return binder(letter, self.plain(body))
+        except SortError as error:
+            raise Rejected("an index runs over the wrong dimension") from error
+        finally:
+            self._indices = outer
+
+    def _matrix_relation(self, op: str, left: Term, right: Term) -> Term:
+        i, j = self._letters(shape(left).rows), self._letters(shape(left).columns)
+        if op == "eq":
+            return for_every(i + j, eq(self._entry(left, i, j), self._entry(right, i, j)))
+        gap, mirrored = (self._entry(right if left.op == "zeros" else right - left, *ends) for ends in ((i, j), (j, i)))
+        u = fresh("u", Table((self._alphabet(shape(left).rows),)), *self._names)
+        self._names.append(u)
+        form = total(i + j, at(u, *i) * at(u, *j) * gap)
+        return and_(for_every(i + j, eq(gap, mirrored)), forall(u, ge(form, 0)))
+
+    def _entry(self, term: Term, i: Point, j: Point) -> Term:
+        """The entry in row i and column j, each a tuple of one letter, or of none where the size is 1."""
+        args = term.args
+        match term.op:
+            case "derivative":
+                return self._derivative(term, (i, j), [()])
+            case "gradient" | "hessian" if isinstance(args[0].sort, Matrix):
+                return self._derivative(term, ((), ()), [i + j] if term.op == "gradient" else [i, j])
+            case "transpose":
+                return self._entry(args[0], j, i)
+            case "matmul":
+                inner = [self._letters(shape(factor).columns) for factor in args[:-1]]
+                entries = map(self._entry, args, [i, *inner], [*inner, j])
+                return total([k for point in inner for k in point], product_of(entries))
+            case _ if is_scalar(term.sort):
+                return self.plain(term)
+            case "symbol":
+                return at(self._table(term), *i, *j)
+            case "at":
+                return at(self._table(args[0]), *args[1:], *i, *j)
+            case "add" | "neg" | "mul" | "div":
+                return apply(term.op, *(self._entry(a, *((i, j) if a.sort == term.sort else ((), ()))) for a in args))
+            case "sum_over":
+                return rebuild(term, (args[0], self._entry(args[1], i, j)))
+            case "identity" | "diag":
+                return indicator(eq(*i, *j)) * (self._entry(args[0], i, ()) if term.op == "diag" else ONE)
+            case "zeros" | "ones":
+                return ZERO if term.op == "zeros" else ONE
+        raise Rejected(f"{term.op} has no coordinates")
+
+    def _derivative(self, term: Term, place: tuple[Point, Point], directions: list[Point]) -> Term:
+        """Differentiate in the given entries of the variable, and then put the point in its place."""
+        variable, point = term.args[0], term.args[2]
+        require(variable.sort != INTEGER and variable not in self._dimensions, "the variable is not continuous")
+        if isinstance(variable.sort, Matrix):
+            i, j = self._letters(variable.sort.rows), self._letters(variable.sort.columns)
+            variable, point = self._table(variable), tabulate(tuple_(*i, *j), self._entry(point, i, j))
+        else:
+            point = self.plain(point)
+        earlier, self.needs = self.needs, []
+        body = lowered(self._entry(term.args[1], *place))
+        self.needs += conditions(_smooth_part(body, variable))
+        for direction in directions:
+            body = variation(body, partial(_partial, variable, direction))
+        self.needs = earlier + [substitute(need, {variable: point}) for need in self.needs]
+        return lowered(substitute(body, {variable: point}))
+
+
+def _partial(variable: Term, direction: Point, part: Term) -> Term | None:
+    if variable not in part.free:
+        return ZERO
+    if part.op == "at" and part.args[0] == variable:
+        return product_of(indicator(eq(a, b)) for a, b in zip(part.args[1:], direction, strict=True))
+    return ONE if part == variable else None

@@ -1,0 +1,78 @@
+"""Rules for maxima over letters, and for suprema over functions and distributions."""
+
+from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rules.alphabets.inequalities import obligations
+from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.kernel.rules.alphabets.writing import about_integrals, lowered, readable, rewritten
+from verify.kernel.verdict import Axiom
+from verify.language.claims import Claim, Prose
+from verify.language.sorts import Letter, Table
+from verify.language.terms import Symbol, Term, canonical, fresh, substitute
+from verify.operators import conditions
+from verify.operators.logic import TRUE, conjuncts, ge, le
+from verify.operators.tables import for_every, sort_facts, table
+
+ATTAINMENT = Axiom("attainment", "A function on a finite alphabet has a largest and a smallest value.")
+_NO_BETTER = {"sup": le, "inf": ge}
+
+
+def _replaced(goal: Claim, old: Term, new: Term) -> Claim:
+    pattern = canonical(old)
+    parts = [rewritten(part, lambda t: new if t.op == old.op and canonical(t) == pattern else t) for part in goal.parts]
+    return Claim(parts[0]).assuming(*parts[1:])
+
+
+def _arbitrary(goal: Claim, extremum: Term, *avoiding: Term) -> tuple[Symbol, list[Term], Term]:
+    """A new symbol for the variable of an extremum, what is supposed of it, and the body in that symbol."""
+    variable, within, body = extremum.args
+    require(isinstance(variable, Symbol), "the extremum is over several variables")
+    new = fresh(repr(variable), variable.sort, *goal.parts, extremum, *avoiding)
+    return new, conjuncts(substitute(within, {variable: new})), substitute(body, {variable: new})
+
+
+@rule(Claim, ATTAINMENT)
+def at_best_letter(goal: Claim, extremum: Term) -> Reduction:
+    """Name a letter at which a maximum or minimum is attained."""
+    require(extremum.op in _NO_BETTER and not letters_in(extremum), "this is not a closed extremum")
+    body, best = extremum, dict[Symbol, Term]()
+    while body.op == extremum.op and isinstance(body.args[0].sort, Letter) and body.args[1] == TRUE:
+        letter, _, body = _arbitrary(goal, body, *best, *best.values())
+        best[letter] = fresh(letter.name + "^{*}", letter.sort, *goal.parts, letter, *best, *best.values())
+    require(bool(best), "the extremum is not over a whole alphabet")
+    value = substitute(body, best)
+    needs = obligations(goal, (for_every(list(best), lowered(c)) for c in conditions(body)))
+    reduced = _replaced(goal, extremum, value).assuming(for_every(list(best), _NO_BETTER[extremum.op](body, value)))
+    return Reduction(
+        (*needs, reduced), lambda: Prose("Write {0} for {1}.", value, extremum), about_integrals(goal, extremum)
+    )
+
+
+@rule(Claim)
+def at_optimum(goal: Claim, extremum: Term, optimum: Term) -> Reduction:
+    """An extremum over tables is its value at an admissible table that no other improves on."""
+    require(extremum.op in _NO_BETTER and isinstance(extremum.args[0].sort, Table), "this is no extremum over tables")
+    sort = table(extremum.args[0])
+    require(
+        table(optimum).alphabets == sort.alphabets and table(optimum).value == sort.value, "the optimum does not fit"
+    )
+    require(set(letters_in(optimum)) <= set(letters_in(extremum)), "the optimum has letters of its own")
+    # The extremum may stand under a sum, so its letters must be arbitrary.
+    require(all(part.free.isdisjoint(letters_in(extremum)) for part in goal.parts), "the letters are not arbitrary")
+    variable, supposed, body = _arbitrary(goal, extremum, optimum)
+    value = lowered(substitute(body, {variable: optimum}))
+    allowed = [substitute(fact, {variable: optimum}) for fact in supposed] + sort_facts(optimum, sort)
+    needs = [*conditions(optimum), *(c for part in (*allowed, value) for c in conditions(part)), *allowed]
+    bound = goal.showing(_NO_BETTER[extremum.op](body, value)).assuming(*supposed)
+    prose = Prose("The extremum {0} is attained at {1}.", extremum, readable(optimum))
+    return Reduction((*obligations(goal, map(lowered, needs)), bound, _replaced(goal, extremum, value)), lambda: prose)
+
+
+@rule(Claim)
+def bound_on_all(goal: Claim) -> Reduction:
+    """A supremum is at most any bound on all its values, and likewise an infimum."""
+    require(goal.statement.op in ("le", "ge"), "the statement is not a weak inequality")
+    smaller, larger = goal.statement.args if goal.statement.op == "le" else reversed(goal.statement.args)
+    require(smaller.op == "sup" or larger.op == "inf", "no side is an extremum that a bound can settle")
+    _, supposed, body = _arbitrary(goal, smaller if smaller.op == "sup" else larger)
+    bound = le(body, larger) if smaller.op == "sup" else le(smaller, body)
+    return Reduction((goal.showing(bound).assuming(*supposed),), lambda: Prose("It suffices to show that {0}.", bound))

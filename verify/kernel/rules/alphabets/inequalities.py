@@ -1,0 +1,203 @@
+"""Rules that sum pointwise inequalities, and that leave the rest to the algebra of real numbers."""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+
+from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rules.alphabets import signs
+from verify.kernel.rules.alphabets.forms import Forms, forms_of, is_comparison, slack
+from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, letters_in, single
+from verify.kernel.rules.alphabets.signs import RELATIONS, Signs
+from verify.kernel.rules.alphabets.writing import about_integrals, quantified, readable
+from verify.kernel.verdict import Axiom
+from verify.language.claims import Claim, Prose
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, is_scalar
+from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, rebuild, substitute, walk
+from verify.operators import conditions
+from verify.operators.arithmetic import ONE
+from verify.operators.logic import all_of, eq, ge, gt, implies, indicator, negation, or_
+from verify.operators.tables import for_every, total
+
+LINEARITY = Axiom("linearity of sums", "Finite sums are linear and may be reordered, and a distribution sums to 1.")
+MONOTONICITY = Axiom(
+    "monotonicity of sums",
+    "A sum of terms that are not negative is not negative, and it is positive just when one of them is.",
+)
+_STATING = {sign: op for op, sign in RELATIONS.items() if op not in ("lt", "le")}
+
+
+def obligations(goal: Claim, statements: Iterable[Term]) -> tuple[Claim, ...]:
+    """The statements as goals, but for those that are evident."""
+    forms = forms_of(goal)
+    return tuple(
+        goal.showing(s) for s in dict.fromkeys(statements) if s not in goal.hypotheses and not forms.evident(s)
+    )
+
+
+@rule(Claim, LINEARITY)
+def by_signs(goal: Claim, multiples: tuple[tuple[Term, Term], ...] = ()) -> Reduction:
+    """Take multiples of hypotheses from the statement's slack; the normal form of what is left has the right sign."""
+    forms, axioms = forms_of(goal), about_integrals(goal, goal.statement)
+    if not multiples:
+        require(forms.evident(goal.statement), "the statement is not evident")
+        return Reduction((), None if _pointwise(goal) else lambda: _evident_prose(goal), axioms)
+    require(is_comparison(goal.statement), "the statement is no comparison of numbers")
+    rest, parts = forms.of(slack(goal.statement)), []
+    for factor, fact in multiples:
+        require(fact in goal.hypotheses and is_comparison(fact), "this is not a comparison among the hypotheses")
+        rest -= forms.of(factor * slack(fact))
+        parts.append(signs.product([forms.sign(forms.of(factor)), RELATIONS[fact.op]]))
+    found = signs.total([*parts, forms.sign(rest) & forms.sign(forms.cleared(rest))])
+    require(found <= RELATIONS[goal.statement.op], "the remainder has the wrong sign")
+    used = all_of(*(fact for _, fact in multiples))
+    return Reduction(
+        (), lambda: Prose("It follows from {0} that {1}.", readable(used), readable(goal.statement)), axioms
+    )
+
+
+def _pointwise(goal: Claim) -> bool:
+    return not is_comparison(goal.statement) or all(part.op != "sum_over" for part in walk(goal.statement))
+
+
+def _evident_prose(goal: Claim) -> Prose:
+    forms = forms_of(goal)
+    left, right = map(forms.of, goal.statement.args)
+    if left == right:
+        return Prose("By linearity, both sides come to {0}.", readable(left.term))
+    return Prose("By linearity and the signs of the terms, {0}.", readable(goal.statement))
+
+
+@rule(Claim, LINEARITY, MONOTONICITY)
+def summed(goal: Claim, letters: tuple[Symbol, ...], weight: Term, fact: Term, result: Term) -> Reduction:
+    """A fact that holds at every letter, times a weight that is not negative, may be summed. `result` states the sum."""
+    require(all(isinstance(x.sort, Letter) for x in letters), "only letters are summed")
+    require(all(part.free.isdisjoint(letters) for part in goal.parts), "the letters are not arbitrary")
+    require(is_comparison(fact) and is_comparison(result), "only comparisons are summed")
+    require(fact.op in ("le", "ge", "eq") and RELATIONS[fact.op] <= RELATIONS[result.op], "the relation is lost")
+    forms, whole = forms_of(goal), total(letters, weight * slack(fact))
+    require(not forms.cleared(forms.of(whole) - forms.of(slack(result))), "this is not what the sum comes to")
+    needs = [*conditions(weight), *[ge(weight, 0)] * (fact.op != "eq"), *conditions(fact), *conditions(result)]
+
+    def explain() -> Prose:
+        shown = map(readable, (fact, weight, apply("tuple", *letters) if len(letters) != 1 else letters[0], result))
+        if not letters:
+            return Prose("We have {0}." if weight == ONE else "Multiplying {0} by {1} gives {3}.", *shown)
+        return Prose("Summing {0} over {2}" + " with weights {1}" * (weight != ONE) + " gives {3}.", *shown)
+
+    goals = (*obligations(goal, needs), goal.showing(fact), goal.assuming(result))
+    return Reduction(goals, explain, about_integrals(goal, whole))
+
+
+@rule(Claim, MONOTONICITY)
+def positive_sum(goal: Claim, letters: tuple[Symbol, ...], summand: Term, test: Term) -> Reduction:
+    """A sum is positive if no term is negative and the terms are positive on a set that is not empty."""
+    require(all(isinstance(x.sort, Letter) for x in letters), "only letters are summed")
+    require(all(part.free.isdisjoint(letters) for part in goal.parts), "the letters are not arbitrary")
+    forms, count = forms_of(goal), total(letters, indicator(test))
+    require(is_comparison(goal.statement) and 1 in RELATIONS[goal.statement.op], "the statement does not follow")
+    require(forms.of(slack(goal.statement)) == forms.of(total(letters, summand)), "this is not the sum")
+    needs = [*conditions(summand), *conditions(test), ge(summand, 0), implies(test, gt(summand, 0)), gt(count, 0)]
+    return Reduction(obligations(goal, needs), axioms=about_integrals(goal, count))
+
+
+@rule(Claim)
+def somewhere_or_nowhere(goal: Claim, letters: tuple[Symbol, ...], test: Term) -> Reduction:
+    """Two cases: no letters pass the test, or some do. With no letters, these are the test's failure and its truth."""
+    require(all(isinstance(x.sort, Letter) for x in letters), "only letters are counted")
+    nowhere, somewhere = for_every(letters, negation(test)), gt(total(letters, indicator(test)), 0) if letters else test
+    needs = obligations(goal, (for_every(letters, condition) for condition in conditions(test)))
+    prose = Prose("We treat apart the case {0}.", readable(nowhere))
+    return Reduction(
+        (*needs, goal.assuming(nowhere), goal.assuming(somewhere)), lambda: prose, about_integrals(goal, somewhere)
+    )
+
+
+@rule(Claim)
+def instance(goal: Claim, lemma: Claim, values: tuple[tuple[Symbol, Term], ...]) -> Reduction:
+    """The statement is a case of a lemma about real numbers, which hides whatever it does not need to know."""
+    given = dict(values)
+    require(all(symbol.sort == REAL for symbol in given), "only real numbers are replaced")
+    require(substitute(lemma.statement, given) == goal.statement, "the statement is no instance of the lemma")
+    for value in given.values():
+        forms_of(goal).of(value)  # it is finite
+    needs = [c for value in given.values() for c in conditions(value)] + [
+        substitute(h, given) for h in lemma.hypotheses
+    ]
+    return Reduction((lemma, *obligations(goal, needs)))
+
+
+@rule(Claim, LINEARITY)
+def as_reals(goal: Claim, kept: tuple[Term, ...] | None = None) -> Reduction:
+    """Make an unknown of each entry and each irreducible sum. `kept` chooses among the hypotheses that result."""
+    unknowns = Unknowns(goal)
+    statement, hypotheses = unknowns.real(goal.statement), []
+    for fact in _instances(goal):
+        try:
+            hypotheses.append(unknowns.real(fact))
+        except Rejected:
+            continue
+    hypotheses += unknowns.facts
+    require(kept is None or set(kept) <= set(hypotheses), "these are not hypotheses")
+    reduced = Claim(statement).assuming(*(hypotheses if kept is None else kept))
+    named = [eq(name, readable(atom)) for atom, name in unknowns.names.items() if name in reduced.symbols]
+    prose = Prose(
+        "With {0}, it remains to show {1}." if named else "It remains to show {1}.", all_of(*named), statement
+    )
+    return Reduction((reduced,), lambda: prose, about_integrals(goal, goal.statement))
+
+
+def _instances(goal: Claim) -> Iterator[Term]:
+    """The hypotheses, with those that hold for all letters taken at each letter that the goal names."""
+    named = letters_in(*goal.parts)
+    for letters, body in map(quantified, goal.hypotheses):
+        for point in product(*([x for x in named if x.sort == letter.sort] for letter in letters)):
+            yield substitute(body, dict(zip(letters, point, strict=True)))
+
+
+class Unknowns:
+    """Terms in real symbols alone, which have the same value, and are defined, wherever the originals are defined."""
+
+    def __init__(self, goal: Claim) -> None:
+        self._forms: Forms = forms_of(goal)
+        self._taken = [symbol for part in goal.parts for symbol in walk(part) if isinstance(symbol, Symbol)]
+        self.names: dict[Term, Symbol] = {}
+        self.facts: list[Term] = []
+
+    def real(self, term: Term) -> Term:
+        if term.op in ("at", "sum_over", "cardinality"):
+            return self._polynomial(self._forms.of(term))
+        if term.op in ("eq", "ne") and isinstance(term.args[0].sort, Letter):
+            return gt(self._polynomial(self._forms.truth(term)), 0)
+        plain = is_scalar(term.sort) or term.sort == PROPOSITION
+        require(plain and not (term.args and OPERATORS[term.op].scope), "this is not a term in real numbers")
+        return rebuild(term, map(self.real, term.args))
+
+    def _polynomial(self, form: Polynomial) -> Term:
+        return substitute(form.term, {atom: self._atom(atom) for atom in form.atoms})
+
+    def _atom(self, atom: Term) -> Term:
+        if atom.op == "indicator" and atom.args[0].op != "eq":
+            return indicator(gt(self._polynomial(self._forms.of(atom.args[0].args[0])), 0))
+        if atom.op not in ("at", "sum_over", "cardinality", "indicator") and all(
+            map(self._forms.evident, conditions(atom))
+        ):
+            return rebuild(atom, (self._polynomial(self._forms.of(arg)) for arg in atom.args))
+        if atom not in self.names:
+            name = self.names[atom] = self._name_for(atom)
+            self.facts += _stated(name, self._forms.sign(single(atom)))
+            self.facts += [or_(eq(name, 0), eq(name, 1))] * is_flag(atom) + [ge(name, 1)] * (name.sort == INTEGER)
+        return self.names[atom]
+
+    def _name_for(self, atom: Term) -> Symbol:
+        if atom.op == "cardinality":
+            return fresh("m", INTEGER, *self._taken, *self.names.values())
+        initial = repr(atom.args[0])[0] if atom.op == "at" else ""
+        name = initial.lower() if initial.isupper() else f"s_{{{len(self.names) + 1}}}"
+        return fresh(name, REAL, *self._taken, *self.names.values())
+
+
+def _stated(term: Term, sign: Signs) -> list[Term]:
+    if sign in _STATING:
+        return [apply(_STATING[sign], term, 0)]
+    opposite = frozenset(-s for s in sign)
+    return [apply(_STATING[opposite], 0, term)] if opposite in _STATING else []

@@ -1,0 +1,102 @@
+"""The normal form of one monomial summed over letters.
+
+Inner sums are pulled to the front, what sums to something known is summed out, and the rest splits into irreducible
+sums with no letter in common. Those are named so that neither the order nor the names of their letters matter.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations, permutations
+from typing import TYPE_CHECKING
+
+from verify.kernel.certificates import require
+from verify.kernel.rules.alphabets.polynomials import Monomial, Polynomial, in_order, kind_of, monomial, spelling
+from verify.language.terms import Symbol, Term, substitute, walk
+from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, alphabet_symbol, cardinality, total
+
+if TYPE_CHECKING:
+    from verify.kernel.rules.alphabets.forms import Forms
+
+_MOST_LETTERS = 5
+
+
+def summation(forms: "Forms", letters: tuple[Symbol, ...], factors: Monomial) -> Polynomial:
+    summand = Polynomial([(factors, 1)])
+    if not letters:
+        return summand
+    for atom, power in in_order(factors):
+        others = Polynomial([(factors - {(atom, power)}, 1)])
+        if atom.op == "sum_over" and power.denominator == 1 and power > 0 and atom.free & set(letters):
+            inner, body = opened(forms, atom, summand.term, *letters)
+            remaining = forms.product(others, Polynomial([(frozenset({(atom, power - 1)} if power > 1 else ()), 1)]))
+            return forms.total((*letters, *inner), forms.product(remaining, forms.of(body)))
+        if atom.op == "indicator" and atom.args[0].op == "eq":
+            for letter, value in permutations(atom.args[0].args):
+                if letter in letters:
+                    return forms.total(_without(letters, [letter]), forms.of(substitute(others.term, {letter: value})))
+    for count in range(1, len(letters) + 1):
+        for group in combinations(letters, count):
+            touched = _touching(factors, group)
+            if (known := _known_sum(forms, group, touched, factors - touched)) is not None:
+                return forms.total(_without(letters, group), forms.product(known, Polynomial([(factors - touched, 1)])))
+    group = _linked(letters, factors)
+    touched = _touching(factors, group)
+    return forms.product(_irreducible(forms, group, touched), forms.summed(_without(letters, group), factors - touched))
+
+
+def opened(forms: "Forms", term: Term, *avoiding: Term) -> tuple[list[Symbol], Term]:
+    """New letters for the sums at the front of a term, and its summand in those letters."""
+    letters: list[Symbol] = []
+    while term.op == "sum_over":
+        letters.append(forms.new_letter(term.args[0], term, *avoiding, *letters))
+        term = substitute(term.args[1], {term.args[0]: letters[-1]})
+    return letters, term
+
+
+def _without(letters: Sequence[Symbol], gone: Sequence[Term]) -> tuple[Symbol, ...]:
+    return tuple(letter for letter in letters if letter not in gone)
+
+
+def _touching(factors: Monomial, letters: Sequence[Symbol]) -> Monomial:
+    return frozenset(factor for factor in factors if not factor[0].free.isdisjoint(letters))
+
+
+def _linked(letters: Sequence[Symbol], factors: Monomial) -> list[Symbol]:
+    """The letters that a chain of shared factors links to the first."""
+    group = [letters[0]]
+    for _ in letters:
+        group = [x for x in letters if any(x in atom.free for atom, _ in _touching(factors, group))]
+    return group
+
+
+def _known_sum(forms: "Forms", letters: Sequence[Symbol], factors: Monomial, others: Monomial) -> Polynomial | None:
+    """The sum of the factors if it is an alphabet's size, a total probability, or an atom that is already a factor."""
+    if not factors:
+        return forms.of(cardinality(alphabet_symbol(alphabet_of(letters[0])))) if len(letters) == 1 else None
+    atom, power = in_order(factors)[0]
+    if len(factors) == 1 and power == 1 and kind_of(atom) in (*DISTRIBUTIONS, *CHANNELS):
+        outputs = atom.args[-1:] if kind_of(atom) in CHANNELS else atom.args[1:]
+        if sorted(outputs, key=repr) == sorted(letters, key=repr) and all(atom.args.count(x) == 1 for x in letters):
+            return Polynomial([(monomial(), 1)])
+    free = frozenset().union(*(atom.free for atom, _ in factors)) - set(letters)
+    if present := [
+        atom for atom, power in others if atom.op == "sum_over" and atom.free == free and power % 1 + (power < 0)
+    ]:
+        found = _irreducible(forms, letters, factors)
+        if len(found) == 1 and len(found.atoms) == 1 and found.atoms[0] in present:
+            return found
+    return None
+
+
+def _irreducible(forms: "Forms", letters: Sequence[Symbol], factors: Monomial) -> Polynomial:
+    require(len(letters) <= _MOST_LETTERS, "the sum has too many letters")
+    summand = Polynomial([(factors, 1)]).term
+    # Numbered above every letter that is bound inside.
+    inner = [int(repr(part.args[0]).partition("#")[2]) for part in walk(summand) if part.op == "sum_over"]
+    candidates = []
+    for order in permutations(letters):
+        names = [Symbol(f"#{i}", x.sort) for i, x in enumerate(order, start=max(inner, default=0) + 1)]
+        require(summand.free.isdisjoint(names) and not forms.speaks_of(names), "a letter has a reserved name")
+        body = forms.of(substitute(summand, dict(zip(order, names, strict=True))))
+        candidates.append((total(names, body.scaled(1 / body.leading).term), body.leading))
+    atom, scale = min(candidates, key=lambda c: (spelling(c[0]), [repr(part.sort) for part in walk(c[0])]))
+    return forms.atom(atom).scaled(scale)

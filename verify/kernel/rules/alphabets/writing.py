@@ -1,0 +1,127 @@
+"""Rules that write a claim out in sums and table entries, and that rewrite it by an equation."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import permutations
+
+from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.kernel.verdict import Axiom
+from verify.language.claims import Claim, Prose
+from verify.language.sorts import Kind, Letter, Table
+from verify.language.terms import OPERATORS, Symbol, Term, canonical, fresh, rebuild, substitute, walk
+from verify.operators import conditions, expand
+from verify.operators.arithmetic import ONE, product_of
+from verify.operators.logic import conjuncts, eq, indicator
+from verify.operators.randomness import joint_law, variable_sort
+from verify.operators.tables import alphabet_of, at, total
+
+DIVERGENCES = frozenset({"kl", "chi2", "renyi"})  # those that may be infinite
+_KEPT = DIVERGENCES | {"output_law", "gt", "ge", "sqrt", "indicator"}
+
+INTEGRABILITY = Axiom(
+    "integrability",
+    "Every integral against the measure is finite, and may be differentiated under the integral sign.",
+    assumed=True,
+)
+
+
+def quantified(statement: Term) -> tuple[tuple[Symbol, ...], Term]:
+    """The letters for all of which a statement speaks, and what it says of them."""
+    letter = statement.args[0] if statement.op == "forall" else None
+    if not isinstance(letter, Symbol) or not isinstance(letter.sort, Letter):
+        return (), statement
+    others, body = quantified(statement.args[1])
+    return (letter, *others), body
+
+
+def rewritten(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Change every part from the inside out, passing binders only where they bind letters."""
+    if term.args and OPERATORS[term.op].scope and not all(isinstance(x.sort, Letter) for x in term.args[0].free):
+        return change(term)
+    return change(rebuild(term, (rewritten(arg, change) for arg in term.args)))
+
+
+@lru_cache(maxsize=1 << 12)
+def lowered(term: Term) -> Term:
+    """The term in primitives, with the masses of random variables as marginals of their joint law."""
+    result = _without_masses(expand(term, _KEPT))
+    return term if result == term else lowered(result)
+
+
+def _without_masses(term: Term) -> Term:
+    if term.op != "mass":
+        return rebuild(term, map(_without_masses, term.args))
+    variables, point = term.args[0].args, term.args[1].args
+    if not variables:
+        return ONE
+    sort = variable_sort(variables[0])
+    require(all(variable_sort(v).family == sort.family for v in variables), "the variables have no joint law")
+    fixed: dict[str, Term] = {}
+    agree = [
+        (fixed.setdefault(repr(variable), letter), letter) for variable, letter in zip(variables, point, strict=True)
+    ]
+    hidden: list[Symbol] = []
+    for name, alphabet in sort.family:
+        if name not in fixed:
+            hidden.append(fresh(name.lower() if name[0].isalpha() else "x", Letter(alphabet), *point, *hidden))
+            fixed[name] = hidden[-1]
+    marginal = total(hidden, at(joint_law(sort), *(fixed[name] for name, _ in sort.family)))
+    return product_of([marginal, *(indicator(eq(a, b)) for a, b in agree if a != b)])
+
+
+@rule(Claim)
+def written_out(goal: Claim) -> Reduction:
+    """Unfold the definitions, and grant the conditions under which the statement is defined."""
+    facts = (*goal.hypotheses, *conditions(goal.statement))
+    parts = (part for fact in facts for part in conjuncts(lowered(fact)))
+    return Reduction((Claim(lowered(goal.statement)).assuming(*parts),))
+
+
+def assignments(letters: Sequence[Symbol], term: Term) -> Iterator[dict[Symbol, Symbol]]:
+    """Every way of putting distinct letters of the term in the place of the given ones."""
+    for point in permutations(letters_in(term), len(letters)):
+        if all(a.sort == b.sort for a, b in zip(letters, point, strict=True)):
+            yield dict(zip(letters, point, strict=True))
+
+
+@rule(Claim)
+def by_equation(goal: Claim, hypothesis: Term, side: int) -> Reduction:
+    """Replace one side of an equation that holds for all letters by the other, wherever it occurs."""
+    letters, equation = quantified(hypothesis)
+    require(hypothesis in goal.hypotheses and equation.op == "eq", "this is not an equation among the hypotheses")
+    old, new = equation.args[side], equation.args[1 - side]
+    require(set(letters_in(equation)) <= set(letters), "the equation holds only for particular letters")
+    used = letters_in(old)
+    require(set(letters_in(new)) <= set(used), "the replacement has letters of its own")
+
+    def change(part: Term) -> Term:
+        for names in assignments(used, part) if part.op == old.op else ():
+            if canonical(substitute(old, names)) == canonical(part):
+                return substitute(new, names)
+        return part
+
+    others = (fact if fact == hypothesis else rewritten(fact, change) for fact in goal.hypotheses)
+    reduced = Claim(rewritten(goal.statement, change)).assuming(*others)
+    return Reduction((reduced,), lambda: Prose("By hypothesis, {0} may be replaced by {1}.", old, new))
+
+
+def about_integrals(goal: Claim, *terms: Term) -> tuple[Axiom, ...]:
+    """The axiom needed if a space carries a measure. There, nothing may count points or single one out."""
+    tables = {s: s.sort for part in (*goal.parts, *terms) for s in part.free if isinstance(s.sort, Table)}
+    measures = {symbol for symbol, sort in tables.items() if sort.kind is Kind.MEASURE}
+    spaces = {alphabet for measure in measures for alphabet in tables[measure].alphabets}
+    for part in (part for term in terms for part in walk(term)) if spaces else ():
+        on_letters = part.op in ("sum_over", "sup", "inf", "eq", "ne") and isinstance(part.args[0].sort, Letter)
+        if (on_letters or part.op == "cardinality") and alphabet_of(part.args[0]) in spaces:
+            require(part.op == "sum_over" and not part.free.isdisjoint(measures), "this space need not be finite")
+    return (INTEGRABILITY,) if measures else ()
+
+
+def readable(term: Term) -> Term:
+    """For display: the numbered letters of normal forms become x, y, x', …"""
+    if term.op == "sum_over" and repr(term.args[0]).startswith("#"):
+        alphabet = alphabet_of(term.args[0])
+        letter = fresh(alphabet[0].lower() if alphabet[0].isalpha() else "x", term.args[0].sort, term)
+        term = rebuild(term, (letter, substitute(term.args[1], {term.args[0]: letter})))
+    return rebuild(term, map(readable, term.args))

@@ -1,0 +1,23 @@
+"""Divergences, entropies, expectations and norms on alphabets of any size."""
+
+from verify.kernel.certificates import Certificate
+from verify.language.claims import Claim
+from verify.language.sorts import Letter, RandomVariable, Table
+from verify.language.terms import Number, Term, walk
+from verify.provers.alphabets.derivatives import evaluate_derivatives
+from verify.provers.alphabets.search import Search
+from verify.runtime.budget import Budget
+
+__all__ = ["evaluate_derivatives", "prove"]
+
+
+def prove(claim: Claim, budget: Budget) -> Certificate | None:
+    if not any(map(_in_field, walk(claim.statement))):
+        return None
+    return Search(budget).solve(claim)
+
+
+def _in_field(part: Term) -> bool:
+    if part.op == "vector_norm":
+        return part.args[1] != Number(2)
+    return part.op in ("entry", "cardinality") or isinstance(part.sort, Table | Letter | RandomVariable)

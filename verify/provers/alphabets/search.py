@@ -1,0 +1,127 @@
+"""The order in which a claim is prepared: written out, freed of vectors, extrema and zeros, and then attacked."""
+
+from verify.kernel.certificates import Certificate
+from verify.kernel.rules import logic
+from verify.kernel.rules.alphabets import extrema, limits, writing
+from verify.kernel.rules.alphabets.coordinates import DERIVATIVES, entrywise
+from verify.kernel.rules.alphabets.forms import is_comparison
+from verify.kernel.rules.alphabets.inequalities import by_signs
+from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.language.claims import Claim
+from verify.language.sorts import INTEGER, Letter, Matrix, Table
+from verify.language.terms import Term, walk
+from verify.operators import conditions
+from verify.provers import by
+from verify.provers.alphabets.optima import optima
+from verify.provers.alphabets.shapes import has, laws_in
+from verify.provers.alphabets.tactics import Method, Tactics
+
+_CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
+
+
+class Search(Tactics):
+    def solve(self, goal: Claim) -> Certificate | None:
+        return self.once(goal, self._solve)
+
+    def _solve(self, goal: Claim) -> Certificate | None:
+        if found := by(logic.assumption, goal) or by(by_signs, goal):
+            return found
+        if goal.statement.op in _CONNECTIVES:
+            return by(_CONNECTIVES[goal.statement.op], goal, then=self.solve)
+        return self.step(writing.written_out, goal, then=self._written)
+
+    def _written(self, goal: Claim) -> Certificate | None:
+        statement = goal.statement
+        if any(p.op in DERIVATIVES or isinstance(p.sort, Matrix) for p in walk(statement)):
+            return self.step(entrywise, goal, then=self.solve)
+        if statement.op in _CONNECTIVES:
+            return by(_CONNECTIVES[statement.op], goal, then=self.solve)
+        if statement.op == "or":
+            options = reversed(range(len(statement.args)))
+            found = self.first(by(logic.one_disjunct, goal, index, then=self.solve) for index in options)
+            return found or self.by_reals(goal)
+        if not is_comparison(statement):
+            return self.by_reals(goal)
+        return by(logic.assumption, goal) or by(by_signs, goal) or self._rewritten(goal, 0)
+
+    def _rewritten(self, goal: Claim, start: int) -> Certificate | None:
+        """Use each hypothesis that gives the entries of a table or of a marginal."""
+        for index, fact in enumerate(goal.hypotheses[start:], start):
+            own, body = writing.quantified(fact)
+            for side in (0, 1) if own and body.op == "eq" else ():
+                if _is_entry(body.args[side]):
+                    changed = self.leaves(writing.by_equation, goal, fact, side)
+                    if changed and changed[0].statement != goal.statement:
+                        return self.step(
+                            writing.by_equation, goal, fact, side, then=lambda g, i=index: self._rewritten(g, i + 1)
+                        )  # type: ignore[misc]
+                    break
+        return by(by_signs, goal) or self._without_suprema(goal)
+
+    def _without_suprema(self, goal: Claim) -> Certificate | None:
+        suprema = [p for p in walk(goal.statement) if p.op in ("sup", "inf") and isinstance(p.args[0].sort, Table)]
+        if not suprema:
+            return self._without_zeros(goal)
+        return self.step(extrema.bound_on_all, goal, then=self.solve) or self.first(
+            self.step(extrema.at_optimum, goal, suprema[0], optimum, then=self.solve)
+            for optimum in optima(goal, suprema[0])
+        )
+
+    def _without_zeros(self, goal: Claim) -> Certificate | None:
+        """Smoothing loses the hypotheses about the laws, so where there are some it is not the only way tried."""
+        smoothed = self.leaves(limits.by_continuity, goal) if _minds_zeros(goal.statement) else None
+        if not smoothed:
+            return self._with_zeros(goal, self.attack)
+        granted = {writing.lowered(condition) for condition in conditions(goal.statement)}
+        lost = any(laws_in(fact) and fact not in granted for fact in goal.hypotheses)
+        return (
+            (self._with_zeros(goal, self.from_hypotheses) if lost else None)
+            or self.step(limits.by_continuity, goal, then=lambda g: self._with_zeros(g, self.attack))
+            or (self._with_zeros(goal, self.attack) if lost else None)
+        )
+
+    def _with_zeros(self, goal: Claim, finish: Method) -> Certificate | None:
+        """Name the best letters, and settle whether each divergence is finite."""
+
+        def then(reduced: Claim) -> Certificate | None:
+            return by(by_signs, reduced) or self._with_zeros(reduced, finish)
+
+        for part in goal.parts:
+            for piece in walk(part):
+                closed = not letters_in(piece) and all(piece.free <= whole.free for whole in [part])
+                if (
+                    piece.op in ("sup", "inf")
+                    and isinstance(piece.args[0].sort, Letter)
+                    and closed
+                    and self.leaves(extrema.at_best_letter, goal, piece)
+                ):
+                    return self.step(extrema.at_best_letter, goal, piece, then=then)
+                if piece.op in writing.DIVERGENCES and isinstance(piece.args[-1].sort, Table):
+                    needs = self.leaves(limits.finite_divergences, goal, part)
+                    if (
+                        needs
+                        and not has(needs[-1].parts[goal.parts.index(part)], *writing.DIVERGENCES)
+                        and all(map(self.side, needs[:-1]))
+                    ):
+                        return self.step(limits.finite_divergences, goal, part, then=then)
+                    if (
+                        closed
+                        and (cases := self.leaves(limits.finite_or_infinite, goal, piece))
+                        and piece not in set(walk(cases[-1].parts[goal.parts.index(part)]))
+                    ):
+                        return by(limits.finite_or_infinite, goal, piece, then=then)
+        return finish(goal) if is_comparison(goal.statement) else self.by_reals(goal)
+
+
+def _is_entry(term: Term) -> bool:
+    return _is_entry(term.args[1]) if term.op == "sum_over" else term.op == "at"
+
+
+def _minds_zeros(statement: Term) -> bool:
+    """True if a mass stands in a divergence, a logarithm, a root or a denominator."""
+    operands = (p if p.op in writing.DIVERGENCES else p.args[-1] for p in walk(statement) if p.op in _DELICATE)
+    roots = (p.args[0] for p in walk(statement) if p.op == "pow" and p.args[1].sort != INTEGER)
+    return any(isinstance(s.sort, Table) for part in (*operands, *roots) for s in part.free)
+
+
+_DELICATE = writing.DIVERGENCES | {"log", "weighted_log", "sqrt", "div"}

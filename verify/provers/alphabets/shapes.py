@@ -1,0 +1,56 @@
+"""Finding the sums, laws and events in a term."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from verify.kernel.rules.alphabets.forms import Forms
+from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, kind_of
+from verify.language.claims import Claim
+from verify.language.sorts import Table
+from verify.language.terms import Symbol, Term, substitute, walk
+from verify.operators.logic import gt
+from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, letters
+
+
+def has(term: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in walk(term))
+
+
+def outside_sums(term: Term) -> Iterator[Term]:
+    """The subterms that are not under a sum, parents first."""
+    yield term
+    for arg in () if term.op == "sum_over" else term.args:
+        yield from outside_sums(arg)
+
+
+def outer_sums(term: Term) -> list[Term]:
+    return list(dict.fromkeys(part for part in outside_sums(term) if part.op == "sum_over"))
+
+
+def open_sum(term: Term, goal: Claim, taken: Sequence[Term] = ()) -> tuple[tuple[Symbol, ...], Term]:
+    """The letters of the sums at the front of a term, named apart from the goal's, and the summand."""
+    point: list[Symbol] = []
+    while term.op == "sum_over":
+        point += letters([alphabet_of(term.args[0])], term, *goal.parts, *taken, *point)
+        term = substitute(term.args[1], {term.args[0]: point[-1]})
+    return tuple(point), term
+
+
+def laws_in(term: Term) -> list[Symbol]:
+    return sorted((s for s in term.free if isinstance(s.sort, Table) and s.sort.kind in DISTRIBUTIONS), key=repr)
+
+
+def is_mass(atom: Term) -> bool:
+    return kind_of(atom) in (*DISTRIBUTIONS, *CHANNELS)
+
+
+def test_of(flag: Term) -> Term:
+    return flag.args[0] if flag.op == "indicator" else gt(flag, 0)
+
+
+def irreducible_sums(forms: Forms, term: Term) -> list[Term]:
+    """The sums in the normal forms of a term's sums."""
+    return list(dict.fromkeys(atom for part in outer_sums(term) for atom in outer_sums(forms.of(part).term)))
+
+
+def flags_in(forms: Iterable[Polynomial]) -> list[Term]:
+    return list(dict.fromkeys(atom for form in forms for atom in form.atoms if is_flag(atom)))

@@ -1,0 +1,95 @@
+"""Cauchy–Schwarz and larger Gram determinants, as sums of squares over several letters."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations
+from math import factorial
+
+from verify.kernel.rules.alphabets.forms import Forms, forms_of
+from verify.kernel.rules.alphabets.polynomials import Monomial, Polynomial, in_order, is_flag
+from verify.kernel.rules.alphabets.signs import NONNEGATIVE
+from verify.language.claims import Claim
+from verify.language.terms import Number, Symbol, Term, substitute, walk
+from verify.operators.arithmetic import ONE, abs_, product_of, sqrt, sum_of
+from verify.operators.logic import ge, le
+from verify.operators.tables import alphabet_of, at, letters, table, total
+from verify.provers.alphabets.shapes import has, irreducible_sums, laws_in, open_sum, outer_sums
+
+Summing = tuple[tuple[Symbol, ...], Term, Term, Term]  # the data of the rule `summed`
+_MOST_VECTORS = 10
+
+
+def gram_inequalities(goal: Claim) -> Iterator[Summing]:
+    """For each two or three functions whose inner products are all sums of the goal, that their determinant is ≥ 0."""
+    forms = forms_of(goal)
+    atoms = [atom for part in goal.parts if part.op != "forall" for atom in irreducible_sums(forms, part)]
+    opened = [open_sum(part, goal) for part in (*outer_sums(goal.statement), *atoms)]
+    for point in dict.fromkeys(point for point, _ in opened if len(point) <= 2):
+        summands = [body for own, body in opened if own == point]
+        summands += [
+            at(law, *point) for law in laws_in(goal.statement) if table(law).alphabets == tuple(map(alphabet_of, point))
+        ]
+        summands += [ONE] * (has(goal.statement, "cardinality") or not laws_in(goal.statement))
+        roots = {forms.of(root): root for summand in summands for root in _roots(forms, summand)}
+        vectors = list(roots.values())[:_MOST_VECTORS]
+        known = {
+            (u, v)
+            for i, u in enumerate(vectors)
+            for v in vectors[i:]
+            if all(a in atoms for a in outer_sums(forms.of(total(point, u * v)).term))
+        }
+        for size in (2, 3) if len(point) == 1 else (2,):
+            for chosen in combinations(vectors, size):
+                if all((u, v) in known for i, u in enumerate(chosen) for v in chosen[i:]):
+                    yield from _gram(goal, point, chosen)
+
+
+def _roots(forms: Forms, summand: Term) -> Iterator[Term]:
+    """Functions whose square is the summand."""
+    root = _written_root(forms, summand)
+    if root is None and len(form := forms.of(summand)) == 1:
+        root = _monomial_root(forms, next(iter(form))[0])
+    if root is not None:
+        yield root
+        if any(part.op == "abs" for part in walk(summand)) or not forms.sign_of_term(root) <= NONNEGATIVE:
+            yield abs_(root)
+
+
+def _written_root(forms: Forms, term: Term) -> Term | None:
+    if term.op == "pow" and term.args[1] == Number(2):
+        return term.args[0]
+    if term.op in ("mul", "div"):
+        parts = [root for arg in term.args if (root := _written_root(forms, arg)) is not None]
+        return None if len(parts) < len(term.args) else product_of(parts) if term.op == "mul" else parts[0] / parts[1]
+    if term == ONE or is_flag(term):
+        return term
+    return sqrt(term) if forms.sign(forms.of(term)) <= NONNEGATIVE and term.op != "abs" else None
+
+
+def _monomial_root(forms: Forms, factors: Monomial) -> Term | None:
+    if any(power % 2 and not forms.sign(forms.of(atom)) <= NONNEGATIVE for atom, power in factors):
+        return None
+    return Polynomial([(frozenset((a, k if is_flag(a) else k / 2) for a, k in in_order(factors)), 1)]).term
+
+
+def _gram(goal: Claim, point: tuple[Symbol, ...], vectors: Sequence[Term]) -> Iterator[Summing]:
+    """det ⟨uᵢ, uⱼ⟩ = Σ det(uᵢ(xⱼ))² / k! for k functions: the Cauchy–Binet formula."""
+    forms, copies = forms_of(goal), [point]
+    for _ in vectors[1:]:
+        copies.append(tuple(letters(map(alphabet_of, point), *goal.parts, *(x for copy in copies for x in copy))))
+    values = [[substitute(u, dict(zip(point, copy, strict=True))) for copy in copies] for u in vectors]
+    products = [[forms.of(total(point, u * v)).term for v in vectors] for u in vectors]
+    if len(vectors) == 2:
+        result = le(products[0][1] ** 2, products[0][0] * products[1][1])
+    else:
+        result = ge(_determinant(products), 0)
+    if not forms.evident(result):
+        weight = Number(Fraction(1, factorial(len(vectors))))
+        yield tuple(x for copy in copies for x in copy), weight, ge(_determinant(values) ** 2, 0), result
+
+
+def _determinant(rows: list[list[Term]]) -> Term:
+    if len(rows) == 1:
+        return rows[0][0]
+    terms = [entry * _determinant([row[:j] + row[j + 1 :] for row in rows[1:]]) for j, entry in enumerate(rows[0])]
+    return sum_of(-term if j % 2 else term for j, term in enumerate(terms))

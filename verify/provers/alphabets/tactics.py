@@ -1,0 +1,298 @@
+"""Ways to prove a comparison of finite sums."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
+
+from verify.kernel.certificates import Certificate
+from verify.kernel.rules import logic
+from verify.kernel.rules.alphabets.forms import forms_of, slack
+from verify.kernel.rules.alphabets.inequalities import by_signs, instance, positive_sum, somewhere_or_nowhere, summed
+from verify.kernel.rules.alphabets.polynomials import Polynomial, added, letters_in
+from verify.kernel.rules.alphabets.signs import ANY
+from verify.kernel.rules.derivations import cut
+from verify.language.claims import Claim
+from verify.language.sorts import REAL
+from verify.language.terms import Symbol, Term, apply, fresh, substitute
+from verify.operators.arithmetic import ONE
+from verify.operators.elementary import log
+from verify.operators.logic import TRUE, eq, ge, gt, le, negation
+from verify.operators.tables import total
+from verify.provers import by
+from verify.provers.alphabets import bounds
+from verify.provers.alphabets.linearising import Merged, merged, summands
+from verify.provers.alphabets.shapes import flags_in, has, outer_sums, outside_sums, test_of
+from verify.provers.alphabets.squares import Summing, gram_inequalities
+from verify.provers.alphabets.steps import Method, Steps
+from verify.provers.alphabets.tangents import Tangent, tangents
+
+_U = Symbol("u")
+_TANGENT = Claim(ge(log(_U), 1 - 1 / _U), (gt(_U, 0),))
+
+
+class Tactics(Steps):
+    def attack(self, goal: Claim) -> Certificate | None:
+        return self.once(goal, self._attack)
+
+    def _attack(self, goal: Claim) -> Certificate | None:
+        if found := by(by_signs, goal):
+            return found
+        if not outer_sums(goal.statement) or letters_in(*outer_sums(goal.statement)):
+            if found := self.pointwise(goal) or self._from_single_terms(goal):
+                return found
+            if not outer_sums(goal.statement):
+                return self._from_lemmas(goal)
+        if found := self.from_hypotheses(goal):
+            return found
+        if (cases := self._kink(goal)) is not None:
+            return by(somewhere_or_nowhere, goal, (), cases, then=self._unkinked)
+        parts = [gt(part, 0) for part in bounds.delicate_parts(goal)]
+        return self.having(goal, parts, self.positivity, self._prepared)
+
+    def _prepared(self, goal: Claim) -> Certificate | None:
+        statement = goal.statement
+        if statement.op == "eq":
+            halves = [le(*statement.args), ge(*statement.args)]
+            return self.directly(goal) or self.having(goal, halves, self.attack, self.by_reals)
+        if statement.op == "ne":
+            return self.having(goal, [gt(*statement.args), gt(*reversed(statement.args))], self.attack, self.by_reals)
+        if statement.op in ("lt", "gt"):
+            return self.positivity(goal) or self._from_lemmas(goal)
+        if (square := _squared(statement)) is not None and (found := self._through(goal, square, self.attack)):
+            return found
+        return self.directly(goal) or self._eliminating(goal) or self._from_lemmas(goal) or self._on_events(goal)
+
+    def _through(self, goal: Claim, fact: Term, method: Method) -> Certificate | None:
+        """Prove a fact from which the goal follows by the algebra of real numbers."""
+        return (
+            self.step(cut, goal, fact, before=method, then=self.by_reals)
+            if self.plausible(goal.showing(fact))
+            else None
+        )
+
+    def from_hypotheses(self, goal: Claim) -> Certificate | None:
+        """What follows from facts about the same sums, with no look inside them."""
+        found = self.first(by(by_signs, goal, (multiple,)) for multiple in bounds.eliminations(goal))
+        return found or self.by_reals(goal)
+
+    def _kink(self, goal: Claim) -> Term | None:
+        """The test that an absolute value, a maximum or a minimum of sums turns on."""
+        for part in outside_sums(goal.statement):
+            if part.op in ("abs", "max", "min") and outer_sums(part) and len(part.args) <= 2:
+                gap = part.args[0] if len(part.args) == 1 else part.args[0] - part.args[1]
+                if forms_of(goal).sign(forms_of(goal).of(gap)) == ANY:
+                    return ge(gap, 0)
+        return None
+
+    def _unkinked(self, goal: Claim) -> Certificate | None:
+        return self.attack(goal)
+
+    # One summand
+
+    def directly(self, goal: Claim) -> Certificate | None:
+        return self.once(goal, self._directly)
+
+    def _directly(self, goal: Claim) -> Certificate | None:
+        if found := by(by_signs, goal):
+            return found
+        merger = merged(goal)
+        if merger is None:
+            return None
+        found = self._by_tangents(goal, merger) if goal.statement.op != "eq" else None
+        return found or self._by_summand(goal, merger, self.pointwise, sampled=True)
+
+    def _by_summand(self, goal: Claim, merger: Merged, method: Method, *, sampled: bool) -> Certificate | None:
+        relation, forms = eq if goal.statement.op == "eq" else ge, forms_of(goal)
+        for summand, left in summands(goal, merger):
+            result = relation(total(merger.letters, summand), 0) if left else goal.statement
+            if (not left or forms.evident(relation(left.term, 0))) and self.plausible(
+                goal.showing(fact := relation(summand, 0))
+            ):
+                finish = partial(_finish, (result,))
+                if found := self.step(summed, goal, merger.letters, ONE, fact, result, before=method, then=finish):
+                    return found
+        return None
+
+    def _by_tangents(self, goal: Claim, merger: Merged) -> Certificate | None:
+        forms = forms_of(goal)
+        logs = Polynomial((m, c) for m, c in merger.remainder if any(atom.op == "log" for atom, _ in m))
+        for law in merger.laws if merger.remainder else merger.laws[:1] or [ONE]:
+            summand = forms.of(merger.summand + merger.remainder.term * law)
+            if found := self._bounding_logs(goal, merger.letters, summand):
+                return found
+        return None
+
+    def _bounding_logs(self, goal: Claim, point: tuple[Symbol, ...], summand: Polynomial) -> Certificate | None:
+        forms = forms_of(goal)
+        for chosen in tangents(forms, summand):
+            self.budget.spend(3 * len(chosen))
+            sums = [_tangent_sum(goal, point, tangent) for tangent in chosen]
+            results = tuple(result for *_, result in sums)
+            left = forms.of(slack(goal.statement)) - added(forms.of(slack(result)) for result in results)
+            if forms.evident(rest := ge(left.term, 0)):
+                finish: Method = partial(_finish, results)
+            elif not has(rest, "log") and self.plausible(goal.showing(rest)):
+                method = self.directly if point else self.by_reals
+                finish = partial(self._leaving, rest, method, results)
+            else:
+                continue
+            if found := self._adding(goal, sums, self._tangent_line, finish):
+                return found
+        return None
+
+    def _leaving(self, rest: Term, method: Method, results: tuple[Term, ...], goal: Claim) -> Certificate | None:
+        def before(remaining: Claim) -> Certificate | None:
+            return method(remaining) or self.by_reals(remaining)
+
+        return self.step(cut, goal, rest, before=before, then=partial(_finish, (*results, rest)))
+
+    def _tangent_line(self, goal: Claim) -> Certificate | None:
+        values = ((_U, goal.statement.args[0].args[0]),)
+        return by(instance, goal, _TANGENT, values, then=lambda g: self.real_goal(g) if g == _TANGENT else self.side(g))
+
+    def _adding(self, goal: Claim, sums: Sequence[Summing], method: Method, then: Method) -> Certificate | None:
+        if not sums:
+            return then(goal)
+        return self.step(summed, goal, *sums[0], before=method, then=lambda g: self._adding(g, sums[1:], method, then))
+
+    def pointwise(self, goal: Claim) -> Certificate | None:
+        """With every sum taken as an unknown."""
+        if found := by(logic.assumption, goal) or by(by_signs, goal):
+            return found
+        weak = goal.statement.op in ("le", "ge") and has(goal.statement, "log", "weighted_log")
+        return (
+            self._bounding_logs(goal, (), forms_of(goal).of(slack(goal.statement))) if weak else None
+        ) or self.by_reals(goal)
+
+    def _from_single_terms(self, goal: Claim) -> Certificate | None:
+        sums = list(bounds.single_terms(goal))
+        return self._adding(goal, sums, self.pointwise, self.by_reals) if sums else None
+
+    def positivity(self, goal: Claim) -> Certificate | None:
+        return self.once(goal, self._positivity)
+
+    def _positivity(self, goal: Claim) -> Certificate | None:
+        if found := by(by_signs, goal) or self.by_reals(goal):
+            return found
+        merger = merged(goal)
+        for summand in (summand for summand, left in summands(goal, merger) if not left) if merger else ():
+            assert merger is not None
+            tests = [test_of(flag) for flag in flags_in([forms_of(goal).of(summand)])]
+            for test in (TRUE, *tests, *map(negation, tests)):
+                needs = self.leaves(positive_sum, goal, merger.letters, summand, test)
+                if (
+                    needs is not None
+                    and all(map(self.plausible, needs))
+                    and (found := by(positive_sum, goal, merger.letters, summand, test, then=self._condition))
+                ):
+                    return found
+        return None
+
+    def _condition(self, goal: Claim) -> Certificate | None:
+        return self.by_reals(goal) or (self.side(goal) if goal.statement.op not in ("gt", "lt") else None)
+
+    def _eliminating(self, goal: Claim) -> Certificate | None:
+        for factor, fact in bounds.eliminations(goal):
+            rest = ge(slack(goal.statement) - factor * slack(fact), 0)
+            finish = partial(by, by_signs)
+            if self.plausible(goal.showing(rest)) and (
+                found := self.step(
+                    cut, goal, rest, before=self.directly, then=lambda g: by(by_signs, g, ((factor, fact), (ONE, rest)))
+                )
+            ):
+                return found
+        return None
+
+    # Lemmas about the sums, and then algebra
+
+    def _from_lemmas(self, goal: Claim) -> Certificate | None:
+        sums = [*gram_inequalities(goal), *bounds.averaged_hypotheses(goal)]
+        self.budget.spend(10 * len(sums))
+
+        def close(reduced: Claim) -> Certificate | None:
+            return self.by_reals(reduced) or self._within_ranges(reduced)
+
+        for chosen in ([one] for one in sums):
+            if found := self._adding(goal, chosen, self.pointwise, self.by_reals):
+                return found
+        if found := self._adding(goal, sums, self.pointwise, close):
+            return found
+        merger = merged(goal, Fraction(1, 2)) if goal.statement.op in ("le", "ge") else None
+        return self._by_summand(goal, merger, self._from_single_terms, sampled=True) if merger else None
+
+    def _within_ranges(self, goal: Claim) -> Certificate | None:
+        return self.having(goal, list(bounds.ranges(goal)), self.directly, self.by_reals)
+
+    def _on_events(self, goal: Claim) -> Certificate | None:
+        events = bounds.events(goal)
+        if len(events) != 1:
+            return None
+        point, flag = events[0]
+        masses = [gt(side, 0) for mass in bounds.masses_of(goal, events[0]) for side in (mass, 1 - mass)]
+        finish = partial(self._coarsening, events[0])
+
+        def proper(reduced: Claim) -> Certificate | None:
+            return self.having(reduced, masses, self.positivity, lambda g: self.directly(g) or finish(g))
+
+        def nonempty(reduced: Claim) -> Certificate | None:
+            return self.step(
+                somewhere_or_nowhere, reduced, point, negation(test_of(flag)), before=self.attack, then=proper
+            )
+
+        return self.step(somewhere_or_nowhere, goal, point, test_of(flag), before=self.attack, then=nonempty)
+
+    def _coarsening(self, event: bounds.Event, goal: Claim) -> Certificate | None:
+        """Data processing through an event: what is left is a claim about two Bernoulli laws."""
+        wholes = outer_sums(goal.statement)
+        for whole in wholes if has(goal.statement, "exp") else ():
+            bound = bounds.by_affinity(goal, whole)
+            if bound is not None and (
+                found := self._replacing(goal, [(whole, bound)], partial(self._coarsening, event))
+            ):
+                return found
+        pairs = [(whole, bound) for whole in wholes if (bound := bounds.coarsened(goal, whole, event)) is not None]
+        return self._replacing(goal, pairs, self.by_reals) if pairs else None
+
+    def _replacing(self, goal: Claim, pairs: list[tuple[Term, Term]], then: Method) -> Certificate | None:
+        """Put bounds in the place of sums in which the statement is monotone."""
+        if not pairs:
+            return then(goal)
+        (whole, bound), *rest = pairs
+        sharper = substitute(goal.statement, {whole: bound})
+        fact = next((f for f in (ge(whole, bound), le(whole, bound)) if self.plausible(goal.showing(f))), None)
+        if fact is None or not self.plausible(goal.showing(sharper)):
+            return None
+        s = fresh("s", REAL, *goal.parts)
+        b = fresh("b", REAL, *goal.parts)
+        shape = substitute(goal.statement, {whole: s})
+        lemma = Claim(shape, (apply(fact.op, s, b), substitute(shape, {s: b})))
+
+        def monotone(reduced: Claim) -> Certificate | None:
+            values = ((s, whole), (b, bound))
+            return by(instance, reduced, lemma, values, then=lambda g: self.by_reals(g) if g == lemma else self.side(g))
+
+        def bounded(reduced: Claim) -> Certificate | None:
+            return self.step(cut, reduced, sharper, before=lambda g: self._replacing(g, rest, then), then=monotone)
+
+        return self.step(cut, goal, fact, before=self.directly, then=bounded)
+
+
+def _finish(results: tuple[Term, ...], goal: Claim) -> Certificate | None:
+    return by(logic.assumption, goal) or by(by_signs, goal, tuple((ONE, result) for result in results))
+
+
+def _tangent_sum(goal: Claim, point: tuple[Symbol, ...], tangent: Tangent) -> Summing:
+    weight, u = tangent
+    lower = forms_of(goal).of(total(point, weight * (1 - 1 / u))).term
+    return point, weight, substitute(_TANGENT.statement, {_U: u}), ge(total(point, weight * log(u)), lower)
+
+
+def _squared(statement: Term) -> Term | None:
+    """a² ≤ b for a ≤ √b, where the root may have factors."""
+    small, large = statement.args if statement.op == "le" else reversed(statement.args)
+    factors = large.args if large.op in ("mul", "div") else (large,)
+    if all(factor.op != "sqrt" for factor in factors):
+        return None
+    squares = [factor.args[0] if factor.op == "sqrt" else factor**2 for factor in factors]
+    below = small.args[0] if small.op == "sqrt" else (small.args[0] if small.op == "abs" else small) ** 2
+    return le(below, apply(large.op, *squares) if len(factors) > 1 else squares[0])
