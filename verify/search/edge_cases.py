@@ -1,0 +1,2 @@
+def try_edge_cases(*args):
+    pass

@@ -1,0 +1,288 @@
+"""The order of the search: random batches, then edges, an optimiser and exact edge cases; small sizes first."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from verify.backends.evaluation import Array, Sizes
+from verify.backends.floats import TIE
+from verify.kernel import witness
+from verify.kernel.verdict import Counterexample, Coverage
+from verify.kernel.witness import EFFORTS, Point
+from verify.language.claims import Claim, Prose
+from verify.language.sorts import REAL
+from verify.language.terms import Term, walk
+from verify.operators.logic import TRUE
+from verify.runtime.budget import Budget, OutOfBudget
+from verify.search import exact
+from verify.search.draws import Dice
+from verify.search.optimise import descend, shrink, simplicity_order
+from verify.search.rounding import fraction, recognised
+from verify.search.space import Batch, Space
+
+# Patterns of sizes, each repeated over the claim's alphabets and dimensions in turn.
+_QUICK_SIZES = ((2,), (3, 2), (4, 5, 3))
+_THOROUGH_SIZES = ((1,), (2,), (2, 3), (3, 2), (1, 2), (2, 1), (3,), (2, 2, 4), (2, 4), (4, 2), (4,), (5,), (6,), (8,))
+_THOROUGH_SIZES += ((2, 9), (9, 2), (12,), (17,), (32,), (64,), (200,), (1100,))  # type: ignore[assignment]
+_QUICK_EFFORTS = EFFORTS[:2]
+_PROBING = ((256, False),)
+_CLEAR = 1e-7  # a relative violation that rounding cannot explain
+_LARGEST_EXACT = 5000  # entries in a point
+_SLOWEST_POINT = 60  # milliseconds
+
+
+@dataclass(frozen=True)
+class Findings:
+    counterexample: Counterexample | None
+    coverage: Coverage
+    reason: str | None = None  # why no point could be tested
+    suspicion: Prose | None = None  # floats show a clear violation, which could not be confirmed
+
+
+class Found(Exception):
+    """Ends a search, from however deep within it."""
+
+    def __init__(self, counterexample: Counterexample) -> None:
+        self.counterexample = counterexample
+
+
+def search(claim: Claim, budget: Budget, seed: int = 0, thorough: bool = False) -> Findings:
+    """Look for a counterexample. If the budget runs out, report what was covered until then."""
+    counterexample = None
+    with np.errstate(all="ignore"):
+        hunt = Hunt(Space(claim), budget, seed)
+        try:
+            hunt.quickly()
+            if thorough:
+                hunt.thoroughly()
+        except Found as found:
+            counterexample = found.counterexample
+        except OutOfBudget:
+            hunt.obstacle = hunt.obstacle or "the time ran out"
+    points = max(hunt.points * hunt.consistent, counterexample is not None)
+    coverage = Coverage(points, tuple(sorted(hunt.sizes)), seed)
+    if counterexample:
+        return Findings(counterexample, coverage)
+    return Findings(None, coverage, None if points else hunt.reason(), hunt.suspicion)
+
+
+def satisfiable(claim: Claim, budget: Budget) -> bool:
+    """Whether a point was found that meets the hypotheses. False does not show that there is none."""
+    return search(claim.showing(TRUE), budget).coverage.points > 0
+
+
+class Hunt:
+    def __init__(self, space: Space, budget: Budget, seed: int) -> None:
+        self.space, self.budget, self.seed = space, budget, seed
+        self.rng = np.random.default_rng(abs(seed))
+        self.points = 0
+        self.sizes: set[int] = set()
+        self.consistent = False  # whether some point met the givens beyond doubt
+        self.obstacle: str | None = None
+        self.suspicion: Prose | None = None
+        self._prices: dict[tuple[int, ...], tuple[float, float]] = {}
+        self._judged: dict[tuple[Term, ...], bool] = {}
+        self._met_givens = False
+        self._patience = 1  # how many candidates of a batch are checked exactly
+
+    def reason(self) -> str:
+        if self.obstacle:
+            return f"the statement could not be evaluated: {self.obstacle}"
+        if self._met_givens:
+            return "the statement is undefined, or too large to evaluate, at every point that was tried"
+        return "no point was found that meets the givens and at which the statement is defined"
+
+    # The stages
+
+    def quickly(self) -> None:
+        choices = self.space.size_choices(_QUICK_SIZES)
+        for sizes in choices:
+            batch, margin = self.sample(sizes, 256 if not sizes else 160, 6 / len(choices))
+            if sizes is choices[0]:
+                self.probe(batch, margin, 1)
+                if _has_branches(self.space):
+                    self.visit_edges(batch, margin, 3)
+        for sizes in choices * 2:
+            if self.points < 10 and self.space.variables and not self.obstacle and not self.suspicion:
+                self.probe(*self.sample(sizes, 2000, 10), 1)
+
+    def thoroughly(self) -> None:
+        self._patience = 4
+        choices = [s for s in self.space.size_choices(_THOROUGH_SIZES) if self.price(s)[1] < _SLOWEST_POINT]
+        samples = []
+        for sizes in choices:
+            samples.append(self.sample(sizes, 30_000 if not sizes else 3000, 300 / max(len(choices), 4)))
+            self.probe(*samples[-1], 1 if sizes else 12)
+        if not self.space.variables:
+            return
+        usable = [(batch, margin) for batch, margin in samples if not np.isnan(margin).all()]
+        for batch, margin in usable[:3]:
+            self.visit_edges(batch, margin, 8)
+            self.seek_ties(batch, margin)
+        for batch, margin in usable[:13]:
+            self.optimise(batch, margin, 900 / min(max(len(usable), 3), 13))
+        from verify.search.edge_cases import try_edge_cases
+
+        for batch, margin in usable[1:2] or usable or samples[:1]:
+            bases = simplicity_order(
+                batch, np.flatnonzero(~np.isnan(margin))[:200] if usable else np.arange(batch.count)
+            )
+            try_edge_cases(self.space, batch.take(bases), self.seed, self.verdict, self.conclude)
+
+    def sample(self, sizes: Sizes, most: int, milliseconds: float) -> tuple[Batch, Array]:
+        count = int(np.clip(milliseconds / self.price(sizes)[1], 3, most)) if self.space.variables else 1
+        self.spend(Batch(sizes, {}, count))
+        batch = self.space.draw(Dice(self.rng, count), sizes)
+        return batch, self.examine(batch)
+
+    def visit_edges(self, batch: Batch, margin: Array, most: int) -> None:
+        batch = batch.take(np.flatnonzero(~np.isnan(margin))[:64])
+        if batch.count:
+            for moved in islice(self.space.on_edges(batch, Dice(self.rng, batch.count)), most):
+                self.spend(moved)
+                self.examine(moved)
+
+    def optimise(self, batch: Batch, margin: Array, milliseconds: float) -> None:
+        """Start from the closest calls, and from points picked at random in case those share one valley."""
+        rows = np.flatnonzero(np.abs(margin) > TIE)
+        fixed, each = self.price(batch.sizes)
+        litter, starts = 12, int(np.clip(milliseconds / 60 / each / 12, 2, 48))
+        generations = int(min(milliseconds / (fixed + 0.5 + each * litter * starts), 80))
+        if len(rows) and generations >= 5:
+            ranked = rows[np.argsort(margin[rows], kind="stable")]
+            picks = np.r_[ranked[: starts // 3], self.rng.choice(rows, starts - starts // 3)]
+            dice = Dice(self.rng, litter * starts)
+            self.pursue(*descend(self.space, batch.take(picks), dice, generations, self.spend))
+
+    def seek_ties(self, batch: Batch, margin: Array) -> None:
+        """A strict inequality may fail only where its sides touch: find that point, and guess its closed form."""
+        numbers = [i for i, x in enumerate(batch.values) if x.sort == REAL]
+        strict = any(term.op in ("lt", "ne", "prec", "not", "implies") for term in walk(self.space.statement))
+        rows = np.flatnonzero(margin > 0)[:600]
+        fixed, each = self.price(batch.sizes)
+        if not strict or not numbers or not len(rows) or fixed + 300 * each > 10:
+            return
+        start = batch.take(np.resize(simplicity_order(batch, rows)[:120:4], 30))
+        only = np.resize(numbers, start.count)
+        for moving in (only, np.roll(only, 1)):
+            start, margin = descend(self.space, start, Dice(self.rng, 10 * start.count), 35, self.spend, moving)
+            for row in simplicity_order(start, np.flatnonzero(margin < 1e-8))[:12]:
+                self.attempt(start.take([row]), EFFORTS[:3], recognised)
+
+    # From floats to the kernel
+
+    def examine(self, batch: Batch) -> Array:
+        """Count a batch's valid points, and follow up its violations."""
+        margin, floats = self.space.assess(batch)
+        margin, given = (np.broadcast_to(m, batch.count) for m in (margin, floats.margin(self.space.given)))
+        valid = np.flatnonzero(~np.isnan(margin))
+        self._met_givens |= bool((given > 0).any())
+        self.obstacle = self.obstacle or next(iter(floats.obstacles), None)
+        self.pursue(batch, margin)
+        if len(valid):
+            self.points += len(valid)
+            self.sizes |= set(batch.sizes.values())
+            self.consistent = self.consistent or (given[valid] > TIE).any() or self._meets_givens(batch, valid)
+        return margin
+
+    def _meets_givens(self, batch: Batch, rows: Array) -> bool:
+        """Floats take x + 1 ≤ x for a tie when x is large, so a point that meets the givens only by ties is checked."""
+        points = (self.exactly(batch.take([row])) for row in simplicity_order(batch, rows[:32])[:3])
+        return any(point is not None and exact.truths(self.space, point)[0] >= 0 for point in points)
+
+    def pursue(self, batch: Batch, margin: Array) -> None:
+        clear, tied = np.flatnonzero(margin < -TIE), np.flatnonzero(margin == -TIE)
+        if len(clear):
+            rows = simplicity_order(batch, clear[:200])
+            for row in dict.fromkeys([*rows[: 1 + self._patience], clear[margin[clear].argmin()]]):
+                point = batch.take([row])
+                simple = shrink(self.space, point, self.rng, self.spend, 8) if exact.is_intricate(point) else point
+                for candidate in (simple, point)[: 1 + (simple is not point)]:
+                    if not self.attempt(candidate, EFFORTS[: 3 + (self._patience > 1)]) and margin[row] < -_CLEAR:
+                        self.suspect(candidate)
+                if self.suspicion and self._patience == 1:
+                    break
+        for row in simplicity_order(batch, tied[:200])[: 2 * self._patience] if len(tied) else ():
+            self.attempt(batch.take([row]), _QUICK_EFFORTS)
+
+    def probe(self, batch: Batch, margin: Array, count: int) -> None:
+        """Ask the balls about points at which floats see only a tie, or nothing at all."""
+        blind = np.isnan(margin).all()
+        rows = np.flatnonzero(np.isnan(margin) if blind else margin == TIE)
+        if not len(rows) or (self._patience == 1 and not blind and len(rows) < 0.9 * np.isfinite(margin).sum()):
+            return
+        generic = rows[np.argsort(np.isin(rows % 7, (0, 3)), kind="stable")]
+        for row in generic[: max(count, 3 * blind)]:
+            point = self.exactly(batch.take([row]))
+            if point is None:
+                continue
+            deep = self._patience > 1 or not self.space.variables
+            self.conclude(self.verdict(point, (*_PROBING, (2048, False)) if deep and not batch.sizes else _PROBING))
+            if blind and exact.truths(self.space, point) == (1, True):
+                self.points, self.consistent = self.points + 1, True
+
+    def exactly(self, batch: Batch, number: exact.Rounding = fraction, on_edges: bool = False) -> Point | None:
+        small = sum(value.size for value in batch.values.values()) <= _LARGEST_EXACT
+        values = exact.rounded(batch, number) if small else None
+        edges = exact.ties(self.space, batch) if on_edges else ()
+        return None if values is None else exact.completed(self.space, batch.sizes, values, edges)
+
+    def attempt(self, batch: Batch, efforts: Sequence[tuple[int, bool]], number: exact.Rounding = fraction) -> bool:
+        """Put one point to the kernel, then the same point moved exactly onto its edges. True if it was cleared."""
+        cleared = False
+        for on_edges in (False, True):
+            if (point := self.exactly(batch, number, on_edges)) is not None:
+                cleared |= self.conclude(self.verdict(point, efforts))
+        return cleared
+
+    def verdict(self, point: Point, efforts: Iterable[tuple[int, bool]]) -> Counterexample | bool:
+        key, efforts = (*point.values(), *efforts), tuple(efforts)
+        if key not in self._judged:
+            fixed, each = self.price({x: int(repr(point[x])) for x in self.space.sizers})
+            self.budget.spend(len(efforts) * (fixed + min(100 * each, 100)))
+            verdict = witness.judge(self.space.claim, point, efforts)
+            if isinstance(verdict, Counterexample):
+                return verdict
+            self._judged[key] = verdict
+        return self._judged[key]
+
+    def conclude(self, verdict: Counterexample | bool) -> bool:
+        if isinstance(verdict, Counterexample):
+            raise Found(verdict)
+        return verdict
+
+    def suspect(self, batch: Batch) -> None:
+        """Only a tame point counts: quadrature can miss a narrow peak, and floats can underflow."""
+        sizes = np.abs(np.concatenate([np.zeros(1), *(value.ravel() for value in batch.values.values())]))
+        if self.suspicion or ((sizes > 0) & ((sizes < 1e-3) | (sizes > 50))).any():
+            return
+        with suppress(KeyError):
+            point = self.exactly(batch) or {}
+            shown = [term for x in self.space.variables if x.sort == REAL for term in (x, point[x])]
+            at = ", ".join(f"{{{i}}} = {{{i + 1}}}" for i in range(0, len(shown), 2))
+            text = f"in floating point the statement fails{f' at {at}' * bool(at)}, but that could not be confirmed"
+            self.suspicion = Prose(text, *shown)
+        self.suspicion = self.suspicion or Prose(
+            "in floating point the statement fails, but that could not be confirmed"
+        )
+
+    def price(self, sizes: Sizes) -> tuple[float, float]:
+        key = tuple(sizes.values())
+        if key not in self._prices:
+            fixed, each = self.space.price(sizes)
+            self._prices[key] = fixed, each + 1e-4
+        return self._prices[key]
+
+    def spend(self, batch: Batch) -> None:
+        fixed, each = self.price(batch.sizes)
+        self.budget.spend(fixed + each * batch.count)
+
+
+def _has_branches(space: Space) -> bool:
+    """Whether the statement can fail on a thin set that random points would miss."""
+    return space.statement.op in ("lt", "ne") or any(
+        t.op in ("cases", "implies", "or") for t in walk(space.claim.statement)
+    )
