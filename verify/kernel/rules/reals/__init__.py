@@ -1,0 +1,1 @@
+"""Rules for identities and inequalities between real numbers."""

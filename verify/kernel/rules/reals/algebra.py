@@ -1,0 +1,150 @@
+"""Rules of algebra and order between real numbers."""
+
+from flint import arb, ctx
+
+from verify.backends import smt
+from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rules.reals.analysis import derivative_of
+from verify.kernel.rules.reals.balls import OPERATIONS, ball_of, enclose
+from verify.kernel.rules.reals.cases import FALSE, defined
+from verify.kernel.rules.reals.lemmas import ELEMENTARY, atoms_of
+from verify.kernel.rules.reals.normal_form import factored, simplified
+from verify.kernel.rules.reals.regions import AXIOMS, difference, region_of
+from verify.kernel.verdict import Axiom
+from verify.language.claims import Claim, Prose
+from verify.language.terms import Symbol, Term, apply
+from verify.operators import expand
+from verify.operators.arithmetic import ZERO
+from verify.operators.elementary import exp, log
+from verify.operators.logic import all_of, le, lt
+
+ARB = Axiom("Arb", "The library Arb encloses each value in a ball, and the mean value theorem bounds it on a box.")
+_BITS = 128
+
+
+def sides(statement: Term) -> tuple[str, Term, Term]:
+    """A comparison of finite numbers, as one of = ≠ < ≤ and its two sides."""
+    statement = expand(statement)
+    require(statement.op in smt.RELATIONS and smt.is_expressible(statement), "this does not compare finite numbers")
+    return statement.op, statement.args[0], statement.args[1]
+
+
+@rule(Claim, ELEMENTARY)
+def by_ranges(goal: Claim, aloud: bool = False) -> Reduction:
+    require(region_of(goal.hypotheses).evidently(goal.statement), "the ranges of the terms do not show this")
+    return Reduction((), (lambda: Prose("{0}, by the range of each term.", goal.statement)) if aloud else None)
+
+
+@rule(Claim, *AXIOMS)
+def by_solver(goal: Claim, steps: int, aloud: bool = False) -> Reduction:
+    require(region_of(goal.hypotheses).shows(goal.statement, steps), "z3 does not show this")
+    if goal.statement == FALSE:
+        return Reduction((), lambda: Prose("These conditions cannot hold together."))
+    functions = any(atom.free and atom.op in OPERATIONS for atom in atoms_of(expand(goal.statement)))
+    reason = "real algebra" + ", with the signs, tangents and monotonicity of its functions" * functions
+    return Reduction((), (lambda: Prose(f"{{0}}, by {reason}.", goal.statement)) if aloud else None)
+
+
+@rule(Claim, *AXIOMS)
+def by_normal_form(goal: Claim, aloud: bool = False) -> Reduction:
+    op, left, right = sides(goal.statement)
+    region = region_of(goal.hypotheses)
+    require(op in ("eq", "le") and not factored(difference(left, right), region).constant, "the sides differ")
+    return Reduction((), (lambda: Prose("Both sides equal {0}.", simplified(right, region))) if aloud else None)
+
+
+@rule(Claim, *AXIOMS)
+def rearrange(goal: Claim, left: Term, right: Term, multiplier: Term) -> Reduction:
+    """The gap between the new sides is that between the old ones, times a positive multiplier."""
+    op, *old = sides(goal.statement)
+    new = apply(op, left, right)
+    gaps = multiplier * difference(*old) - difference(left, right)
+    require(not factored(gaps, region_of(goal.hypotheses)).constant, "this is not a rearrangement")
+    goals = (*defined(goal, multiplier, new), goal.showing(lt(0, multiplier)), goal.showing(new))
+    if multiplier.args or multiplier.free:
+        return Reduction(goals, lambda: Prose("Multiplied by {0}, this becomes {1}.", multiplier, new))
+    return Reduction(goals, None if expand(new) == expand(goal.statement) else lambda: Prose("That is, {0}.", new))
+
+
+@rule(Claim, *AXIOMS)
+def restate_hypothesis(goal: Claim, hypothesis: Term) -> Reduction:
+    """Add the normal form of a hypothesis."""
+    require(hypothesis in goal.hypotheses, "this is not a hypothesis")
+    op, left, right = sides(hypothesis)
+    return Reduction((goal.assuming(apply(op, ZERO, simplified(difference(left, right), region_of(goal.hypotheses)))),))
+
+
+@rule(Claim, *AXIOMS)
+def suffices(goal: Claim, facts: tuple[Term, ...]) -> Reduction:
+    require(region_of((*goal.hypotheses, *facts)).shows(goal.statement), "the facts do not suffice")
+    goals = (*defined(goal, *facts), *map(goal.showing, facts))
+    return Reduction(goals, lambda: Prose("It suffices that {0}.", all_of(*facts)))
+
+
+@rule(Claim, ELEMENTARY)
+def take_logarithms(goal: Claim) -> Reduction:
+    op, left, right = sides(goal.statement)
+    new = apply(op, log(left), log(right))
+    positive = lt(0, left), lt(0, right)
+    return Reduction(
+        (*map(goal.showing, positive), goal.assuming(*positive).showing(new)), lambda: Prose("Take logarithms.")
+    )
+
+
+@rule(Claim, ELEMENTARY)
+def exponentiate(goal: Claim) -> Reduction:
+    op, left, right = sides(goal.statement)
+    return Reduction((goal.showing(apply(op, exp(left), exp(right))),), lambda: Prose("Exponentiate both sides."))
+
+
+@rule(Claim, ELEMENTARY)
+def raise_sides(goal: Claim, power: int) -> Reduction:
+    op, left, right = sides(goal.statement)
+    require(isinstance(power, int) and power > 0, "the power is not a positive integer")
+    signs = (le(0, side) for side in ((left, right) if op == "eq" else (right,)))
+    goals = tuple(map(goal.showing, (*signs, apply(op, left**power, right**power))))
+    return Reduction(
+        goals, lambda: Prose("Square both sides." if power == 2 else f"Raise both sides to the power {power}.")
+    )
+
+
+@rule(Claim, ARB)
+def by_boxes(goal: Claim, most: int) -> Reduction:
+    """Halve the box of the variables' ranges until the inequality holds with room to spare on each piece."""
+    op, left, right = sides(goal.statement)
+    require(op != "eq", "balls cannot show an equality")
+    gap, region = difference(left, right), region_of(goal.hypotheses)
+    variables = sorted(gap.free, key=repr)
+    ranges = [(low[0], high[0]) for low, high in map(region.range, variables)]
+    require(not any(isinstance(end, float) for ends in ranges for end in ends), "the region is not bounded")
+    walls = [difference(*fact.args) for fact in region.facts if fact.op in ("le", "lt") and len(fact.free) > 1]
+    boxes, count = [ranges], 0
+    with ctx.workprec(_BITS):
+        while boxes:
+            count, box = count + 1, boxes.pop()
+            require(count <= most, "too many boxes are needed")
+            balls = {x: ball_of(a).union(ball_of(b)) for x, (a, b) in zip(variables, box, strict=True)}
+            if not any(enclose(wall, dict(balls)) < 0 for wall in walls) and not _is_positive(gap, balls):
+                shares = [(b - a) / (high - low or 1) for (a, b), (low, high) in zip(box, ranges, strict=True)]
+                require(max(shares, default=0) > 2**-40, "the inequality is too tight")
+                a, b = box[i := shares.index(max(shares))]
+                boxes += ([*box[:i], half, *box[i + 1 :]] for half in ((a, (a + b) / 2), ((a + b) / 2, b)))
+    pieces = f" on {(count + 1) // 2} pieces of the range" if count > 1 else ""
+    return Reduction((), lambda: Prose(f"{{0}}, by interval arithmetic{pieces}.", goal.statement))
+
+
+def _is_positive(f: Term, box: dict[Symbol, arb]) -> bool:
+    # Each test is for "certainly": a ball that straddles zero, or is not finite, fails every comparison.
+    known: dict[Term, arb] = {**box}
+    if enclose(f, known) > 0:
+        return True
+    centre = enclose(f, {x: ball.mid() for x, ball in box.items()})
+    require(not centre < 0 or len(box) > 1, "the inequality fails")
+    if not known[f].is_finite():
+        return False
+    try:
+        slopes = [(derivative_of(f, x), ball - ball.mid()) for x, ball in box.items()]
+    except Rejected:
+        return False
+    # With f and its derivatives finite on the box, f is smooth there.
+    return bool(centre + sum(enclose(slope, known) * offset for slope, offset in slopes) > 0)

@@ -1,0 +1,70 @@
+"""Where a real term is continuous or smooth in one variable, and its derivative there."""
+
+from collections.abc import Iterator
+
+from verify.backends.derivatives import NoRule, differential
+from verify.kernel.certificates import Rejected, require
+from verify.language.terms import Symbol, Term, rebuild
+from verify.operators import conditions, expand
+from verify.operators.arithmetic import ONE, rational
+from verify.operators.elementary import log
+from verify.operators.logic import and_, le, lt, ne, or_
+
+_ENTIRE = ("symbol", "add", "mul", "neg", "exp", "sin", "cos", "arctan", "erfc")
+
+
+def smoothness(term: Term, x: Symbol) -> tuple[Term, ...]:
+    """Statements, inner ones first, under which a term is defined and infinitely differentiable near x; or Rejected."""
+    return tuple(dict.fromkeys(_requirements(expand(term), x, smooth=True)))
+
+
+def continuity(term: Term, x: Symbol) -> tuple[Term, ...]:
+    """Statements such that the term is defined, and continuous on the set of x at which they hold; or Rejected."""
+    return tuple(dict.fromkeys(_requirements(expand(term), x, smooth=False)))
+
+
+def _requirements(term: Term, x: Symbol, smooth: bool) -> Iterator[Term]:
+    if x not in term.free:
+        yield from conditions(term)
+        return
+    for arg in term.args:
+        yield from _requirements(arg, x, smooth)
+    up_to = lt if smooth else le
+    match term.op, term.args:
+        case "div", (_, v):
+            yield from [ne(v, 0)] * (not rational(v))
+        case "log" | "gamma" | "digamma", (u,):
+            yield lt(0, u)
+        case "weighted_log", (w, u):  # u log u is continuous at 0, but w log u need not be
+            yield (up_to if u == w or (w.op == "mul" and u in w.args) else lt)(0, u)
+        case "pow", (u, v):
+            exponent = rational(v)
+            if exponent is None:
+                yield lt(0, u) if smooth else or_(lt(0, u), and_(le(0, u), lt(0, v)))
+            elif exponent.denominator > 1:
+                yield (up_to if exponent > 0 else lt)(0, u)
+            elif exponent < 0:
+                yield ne(u, 0)
+        case "arcsin", (u,):
+            yield from (up_to(-1, u), up_to(u, 1))
+        case "abs", (u,):
+            yield from [ne(u, 0)] * smooth
+        case "max" | "min", parts:
+            yield from (ne(u, v) for i, u in enumerate(parts) for v in parts[:i] if smooth)
+        case op, _:
+            require(op in _ENTIRE, f"{op} may not be continuous")
+
+
+def derivative_of(term: Term, x: Symbol) -> Term:
+    """The derivative, unsimplified, wherever `smoothness` holds."""
+    try:
+        return differential(_unweighted(expand(term), x), x, ONE)
+    except NoRule as error:
+        raise Rejected("there is no rule for this derivative") from error
+
+
+def _unweighted(term: Term, x: Symbol) -> Term:
+    if x not in term.free:
+        return term
+    args = [_unweighted(arg, x) for arg in term.args]
+    return args[0] * log(args[1]) if term.op == "weighted_log" else rebuild(term, args)

@@ -1,0 +1,262 @@
+"""One-sided limits, from asymptotic expansions in a small h > 0 whose remainders are carried along.
+
+Coefficients are terms in the parameters and in L = log h, so none grows or shrinks as fast as a power of h.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache, reduce
+from math import ceil, factorial, inf, prod
+from typing import Any
+
+from verify.backends import smt
+from verify.kernel.certificates import Rejected, require
+from verify.kernel.rules.reals.analysis import derivative_of, smoothness
+from verify.kernel.rules.reals.normal_form import simplified
+from verify.kernel.rules.reals.regions import Region, region_of
+from verify.kernel.verdict import Axiom
+from verify.language.terms import Symbol, Term, apply, substitute
+from verify.operators import expand
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, rational, sqrt, sum_of
+from verify.operators.elementary import PI, exp, log
+from verify.operators.logic import le, lt
+
+EXPANSIONS = Axiom(
+    "asymptotic expansions",
+    "Taylor's theorem, the asymptotic series of erfc and Γ, and that exponentials outgrow powers, and powers logarithms.",
+)
+_H, _L, _Z = Symbol("#h"), Symbol("#L"), Symbol("#z")
+_DEPTHS, _MOST_TAYLOR_TERMS = (1, 2, 4, 8), 10
+
+
+class _Imprecise(Rejected):
+    """Too few terms were kept."""
+
+
+@dataclass(frozen=True)
+class _Series:
+    """exp(scale) (Σ terms[p] hᵖ + remainder), where the remainder is O(h^(order + ε)) for some ε > 0."""
+
+    terms: dict[Any, Term]
+    order: Any = inf
+    scale: Term = ZERO
+
+    @property
+    def lead(self) -> Any:
+        return min(self.terms, default=self.order)
+
+
+_BOUNDED = _Series({}, Fraction(-1, 100))
+
+
+@lru_cache(maxsize=1 << 10)
+def limit_of(term: Term, x: Symbol, point: Term, side: int, region: Region) -> Term:
+    """The limit, finite or ±∞, as x tends to a point from above (side 1) or below (side −1), or to ±∞.
+
+    It is right at every point of the region where the parts free of x are defined. Raises NeedsCase or Rejected.
+    """
+    require(side in (1, -1) and x not in point.free, "this is not a one-sided approach to a point")
+    term = expand(substitute(expand(term), {x: {INFINITY: 1 / _H, -INFINITY: -1 / _H}.get(point, point + side * _H)}))
+    require(smt.is_finite(term), "this may not be a finite number")
+    near = region_of((*region.facts, lt(0, _H), le(_L, -3)))
+    for depth in _DEPTHS:
+        with suppress(_Imprecise):
+            return _Expander(near, depth).limit(term)
+        with suppress(Rejected):  # no series sees what is left of 1 − Φ(x) at infinity, but algebra does
+            term = simplified(term, near)
+    raise Rejected("too many terms cancel")
+
+
+class _Expander:
+    def __init__(self, region: Region, depth: int) -> None:
+        self._region, self._depth = region, depth
+        self._series = {_H: _Series({1: ONE})}
+
+    def limit(self, term: Term) -> Term:
+        s = self._of(term)
+        if s.scale != ZERO:
+            sign = self._sign(s) if s.terms else 0
+            size = self.limit(s.scale + s.lead * _L + (log(sign * s.terms[s.lead]) if sign else 0))
+            if size == -INFINITY:
+                return ZERO
+            if sign:
+                return self._infinite(sign) if size == INFINITY else self._tidy(sign * exp(size))
+        elif s.lead > 0 or (not s.terms and s.order == 0):
+            return ZERO
+        elif s.lead == 0:
+            return self.limit(substitute(s.terms[0], {_L: -1 / _H})) if _L in s.terms[0].free else s.terms[0]
+        return self._infinite(self._sign(s))
+
+    @staticmethod
+    def _infinite(sign: int) -> Term:
+        return INFINITY if sign > 0 else -INFINITY
+
+    def _tidy(self, term: Term) -> Term:
+        return simplified(term, self._region)
+
+    def _sign(self, s: _Series) -> int:
+        """The sign for small h, which is never 0."""
+        if not s.terms:
+            raise _Imprecise
+        c = s.terms[s.lead]
+        if _L in c.free:
+            return self._sign(self._of(substitute(c, {_L: -1 / _H})))
+        if sign := self._region.sign(c, strict=True):
+            return sign
+        require(self._region.decides(lt(0, c)) or self._region.decides(lt(c, 0)), "a leading coefficient vanishes")
+        raise Rejected("the sign of a leading coefficient is not known")
+
+    def _gathered(self, pairs: Iterable[tuple[Any, Term]], order: Any, scale: Term = ZERO) -> _Series:
+        groups: dict[Any, list[Term]] = {}
+        for power, c in pairs:
+            groups.setdefault(power, []).append(c)
+        terms: dict[Any, Term] = {}
+        for power in sorted(p for p in groups if p <= order):
+            if terms and power > min(terms) + self._depth:
+                return _Series(terms, min(terms) + self._depth, scale)
+            if (c := self._tidy(sum_of(groups[power]))) != ZERO:
+                terms[power] = c
+        return _Series(terms, order, scale if terms or order < inf else ZERO)
+
+    def _constant(self, c: Term) -> _Series:
+        return self._gathered([(0, c)], inf)
+
+    def _exponential(self, scale: Term) -> _Series:
+        """exp(scale), as a power of h if it is one."""
+        scale = self._tidy(scale)
+        slope = None if _H in scale.free else rational(self._tidy(derivative_of(scale, _L)))
+        if slope is not None and _L not in (rest := self._tidy(exp(scale - slope * _L))).free:
+            return _Series({slope: rest})
+        return _Series({0: ONE}, inf, scale)
+
+    def _times(self, a: _Series, b: _Series) -> _Series:
+        if ZERO not in (a.scale, b.scale):
+            a, b = self._times(replace(a, scale=ZERO), self._exponential(a.scale + b.scale)), replace(b, scale=ZERO)
+        pairs = ((p + q, c * d) for p, c in a.terms.items() for q, d in b.terms.items())
+        return self._gathered(pairs, min(a.order + b.lead, b.order + a.lead), b.scale if a.scale == ZERO else a.scale)
+
+    def _plus(self, a: _Series, b: _Series) -> _Series:
+        if inf in (a.lead, b.lead):
+            return b if a.lead == inf else a
+        if a.scale != b.scale:
+            ratio = self._times(replace(b, scale=ZERO), self._exponential(b.scale - a.scale))
+            if ratio.scale != ZERO:  # the lesser goes into the remainder of the greater
+                rate = self.limit(ratio.scale / _L + (ratio.lead - a.lead))
+                if rate == -INFINITY or (rate != INFINITY and self._sign(self._constant(rate)) < 0):
+                    a, rate = b, INFINITY if rate == -INFINITY else -rate
+                gain = self._depth if rate == INFINITY or self._region.evidently(lt(self._depth, rate)) else 0
+                return self._gathered(a.terms.items(), min(a.order, a.lead + gain), a.scale)
+            b = ratio
+        return self._gathered([*a.terms.items(), *b.terms.items()], min(a.order, b.order), a.scale)
+
+    def _parts(self, s: _Series) -> tuple[dict[Any, Term], _Series]:
+        """A series as its terms that do not tend to 0, and the rest."""
+        if s.scale != ZERO:
+            s = self._plus(self._plus(_Series({0: ONE}), s), _Series({0: -ONE}))
+            require(s.scale == ZERO, "this grows too fast")
+        if s.order < 0:
+            raise _Imprecise
+        small = _Series({p: c for p, c in s.terms.items() if p > 0}, s.order)
+        return {p: c for p, c in s.terms.items() if p <= 0}, small
+
+    def _taylor(self, function: Term, centre: Term, small: _Series) -> _Series:
+        """A function of z, which must be smooth at the centre, at centre + small."""
+        for condition in smoothness(function, _Z):
+            require(self._region.shows(substitute(condition, {_Z: centre})), "the function is not smooth there")
+        count = min(ceil(self._depth / small.lead), _MOST_TAYLOR_TERMS) if small.terms else 0
+        count = min(count, 1) if function.op == "gamma" else 0 if function.op == "digamma" else count
+        total, power = (
+            _Series({}, min(count * small.lead, small.order) if small.terms else small.order),
+            _Series({0: ONE}),
+        )
+        for k in range(count + 1):
+            if k:
+                function, power = self._tidy(derivative_of(function, _Z)), self._times(power, small)
+            coefficient = self._constant(substitute(function, {_Z: centre}) / factorial(k))
+            total = self._plus(total, self._times(coefficient, power))
+        return total
+
+    def _relative(self, s: _Series) -> _Series:
+        """The series over its leading term, less 1."""
+        rest = ((p - s.lead, c / s.terms[s.lead]) for p, c in s.terms.items() if p > s.lead)
+        return self._gathered(rest, s.order - s.lead)
+
+    def _power(self, s: _Series, exponent: Fraction) -> _Series:
+        if exponent.denominator == 1 and 0 <= exponent <= _MOST_TAYLOR_TERMS:
+            return reduce(self._times, [s] * int(exponent), _Series({0: ONE}))
+        require(self._sign(s) > 0 or exponent.denominator == 1, "this root is undefined")
+        leading = self._gathered(
+            [(s.lead * exponent, s.terms[s.lead] ** exponent)], inf, self._tidy(exponent * s.scale)
+        )
+        return self._times(leading, self._taylor(_Z**exponent, ONE, self._relative(s)))
+
+    def _log(self, s: _Series) -> _Series:
+        require(self._sign(s) > 0, "this logarithm is undefined")
+        leading = self._of(s.scale + s.lead * _L + log(s.terms[s.lead]))
+        return self._plus(leading, self._taylor(log(_Z), ONE, self._relative(s)))
+
+    def _exp(self, s: _Series) -> _Series:
+        large, small = self._parts(s)
+        return self._times(
+            self._exponential(sum_of(c * _H**p for p, c in large.items())), self._taylor(exp(_Z), ZERO, small)
+        )
+
+    def _of(self, term: Term) -> _Series:
+        if term not in self._series:
+            self._series[term] = self._expanded(expand(term)) if _H in term.free else self._constant(term)
+        return self._series[term]
+
+    def _expanded(self, term: Term) -> _Series:
+        parts = map(self._of, term.args)
+        match term.op, term.args:
+            case "add" | "mul", _:
+                return reduce(self._plus if term.op == "add" else self._times, parts)
+            case "neg", _:
+                return self._times(next(parts), _Series({0: -ONE}))
+            case "div", _:
+                return self._times(next(parts), self._power(next(parts), Fraction(-1)))
+            case "pow", (u, v):
+                exponent = rational(v)
+                return self._of(exp(v * log(u))) if exponent is None else self._power(next(parts), exponent)
+            case "exp" | "log", _:
+                return self._exp(next(parts)) if term.op == "exp" else self._log(next(parts))
+            case "weighted_log", (_, u):
+                return self._times(next(parts), self._of(log(u)))
+            case "abs", (u,):
+                return self._of(self._sign(next(parts)) * u)
+            case "max" | "min", options:
+                wanted = 1 if term.op == "max" else -1
+                return self._of(reduce(lambda u, v: u if self._sign(self._of(u - v)) == wanted else v, options))
+            case "sin" | "cos" | "floor" | "arctan" | "arcsin" | "erfc" | "gamma" | "digamma" as name, (u,):
+                if (end := self.limit(u)) in (INFINITY, -INFINITY):
+                    return self._at_infinity(name, u, 1 if end == INFINITY else -1)
+                large, small = self._parts(next(parts))
+                require(large.keys() <= {0} and _L not in large.get(0, ZERO).free, "this converges too slowly")
+                return self._taylor(apply(name, _Z), large.get(0, ZERO), small)
+        raise Rejected(f"there is no expansion of {term.op}")
+
+    def _at_infinity(self, name: str, u: Term, sign: int) -> _Series:
+        match name, sign:
+            case "sin" | "cos", _:
+                return _BOUNDED
+            case "floor", _:
+                return self._plus(self._of(u), _BOUNDED)
+            case "arctan", _:
+                return self._of(sign * PI / 2 - apply(name, 1 / u))
+            case "erfc", -1:
+                return self._of(2 - apply(name, -u))
+            case "erfc", 1:
+                terms = (prod(Fraction(1 - 2 * j, 2) for j in range(1, k + 1)) * u ** (-2 * k) for k in range(4))
+                return self._times(self._of(exp(-(u**2)) / (u * sqrt(PI))), self._up_to(sum_of(terms), u**-8))
+            case "gamma", 1:
+                main = exp((u - Fraction(1, 2)) * log(u) - u) * sqrt(2 * PI)
+                return self._times(self._of(main), self._up_to(1 + 1 / (12 * u) + 1 / (288 * u**2), u**-3))
+            case "digamma", 1:
+                return self._up_to(log(u) - 1 / (2 * u) - 1 / (12 * u**2), u**-4)
+        raise Rejected(f"{name} has no expansion there")
+
+    def _up_to(self, term: Term, error: Term) -> _Series:
+        """term + O(error)."""
+        return self._plus(self._of(term), self._times(self._of(error), _BOUNDED))

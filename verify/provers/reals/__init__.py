@@ -1,0 +1,22 @@
+"""Identities and inequalities between real numbers.
+
+`search` tries the moves of `settings` (logic and hypotheses), `transforms` (algebra) and `slopes` (derivatives).
+"""
+
+from flint import ctx
+
+from verify.kernel.certificates import Certificate
+from verify.kernel.rules.reals.cases import is_real, within_domain
+from verify.language.claims import Claim
+from verify.operators import expand
+from verify.provers.reals.moves import Move
+from verify.provers.reals.samples import BITS
+from verify.provers.reals.search import Search
+from verify.runtime.budget import Budget
+
+
+def prove(claim: Claim, budget: Budget) -> Certificate | None:
+    if not is_real(expand(claim.statement)):
+        return None
+    with ctx.workprec(BITS):
+        return Search().make(Move(within_domain, final=True), claim, budget, aloud=True)

@@ -1,0 +1,212 @@
+"""A depth-first search over moves, steered by samples. Each move gets a share of what is left of the budget."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+from verify.backends import smt
+from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rules import logic
+from verify.kernel.rules.reals import algebra, cases
+from verify.kernel.rules.reals.normal_form import factored
+from verify.kernel.rules.reals.regions import QUICK, NeedsCase
+from verify.language.claims import Claim
+from verify.language.terms import Term, walk
+from verify.operators import expand
+from verify.operators.arithmetic import INFINITY, ONE, ZERO
+from verify.operators.logic import ge, gt, le, lt
+from verify.provers.reals import settings, slopes, transforms
+from verify.provers.reals.moves import Move, View
+from verify.provers.reals.shapes import functions_in, size
+from verify.runtime.budget import Budget, OutOfBudget
+
+_DEEPEST, _MOST_DERIVATIVES, _MOST_CURVES = 40, 10, 4
+_PATIENT = 40 * QUICK
+_SHARE = 0.6
+
+
+class Search:
+    def __init__(self) -> None:
+        self._found: dict[tuple[Claim, bool], Certificate | None] = {}
+        self._path: list[Move] = []
+
+    def solve(self, goal: Claim, budget: Budget, aloud: bool = True) -> Certificate | None:
+        """Side conditions are not proved `aloud`: a one-line proof of them is left out of the account."""
+        if View(goal).region.evidently(goal.statement):
+            return Certificate(algebra.by_ranges, (aloud,))
+        if (goal, aloud) in self._found or len(self._path) > _DEEPEST:
+            return self._found.get((goal, aloud))
+        self._found[goal, aloud] = None  # so that a goal is not used in its own proof
+        try:
+            self._found[goal, aloud] = self._first_success(View(goal), budget, aloud)
+        except OutOfBudget:
+            del self._found[goal, aloud]
+            raise
+        return self._found[goal, aloud]
+
+    def _first_success(self, view: View, budget: Budget, aloud: bool) -> Certificate | None:
+        tried = set()
+        with suppress(Rejected):
+            for move in self._moves(view, aloud):
+                if move in tried:
+                    continue
+                tried.add(move)
+                budget.spend(move.cost)
+                try:
+                    found = self.make(move, view.goal, budget if move.final else budget.share(_SHARE), aloud)
+                except OutOfBudget:
+                    budget.spend(0)
+                    continue
+                if found or move.final:
+                    return found
+        return None
+
+    def make(self, move: Move, goal: Claim, budget: Budget, aloud: bool) -> Certificate | None:
+        self._path.append(move)
+        try:
+            return self._made(move, goal, budget, aloud)
+        finally:
+            self._path.pop()
+
+    def _made(self, move: Move, goal: Claim, budget: Budget, aloud: bool) -> Certificate | None:
+        try:
+            goals = move.rule(goal, *move.data).goals
+        except NeedsCase as undecided:
+            return self.make(settings.split(undecided.condition), goal, budget, aloud) if move.final else None
+        except Rejected:
+            return None
+        views = [View(remaining) for remaining in goals if isinstance(remaining, Claim)]
+        doubtful = [view for view in views if not view.region.evidently(view.statement)]
+        budget.spend(sum(size(view.statement) for view in doubtful) / 20)
+        if not move.final and any(view.looks_false for view in doubtful):
+            return None
+        first_aloud = len(goals) - _main_goals(move, len(goals))
+        premises = []
+        for i, view in enumerate(views):
+            if move.then and i == len(views) - 1:
+                premise = self.make(move.then, view.goal, budget, aloud)
+            else:
+                premise = self.solve(view.goal, budget, aloud and i >= first_aloud)
+            if premise is None:
+                return None
+            premises.append(premise)
+        return Certificate(move.rule, move.data, tuple(premises))
+
+    def _moves(self, view: View, aloud: bool) -> Iterator[Move]:
+        if not all(smt.is_finite(expand(part)) for part in view.goal.parts):
+            if any(INFINITY in walk(expand(part)) for part in view.goal.parts):
+                yield Move(cases.settle_infinities, final=True)
+        if view.statement.op in ("and", "implies") and view.goal.statement == view.statement:
+            yield from settings.connectives(view)
+        if view.statement.op == "eq":
+            yield Move(algebra.by_normal_form, (aloud,))
+        if size(view.statement) > 30 and view.looks_false:
+            return
+        yield Move(algebra.by_solver, (QUICK, aloud), cost=4)
+        yield from settings.namings(view)
+        if view.looks_false:
+            return
+        yield from settings.eliminations(view)
+        yield from settings.connectives(view)
+        yield from settings.sharpenings(view)
+        yield from settings.restatements(view)
+        if not view.sample.count:
+            yield from settings.contradictions(view)
+        if view.statement.op in smt.RELATIONS:
+            with suppress(Rejected):
+                yield from self._comparison(view, aloud)
+        yield from settings.alternatives(view)
+        yield from settings.contradictions(view)
+        if not functions_in(view.statement):
+            yield Move(algebra.by_solver, (_PATIENT, aloud), cost=150)
+
+    def _comparison(self, view: View, aloud: bool) -> Iterator[Move]:
+        if not view.statement.free:
+            yield Move(algebra.by_boxes, (1,))
+        try:
+            form = factored(view.gap, view.region)
+        except NeedsCase as undecided:
+            yield settings.split(undecided.condition, final=True)
+            return
+        if not form.constant:
+            yield Move(algebra.by_normal_form, (aloud,), final=True)
+        if form.term != view.gap:
+            yield transforms.rearranged(view, ZERO, form.term, ONE, Move(algebra.by_solver, (QUICK, aloud)))
+        if not view.sample.count:
+            return
+        left, right = view.statement.args
+        if view.statement.op == "eq":
+            yield Move(algebra.suffices, ((le(left, right), ge(left, right)),))
+        elif view.statement.op == "ne":
+            yield from _apart(view, left, right)
+        elif isinstance(core := transforms.core_of(view, form), Move):
+            yield core
+        else:
+            yield from self._inequality(view, core, aloud)
+
+    def _inequality(self, view: View, core: transforms.Core, aloud: bool) -> Iterator[Move]:
+        def on_core(move: Move) -> Move:
+            return (
+                move if core.term == view.gap else transforms.rearranged(view, ZERO, core.term, core.multiplier, move)
+            )
+
+        variables, algebraic = core.term.free, not functions_in(core.term)
+        if not variables:
+            yield on_core(Move(algebra.by_boxes, (1,)))
+            return
+        if core.multiplier.free:
+            yield on_core(Move(algebra.by_solver, (QUICK, aloud)))
+        last = [
+            move.rule
+            for move in self._path
+            if move.rule in (algebra.take_logarithms, algebra.exponentiate, slopes.from_anchor)
+        ][-1:]
+        if last != [algebra.exponentiate]:
+            yield from transforms.logarithms(view, core, eagerly=True)
+        if last != [algebra.take_logarithms]:
+            yield from transforms.exponentials(view, core)
+        yield from transforms.squares(view, core, eagerly=True)
+        yield from transforms.substitutions(view, core)
+        if algebraic:
+            yield from transforms.squares(view, core, eagerly=False)
+            yield on_core(Move(algebra.by_solver, (_PATIENT // 4, aloud)))
+        curves = []
+        if sum(move.rule in (slopes.from_anchor, slopes.between_ends) for move in self._path) < _MOST_DERIVATIVES:
+            curves = slopes.curves(view, core)[: _MOST_CURVES * len(variables)]
+        for i, curve in enumerate(curves):
+            with suppress(Rejected):
+                yield from chain(slopes.rises(curve), slopes.arches(curve, concave=True))
+            if i == 0 and len(variables) == 1:
+                yield (
+                    Move(algebra.by_boxes, (400,), cost=10)
+                    if variables == view.gap.free
+                    else on_core(Move(algebra.by_boxes, (400,)))
+                )
+        for curve in curves[:2]:
+            with suppress(Rejected):
+                yield from slopes.cuts(curve)
+                yield from slopes.trims(curve) if len(variables) == 1 else ()
+        yield from slopes.coefficient_signs(view, core)
+        yield from slopes.steps(view, core)
+        if last != [algebra.exponentiate]:
+            yield from transforms.logarithms(view, core, eagerly=False)
+        yield from transforms.squares(view, core, eagerly=False)
+        for curve in curves[:2]:
+            with suppress(Rejected):
+                yield from slopes.arches(curve, concave=False)
+        yield Move(algebra.by_boxes, (3000,), cost=30)
+
+
+def _apart(view: View, left: Term, right: Term) -> Iterator[Move]:
+    if sign := view.sample.sign(view.gap):
+        yield Move(algebra.suffices, (((lt if sign > 0 else gt)(left, right),),))
+    for fact in view.region.facts:
+        if fact.op == "ne" and not view.region.sign(fact.args[0] - fact.args[1]):
+            yield settings.split(lt(*fact.args))
+
+
+def _main_goals(move: Move, count: int) -> int:
+    """How many of the last goals of a move carry the argument. The others are side conditions."""
+    if move.rule is algebra.suffices:
+        return len(move.data[0])
+    return {cases.by_cases: 2, logic.each_conjunct: count, cases.by_induction: count}.get(move.rule, 1)

@@ -1,0 +1,143 @@
+"""Algebraic moves on one inequality: its factors, logarithms, exponentials, squares and changes of variable."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations
+from typing import NamedTuple
+
+from verify.kernel.certificates import Rejected
+from verify.kernel.rules.reals import algebra, cases
+from verify.kernel.rules.reals.normal_form import factored, simplified
+from verify.kernel.rules.reals.polynomials import Factored, Polynomial, polynomial_term
+from verify.kernel.rules.reals.regions import region_of
+from verify.language.sorts import REAL
+from verify.language.terms import Number, Term, substitute
+from verify.operators import conditions
+from verify.operators.arithmetic import ONE, ZERO, product_of
+from verify.operators.logic import le, lt, ne
+from verify.provers.reals.moves import Move, View
+from verify.provers.reals.settings import elimination, new_symbol, split
+from verify.provers.reals.shapes import collected, functions_in, in_order, product_term, roots, size
+
+
+class Core(NamedTuple):
+    """The one factor of the gap whose sign is in question: the gap times a positive multiplier."""
+
+    polynomial: Polynomial
+    multiplier: Term
+
+    @property
+    def term(self) -> Term:
+        return polynomial_term(self.polynomial)
+
+
+def rearranged(view: View, left: Term, right: Term, multiplier: Term, then: Move | None = None) -> Move:
+    return Move(algebra.rearrange, (left, right, simplified(multiplier, view.region)), then)
+
+
+def core_of(view: View, form: Factored) -> Core | Move:
+    """The core, or else a move that takes the factors one by one."""
+    settled, doubtful, constant = [], [], form.constant
+    for polynomial, times in sorted(form.factors, key=lambda factor: size(polynomial_term(factor[0]))):
+        sign = view.sample.sign(polynomial_term(polynomial))
+        signed = tuple(((sign or 1) * c, powers) for c, powers in polynomial)
+        constant *= (sign or 1) ** abs(times)
+        term = polynomial_term(signed)
+        easy = view.region.evidently if functions_in(term) and times > 0 else view.region.shows
+        (settled if sign and easy(lt(0, term)) else doubtful).append((signed, times, sign))
+    multiplier = Factored(1 / abs(constant), tuple((p, -times) for p, times, _ in settled)).term
+    if not doubtful:
+        return rearranged(view, ZERO, Number(1 if constant > 0 else -1), multiplier)
+    if len(doubtful) == 1 and doubtful[0][1] == 1:
+        return Core(tuple((c if constant > 0 else -c, powers) for c, powers in doubtful[0][0]), multiplier)
+    mixed = [polynomial_term(p) for p, times, sign in doubtful if times % 2 and not sign]
+    if mixed:
+        return split(le(0, min(mixed, key=lambda term: (len(functions_in(term)), size(term)))))
+    terms = [(polynomial_term(p), times, sign) for p, times, sign in doubtful]
+    powers = [term if times == 1 else term**times for term, times, _ in terms]
+    facts = [(lt if view.strict else le)(0, term) for term, times, _ in terms if times % 2]
+    facts += [ne(term, 0) for term, times, _ in terms if view.strict and not times % 2]
+    then = Move(algebra.suffices, (tuple(facts),)) if facts else None
+    return rearranged(view, ZERO, product_of(powers if constant > 0 else [-ONE, *powers]), multiplier, then)
+
+
+def _two_sides(view: View, core: Core, picks: Callable[[Term, Fraction], bool], move: Move) -> Iterator[Move]:
+    """Set the two groups of a core against each other, and go on with a move that needs both to be positive."""
+    groups = collected(core.polynomial, picks)
+    if len(groups) != 2:
+        return
+    parts = [simplified(polynomial_term(c) * product_term(powers), view.region) for powers, c in groups.items()]
+    signs = [view.sample.sign(part) for part in parts]
+    if sorted(signs) == [-1, 1]:
+        left, right = parts[:: signs[1]]
+        yield rearranged(view, simplified(-left, view.region), right, core.multiplier, move)
+    elif 0 in signs:
+        yield split(lt(polynomial_term(list(groups.values())[signs.index(0)]), 0))
+
+
+def _is_power(base: Term, exponent: Fraction) -> bool:
+    return bool(base.free) and (base.op in ("exp", "gamma", "pow") or exponent.denominator > 3)
+
+
+def logarithms(view: View, core: Core, eagerly: bool) -> Iterator[Move]:
+    """Logarithms come first if they leave no exponential of a function behind, and otherwise last."""
+    powers = [base for _, monomial in core.polynomial for base, exponent in monomial if _is_power(base, exponent)]
+    nested = any(base.op != "exp" or functions_in(base.args[0]) or len(base.free) > 1 for base in powers)
+    if powers and eagerly == (nested or len(core.polynomial) == 2):
+        yield from _two_sides(view, core, _is_power, Move(algebra.take_logarithms))
+
+
+def exponentials(view: View, core: Core) -> Iterator[Move]:
+    """A sum of logarithms is the logarithm of a product."""
+    groups = collected(core.polynomial, lambda base, _: base.op == "log" and bool(base.free))
+    rest = polynomial_term(groups.pop((), ()))
+    if not groups or any(len(powers) > 1 or powers[0][1] != 1 for powers in groups):
+        return
+    weights = [polynomial_term(c) for c in groups.values()]
+    inner = {atom for powers in groups for atom in functions_in(powers[0][0].args[0])}
+    linear = all(atom.op == "exp" for atom in inner) and inner and not functions_in(rest)
+    if any(weight.free for weight in weights) or (rest.free and not linear):
+        return
+    unit = min(abs(c[0][0]) for c in groups.values()) if rest.free else 1
+    left, right = (tuple((sign * c / unit, m) for c, m in core.polynomial if sign * c > 0) for sign in (-1, 1))
+    yield rearranged(
+        view, polynomial_term(left), polynomial_term(right), core.multiplier / unit, Move(algebra.exponentiate)
+    )
+
+
+def squares(view: View, core: Core, eagerly: bool) -> Iterator[Move]:
+    """Square away a root: first if there is a transcendental function under it, and otherwise last."""
+    radicals = {
+        base: k.denominator for _, m in core.polynomial for base, k in m if base.op != "exp" and k.denominator > 1
+    }
+    for radicand, order in radicals.items():
+        if radicand.free and order <= 3 and eagerly == bool(functions_in(radicand)):
+
+            def picks(base: Term, exponent: Fraction, radicand: Term = radicand) -> bool:
+                return base == radicand and exponent.denominator > 1
+
+            yield from _two_sides(view, core, picks, Move(algebra.raise_sides, (order,)))
+
+
+def substitutions(view: View, core: Core) -> Iterator[Move]:
+    """Changes of variable that leave fewer variables, as when the inequality is homogeneous."""
+    variables = in_order(core.term.free)
+    if len(variables) < 2:
+        return
+    t = new_symbol(view.goal)
+    arguments = [atom.args[0] for atom in functions_in(view.gap) if len(atom.args[0].free) > 1]
+    ratios = [x / y for x, y in combinations(variables[:3], 2) if view.region.evidently(ne(y, 0))]
+    for quantity in list(dict.fromkeys([*ratios, *sorted(arguments, key=size)]))[:6]:
+        for x in (x for x in in_order(quantity.free) if x.sort == REAL):
+            with suppress(Rejected):
+                if len(inverses := roots(quantity - t, x, view.region)) != 1:
+                    continue
+                values = {x: inverses[0]}
+                facts = (substitute(fact, values) for fact in (*view.region.facts, *conditions(core.term)))
+                factors = factored(substitute(core.term, values), region_of(tuple(facts))).factors
+                left = {s for p, _ in factors if len(p) > 1 for s in polynomial_term(p).free}
+                if len(left) < len(variables):
+                    yield Move(cases.introduce, (t, quantity), elimination(x, inverses[0]))
+                    return
+                break
