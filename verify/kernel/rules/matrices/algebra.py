@@ -1,0 +1,270 @@
+"""Normal forms of terms: a polynomial for a matrix, and a SymPy expression for a number.
+
+Traces of words, determinants, norms and extreme eigenvalues are atoms. Every term that is evaluated is taken to be
+defined, so that its inverses and roots bring their equations with them. Whatever might be infinite is rejected.
+"""
+
+from collections.abc import Callable
+from enum import IntEnum
+from functools import reduce
+from math import prod
+from typing import Any
+
+import sympy
+
+from verify.backends.symbolic import Unsupported, from_sympy
+from verify.kernel.certificates import Rejected, require
+from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar, Word, Words, combined, ratio, vanishes
+from verify.language.sorts import Dim, Matrix, is_scalar
+from verify.language.terms import Symbol, Term, apply, substitute
+from verify.operators import conditions, unfold
+from verify.operators.arithmetic import rational, sum_of
+from verify.operators.matrices import frobenius_norm, identity, matmul, shape, size_term, trace, transpose, zeros_like
+
+_LARGEST_POWER = 16
+_FUNCTIONS: dict[str, Callable[..., Scalar]] = {
+    "add": sympy.Add,
+    "neg": lambda x: -x,
+    "div": lambda x, y: x / y,
+    "pi": lambda: sympy.pi,
+    "log": lambda x: sympy.expand_log(sympy.log(sympy.factor_terms(x)), factor=True),
+    "exp": sympy.exp,
+    "sin": sympy.sin,
+    "cos": sympy.cos,
+    "erfc": sympy.erfc,
+    "abs": lambda x: sympy.Abs(sympy.expand(x)),
+    "max": sympy.Max,
+    "min": sympy.Min,
+}
+
+
+class Sign(IntEnum):
+    """What is known of a number, or of a matrix in the Loewner order."""
+
+    UNKNOWN = 0
+    NONNEGATIVE = 1
+    POSITIVE = 2
+
+
+def factors(term: Term) -> list[Term]:
+    """The matrices whose product a term is, as far as it is written as a product."""
+    if term.op == "matmul":
+        return [inner for factor in term.args for inner in factors(factor)]
+    if term.op == "transpose" and term.args[0].op in ("matmul", "transpose"):
+        return [f.args[0] if f.op == "transpose" else transpose(f) for f in reversed(factors(term.args[0]))]
+    if term.op in ("matrix_power", "defined", "inner") and (unfolded := unfold(term)) is not None:
+        return factors(unfolded)
+    return [term]
+
+
+def product(matrices: list[Term], size: Dim) -> Term:
+    return matmul(*matrices) if len(matrices) > 1 else matrices[0] if matrices else identity(size_term(size))
+
+
+def is_square(term: Term) -> bool:
+    return isinstance(term.sort, Matrix) and term.sort.rows == term.sort.columns
+
+
+class Algebra(Words):
+    def __init__(self) -> None:
+        super().__init__()
+        self.atoms: dict[Term, Scalar] = {}
+        self.words: dict[Scalar, Word] = {}  # of the atoms that are traces
+        self.solved: dict[Scalar, Scalar] = {}  # atoms whose values the hypotheses give
+
+    def sign(self, term: Term) -> Sign:
+        raise NotImplementedError
+
+    def sign_by_form(self, term: Term) -> Sign:
+        raise NotImplementedError
+
+    def holds(self, statement: Term) -> bool:
+        raise NotImplementedError
+
+    def value(self, term: Term) -> Any:
+        """The normal form, worked out again if an equation was learnt on the way."""
+        for _ in range(2):
+            memo = self.memo
+            if term not in memo:
+                require(is_scalar(term.sort) or shape_is_known(term), "this is neither a number nor a matrix")
+                memo[term] = self._scalar(term) if is_scalar(term.sort) else self._matrix(term)
+            if memo is self.memo:
+                break
+        return memo[term]
+
+    def is_zero(self, term: Term) -> bool:
+        value = self.value(term)
+        return vanishes(value) if is_scalar(term.sort) else all(map(vanishes, value.values()))
+
+    def _matrix(self, term: Term) -> Polynomial:
+        match term.op, term.args:
+            case "identity" | "zeros", _:
+                return {(): UNIT} if term.op == "identity" else {}
+            case "add" | "neg", parts:
+                return combined((UNIT if term.op == "add" else -UNIT, self.value(part)) for part in parts)
+            case "mul", parts:
+                weight = prod((self.value(part) for part in parts if is_scalar(part.sort)), start=UNIT)
+                return combined((weight, self.value(part)) for part in parts if not is_scalar(part.sort))
+            case "div", (a, divisor):
+                return combined([(1 / self.value(divisor), self.value(a))])
+            case "transpose", (a,):
+                return self.transposed(self.value(a))
+            case "matmul", parts:
+                return reduce(self.times, map(self.value, parts))
+            case "inverse" | "matrix_root", (a,) if term not in self.letters:
+                return self._inverse(term, self.value(a)) if term.op == "inverse" else self._root(term, self.value(a))
+            case "symbol" | "ones" | "diag" | "inverse" | "matrix_root", _:
+                if term not in self.letters:
+                    self.new_letter(term, term if term.op == "diag" else transpose(term))
+                return self.reduced((self.letters.index(term),))
+        return self.value(_unfolded(term))
+
+    def _inverse(self, term: Term, p: Polynomial) -> Polynomial:
+        if len(p) == 1:
+            ((word, c),) = p.items()
+            if len(word) != 1 and all(is_square(self.letters[letter]) for letter in word):
+                inverses = [apply("inverse", self.letters[letter]) for letter in reversed(word)]
+                return combined([(1 / c, self.value(product(inverses, shape(term).rows)))])
+            if c != 1:
+                return combined([(1 / c, self.value(apply("inverse", self.matrix_term({word: UNIT}, term))))])
+        for letter, known in enumerate(self.letters):
+            if known.op == "inverse" and (c := ratio(p, self.value(known.args[0]))) is not None:
+                return combined([(1 / c, self.reduced((letter,)))])
+        flipped = term if self.transposed(p) == p else apply("inverse", transpose(term.args[0]))
+        letter = self.new_letter(term, flipped)
+        self.learn({(*word, letter): c for word, c in p.items()} | {(): -UNIT})
+        self.learn({(letter, *word): c for word, c in p.items()} | {(): -UNIT})
+        return self.reduced((letter,))
+
+    def _root(self, term: Term, p: Polynomial) -> Polynomial:
+        for letter, known in enumerate(self.letters):
+            if known.op == "matrix_root" and (c := ratio(p, self.value(known.args[0]))) is not None and c.is_positive:
+                return combined([(sympy.sqrt(c), self.reduced((letter,)))])
+        letter = self.new_letter(term, term)
+        self.learn(p | {(letter, letter): -UNIT})
+        return self.reduced((letter,))
+
+    def _scalar(self, term: Term) -> Scalar:
+        if (number := rational(term)) is not None:
+            return sympy.Rational(number.numerator, number.denominator)
+        match term.op, term.args:
+            case "mul", _:
+                return prod(map(self.value, self.defined_factors(term)))
+            case "pow", (base, exponent):
+                return self._power(term, self.value(base), self.value(exponent))
+            case "transpose", (x,):
+                return self.value(x)
+            case "matmul", parts:
+                return reduce(self.times, map(self.value, parts)).get((), sympy.S.Zero)
+            case "trace", (a,):
+                return self.trace(self.value(a), shape(a).rows)
+            case "det", (a,):
+                return self._determinant(a)
+            case "operator_norm" | "nuclear_norm" | "lambda_max", (a,):
+                return self._homogeneous(term.op, a)
+            case "symbol" | "entry" | "rank", _:
+                return self.atom(term)
+            case "vector_norm", (_, p) if rational(p) != 2:
+                return self.atom(term)
+            case op, parts if op in _FUNCTIONS:
+                return _FUNCTIONS[op](*map(self.value, parts))
+        return self.value(_unfolded(term))
+
+    def defined_factors(self, term: Term) -> tuple[Term, ...]:
+        """By the rule 0 log 0 = 0, a product can be defined where one of its factors is not."""
+        needs = () if unfold(term) is None else (need for factor in term.args for need in conditions(factor))
+        require(all(map(self.holds, needs)), "a logarithm in this product may be undefined")
+        return term.args
+
+    def _power(self, term: Term, base: Scalar, exponent: Scalar) -> Scalar:
+        require(not exponent.is_Rational or bool(abs(exponent) <= _LARGEST_POWER), "this power is too large")
+        if exponent.is_integer:
+            return base**exponent
+        parts = sympy.Mul.make_args(base := sympy.factor_terms(sympy.expand(base)))
+        # SymPy would write √(ab) as √a √b for a ≥ 0, which is not real where a = 0 > b.
+        unsafe = any(p.is_nonnegative and not p.is_positive for p in parts) and not all(p.is_nonnegative for p in parts)
+        return self.atom(term) if unsafe else base**exponent
+
+    def _determinant(self, a: Term) -> Scalar:
+        """It is multiplicative, of degree n, and blind to transposition."""
+        parts, size = factors(a), self.value(size_term(shape(a).rows))
+        if len(parts) > 1 and all(map(is_square, parts)):
+            return prod(map(self._determinant, parts))
+        if a.op in ("inverse", "matrix_root"):
+            return self._determinant(a.args[0]) ** (-1 if a.op == "inverse" else sympy.S.Half)
+        p = self.value(a)
+        if len(p) == 1 and (plain := self.matrix_term(dict.fromkeys(p, UNIT), a)) != a:
+            return next(iter(p.values())) ** size * self._determinant(plain)
+        if not p or a.op == "identity":
+            return sympy.Integer(len(p))
+        c, atom = self._multiple("det", a, lambda _: True)
+        return c**size * atom
+
+    def _homogeneous(self, op: str, a: Term) -> Scalar:
+        """A norm scales by |c|, and the largest eigenvalue by c ≥ 0. All norms agree on a matrix of rank one."""
+        p, is_norm = self.value(a), op != "lambda_max"
+        if op == "nuclear_norm" and is_square(a) and self.sign(a):
+            return self.value(trace(a))
+        if p.keys() <= {()} and op != "nuclear_norm":
+            return sympy.Abs(p.get((), 0)) if is_norm else p.get((), sympy.S.Zero)
+        if is_norm and (shape(a).columns == 1 or (len(p) == 1 and any(self.rows(x) == 1 for x in next(iter(p))))):
+            return self.value(frobenius_norm(a))
+        if len(p) == 1:
+            ((word, c),) = p.items()
+            if (is_norm or c.is_nonnegative) and (plain := self.matrix_term({word: UNIT}, a)) != a:
+                return sympy.Abs(c) * self._homogeneous(op, plain)
+        c, atom = self._multiple(op, a, lambda c: is_norm or c.is_nonnegative)
+        return sympy.Abs(c) * atom
+
+    def _multiple(self, op: str, a: Term, allowed: Callable[[Scalar], bool]) -> tuple[Scalar, Scalar]:
+        """A number c and the atom op(B), such that A or Aᵀ is cB."""
+        for known in [term for term in self.atoms if term.op == op]:
+            for side in (a, transpose(a)):
+                c = ratio(self.value(side), self.value(known.args[0])) if side.sort == known.args[0].sort else None
+                if c is not None and allowed(c):
+                    return c, self.atom(known)
+        return UNIT, self.atom(apply(op, a))
+
+    def atom(self, term: Term) -> Scalar:
+        if term not in self.atoms:
+            known = ("real", "nonnegative", "positive")[self.sign_by_form(term)]
+            self.atoms.setdefault(term, sympy.Symbol(f"{len(self.atoms):03}", **{known: True}))
+        return self.solved.get(self.atoms[term], self.atoms[term])
+
+    def trace_atom(self, word: Word, size: Dim) -> Scalar:
+        if not word:
+            return self.value(size_term(size))
+        word = next((turn for turn in self.turns(word) if self.rows(turn[0]) == 1), word)
+        chain = product([self.letters[letter] for letter in word], size)
+        value = self.atom(term := chain if is_scalar(chain.sort) else trace(chain))
+        self.words[self.atoms[term]] = word
+        return value
+
+    def scalar_term(self, scalar: Scalar, names: dict[Term, Term] | None = None) -> Term:
+        """The term for a normal form, with names in place of some atoms."""
+        try:
+            terms = {Symbol(atom.name): (names or {}).get(term, term) for term, atom in self.atoms.items()}
+            return substitute(from_sympy(scalar), terms)
+        except Unsupported as error:
+            raise Rejected("this number is not defined") from error
+
+    def matrix_term(self, p: Polynomial, like: Term) -> Term:
+        def monomial(word: Word, c: Scalar) -> Term:
+            if c.could_extract_minus_sign():
+                return -monomial(word, -c)
+            chain = product([self.letters[letter] for letter in word], shape(like).rows)
+            return chain if c == 1 else self.scalar_term(c) * chain
+
+        parts = sorted(p.items(), key=lambda part: part[1].could_extract_minus_sign())
+        return sum_of(monomial(word, sympy.factor(c)) for word, c in parts) if p else zeros_like(like)
+
+
+def shape_is_known(term: Term) -> bool:
+    return isinstance(term.sort, Matrix) and term.sort.rows is not None and term.sort != Matrix(1, 1)
+
+
+def _unfolded(term: Term) -> Term:
+    unfolded = unfold(term)
+    require(unfolded is not None, f"there is no normal form for {term.op}")
+    assert unfolded is not None
+    return unfolded

@@ -1,0 +1,66 @@
+"""Entropy identities and inequalities, under Markov, independence, functional and other linear constraints."""
+
+from verify import provers
+from verify.kernel.certificates import Certificate
+from verify.kernel.rules import cases
+from verify.kernel.rules import entropy as rules
+from verify.language.claims import Claim
+from verify.language.sorts import is_scalar
+from verify.language.terms import Term, walk
+from verify.provers import by
+from verify.runtime.budget import Budget, OutOfBudget
+
+_SUBJECTS = rules.INFORMATION | {"independent", "markov_chain"}
+_MOST_NONLINEAR_VARIABLES = 4
+_MOST_COPIES = 2
+
+
+def prove(claim: Claim, budget: Budget) -> Certificate | None:
+    if not any(term.op in _SUBJECTS for term in walk(claim.statement)):
+        return None
+    return _by_cases(claim, budget) or _nonlinear(claim, budget) or _non_shannon(claim, budget)
+
+
+def _by_cases(claim: Claim, budget: Budget) -> Certificate | None:
+    from verify.provers.entropy.shannon import prove_linear
+
+    budget.spend()
+    for extremum in (term for term in cases.defined_parts(claim) if term.op in cases.EXTREMA and _on_entropies(term)):
+        return by(cases.by_largest, claim, extremum, then=lambda case: _by_cases(case, budget))
+    return by(rules.as_linear, claim, then=lambda goal: prove_linear(goal, budget))
+
+
+def _on_entropies(term: Term) -> bool:
+    return any(part.op in rules.INFORMATION or part.op == "cardinality" for part in walk(term))
+
+
+def _nonlinear(claim: Claim, budget: Budget) -> Certificate | None:
+    """Hand the real prover what the LP cannot see: products and ratios of entropies, parameters, and sizes."""
+    from verify.provers.entropy.candidates import elemental
+
+    parts = rules.expanded(claim).parts
+    variables = rules.variables_in(*parts)
+    seen = all(
+        rules.is_linear(part) and not any(t.op in ("lt", "log", "log_base") for t in walk(part)) for part in parts
+    )
+    if seen or len(variables) > _MOST_NONLINEAR_VARIABLES:
+        return None
+
+    def real(goal: Claim) -> Certificate | None:
+        is_real = all(is_scalar(symbol.sort) for symbol in goal.statement.free)
+        return provers.prove(goal, budget.share(0.3)) if is_real else None
+
+    try:
+        return by(rules.as_real_numbers, claim, tuple(elemental(variables)), then=real)
+    except OutOfBudget:
+        return None
+
+
+def _non_shannon(claim: Claim, budget: Budget) -> Certificate | None:
+    from verify.provers.entropy.shannon import prove_linear, prove_with_copies
+
+    def copying(goal: rules.Linear) -> Certificate | None:
+        attempts = (prove_with_copies(goal, budget, copies) for copies in range(1, _MOST_COPIES + 1))
+        return prove_linear(goal, budget) or next(filter(None, attempts), None)
+
+    return by(rules.as_linear, claim, then=copying)

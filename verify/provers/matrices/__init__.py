@@ -1,0 +1,37 @@
+"""Identities, inequalities, gradients and Hessians of vectors and matrices, in any dimension."""
+
+from verify.kernel.certificates import Certificate
+from verify.language.claims import Claim
+from verify.language.sorts import Matrix, Table
+from verify.language.terms import Term, walk
+from verify.operators.logic import RELATIONS
+from verify.runtime.budget import Budget
+
+
+def prove(claim: Claim, budget: Budget) -> Certificate | None:
+    if claim.statement.op not in RELATIONS or not in_field(claim):
+        return None
+    from verify.provers.matrices.search import Search
+
+    return Search(budget).prove(claim)
+
+
+def has_matrices(term: Term) -> bool:
+    return any(isinstance(part.sort, Matrix) for part in walk(term))
+
+
+def in_field(claim: Claim) -> bool:
+    """The statement has a matrix symbol, or a number that the hypotheses tie to one; and no tables or literals."""
+    parts = list(walk(claim.statement))
+    if any(part.op == "matrix" or isinstance(part.sort, Table) for part in parts):
+        return False
+    tied = (symbol for hypothesis in claim.hypotheses if has_matrices(hypothesis) for symbol in hypothesis.free)
+    is_sized = any(isinstance(part.sort, Matrix) and part.op in ("symbol", "identity", "ones") for part in parts)
+    return is_sized or not (claim.statement.free - claim.dimensions).isdisjoint(tied)
+
+
+def evaluate_derivatives(term: Term, hypotheses: tuple[Term, ...] = ()) -> Term:
+    """The term with closed forms for its matrix derivatives, Gaussian means and quadratic extrema. It is unchecked."""
+    from verify.provers.matrices.closed_forms import evaluate
+
+    return evaluate(term, hypotheses)

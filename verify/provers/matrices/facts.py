@@ -1,0 +1,187 @@
+"""Instances of the principles that bear on a goal. Only those that a proof turns out to use are put to the kernel."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+from verify.kernel.certificates import Rejected, Rule
+from verify.kernel.rules import derivations
+from verify.kernel.rules.matrices import principles, spectra
+from verify.kernel.rules.matrices.algebra import Sign, factors, is_square, product
+from verify.kernel.rules.matrices.principles import Principle, by_principle, identity_like
+from verify.kernel.rules.matrices.setting import NORMS, ORDERS, Setting, gap, relations
+from verify.language.claims import Claim
+from verify.language.errors import SortError
+from verify.language.sorts import REAL, Matrix, is_scalar
+from verify.language.terms import Term, fresh, walk
+from verify.operators import conditions
+from verify.operators.arithmetic import ONE, product_of, rational, sum_of
+from verify.operators.elementary import log
+from verify.operators.logic import le
+from verify.operators.matrices import det, inverse, shape, size_term, trace, transpose
+
+Step = tuple[Rule, tuple[Hashable, ...]]  # a rule whose last goal is the old one with more hypotheses
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A number or a matrix that is not negative, and the step that shows it, unless it is evident."""
+
+    term: Term
+    step: Step | None = None
+
+
+def instance(setting: Setting, principle: Principle, *arguments: Term | str) -> list[Fact]:
+    try:
+        premises, conclusion = principle(*arguments)
+        if not all(setting.holds(need) for need in (*premises, *conditions(conclusion))):
+            return []
+    except (SortError, Rejected):
+        return []
+    step = by_principle, (principle, arguments)
+    return [Fact(gap(relation), step) for relation in relations(conclusion) if relation.op in ORDERS]
+
+
+def evident_facts(claim: Claim, setting: Setting) -> list[Fact]:
+    """The hypotheses, and the parts of the statement whose signs are evident."""
+    parts = [t for t in walk(claim.statement) if t.free and (is_scalar(t.sort) or is_square(t))]
+    parts = [
+        t for t in parts if t.op not in ("mul", "div", "transpose", "identity", "zeros", "pow") and setting.sign(t)
+    ]
+    return [Fact(term) for term in dict.fromkeys([*setting.facts, *parts]) if setting.has_value(term)]
+
+
+def summands(term: Term) -> list[Term]:
+    """The terms of a sum, with signs and numerical factors multiplied in."""
+    weight, core = scaled(term)
+    if core.op != "add":
+        return [term]
+    return [part if weight == ONE else weight * part for arg in core.args for part in summands(arg)]
+
+
+def scaled(term: Term) -> tuple[Term, Term]:
+    """A number and a matrix whose product is the term."""
+    weights: list[Term] = []
+    while term.op in ("neg", "mul", "div"):
+        numbers = [arg for arg in term.args if is_scalar(arg.sort)]
+        weights += {"neg": [-ONE], "mul": numbers}.get(term.op, [1 / number for number in numbers])
+        term = next(arg for arg in term.args if not is_scalar(arg.sort))
+    return product_of(weights), term
+
+
+def measured(claim: Claim) -> list[tuple[str, Term]]:
+    """Each norm, rank and extreme eigenvalue in the claim, with its argument."""
+    found = []
+    for term in (term for part in claim.parts for term in walk(part)):
+        if term.op in (*NORMS, "rank", "lambda_max"):
+            found.append((term.op, term.args[0]))
+        elif term.op == "lambda_min":
+            found.append(("lambda_max", -term.args[0]))
+        elif term.op == "vector_norm" and rational(term.args[1]) == 2:
+            found.append(("frobenius_norm", term.args[0]))
+    return list(dict.fromkeys(found))
+
+
+def spectral_bounds(claim: Claim, setting: Setting) -> Iterator[Fact]:
+    """Loewner bounds by multiples of the identity."""
+    for op, a in measured(claim):
+        if op == "lambda_max":
+            yield from instance(setting, principles.below_top_eigenvalue, a)
+        if op == "operator_norm":
+            for side in (a, transpose(a)):
+                yield from instance(setting, principles.gram_below_norm, side)
+            for side in (a, -a) if is_square(a) else ():
+                yield from instance(setting, principles.form_below_norm, side)
+    for term in walk(claim.statement):
+        if term.op == "trace":
+            yield from instance(setting, principles.below_trace, term.args[0])
+        elif term.op == "frobenius_norm":
+            for a in (term.args[0], transpose(term.args[0])):
+                yield from instance(setting, principles.below_trace, transpose(a) @ a) if shape(a).columns != 1 else ()
+
+
+def norm_facts(claim: Claim, setting: Setting) -> Iterator[Fact]:
+    norms = [(op, a) for op, a in measured(claim) if op != "lambda_max"]
+    kinds = {op for op, _ in norms}
+    for (op, a), (other, b) in combinations(norms, 2):
+        for c in (b, -b) if op == other and a.sort == b.sort else ():
+            if any(
+                o == op and x.sort == a.sort and (setting.is_zero(a + c - x) or setting.is_zero(a + c + x))
+                for o, x in norms
+            ):
+                yield from instance(setting, principles.triangle, op, a, c)
+                yield from instance(setting, principles.triangle, op, a + c, -c)
+                yield from instance(setting, principles.triangle, op, a + c, -a)
+    for op, a in norms:
+        yield from _taken_apart(op, a, setting, products=op != "frobenius_norm" or "operator_norm" in kinds)
+    for a in dict.fromkeys(a for _, a in norms if shape(a).columns != 1):
+        if len(kinds) > 1 or "nuclear_norm" in kinds:
+            yield from instance(setting, principles.ordered_norms, a)
+        if kinds & {"rank", "nuclear_norm"}:
+            yield from instance(setting, principles.counted_norms, a)
+    for a in (a for op, a in norms if op == "nuclear_norm"):
+        partners = [b for op, b in norms if op == "operator_norm"] + [identity_like(a)] * is_square(a)
+        for b in (side for partner in partners for side in (partner, transpose(partner))):
+            yield from instance(setting, principles.duality, b, a)
+
+
+def _taken_apart(op: str, a: Term, setting: Setting, products: bool) -> Iterator[Fact]:
+    """Bounds on the norm of a sum or a product by the norms of its parts."""
+    parts, chain = summands(a), factors(scaled(a)[1])
+    if len(parts) > 1:
+        halves = [(parts[0], sum_of(parts[1:]))]
+        yield from instance(setting, principles.triangle, op, *halves[0])
+    else:
+        halves = [(product(chain[:i], None), product(chain[i:], None)) for i in range(1, len(chain)) if products]
+        for pair in halves:
+            yield from instance(setting, principles.submultiplicative, op, *pair)
+    for half in (half for pair in halves for half in pair if isinstance(half.sort, Matrix)):
+        for inner_op in dict.fromkeys((op, op if len(parts) > 1 or op == "rank" else "operator_norm")):
+            yield from _taken_apart(inner_op, half, setting, products)
+
+
+def determinant_facts(claim: Claim, setting: Setting) -> Iterator[Fact]:
+    """log s ≤ s - 1 at each eigenvalue of B⁻¹A, for the definite matrices whose determinants occur."""
+    parts = list(walk(claim.statement))
+    definite = [t.args[0] for t in parts if t.op == "det" and setting.sign(t.args[0]) == Sign.POSITIVE]
+    definite += [
+        factor for a in definite if a.op == "matmul" for factor in a.args if setting.sign(factor) == Sign.POSITIVE
+    ]
+    logs = [t for t in parts if t.op == "log" and t.free]
+    s = fresh("s", REAL, *claim.symbols)
+    for a, base in permutations(dict.fromkeys([*definite, *map(identity_like, definite)]), 2):
+        if a.sort != base.sort:
+            continue
+        size = size_term(shape(a).rows)
+        mean = trace(inverse(base) @ a) / size
+        if not logs:
+            lemma = le((det(a) / det(base)) ** (1 / size), mean)
+            yield from [Fact(gap(lemma), (derivations.cut, (lemma,)))] if lemma != claim.statement else []
+            continue
+        levelled = any(part.op in ("trace", "frobenius_norm") for t in logs for part in walk(t))
+        for at in (base, mean * base)[: 1 + levelled]:
+            data = a, at, s, s - 1 - log(s)
+            fact = spectra.on_each_eigenvalue(claim, *data).goals[-1].hypotheses[-1]  # type: ignore[attr-defined]
+            yield Fact(fact.args[0], (spectra.on_each_eigenvalue, data))
+
+
+def determinant_updates(claim: Claim, setting: Setting) -> Iterator[Step]:
+    """Ways of writing the argument of a determinant as an invertible matrix plus a product."""
+    for a in dict.fromkeys(
+        t.args[0] for part in (claim.statement, *setting.known) for t in walk(part) if t.op == "det"
+    ):
+        for base, u, v in updates(a, setting):
+            yield by_principle, (principles.determinant_of_update, (base, u, v))
+
+
+def updates(a: Term, setting: Setting) -> Iterator[tuple[Term, Term, Term]]:
+    """Triples with A = B + UV and B invertible."""
+    parts = summands(a)
+    for i, part in enumerate(parts if len(parts) > 1 else ()):
+        base, (weight, core) = sum_of(parts[:i] + parts[i + 1 :]), scaled(part)
+        chain, size = factors(core), shape(a).rows
+        if setting.holds(*conditions(inverse(base))[-1:]):
+            for cut in [*range(1, len(chain)), 0, len(chain)]:
+                u, v = product(chain[:cut], size), product(chain[cut:], size)
+                if isinstance(u.sort, Matrix) and isinstance(v.sort, Matrix):
+                    yield base, u if weight == ONE else weight * u, v

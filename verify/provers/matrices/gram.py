@@ -1,0 +1,154 @@
+"""Squares Tr(XᵀPXQ), with P and Q semidefinite and X built from the parts of a goal, and Cauchy–Schwarz among them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import sympy
+
+from verify.kernel.rules.matrices import principles
+from verify.kernel.rules.matrices.algebra import is_square, product
+from verify.kernel.rules.matrices.setting import Setting
+from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar, combined
+from verify.language.claims import Claim
+from verify.language.sorts import Matrix
+from verify.language.terms import Term, walk
+from verify.operators.matrices import shape, trace, transpose
+from verify.provers.matrices.facts import Fact, Step, instance
+from verify.runtime.budget import Budget
+
+_LARGEST_BASIS = 14
+_SMALL_BASIS = 4
+
+
+@dataclass(frozen=True)
+class Column:
+    """A number that is not negative: its normal form, a way to write it that shows its sign, and the steps it needs."""
+
+    value: Scalar
+    term: Callable[[], Term]
+    steps: tuple[Step, ...] = ()
+    is_pair: bool = False  # a square of two basis elements, which Cauchy–Schwarz subsumes
+
+
+def column(fact: Fact, setting: Setting) -> Column:
+    return Column(sympy.expand(setting.value(fact.term)), lambda: fact.term, _steps(fact))
+
+
+def _steps(*facts: Fact | None) -> tuple[Step, ...]:
+    return tuple(fact.step for fact in facts if fact and fact.step)
+
+
+def basis(claim: Claim, setting: Setting, atoms: set[Scalar], wide: bool) -> dict[Matrix, list[Term]]:
+    """By shape: the halves of the words whose traces occur, and the matrices that the statement names."""
+    found: list[Term] = []
+    for word in (word for atom, word in list(setting.words.items()) if atom in atoms):
+        through_vector = any(setting.rows(letter) == 1 for letter in word)
+        for turn in setting.turns(word):
+            longest = len(turn) - 1 if through_vector else (len(turn) + 1) // 2
+            if not through_vector or setting.rows(turn[0]) == 1:
+                found += [product([setting.letters[x] for x in turn[-k:]], None) for k in range(1, longest + 1)]
+    named = [t for t in walk(claim.statement) if isinstance(t.sort, Matrix) and t.op not in ("zeros", "neg")]
+    symbols = [symbol for symbol in claim.symbols if isinstance(symbol.sort, Matrix)]
+    vectors = [symbol for symbol in symbols if shape(symbol).columns == 1]
+    acting = [t for t in named if t.op in (("inverse", "symbol", "matrix_root") if wide else ("inverse",))]
+    found += [*vectors, *(t for t in named if shape(t).columns == 1)]
+    found += [a @ v for a in acting for v in vectors if shape(a).columns == shape(v).rows]
+    if not vectors or any(t.op in ("trace", "frobenius_norm", "inner") for t in walk(claim.statement)):
+        found += [
+            principles.identity_like(side)
+            for t in (*named, *symbols)
+            for side in (t, transpose(t))
+            if shape(t).columns != 1
+        ]
+        found += [t for t in named if t.op in ("add", "inverse")]
+    shapes: dict[Matrix, list[Term]] = {}
+    for x in (x for x in dict.fromkeys(found) if shape(x).rows != 1 and setting.has_value(x) and setting.value(x)):
+        others = shapes.setdefault(shape(x), [])
+        signed = setting.value(x), combined([(-UNIT, setting.value(x))])
+        if len(others) < _LARGEST_BASIS and all(setting.value(other) not in signed for other in others):
+            others.append(x)
+    return shapes
+
+
+class Gram:
+    """The squares that may add up to a target."""
+
+    def __init__(self, setting: Setting, target: Scalar, atoms: set[Scalar], budget: Budget) -> None:
+        self.setting, self.target, self.atoms, self.budget = setting, target, atoms, budget
+
+    def columns(self, shapes: dict[Matrix, list[Term]], facts: list[Fact], wide: bool) -> Iterator[Column]:
+        weights = list({frozenset(self.setting.value(f.term).items()): f for f in reversed(facts)}.values())[::-1]
+        for size, elements in shapes.items():
+            lefts = [None, *(f for f in weights if shape(f.term).rows == size.rows)]
+            rights = [None, *(f for f in weights if shape(f.term).rows == size.columns)]
+            for p in lefts:
+                for q in rights:
+                    # Two weights at once are tried only around the identity.
+                    chosen = elements if q is None or p is None else [x for x in elements if x.op == "identity"]
+                    yield from self._block(chosen, p, q, wide)
+
+    def _familiar(self, value: Scalar) -> bool:
+        return all(atom in self.atoms for atom in value.free_symbols if atom in self.setting.words)
+
+    def _block(self, elements: list[Term], p: Fact | None, q: Fact | None, wide: bool) -> Iterator[Column]:
+        setting = self.setting
+        left, right = ({(): UNIT} if f is None else setting.value(f.term) for f in (p, q))
+
+        def pairing(x: Term, y: Term) -> Scalar:
+            self.budget.spend(0.3)
+            image: Polynomial = setting.times(setting.times(left, setting.value(y)), right)
+            return sympy.expand(setting.trace(setting.times(setting.value(transpose(x)), image), shape(x).columns))
+
+        squares = {x: pairing(x, x) for x in elements}
+        if not wide and len(elements) > _SMALL_BASIS:
+            squares = {x: value for x, value in squares.items() if self._familiar(value)}
+        yield from (self._square([(UNIT, x)], value, p, q) for x, value in squares.items())
+        for x, y in combinations(squares, 2):
+            xx, xy, yy = squares[x], pairing(x, y), squares[y]
+            for r in self._ratios(xx, xy, yy, wide):
+                yield self._square([(UNIT, x), (r, y)], sympy.expand(xx + 2 * r * xy + r**2 * yy), p, q)
+            if (
+                q is None
+                and xy != 0
+                and ((wide and p is None and x.op == y.op == "symbol") or all(map(self._familiar, (xx, xy, yy))))
+            ):
+                yield from self._cauchy_schwarz(x, y, p)
+
+    def _ratios(self, xx: Scalar, xy: Scalar, yy: Scalar, wide: bool) -> list[Scalar]:
+        """Simple weights r for x + r y, and those that complete a square in the target."""
+        ratios = [sympy.Rational(r) for r in ((1, 2, 0.5) if wide else (1,))]
+        a, b, c = (
+            self.target.coeff(*value.free_symbols) / value.coeff(*value.free_symbols) if _is_multiple(value) else 0
+            for value in (xx, xy, yy)
+        )
+        ratios += [
+            sympy.cancel(r)
+            for r in ([b / (2 * a)] if a and a.is_nonzero else []) + ([2 * c / b] if b and b.is_nonzero else [])
+        ]
+        return list(dict.fromkeys(sign * r for r in ratios if r != 0 for sign in (1, -1)))
+
+    def _square(self, parts: list[tuple[Scalar, Term]], value: Scalar, p: Fact | None, q: Fact | None) -> Column:
+        def term() -> Term:
+            (_, x), *others = parts
+            for r, y in others:
+                multiple = y if abs(r) == 1 else self.setting.scalar_term(-r if r.could_extract_minus_sign() else r) * y
+                x = x - multiple if r.could_extract_minus_sign() else x + multiple
+            sides = ([transpose(x)], [x]) if x.op != "identity" or not (p or q) else ([], [])
+            chain = product([*sides[0], *([p.term] if p else []), *sides[1], *([q.term] if q else [])], None)
+            return trace(chain) if is_square(chain) else chain
+
+        return Column(value, term, _steps(p, q), len(parts) > 1)
+
+    def _cauchy_schwarz(self, x: Term, y: Term, p: Fact | None) -> Iterator[Column]:
+        if p is None or p.step is None:
+            weight = principles.identity_like(x) if p is None else p.term
+            self.budget.spend(3)
+            yield from (
+                column(f, self.setting) for f in instance(self.setting, principles.cauchy_schwarz, x, y, weight)
+            )
+
+
+def _is_multiple(value: Any) -> bool:
+    return len(value.free_symbols) == 1 and value.as_coeff_Mul()[1].is_Symbol

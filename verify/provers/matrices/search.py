@@ -1,0 +1,276 @@
+"""The order in which the methods are tried: closed forms, normal forms, sums of squares, then eigenvalues."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations as pairs
+from itertools import product as choices
+
+import sympy
+
+from verify import provers
+from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rules import cases, derivations, logic
+from verify.kernel.rules.matrices import analysis, order, principles, spectra
+from verify.kernel.rules.matrices.algebra import Sign, is_square
+from verify.kernel.rules.matrices.principles import by_principle, identity_like
+from verify.kernel.rules.matrices.setting import Setting, gap, relations
+from verify.language.claims import Claim
+from verify.language.errors import SortError
+from verify.language.sorts import Matrix, is_scalar
+from verify.language.terms import Term, walk
+from verify.operators import expand
+from verify.operators.arithmetic import rational
+from verify.operators.logic import RELATIONS, succ
+from verify.operators.matrices import frobenius_norm, inverse, matmul, shape, transpose, zeros_like
+from verify.provers import by
+from verify.provers.matrices import closed_forms, facts, has_matrices, in_field
+from verify.provers.matrices.closed_forms import KEPT, is_analytic
+from verify.provers.matrices.combination import combinations
+from verify.provers.matrices.facts import Step
+from verify.provers.matrices.gram import Column, Gram, basis, column
+from verify.provers.matrices.spectral import reductions
+from verify.runtime.budget import Budget, OutOfBudget
+
+Attempts = Iterator[Certificate | None]
+Prover = Callable[[Claim], Certificate | None]
+_DEEPEST = 14
+_MOST_REAL_FACTS = 12
+_EXTREMES = ("lambda_max", "lambda_min", "operator_norm")
+
+
+def _first(attempts: Iterable[Certificate | None]) -> Certificate | None:
+    return next(filter(None, attempts), None)
+
+
+def _is_evident(claim: Claim) -> Certificate | None:
+    return by(logic.assumption, claim) or by(order.evident, claim)
+
+
+@dataclass(frozen=True)
+class Search:
+    budget: Budget
+    spent: frozenset[object] = frozenset()  # methods that may not be used again below this point
+    depth: int = 0
+
+    def without(self, *methods: object) -> Prover:
+        return replace(self, spent=self.spent.union(methods), depth=self.depth + 1).prove
+
+    def prove(self, claim: Claim) -> Certificate | None:
+        self.budget.spend(3)
+        if claim.statement.op == "and":
+            return by(logic.each_conjunct, claim, then=self.prove)
+        if claim.statement.op not in RELATIONS or not in_field(claim):
+            is_simple = claim.statement.op in RELATIONS and bool(claim.dimensions)
+            return (_is_evident(claim) if is_simple else None) or provers.prove(claim, self.budget)
+        try:
+            return _is_evident(claim) or (_first(self._attempts(claim)) if self.depth < _DEEPEST else None)
+        except (Rejected, SortError):
+            return None
+
+    def _after(self, claim: Claim, steps: list[Step], finish: Prover) -> Certificate | None:
+        """Take each step, and finish the goal that the last one leaves. That goes first, as it is likeliest to fail."""
+        if not steps:
+            return finish(claim)
+        (rule, data), rest = steps[0], steps[1:]
+        try:
+            *sides, last = rule(claim, *data).goals
+        except Rejected:
+            return None
+        premises = [self._after(last, rest, finish)]  # type: ignore[arg-type]
+        for side in sides:
+            if premises[-1] is not None:
+                premises.append(self.without(steps[0], "lemmas")(side))  # type: ignore[arg-type]
+        found = [premise for premise in premises if premise is not None]
+        return Certificate(rule, data, (*found[1:], found[0])) if len(found) == len(sides) + 1 else None
+
+    def _attempts(self, claim: Claim) -> Attempts:
+        if any(expand(part, KEPT) != part for part in claim.parts) and "spelling" not in self.spent:
+            yield by(order.spell_out, claim, KEPT, then=self.without("spelling"))
+            return
+        (relation,), known = relations(claim.statement), {s for part in claim.parts for s in part.free}
+        nodes = [t for part in claim.parts for t in walk(part) if is_analytic(t) and t.free <= known]
+        if nodes:
+            yield from self._analytic(claim, relation, nodes[0])
+            if nodes[0] in walk(relation):
+                return
+        if any(t.op == "entry" or (t.op == "vector_norm" and rational(t.args[1]) != 2) for t in walk(relation)):
+            return  # beyond normal forms, entries are a matter of sums
+        setting = Setting(claim)
+        setting.value(gap(relation))
+        if not has_matrices(relation):
+            yield self._by_real_numbers(claim, setting, self._columns(claim, setting, relation, wide=False))
+            return
+        if relation.op in ("eq", "ne"):
+            yield from self._identity(claim, relation, setting)
+        if not is_scalar(relation.args[0].sort) and relation.op in ("eq", "ne"):
+            return
+        yield from self._after_definiteness(claim, setting)
+        if relation.op in ("preceq", "prec"):
+            yield by(order.quadratic_form, claim, then=self.without())
+            yield from self._spectral(claim, relation, setting)
+        else:
+            yield from self._scalar(claim, relation, setting)
+
+    def _analytic(self, claim: Claim, relation: Term, node: Term) -> Attempts:
+        if node.op in ("sup", "inf"):
+            yield by(analysis.bounded_everywhere, claim, then=self.without())
+        if relation.op == "eq" and relation.args[0] == node and not any(map(is_analytic, walk(relation.args[1]))):
+            yield from self._evaluation(claim, node)
+            return
+        values = [closed_forms.evaluate(node, claim.hypotheses)]
+        values += [relation.args[0]] * (relation.op == "eq" and relation.args[1] == node)
+        for value in (value for value in values if value != node):
+            yield by(order.replace, claim, node, value, then=self.without())
+
+    def _evaluation(self, claim: Claim, node: Term) -> Attempts:
+        then, setting = self.without(), Setting(claim)
+        if node.op in analysis.DERIVATIVES:
+            yield by(analysis.by_differential, claim, then=then)
+        elif node.op == "average":
+            x, law, body = node.args
+            inner = type(node)(node.op, (x, law, closed_forms.evaluate(body, claim.hypotheses)), node.sort)  # type: ignore[call-arg]
+            yield by(
+                analysis.by_gaussian_moments, claim, *closed_forms.moments(inner, setting, *claim.symbols), then=then
+            )
+        else:
+            value = claim.statement.args[1]
+            points = [v for v in claim.symbols if v.sort == node.args[0].sort]
+            points += [t / frobenius_norm(t) for t in walk(value) if t.sort == node.args[0].sort]
+            with suppress(Rejected):
+                points.insert(0, closed_forms.stationary_point(node, setting))
+            yield from (by(analysis.attained, claim, point, then=self.without("wide")) for point in points)
+            yield from self._with_eigenvector(claim, setting)
+
+    def _identity(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
+        left, right = relation.args
+        inverses = [t for t in walk(relation) if t.op == "inverse"]
+        if relation.op == "eq" and isinstance(left.sort, Matrix):
+            options = [identity_like(left), *(t.args[0] for t in inverses)]
+            for before, after in list(choices(options, options))[1:]:
+                self.budget.spend(10)
+                yield by(by_principle, claim, principles.cancel, (before, left, right, after), then=_is_evident)
+        yield from self._by_sherman_morrison(claim, inverses, setting)
+        if any(t.op == "det" for part in (relation, *setting.known) for t in walk(part)):
+            steps = list(dict.fromkeys(facts.determinant_updates(claim, setting)))
+            for chosen in [*pairs(steps, 1), *pairs(steps[:6], 2)]:
+                self.budget.spend(20)
+                yield self._after(claim, list(chosen), _is_evident)
+        if (
+            relation.op == "eq"
+            and isinstance(left.sort, Matrix)
+            and any(is_scalar(r.args[0].sort) and has_matrices(r) for r in claim.hypotheses if r.args)
+        ):
+            yield by(by_principle, claim, principles.zero_norm, (left, right), then=self.without("wide"))
+
+    def _by_sherman_morrison(self, claim: Claim, inverses: list[Term], setting: Setting) -> Attempts:
+        for term in inverses if "update" not in self.spent else ():
+            for base, u, v in facts.updates(term.args[0], setting):
+                if shape(u).columns == 1 and term not in claim.statement.args:
+                    known = inverse(base)
+                    value = known - matmul(known, u, v, known) / (1 + matmul(v, known, u))
+                    yield by(order.replace, claim, term, value, then=self.without())
+
+    def _after_definiteness(self, claim: Claim, setting: Setting) -> Attempts:
+        """Show first that a matrix under a determinant or an inverse is definite, if that is not evident."""
+        if any(is_square(fact) for fact in setting.facts) or facts.measured(claim):
+            for a in dict.fromkeys(t.args[0] for t in walk(claim.statement) if t.op in ("det", "inverse")):
+                if a not in self.spent and setting.sign(a) != Sign.POSITIVE and setting.is_zero(a - transpose(a)):
+                    definite = succ(a, zeros_like(a))
+                    if self.without(a, "wide")(claim.showing(definite)):
+                        yield by(derivations.cut, claim, definite, then=self.without(a))
+
+    def _scalar(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
+        extrema = [t for t in cases.defined_parts(claim) if t.op in cases.EXTREMA and has_matrices(t)]
+        if extrema:
+            yield by(cases.by_largest, claim, extrema[0], then=self.without())
+            return
+        if relation.op in ("eq", "ne"):
+            yield self._by_real_numbers(claim, setting, [])
+            if relation.op == "eq":
+                yield by(by_principle, claim, principles.both_ways, relation.args, then=self.without())
+            return
+        narrow = self._columns(claim, setting, relation, wide=False)
+        yield from self._by_combination(claim, relation, setting, narrow)
+        yield from self._transformed(claim, relation, setting)
+        yield from self._spectral(claim, relation, setting)
+        if "wide" not in self.spent or "eigenvector" in self.spent:
+            wide = self._columns(claim, setting, relation, wide=True)
+            yield from self._by_combination(claim, relation, setting, wide)
+        yield from self._with_eigenvector(claim, setting)
+        yield self._by_real_numbers(claim, setting, narrow)
+        yield from self._by_sherman_morrison(claim, [t for t in walk(relation) if t.op == "inverse"], setting)
+
+    def _transformed(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
+        left, right = map(setting.value, relation.args)
+        data = (relation.op, *relation.args)
+        has_root = any(power.exp.is_Rational and power.exp.q == 2 for power in (left - right).atoms(sympy.Pow))
+        if has_root and "squares" not in self.spent and setting.sign(relation.args[1]):
+            yield by(by_principle, claim, principles.by_squares, data, then=self.without("squares", "eigenvector"))
+        determinants = [t for t in cases.defined_parts(claim) if t.op == "det" and setting.sign(t)]
+        for term in (t for t in determinants if setting.sign(t) != Sign.POSITIVE and t not in self.spent):
+            yield by(cases.by_sign, claim, term, then=self.without(term))
+            return
+        if determinants and not (left - right).has(sympy.log) and left.is_positive and right.is_positive:
+            yield by(by_principle, claim, principles.by_logarithms, data, then=self.without())
+
+    def _spectral(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
+        for step in reductions(claim, gap(relation), setting) if "spectral" not in self.spent else ():
+            yield self._after(claim, [step], self.without("spectral", "wide", "squares"))
+
+    def _with_eigenvector(self, claim: Claim, setting: Setting) -> Attempts:
+        if "eigenvector" not in self.spent:
+            for term in (t for t in walk(claim.statement) if t.op in _EXTREMES):
+                (a,) = term.args
+                symmetric = is_square(a) and setting.is_zero(a - transpose(a))
+                yield by(spectra.eigenvector, claim, term, symmetric, then=self.without("eigenvector"))
+
+    def _columns(self, claim: Claim, setting: Setting, relation: Term, wide: bool) -> list[Column]:
+        known = [*facts.evident_facts(claim, setting), *facts.spectral_bounds(claim, setting)]
+        if has_matrices(relation):
+            known += facts.norm_facts(claim, setting)
+            known += (
+                f
+                for f in facts.determinant_facts(claim, setting)
+                if f.step not in self.spent
+                and (f.step[0] is not derivations.cut or (wide and "lemmas" not in self.spent))
+            )  # type: ignore[index]
+        self.budget.spend(2 * len(known))
+        columns = [column(fact, setting) for fact in known if is_scalar(fact.term.sort)]
+        target = sympy.expand(setting.value(gap(relation)))
+        atoms = target.free_symbols.union(*(c.value.free_symbols for c in columns))
+        weights = [fact for fact in known if not is_scalar(fact.term.sort)]
+        return [
+            *columns,
+            *Gram(setting, target, atoms, self.budget).columns(basis(claim, setting, atoms, wide), weights, wide),
+        ]
+
+    def _by_combination(self, claim: Claim, relation: Term, setting: Setting, columns: list[Column]) -> Attempts:
+        target, multiplier = setting.value(gap(relation)), sympy.S.One
+        if any(p.base.is_Add and p.exp.is_negative for p in target.atoms(sympy.Pow)):
+            target, multiplier = sympy.fraction(sympy.together(target))
+        for total, steps in combinations(target, columns, setting, relation.op == "lt", self.budget):
+            data = setting.scalar_term(multiplier), total
+            yield self._after(
+                claim, steps, lambda goal, data=data: by(order.decompose, goal, *data, then=self.without("wide"))
+            )  # type: ignore[misc]
+
+    def _by_real_numbers(self, claim: Claim, setting: Setting, columns: list[Column]) -> Certificate | None:
+        """Hand the real prover the facts that speak only of the goal's own atoms."""
+        numbers = {atom for term, atom in setting.atoms.items() if term.op not in ("trace", "matmul")}
+        atoms = setting.value(gap(*relations(claim.statement))).free_symbols
+        fitting = (c for c in columns if not c.is_pair and c.value.free_symbols <= atoms | numbers)
+        useful = {
+            c.value: c for c in fitting if (c.value.free_symbols & atoms and not c.value.is_Symbol) or c.value in atoms
+        }
+        chosen = [c for c in useful.values() if all(rule is by_principle for rule, _ in c.steps)][:_MOST_REAL_FACTS]
+
+        def real(goal: Claim) -> Certificate | None:
+            if any(map(has_matrices, goal.parts)):
+                return self.without("wide")(goal)
+            with suppress(OutOfBudget):
+                return provers.prove(goal, self.budget.share(0.25))
+            return None
+
+        steps, signed = list(dict.fromkeys(step for c in chosen for step in c.steps)), tuple(c.term() for c in chosen)
+        return self._after(claim, steps, lambda goal: by(order.as_real_numbers, goal, signed, then=real))
