@@ -1,7 +1,7 @@
 """Guessed bounds on the sums of a goal, in terms of simpler sums."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
@@ -9,17 +9,18 @@ from verify.kernel.rules.alphabets.polynomials import Polynomial, letters_in, mo
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE, POSITIVE
 from verify.kernel.rules.alphabets.writing import quantified
 from verify.language.claims import Claim
-from verify.language.terms import Symbol, Term, apply, substitute, walk
-from verify.operators.arithmetic import ONE, ZERO, sqrt, sum_of
+from verify.language.terms import Symbol, Term, substitute
+from verify.operators.arithmetic import ONE, max_, sqrt, sum_of
 from verify.operators.elementary import log
-from verify.operators.logic import eq, ge, indicator, le
-from verify.operators.tables import alphabet_of, at, letters, table, total
+from verify.operators.logic import TRUE, eq, ge, indicator, le
+from verify.operators.tables import alphabet_of, letters, total
 from verify.provers.alphabets.shapes import (
     flags_in,
     has,
     irreducible_sums,
     is_mass,
     laws_in,
+    masses_at,
     open_sum,
     outer_sums,
     outside_sums,
@@ -33,13 +34,6 @@ def events(goal: Claim) -> list[Event]:
     opened = [open_sum(atom, goal) for atom in irreducible_sums(forms_of(goal), goal.statement)]
     found = ((point, flag) for point, body in opened for flag in flags_in([forms_of(goal).of(body)]))
     return [(point, flag) for point, flag in dict.fromkeys(found) if not set(point).isdisjoint(flag.free)]
-
-
-def masses_of(goal: Claim, event: Event) -> Iterator[Term]:
-    point, flag = event
-    for law in laws_in(goal.statement):
-        if table(law).alphabets == tuple(map(alphabet_of, point)):
-            yield total(point, at(law, *point) * flag)
 
 
 def coarsened(goal: Claim, whole: Term, event: Event) -> Term | None:
@@ -61,14 +55,12 @@ def by_affinity(goal: Claim, whole: Term) -> Term | None:
     return -2 * log(total(point, forms_of(goal).of(body.args[0] / sqrt(body.args[1])).term))
 
 
-def delicate_parts(goal: Claim) -> Iterator[Term]:
-    """Combinations of sums under a logarithm, a root or a fraction bar, whose sign is not evident."""
+def delicate_parts(goal: Claim) -> list[Term]:
+    """Combinations of sums under a logarithm or a fraction bar, whose sign is not evident."""
     forms = forms_of(goal)
-    for part in outside_sums(goal.statement):
-        operands = part.args[-1:] if part.op in ("log", "weighted_log", "div", "sqrt") else ()
-        for operand in (piece for operand in operands for piece in _factors(operand) if outer_sums(piece)):
-            if not forms.sign(forms.of(operand)) <= POSITIVE:
-                yield operand
+    operands = (part.args[-1] for part in outside_sums(goal.statement) if part.op in ("log", "weighted_log", "div"))
+    factors = dict.fromkeys(factor for operand in operands for factor in _factors(operand) if outer_sums(factor))
+    return [factor for factor in factors if not forms.sign(forms.of(factor)) <= POSITIVE]
 
 
 def _factors(term: Term) -> list[Term]:
@@ -85,53 +77,74 @@ def ranges(goal: Claim) -> Iterator[Term]:
             yield le(whole, 1)
 
 
-def averaged_hypotheses(goal: Claim) -> Iterator[Summing]:
-    """The hypotheses that hold at every letter, and products of two of them, averaged under each law."""
-    forms, facts = forms_of(goal), []
+def _pointwise_bounds(goal: Claim) -> Iterator[tuple[Symbol, Term, Term]]:
+    """The hypotheses small(x) ≤ large(x) that hold at every letter x."""
     for own, body in map(quantified, goal.hypotheses):
         if (
             len(own) == 1
             and is_comparison(body)
             and body.op in ("le", "ge")
-            and not forms_of(Claim(body)).evident(body)
+            and not forms_of(Claim(TRUE)).evident(body)
         ):
             (x,) = letters([alphabet_of(own[0])], *goal.parts)
-            body = substitute(body, {own[0]: x})
-            small, large = body.args if body.op == "le" else reversed(body.args)
-            facts += (
-                [(x, large - small.args[0]), (x, large + small.args[0])] if small.op == "abs" else [(x, slack(body))]
-            )
-    facts += [(x, first * second) for (x, first), (y, second) in combinations(facts, 2) if x == y]
+            sides = [substitute(side, {own[0]: x}) for side in body.args]
+            yield (x, sides[0], sides[1]) if body.op == "le" else (x, sides[1], sides[0])
+
+
+def averaged_hypotheses(goal: Claim) -> Iterator[Summing]:
+    """The pointwise hypotheses and products of two of them, under each law; and summands taken at their bounds."""
+    forms, gaps = forms_of(goal), []
+    for x, small, large in _pointwise_bounds(goal):
+        gaps += [(x, large - side) for side in ((small.args[0], -small.args[0]) if small.op == "abs" else (small,))]
+        varying, fixed = (small, large) if x in small.free else (large, small)
+        for point, body in (open_sum(whole, goal) for whole in outer_sums(goal.statement)):
+            bound = substitute(body, {varying: fixed})
+            if point == (x,) and bound != body and x not in fixed.free:
+                yield from (
+                    (point, ONE, op(body, bound), op(total(point, body), total(point, bound))) for op in (le, ge)
+                )
+    gaps += [(x, first * second) for (x, first), (y, second) in combinations(gaps, 2) if x == y]
     atoms = irreducible_sums(forms, goal.statement)
-    for x, gap in facts:
-        for weight in (
-            *(at(law, x) for law in laws_in(goal.statement) if table(law).alphabets == (alphabet_of(x),)),
-            ONE,
-        ):
+    for x, gap in gaps:
+        for weight in (*masses_at(goal, [x]), ONE):
             form = forms.of(total([x], weight * gap))
             if (sums := outer_sums(form.term)) and all(atom in atoms for atom in sums):
                 yield (x,), weight, ge(gap, 0), ge(form.term, 0)
 
 
+def truncations(goal: Claim) -> Iterator[Summing]:
+    """For an event {d > 0} that is written out: d has a positive mean on it, and a negative one off it."""
+    for point, flag in events(goal):
+        if flag.op == "indicator" and flag.args[0].op == "gt" and not has(goal.statement, "abs"):
+            gap = flag.args[0].args[0]
+            for weight, side in product(masses_at(goal, point), (flag, flag - 1)):
+                yield point, weight, ge(side * gap, 0), ge(total(point, weight * side * gap), 0)
+
+
 def single_terms(goal: Claim) -> Iterator[Summing]:
     """A sum of terms that are not negative is at least its term at a letter of the goal."""
     forms = forms_of(goal)
+    sums = [whole for part in goal.parts if part.op != "forall" for whole in outer_sums(part)]
     for letter in letters_in(goal.statement):
         (x,) = letters([alphabet_of(letter)], *goal.parts)
-        summands = [at(law, x) for law in laws_in(goal.statement) if table(law).alphabets == (alphabet_of(x),)]
-        for whole in (whole for part in goal.parts if part.op != "forall" for whole in outer_sums(part)):
-            point, body = open_sum(whole, goal)
-            summands += [body] * (point == (x,))
-        for gap in (part.args[0] for part in walk(goal.statement) if part.op == "abs" and letter in part.free):
-            summands += (_positive_part(side * substitute(gap, {letter: x})) for side in (1, -1))
-        for summand in dict.fromkeys(summands):
+        summands = [body for point, body in (open_sum(whole, goal) for whole in sums) if point == (x,)]
+        for gap in (part.args[0] for part in outside_sums(goal.statement) if part.op == "abs" and letter in part.free):
+            summands += (max_(side * substitute(gap, {letter: x}), 0) for side in (1, -1))
+        for summand in dict.fromkeys(summands + masses_at(goal, [x])):
             if forms.sign_of_term(summand) <= NONNEGATIVE and x in summand.free:
-                result = le(substitute(summand, {x: letter}), total([x], summand))
-                yield (x,), 1 - indicator(eq(x, letter)), ge(summand, 0), result
+                yield single_term(letter, x, summand)
 
 
-def _positive_part(term: Term) -> Term:
-    return apply("max", term, ZERO)
+def single_term(letter: Symbol, x: Symbol, summand: Term) -> Summing:
+    return (x,), 1 - indicator(eq(x, letter)), ge(summand, 0), le(substitute(summand, {x: letter}), total([x], summand))
+
+
+def substitutions(goal: Claim) -> Iterator[Term]:
+    """The statement with a parameter replaced by the sums that a hypothesis bounds it with."""
+    for fact in filter(is_comparison, goal.hypotheses):
+        for parameter, bound in permutations(fact.args):
+            if parameter in goal.statement.free - bound.free and has(bound, "sum_over"):
+                yield substitute(goal.statement, {parameter: bound})
 
 
 def eliminations(goal: Claim) -> Iterator[tuple[Term, Term]]:

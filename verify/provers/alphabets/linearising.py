@@ -8,7 +8,7 @@ which sum to one, are then added as Lagrange terms.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import permutations
+from itertools import islice, permutations, product
 
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.alphabets.coordinates import variation
@@ -16,8 +16,9 @@ from verify.kernel.rules.alphabets.forms import Forms, forms_of, slack
 from verify.kernel.rules.alphabets.polynomials import Polynomial, added, constant, is_flag, kind_of, letters_in
 from verify.language.claims import Claim
 from verify.language.sorts import Kind
-from verify.language.terms import Number, Symbol, Term, substitute, walk
-from verify.operators.arithmetic import ONE, ZERO, product_of, sum_of
+from verify.language.terms import Number, Symbol, Term, rebuild, substitute, walk
+from verify.operators.arithmetic import ONE, ZERO, sum_of
+from verify.operators.logic import TRUE, cases, eq
 from verify.operators.tables import (
     CHANNELS,
     DISTRIBUTIONS,
@@ -32,6 +33,7 @@ from verify.operators.tables import (
 from verify.provers.alphabets.shapes import laws_in, open_sum, outer_sums
 
 Piece = tuple[tuple[Symbol, ...], Term]
+_MOST_LIFTINGS = 4
 _TRIAL_MULTIPLIERS = (Fraction(1, 2), Fraction(-1, 2), Fraction(1), Fraction(-1))
 
 
@@ -62,25 +64,34 @@ def times(coefficient: Polynomial, term: Term) -> Term:
     return term if coefficient == constant(1) else -term if coefficient == constant(-1) else coefficient.term * term
 
 
-def merged(goal: Claim, damping: Fraction = Fraction(1)) -> Merged | None:
+def merged(goal: Claim, damping: Fraction = Fraction(1)) -> Iterator[Merged]:
     """With a damping of 1/2, a slope that depends on the sums is halved: S² is then read as S times the sum S."""
-    forms, whole = forms_of(goal), slack(goal.statement)
+    forms = forms_of(goal)
     pieces: list[Piece] = []
     try:
+        whole = _without_kinks(forms, slack(goal.statement))
         for part in outer_sums(whole):
             coefficient = slope(forms, whole, part)
             coefficient = coefficient.scaled(damping) if outer_sums(coefficient.term) else coefficient
             found = _pieces(goal, *open_sum(part, goal)) if coefficient else []
             pieces += [(point, times(coefficient, body)) for point, body in found]
-        if not pieces:
-            return None
         point, pieces = _aligned(goal, pieces)
-        entries = [part for _, body in pieces for part in walk(body) if part.op == "at"]
-        summand = sum_of(_lifted(body, own, point, entries) for own, body in pieces)
-        remainder = forms.of(whole) - forms.of(total(point, summand))
+        entries = list(dict.fromkeys(part for _, body in pieces for part in walk(body) if part.op == "at"))
+        laws = tuple(dict.fromkeys(_laws(whole, point, entries)))
+        choices = product(*(list(_liftings(body, own, point, entries)) for own, body in pieces))
+        for summand in map(sum_of, islice(choices, _MOST_LIFTINGS if pieces else 0)):
+            yield Merged(point, summand, forms.of(whole) - forms.of(total(point, summand)), laws)
     except Rejected:
-        return None
-    return Merged(point, summand, remainder, tuple(dict.fromkeys(_laws(whole, point, entries))))
+        return
+
+
+def _without_kinks(forms: Forms, term: Term) -> Term:
+    """Outside the sums, an absolute value, maximum or minimum whose outcome is known becomes that outcome."""
+    if term.op in ("sum_over", "at"):
+        return term
+    term = rebuild(term, (_without_kinks(forms, arg) for arg in term.args))
+    options = (*term.args, -term.args[0]) if term.op == "abs" else term.args if term.op in ("max", "min") else ()
+    return next((option for option in options if forms.of(option) == forms.of(term)), term)
 
 
 def _pieces(goal: Claim, point: tuple[Symbol, ...], body: Term, depth: int = 2) -> list[Piece]:
@@ -121,37 +132,32 @@ def _entries(term: Term) -> set[Term]:
     return {term} if term.op == "at" else set() if term.op == "sum_over" else set().union(*map(_entries, term.args))
 
 
-def _lifted(body: Term, own: Sequence[Term], point: Sequence[Symbol], entries: list[Term]) -> Term:
+def _liftings(body: Term, own: Sequence[Term], point: Sequence[Symbol], entries: list[Term]) -> Iterator[Term]:
     """The body times a law of the letters that it lacks, given those that it has."""
-    factors, have = [body], set(own)
-    while missing := [letter for letter in point if letter not in have]:
-        for entry in entries:
-            used = set(entry.args[1:])
-            new = [letter for letter in missing if letter in used]
-            if kind_of(entry) in CHANNELS and new == [entry.args[-1]] and used <= set(point):
-                factors.append(entry)
-                break
-            if kind_of(entry) in DISTRIBUTIONS and new and used <= set(point):
-                factors.append(entry if len(new) == len(used) else entry / total(new, entry))
-                break
-        else:
-            new = missing[:1]
-            factors.append(1 / cardinality(alphabet_symbol(alphabet_of(new[0]))))
-        have |= set(new)
-    return product_of(factor for factor in factors if factor != ONE)
+    missing = [letter for letter in point if letter not in own]
+    if not missing:
+        yield body
+        return
+    kernels = []
+    for entry in (entry for entry in entries if set(entry.args[1:]) <= set(point)):
+        new = [letter for letter in missing if letter in entry.free]
+        if kind_of(entry) in CHANNELS and new == [entry.args[-1]]:
+            kernels.append((new, entry))
+        elif kind_of(entry) in DISTRIBUTIONS and new:
+            kernels.append((new, entry if len(new) == len(entry.args[1:]) else entry / total(new, entry)))
+    for new, kernel in kernels or [(missing[:1], 1 / cardinality(alphabet_symbol(alphabet_of(missing[0]))))]:
+        yield from _liftings(kernel if body == ONE else body * kernel, [*own, *new], point, entries)
 
 
 def _laws(whole: Term, point: tuple[Symbol, ...], entries: list[Term]) -> Iterator[Term]:
+    """The laws of the goal as laws of all the letters, and last the uniform law."""
     for law in laws_in(whole):
-        fitting = [
-            p
-            for p in permutations(point, len(table(law).alphabets))
-            if tuple(map(alphabet_of, p)) == table(law).alphabets
-        ]
-        for own in sorted(fitting, key=lambda p: at(law, *p) not in entries)[:1]:
-            yield _lifted(at(law, *own), own, point, entries)
-    if all(kind_of(entry) is not Kind.MEASURE for entry in entries):
-        yield _lifted(ONE, (), point, [])
+        places = permutations(point, len(table(law).alphabets))
+        fitting = [own for own in places if tuple(map(alphabet_of, own)) == table(law).alphabets]
+        for own in sorted(fitting, key=lambda own: at(law, *own) not in entries)[:1]:
+            yield next(_liftings(at(law, *own), own, point, entries))
+    measures = [entry for entry in entries if kind_of(entry) is Kind.MEASURE and entry.args[1:] == point]
+    yield measures[0] / total(point, measures[0]) if measures else next(_liftings(ONE, (), point, []))
 
 
 def summands(goal: Claim, merger: Merged) -> Iterator[tuple[Term, Polynomial]]:
@@ -169,6 +175,17 @@ def summands(goal: Claim, merger: Merged) -> Iterator[tuple[Term, Polynomial]]:
         if summand not in seen:
             seen.add(summand)
             yield summand, remainder - added(multipliers)
+            for same in _coincidences(forms_of(goal), summand, merger.letters):
+                yield same, remainder - added(multipliers)
+
+
+def _coincidences(forms: Forms, summand: Term, point: tuple[Symbol, ...]) -> Iterator[Term]:
+    """The summand by cases, where it asks whether two letters are the same."""
+    if len(point) == 2 and point[0].sort == point[1].sort:
+        flag, form = forms.truth(eq(*point)).term, forms.of(summand)
+        if flag in form.atoms:
+            same = forms.of(substitute(summand, {point[1]: point[0]}))
+            yield cases(same.term, eq(*point), forms.of(substitute(form.term, {flag: ZERO})).term, TRUE)
 
 
 def _tangent_multipliers(forms: Forms, merger: Merged) -> list[Polynomial]:

@@ -52,7 +52,7 @@ def _gibbs_law(goal: Claim, extremum: Term, point: list[Symbol]) -> Iterator[Ter
     laws = [*laws_in(extremum.args[2]), extremum.args[0]]
     positive = (for_every(own, gt(at(law, *own), 0)) for law in laws for own in [letters(table(law).alphabets)])
     objective = goal.showing(ge(as_sums(extremum.args[2])[0], 0)).assuming(*positive)
-    forms, merger = forms_of(objective), merged(objective)
+    forms, merger = forms_of(objective), next(merged(objective), None)
     if merger is None or [x.sort for x in merger.letters] != [x.sort for x in point]:
         return
     mass = at(extremum.args[0], *merger.letters)

@@ -1,5 +1,7 @@
 """The order in which a claim is prepared: written out, freed of vectors, extrema and zeros, and then attacked."""
 
+from functools import partial
+
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules import logic
 from verify.kernel.rules.alphabets import extrema, limits, writing
@@ -8,12 +10,12 @@ from verify.kernel.rules.alphabets.forms import is_comparison
 from verify.kernel.rules.alphabets.inequalities import by_signs
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.language.claims import Claim
-from verify.language.sorts import INTEGER, Letter, Matrix, Table
+from verify.language.sorts import INTEGER, Matrix, Table
 from verify.language.terms import Term, walk
 from verify.operators import conditions
 from verify.provers import by
 from verify.provers.alphabets.optima import optima
-from verify.provers.alphabets.shapes import has, laws_in
+from verify.provers.alphabets.shapes import laws_in, reachable
 from verify.provers.alphabets.tactics import Method, Tactics
 
 _CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
@@ -42,30 +44,29 @@ class Search(Tactics):
             return found or self.by_reals(goal)
         if not is_comparison(statement):
             return self.by_reals(goal)
-        return by(logic.assumption, goal) or by(by_signs, goal) or self._rewritten(goal, 0)
+        return by(logic.assumption, goal) or by(by_signs, goal) or self._rewritten(0, goal)
 
-    def _rewritten(self, goal: Claim, start: int) -> Certificate | None:
+    def _rewritten(self, start: int, goal: Claim) -> Certificate | None:
         """Use each hypothesis that gives the entries of a table or of a marginal."""
         for index, fact in enumerate(goal.hypotheses[start:], start):
             own, body = writing.quantified(fact)
-            for side in (0, 1) if own and body.op == "eq" else ():
-                if _is_entry(body.args[side]):
-                    changed = self.leaves(writing.by_equation, goal, fact, side)
-                    if changed and changed[0].statement != goal.statement:
-                        return self.step(
-                            writing.by_equation, goal, fact, side, then=lambda g, i=index: self._rewritten(g, i + 1)
-                        )  # type: ignore[misc]
-                    break
+            sides = [side for side in (0, 1) if own and body.op == "eq" and _is_entry(body.args[side])]
+            changed = self.leaves(writing.by_equation, goal, fact, sides[0]) if sides else None
+            if changed and changed[0].statement != goal.statement:
+                return self.step(writing.by_equation, goal, fact, sides[0], then=partial(self._rewritten, index + 1))
         return by(by_signs, goal) or self._without_suprema(goal)
 
     def _without_suprema(self, goal: Claim) -> Certificate | None:
         suprema = [p for p in walk(goal.statement) if p.op in ("sup", "inf") and isinstance(p.args[0].sort, Table)]
         if not suprema:
             return self._without_zeros(goal)
-        return self.step(extrema.bound_on_all, goal, then=self.solve) or self.first(
-            self.step(extrema.at_optimum, goal, suprema[0], optimum, then=self.solve)
-            for optimum in optima(goal, suprema[0])
-        )
+        if found := self.step(extrema.bound_on_all, goal, then=self.side):
+            return found
+        for optimum in optima(goal, suprema[0]):
+            goals = self.leaves(extrema.at_optimum, goal, suprema[0], optimum)
+            if goals and all(map(self.plausible, goals)):
+                return by(extrema.at_optimum, goal, suprema[0], optimum, then=self.solve)
+        return None
 
     def _without_zeros(self, goal: Claim) -> Certificate | None:
         """Smoothing loses the hypotheses about the laws, so where there are some it is not the only way tried."""
@@ -87,28 +88,15 @@ class Search(Tactics):
             return by(by_signs, reduced) or self._with_zeros(reduced, finish)
 
         for part in goal.parts:
-            for piece in walk(part):
-                closed = not letters_in(piece) and all(piece.free <= whole.free for whole in [part])
-                if (
-                    piece.op in ("sup", "inf")
-                    and isinstance(piece.args[0].sort, Letter)
-                    and closed
-                    and self.leaves(extrema.at_best_letter, goal, piece)
-                ):
+            for piece in reachable(part):
+                closed = not letters_in(piece)
+                if piece.op in ("sup", "inf") and closed and self.leaves(extrema.at_best_letter, goal, piece):
                     return self.step(extrema.at_best_letter, goal, piece, then=then)
                 if piece.op in writing.DIVERGENCES and isinstance(piece.args[-1].sort, Table):
                     needs = self.leaves(limits.finite_divergences, goal, part)
-                    if (
-                        needs
-                        and not has(needs[-1].parts[goal.parts.index(part)], *writing.DIVERGENCES)
-                        and all(map(self.side, needs[:-1]))
-                    ):
+                    if needs and all(map(self.side, needs[:-1])):
                         return self.step(limits.finite_divergences, goal, part, then=then)
-                    if (
-                        closed
-                        and (cases := self.leaves(limits.finite_or_infinite, goal, piece))
-                        and piece not in set(walk(cases[-1].parts[goal.parts.index(part)]))
-                    ):
+                    if closed and self.leaves(limits.finite_or_infinite, goal, piece):
                         return by(limits.finite_or_infinite, goal, piece, then=then)
         return finish(goal) if is_comparison(goal.statement) else self.by_reals(goal)
 

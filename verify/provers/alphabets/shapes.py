@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from verify.kernel.rules.alphabets.forms import Forms
-from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, kind_of
+from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, kind_of, letters_in
 from verify.language.claims import Claim
 from verify.language.sorts import Table
-from verify.language.terms import Symbol, Term, substitute, walk
+from verify.language.terms import OPERATORS, Symbol, Term, substitute, walk
 from verify.operators.logic import gt
-from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, letters
+from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, at, letters, table
 
 
 def has(term: Term, *ops: str) -> bool:
@@ -20,6 +20,14 @@ def outside_sums(term: Term) -> Iterator[Term]:
     yield term
     for arg in () if term.op == "sum_over" else term.args:
         yield from outside_sums(arg)
+
+
+def reachable(term: Term) -> Iterator[Term]:
+    """The subterms that rewriting reaches: those under no binder but of letters."""
+    yield term
+    if term.args and not (OPERATORS[term.op].scope and term.args[0].free - set(letters_in(term.args[0]))):
+        for arg in term.args:
+            yield from reachable(arg)
 
 
 def outer_sums(term: Term) -> list[Term]:
@@ -37,6 +45,12 @@ def open_sum(term: Term, goal: Claim, taken: Sequence[Term] = ()) -> tuple[tuple
 
 def laws_in(term: Term) -> list[Symbol]:
     return sorted((s for s in term.free if isinstance(s.sort, Table) and s.sort.kind in DISTRIBUTIONS), key=repr)
+
+
+def masses_at(goal: Claim, point: Sequence[Term]) -> list[Term]:
+    """The masses at these letters of the statement's laws."""
+    alphabets = tuple(map(alphabet_of, point))
+    return [at(law, *point) for law in laws_in(goal.statement) if table(law).alphabets == alphabets]
 
 
 def is_mass(atom: Term) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 from math import factorial
 
 from verify.kernel.rules.alphabets.forms import Forms, forms_of
@@ -12,8 +12,8 @@ from verify.language.claims import Claim
 from verify.language.terms import Number, Symbol, Term, substitute, walk
 from verify.operators.arithmetic import ONE, abs_, product_of, sqrt, sum_of
 from verify.operators.logic import ge, le
-from verify.operators.tables import alphabet_of, at, letters, table, total
-from verify.provers.alphabets.shapes import has, irreducible_sums, laws_in, open_sum, outer_sums
+from verify.operators.tables import alphabet_of, letters, total
+from verify.provers.alphabets.shapes import has, irreducible_sums, masses_at, open_sum, outer_sums
 
 Summing = tuple[tuple[Symbol, ...], Term, Term, Term]  # the data of the rule `summed`
 _MOST_VECTORS = 10
@@ -24,24 +24,27 @@ def gram_inequalities(goal: Claim) -> Iterator[Summing]:
     forms = forms_of(goal)
     atoms = [atom for part in goal.parts if part.op != "forall" for atom in irreducible_sums(forms, part)]
     opened = [open_sum(part, goal) for part in (*outer_sums(goal.statement), *atoms)]
-    for point in dict.fromkeys(point for point, _ in opened if len(point) <= 2):
-        summands = [body for own, body in opened if own == point]
-        summands += [
-            at(law, *point) for law in laws_in(goal.statement) if table(law).alphabets == tuple(map(alphabet_of, point))
-        ]
-        summands += [ONE] * (has(goal.statement, "cardinality") or not laws_in(goal.statement))
+    # A sum over x, i and j may be a sum over x of the square of a sum over i.
+    opened += [
+        ((x,), forms.total([y for y in point if y != x], forms.of(body)).term)
+        for point, body in opened
+        if len(point) == 3
+        for x in point
+    ]
+    for point in dict.fromkeys(point for point, _ in opened if len(point) <= 3):
+        laws = masses_at(goal, point)
+        summands = [body for own, body in opened if own == point] + laws
+        summands += [ONE] * (has(goal.statement, "cardinality") or not laws)
         roots = {forms.of(root): root for summand in summands for root in _roots(forms, summand)}
         vectors = list(roots.values())[:_MOST_VECTORS]
         known = {
             (u, v)
-            for i, u in enumerate(vectors)
-            for v in vectors[i:]
-            if all(a in atoms for a in outer_sums(forms.of(total(point, u * v)).term))
+            for u, v in combinations_with_replacement(vectors, 2)
+            if all(atom in atoms for atom in outer_sums(forms.of(total(point, u * v)).term))
         }
-        for size in (2, 3) if len(point) == 1 else (2,):
-            for chosen in combinations(vectors, size):
-                if all((u, v) in known for i, u in enumerate(chosen) for v in chosen[i:]):
-                    yield from _gram(goal, point, chosen)
+        for chosen in (*combinations(vectors, 2), *combinations(vectors, 3)):
+            if known.issuperset(combinations_with_replacement(chosen, 2)):
+                yield from _gram(goal, point, chosen)
 
 
 def _roots(forms: Forms, summand: Term) -> Iterator[Term]:

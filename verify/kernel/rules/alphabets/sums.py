@@ -33,14 +33,17 @@ def summation(forms: "Forms", letters: tuple[Symbol, ...], factors: Monomial) ->
             for letter, value in permutations(atom.args[0].args):
                 if letter in letters:
                     return forms.total(_without(letters, [letter]), forms.of(substitute(others.term, {letter: value})))
-    for count in range(1, len(letters) + 1):
-        for group in combinations(letters, count):
-            touched = _touching(factors, group)
-            if (known := _known_sum(forms, group, touched, factors - touched)) is not None:
-                return forms.total(_without(letters, group), forms.product(known, Polynomial([(factors - touched, 1)])))
-    group = _linked(letters, factors)
-    touched = _touching(factors, group)
-    return forms.product(_irreducible(forms, group, touched), forms.summed(_without(letters, group), factors - touched))
+    group = _linked(letters, factors) or letters[:1]
+    inside = _touching(factors, group)
+    if inside != factors or len(group) < len(letters):
+        return forms.product(
+            forms.summed(tuple(group), inside), forms.summed(_without(letters, group), factors - inside)
+        )
+    for part in (part for count in range(1, len(letters) + 1) for part in combinations(letters, count)):
+        touched = _touching(factors, part)
+        if (known := _known_sum(forms, part, touched, factors - touched)) is not None:
+            return forms.total(_without(letters, part), forms.product(known, Polynomial([(factors - touched, 1)])))
+    return _irreducible(forms, letters, factors)
 
 
 def opened(forms: "Forms", term: Term, *avoiding: Term) -> tuple[list[Symbol], Term]:
