@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 from flint import arb, fmpq, fmpz
 
 LONGEST_RATIONAL = 1 << 16  # bits
-_MOST_TERMS = 200
+_MOST_TERMS = 100
 _HIGHEST_POWER = 32
 _LONGEST_FACTORED = 512  # bits
 ZERO, ONE = fmpq(0), fmpq(1)
@@ -151,7 +151,7 @@ def _ungrouped(a: Atom) -> Exact:
     return a.arguments[0] if a.function == "group" else atom(a.function, a.arguments, a.ball)
 
 
-def is_zero(x: Exact, rounds: int = 8) -> bool:
+def is_zero(x: Exact, rounds: int = 4) -> bool:
     """Whether the form vanishes once its denominators are cleared."""
     groups = [(a, k) for (_, atoms), _ in terms_of(x) for a, k in atoms if a.function == "group"]
     if not groups or not rounds:

@@ -96,7 +96,7 @@ def _extremum(scope: Evaluator, term: Term) -> Array:
 
 
 def to_floats(values: Array) -> Array:
-    return np.frompyfunc(lambda x: float(scalars.ends(x)[0]), 1, 1)(values).astype(float)
+    return np.frompyfunc(lambda x: float(scalars.ends(scalars.inexact(x))[0]), 1, 1)(values).astype(float)
 
 
 def _exact(scope: Evaluator, x: Term, values: Array) -> Array:

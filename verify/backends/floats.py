@@ -16,9 +16,11 @@ from typing import Any
 import numpy as np
 
 from verify.backends import approximations
-from verify.backends.evaluation import Array, Evaluator, Sizes, Unevaluable, shape_of
-from verify.language.sorts import INTEGER, PROPOSITION, Letter, Table
-from verify.language.terms import OPERATORS, Symbol, Term
+from verify.backends.evaluation import Array, Evaluator, Sizes, Unevaluable, limits_of, shape_of
+from verify.language.sorts import INTEGER, PROPOSITION, Kind, Letter, Table
+from verify.language.terms import OPERATORS, Symbol, Term, walk
+from verify.operators.arithmetic import INFINITY
+from verify.operators.laws import support
 
 TIE = 1e-100  # the margin, or minus the margin, of a relation whose sides cannot be told apart
 _TOLERANCE = 1e-13
@@ -289,6 +291,23 @@ def _extent(node: Term, sizes: Sizes) -> tuple[int, int]:
         return shape_of(Table(tuple(getattr(letter.sort, "alphabet", "") for letter in x.args or (x,))), sizes)[0], 1
     if node.op in ("derivative", "gradient", "hessian"):
         return math.prod(shape_of(node.sort, sizes)), 4
-    if x.sort == INTEGER and all(arg.op != "infinity" for arg in node.args) and node.op != "average":
-        return (max(sizes.values()), 1) if sizes else (100, 1)
-    return approximations.extent(node)
+    if is_analytic(node):
+        return approximations.extent(node)
+    if isinstance(x.sort, Table):
+        return 2 ** min(shape_of(x.sort, sizes)[0], 10), 1
+    return max(sizes.values()) if sizes and not node.free.isdisjoint(sizes) else 200, 1
+
+
+def is_analytic(term: Term) -> bool:
+    """Whether the operator at the top binds a variable with infinitely many values."""
+    match term.op, term.args:
+        case "sum" | "product", (_, low, high, _):
+            return INFINITY in (*walk(low), *walk(high))
+        case "average", (x, law, _):
+            return x.sort != INTEGER or support(law)[1] == INFINITY
+        case "sup" | "inf" | "forall" | "exists", (x, within, *_) if x.sort == INTEGER:
+            guard = within.args[0] if within.op == "implies" else within
+            return not {-INFINITY, INFINITY}.isdisjoint(limits_of(x, guard))
+        case "sup" | "inf" | "forall" | "exists", (x, *_):
+            return not isinstance(x.sort, Letter) and getattr(x.sort, "kind", None) is not Kind.EVENT
+    return term.op in ("integral", "limit")

@@ -245,6 +245,8 @@ def _exact_value(function: str, x: Exact) -> Scalar | None:
         return mul(fmpq(math.perm(2 * k, k), 4**k), power(pi(), ONE / 2))
     if function in ("sin", "cos") and (quarters := whole(div(add(x, x), pi()))) is not None:
         return fmpq((0, 1, 0, -1)[(quarters + (function == "cos")) % 4])
+    if function == "erfc" and sign(x) == -1:  # so that 1 - Φ(x) cancels exactly, however far out x is
+        return sub(fmpq(2), special(function, neg(x)))
     if x == ZERO:
         return {"erfc": ONE, "arctan": ZERO, "arcsin": ZERO}.get(function)
     return mul(pi(), x / (4 if function == "arctan" else 2)) if function[:3] == "arc" and x in (ONE, -ONE) else None

@@ -67,6 +67,10 @@ def sizers(claim: Claim) -> list[Symbol]:
     return [x for x in unknowns(claim) if x.sort == ALPHABET or x in dimensions]
 
 
+def sizes_at(claim: Claim, point: Point) -> Sizes:
+    return {x: _whole(point[x]) for x in sizers(claim)}
+
+
 def confirm(claim: Claim, point: Point, efforts: Sequence[tuple[int, bool]] = EFFORTS) -> Counterexample | None:
     claim = opened(claim)
     verdict = judge(claim, point, efforts)
@@ -78,7 +82,7 @@ def judge(claim: Claim, point: Point, efforts: Sequence[tuple[int, bool]] = EFFO
     needed = unknowns(claim)
     if not set(needed) <= set(point):
         return True
-    sizes = {x: _whole(point[x]) for x in sizers(claim)}
+    sizes = sizes_at(claim, point)
     values = {x: point[x] for x in needed if x not in sizes}
     if min(sizes.values(), default=1) < 1 or not all(_fits(x, value, sizes) for x, value in values.items()):
         return True

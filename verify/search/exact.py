@@ -7,11 +7,11 @@ from flint import ctx, fmpq
 
 from verify.backends import scalars
 from verify.backends.balls import Balls, balls_at
-from verify.backends.closed_forms import ZERO, Exact
+from verify.backends.closed_forms import ZERO, Closed
 from verify.backends.evaluation import Array, Sizes
 from verify.backends.floats import TIE, Floats
 from verify.backends.scalars import Scalar
-from verify.kernel.witness import Point
+from verify.kernel.witness import Point, sizes_at
 from verify.language.sorts import REAL, Matrix, Table
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.search.draws import Dice
@@ -21,6 +21,7 @@ from verify.search.space import Batch, Space, Values, row_length
 
 Rounding = Callable[[float], Scalar]
 _BITS = 128
+_MOST_TERMS = 4
 
 
 def rounded(batch: Batch, number: Rounding = fraction) -> Values | None:
@@ -40,7 +41,7 @@ def is_intricate(batch: Batch) -> bool:
 
 def truths(space: Space, point: Point) -> tuple[float, bool]:
     """The three-valued truth of the givens at a point, and whether the statement is true there or too close to call."""
-    sizes = {x: int(repr(point[x])) for x in space.sizers}
+    sizes = sizes_at(space.claim, point)
     with ctx.workprec(_BITS):
         balls = balls_at({x: point[x] for x in space.variables}, sizes)
         sides = space.statement.args if space.statement.op in ("eq", "le") else ()
@@ -56,10 +57,10 @@ def ties(space: Space, batch: Batch) -> list[Term]:
 
 def completed(space: Space, sizes: Sizes, values: Values, edges: Iterable[Term] = ()) -> Point | None:
     """A point for the kernel to check, from exact values that nearly meet the givens and lie on the edges."""
-    values = {x: _summing_to_one(value, row_length(x, sizes)) for x, value in values.items()}
+    values = {x: summing_to_one(value, row_length(x, sizes)) for x, value in values.items()}
     with ctx.workprec(_BITS):
         if all(isinstance(entry, fmpq) for c in space.constraints for entry in values[c.law].flat):
-            space.impose(values, sizes, lambda term: _rational(_balls(values, sizes).value(term)[0]))
+            space.impose(values, sizes, lambda term: _rational(evaluator(values, sizes).value(term)[0]))
         for fact, options in space.repairs:
             values = _moved(space, sizes, values, fact, options)
         for edge in edges:
@@ -69,7 +70,7 @@ def completed(space: Space, sizes: Sizes, values: Values, edges: Iterable[Term] 
     return point | {x: Number(size) for x, size in sizes.items()} if len(point) == len(terms) else None
 
 
-def _balls(values: Values, sizes: Sizes) -> Balls:
+def evaluator(values: Values, sizes: Sizes) -> Balls:
     return Balls({x: value[None] for x, value in values.items()}, sizes, ties=True)
 
 
@@ -77,7 +78,7 @@ def _rational(values: Array) -> Array:
     return np.frompyfunc(lambda x: x if isinstance(x, fmpq) else ZERO, 1, 1)(values)
 
 
-def _summing_to_one(value: Array, length: int | None) -> Array:
+def summing_to_one(value: Array, length: int | None) -> Array:
     """The largest mass of each row takes up the rounding."""
     if length is None:
         return value
@@ -88,18 +89,22 @@ def _summing_to_one(value: Array, length: int | None) -> Array:
 
 
 def _moved(space: Space, sizes: Sizes, values: Values, fact: Term, options: Sequence[tuple[Move, Term]]) -> Values:
-    if not options or _balls(values, sizes).value(fact).item() > 0:
+    if not options or evaluator(values, sizes).value(fact).item() > 0:
         return values
     dice = Dice(np.random.default_rng(0), 1)
     for move, outcome in options:
         spare = rounded(Batch(sizes, space.spares(move, dice, sizes), 1)) or {}
-        spare = {x: 0 * v if x.sort == REAL else _summing_to_one(v, row_length(x, sizes)) for x, v in spare.items()}
-        balls = _balls(values | spare, sizes)
+        spare = {x: 0 * v if x.sort == REAL else summing_to_one(v, row_length(x, sizes)) for x, v in spare.items()}
+        balls = evaluator(values | spare, sizes)
         changed = {x: np.broadcast_to(balls.value(value)[0], values[x].shape) for x, value in move.items()}
-        exact = all(isinstance(entry, Exact) for value in changed.values() for entry in value.flat)
-        if exact and _balls(values | changed, sizes).value(outcome).item() > 0:
+        short = all(_is_short(entry) for value in changed.values() for entry in value.flat)
+        if short and evaluator(values | changed, sizes).value(outcome).item() > 0:
             return values | changed
     return values
+
+
+def _is_short(x: Scalar) -> bool:
+    return isinstance(x, fmpq) or (isinstance(x, Closed) and len(x.terms) <= _MOST_TERMS)
 
 
 def _written(x: Symbol, value: Array) -> Term | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -19,7 +20,7 @@ from verify.operators.logic import TRUE
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import exact
 from verify.search.draws import Dice
-from verify.search.optimise import descend, shrink, simplicity_order
+from verify.search.optimise import descend, shrink, simpler, simplicity_order
 from verify.search.rounding import fraction, recognised
 from verify.search.space import Batch, Space
 
@@ -29,6 +30,7 @@ _THOROUGH_SIZES = ((1,), (2,), (2, 3), (3, 2), (1, 2), (2, 1), (3,), (2, 2, 4), 
 _THOROUGH_SIZES += ((2, 9), (9, 2), (12,), (17,), (32,), (64,), (200,), (1100,))  # type: ignore[assignment]
 _QUICK_EFFORTS = EFFORTS[:2]
 _PROBING = ((256, False),)
+_DEEP_PROBING = (*_PROBING, (256, True), (4096, False))
 _CLEAR = 1e-7  # a relative violation that rounding cannot explain
 _LARGEST_EXACT = 5000  # entries in a point
 _SLOWEST_POINT = 60  # milliseconds
@@ -62,7 +64,7 @@ def search(claim: Claim, budget: Budget, seed: int = 0, thorough: bool = False) 
             counterexample = found.counterexample
         except OutOfBudget:
             hunt.obstacle = hunt.obstacle or "the time ran out"
-    points = max(hunt.points * hunt.consistent, counterexample is not None)
+    points = max(hunt.points if hunt.consistent else 0, int(counterexample is not None))
     coverage = Coverage(points, tuple(sorted(hunt.sizes)), seed)
     if counterexample:
         return Findings(counterexample, coverage)
@@ -116,6 +118,7 @@ class Hunt:
         for sizes in choices:
             samples.append(self.sample(sizes, 30_000 if not sizes else 3000, 300 / max(len(choices), 4)))
             self.probe(*samples[-1], 1 if sizes else 12)
+            self.probe_overflow(*samples[-1], 1 if sizes else 24)
         if not self.space.variables:
             return
         usable = [(batch, margin) for batch, margin in samples if not np.isnan(margin).all()]
@@ -124,13 +127,8 @@ class Hunt:
             self.seek_ties(batch, margin)
         for batch, margin in usable[:13]:
             self.optimise(batch, margin, 900 / min(max(len(usable), 3), 13))
-        from verify.search.edge_cases import try_edge_cases
-
         for batch, margin in usable[1:2] or usable or samples[:1]:
-            bases = simplicity_order(
-                batch, np.flatnonzero(~np.isnan(margin))[:200] if usable else np.arange(batch.count)
-            )
-            try_edge_cases(self.space, batch.take(bases), self.seed, self.verdict, self.conclude)
+            self.try_edge_cases(batch, margin)
 
     def sample(self, sizes: Sizes, most: int, milliseconds: float) -> tuple[Batch, Array]:
         count = int(np.clip(milliseconds / self.price(sizes)[1], 3, most)) if self.space.variables else 1
@@ -172,6 +170,15 @@ class Hunt:
             for row in simplicity_order(start, np.flatnonzero(margin < 1e-8))[:12]:
                 self.attempt(start.take([row]), EFFORTS[:3], recognised)
 
+    def try_edge_cases(self, batch: Batch, margin: Array) -> None:
+        from verify.search.edge_cases import edge_case
+
+        rows = np.flatnonzero(~np.isnan(margin) | np.isnan(margin).all())[:200]
+        examples = int(np.clip(300 / self.exact_price(batch.sizes), 5, 200))
+        judge = partial(self.verdict, efforts=_DEEP_PROBING)
+        if self.exact_price(batch.sizes) < 50 and not self.space.needs_analysis:
+            self.conclude(edge_case(self.space, batch.take(simplicity_order(batch, rows)), self.seed, examples, judge))
+
     # From floats to the kernel
 
     def examine(self, batch: Batch) -> Array:
@@ -212,6 +219,8 @@ class Hunt:
         """Ask the balls about points at which floats see only a tie, or nothing at all."""
         blind = np.isnan(margin).all()
         rows = np.flatnonzero(np.isnan(margin) if blind else margin == TIE)
+        if not blind and self.space.needs_analysis:
+            return
         if not len(rows) or (self._patience == 1 and not blind and len(rows) < 0.9 * np.isfinite(margin).sum()):
             return
         generic = rows[np.argsort(np.isin(rows % 7, (0, 3)), kind="stable")]
@@ -220,9 +229,31 @@ class Hunt:
             if point is None:
                 continue
             deep = self._patience > 1 or not self.space.variables
-            self.conclude(self.verdict(point, (*_PROBING, (2048, False)) if deep and not batch.sizes else _PROBING))
+            self.conclude_simply(batch.take([row]), point, _DEEP_PROBING if deep and not batch.sizes else _PROBING)
             if blind and exact.truths(self.space, point) == (1, True):
                 self.points, self.consistent = self.points + 1, True
+
+    def probe_overflow(self, batch: Batch, margin: Array, count: int) -> None:
+        """Ask them, too, about points that meet the givens but at which floats give out."""
+        lost = batch.take(np.flatnonzero(np.isnan(margin))[:500])
+        if lost.count and self.exact_price(batch.sizes) < 20 and not self.space.needs_analysis:
+            rows = np.flatnonzero(self.space.assess(lost)[1].margin(self.space.given) > 0)
+            for row in simplicity_order(lost, rows)[:: max(1, len(rows) // count)][:count]:
+                if (point := self.exactly(lost.take([row]))) is not None:
+                    self.conclude_simply(lost.take([row]), point, _DEEP_PROBING)
+
+    def conclude_simply(self, batch: Batch, point: Point, efforts: Sequence[tuple[int, bool]]) -> None:
+        """Floats cannot shrink a counterexample that they cannot see, so the kernel tries its roundings."""
+        verdict = self.verdict(point, efforts)
+        if isinstance(verdict, Counterexample) and exact.is_intricate(batch):
+            with suppress(OutOfBudget):
+                options = simpler(batch)
+                options = self.space.project(options, Dice(self.rng, options.count))
+                order = simplicity_order(options, np.arange(options.count))
+                for row in order[: list(order).index(0)][:24]:
+                    if (rounded := self.exactly(options.take([row]))) is not None:
+                        self.conclude(self.verdict(rounded, efforts))
+        self.conclude(verdict)
 
     def exactly(self, batch: Batch, number: exact.Rounding = fraction, on_edges: bool = False) -> Point | None:
         small = sum(value.size for value in batch.values.values()) <= _LARGEST_EXACT
@@ -241,18 +272,17 @@ class Hunt:
     def verdict(self, point: Point, efforts: Iterable[tuple[int, bool]]) -> Counterexample | bool:
         key, efforts = (*point.values(), *efforts), tuple(efforts)
         if key not in self._judged:
-            fixed, each = self.price({x: int(repr(point[x])) for x in self.space.sizers})
-            self.budget.spend(len(efforts) * (fixed + min(100 * each, 100)))
+            self.budget.spend(self.exact_price(witness.sizes_at(self.space.claim, point)))
             verdict = witness.judge(self.space.claim, point, efforts)
             if isinstance(verdict, Counterexample):
                 return verdict
             self._judged[key] = verdict
         return self._judged[key]
 
-    def conclude(self, verdict: Counterexample | bool) -> bool:
+    def conclude(self, verdict: Counterexample | bool | None) -> bool:
         if isinstance(verdict, Counterexample):
             raise Found(verdict)
-        return verdict
+        return bool(verdict)
 
     def suspect(self, batch: Batch) -> None:
         """Only a tame point counts: quadrature can miss a narrow peak, and floats can underflow."""
@@ -275,6 +305,10 @@ class Hunt:
             fixed, each = self.space.price(sizes)
             self._prices[key] = fixed, each + 1e-4
         return self._prices[key]
+
+    def exact_price(self, sizes: Sizes) -> float:
+        fixed, each = self.price(sizes)
+        return 1 + fixed + min(200 * each, 100)
 
     def spend(self, batch: Batch) -> None:
         fixed, each = self.price(batch.sizes)

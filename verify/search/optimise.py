@@ -89,7 +89,7 @@ def descend(
 def shrink(space: Space, point: Batch, rng: np.random.Generator, spend: Spend, passes: int) -> Batch:
     """Round one value at a time, or all at once, for as long as the statement stays false."""
     for _ in range(passes):
-        candidates = _simpler(point)
+        candidates = simpler(point)
         spend(candidates)
         candidates = space.project(candidates, Dice(rng, candidates.count))
         kept = np.flatnonzero(space.assess(candidates)[0] < -TIE)
@@ -102,7 +102,7 @@ def shrink(space: Space, point: Batch, rng: np.random.Generator, spend: Spend, p
     return point
 
 
-def _simpler(point: Batch) -> Batch:
+def simpler(point: Batch) -> Batch:
     """The point itself, then its neighbours."""
     options = {x: _summed_roundings(x, point) for x in point.values if not isinstance(x.sort, Letter)}
     changes: list[dict[Symbol, Array]] = [{}, options, *({x: values} for x, values in options.items())]

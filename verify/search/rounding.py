@@ -17,6 +17,8 @@ from verify.operators.arithmetic import product_of, sqrt, sum_of
 from verify.operators.elementary import PI, exp
 
 _DENOMINATORS = np.array([1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 20, 100, 1000, 10**4, 10**6])
+_DECIMAL = np.isin(_DENOMINATORS, (1, 10, 100, 1000, 10**4))
+_DIGITS = np.array([1, 2, 3, 4, 6, 9])
 _SHORT = 24  # bits
 _HALF = ONE / 2
 _FORMS: tuple[tuple[Callable[[Array], Array], Callable[[fmpq], Scalar]], ...] = (
@@ -40,24 +42,29 @@ _FORMS: tuple[tuple[Callable[[Array], Array], Callable[[fmpq], Scalar]], ...] = 
 )
 
 
+def _to_digits(values: Array, digits: Array) -> Array:
+    unit = 10.0 ** (np.floor(np.log10(np.where(values == 0, 1, np.abs(values)))) + 1 - digits)
+    return np.rint(values / unit) * unit
+
+
 def intricacy(values: Array) -> Array:
-    """Roughly how long each point's entries take to write down."""
-    scaled = values[..., None] * _DENOMINATORS
-    fits = np.abs(scaled - np.rint(scaled)) <= 1e-12 * np.abs(scaled)
-    denominator = np.where(fits.any(axis=-1), _DENOMINATORS[fits.argmax(axis=-1)], 1e9)
-    magnitude = np.abs(np.log(np.where(values == 0, 1, np.abs(values))))
-    return (np.log(denominator) + magnitude + 0.3 * (values != 0) + 0.2 * (values < 0)).sum(axis=(1, 2))
+    """Roughly how long each point's entries take to write down: as fractions, or as decimals near 0 or near 1."""
+    v = values[..., None]
+    forms = [np.rint(v * _DENOMINATORS) / _DENOMINATORS, _to_digits(v, _DIGITS), 1 - _to_digits(1 - v, _DIGITS)]
+    lengths = np.r_[np.log(_DENOMINATORS), 2.3 * _DIGITS + 2, 2.3 * _DIGITS + 4]
+    length = np.where(np.abs(np.concatenate(forms, -1) - v) <= 1e-15 * np.abs(v), lengths, 30).min(axis=-1)
+    magnitude = sum(np.log1p(np.abs(np.log(np.where(u == 0, 1, np.abs(u))))) for u in (values, 1 - values.clip(0, 1)))
+    return (length + magnitude + 0.3 * (values != 0) + 0.2 * (values < 0)).sum(axis=(1, 2))
 
 
 def roundings(value: Array) -> Array:
-    """One point's value, rounded to several grids and to several numbers of digits."""
-    digits = np.array([1, 2, 3, 4, 6, 9]).reshape(-1, 1, 1)
-    scale = 10.0 ** (np.floor(np.log10(np.where(value == 0, 1, np.abs(value)))) + 1)
-    grids = _DENOMINATORS.reshape(-1, 1, 1)
+    """One point's value on several grids, to several numbers of digits, and at less extreme scales."""
+    grids, digits = _DENOMINATORS.reshape(-1, 1, 1), _DIGITS.reshape(-1, 1, 1)
+    exponents = np.log10(np.abs(value)) * np.array([0.5, 0.75, 0.9, 1, 1.1]).reshape(-1, 1, 1)
     rescaled = value / (np.abs(value).max() or 1) * np.arange(1, 5).reshape(-1, 1, 1)
-    by_digits = np.rint(value / scale * 10**digits) / 10**digits * scale
-    powers = np.sign(value) * np.stack([scale, scale / 10])
-    return np.concatenate([np.rint(value * grids) / grids, by_digits, powers, np.rint(rescaled)]) + 0.0
+    options = [np.rint(value * grids) / grids, _to_digits(value, digits), 1 - _to_digits(1 - value, digits)]
+    options += [np.floor(value * grids[_DECIMAL]) / grids[_DECIMAL], np.ceil(value * grids[_DECIMAL]) / grids[_DECIMAL]]
+    return np.concatenate([*options, np.sign(value) * 10 ** np.rint(exponents), np.rint(rescaled)]) + 0.0
 
 
 def fraction(x: float) -> fmpq:
@@ -86,6 +93,29 @@ def recognised(x: float) -> Scalar:
     return value if table[rows[best], forms[best]] * x > 0 else scalars.neg(value)
 
 
+def neighbours(value: Fraction) -> tuple[Array, Callable[[int], Term]]:
+    """Numbers that a constant might have been meant for, the likeliest first; and how to write each one."""
+    fractions, table = _known_numbers()
+    rows, forms = np.nonzero((table > float(abs(value)) / 5) & (table < float(abs(value)) * 5))
+    unit = Fraction(10) ** (math.floor(math.log10(abs(value))) - max(len(f"{float(value):.6g}".strip("-0.")) - 2, 2))
+    decimals = [round(abs(value) / unit + step) * unit for step in (1, -1, 2, -2, 3, -3, 5, -5, 10, -10, 30, -30)]
+    sizes = np.r_[table[rows, forms], np.array(decimals, float)]
+    distance = np.abs(np.log(sizes / float(abs(value))))
+    effort = np.r_[np.log1p(rows) + 2 * (forms > 0) + forms / 3, np.full(len(decimals), 7.0)]
+    # A closed form is a fair guess only for a constant that is close to it, or if it is very simple.
+    fair = (distance > 0) & (np.r_[forms == 0, np.ones(len(decimals), bool)] | (distance < 0.01) | (effort < 3.5))
+    order = np.flatnonzero(fair)[np.argsort((2 * np.log(distance + 1e-4) + effort)[fair], kind="stable")]
+    order = order[np.sort(np.unique(sizes[order].astype(np.float32), return_index=True)[1])][:200]
+
+    def term(i: int) -> Term:
+        j = order[i]
+        size = as_term(_FORMS[forms[j]][1](fractions[rows[j]])) if j < len(rows) else Number(decimals[j - len(rows)])
+        assert size is not None
+        return size if value > 0 else -size
+
+    return sizes[order] * (1 if value > 0 else -1), term
+
+
 def as_term(x: Scalar) -> Term | None:
     """None for a value that is only known approximately."""
     if isinstance(x, fmpq):
@@ -97,21 +127,18 @@ def as_term(x: Scalar) -> Term | None:
         factors = [_exponential(exponent)] * (exponent != ZERO) + [_atom(a, k) for a, k in atoms]
         if any(factor is None for factor in factors):
             return None
-        size = product_of(
-            [_rational(abs(c))] * (abs(c) != 1 or not factors) + sorted(filter(_exists, factors), key=repr)
-        )
+        written = sorted((factor for factor in factors if factor is not None), key=repr)
+        size = product_of([_rational(abs(c))] * (abs(c) != 1 or not factors) + written)
         summands.append(size if c > 0 else -size)
     return sum_of(sorted(summands, key=lambda term: (term.op == "neg", repr(term))))
-
-
-def _exists(term: Term | None) -> bool:
-    return term is not None
 
 
 def _exponential(exponent: Exact) -> Term | None:
     square = scalars.exp(closed_forms.add(exponent, exponent))
     if isinstance(square, fmpq):
         return sqrt(_rational(square))
+    if exponent == -ONE:
+        return 1 / exp(1)
     written = as_term(exponent)
     return None if written is None else exp(written)
 

@@ -8,7 +8,7 @@ from itertools import islice, product
 import numpy as np
 
 from verify.backends.evaluation import Array, Sizes, axes_of, shape_of
-from verify.backends.floats import Floats, cost
+from verify.backends.floats import Floats, cost, is_analytic
 from verify.kernel import witness
 from verify.language.claims import Claim
 from verify.language.errors import SortError
@@ -52,8 +52,8 @@ def row_length(x: Symbol, sizes: Sizes) -> int | None:
     return axes_of(x.sort.alphabets, sizes)[-1] if x.sort.kind in CHANNELS else shape_of(x.sort, sizes)[0]
 
 
-def _over_the_reals(fact: Term) -> bool:
-    return any(t.op == "forall" and t.args[0].sort == REAL for t in walk(fact))
+def _over_numbers(fact: Term) -> bool:
+    return any(t.op == "forall" and is_scalar(t.args[0].sort) for t in walk(fact))
 
 
 class Space:
@@ -63,9 +63,9 @@ class Space:
         self.sizers = witness.sizers(claim)
         self.variables = [x for x in witness.unknowns(claim) if x not in self.sizers]
         given = [part for hypothesis in claim.hypotheses for part in conjuncts(expand(hypothesis))]
-        # A condition on every point of an integral's range shows in the integral's own value.
+        # A condition on every term of a sum or an integral shows in that binder's own value.
         needed = [part for fact in witness.requirements(claim) for part in conjuncts(fact)]
-        self.facts = list(dict.fromkeys(fact for fact in needed if fact in given or not _over_the_reals(fact)))
+        self.facts = list(dict.fromkeys(fact for fact in needed if fact in given or not _over_numbers(fact)))
         self.given = all_of(*self.facts)
         self.constraints = joint_laws.constraints(claim.hypotheses)
         self.limits, self._bounding = self._read_bounds()
@@ -83,6 +83,11 @@ class Space:
             pairs = ((a, b) for a, s in limits[x] for b, t in limits[x] if s < t and is_scalar(a.sort))
             facts += [le(low, high) for low, high in islice(pairs, 8) if low.free or high.free]
         return limits, used
+
+    @cached_property
+    def needs_analysis(self) -> bool:
+        """Whether the statement has an integral, a limit or the like, on which balls are slow and seldom sharp."""
+        return any(is_analytic(term) for term in walk(self.statement))
 
     @cached_property
     def constants(self) -> list[Array]:
