@@ -44,11 +44,12 @@ def combinations(
     by_value = {c.value: c for c in sorted(columns, key=lambda c: -len(c.steps)) if c.value != 0}
     columns = [Column(UNIT, lambda: ONE), *(c for c in by_value.values() if c.value != 1)]
     numbers = {atom for term, atom in setting.atoms.items() if term.op == "symbol"}
+    determinants = {atom for term, atom in setting.atoms.items() if term.op == "det"}
     bounds = [c.value for c in columns if c.value.is_Add and c.value.free_symbols <= numbers]
     chosen = {(UNIT, j): monomials(c.value) for j, c in enumerate(columns)}
     frontier, seen = list(monomials(target)), set()
     for _ in range(_ROUNDS):
-        pairs = [pair for pair in _multiples(frontier, columns, numbers, bounds) if pair not in chosen]
+        pairs = [pair for pair in _multiples(frontier, columns, numbers, determinants, bounds) if pair not in chosen]
         pairs = pairs[: max(0, _MOST_COLUMNS - len(chosen))]
         if seen and not pairs:
             return
@@ -63,7 +64,7 @@ def combinations(
 
 
 def _multiples(
-    wanted: list[Scalar], columns: list[Column], numbers: set[Scalar], bounds: list[Scalar]
+    wanted: list[Scalar], columns: list[Column], numbers: set[Scalar], determinants: set[Scalar], bounds: list[Scalar]
 ) -> Iterator[tuple[Scalar, int]]:
     """Multipliers that bring a monomial of a column to a wanted one."""
     holders: dict[Scalar, list[int]] = {}
@@ -73,7 +74,7 @@ def _multiples(
     atoms = {monomial: monomial.free_symbols - numbers for monomial in holders}
     for goal in wanted:
         within = goal.free_symbols
-        for monomial in (m for m in holders if atoms[m] <= within):
+        for monomial in (m for m in holders if atoms[m] - determinants <= within):
             q = goal / monomial
             usable = holders[monomial] if atoms[monomial] or not within - numbers else [0] * (monomial == 1)
             if usable and all(map(_is_nonnegative, sympy.Mul.make_args(q))):

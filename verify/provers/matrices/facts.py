@@ -20,6 +20,7 @@ from verify.operators.elementary import log
 from verify.operators.logic import le
 from verify.operators.matrices import det, inverse, shape, size_term, trace, transpose
 
+_UNINFORMATIVE = ("mul", "div", "neg", "pow", "transpose", "identity", "zeros")
 Step = tuple[Rule, tuple[Hashable, ...]]  # a rule whose last goal is the old one with more hypotheses
 
 
@@ -44,10 +45,9 @@ def instance(setting: Setting, principle: Principle, *arguments: Term | str) -> 
 
 def evident_facts(claim: Claim, setting: Setting) -> list[Fact]:
     """The hypotheses, and the parts of the statement whose signs are evident."""
-    parts = [t for t in walk(claim.statement) if t.free and (is_scalar(t.sort) or is_square(t))]
-    parts = [
-        t for t in parts if t.op not in ("mul", "div", "transpose", "identity", "zeros", "pow") and setting.sign(t)
-    ]
+    parts = [t for t in walk(claim.statement) if is_scalar(t.sort)]
+    parts += [t for part in (*claim.parts, *setting.letters) for t in walk(part) if is_square(t)]
+    parts = [t for t in dict.fromkeys(parts) if t.op not in _UNINFORMATIVE and t.free and setting.sign(t)]
     return [Fact(term) for term in dict.fromkeys([*setting.facts, *parts]) if setting.has_value(term)]
 
 
@@ -140,7 +140,7 @@ def _taken_apart(op: str, a: Term, setting: Setting, products: bool) -> Iterator
             yield from _taken_apart(inner_op, half, setting, products)
 
 
-def determinant_facts(claim: Claim, setting: Setting) -> Iterator[Fact]:
+def determinant_facts(claim: Claim, setting: Setting, lemmas: bool) -> Iterator[Fact]:
     """log s ≤ s - 1 at each eigenvalue of B⁻¹A, for the definite matrices whose determinants occur."""
     parts = list(walk(claim.statement))
     definite = [t.args[0] for t in parts if t.op == "det" and setting.sign(t.args[0]) == Sign.POSITIVE]
@@ -148,6 +148,8 @@ def determinant_facts(claim: Claim, setting: Setting) -> Iterator[Fact]:
         factor for a in definite if a.op == "matmul" for factor in a.args if setting.sign(factor) == Sign.POSITIVE
     ]
     logs = [t for t in parts if t.op == "log" and t.free]
+    for a in (a for a in definite if a.op == "add"):
+        yield from instance(setting, principles.trace_of_identity, a)
     s = fresh("s", REAL, *claim.symbols)
     for a, base in permutations(dict.fromkeys([*definite, *map(identity_like, definite)]), 2):
         if a.sort != base.sort:
@@ -156,12 +158,12 @@ def determinant_facts(claim: Claim, setting: Setting) -> Iterator[Fact]:
         mean = trace(inverse(base) @ a) / size
         if not logs:
             lemma = le((det(a) / det(base)) ** (1 / size), mean)
-            yield from [Fact(gap(lemma), (derivations.cut, (lemma,)))] if lemma != claim.statement else []
+            yield from [Fact(gap(lemma), (derivations.cut, (lemma,)))] if lemmas and lemma != claim.statement else []
             continue
         levelled = any(part.op in ("trace", "frobenius_norm") for t in logs for part in walk(t))
         for at in (base, mean * base)[: 1 + levelled]:
             data = a, at, s, s - 1 - log(s)
-            fact = spectra.on_each_eigenvalue(claim, *data).goals[-1].hypotheses[-1]  # type: ignore[attr-defined]
+            fact = spectra.consequence(*data)
             yield Fact(fact.args[0], (spectra.on_each_eigenvalue, data))
 
 

@@ -1,20 +1,23 @@
 """Squares Tr(XᵀPXQ), with P and Q semidefinite and X built from the parts of a goal, and Cauchy–Schwarz among them."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 import sympy
 
+from verify.kernel.certificates import Rejected
 from verify.kernel.rules.matrices import principles
-from verify.kernel.rules.matrices.algebra import is_square, product
+from verify.kernel.rules.matrices.algebra import Sign, is_square, product
 from verify.kernel.rules.matrices.setting import Setting
 from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar, combined
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix
 from verify.language.terms import Term, walk
-from verify.operators.matrices import shape, trace, transpose
+from verify.operators.matrices import inverse, matmul, shape, trace, transpose, zeros_like
+from verify.provers.matrices.closed_forms import expansion
 from verify.provers.matrices.facts import Fact, Step, instance
 from verify.runtime.budget import Budget
 
@@ -38,6 +41,16 @@ def column(fact: Fact, setting: Setting) -> Column:
 
 def _steps(*facts: Fact | None) -> tuple[Step, ...]:
     return tuple(fact.step for fact in facts if fact and fact.step)
+
+
+def completed_squares(gap: Term, setting: Setting) -> Iterator[Fact]:
+    """Where the gap is a convex quadratic in a vector, its excess over its minimum."""
+    for x in sorted((x for x in gap.free if isinstance(x.sort, Matrix) and x.sort.columns == 1), key=repr):
+        with suppress(Rejected):
+            _, slope, curvature = expansion(x, gap, zeros_like(x), setting)
+            if x not in curvature.free and setting.value(slope) and setting.sign(curvature) == Sign.POSITIVE:
+                offset = x + inverse(curvature) @ slope / 2
+                yield Fact(matmul(transpose(offset), curvature, offset))
 
 
 def basis(claim: Claim, setting: Setting, atoms: set[Scalar], wide: bool) -> dict[Matrix, list[Term]]:
@@ -81,7 +94,7 @@ class Gram:
     def columns(self, shapes: dict[Matrix, list[Term]], facts: list[Fact], wide: bool) -> Iterator[Column]:
         weights = list({frozenset(self.setting.value(f.term).items()): f for f in reversed(facts)}.values())[::-1]
         for size, elements in shapes.items():
-            lefts = [None, *(f for f in weights if shape(f.term).rows == size.rows)]
+            lefts = [*(f for f in weights if shape(f.term).rows == size.rows), None]
             rights = [None, *(f for f in weights if shape(f.term).rows == size.columns)]
             for p in lefts:
                 for q in rights:
@@ -103,17 +116,16 @@ class Gram:
 
         squares = {x: pairing(x, x) for x in elements}
         if not wide and len(elements) > _SMALL_BASIS:
-            squares = {x: value for x, value in squares.items() if self._familiar(value)}
+            squares = {x: value for x, value in squares.items() if x.op == "symbol" or self._familiar(value)}
+        if p and p.step and not q:
+            self.atoms.update(*(value.free_symbols for x, value in squares.items() if x.op == "symbol"))
         yield from (self._square([(UNIT, x)], value, p, q) for x, value in squares.items())
         for x, y in combinations(squares, 2):
             xx, xy, yy = squares[x], pairing(x, y), squares[y]
             for r in self._ratios(xx, xy, yy, wide):
                 yield self._square([(UNIT, x), (r, y)], sympy.expand(xx + 2 * r * xy + r**2 * yy), p, q)
-            if (
-                q is None
-                and xy != 0
-                and ((wide and p is None and x.op == y.op == "symbol") or all(map(self._familiar, (xx, xy, yy))))
-            ):
+            plain = wide and p is None and x.op == y.op == "symbol"
+            if q is None and xy != 0 and (plain or all(map(self._familiar, (xx, xy, yy)))):
                 yield from self._cauchy_schwarz(x, y, p)
 
     def _ratios(self, xx: Scalar, xy: Scalar, yy: Scalar, wide: bool) -> list[Scalar]:

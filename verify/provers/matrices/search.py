@@ -28,7 +28,7 @@ from verify.provers.matrices import closed_forms, facts, has_matrices, in_field
 from verify.provers.matrices.closed_forms import KEPT, is_analytic
 from verify.provers.matrices.combination import combinations
 from verify.provers.matrices.facts import Step
-from verify.provers.matrices.gram import Column, Gram, basis, column
+from verify.provers.matrices.gram import Column, Gram, basis, column, completed_squares
 from verify.provers.matrices.spectral import reductions
 from verify.runtime.budget import Budget, OutOfBudget
 
@@ -226,15 +226,12 @@ class Search:
                 yield by(spectra.eigenvector, claim, term, symmetric, then=self.without("eigenvector"))
 
     def _columns(self, claim: Claim, setting: Setting, relation: Term, wide: bool) -> list[Column]:
-        known = [*facts.evident_facts(claim, setting), *facts.spectral_bounds(claim, setting)]
+        known = list(facts.spectral_bounds(claim, setting))
         if has_matrices(relation):
-            known += facts.norm_facts(claim, setting)
-            known += (
-                f
-                for f in facts.determinant_facts(claim, setting)
-                if f.step not in self.spent
-                and (f.step[0] is not derivations.cut or (wide and "lemmas" not in self.spent))
-            )  # type: ignore[index]
+            known += [*facts.norm_facts(claim, setting), *completed_squares(gap(relation), setting)]
+            known += facts.determinant_facts(claim, setting, lemmas=wide and "lemmas" not in self.spent)
+        known = [fact for fact in known if fact.step not in self.spent and setting.has_value(fact.term)]
+        known = [*facts.evident_facts(claim, setting), *known]
         self.budget.spend(2 * len(known))
         columns = [column(fact, setting) for fact in known if is_scalar(fact.term.sort)]
         target = sympy.expand(setting.value(gap(relation)))

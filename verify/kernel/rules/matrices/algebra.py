@@ -213,6 +213,9 @@ class Algebra(Words):
             ((word, c),) = p.items()
             if (is_norm or c.is_nonnegative) and (plain := self.matrix_term({word: UNIT}, a)) != a:
                 return sympy.Abs(c) * self._homogeneous(op, plain)
+        if not is_norm and self.sign(-a):
+            c, atom = self._multiple("lambda_min", -a, lambda c: c.is_nonnegative)
+            return -c * atom
         c, atom = self._multiple(op, a, lambda c: is_norm or c.is_nonnegative)
         return sympy.Abs(c) * atom
 

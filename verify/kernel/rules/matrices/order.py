@@ -102,8 +102,7 @@ def as_real_numbers(goal: Claim, signed: tuple[Term, ...]) -> Reduction:
     statement, *facts = (apply(op, *(setting.scalar_term(x, names) for x in sides)) for op, *sides in values)
     facts += [(gt if atom.is_positive else ge)(names.get(t, t), 0) for t, atom in atoms.items() if atom.is_nonnegative]
     real = (r for r in setting.known if not any(isinstance(part.sort, Matrix) for part in walk(r)))
-    sizes = (ge(size, 1) for size in sorted(goal.dimensions, key=repr))
-    rest = Claim(statement).assuming(*real, *(fact for fact in facts if fact.free), *sizes)
+    rest = Claim(statement).assuming(*real, *(fact for fact in facts if fact.free))
     shown = all_of(*(eq(name, term) for term, name in names.items() if name in statement.free))
     text = Prose("With {0}, it remains to show that {1}.", shown, statement)
     explain = (lambda: text) if statement.free & set(names.values()) else None

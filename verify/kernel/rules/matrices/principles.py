@@ -80,6 +80,12 @@ def cancel(left: Term, a: Term, b: Term, right: Term) -> Implication:
     return [*(ne(det(factor), 0) for factor in before + after), eq(*sides)], eq(a, b)
 
 
+@_principle(ALGEBRA, "As a matrix times its inverse is the identity")
+def trace_of_identity(a: Term) -> Implication:
+    total, size = trace(inverse(a) @ a), size_term(shape(a).rows)
+    return [], and_(le(total, size), le(size, total))
+
+
 @_principle(CONE, "Summing the squares of the entries")
 def zero_norm(a: Term, b: Term) -> Implication:
     return [le(inner(a - b, a - b), 0)], eq(a, b)

@@ -1,11 +1,11 @@
 """An algebra that knows a claim's hypotheses, and the signs that are evident from them and from a term's form."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import sympy
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.matrices.algebra import Algebra, Sign, factors, is_square, product
 from verify.kernel.rules.matrices.words import Scalar, ratio
 from verify.language.claims import Claim
@@ -13,7 +13,8 @@ from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Term, walk
 from verify.operators import conditions, unfold
 from verify.operators.arithmetic import ZERO, rational, sum_of
-from verify.operators.logic import conjuncts
+from verify.operators.collections import tuple_
+from verify.operators.logic import conjuncts, ge
 from verify.operators.matrices import det, shape, transpose
 
 ORDERS = {"le": Sign.NONNEGATIVE, "preceq": Sign.NONNEGATIVE, "lt": Sign.POSITIVE, "prec": Sign.POSITIVE}
@@ -34,12 +35,14 @@ def gap(relation: Term) -> Term:
 
 
 def granted(goal: Claim) -> Claim:
-    """The goal, assuming that its statement and its hypotheses are defined."""
-    return goal.assuming(*(condition for part in goal.parts for condition in conditions(part)))
+    """The goal, assuming that its statement and its hypotheses are defined, and that its sizes are from 1 up."""
+    sizes = (ge(size, 1) for size in sorted(goal.dimensions, key=repr))
+    return goal.assuming(*(condition for part in goal.parts for condition in conditions(part)), *sizes)
 
 
-def showing(goal: Claim, *statements: Term, defining: Iterable[Term] = ()) -> tuple[Claim, ...]:
+def showing(goal: Claim, *statements: Term, defining: Sequence[Term] = ()) -> tuple[Claim, ...]:
     """The goals that some terms are defined and that some statements are defined and true, unless they are granted."""
+    require(Claim(tuple_(*defining, *statements)).dimensions <= goal.dimensions, "there is a new size")
     goal = granted(goal)
     needs = [condition for term in (*defining, *statements) for condition in conditions(term)]
     return tuple(goal.showing(need) for need in dict.fromkeys((*needs, *statements)) if need not in goal.hypotheses)

@@ -60,16 +60,26 @@ def on_each_eigenvalue(goal: Claim, a: Term, base: Term, s: Symbol, f: Term) -> 
     require_plain(a, base, f)
     require(is_square(a) and a.sort == base.sort and f.sort == REAL, "the shapes do not fit")
     require(s.sort == REAL and all(s.name != other.name for other in (*goal.symbols, *a.free, *base.free)), "not new")
-    plain = base.op == "identity"
-    matrix = a if plain else inverse(base) @ a
-    require(plain or all(part.op != "sqrt" for part in walk(f)), "only a symmetric matrix has a root")
-    as_matrix = plain and not any(part.op == "log" and s in part.free for part in walk(f))
-    fact = succeq(_at_matrix(f, s, matrix), zeros_like(a)) if as_matrix else ge(_summed(f, s, matrix), 0)
+    require(Claim(f).dimensions <= goal.dimensions, "there is a new size")
+    fact, matrix = consequence(a, base, s, f), _pencil(a, base)
     needs = showing(goal, eq(a, transpose(a)), succ(base, zeros_like(base)))
     known, _ = _eigenpair(goal, a, base, s, *f.free)
     scalar = (known.showing(part) for part in (*conditions(f), ge(f, 0)))
     text = Prose("We show that {0} at each eigenvalue {1} of {2}, so that {3}.", ge(f, 0), s, matrix, fact)
     return Reduction((*needs, *scalar, goal.assuming(fact)), lambda: text)
+
+
+def _pencil(a: Term, base: Term) -> Term:
+    return a if base.op == "identity" else inverse(base) @ a
+
+
+def consequence(a: Term, base: Term, s: Symbol, f: Term) -> Term:
+    """What follows for the matrices when f is not negative on the spectrum."""
+    plain, ops = base.op == "identity", {part.op for part in walk(f) if s in part.free}
+    require(plain or "sqrt" not in ops, "only a symmetric matrix has a root")
+    if plain and "log" not in ops:
+        return succeq(_at_matrix(f, s, a), zeros_like(a))
+    return ge(_summed(f, s, _pencil(a, base)), 0)
 
 
 def _at_matrix(f: Term, s: Symbol, matrix: Term) -> Term:

@@ -84,6 +84,7 @@ class Words:
 
     def reduced(self, word: Word) -> Polynomial:
         if word not in self.memo:
+            self.memo[word] = {word: UNIT}  # in case the rules go round in a circle
             self.memo[word] = self._reduce(word)
         return self.memo[word]
 
@@ -135,8 +136,8 @@ class Words:
         while pending and len(self.rules) < _MOST_RULES:
             pending.sort(key=lambda p: max(map(order, p), default=order(())), reverse=True)
             p = combined((c, self.reduced(word)) for word, c in pending.pop().items())
-            lead = max(p, key=order, default=())
-            if lead and p[lead].is_nonzero:
+            longest = max(map(len, p), default=0)
+            if lead := max((word for word, c in p.items() if len(word) == longest and c.is_nonzero), default=()):
                 pending += self._add_rule(lead, combined([(-1 / p[lead], p), (UNIT, {lead: UNIT})]))
 
     def _add_rule(self, lead: Word, value: Polynomial) -> list[Polynomial]:
