@@ -1,0 +1,42 @@
+"""Testing an answer key before the assignment goes out."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from verify.grading.assignment import load_assignment
+from verify.grading.marking import mark_answer, prepare
+from verify.grading.questions.base import Question
+from verify.grading.setting import Setting
+from verify.language.errors import InputError
+from verify.runtime import workers
+
+# A key is checked against its quantity once, so it can be given more time than an answer.
+_PATIENCE = 5
+
+
+def check_key(assignment: Path | str, *, seed: int = 0) -> dict[str, list[str]]:
+    """For each question, what is wrong with its key, its known mistakes or its test answers."""
+    marker = prepare(load_assignment(Path(assignment)), seed)
+    faults = {}
+    for id, question in marker.ready.items():
+        seconds = marker.assignment.time_limit * (_PATIENCE + len(question.examples()))
+        try:
+            faults[id] = workers.call(_faults, question, marker.setting(question), seconds=seconds)
+        except workers.WorkerStopped:
+            faults[id] = ["Testing the key ran out of time. Raise time_limit, or simplify the question."]
+    return faults
+
+
+def _faults(question: Question, setting: Setting) -> list[str]:
+    try:
+        faults = question.key_faults(replace(setting, seconds=setting.seconds * _PATIENCE))
+    except InputError as error:
+        faults = [error.cause]
+    for example in question.examples():
+        mark = mark_answer(question, example.answer, setting)
+        if mark.outcome is not example.outcome:
+            answer = "The key" if example.answer == question.answer else f"The answer {example.answer}"
+            faults.append(
+                f"{answer} is marked {mark.outcome}, not {example.outcome}. {mark.message} {mark.detail}".strip()
+            )
+    return faults

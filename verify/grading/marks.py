@@ -1,0 +1,36 @@
+"""What one answer earned."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    CORRECT = "correct"
+    PARTIAL = "partial"
+    WRONG = "wrong"
+    MISSING = "missing"
+    REVIEW = "review"
+
+    @classmethod
+    def of(cls, credit: float) -> "Outcome":
+        return cls.CORRECT if credit >= 1 else cls.PARTIAL if credit > 0 else cls.WRONG
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`message` is for the student and never holds the key. `detail` is for staff, and may."""
+
+    outcome: Outcome
+    credit: float = 0.0
+    message: str = ""
+    detail: str = ""
+    reading: str = ""
+    carried: bool = False  # earned by following on from the student's own earlier error
+
+
+def earned(credit: float, message: str = "", detail: str = "") -> Mark:
+    return Mark(Outcome.of(credit), credit, message, detail)
+
+
+def for_review(message: str, detail: str = "") -> Mark:
+    return Mark(Outcome.REVIEW, 0.0, message, detail)

@@ -1,0 +1,90 @@
+"""A bound on a quantity. One as strong as the key earns full marks, and a valid but weaker one a part of them."""
+
+from typing import ClassVar, Literal, Self
+
+from verify.engine.answers import Pair
+from verify.engine.verdict import Verdict
+from verify.grading import written
+from verify.grading.marks import Mark, earned, for_review
+from verify.grading.questions.base import Credit
+from verify.grading.questions.chains import sides_of
+from verify.grading.questions.formula import FormulaQuestion
+from verify.grading.setting import Setting, evidence, fails, holds, place_of
+from verify.language.claims import Claim
+from verify.language.errors import InputError, SortError
+from verify.language.sorts import Matrix
+from verify.language.terms import Term, apply
+from verify.operators.arithmetic import INFINITY
+
+
+class Bound(FormulaQuestion):
+    PUBLIC: ClassVar[set[str]] = FormulaQuestion.PUBLIC | {"quantity", "direction"}
+
+    quantity: str
+    direction: Literal["upper", "lower"] = "upper"
+    weaker_credit: Credit = 0.5
+    trivial: str = ""
+
+    def instructions(self) -> str:
+        article = "an upper" if self.direction == "upper" else "a lower"
+        return f"Give {article} bound on ${self.quantity}$." + super().instructions()
+
+    def formula(self, text: str) -> str:
+        r"""Of `quantity \le bound`, the bound."""
+        formula = written.final_formula(text)
+        sides, signs = sides_of(formula)
+        towards = {r"\le", "<", r"\preceq"} if self.direction == "upper" else {r"\ge", ">", r"\succeq"}
+        if set(signs) - towards - {"="}:
+            raise InputError(f"Give the {self.direction} bound alone, or after the quantity and its sign.")
+        return sides[-1] if signs else formula
+
+    def prepared(self, setting: Setting) -> Self:
+        for other in setting.read(self.answer, self.quantity, self.trivial or self.answer):
+            self._within(setting.read(self.quantity)[0].statement, other.statement)
+        return super().prepared(setting)
+
+    def key_faults(self, setting: Setting) -> list[str]:
+        quantity, key = setting.read(self.quantity, self.answer)
+        verdict = self._bounds(quantity, key.statement, setting)
+        return [] if holds(verdict) else [f"The key is not shown to be a bound. {evidence(verdict)}"]
+
+    def judge(self, pair: Pair, setting: Setting) -> Mark:
+        answer, key = pair.answers[-1], pair.frame.showing(pair.reference)
+        if holds(setting.compare(pair)):
+            return earned(1)
+        quantity = setting.read(self.quantity, self.answer)[0]
+        try:
+            self._within(quantity.statement, answer)
+        except SortError:
+            return earned(0, "This is not of the same kind as the quantity.")
+        both = key.showing(self._within(quantity.statement, key.statement))
+        if (gap := setting.undefined(answer, both, points_count=False)) is not None:
+            return earned(0, f"The bound is not defined{place_of(gap)}.", evidence(gap))
+        valid = self._bounds(quantity, answer, setting)
+        if fails(valid):
+            return earned(0, f"This is not a bound: it fails{place_of(valid)}.", evidence(valid))
+        if not holds(valid):
+            return for_review("It could not be decided whether this is a bound.", evidence(valid))
+        return self._strength(answer, key, setting)
+
+    def _strength(self, answer: Term, key: Claim, setting: Setting) -> Mark:
+        as_strong = self._bounds(key.showing(answer), key.statement, setting)
+        if holds(as_strong):
+            return earned(1, detail="The bound is stronger than the key.")
+        if not fails(as_strong):
+            return for_review("This is a bound, but its strength could not be decided.", evidence(as_strong))
+        says_nothing = answer in (INFINITY, -INFINITY) or (
+            self.trivial and holds(self._bounds(setting.read(self.trivial)[0], answer, setting))
+        )
+        if says_nothing:
+            return earned(0, "This bound is valid, but trivial.")
+        return earned(
+            self.weaker_credit, f"This bound is valid, but too weak{place_of(as_strong)}.", evidence(as_strong)
+        )
+
+    def _bounds(self, quantity: Claim, bound: Term, setting: Setting) -> Verdict:
+        return setting.check(quantity.showing(self._within(quantity.statement, bound)))
+
+    def _within(self, quantity: Term, bound: Term) -> Term:
+        low, high = (quantity, bound) if self.direction == "upper" else (bound, quantity)
+        return apply("preceq" if isinstance(quantity.sort, Matrix) else "le", low, high)

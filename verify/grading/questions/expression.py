@@ -1,0 +1,115 @@
+"""An expression that must equal the key: exactly, as rounded, up to a constant or a factor, or in order of growth."""
+
+import re
+from dataclasses import replace
+from typing import ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from verify.engine.answers import Pair
+from verify.engine.verdict import Verdict
+from verify.grading.marks import Mark, Outcome, earned, for_review
+from verify.grading.questions import looser
+from verify.grading.questions.base import Credit, KeyTest, Texts
+from verify.grading.questions.forms import FORMS
+from verify.grading.questions.formula import FormulaQuestion
+from verify.grading.questions.rounding import Rounding
+from verify.grading.setting import Setting, evidence, fails, holds, place_of
+from verify.language.errors import InputError
+from verify.language.sorts import is_scalar
+from verify.language.terms import Symbol
+from verify.notation import to_text
+
+_UP_TO = {"constant": "an added constant", "factor": "a constant factor", "order": "its order of growth"}
+_ORDER_SIGN = re.compile(r"\s*(?:O|\\mathcal\s*\{?O\}?|\\?Theta|Θ)\s*(?=\(|\\left|\\big)")
+
+
+class Expression(FormulaQuestion):
+    PUBLIC: ClassVar[set[str]] = FormulaQuestion.PUBLIC | {"up_to", "variables", "rounding", "form"}
+
+    also: Texts = ()
+    up_to: Literal["constant", "factor", "order"] | None = None
+    variables: Texts = ()
+    rounding: Rounding | None = None
+    form: Literal["expanded", "factored", "single_fraction", "number"] | None = None
+    form_credit: Credit = 0.0
+
+    @model_validator(mode="after")
+    def _options_agree(self) -> Self:
+        if self.up_to and self.rounding:
+            raise ValueError("up_to and rounding cannot be used together")
+        if self.variables and not self.up_to:
+            raise ValueError("variables has no meaning without up_to")
+        return self
+
+    def formula(self, text: str) -> str:
+        formula = super().formula(text)
+        sign = _ORDER_SIGN.match(formula) if self.up_to == "order" else None
+        return formula[sign.end() :] if sign else formula
+
+    def instructions(self) -> str:
+        in_variables = f" in {', '.join(f'${name}$' for name in self.variables)}" if self.variables else ""
+        sentences = [
+            f"Give a function{in_variables}, up to {_UP_TO[self.up_to]}." if self.up_to else "",
+            self.rounding.instructions() if self.rounding else "",
+            f"The answer must be {FORMS[self.form][0]}." if self.form else "",
+        ]
+        return " ".join(filter(None, sentences)) + super().instructions()
+
+    def prepared(self, setting: Setting) -> Self:
+        for text in self.also:
+            setting.pair(text, self.answer)
+        pair = setting.pair(self.answer, self.answer)
+        if self.up_to and not (is_scalar(pair.reference.sort) and self._variables(pair, setting)):
+            raise InputError("up_to needs a key that is a number-valued function of its variables. Check both.")
+        return super().prepared(setting)
+
+    def examples(self) -> list[KeyTest]:
+        return [*super().examples(), *(KeyTest(answer=text, outcome=Outcome.CORRECT) for text in self.also)]
+
+    def key_faults(self, setting: Setting) -> list[str]:
+        if not self.quantity:
+            return []
+        pair = setting.pair(self.answer, self.quantity)
+        mark = self._against(pair, setting)
+        return [] if mark.outcome is Outcome.CORRECT else [f"The key is not shown to equal the quantity. {mark.detail}"]
+
+    def judge(self, pair: Pair, setting: Setting) -> Mark:
+        marks = []
+        for key in (pair.reference, *(setting.pair(text, text).reference for text in self.also)):
+            marks.append(self._against(replace(pair, frame=pair.frame.showing(key), reference=key), setting))
+            if marks[-1].outcome is not Outcome.CORRECT:
+                continue
+            if self.form and not FORMS[self.form][1](pair.answers[-1], key):
+                return earned(self.form_credit, f"The value is right, but it must be {FORMS[self.form][0]}.")
+            return marks[-1]
+        return next((mark for mark in marks if mark.outcome is Outcome.REVIEW), marks[0])
+
+    def _against(self, pair: Pair, setting: Setting) -> Mark:
+        answer = pair.answers[-1]
+        if self.up_to and is_scalar(answer.sort):
+            return looser.TESTS[self.up_to](answer, pair.frame, self._variables(pair, setting), setting)
+        if self.rounding:
+            pair = replace(pair, last_place=None)
+            if (close := self.rounding.closeness(answer, pair.reference)) is not None:
+                return self._from(setting.check(pair.frame.showing(close)), pair)
+        verdict = setting.compare(pair)
+        if fails(verdict) and len(pair.answers) > 1 and holds(setting.compare(replace(pair, answers=(answer,)))):
+            return for_review("The final value is right, but the working before it is not.", evidence(verdict))
+        return self._from(verdict, pair)
+
+    def _from(self, verdict: Verdict, pair: Pair) -> Mark:
+        if holds(verdict):
+            return earned(1, detail=" ".join(verdict.notes))
+        if not fails(verdict):
+            return for_review("It could not be decided whether this is right.", evidence(verdict))
+        message, diagnosis = f"This is not the right value{place_of(verdict)}.", verdict.diagnosis
+        if foreign := sorted(pair.answers[-1].free - set(pair.frame.symbols), key=repr):
+            message += f" Check your use of {to_text(foreign[0])}."
+        if diagnosis is None:
+            return earned(0, message, evidence(verdict))
+        return earned(0, f"{message} Likely slip: {diagnosis.kind}.", f"{diagnosis} {evidence(verdict)}")
+
+    def _variables(self, pair: Pair, setting: Setting) -> list[Symbol]:
+        names = {symbol.name for claim in setting.read(*self.variables) for symbol in claim.statement.free}
+        return sorted((symbol for symbol in pair.reference.free if not names or symbol.name in names), key=repr)

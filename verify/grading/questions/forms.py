@@ -1,0 +1,150 @@
+"""How an answer is written, apart from what it is worth: the operators in it, and its algebraic form."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from fractions import Fraction
+from math import gcd
+
+from verify.language.terms import OPERATORS, Number, Term, canonical, walk
+from verify.operators.arithmetic import rational
+
+# Operators that state a calculation without doing it, under the names that instructors and students know them by.
+CALCULUS = {
+    "derivative": {"derivative", "gradient", "hessian"},
+    "integral": {"integral"},
+    "limit": {"limit"},
+    "sup": {"sup", "inf"},
+}
+SUMMARIES = {
+    "sum": {"sum", "sum_over"},
+    "product": {"product"},
+    "expectation": {"average", "mean_under", "gibbs_average", "expectation", "conditional_expectation"},
+    "variance": {"variance", "variance_under", "covariance", "covariance_under"},
+    "probability": {"probability"},
+    "divergence": {"kl", "tv", "chi2", "hellinger2", "jensen_shannon", "renyi"},
+    "entropy": {"entropy", "entropy_of"},
+    "information": {"mutual_information"},
+}
+UNEVALUATED = CALCULUS | SUMMARIES
+
+
+def operators_named(name: str) -> set[str]:
+    """The operators that a name in `forbid` or `allow` stands for; none if it is not a name."""
+    bare = name.lstrip("\\")
+    bare = {"int": "integral", "lim": "limit", "prod": "product", "nabla": "derivative", "KL": "kl"}.get(bare, bare)
+    named = {operator.name for operator in OPERATORS.values() if bare == operator.name or bare in operator.spellings}
+    return UNEVALUATED.get(bare) or (named | {"log_base"} if "log" in named else named)
+
+
+def operators_in(term: Term) -> set[str]:
+    return {node.op for node in walk(term)}
+
+
+def unevaluated_in(term: Term) -> set[str]:
+    """The names, from `UNEVALUATED`, of the calculations that `term` leaves undone."""
+    present = operators_in(term)
+    return {name for name, operators in UNEVALUATED.items() if operators & present}
+
+
+def shape(term: Term) -> Hashable:
+    """Equal for terms that differ only by order, brackets, arithmetic on numerals, or parts that cancel.
+
+    Nothing is multiplied out, so an expansion or a factorisation changes the shape.
+    """
+    return _shape(canonical(term))
+
+
+def _shape(term: Term) -> Hashable:
+    summands: dict[Hashable, Fraction] = {}
+    for weight, factors in _summands(term):
+        summands[factors] = summands.get(factors, Fraction(0)) + weight
+    return frozenset((factors, weight) for factors, weight in summands.items() if weight)
+
+
+def _summands(term: Term) -> Iterator[tuple[Fraction, Hashable]]:
+    """Each summand as a rational weight and the set of its other factors, with their exponents."""
+    weight, factors = Fraction(1), Counter[Term]()
+    for factor, exponent in _factors(term, 1):
+        if (value := rational(factor)) is not None and (value or exponent > 0):
+            weight *= value**exponent
+        else:
+            factors[factor] += exponent
+    left = [(factor, exponent) for factor, exponent in factors.items() if exponent]
+    if len(left) == 1 and left[0][1] == 1 and left[0][0].op == "add":
+        yield from ((weight * inner, rest) for part in left[0][0].args for inner, rest in _summands(part))
+    else:
+        yield weight, frozenset(Counter((_atom(factor), exponent) for factor, exponent in left).items())
+
+
+def _factors(term: Term, exponent: int) -> Iterator[tuple[Term, int]]:
+    if term.op == "neg":
+        yield Number(-1), 1
+    if term.op in ("mul", "neg", "div"):
+        for position, part in enumerate(term.args):
+            yield from _factors(part, -exponent if term.op == "div" and position else exponent)
+    elif term.op == "pow" and term.args[1] == Number(1):
+        yield from _factors(term.args[0], exponent)
+    else:
+        yield term, exponent
+
+
+def _atom(term: Term) -> Hashable:
+    if term.op == "add":
+        return _shape(term)
+    return (term.op, *map(_shape, term.args)) if term.args else term
+
+
+def _signed(term: Term, op: str) -> list[Term]:
+    """The operands of nested sums or products, without their signs."""
+    return [part for arg in term.args for part in _signed(arg, op)] if term.op in (op, "neg") else [term]
+
+
+def _has_symbolic_sum(term: Term) -> bool:
+    """Whether a sum with variables in it could be multiplied out of this product or whole power."""
+    if term.op in ("mul", "neg"):
+        return any(map(_has_symbolic_sum, term.args))
+    if term.op == "div" or (term.op == "pow" and isinstance(term.args[1], Number) and term.args[1].value % 1 == 0):
+        return _has_symbolic_sum(term.args[0])
+    return term.op == "add" and bool(term.free)
+
+
+def _is_expanded(answer: Term, key: Term) -> bool:
+    summands = _signed(answer, "add")
+    return not any(map(_has_symbolic_sum, summands)) and len(summands) <= len(_signed(key, "add"))
+
+
+def _factor_count(term: Term) -> int:
+    if term.op == "pow" and isinstance(term.args[1], Number) and term.args[1].value % 1 == 0:
+        return abs(int(term.args[1].value)) * _factor_count(term.args[0])
+    return sum(map(_factor_count, term.args)) if term.op in ("mul", "neg", "div") else int(bool(term.free))
+
+
+def _is_factored(answer: Term, key: Term) -> bool:
+    return _factor_count(answer) >= _factor_count(key)
+
+
+def _is_single_fraction(answer: Term, _key: Term) -> bool:
+    top, *others = _signed(answer, "add")
+    parts = top.args if top.op == "div" else (top,)
+    inner = (node for part in parts for node in walk(part))
+    return not others and not any(
+        node.op == "div" or (node.op == "pow" and (rational(node.args[1]) or 0) < 0) for node in inner
+    )
+
+
+def _is_number(answer: Term, _key: Term) -> bool:
+    top, *others = _signed(answer, "add")
+    if others or top.op != "div":
+        return not others and isinstance(top, Number)
+    numerator, denominator = (_signed(part, "add") for part in top.args)
+    values = [part.value for part in numerator + denominator if isinstance(part, Number) and part.value % 1 == 0]
+    return len(values) == len(numerator + denominator) == 2 and gcd(*map(int, values)) == 1 and abs(values[1]) != 1
+
+
+# Each required form: how to ask for it, and its test of an answer that is already known to equal the key.
+FORMS: dict[str, tuple[str, Callable[[Term, Term], bool]]] = {
+    "expanded": ("multiplied out, with like terms collected", _is_expanded),
+    "factored": ("fully factored", _is_factored),
+    "single_fraction": ("a single fraction", _is_single_fraction),
+    "number": ("an integer, a decimal or a fraction in lowest terms", _is_number),
+}

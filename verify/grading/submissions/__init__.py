@@ -1,0 +1,137 @@
+"""Reading a class's submissions: a table, or a folder or zip of files, as it comes from Canvas or Moodle or by hand."""
+
+import re
+from collections import Counter, defaultdict
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from verify.grading.submissions.documents import READABLE, TABLES, find_answers
+from verify.grading.submissions.files import MEGABYTE, File, folder_files, open_zip, single_file, zip_files
+from verify.grading.submissions.owners import by_owner, without_wrapper
+from verify.grading.submissions.records import QuestionIds, Roll, Submission
+from verify.grading.submissions.tables import read_table
+from verify.language.errors import InputError
+from verify.runtime import workers
+
+MAX_TEXT_BYTES = 2 * MEGABYTE
+MAX_STUDENT_BYTES = 50 * MEGABYTE
+MAX_STUDENT_FILES = 1000
+READING_SECONDS = 10
+
+# Code, and what TeX leaves behind: no answer is expected there, so passing over them calls for no review.
+_BESIDE_THE_POINT = re.compile(
+    r"\.(aux|bbl|bib|blg|bst|fdb_latexmk|fls|log|out|toc|gz|py|pyc|r|jl|m|c|cpp|h|sh|npy|npz|json|toml|ya?ml)"
+)
+
+
+def read_submissions(
+    path: Path, questions: QuestionIds, *, plain_names: bool = False, skip: Path | None = None
+) -> Roll:
+    """Every student under `path`, in the order of a table's rows or of the files' names. `skip` is a folder to omit."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Give a folder, a zip, or a CSV or xlsx table.")
+    if path.is_file() and path.suffix.lower() in (*TABLES, ".xlsx"):
+        roll = read_table(path, questions)
+    else:
+        with ExitStack() as stack:
+            owned = by_owner(_files(path, skip, stack), plain_names=plain_names)
+            roll = Roll([_with_answers(submission, files, questions) for submission, files in owned])
+    if not roll.submissions:
+        raise InputError(f"{path} holds no submissions.")
+    _keep_namesakes_apart(roll.submissions)
+    roll.notices += [
+        f"{s.id}: {note}" for s in roll.submissions for note in (s.identity_problem, *s.unread[:3]) if note
+    ]
+    return roll
+
+
+def read_one(path: Path, questions: QuestionIds) -> Submission:
+    """A file, zip or folder that is all one student's work."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    files = folder_files(path) if path.is_dir() else [single_file(path.resolve(), path.name)]
+    return _with_answers(Submission(path.stem), files, questions)
+
+
+def _files(path: Path, skip: Path | None, stack: ExitStack) -> list[File]:
+    try:
+        if path.is_dir():
+            return folder_files(path, skip)
+        if path.suffix.lower() == ".zip":
+            return without_wrapper(zip_files(stack.enter_context(open_zip(path))))
+    except InputError as error:
+        raise type(error)(f"{path}: {error.cause}") from error
+    if path.suffix.lower() not in READABLE:
+        raise InputError(f"{path} is not a folder, a zip, or a CSV or xlsx table. Save it as one of those.")
+    return [single_file(path.resolve(), path.name)]
+
+
+def _with_answers(submission: Submission, files: list[File], questions: QuestionIds) -> Submission:
+    contents = _contents(_unzipped(files, submission.unread), submission.unread)
+    try:
+        found = workers.call(find_answers, contents, questions, seconds=READING_SECONDS)
+    except (workers.WorkerStopped, RuntimeError) as error:
+        submission.unread.append(f"The files could not be read: {str(error).splitlines()[0]}")
+        return submission
+    submission.unread += found.problems
+    for question, answer in found.answers:
+        submission.add(question, answer)
+    if not found.answers and not submission.unread:
+        first = questions.ids[0]
+        submission.unread.append(rf"No answer is marked with \begin{{answer}}{{{first}}} or 'Answer {first}:'.")
+    return submission
+
+
+def _unzipped(files: list[File], unread: list[str]) -> list[File]:
+    """Replace a student's own zips by their members. A zip within those is not opened."""
+    result, allowance = [], MAX_STUDENT_BYTES
+    for file in files:
+        if file.suffix != ".zip":
+            result.append(file)
+            continue
+        try:
+            members = zip_files(open_zip(file.read(allowance)))
+            allowance -= file.size
+            result += [replace(member, path=file.path / member.path) for member in members]
+        except InputError as error:
+            unread.append(f"{file.path}: {error.cause}")
+    return result
+
+
+def _contents(files: list[File], unread: list[str]) -> dict[str, bytes]:
+    if len(files) > MAX_STUDENT_FILES:
+        unread.append(f"There are more than {MAX_STUDENT_FILES:,} files, so none was read.")
+        return {}
+    contents: dict[str, bytes] = {}
+    allowance = MAX_STUDENT_BYTES
+    sources = {file.path.stem for file in files if file.suffix in READABLE}
+    for file in files:
+        name = file.path.as_posix()
+        if file.suffix in READABLE:
+            try:
+                data = file.read(allowance if file.suffix == ".ipynb" else min(allowance, MAX_TEXT_BYTES))
+            except InputError as error:
+                unread.append(f"{name}: {error.cause}")
+                continue
+            allowance -= len(data)
+            contents[f"{len(contents)}/{name}" if name in contents else name] = data
+        elif file.suffix == ".pdf" and not sources:
+            unread.append(f"Only a PDF was handed in ({name}, {file.size:,} bytes); answers are read from its source.")
+        elif file.path.stem not in sources and not _BESIDE_THE_POINT.fullmatch(file.suffix):
+            unread.append(f"{name} ({file.size:,} bytes) is of a kind that is not read.")
+    return contents
+
+
+def _keep_namesakes_apart(submissions: list[Submission]) -> None:
+    """Submissions under one id are all marked, each under an id of its own, and a person chooses among them."""
+    alike = defaultdict(list)
+    for submission in submissions:
+        alike[re.sub(r" \(\d+\)$", "", submission.id.casefold())].append(submission)
+    seen = Counter(submission.id for submission in submissions)
+    for group in (group for group in alike.values() if len(group) > 1):
+        for submission in group:
+            submission.identity_problem = f"Duplicate: {len(group)} submissions have the id {group[0].id!r}."
+        for copy, submission in enumerate(group[1:], 2):
+            if seen[submission.id] > 1:
+                submission.id = f"{submission.id} (duplicate {copy})"

@@ -1,0 +1,73 @@
+"""What is kept of a student's work once its files have been read."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+Platform = Literal["plain", "canvas", "moodle"]
+
+MAX_ANSWER_LENGTH = 20_000
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The text given for one question. With a `problem`, a person has to look at it."""
+
+    text: str = ""
+    source: str = ""
+    problem: str = ""
+
+
+@dataclass
+class Submission:
+    id: str
+    name: str = ""
+    platform: Platform = "plain"
+    late: bool = False
+    answers: dict[str, Answer] = field(default_factory=dict)
+    # Why part of the work went unread. An answer that we did not find may be in that part.
+    unread: list[str] = field(default_factory=list)
+    # Set when we cannot tell whose work this is, so that no score may be uploaded for it.
+    identity_problem: str = ""
+
+    def add(self, question: str, answer: Answer) -> None:
+        """Record an answer. Of two that differ, neither is chosen."""
+        if len(answer.text) > MAX_ANSWER_LENGTH:
+            problem = f"The answer is longer than {MAX_ANSWER_LENGTH:,} characters."
+            answer = Answer(answer.text[:200] + "…", answer.source, problem)
+        if not (answer.text or answer.problem):
+            return
+        first = self.answers.setdefault(question, answer)
+        if first.text.split() != answer.text.split() and not first.problem:
+            problem = f"There are two different answers, in {first.source} and in {answer.source}."
+            self.answers[question] = Answer(f"{first.text}\n\n{answer.text}", first.source, problem)
+
+    def answer_to(self, question: str) -> Answer:
+        return self.answers.get(question) or Answer(problem=" ".join(self.unread[:3]))
+
+
+@dataclass
+class Roll:
+    """A class's submissions, and what the instructor should know about the files that held them."""
+
+    submissions: list[Submission] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def spelling(label: str) -> str:
+    """One form for the ways in which people write a label: `1a`, `1(a)`, `1 A.`"""
+    return re.sub(r"[\s()]", "", label).casefold().rstrip(".:")
+
+
+class QuestionIds:
+    """Finds the question that a label names."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self.ids = list(ids)
+        self._by_spelling = {spelling(id): id for id in self.ids}
+
+    def find(self, label: str) -> str | None:
+        plain = spelling(label)
+        bare = re.sub(r"^(question|problem|exercise|answer|q)[_-]?", "", plain)
+        return self._by_spelling.get(plain) or self._by_spelling.get(bare)
