@@ -16,8 +16,8 @@ _SILENT = re.compile(
        | \\(?:nonumber|notag|qedhere|qed|square|blacksquare|Box|(?:display|text|script)style|(?:no)?limits|allowbreak
              |displaybreak|MoveEqLeft|numberthis|xspace|relax|hfill|small|[lL]arge|footnotesize|protect|nobreak|hline)
            (?![A-Za-z])
-       | \\(?:mkern|kern|hskip|mskip)\s*-?[\d.]+\s*[a-z]{{2}} | \\! | \{{\}}(?![_^])
-       | (?P<row>\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{{2}}\s*\])?|\\cr\b) | (?P<space>\\[,;:\s>]|~)""",
+       | \\(?:mkern|kern|hskip|mskip)\s*-?[\d.]+\s*[a-z]{{2}} | \\! | (?<![_^])\{{\}}(?![_^])
+       | (?P<row>\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{{2}}\s*\])?|\\cr\b) | (?P<gap>(?:(?:\\[;\s]|~)\s*){{3,}}) | \\[,;:\s>] | ~""",
     re.VERBOSE,
 )
 # For each command, how many arguments are dropped, and whether one more is kept in its place.
@@ -42,7 +42,7 @@ def tidy(formula: Located) -> Located:
     """The formula with its rows, columns and words, and nothing else that only affects its looks."""
     text = formula.sub(_BRACED_ARRAY, lambda m: formula.group(m, "rows").between(r"\begin{cases}", r"\end{cases}"))
     text = rewrite_commands(text, _WRAPPER, _unwrapped)
-    text = text.sub(_SILENT, lambda match: "\\\\" if match["row"] else " ")
+    text = text.sub(_SILENT, lambda match: "\\\\" if match["row"] else r" \quad " if match["gap"] else " ")
     if array := _WHOLE_ARRAY.match(text.text):
         text = text.group(array, "rows")
     return text.sub(_BRACED_SIGN, lambda match: text.group(match, "sign").between(" ", " "))
@@ -85,4 +85,6 @@ def _unwrapped(name: str, cursor: Cursor) -> tuple[Located, Located]:
     if name == "hspace":
         return nothing.generated(" " if "-" in argument.text else r" \quad "), nothing
     # The words of a tag or between rows may give the reason for a step, so they are kept as a comment.
-    return argument.between(r" && \text{ ", r" }" + ("" if name == "tag" else r" \\ ")), nothing
+    if name == "tag":
+        return argument.between(r" && \text{ ", " }"), nothing
+    return argument.between(r" \\ \text{ ", r" } \\ "), nothing

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from verify.language.errors import InputError, SortError
+from verify.language.errors import InputError, LimitError
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, SET, TUPLE, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build
@@ -71,7 +71,7 @@ class Parser(Cursor):
             try:
                 return read(option)
             except InputError as error:
-                if type(error) not in (InputError, SortError):
+                if isinstance(error, LimitError):
                     raise
                 failures.append(error)
                 self.index, self.digits_taken = start

@@ -1,0 +1,62 @@
+"""The outcomes of a document's last run, so that only the steps that changed are checked again."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+from verify.documents.located import Place
+from verify.documents.outcomes import Outcome, StepStatus
+from verify.runtime.files import write_text
+
+FORMAT = 1
+
+
+def default_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "verify" / "lint"
+
+
+def key_of(*inputs: object) -> str:
+    """A digest of dataclasses, whatever places they hold and in whatever order their sets iterate."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, frozenset):
+            return sorted(value)
+        return (
+            None if isinstance(value, Place) else vars(value) if hasattr(value, "__dataclass_fields__") else str(value)
+        )
+
+    return hashlib.sha256(json.dumps(inputs, default=plain).encode()).hexdigest()
+
+
+@cache
+def _installed_code() -> str:
+    """Outcomes are valid for the code that produced them: any upgrade or edit of the package changes this."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return key_of([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+
+class Cache:
+    """A cache that is missing, damaged or cannot be written only costs time."""
+
+    def __init__(self, folder: Path, document: Path) -> None:
+        self.file = folder / f"{key_of(document.resolve())}.json"
+
+    def load(self) -> dict[str, Outcome]:
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+            stored = json.loads(self.file.read_bytes())
+            if (stored["format"], stored["code"]) == (FORMAT, _installed_code()):
+                return {key: _outcome(**fields) for key, fields in stored["outcomes"].items()}
+        return {}
+
+    def save(self, outcomes: dict[str, Outcome]) -> None:
+        stored = {key: asdict(outcome) for key, outcome in outcomes.items()}
+        with suppress(OSError):
+            write_text(self.file, json.dumps({"format": FORMAT, "code": _installed_code(), "outcomes": stored}))
+
+
+def _outcome(status: str, hypotheses: list[str], conditions: list[str], **texts: str) -> Outcome:
+    return Outcome(StepStatus(status), hypotheses=tuple(hypotheses), conditions=tuple(conditions), **texts)

@@ -1,0 +1,56 @@
+"""What a document says about its symbols, outside the steps that are checked."""
+
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+
+from verify.documents.located import Place
+from verify.documents.symbols import mentions
+
+
+class Role(Enum):
+    # "Let x be ..." hides what was known of x. With a `text` ("for x > 0") it may only narrow the x in hand.
+    INTRODUCTION = auto()
+    # `text` is a sort, such as "random variable" or "matrix".
+    SORT = auto()
+    HYPOTHESIS = auto()
+    DEFINITION = auto()
+    # Words or a formula that we cannot use. A counterexample to a step about its symbols may be no such thing.
+    TIE = auto()
+
+
+class Reach(IntEnum):
+    """How far a fact is taken to hold. Past its reach it is only a reason to doubt a counterexample."""
+
+    NOWHERE = auto()
+    SENTENCE = auto()
+    PARAGRAPH = auto()
+    BLOCK = auto()
+    DOCUMENT = auto()
+
+
+# Stands for every random variable, in a tie such as "by independence".
+ALL_RANDOM = "random variables"
+
+
+@dataclass(frozen=True)
+class Fact:
+    """`subjects` are the names that it is about; `stems` are all the letters that it mentions."""
+
+    role: Role
+    text: str
+    subjects: tuple[str, ...]
+    stems: frozenset[str]
+    place: Place = field(compare=False)
+    reach: Reach = Reach.BLOCK
+    # For a tie: whether it restricts even a lone real number, as "small enough" does and "the sample size" does not.
+    restricts: bool = False
+    # Stated in a `verify: given` comment, and passed on as it stands.
+    exact: bool = False
+    # An earlier display, which may itself be wrong.
+    displayed: bool = False
+
+    def bears_on(self, stems: frozenset[str]) -> bool:
+        """A definition bears only on what it defines; anything else on all that it mentions."""
+        if self.role is Role.DEFINITION:
+            return mentions(self.subjects[0])[0].stem in stems
+        return bool(self.stems & stems)

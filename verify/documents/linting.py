@@ -1,0 +1,142 @@
+"""`lint`: check every displayed step of some documents."""
+
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from os import PathLike, cpu_count
+from pathlib import Path
+from typing import Any
+
+from verify.documents.cache import Cache, key_of
+from verify.documents.judging import Settings, judge
+from verify.documents.located import Place, Problem
+from verify.documents.outcomes import FLAGGED, Outcome, StepStatus
+from verify.documents.sources import SUFFIXES
+from verify.documents.steps import Step, steps_of
+from verify.engine.checking import validate
+from verify.language.errors import InputError
+from verify.notation import read_expression
+
+_MOST_DEFAULT_JOBS = 8
+
+
+@dataclass(frozen=True)
+class Result:
+    step: Step
+    outcome: Outcome
+
+    def to_json(self) -> dict[str, Any]:
+        return {**_place_json(self.step.place), "text": self.step.question.statement.strip(), **asdict(self.outcome)}
+
+    def __str__(self) -> str:
+        """A diagnostic in the form that compilers use and editors read."""
+        status, place = self.outcome.status, self.step.place
+        level = {StepStatus.REFUTED: "error", StepStatus.SUSPECT: "warning"}.get(status, "note")
+        cell = f" (cell {place.cell})" if place.cell else ""
+        lines = [f"{place}: {level}: {status}{cell}: {self.outcome.reason}".rstrip(": ")]
+        lines.append(
+            f"    read as  {self.outcome.reading}" if self.outcome.reading else f"    {self.step.question.statement}"
+        )
+        if given := [*self.outcome.hypotheses, *self.outcome.conditions]:
+            lines.append(f"    given    {'; '.join(given)}")
+        return "\n".join(map(_printable, lines))
+
+
+@dataclass(frozen=True)
+class Report:
+    results: list[Result]
+    problems: list[Problem]
+
+    @property
+    def flagged(self) -> list[Result]:
+        return [result for result in self.results if result.outcome.status in FLAGGED]
+
+    @property
+    def counts(self) -> dict[StepStatus, int]:
+        found = Counter(result.outcome.status for result in self.results)
+        return {status: found[status] for status in StepStatus}
+
+    @property
+    def summary(self) -> str:
+        if not self.results:
+            return "No displayed relation was found."
+        counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count)
+        return f"{len(self.results)} step{'s' * (len(self.results) > 1)}: {counts}."
+
+    def diagnostics(self, everything: bool = False) -> list[str]:
+        problems = [_printable(f"{problem.place}: warning: {problem.message}") for problem in self.problems]
+        return problems + [str(result) for result in (self.results if everything else self.flagged)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "steps": [result.to_json() for result in self.results],
+            "problems": [{**_place_json(problem.place), "message": problem.message} for problem in self.problems],
+            "counts": self.counts,
+        }
+
+
+def _place_json(place: Place) -> dict[str, Any]:
+    return {"file": str(place.file), "line": place.line, "column": place.column, "cell": place.cell}
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def lint(
+    *paths: str | PathLike[str],
+    log_base: str | None = None,
+    timeout: float = Settings.timeout,
+    seed: int = 0,
+    jobs: int | None = None,
+    cache: Path | None = None,
+) -> Report:
+    """Check the documents, and the files that they include. `cache` is a folder in which to keep the outcomes.
+
+    A file that is both named and included is reported once. Raises InputError if a named file cannot be read.
+    """
+    validate(timeout, seed)
+    read_expression("1", log_base=log_base)
+    documents = {path: steps_of(path, log_base) for path in _existing(map(Path, paths))}
+    reached = {path: {step.place.file.resolve() for step in steps} for path, (steps, _) in documents.items()}
+    report = Report([], [])
+    for path, (steps, problems) in documents.items():
+        if not any(path.resolve() in files and reached[path] < files for files in reached.values()):
+            report.results.extend(
+                results_of(steps, Settings(timeout, seed), jobs, Cache(cache, path) if cache else None)
+            )
+            report.problems.extend(problem for problem in dict.fromkeys(problems) if problem not in report.problems)
+    return report
+
+
+def _existing(paths: Iterable[Path]) -> list[Path]:
+    distinct = list({path.resolve(): path for path in paths}.values())
+    for path in distinct:
+        if not path.is_file():
+            raise InputError(
+                f"{path} is {'a folder. Name the files in it' if path.is_dir() else 'not a file. Check the path'}."
+            )
+        if path.suffix.lower() not in SUFFIXES:
+            raise InputError(
+                f"{path} is not a kind of document that can be checked. Give one of: {', '.join(SUFFIXES)}."
+            )
+    return distinct
+
+
+def results_of(steps: list[Step], settings: Settings, jobs: int | None, cache: Cache | None) -> list[Result]:
+    keys = [key_of(step.question, settings) for step in steps]
+    stored = cache.load() if cache else {}
+    outcomes = {key: stored[key] for key in keys if key in stored}
+    pending = {key: step.question for key, step in zip(keys, steps, strict=True) if key not in outcomes}
+    # Threads are enough: each check runs in a worker process of its own.
+    pool = ThreadPoolExecutor(jobs or min(cpu_count() or 1, _MOST_DEFAULT_JOBS))
+    try:
+        outcomes.update(
+            zip(pending, pool.map(lambda question: judge(question, settings), pending.values()), strict=True)
+        )
+    finally:
+        pool.shutdown(cancel_futures=True)
+        if cache and pending:
+            cache.save(outcomes)
+    return [Result(step, outcomes[key]) for step, key in zip(steps, keys, strict=True)]

@@ -1,0 +1,31 @@
+"""What checking a step can come to."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class StepStatus(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    SUSPECT = "suspect"
+    UNDECIDED = "undecided"
+    DEFINITION = "definition"
+    UNREAD = "unread"
+    SKIPPED = "skipped"
+
+
+HOLDS = (StepStatus.PROVED, StepStatus.TESTED)
+FLAGGED = (StepStatus.REFUTED, StepStatus.SUSPECT)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`reading` and `hypotheses` are LaTeX; `conditions` are what the check had to add; `reason` is a sentence."""
+
+    status: StepStatus
+    reason: str = ""
+    reading: str | None = None
+    hypotheses: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    counterexample: str | None = None

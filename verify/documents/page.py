@@ -1,0 +1,19 @@
+"""A report as one HTML page: each display's steps, marked by status."""
+
+from itertools import groupby
+from pathlib import Path
+
+from verify.documents.linting import Report
+from verify.documents.outcomes import FLAGGED, HOLDS
+from verify.reports.html import page_environment
+from verify.runtime.files import write_text
+
+
+def write_page(report: Report, path: Path) -> None:
+    files = [
+        (file, [list(steps) for _, steps in groupby(results, key=lambda result: result.step.display)])
+        for file, results in groupby(report.results, key=lambda result: result.step.place.file)
+    ]
+    checked = sum(report.counts[status] for status in (*HOLDS, *FLAGGED))
+    template = page_environment(__package__).get_template("lint.html")
+    write_text(path, template.render(report=report, files=files, checked=checked))

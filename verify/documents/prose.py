@@ -1,0 +1,305 @@
+"""Reading a sentence for what it assumes: "let", "if", "for all", "where", and the descriptions of its symbols."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from verify.documents.displays import Chain, chains
+from verify.documents.facts import ALL_RANDOM, Fact, Reach, Role
+from verify.documents.located import Place
+from verify.documents.outline import SLOT, Sentence
+from verify.documents.relations import Kind
+from verify.documents.symbols import Mention, free_stems, has_dots, mentions, stems_in, symbol_list
+from verify.documents.tidying import tidy
+from verify.documents.vocabulary import Description, restricts
+
+
+class Mood(Enum):
+    """How the words before a formula present it."""
+
+    LET = auto()
+    DEFINE = auto()
+    CHOOSE = auto()
+    SUPPOSE = auto()
+    FOR = auto()
+    IF = auto()
+    SOME = auto()
+    WANT = auto()
+    CLAIM = auto()
+    # The case of equality, which is no hypothesis of the inequality.
+    ASIDE = auto()
+
+
+_CUES = {
+    Mood.ASIDE: r"equality|attained|achieved|tight|sharp|unless|except",
+    Mood.WANT: r"if and only if|iff|only if|subject to|suffices|enough|solv(?:e|es|ing)|requires?|needs?|equivalent to",
+    Mood.SOME: r"for some|for a (?:suitable|certain)|there (?:exists?|is|are)",
+    Mood.DEFINE: r"defin(?:e|es|ed|ing)|denot(?:e|ed|ing)|writ(?:e|ing)|where|here|introduce",
+    Mood.CHOOSE: r"cho(?:ose|osing|ice)|pick(?:ing)?|tak(?:e|ing)|set(?:ting)?(?= ⟦)|put(?:ting)?|substitut\w+"
+    r"|plug\w*|letting|at(?= ⟦)",
+    Mood.LET: r"let(?! us|'s)|fix|consider",
+    Mood.SUPPOSE: r"suppos(?:e|ing)|assum(?:e|es|ing|ption)",
+    Mood.IF: r"if|when|whenever|provided|as long as|in (?:the )?case",
+    Mood.FOR: r"for|^given",
+    Mood.CLAIM: r"then|hence|thus|therefore|so(?! that)|we (?:have|get|obtain|find|see|know)|gives?|yields?|implies|show"
+    r"|prove|follows that|holds|note|recall|since|because|by(?! ⟦)|using",
+}
+_CUE = re.compile("|".join(rf"\b(?P<{mood.name}>{words})\b" for mood, words in _CUES.items()))
+_REACH = {
+    **dict.fromkeys([Mood.LET, Mood.DEFINE, Mood.SUPPOSE], Reach.BLOCK),
+    **dict.fromkeys([Mood.CHOOSE, Mood.FOR], Reach.PARAGRAPH),
+    Mood.IF: Reach.SENTENCE,
+}
+_LEADS_TO_HYPOTHESIS = re.compile(
+    rf"(?:{_CUE.pattern}|\b(?:and|with|such that|s\.t\.|satisf\w+|that|all|any|every|each|also|further))\W*$"
+)
+_LEADS_TO_CONDITION = re.compile(
+    r"\b(?:(?P<assumed>if(?! and)|when|whenever|provided|as long as|suppos\w+|assum\w+)(?: \w+){0,2}|(?P<restricted>such that|s\.t\.)"
+    r"|iff|subject to|(?:suffices|enough|require[sd]?|needs?|ensures?|choose|pick)(?: \w+){0,3}|(?:to )?(?:zero|⟦\d+⟧ ?= ?0)"
+    r"|(?:solv\w+|solutions?|roots?|conditions?|constraints?|model|hypothes[ie]s)(?: \w+){0,3})[\s:]*$"
+)
+_INTRODUCES = re.compile(
+    r"\b(?:defin\w+|denot\w+)\b[^,]*$|\b(?:let|set|put|take|choose|where|and|as|by|consider)[\s:]*$"
+)
+_ZERO_SETTING = re.compile(r"\b(?:set\w*|equat\w+)\b.*\bto (?:zero|0|⟦)|first.order condition|stationary point")
+_VERB = re.compile(
+    r"\s*,?\s*(?:(?:to|each|both|all|also|which) )?(?:be|is|are|being|denotes?|forms?|follows?|(?=ha(?:s|ve) )|represents?"
+    r"|(?=an? |independent|i\.?i\.?d|with (?:mean|variance)))\b"
+)
+_DESCRIPTION_ENDS = re.compile(
+    r"[;:]|,(?! *(?:independent|positive|symmetric|identically|with|real|and (?:variance|standard)))"
+    r"|\b(?:let|then|such that|where|if|so|for|satisfying|we|whose|which|that(?! order)|since|because)\b"
+    r"|\band ⟦\d+⟧ (?:be|is|are|an?|the)\b"
+)
+_DESCRIPTION_STARTS = re.compile(
+    r".*(?:[,;:(⟧]|\b(?:an?|any|all|every|each|the|of|and|to|on|in|is|are|that|its|with|let|if|for|consider|given|fix))(?= |$)",
+    re.DOTALL,
+)
+_DEPENDENCE = re.compile(
+    r"independen|i\.?i\.?d|markov(?!'s| ineq)|memoryless|identically|uncorrelated|determin|function of|uniform|symmetr(?:y|ic c)"
+    r"|stationar|sufficient stat|exchangeable|fano|data.processing|disjoint|exclusive|partition|noiseless|unbiased"
+)
+
+
+@dataclass(frozen=True)
+class Framing:
+    """How a sentence presents one of its displays."""
+
+    mood: Mood
+    is_condition: bool
+    # Whether the word that set the mood is about the display: "define [display]", not "taking logs, [display]".
+    adjacent: bool = False
+
+
+@dataclass(frozen=True)
+class Understanding:
+    facts: list[Fact]
+    displays: dict[int, Framing]
+
+
+def understand(sentence: Sentence, place: Place) -> Understanding:
+    reader = _SentenceReader(sentence, place)
+    return Understanding(list(reader.facts()), reader.framings)
+
+
+def subjects_of(chain: Chain) -> list[Mention]:
+    """The symbols that a relation is about: the `x, y` of `x, y > 0`, the `p` of `0 < p < 1`."""
+    if len(chain.sides) > 2 and chain.relations[0].sign == r"\to":
+        return [subject for side in chain.sides for subject in symbol_list(side)]
+    if len(chain.sides) == 3 and not mentions(chain.sides[0]):
+        return symbol_list(chain.sides[1])
+    return symbol_list(chain.sides[0]) or ([] if mentions(chain.sides[0]) else symbol_list(chain.sides[-1]))
+
+
+def is_range(chain: Chain) -> bool:
+    simple_sides = all(symbol_list(side) or len(mentions(side)) == 0 for side in chain.sides)
+    return chain.relations[0].kind is Kind.DESCRIBES or (simple_sides and bool(subjects_of(chain)))
+
+
+def defined_by(chain: Chain, index: int = 0) -> tuple[Mention, str] | None:
+    """If the relation could define a symbol or a function: its head, and the definition as a given."""
+    head, body = chain.sides[index : index + 2]
+    if chain.relations[index].kind is Kind.DEFINES_RIGHT:
+        head, body = body, head
+    listed = symbol_list(head)
+    if chain.relations[index].sign != "=" or len(listed) != 1 or head.startswith(("(", r"\{")) or has_dots(head):
+        return None
+    if any(mention.name == listed[0].name for mention in mentions(body)) or re.match(r"P\W*[A-Z]", head):
+        return None
+    return listed[0], f"{head} := {body}"
+
+
+def fact_of(chain: Chain, reach: Reach) -> Fact:
+    """A relation taken as a definition if it can be one, and otherwise as a hypothesis."""
+    place = chain.relations[0].place
+    if (definition := defined_by(chain)) and not re.search(r",.*(?:dots|\.\.\.)", chain.sides[1].partition("(")[0]):
+        head, text = definition
+        stems = free_stems(text) - stems_in(head.argument or "")
+        return Fact(Role.DEFINITION, text, (head.name,), stems | {head.stem}, place, reach)
+    names = tuple(subject.name for subject in subjects_of(chain))
+    if chain.relations[0].sign == r"\sim" and re.search(r"i\W*i\W*d|ind", chain.relations[0].label):
+        return Fact(
+            Role.HYPOTHESIS,
+            str(chain).replace(r"\sim", r"\overset{iid}{\sim}"),
+            names,
+            free_stems(str(chain)),
+            place,
+            reach,
+        )
+    return Fact(Role.HYPOTHESIS, str(chain), names, free_stems(str(chain)), place, reach)
+
+
+class _SentenceReader:
+    def __init__(self, sentence: Sentence, place: Place) -> None:
+        self.words = sentence.words.lower()
+        self.place = place
+        self.formulas = sentence.formulas
+        self.slots = list(SLOT.finditer(self.words))
+        self.texts = [" ".join(tidy(f.text).text.split()).rstrip(".,;") for f in self.formulas]
+        self.chains = [[] if formula.displayed else chains(formula.text) for formula in self.formulas]
+        self.framings: dict[int, Framing] = {}
+
+    def facts(self) -> Iterator[Fact]:
+        mood = Mood.CLAIM
+        group: list[int] = []
+        for index in range(len(self.slots)):
+            before = self._before(index)
+            mood = _mood_after(before, mood)
+            if self.formulas[index].displayed:
+                self.framings[index] = self._framing(index, mood)
+                mood = mood if self.framings[index].is_condition or mood is Mood.DEFINE else Mood.CLAIM
+                continue
+            group.append(index)
+            if not self._group_continues(index):
+                yield from self._with_reach(self._group_facts(group, mood), mood)
+                group = []
+        if dependence := _DEPENDENCE.search(re.split(_CUES[Mood.ASIDE], self.words)[0]):
+            yield Fact(Role.TIE, dependence[0], (), frozenset([ALL_RANDOM]), self.place, self._dependence_reach())
+
+    def _dependence_reach(self) -> Reach:
+        cue = _CUE.search(self.words)
+        return Reach.SENTENCE if cue and cue.lastgroup == "IF" else Reach.PARAGRAPH
+
+    def _with_reach(self, facts: Iterator[Fact], mood: Mood) -> Iterator[Fact]:
+        throughout = re.search(r"\bthroughout\b|in these notes|from now on|\balways (?:assume|denote)", self.words)
+        for fact in facts if mood is not Mood.ASIDE else ():
+            yield replace(fact, reach=Reach.DOCUMENT) if throughout and fact.reach > Reach.NOWHERE else fact
+
+    def _before(self, index: int) -> str:
+        return self.words[self.slots[index - 1].end() if index else 0 : self.slots[index].start() + 1]
+
+    def _framing(self, index: int, mood: Mood) -> Framing:
+        before = self._before(index)[:-1]
+        joined = index > 0 and mood in (Mood.IF, Mood.SUPPOSE, Mood.WANT) and before.strip(" ,") in ("and", "or")
+        lead = _LEADS_TO_CONDITION.search(before)
+        if lead and lead["assumed"] and mood is not Mood.WANT:
+            return Framing(mood, True)
+        if _ZERO_SETTING.search(self.words[: self.slots[index].start()]):
+            return Framing(Mood.WANT, True)
+        if lead and lead["restricted"] and mood in _REACH:
+            return Framing(Mood.SUPPOSE, True)
+        return Framing(
+            mood if joined or not lead else Mood.WANT, bool(joined or lead), bool(_INTRODUCES.search(before))
+        )
+
+    def _subjects(self, index: int) -> list[Mention]:
+        if self.chains[index]:
+            function = re.match(r"([^:=]+)(?::|\\colon)[^=]*\\(?:to|rightarrow|mapsto)\b", self.texts[index])
+            return symbol_list(function[1]) if function else subjects_of(self.chains[index][0])
+        return symbol_list(self.texts[index])
+
+    def _group_continues(self, index: int) -> bool:
+        """Whether the next formula belongs to the same list, as in "$X$, $Y$ and $Z$"."""
+        following = index + 1
+        if following == len(self.slots) or self.formulas[following].displayed or self.chains[index]:
+            return False
+        in_description = re.search(r"\b(?:mean|variance|of|parameters?|on|over|given|rate) ⟦$", self._before(index))
+        joined = self._before(following)[:-1].strip(" ,") in ("", "and")
+        return joined and not in_description and bool(self._subjects(index) and self._subjects(following))
+
+    def _group_facts(self, group: list[int], mood: Mood) -> Iterator[Fact]:
+        first, last = group[0], group[-1]
+        reach = _REACH.get(mood, Reach.NOWHERE)
+        place = self.formulas[first].text.place()
+        subjects = [subject for index in group for subject in self._subjects(index)]
+        names, stems = tuple(s.name for s in subjects), frozenset(s.stem for s in subjects)
+        named_after = re.search(r"\b(?:of|on|over|in|to|from|than|given|by|at) ⟦$", self._before(first))
+        if subjects and mood in (Mood.LET, Mood.FOR) and not named_after and self._is_quantified(first, last, mood):
+            narrows = mood is Mood.FOR and bool(self.chains[last])
+            yield Fact(Role.INTRODUCTION, self.texts[last] * narrows, names, stems, place, reach)
+        if mood is Mood.SOME and subjects:
+            yield Fact(Role.TIE, "for some", names, stems, place, Reach.PARAGRAPH, restricts=True)
+        for chain in self.chains[last]:
+            yield from self._relation_facts(chain, last, mood)
+        if subjects:
+            dotted = any(
+                has_dots(self.texts[index]) or re.search(r"_\W*[ijkn]\b", self.texts[index]) for index in group
+            )
+            listed = [rf"{subjects[0].stem}_i"] if dotted and len(stems) == 1 else list(names)
+            yield from self._descriptions(
+                first, last, listed, max(reach, Reach.PARAGRAPH if mood is Mood.CLAIM else reach)
+            )
+
+    def _is_quantified(self, first: int, last: int, mood: Mood) -> bool:
+        """ "For $x > 0$" and "for any $X$" introduce a symbol; "a bound for $X$" does not."""
+        plain_for = mood is Mood.FOR and not self.chains[last] and self._before(first).endswith("for ⟦")
+        return not plain_for and not (self.chains[last] and not is_range(self.chains[last][0]) and mood is Mood.FOR)
+
+    def _relation_facts(self, chain: Chain, index: int, mood: Mood) -> Iterator[Fact]:
+        text = self.texts[index]
+        if re.match(r"[^:=]+(?::|\\colon)[^=]*\\(?:to|rightarrow|mapsto)\b", text):
+            for subject in self._subjects(index):
+                yield Fact(Role.SORT, "function", (subject.name,), frozenset([subject.stem]), chain.relations[0].place)
+            return
+        assumed = mood in _REACH and (is_range(chain) or bool(_LEADS_TO_HYPOTHESIS.search(self._before(index)[:-1])))
+        fact = fact_of(chain, _REACH[mood] if assumed else Reach.NOWHERE)
+        describes = chain.relations[0].kind is Kind.DESCRIBES and (len(chain.sides) > 2 or r"\to" not in str(chain))
+        named = (fact.role is Role.DEFINITION and len(fact.stems) > 1) or (
+            "(" in chain.sides[0] and fact.role is Role.DEFINITION
+        )
+        if chain.relations[0].kind in (Kind.DEFINES_LEFT, Kind.DEFINES_RIGHT):
+            fact = replace(fact, reach=Reach.BLOCK)
+        elif not assumed and mood is not Mood.WANT and (describes or (named and mood in _REACH)):
+            fact = replace(fact, reach=_REACH.get(mood, Reach.BLOCK))
+        yield fact
+
+    def _descriptions(self, first: int, last: int, names: list[str], reach: Reach) -> Iterator[Fact]:
+        """What the words just before the group ("any positive integer n") and after it ("be ...") say of it."""
+        leading = _DESCRIPTION_STARTS.sub("", self._before(first)[:-1], count=1)
+        rest = self.words[self.slots[last].end() :]
+        verb = _VERB.match(rest) or (re.match(r" *(?=with )", rest) if leading.strip() else None)
+        trailing = _DESCRIPTION_ENDS.split(rest[verb.end() :], maxsplit=1)[0] if verb else ""
+        trailing = SLOT.sub(lambda slot: "\n" if self.formulas[int(slot[1])].displayed else slot[0], trailing)
+        trailing = trailing.partition("\n")[0]
+        description = Description(f"{_CUE.sub('', leading)} {trailing}".strip(), names, self._parameter)
+        place = self.formulas[first].text.place()
+        for role, text, subjects in description.meanings():
+            stems = free_stems(text if role is Role.HYPOTHESIS else subjects[0])
+            yield Fact(role, text, subjects, stems, place, Reach.BLOCK if role is Role.SORT else reach)
+        unread = description.unread()
+        if restricts(unread) or (trailing and any(word in trailing for word in unread.split())):
+            others = [self.texts[int(slot)] for slot in SLOT.findall(trailing)]
+            stems = stems_in(", ".join([*names, *others]))
+            yield Fact(Role.TIE, unread, tuple(names), stems, place, max(reach, Reach.SENTENCE), restricts(unread))
+
+    def _parameter(self, slot: str) -> str:
+        """A formula as the parameter of a law: "with mean $\\mu > 0$" gives μ."""
+        index = int(slot)
+        subjects = self._subjects(index) if self.chains[index] else []
+        return subjects[0].name if len(subjects) == 1 else self.texts[index]
+
+
+def _mood_after(words: str, mood: Mood) -> Mood:
+    for cue in _CUE.finditer(words):
+        new = Mood[cue.lastgroup or ""]
+        if mood is Mood.ASIDE or (mood is Mood.WANT and new in (Mood.IF, Mood.FOR) and cue[0] != "for"):
+            continue
+        # "Let X be ... for ..." and "let f be defined by ..." go on letting.
+        mood = (
+            mood
+            if (mood is Mood.LET and new in (Mood.DEFINE, Mood.CHOOSE))
+            or (cue[0] == "by" and mood in (Mood.LET, Mood.DEFINE))
+            else new
+        )
+    return mood
