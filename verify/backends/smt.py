@@ -16,7 +16,7 @@ from verify.language.terms import Number, Term, apply, canonical
 from verify.operators.arithmetic import INFINITY, rational
 
 HIGHEST_DEGREE, HIGHEST_ROOT, _MOST_MONOMIALS = 48, 12, 200_000
-_STEPS_PER_MILLISECOND = 500  # of the clock, which only backs up z3's count of its own steps
+_STEPS_PER_MILLISECOND = 1000  # of the clock, which only backs up z3's count of its own steps
 CONNECTIVES = {"and": "and", "or": "or", "not": "not", "implies": "=>", "true": "true"}
 RELATIONS = {"eq": "=", "ne": "distinct", "lt": "<", "le": "<="}
 _ARITHMETIC = {"add": "+", "mul": "*", "neg": "-"}

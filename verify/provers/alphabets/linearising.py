@@ -6,6 +6,7 @@ which sum to one, are then added as Lagrange terms.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, permutations, product
@@ -30,7 +31,7 @@ from verify.operators.tables import (
     table,
     total,
 )
-from verify.provers.alphabets.shapes import laws_in, open_sum, outer_sums
+from verify.provers.alphabets.shapes import irreducible_sums, laws_in, open_sum, outer_sums
 
 Piece = tuple[tuple[Symbol, ...], Term]
 _MOST_LIFTINGS = 4
@@ -65,24 +66,32 @@ def times(coefficient: Polynomial, term: Term) -> Term:
 
 
 def merged(goal: Claim, damping: Fraction = Fraction(1)) -> Iterator[Merged]:
-    """With a damping of 1/2, a slope that depends on the sums is halved: S² is then read as S times the sum S."""
+    """The slack as it is written, and then in normal form if that has fewer sums.
+
+    With a damping of 1/2, a slope that depends on the sums is halved: S² is then read as S times the sum S.
+    """
     forms = forms_of(goal)
-    pieces: list[Piece] = []
-    try:
-        whole = _without_kinks(forms, slack(goal.statement))
-        for part in outer_sums(whole):
-            coefficient = slope(forms, whole, part)
-            coefficient = coefficient.scaled(damping) if outer_sums(coefficient.term) else coefficient
-            found = _pieces(goal, *open_sum(part, goal)) if coefficient else []
-            pieces += [(point, times(coefficient, body)) for point, body in found]
-        point, pieces = _aligned(goal, pieces)
-        entries = list(dict.fromkeys(part for _, body in pieces for part in walk(body) if part.op == "at"))
-        laws = tuple(dict.fromkeys(_laws(whole, point, entries)))
-        choices = product(*(list(_liftings(body, own, point, entries)) for own, body in pieces))
-        for summand in map(sum_of, islice(choices, _MOST_LIFTINGS if pieces else 0)):
-            yield Merged(point, summand, forms.of(whole) - forms.of(total(point, summand)), laws)
-    except Rejected:
-        return
+    with suppress(Rejected):
+        written = _without_kinks(forms, slack(goal.statement))
+        yield from _mergers(goal, written, damping)
+        normal = forms.of(written).term
+        if len(outer_sums(normal)) < len(irreducible_sums(forms, written)):
+            yield from _mergers(goal, normal, damping)
+
+
+def _mergers(goal: Claim, whole: Term, damping: Fraction) -> Iterator[Merged]:
+    forms, pieces = forms_of(goal), list[Piece]()
+    for part in outer_sums(whole):
+        coefficient = slope(forms, whole, part)
+        coefficient = coefficient.scaled(damping) if outer_sums(coefficient.term) else coefficient
+        found = _pieces(goal, *open_sum(part, goal)) if coefficient else []
+        pieces += [(point, times(coefficient, body)) for point, body in found]
+    point, pieces = _aligned(goal, pieces)
+    entries = list(dict.fromkeys(part for _, body in pieces for part in walk(body) if part.op == "at"))
+    laws = tuple(dict.fromkeys(_laws(whole, point, entries)))
+    choices = product(*(list(_liftings(body, own, point, entries)) for own, body in pieces))
+    for summand in map(sum_of, islice(choices, _MOST_LIFTINGS if pieces else 0)):
+        yield Merged(point, summand, forms.of(whole) - forms.of(total(point, summand)), laws)
 
 
 def _without_kinks(forms: Forms, term: Term) -> Term:

@@ -15,7 +15,7 @@ from verify.language.terms import Term, walk
 from verify.operators import conditions
 from verify.provers import by
 from verify.provers.alphabets.optima import optima
-from verify.provers.alphabets.shapes import laws_in, reachable
+from verify.provers.alphabets.shapes import laws_in, reachable, without_sums
 from verify.provers.alphabets.tactics import Method, Tactics
 
 _CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
@@ -94,7 +94,7 @@ class Search(Tactics):
                     return self.step(extrema.at_best_letter, goal, piece, then=then)
                 if piece.op in writing.DIVERGENCES and isinstance(piece.args[-1].sort, Table):
                     needs = self.leaves(limits.finite_divergences, goal, part)
-                    if needs and all(map(self.side, needs[:-1])):
+                    if needs and all(self.plausible(without_sums(need)) and self.side(need) for need in needs[:-1]):
                         return self.step(limits.finite_divergences, goal, part, then=then)
                     if closed and self.leaves(limits.finite_or_infinite, goal, piece):
                         return by(limits.finite_or_infinite, goal, piece, then=then)

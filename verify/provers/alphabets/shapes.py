@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from verify.kernel.rules.alphabets.forms import Forms
 from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, kind_of, letters_in
+from verify.kernel.rules.alphabets.writing import DIVERGENCES
 from verify.language.claims import Claim
 from verify.language.sorts import Table
 from verify.language.terms import OPERATORS, Symbol, Term, substitute, walk
@@ -32,6 +33,11 @@ def reachable(term: Term) -> Iterator[Term]:
 
 def outer_sums(term: Term) -> list[Term]:
     return list(dict.fromkeys(part for part in outside_sums(term) if part.op == "sum_over"))
+
+
+def without_sums(goal: Claim) -> Claim:
+    """Without the hypotheses that constrain sums, which random points seldom meet."""
+    return Claim(goal.statement, tuple(fact for fact in goal.hypotheses if not has(fact, "sum_over", *DIVERGENCES)))
 
 
 def open_sum(term: Term, goal: Claim, taken: Sequence[Term] = ()) -> tuple[tuple[Symbol, ...], Term]:

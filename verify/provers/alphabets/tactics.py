@@ -22,7 +22,7 @@ from verify.operators.tables import total
 from verify.provers import by
 from verify.provers.alphabets import bounds
 from verify.provers.alphabets.linearising import Merged, merged, summands
-from verify.provers.alphabets.shapes import flags_in, has, masses_at, outer_sums, outside_sums, test_of
+from verify.provers.alphabets.shapes import flags_in, has, masses_at, outer_sums, outside_sums, test_of, without_sums
 from verify.provers.alphabets.squares import Summing, gram_inequalities
 from verify.provers.alphabets.steps import Method, Steps
 from verify.provers.alphabets.tangents import Tangent, tangents
@@ -45,8 +45,11 @@ class Tactics(Steps):
         if found := self.from_hypotheses(goal):
             return found
         if (test := _kink(goal)) is not None:
-            return by(somewhere_or_nowhere, goal, (), test, then=self.attack)
+            return self.having(goal, [test, le(*test.args)], self.directly, partial(self._either_way, test))
         return self.having(goal, [gt(part, 0) for part in bounds.delicate_parts(goal)], self.positivity, self._prepared)
+
+    def _either_way(self, test: Term, goal: Claim) -> Certificate | None:
+        return by(somewhere_or_nowhere, goal, (), test, then=self.attack) if _kink(goal) == test else self.attack(goal)
 
     def _prepared(self, goal: Claim) -> Certificate | None:
         statement = goal.statement
@@ -81,7 +84,7 @@ class Tactics(Steps):
         if found := by(by_signs, goal):
             return found
         mergers = list(merged(goal))
-        found = self._by_tangents(goal, mergers[0]) if mergers and goal.statement.op != "eq" else None
+        found = self.first(self._by_tangents(goal, merger) for merger in mergers if goal.statement.op != "eq")
         return found or self.first(self._by_summand(goal, merger, self.pointwise) for merger in mergers)
 
     def _by_summand(self, goal: Claim, merger: Merged, method: Method) -> Certificate | None:
@@ -151,7 +154,7 @@ class Tactics(Steps):
             for gap in (goal.showing(op(*fact.args)) for op in (ge, le) if outer_sums(fact)):
                 for merger in (merger for merger in merged(gap) if [x.sort for x in merger.letters] == [letter.sort]):
                     for summand, left in summands(gap, merger):
-                        if not left and self.plausible(Claim(ge(summand, 0), _without_sums(goal))):
+                        if not left and self.plausible(without_sums(goal.showing(ge(summand, 0)))):
                             bound = bounds.single_term(letter, merger.letters[0], summand)
                             vanishes = le(bound[3].args[0], 0)
                             return self._adding(
@@ -192,8 +195,8 @@ class Tactics(Steps):
         return self.first(self._through(goal, sharper, self._unaided) for sharper in bounds.substitutions(goal))
 
     def _unaided(self, goal: Claim) -> Certificate | None:
-        kept = _without_sums(goal)
-        return by(weaken, goal, kept, then=self.solve) if self.plausible(Claim(goal.statement, kept)) else None
+        bare = without_sums(goal)
+        return by(weaken, goal, bare.hypotheses, then=self.solve) if self.plausible(bare) else None
 
     # Lemmas about the sums, and then algebra
 
@@ -287,10 +290,6 @@ def _finish(results: tuple[Term, ...], goal: Claim) -> Certificate | None:
 
 def _combining(multiples: tuple[tuple[Term, Term], ...], goal: Claim) -> Certificate | None:
     return by(by_signs, goal, multiples)
-
-
-def _without_sums(goal: Claim) -> tuple[Term, ...]:
-    return tuple(fact for fact in goal.hypotheses if not has(fact, "sum_over"))
 
 
 def _kink(goal: Claim) -> Term | None:

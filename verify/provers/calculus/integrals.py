@@ -14,7 +14,7 @@ from verify.kernel.rules.calculus.formulas import neat
 from verify.kernel.rules.calculus.limits import ENDLESS
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.language.terms import Term
-from verify.operators.arithmetic import INFINITY, ONE, ZERO
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, sum_of
 from verify.operators.elementary import exp
 from verify.operators.logic import eq, gt, le, lt
 from verify.provers.calculus.steps import Step, divergence, need_nonzero, term_by_term
@@ -41,8 +41,10 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
         return
     parts = [weight * kernel for kernel, weight in groups.items()]
     primitives = [_antiderivative(weight, kernel, x, facts) for kernel, weight in groups.items()]
+    if (low, high) == (-INFINITY, INFINITY) and None not in primitives and (centre := _centre(list(groups), x)):
+        yield Step(rules.by_substitution, variable + from_sympy(centre), low, high, 1, final=False)
     if None not in primitives:
-        yield Step(rules.by_antiderivative, from_sympy(sympy.Add(*primitives)))
+        yield Step(rules.by_antiderivative, sum_of(neat(primitive, within) for primitive in primitives))
     elif len(parts) > 1:
         yield term_by_term(parts, x)
     else:
@@ -138,6 +140,12 @@ def _quadratic(exponent: Expr, x: Expr) -> list[Expr] | None:
     if not exponent.is_polynomial(x) or sympy.degree(exponent, x) > 2:
         return None
     return [sympy.Poly(exponent, x).coeff_monomial(x**i) for i in (2, 1)]
+
+
+def _centre(kernels: list[Expr], x: Expr) -> Expr:
+    """The middle of a single Gaussian bell, or 0."""
+    a, b = (len(kernels) == 1 and _quadratic(_shape(kernels[0], x).exponent, x)) or (0, 0)
+    return sympy.factor(-b / (2 * a)) if a != 0 else sympy.S.Zero
 
 
 def _grows(kernel: Expr, x: Expr, facts: Facts) -> bool:

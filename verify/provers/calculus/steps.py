@@ -31,7 +31,11 @@ def split_at(term: Term, test: Term, facts: Facts, budget: Budget) -> Iterator[S
     gap = facts.raw(test.args[0] - test.args[1])
     zeros = _periodic_zeros(gap, facts.raw(x), facts.raw(low), facts.raw(high)) or roots(gap, facts.raw(x), budget)
     for root in zeros:
-        whole = [root, root + 1] if root.is_integer else [sympy.floor(root) + 1, sympy.ceiling(root)]
+        # The second part starts at the first integer with the other answer.
+        rising = not gap.diff(facts.raw(x)).is_negative
+        starts_at_root = test.op in (("ge", "lt") if rising else ("le", "gt"))
+        whole = [sympy.ceiling(root), sympy.floor(root) + 1][:: 1 if starts_at_root else -1]
+        whole = whole if test.op in ("eq", "ne") or term.op == "integral" else whole[:1]
         for point in map(from_sympy, [root] if term.op == "integral" else whole):
             above = [lt(low, point)] * (low not in ENDLESS)
             below = [(lt if term.op == "integral" else le)(point, high)] * (high not in ENDLESS)

@@ -383,7 +383,7 @@ class Forms:
         return form
 
     def sign_of_term(self, term: Term) -> Signs:
-        """Its signs where it is defined, from the normal form and from the way that it is written."""
+        """Its signs, from the normal form and from the way that it is written."""
         found = self.sign(self.of(term))
         if len(found) == 1:
             return found

@@ -165,7 +165,9 @@ class Unknowns:
 
     def real(self, term: Term) -> Term:
         if term.op in ("at", "sum_over", "cardinality"):
-            return self._polynomial(self._forms.of(term))
+            form, sign = self._forms.of(term), self._forms.sign_of_term(term)
+            self.facts += _stated(self._polynomial(form), sign) if sign != self._forms.sign(form) else []
+            return self._polynomial(form)
         if term.op in ("eq", "ne") and isinstance(term.args[0].sort, Letter):
             return gt(self._polynomial(self._forms.truth(term)), 0)
         plain = is_scalar(term.sort) or term.sort == PROPOSITION

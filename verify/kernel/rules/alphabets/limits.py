@@ -74,8 +74,9 @@ def finite_divergences(goal: Claim, part: Term) -> Reduction:
     """Write out the divergences in the statement or in a hypothesis, whose second laws are positive."""
     require(part in goal.parts, "this is no part of the claim")
     written, needs = as_sums(part)
-    statement, *hypotheses = (written if other == part else other for other in goal.parts)
-    return Reduction(_granting(Claim(statement, tuple(hypotheses)), needs + list(map(lowered, conditions(written)))))
+    *goals, granted = _granting(goal, needs + list(map(lowered, conditions(written))))
+    statement, *hypotheses = (written if other == part else other for other in granted.parts)
+    return Reduction((*goals, Claim(statement, tuple(hypotheses))))
 
 
 @rule(Claim, CONTINUITY)

@@ -20,7 +20,7 @@ from verify.operators.logic import conjuncts, eq, le, lt, ne, negation, not_, or
 
 SOLVER = Axiom("z3", "The solver z3 is right when it reports that polynomial constraints have no solution.")
 AXIOMS = (SOLVER, ELEMENTARY)  # what any rule that consults a region rests on
-QUICK = 20_000  # steps of z3
+QUICK = 50_000  # steps of z3
 
 
 class NeedsCase(Rejected):
