@@ -1,1 +1,17 @@
-"""The catalogue: a lecture on KL divergence and a homework on concentration, one module per topic."""
+r"""Relative entropy and concentration
+
+The results of a lecture on relative entropy and of a problem set on concentration in high dimension, each stated in
+corrected form and checked by machine. Logarithms are natural, $0 \log 0 = 0$, and a divergence may be infinite. A
+distribution lives on a finite alphabet of any size, unless it is a named law or is called a measure.
+
+Every statement and every line of a derivation is printed from the object that was checked. Each result comes with near
+misses that the same checks must reject, since a check that cannot fail shows nothing. The chapters of errata refute
+what the sources print wrongly.
+"""
+
+CHAPTERS = [
+    "relative_entropy",
+    "data_processing",
+    "duality",
+    "exponential_families",
+]

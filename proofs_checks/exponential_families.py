@@ -1,0 +1,71 @@
+r"""Exponential families
+
+A statistic $M$ with values in $\mathbb{R}^d$ tilts a reference measure $\mu$ into the family of laws with density
+$e^{\langle \lambda, M \rangle} / Z(\lambda)$. Angle brackets around one function denote its mean under that law. The
+measure is arbitrary; we assume that $Z$ is finite near $\lambda$, so that we may differentiate under the integral.
+"""
+
+from verify import part, step, theorem
+
+FAMILY = [
+    r"\mu: measure",
+    r"M: function to \mathbb{R}^d",
+    r"\lambda \in \mathbb{R}^d",
+    r"Z(\lambda) := \int e^{\langle \lambda, M \rangle} d\mu",
+    r"\Phi(\lambda) := \log Z(\lambda)",
+    r"\langle f \rangle := \frac{1}{Z(\lambda)} \int f e^{\langle \lambda, M \rangle} d\mu",
+]
+
+log_partition_gradient = theorem(
+    r"\nabla_\lambda \Phi(\lambda) = \langle M \rangle",
+    FAMILY,
+    id="expfam.gradient",
+    known_as="Gradient of the log-partition function",
+    says="The gradient of the log-partition function is the mean of the statistic.",
+    steps=[
+        (r"= \frac{1}{Z(\lambda)} \nabla_\lambda Z(\lambda)", "The chain rule"),
+        (r"= \frac{1}{Z(\lambda)} \int M e^{\langle \lambda, M \rangle} d\mu", "Differentiate under the integral"),
+        (r"= \langle M \rangle", "This is the mean under the tilted law"),
+    ],
+    false_variants=[
+        part(r"\nabla_\lambda Z(\lambda) = \langle M \rangle", says="The logarithm is left out."),
+        part(r"\nabla_\lambda \Phi(\lambda) = \frac{\int M d\mu}{\int 1 d\mu}", says="The mean is not tilted."),
+    ],
+    require="proved",
+)
+
+log_partition_hessian = theorem(
+    r"\nabla^2_\lambda \Phi(\lambda) = \langle M M^\top \rangle - \langle M \rangle \langle M \rangle^\top",
+    FAMILY,
+    id="expfam.hessian",
+    known_as="Hessian of the log-partition function",
+    says="The Hessian of the log-partition function is the covariance of the statistic.",
+    steps=[
+        (
+            r"= \frac{1}{Z(\lambda)} \nabla^2_\lambda Z(\lambda)"
+            r" - (\nabla_\lambda \Phi(\lambda)) (\nabla_\lambda \Phi(\lambda))^\top",
+            "The quotient rule",
+        ),
+        step(
+            r"= \langle M M^\top \rangle - \langle M \rangle \langle M \rangle^\top",
+            "Differentiate twice under the integral",
+            using=log_partition_gradient,
+        ),
+    ],
+    also=[
+        part(
+            r"\nabla^2_\lambda \Phi(\lambda) = \langle S S^\top \rangle",
+            [*FAMILY, r"S := M - \nabla_\lambda \Phi(\lambda)"],
+            says="It is the Fisher information, the second moment of the score $S$.",
+        ),
+        part(r"\nabla^2_\lambda \Phi(\lambda) \succeq 0", says=r"So $\Phi$ is convex."),
+    ],
+    false_variants=[
+        part(r"\nabla^2_\lambda \Phi(\lambda) = \langle M M^\top \rangle", says="The second moment is not centred."),
+        part(
+            r"\nabla^2_\lambda Z(\lambda) = \langle M M^\top \rangle - \langle M \rangle \langle M \rangle^\top",
+            says="The Fisher information is not the Hessian of $Z$.",
+        ),
+    ],
+    require="proved",
+)

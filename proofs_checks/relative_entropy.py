@@ -1,0 +1,260 @@
+r"""Relative entropy
+
+The relative entropy $D(P \| Q)$ measures how badly a model $Q$ describes a source $P$. It is not a metric, but it is
+never negative, it is convex in the pair, and it adds up along a sequence of observations. Almost everything here comes
+from one fact about real numbers: the logarithm lies below its tangents.
+"""
+
+from verify import part, step, theorem
+
+PAIR = ["P, Q: distribution"]
+BINARY_DIVERGENCE = r"d(a \| b) := D(\mathrm{Bern}(a) \| \mathrm{Bern}(b))"
+
+kl_definition = theorem(
+    r"D(P \| Q) = \sum_x P(x) \log \frac{P(x)}{Q(x)}",
+    [*PAIR, r"P \ll Q"],
+    id="kl.definition",
+    kind="definition",
+    known_as="Relative entropy",
+    says="Relative entropy is the mean log-likelihood ratio, to which letters of no mass under $P$ add nothing.",
+    also=[
+        part(
+            r"D(P \| Q) = \infty",
+            [*PAIR, r"x \in \mathcal{X}", "P(x) > 0", "Q(x) = 0"],
+            says="It is infinite if $P$ has mass where $Q$ has none.",
+        ),
+        part(
+            r"D(\mathrm{Exp}(a) \| \mathrm{Exp}(b)) = \int_0^\infty a e^{-a x} \log \frac{a e^{-a x}}{b e^{-b x}} dx",
+            ["a, b > 0"],
+            says="For densities the sum becomes an integral.",
+            only_for="exponential laws",
+        ),
+    ],
+    false_variants=[
+        part(
+            r"D(P \| Q) = \sum_{x : Q(x) > 0} P(x) \log \frac{P(x)}{Q(x)}",
+            PAIR,
+            says="Letters that $Q$ rules out cannot be skipped.",
+        ),
+        part(
+            r"D(P \| Q) = \sum_x Q(x) \log \frac{P(x)}{Q(x)}",
+            ["P, Q: positive distribution"],
+            says="The weights are those of $P$.",
+        ),
+    ],
+)
+
+ISOTROPIC = [r"v \in \mathbb{R}^n", "s > 0"]
+
+kl_of_gaussians = theorem(
+    r"D(\mathcal{N}(m, s^2) \| \mathcal{N}(m', u^2)) = \log \frac{u}{s} + \frac{s^2 + (m - m')^2}{2 u^2} - \frac{1}{2}",
+    ["s, u > 0"],
+    id="kl.gaussian",
+    known_as="Relative entropy of Gaussians",
+    steps=[
+        (
+            r"= \mathbb{E}_{x \sim \mathcal{N}(m, s^2)}"
+            r"\left[\log \frac{u}{s} + \frac{(x - m')^2}{2 u^2} - \frac{(x - m)^2}{2 s^2}\right]",
+            "The log-ratio of the densities is quadratic",
+        ),
+        (r"= \log \frac{u}{s} + \frac{s^2 + (m - m')^2}{2 u^2} - \frac{1}{2}", "The first two moments"),
+    ],
+    also=[
+        part(
+            r"D(\mathcal{N}(m, \mathrm{diag}(v)) \| \mathcal{N}(m', \mathrm{diag}(w)))"
+            r" = D(\mathcal{N}(m_1, v_1) \| \mathcal{N}(m'_1, w_1)) + D(\mathcal{N}(m_2, v_2) \| \mathcal{N}(m'_2, w_2))",
+            [r"m, m', v, w \in \mathbb{R}^2", "v_1, v_2, w_1, w_2 > 0"],
+            says="It adds over independent coordinates.",
+            only_for="two coordinates",
+        ),
+        part(
+            r"D(\mathcal{N}(v, s^2 I) \| \mathcal{N}(0, s^2 I_n)) = \frac{\|v\|_2^2}{2 s^2}",
+            ISOTROPIC,
+            says="A shift costs the same in every dimension.",
+        ),
+    ],
+    false_variants=[
+        part(
+            r"D(\mathcal{N}(v, s^2 I) \| \mathcal{N}(0, s^2 I_n)) = \frac{\|v\|_2^2}{s^2}",
+            ISOTROPIC,
+            says="The factor 2 is missing.",
+        ),
+        part(
+            r"D(\mathcal{N}(m, s^2) \| \mathcal{N}(m', u^2))"
+            r" = \log \frac{s}{u} + \frac{s^2 + (m - m')^2}{2 u^2} - \frac{1}{2}",
+            says="The ratio of the scales is upside down.",
+        ),
+    ],
+)
+
+kl_asymmetric = theorem(
+    r"d(0.5 \| 0.1) > d(0.1 \| 0.5)",
+    [BINARY_DIVERGENCE],
+    id="kl.asymmetric",
+    kind="example",
+    known_as="Asymmetry",
+    says="Relative entropy is not symmetric, so it is not a metric.",
+    steps=[
+        (r"> 0.5108", r"It equals $\log(5/3)$"),
+        ("> 0.3681", "Arithmetic"),
+        (r"> d(0.1 \| 0.5)", r"This equals $0.1 \log 0.2 + 0.9 \log 1.8$"),
+    ],
+    false_variants=[
+        part(r"D(P \| Q) = D(Q \| P)", ["P, Q: positive distribution"], says="It is not always symmetric."),
+        part(r"d(0.3 \| 0.7) \ne d(0.7 \| 0.3)", says="Nor is it asymmetric for every pair of different laws."),
+    ],
+)
+
+kl_eq_redundancy = theorem(
+    r"D(P \| Q) = \sum_x P(x) \log \frac{1}{Q(x)} - H(P)",
+    [*PAIR, r"P \ll Q"],
+    id="kl.redundancy",
+    known_as="Redundancy",
+    says="Relative entropy is the extra length of an ideal code that is built for $Q$ and used on $P$.",
+    steps=[
+        step(r"= \sum_x P(x) \log \frac{P(x)}{Q(x)}", "The definition", using=kl_definition),
+        (r"= \sum_x P(x) \log \frac{1}{Q(x)} - H(P)", "Split the logarithm"),
+    ],
+    false_variants=[
+        part(r"D(P \| Q) = \sum_x P(x) \log \frac{1}{Q(x)} - H(Q)", says="The entropy is that of the source."),
+        part(r"D(P \| Q) = \sum_x P(x) \log \frac{1}{Q(x)} + H(P)", says="The entropy is subtracted."),
+    ],
+)
+
+kl_nonneg = theorem(
+    r"D(P \| Q) \ge 0",
+    PAIR,
+    id="kl.nonnegative",
+    known_as="Gibbs' inequality",
+    steps=[
+        (r"\ge \sum_x (P(x) - Q(x))", r"$t \log t \ge t - 1$ at $t = P(x) / Q(x)$, with weights $Q(x)$"),
+        ("= 0", "Both laws have mass 1"),
+    ],
+    also=[
+        part(
+            "P = Q",
+            [*PAIR, r"D(P \| Q) = 0"],
+            says="It vanishes only when the laws agree.",
+            steps=[
+                (r"\sum_x (\sqrt{P(x)} - \sqrt{Q(x)})^2 \le D(P \| Q)", r"The same tangent, at $\sqrt{t}$"),
+                ("= 0", "The hypothesis; so each square vanishes"),
+            ],
+        ),
+        part(r"D(P \| P) = 0", ["P: distribution"], says="And then it does vanish."),
+    ],
+    false_variants=[
+        part(r"D(P \| 2 Q) \ge 0", says="The second measure must have mass 1."),
+        part(
+            r"P(x) \log \frac{P(x)}{Q(x)} \ge 0",
+            ["P, Q: positive distribution"],
+            says="Single terms of the sum can be negative.",
+        ),
+    ],
+    require="proved",
+)
+
+TWO_VARIABLES = ["X, Y: random variable"]
+
+mutual_info_eq_kl = theorem(
+    r"I(X; Y) = D(P_{X,Y} \| P_X \otimes P_Y)",
+    TWO_VARIABLES,
+    id="kl.mutual_information",
+    known_as="Mutual information",
+    says="Mutual information is the divergence of the joint law from the product of its marginals.",
+    steps=[
+        ("= H(X) + H(Y) - H(X, Y)", "The definition, by entropies"),
+        (r"= D(P_{X,Y} \| P_X \otimes P_Y)", "Join the three logarithms"),
+    ],
+    also=[
+        part(r"I(X; Y) \ge 0", using=kl_nonneg.at(P="P_{X,Y}", Q=r"P_X \otimes P_Y"), says="So it is not negative."),
+        part(r"I(X; Y) = 0 \iff X \perp Y", says="It vanishes exactly under independence."),
+    ],
+    false_variants=[
+        part(r"I(X; Y) = D(P_X \otimes P_Y \| P_{X,Y})", says="The order of the laws matters."),
+        part(
+            "I(X; Y) = 0",
+            [*TWO_VARIABLES, r"\mathrm{Cov}(X, Y) = 0"],
+            says="Uncorrelated variables can be dependent.",
+        ),
+    ],
+)
+
+kl_summand_hessian = theorem(
+    r"\nabla^2_{x,y} f(x, y) = \begin{bmatrix} 1/x & -1/y \\ -1/y & x/y^2 \end{bmatrix}",
+    ["x, y > 0", r"f(x, y) := x \log \frac{x}{y}"],
+    id="kl.hessian",
+    kind="lemma",
+    known_as="Hessian of the summand",
+    steps=[
+        (r"\nabla_{x,y} f(x, y) = \begin{bmatrix} \log(x/y) + 1 \\ -x/y \end{bmatrix}", "Differentiate once"),
+        (
+            r"\nabla^2_{x,y} f(x, y) = \begin{bmatrix} 1/x & -1/y \\ -1/y & x/y^2 \end{bmatrix}",
+            "Differentiate again",
+        ),
+    ],
+    also=[
+        part(
+            r"\begin{bmatrix} u & v \end{bmatrix} (\nabla^2_{x,y} f(x, y)) \begin{bmatrix} u \\ v \end{bmatrix}"
+            r" = \frac{(u y - v x)^2}{x y^2}",
+            says="Its quadratic form is a square.",
+        ),
+        part(r"\nabla^2_{x,y} f(x, y) \succeq 0", says="So it is positive semidefinite."),
+        part(r"\det(\nabla^2_{x,y} f(x, y)) = 0", says="It is singular, since $f$ is linear along rays."),
+    ],
+    false_variants=[
+        part(r"\nabla^2_{x,y} f(x, y) \succ 0", says="It is not definite."),
+        part(
+            r"\nabla^2_{x,y} f(x, y) = \begin{bmatrix} 1/x & 1/y \\ 1/y & x/y^2 \end{bmatrix}",
+            says="This matrix is semidefinite too, but has the wrong sign off the diagonal.",
+        ),
+    ],
+    require="proved",
+)
+
+TWO_PAIRS = ["P, Q, P', Q': distribution", r"t \in [0, 1]"]
+MIXED = r"D(t P + (1 - t) P' \| t Q + (1 - t) Q')"
+AVERAGED = r"t D(P \| Q) + (1 - t) D(P' \| Q')"
+
+kl_convex = theorem(
+    rf"{MIXED} \le {AVERAGED}",
+    TWO_PAIRS,
+    id="kl.convex",
+    known_as="Joint convexity",
+    says="Mixing two pairs of laws cannot raise their average divergence.",
+    false_variants=[
+        part(rf"{MIXED} \ge {AVERAGED}", says="It is not concave."),
+        part(
+            rf"{MIXED} < {AVERAGED}",
+            ["P, Q, P', Q': positive distribution", "0 < t < 1", "TV(P, P') > 0"],
+            says="Nor is it strictly convex.",
+        ),
+    ],
+    require="proved",
+)
+
+TWO_BLOCKS = [
+    "P, Q: distribution",
+    r"K, L: channel from \mathcal{X} to \mathcal{Y}",
+    r"K_x(y) := K(y|x)",
+]
+
+kl_chain_rule = theorem(
+    r"D(P \otimes K \| Q \otimes L) = D(P \| Q) + \sum_x P(x) D(K(\cdot|x) \| L(\cdot|x))",
+    TWO_BLOCKS[:2],
+    id="kl.chain_rule",
+    known_as="Chain rule",
+    says="Write two joint laws as a law of the past and a kernel for the next letter. Their divergence is that of the"
+    " pasts, plus the mean divergence of the kernels.",
+    note="The past is a letter of any alphabet, so it may be a block of $n - 1$ letters. Using the rule $n - 1$ times"
+    " gives the sum of $n$ conditional divergences.",
+    false_variants=[
+        part(
+            r"D(P \otimes K \| Q \otimes L) = D(P \| Q) + \sum_x Q(x) D(K(\cdot|x) \| L(\cdot|x))",
+            says="The past is averaged under $P$.",
+        ),
+        part(
+            r"D(P \otimes K \| Q \otimes L) = D(P \| Q) + D(K \circ P \| L \circ Q)",
+            says="Marginals cannot replace the conditionals.",
+        ),
+    ],
+)
