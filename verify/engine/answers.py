@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -135,10 +136,8 @@ def of_one_kind(answer: Term, reference: Term, frame: Claim) -> tuple[Term, Term
     answer = _like(answer, reference, frame)
     reference = _like(reference, answer, frame)
     if isinstance(answer.sort, Matrix) or isinstance(reference.sort, Matrix):
-        try:
+        with suppress(InputError):
             answer, reference = build.matched([answer, reference])
-        except InputError:
-            pass
     return answer, reference
 
 

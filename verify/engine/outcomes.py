@@ -113,7 +113,7 @@ class TheoremResult:
             if result.status not in HOLDS:
                 found.append(f"part {i}:\n" * several + result.explain(part))
         failed = [other for other in self.theorem.depends_on if other.check().status not in HOLDS]
-        found += [f"it rests on {other.id or other!r}, which is {other.check().status}" for other in failed]
+        found += [f"it rests on {other.id or repr(other)}, which is {other.check().status}" for other in failed]
         for i, (part, result) in enumerate(zip(self.theorem.false_variants, self.false_variants, strict=True), start=1):
             if result.status not in REJECTED:
                 problem = "cannot be read" if result.unread else f"survives: it is {result.status}"

@@ -199,5 +199,7 @@ def searched(verdict: Verdict, findings: "Findings | None") -> Verdict:
         return replace(verdict, counterexample=Witness(**vars(findings.counterexample)), reason="")
     if not findings.coverage.points and verdict.coverage and verdict.coverage.points:
         return verdict
-    reason = findings.suspicion or ("" if findings.coverage.points else findings.reason or "no valid point was found")
+    reason = "" if findings.coverage.points else findings.reason or "no valid point was found"
+    if findings.suspicion is not None:
+        reason = prose_to_text(findings.suspicion).rstrip(".")
     return replace(verdict, coverage=findings.coverage, reason=reason)

@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, TypeVar
 
 from verify.language.errors import InputError
@@ -21,11 +21,13 @@ from verify.language.errors import InputError
 T = TypeVar("T")
 
 MEMORY_LIMIT = 3 << 30  # bytes of address space for one worker, where the system can enforce it
+_MOST_THREADS = 8
 # A fixed hash seed keeps the order of sets, and so every verdict, the same from run to run.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 _START = "import sys; sys.path[:] = sys.argv[1:]; from verify.runtime.workers import serve; serve()"
 
 _idle: dict[int, list[subprocess.Popen[bytes]]] = {}  # by process id: a forked child must not use its parent's
+_started: dict[int, set[subprocess.Popen[bytes]]] = {}
 _replies: IO[bytes] | None = None  # set in a worker only
 
 
@@ -54,11 +56,19 @@ def call(function: Callable[..., T], *args: Any, seconds: float) -> T:
         if isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError):
             raise WorkerStopped(saved) from None
         raise
-    _idle[os.getpid()].append(worker)
+    _idle.setdefault(os.getpid(), []).append(worker)
     if reply[0] == "raised":
         raise reply[1]
     result: T = reply[1]
     return result
+
+
+def thread_map(function: Callable[[Any], T], items: Iterable[Any], jobs: int | None = None) -> Iterator[T]:
+    """Results in order, for work that waits on workers. The threads are daemons, so Ctrl-C does not wait for them."""
+    from multiprocessing.pool import ThreadPool
+
+    with ThreadPool(jobs or min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        yield from pool.imap(function, items)
 
 
 def checkpoint(value: object) -> None:
@@ -71,19 +81,24 @@ def _take_worker() -> subprocess.Popen[bytes]:
         return _idle.setdefault(os.getpid(), []).pop()
     except IndexError:
         command = [sys.executable, "-P", "-c", _START, *map(str, sys.path)]
-        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT)
+        worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT)
+        _started.setdefault(os.getpid(), set()).add(worker)
+        return worker
 
 
 def _stop(worker: subprocess.Popen[bytes]) -> None:
     worker.kill()
+    _started[os.getpid()].discard(worker)
     with contextlib.suppress(OSError), worker:
         pass
 
 
 @atexit.register
-def _stop_idle() -> None:
+def _stop_all() -> None:
     for worker in _idle.pop(os.getpid(), []):
         _stop(worker)
+    for busy in list(_started.get(os.getpid(), ())):  # their threads hold the pipes
+        busy.kill()
 
 
 def _reply(kind: str, value: object) -> None:
