@@ -53,9 +53,7 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
         return by(connective, claim, then=then)
     for field in FIELDS:
         try:
-            if found := getattr(importlib.import_module(f"{__name__}.{field}"), "prove", lambda *_: None)(
-                claim, budget.share(0.9)
-            ):
+            if found := importlib.import_module(f"{__name__}.{field}").prove(claim, budget.share(0.9)):
                 return found
         except OutOfBudget:
             budget.spend(0)
