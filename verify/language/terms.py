@@ -198,7 +198,7 @@ def substitute(term: Term, values: Mapping[Any, Term]) -> Term:
 
 def canonical(term: Term, depth: int = 0) -> Term:
     """Name bound symbols by their depth, so that terms which differ only in those names become equal."""
-    if not term.args:
+    if not term.args or term.op == "label":  # a label hides its symbol, but tells one alphabet or draw from another
         return term
     scope, args = OPERATORS[term.op].scope, term.args
     if scope:
