@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import verify.cli.simulate  # noqa: F401  (registers the command)
 from verify import InputError
-from verify.cli.app import app
+from verify.cli.shared import cli
 from verify.simulation import Prediction, simulate, sweep
 from verify.simulation.experiments import EXPERIMENTS
 
@@ -21,7 +21,7 @@ def shifted(rng, mu):
 
 
 def command(*arguments):
-    return CliRunner().invoke(app, ["simulate", *map(str, arguments)], catch_exceptions=False)
+    return CliRunner().invoke(cli, ["simulate", *map(str, arguments)], catch_exceptions=False)
 
 
 @pytest.fixture

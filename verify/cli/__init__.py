@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 import sys
 
-from verify.cli.app import BAD_INPUT, app
+from verify.cli.shared import BAD_INPUT, cli
 from verify.language.errors import InputError
 
 
@@ -12,7 +12,7 @@ def main() -> None:
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
     try:
-        app(prog_name="verify")
+        cli(prog_name="verify")
     except (InputError, OSError) as error:
         print(error, file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -2,60 +2,47 @@
 
 import sys
 from collections import Counter
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from verify.cli.app import ALL_WELL, BAD_INPUT, REFUTED, AsJson, Jobs, Scheduler, Seed, app, print_json
+from verify.cli import shared
+from verify.cli.shared import ALL_WELL, BAD_INPUT, PATH, REFUTED, cli, print_json
 from verify.language.errors import InputError
 
 if TYPE_CHECKING:
     from verify.grading.results import Results
 
-AssignmentFile = Annotated[Path, typer.Argument(metavar="ASSIGNMENT", help="The assignment's TOML file.")]
+assignment_file = click.argument("assignment", type=PATH)
+when_visible = click.option(
+    "--visibility",
+    type=click.Choice(["visible", "after_due_date", "after_published", "hidden"]),
+    default="after_published",
+    help="When students see their marks.",
+)
 
 
-class Visibility(StrEnum):
-    VISIBLE = "visible"
-    AFTER_DUE_DATE = "after_due_date"
-    AFTER_PUBLISHED = "after_published"
-    HIDDEN = "hidden"
+@cli.command()
+@assignment_file
+@click.argument("submissions", type=PATH)
+@shared.output("grades", "The folder for the results.")
+@click.option("--reveal-key", is_flag=True, help="Show the key in students' feedback.")
+@click.option("--worksheet", type=PATH, help="Moodle's offline grading worksheet, to fill in.")
+@click.option("--plain-names", is_flag=True, help="Take file names as student ids, even if they look like Canvas's.")
+@shared.seed
+@shared.jobs()
+@shared.scheduler
+@shared.as_json
+def grade(assignment: Path, submissions: Path, output: Path, as_json: bool, **options: Any) -> None:
+    """Mark a class.
 
-
-WhenVisible = Annotated[Visibility, typer.Option(help="When students see their marks.")]
-
-
-@app.command()
-def grade(
-    assignment: AssignmentFile,
-    submissions: Annotated[Path, typer.Argument(help="A folder, a zip (Canvas, Moodle), or a CSV or xlsx table.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the results.")] = Path("grades"),
-    reveal_key: Annotated[bool, typer.Option("--reveal-key", help="Show the key in students' feedback.")] = False,
-    worksheet: Annotated[Path | None, typer.Option(help="Moodle's offline grading worksheet, to fill in.")] = None,
-    plain_names: Annotated[
-        bool, typer.Option("--plain-names", help="Take file names as student ids, even if they look like Canvas's.")
-    ] = False,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    as_json: AsJson = False,
-) -> None:
-    """Mark a class, and write gradebooks, feedback, a class page and a review queue."""
+    Writes gradebooks, feedback, a class page and a review queue.
+    ASSIGNMENT is a TOML file. SUBMISSIONS is a folder, a zip (Canvas, Moodle), or a CSV or xlsx table.
+    """
     from verify import grading
 
-    results = grading.grade(
-        assignment,
-        submissions,
-        output,
-        reveal_key=reveal_key,
-        worksheet=worksheet,
-        plain_names=plain_names,
-        seed=seed,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
+    results = grading.grade(assignment, submissions, output, **options)
     for notice in results.notices:
         print(f"notice: {_printable(notice)}", file=sys.stderr)
     if as_json:
@@ -64,16 +51,18 @@ def grade(
         _summarise(results, output)
 
 
-@app.command()
-def override(
-    results: Annotated[Path, typer.Argument(help="The folder that verify grade wrote.")],
-    student: str,
-    question: str,
-    score: Annotated[float | None, typer.Argument(help="In points.")] = None,
-    comment: Annotated[str, typer.Option(help="Shown in the student's feedback.")] = "",
-    clear: Annotated[bool, typer.Option("--clear", help="Go back to the automatic mark.")] = False,
-) -> None:
-    """Set one score by hand. It is kept when the class is marked again."""
+@cli.command()
+@click.argument("results", type=PATH)
+@click.argument("student")
+@click.argument("question")
+@click.argument("score", type=float, required=False)
+@click.option("--comment", default="", help="Shown in the student's feedback.")
+@click.option("--clear", is_flag=True, help="Go back to the automatic mark.")
+def override(results: Path, student: str, question: str, score: float | None, comment: str, clear: bool) -> None:
+    """Set one score by hand. It is kept when the class is marked again.
+
+    RESULTS is the folder that verify grade wrote, and SCORE is in points.
+    """
     from verify import grading
 
     if clear == (score is not None):
@@ -81,9 +70,15 @@ def override(
     _summarise(grading.override(results, student, question, score, comment), results)
 
 
-@app.command("check-key")
-def check_key(assignment: AssignmentFile, seed: Seed = 0, as_json: AsJson = False) -> None:
-    """Test an assignment's key, known mistakes and test answers before it goes out."""
+@cli.command("check-key")
+@assignment_file
+@shared.seed
+@shared.as_json
+def check_key(assignment: Path, seed: int, as_json: bool) -> None:
+    """Test an assignment's key before it goes out.
+
+    Its known mistakes and test answers are marked too.
+    """
     from verify import grading
 
     faults = grading.check_key(assignment, seed=seed)
@@ -92,28 +87,32 @@ def check_key(assignment: AssignmentFile, seed: Seed = 0, as_json: AsJson = Fals
     else:
         for id, found in faults.items():
             print("\n".join(f"{id}: {fault}" for fault in found or ["ok"]))
-    raise typer.Exit(REFUTED if any(faults.values()) else ALL_WELL)
+    sys.exit(REFUTED if any(faults.values()) else ALL_WELL)
 
 
-@app.command()
-def handout(
-    assignment: AssignmentFile,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the files.")] = Path("handout"),
-) -> None:
-    """Write the students' handout, answer templates, and the keyless file for verify preview."""
+@cli.command()
+@assignment_file
+@shared.output("handout", "The folder for the files.")
+def handout(assignment: Path, output: Path) -> None:
+    """Write the students' handout.
+
+    With it come answer templates, and the keyless file for verify preview.
+    """
     from verify import grading
 
     print(*grading.write_handout(assignment, output), sep="\n")
 
 
-@app.command()
-def preview(
-    questions: Annotated[Path, typer.Argument(help="questions.toml, from the handout.")],
-    answers: Annotated[Path, typer.Argument(help="Your answers: a file, a zip or a folder.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Also typeset them in this HTML file.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show how your answers will be read. It does not say whether they are right."""
+@cli.command()
+@click.argument("questions", type=PATH)
+@click.argument("answers", type=PATH)
+@shared.output(None, "Also typeset them in this HTML file.")
+@shared.as_json
+def preview(questions: Path, answers: Path, output: Path | None, as_json: bool) -> None:
+    """Show how your answers will be read. It does not say whether they are right.
+
+    QUESTIONS is questions.toml, from the handout. ANSWERS is a file, a zip or a folder.
+    """
     from verify import grading
 
     readings = grading.preview(questions, answers, output)
@@ -122,16 +121,15 @@ def preview(
     else:
         for reading in readings:
             print(f"{reading.id}: {_printable(reading.reading or reading.problem or 'no answer found')}")
-    raise typer.Exit(BAD_INPUT if any(reading.problem for reading in readings) else ALL_WELL)
+    sys.exit(BAD_INPUT if any(reading.problem for reading in readings) else ALL_WELL)
 
 
-@app.command()
-def gradescope(
-    assignment: AssignmentFile,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The zip to write.")] = Path("autograder.zip"),
-    visibility: WhenVisible = Visibility.AFTER_PUBLISHED,
-    seed: Seed = 0,
-) -> None:
+@cli.command()
+@assignment_file
+@shared.output("autograder.zip", "The zip to write.")
+@when_visible
+@shared.seed
+def gradescope(assignment: Path, output: Path, visibility: str, seed: int) -> None:
     """Build a Gradescope autograder zip."""
     from verify.grading.gradescope import build_zip
 
@@ -139,8 +137,11 @@ def gradescope(
     print(output)
 
 
-@app.command(hidden=True)
-def autograde(root: Path, visibility: WhenVisible = Visibility.AFTER_PUBLISHED, seed: Seed = 0) -> None:
+@cli.command(hidden=True)
+@click.argument("root", type=PATH)
+@when_visible
+@shared.seed
+def autograde(root: Path, visibility: str, seed: int) -> None:
     """What the autograder zip runs inside Gradescope."""
     from verify.grading import gradescope
 

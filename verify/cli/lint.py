@@ -1,30 +1,39 @@
 """`verify lint`: check the formulas in documents."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from verify.cli.app import ALL_WELL, REFUTED, AsJson, Jobs, Seed, Timeout, app, print_json
+from verify.cli import shared
+from verify.cli.shared import ALL_WELL, PATH, REFUTED, cli, print_json
 from verify.language.errors import InputError
 
 
-@app.command()
+@cli.command()
+@click.argument("files", type=PATH, nargs=-1, required=True)
+@click.option("--all", "-a", "everything", is_flag=True, help="List every step, not only those flagged.")
+@click.option("--html", "-o", type=PATH, help="Also write the steps to this HTML page.")
+@click.option("--strict", is_flag=True, help="Also fail on a suspect step or a warning.")
+@click.option("--log-base", help="Base of a bare log; by default read from the document.")
+@click.option("--cache/--no-cache", "use_cache", default=True, help="Reuse the outcomes of unchanged steps.")
+@shared.timeout(2)
+@shared.seed
+@shared.jobs()
+@shared.as_json
 def lint(
-    files: Annotated[list[Path], typer.Argument(help="LaTeX, Markdown or notebook files.", show_default=False)],
-    everything: Annotated[bool, typer.Option("--all", "-a", help="List every step, not only those flagged.")] = False,
-    html: Annotated[Path | None, typer.Option("--html", "-o", help="Also write the steps to this HTML page.")] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Also fail on a suspect step or a warning.")] = False,
-    log_base: Annotated[str | None, typer.Option(help="Base of a bare log; by default read from the document.")] = None,
-    use_cache: Annotated[
-        bool, typer.Option("--cache/--no-cache", help="Reuse the outcomes of unchanged steps.")
-    ] = True,
-    timeout: Timeout = 2.0,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    as_json: AsJson = False,
+    files: tuple[Path, ...],
+    everything: bool,
+    html: Path | None,
+    strict: bool,
+    log_base: str | None,
+    use_cache: bool,
+    timeout: float,
+    seed: int,
+    jobs: int | None,
+    as_json: bool,
 ) -> None:
-    """Check each step of the displayed formulas in .tex, .md and .ipynb files."""
+    """Check the formulas in .tex, .md and .ipynb files."""
     from verify.documents import linting
     from verify.documents.cache import default_folder
     from verify.documents.outcomes import StepStatus
@@ -42,4 +51,4 @@ def lint(
 
         write_page(report, html)
     failed = report.counts[StepStatus.REFUTED] or (strict and (report.flagged or report.problems))
-    raise typer.Exit(REFUTED if failed else ALL_WELL)
+    sys.exit(REFUTED if failed else ALL_WELL)

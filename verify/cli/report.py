@@ -3,43 +3,45 @@
 import sys
 import textwrap
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from verify.cli.app import ALL_WELL, REFUTED, AsJson, Jobs, app, print_json
+from verify.cli import shared
+from verify.cli.shared import ALL_WELL, REFUTED, cli, print_json
 
 
-@app.command()
+@cli.command()
+@click.argument("source", default="proofs_checks")
+@shared.output("report", "Folder to write to.")
+@click.option("--only", metavar="ID", multiple=True, help="Only this theorem; repeatable.")
+@click.option("--pdf", is_flag=True, help="Also compile report.pdf, with pdflatex.")
+@click.option("--fragments", is_flag=True, help=r"Also write each theorem alone, for \input.")
+@shared.jobs()
+@shared.as_json
 def report(
-    source: Annotated[
-        str, typer.Argument(help="A module, file or folder of theorems; ours by default.")
-    ] = "proofs_checks",
-    out: Annotated[Path, typer.Option("--out", "--output", "-o", help="Folder to write to.")] = Path("report"),
-    only: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this theorem; repeatable.")] = None,
-    pdf: Annotated[bool, typer.Option("--pdf", help="Also compile report.pdf, with pdflatex.")] = False,
-    fragments: Annotated[bool, typer.Option("--fragments", help=r"Also write each theorem alone, for \input.")] = False,
-    jobs: Jobs = None,
-    as_json: AsJson = False,
+    source: str, output: Path, only: tuple[str, ...], pdf: bool, fragments: bool, jobs: int | None, as_json: bool
 ) -> None:
-    """Check a catalogue, and write report.tex and report.html."""
+    """Check a catalogue, and write report.tex and report.html.
+
+    SOURCE is a module, file or folder of theorems; ours by default.
+    """
     from verify.reports import printing
     from verify.reports.book import check_catalogue
     from verify.reports.catalogue import load
     from verify.runtime.files import write_text
 
     catalogue = load(source).only(only) if only else load(source)
-    out.mkdir(parents=True, exist_ok=True)
+    output.mkdir(parents=True, exist_ok=True)
     book = check_catalogue(
         catalogue, jobs, lambda result: print(f"{result.status:12} {result.theorem.id}", file=sys.stderr)
     )
-    book.draw_figures(out)
-    write_text(out / "report.tex", printing.as_tex(book))
-    write_text(out / "report.html", printing.as_html(book, out))
+    book.draw_figures(output)
+    write_text(output / "report.tex", printing.as_tex(book))
+    write_text(output / "report.html", printing.as_html(book, output))
     for entry in book.entries if fragments else ():
-        write_text(out / "fragments" / f"{entry.file_stem}.tex", printing.as_fragment(book, entry))
+        write_text(output / "fragments" / f"{entry.file_stem}.tex", printing.as_fragment(book, entry))
     if pdf:
-        printing.compile_pdf(out / "report.tex")
+        printing.compile_pdf(output / "report.tex")
     if as_json:
         results = {
             kind: [e.result.to_json() for e in book.entries if (e.theorem.kind == "erratum") == (kind == "errata")]
@@ -50,5 +52,5 @@ def report(
         for entry in book.failures:
             print(f"\n{entry.theorem.id} fails:\n" + textwrap.indent("\n".join(entry.result.problems()), "  "))
         counts = ", ".join(f"{count} {status}" for status, count in book.counts.items())
-        print(f"{counts or 'Checked'}. Wrote report.tex, report.html{', report.pdf' * pdf} to {out}.")
-    raise typer.Exit(REFUTED if book.failures else ALL_WELL)
+        print(f"{counts or 'Checked'}. Wrote report.tex, report.html{', report.pdf' * pdf} to {output}.")
+    sys.exit(REFUTED if book.failures else ALL_WELL)

@@ -1,12 +1,14 @@
 """`verify simulate`: Monte Carlo checks of the built-in predictions, with their figures."""
 
+import sys
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from verify.cli.app import ALL_WELL, REFUTED, AsJson, Jobs, Scheduler, Seed, app, print_json
+from verify.cli import shared
+from verify.cli.shared import ALL_WELL, REFUTED, cli, print_json
 from verify.language.errors import InputError, LimitError
 from verify.simulation.parameters import MOST_POINTS
 
@@ -18,19 +20,22 @@ _ROWS_SHOWN = 24
 _FALSE_ALARM = "Largest chance that a true prediction anywhere in the run is rejected."
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@cli.command(context_settings={"ignore_unknown_options": True})
+@click.argument("name", default="homework")
+@click.argument("grid_options", nargs=-1)
+@shared.output(None, "Folder for figures and CSVs.")
+@click.option("--samples", type=int, help="Independent samples at each grid point.")
+@click.option("--false-alarm", default=0.01, help=_FALSE_ALARM)
+@shared.seed
+@shared.jobs(1)
+@shared.scheduler
+@shared.as_json
 def simulate(
-    context: typer.Context,
-    name: Annotated[str, typer.Argument(help="An experiment, or homework for the first five.")] = "homework",
-    out: Annotated[Path | None, typer.Option("--out", "--output", "-o", help="Folder for figures and CSVs.")] = None,
-    samples: Annotated[int | None, typer.Option(help="Independent samples at each grid point.")] = None,
-    false_alarm: Annotated[float, typer.Option(help=_FALSE_ALARM)] = 0.01,
-    seed: Seed = 0,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
-    as_json: AsJson = False,
+    name: str, grid_options: tuple[str, ...], output: Path | None, false_alarm: float, as_json: bool, **options: Any
 ) -> None:
-    """Sample an experiment over a grid, test its predictions and draw its figures.
+    """Sample an experiment, test its predictions and draw them.
+
+    NAME is one of these, or homework (the default) for the first five.
 
     \b
     spiked          --n --lam
@@ -47,35 +52,34 @@ def simulate(
     A grid option takes numbers (--n 200,800) or START:STOP:STEP (--lam 0:3:0.1). With -o, an interrupted run resumes
     when it is given again.
     """
-    if name.startswith("-") or (name == "homework" and context.args):
+    if name.startswith("-") or (name == "homework" and grid_options):
         raise InputError("Grid options belong to one experiment. Name it first, as in: verify simulate spiked --n 200")
-    grid = _read_grid(context.args)
+    grid = _read_grid(grid_options)
 
     from verify.simulation import simulate as run
     from verify.simulation.experiments import named
 
     names = _HOMEWORK if name == "homework" else (name,)
-    options: dict[str, Any] = {"samples": samples, "seed": seed, "jobs": jobs, "scheduler": scheduler}
-    options |= {"checkpoint": out and out / ".checkpoint", "false_alarm": false_alarm / len(names)}
+    options |= {"checkpoint": output and output / ".checkpoint", "false_alarm": false_alarm / len(names)}
     results = []
     for each in names:
         named(each).points(grid)
         results.append(result := run(each, **options, **grid))
         if not as_json:
             _print(result)
-        if out:
-            typer.echo(f"Wrote {len(result.write(out))} files to {out}", err=True)
+        if output:
+            click.echo(f"Wrote {len(result.write(output))} files to {output}", err=True)
     if as_json:
         reports = [result.as_dict() for result in results]
         rows = [{"experiment": report["experiment"]} | row for report in reports for row in report["rows"]]
         verdicts = {report["experiment"]: report["verdicts"] for report in reports}
         print_json(reports[0] if len(reports) == 1 else {"verdicts": verdicts, "rows": rows})
-    if not out and not as_json:
-        typer.echo("Add -o FOLDER to write the figures and their tables.", err=True)
-    raise typer.Exit(REFUTED if any(result.status == "inconsistent" for result in results) else ALL_WELL)
+    if not output and not as_json:
+        click.echo("Add -o FOLDER to write the figures and their tables.", err=True)
+    sys.exit(REFUTED if any(result.status == "inconsistent" for result in results) else ALL_WELL)
 
 
-def _read_grid(arguments: list[str]) -> dict[str, Any]:
+def _read_grid(arguments: tuple[str, ...]) -> dict[str, Any]:
     """Options as `--n 50,200`, `--n 50 200`, `--n=50` or `--n 50 --n 200`."""
     grid: dict[str, list[Any]] = {}
     name = None
@@ -124,9 +128,9 @@ def _decimals(name: str, word: str) -> list[Decimal]:
 def _print(result: "Simulation") -> None:
     from verify.simulation.parameters import describe_point
 
-    typer.echo(f"{result.experiment.name}: {result.status}")
+    click.echo(f"{result.experiment.name}: {result.status}")
     for quantity, finding in result.findings.items():
-        typer.echo(f"  {quantity}: {finding.status}. {finding.summary}")
+        click.echo(f"  {quantity}: {finding.status}. {finding.summary}")
         for row in finding.comparisons if len(result.points) <= _ROWS_SHOWN else ():
             theory = "infinite" if row.theory is None else f"{row.theory:.6g}"
-            typer.echo(f"    {describe_point(row.point)}: {row.mean:.6g} ± {row.std:.2g}, theory {theory}")
+            click.echo(f"    {describe_point(row.point)}: {row.mean:.6g} ± {row.std:.2g}, theory {theory}")
