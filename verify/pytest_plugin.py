@@ -72,7 +72,7 @@ class TheoremItem(pytest.Item):
         return str(excinfo.value) if isinstance(excinfo.value, TheoremFailed) else super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self.theorem.line - 1 if self.at_home else 0, self.name
+        return self.path, self.theorem.line - 1 if self.at_home else 0, f"theorem {self.name}"
 
 
 def _verdict(report: object) -> str | None:

@@ -107,3 +107,16 @@ def test_diagnoses(answer, reference, given, kind):
 
 def test_an_unrelated_answer_gets_no_diagnosis():
     assert verify.compare(r"\sin x", "x^2 + 2").diagnosis is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "status"),
+    [
+        ("x (|x| - x) / (|x| - x)", "x", "refuted"),
+        (r"x \max(x, 0) / \max(x, 0)", "x", "refuted"),
+        ("x y / (|x| |y|)", "sign(x y)", "tested"),
+        ("(x - y)^2 / |x - y|", "|x - y|", "tested"),
+    ],
+)
+def test_a_divisor_with_branches_may_vanish_on_a_thin_set_only(answer, reference, status):
+    assert verify.compare(answer, reference).status == status

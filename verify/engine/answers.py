@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from verify.language.claims import Claim
@@ -64,10 +64,13 @@ def _unwrapped(p: Parser) -> Parser:
     return _unwrapped(p.part(1, len(p.tokens) - 2)) if whole and not listed and len(p.tokens) > 3 else p
 
 
+_tokens = lru_cache(maxsize=16)(tokenize)
+
+
 def _parser(text: str) -> Parser:
     if not isinstance(text, str):
         raise InputError("an answer and a reference must be strings.")
-    p = Parser(tokenize(text), text, Scope())
+    p = Parser(_tokens(text), text, Scope())
     return p if len(p.tokens) > 200 and p.looking_at("{", "{", "{") else _unwrapped(p)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from typing import TypeVar
 
 from verify.engine.answers import Pair, of_one_kind, read_pair
 from verify.engine.checking import DEFAULT_TIMEOUT, in_worker, validate
@@ -18,7 +19,7 @@ from verify.kernel.verdict import Status
 from verify.language.claims import Claim
 from verify.language.errors import ShapeError
 from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Law, Matrix, Table, is_scalar
-from verify.language.terms import Number, Symbol, Term, apply, fresh, rebuild, walk
+from verify.language.terms import Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.notation import LogBase, read_expression, to_text
 from verify.operators import collections, conditions, expand, logic, matrices
 from verify.operators.arithmetic import INFINITY, abs_
@@ -28,8 +29,11 @@ from verify.runtime.budget import Budget, OutOfBudget
 from verify.runtime.workers import WorkerStopped
 from verify.search import search
 
+T = TypeVar("T")
+
 _FALSE = logic.not_(logic.TRUE)
 _ANALYSIS = {"integral", "average", "limit", "sup", "inf"}
+_BRANCHING = {"abs", "cases", "floor", "max", "min"}
 _ONE_AT_A_TIME = threading.RLock()  # Arb's precision is global
 
 
@@ -64,8 +68,9 @@ def compare(
     return compare_pair(pair if rounding else replace(pair, last_place=None), timeout=timeout, seed=seed)
 
 
-def _given(diagnosis: Diagnosis) -> Diagnosis:
-    return diagnosis
+def _given(finding: T) -> T:
+    """Unlike a lambda, a partial of this can cross between processes."""
+    return finding
 
 
 def compare_terms(answer: Term, reference: Claim, *, timeout: float = DEFAULT_TIMEOUT, seed: int = 0) -> Verdict:
@@ -96,7 +101,8 @@ def _compare(answer: Term, reference: Term, pair: Pair, timeout: float, seed: in
         rounded = logic.le(abs_(answer - reference), Number(pair.last_place * Fraction(1, 2)))
         verdict = _settled(domain.showing(rounded), timeout, seed)
         if verdict.status is not Status.REFUTED:
-            return replace(verdict, claim=frame.showing(statement), notes=("The answer is taken as a rounded value.",))
+            notes = partial(_given, ("The answer is taken as a rounded value.",))
+            return replace(verdict, claim=frame.showing(statement), find_notes=notes)
     verdict = _where_defined(answer, domain.showing(statement), timeout, seed)
     verdict = replace(
         verdict, claim=frame.showing(statement if statement.op == "eq" and statement.args[0] == answer else shown)
@@ -132,32 +138,45 @@ def _where_defined(answer: Term, claim: Claim, timeout: float, seed: int) -> Ver
     """The values must agree, and the answer may be undefined at isolated points only."""
     verdict = _settled(claim, timeout, seed)
     needs = [condition for condition in conditions(answer) if plainly(condition) not in claim.hypotheses]
-    if verdict.status is Status.REFUTED:
+    if verdict.status is Status.REFUTED or not needs:
         return verdict
-    for condition in needs:
-        missed = quickly(claim.showing(condition), timeout, seed)
-        if missed.status is not Status.REFUTED:
-            continue
-        if verdict.coverage and verdict.coverage.points:
-            missed = quickly(claim.showing(_closure(condition)), timeout, seed)
-        if missed.status is Status.REFUTED:
-            diagnosis = Diagnosis(
-                "domain", f"The answer needs {to_text(plainly(condition))}, which the reference does not."
-            )
+    somewhere = bool(verdict.coverage and verdict.coverage.points)
+    regions = {need: _closure(need) if somewhere else need for need in needs}
+    if not _fails(claim, logic.all_of(*(r for r in regions.values() if r != logic.TRUE)), timeout, seed):
+        return replace(verdict, find_notes=partial(_missed_points, claim, needs, timeout, seed))
+    for need, region in regions.items():
+        if (missed := quickly(claim.showing(region), timeout, seed)).status is Status.REFUTED:
+            diagnosis = Diagnosis("domain", f"The answer needs {to_text(plainly(need))}, which the reference does not.")
             return replace(missed, find_diagnosis=partial(_given, diagnosis))
-        verdict = replace(
-            verdict, notes=(*verdict.notes, f"The answer misses the points where {to_text(condition)} fails.")
-        )
-    return verdict
+    return Verdict(claim, reason="the answer may be undefined where the reference is not")
+
+
+def _fails(claim: Claim, condition: Term, timeout: float, seed: int) -> bool:
+    return condition != logic.TRUE and quickly(claim.showing(condition), timeout, seed).status is Status.REFUTED
+
+
+def _missed_points(claim: Claim, needs: list[Term], timeout: float, seed: int) -> tuple[str, ...]:
+    missed = (need for need in needs if _fails(claim, need, timeout, seed))
+    return tuple(f"The answer misses the points where {to_text(need)} fails." for need in missed)
 
 
 def _closure(condition: Term) -> Term:
-    """The condition with its boundary let in. Where this fails, the condition fails on a whole region."""
+    """A weaker condition. Where it fails, the condition fails on a whole region."""
     if condition.op in ("and", "or", "forall", "implies"):
         first = 1 if condition.op in ("forall", "implies") else 0
         return rebuild(condition, (*condition.args[:first], *map(_closure, condition.args[first:])))
-    loose = {"lt": "le", "gt": "ge", "prec": "preceq", "succ": "succeq"}.get(condition.op)
-    return apply(loose, *condition.args) if loose else logic.TRUE if condition.op == "ne" else condition
+    loose = {"lt": "le", "gt": "ge", "ne": "ne", "prec": "preceq", "succ": "succeq"}.get(condition.op)
+    if loose is None:
+        return condition
+    weaker = logic.TRUE if loose == "ne" else apply(loose, *condition.args)
+    # The zeros of an analytic function are thin. One with branches, such as |x| - x, may vanish on a region, which
+    # shows in that it still vanishes a few steps away in every variable.
+    reals = sorted((x for x in condition.free if x.sort == REAL), key=repr)
+    if not reals or not any(part.op in _BRANCHING for part in walk(expand(condition))):
+        return weaker
+    steps = ({x: x + Fraction(k, 1009 + 100 * i) for i, x in enumerate(reals)} for k in (1, 2, 3))
+    nearby = logic.or_(condition, *(substitute(condition, step) for step in steps))
+    return nearby if weaker == logic.TRUE else logic.all_of(weaker, nearby)
 
 
 def _settled(claim: Claim, timeout: float, seed: int) -> Verdict:

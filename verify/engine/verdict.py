@@ -81,8 +81,8 @@ class Verdict:
     counterexample: Witness | None = None
     coverage: Coverage | None = None
     reason: str = ""  # why it is undecided
-    notes: tuple[str, ...] = ()
     # Worked out when first asked for, since each costs further checks.
+    find_notes: Callable[[], tuple[str, ...]] | None = field(default=None, compare=False)
     find_repair: Callable[[], Prose | None] | None = field(default=None, compare=False)
     find_diagnosis: Callable[[], Diagnosis | None] | None = field(default=None, compare=False)
 
@@ -110,6 +110,11 @@ class Verdict:
     def conditions(self) -> list[str]:
         """What had to be added to the givens."""
         return [prose_to_text(proviso) for proviso in self.provisos]
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Remarks on an answer that is accepted."""
+        return self.find_notes() if self.find_notes else ()
 
     @cached_property
     def repair(self) -> Prose | None:

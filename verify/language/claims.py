@@ -1,6 +1,7 @@
 """Claims, and the sentences that explain them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from verify.language.sorts import INTEGER, Matrix, Table
 from verify.language.terms import Symbol, Term, walk
@@ -43,7 +44,7 @@ class Claim:
     def parts(self) -> tuple[Term, ...]:
         return (self.statement, *self.hypotheses)
 
-    @property
+    @cached_property
     def dimensions(self) -> frozenset[Symbol]:
         """The integer symbols that size a vector or a matrix."""
         sorts = (t.sort.value if isinstance(t.sort, Table) else t.sort for part in self.parts for t in walk(part))

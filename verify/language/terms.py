@@ -7,6 +7,7 @@ it binds (or a tuple of them). Python's + - * / @ ** build terms; `==` compares 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from verify.language.errors import SortError
@@ -161,12 +162,18 @@ def rebuild(term: Term, args: Iterable[Term]) -> Term:
 
 def walk(term: Term) -> Iterator[Term]:
     """Every distinct subterm, parents first and left to right."""
-    stack, seen = [term], set()
+    return iter(_subterms(term) if term.args else (term,))
+
+
+@lru_cache(maxsize=1 << 10)
+def _subterms(term: Term) -> tuple[Term, ...]:
+    stack = [term]
+    seen: dict[Term, None] = {}
     while stack:
         if (node := stack.pop()) not in seen:
-            seen.add(node)
-            yield node
-            stack.extend(reversed(node.args))
+            seen[node] = None
+            stack += node.args[::-1]
+    return tuple(seen)
 
 
 def fresh(name: str, sort: Sort, *avoiding: Term) -> Symbol:
