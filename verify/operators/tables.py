@@ -173,8 +173,8 @@ def mean_under(p: Term, f: Term) -> Term:
 
 def _unfold_entry(entry: Term) -> Term:
     """Write out f(x), so that a logarithm at the top of f is seen by the rule 0 log 0 = 0."""
-    definition = OPERATORS[entry.op].definition
-    unfolded = definition(*entry.args) if definition and entry.op in ("at", "defined") else None
+    definition = OPERATORS[entry.op].definition if entry.op in ("at", "defined") else None
+    unfolded = definition(*entry.args) if definition else None
     return entry if unfolded is None else _unfold_entry(unfolded)
 
 
