@@ -13,7 +13,7 @@ from verify.language.errors import InputError
 from verify.language.terms import Term, walk
 from verify.notation import to_text
 from verify.operators import conditions
-from verify.operators.logic import TRUE, not_
+from verify.operators.logic import TRUE, ge, not_
 from verify.operators.meaning import plainly
 from verify.provers import prove
 from verify.runtime import workers
@@ -38,8 +38,9 @@ def attempt(method: Callable[..., T], claim: Claim, budget: Budget, share: float
 def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[Term, ...]]:
     """The claim with the conditions that it needs and that its hypotheses do not give; and those conditions."""
     added: list[Term] = []
+    sizes = [ge(n, 1) for n in sorted(claim.dimensions, key=repr)]  # a condition may name n and no matrix
     for condition in conditions(claim.statement):
-        known = claim.assuming(*(c for hypothesis in claim.hypotheses for c in conditions(hypothesis)))
+        known = claim.assuming(*sizes, *(c for hypothesis in claim.hypotheses for c in conditions(hypothesis)))
         if not _follows(known.showing(condition), budget, seed):
             added.append(plainly(condition))
             claim = claim.assuming(added[-1])
