@@ -10,6 +10,7 @@ from functools import partial
 from typing import TypeVar
 
 from verify.language.errors import InputError
+from verify.runtime.workers import thread_map
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,9 +25,10 @@ def parallel_map(
     jobs: int | None = 1,
     scheduler: str | None = None,
     progress: str | None = None,
+    threads: bool = False,
 ) -> list[Result]:
     """`[function(item) for item in items]`, with the options of `as_finished`."""
-    results = dict(as_finished(function, items, jobs=jobs, scheduler=scheduler, progress=progress))
+    results = dict(as_finished(function, items, jobs=jobs, scheduler=scheduler, progress=progress, threads=threads))
     return [results[index] for index in range(len(results))]
 
 
@@ -37,17 +39,19 @@ def as_finished(
     jobs: int | None = 1,
     scheduler: str | None = None,
     progress: str | None = None,
+    threads: bool = False,
 ) -> Iterator[tuple[int, Result]]:
     """Yield `(index, function(item))` as each task ends. A task's exception is raised here and stops the rest.
 
     `jobs` counts worker processes: 1 stays in this process and None takes every core. `scheduler` is the address of a
     Dask cluster to use instead. `progress` labels a bar that is drawn on standard error when that is a terminal.
+    `threads` is for a function that only waits on `workers.call`, and so needs no process of its own.
     """
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise InputError(f"jobs is {jobs!r}, but it counts worker processes. Give a whole number of at least 1.")
     tasks = list(enumerate(items))
     run = partial(_numbered, function)
-    finished = _on_cluster(run, tasks, scheduler) if scheduler else _on_this_machine(run, tasks, jobs)
+    finished = _on_cluster(run, tasks, scheduler) if scheduler else _on_this_machine(run, tasks, jobs, threads)
     with closing(finished), _progress_bar(progress, len(tasks)) as advance:
         for result in finished:
             advance()
@@ -59,9 +63,14 @@ def _numbered(function: Callable[[Item], Result], task: tuple[int, Item]) -> tup
     return index, function(item)
 
 
-def _on_this_machine(run: Callable[[Item], Result], tasks: list[Item], jobs: int | None) -> Generator[Result]:
+def _on_this_machine(
+    run: Callable[[Item], Result], tasks: list[Item], jobs: int | None, threads: bool
+) -> Generator[Result]:
     if jobs == 1 or len(tasks) <= 1:
         yield from map(run, tasks)
+        return
+    if threads:
+        yield from thread_map(run, tasks, jobs)
         return
     import joblib
 
