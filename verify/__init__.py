@@ -8,7 +8,7 @@ from verify.language.errors import InputError
 if TYPE_CHECKING:
     from verify.engine.checking import check
     from verify.engine.comparing import compare
-    from verify.engine.derive import derive
+    from verify.engine.derive import derive, derive_family
     from verify.engine.theorems import Theorem, computed, part, simulated, step, theorem
     from verify.engine.verdict import Verdict
     from verify.kernel.verdict import Status
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "engine.checking": ["check"],
     "engine.comparing": ["compare"],
-    "engine.derive": ["derive"],
+    "engine.derive": ["derive", "derive_family"],
     "engine.theorems": ["Theorem", "computed", "part", "simulated", "step", "theorem"],
     "engine.verdict": ["Verdict"],
     "kernel.verdict": ["Status"],
@@ -34,6 +34,7 @@ __all__ = [
     "compare",
     "computed",
     "derive",
+    "derive_family",
     "part",
     "simulate",
     "simulated",

@@ -73,5 +73,5 @@ def in_worker(name: str, *args: object, seconds: float) -> Any:
 
 
 def _call_by_name(name: str, args: tuple[object, ...]) -> object:
-    module, function = name.split(".")
+    module, function = name.rsplit(".", 1)
     return getattr(importlib.import_module(f"{__package__}.{module}"), function)(*args)

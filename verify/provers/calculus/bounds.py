@@ -1,4 +1,4 @@
-"""Inequalities with a part that has no closed form: Chernoff's and Markov's bounds, and comparison with a telescoping sum."""
+"""Inequalities with a part that has no closed form: bounds on tails, and comparison with a telescoping sum."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +14,7 @@ from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite, neat
 from verify.language.claims import Claim
 from verify.language.terms import Number, Term, rebuild, substitute
+from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.logic import TRUE, cases, le
 from verify.provers.calculus import tails
@@ -85,8 +86,6 @@ def _bodies(
         yield from ((body, ()) for body in tails.majorants(target, other, facts, budget) if sense > 0)
     if target.op in ("sum", "product"):
         yield from _telescoping(target, other, facts, budget)
-    if target.op == "sum" and sense > 0:
-        yield from ((body, ()) for body in tails.tilted(target, facts))
     if target.op in ("sum", "integral", "product"):
         ends = (end for end in target.args[1:3] if is_finite(end))
         yield from ((substitute(target.args[3], {target.args[0]: end}), ()) for end in ends)
@@ -104,13 +103,7 @@ def _telescoping(target: Term, other: Term, facts: Facts, budget: Budget) -> Ite
     for partial in filter(is_finite, partials):
         before = substitute(partial, {k: k - 1})
         step = partial - before if target.op == "sum" else partial / before
-        if all(map(facts.holds, _defined_at(before, k, low))):
+        if all(map(facts.holds, conditions(substitute(before, {k: low})))):
             yield step, (partial,)
         for kept in (0, 1, 9)[: 3 if high == INFINITY else 1]:
             yield cases(body, le(k, neat(facts.raw(low + kept), facts)), step, TRUE), (partial,)
-
-
-def _defined_at(term: Term, k: Term, point: Term) -> tuple[Term, ...]:
-    from verify.operators import conditions
-
-    return conditions(substitute(term, {k: point}))

@@ -20,9 +20,8 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
     (spelled,) = rules.spell_out(claim).goals
     assert isinstance(spelled, Claim)
     replacements, closed = _closed(spelled, budget.share(0.6))
-    found = None
-    if any(innermost(closed.statement)) or any(p == () for p in innermost(closed.statement)):
-        found = bounds.prove(closed, budget)
+    found = provers.by(rules.same_sides, closed) if replacements else None
+    found = found or bounds.prove(closed, budget)
     # With nothing gained, handing the claim on would bring it straight back.
     if not found and (replacements or spelled.statement != claim.statement) and _is_done(closed):
         found = provers.prove(closed, budget)

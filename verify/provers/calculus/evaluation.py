@@ -18,7 +18,7 @@ from verify.kernel.rules.reals.regions import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import OPERATORS, Term, walk
-from verify.operators.logic import TRUE, cases, negation
+from verify.operators.logic import TRUE, cases, eq, negation
 from verify.provers.calculus import extrema, integrals, series
 from verify.provers.calculus.steps import Step, split_at
 from verify.provers.calculus.suggestions import as_term, roots
@@ -68,6 +68,11 @@ class Evaluator:
                 self._proofs[goal] = None
         return self._proofs[goal]
 
+    @property
+    def unproved(self) -> list[Claim]:
+        """The side conditions that stopped a step."""
+        return [goal for goal, certificate in self._proofs.items() if certificate is None]
+
     def value(self, term: Term, hypotheses: Hypotheses) -> Value | None:
         key = term, hypotheses
         if key not in self._values and self._depth < _DEEPEST:
@@ -86,6 +91,8 @@ class Evaluator:
         if path:
             return self._inside_first(term, path, hypotheses)
         term = rules.renamed(term, hypotheses)
+        if (equation := _pinned(hypotheses)) is not None and (found := self._by_cases(term, equation, hypotheses)):
+            return found
         for method in self._methods(term):
             try:
                 for step in method(term, Facts(hypotheses), self.budget):
@@ -184,6 +191,15 @@ class Evaluator:
         same = self._after(Step(rules.same_in_both_cases), result, hypotheses, self._finished)
         rest = _joined((0,), first, _joined((2,), second, same or self._finished(result, hypotheses)))
         return rest and Value(rest.term, Certificate(rules.by_cases.rule, (test,), (rest.certificate,)))
+
+
+def _pinned(hypotheses: Hypotheses) -> Term | None:
+    """The equation that is left once the cases above and below have been taken."""
+    if len(hypotheses) < 2 or hypotheses[-1].op not in ("le", "ge") or not hypotheses[-1].args[0].free:
+        return None
+    equation = eq(*hypotheses[-1].args)
+    closed = any(h.op in ("le", "ge") and h.free & equation.free for h in hypotheses[:-1])
+    return equation if closed and Facts(hypotheses).holds(equation) else None
 
 
 def _joined(path: Path, inner: Value, rest: Value | None) -> Value | None:

@@ -40,9 +40,11 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
         yield Step(rules.by_antiderivative, ZERO)
         return
     parts = [weight * kernel for kernel, weight in groups.items()]
+    if (low, high) == (-INFINITY, INFINITY):
+        bells = [_bell(weight, kernel, x, facts) for kernel, weight in groups.items()]
+        if all(bells):
+            yield bells[0] if bells[0] and len(bells) == 1 else term_by_term(parts, x)
     primitives = [_antiderivative(weight, kernel, x, facts) for kernel, weight in groups.items()]
-    if (low, high) == (-INFINITY, INFINITY) and None not in primitives and (centre := _centre(list(groups), x)):
-        yield Step(rules.by_substitution, variable + from_sympy(centre), low, high, 1, final=False)
     if None not in primitives:
         yield Step(rules.by_antiderivative, sum_of(neat(primitive, within) for primitive in primitives))
     elif len(parts) > 1:
@@ -52,10 +54,15 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
     if not written.has(sympy.sin, sympy.cos) and any(_grows(kernel, x, facts) for kernel in groups):
         yield from divergence(term)
     yield from _substitutions(term, written, x)
-    for method in (manualintegrate, sympy.integrate):
-        if (primitive := as_term(_real_logs(generic(ask(budget, method, written, x)), within))) is not None:
-            yield Step(rules.by_antiderivative, primitive)
+    yield from (Step(rules.by_antiderivative, primitive) for primitive in antiderivatives(written, x, within, budget))
     yield from divergence(term)
+
+
+def antiderivatives(expr: Expr, x: Expr, within: Facts, budget: Budget) -> Iterator[Term]:
+    """SymPy's suggestions, the quickest first."""
+    for method in (manualintegrate, sympy.integrate):
+        if (primitive := as_term(_real_logs(generic(ask(budget, method, expr, x)), within))) is not None:
+            yield primitive
 
 
 def taken_apart(expr: Expr, x: Expr, within: Facts) -> Expr:
@@ -142,10 +149,24 @@ def _quadratic(exponent: Expr, x: Expr) -> list[Expr] | None:
     return [sympy.Poly(exponent, x).coeff_monomial(x**i) for i in (2, 1)]
 
 
-def _centre(kernels: list[Expr], x: Expr) -> Expr:
-    """The middle of a single Gaussian bell, or 0."""
-    a, b = (len(kernels) == 1 and _quadratic(_shape(kernels[0], x).exponent, x)) or (0, 0)
-    return sympy.factor(-b / (2 * a)) if a != 0 else sympy.S.Zero
+def _bell(weight: Expr, kernel: Expr, x: Expr, facts: Facts) -> Step | None:
+    """Complete the square, for a Gaussian bell times a polynomial or a wave."""
+    shape = _shape(kernel, x)
+    a, b = _quadratic(shape.exponent, x) or (0, 0)
+    if kernel != shape.rest * sympy.exp(shape.exponent) or a == 0 or facts.sign(from_sympy(a)) > 0:
+        return None
+    middle = sympy.factor(-b / (2 * a))
+    scale, polynomial = sympy.factor_terms(weight).as_independent(x, as_Add=False)
+    start = (scale * sympy.exp(-a * middle**2), -a, middle)
+    if shape.rest == 1:
+        coefficients = sympy.Poly(polynomial.subs(x, x + middle), x).all_coeffs()[::-1]
+        return Step(rules.standard_integral, "gauss", *(neat(p, facts) for p in (*start, *coefficients)))
+    if polynomial == 1 and isinstance(shape.rest, sympy.sin | sympy.cos):
+        angle = shape.rest.args[0] - (sympy.pi / 2 if isinstance(shape.rest, sympy.sin) else 0)
+        if not angle.diff(x).has(x):
+            wave = (*start, angle.diff(x), angle.subs(x, 0))
+            return Step(rules.standard_integral, "wave", *(neat(p, facts) for p in wave))
+    return None
 
 
 def _grows(kernel: Expr, x: Expr, facts: Facts) -> bool:

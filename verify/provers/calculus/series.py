@@ -131,7 +131,7 @@ def _partial_values(
     pieces = sympy.Add.make_args(body) if term.op == "sum" else sympy.Mul.make_args(body)
     candidates += [guess for guess in guesses if index in guess.free]
     for piece in pieces[:4] * (len(pieces) > 1):
-        candidates += [from_sympy(piece), from_sympy((-piece if term.op == "sum" else 1 / piece).subs(k, k))]
+        candidates += [from_sympy(piece), from_sympy(-piece if term.op == "sum" else 1 / piece)]
     for candidate in candidates:
         now = within.raw(candidate)
         if vanishes(now - (now.subs(k, k - 1) + body if term.op == "sum" else now.subs(k, k - 1) * body), within):

@@ -11,6 +11,7 @@ from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.limits import ENDLESS
 from verify.kernel.rules.reals.regions import NeedsCase
 from verify.language.terms import Term
+from verify.operators.arithmetic import ZERO
 from verify.operators.logic import RELATIONS, eq, le, lt
 from verify.provers.calculus.suggestions import roots
 from verify.runtime.budget import Budget
@@ -29,8 +30,10 @@ def split_at(term: Term, test: Term, facts: Facts, budget: Budget) -> Iterator[S
         return
     x, low, high, _ = term.args
     gap = facts.raw(test.args[0] - test.args[1])
-    zeros = _periodic_zeros(gap, facts.raw(x), facts.raw(low), facts.raw(high)) or roots(gap, facts.raw(x), budget)
-    for root in zeros:
+    if term.op == "integral" and gap.has(sympy.sin, sympy.cos):
+        yield from _between_waves(term, gap, facts)
+        return
+    for root in roots(gap, facts.raw(x), budget):
         # The second part starts at the first integer with the other answer.
         rising = not gap.diff(facts.raw(x)).is_negative
         starts_at_root = test.op in (("ge", "lt") if rising else ("le", "gt"))
@@ -46,13 +49,18 @@ def split_at(term: Term, test: Term, facts: Facts, budget: Budget) -> Iterator[S
                 yield Step(rules.split_range, point)
 
 
-def _periodic_zeros(gap: Expr, x: Expr, low: Expr, high: Expr) -> list[Expr]:
-    if not (gap.has(sympy.sin, sympy.cos) and gap.free_symbols == {x} and (high - low).is_comparable):
-        return []
+def _between_waves(term: Term, gap: Expr, facts: Facts) -> Iterator[Step]:
+    """Cut at a zero of a periodic test. A piece with none is moved to start at 0, where signs are known."""
+    x, low, high = map(facts.raw, term.args[:3])
+    if gap.free_symbols != {x} or not (high - low).is_comparable or not (high - low).is_finite:
+        return
     zeros = sympy.S.EmptySet
-    for factor in sympy.Mul.make_args(gap) * bool((high - low).is_finite):
+    for factor in sympy.Mul.make_args(gap):
         zeros |= sympy.solveset(factor, x, sympy.Interval.open(low, high))
-    return sorted(zeros) if isinstance(zeros, sympy.FiniteSet) else []
+    if isinstance(zeros, sympy.FiniteSet):
+        yield Step(rules.split_range, from_sympy(sorted(zeros)[len(zeros) // 2]))
+    elif low != 0:
+        yield Step(rules.by_substitution, from_sympy(x + low), ZERO, from_sympy(high - low), 1)
 
 
 def need_nonzero(divisor: Expr, facts: Facts) -> None:

@@ -89,11 +89,6 @@ def _branches(term: Term) -> Iterator[Term]:
     yield from (part for value in term.args[::2] for part in _branches(value)) if term.op == "cases" else [term]
 
 
-def tilted(total: Term, facts: Facts) -> Iterator[Term]:
-    """Nothing yet."""
-    yield from ()
-
-
 def prove_exponential_bound(claim: Claim, budget: Budget) -> Certificate | None:
     """Compare exponents, per trial: what is left of Chernoff's bound is then free of the number of trials."""
     facts = Facts(claim.hypotheses)

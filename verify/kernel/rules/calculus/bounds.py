@@ -2,8 +2,10 @@
 
 from verify.kernel.certificates import Reduction, require, rule
 from verify.kernel.rules.calculus.evaluation import Equals, Path, inside_range, put, renamed
+from verify.kernel.rules.calculus.extrema import place_of
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
+from verify.kernel.rules.calculus.integrals import range_of
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.kernel.rules.reals.regions import AXIOMS
 from verify.kernel.verdict import Axiom
@@ -56,11 +58,7 @@ def compare_bodies(goal: Claim, path: Path, body: Term, value: Term) -> Reductio
     require(target.op in ("integral", "sum", "product", "average") and is_finite(body), "there is no body to bound")
     target = renamed(target, goal.hypotheses)
     old, new = target.args[-1], rebuild(target, (*target.args[:-1], body))
-    if target.op == "integral" and all(map(is_finite, target.args[1:3])):
-        facts.need(le(*target.args[1:3]))
-    require(target.op != "integral" or target.args[1].op != "infinity", "the range is reversed")
-    require(target.op != "integral" or target.args[2].op != "neg" or is_finite(target.args[2]), "the range is reversed")
-    within = facts.assuming(*inside_range(target))
+    within = facts.assuming(*inside_range(target)) if target.op == "average" else range_of(target, facts, target.op)[3]
     smaller, larger = (old, body)[::sense]
     within.need(*conditions(body), le(smaller, larger), *[ge(smaller, 0)] * (target.op == "product"))
     reduced = _estimated(goal, path, value, facts)
@@ -78,17 +76,17 @@ def bound_extremum(goal: Claim, path: Path, *data: Term) -> Reduction:
     target, sense = direction(goal.statement, path, facts)
     require(target.op in ("sup", "inf"), "this is not an extremum")
     variable, within, body = renamed(target, (*goal.hypotheses, *data)).args
-    require(all(x.sort == REAL for x in variable.free) or len(data) == 1, "the variables are not real")
     facts.need(*(condition for term in data for condition in conditions(term)))
     require(all(map(is_finite, data)), "the data are not in closed form")
     relation = le if sense > 0 else ge
     if (sense > 0) == (target.op == "sup"):
-        (bound,) = data
+        require(len(data) == 1, "this is not one bound")
+        bound = data[0]
         facts.assuming(within).need(relation(body, bound))
         reason = Prose("It is enough to bound each value: {0}.", relation(body, bound))
     else:
-        point: dict[Term, Term] = dict(zip(variable.args or (variable,), data, strict=True))
-        require(is_finite(body) and all(x.sort in (REAL, v.sort) for x, v in point.items()), "this is not a point")
+        point = place_of(variable, data)
+        require(is_finite(body), "the body is not in closed form")
         facts.need(*conjuncts(substitute(all_of(*conditions(within), within, *conditions(body)), point)))
         bound = substitute(body, point)
         reason = Prose("Take {0}, so that {1}.", all_of(*(eq(x, v) for x, v in point.items())), relation(target, bound))

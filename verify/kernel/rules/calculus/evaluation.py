@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from verify.backends.symbolic import Unsupported
 from verify.kernel.certificates import Certificate, Reduction, Rejected, Rule, check, require, rule
+from verify.kernel.rules.calculus.convergence import require_joint_mean
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import (
     ANALYTIC,
@@ -21,7 +22,7 @@ from verify.kernel.rules.calculus.literals import written_entrywise
 from verify.kernel.rules.reals import regions
 from verify.kernel.verdict import Axiom, Proof
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import REAL
+from verify.language.sorts import INTEGER, REAL, Matrix
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.operators import conditions, expand, unfold
 from verify.operators.arithmetic import INFINITY, between, rational
@@ -143,6 +144,8 @@ def _known_within(term: Term, index: int, hypotheses: Hypotheses) -> Hypotheses:
         return (*kept, *filter(_is_open, hypotheses)) if term.args[0] == term.args[2] else kept
     if term.op in ("sup", "inf"):
         return (*kept, *conjuncts(term.args[1])) if index == 2 else kept
+    if term.op == "average":
+        require_joint_mean(term, kept)
     return (*kept, *inside_range(term)) if term.op in ANALYTIC - {"gradient", "hessian"} else kept
 
 
@@ -167,7 +170,22 @@ def put(term: Term, path: Path, value: Term, hypotheses: Hypotheses) -> Term:
     term, index = renamed(term, hypotheses), path[0]
     require(index > 0 or not OPERATORS[term.op].scope, "a bound symbol is not a subterm")
     new = put(term.args[index], path[1:], value, _known_within(term, index, hypotheses))
+    if term.args[index].sort == INTEGER and new.sort != INTEGER:
+        require(_ignores_wholeness(term, index), "a value that is not plainly whole would narrow the domain")
+    return _with_argument(term, index, new)
+
+
+def _with_argument(term: Term, index: int, new: Term) -> Term:
     return rebuild(term, (new if i == index else arg for i, arg in enumerate(term.args)))
+
+
+def _ignores_wholeness(term: Term, index: int) -> bool:
+    """(-1)ⁿ is defined for an integer n, but (-1)ˣ for no real x."""
+    whole, real = Symbol("#n", INTEGER), Symbol("#n", REAL)
+    if term.op == "cases" or isinstance(term.sort, Matrix):
+        return term.op != "matrix_power"
+    before = conditions(_with_argument(term, index, whole))
+    return conditions(_with_argument(term, index, real)) == tuple(substitute(c, {whole: real}) for c in before)
 
 
 def spelled_out(term: Term) -> Term:
@@ -183,7 +201,8 @@ def spelled_out(term: Term) -> Term:
         return apply(term.op, x, spelled_out(domain), spelled_out(body))
     if term.op == "limit" and has_analytic_part(term.args[3]) and (needs := plain_conditions(term.args[3])):
         return apply("limit", *map(spelled_out, term.args[:3]), cases(spelled_out(term.args[3]), all_of(*needs)))
-    hides = term.op in ("defined", "gradient", "hessian", "average") or not all(map(_is_plain, term.args))
+    # A product is unfolded to w log u, which stays defined at w = 0 when a numeral takes the place of w.
+    hides = term.op in ("defined", "gradient", "hessian", "average", "mul") or not all(map(_is_plain, term.args))
     if hides and has_analytic_part(term) and (unfolded := unfold(term)) is not None:
         return spelled_out(unfolded)
     return rebuild(term, map(spelled_out, term.args))
@@ -225,6 +244,15 @@ def _closed(claim: Claim, part: int, path: Path, value: Term) -> tuple[Equals, C
 def closed_form(goal: Claim, part: int, path: Path, value: Term) -> Reduction:
     """Put its value in the place of a subterm of the statement (part 0) or of a hypothesis."""
     return Reduction(_closed(goal, part, path, value))
+
+
+@rule(Claim)
+def same_sides(goal: Claim) -> Reduction:
+    """Closed forms may leave ∞ = ∞."""
+    statement = goal.statement
+    require(statement.op in ("eq", "le", "ge") and statement.args[0] == statement.args[1], "the sides differ")
+    require(not has_analytic_part(statement), "a side may not exist")
+    return Reduction()
 
 
 @dataclass(frozen=True)

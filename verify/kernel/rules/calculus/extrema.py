@@ -28,6 +28,16 @@ def _parts(term: Term) -> tuple[Term, Term, Term, int]:
     return variable, all_of(*conditions(within), within, *conditions(body)), body, 1 if term.op == "sup" else -1
 
 
+def place_of(variable: Term, point: tuple[Term, ...]) -> dict[Term, Term]:
+    """A finite value of the right sort for each bound symbol."""
+    symbols = variable.args or (variable,)
+    require(len(point) == len(symbols), "this is not one value for each variable")
+    for x, value in zip(symbols, point, strict=True):
+        require(x.sort == value.sort or (x.sort == REAL and is_scalar(value.sort)), "a value is of the wrong sort")
+        require(is_finite(value) and not value.free & variable.free, "a value is not a constant")
+    return dict(zip(symbols, point, strict=True))
+
+
 def _no_better(value: Term, best: Term, sense: int) -> Term:
     return le(value, best) if sense > 0 else ge(value, best)
 
@@ -45,9 +55,7 @@ def _plain_value(value: Term, facts: Facts) -> Term:
 @identity()
 def attained(term: Term, facts: Facts, *point: Term) -> tuple[Term, Prose]:
     variable, domain, body, sense = _parts(term)
-    place: dict[Term, Term] = dict(zip(variable.args or (variable,), point, strict=True))
-    require(all(is_finite(v) and x.sort in (REAL, v.sort) for x, v in place.items()), "this is not a point")
-    require(not any(v.free & variable.free for v in point), "the point is not constant")
+    place = place_of(variable, point)
     facts.need(*(c for v in point for c in conditions(v)), *conjuncts(substitute(domain, place)))
     value = _plain_value(substitute(body, place), facts)
     facts.assuming(domain).show(_no_better(body, value, sense))
@@ -71,8 +79,8 @@ def approached(term: Term, facts: Facts, end: Term, side: int) -> tuple[Term, Pr
 
 @identity()
 def one_variable_at_a_time(term: Term, _facts: Facts, inner: Symbol) -> tuple[Term, Prose]:
-    variable, within, body = term.args
     _parts(term)
+    variable, within, body = term.args
     require(inner in variable.args and len(variable.args) > 1, "this is not one of several variables")
     others = [x for x in variable.args if x != inner]
     outside = [part for part in conjuncts(within) if inner not in part.free]
@@ -102,11 +110,11 @@ def by_slopes(term: Term, facts: Facts, low: Term, peak: Term, high: Term, curve
     slope = function.diff(within.raw(x))
     shown = neat(slope, within)
     if peak in (low, high):
-        within.need(_no_better(ZERO, shown, sense if peak == high else -sense))
+        within.need_defined(_no_better(ZERO, shown, sense if peak == high else -sense))
         value = limit_value(from_sympy(function), x, peak, -1 if peak == high else 1, facts)
         value = value if value in ENDLESS else neat(formula(value, facts), facts)
         reason = Prose(
-            "The derivative {0} keeps one sign, so the best value is approached as {1} tends to {2}: {3}.",
+            "The derivative {0} keeps one sign, so the best value is the limit as {1} tends to {2}: {3}.",
             shown, x, peak, eq(term, value),
         )  # fmt: skip
     else:
@@ -128,10 +136,10 @@ def _need_peak(slope: Expr, x: Symbol, peak: Term, sense: int, curved: bool, wit
     symbol = within.raw(x)
     if curved:
         need_equal(slope.subs(symbol, within.raw(peak)), within.raw(ZERO), within)
-        within.need(_no_better(neat(slope.diff(symbol), within), ZERO, sense))
+        within.need_defined(_no_better(neat(slope.diff(symbol), within), ZERO, sense))
     else:
-        within.assuming(lt(x, peak)).need(_no_better(ZERO, neat(slope, within), sense))
-        within.assuming(gt(x, peak)).need(_no_better(neat(slope, within), ZERO, sense))
+        within.assuming(lt(x, peak)).need_defined(_no_better(ZERO, neat(slope, within), sense))
+        within.assuming(gt(x, peak)).need_defined(_no_better(neat(slope, within), ZERO, sense))
 
 
 def _need_nothing_better_outside(term: Term, low: Term, high: Term, value: Term, facts: Facts) -> None:

@@ -11,6 +11,7 @@ from verify.kernel.rules.reals.regions import NeedsCase, Region, region_of
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Symbol, Term
+from verify.operators import conditions
 from verify.operators.logic import conjuncts, eq, ge, gt, le, lt
 
 Expr = Any  # a SymPy expression
@@ -37,6 +38,10 @@ class Facts:
     def need(self, *statements: Term) -> None:
         """Side conditions. Those that are not plain become goals."""
         self.show(*(statement for statement in statements if not self.holds(statement)))
+
+    def need_defined(self, statement: Term) -> None:
+        """A goal says nothing where it is undefined, so one that algebra has written needs its conditions too."""
+        self.need(*conditions(statement), statement)
 
     def show(self, *statements: Term) -> None:
         """Goals that a reader should see proved."""

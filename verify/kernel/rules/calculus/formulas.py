@@ -161,7 +161,7 @@ def vanishes(expr: Expr, facts: Facts) -> bool:
 
 def need_equal(left: Expr, right: Expr, facts: Facts) -> None:
     if not vanishes(left - right, facts):
-        facts.show(eq(from_sympy(left), from_sympy(right)))
+        facts.need_defined(eq(from_sympy(left), from_sympy(right)))
 
 
 def multiplied_out(expr: Expr) -> Expr:

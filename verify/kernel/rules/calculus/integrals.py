@@ -1,15 +1,17 @@
 """Integrals, and what they share with sums and averages: linearity, splitting the range, and divergence."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.certificates import require
+from verify.kernel.certificates import Rejected, require
+from verify.kernel.rules.calculus.convergence import majorants, oscillates
 from verify.kernel.rules.calculus.evaluation import identity, inside_range
 from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import formula, is_finite, neat, need_equal
+from verify.kernel.rules.calculus.formulas import formula, is_finite, multiplied_out, neat, need_equal
 from verify.kernel.rules.calculus.limits import ENDLESS, LIMITS, limit_value
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Prose
@@ -18,7 +20,7 @@ from verify.language.terms import Symbol, Term, apply, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, sum_of
 from verify.operators.laws import FAMILIES, density, support
-from verify.operators.logic import eq, ge, gt, le, lt
+from verify.operators.logic import all_of, eq, ge, gt, le, lt
 
 LINEARITY = Axiom("linearity of integrals and sums", "They are linear in the body and additive in the range.")
 FUNDAMENTAL = Axiom(
@@ -28,8 +30,8 @@ FUNDAMENTAL = Axiom(
 SUBSTITUTION = Axiom("substitution", "A smooth, strictly monotone change of variable keeps the value of an integral.")
 STANDARD_INTEGRALS = Axiom(
     "standard integrals",
-    "Euler's integrals for the gamma and beta functions with their derivatives in the exponent, and the integral of a "
-    "Gaussian density against a Gaussian tail, each under the conditions for it to converge.",
+    "Euler's integrals for the gamma and beta functions with their derivatives in the exponent, and the integrals of a "
+    "Gaussian bell times a polynomial, a cosine or a Gaussian tail, each under the conditions for it to converge.",
 )
 DIVERGENCE = Axiom(
     "divergence", "A sum or integral of non-negative terms is infinite if they fall no faster than 1/x at infinity."
@@ -65,13 +67,18 @@ def body_formula(term: Term, within: Facts) -> Expr:
     return formula(term.args[3], within, *[x] * (term.op == "integral"))
 
 
-@identity()
+@identity(LIMITS)
 def against_density(term: Term, facts: Facts) -> tuple[Term, Prose]:
     require(term.op == "average" and term.args[1].op in FAMILIES, "this is not a mean under a named law")
     x, law, body = term.args
     require(all(map(is_finite, law.args)), "a parameter is not in closed form")
     facts.need(*conditions(law))
     new = apply("sum" if FAMILIES[law.op].discrete else "integral", x, *support(law), body * density(law, x))
+    ends = [end for end in support(law) if end in ENDLESS]
+    if (ends or new.op == "integral") and oscillates(body, x, facts):
+        within = range_of(new, facts, new.op)[3]
+        for size in majorants(body_formula(new, within), within.raw(x), within):
+            require(all(limit_value(x**2 * size, x, end, 1, facts) == ZERO for end in ends), "a tail is too heavy")
     return new, Prose("By the definition of the law, {0}.", eq(term, new))
 
 
@@ -127,8 +134,8 @@ def by_parts(term: Term, facts: Facts, product: Term, rest: Term) -> tuple[Term,
 def _change_of(antiderivative: Term, rest: Term, term: Term, facts: Facts) -> Term:
     """F(high) - F(low), where the integrand is F' + rest."""
     x, low, high, within = range_of(term, facts, "integral")
-    slope = formula(antiderivative, within, x).diff(within.raw(x))
-    need_equal(slope + formula(rest, within, x), body_formula(term, within), within)
+    primitive = formula(antiderivative, within, x)
+    need_equal(primitive.diff(within.raw(x)) + formula(rest, within, x), body_formula(term, within), within)
     # A formula with no case and no condition on x is continuous everywhere.
     entire = not any(x in c.free for c in conditions(antiderivative)) and not any(
         part.op in ("cases", "floor", "weighted_log") for part in walk(expand(antiderivative))
@@ -138,13 +145,24 @@ def _change_of(antiderivative: Term, rest: Term, term: Term, facts: Facts) -> Te
     top, bottom = (
         substitute(antiderivative, {x: end})
         if entire and end not in ENDLESS
-        else limit_value(antiderivative, x, end, side, facts)
+        else _limit_by_terms(primitive, within.raw(x), end, side, facts)
         for end, side in ((high, -1), (low, 1))
     )
     require(top not in ENDLESS or top != bottom, "this is ∞ - ∞")
     if top in ENDLESS or bottom in ENDLESS:
         return top if top in ENDLESS else ENDLESS[bottom == INFINITY]
     return neat(formula(top - bottom, facts), facts)
+
+
+def _limit_by_terms(expr: Expr, symbol: Expr, end: Term, side: int, facts: Facts) -> Term:
+    """Where each term has a finite limit, the signs of their coefficients need not be known."""
+    x, total = from_sympy(symbol), sympy.S.Zero
+    with suppress(Rejected):
+        for part in sympy.Add.make_args(multiplied_out(expr)):
+            constant, moving = part.as_independent(symbol, as_Add=False)
+            total += constant * formula(limit_value(from_sympy(moving), x, end, side, facts), facts)
+        return from_sympy(total)
+    return limit_value(from_sympy(expr), x, end, side, facts)
 
 
 @identity(SUBSTITUTION, LIMITS)
@@ -155,7 +173,7 @@ def by_substitution(term: Term, facts: Facts, old: Term, start: Term, stop: Term
     require(slope in (1, -1) and x not in start.free | stop.free, "this is no change of variable")
     facts.need(*[lt(start, stop)] * (start not in ENDLESS and stop not in ENDLESS))
     stretch = neat(slope * formula(old, within, x).diff(within.raw(x)), within)
-    within.need(gt(stretch, 0))
+    within.need_defined(gt(stretch, 0))
     for end, side, image in zip((start, stop), (1, -1), (low, high)[::slope], strict=True):
         reached = limit_value(old, x, end, side, facts)
         require(reached == image or (is_finite(reached) and is_finite(image)), "the ends do not match")
@@ -191,7 +209,27 @@ def _beta_value(a: Expr, b: Expr, left: Expr, right: Expr) -> Expr:
     return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b) * weight
 
 
+def _gauss_value(q: Expr, _: Expr, *coefficients: Expr) -> Expr:
+    """Odd moments vanish, and that of order 2j is (2j - 1)!!/(2q)ʲ."""
+    moments = (c * sympy.factorial2(2 * j - 1) / (2 * q) ** j for j, c in enumerate(coefficients[::2]))
+    return sympy.sqrt(sympy.pi / q) * sympy.Add(*moments)
+
+
 STANDARD = {
+    "gauss": Standard(
+        "the Gaussian integral and its moments",
+        (-INFINITY, INFINITY),
+        lambda x, q, m, *cs: sympy.Add(*(c * (x - m) ** i for i, c in enumerate(cs))) * sympy.exp(-q * (x - m) ** 2),
+        lambda q, *_: (q,),
+        _gauss_value,
+    ),
+    "wave": Standard(
+        "the Fourier transform of a Gaussian",
+        (-INFINITY, INFINITY),
+        lambda x, q, m, a, b: sympy.exp(-q * (x - m) ** 2) * sympy.cos(a * x + b),
+        lambda q, *_: (q,),
+        lambda q, m, a, b: sympy.sqrt(sympy.pi / q) * sympy.exp(-(a**2) / (4 * q)) * sympy.cos(a * m + b),
+    ),
     "gamma": Standard(
         "Euler's integral for the gamma function",
         (ZERO, INFINITY),
@@ -219,14 +257,18 @@ STANDARD = {
 @identity(STANDARD_INTEGRALS)
 def standard_integral(term: Term, facts: Facts, name: str, scale: Term, *parameters: Term) -> tuple[Term, Prose]:
     x, low, high, within = range_of(term, facts, "integral")
+    require(name in STANDARD, "there is no such integral")
     standard = STANDARD[name]
     require((low, high) == standard.ends, "the range is not the standard one")
     require(all(x not in constant.free for constant in (scale, *parameters)), "a parameter is not constant")
     factor, *values = (formula(constant, facts) for constant in (scale, *parameters))
     facts.need(*(gt(from_sympy(value), 0) for value in standard.positive(*values)))
-    need_equal(body_formula(term, within), factor * standard.integrand(within.raw(x), *values), within)
+    integrand = standard.integrand(within.raw(x), *values)
+    need_equal(body_formula(term, within), factor * integrand, within)
     value = neat(factor * standard.value(*values), facts)
-    return value, Prose(f"By {standard.name}, {{0}}.", eq(term, value))
+    rewritten = apply("integral", x, low, high, from_sympy(integrand))
+    rewritten = rewritten if scale == ONE else scale * rewritten
+    return value, Prose(f"By {standard.name}, {{0}}.", all_of(eq(term, rewritten), eq(rewritten, value)))
 
 
 @identity(DIVERGENCE, LIMITS)

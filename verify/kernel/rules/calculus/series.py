@@ -156,6 +156,7 @@ def _head(summand: Expr, k: Expr, low: Term, facts: Facts) -> Expr:
 def power_series(term: Term, facts: Facts, index: int, argument: Term, order: Term) -> tuple[Term, Prose]:
     symbol, low, high, within = range_of(term, facts, "sum")
     require(high == INFINITY and symbol not in argument.free | order.free, "this is not a power series")
+    require(index in range(len(POWER_SERIES)), "there is no such series")
     series, k, y, r = POWER_SERIES[index], sympy.Dummy(integer=True), formula(argument, facts), formula(order, facts)
     powers, rest = powers_apart(body_formula(term, within).subs(within.raw(symbol), k), k)
     weight = weight_of(rest, series.coefficient(k, r), k)

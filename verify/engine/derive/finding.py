@@ -1,0 +1,136 @@
+"""Finding a closed form: by the rules of calculus, by differentials for matrices and tables, and last by SymPy."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from verify.backends.derivatives import NoRule, differential
+from verify.backends.symbolic import Unsupported
+from verify.kernel import certificates
+from verify.kernel.certificates import Rejected
+from verify.kernel.rules.calculus import evaluation as rules
+from verify.kernel.rules.calculus.facts import Facts
+from verify.kernel.rules.calculus.formulas import formula, has_analytic_part
+from verify.kernel.rules.calculus.integrals import against_density
+from verify.kernel.rules.calculus.literals import entries
+from verify.language.claims import Claim, Prose
+from verify.language.sorts import REAL, Matrix, Table, is_scalar
+from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
+from verify.operators import expand
+from verify.operators.arithmetic import ONE
+from verify.operators.logic import eq
+from verify.provers.calculus import integrals
+from verify.provers.calculus.evaluation import Evaluator, innermost
+from verify.provers.calculus.suggestions import as_term, ask, generic
+from verify.provers.matrices import evaluate_derivatives
+from verify.provers.matrices.closed_forms import is_analytic
+
+
+@dataclass
+class Finding:
+    """`value` still has an analytic part if no closed form was found for that part."""
+
+    value: Term
+    steps: list[Prose] = field(default_factory=list)
+    in_matrices: list[Term] = field(default_factory=list)  # the parts that differentials worked out
+
+    @property
+    def is_closed(self) -> bool:
+        return not has_analytic_part(self.value)
+
+
+def has_symbols_of(term: Term, kind: type) -> bool:
+    return any(isinstance(symbol.sort, kind) for symbol in term.free | {p for p in walk(term) if isinstance(p, Symbol)})
+
+
+def find(claim: Claim, evaluator: Evaluator) -> Finding:
+    found = Finding(claim.statement)
+    if has_symbols_of(found.value, Table):
+        found.value = _with_differentials(found.value, found.steps)
+    elif has_symbols_of(found.value, Matrix) or any(part.op == "vector_normal" for part in walk(found.value)):
+        found.in_matrices = [part for part in walk(rules.spelled_out(found.value)) if is_analytic(part)][::-1]
+        found.value = evaluate_derivatives(found.value, claim.hypotheses)
+    elif isinstance(found.value.sort, Matrix) and (rows := entries(found.value)):
+        values = [_by_rules(claim.showing(entry), evaluator, found.steps) for row in rows for entry in row]
+        found.value = apply("matrix", len(rows[0]), *values)
+        return found
+    abstract = has_symbols_of(found.value, Table) or has_symbols_of(found.value, Matrix)
+    if is_scalar(found.value.sort) and not (abstract and found.is_closed):
+        found.value = _by_rules(claim.showing(found.value), evaluator, found.steps)
+    return found
+
+
+def _spelled(claim: Claim) -> tuple[Term, rules.Hypotheses]:
+    return rules.located(rules.spell_out(claim).goals[0], 0, ())
+
+
+def _by_rules(claim: Claim, evaluator: Evaluator, steps: list[Prose]) -> Term:
+    term, hypotheses = _spelled(claim)
+    value = evaluator.value(term, hypotheses)
+    if value is None:
+        return term
+    if claim.statement.op in ("variance", "covariance", "kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi"):
+        steps.append(Prose("By definition, {0}.", eq(claim.statement, expand(claim.statement, _KEPT))))
+    proof = certificates.check(rules.Equals(term, value.term, hypotheses), value.certificate)  # type: ignore[arg-type]
+    steps += [step.prose for step in proof.steps if _is_about(step.prose)]
+    return value.term
+
+
+_KEPT = frozenset({"mul", "sqrt", "factorial", "binomial", "expectation", "gt", "ge"})
+
+
+def _is_about(step: Prose) -> bool:
+    """Leaves out the proofs of side conditions."""
+    return step.template.startswith(("Take the case", "Split the range")) or any(map(has_analytic_part, step.terms))
+
+
+def _with_differentials(term: Term, steps: list[Prose]) -> Term:
+    """Differentiate under the sums over an alphabet."""
+    if not has_analytic_part(term):
+        return term
+    term = expand(term, frozenset({"mul", "sqrt"}))
+    term = rebuild(term, (_with_differentials(arg, steps) for arg in term.args))
+    if term.op == "derivative" and isinstance(x := term.args[0], Symbol):
+        with suppress(NoRule):
+            slope = substitute(differential(expand(term.args[1]), x, ONE), {x: term.args[2]})
+            steps.append(Prose("Differentiating under the sum, {0}.", eq(term, slope)))
+            return slope
+    return term
+
+
+def suggested(claim: Claim, evaluator: Evaluator) -> Finding:
+    """What the rules cannot do is put to SymPy, whose answer may be wrong."""
+    found, (term, hypotheses) = Finding(claim.statement), _spelled(claim)
+    while (path := next(innermost(term), None)) is not None:
+        try:
+            part, known = rules.locate(term, path, hypotheses)
+            value = evaluator.value(part, known)
+            closed = value.term if value else _by_sympy(part, known, evaluator)
+            if closed is None or has_analytic_part(closed):
+                return Finding(part)
+            term = rules.put(term, path, closed, hypotheses)
+        except (Rejected, Unsupported):
+            return Finding(term)
+        found.steps.append(
+            Prose("By the rules of calculus, {0}." if value else "SymPy suggests {0}.", eq(part, closed))
+        )
+    found.value = term
+    return found
+
+
+def _by_sympy(term: Term, hypotheses: rules.Hypotheses, evaluator: Evaluator) -> Term | None:
+    if term.op == "average":
+        term = against_density.compute(term, hypotheses).term
+    if term.op not in ("integral", "sum", "product", "limit"):
+        return None
+    expr = Facts(hypotheses).raw(term)
+    return as_term(generic(ask(evaluator.budget, expr.doit)))
+
+
+def antiderivatives(claim: Claim, evaluator: Evaluator) -> Iterator[Term]:
+    x, _, _, body = claim.statement.args
+    assert isinstance(x, Symbol) and x.sort == REAL
+    facts = Facts(claim.hypotheses)
+    with suppress(Rejected, Unsupported):
+        expr = formula(body, Facts(claim.hypotheses), x)
+        yield from integrals.antiderivatives(expr, facts.raw(x), facts, evaluator.budget)

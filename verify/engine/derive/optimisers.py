@@ -1,0 +1,51 @@
+"""Where a supremum or an infimum is attained."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from verify.backends.symbolic import Unsupported
+from verify.engine.derive.tidying import Tidier
+from verify.kernel import certificates
+from verify.kernel.certificates import Rejected
+from verify.kernel.rules.calculus import evaluation
+from verify.kernel.rules.calculus import extrema as rules
+from verify.kernel.rules.calculus.facts import Facts
+from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
+from verify.kernel.rules.matrices.setting import Setting
+from verify.language.claims import Claim
+from verify.language.sorts import Matrix
+from verify.language.terms import Term, rebuild, substitute
+from verify.operators import conditions
+from verify.operators.logic import all_of, conjuncts, eq
+from verify.provers.calculus import extrema
+from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.matrices.closed_forms import stationary_point
+
+
+def optimiser(extremum: Term, value: Term, tidier: Tidier, evaluator: Evaluator) -> dict[Term, Term] | None:
+    """A point of the domain at which the body is proved to have the value."""
+    variable, within, body = extremum.args
+    with suppress(Rejected, Unsupported):
+        for point in _candidates(extremum, tidier.facts, evaluator):
+            place = rules.place_of(variable, tuple(map(tidier.tidy, point)))
+            there = all_of(*conditions(within), within, *conditions(body), eq(body, value))
+            needs = (*(c for v in place.values() for c in conditions(v)), *conjuncts(substitute(there, place)))
+            goal = Claim(all_of(*needs), tidier.facts.hypotheses)
+            if (certificate := evaluator.prove(goal)) and certificates.check(goal, certificate):
+                return place
+    return None
+
+
+def _candidates(extremum: Term, facts: Facts, evaluator: Evaluator) -> Iterator[tuple[Term, ...]]:
+    if isinstance(extremum.args[0].sort, Matrix):
+        yield (stationary_point(extremum, Setting(Claim(extremum, facts.hypotheses))),)
+        return
+    extremum = evaluation.renamed(evaluation.spelled_out(extremum), facts.hypotheses)
+    if has_analytic_part(extremum.args[2]):
+        if (body := evaluator.value(*evaluation.locate(extremum, (2,), facts.hypotheses))) is None:
+            return
+        extremum = rebuild(extremum, (*extremum.args[:2], body.term))
+    for step in extrema.steps(extremum, facts, evaluator.budget):
+        point = {rules.attained: step.data, rules.by_slopes: step.data[1:2]}.get(step.identity, ())
+        values = tuple(value for value in point if isinstance(value, Term) and is_finite(value))
+        yield from [values] * bool(values)

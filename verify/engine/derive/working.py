@@ -1,0 +1,183 @@
+"""Answering a question: find a closed form, tidy it, check it as `check` would, and explain it. Runs in a worker."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from verify.engine.derive import finding
+from verify.engine.derive.finding import Finding
+from verify.engine.derive.optimisers import optimiser
+from verify.engine.derive.pieces import Piece, joined, pieces_of, plain_relation
+from verify.engine.derive.questions import Question
+from verify.engine.derive.results import Derived
+from verify.engine.derive.steps import Explainer
+from verify.engine.derive.tidying import Tidier
+from verify.engine.settling import attempt, settle, with_domain
+from verify.engine.verdict import Verdict
+from verify.kernel.rules.calculus.facts import Facts
+from verify.kernel.rules.calculus.formulas import ALLOWED, has_analytic_part, is_finite
+from verify.kernel.verdict import Status
+from verify.language.claims import Prose
+from verify.language.errors import InputError
+from verify.language.terms import Term, apply, walk
+from verify.operators import conditions, expand
+from verify.operators.arithmetic import ZERO
+from verify.operators.calculus import derivative
+from verify.operators.laws import bare
+from verify.operators.logic import all_of, eq, ne
+from verify.operators.meaning import plainly
+from verify.provers.calculus.evaluation import Evaluator
+from verify.runtime import workers
+from verify.runtime.budget import Budget, OutOfBudget
+from verify.search import satisfiable
+
+_MOST_PROVISOS = 4
+_HOLDS = (Status.PROVED, Status.TESTED)
+
+
+def answer(question: Question, seconds: float, seed: int) -> Derived:
+    work = _Work(question, Budget(seconds), seed)
+    with suppress(OutOfBudget, RecursionError):
+        work.antiderivative() if question.indefinite else work.closed_form()
+    return work.derived
+
+
+class _Work:
+    """`derived` is always fit to be shown: a value enters it only with the verdicts on it."""
+
+    def __init__(self, question: Question, budget: Budget, seed: int) -> None:
+        self.budget, self.seed = budget, seed
+        self.term = question.claim.statement
+        self.derived = Derived(question, reason=Prose("no closed form was found in the time allowed"))
+
+    def _update(self, **changes: object) -> None:
+        self.derived = replace(self.derived, **changes)  # type: ignore[arg-type]
+        workers.checkpoint(self.derived)
+
+    def _provide(self, *more: Term) -> None:
+        """Add conditions, and drop the earlier ones that they imply."""
+        facts = Facts((*self.derived.question.claim.hypotheses, *more))
+        kept = (condition for condition in self.derived.added if not (more and facts.holds(condition)))
+        self._update(added=tuple(dict.fromkeys((*kept, *more))))
+
+    def _enter_domain(self, term: Term) -> None:
+        claim = self.derived.claim.showing(term)
+        self._provide(*with_domain(claim, self.budget.share(0.3), self.seed)[1])
+        if not attempt(satisfiable, self.derived.claim, self.budget, 0.1):
+            settle(claim.showing(eq(term, term)), self.budget.share(0.3), self.seed)  # refuses an empty domain
+
+    def _tidier(self, *where: Term) -> Tidier:
+        hypotheses = (h for h in self.derived.claim.hypotheses if not has_analytic_part(h))
+        return Tidier(Facts((*hypotheses, *where)), self.term, self.budget)
+
+    def _verdict(self, statement: Term, *where: Term) -> Verdict:
+        claim = self.derived.claim.assuming(*where).showing(statement)
+        try:
+            return settle(claim, self.budget.share(0.7), self.seed)[0]
+        except InputError as error:  # a result that is defined nowhere is our fault, not the user's
+            return Verdict(claim, reason=str(error))
+
+    def antiderivative(self) -> None:
+        x, _, _, body = self.term.args
+        self._enter_domain(body)
+        evaluator = Evaluator(self.budget.share(0.6))
+        self._update(reason=Prose("no antiderivative was found in closed form"))
+        for primitive in finding.antiderivatives(self.derived.claim, evaluator):
+            value = self._tidier().tidy(primitive)
+            smooth = [c for c in map(_strictly, conditions(value)) if not self._tidier().facts.holds(c)]
+            verdict = self._verdict(eq(derivative(x, value, x), body), *smooth)
+            if verdict.status in _HOLDS:
+                self._provide(*smooth, *verdict.added)
+                last = Prose("So {0} is an antiderivative, and any other differs from it by a constant.", value)
+                self._update(value=value, verdicts=(verdict,), working=(last,), reason=None)
+                steps = Explainer(self._tidier(), Evaluator(self.budget)).retold(Prose("{0}", verdict.claim.statement))
+                self._update(working=(Prose("Try {0}, and differentiate it.", value), *steps, last))
+                return
+
+    def closed_form(self) -> None:
+        self._enter_domain(self.term)
+        found = self._found()
+        if not found.is_closed:
+            self._update(reason=Prose("no closed form was found for {0}", found.value))
+            return
+        pieces = pieces_of(found.value, self._tidier().facts, Evaluator(self.budget.share(0.3)))
+        verdicts = []
+        for i, piece in enumerate(pieces):
+            for value in dict.fromkeys((self._tidier(*piece.where).tidy(piece.value), piece.value)):
+                if (verdict := self._verdict(eq(self.term, value), *piece.where)).status in _HOLDS:
+                    break
+            else:
+                outcome = "is wrong" if verdict.status is Status.REFUTED else "could not be checked"
+                self._update(reason=Prose(f"no closed form was found: the one candidate {outcome}"))
+                return
+            pieces[i] = piece._replace(value=value)
+            verdicts.append(verdict)
+        self._provide(*(condition for verdict in verdicts for condition in verdict.added))
+        value = joined(pieces)
+        last = Prose("So {0}.", eq(self.term, value))
+        self._update(value=value, verdicts=tuple(verdicts), working=(*found.steps, last), reason=None)
+        ending = (last, *self._optimum(pieces))
+        self._update(working=(*found.steps, *ending))
+        self._update(working=tuple(dict.fromkeys((*self._explained(found), *ending))))
+
+    def _found(self) -> Finding:
+        """Where a side condition stops the rules, it becomes a proviso: x > 0 for the slope of a root."""
+        before = self.derived.added
+        for _ in range(_MOST_PROVISOS):
+            evaluator = Evaluator(self.budget.share(0.35))
+            with suppress(OutOfBudget):
+                if (found := finding.find(self.derived.claim, evaluator)).is_closed:
+                    return found
+            if (proviso := next(self._provisos(evaluator), None)) is None:
+                break
+            self._provide(proviso)
+        self._update(added=before)
+        return finding.suggested(self.derived.claim, Evaluator(self.budget.share(0.6)))
+
+    def _provisos(self, evaluator: Evaluator) -> Iterator[Term]:
+        claim, facts = self.derived.claim, self._tidier().facts
+        stopped = (plainly(goal.statement) for goal in evaluator.unproved)
+        for condition in (*(c for c in stopped if c.op in ALLOWED and c.op != "eq"), *_off_the_kinks(self.term)):
+            if condition.free and condition.free <= self.term.free and is_finite(condition):
+                proviso = plain_relation(condition, facts)
+                if not facts.holds(proviso) and attempt(satisfiable, claim.assuming(proviso), self.budget, 0.05):
+                    yield proviso
+
+    def _optimum(self, pieces: list[Piece]) -> list[Prose]:
+        if (extremum := bare(self.term)).op not in ("sup", "inf"):
+            return []
+        evaluator, places = Evaluator(self.budget.share(0.6)), {}
+        with suppress(OutOfBudget):
+            for piece in (piece for piece in pieces if is_finite(piece.value)):
+                if place := optimiser(extremum, piece.value, self._tidier(*piece.where), evaluator):
+                    places[piece] = place
+        if not places:
+            return []
+        # A case with no optimiser is left out, so each of the others needs its whole condition.
+        tests = {p: p.test if list(places) == pieces[: len(places)] else all_of(*p.where) for p in places}
+        best = tuple(
+            (x, joined([Piece(place[x], tests[piece], ()) for piece, place in places.items()]))
+            for x in next(iter(places.values()))
+        )
+        self._update(best=best)
+        return [Prose("This is attained at {0}.", all_of(*(eq(x, value) for x, value in best)))]
+
+    def _explained(self, found: Finding) -> Iterator[Prose]:
+        explainer = Explainer(self._tidier(), Evaluator(self.budget))
+        for part in found.in_matrices:
+            yield from explainer.in_matrices(part)
+        for step in found.steps:
+            yield from explainer.retold(step)
+
+
+def _strictly(condition: Term) -> Term:
+    condition = plainly(condition)
+    return apply(condition.op[0] + "t", *condition.args) if condition.op in ("le", "ge") else condition
+
+
+def _off_the_kinks(term: Term) -> Iterator[Term]:
+    """Where two formulas meet, there may be no derivative."""
+    for slope in (part for part in walk(expand(term)) if part.op == "derivative"):
+        for part in walk(slope.args[1]):
+            if part.op in ("abs", "max", "min", *ALLOWED) and slope.args[0] in part.free:
+                yield ne(part.args[0], ZERO if part.op == "abs" else part.args[-1])
