@@ -120,7 +120,8 @@ def preview(questions: Path, answers: Path, output: Path | None, as_json: bool) 
         print_json({"questions": [reading._asdict() for reading in readings]})
     else:
         for reading in readings:
-            print(f"{reading.id}: {_printable(reading.reading or reading.problem or 'no answer found')}")
+            shown = "\n    ".join(filter(None, [reading.reading, reading.problem])) or "no answer found"
+            print(f"{reading.id}: {_printable(shown)}")
     sys.exit(BAD_INPUT if any(reading.problem for reading in readings) else ALL_WELL)
 
 

@@ -36,7 +36,7 @@ class Assignment(Table):
 
     @property
     def ids(self) -> QuestionIds:
-        return QuestionIds(question.id for question in self.question)
+        return QuestionIds({question.id: question.blank() for question in self.question})
 
     def __getitem__(self, id: str) -> Question:
         return next(question for question in self.question if question.id == id)

@@ -6,6 +6,7 @@ from pathlib import Path
 from verify.grading import gradebooks, grouping
 from verify.grading.assignment import load_assignment
 from verify.grading.marking import Marker, mark_class, prepare
+from verify.grading.overrides import OVERRIDES_FILE
 from verify.grading.publishing import FILES, ResultsFolder
 from verify.grading.results import QuestionSummary, Results, WrongGroup
 from verify.grading.submissions import read_submissions
@@ -28,13 +29,14 @@ def grade(
     """Mark every submission, write the results into the folder `output`, and return them with overrides applied."""
     submissions, output = Path(submissions), Path(output)
     inputs = {Path(path).resolve() for path in (submissions, worksheet) if path}
-    if inputs & {(output / name).resolve() for name in ("", "feedback", *FILES)}:
+    if inputs & {(output / name).resolve() for name in ("", "feedback", OVERRIDES_FILE, *FILES)}:
         raise InputError(f"The results in {output} would be written over the input. Choose another folder.")
     loaded = load_assignment(Path(assignment))
     sheet = gradebooks.read_worksheet(Path(worksheet), loaded.total) if worksheet else None
     ResultsFolder(output)  # A fault in what reviewers typed should show before the marking, not after it.
-    roll = read_submissions(submissions, loaded.ids, plain_names=plain_names, skip=output)
     marker = prepare(loaded, seed)
+    roll = read_submissions(submissions, loaded.ids, plain_names=plain_names, skip=output)
+    marker = marker.sampled(jobs, scheduler)
     students = mark_class(marker, roll.submissions, jobs, scheduler)
     wrong = [(id, grouping.wrong_answers(students, position)) for position, id in enumerate(marker.ready)]
     results = Results(
@@ -42,7 +44,7 @@ def grade(
         total=loaded.total,
         reveal_key=reveal_key,
         notices=roll.notices,
-        questions=parallel_map(partial(_summary, marker), wrong, jobs=jobs, scheduler=scheduler),
+        questions=parallel_map(partial(_summary, marker), wrong, jobs=jobs, scheduler=scheduler, threads=True),
         students=students,
         worksheet=sheet,
     )

@@ -68,7 +68,7 @@ def _pinned_requirements() -> str:
 
 def autograde(root: Path, *, visibility: str = "after_published", seed: int = 0) -> None:
     """Mark `root/submission` against `root/source/assignment.toml`, and write `root/results/results.json`."""
-    marker = prepare(load_assignment(root / "source" / "assignment.toml"), seed)
+    marker = prepare(load_assignment(root / "source" / "assignment.toml"), seed).sampled()
     submission = read_one(root / "submission", marker.assignment.ids)
     student = mark_student(marker, submission)
     results = {

@@ -45,8 +45,8 @@ def merged(groups: list[WrongGroup], key: str, setting: Setting) -> list[WrongGr
     leaders = list(range(len(groups)))
     if len(groups) > 1:
         with suppress(workers.WorkerStopped, RuntimeError):
-            leaders = workers.call(_leaders, readings, key, setting, seconds=10 + len(groups) / 10)
-    members = defaultdict(list)
+            leaders = workers.call(_leaders, readings, key, setting, seconds=30 + len(groups) / 10)
+    members = defaultdict[int, list[str]](list)
     for leader, group in zip(leaders, groups, strict=True):
         members[leader] += group.students
     together = [groups[leader].model_copy(update={"students": students}) for leader, students in members.items()]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verify.grading import pages
 from verify.grading.assignment import Assignment, load_assignment
-from verify.grading.marking import is_blank, prepare, setting_of, unreadable
+from verify.grading.marking import prepare, setting_of, unreadable
 from verify.grading.questions.base import Question
 from verify.grading.setting import Setting
 from verify.grading.submissions import read_one
@@ -130,9 +130,9 @@ def preview(questions: Path | str, answers: Path | str, page: Path | str | None 
 
 
 def _reading(question: Question, answer: Answer, setting: Setting) -> Reading:
-    if answer.problem or is_blank(answer.text, question):
+    if answer.problem or not answer.text:
         return Reading(question.id, problem=answer.problem)
     try:
-        return Reading(question.id, question.read(answer.text, setting))
+        return Reading(question.id, question.read(answer.text, setting), question.warning(answer.text, setting))
     except InputError as error:
         return Reading(question.id, problem=unreadable(error))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from verify.grading.assignment import load_assignment
-from verify.grading.marking import mark_answer, prepare
+from verify.grading.marking import LOADING_SECONDS, mark_answer, prepare
 from verify.grading.questions.base import Question
 from verify.grading.setting import Setting
 from verify.language.errors import InputError
@@ -16,10 +16,10 @@ _PATIENCE = 5
 
 def check_key(assignment: Path | str, *, seed: int = 0) -> dict[str, list[str]]:
     """For each question, what is wrong with its key, its known mistakes or its test answers."""
-    marker = prepare(load_assignment(Path(assignment)), seed)
+    marker = prepare(load_assignment(Path(assignment)), seed).sampled()
     faults = {}
     for id, question in marker.ready.items():
-        seconds = marker.assignment.time_limit * (_PATIENCE + len(question.examples()))
+        seconds = LOADING_SECONDS + marker.assignment.time_limit * (_PATIENCE + len(question.examples()))
         try:
             faults[id] = workers.call(_faults, question, marker.setting(question), seconds=seconds)
         except workers.WorkerStopped:

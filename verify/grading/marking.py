@@ -1,6 +1,5 @@
 """Marking one student, and a class. Each answer is marked in a worker with hard limits on its time and memory."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
@@ -20,12 +19,14 @@ from verify.runtime.parallel import parallel_map
 # After this many of one student's answers have been stopped, the rest go to review untried.
 MAX_STOPPED = 2
 # The share of an answer's time limit that any one verdict on it may take.
-_VERDICT_SHARE = 0.2
+_VERDICT_SHARE = 0.3
+# A fresh worker first loads its libraries. That must not count against the answer which happens to come next.
+LOADING_SECONDS = 10
 
 
 @dataclass(frozen=True)
 class Marker:
-    """An assignment whose keys have been read, with everything drawn that its simulations need."""
+    """An assignment whose keys have been read."""
 
     assignment: Assignment
     seed: int
@@ -35,6 +36,9 @@ class Marker:
     def setting(self, question: Question) -> Setting:
         return setting_of(self.assignment, question, self.seed)
 
+    def sampled(self, jobs: int | None = 1, scheduler: str | None = None) -> "Marker":
+        return replace(self, ready={id: q.sampled(self.seed, jobs, scheduler) for id, q in self.ready.items()})
+
 
 def setting_of(assignment: Assignment, question: Question, seed: int = 0) -> Setting:
     seconds = assignment.time_limit * _VERDICT_SHARE
@@ -42,6 +46,7 @@ def setting_of(assignment: Assignment, question: Question, seed: int = 0) -> Set
 
 
 def prepare(assignment: Assignment, seed: int = 0) -> Marker:
+    """Read every key. The result can write a handout, but must be `sampled` before it marks."""
     if assignment.keyless:
         raise InputError("This is the students' copy of the assignment, with no key. Give the original.")
     marker = Marker(assignment, seed, {}, {})
@@ -53,14 +58,16 @@ def prepare(assignment: Assignment, seed: int = 0) -> Marker:
                 marker.keys[question.id] = to_latex(spelled_out(setting.pair("0", question.answer).reference))
             marker.ready[question.id] = question.prepared(setting)
         except InputError as error:
-            raise InputError(f"question {question.id}:\n{error}") from error
+            separator = " " if error.source is None else "\n"
+            raise InputError(f"question {question.id}:{separator}{error}") from error
     return marker
 
 
 def mark_class(
     marker: Marker, submissions: list[Submission], jobs: int | None, scheduler: str | None
 ) -> list[StudentResult]:
-    return parallel_map(partial(mark_student, marker), submissions, jobs=jobs, scheduler=scheduler, progress="Marking")
+    each = partial(mark_student, marker)
+    return parallel_map(each, submissions, jobs=jobs, scheduler=scheduler, progress="Marking", threads=True)
 
 
 def mark_student(marker: Marker, submission: Submission) -> StudentResult:
@@ -69,7 +76,7 @@ def mark_student(marker: Marker, submission: Submission) -> StudentResult:
     for question in marker.ready.values():
         answer = submission.answer_to(question.id)
         try:
-            mark = _unmarked(question, answer, stopped) or _marked(marker, question, answer.text, marks)
+            mark = _unmarked(answer, stopped) or _marked(marker, question, answer.text, marks)
         except workers.WorkerStopped:
             stopped += 1
             mark = for_review(f"Marking this took over {marker.assignment.time_limit:g} s or too much memory.")
@@ -81,54 +88,48 @@ def mark_student(marker: Marker, submission: Submission) -> StudentResult:
     return StudentResult(**identity, questions=results)
 
 
-def _unmarked(question: Question, answer: Answer, stopped: int) -> Mark | None:
+def _unmarked(answer: Answer, stopped: int) -> Mark | None:
     if answer.problem:
         return for_review(answer.problem)
-    if is_blank(answer.text, question):
+    if not answer.text:
         return Mark(Outcome.MISSING)
-    return (
-        for_review("Not tried, since other answers of this student ran too long.") if stopped >= MAX_STOPPED else None
-    )
-
-
-def is_blank(text: str, question: Question) -> bool:
-    """Nothing, or only what the template put there."""
-    return re.sub(r"\\[][()]|[\s$`]", "", text) in ("", question.blank().replace(" ", ""))
+    if stopped >= MAX_STOPPED:
+        return for_review("Not tried, since other answers of this student ran too long.")
+    return None
 
 
 def _marked(marker: Marker, question: Question, text: str, earlier: dict[str, Mark]) -> Mark:
-    setting, seconds = marker.setting(question), marker.assignment.time_limit
-    mark = workers.call(mark_answer, question, text, setting, seconds=seconds)
+    setting, seconds = marker.setting(question), marker.assignment.time_limit + LOADING_SECONDS
+    mark = _in_worker(question, text, setting, seconds)
     original = marker.assignment[question.id]
     if mark.outcome is Outcome.CORRECT or not mark.reading or not isinstance(original, FormulaQuestion):
         return mark
-    own = {id: earlier[id] for id in original.carry.values() if _departs_from_key(earlier[id])}
-    if any(source.outcome is Outcome.REVIEW and not source.reading for source in own.values()):
+    # Even a right answer may differ from its key, as a rounded one does.
+    own = {id: earlier[id] for id in original.carry.values() if earlier[id].reading not in ("", marker.keys[id])}
+    carried = workers.call(_carried, original, text, setting, marker.keys, own, seconds=seconds) if own else earned(0)
+    if carried.credit > mark.credit or carried.outcome is Outcome.REVIEW:
+        return replace(carried, reading=mark.reading)
+    if any(earlier[id].outcome is Outcome.REVIEW for id in original.carry.values()):
         return replace(mark, outcome=Outcome.REVIEW, credit=0, message="This may follow from an answer in review.")
-    if not own:
-        return mark
-    values = {id: source.reading for id, source in own.items()}
-    carried = workers.call(_carried, original, text, setting, marker.keys, values, seconds=seconds)
-    return carried if carried.credit > mark.credit or carried.outcome is Outcome.REVIEW else mark
-
-
-def _departs_from_key(mark: Mark) -> bool:
-    return mark.outcome is not Outcome.MISSING and (mark.outcome is not Outcome.CORRECT or mark.carried)
+    return mark
 
 
 @lru_cache(maxsize=20_000)
+def _in_worker(question: Question, text: str, setting: Setting, seconds: float) -> Mark:
+    return workers.call(mark_answer, question, text, setting, seconds=seconds)
+
+
 def mark_answer(question: Question, text: str, setting: Setting) -> Mark:
-    try:
-        reading = question.read(text, setting)
-    except ShapeError as error:
-        return earned(0, f"The answer has no value: {error.cause}")
-    except InputError as error:
-        return for_review(unreadable(error))
     try:
         mark = question.mark(text, setting)
     except InputError as error:  # The key took part in this reading, so the cause is not for the student.
         mark = for_review("The answer could not be set beside the key.", error.cause)
-    return mark if mark.reading else replace(mark, reading=reading)
+    try:
+        return mark if mark.reading else replace(mark, reading=question.read(text, setting))
+    except ShapeError as error:
+        return earned(0, f"The answer has no value: {error.cause}")
+    except InputError as error:
+        return for_review(unreadable(error))
 
 
 def unreadable(error: InputError) -> str:
@@ -136,24 +137,25 @@ def unreadable(error: InputError) -> str:
     return f"Could not read this{f' at “{place}”' if place else ''}: {error.cause}"
 
 
-def _carried(question: FormulaQuestion, text: str, setting: Setting, keys: dict[str, str], own: dict[str, str]) -> Mark:
+def _carried(
+    question: FormulaQuestion, text: str, setting: Setting, keys: dict[str, str], own: dict[str, Mark]
+) -> Mark:
     """The mark against a key that is rebuilt from the student's own earlier answers."""
+    readings = {id: source.reading for id, source in own.items()}
     try:
-        mark = mark_answer(question.carrying(keys | own, setting), text, setting)
-        pairs = [setting.pair(value, keys[id]) for id, value in own.items()]
+        mark = mark_answer(question.carrying(keys | readings, setting), text, setting)
+        pairs = [setting.pair(reading, keys[id]) for id, reading in readings.items()]
     except InputError:  # The earlier answer is of the wrong kind, so nothing can follow from it.
         return earned(0)
-    sources = " and ".join(own)
     if not mark.credit:
-        return mark if mark.outcome is Outcome.REVIEW else earned(0)
-    # An earlier answer of 0 would make every later part trivial.
+        return mark
+    follows = f"This follows from your answer to {' and '.join(own)}"
+    # An earlier answer of 0, or one that has lost a symbol, could make every later part trivial.
     if any(pair.reference.free - pair.answers[-1].free or pair.answers[-1] == ZERO for pair in pairs):
-        message = f"This follows from your answer to {sources}, which may have made it easier."
-        return replace(for_review(message), reading=mark.reading)
-    followed = earned(
-        mark.credit * question.carry_credit, f"This follows from your answer to {sources}. {mark.message}"
-    )
-    return replace(followed, message=followed.message.strip(), reading=mark.reading, carried=True)
+        return for_review(f"{follows}, which may have made it easier.")
+    erred = any(source.outcome is not Outcome.CORRECT or source.carried for source in own.values())
+    credit = mark.credit * (question.carry_credit if erred else 1)
+    return replace(earned(credit, f"{follows}. {mark.message}".strip()), carried=erred)
 
 
 def _result(submission: Submission, question: Question, answer: Answer, mark: Mark) -> QuestionResult:

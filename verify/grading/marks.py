@@ -16,6 +16,9 @@ class Outcome(StrEnum):
         return cls.CORRECT if credit >= 1 else cls.PARTIAL if credit > 0 else cls.WRONG
 
 
+UNDECIDED = "It could not be decided whether this is right."
+
+
 @dataclass(frozen=True)
 class Mark:
     """`message` is for the student and never holds the key. `detail` is for staff, and may."""

@@ -106,4 +106,5 @@ def review_queue(results: Results) -> str:
         for student in results.students
         if (q := student.questions[position]).outcome is Outcome.REVIEW
     ]
-    return csv_text([_QUEUE_HEADER, *rows])
+    # Without the byte-order mark, Excel would garble the symbols and save the file in another encoding.
+    return "\ufeff" + csv_text([_QUEUE_HEADER, *rows])

@@ -17,7 +17,7 @@ _GRADEBOOKS = {
     "gradebook-canvas.csv": gradebooks.canvas,
     "gradebook-moodle.csv": gradebooks.moodle,
 }
-FILES = (*_GRADEBOOKS, "class.html", QUEUE_FILE, RESULTS_FILE, OVERRIDES_FILE)
+FILES = (*_GRADEBOOKS, "class.html", RESULTS_FILE, QUEUE_FILE)
 
 
 class ResultsFolder:
@@ -48,7 +48,7 @@ class ResultsFolder:
             write_text(staged / QUEUE_FILE, review_queue(results))
             write_text(staged / RESULTS_FILE, automatic.model_dump_json(indent=1) + "\n")
             (self.path / "feedback").mkdir(exist_ok=True)
-            for name in (*feedback.values(), *FILES[:-1]):
+            for name in (*feedback.values(), *FILES):
                 (staged / name).replace(self.path / name)
         for student in self.earlier.students if self.earlier else []:
             if student.id not in feedback:
@@ -65,9 +65,9 @@ def feedback_file(student: str) -> str:
     return f"feedback/{name}.html"
 
 
-def override(folder: Path, student_id: str, question_id: str, score: float | None, comment: str = "") -> Results:
+def override(folder: Path | str, student_id: str, question_id: str, score: float | None, comment: str = "") -> Results:
     """Set one score by hand, or with `None` go back to the automatic mark, and rewrite the results."""
-    results_folder = ResultsFolder(folder)
+    results_folder = ResultsFolder(Path(folder))
     results = results_folder.earlier
     if results is None:
         raise InputError(f"{folder} holds no {RESULTS_FILE}. Run verify grade first.")

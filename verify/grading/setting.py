@@ -1,6 +1,7 @@
 """The givens of one question, and the engine's verdicts under them."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from verify.engine.answers import Pair, read_pair
 from verify.engine.checking import check_claim
@@ -37,7 +38,7 @@ class Setting:
         return self.compare(Pair(reference, (term,), reference.statement))
 
     def check(self, claim: Claim) -> Verdict:
-        return check_claim(claim, timeout=self.seconds, seed=self.seed)
+        return _checked(claim, self.seconds, self.seed)
 
     def undefined(self, term: Term, frame: Claim, *, points_count: bool = True) -> Verdict | None:
         """A refutation of "`term` is defined wherever the frame's statement is", if the search finds one.
@@ -48,6 +49,15 @@ class Setting:
         needs = (c for c in conditions(term) if plainly(c) not in domain.hypotheses and (points_count or c.op != "ne"))
         verdicts = (quickly(domain.showing(condition), self.seconds, self.seed) for condition in needs)
         return next(filter(fails, verdicts), None)
+
+
+@lru_cache(maxsize=2048)
+def _checked(claim: Claim, seconds: float, seed: int) -> Verdict:
+    """A mark needs no proof, so the provers are spared what the quick search refutes or works out in full."""
+    quick = quickly(claim, seconds, seed)
+    if fails(quick) or (holds(quick) and not claim.statement.free):
+        return quick
+    return check_claim(claim, timeout=seconds, seed=seed)
 
 
 def holds(verdict: Verdict) -> bool:

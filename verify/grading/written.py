@@ -19,8 +19,8 @@ _INTRODUCES = re.compile(
     re.IGNORECASE,
 )
 _QUALIFIES = re.compile(r"\b(?:not|no|minus|negative|if|unless|otherwise|when|or|wrong)\b|[\d=+/^<>]", re.IGNORECASE)
+_SECOND_LINE = re.compile(r"[^-+*/=,;(\[{\\\s]\s*\n\s*[^=)\]}\s]")
 _SENTENCE = re.compile(r"[^\W\d_]+(?:[ ,'’-]+[^\W\d_]+){2,}[.!]")
-_DECIMAL_COMMA = re.compile(r"[-−]?\d+(?:,|\{,\})\d+")
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,10 @@ def final_formula(text: str) -> str:
     written = split(text)
     boxes = {text[found[0]].strip() for box in _BOXED.finditer(text) if (found := argument_at(text, box.end()))}
     if len(boxes) == 1:
-        formula = boxes.pop().strip("$")
-    elif boxes or len(written.formulas) > 1:
+        return boxes.pop().strip("$")
+    if boxes or len(written.formulas) > 1:
         raise InputError(r"The answer holds several formulas. Put \boxed{...} round the final one.")
-    else:
-        formula = _alone(written)
-    if _DECIMAL_COMMA.fullmatch(formula):
-        raise InputError(f"{formula} could be one number or two. Write a decimal point, or a pair in brackets.")
-    return formula
+    return _alone(written)
 
 
 def _alone(written: Written) -> str:
@@ -64,6 +60,9 @@ def _alone(written: Written) -> str:
         if not all(_SENTENCE.fullmatch(paragraph.strip()) for paragraph in paragraphs):
             raise InputError(r"The answer holds several paragraphs. Put \boxed{...} round the final formula.")
         after = "." + " ".join(paragraphs)
+        # A line break may be a wrapped formula, or a second thought: x² over −x² must not be read as 0.
+        if _SECOND_LINE.search(formula.strip()) and "\\begin" not in formula:
+            raise InputError("The answer runs over several lines. Write it on one, or between dollar signs.")
     lead_in = re.split(r"[.!]\s", before)[-1]
     closes = re.match(r"[ *]*(?:[.!]|\n\s*\n|\s*$)", after) or re.match(r"\s*\n\s*[A-Z]", after)
     if not (_INTRODUCES.search(lead_in.strip()) and closes) or _QUALIFIES.search(f"{lead_in} {after}"):

@@ -48,7 +48,7 @@ class KeyTest(Table):
 class Question(Table):
     """To add a kind, subclass this in a module of its own and list the class in `KINDS`."""
 
-    # The fields that students may see. `read` and `instructions` must work from these alone.
+    # The fields that students may see. `read`, `warning` and `instructions` must work from these alone.
     PUBLIC: ClassVar[set[str]] = {"id", "kind", "points", "extra_credit", "prompt", "given"}
 
     id: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._()-]*$", max_length=40)]
@@ -75,13 +75,21 @@ class Question(Table):
     def mark(self, text: str, setting: Setting) -> Mark:
         """The mark for an answer that `read` accepted."""
 
+    def warning(self, text: str, setting: Setting) -> str:
+        """What the preview should say of a readable answer that breaks a rule which the handout states."""
+        return ""
+
     def blank(self) -> str:
         """What the answer template holds for this question. Left as it is, it counts as no answer."""
         return ""
 
     def prepared(self, setting: Setting) -> Self:
-        """The question, ready to mark a class. Raises InputError if its key cannot be read."""
+        """The question with whatever follows from its key filled in. Raises InputError if the key cannot be read."""
         self.read(self.answer, setting)
+        return self
+
+    def sampled(self, seed: int, jobs: int | None, scheduler: str | None) -> Self:
+        """The question with any samples that marking needs. They are drawn once for the whole class."""
         return self
 
     def examples(self) -> list[KeyTest]:

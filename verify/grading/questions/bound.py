@@ -8,12 +8,13 @@ from verify.grading import written
 from verify.grading.marks import Mark, earned, for_review
 from verify.grading.questions.base import Credit
 from verify.grading.questions.chains import sides_of
-from verify.grading.questions.formula import FormulaQuestion
+from verify.grading.questions.forms import shape
+from verify.grading.questions.formula import RESTATED, FormulaQuestion
 from verify.grading.setting import Setting, evidence, fails, holds, place_of
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import Matrix
-from verify.language.terms import Term, apply
+from verify.language.terms import Term, apply, walk
 from verify.operators.arithmetic import INFINITY
 
 
@@ -36,7 +37,7 @@ class Bound(FormulaQuestion):
         towards = {r"\le", "<", r"\preceq"} if self.direction == "upper" else {r"\ge", ">", r"\succeq"}
         if set(signs) - towards - {"="}:
             raise InputError(f"Give the {self.direction} bound alone, or after the quantity and its sign.")
-        return sides[-1] if signs else formula
+        return sides[-1] if set(signs) & towards else formula
 
     def prepared(self, setting: Setting) -> Self:
         for other in setting.read(self.answer, self.quantity, self.trivial or self.answer):
@@ -57,6 +58,8 @@ class Bound(FormulaQuestion):
             self._within(quantity.statement, answer)
         except SortError:
             return earned(0, "This is not of the same kind as the quantity.")
+        if _is_built_on(quantity.statement, answer, key.statement) or holds(setting.equal(answer, quantity)):
+            return earned(0, RESTATED)
         both = key.showing(self._within(quantity.statement, key.statement))
         if (gap := setting.undefined(answer, both, points_count=False)) is not None:
             return earned(0, f"The bound is not defined{place_of(gap)}.", evidence(gap))
@@ -88,3 +91,10 @@ class Bound(FormulaQuestion):
     def _within(self, quantity: Term, bound: Term) -> Term:
         low, high = (quantity, bound) if self.direction == "upper" else (bound, quantity)
         return apply("preceq" if isinstance(quantity.sort, Matrix) else "le", low, high)
+
+
+def _is_built_on(quantity: Term, answer: Term, key: Term) -> bool:
+    """Whether the answer, unlike the key, holds the quantity: `quantity + 1` bounds it, and says nothing."""
+    wanted = shape(quantity)
+    in_answer, in_key = (any(shape(part) == wanted for part in walk(term) if part.args) for term in (answer, key))
+    return in_answer and not in_key

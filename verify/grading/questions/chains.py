@@ -1,7 +1,7 @@
 """A student's working as lines and the signs between them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from verify.documents.displays import Chain, chains
@@ -13,6 +13,10 @@ from verify.language.errors import InputError, LimitError
 MAX_STEPS = 40
 IFF, IMPLIES = r"\iff", r"\implies"
 
+_CONDITION = re.compile(
+    r"\b(?:if|when|case|assum\w+|suppos\w+|let|where|put|set|substitut\w+|for(?! all| every| any))\b", re.I
+)
+
 
 @dataclass(frozen=True)
 class Working:
@@ -20,10 +24,7 @@ class Working:
 
     lines: list[str]
     signs: list[str]
-
-    @property
-    def is_argument(self) -> bool:
-        return self.signs[0] in (IFF, IMPLIES)
+    conditional: bool = False  # whether words beside it set a case or name a symbol, which the steps may rely on
 
 
 def _chains(formula: str) -> list[Chain]:
@@ -55,7 +56,8 @@ def read_working(text: str) -> Working:
         raise InputError("No steps were found. Write a chain such as a = b ≤ c.")
     if len(working.signs) > MAX_STEPS:
         raise LimitError(f"There are more than {MAX_STEPS} steps.")
-    return working
+    remarks = [remark.words for chain in found for remark in chain.remarks]
+    return replace(working, conditional=any(map(_CONDITION.search, parts.words + remarks)))
 
 
 def _without_asides(parts: written.Written) -> list[str]:

@@ -1,59 +1,30 @@
 """A derivation, checked step by step. The model answer sets where it starts, where it ends, and what it shows."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+import math
+from dataclasses import replace
+from fractions import Fraction
 from typing import Annotated, ClassVar, Self
 
 from pydantic import Field
 
 from verify.engine.verdict import Verdict
 from verify.grading.marks import Mark, Outcome, earned, for_review
-from verify.grading.questions.base import Mistake, Question
-from verify.grading.questions.chains import IFF, IMPLIES, read_working
-from verify.grading.questions.forms import shape
+from verify.grading.questions.base import KeyTest, Mistake, Question
+from verify.grading.questions.chains import IFF, IMPLIES
+from verify.grading.questions.forms import outline
+from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, Yardstick, read_steps
 from verify.grading.setting import Setting, evidence, fails, holds, place_of
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
-from verify.language.terms import Term, apply, walk
+from verify.language.sorts import is_scalar
+from verify.language.terms import Term, apply
 from verify.notation import to_latex, to_text
 from verify.notation.build import matched
 from verify.operators import logic
+from verify.operators.arithmetic import abs_
 
-_OPERATORS = {"=": "eq", r"\le": "le", "<": "lt", r"\ge": "ge", ">": "gt", IFF: "iff", IMPLIES: "implies"}
-_OPERATORS |= {r"\preceq": "preceq", r"\prec": "prec", r"\succeq": "succeq", r"\succ": "succ"}
-_STRICT = {"<": r"\le", ">": r"\ge", r"\prec": r"\preceq", r"\succ": r"\succeq"}
-_OPPOSITES = [(r"\le", r"\ge"), ("<", ">"), (r"\preceq", r"\succeq"), (r"\prec", r"\succ")]
-_REVERSED = dict(_OPPOSITES) | {right: left for left, right in _OPPOSITES}
-_SYMMETRIC = ("=", IFF)
-_SHOWN = {
-    r"\le": "≤",
-    r"\ge": "≥",
-    IFF: "⇔",
-    IMPLIES: "⇒",
-    r"\preceq": "⪯",
-    r"\succeq": "⪰",
-    r"\prec": "≺",
-    r"\succ": "≻",
-}
-
-
-@dataclass(frozen=True)
-class _Chain:
-    frame: Claim
-    lines: list[Term]
-    signs: list[str]
-
-    @property
-    def direction(self) -> str:
-        """The sign between the first line and the last."""
-        ordered = [sign for sign in self.signs if sign not in _SYMMETRIC]
-        return next((sign for sign in ordered if sign in _STRICT), ordered[0]) if ordered else self.signs[0]
-
-    def latex(self) -> str:
-        rows = (rf"&{sign} {to_latex(line)}" for sign, line in zip(self.signs, self.lines[1:], strict=True))
-        return rf"\begin{{aligned}} {to_latex(self.lines[0])} " + r" \\ ".join(rows) + r" \end{aligned}"
+_SHOWN = {r"\le": "≤", r"\ge": "≥", IFF: "⇔", IMPLIES: "⇒"}
+_SHOWN |= {r"\preceq": "⪯", r"\succeq": "⪰", r"\prec": "≺", r"\succ": "≻"}
 
 
 class Derivation(Question):
@@ -69,125 +40,138 @@ class Derivation(Question):
         return f"Derive ${self.claim}$, with {layout}."
 
     def prepared(self, setting: Setting) -> Self:
-        model = _read(self.answer, setting)
+        model = read_steps(self.answer, setting)
+        if len({LOOSENED.get(sign, sign) for sign in model.signs if sign not in SYMMETRIC}) > 1:
+            raise InputError("the inequalities of the model answer point both ways, so it shows nothing. Check them.")
         for mistake in self.mistake:
             setting.read(mistake.answer)
         claim = f"{to_latex(model.lines[0])} {model.direction} {to_latex(model.lines[-1])}"
         return self.model_copy(update={"claim": claim})
 
     def read(self, text: str, setting: Setting) -> str:
-        return _read(text, setting).latex()
+        return read_steps(text, setting).latex()
 
     def mark(self, text: str, setting: Setting) -> Mark:
-        model, work = _read(self.answer, setting), _read(text, setting)
-        if (model.direction in (IFF, IMPLIES)) != (work.direction in (IFF, IMPLIES)):
+        model, work = read_steps(self.answer, setting), read_steps(text, setting)
+        if model.is_argument != work.is_argument:
             return for_review("The working is not laid out as the question asks, so it was not followed.")
-        if model.direction in (IFF, IMPLIES):
-            work = _Chain(work.frame, work.lines, [model.direction] * len(work.signs))
-        aim = _aim(work, model, setting)
-        if aim is None:
+        if model.is_argument:
+            work = replace(work, signs=[model.direction] * len(work.signs))
+        aligned = _aligned(model, work, setting)
+        if aligned is None:
             return for_review("The working does not begin with either side of the claim.")
-        goal, direction = aim
-        for done, (left, sign, right) in enumerate(zip(work.lines, work.signs, work.lines[1:], strict=False)):
-            fault = self._fault(done + 1, left, sign, right, direction, work.frame, setting)
-            if fault is not None:
-                return self._stopped(fault, work, done, model)
-        if direction in _SYMMETRIC and shape(work.lines[-1]) != shape(goal) and len(_distinct(work.lines)) > 1:
-            return for_review("Every step holds, but the last line is not written as the claim is.")
-        if not _same(work.lines[-1], goal, work.frame, setting):
-            return self._stopped(
-                earned(0, "Every step holds, but the claim is not reached."), work, len(work.signs), model
-            )
-        if direction in _STRICT and work.direction not in _STRICT:
-            return self._stopped(earned(0, "No step is strict, but the claim is."), work, len(work.signs), model)
-        return self._sufficiency(work, model)
+        yardstick = Yardstick(aligned)
+        for number in range(1, len(work.lines)):
+            if fault := self._fault(number, work, yardstick, setting):
+                return self._stopped(fault, work.lines[:number], yardstick)
+        if shortfall := _shortfall(work, aligned, setting):
+            return self._stopped(shortfall, work.lines, yardstick)
+        return self._brevity(work, yardstick, setting) or earned(1)
 
-    def _fault(
-        self, number: int, left: Term, sign: str, right: Term, direction: str, frame: Claim, setting: Setting
-    ) -> Mark | None:
+    def _fault(self, number: int, work: Steps, yardstick: Yardstick, setting: Setting) -> Mark | None:
+        left, sign, right = list(work)[number - 1]
         step = f"Step {number}, {to_text(left)} {_SHOWN.get(sign, sign)} {to_text(right)},"
+        direction = yardstick.model.direction
         try:
-            verdict = _verdict(left, sign, right, frame, setting)
+            verdict = _verdict(left, sign, right, work.frame, yardstick.model, setting)
         except SortError:
-            return earned(0, f"{step} relates objects of different kinds.")
+            return for_review(f"{step} relates objects of different kinds.")
         if fails(verdict):
-            known = (m for m in self.mistake if _same(right, setting.read(m.answer)[0].statement, frame, setting))
+            if excuse := _excuse(left, sign, right, work, yardstick.model, setting):
+                return for_review(f"{step} fails as it stands, but {excuse}.", evidence(verdict))
+            known = (m for m in self.mistake if _same(right, setting.read(m.answer)[0].statement, work.frame, setting))
             return next((m.mark() for m in known), earned(0, f"{step} fails{place_of(verdict)}.", evidence(verdict)))
         if not holds(verdict):
             return for_review(f"{step} could not be decided.", evidence(verdict))
-        if sign not in _SYMMETRIC and _STRICT.get(sign, sign) != _STRICT.get(direction, direction):
+        if sign not in SYMMETRIC and LOOSENED.get(sign, sign) != LOOSENED.get(direction, direction):
             return earned(0, f"{step} holds, but points the wrong way for the claim.")
-        if setting.undefined(right, frame.showing(left), points_count=False) is not None:
+        if setting.undefined(right, work.frame.showing(left), points_count=False) is not None:
             return for_review(f"{step} is not defined for every value that the question allows.")
+        if self.min_steps != 1 and yardstick.is_jump(left, right):
+            return earned(0, f"{step} is the claim itself. Show why it holds.")
         return None
 
-    def _stopped(self, fault: Mark, work: _Chain, done: int, model: _Chain) -> Mark:
-        """Partial credit grows with the sound steps before the fault, as a share of the model's steps but its last."""
+    def _stopped(self, fault: Mark, sound: list[Term], yardstick: Yardstick) -> Mark:
         if fault.credit or fault.outcome is Outcome.REVIEW:
             return fault
-        progress = (len(_distinct(work.lines[: done + 1])) - 1) / max(len(model.signs) - 1, 1)
-        return earned(self.partial_credit * min(progress, 1), fault.message, fault.detail)
+        return earned(self.partial_credit * yardstick.progress(sound), fault.message, fault.detail)
 
-    def _sufficiency(self, work: _Chain, model: _Chain) -> Mark:
-        """Sound steps from start to goal are a proof unless one of them is the claim itself."""
-        steps, needed = len(_distinct(work.lines)) - 1, self.min_steps or min(len(model.signs), 2)
+    def _brevity(self, work: Steps, yardstick: Yardstick, setting: Setting) -> Mark | None:
+        """Review for a sound chain from start to goal that may still leave out the point."""
+        needed = self.min_steps or max(2, math.ceil(len(yardstick.model.signs) / 2))
         if needed == 1:
-            return earned(1)
-        if steps <= 1:
-            return earned(0, "This states the claim without deriving it. Show the steps between.")
-        if steps < needed or _leaps(work, model):
-            return for_review("Every step holds, but one of them may leave out too much.")
-        return earned(1)
+            return None
+        for number, (left, sign, right) in enumerate(work, 1):
+            ends = ((left, yardstick.start), (right, yardstick.goal))
+            if yardstick.may_be_jump(left, sign, right) and (
+                work.is_argument or all(_same(*end, work.frame, setting) for end in ends)
+            ):
+                return for_review(f"Every step holds, but step {number} may be no easier than the claim.")
+        if len(set(map(outline, work.lines))) <= needed:
+            return for_review("Every step holds, but there are so few that one may leave out too much.")
+        return None
+
+    def examples(self) -> list[KeyTest]:
+        return list(self.test)
+
+    def key_faults(self, setting: Setting) -> list[str]:
+        """A model answer may be the bare claim, which is then only checked."""
+        bare = len(read_steps(self.answer, setting).signs) == 1
+        mark = (self.model_copy(update={"min_steps": 1}) if bare else self).mark(self.answer, setting)
+        return [] if mark.outcome is Outcome.CORRECT else [f"The key is marked {mark.outcome}. {mark.message}"]
 
 
-@lru_cache(maxsize=256)
-def _read(text: str, setting: Setting) -> _Chain:
-    working = read_working(text)
-    if unknown := [sign for sign in working.signs if sign not in _OPERATORS]:
-        raise InputError(f"A step with {unknown[0]} cannot be checked. Use =, ≤, ≥, <, > or their matrix forms.")
-    if not all(working.lines):
-        raise InputError("A step has nothing on one of its sides.")
-    claims = setting.read(*working.lines)
-    return _Chain(claims[0], [claim.statement for claim in claims], working.signs)
+def _aligned(model: Steps, work: Steps, setting: Setting) -> Steps | None:
+    """The model, turned round if the working starts from its other end."""
+    options = [model] if model.direction == IMPLIES else [model, model.reversed()]
+    first = work.lines[0]
+    by_form = next((option for option in options if outline(option.lines[0]) == outline(first)), None)
+    if by_form or model.direction in SYMMETRIC:  # There every line has the same value, so only its form can tell.
+        return by_form
+    return next((option for option in options if _same(first, option.lines[0], work.frame, setting)), None)
 
 
-def _verdict(left: Term, sign: str, right: Term, frame: Claim, setting: Setting) -> Verdict:
-    if sign in _SYMMETRIC:
+def _verdict(left: Term, sign: str, right: Term, frame: Claim, model: Steps, setting: Setting) -> Verdict:
+    if sign in SYMMETRIC:
         return setting.equal(right, frame.showing(left))
     if sign == IMPLIES:
         return setting.check(frame.showing(right).assuming(*logic.conjuncts(left)))
-    return setting.check(frame.showing(apply(_OPERATORS[sign], *matched([left, right]))))
+    # A step of the model in another spelling shares its verdict, which is worked out once for the class.
+    for model_left, model_sign, model_right in model:
+        if model_sign == sign and _same(left, model_left, frame, setting) and _same(right, model_right, frame, setting):
+            left, right, frame = model_left, model_right, model.frame
+            break
+    return setting.check(frame.showing(apply(OPERATORS[sign], *matched([left, right]))))
 
 
 def _same(line: Term, wanted: Term, frame: Claim, setting: Setting) -> bool:
     return line == wanted or holds(setting.equal(line, frame.showing(wanted)))
 
 
-def _aim(work: _Chain, model: _Chain, setting: Setting) -> tuple[Term, str] | None:
-    """The line that this working must end on, and the sign that it must show: it may start from either side."""
-    start, goal, first, direction = model.lines[0], model.lines[-1], work.lines[0], model.direction
-    forwards, backwards = (goal, direction), (start, _REVERSED.get(direction, direction))
-    if direction in _SYMMETRIC:  # Every line has the same value, so only its form tells which end it is.
-        return {shape(start): forwards, shape(goal): backwards}.get(shape(first))
-    if _same(first, start, work.frame, setting):
-        return forwards
-    return backwards if direction != IMPLIES and _same(first, goal, work.frame, setting) else None
+def _excuse(left: Term, sign: str, right: Term, work: Steps, model: Steps, setting: Setting) -> str:
+    """Why a false step may yet be fair, if it may."""
+    known = {symbol for part in (*model.lines, *model.frame.hypotheses) for symbol in part.free}
+    if foreign := sorted((left.free | right.free) - known, key=repr):
+        return f"{to_text(foreign[0])} may be defined elsewhere"
+    if work.conditional:
+        return "the words beside it may set a condition"
+    if sign == "=" and not (left.free or right.free) and is_scalar(left.sort) and is_scalar(right.sort):
+        close = logic.le(abs_(left - right), Fraction(1, 100) * abs_(left))
+        return "it may be rounded" if holds(setting.check(work.frame.showing(close))) else ""
+    return ""
 
 
-def _distinct(lines: list[Term]) -> set[Hashable]:
-    return {shape(line) for line in lines}
-
-
-def _leaps(work: _Chain, model: _Chain) -> bool:
-    """Whether one step goes from one end of the claim to the other, the remaining steps being only padding."""
-
-    def dresses(line: Term, end: Term) -> bool:
-        """The line is the end itself, or wraps it up as in log exp A, which no line of the model does."""
-        if shape(line) == shape(end):
-            return True
-        if not end.free:
-            return not line.free
-        return bool(end.args) and end in walk(line) and not any(end in walk(other) for other in model.lines[1:-1])
-
-    ends = [(model.lines[0], model.lines[-1]), (model.lines[-1], model.lines[0])]
-    return any(dresses(a, start) and dresses(b, goal) for a, b in pairwise(work.lines) for start, goal in ends)
+def _shortfall(work: Steps, model: Steps, setting: Setting) -> Mark | None:
+    """The mark for sound steps that do not come to the claim."""
+    last, goal = work.lines[-1], model.lines[-1]
+    unfinished = earned(0, "Every step holds, but the claim is not reached.")
+    if outline(last) != outline(goal):
+        if model.direction in SYMMETRIC and outline(last) in map(outline, model.lines):
+            return unfinished
+        if model.direction in SYMMETRIC:
+            return for_review("Every step holds, but the last line is not written as the claim is.")
+        if not _same(last, goal, work.frame, setting):
+            return unfinished
+    if model.direction in LOOSENED and work.direction not in LOOSENED:
+        return earned(0, "No step is strict, but the claim is.")
+    return None

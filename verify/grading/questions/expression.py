@@ -8,9 +8,9 @@ from pydantic import model_validator
 
 from verify.engine.answers import Pair
 from verify.engine.verdict import Verdict
-from verify.grading.marks import Mark, Outcome, earned, for_review
+from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions import looser
-from verify.grading.questions.base import Credit, KeyTest, Texts
+from verify.grading.questions.base import Credit, Texts
 from verify.grading.questions.forms import FORMS
 from verify.grading.questions.formula import FormulaQuestion
 from verify.grading.questions.rounding import Rounding
@@ -27,7 +27,6 @@ _ORDER_SIGN = re.compile(r"\s*(?:O|\\mathcal\s*\{?O\}?|\\?Theta|Θ)\s*(?=\(|\\le
 class Expression(FormulaQuestion):
     PUBLIC: ClassVar[set[str]] = FormulaQuestion.PUBLIC | {"up_to", "variables", "rounding", "form"}
 
-    also: Texts = ()
     up_to: Literal["constant", "factor", "order"] | None = None
     variables: Texts = ()
     rounding: Rounding | None = None
@@ -57,15 +56,15 @@ class Expression(FormulaQuestion):
         return " ".join(filter(None, sentences)) + super().instructions()
 
     def prepared(self, setting: Setting) -> Self:
-        for text in self.also:
-            setting.pair(text, self.answer)
         pair = setting.pair(self.answer, self.answer)
-        if self.up_to and not (is_scalar(pair.reference.sort) and self._variables(pair, setting)):
+        key = pair.reference
+        if self.up_to and not (is_scalar(key.sort) and self._variables(pair, setting)):
             raise InputError("up_to needs a key that is a number-valued function of its variables. Check both.")
+        if self.up_to in ("constant", "factor") and len(key.free) > 1 and not self.variables:
+            raise InputError("the key has several symbols. List under variables those that the constant is free of.")
+        if self.rounding and not self.rounding.exact and key.free:
+            raise InputError("rounding needs a key with no symbols in it. Take the option out.")
         return super().prepared(setting)
-
-    def examples(self) -> list[KeyTest]:
-        return [*super().examples(), *(KeyTest(answer=text, outcome=Outcome.CORRECT) for text in self.also)]
 
     def key_faults(self, setting: Setting) -> list[str]:
         if not self.quantity:
@@ -75,15 +74,15 @@ class Expression(FormulaQuestion):
         return [] if mark.outcome is Outcome.CORRECT else [f"The key is not shown to equal the quantity. {mark.detail}"]
 
     def judge(self, pair: Pair, setting: Setting) -> Mark:
-        marks = []
-        for key in (pair.reference, *(setting.pair(text, text).reference for text in self.also)):
-            marks.append(self._against(replace(pair, frame=pair.frame.showing(key), reference=key), setting))
-            if marks[-1].outcome is not Outcome.CORRECT:
-                continue
-            if self.form and not FORMS[self.form][1](pair.answers[-1], key):
-                return earned(self.form_credit, f"The value is right, but it must be {FORMS[self.form][0]}.")
-            return marks[-1]
-        return next((mark for mark in marks if mark.outcome is Outcome.REVIEW), marks[0])
+        mark = self._against(pair, setting)
+        if mark.outcome is Outcome.CORRECT and self.form and not FORMS[self.form][1](pair.answers[-1], pair.reference):
+            return earned(self.form_credit, f"The value is right, but it must be {FORMS[self.form][0]}.")
+        return mark
+
+    def matches(self, pair: Pair, setting: Setting) -> Outcome:
+        if self.up_to or self.rounding:
+            return self._against(pair, setting).outcome
+        return super().matches(pair, setting)
 
     def _against(self, pair: Pair, setting: Setting) -> Mark:
         answer = pair.answers[-1]
@@ -93,16 +92,13 @@ class Expression(FormulaQuestion):
             pair = replace(pair, last_place=None)
             if (close := self.rounding.closeness(answer, pair.reference)) is not None:
                 return self._from(setting.check(pair.frame.showing(close)), pair)
-        verdict = setting.compare(pair)
-        if fails(verdict) and len(pair.answers) > 1 and holds(setting.compare(replace(pair, answers=(answer,)))):
-            return for_review("The final value is right, but the working before it is not.", evidence(verdict))
-        return self._from(verdict, pair)
+        return self._from(setting.compare(pair), pair)
 
     def _from(self, verdict: Verdict, pair: Pair) -> Mark:
         if holds(verdict):
             return earned(1, detail=" ".join(verdict.notes))
         if not fails(verdict):
-            return for_review("It could not be decided whether this is right.", evidence(verdict))
+            return for_review(UNDECIDED, evidence(verdict))
         message, diagnosis = f"This is not the right value{place_of(verdict)}.", verdict.diagnosis
         if foreign := sorted(pair.answers[-1].free - set(pair.frame.symbols), key=repr):
             message += f" Check your use of {to_text(foreign[0])}."
@@ -112,4 +108,6 @@ class Expression(FormulaQuestion):
 
     def _variables(self, pair: Pair, setting: Setting) -> list[Symbol]:
         names = {symbol.name for claim in setting.read(*self.variables) for symbol in claim.statement.free}
-        return sorted((symbol for symbol in pair.reference.free if not names or symbol.name in names), key=repr)
+        if not names:
+            return sorted(pair.reference.free, key=repr)
+        return sorted((x for x in pair.reference.free | pair.answers[-1].free if x.name in names), key=repr)

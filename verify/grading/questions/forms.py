@@ -54,6 +54,29 @@ def shape(term: Term) -> Hashable:
     return _shape(canonical(term))
 
 
+def outline(term: Term) -> Hashable:
+    """As `shape`, but like terms are kept apart: collecting ab + ba into 2ab is a step of a derivation."""
+    return frozenset(Counter(summand for summand in _summands(canonical(term)) if summand[0]).items())
+
+
+def cancels(term: Term) -> bool:
+    """Whether some of the term's summands add up to nothing."""
+    summands = list(_summands(canonical(term)))
+    return any(sum(weight for weight, other in summands if other == factors) == 0 for _, factors in summands)
+
+
+def wording(term: Term) -> Hashable:
+    """Equal only for terms that differ by the order of summands or factors, or by an added 0 or a factor 1."""
+
+    def unordered(part: Term) -> Hashable:
+        if part.op not in ("add", "mul"):
+            return (part.op, *map(unordered, part.args)) if part.args else part
+        operands = [unordered(arg) for arg in part.args if arg != Number(int(part.op == "mul"))]
+        return operands[0] if len(operands) == 1 else (part.op, frozenset(Counter(operands).items()))
+
+    return unordered(canonical(term))
+
+
 def _shape(term: Term) -> Hashable:
     summands: dict[Hashable, Fraction] = {}
     for weight, factors in _summands(term):

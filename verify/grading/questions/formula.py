@@ -1,4 +1,4 @@
-"""What expressions and bounds share: one formula, limits on what it may use, known mistakes, and error carried forward."""
+"""What expressions and bounds share: one formula, rules on what it may use, known mistakes and carried errors."""
 
 import re
 from abc import abstractmethod
@@ -7,28 +7,37 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import ClassVar, Self
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from verify.engine.answers import Pair
 from verify.grading import written
-from verify.grading.marks import Mark, Outcome, earned, for_review
+from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions.base import Credit, KeyTest, Mistake, Question, Texts
 from verify.grading.questions.forms import CALCULUS, UNEVALUATED, operators_in, operators_named, shape, unevaluated_in
-from verify.grading.setting import Setting, holds, spelled_out
+from verify.grading.setting import Setting, fails, holds, spelled_out
 from verify.language.errors import InputError
+from verify.language.sorts import PROPOSITION, SET, TUPLE, Matrix, is_scalar
 from verify.language.terms import Term
 from verify.notation import to_latex, to_text
+
+RESTATED = "This restates the question, or leaves its calculation undone. Work it out."
+
+_SUMS = {"sum", "product"}
+_CLOSING_DECIMAL = re.compile(r"=\s*(-?\d*\.\d+)[\s.}]*$")
+_DECIMAL_COMMA = re.compile(r"\d(?:,|\{,\})\d")
+_WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3,}|^[A-Za-z]{2}$|^n/a$", re.IGNORECASE)
 
 
 class FormulaQuestion(Question):
     PUBLIC: ClassVar[set[str]] = Question.PUBLIC | {"forbid", "symbols"}
 
     quantity: str = ""
+    also: Texts = ()
     forbid: Texts = ()
     allow: Texts = ()
     symbols: Texts | None = None
     mistake: tuple[Mistake, ...] = ()
-    carry: dict[str, str] = {}
+    carry: dict[str, str] = Field(default_factory=dict)
     carry_credit: Credit = 1.0
 
     @field_validator("forbid", "allow")
@@ -40,7 +49,12 @@ class FormulaQuestion(Question):
 
     @abstractmethod
     def judge(self, pair: Pair, setting: Setting) -> Mark:
-        """The mark for the value of an answer, however it is written."""
+        """The mark for the one value of a pair, against its reference."""
+
+    def matches(self, pair: Pair, setting: Setting) -> Outcome:
+        """Whether an answer is the same as a known mistake, which is the pair's reference."""
+        verdict = setting.compare(pair)
+        return Outcome.CORRECT if holds(verdict) else Outcome.WRONG if fails(verdict) else Outcome.REVIEW
 
     def formula(self, text: str) -> str:
         return written.final_formula(text)
@@ -56,14 +70,54 @@ class FormulaQuestion(Question):
         except InputError:  # A label, as in A'(θ) = …, need not be readable.
             return to_latex(setting.pair(formula, "0").answers[-1])
 
+    def warning(self, text: str, setting: Setting) -> str:
+        return self._broken_rule(setting.pair(self.formula(text), "0").answers[-1], setting)
+
     def mark(self, text: str, setting: Setting) -> Mark:
         formula = self.formula(text)
         pair = setting.pair(formula, self.answer)
-        mark = self._objection(pair, setting) or self.judge(self._without_restatements(pair, setting), setting)
-        if mark.outcome is not Outcome.CORRECT:
-            known = (m for m in self.mistake if holds(setting.compare(setting.pair(formula, m.answer))))
-            mark = next((mistake.mark() for mistake in known), mark)
-        return replace(mark, reading=to_latex(spelled_out(pair.answers[-1])))
+        answer = pair.answers[-1]
+        if self._restates(answer, pair.reference, setting):
+            mark = earned(0, RESTATED)
+        elif rule := self._broken_rule(answer, setting):
+            mark = earned(0, rule)
+        else:
+            mark = self._value(formula, pair, setting)
+            if mark.outcome is not Outcome.CORRECT:
+                mark = self._known_mistake(formula, mark, setting) or _misread(text, formula, pair) or mark
+            elif self._leaves_a_sum(answer, pair.reference):
+                mark = for_review("The value is right, but a sum or product is left in it.")
+        return replace(mark, reading=to_latex(spelled_out(answer)))
+
+    def _value(self, formula: str, pair: Pair, setting: Setting) -> Mark:
+        """Working such as `∫… = 1/3 = 0.333` may open with the question itself, and close with a rounded decimal."""
+        values = [answer for answer in pair.answers if not self._restates(answer, pair.reference, setting)]
+        pairs = [replace(pair, answers=(value,)) for value in values]
+        if len(pair.answers) > 1 and (decimal := _CLOSING_DECIMAL.search(formula)):
+            pairs[-1] = setting.pair(decimal[1], self.answer)
+        *working, final = (self._best(one, setting) for one in pairs)
+        if any(mark.credit != final.credit or mark.outcome is not final.outcome for mark in working):
+            return for_review("The values that this sets equal do not earn the same mark.")
+        return final
+
+    def _best(self, pair: Pair, setting: Setting) -> Mark:
+        """The best mark against any accepted key."""
+        marks = [self.judge(pair, setting)]
+        for text in self.also if marks[0].outcome is not Outcome.CORRECT else ():
+            key = setting.pair(text, text).reference
+            marks.append(self.judge(replace(pair, frame=pair.frame.showing(key), reference=key), setting))
+        return max(marks, key=lambda mark: (mark.credit == 1, mark.outcome is Outcome.REVIEW, mark.credit))
+
+    def _known_mistake(self, formula: str, mark: Mark, setting: Setting) -> Mark | None:
+        doubt = None
+        for mistake in self.mistake:
+            pair = setting.pair(formula, mistake.answer)
+            outcomes = {self.matches(replace(pair, answers=(value,)), setting) for value in pair.answers}
+            if Outcome.CORRECT in outcomes:
+                return mistake.mark()
+            if Outcome.REVIEW in outcomes and mistake.credit > mark.credit:
+                doubt = for_review(UNDECIDED, f"It may be the known mistake {mistake.answer}.")
+        return doubt
 
     def carrying(self, values: dict[str, str], setting: Setting) -> Self:
         """The question with the given answers to earlier questions written into its key."""
@@ -77,39 +131,29 @@ class FormulaQuestion(Question):
         update = {
             "answer": filled(self.answer),
             "quantity": filled(self.quantity),
-            "also": tuple(map(filled, getattr(self, "also", ()))),
+            "also": tuple(map(filled, self.also)),
             "mistake": tuple(m.model_copy(update={"answer": filled(m.answer)}) for m in self.mistake),
         }
         return self.model_copy(update={name: value for name, value in update.items() if value})
 
     def prepared(self, setting: Setting) -> Self:
         setting.pair(self.answer, self.answer)
-        for text in filter(None, (self.quantity, *(self.symbols or ()), *(mistake.answer for mistake in self.mistake))):
+        for text in filter(None, (self.quantity, *self.also, *(self.symbols or ()), *(m.answer for m in self.mistake))):
             setting.pair(text, self.answer)
         return self
 
     def examples(self) -> list[KeyTest]:
-        return [*super().examples(), *(mistake.example() for mistake in self.mistake)]
+        also = [KeyTest(answer=text, outcome=Outcome.CORRECT) for text in self.also]
+        return [*super().examples(), *also, *(mistake.example() for mistake in self.mistake)]
 
-    def _objection(self, pair: Pair, setting: Setting) -> Mark | None:
-        """The mark for an answer that uses what it may not."""
-        answer = pair.answers[-1]
-        if self._restates(answer, pair.reference, setting):
-            return earned(0, "This restates the question, or leaves its calculation undone. Work it out.")
+    def _broken_rule(self, answer: Term, setting: Setting) -> str:
         if used := [name for name in self.forbid if operators_named(name) & operators_in(answer)]:
-            return earned(0, f"The answer may not use {used[0]}.")
+            return f"The answer may not use {used[0]}."
         if self.symbols is not None:
             allowed = {symbol.name for claim in setting.read(*self.symbols) for symbol in claim.statement.free}
             if others := sorted((symbol for symbol in answer.free if symbol.name not in allowed), key=repr):
-                return earned(0, f"The answer may not use {to_text(others[0])}.")
-        if _is_words(answer, pair):
-            return for_review("The answer seems to be in words, not a formula.")
-        return None
-
-    def _without_restatements(self, pair: Pair, setting: Setting) -> Pair:
-        """Working such as `2 + 2 = 4` may open with the question itself."""
-        kept = tuple(answer for answer in pair.answers if not self._restates(answer, pair.reference, setting))
-        return replace(pair, answers=kept)
+                return f"The answer may not use {to_text(others[0])}."
+        return ""
 
     def _restates(self, answer: Term, key: Term, setting: Setting) -> bool:
         """An answer restates the question if it is a formula of the question, or leaves undone what the key does.
@@ -120,11 +164,18 @@ class FormulaQuestion(Question):
         asked = _asked(self.quantity, self.prompt, setting)
         if any(shape(answer) == shape(term) != shape(key) for term in asked if term.args):
             return True
-        in_key = unevaluated_in(key)
-        ruled_out = set(CALCULUS).union(*map(unevaluated_in, asked)) if in_key - set(CALCULUS) else set(UNEVALUATED)
-        allowed = set().union(*map(operators_named, self.allow))
-        present = operators_in(answer) - allowed
-        return any(UNEVALUATED[name] & present for name in ruled_out - in_key)
+        in_key, in_question = unevaluated_in(key), set[str]().union(*map(unevaluated_in, asked))
+        usual = set(CALCULUS) if in_key - set(CALCULUS) else set(UNEVALUATED) - _SUMS
+        return bool(self._undone(answer) & (usual | in_question) - in_key)
+
+    def _leaves_a_sum(self, answer: Term, key: Term) -> bool:
+        """A sum may be a calculation left undone, unless it only spells out a norm, a trace or an expectation."""
+        spells_out = unevaluated_in(key) or any(not is_scalar(symbol.sort) for symbol in key.free)
+        return bool(self._undone(answer) & _SUMS) and not spells_out
+
+    def _undone(self, answer: Term) -> set[str]:
+        present = operators_in(answer) - set[str]().union(*map(operators_named, self.allow))
+        return {name for name, operators in UNEVALUATED.items() if operators & present}
 
 
 @lru_cache(maxsize=256)
@@ -137,7 +188,17 @@ def _asked(quantity: str, prompt: str, setting: Setting) -> list[Term]:
     return terms
 
 
-def _is_words(answer: Term, pair: Pair) -> bool:
-    """`idk` and `see pdf` can be read as products of letters that the question never mentions."""
-    foreign = answer.free - set(pair.frame.symbols)
-    return len(foreign) >= 3 and operators_in(answer) <= {"mul", "symbol", "exp", "number"}
+def _misread(text: str, formula: str, pair: Pair) -> Mark | None:
+    """Review for an answer that is not right as we read it, if the student may well have meant something else."""
+    answer, key = pair.answers[-1], pair.reference
+    foreign = {symbol.name for symbol in answer.free} - {symbol.name for symbol in pair.frame.symbols}
+    if _DECIMAL_COMMA.search(formula) and answer.sort in (SET, TUPLE) and key.sort not in (SET, TUPLE):
+        return for_review("A comma between digits was read as a list. Write a decimal point.")
+    if answer.sort == PROPOSITION and (is_scalar(key.sort) or isinstance(key.sort, Matrix)):
+        return for_review("This was read as a statement, but a value is asked for.")
+    # `one`, `see pdf` and `n/a` can be read as formulas in letters that the question never mentions.
+    if any(foreign & set(word) for word in _WORD.findall(formula.strip()) if not operators_named(word)):
+        return for_review("The answer seems to be in words, not a formula.")
+    if foreign and len(written.split(text).formulas) > 1:
+        return for_review("The answer uses a symbol that the text round it may define.")
+    return None

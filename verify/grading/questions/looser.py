@@ -5,15 +5,13 @@ from itertools import product
 from math import gcd
 
 from verify.backends.balls import truth
-from verify.grading.marks import Mark, earned, for_review
+from verify.grading.marks import UNDECIDED, Mark, earned, for_review
 from verify.grading.setting import Setting, evidence, fails, holds, place_of
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Number, Symbol, Term, fresh, substitute
 from verify.operators.arithmetic import INFINITY, ZERO, abs_
 from verify.operators.logic import eq
-
-_UNDECIDED = "It could not be decided whether this is right."
 
 
 def up_to_constant(answer: Term, key: Claim, variables: list[Symbol], setting: Setting) -> Mark:
@@ -41,7 +39,7 @@ def _at_two_points(
     verdict = setting.equal(statement.args[0], both.showing(statement.args[1]))
     if fails(verdict):
         return earned(0, "This differs from the right function by more than a constant.", evidence(verdict))
-    return earned(1) if holds(verdict) else for_review(_UNDECIDED, evidence(verdict))
+    return earned(1) if holds(verdict) else for_review(UNDECIDED, evidence(verdict))
 
 
 def up_to_order(answer: Term, key: Claim, variables: list[Symbol], setting: Setting) -> Mark:
@@ -59,14 +57,12 @@ def up_to_order(answer: Term, key: Claim, variables: list[Symbol], setting: Sett
             limits.append(limit_of(ratio, t, INFINITY, -1, region_of(fixed.hypotheses)))
         except Rejected:
             limits.append(None)
-    for limit in (limit for limit in limits if limit is not None):
-        if limit == INFINITY or holds(setting.equal(limit, fixed)):
-            return earned(
-                0,
-                "This is not of the right order.",
-                f"The ratio to the key can tend to {'∞' if limit == INFINITY else 0}.",
-            )
-    return earned(1) if limits and None not in limits else for_review(_UNDECIDED, "A limit was not found.")
+    for limit in limits:
+        if limit == INFINITY:
+            return earned(0, "This is not of the right order.", "It can grow faster than the key.")
+        if limit is not None and holds(setting.equal(limit, fixed)):
+            return earned(0, "This is not of the right order.", "It can grow more slowly than the key.")
+    return earned(1) if limits and None not in limits else for_review(UNDECIDED, "A limit was not found.")
 
 
 def _rays(t: Symbol, variables: list[Symbol], key: Claim) -> Iterator[dict[Symbol, Term]]:

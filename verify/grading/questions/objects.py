@@ -1,4 +1,4 @@
-"""Any object with a stated property: a counterexample, an optimiser, a Hamiltonian. Every valid one earns full marks."""
+"""Any object with a stated property: a counterexample, an optimiser, a Hamiltonian. Any valid one earns full marks."""
 
 import re
 from typing import Annotated, ClassVar, Self
@@ -31,6 +31,9 @@ class Object(Question):
         return "Write " + ", ".join(rf"${name} = \ldots$" for name in self.find) + "."
 
     def prepared(self, setting: Setting) -> Self:
+        named = {_name(name) for name in self.find}
+        if stated := [text for text in setting.given if named & {token.text for token in tokenize(text)}]:
+            raise InputError(f"the given {stated[0]} is about what is to be found. State it under property.")
         for text in (self.answer, *(mistake.answer for mistake in self.mistake)):
             self._claims(self._values(text, setting), setting)
         setting.read(*self.symbols)

@@ -11,7 +11,8 @@ from verify.grading.questions.base import Table
 from verify.language.sorts import is_scalar
 from verify.language.terms import Number, Term
 from verify.operators.arithmetic import abs_, between, rational
-from verify.operators.logic import all_of, le
+from verify.operators.collections import tuple_
+from verify.operators.logic import all_of, any_of, le
 
 
 class Rounding(Table):
@@ -43,14 +44,24 @@ class Rounding(Table):
         """The statement that the answer is close enough, entry by entry. None where the rule does not apply."""
         if self.exact or key.free or answer.free:
             return None
+        if answer.op == key.op == "interval":  # The last two arguments say which ends are closed.
+            ends = self.closeness(tuple_(*answer.args[:2]), tuple_(*key.args[:2]))
+            return ends if answer.args[2:] == key.args[2:] else None
         if answer.op == key.op in ("tuple", "matrix") and answer.sort == key.sort and len(answer.args) == len(key.args):
             parts = [
                 part for pair in zip(answer.args, key.args, strict=True) if (part := self.closeness(*pair)) is not None
             ]
             return all_of(*parts) if len(parts) == len(key.args) else None
+        if answer.op == key.op == "finite_set":
+            table = [[self.closeness(a, k) for k in key.args] for a in answer.args]
+            if any(part is None for row in table for part in row):
+                return None
+            return all_of(*(any_of(*line) for line in (*table, *zip(*table, strict=True))))
         value = rational(answer)
-        if not (is_scalar(key.sort) and is_scalar(answer.sort)) or answer == key:
-            return le(0, 0) if answer == key else None
+        if answer == key:
+            return le(0, 0)
+        if not (is_scalar(key.sort) and is_scalar(answer.sort)):
+            return None
         if self.relative:
             return le(abs_(answer - key), Fraction(self.relative) * abs_(key))
         if self.digits is None:

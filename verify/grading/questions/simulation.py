@@ -2,7 +2,7 @@
 
 import math
 from itertools import product
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr
 
@@ -14,30 +14,26 @@ from verify.language.errors import InputError
 
 if TYPE_CHECKING:
     from verify.grading.questions.bands import Band
+    from verify.simulation.runs import Simulation as Drawn
 
 Values = Annotated[tuple[int | float, ...], BeforeValidator(listed), Field(min_length=1)]
 Point = tuple[float, ...]
+Statistics = Annotated[tuple[Literal["mean", "std"], ...], BeforeValidator(listed), Field(min_length=1)]
+
+_TABLE_OPTIONS = {"experiment", "quantity", "grid", "samples", "report", "false_alarm"}
+_SIMULATE_OPTIONS = {"name", "samples", "seed", "jobs", "scheduler", "checkpoint"}
+_SIMULATE_OPTIONS |= {"theory", "relation", "allowance", "false_alarm", "resolution"}
 
 
 class Simulation(Question):
-    PUBLIC: ClassVar[set[str]] = Question.PUBLIC | {
-        "experiment",
-        "quantity",
-        "grid",
-        "samples",
-        "report",
-        "false_alarm",
-    }
+    PUBLIC: ClassVar[set[str]] = Question.PUBLIC | _TABLE_OPTIONS
 
     answer: Literal[""] = ""
     experiment: str
     quantity: str
     grid: Annotated[dict[str, Values], Field(min_length=1)]
     samples: Annotated[int, Field(ge=5, le=10_000)]
-    report: Annotated[tuple[Literal["mean", "std"], ...], BeforeValidator(listed), Field(min_length=1)] = (
-        "mean",
-        "std",
-    )
+    report: Statistics = ("mean", "std")
     false_alarm: Annotated[float, Field(ge=1e-4, le=0.2)] = 0.001
 
     _bands: dict[Point, dict[str, "Band"]] = PrivateAttr(default_factory=dict)
@@ -48,7 +44,7 @@ class Simulation(Question):
         return [name for name, values in self.grid.items() if len(values) > 1]
 
     @property
-    def points(self) -> list[Point]:
+    def rows(self) -> list[Point]:
         return list(product(*(self.grid[name] for name in self.axes)))
 
     def instructions(self) -> str:
@@ -63,19 +59,28 @@ class Simulation(Question):
         return ", ".join([*self.axes, *self.report])
 
     def prepared(self, setting: Setting) -> Self:
-        from verify.grading.questions.bands import mean_band, std_band
-        from verify.simulation import simulate
-
-        chance = self.false_alarm / (len(self.points) * len(self.report))
-        grid: dict = {name: list(values) for name, values in self.grid.items()}
-        options = {"samples": max(1000, 20 * self.samples), "seed": setting.seed, "jobs": 1, "scheduler": None}
-        if reserved := grid.keys() & {*options, "theory", "allowance", "false_alarm", "resolution", "checkpoint"}:
+        if reserved := self.grid.keys() & _SIMULATE_OPTIONS:
             raise InputError(f"{min(reserved)} is not a parameter of {self.experiment}. Take it out of the grid.")
-        drawn = simulate(self.experiment, **options, **grid)
+        if repeated := [name for name, values in self.grid.items() if len(set(values)) < len(values)]:
+            raise InputError(f"the grid lists a value of {repeated[0]} twice. Take one out.")
+        drawn = self._drawn(samples=2)
         if self.quantity not in drawn.samples[0]:
             raise InputError(f"{self.experiment} measures {', '.join(drawn.samples[0])}. Choose one as the quantity.")
-        if len(drawn.points) != len(self.points):
+        if len(drawn.points) != len(self.rows):
             raise InputError(f"{self.experiment} sweeps a parameter that the grid leaves out. Give its values.")
+        return self
+
+    def _drawn(self, **options: Any) -> "Drawn":
+        from verify.simulation import simulate
+
+        options |= {name: list(values) for name, values in self.grid.items()}
+        return simulate(self.experiment, **options)
+
+    def sampled(self, seed: int, jobs: int | None, scheduler: str | None) -> Self:
+        from verify.grading.questions.bands import mean_band, std_band
+
+        chance = self.false_alarm / (len(self.rows) * len(self.report))
+        drawn = self._drawn(samples=max(1000, 20 * self.samples), seed=seed, jobs=jobs, scheduler=scheduler)
         ready = self.model_copy()
         ready._bands = {
             tuple(point[name] for name in self.axes): {
@@ -91,13 +96,20 @@ class Simulation(Question):
         return list(self.test)
 
     def read(self, text: str, setting: Setting) -> str:
-        return rf"\text{{a table with {len(self._rows(text))} of the {len(self.points)} rows}}"
+        return rf"\text{{a table with {len(self._reported(text))} of the {len(self.rows)} rows}}"
+
+    def warning(self, text: str, setting: Setting) -> str:
+        absent = [self._place(point) for point in self.rows if point not in self._reported(text)]
+        return f"Rows are missing: {_first_few(absent)}" if absent else ""
+
+    def _place(self, point: Point) -> str:
+        return ", ".join(f"{name} = {value:g}" for name, value in zip(self.axes, point, strict=True)) or "the row"
 
     def mark(self, text: str, setting: Setting) -> Mark:
-        rows = self._rows(text)
+        rows = self._reported(text)
         faults, details = [], []
         for point, bands in self._bands.items():
-            place = ", ".join(f"{name} = {value:g}" for name, value in zip(self.axes, point, strict=True)) or "the row"
+            place = self._place(point)
             if point not in rows:
                 faults.append(f"{place}: missing")
                 continue
@@ -108,12 +120,12 @@ class Simulation(Question):
                     faults.append(f"{place}: the {name} is too {'low' if figure.value < band.low else 'high'}")
                     details.append(f"{place}: the {name} is {figure.value:g}, not in [{band.low:.4g}, {band.high:.4g}]")
                     break
-                if distance > (band.high - band.low) / 4:
+                if distance > 0 and figure.rounding > (band.high - band.low) / 4:
                     return for_review(f"At {place}, the {name} has too few digits to be judged.")
         message = f"{len(faults)} of {len(self._bands)} rows do not agree with our simulation. {_first_few(faults)}"
         return earned(1 - len(faults) / len(self._bands), message if faults else "", _first_few(details))
 
-    def _rows(self, text: str) -> dict[Point, dict[str, Figure]]:
+    def _reported(self, text: str) -> dict[Point, dict[str, Figure]]:
         """The student's rows at the points that were asked for. Rows at other points are not marked."""
         rows: dict[Point, dict[str, Figure]] = {}
         written = read_rows(text, [*self.axes, *self.report])
@@ -121,7 +133,7 @@ class Simulation(Question):
             matches = [[v for v in self.grid[name] if math.isclose(v, row[name].value)] for name in self.axes]
             if all(matches) and rows.setdefault(tuple(found[0] for found in matches), row) != row:
                 raise InputError("The table has two different rows for one point of the grid.")
-        if written and not rows:
+        if not rows:
             raise InputError("No row of the table is at a point of the grid.")
         return rows
 

@@ -7,9 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from verify.grading.submissions.documents import READABLE, TABLES, find_answers
-from verify.grading.submissions.files import MEGABYTE, File, folder_files, open_zip, single_file, zip_files
+from verify.grading.submissions.files import (
+    EMPTY_FOLDER,
+    MEGABYTE,
+    File,
+    folder_files,
+    open_zip,
+    single_file,
+    zip_files,
+)
 from verify.grading.submissions.owners import by_owner, without_wrapper
-from verify.grading.submissions.records import QuestionIds, Roll, Submission
+from verify.grading.submissions.records import Answer, QuestionIds, Roll, Submission
 from verify.grading.submissions.tables import read_table
 from verify.language.errors import InputError
 from verify.runtime import workers
@@ -17,7 +25,7 @@ from verify.runtime import workers
 MAX_TEXT_BYTES = 2 * MEGABYTE
 MAX_STUDENT_BYTES = 50 * MEGABYTE
 MAX_STUDENT_FILES = 1000
-READING_SECONDS = 10
+READING_SECONDS = 20
 
 # Code, and what TeX leaves behind: no answer is expected there, so passing over them calls for no review.
 _BESIDE_THE_POINT = re.compile(
@@ -37,6 +45,10 @@ def read_submissions(
         with ExitStack() as stack:
             owned = by_owner(_files(path, skip, stack), plain_names=plain_names)
             roll = Roll([_with_answers(submission, files, questions) for submission, files in owned])
+        if len(owned) == 1 and len(owned[0][1]) > 1:
+            roll.notices.append(
+                f"All the files were taken as one student's, {owned[0][0].id}. If that is the class, give that folder."
+            )
     if not roll.submissions:
         raise InputError(f"{path} holds no submissions.")
     _keep_namesakes_apart(roll.submissions)
@@ -57,9 +69,9 @@ def read_one(path: Path, questions: QuestionIds) -> Submission:
 def _files(path: Path, skip: Path | None, stack: ExitStack) -> list[File]:
     try:
         if path.is_dir():
-            return folder_files(path, skip)
+            return without_wrapper(folder_files(path, skip), zipped=False)
         if path.suffix.lower() == ".zip":
-            return without_wrapper(zip_files(stack.enter_context(open_zip(path))))
+            return without_wrapper(zip_files(stack.enter_context(open_zip(path))), zipped=True)
     except InputError as error:
         raise type(error)(f"{path}: {error.cause}") from error
     if path.suffix.lower() not in READABLE:
@@ -68,18 +80,25 @@ def _files(path: Path, skip: Path | None, stack: ExitStack) -> list[File]:
 
 
 def _with_answers(submission: Submission, files: list[File], questions: QuestionIds) -> Submission:
-    contents = _contents(_unzipped(files, submission.unread), submission.unread)
+    files = [file for file in _unzipped(files, submission.unread) if file.path.name != EMPTY_FOLDER]
+    if len(files) > MAX_STUDENT_FILES:
+        submission.unread.append(f"There are more than {MAX_STUDENT_FILES:,} files, so none was read.")
+        return submission
     try:
-        found = workers.call(find_answers, contents, questions, seconds=READING_SECONDS)
+        found = workers.call(find_answers, _contents(files, submission.unread), questions, seconds=READING_SECONDS)
     except (workers.WorkerStopped, RuntimeError) as error:
         submission.unread.append(f"The files could not be read: {str(error).splitlines()[0]}")
         return submission
     submission.unread += found.problems
     for question, answer in found.answers:
         submission.add(question, answer)
-    if not found.answers and not submission.unread:
+    if len(submission.answers) < len(questions.ids):
+        submission.unread += _passed_over(files)
+    if files and not found.has_marks and not submission.unread:
         first = questions.ids[0]
         submission.unread.append(rf"No answer is marked with \begin{{answer}}{{{first}}} or 'Answer {first}:'.")
+    for question, doubt in found.doubts.items():
+        submission.answers.setdefault(question, Answer(problem=doubt))
     return submission
 
 
@@ -100,27 +119,30 @@ def _unzipped(files: list[File], unread: list[str]) -> list[File]:
 
 
 def _contents(files: list[File], unread: list[str]) -> dict[str, bytes]:
-    if len(files) > MAX_STUDENT_FILES:
-        unread.append(f"There are more than {MAX_STUDENT_FILES:,} files, so none was read.")
-        return {}
     contents: dict[str, bytes] = {}
     allowance = MAX_STUDENT_BYTES
-    sources = {file.path.stem for file in files if file.suffix in READABLE}
-    for file in files:
+    for file in (file for file in files if file.suffix in READABLE):
         name = file.path.as_posix()
-        if file.suffix in READABLE:
-            try:
-                data = file.read(allowance if file.suffix == ".ipynb" else min(allowance, MAX_TEXT_BYTES))
-            except InputError as error:
-                unread.append(f"{name}: {error.cause}")
-                continue
-            allowance -= len(data)
-            contents[f"{len(contents)}/{name}" if name in contents else name] = data
-        elif file.suffix == ".pdf" and not sources:
-            unread.append(f"Only a PDF was handed in ({name}, {file.size:,} bytes); answers are read from its source.")
-        elif file.path.stem not in sources and not _BESIDE_THE_POINT.fullmatch(file.suffix):
-            unread.append(f"{name} ({file.size:,} bytes) is of a kind that is not read.")
+        try:
+            data = file.read(allowance if file.suffix == ".ipynb" else min(allowance, MAX_TEXT_BYTES))
+        except InputError as error:
+            unread.append(f"{name}: {error.cause}")
+            continue
+        allowance -= len(data)
+        contents[f"{len(contents)}/{name}" if name in contents else name] = data
     return contents
+
+
+def _passed_over(files: list[File]) -> list[str]:
+    """The files that we cannot read and that may hold an answer. A PDF beside its source holds no more than that."""
+    sources = {file.path.stem for file in files if file.suffix in READABLE}
+    return [
+        f"Only a PDF was handed in ({file.path}, {file.size:,} bytes); answers are read from its source."
+        if file.suffix == ".pdf" and not sources
+        else f"{file.path} ({file.size:,} bytes) is of a kind that is not read."
+        for file in files
+        if file.path.stem not in sources and not _BESIDE_THE_POINT.fullmatch(file.suffix)
+    ]
 
 
 def _keep_namesakes_apart(submissions: list[Submission]) -> None:

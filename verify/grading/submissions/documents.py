@@ -1,15 +1,12 @@
 """Finding the marked answers in one student's .tex, .md, .txt, .ipynb and .html files.
 
-In LaTeX an answer is `\\begin{answer}{1a} ... \\end{answer}` or `\\answer{1a}{...}`. Elsewhere it follows a line that
-begins `Answer 1a:`, up to the next such line, heading or rule. The student's macros are expanded; nothing is run.
+In LaTeX an answer is `\\begin{answer}{1a} ... \\end{answer}` or `\\answer{1a}{...}`. Elsewhere, and in LaTeX that has
+neither, it is marked by a line of text. The student's macros are expanded; nothing is run.
 """
 
-import json
 import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from html.parser import HTMLParser
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from verify.documents.expansion import expand
@@ -17,6 +14,8 @@ from verify.documents.located import Located, Source
 from verify.documents.macros import DEFINERS, Macros
 from verify.documents.sources import MARKDOWN_SUFFIXES, as_tex
 from verify.documents.tex import DIRECTIVE, argument_at
+from verify.grading.submissions.containers import html_text, notebook_text
+from verify.grading.submissions.prose import marked_answers, mentioned, says_answer
 from verify.grading.submissions.records import Answer, QuestionIds
 from verify.language.errors import InputError
 
@@ -28,12 +27,14 @@ READABLE = (".tex", ".txt", ".ipynb", ".html", ".htm", *MARKDOWN_SUFFIXES, *TEX_
 _TEX_MARK = re.compile(r"\\(begin|end)\s*\{answer\}|\\answer(?=\s*\{)")
 _RENAMED_MARK = re.compile(r"\\(?P<environment>begin)@answer|\\one@answer")
 _ENDS_ENVIRONMENT = re.compile(r"\\(end|begin)@answer|\Z")
-_LINE_MARK = re.compile(
-    r"[\s#>*_-]*(?P<word>answer\s+(?:to\s+)?(?:question\s+)?)?(?P<label>[^\W_][\w.-]*(?: ?\(\w+\))?)"
-    r"[*_]*\s*(?:(?P<colon>:)(?!=)(?:\*\*|__)?|$)",
-    re.IGNORECASE,
+_TEX_HEADING = re.compile(r"\\(?:(?:sub)*section|paragraph)\*?\s*\{([^{}]*)\}")
+_TEX_LABEL = re.compile(r"\\item\s*\[([^][]*)\]")
+_TEX_DRESS = re.compile(
+    r"^[ \t]*(?:\\(?:noindent|par|item|(?:med|big|small)skip)\b\s*)*(?:\\(?:textbf|textit|emph|underline)\{([^{}]*)\})?"
+    r"|\\(?:begin|end)\{(?:enumerate|itemize|description|document)\}",
+    re.MULTILINE,
 )
-_BREAK = re.compile(r"#{1,6}\s|(?:-{3,}|\*{3,}|_{3,}|={3,})\s*$")
+_BOX = re.compile(r"\\boxed\s*\{\s*[^\s}]")
 
 
 @dataclass
@@ -42,44 +43,79 @@ class Found:
 
     answers: list[tuple[str, Answer]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    # For a question: why the files may hold an answer to it that was not marked as one.
+    doubts: dict[str, str] = field(default_factory=dict)
+    has_marks: bool = False
+
+
+@dataclass(frozen=True)
+class _Document:
+    text: str
+    answers: list[tuple[str, Answer]]  # by the label that the student wrote
+    problem: str = ""
+    guessed: bool = False  # the answers go by headings or numbers, not by marks that say "answer"
 
 
 def find_answers(files: dict[str, bytes], questions: QuestionIds) -> Found:
     # A byte of another encoding becomes U+FFFD: harmless in prose, and refused by the reader in a formula.
     texts = {name: re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", errors="replace")) for name, data in files.items()}
-    found = Found()
-    for name, text in texts.items():
+    documents = {}
+    for name in texts:
         try:
-            for label, answer in _labelled(name, text, texts, questions):
-                if question := questions.find(label):
-                    found.answers.append((question, answer))
-                elif answer.text:
-                    found.problems.append(f"{answer.source} answers {label[:40]!r}, which is not a question's id.")
+            documents[name] = _document(name, texts, questions)
         except InputError as error:
-            found.problems.append(f"{name}: {error.cause}")
+            documents[name] = _Document("", [], error.cause)
+    if any(document.text and document.answers and not document.guessed for document in documents.values()):
+        documents |= {name: replace(document, answers=[]) for name, document in documents.items() if document.guessed}
+    found = Found()
+    for name, document in documents.items():
+        found.problems += [f"{name}: {document.problem}"] if document.problem else []
+        found.has_marks |= bool(document.answers)
+        found.doubts |= _doubts(name, document, questions)
+        for label, answer in document.answers:
+            question = questions.find(label)
+            if question and not questions.is_blank(question, answer.text):
+                found.answers.append((question, answer))
+            elif answer.text and not question:
+                found.problems.append(f"{answer.source} answers {label[:40]!r}, which is not a question's id.")
     return found
 
 
-def expanded(text: str, macros: Macros | None = None) -> str:
-    """`text` with the given macros and the customary ones (`\\abs`, `\\R`, ...) written out."""
-    return expand(Located.of(Source(Path(), text)), macros).text.text if "\\" in text else text
+def _doubts(name: str, document: _Document, questions: QuestionIds) -> dict[str, str]:
+    boxes_inside = sum(len(_BOX.findall(answer.text)) for _, answer in document.answers)
+    if len(_BOX.findall(document.text)) > boxes_inside:
+        return dict.fromkeys(questions.ids, f"{name} has a boxed formula outside its marked answers.")
+    marked = {questions.find(label) for label, _ in document.answers}
+    unmarked = mentioned(document.text, questions) - marked
+    return {id: f"{name} names this question, but has no line 'Answer {id}:'." for id in unmarked}
 
 
-def _labelled(name: str, text: str, texts: dict[str, str], questions: QuestionIds) -> Iterator[tuple[str, Answer]]:
-    path = PurePosixPath(name)
+def _document(name: str, texts: dict[str, str], questions: QuestionIds) -> _Document:
+    path, text = PurePosixPath(name), texts[name]
     suffix = path.suffix.lower()
     if "\0" in text:
         raise InputError('it is not UTF-8 text. If it was saved as UTF-16 ("Unicode"), save it as UTF-8.')
     if suffix in TABLES:
         if not questions.find(path.stem):
             raise InputError("a table is read only if it is named after its question, as in 1c.csv.")
-        yield path.stem, Answer(text.strip(), name)
-    elif suffix == ".tex":
-        if not _is_included(name, texts):
-            yield from _in_tex(name, texts)
-    elif suffix not in TEX_SUPPORT:
-        parts = _notebook_parts(text) if suffix == ".ipynb" else [_html_text(text) if ".htm" in suffix else text]
-        yield from _in_prose(name, "\n---\n".join(parts), questions)
+        return _Document("", [(path.stem, Answer(text.strip(), name))])
+    if suffix in TEX_SUPPORT or (suffix == ".tex" and _is_included(name, texts)):
+        return _Document("", [])
+    if suffix == ".tex":
+        return _tex_document(name, texts, questions)
+    shown = notebook_text(text) if suffix == ".ipynb" else html_text(text) if ".htm" in suffix else text
+    defines = any(command in shown for command in DEFINERS)
+    macros = expand(as_tex(Source(Path("answers.md"), shown))).macros if defines else {}
+    answers = [
+        (label, Answer(_expanded(answer, macros), f"{name}, line {line}" if shown is text else name))
+        for label, answer, line in marked_answers(shown, questions)
+    ]
+    return _Document(shown, answers, guessed=not says_answer(shown, questions))
+
+
+def _expanded(text: str, macros: Macros) -> str:
+    """`text` with the given macros and the customary ones (`\\abs`, `\\R`, ...) written out."""
+    return expand(Located.of(Source(Path(), text)), macros).text.text.strip() if "\\" in text else text
 
 
 def _included_file(name: str, wanted: str, texts: dict[str, str]) -> str | None:
@@ -97,7 +133,7 @@ def _is_included(name: str, texts: dict[str, str]) -> bool:
     )
 
 
-def _in_tex(name: str, texts: dict[str, str]) -> Iterator[tuple[str, Answer]]:
+def _tex_document(name: str, texts: dict[str, str], questions: QuestionIds) -> _Document:
     absent = []
 
     def source(file: str) -> Located:
@@ -112,89 +148,27 @@ def _in_tex(name: str, texts: dict[str, str]) -> Iterator[tuple[str, Answer]]:
 
     document = expand(source(name), include=include).text.sub(DIRECTIVE, "")
     body = document.text.partition(r"\end{document}")[0]
+    problem = f"it reads {absent[0][:80]!r}, which was not handed in." if absent else ""
+    answers = []
     for mark in _RENAMED_MARK.finditer(body):
         place = document.place(mark.start())
-        label, text = _tex_answer(body, mark, place.line)
-        yield label, Answer(text.strip(), f"{place.file.as_posix()}, line {place.line}")
-    if absent:
-        raise InputError(f"it reads {absent[0][:80]!r}, which was not handed in.")
+        if marked := _tex_answer(body, mark):
+            answers.append((marked[0], Answer(marked[1].strip(), f"{place.file.as_posix()}, line {place.line}")))
+        else:
+            problem = f"the answer that opens on line {place.line} has no id, or is not closed."
+    prose = _TEX_HEADING.sub(r"\n# \1\n", _TEX_LABEL.sub(r"\n\1:", body.split(r"\begin{document}")[-1]))
+    prose = _TEX_DRESS.sub(lambda dress: dress[1] or "", prose).replace(".:", ":").replace("::", ":")
+    if _RENAMED_MARK.search(body):
+        return _Document(prose, answers, problem)
+    answers = [(label, Answer(text, name)) for label, text, _ in marked_answers(prose, questions)]
+    return _Document(prose, answers, problem, guessed=not says_answer(prose, questions))
 
 
-def _tex_answer(body: str, mark: re.Match[str], line: int) -> tuple[str, str]:
+def _tex_answer(body: str, mark: re.Match[str]) -> tuple[str, str] | None:
     if label := argument_at(body, mark.end()):
         end = _ENDS_ENVIRONMENT.search(body, label[1]) if mark["environment"] else None
         if end and end[1] == "end":
             return body[label[0]], body[label[1] : end.start()]
         if not mark["environment"] and (text := argument_at(body, label[1])):
             return body[label[0]], body[text[0]]
-    raise InputError(f"the answer that opens on line {line} is not closed.")
-
-
-def _in_prose(name: str, text: str, questions: QuestionIds) -> Iterator[tuple[str, Answer]]:
-    defines = any(command in text for command in DEFINERS)
-    macros = expand(as_tex(Source(Path("answers.md"), text))).macros if defines else {}
-    lines = re.sub(r"<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.S).split("\n")
-    marks = _line_marks(lines, questions)
-    for start, mark in marks.items():
-        block = [lines[start][mark.end() :]]
-        for number in range(start + 1, len(lines)):
-            if number in marks or _BREAK.match(lines[number]):
-                break
-            block.append(lines[number])
-        place = name if name.lower().endswith((".ipynb", ".html")) else f"{name}, line {start + 1}"
-        yield mark["label"], Answer(expanded("\n".join(block), macros).strip(), place)
-
-
-def _line_marks(lines: list[str], questions: QuestionIds) -> dict[int, re.Match[str]]:
-    """The lines that open an answer. A bare `1a:` counts only in a file that never says `Answer 1a`."""
-    marks = {
-        number: mark
-        for number, line in enumerate(lines)
-        if (mark := _LINE_MARK.match(line[:200].rstrip()))
-        and (questions.find(mark["label"]) or re.search(r"\d", mark["label"]))
-    }
-    worded = {number: mark for number, mark in marks.items() if mark["word"]}
-    return worded or {number: mark for number, mark in marks.items() if mark["colon"]}
-
-
-def _notebook_parts(text: str) -> list[str]:
-    """Markdown and raw cells, and what code cells printed when the student ran them."""
-    try:
-        parts = []
-        for cell in json.loads(text)["cells"]:
-            if cell["cell_type"] != "code":
-                parts.append("".join(cell["source"]))
-            elif printed := [out["text"] for out in cell.get("outputs", []) if out.get("name") == "stdout"]:
-                parts.append("".join("".join(piece) for piece in printed))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise InputError("it is not a notebook of format 4. Open it in Jupyter and save it.") from None
-    return [part.replace("\r\n", "\n") for part in parts]
-
-
-class _TextOfHtml(HTMLParser):
-    """What a student typed into the course site's editor, with its superscripts, tables and equation images."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "img":
-            equation = dict(attrs).get("data-equation-content")
-            self.pieces.append(f"${equation}$" if equation else r"\includegraphics")
-        else:
-            self.pieces.append({"sup": "^{", "sub": "_{", "br": "\n", "tr": "\n|"}.get(tag, ""))
-
-    def handle_endtag(self, tag: str) -> None:
-        block = "\n" if re.fullmatch(r"p|div|li|pre|table|title|h\d", tag) else ""
-        self.pieces.append({"sup": "}", "sub": "}", "td": "|", "th": "|"}.get(tag, block))
-
-    def handle_data(self, data: str) -> None:
-        self.pieces.append(data.replace("\xa0", " ") if data.strip() else " ")
-
-
-def _html_text(page: str) -> str:
-    parser = _TextOfHtml()
-    parser.feed(page)
-    parser.close()
-    return "".join(parser.pieces)
+    return None

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from verify.grading.submissions.files import File
+from verify.grading.submissions.files import EMPTY_FOLDER, File
 from verify.grading.submissions.records import Platform, Submission
 
 _CANVAS = re.compile(
@@ -30,12 +30,15 @@ def by_owner(files: list[File], *, plain_names: bool = False) -> list[Owned]:
     return list(owners.values())
 
 
-def without_wrapper(files: list[File]) -> list[File]:
-    """Drop the outer folder that zipping a folder adds."""
+def without_wrapper(files: list[File], *, zipped: bool) -> list[File]:
+    """Drop the outer folder that zipping a folder adds, or that unzipping a course site's download does."""
     tops = {file.path.parts[0] for file in files}
     if len(tops) != 1 or any(len(file.path.parts) == 1 or _moodle(file.path.as_posix()) for file in files):
         return files
-    return [replace(file, path=PurePosixPath(*file.path.parts[1:])) for file in files]
+    inner = [replace(file, path=PurePosixPath(*file.path.parts[1:])) for file in files]
+    names = [file.path.as_posix() for file in inner]
+    unwrap = (zipped and names != [EMPTY_FOLDER]) or all(_moodle(name) or _canvas(name) for name in names)
+    return without_wrapper(inner, zipped=False) if unwrap else files
 
 
 def _attachments_are_distinct(files: list[File]) -> bool:

@@ -1,13 +1,14 @@
 """What is kept of a student's work once its files have been read."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 Platform = Literal["plain", "canvas", "moodle"]
 
 MAX_ANSWER_LENGTH = 20_000
+
+_EMPTINESS = re.compile(r"\\[][()]|\\boxed\{\s*\}|[\s$`]")
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,6 @@ class Submission:
         if len(answer.text) > MAX_ANSWER_LENGTH:
             problem = f"The answer is longer than {MAX_ANSWER_LENGTH:,} characters."
             answer = Answer(answer.text[:200] + "…", answer.source, problem)
-        if not (answer.text or answer.problem):
-            return
         first = self.answers.setdefault(question, answer)
         if first.text.split() != answer.text.split() and not first.problem:
             problem = f"There are two different answers, in {first.source} and in {answer.source}."
@@ -61,13 +60,18 @@ def spelling(label: str) -> str:
 
 
 class QuestionIds:
-    """Finds the question that a label names."""
+    """Finds the question that a label names. `blanks` holds what the answer template has under each id."""
 
-    def __init__(self, ids: Iterable[str]) -> None:
-        self.ids = list(ids)
+    def __init__(self, blanks: dict[str, str]) -> None:
+        self.ids = list(blanks)
+        self._blanks = blanks
         self._by_spelling = {spelling(id): id for id in self.ids}
+
+    def is_blank(self, question: str, text: str) -> bool:
+        """Nothing, or only what the template put there."""
+        return _EMPTINESS.sub("", text) in ("", _EMPTINESS.sub("", self._blanks[question]))
 
     def find(self, label: str) -> str | None:
         plain = spelling(label)
-        bare = re.sub(r"^(question|problem|exercise|answer|q)[_-]?", "", plain)
+        bare = re.sub(r"^(question|problem|exercise|answer|q)[_.-]?", "", plain)
         return self._by_spelling.get(plain) or self._by_spelling.get(bare)

@@ -31,7 +31,8 @@ def read_table(path: Path, questions: QuestionIds) -> Roll:
         shifted = _shift(sheet, number, cells)
         for column, question in columns.items():
             answer = _answer(cells[column], f"row {number}, column {column + 1}")
-            submission.add(question, Answer(answer.text, answer.source, shifted) if shifted else answer)
+            if shifted or not questions.is_blank(question, answer.text):
+                submission.add(question, Answer(answer.text, answer.source, shifted or answer.problem))
         submission.answers |= {id: Answer(problem="The table has no column for this question.") for id in absent}
         roll.submissions.append(submission)
     if absent:

@@ -1,0 +1,42 @@
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from verify.grading.assignment import load_assignment
+from verify.grading.marking import mark_answer, prepare
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parents[2] / "docs" / "examples"
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file under the test's folder, and returns its path."""
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def mark(tmp_path_factory):
+    """Marks an answer to a question, which is given as the lines of its TOML table."""
+    markers = {}
+
+    def mark(table, answer):
+        if table not in markers:
+            path = tmp_path_factory.mktemp("question") / "assignment.toml"
+            # The long limit keeps a loaded machine from changing a mark.
+            path.write_text(f'title = "T"\ntime_limit = 60\n[[question]]\nid = "1"\n{table}', encoding="utf-8")
+            markers[table] = prepare(load_assignment(path)).sampled()
+        question = markers[table].ready["1"]
+        return mark_answer(question, answer, markers[table].setting(question))
+
+    return mark
