@@ -1,4 +1,4 @@
-"""The pytest plugin: a theorem assigned in a test module is a test. Until it meets one, it imports nothing else of ours."""
+"""The pytest plugin: a theorem assigned in a test module is a test. Until it meets one, it loads no engine."""
 
 import sys
 from collections import Counter

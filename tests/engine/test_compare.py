@@ -120,3 +120,10 @@ def test_an_unrelated_answer_gets_no_diagnosis():
 )
 def test_a_divisor_with_branches_may_vanish_on_a_thin_set_only(answer, reference, status):
     assert verify.compare(answer, reference).status == status
+
+
+@pytest.mark.parametrize(
+    ("answer", "equal"), [(r"\log(4/3)/2 = 0.144", True), (r"\log(4/3)/2 = 0.145", False), ("18/125 = 0.144", False)]
+)
+def test_a_chain_may_end_in_a_rounded_value(answer, equal):
+    assert (verify.compare(answer, r"\log(4/3)/2").status in ("proved", "tested")) is equal

@@ -13,31 +13,34 @@ from verify.language.errors import InputError
 from verify.language.sorts import PROPOSITION, SET, TUPLE, Matrix
 from verify.language.terms import Symbol, Term
 from verify.notation import LogBase, build, read_together
+from verify.notation.imaginary import in_parts
 from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.reader import whole_expression
 from verify.notation.scope import Scope
 from verify.notation.tokens import Kind, tokenize
+from verify.notation.units import without_units
 from verify.operators import collections, logic, matrices
 
 _EQUALS = ("=", r"\approx", ":=")
 _DECIMAL = re.compile(r"[-+]?(\d*)\.(\d+)(?:[eE]([-+]?\d{1,4})|(?:\\times|\\cdot|\*)10\^[{(]?([-+]?\d{1,4})[})]?)?")
-_THOUSANDS = re.compile(r"(\s*\$?\s*-?[1-9]\d{0,2})((?:,\d{3})+)((?:\.\d+)?\s*\$?\s*)")
 
 
 @dataclass(frozen=True)
 class Pair:
-    """`frame` holds the givens. An answer written as a chain, a = b = c, has several values, which must all be right."""
+    """`frame` holds the givens. A chain, a = b = c, gives several answers, which must all be right."""
 
     frame: Claim
     answers: tuple[Term, ...]
     reference: Term
-    # For an answer that is a single decimal of three or more significant digits: the value of its last place.
+    # If the last answer is a lone decimal of three or more significant digits: the value of its last place.
     last_place: Fraction | None = None
 
 
 def read_pair(answer: str, reference: str, given: Sequence[str] | str, log_base: LogBase) -> Pair:
     """Two relations are read whole. Otherwise a leading label, such as `n =` or `A'(θ) ≈`, is dropped from either."""
-    answer, reference = (_without_thousands(text) for text in (answer, reference))
+    if not isinstance(answer, str) or not isinstance(reference, str):
+        raise InputError("an answer and a reference must be strings.")
+    answer, reference = without_units(answer, reference)
     answer_cuts, reference_cuts = _values(answer), _values(reference)
     if reference_cuts and _is_relation(answer):
         try:
@@ -51,12 +54,6 @@ def read_pair(answer: str, reference: str, given: Sequence[str] | str, log_base:
     )
 
 
-def _without_thousands(text: str) -> str:
-    """1,000 is a number when it is the whole answer, and a list of numbers anywhere else."""
-    whole = _THOUSANDS.fullmatch(text) if isinstance(text, str) else None
-    return text.replace(",", "") if whole else text
-
-
 def _unwrapped(p: Parser) -> Parser:
     r"""Without the braces that \boxed leaves around everything."""
     whole = p.at("{") and [token.kind for _, token in p.level()][1:] == [Kind.END]
@@ -68,8 +65,6 @@ _tokens = lru_cache(maxsize=16)(tokenize)
 
 
 def _parser(text: str) -> Parser:
-    if not isinstance(text, str):
-        raise InputError("an answer and a reference must be strings.")
     p = Parser(_tokens(text), text, Scope())
     return p if len(p.tokens) > 200 and p.looking_at("{", "{", "{") else _unwrapped(p)
 
@@ -123,7 +118,7 @@ def _read(
     readers: list[Callable[[Parser], Term]] = [partial(_piece, cut) for cut in (reference_cut, *cuts)]
     frame, *answers = read_together([reference, *[answer] * len(cuts)], given, log_base, readers)
     tokens = _parser(answer).tokens[cuts[-1] or slice(None)]
-    last_place = _last_place("".join(token.text for token in tokens)) if len(cuts) == 1 else None
+    last_place = _last_place("".join(token.text for token in tokens))
     return Pair(frame, tuple(other.statement for other in answers), frame.statement, last_place)
 
 
@@ -141,7 +136,7 @@ def of_one_kind(answer: Term, reference: Term, frame: Claim) -> tuple[Term, Term
     if isinstance(answer.sort, Matrix) or isinstance(reference.sort, Matrix):
         with suppress(InputError):
             answer, reference = build.matched([answer, reference])
-    return answer, reference
+    return in_parts(answer, reference, frame)
 
 
 def _like(term: Term, other: Term, frame: Claim) -> Term:

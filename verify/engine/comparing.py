@@ -80,7 +80,8 @@ def compare_terms(answer: Term, reference: Claim, *, timeout: float = DEFAULT_TI
 
 def compare_pair(pair: Pair, *, timeout: float, seed: int) -> Verdict:
     for answer in pair.answers:
-        verdict = _compare(*of_one_kind(answer, pair.reference, pair.frame), pair, timeout / len(pair.answers), seed)
+        alone = pair if answer is pair.answers[-1] else replace(pair, last_place=None)
+        verdict = _compare(*of_one_kind(answer, pair.reference, pair.frame), alone, timeout / len(pair.answers), seed)
         if verdict.status not in (Status.PROVED, Status.TESTED):
             break
     return verdict

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from verify.kernel.verdict import Counterexample, Coverage, Proof, Status
 from verify.language.claims import Claim, Prose
-from verify.language.terms import Number, Term
+from verify.language.terms import Term
 from verify.notation.printer import prose_to_markdown, prose_to_text, to_latex, to_text
 from verify.operators.arithmetic import rational
 
 if TYPE_CHECKING:
     from verify.search import Findings
+
+_LONGEST_SIDE_REPEATED = 20  # characters
 
 
 @dataclass(frozen=True)
@@ -33,21 +35,22 @@ class Witness(Counterexample, Mapping[str, Any]):
         return True
 
     def __str__(self) -> str:
-        return prose_to_text(self.prose)
+        return prose_to_text(self.told())
 
-    @property
-    def prose(self) -> Prose:
-        point = [term for pair in self.point for term in pair]
-        sides = [
-            (side, value)
-            for side, value in zip(self.failed.args, self.sides, strict=False)
-            if not isinstance(side, Number)
-        ]
-        place = ", ".join(f"{{{i}}} = {{{i + 1}}}" for i in range(0, len(point), 2))
-        values = " and ".join(f"{{{len(point) + i}}} is {value}" for i, (_, value) in enumerate(sides))
-        if not sides:
-            values, sides = f"{{{len(point)}}} is false", [(self.failed, "")]
-        return Prose(f"At {place}, {values}." if place else f"Here {values}.", *point, *(side for side, _ in sides))
+    def told(self, statement: Term | None = None) -> Prose:
+        """The point and the values there. A long side of the statement is not written out again."""
+        terms = [term for pair in self.point for term in pair]
+        place = ", ".join(f"{{{i}}} = {{{i + 1}}}" for i in range(0, len(terms), 2))
+        values = []
+        for hand, side, value in zip(("left", "right"), self.failed.args, self.sides, strict=False):
+            if self.failed == statement and len(to_text(side)) > _LONGEST_SIDE_REPEATED:
+                values.append(f"the {hand} side is {value}")
+            elif rational(side) is None and to_text(side) != "0":
+                values.append(f"{{{len(terms)}}} is {value}")
+                terms.append(side)
+        if not values:
+            values, terms = [f"{{{len(terms)}}} is false"], [*terms, self.failed]
+        return Prose(f"At {place}: {' and '.join(values)}." if place else f"Here {' and '.join(values)}.", *terms)
 
 
 def _plain(value: Term) -> Any:
@@ -133,7 +136,7 @@ class Verdict:
         """The sentences that back the status."""
         lines = [step.prose for step in self.proof.steps] if self.proof else []
         if self.counterexample is not None:
-            lines = [self.counterexample.prose]
+            lines = [self.counterexample.told(self.claim.statement)]
             lines += [Prose(str(self.diagnosis))] if self.diagnosis else []
             lines += [self.repair] if self.repair else []
         elif self.proof is not None:

@@ -5,6 +5,7 @@ may hand the goals that it leaves back to `prove` here.
 """
 
 import importlib
+import logging
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -57,6 +58,10 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
                 return found
         except OutOfBudget:
             budget.spend(0)
+        except MemoryError:
+            raise
+        except Exception:  # SymPy raises all sorts of errors on unusual terms; a prover that breaks has found nothing
+            logging.getLogger(__name__).debug("the %s prover failed on %s", field, claim, exc_info=True)
     if claim.statement.op == "or":
         for index in reversed(range(len(claim.statement.args))):
             if found := by(logic.one_disjunct, claim, index, then=then):

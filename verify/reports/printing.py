@@ -23,6 +23,8 @@ from verify.reports.displays import aligned, display, width
 from verify.runtime.files import replacing
 
 _WIDEST_INLINE = 40
+_SMALL = r"\left[\begin{smallmatrix}", r"\end{smallmatrix}\right]"
+_NUMERAL = r"-?\d++(?:\.\d++)?+(?:e[-+]?\d++)?+"
 _TEX_SECONDS = 300
 _SHARED = {"aligned": aligned, "display": display, "paragraphs": paragraphs, "HOLDS": HOLDS, "REJECTED": REJECTED}
 
@@ -30,14 +32,24 @@ _SHARED = {"aligned": aligned, "display": display, "paragraphs": paragraphs, "HO
 def _sentence(prose: Prose) -> str:
     """A wide formula is displayed, and takes the punctuation that follows it."""
     pieces = re.split(r"\{(\d+)\}([.,;:]?)", prose.template) if prose.terms else [prose.template]
-    text = tex.escape(pieces[0])
+    text = _words(pieces[0])
     for index, mark, words in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         term = prose.terms[int(index)]
-        wide = width(term) > _WIDEST_INLINE or r"\begin{" in to_latex(term)
-        text += (rf"\verifydisplay{{{display(term)}{mark}}}" if wide else f"${to_latex(term)}${mark}") + tex.escape(
-            words
-        )
+        inline = to_latex(term).replace(r"\begin{bmatrix}", _SMALL[0]).replace(r"\end{bmatrix}", _SMALL[1])
+        wide = width(term) > _WIDEST_INLINE or r"\begin{cases}" in inline
+        text += (rf"\verifydisplay{{{display(term)}{mark}}}" if wide else f"${inline}${mark}") + _words(words)
     return text
+
+
+def _words(text: str) -> str:
+    """The numbers and arrays of numbers among the words are set as mathematics."""
+    pieces = re.split(rf"(\[\[(?:{_NUMERAL}|[][, ])+\]\]|(?<![^\s(\[]){_NUMERAL}(?!\w))", text)
+    return "".join(f"${_numbers(piece)}$" if i % 2 else tex.escape(piece) for i, piece in enumerate(pieces))
+
+
+def _numbers(text: str) -> str:
+    text = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", text)
+    return text[2:-2].replace("], [", r" \\ ").replace(",", " &").join(_SMALL) if text[0] == "[" else text
 
 
 def _joined(sentences: list[Prose], ending: str) -> Prose:

@@ -7,6 +7,7 @@ itself when its time is up. Each thread takes a worker of its own. Workers end w
 import atexit
 import contextlib
 import faulthandler
+import logging
 import os
 import pickle
 import signal
@@ -32,11 +33,11 @@ _replies: IO[bytes] | None = None  # set in a worker only
 
 
 class WorkerStopped(Exception):
-    """The call ran out of time or memory. `checkpoint` is the last value that it saved, if any."""
+    """The call ran out of time or memory, or broke. `checkpoint` is the last value that it saved, if any."""
 
-    def __init__(self, checkpoint: Any) -> None:
-        super().__init__("out of time or memory")
-        self.checkpoint = checkpoint
+    def __init__(self, checkpoint: Any, trace: str = "") -> None:
+        super().__init__(f"internal error ({trace.splitlines()[-1]})" if trace else "out of time or memory")
+        self.checkpoint, self.trace = checkpoint, trace
 
 
 def call(function: Callable[..., T], *args: Any, seconds: float) -> T:
@@ -59,6 +60,9 @@ def call(function: Callable[..., T], *args: Any, seconds: float) -> T:
     _idle.setdefault(os.getpid(), []).append(worker)
     if reply[0] == "raised":
         raise reply[1]
+    if reply[0] == "broke":
+        logging.getLogger(__name__).error("verify: internal error; please report it.\n%s", reply[1])
+        raise WorkerStopped(None, reply[1])
     result: T = reply[1]
     return result
 
@@ -134,7 +138,7 @@ def _answer(work: bytes) -> tuple[str, object]:
     except MemoryError:
         raise
     except Exception:
-        return "raised", RuntimeError(f"internal error; please report it.\n{traceback.format_exc()}")
+        return "broke", traceback.format_exc()
 
 
 def _limit_memory() -> None:

@@ -69,6 +69,7 @@ class Dice:
         """Move some of the points onto, or close to, other values or their negatives."""
         if not others:
             return values
+        others = others[-20:]  # np.choose takes at most 64 arrays
         target = self.one_of(*others, *others, *(-other for other in others)) * (1 + self.nudge(values.shape[1:]))
         return np.where(self.chance(share), target, values)
 

@@ -1,0 +1,30 @@
+"""Runs the provers and the search separately on many statements, and prints each conflict or crash.
+
+Usage: python tests/benchmarks/soundness.py generated|perturbed COUNT [SEED [JOBS]]
+"""
+
+import sys
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
+
+import generated_statements
+from cross_examination import cross_examine
+
+SECONDS = {"generated": 0.06, "perturbed": 0.6}  # for the provers, and again for the search
+BATCH = 500
+
+
+def main(kind, count, seed="1", jobs="2"):
+    statements, totals = getattr(generated_statements, kind)(int(seed)), Counter()
+    while totals.total() < int(count):
+        counts, faults = cross_examine(islice(statements, BATCH), SECONDS[kind], int(jobs))
+        totals += counts
+        print(*faults, f"{totals.total()} statements: {dict(totals)}", sep="\n", flush=True)
+    return bool(totals["conflict"] or totals["crashed"])
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

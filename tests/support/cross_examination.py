@@ -1,0 +1,60 @@
+"""The provers and the search, each run on a claim without the other."""
+
+import logging
+from collections import Counter
+
+from verify.engine.settling import attempt
+from verify.kernel.certificates import check
+from verify.notation import to_latex
+from verify.operators import conditions
+from verify.provers import prove
+from verify.runtime import workers
+from verify.runtime.budget import Budget
+from verify.search import search
+
+OUTCOMES = {(True, True): "conflict", (True, False): "proved", (False, True): "refuted", (False, False): "open"}
+
+
+class Raise(logging.Handler):
+    """A prover that breaks is only logged. Here it counts as a crash."""
+
+    def emit(self, record):
+        raise record.exc_info[1]
+
+
+def work(seconds):
+    """A budget that a busy machine does not shrink."""
+    budget = Budget(seconds)
+    budget.deadline += 3
+    return budget
+
+
+def outcome(claim, seconds):
+    logger = logging.getLogger("verify.provers")
+    logger.addHandler(Raise())
+    logger.setLevel(logging.DEBUG)
+    claim = claim.assuming(*conditions(claim.statement))
+    try:
+        certificate = attempt(prove, claim, work(seconds), 1)
+    finally:
+        logger.handlers = []
+    proved = certificate is not None and check(claim, certificate) is not None
+    findings = attempt(search, claim, work(seconds), 1, 0, proved)
+    return OUTCOMES[proved, findings is not None and findings.counterexample is not None]
+
+
+def examined(claim, seconds):
+    try:
+        return workers.call(outcome, claim, seconds, seconds=8 + 2 * seconds), claim
+    except workers.WorkerStopped as stopped:
+        return f"crashed: {stopped}" if stopped.trace else "stopped", claim
+
+
+def cross_examine(claims, seconds, jobs=1):
+    """The count of each outcome, and a line for each conflict or crash."""
+    counts, faults = Counter(), []
+    for result, claim in workers.thread_map(lambda claim: examined(claim, seconds), claims, jobs):
+        counts[result.partition(":")[0]] += 1
+        if result not in ("proved", "refuted", "open", "stopped"):
+            faults.append(f"{to_latex(claim.statement)} given {list(map(to_latex, claim.hypotheses))}: {result}")
+    return counts, faults
