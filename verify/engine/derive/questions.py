@@ -144,19 +144,23 @@ def of_family(claim: Claim, value: Term, theta: list[Symbol]) -> dict[str, Quest
             (Prose("The Fisher information is the covariance of the statistic, the Hessian of {0}.", known),),
         ),
         "conjugate": Question(
-            outside.showing(sup(variable, all_of(*domain), pairing - value)),
+            outside.showing(sup(variable, all_of(*domain), pairing + _negated(value))),
             (Prose("This is the convex conjugate of {0}, at the mean {1}.", known, _together(means)),),
         ),
         "kl": Question(
-            inside.assuming(*(substitute(h, moved) for h in domain)).showing(substitute(value, moved) - value - slope),
+            inside.assuming(*(substitute(h, moved) for h in domain)).showing(substitute(value, moved) + _negated(value) - slope),
             (
                 Prose(
-                    "The divergence of the law at {0} from the law at {1} is the gap between {2} and its tangent at {0}.",
+                    "The divergence of the law at {0} from that at {1} is the gap between {2} and its tangent at {0}.",
                     variable, _together(others), known,
                 ),
             ),
         ),
     }  # fmt: skip
+
+
+def _negated(term: Term) -> Term:
+    return term.args[0] if term.op == "neg" else -term
 
 
 def _named_like(theta: list[Symbol], letter: str, *avoiding: Term) -> list[Symbol]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from verify.backends.symbolic import Unsupported
 from verify.engine.derive.pieces import plain_relation
-from verify.engine.derive.tidying import Tidier, cost, is_plain
+from verify.engine.derive.tidying import Tidier, cost, flattened, is_plain
 from verify.kernel import certificates
 from verify.kernel.rules.calculus.formulas import has_analytic_part
 from verify.language.claims import Claim, Prose
@@ -35,9 +35,9 @@ class Explainer:
 
     def retold(self, step: Prose) -> list[Prose]:
         """A step of the kernel, in as many steps as a student needs."""
-        if step.terms and step.terms[0].op == "eq" and (target := step.terms[0].args[0]).op == "derivative":
-            if steps := list(self._differentiation(target)):
-                return steps
+        target = step.terms[0].args[0] if step.terms and step.terms[0].op == "eq" else ZERO
+        if target.op == "derivative" and (steps := list(self._differentiation(target))):
+            return steps
         if step.template.startswith("Take the case"):
             return [Prose(step.template, plain_relation(step.terms[0], self._tidier.facts))]
         return [Prose(step.template, *map(self.polished, step.terms))]
@@ -52,10 +52,7 @@ class Explainer:
                 return written if cost(written) <= cost(term) else term
         if term.op in ("defined", "draw") or not term.args:
             return term
-        args = [self.polished(arg) for arg in term.args]
-        if term.op == "mul":
-            return product_of(factor for arg in args for factor in (arg.args if arg.op == "mul" else [arg]))
-        return rebuild(term, args)
+        return flattened(rebuild(term, map(self.polished, term.args)))
 
     def _is_proved(self, statement: Term) -> bool:
         claim = Claim(statement, self._hypotheses)
@@ -68,7 +65,7 @@ class Explainer:
 
     def _differentiation(self, target: Term) -> Iterator[Prose]:
         x, body, point = target.args
-        if body.op == "derivative" and (first := self._value(derivative(x, body, x).args[1])) is not None:
+        if body.op == "derivative" and (first := self._value(body)) is not None:
             yield from self._differentiation(body)
             body = first
         if has_analytic_part(body) or (slope := self._value(derivative(x, body, x))) is None:
@@ -101,7 +98,9 @@ class Explainer:
             return derivative(x, part, x)
 
         moving = [arg for arg in body.args if x in arg.free]
-        if not moving or moving == [x] or not is_plain(body) or self._is_expanded_polynomial(x, body):
+        if moving in ([], [x]) or not is_plain(body) or self._is_expanded_polynomial(x, body):
+            return None
+        if body.op in ("neg", "mul", "div") and len(moving) == 1 and not self._rule(x, moving[0]):
             return None
         match body.op, body.args:
             case "add", _:
@@ -163,4 +162,4 @@ class Explainer:
         yield from self._equation("As this holds for every direction", target, value)
 
     def _in_closed_form(self, term: Term) -> Term:
-        return evaluate_derivatives(term, self._hypotheses)
+        return self._tidier.tidy(evaluate_derivatives(term, self._hypotheses))

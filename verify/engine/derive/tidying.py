@@ -12,7 +12,7 @@ from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import is_finite
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.language.sorts import is_scalar
-from verify.language.terms import Number, Term, apply, rebuild, walk
+from verify.language.terms import OPERATORS, Number, Term, apply, rebuild, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import ONE, product_of, sqrt, sum_of
 from verify.operators.logic import gt, lt
@@ -41,10 +41,12 @@ class Tidier:
 
     def tidy(self, term: Term) -> Term:
         """The shortest form that is defined wherever the hypotheses hold."""
-        if term.op == "matrix":
-            return rebuild(term, (term.args[0], *map(self.tidy, term.args[1:])))
+        if term.args and OPERATORS[term.op].scope:  # the hypotheses may speak of the bound symbol's name
+            body = Tidier(Facts(()), term, self._budget).tidy(term.args[-1])
+            return rebuild(term, (*term.args[:-1], body))
         if not is_plain(term):
-            return term
+            inside = term.args and term.op not in ("defined", "draw")
+            return flattened(rebuild(term, map(self.tidy, term.args))) if inside else term
         with suppress(Unsupported):
             expr = self.facts.raw(term)
             forms = [self.written(form) for form in dict.fromkeys(self._forms(expr)) if form is not None]
@@ -115,6 +117,8 @@ class Tidier:
             # Whole multiples of one weight share a logarithm: log 2 + 2 log σ is log(2σ²).
             shared = next((w for w in logs if sympy.cancel(weight / w) in (1, -1, 2, -2)), weight)
             logs[shared] = logs.get(shared, 1) * kernel.args[0] ** sympy.cancel(weight / shared)
+        # A weight is written as positive: (1 - a) log((1 - a)/(1 - p)), and not its two negations.
+        logs = dict((-w, 1 / u) if self._is_negative(w) and sympy.denom(u) != 1 else (w, u) for w, u in logs.items())
         merged = [(self._shortest(w), sympy.log(self._shortest(u), evaluate=False)) for w, u in logs.items()]
         parts = [*((self._shortest(w), kernel) for kernel, w in groups.items()), *merged]
         return sympy.Add(*(weight * kernel for weight, kernel in parts))
@@ -164,16 +168,29 @@ class Tidier:
         quotient = top if bottom == ONE else top / bottom
         return -quotient if number < 0 else quotient
 
+    def _is_negative(self, expr: Expr) -> bool:
+        return not expr.is_number and self.facts.holds(lt(from_sympy(expr), 0))
+
     def _power(self, base: Expr, power: Expr) -> Term:
         return self.written(base) if power == 1 else self.written(base) ** from_sympy(power)
 
     def _is_better_negated(self, base: Expr) -> bool:
         signs = [part.could_extract_minus_sign() for part in base.args]
-        return all(signs) or (any(signs) and not base.has(_PHI) and self.facts.holds(lt(from_sympy(base), 0)))
+        return all(signs) or (any(signs) and not base.has(_PHI) and self._is_negative(base))
 
     def _may_be_negated(self, base: Expr) -> bool:
         mixed = any(part.could_extract_minus_sign() for part in base.args)
         return mixed and (base.has(_PHI) or not self.facts.holds(gt(from_sympy(base), 0)))
+
+
+def flattened(term: Term) -> Term:
+    """A product without inner brackets or factors 1, and with 1/a moved under the line."""
+    if term.op != "mul":
+        return term
+    factors = [factor for arg in term.args for factor in (arg.args if arg.op == "mul" else [arg]) if factor != ONE]
+    below = [factor.args[1] for factor in factors if factor.op == "div" and factor.args[0] == ONE]
+    above = product_of(factor for factor in factors if not (factor.op == "div" and factor.args[0] == ONE))
+    return above / product_of(below) if below and is_scalar(term.sort) else product_of(factors)
 
 
 def is_plain(term: Term) -> bool:

@@ -118,7 +118,7 @@ class _Work:
         self._update(value=value, verdicts=tuple(verdicts), working=(*found.steps, last), reason=None)
         ending = (last, *self._optimum(pieces))
         self._update(working=(*found.steps, *ending))
-        self._update(working=tuple(dict.fromkeys((*self._explained(found), *ending))))
+        self._update(working=(*self._explained(found, pieces), *ending))
 
     def _found(self) -> Finding:
         """Where a side condition stops the rules, it becomes a proviso: x > 0 for the slope of a root."""
@@ -162,12 +162,16 @@ class _Work:
         self._update(best=best)
         return [Prose("This is attained at {0}.", all_of(*(eq(x, value) for x, value in best)))]
 
-    def _explained(self, found: Finding) -> Iterator[Prose]:
-        explainer = Explainer(self._tidier(), Evaluator(self.budget))
-        for part in found.in_matrices:
-            yield from explainer.in_matrices(part)
-        for step in found.steps:
-            yield from explainer.retold(step)
+    def _explained(self, found: Finding, pieces: list[Piece]) -> Iterator[Prose]:
+        """Each case is worked through by itself."""
+        for i, piece in enumerate(pieces):
+            evaluator = Evaluator(self.budget)
+            if len(pieces) > 1:
+                found = finding.find(self.derived.claim.assuming(*piece.where), evaluator)
+                yield Prose("Suppose now that {0}." if i else "Suppose first that {0}.", all_of(*piece.where))
+            explainer = Explainer(self._tidier(*piece.where), evaluator)
+            steps = [step for part in found.in_matrices for step in explainer.in_matrices(part)]
+            yield from dict.fromkeys([*steps, *(told for step in found.steps for told in explainer.retold(step))])
 
 
 def _strictly(condition: Term) -> Term:

@@ -1,6 +1,6 @@
 """Calculus in real variables, named laws and explicit matrices.
 
-Each derivative, integral, sum, limit, extremum or mean is given a closed form where one is found, and a bound where not.
+Each derivative, integral, sum, limit, extremum or mean is given a closed form if one is found, and a bound if not.
 What is left is a statement about real numbers.
 """
 

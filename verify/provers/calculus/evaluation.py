@@ -195,7 +195,7 @@ class Evaluator:
 
 def _pinned(hypotheses: Hypotheses) -> Term | None:
     """The equation that is left once the cases above and below have been taken."""
-    if len(hypotheses) < 2 or hypotheses[-1].op not in ("le", "ge") or not hypotheses[-1].args[0].free:
+    if len(hypotheses) < 2 or hypotheses[-1].op not in ("le", "ge"):
         return None
     equation = eq(*hypotheses[-1].args)
     closed = any(h.op in ("le", "ge") and h.free & equation.free for h in hypotheses[:-1])

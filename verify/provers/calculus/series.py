@@ -11,8 +11,8 @@ from verify.kernel.rules.calculus import series as rules
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import is_finite, vanishes
 from verify.kernel.rules.calculus.limits import ENDLESS
-from verify.language.terms import Number, Term, substitute
-from verify.operators.arithmetic import INFINITY, ONE
+from verify.language.terms import Term, substitute
+from verify.operators.arithmetic import INFINITY
 from verify.operators.logic import le, lt
 from verify.provers.calculus.integrals import summands, taken_apart
 from verify.provers.calculus.steps import Step, divergence, need_nonzero, term_by_term
@@ -72,12 +72,9 @@ def _standard(term: Term, summand: Expr, k: Expr, facts: Facts, within: Facts) -
         if not ((first - shift).is_Integer and first - shift >= 0):
             continue
         j = sympy.Dummy(integer=True)
-        found = _recognised(summand.subs(k, j + shift), j, facts.raw(high) - shift, facts)
-        for step in found:
-            if shift != 0:
-                yield Step(rules.shift_index, from_sympy(shift), final=False)
-                break
-            yield step
+        if step := next(_recognised(summand.subs(k, j + shift), j, facts.raw(high) - shift, facts), None):
+            yield step if shift == 0 else Step(rules.shift_index, from_sympy(shift), final=False)
+            return
 
 
 def _recognised(summand: Expr, k: Expr, high: Expr, facts: Facts) -> Iterator[Step]:
@@ -99,7 +96,7 @@ def _recognised(summand: Expr, k: Expr, high: Expr, facts: Facts) -> Iterator[St
         y = _root(series.sign * ratio, series.step, facts)
         if y is None:
             continue
-        if series.radius_one and y not in (ONE, Number(-1), -ONE) and series.offset == 0 and not facts.decide(lt(y, 1)):
+        if series.radius_one and series.sign > 0 and not facts.decide(lt(y, 1)):
             return
         yield Step(rules.power_series, i, y, from_sympy(order))
 

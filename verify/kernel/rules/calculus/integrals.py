@@ -109,14 +109,15 @@ def split_range(term: Term, facts: Facts, point: Term) -> tuple[Term, Prose]:
 
 
 @identity(LINEARITY)
-def term_by_term(term: Term, facts: Facts, parts: tuple[tuple[Term, Term], ...]) -> tuple[Term, None]:
+def term_by_term(term: Term, facts: Facts, parts: tuple[tuple[Term, Term], ...]) -> tuple[Term, Prose]:
     """The body is a sum of constants times simpler bodies."""
     x, low, high, within = range_of(term, facts, "integral", "sum")
     require(all(x not in constant.free for constant, _ in parts), "a coefficient is not constant")
     total = sum(formula(constant, facts) * formula(body, within) for constant, body in parts)
     need_equal(formula(term.args[3], within), sympy.sympify(total, strict=True), within)
     pieces = ((constant, apply(term.op, x, low, high, body)) for constant, body in parts)
-    return sum_of(piece if constant == ONE else constant * piece for constant, piece in pieces), None
+    new = sum_of(piece if constant == ONE else constant * piece for constant, piece in pieces)
+    return new, Prose("By linearity, {0}.", eq(term, new))
 
 
 @identity(FUNDAMENTAL, LIMITS)

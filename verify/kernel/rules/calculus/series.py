@@ -19,7 +19,7 @@ from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, between, product_of, sum_of
 from verify.operators.logic import eq, ge, gt, le, lt, ne
 
-LONGEST_WRITTEN_OUT = 200
+LONGEST_WRITTEN_OUT, _LONGEST_SHOWN = 200, 12
 TELESCOPING = Axiom("telescoping", "Consecutive differences in a sum cancel, as do consecutive ratios in a product.")
 STANDARD_SERIES = Axiom(
     "standard series",
@@ -29,20 +29,22 @@ STANDARD_SERIES = Axiom(
 
 
 @identity()
-def write_out(term: Term, facts: Facts) -> tuple[Term, None]:
+def write_out(term: Term, facts: Facts) -> tuple[Term, Prose | None]:
     k, low, high, _ = range_of(term, facts, "sum", "product")
     count = sympy.expand(facts.raw(high - low + 1))
     require(count.is_Integer and bool(count <= LONGEST_WRITTEN_OUT), "the number of terms is not small")
     terms = (substitute(term.args[3], {k: from_sympy(facts.raw(low) + i)}) for i in range(count))
-    return (sum_of if term.op == "sum" else product_of)(terms), None
+    new = (sum_of if term.op == "sum" else product_of)(terms)
+    return new, Prose("Writing out the terms, {0}.", eq(term, new)) if count <= _LONGEST_SHOWN else None
 
 
 @identity()
-def shift_index(term: Term, facts: Facts, shift: Term) -> tuple[Term, None]:
+def shift_index(term: Term, facts: Facts, shift: Term) -> tuple[Term, Prose]:
     k, low, high, _ = range_of(term, facts, "sum", "product")
     require(k not in shift.free and formula(shift, facts).is_integer is True, "the shift is not an integer")
     ends = (from_sympy(sympy.expand(facts.raw(end - shift))) for end in (low, high))
-    return apply(term.op, k, *ends, substitute(term.args[3], {k: k + shift})), None
+    new = apply(term.op, k, *ends, substitute(term.args[3], {k: k + shift}))
+    return new, Prose("Shifting the index, {0}.", eq(term, new))
 
 
 @identity(TELESCOPING, LIMITS)
