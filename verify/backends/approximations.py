@@ -4,8 +4,8 @@ Each method estimates its own error and spreads the copies of its result by that
 the value to mean anything, the value is NaN.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, product
 from math import prod
 from typing import Any
 
@@ -25,7 +25,7 @@ _MOST_KINKS = 8
 _TERMS = 512
 _WINDOW = 7
 # The centre of a law and its width, from its parameters.
-_LOCATIONS = {
+_LOCATIONS: dict[str, Callable[..., tuple[Array, Array]]] = {
     "normal": lambda mean, variance: (mean, variance**0.5),
     "laplace": lambda mean, width: (mean, width),
     "exponential": lambda rate: (1 / rate, 1 / rate),
@@ -70,8 +70,8 @@ def approximate(scope: Evaluator, term: Term) -> Array:
                 return scope.value(apply("sum", x, *support(law), density * body))
             parameters = [first_copy(scope.value(parameter)) for parameter in law.args]
             centre, width = _LOCATIONS[law.op](*parameters) if law.op in _LOCATIONS else (np.zeros(1), np.ones(1))
-            low, high = map(scope.value, support(law))
-            return _integral(scope, x, low, high, density * body, centre, width)
+            start, end = map(scope.value, support(law))
+            return _integral(scope, x, start, end, density * body, centre, width)
         case "sum" | "product", (k, low, high, body) if low == -INFINITY:
             last = ZERO if high == INFINITY else high
             halves = [apply(term.op, k, -last, INFINITY, substitute(body, {k: -k}))]
@@ -146,7 +146,7 @@ def _integral(scope: Evaluator, x: Term, start: Array, end: Array, body: Term, c
     cuts = [np.where(np.isnan(cut), low, np.clip(cut, low, high)) for cut in cuts]
     ends = np.sort(np.broadcast_arrays(low, *cuts, high), axis=0)
     value = error = scale = np.zeros(1)
-    for a, b in zip(ends[:-1], ends[1:], strict=True):
+    for a, b in pairwise(ends):
         nodes, slope = stretch(t, a, b, width)
         terms = np.where((a < nodes) & (nodes < b), sample(scope, x, nodes, body) * slope * STEP, np.nan)
         terms = np.where(a == b, 0.0, terms)

@@ -8,11 +8,12 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from verify.backends import closed_forms, scalars
 from verify.backends.closed_forms import ONE, ZERO, Closed, Exact, ball
-from verify.backends.evaluation import Array
+from verify.backends.evaluation import Array, each
 from verify.backends.scalars import UNKNOWN, Scalar, Span
 
 _LARGEST_BY_COFACTORS = 3
-add, mul = np.frompyfunc(scalars.add, 2, 1), np.frompyfunc(scalars.mul, 2, 1)
+add: Any = np.frompyfunc(scalars.add, 2, 1)
+mul: Any = np.frompyfunc(scalars.mul, 2, 1)
 
 
 def product(a: Array, b: Array) -> Array:
@@ -25,7 +26,7 @@ def _flint(a: Array) -> Any:
         return fmpq_mat(a.tolist())
     if any(isinstance(end, float) for x in a.flat for end in scalars.ends(x)):
         return None
-    return arb_mat(*a.shape, [x.low.union(x.high) if isinstance(x, Span) else ball(x) for x in a.flat])
+    return arb_mat([[x.low.union(x.high) if isinstance(x, Span) else ball(x) for x in row] for row in a])
 
 
 def _scalar(x: fmpq | arb) -> Scalar:
@@ -100,7 +101,7 @@ def _centre(a: Array) -> tuple[fmpq_mat, Scalar] | None:
     upper = [matrix[min(i, j), max(i, j)] for i, j in np.ndindex(a.shape)]
     if any(abs(x.mid().man_exp()[1]) > closed_forms.LONGEST_RATIONAL for x in upper):
         return None
-    return fmpq_mat(*a.shape, [x.mid().fmpq() for x in upper]), sum((x.rad() for x in upper), arb(0))
+    return fmpq_mat(len(a), len(a), [x.mid().fmpq() for x in upper]), sum((x.rad() for x in upper), arb(0))
 
 
 def _eigenvalues(matrix: fmpq_mat) -> list[Scalar]:
@@ -114,7 +115,8 @@ def _eigenvalues(matrix: fmpq_mat) -> list[Scalar]:
             root = scalars.power(c[1] ** 2 / 4 - c[0], ONE / 2)
             values += [scalars.add(-c[1] / 2, root), scalars.sub(-c[1] / 2, root)]
         else:
-            values += [z.real for z, _ in factor.complex_roots()]
+            roots: list[Any] = factor.complex_roots()
+            values += [z.real for z, _ in roots]
     return values
 
 
@@ -133,7 +135,7 @@ def matrix_root(a: Array) -> Array:
     near = _centre(a) if definite(a, strictly=False) > 0 else None
     if near is None:
         return np.full(a.shape, UNKNOWN, object)
-    centre, unit = np.array(near[0].tolist(), object), np.where(np.eye(len(a)), ONE, ZERO)
+    centre, unit = np.array(near[0].tolist(), object), each(fmpq, np.eye(len(a), dtype=object))
     values, root = _eigenvalues(near[0]), np.full(a.shape, ZERO, object)
     for value in values:
         part = mul(unit, scalars.power(value, ONE / 2))

@@ -11,7 +11,7 @@ from flint import ctx, fmpq
 
 from verify.backends import ball_matrices, scalars
 from verify.backends.enclosures import enclose
-from verify.backends.evaluation import Array, Evaluator, Sizes, shape_of
+from verify.backends.evaluation import Array, Evaluator, Sizes, each, shape_of
 from verify.backends.scalars import Scalar
 from verify.language.sorts import PROPOSITION, Matrix
 from verify.language.terms import Symbol, Term
@@ -36,10 +36,6 @@ _BINARY: dict[str, Callable[..., Scalar]] = {
     "weighted_log": scalars.weighted_log,
 }
 _ENTRYWISE = {name: np.frompyfunc(f, arity, 1) for arity, fs in ((1, _UNARY), (2, _BINARY)) for name, f in fs.items()}
-
-
-def _each(function: Callable[..., Any], *args: Array) -> Array:
-    return np.frompyfunc(function, len(args), 1)(*args)
 
 
 def _each_matrix(function: Callable[[Array], Any], a: Array) -> Array:
@@ -79,13 +75,13 @@ class Balls(Evaluator):
         return np.full((1,) * 4, value if pi is None else pi if self.ties else scalars.inexact(pi), object)
 
     def integers(self, values: Array) -> Array:
-        return _each(fmpq, values.astype(object))
+        return each(fmpq, values.astype(object))
 
     def floors(self, values: Array) -> Array:
-        return _each(_floor, values).astype(float)
+        return each(_floor, values).astype(float)
 
     def unknown(self, values: Array) -> Array:
-        return _each(scalars.is_unknown, values).astype(bool)
+        return each(scalars.is_unknown, values).astype(bool)
 
     def call(self, op: str, *args: Array) -> Array:
         if op == "matmul":
@@ -94,9 +90,9 @@ class Balls(Evaluator):
             return _each_matrix(getattr(ball_matrices, op), *args)
         whole_power = op == "pow" and all(scalars.whole(k) is not None for k in args[1].flat)
         if not self.ties and op in _TRANSCENDENTAL:
-            args = (*args[:-1], _each(scalars.inexact, args[-1]))
+            args = (*args[:-1], each(scalars.inexact, args[-1]))
         elif not self.ties and op == "pow" and not whole_power:
-            args = (_each(scalars.inexact, args[0]), args[1])
+            args = (each(scalars.inexact, args[0]), args[1])
         return _ENTRYWISE[op](*args)
 
     def fold(self, op: str, values: Array, axis: int | tuple[int, ...]) -> Array:
@@ -108,15 +104,15 @@ class Balls(Evaluator):
         left, right = map(self.value, relation.args)
         if relation.op in ("preceq", "prec"):
             definite = partial(ball_matrices.definite, strictly=relation.op == "prec")
-            return _each_matrix(definite, _each(scalars.sub, right, left)).astype(float)
-        return _each(partial(_order, relation.op), left, right).astype(float).min(axis=(-2, -1), keepdims=True)
+            return _each_matrix(definite, each(scalars.sub, right, left)).astype(float)
+        return each(partial(_order, relation.op), left, right).astype(float).min(axis=(-2, -1), keepdims=True)
 
     def branch(self, test: Term, if_true: Array, if_false: Array) -> Array:
         """A comparison that is defined but too close to call gives something between the two values."""
         chosen, undecided = super().branch(test, if_true, if_false), self.value(test) == 0
         if not undecided.any():
             return chosen
-        return np.where(undecided & self._defined(test), _each(scalars.hull, if_true, if_false), chosen)
+        return np.where(undecided & self._defined(test), each(scalars.hull, if_true, if_false), chosen)
 
     def _defined(self, test: Term) -> Array:
         if test.op in ("and", "or", "not", "implies"):

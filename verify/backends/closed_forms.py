@@ -56,7 +56,7 @@ def ball(x: Exact | arb) -> arb:
 
 
 def _ball_power(x: arb, k: int) -> arb:
-    return prod([x if k > 0 else 1 / x] * abs(k))
+    return prod([x if k > 0 else 1 / x] * abs(k), start=arb(1))
 
 
 def terms_of(x: Exact) -> Iterable[tuple[Monomial, fmpq]]:
@@ -109,20 +109,25 @@ def mul(x: Exact, y: Exact) -> Exact:
     return _collect(term for product in products for term in terms_of(product))
 
 
+def _rational_power(x: fmpq, k: int) -> fmpq:
+    if abs(k) * (x.height_bits() - 1) > LONGEST_RATIONAL or k.bit_length() > 62:
+        raise TooLong
+    return x**k
+
+
 def power(x: Exact, k: int) -> Exact:
     """A whole power; x is not zero if k is negative."""
     if isinstance(x, fmpq):
-        if abs(k) * (x.height_bits() - 1) > LONGEST_RATIONAL or k.bit_length() > 62:
-            raise TooLong
-        return x**k
+        return _rational_power(x, k)
     if len(x.terms) == 1:
         (((exponent, atoms), c),) = x.terms
-        return _monomial(power(c, k), mul(fmpq(k), exponent), [(a, j * k) for a, j in atoms])
+        return _monomial(_rational_power(c, k), mul(fmpq(k), exponent), [(a, j * k) for a, j in atoms])
     if k < 0:
         return _monomial(ONE, ZERO, [(Atom("group", (x,), x.ball), k)])
     if k > _HIGHEST_POWER:
         raise TooLong
-    return reduce(mul, [x] * k, ONE)
+    factors: list[Exact] = [ONE, *[x] * k]
+    return reduce(mul, factors)
 
 
 def exp(x: Exact) -> Exact:

@@ -61,10 +61,10 @@ def differential(term: Term, x: Symbol, direction: Term) -> Term:
             if moving == [1]:
                 return cases(0, eq(w, 0), w * d(u) / u, TRUE)
             return d(w) * log(u) + w * d(u) / u
+        case "max" | "min", (u,):
+            return d(u)
         case "max" | "min", (u, *rest):
-            v = apply(term.op, *rest) if len(rest) > 1 else rest[0] if rest else None
-            if v is None:
-                return d(u)
+            v = apply(term.op, *rest) if len(rest) > 1 else rest[0]
             larger, smaller = (u, v) if term.op == "max" else (v, u)
             return cases(d(u), lt(smaller, larger), d(v), lt(larger, smaller))
         case "cases", _:

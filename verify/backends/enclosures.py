@@ -2,20 +2,21 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
 from verify.backends import scalars
 from verify.backends.derivatives import NoRule, differential
-from verify.backends.evaluation import Array, Evaluator, Unevaluable, limits_of, weighted
+from verify.backends.evaluation import Array, Evaluator, Unevaluable, each, limits_of, weighted
 from verify.language.sorts import INTEGER, REAL, Kind, Matrix, Table
 from verify.language.terms import Number, Symbol, Term, apply, walk
 from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.laws import support
 from verify.operators.logic import TRUE
 
-_hull = np.frompyfunc(scalars.hull, 2, 1)
+_hull = partial(each, scalars.hull)
 _TERMS = 160
 
 
@@ -85,7 +86,7 @@ def _extremum(scope: Evaluator, term: Term) -> Array:
     from verify.backends.extrema import maximise
     from verify.backends.floats import Floats
 
-    x, within, body = term.args
+    _, within, body = term.args
     given = {symbol: scope.value(symbol) for symbol in term.free}
     if any(value.ndim > 4 for value in given.values()) or sum(t.op in ("sup", "inf") for t in walk(term)) > 2:
         raise Unevaluable(f"we cannot bound this {term.op} rigorously inside another binder")
@@ -96,7 +97,7 @@ def _extremum(scope: Evaluator, term: Term) -> Array:
 
 
 def to_floats(values: Array) -> Array:
-    return np.frompyfunc(lambda x: float(scalars.ends(scalars.inexact(x))[0]), 1, 1)(values).astype(float)
+    return each(float, each(lambda x: scalars.ends(scalars.inexact(x))[0], values)).astype(float)
 
 
 def _exact(scope: Evaluator, x: Term, values: Array) -> Array:
@@ -106,7 +107,7 @@ def _exact(scope: Evaluator, x: Term, values: Array) -> Array:
         raise Unevaluable("no maximiser was found")
     assert x.sort != INTEGER or (values == np.rint(values)).all()
     assert isinstance(x.sort, Matrix | Table) or values.size == 1
-    exact = np.frompyfunc(lambda v: fmpq(*float(v).as_integer_ratio()), 1, 1)(values)
+    exact = each(lambda v: fmpq(*float(v).as_integer_ratio()), values)
     if kind is Kind.FUNCTION:
         return exact
     return scope.call("div", np.abs(exact), np.abs(exact).sum())

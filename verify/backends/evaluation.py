@@ -41,6 +41,12 @@ class Unevaluable(Exception):
     """The value of this subterm is out of reach, at every point of the batch. The message says why."""
 
 
+def each(function: Callable[..., Any], *args: Any) -> Array:
+    """A Python function applied entry by entry, as an array of objects."""
+    results: Any = np.frompyfunc(function, len(args), 1)(*args)
+    return results
+
+
 def shape_of(sort: Sort, sizes: Sizes) -> tuple[int, int]:
     """The rows and columns that a value of this sort takes up."""
 
@@ -86,7 +92,7 @@ class Evaluator(ABC):
         self.sizes = sizes
         self.obstacles: list[str] = []  # why some subterms could not be evaluated
         self._known: dict[Term, Array] = {symbol: self.constant(Fraction(size)) for symbol, size in sizes.items()}
-        self._known.update(values.items())  # type: ignore[arg-type]
+        self._known.update(values.items())
         self._outer: Self | None = None
         self._bound: frozenset[Symbol] = frozenset()
         self._axes: tuple[int, ...] = ()
@@ -316,7 +322,7 @@ class Evaluator(ABC):
         return -self.floors(self.value(-low)), self.floors(self.value(high))
 
     def _enumerated(self, x: Term, within: Term = TRUE) -> tuple[Self, Array] | None:
-        """A scope in which x takes every value allowed, and which of those count; None if they are not finitely many."""
+        """A scope in which x takes every value allowed, and which of those count; None if infinitely many."""
         if isinstance(x.sort, Letter):
             (size,) = axes_of([x.sort.alphabet], self.sizes)
             inner = self.bind({x: self.along(np.arange(size))}, size)

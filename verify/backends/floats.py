@@ -2,7 +2,7 @@
 
 Rounding alone makes a relative entropy negative at half of the points near P = Q. So each value comes in three copies:
 one computed plainly, and two in which every operation is off by some fifty units in the last place. Two sides differ
-only if they do so by more than their copies do. A statement's value is a margin: the relative room that it has to spare.
+only if they do so by more than their copies do. A statement's value is a margin: its relative room to spare.
 NaN stands for the undefined and for overflow, so that ±∞ is always a true infinity.
 """
 
@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from verify.backends import approximations
-from verify.backends.evaluation import Array, Evaluator, Sizes, Unevaluable, limits_of, shape_of
+from verify.backends.evaluation import Array, Evaluator, Sizes, Unevaluable, each, limits_of, shape_of
 from verify.language.sorts import INTEGER, PROPOSITION, Kind, Letter, Table
 from verify.language.terms import OPERATORS, Symbol, Term, walk
 from verify.operators.arithmetic import INFINITY
@@ -78,7 +78,7 @@ def _special(name: str) -> Callable[[Array], Array]:
 
     def function(a: Array) -> Array:
         if a.size <= _SHORT and hasattr(math, name):
-            return np.frompyfunc(one, 1, 1)(a).astype(float)
+            return each(one, a).astype(float)
         from scipy import special
 
         return _bounded(getattr(special, name)(a), a)

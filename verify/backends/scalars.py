@@ -168,7 +168,7 @@ def absolute(x: Scalar) -> Scalar:
 def whole(x: Scalar) -> int | None:
     """The integer that x is exactly, if it is one of moderate length."""
     if isinstance(x, arb) and x.is_integer() and abs(x) < _LARGEST_EXPONENT:
-        return int(x.unique_fmpz())
+        return int(x.mid().fmpq().p)
     return int(x.p) if isinstance(x, fmpq) and x.q == 1 else None
 
 
@@ -249,7 +249,8 @@ def _exact_value(function: str, x: Exact) -> Scalar | None:
         return sub(fmpq(2), special(function, neg(x)))
     if x == ZERO:
         return {"erfc": ONE, "arctan": ZERO, "arcsin": ZERO}.get(function)
-    return mul(pi(), x / (4 if function == "arctan" else 2)) if function[:3] == "arc" and x in (ONE, -ONE) else None
+    at_one = {"arctan": ONE / 4, "arcsin": ONE / 2}.get(function)
+    return mul(pi(), mul(x, at_one)) if at_one is not None and x in (ONE, -ONE) else None
 
 
 _ARB_NAMES = {"arctan": "atan", "arcsin": "asin"}

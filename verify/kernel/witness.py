@@ -15,7 +15,7 @@ from verify.backends.evaluation import Sizes, axes_of, shape_of
 from verify.backends.scalars import Scalar, Span
 from verify.kernel.verdict import Counterexample
 from verify.language.claims import Claim
-from verify.language.sorts import ALPHABET, INTEGER, Letter, Matrix, RandomVariable, Table, is_scalar
+from verify.language.sorts import ALPHABET, INTEGER, Kind, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, walk
 from verify.operators import conditions, expand
 from verify.operators.logic import RELATIONS, all_of, eq
@@ -140,19 +140,41 @@ def _failed(statement: Term, balls: Balls) -> Term:
 
 def _shown(values: Point, sizes: Sizes) -> tuple[tuple[Symbol, Term], ...]:
     def shown(x: Symbol, value: Term) -> Term:
+        entries = _as_fractions(_entries(value))
         if isinstance(x.sort, Letter):
             return Number(_whole(value) + 1)
         if isinstance(x.sort, Matrix):
-            return apply("matrix", shape_of(x.sort, sizes)[1], *_entries(value))
+            return apply("matrix", shape_of(x.sort, sizes)[1], *entries)
         if not isinstance(x.sort, Table):
-            return value
+            return entries[0]
         width, axes = shape_of(x.sort, sizes)[1], axes_of(x.sort.alphabets, sizes)
         if width > 1 or len(axes) == 2:
-            return apply("matrix", width if width > 1 else axes[1], *_entries(value))
-        return _nested(_entries(value), axes)
+            return apply("matrix", width if width > 1 else axes[1], *entries)
+        return _nested(entries, axes)
 
     named = [(Symbol(rf"|\mathcal{{{x.name}}}|", INTEGER) if x.sort == ALPHABET else x, x) for x in sizes]
-    return (*((name, Number(sizes[x])) for name, x in named), *((x, shown(x, v)) for x, v in values.items()))
+    return (*((name, Number(sizes[x])) for name, x in named), *((_named(x), shown(x, v)) for x, v in values.items()))
+
+
+def _named(x: Symbol) -> Symbol:
+    """The hidden values of a random variable are shown as its alphabet."""
+    labels = isinstance(x.sort, Table) and x.sort.kind is Kind.LABELS
+    return Symbol(x.sort.alphabets[0], ALPHABET) if isinstance(x.sort, Table) and labels else x
+
+
+def _as_fractions(entries: Sequence[Term]) -> Sequence[Term]:
+    """A number prints as a decimal if it can. That suits 0.1 and 0.99, but not 1/2, nor anything beside 1/3."""
+    denominators = {entry.value.denominator for entry in entries if isinstance(entry, Number)}
+    if all(10**20 % q == 0 for q in denominators) and any(q > 8 for q in denominators):
+        return entries
+
+    def written(entry: Term) -> Term:
+        if not isinstance(entry, Number) or entry.sort == INTEGER:
+            return entry
+        size = Number(abs(entry.value.numerator)) / entry.value.denominator
+        return size if entry.value > 0 else -size
+
+    return list(map(written, entries))
 
 
 def _nested(entries: Sequence[Term], axes: Sequence[int]) -> Term:

@@ -2,20 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 
+from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, Dim, Letter, Matrix, Sort, Table
+from verify.language.sorts import Kind as TableKind
 from verify.language.terms import Number, Symbol, Term, apply, substitute
 from verify.notation import build
 from verify.notation.calls import function
+from verify.notation.chance import EVENT_LETTERS
 from verify.notation.cursor import nesting_change
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, RELATIONS, Parser, prefix
 from verify.notation.scope import Inferred
-from verify.notation.spaces import space
+from verify.notation.spaces import Constraint, space
 from verify.notation.tokens import Kind, Token
 from verify.operators import arithmetic, calculus, logic, matrices, tables
 from verify.operators.arithmetic import INFINITY
 
 _ENDS_A_SUM = (*RELATION_SIGNS, ",", "&", "\\\\", r"\land", r"\lor", r"\implies", r"\iff", r"\dd")
+_CUSTOMARY_TABLES = {EVENT_LETTERS: TableKind.EVENT, "PQR": TableKind.DISTRIBUTION, "fg": TableKind.FUNCTION}
 
 
 def _body(p: Parser, *variables: Symbol) -> Term:
@@ -35,55 +40,71 @@ def _body(p: Parser, *variables: Symbol) -> Term:
         return build.operand(p.expression(last))
 
 
-def _range_names(script: Parser) -> list[str]:
-    """The variables that a range such as `0 < t < 1`, `x, y` or `P : D(P‖Q) ≤ 1` is about."""
-    signs = [i for i, token in script.level() if token.text in RELATIONS]
-    between = len(signs) > 1 and not any(token.text in (":", ",") for _, token in script.level())
-    script.index = signs[0] + 1 if between or (signs and script.token.kind is Kind.NUMBER) else 0
-    while script.take("|", r"\|", r"\lvert", r"\lVert", "("):
-        pass
-    names = [script.name()]
-    while script.take(",") and script.at_name:
-        names.append(script.name())
-    script.index = 0
+def _range_names(script: Parser, body: set[str]) -> list[str]:
+    """The variables that a range such as `0 < t < 1`, `x, y`, `x > 0, y > 0` or `P : D(P‖Q) ≤ 1` is about."""
+    end = next((i for i, token in script.level(0) if token.text == ":"), len(script.tokens) - 1)
+    commas = [i for i, token in script.level(0) if token.text == "," and i < end]
+    names: list[str] = []
+    for start, stop in pairwise([-1, *commas, end]):
+        clause = script.part(start + 1, stop)
+        if not any(token.text in names for token in clause.tokens) or clause.peek().text in ("_", "'"):
+            names += [name for name in _subjects(clause, body) if name not in names]
     return names
 
 
-def _declared_range(script: Parser) -> Sort | None:
-    r"""The sort that `x \in \mathbb{R}^n` or `x \in \mathcal{X}` gives, if that is how the script starts."""
-    script.index = next((i + 1 for i, token in script.level(0) if token.text == r"\in"), 0)
-    found = space(script) if script.index else None
-    return found[0] if found and not found[1] else None
+def _subjects(clause: Parser, body: set[str]) -> list[str]:
+    """The name in the middle of a < t < b; or the one on the left, unless only the right one occurs in the body."""
+    signs = [i for i, token in clause.level() if token.text in RELATIONS]
+    named = [token.text for token in clause.tokens[: signs[0] if signs else None] if token.kind is Kind.NAME]
+    if len(signs) > 1 or (
+        signs and (not named or (body.isdisjoint(named) and clause.tokens[signs[0] + 1].text in body))
+    ):
+        clause.index = signs[0] + 1
+    while clause.take("|", r"\|", r"\lvert", r"\lVert", "("):
+        pass
+    return clause.names()
 
 
 def _ranging(
     p: Parser, script: Parser, options: Callable[[str], list[Sort]], finish: Callable[[list[Symbol], Term], Term]
 ) -> Term:
-    """Bind the variables of a script, trying the sorts that each may have, and read the condition that it puts on them."""
-    names = _range_names(script)
-    declared = _declared_range(script)
-    rest = script.index if declared else 0
+    """Bind the variables of a script, trying the sorts that each may have, and read the condition on them."""
+    names = _range_names(script, {token.text for token in p.tokens[p.index :] if token.kind is Kind.NAME})
+    declared, constraint = _declared_range(script)
+    rest = script.index
 
-    def condition() -> Term:
+    def condition(variables: list[Symbol]) -> Term:
+        facts = [fact for x in variables if x.name in declared and constraint for fact in constraint(x)]
         script.index = rest
-        colon = next((i for i, token in script.level() if token.text == ":"), None)
-        if colon is not None:
-            script.index = colon + 1
-        elif not any(token.text in RELATION_SIGNS for _, token in script.level()):
-            return logic.TRUE
-        script.take(",")
-        return script.whole(script.proposition)
+        while script.token.kind is not Kind.END:
+            if script.index:
+                script.expect(":", ",")
+            facts.append(script.proposition())
+        return logic.all_of(*facts)
 
     def choose(chosen: list[Symbol]) -> Term:
         if len(chosen) == len(names):
             with p.scope.binding(*chosen):
-                return finish(chosen, condition())
+                return finish(chosen, condition(chosen))
         name = names[len(chosen)]
-        return p.first_that_reads(
-            [declared] if declared else options(name), lambda sort: choose([*chosen, Symbol(name, sort)])
-        )
+        sorts = [declared[name]] if name in declared else options(name)
+        return p.first_that_reads(sorts, lambda sort: choose([*chosen, Symbol(name, sort)]))
 
     return choose([])
+
+
+def _declared_range(script: Parser) -> tuple[dict[str, Sort], Constraint | None]:
+    r"""Read past the `x, y` or `x \in \mathbb{R}^n` that a script starts with, and return the sorts that it gives."""
+    script.index = 0
+    bracketed = script.take("(")
+    names = script.names() if script.at_name else []
+    if names and (not bracketed or script.take(")")):
+        if script.at(":") or script.token.kind is Kind.END:
+            return {}, None
+        if not bracketed and script.take(r"\in") and (found := space(script)):
+            return dict.fromkeys(names, found[0]), found[1]
+    script.index = 0
+    return {}, None
 
 
 def _indexed_length(p: Parser, index: str) -> Term | None:
@@ -105,6 +126,13 @@ def _limits(p: Parser) -> tuple[Parser | None, Term | None]:
         if lower is None and p.take("_"):
             lower = p.script_parser()
         elif upper is None and p.take("^"):
+            if (
+                p.token.kind is Kind.NUMBER
+                and len(p.token.text) > 1
+                and p.peek().kind is Kind.NAME
+                and not p.peek().gap
+            ):
+                p.fail("TeX would take one digit as this limit. Put the limit in braces.")
             upper = p.limit_script()
     return lower, upper
 
@@ -129,10 +157,14 @@ def _series(p: Parser) -> Term:
             body = apply(op, index, low, high, body)
         return body
 
+    texts = [token.text for token in script.tokens]
+
     def finish(variables: list[Symbol], condition: Term) -> Term:
         lengths = {x: _indexed_length(p, x.name) for x in variables}
         with _lengths_inferred([x.name for x in variables], Symbol("n", INTEGER) if condition == logic.TRUE else None):
             body = _body(p, *variables)
+        if texts[1:] == [r"\in", r"\mathbb{Z}", ""]:
+            return apply(op, variables[0], -INFINITY, INFINITY, body)
         return _over_range(p, sign, op, lengths, condition, body)
 
     def options(name: str) -> list[Sort]:
@@ -182,12 +214,16 @@ def _ends(index: Symbol, condition: Term) -> tuple[Term, Term] | None:
     for part in logic.conjuncts(condition):
         if part.op not in ("le", "lt", "ge", "gt") or index not in part.args:
             return None
+        if all(index in side.free for side in part.args):
+            return None
         small, large = part.args if part.op in ("le", "lt") else part.args[::-1]
         strict = part.op in ("lt", "gt")
         if large == index:
-            low = arithmetic.floor(small) + 1 if strict and small.sort != INTEGER else small + 1 if strict else small
+            first = (small if small.sort == INTEGER else arithmetic.floor(small)) + 1 if strict else small
+            low = first if low is None else arithmetic.max_(low, first)
         else:
-            high = arithmetic.ceil(large) - 1 if strict else large
+            last = (large if large.sort == INTEGER else arithmetic.ceil(large)) - 1 if strict else large
+            high = last if high == INFINITY else arithmetic.min_(high, last)
     return None if low is None else (low, high)
 
 
@@ -216,7 +252,15 @@ def _extremum(p: Parser) -> Term:
 def _any_sort(p: Parser, name: str) -> list[Sort]:
     if known := p.scope.sort_of(name):
         return [known]
-    return [INTEGER] if _indexed_length(p, name) is not None else [REAL, *p.scope.letter_sorts(name)]
+    if _indexed_length(p, name) is not None:
+        return [INTEGER]
+    # A number would often fit too, as a constant function or a multiple, so the customary sort is tried first.
+    kind = next((kind for letters, kind in _CUSTOMARY_TABLES.items() if name[0] in letters), None)
+    tables_: list[Sort] = [Table((alphabet,), kind) for alphabet in p.scope.alphabets if kind]
+    vectors: list[Sort] = [Matrix(length) for length in p.scope.lengths]
+    uses = [(p.tokens[i - 1].text, p.tokens[i + 1].text) for i, token in enumerate(p.tokens) if token.text == name]
+    normed = any(after == r"\|" and before == r"\|" for before, after in uses) or name in ("u", "v", "w", "x")
+    return [*tables_, *vectors * normed, REAL, *vectors * (not normed), *p.scope.letter_sorts(name)]
 
 
 @prefix(r"\forall", r"\exists")
@@ -290,6 +334,8 @@ def _integral(p: Parser) -> Term:
     if not in_numerator:
         p.expect(r"\dd")
         p.name()
+        if p.at("^") or (body is arithmetic.ONE and p.at_factor()):
+            p.fail("the differential ends an integral. Put it last, and bracket the whole before a power.")
     return calculus.integral(x, low, high, build.operand(body))
 
 
@@ -301,4 +347,4 @@ def _differential(p: Parser, sign: Token) -> tuple[str, slice]:
             reader = Parser(p.tokens, p.source, p.scope)
             reader.index = i + 1
             return reader.name(), slice(i, reader.index)
-    p.fail("this integral has no differential. End it with dx.", sign)
+    raise InputError("this integral has no differential. End it with dx.", p.source, sign.position)

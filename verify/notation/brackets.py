@@ -1,10 +1,12 @@
 """Numerals and whatever brackets enclose: groups, tuples, intervals, sets, norms, matrices and cases."""
 
 from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, REAL, Letter, Matrix, Sort, Table, is_scalar
-from verify.language.terms import Number, Symbol, Term, substitute
+from verify.language.terms import Number, Symbol, Term
 from verify.notation import build
 from verify.notation.calls import call_definition
+from verify.notation.chance import entry_of_table
 from verify.notation.parser import PREFIXES, Parser, prefix
+from verify.notation.postfixes import evaluated
 from verify.notation.tokens import Kind
 from verify.operators import arithmetic, collections, logic, matrices, tables
 from verify.operators.arithmetic import INFINITY
@@ -44,8 +46,11 @@ def _reals(p: Parser) -> Term:
 
 @prefix("(", "[")
 def _group(p: Parser) -> Term:
+    maps = p.bracket_holds(r"\mapsto")
     opener = p.advance()
-    if p.at(r"\begin{array}"):
+    if maps:
+        items = [_mapping(p)]
+    elif p.at(r"\begin{array}"):
         items = [p.primary()]
     elif opener.text == "[" and p.looking_at("[") and p.bracket_holds(","):
         return _nested_lists(p)
@@ -58,10 +63,37 @@ def _group(p: Parser) -> Term:
     if not items:
         p.fail("these brackets are empty.", opener)
     if len(items) == 1:
-        return items[0]
+        return entry_of_table(p, items[0]) if isinstance(items[0].sort, Table) and _at_point(p) else items[0]
     if len(items) == 2 and (opener.text == "[" or closer.text == "]" or {INFINITY, -INFINITY} & set(items)):
         return collections.interval(*items, int(opener.text == "["), int(closer.text == "]"))
     return collections.tuple_(*items) if opener.text == "(" else matrices.matrix(1, *items)
+
+
+def _at_point(p: Parser) -> bool:
+    """Whether (y) or (A) follows, as after (K ∘ P)."""
+    sort = p.scope.sort_of(p.peek().text)
+    is_point = sort is None or isinstance(sort, Letter) or (isinstance(sort, Table) and sort.kind == "event")
+    return p.at("(") and p.peek().kind is Kind.NAME and is_point and not p.bracket_holds("+", "-", "/")
+
+
+def _mapping(p: Parser) -> Term:
+    """x ↦ f(x)², a function on an alphabet."""
+    bracketed = p.take("(")
+    names = p.names()
+    if bracketed:
+        p.expect(")")
+    p.expect(r"\mapsto")
+
+    def choose(point: list[Symbol]) -> Term:
+        if len(point) < len(names):
+            name = names[len(point)]
+            return p.first_that_reads(p.scope.letter_sorts(name), lambda sort: choose([*point, Symbol(name, sort)]))
+        with p.scope.binding(*point), p.inside():
+            return tables.tabulate(collections.tuple_(*point), p.expression())
+
+    if not p.scope.alphabets:
+        p.fail("only a function on an alphabet is written with an arrow. Define this one with :=.", p.peek(-1))
+    return choose([])
 
 
 def _nested_lists(p: Parser) -> Term:
@@ -150,6 +182,8 @@ def _bars(p: Parser) -> Term:
 def magnitude(term: Term) -> Term:
     if term.sort == ALPHABET:
         return tables.cardinality(term)
+    if isinstance(term.sort, Table) and term.sort.kind == "event":
+        return tables.table_norm(term, 1)
     if isinstance(term.sort, Matrix):
         return matrices.vector_norm(term, 2) if term.sort.columns == 1 else matrices.det(term)
     return arithmetic.abs_(build.operand(term))
@@ -202,6 +236,8 @@ def norm_named(inner: Term, order: Term | str | None) -> Term:
     if isinstance(order, str):
         by_name = {"op": matrices.operator_norm, "*": matrices.nuclear_norm}
         return by_name.get(order, matrices.frobenius_norm)(inner)
+    if isinstance(order, Term) and isinstance(order.sort, Matrix):
+        return arithmetic.sqrt(matrices.inner(inner, order @ inner))
     if isinstance(shape, Matrix) and shape.columns != 1 and order in (None, Number(2)):
         return matrices.operator_norm(inner)
     return matrices.vector_norm(inner, Number(2) if order is None else order)
@@ -228,7 +264,10 @@ def _angles(p: Parser) -> Term:
     opener = p.advance()
     items = p.arguments_until(r"\rangle")
     p.expect(r"\rangle")
+    if len(items) > 1 and not any(item.free for item in items) and all(is_scalar(item.sort) for item in items):
+        return collections.tuple_(*items)  # a vector, as schools write it
     if len(items) == 2:
+        p.take_script("_", "F")
         return matrices.inner(*build.matched(items))
     if len(items) != 1 or r"\langle" not in p.scope.definitions:
         p.fail(r'say which average this is, with a given such as "\langle f \rangle := \mathbb{E}_G[f]".', opener)
@@ -242,13 +281,7 @@ def _evaluated(p: Parser) -> Term:
     with p.inside():
         body = p.expression()
     p.expect(r"\rvert")
-    p.expect("_")
-    values = {}
-    for equation in logic.conjuncts(p.script()):
-        if equation.op != "eq" or not isinstance(equation.args[0], Symbol):
-            p.fail("say where to evaluate this, as in _{x = 0}.", p.peek(-1))
-        values[equation.args[0]] = equation.args[1]
-    return substitute(body, values)
+    return evaluated(p, body)
 
 
 @prefix(*(rf"\begin{{{name}}}" for name in _MATRIX_ENVIRONMENTS))
@@ -277,7 +310,7 @@ def _branches(p: Parser, end: str) -> Term:
             values.append(p.expression())
             while p.take(",", "&", ":", ";", r"\if"):
                 pass
-            tests.append(logic.TRUE if p.take(r"\otherwise") else _test(p))
+            tests.append(logic.TRUE if p.take(r"\otherwise") or p.take_sequence("o", ".", "w") else _test(p))
             p.take(",", ".", ";")
     p.expect(end)
     return logic.cases(*(part for pair in zip(build.matched(values), tests, strict=True) for part in pair))
@@ -290,4 +323,6 @@ def _test(p: Parser) -> Term:
         tests.append(p.statement())
     if any(test.sort != PROPOSITION for test in tests):
         p.fail(r"each branch needs a condition, or \text{otherwise}.", p.peek(-1))
+    if build.indicator(logic.all_of(*tests)).op != "indicator":
+        p.fail("this condition is about a whole function. Write its argument, as in f(x) > 0.", p.peek(-1))
     return logic.all_of(*tests)

@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from verify.language.errors import SortError
-from verify.language.sorts import SET, TUPLE, Dim, Law, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
-from verify.language.terms import Number, Term, apply, rebuild
-from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness
+from verify.language.sorts import REAL, SET, TUPLE, Dim, Law, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
+from verify.language.terms import Number, Term, apply, fresh, rebuild, substitute
+from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness, tables, unfold
 from verify.operators.laws import bare
 
 LOEWNER = {"preceq": "le", "prec": "lt", "succeq": "ge", "succ": "gt"}
@@ -129,6 +129,47 @@ def relation(op: str, left: Term, right: Term) -> Term:
     if op in LOEWNER and is_scalar(left.sort) and is_scalar(right.sort):
         op = LOEWNER[op]
     return apply(op, left, right)
+
+
+def membership(element: Term, within: Term) -> Term:
+    """A letter in an event, a number in a set, or every value of a function in a set."""
+    if isinstance(within.sort, Table):
+        finite = isinstance(element.sort, RandomVariable)
+        return logic.eq((randomness.at_random if finite else tables.at)(within, element), 1)
+    if not isinstance(element.sort, Table):
+        return collections.member(operand(element), as_set(within))
+    x = fresh("x", REAL, within)
+    test = unfold(collections.member(x, as_set(within)))
+    if within.op not in ("interval", "tuple") or test is None:
+        raise SortError("the values of a function can be put in an interval only. Write its argument, as in f(x).")
+    return substitute(test, {x: element})
+
+
+def indicator(test: Term) -> Term:
+    """With functions in the test, as in 1{f > t}, it is taken letter by letter."""
+
+    def compared(part: Term) -> list[Term]:
+        if part.op in ("and", "or", "not"):
+            return [side for arg in part.args for side in compared(arg)]
+        return [side for side in part.args if part.op in logic.RELATIONS and isinstance(side.sort, Table)]
+
+    def at_point(part: Term) -> Term:
+        if part.op in logic.RELATIONS:
+            return rebuild(part, (tables.value_at(side, point) for side in part.args))
+        return rebuild(part, map(at_point, part.args)) if compared(part) else part
+
+    if not compared(test):
+        return logic.indicator(test)
+    point = tables.letters(tables.table(compared(test)[0], "function").alphabets, test)
+    return tables.event_where(collections.tuple_(*point), at_point(test))
+
+
+def dotted(left: Term, right: Term, sign: str) -> Term | None:
+    """u · v for two vectors and P × Q for two distributions, which are not ordinary products."""
+    if sign == r"\cdot" and isinstance(left.sort, Matrix) and left.sort.columns == 1 and left.sort == right.sort:
+        return matrices.inner(left, right)
+    laws = all(isinstance(side.sort, Table) and side.sort.kind in tables.DISTRIBUTIONS for side in (left, right))
+    return tables.tensor(left, right) if sign == r"\times" and laws else None
 
 
 def _same_alphabet(left: Term, right: Term) -> bool:

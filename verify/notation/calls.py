@@ -1,6 +1,7 @@
 """Calls of functions: the operators' own, and those that the user defines."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, TUPLE, Letter, Matrix, RandomVariable, Sort, Table
@@ -13,7 +14,7 @@ from verify.operators.laws import FAMILIES, vector_normal
 
 _INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan", "cot", "sec", "csc")}
 _INVERSES |= {name: f"ar{name}" for name in ("sinh", "cosh", "tanh")}
-_FIXED_BASES = {r"\log2": 2, r"\lg": 2, r"\log10": 10}
+_FIXED_BASES = {r"\log2": 2, r"\log10": 10}
 
 
 def operand_of_function(p: Parser) -> Term:
@@ -77,18 +78,21 @@ def function(p: Parser) -> Term:
             base = p.limit_script()
         elif exponent is None and p.take("^"):
             exponent = p.limit_script()
-    if exponent is not None and arithmetic.rational(exponent) == -1 and op in _INVERSES:
+    if exponent is not None and arithmetic.rational(exponent) == -1:
+        if op not in _INVERSES:
+            refuse_inverse(p)
         op, exponent = _INVERSES[op], None
     args = _operands(p)
     if not args:
         p.fail("the argument is missing.", p.peek(-1))
     if command == r"\cbrt":
         return arithmetic.root(*args, 3)
-    if op == "log":
-        term = _logarithm(command, args, base)
-    else:
-        term = applied(op, args)
+    term = _logarithm(command, args, base) if op == "log" else applied(op, args)
     return term if exponent is None else build.power(term, exponent)
+
+
+def refuse_inverse(p: Parser) -> NoReturn:
+    p.fail("the inverse of this function is not known. For a reciprocal, write a fraction.", p.peek(-1))
 
 
 def _logarithm(command: str, args: list[Term], base: Term | None) -> Term:
@@ -101,7 +105,14 @@ def _logarithm(command: str, args: list[Term], base: Term | None) -> Term:
 
 
 def law(p: Parser, op: str) -> Term:
+    listed = p.at(r"\{")
     args = p.arguments() if FAMILIES[op].arity else []
+    if op == "uniform" and (listed or [arg.op for arg in args] == ["finite_set"]):
+        if set(map(arithmetic.rational, args if listed else args[0].args)) != {-1, 1}:
+            p.fail(r"the uniform law on a finite set is known only for \{-1, 1\}. Write the sum out.", p.peek(-1))
+        return applied("rademacher", [])
+    if op == "uniform" and [arg.op for arg in args] in (["interval"], ["tuple"]):
+        args = list(build.as_set(args[0]).args[:2])
     if op == "binomial_law" and args:
         p.infer(args[0], INTEGER)
     return applied(op, args)

@@ -1,15 +1,17 @@
-"""Expectations, probabilities, entropies and divergences, whose letters mean these only when nothing else claims them."""
+"""Expectations, probabilities, entropies and divergences, whose letters mean these unless they are declared."""
 
 from verify.language.sorts import INTEGER, PROPOSITION, Law, Letter, RandomVariable, Table, is_scalar
+from verify.language.sorts import Kind as TableKind
 from verify.language.terms import Symbol, Term, apply
 from verify.notation import build
 from verify.notation.calls import applied, operand_of_function
 from verify.notation.parser import RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
 from verify.notation.tokens import Kind
-from verify.operators import collections, information, laws, logic, matrices, randomness, tables
+from verify.operators import arithmetic, collections, information, laws, logic, matrices, randomness, tables
 
 _NOTHING = collections.tuple_()
+EVENT_LETTERS = "ABCES"
 
 
 def _in_units(p: Parser, quantity: Term) -> Term:
@@ -55,9 +57,11 @@ def _under(p: Parser, point: list[Symbol], law: Term | None, body: Term) -> Term
 
 
 def _as_function(p: Parser, point: list[Symbol], body: Term) -> Term:
-    if randomness.random_parts(body) or (not point and any(_is_free_letter(p, x) for x in body.free)):
+    """In E_P[f(X)], a letter that nothing declares or binds is the one that P draws."""
+    loose = [] if point else [x for x in body.free if _is_free_letter(p, x)]
+    if randomness.random_parts(body) or len(loose) > 1 or any(x.name not in p.scope.inferred for x in loose):
         p.fail(r"it is not clear what is averaged. Write \mathbb{E}_P[f] or \mathbb{E}_{x \sim P}[f(x)].", p.peek(-1))
-    return tables.tabulate(collections.tuple_(*point), body) if point else body
+    return tables.tabulate(collections.tuple_(*point, *loose), body) if point or loose else body
 
 
 def _is_free_letter(p: Parser, x: Symbol) -> bool:
@@ -108,15 +112,15 @@ def _probability_sign(p: Parser) -> Term:
     return probability(p)
 
 
-def probability(p: Parser) -> Term:
-    point, law = _subscript_law(p)
+def probability(p: Parser, under: Term | None = None) -> Term:
+    point, law = _subscript_law(p) if under is None else ([], under)
     with p.scope.binding(*(point if law is not None else ())), p.brackets():
         event = p.proposition()
         given = [p.proposition()] if p.take_bar() else []
     if law is None:
         return randomness.probability(event, *given)
-    chance = _under(p, point, law, logic.indicator(logic.all_of(event, *given)))
-    return chance / _under(p, point, law, logic.indicator(*given)) if given else chance
+    chance = _under(p, point, law, build.indicator(logic.all_of(event, *given)))
+    return chance / _under(p, point, law, build.indicator(*given)) if given else chance
 
 
 @prefix(r"\Var", r"\Cov")
@@ -142,7 +146,7 @@ def _indicator(p: Parser) -> Term:
     if p.take("_"):
         subject = p.limit_script()
         if subject.sort == PROPOSITION:
-            return logic.indicator(subject)
+            return build.indicator(subject)
         if isinstance(subject.sort, Table):
             return entry_of_table(p, subject) if p.at("(") else subject
         if not is_scalar(subject.sort):
@@ -150,13 +154,15 @@ def _indicator(p: Parser) -> Term:
         p.infer(subject, INTEGER)
         return matrices.ones(subject, 1)
     if not p.bracket_holds(*RELATION_SIGNS):
+        if len(p.scope.lengths) == 1:
+            return matrices.ones(matrices.size_term(p.scope.lengths[0]), 1)
         p.fail(r"give the condition, as in \mathbf{1}\{x > 0\}, or the length, as in \mathbf{1}_n.", p.peek(-1))
     return indicator(p)
 
 
 def indicator(p: Parser) -> Term:
     with p.brackets():
-        return logic.indicator(p.proposition())
+        return build.indicator(p.proposition())
 
 
 def _law_of(term: Term) -> Term:
@@ -167,8 +173,12 @@ def _law_of(term: Term) -> Term:
 
 
 def divergence(p: Parser, op: str, *parameters: Term) -> Term:
+    if parameters == (arithmetic.ONE,):
+        return divergence(p, "kl")
+    if parameters == (arithmetic.INFINITY,):
+        p.fail(r"the order of a Rényi divergence is finite here. Write \log \max_x P(x)/Q(x).", p.peek(-1))
     with p.brackets():
-        pair = []
+        pair: list[Term] = []
         for _ in range(2):
             if pair and not (p.take_double_bar() or p.take(",", ";")):
                 p.unexpected(r"a divergence compares two distributions, as in D(P \| Q).")
@@ -184,7 +194,9 @@ def divergence(p: Parser, op: str, *parameters: Term) -> Term:
 @prefix(r"\KL", r"\TV", r"\JS", r"\JSD", r"\chisquared")
 def _named_divergence(p: Parser) -> Term:
     ops = {r"\KL": "kl", r"\TV": "tv", r"\chisquared": "chi2"}
-    return divergence(p, ops.get(p.advance().text, "jensen_shannon"))
+    op = ops.get(p.advance().text, "jensen_shannon")
+    exponent = p.limit_script() if p.take("^") else None
+    return divergence(p, op) if exponent is None else divergence(p, op) ** exponent
 
 
 def entropy(p: Parser) -> Term:
@@ -198,11 +210,12 @@ def entropy(p: Parser) -> Term:
         if (simple and isinstance(sort, RandomVariable)) or undeclared_variable:
             return _in_units(p, information.entropy(p.variables(), p.variables() if p.take_bar() else _NOTHING))
         args = [_law_of(arg) for arg in p.arguments_until(")")]
-    if len(args) == 2 and isinstance(args[0].sort, Table):  # the cross-entropy
-        return _in_units(p, information.entropy_of(args[0]) + information.kl(*args))
-    if len(args) == 1 and is_scalar(args[0].sort) and not randomness.random_parts(args[0]):
-        if repr(args[0]) not in ("P", "Q"):
-            return _in_units(p, information.binary_entropy(*args))
+    if len(args) == 2 and isinstance(args[0].sort, Table | Law):
+        advice = r"Write \sqrt{H^2(P, Q)} for the one, or H(P) + D(P \| Q) for the other."
+        p.fail(f"this may be the Hellinger distance or the cross-entropy. {advice}", p.tokens[start])
+    number = len(args) == 1 and is_scalar(args[0].sort) and not randomness.random_parts(args[0])
+    if number and repr(args[0]) not in ("P", "Q"):
+        return _in_units(p, information.binary_entropy(*args))
     return _in_units(p, information.entropy_of(args[0] if len(args) == 1 else collections.tuple_(*args)))
 
 
@@ -229,6 +242,8 @@ def _letters(p: Parser, alphabets: list[str | None]) -> list[Term]:
         letter = p.set_expression()
         if isinstance(letter, Symbol) and not p.scope.knows(letter.name):
             expected = alphabets[len(found)] if len(found) < len(alphabets) else None
+            if expected and letter.name[0] in EVENT_LETTERS:
+                raise Inferred(letter.name, Table((expected,), TableKind.EVENT))
             raise Inferred(letter.name, Letter(expected) if expected else p.scope.letter_sorts(letter.name)[0])
         found.append(letter)
     return found
@@ -236,7 +251,9 @@ def _letters(p: Parser, alphabets: list[str | None]) -> list[Term]:
 
 def entry_of_table(p: Parser, f: Term) -> Term:
     """P(x), P(A), K(y|x), f(X), and the marginals and conditionals of a joint law."""
-    sort = tables.table(f)
+    if p.bracket_holds(*RELATION_SIGNS):
+        return probability(p, f)
+    sort = tables.table(f, "function")
     channel = sort.kind in tables.CHANNELS
     count = 1 + sum(token.text == "," for _, token in p.level(p.index + 1))
     in_order = count == len(sort.alphabets) and not p.bracket_holds("|", r"\mid")

@@ -1,6 +1,7 @@
 """A place in a list of tokens: looking ahead, reading names, and pointing at errors."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from typing import NoReturn
 
@@ -11,6 +12,8 @@ from verify.notation.tokens import Kind, Token
 OPENERS = {"(", "[", "{", r"\{", r"\langle", r"\lfloor", r"\lceil", r"\lvert", r"\lVert"}
 CLOSERS = {")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", r"\rvert", r"\rVert"}
 COMMANDS = {*SYNONYMS.values(), *WORDS.values(), *OPENERS, *CLOSERS, *ACCENTS, r"\dd", r"\rnull", r"\over", r"\choose"}
+COMMANDS |= {r"\at"}
+_LONGEST_RUN = 30  # of names that dots stand for
 
 
 def nesting_change(token: Token) -> int:
@@ -64,14 +67,14 @@ class Cursor:
     def fail(self, cause: str, token: Token | None = None) -> NoReturn:
         raise InputError(cause, self.source, (token or self.token).position)
 
-    def unexpected(self, cause: str) -> NoReturn:
+    def unexpected(self, cause: str, place: Token | None = None) -> NoReturn:
         """Fail at a token that does not fit; if it is a command that means nothing anywhere, say that instead."""
         text = self.token.text
         if self.token.kind is Kind.SIGN and text[1:2].isalpha() and text.startswith("\\") and text not in COMMANDS:
             close = difflib.get_close_matches(text, sorted(COMMANDS), n=1, cutoff=0.75)
             advice = f"Did you mean {close[0]}?" if close else "Write it out, or define it with :=."
             self.fail(f"{text} is not a command that we know. {advice}")
-        self.fail(cause)
+        self.fail(cause, place)
 
     def level(self, start: int | None = None) -> Iterator[tuple[int, Token]]:
         """The tokens from here to the end of the enclosing bracket, passing over what is nested within."""
@@ -152,8 +155,19 @@ class Cursor:
     def names(self) -> list[str]:
         names = [self.name()]
         while self.take(","):
-            names.append(self.name())
+            names += self.names_after(names[-1])
         return names
+
+    def names_after(self, previous: str) -> list[str]:
+        r"""The next name; or, after X_1, all that `\dots, X_4` stands for."""
+        dots = self.token
+        if not self.take(r"\dots"):
+            return [self.name()]
+        self.take(",")
+        ends = re.fullmatch(r"(.+)_\{(\d{1,4})\} \1_\{(\d{1,4})\}", f"{previous} {self.name()}")
+        if ends is None or not 0 < int(ends[3]) - int(ends[2]) <= _LONGEST_RUN:
+            self.fail(rf"dots stand for up to {_LONGEST_RUN} numbered names, as in X_1, \dots, X_4. List them.", dots)
+        return [f"{ends[1]}_{{{k + 1}}}" for k in range(int(ends[2]), int(ends[3]))]
 
 
 def join_tokens(texts: list[str]) -> str:

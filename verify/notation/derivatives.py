@@ -4,7 +4,7 @@ from itertools import islice
 
 from verify.language.sorts import INTEGER, REAL, Matrix
 from verify.language.terms import Symbol, Term
-from verify.notation import build
+from verify.notation import build, calls
 from verify.notation.parser import Parser, prefix
 from verify.notation.tokens import Kind
 from verify.operators import arithmetic, calculus, collections
@@ -134,8 +134,20 @@ def _partial(p: Parser) -> Term:
 
 @prefix(r"\nabla")
 def _nabla(p: Parser) -> Term:
-    variables, order = _subscripted(p)
+    start = p.index
+    p.advance()
+    order = _order(p)
+    if p.at_name and (name := p.name()) in p.scope.definitions and p.at("("):  # ∇f(y), in all the parameters of f
+        point = calls.call_arguments(p)
+        sorts = (REAL if value.sort == INTEGER else value.sort for value in point)
+        variables = list(map(Symbol, p.scope.definitions[name].parameters, sorts))
+        calls.call_definition(p, name, point)  # to check their number
+        body = calls.call_definition(p, name, variables)
+    else:
+        p.index = start
+        variables, order = _subscripted(p)
+        point, body = [*variables], _derivative_body(p)
     if order > 2:
-        p.fail(r"\nabla gives a gradient and \nabla^2 a Hessian; there is no higher order.", p.peek(-1))
-    x = collections.tuple_(*variables) if len(variables) > 1 else variables[0]
-    return (calculus.gradient if order == 1 else calculus.hessian)(x, _derivative_body(p), x)
+        p.fail(r"\nabla gives a gradient and \nabla^2 a Hessian; there is no higher order.", p.tokens[start])
+    x, at = (collections.tuple_(*group) if len(group) > 1 else group[0] for group in (variables, point))
+    return (calculus.gradient if order == 1 else calculus.hessian)(x, body, at)

@@ -11,7 +11,7 @@ from verify.language.terms import Symbol, Term
 from verify.notation import calls
 from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.scope import Definition, Scope
-from verify.notation.spaces import alphabet, space
+from verify.notation.spaces import alphabet, space, symmetry
 from verify.notation.tokens import Kind as TokenKind
 from verify.notation.tokens import tokenize
 from verify.operators import collections, logic, randomness, tables
@@ -23,16 +23,34 @@ _KINDS |= {
     "joint distribution": Kind.DISTRIBUTION,
 }
 _NUMBERS = {"real": REAL, "real number": REAL, "integer": INTEGER, "positive integer": INTEGER}
+_SYMMETRIC = {"symmetric": (), "positive semidefinite": ("+",), "positive definite": ("+", "+")}
 _WORDS = sorted(
-    (*_KINDS, *_NUMBERS, "random variable", "independent random variable", "independent"), key=len, reverse=True
+    (*_KINDS, *_NUMBERS, *_SYMMETRIC, "random variable", "independent random variable", "independent"),
+    key=len,
+    reverse=True,
 )
 _IN_WORDS = re.compile(
-    rf"(?P<names>[^:]+?)\s*(?::(?!=)|\s(?:is an?|are)\s)\s*(?P<kind>{'|'.join(_WORDS)})s?"
+    rf"(?P<names>[^:]+?)\s*(?::(?!=)|\s(?:is an?\s|is\s|are\s)?)\s*"
+    rf"(?P<kind>{'|'.join(_WORDS)})(?:s| matrix)?"
     r"(?:\s+(?:on|from)\s+(?P<source>.+?))?(?:\s+to\s+(?P<target>.+?))?[\s.]*",
     re.IGNORECASE,
 )
+_LONGEST_DECLARATION = 1000
 _TEXT = re.compile(r"\\text\w*\{([^{}]*)\}")
 _IID = re.compile(r"\\(?:overset|stackrel)\{[^~]*?i\.?i\.?d[^~]*?\}\s*\{?\\sim\}?")
+
+
+def trailing_quantifier(p: Parser) -> slice | None:
+    """The tokens that part a statement from its range in `… for all x > 0`, and the like."""
+    i = next((i for i, t in p.level() if i and t.text in (r"\forall", r"\if", r"\where")), None)
+    if i is None or p.tokens[i - 1].text in (":", r"\implies", r"\iff", r"\land", r"\lor", r"\neg"):
+        return None
+    return slice(i - (p.tokens[i - 1].text == ","), i + 1 + (p.tokens[i + 1].text == r"\all"))
+
+
+def _quantified_first(p: Parser, cut: slice) -> Parser:
+    forall, colon = (p.tokens[cut.start]._replace(text=text) for text in (r"\forall", ":"))
+    return Parser([forall, *p.tokens[cut.stop : -1], colon, *p.tokens[: cut.start], p.tokens[-1]], p.source, p.scope)
 
 
 @dataclass
@@ -51,7 +69,8 @@ class Givens:
         """Take in every given, and return the hypotheses."""
         self.scope.reading_givens = True
         for text in texts:
-            if words := _IN_WORDS.fullmatch(_TEXT.sub(r" \1 ", text).replace("$", "").strip()):
+            plain = " ".join(_TEXT.sub(r" \1 ", text).replace("$", "").split())
+            if words := len(plain) < _LONGEST_DECLARATION and _IN_WORDS.fullmatch(plain):
                 self._declare_in_words(words)
             else:
                 self._take(self._parser(_IID.sub(r"\\sim", text)), together=bool(_IID.search(text)))
@@ -87,6 +106,8 @@ class Givens:
             self._pending.append(lambda: self._independence(names))
         if "random variable" in kind:
             self._variables |= {name: source[0] if source else name for name in names}
+        elif kind in _SYMMETRIC:
+            self._pending.append(lambda: [fact for name in names for fact in self._symmetry(p, name, kind)])
         elif kind in _NUMBERS:
             symbols = self._declare(p, names, _NUMBERS[kind])
             self._pending.append(lambda: [logic.ge(n, 1) for n in symbols if kind == "positive integer"])
@@ -95,6 +116,12 @@ class Givens:
             self._declare(p, names, Table((source or ("X",)) + target, _KINDS[kind]))
         elif kind in _KINDS:
             self._declare(p, names, Table(source or ("X",), _KINDS[kind], self._values(words["target"])))
+
+    def _symmetry(self, p: Parser, name: str, kind: str) -> list[Term]:
+        matrix = Symbol(name, self.scope.sorts.get(name, REAL))
+        p.infer(matrix, Matrix("n", "n"))
+        with p.placing(p.tokens[0]):
+            return symmetry(_SYMMETRIC[kind], matrix)
 
     def _alphabets(self, text: str) -> tuple[str, ...]:
         p = self._parser(text)
@@ -117,6 +144,8 @@ class Givens:
         return found[0]
 
     def _take(self, p: Parser, together: bool) -> None:
+        if (cut := trailing_quantifier(p)) is not None and p.tokens[cut.stop - 1].text in (r"\all", r"\forall"):
+            p = _quantified_first(p, cut)
         signs = [(i, token.text) for i, token in p.level() if token.text in (":=", ":", ",", r"\land", *RELATION_SIGNS)]
         if not signs:
             if p.token.kind is not TokenKind.END:
@@ -145,6 +174,8 @@ class Givens:
 
     def _declare_by_sign(self, p: Parser, sign: int, together: bool) -> bool:
         subjects = p.part(0, sign)
+        if p.at("(") and p.tokens[sign].text == r"\in":
+            return self._declare_coordinates(p, sign)
         try:
             names = subjects.whole(subjects.names)
         except InputError:
@@ -162,6 +193,16 @@ class Givens:
         if constraint:
             self._pending.append(lambda: [fact for symbol in symbols for fact in constraint(symbol)])
         return True
+
+    def _declare_coordinates(self, p: Parser, sign: int) -> bool:
+        r"""(x, y) \in \mathbb{R}^2 and (p, q) \in (0, 1)^2 say the same of each coordinate."""
+        count = str(1 + sum(token.text == "," for _, token in p.level(1)))
+        texts = [token.text for token in p.tokens[:-1]]
+        power = next((len(end) for end in (["^", count], ["^", "{", count, "}"]) if texts[-len(end) :] == end), 0)
+        if power and count != "1" and texts[sign - 1] == ")":
+            tokens = [*p.tokens[1 : sign - 1], *p.tokens[sign : -1 - power], p.tokens[-1]]
+            self._take(Parser(tokens, p.source, self.scope), together=False)
+        return bool(power and count != "1" and texts[sign - 1] == ")")
 
     def _define(self, p: Parser) -> None:
         parameters: list[str] = []

@@ -1,4 +1,6 @@
-"""What a name stands for: what it was declared or defined to be; failing that, its usual meaning; failing that, a number."""
+"""What a name stands for: what it was declared or defined to be; or else its usual meaning; or else a number."""
+
+import re
 
 from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Table
 from verify.language.terms import Number, Symbol, Term
@@ -8,7 +10,7 @@ from verify.notation.parser import RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
 from verify.notation.spellings import ACCENTS
 from verify.notation.tokens import Kind, Token
-from verify.operators import elementary, laws, matrices, tables
+from verify.operators import arithmetic, collections, elementary, laws, matrices, tables
 
 _DOUBLE_BAR = (r"\|", "|", r"\mid")
 _CONSTANTS = {"e": elementary.E, r"\pi": elementary.PI}
@@ -16,6 +18,9 @@ _ONE_ARGUMENT = {r"\Phi": "normal_cdf", r"\phi": "normal_pdf", r"\Gamma": "gamma
 _DIVERGENCES = {"KL": "kl", "kl": "kl", "TV": "tv", "JS": "jensen_shannon"}
 # Letters that name functions so often that a product would be a misreading.
 FUNCTION_LETTERS = ("f", "g")
+_SPECTRAL = {r"\lambda_{\max}": "lambda_max", r"\lambda_{\min}": "lambda_min", r"\sigma_{\max}": "operator_norm"}
+_USUAL_FUNCTIONS = {*_ONE_ARGUMENT, *_SPECTRAL, *FUNCTION_LETTERS, "H_{b}", "h_{b}", "D_{KL}", "d_{TV}", "D_{TV}"}
+_AROUND_A_SLOT = ("(", ")", ",", ";", "|", r"\mid")
 
 
 @prefix(Kind.NAME, *ACCENTS)
@@ -26,16 +31,24 @@ def _named(p: Parser) -> Term:
     stem = p.stem()
     after_stem = p.index
     name = stem + p.decorations()
-    if p.scope.knows(name):
+    if (call := _unusual_call(p, name, start)) is not None:
+        return call
+    variable = isinstance(p.scope.sort_of(name), RandomVariable)
+    if p.scope.knows(name) and not (variable and name in ("H", "I") and p.at("(") and not p.token.gap):
         return _known(p, name)
     unprimed = name.rstrip("'")
+    barred = p.scope.sort_of(name.removeprefix(r"\bar{").removesuffix("}"))
+    if isinstance(barred, Table) and barred.kind == "event":
+        return tables.complement(Symbol(name[5:-1], barred))
+    if (order := re.fullmatch(r"(.*)\^\{\((\d)\)\}", name)) and order[1] in p.scope.definitions and p.at("("):
+        return calls.defined_name(p, order[1], int(order[2]))
     if unprimed in p.scope.definitions and p.scope.definitions[unprimed].parameters:
         return calls.defined_name(p, unprimed, len(name) - len(unprimed))
     after_name, p.index = p.index, after_stem
     if (term := _decorated(p, stem, name)) is not None:
         return term
     p.index = after_stem
-    if not p.scope.knows(stem) and (term := _customary(p, stem, name)) is not None:
+    if (variable or not p.scope.knows(stem)) and (term := _customary(p, stem, name)) is not None:
         return term
     p.index = after_name
     if stem.startswith(r"\mathrm{") and (p.at("(") or not p.scope.reading_givens):
@@ -45,6 +58,53 @@ def _named(p: Parser) -> Term:
     _check_no_bound_index(p, stem, p.tokens[after_stem:after_name], start)
     _check_not_called(p, name, start)
     return Symbol(name)
+
+
+def _unusual_call(p: Parser, name: str, start: int) -> Term | None:
+    """Φ²(x), which is Φ(x)²; and K(· | x), which is a function of the open slot."""
+    sort, end = p.scope.sort_of(name), p.index
+    defined = sort is None and name in p.scope.definitions and bool(p.scope.definitions[name].parameters)
+    is_function = defined or isinstance(sort, Table) or (not p.scope.knows(name) and name in _USUAL_FUNCTIONS)
+    if is_function and p.at("^") and (p.peek().kind is not Kind.SIGN or p.peek().text in ("{", "-")):
+        script = p.part(end + 1, len(p.tokens) - 1)
+        script.take("-")
+        script.raw_script()
+        if script.at("(") and script.token.gap < 2 and (not isinstance(sort, Table) or _holds_letters(script)):
+            return _raised_call(p, start, end + 1 + script.index)
+    slots = [
+        i
+        for i, token in (p.level(end + 1) if p.at("(") and p.scope.alphabets else ())
+        if token.text == r"\cdot" and p.tokens[i - 1].text in _AROUND_A_SLOT and p.tokens[i + 1].text in _AROUND_A_SLOT
+    ]
+    if not slots:
+        return None
+
+    def read(alphabet: str) -> Term:
+        x = tables.letters([alphabet], *map(Symbol, [*p.scope.sorts, *p.scope.bound, *_names_in(p, start)]))[0]
+        letter = p.tokens[slots[0]]._replace(kind=Kind.NAME, text=x.name)
+        with p.scope.binding(x):
+            return tables.tabulate(collections.tuple_(x), p.spliced(slots[0], slots[0] + 1, [letter], Parser.primary))
+
+    p.index = start
+    return p.first_that_reads(p.scope.alphabets, read)
+
+
+def _names_in(p: Parser, start: int) -> list[str]:
+    """Every letter from here on, bare and primed."""
+    return [token.text + primes for token in p.tokens[start:] if token.kind is Kind.NAME for primes in ("", "'")]
+
+
+def _raised_call(p: Parser, start: int, opening: int) -> Term:
+    mark, script = p.index, p.part(p.index + 1, opening)
+    p.index = start
+    call = p.spliced(mark, opening, [], Parser.primary)
+    if isinstance(call.sort, Matrix) or getattr(call.args[0].sort if call.args else None, "kind", None) == "event":
+        p.fail("put this superscript after the arguments.", p.tokens[mark])
+    exponent = script.whole(script.exponent)
+    if arithmetic.rational(exponent) == -1:
+        p.index = opening
+        calls.refuse_inverse(p)
+    return call**exponent
 
 
 def _known(p: Parser, name: str) -> Term:
@@ -64,7 +124,8 @@ def _known(p: Parser, name: str) -> Term:
 
 def _holds_letters(p: Parser) -> bool:
     """Tell P(x) from the product P(f - 1)."""
-    return not p.bracket_holds("+", "-", "/", r"\frac") and p.peek().kind is not Kind.NUMBER
+    arithmetical = p.bracket_holds("+", "-", "/", r"\frac") or p.peek().kind is Kind.NUMBER
+    return not arithmetical or p.bracket_holds(*RELATION_SIGNS)
 
 
 def _decorated(p: Parser, stem: str, name: str) -> Term | None:
@@ -77,7 +138,7 @@ def _decorated(p: Parser, stem: str, name: str) -> Term | None:
         return Symbol(stem, sort)
     if not p.take("_"):
         return None
-    if p.at("+") or p.looking_at("{", "+", "}"):
+    if any(p.at(sign) or p.looking_at("{", sign, "}") for sign in "+-"):
         p.index -= 1
         return _known(p, stem) if p.scope.knows(stem) else Symbol(stem)
     if isinstance(sort, Matrix):
@@ -110,9 +171,11 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
     if stem in ("D", "d") and subscript in _DIVERGENCES:
         p.decorations()
         return chance.divergence(p, _DIVERGENCES[subscript])
-    if stem == r"\lambda" and subscript in (r"\max", r"\min"):
+    if name in _SPECTRAL:
         p.decorations()
-        return calls.applied(f"lambda_{subscript[1:]}", p.arguments()) if p.at("(", "[") else None
+        return calls.applied(_SPECTRAL[name], p.arguments()) if p.at("(", "[") else None
+    if name == "C" and p.at("(") and p.bracket_holds(","):
+        return calls.applied("binomial", p.arguments())
     if stem in ("H", "h") and subscript == "b":
         p.decorations()
         return chance.binary_entropy(p)
@@ -200,7 +263,7 @@ def _check_not_called(p: Parser, name: str, start: int) -> None:
         return
     reader = p.part(p.index + 1, len(p.tokens) - 1)
     lone = reader.at_name and bool(reader.name()) and reader.at(")", ",", "|", r"\mid", ";")
-    if name in FUNCTION_LETTERS or (lone and not p.token.gap):
+    if name in FUNCTION_LETTERS or ((lone or p.bracket_holds(",", ";")) and not p.token.gap):
         advice = (
             f'Define it, as in "{name}(x) := x^2", or declare it, as in "{name}: function"; or write {name} \\cdot.'
         )

@@ -3,19 +3,21 @@
 It builds typed terms as it goes, because the reading depends on the declarations: f(x) is a call and p(1-p) a product.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
 from verify.language.errors import InputError, LimitError
-from verify.language.sorts import INTEGER, PROPOSITION, REAL, SET, TUPLE, Matrix, RandomVariable, Sort, Table
+from verify.language.sorts import ALPHABET, PROPOSITION, REAL, SET, TUPLE, Matrix, Sort, Table
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build
 from verify.notation.cursor import CLOSERS, Cursor
+from verify.notation.postfixes import evaluated, postfix
 from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind, Token
-from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness, tables
+from verify.operators import arithmetic, collections, elementary, logic, randomness, tables
 
 T = TypeVar("T")
 Reader = Callable[["Parser"], Term]
@@ -24,7 +26,7 @@ Reader = Callable[["Parser"], Term]
 PREFIXES: dict[str | Kind, Reader] = {}
 RELATIONS = {"=": "eq", r"\ne": "ne", "<": "lt", r"\le": "le", ">": "gt", r"\ge": "ge"}
 RELATIONS |= {f"\\{op}": op for op in build.LOEWNER}
-RELATION_SIGNS = (*RELATIONS, r"\in", r"\notin", r"\ll", r"\perp", r"\sim", r"\to")
+RELATION_SIGNS = (*RELATIONS, r"\in", r"\notin", r"\ll", r"\subseteq", r"\perp", r"\sim", r"\to")
 BIG_OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\partial", r"\nabla")
 _TIMES = ("*", r"\cdot", r"\times", "@")
 _SIGNS = ("+", "-", r"\pm", r"\mp")
@@ -178,10 +180,14 @@ class Parser(Cursor):
 
     def _relation(self, sign: str, left: Term, right: Term) -> Term:
         if sign in (r"\in", r"\notin"):
-            inside = self._membership(left, right)
+            inside = build.membership(left, right)
             return inside if sign == r"\in" else logic.not_(inside)
         if sign == r"\ll":
             return tables.dominated(left, right)
+        if sign == r"\subseteq":
+            everything = right.sort == ALPHABET
+            tables.both(left, left if everything else right)  # each is an event
+            return logic.TRUE if everything else logic.le(left, right)
         if sign == r"\sim":
             return logic.eq(randomness.law_of(self.group_of(left)), right)
         if sign == r"\perp":
@@ -191,12 +197,6 @@ class Parser(Cursor):
                 self.infer(side, other.sort if isinstance(other.sort, Matrix) and other.sort.rows else Matrix("n", "n"))
         return build.relation(RELATIONS[sign], left, right)
 
-    def _membership(self, element: Term, within: Term) -> Term:
-        if isinstance(within.sort, Table):
-            finite = isinstance(element.sort, RandomVariable)
-            return logic.eq((randomness.at_random if finite else tables.at)(within, element), 1)
-        return collections.member(build.operand(element), build.as_set(within))
-
     @staticmethod
     def group_of(term: Term) -> Term:
         return term if term.op == "tuple" else collections.tuple_(term)
@@ -204,23 +204,26 @@ class Parser(Cursor):
     def variables(self) -> Term:
         """Random variables side by side, with commas or brackets or neither: X, Y or (X, Y) or XY."""
         found: list[Term] = []
-        while self.at_name or self.at("("):
+        while self.at_name or self.at("(", r"\dots"):
             token = self.token
             if self.take("("):
                 with self.scope.deeper():
                     found += self.variables().args
                 self.expect(")")
             else:
-                name = self.name()
-                if name in self.scope.draws:
-                    self.fail(f"{name} has a named law, but this needs a variable on a finite alphabet.", token)
-                found.append(Symbol(name, self.scope.sorts.get(name, REAL)))
-                with self.placing(token):
-                    randomness.variable_sort(found[-1])
+                found += (self._variable(name, token) for name in self.names_after(repr(found[-1]) if found else ""))
             self.take(",")
         if not found:
             self.unexpected("a random variable is needed here.")
         return collections.tuple_(*found)
+
+    def _variable(self, name: str, place: Token) -> Term:
+        if name in self.scope.draws:
+            self.fail(f"{name} has a named law, but this needs a variable on a finite alphabet.", place)
+        variable = Symbol(name, self.scope.sorts.get(name, REAL))
+        with self.placing(place):
+            randomness.variable_sort(variable)
+        return variable
 
     def dependence(self, left: Term) -> Term:
         with self.placing(self.token):
@@ -255,12 +258,18 @@ class Parser(Cursor):
 
     def expression(self, last: int | None = None) -> Term:
         """A sum. With `last`, only the terms that start at or before that token."""
-        start, terms = self.token, [self.signed(self.product)]
+        start, terms = self.token, [self.signed(self._summand)]
         while self.at(*_SIGNS) and (last is None or self.index < last):
             start = self.token
-            terms.append(self.signed(self.product))
+            terms.append(self.signed(self._summand))
         with self.placing(start):
             return build.sum_of(terms)
+
+    def _summand(self) -> Term:
+        term = self.product()
+        if self.at(r"\at") and term.op not in ("derivative", "gradient", "hessian"):
+            self.fail(r"it is not clear how much is evaluated here. Enclose it, as in \left. x^2 \right|_{x = 1}.")
+        return evaluated(self, term) if self.take(r"\at") else term
 
     def signed(self, read: Callable[[], Term]) -> Term:
         if not self.at(*_SIGNS):
@@ -276,8 +285,10 @@ class Parser(Cursor):
         start, factors = self.token, [self.factor()]
         with self.placing(start):
             while True:
-                if self.take(*_TIMES):
-                    factors.append(self.signed(self.factor))
+                if self.at(*_TIMES):
+                    sign, right = self.advance().text, self.signed(self.factor)
+                    special = build.dotted(factors[-1], right, sign)
+                    factors[-1:] = [factors[-1], right] if special is None else [special]
                 elif self.take("/"):
                     numerator = build.product_of(factors)
                     factors = [build.quotient(numerator, self._denominator(numerator))]
@@ -348,45 +359,8 @@ class Parser(Cursor):
         term = self.primary()
         while self.at("^", "!", "%", ".T", "_", "'"):
             with self.placing(self.token):
-                term = self._postfix(term)
+                term = postfix(self, term)
         return term
-
-    def _postfix(self, base: Term) -> Term:
-        matrix = isinstance(build.entry_sort(build.operand(base) if base.op == "tuple" else base), Matrix)
-        if self.take(".T") or self.take_script("^", r"\top") or (matrix and self._take_transpose()):
-            return matrices.transpose(base) if base.op != "tuple" else build.operand(base)
-        if self.take_sequence("!", "!"):
-            return elementary.double_factorial(base)
-        if self.take("!"):
-            return elementary.factorial(build.operand(base))
-        if self.take("%"):
-            return base / 100
-        if self.take_script("^", r"\circ"):
-            return base * elementary.PI / 180
-        if self.take_script("_", "+") or self.take_script("^", "+"):
-            return arithmetic.positive_part(build.operand(base))
-        if self.take_script("_", "-"):
-            return arithmetic.positive_part(-build.operand(base))
-        if isinstance(base.sort, Table) and base.sort.kind == "event" and self.take_script("^", "c", "C"):
-            return tables.complement(base)
-        if (matrix and self.take_sequence("^", "{", "-", r"\top", "}")) or (
-            matrix and self.take_sequence("^", "{", "-", "T", "}")
-        ):
-            return matrices.transpose(matrices.inverse(base))
-        if matrix and self.take("_"):
-            return matrices.entry(base, *self.indices())
-        if not self.take("^"):
-            self.fail(f"{self.token.text} has no meaning after this. Name the object with a definition.")
-        exponent = self.exponent()
-        if (arithmetic.rational(base) or 0) < 0:
-            for symbol in sorted(exponent.free, key=repr):
-                self.infer(symbol, INTEGER)
-        return build.power(base, exponent)
-
-    def _take_transpose(self) -> bool:
-        return self.take("'") or self.take_script(
-            "^", "'", *(letter for letter in "Tt" if not self.scope.knows(letter))
-        )
 
     def exponent(self) -> Term:
         """What follows ^: a group, or one thing, itself raised if another ^ follows (2^3^2 is 2^9)."""
@@ -428,6 +402,17 @@ class Parser(Cursor):
         end = self.tokens[stop]._replace(kind=Kind.END, text="")
         return Parser([*self.tokens[start:stop], end], self.source, self.scope)
 
+    def spliced(self, start: int, stop: int, middle: list[Token], read: Reader) -> Term:
+        """Read from here as if `middle` stood in place of some tokens ahead, all of which the reading passes."""
+        other = Parser([*self.tokens[:start], *middle, *self.tokens[stop:]], self.source, self.scope)
+        other.index, other.open_bar, other.upper_sign = self.index, self.open_bar, self.upper_sign
+        term = read(other)
+        if other.index < start + len(middle):
+            other.unexpected("this cannot be read as a call. Check the brackets.")
+        self.index = other.index + stop - start - len(middle)
+        self.met_plus_minus |= other.met_plus_minus
+        return term
+
     def limit_script(self) -> Term:
         """A script that another may follow, as the limits of a sum do."""
         if self.token.kind is Kind.NAME:
@@ -437,7 +422,7 @@ class Parser(Cursor):
     def argument(self) -> Term:
         r"""An argument of \frac or \binom, where a numeral gives one digit."""
         token = self.token
-        if token.kind is not Kind.NUMBER or len(token.text) == 1 or not token.text[0].isdigit():
+        if token.kind is not Kind.NUMBER or not re.fullmatch(r"\d\d[\d.]*", token.text):
             return self.limit_script()
         self.digits_taken += 1
         return Number(int(token.text[0]))
@@ -496,5 +481,5 @@ class Parser(Cursor):
         with self.placing(start):
             parts = self.listed()
             if any(part.sort != PROPOSITION for part in parts):
-                self.fail("a statement is needed here. Write a relation, such as x > 0.", start)
+                self.unexpected("a statement is needed here. Write a relation, such as x > 0.", start)
             return logic.all_of(*parts)

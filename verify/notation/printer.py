@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from verify.language.claims import Prose
 from verify.language.sorts import ALPHABET, PROPOSITION, Table
-from verify.language.terms import Number, Symbol, Term, apply, walk
+from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
 from verify.notation.spellings import ACCENTS, LETTERS, SIGNS
 from verify.operators import OPERATORS
 from verify.operators.arithmetic import ONE
@@ -31,6 +31,11 @@ _CONNECTIVES = {
     "or": (r"\text{ or }", Level.DISJUNCTION),
     "implies": (r"\implies", Level.IMPLICATION),
     "iff": (r"\iff", Level.IMPLICATION),
+}
+_AVERAGES = {
+    "mean_under": (r"\mathbb{E}", "[", "]"),
+    "variance_under": (r"\mathrm{Var}", "(", ")"),
+    "covariance_under": (r"\mathrm{Cov}", "(", ")"),
 }
 # Before a bracket, these letters would be read as functions.
 _CALLABLE = {"f", "g", "H", "h", "E", "I", "N", "U", "P", "D", r"\Phi", r"\phi", r"\Gamma"}
@@ -67,6 +72,24 @@ def _bracketed(text: str) -> str:
     return rf"\left({text}\right)" if tall else f"({text})"
 
 
+def _is_negative(term: Term) -> bool:
+    return term.op == "neg" or (isinstance(term, Number) and term.value < 0)
+
+
+def _regrouped(term: Term) -> Term:
+    """a (b c) as a b c, and (-a) x as -a x. Substitution leaves such brackets, which nobody would write."""
+    if term.op != "mul":
+        return term
+    first, *rest = (inner for factor in map(_regrouped, term.args) for inner in _factors(factor))
+    if not _is_negative(first) or any(map(_is_negative, rest)):
+        return apply("mul", first, *rest)
+    return -_regrouped(apply("mul", Number(-first.value) if isinstance(first, Number) else first.args[0], *rest))
+
+
+def _factors(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "mul" else (term,)
+
+
 class _Printer:
     def __init__(self, flat: bool) -> None:
         self.flat = flat  # fractions and tables on one line
@@ -83,11 +106,25 @@ class _Printer:
             return name.replace("#", ""), Level.POWER if "^" in name or name.endswith("'") else Level.ATOM
         if term.op in _CONNECTIVES:
             return self.connective(term)
+        if term.op in _AVERAGES and all(
+            f.op == "tabulate" and f.args[0] == term.args[1].args[0] for f in term.args[1:]
+        ):
+            return self.over_letters(term)
+        term = _regrouped(term)
         template = OPERATORS[term.op].latex
         if template is None:
             printed: Printed = getattr(self, f"layout_{term.op}")(*term.args)
             return printed
         return self.from_template(term, template if isinstance(template, str) else template(*term.args))
+
+    def over_letters(self, average: Term) -> Printed:
+        """E_{x ~ P}[f(x)], and the like."""
+        law, point, bodies = average.args[0], average.args[1].args[0], [f.args[1] for f in average.args[1:]]
+        under = rf"_{{{self.show(point if len(point.args) > 1 else point.args[0])} \sim {self.show(law)}}}"
+        if average.op == "mean_under" and bodies[0].op == "indicator":
+            return rf"\mathbb{{P}}{under}\left({self.show(bodies[0].args[0])}\right)", Level.ATOM
+        head, opener, closer = _AVERAGES[average.op]
+        return rf"{head}{under}\left{opener}{', '.join(map(self.show, bodies))}\right{closer}", Level.ATOM
 
     def from_template(self, term: Term, template: str) -> Printed:
         if template == "#1":
@@ -109,6 +146,8 @@ class _Printer:
         if mark in "~?":
             text = ", ".join(map(self.show, arg.args))
             return f"({text})" if mark == "?" and len(arg.args) > 1 else text
+        if mark == "@" and isinstance(arg.sort, Table) and arg.op in ("symbol", "defined") and len(term.args) > 1:
+            return self.show(arg)
         if mark == "&":
             text, level = self.layout(arg)
             bare = isinstance(arg, Symbol | Number) or arg.op in ("at", "mass", "abs", "cardinality", "pi", "det")
@@ -144,7 +183,7 @@ class _Printer:
         for i, term in enumerate(terms):
             text, level = self.layout(term)
             later = {symbol.name for other in terms[i + 1 :] for symbol in other.free} if "_" in text else set()
-            negative = term.op == "neg" or (isinstance(term, Number) and term.value < 0)
+            negative = _is_negative(_regrouped(term))
             captures = later and any(repr(t.args[0]) in later for t in walk(term) if t.args and OPERATORS[t.op].scope)
             if (level <= Level.SUM and not negative) or (captures and level <= Level.PRODUCT):
                 text = _bracketed(text)
@@ -181,7 +220,10 @@ class _Printer:
 
     def layout_div(self, top: Term, bottom: Term) -> Printed:
         if self.flat:
-            return f"{self.show(top, Level.PRODUCT)}/{self.show(bottom, Level.POWER)}", Level.PRODUCT
+            ends_in_a_call = self.layout(top.args[-1] if top.op == "mul" else top)[1] == Level.FUNCTION
+            above = self.show(top, Level.PRODUCT)
+            above = _bracketed(above) if ends_in_a_call and not above.endswith(")") else above
+            return f"{above}/{self.show(bottom, Level.POWER)}", Level.PRODUCT
         return rf"\frac{{{self.show(top)}}}{{{self.show(bottom)}}}", Level.POWER
 
     def layout_in_base(self, quantity: Term, base: Term) -> Printed:
@@ -223,6 +265,15 @@ class _Printer:
         if self.flat:
             return "[" + ", ".join(row[0] if step == 1 else f"[{', '.join(row)}]" for row in rows) + "]", Level.ATOM
         return r"\begin{bmatrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{bmatrix}", Level.ATOM
+
+    def layout_tabulate(self, point: Term, body: Term) -> Printed:
+        """K(· | x) if the letter fills one slot of a call, and x ↦ … otherwise."""
+        (x, *others), slots = point.args, body.args[2:] if body.op == "defined" else body.args[1:]
+        slots = tuple(letter for slot in slots for letter in (slot.args if slot.op == "tuple" else (slot,)))
+        is_call = body.op in ("at", "conditional", "conditional_mass", "defined") and len(slots) > 1
+        if is_call and not others and [slot for slot in slots if x in slot.free] == [x]:
+            return self.layout(substitute(body, {x: Symbol(r"\cdot", x.sort)}))
+        return rf"\left({self.show(point if others else x)} \mapsto {self.show(body)}\right)", Level.ATOM
 
     def layout_defined(self, _body: Term, label: Term, *args: Term) -> Printed:
         name, *separators = repr(label.args[0]).split(":")

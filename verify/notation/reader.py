@@ -11,7 +11,7 @@ from verify.language.terms import Number, Symbol, Term, walk
 from verify.notation import binders as binders
 from verify.notation import brackets as brackets
 from verify.notation import names as names
-from verify.notation.givens import Givens
+from verify.notation.givens import Givens, trailing_quantifier
 from verify.notation.parser import Parser, Reader
 from verify.notation.scope import Inferred, Scope
 from verify.notation.tokens import Kind, tokenize
@@ -35,13 +35,11 @@ def read_expression(text: str, given: Sequence[str] | str = (), log_base: LogBas
 
 
 def whole_statement(p: Parser) -> Term:
-    quantifier = next((i for i, t in p.level() if i and (t.text == r"\forall" or t.text in (r"\if", r"\where"))), None)
-    if quantifier is None or p.tokens[quantifier - 1].text in (":", r"\implies", r"\iff", r"\land", r"\lor", r"\neg"):
+    cut = trailing_quantifier(p)
+    if cut is None:
         return logic.any_of(*p.both_signs(p.proposition))
     # A trailing "for all x > 0" is a hypothesis.
-    head = p.part(0, quantifier - (p.tokens[quantifier - 1].text == ","))
-    p.index = quantifier + 1
-    p.take(r"\all")
+    head, p.index = p.part(0, cut.start), cut.stop
     ranges = [term for term in p.listed() if not isinstance(term, Symbol)]
     statement = head.whole(lambda: whole_statement(head))
     return logic.implies(logic.all_of(*ranges), statement) if ranges else statement
@@ -50,7 +48,7 @@ def whole_statement(p: Parser) -> Term:
 def whole_expression(p: Parser) -> Term:
     items = [item for option in p.both_signs(p.listed) for item in option]
     if len(items) == 1:
-        return items[0]
+        return p.over(items[0])
     if any(item.sort != PROPOSITION for item in items):
         return collections.finite_set(*dict.fromkeys(items))
     # x = 1, x = 2 lists solutions; x = 1, y = 2 is one of them.
@@ -98,7 +96,13 @@ def _with_inference(
     inferred: dict[str, Sort] = {}
     for _ in range(_MOST_INFERENCES):
         try:
-            return _read(texts, givens, Givens(Scope(base, dict(inferred)), square_channels), read, inferred)
+            return _read(
+                texts,
+                givens,
+                Givens(Scope(base, dict(inferred), inferred=frozenset(inferred)), square_channels),
+                read,
+                inferred,
+            )
         except Inferred as found:
             sizes = (found.sort.rows, found.sort.columns) if isinstance(found.sort, Matrix) else ()
             if any(str(size).startswith("#") for size in sizes):
@@ -120,6 +124,7 @@ def _read(
             raise InputError("there is no formula here.")
         with p.placing(p.token):
             terms.append(_certain(_within_limits(p.whole(partial(read_one, p)))))
+    hypotheses = [_for_every_letter(hypothesis, terms, inferred) for hypothesis in hypotheses]
     everything = Claim(collections.tuple_(*terms), tuple(hypotheses))
     # An undeclared n that ends a sum is taken for a positive integer, and the verdict says so.
     counts = [n for n in everything.symbols if inferred.get(n.name) == INTEGER and n not in everything.dimensions]
@@ -129,6 +134,12 @@ def _read(
     presumed += _presumed_independence(terms + hypotheses, reader.independent)
     setting = (*_declarations(everything), *reader.setting)
     return [Claim(term, tuple(dict.fromkeys(hypotheses)), setting, tuple(presumed)) for term in terms]
+
+
+def _for_every_letter(hypothesis: Term, terms: list[Term], inferred: dict[str, Sort]) -> Term:
+    """The given f(x) ≥ 0 is about every letter, unless x is declared or the statement is about that same x."""
+    loose = [x for x in hypothesis.free if isinstance(x.sort, Letter) and x.name in inferred]
+    return tables.for_every(sorted((x for x in loose if not any(x in t.free for t in terms)), key=repr), hypothesis)
 
 
 def _within_limits(term: Term) -> Term:
@@ -149,9 +160,8 @@ def _within_limits(term: Term) -> Term:
 
 def _certain(term: Term) -> Term:
     """Refuse what has no value; a statement about random variables is one that holds surely."""
-    if any(part.sort == Matrix(None, None) for part in walk(term)):
-        if term.sort != Matrix(None, None):
-            raise InputError("the size of I cannot be told here. Write it as I_n.")
+    if term.sort != Matrix(None, None) and any(part.sort == Matrix(None, None) for part in walk(term)):
+        raise InputError("the size of I cannot be told here. Write it as I_n.")
     if not randomness.random_parts(term):
         return term
     if term.sort != PROPOSITION:

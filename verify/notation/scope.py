@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from verify.language.errors import LimitError
-from verify.language.sorts import Letter, Matrix, RandomVariable, Sort, Table
+from verify.language.sorts import Dim, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Symbol, Term
 from verify.notation.tokens import Token
 
@@ -39,6 +39,7 @@ class Scope:
     draws: dict[str, Term] = field(default_factory=dict)
     bound: dict[str, Symbol] = field(default_factory=dict)
     expanding: list[str] = field(default_factory=list)
+    inferred: frozenset[str] = frozenset()  # the names whose sorts come from their use
     reading_givens: bool = False
     nesting: int = 0
     steps: int = 0
@@ -64,6 +65,12 @@ class Scope:
         sorts = [*self.sorts.values(), *(draw.sort for draw in self.draws.values())]
         return any(isinstance(sort.value if isinstance(sort, Table) else sort, Matrix) for sort in sorts)
 
+    @property
+    def lengths(self) -> list[Dim]:
+        """The sizes of the declared vectors and matrices."""
+        shapes = [sort for sort in self.sorts.values() if isinstance(sort, Matrix)]
+        return list(dict.fromkeys(size for shape in shapes for size in (shape.columns, shape.rows) if size != 1))
+
     def variable_for(self, letter: str) -> Symbol | None:
         """The random variable whose outcomes go by this name: X for x or x', and X_1 for x_1."""
         name = (letter[0].upper() + letter[1:]).rstrip("'")
@@ -73,7 +80,11 @@ class Scope:
     def letter_sorts(self, name: str) -> list[Sort]:
         """The sorts that a letter may have, the likeliest first: x comes from 𝒳."""
         variable = self.variable_for(name)
-        own = variable.sort.alphabet if variable and isinstance(variable.sort, RandomVariable) else name[0].upper()
+        own = (
+            variable.sort.alphabet
+            if variable is not None and isinstance(variable.sort, RandomVariable)
+            else name[0].upper()
+        )
         return [Letter(alphabet) for alphabet in sorted(self.alphabets, key=lambda alphabet: alphabet != own)]
 
     @contextmanager

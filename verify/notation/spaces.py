@@ -1,6 +1,7 @@
 r"""What may follow \in to give a name its sort: ℝ, ℤ, ℕ, ℝⁿ, matrices, symmetric matrices and alphabets."""
 
 from collections.abc import Callable
+from functools import partial
 
 from verify.language.sorts import INTEGER, REAL, Dim, Letter, Matrix, Sort, matrix_sort
 from verify.language.terms import Term
@@ -34,7 +35,8 @@ def space(p: Parser) -> tuple[Sort, Constraint | None] | None:
             p.advance()
             sizes = _sizes(p)
             if symmetric:
-                return _symmetric(sizes[0], tuple(p.raw_script()) if p.take("_") else sign)
+                sign = tuple(p.raw_script()) if p.take("_") else sign
+                return Matrix(sizes[0], sizes[0]), partial(symmetry, sign)
             return matrix_sort(sizes[0], sizes[1] if len(sizes) > 1 else 1), None
         if not symmetric and p.index == start + 1 and not p.at("_", r"\setminus"):
             return REAL, None
@@ -103,10 +105,8 @@ def _size(p: Parser) -> Dim:
     return int(p.advance().text)
 
 
-def _symmetric(size: Dim, sign: tuple[str, ...]) -> tuple[Sort, Constraint]:
-    def constraint(a: Term) -> list[Term]:
-        if not sign:
-            return [logic.eq(a, matrices.transpose(a))]
-        return [(logic.succeq if sign == ("+",) else logic.succ)(a, matrices.zeros_like(a))]
-
-    return Matrix(size, size), constraint
+def symmetry(sign: tuple[str, ...], a: Term) -> list[Term]:
+    """What it takes to be in 𝕊ⁿ, 𝕊ⁿ₊ or 𝕊ⁿ₊₊."""
+    if not sign:
+        return [logic.eq(a, matrices.transpose(a))]
+    return [(logic.succeq if sign == ("+",) else logic.succ)(a, matrices.zeros_like(a))]

@@ -5,8 +5,8 @@ import unicodedata
 from verify.operators import OPERATORS
 
 _GREEK_NAMES = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega "
-    "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
+    "omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
 GREEK = {
     f"\\{name}": unicodedata.lookup(
@@ -53,7 +53,8 @@ _SYNONYMS = {
     "[": r"\lbrack",
     "]": r"\rbrack",
     r"\cdot": r"⋅ • ∙ \bullet \cdotp",
-    r"\to": r"\rightarrow \longrightarrow ->",
+    r"\to": r"\rightarrow \longrightarrow \leftrightarrow -> ↔",
+    r"\subseteq": r"\subset ⊆ ⊂",
     r"\implies": r"\Rightarrow \Longrightarrow => ⟹",
     r"\iff": r"\Leftrightarrow \Longleftrightarrow <=> ⟺",
     r"\land": r"\wedge",
@@ -86,7 +87,7 @@ SYNONYMS |= {sign: command for command, sign in (SIGNS | LETTERS).items()}
 
 # Spellings of the operators that are called like functions, and of those whose reading depends on their arguments.
 FUNCTIONS = {f"\\{word}": record.name for record in OPERATORS.values() for word in record.spellings}
-_SPECIAL = "sup inf lim sum prod int Var Cov KL norm log2 log10 log1p lg cbrt diff eye"
+_SPECIAL = "sup inf lim sum prod int Var Cov KL norm log2 log10 log1p cbrt diff eye"
 _CONNECTIVES = "if otherwise where"
 
 # Runs of letters that mean something without a backslash, and inside \mathrm, \operatorname or \text.
@@ -94,6 +95,7 @@ WORDS = {command[1:]: command for command in (*GREEK, *FUNCTIONS, r"\ell", r"\in
 WORDS |= {word: f"\\{word}" for word in f"{_SPECIAL} {_CONNECTIVES}".split()}
 WORDS |= {"and": r"\land", "or": r"\lor", "not": r"\neg", "in": r"\in", "forall": r"\forall", "iff": r"\iff"}
 WORDS |= {"implies": r"\implies", "else": r"\otherwise", "for": r"\if", "when": r"\if", "all": r"\all"}
+WORDS |= {"with": r"\land", "every": r"\all", "each": r"\all"}
 WORDS |= {"oo": r"\infty", "infinity": r"\infty", "Infinity": r"\infty", "var": r"\Var", "cov": r"\Cov", "kl": r"\KL"}
 WORDS |= {"lam": r"\lambda", "eps": r"\epsilon", "varepsilon": r"\epsilon", "Pi": r"\Pi", "Pr": r"\mathbb{P}"}
 WORDS |= {"Prob": r"\mathbb{P}", "Abs": r"\abs", "Max": r"\max", "Min": r"\min", "Log": r"\log", "Ln": r"\ln"}

@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Generator, Iterator
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from verify.language.errors import InputError, LimitError
 from verify.notation.spellings import ACCENTS, FUNCTIONS, LETTERS, SYNONYMS, WORDS
+from verify.notation.units import UNIT
 
 MAX_CHARACTERS = 20_000
 
@@ -28,8 +30,10 @@ class Token(NamedTuple):
 
 _PIECE = re.compile(
     r"""(?P<space>\s+|\$|\\[()\[\]])
-    | (?P<thin>\\[,;:!\ ]|\\\n|\\q?quad(?![a-zA-Z])|\\(?:hspace|phantom|label|tag)\*?\{[^{}]*\})
-    | (?P<number>(?:\d{1,3}(?:(?:\{,\}|,\\!|\\,)\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+(?![\w^(.]))?|\.\d+(?:[eE][-+]?\d+)?)
+    | (?P<thin>\\[,;:!$\ ]|\\\n|\\q?quad(?![a-zA-Z])|\\(?:hspace|phantom|label|tag|color|textcolor)\*?\{[^{}]*\})
+    | (?P<repeating>\d*\.\d*\\(?:overline|bar|dot)(?:\{\d+\}|\ ?\d))
+    | (?P<number>(?:(?:[1-9]\d{0,2}(?:(?:\{,\}|,\\!|\\,|,)\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)
+        (?:[eE](?:[-+]?\d+(?![\w^(.])|\d+))?)
     | (?P<environment>\\(?:begin|end)\s*\{[a-zA-Z*]+\}(?:(?<=begin\{array\})\s*\{[^{}]*\})?)
     | (?P<command>\\[a-zA-Z]+|\\\\(?:\[[\d.]+[a-z]{2}\])?|\\.)
     | (?P<word>(?:(?:np|numpy|math|sp|sympy)\.(?:linalg\.)?(?=[a-z]{2}|e\b))?[a-zA-Z]+\d*)
@@ -47,17 +51,20 @@ _ALPHABETS = {"mathbb": "mathbb", "mathds": "mathbb", "mathbbm": "mathbb", "math
 _ALPHABETS |= {"mathscr": "mathcal", "mathfrak": "mathfrak"}
 _MEANINGFUL_LETTERS = {rf"\mathbb{{{letter}}}" for letter in "EPRZNS"}
 _SIDED_BARS = {("|", True): r"\lvert", ("|", False): r"\rvert", (r"\|", True): r"\lVert", (r"\|", False): r"\rVert"}
+_ANNOTATED = ("overset", "underset", "stackrel")
+_LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|multline|displaymath)\}")
+_CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
 _GLUED = sorted((word for word in WORDS if WORDS[word] in FUNCTIONS or WORDS[word] in LETTERS), key=len, reverse=True)
-_GLUED_WORD = re.compile("|".join(word for word in _GLUED if len(word) > 2 or word == "ln") + "|.")
+_GLUED_WORD = re.compile("|".join(word for word in _GLUED if len(word) > 2 or word in ("ln", "pi")) + "|.")
 
 
 def tokenize(source: str) -> list[Token]:
     if len(source) > MAX_CHARACTERS:
         raise LimitError(f"this formula has {len(source):,} characters; the limit is {MAX_CHARACTERS:,}. Split it up.")
-    tokens = list(_Lexer(source).scan(0, len(source)))
+    tokens = _on_one_line(list(_Lexer(source).scan(0, len(source))))
     while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
         tokens.pop()
-    return [*_with_differentials(tokens), Token(Kind.END, "", len(source))]
+    return [*_in_context(tokens), Token(Kind.END, "", len(source))]
 
 
 class _Lexer:
@@ -65,6 +72,7 @@ class _Lexer:
         self.source = source
         self.gap = 0
         self.sized = ""  # the sizing command just before
+        self.brackets = 0  # that are open, and in which a comma parts a list
 
     def token(self, text: str, position: int, kind: Kind | None = None) -> Token:
         text = SYNONYMS.get(text, text)
@@ -74,6 +82,7 @@ class _Lexer:
         is_name = text in LETTERS or (len(text) == 1 and text.isascii() and text.isalpha())
         token = Token(kind or (Kind.NAME if is_name else Kind.SIGN), text, position, self.gap)
         self.gap, self.sized = 0, ""
+        self.brackets += (text in ("(", "[", r"\{", r"\langle")) - (text in (")", "]", r"\}", r"\rangle"))
         return token
 
     def scan(self, at: int, end: int) -> Iterator[Token]:
@@ -84,7 +93,9 @@ class _Lexer:
             if match.lastgroup in ("space", "thin"):
                 self.gap = max(self.gap, 2 if match.lastgroup == "thin" and text != r"\!" else 1)
             elif match.lastgroup == "number":
-                yield self.token(re.sub(r"[{},\\!]", "", text), start, Kind.NUMBER)
+                at = yield from self.numeral(text, start)
+            elif match.lastgroup == "repeating":
+                yield from self.standing_for(_repeating_decimal(text), start)
             elif match.lastgroup == "environment":
                 yield self.token(re.sub(r"[\s*]", "", text[: text.index("}") + 1]), start)
             elif match.lastgroup == "word":
@@ -94,6 +105,20 @@ class _Lexer:
             else:
                 at = yield from self.character(text, start, at, end)
 
+    def standing_for(self, latex: str, start: int) -> Iterator[Token]:
+        return (token._replace(position=start) for token in _Lexer(latex).scan(0, len(latex)))
+
+    def numeral(self, text: str, start: int) -> Generator[Token, None, int]:
+        """1,500 is one number, but not in (1,500) or in 2,1,500."""
+        if re.search(r"\d,\d", text) and ",0" not in text:
+            beside = self.source[start - 1 : start] + self.source[start + len(text) :][:1]
+            text = text.partition(",")[0] if self.brackets or "," in beside else text
+        if re.fullmatch(r"(?:[2-9]|\d\d+)e(?:\+\d|-1)", text):
+            advice = rf"Write {text.replace('e', 'e ')} for Euler's number, or use \times 10^{{{text[-2:]}}}."
+            raise InputError(f"{text} can be read in two ways. {advice}", self.source, start)
+        yield self.token(re.sub(r"[{},\\!]", "", text), start, Kind.NUMBER)
+        return start + len(text)
+
     def word(self, text: str, start: int, following: str) -> Iterator[Token]:
         letters = text.rstrip("0123456789")
         digits = text[len(letters) :]
@@ -102,7 +127,9 @@ class _Lexer:
             return
         parts = [letters] if letters in WORDS else _GLUED_WORD.findall(letters)
         loose = "".join(part for part in parts if len(part) == 1)
-        if _reads_as_a_word(loose, called=following == "(" and len(parts[-1]) == 1):
+        if letters.lower() in ("yes", "no", "dne") or _reads_as_a_word(
+            loose, called=following == "(" and len(parts[-1]) == 1
+        ):
             advice = "Check its spelling, or write a product with spaces between the letters."
             raise InputError(f'"{letters}" is not a word that we know. {advice}', self.source, start)
         for part in parts:
@@ -120,19 +147,36 @@ class _Lexer:
         if _SIZING.fullmatch(text):
             self.sized = name
         elif name in _BOLD or name in _UPRIGHT or name in _ALPHABETS:
-            group = _GROUP.match(self.source, at, end)
-            if group is None:
-                raise InputError(f"{text} needs its argument in braces, and they must be closed.", self.source, start)
+            group = self.group(text, start, at, end)
             yield from self.styled(name, start, *group.span(group.lastindex or 0))
             return group.end()
+        elif name in _ANNOTATED:  # a note over a sign
+            group = self.group(text, start, self.group(text, start, at, end).end(), end)
+            yield from self.scan(*group.span(group.lastindex or 0))
+            return group.end()
+        elif name in ("underbrace", "overbrace"):
+            group = self.group(text, start, at, end)
+            yield from self.scan(*group.span())
+            noted = self.source[group.end() : end].startswith(("_", "^"))
+            return self.group(text, start, group.end() + 1, end).end() if noted else group.end()
+        elif name == "degree":
+            yield from self.standing_for(r"^\circ", start)
         elif text.startswith("\\\\"):
             yield self.token("\\\\", start)
         elif name not in _SILENT:
             yield self.token(WORDS.get(name, text) if name not in ("all", "for", "or", "not") else text, start)
         return at
 
+    def group(self, command: str, start: int, at: int, end: int) -> re.Match[str]:
+        group = _GROUP.match(self.source, at, end)
+        if group is None:
+            raise InputError(f"{command} needs its argument in braces, and they must be closed.", self.source, start)
+        return group
+
     def styled(self, style: str, start: int, first: int, last: int) -> Iterator[Token]:
         body = self.source[first:last].strip()
+        if style in _UPRIGHT and UNIT.fullmatch(body) and re.search(r"\d\}?(\s|\\[,; ]|~)*$", self.source[:start][-9:]):
+            raise InputError(f'"{body}" is a unit, and units are not read here. Leave it out.', self.source, start)
         if style not in _UPRIGHT and (body == "1" or (body == "I" and _ALPHABETS.get(style) == "mathbb")):
             yield self.token(r"\mathbf{1}", start)
         elif style in _ALPHABETS and re.fullmatch("[A-Za-z]", body):
@@ -158,14 +202,21 @@ class _Lexer:
                 at += 1
             inner = unicodedata.normalize("NFKC", self.source[start:at])
             yield from (self.token(mark, start), self.token("{", start))
-            yield from (token._replace(position=start) for token in _Lexer(inner).scan(0, len(inner)))
+            yield from self.standing_for(inner, start)
             yield self.token("}", start)
         else:
             plain = _in_latex(text)
             if plain is None:
                 raise InputError(f'"{text}" is not a sign that we know. Write it in LaTeX.', self.source, start)
-            yield from (token._replace(position=start) for token in _Lexer(plain).scan(0, len(plain)))
+            yield from self.standing_for(plain, start)
         return at
+
+
+def _repeating_decimal(text: str) -> str:
+    r"""0.1\overline{6} is 0.1 + 6/90."""
+    head, _, bar = text.partition("\\")
+    period = re.sub(r"\D", "", bar)
+    return rf"{{{head}0 + \frac{{{period}}}{{{'9' * len(period)}{'0' * len(head.partition('.')[2])}}}}}"
 
 
 def _differential(word: str) -> bool:
@@ -203,21 +254,49 @@ def _in_latex(character: str) -> str | None:
     return {"°": r"^\circ", "∛": r"\cbrt"}.get(character, plain if plain != character else None)
 
 
-def _with_differentials(tokens: list[Token]) -> list[Token]:
-    r"""Mark the d that ends each integral as \dd, and move a combining accent in front of its letter."""
+def _on_one_line(tokens: list[Token]) -> list[Token]:
+    """Drop the alignment of a display, and each line break after which the formula plainly goes on."""
+    tokens = [token for token in tokens if not _LAYOUT.fullmatch(token.text)]
+    kept, depth = [], 0
+    for i, token in enumerate(tokens):
+        depth += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
+        following = next((t.text for t in tokens[i + 1 : i + 4] if t.text != "&"), "")
+        if depth or not (token.text == "&" or (token.text == "\\\\" and following in _CONTINUATIONS)):
+            kept.append(token)
+    return kept
+
+
+def _in_context(tokens: list[Token]) -> list[Token]:
+    r"""Signs that their neighbours tell: the d of an integral, the bar of |_{x = 0}, \not =, and a combining accent."""
     result: list[Token] = []
     open_integrals = 0
     for i, token in enumerate(tokens):
+        before, after = result[-1].text if result else "", [t.text for t in tokens[i + 1 : i + 5]]
         open_integrals += token.text == r"\int"
         named = i + 1 < len(tokens) and tokens[i + 1].kind is Kind.NAME
         if open_integrals and token.text == "d" and named and not _in_derivative(tokens, i):
             open_integrals -= 1
             token = token._replace(kind=Kind.SIGN, text=r"\dd")
-        if token.text.startswith(r"\combining") and result:
+        elif token.text == "|" and after[:2] == ["_", "{"] and after[3:] == ["="]:
+            token = token._replace(text=r"\at")
+        elif token.text == "x" and before[-1:].isdigit() and token.gap and after[:2] == ["10", "^"]:
+            token = token._replace(kind=Kind.SIGN, text=r"\times")
+        elif token.text == "1" and before not in ("^", "_") and _opens_a_condition(tokens[i + 1 : i + 40]):
+            token = token._replace(kind=Kind.SIGN, text=r"\mathbf{1}")
+        if before == r"\not" and token.text in ("=", r"\in"):
+            result[-1] = result[-1]._replace(text=r"\ne" if token.text == "=" else r"\notin")
+        elif token.text.startswith(r"\combining") and result:
             result.insert(-1, token._replace(text="\\" + token.text.removeprefix(r"\combining")))
         else:
             result.append(token)
     return result
+
+
+def _opens_a_condition(tokens: list[Token]) -> bool:
+    r"""What follows the 1 of an indicator: _{x > 0} or \{x > 0\}."""
+    texts = [token.text for token in tokens]
+    inside = takewhile(lambda text: text not in ("}", r"\}"), texts)
+    return (texts[:1] == [r"\{"] or texts[:2] == ["_", "{"]) and not {"=", "<", ">", r"\le", r"\ge"}.isdisjoint(inside)
 
 
 def _in_derivative(tokens: list[Token], i: int) -> bool:

@@ -82,7 +82,7 @@ product = primitive("product", r"\prod_{#1 = #2}^{#3} %4", lambda *a: real(a[3])
 
 
 def _limit_template(_x: Term, _point: Term, side: Term, _body: Term) -> str:
-    point = {Number(1): "@2^+", Number(-1): "@2^-"}.get(side, "#2")
+    point = "@2^+" if side == Number(1) else "@2^-" if side == Number(-1) else "#2"
     return rf"\lim_{{#1 \to {point}}} %4"
 
 

@@ -49,7 +49,7 @@ def _gamma_density(x: Term, form: Term, rate: Term) -> Term:
 
 
 def _coin_mass(k: Term, p: Term) -> Term:
-    return {ONE: p, ZERO: 1 - p}.get(k, k * p + (1 - k) * (1 - p))
+    return p if k == ONE else 1 - p if k == ZERO else k * p + (1 - k) * (1 - p)
 
 
 _LINE, _HALF_LINE = (-INFINITY, INFINITY), (0, INFINITY)

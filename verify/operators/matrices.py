@@ -6,9 +6,9 @@ from itertools import pairwise
 from verify.language.errors import ShapeError, SortError
 from verify.language.sorts import INTEGER, REAL, Dim, Matrix, Sort, is_scalar, matrix_sort
 from verify.language.terms import Number, Symbol, Term, fresh
-from verify.operators.arithmetic import INFINITY, ONE, abs_, between, rational, sqrt
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, rational, sqrt
 from verify.operators.calculus import sum_, sup
-from verify.operators.logic import all_of, eq, ge, ne, succeq
+from verify.operators.logic import all_of, eq, ge, indicator, ne, succeq
 from verify.operators.records import everywhere, expect, numeric, operator, primitive, real
 
 _DECLARE = r'Add "{} \in \mathbb{R}^{n \times d}" or the like to given.'
@@ -163,10 +163,15 @@ def nuclear_norm(a: Term) -> Term:
     return sqrt(inner(a, a)) if shape(a).columns == 1 else trace(matrix_root(transpose(a) @ a))
 
 
+def _norm_sort(v: Term, p: Term) -> Sort:
+    _length(v)
+    return real(p)
+
+
 @operator(
     r"\left\|#1\right\|_{#2}",
-    lambda v, p: _length(v) and real(p),
-    domain=lambda _, p: [] if p == INFINITY else [ge(p, 1)],
+    _norm_sort,
+    domain=lambda _, p: [] if p in (INFINITY, ZERO) else [ge(p, 1)],
     pointwise=True,
 )
 def vector_norm(v: Term, p: Term) -> Term:
@@ -174,6 +179,8 @@ def vector_norm(v: Term, p: Term) -> Term:
         return sqrt(inner(v, v))
     i, n = fresh("i", INTEGER, v, p), size_term(_length(v))
     size = abs_(entry(v, i))
+    if p == ZERO:  # the number of entries that are not zero
+        return sum_(i, 1, n, indicator(ne(entry(v, i), 0)))
     if p == INFINITY:
         return sup(i, all_of(*between(1, i, n)), size)
     return sum_(i, 1, n, size) if p == ONE else sum_(i, 1, n, size**p) ** (1 / p)

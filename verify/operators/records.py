@@ -31,7 +31,8 @@ def everywhere(*_: Term) -> Iterable[Term]:
 def expect(term: Term, fits: bool, wanted: str, advice: str = "") -> None:
     if not fits:
         name = getattr(term, "name", "this")
-        raise SortError(f"{name} is {term.sort}, but {wanted}. {advice.replace('{}', name)}".strip())
+        advice = advice.replace("{}", name) if name != "this" or "{}" not in advice else "Check the declarations."
+        raise SortError(f"{name} is {term.sort}, but {wanted}. {advice or 'Check the declarations.'}")
 
 
 def real(*args: Term) -> Sort:

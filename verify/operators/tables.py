@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from verify.language.errors import SortError
-from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, REAL, Kind, Letter, Sort, Table
+from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, REAL, Kind, Letter, Sort, Table, is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, substitute
 from verify.operators.arithmetic import INFINITY, ONE, abs_, max_
 from verify.operators.calculus import sup
@@ -19,6 +19,11 @@ def table(term: Term, wanted: str = "distribution") -> Table:
     expect(term, isinstance(term.sort, Table), f"a {wanted} is needed here", f'Add "{{}}: {wanted}" to given.')
     assert isinstance(term.sort, Table)
     return term.sort
+
+
+def masses(term: Term, wanted: str = "distribution") -> Table:
+    expect(term, is_scalar(table(term, wanted).value), f"a {wanted} has numbers for its values")
+    return table(term)
 
 
 def alphabet_symbol(name: str) -> Term:
@@ -51,9 +56,10 @@ def _at_sort(f: Term, *point: Term) -> Sort:
 
 
 def _at_template(f: Term, *point: Term) -> str:
-    if table(f).kind in CHANNELS:
+    kind = table(f).kind
+    if kind in CHANNELS:
         return rf"@1(#{len(point) + 1} \mid {', '.join(f'#{i + 2}' for i in range(len(point) - 1))})"
-    return r"\mathbf{1}_{#1}(#+)" if table(f).kind is Kind.EVENT else "@1(#+)"
+    return r"\mathbf{1}_{#1}(#+)" if kind is Kind.EVENT else "@1(#+)"
 
 
 @operator(_at_template, _at_sort)
@@ -80,13 +86,13 @@ def value_at(f: Term, point: Sequence[Term]) -> Term:
 # tabulate((x, y), body): the table whose entry at (x, y) is the body.
 tabulate = primitive(
     "tabulate",
-    lambda point, _: r"\left(#1 \mapsto #2\right)",
+    None,
     lambda point, body: Table(tuple(map(alphabet_of, point.args)), value=numeric(body)),
     scope=(1,),
 )
 # sum_over(x, body): over the whole alphabet of the letter x.
-sum_over = primitive("sum_over", r"\sum_{#1} %2", lambda x, body: alphabet_of(x) and numeric(body), scope=(1,))
-cardinality = primitive("cardinality", r"\left|#1\right|", lambda alphabet: alphabet_of(alphabet) and INTEGER)
+sum_over = primitive("sum_over", r"\sum_{#1} %2", lambda x, body: Letter(alphabet_of(x)) and numeric(body), scope=(1,))
+cardinality = primitive("cardinality", r"\left|#1\right|", lambda alphabet: Letter(alphabet_of(alphabet)) and INTEGER)
 
 
 def total(point: Sequence[Term], body: Term) -> Term:
@@ -102,8 +108,8 @@ def for_every(point: Sequence[Term], statement: Term) -> Term:
 
 
 def _output_sort(channel: Term, p: Term) -> Sort:
-    inputs = table(channel, "channel").alphabets[:-1]
-    if inputs != table(p).alphabets:
+    inputs = masses(channel, "channel").alphabets[:-1]
+    if inputs != masses(p).alphabets:
         advice = r'Declare its alphabets, as in "K: channel from \mathcal{Y} to \mathcal{Z}".'
         raise SortError(f"this channel takes letters of {' × '.join(inputs)}, but it is given {p.sort}. {advice}")
     return Table(table(channel).alphabets[-1:])
@@ -118,7 +124,7 @@ def output_law(channel: Term, p: Term) -> Term:
 def _tensor_sort(p: Term, q: Term) -> Sort:
     if table(q).kind in CHANNELS:
         return _output_sort(q, p) and Table(table(q).alphabets)
-    return Table(table(p).alphabets + table(q).alphabets)
+    return Table(masses(p).alphabets + masses(q).alphabets)
 
 
 @operator(r"%1 \otimes %2", _tensor_sort)
@@ -135,7 +141,7 @@ def uniform_on(alphabet: Term) -> Term:
 
 
 def _marginal_sort(p: Term, *point: Term) -> Sort:
-    alphabets, named = table(p).alphabets, [alphabet_of(letter) for letter in point]
+    alphabets, named = masses(p).alphabets, [alphabet_of(letter) for letter in point]
     if len(set(named)) < len(named) or any(alphabets.count(alphabet) != 1 for alphabet in named):
         raise SortError(f"this is {p.sort}, and these letters do not tell which marginal is meant. Write the sum out.")
     return REAL
@@ -157,7 +163,7 @@ def conditional(p: Term, outcome: Term, given: Term) -> Term:
 
 
 def _mean_sort(p: Term, *functions: Term) -> Sort:
-    alphabets = table(p).alphabets
+    alphabets = masses(p).alphabets
     for f in functions:
         if isinstance(f.sort, Table) and f.sort.alphabets != alphabets:
             raise SortError(f"this averages {f.sort} under {p.sort}. They need the same alphabet.")
@@ -225,7 +231,7 @@ def mass_of(p: Term, event: Term) -> Term:
     return mean_under(p, event)
 
 
-@operator(r"\left\|#1\right\|_{#2}", lambda f, p: table(f, "function") and real(p))
+@operator(r"\left\|#1\right\|_{#2}", lambda f, p: masses(f, "function with a norm") and real(p))
 def table_norm(f: Term, p: Term) -> Term:
     point = letters(table(f).alphabets, f, p)
     size = abs_(at(f, *point))
@@ -236,7 +242,7 @@ def table_norm(f: Term, p: Term) -> Term:
     return size
 
 
-@operator(r"#1 \ll #2", lambda p, q: _mean_sort(p, q) and table(q) and PROPOSITION)
+@operator(r"#1 \ll #2", lambda p, q: _mean_sort(p, q) and masses(q) and PROPOSITION)
 def dominated(p: Term, q: Term) -> Term:
     point = letters(table(p).alphabets, p, q)
     return for_every(point, implies(eq(at(q, *point), 0), eq(at(p, *point), 0)))

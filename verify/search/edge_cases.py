@@ -1,4 +1,4 @@
-"""Exact edge cases, drawn and shrunk by Hypothesis: on a bound or a hair from it, and at scales that no float reaches."""
+"""Exact edge cases, drawn and shrunk by Hypothesis: on a bound or a hair from it, and past the range of floats."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,7 +25,8 @@ from verify.search.space import Batch, Space, Values, row_length
 from verify.search.strategies import channels, one_of, positive_definite_matrices
 
 _POWERS = [fmpq(10) ** k for k in (1, 2, 3, 4, 6, 12, 25, 50, 100, 500, 5000)]
-_STEPS = [ZERO, ONE, ONE / 2, fmpq(2), fmpq(40), fmpq(300), *(step for p in _POWERS for step in (1 / p, p))]
+_STEPS: list[Scalar] = [ZERO, ONE, ONE / 2, fmpq(2), fmpq(40), fmpq(300)]
+_STEPS += [step for p in _POWERS for step in (1 / p, p)]
 _STEPS += [scalars.exp(fmpq(sign * 10**k)) for k in (6, 25) for sign in (-1, 1)]
 _WHOLE_STEPS = [fmpq(n) for n in (0, 1, 2, 30, 300)] + _POWERS
 _rational = np.frompyfunc(lambda q: fmpq(q.numerator, q.denominator), 1, 1)

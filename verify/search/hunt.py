@@ -1,6 +1,6 @@
 """The order of the search: random batches, then edges, an optimiser and exact edge cases; small sizes first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -26,8 +26,10 @@ from verify.search.space import Batch, Space
 
 # Patterns of sizes, each repeated over the claim's alphabets and dimensions in turn.
 _QUICK_SIZES = ((2,), (3, 2), (4, 5, 3))
-_THOROUGH_SIZES = ((1,), (2,), (2, 3), (3, 2), (1, 2), (2, 1), (3,), (2, 2, 4), (2, 4), (4, 2), (4,), (5,), (6,), (8,))
-_THOROUGH_SIZES += ((2, 9), (9, 2), (12,), (17,), (32,), (64,), (200,), (1100,))  # type: ignore[assignment]
+_THOROUGH_SIZES = (
+    (1,), (2,), (2, 3), (3, 2), (1, 2), (2, 1), (3,), (2, 2, 4), (2, 4), (4, 2), (4,), (5,), (6,), (8,),
+    (2, 9), (9, 2), (12,), (17,), (32,), (64,), (200,), (1100,),
+)  # fmt: skip
 _QUICK_EFFORTS = EFFORTS[:2]
 _PROBING = ((256, False),)
 _DEEP_PROBING = (*_PROBING, (256, True), (4096, False))
@@ -86,7 +88,7 @@ class Hunt:
         self.obstacle: str | None = None
         self.suspicion: Prose | None = None
         self._prices: dict[tuple[int, ...], tuple[float, float]] = {}
-        self._judged: dict[tuple[Term, ...], bool] = {}
+        self._judged: dict[tuple[Term | tuple[int, bool], ...], bool] = {}
         self._met_givens = False
         self._patience = 1  # how many candidates of a batch are checked exactly
 
@@ -151,7 +153,7 @@ class Hunt:
         generations = int(min(milliseconds / (fixed + 0.5 + each * litter * starts), 80))
         if len(rows) and generations >= 5:
             ranked = rows[np.argsort(margin[rows], kind="stable")]
-            picks = np.r_[ranked[: starts // 3], self.rng.choice(rows, starts - starts // 3)]
+            picks = np.r_[np.resize(ranked, starts // 3), self.rng.choice(rows, starts - starts // 3)]
             dice = Dice(self.rng, litter * starts)
             self.pursue(*descend(self.space, batch.take(picks), dice, generations, self.spend))
 
@@ -192,7 +194,7 @@ class Hunt:
         if len(valid):
             self.points += len(valid)
             self.sizes |= set(batch.sizes.values())
-            self.consistent = self.consistent or (given[valid] > TIE).any() or self._meets_givens(batch, valid)
+            self.consistent = self.consistent or bool((given[valid] > TIE).any()) or self._meets_givens(batch, valid)
         return margin
 
     def _meets_givens(self, batch: Batch, rows: Array) -> bool:
@@ -269,8 +271,8 @@ class Hunt:
                 cleared |= self.conclude(self.verdict(point, efforts))
         return cleared
 
-    def verdict(self, point: Point, efforts: Iterable[tuple[int, bool]]) -> Counterexample | bool:
-        key, efforts = (*point.values(), *efforts), tuple(efforts)
+    def verdict(self, point: Point, efforts: Sequence[tuple[int, bool]]) -> Counterexample | bool:
+        key: tuple[Term | tuple[int, bool], ...] = (*point.values(), *efforts)
         if key not in self._judged:
             self.budget.spend(self.exact_price(witness.sizes_at(self.space.claim, point)))
             verdict = witness.judge(self.space.claim, point, efforts)

@@ -113,11 +113,11 @@ def simpler(point: Batch) -> Batch:
             single = single | single.swapaxes(1, 2) if value.shape[1] == value.shape[2] else single
             changes.append({x: np.concatenate([np.where(single, new, value) for new in (0, values[0], values[8])])})
     counts = [max(map(len, change.values()), default=1) for change in changes]
-    values = {
+    joined = {
         x: np.concatenate([change.get(x, value.repeat(n, 0)) for change, n in zip(changes, counts, strict=True)])
         for x, value in point.values.items()
     }
-    return Batch(point.sizes, values, sum(counts))
+    return Batch(point.sizes, joined, sum(counts))
 
 
 def _summed_roundings(x: Symbol, point: Batch) -> Array:

@@ -1,12 +1,12 @@
 """Small changes that may turn a refuted claim into a true one. These are guesses: the engine checks each one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import chain, islice
 
 import numpy as np
 
-from verify.backends.evaluation import Array
+from verify.backends.evaluation import Array, Sizes
 from verify.backends.floats import Floats
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, REAL, Matrix, is_scalar
@@ -54,7 +54,7 @@ def _survives(claim: Claim, budget: Budget) -> bool:
     return findings.coverage.points > 0 and not findings.counterexample and not findings.suspicion
 
 
-def _sample(space: Space, sizes: dict[Symbol, int], budget: Budget) -> tuple[Batch, Array]:
+def _sample(space: Space, sizes: Sizes, budget: Budget) -> tuple[Batch, Array]:
     fixed, each = space.price(sizes)
     count = int(np.clip(30 / (each + 1e-4), 7, 10_000)) if space.variables else 1
     budget.spend(fixed + each * count)
@@ -62,7 +62,7 @@ def _sample(space: Space, sizes: dict[Symbol, int], budget: Budget) -> tuple[Bat
     return batch, space.assess(batch)[0]
 
 
-def _relations(claim: Claim, changes: dict[str, tuple[str, ...]]) -> Iterator[Suggestion]:
+def _relations(claim: Claim, changes: Mapping[str, tuple[str, ...]]) -> Iterator[Suggestion]:
     statement = claim.statement
     parts = statement.args if statement.op == "and" else (statement,)
     for old in dict.fromkeys(part.op for part in parts if part.op in changes):
@@ -113,7 +113,7 @@ def _mends(blanked: Term, options: Array, batch: Batch, margin: Array) -> Array:
     if not len(rows):
         return np.ones(len(options), bool)
     values = batch.take(np.tile(rows, len(options))).values | {_CONSTANT: options.repeat(len(rows)).reshape(-1, 1, 1)}
-    return (Floats(values, batch.sizes).margin(blanked) >= 0).reshape(len(options), -1).all(axis=1)
+    return Floats(values, batch.sizes).margin(blanked).reshape(len(options), -1).min(axis=1) >= 0
 
 
 def _domains(space: Space, samples: list[tuple[Batch, Array]]) -> Iterator[Suggestion]:

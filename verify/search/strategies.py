@@ -55,7 +55,7 @@ def distributions(draw: DrawFn, size: Size = (2, 6), *, positive: bool = False, 
 def distribution_pairs(
     draw: DrawFn, size: Size = (2, 6), *, positive: bool = False, exact: bool = False
 ) -> tuple[Array, Array]:
-    """Two distributions on one alphabet. Half of the pairs are equal or nearly so, where most inequalities are tight."""
+    """Two distributions on one alphabet. Half are equal or nearly so, where most inequalities are tight."""
     p = draw(distributions(size, positive=positive, exact=True))
     other = draw(distributions(len(p), positive=positive, exact=True))
     share = draw(one_of([1, 1, 1, 1, 0, Fraction(1, 10), Fraction(1, 10**3), Fraction(1, 10**8)]))
@@ -75,7 +75,7 @@ def channels(
 def joint_laws(
     draw: DrawFn, sizes: Sequence[Size] = ((2, 3), (2, 3)), *, positive: bool = False, exact: bool = False
 ) -> Array:
-    """Arrays with an axis for each variable. Unless `positive`, the last is sometimes the sum of the rest, cyclically."""
+    """Arrays with an axis for each variable. Unless `positive`, the last is sometimes a parity of the rest."""
     shape = [_size(draw, size) for size in sizes]
     law = draw(distributions(prod(shape), positive=positive, exact=True)).reshape(shape)
     if not positive and draw(one_of([False, False, False, True])):
