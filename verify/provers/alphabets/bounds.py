@@ -1,5 +1,6 @@
 """Guessed bounds on the sums of a goal, in terms of simpler sums."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, permutations, product
 
@@ -7,10 +8,11 @@ from verify.kernel.certificates import Rejected
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
 from verify.kernel.rules.alphabets.polynomials import Polynomial, letters_in, monomial, raised
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE, POSITIVE
+from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.alphabets.writing import quantified
-from verify.language.claims import Claim
-from verify.language.terms import Symbol, Term, substitute
-from verify.operators.arithmetic import ONE, max_, sqrt, sum_of
+from verify.language.claims import Claim, Prose
+from verify.language.terms import Number, Symbol, Term, substitute
+from verify.operators.arithmetic import ONE, abs_, max_, sqrt
 from verify.operators.elementary import log
 from verify.operators.logic import TRUE, eq, ge, indicator, le
 from verify.operators.tables import alphabet_of, letters, total
@@ -25,7 +27,7 @@ from verify.provers.alphabets.shapes import (
     outer_sums,
     outside_sums,
 )
-from verify.provers.alphabets.squares import Summing
+from verify.provers.alphabets.steps import Summing
 
 Event = tuple[tuple[Symbol, ...], Term]  # letters, and a function of them whose values are 0 and 1
 
@@ -36,15 +38,11 @@ def events(goal: Claim) -> list[Event]:
     return [(point, flag) for point, flag in dict.fromkeys(found) if not set(point).isdisjoint(flag.free)]
 
 
-def coarsened(goal: Claim, whole: Term, event: Event) -> Term | None:
-    """A sum of φ(P(x), Q(x)), with the event merged into one letter and its complement into another."""
-    point, body = open_sum(whole, goal)
-    masses = [part for part in outside_sums(body) if is_mass(part)]
-    others = substitute(body, dict.fromkeys(masses, ONE))
-    if point != event[0] or not masses or letters_in(others) or flags_in([forms_of(goal).of(body)]):
-        return None
-    inside = {mass: total(point, mass * event[1]) for mass in masses}
-    return sum_of([substitute(body, inside), substitute(body, {mass: 1 - part for mass, part in inside.items()})])
+def proportion(goal: Claim, multiple: Term, unit: Term) -> Iterator[Term]:
+    """The positive number that the second term must be multiplied by to give the first, if there is one."""
+    whole, part = forms_of(goal).of(multiple), forms_of(goal).of(unit)
+    if whole.leading / part.leading > 0 and whole == part.scaled(whole.leading / part.leading):
+        yield Number(whole.leading / part.leading)
 
 
 def by_affinity(goal: Claim, whole: Term) -> Term | None:
@@ -73,7 +71,7 @@ def ranges(goal: Claim) -> Iterator[Term]:
     for whole in outer_sums(goal.statement):
         if not forms.sign(forms.of(whole)) <= NONNEGATIVE:
             yield ge(whole, 0)
-        if laws_in(whole):
+        if laws_in(whole) and not has(whole, "log", "weighted_log"):
             yield le(whole, 1)
 
 
@@ -100,16 +98,15 @@ def averaged_hypotheses(goal: Claim) -> Iterator[Summing]:
         for point, body in (open_sum(whole, goal) for whole in outer_sums(goal.statement)):
             bound = substitute(body, {varying: fixed})
             if point == (x,) and bound != body and x not in fixed.free:
-                yield from (
-                    (point, ONE, op(body, bound), op(total(point, body), total(point, bound))) for op in (le, ge)
-                )
+                for op in (le, ge):
+                    yield Summing(point, ONE, op(body, bound), op(total(point, body), total(point, bound)))
     gaps += [(x, first * second) for (x, first), (y, second) in combinations(gaps, 2) if x == y]
     atoms = irreducible_sums(forms, goal.statement)
     for x, gap in gaps:
         for weight in (*masses_at(goal, [x]), ONE):
             form = forms.of(total([x], weight * gap))
             if (sums := outer_sums(form.term)) and all(atom in atoms for atom in sums):
-                yield (x,), weight, ge(gap, 0), ge(form.term, 0)
+                yield Summing((x,), weight, ge(gap, 0), ge(form.term, 0))
 
 
 def truncations(goal: Claim) -> Iterator[Summing]:
@@ -118,7 +115,7 @@ def truncations(goal: Claim) -> Iterator[Summing]:
         if flag.op == "indicator" and flag.args[0].op == "gt" and not has(goal.statement, "abs"):
             gap = flag.args[0].args[0]
             for weight, side in product(masses_at(goal, point), (flag, flag - 1)):
-                yield point, weight, ge(side * gap, 0), ge(total(point, weight * side * gap), 0)
+                yield Summing(point, weight, ge(side * gap, 0), ge(total(point, weight * side * gap), 0))
 
 
 def single_terms(goal: Claim) -> Iterator[Summing]:
@@ -136,7 +133,9 @@ def single_terms(goal: Claim) -> Iterator[Summing]:
 
 
 def single_term(letter: Symbol, x: Symbol, summand: Term) -> Summing:
-    return (x,), 1 - indicator(eq(x, letter)), ge(summand, 0), le(substitute(summand, {x: letter}), total([x], summand))
+    result = le(substitute(summand, {x: letter}), total([x], summand))
+    remark = Prose("No term of the sum is negative, so {0}.", result)
+    return Summing((x,), 1 - indicator(eq(x, letter)), ge(summand, 0), result, remark)
 
 
 def substitutions(goal: Claim) -> Iterator[Term]:
@@ -145,6 +144,27 @@ def substitutions(goal: Claim) -> Iterator[Term]:
         for parameter, bound in permutations(fact.args):
             if parameter in goal.statement.free - bound.free and has(bound, "sum_over"):
                 yield substitute(goal.statement, {parameter: bound})
+
+
+def oscillations(goal: Claim) -> Iterator[Term]:
+    """For a function between two numbers, |Σ c f| ≤ (high − low) Σ |c| / 2 if Σ c = 0, as for two means of it."""
+    forms, ends = forms_of(goal), defaultdict[Term, dict[str, Term]](dict)
+    for x, small, large in _pointwise_bounds(goal):
+        if small.op == "abs" and x not in large.free:
+            ends[small.args[0]] |= {"low": -large, "high": large}
+        elif (x in small.free) != (x in large.free):
+            ends[small if x in small.free else large] |= {"high": large} if x in small.free else {"low": small}
+    for (entry, known), part in product(ends.items(), outside_sums(goal.statement)):
+        difference = part.args[0] if part.op == "abs" else part
+        if entry.op != "at" or len(known) < 2 or difference.op != "add":
+            continue
+        point, f = entry.args[1:], entry.args[0]
+        weights = [substitute(open_sum(whole, goal)[1], {entry: ONE}) for whole in outer_sums(difference)]
+        if len(weights) == 2 and all(f not in weight.free for weight in weights):
+            gap = forms.of(weights[0] - weights[1]).term
+            if not forms.of(total(point, gap)):
+                yield le(part, tidy((known["high"] - known["low"]) * total(point, abs_(gap)) / 2))
+                return
 
 
 def eliminations(goal: Claim) -> Iterator[tuple[Term, Term]]:

@@ -14,7 +14,15 @@ from itertools import islice, permutations, product
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.alphabets.coordinates import variation
 from verify.kernel.rules.alphabets.forms import Forms, forms_of, slack
-from verify.kernel.rules.alphabets.polynomials import Polynomial, added, constant, is_flag, kind_of, letters_in
+from verify.kernel.rules.alphabets.polynomials import (
+    Polynomial,
+    added,
+    constant,
+    in_order,
+    is_flag,
+    kind_of,
+    letters_in,
+)
 from verify.language.claims import Claim
 from verify.language.sorts import Kind
 from verify.language.terms import Number, Symbol, Term, rebuild, substitute, walk
@@ -79,6 +87,18 @@ def merged(goal: Claim, damping: Fraction = Fraction(1)) -> Iterator[Merged]:
             yield from _mergers(goal, normal, damping)
 
 
+def frozen(goal: Claim) -> Iterator[Merged]:
+    """The slack in normal form, with one sum opened in each term and the others, such as normalisers, held fixed."""
+    forms, pieces = forms_of(goal), list[Piece]()
+    with suppress(Rejected):
+        form = forms.of(slack(goal.statement))
+        for factors, size in form:
+            for atom in [atom for atom, power in in_order(factors) if atom.op == "sum_over" and power == 1][:1]:
+                point, body = open_sum(atom, goal)
+                pieces.append((point, times(Polynomial([(factors - {(atom, Fraction(1))}, size)]), body)))
+        yield from _joined(goal, form.term, pieces)
+
+
 def _mergers(goal: Claim, whole: Term, damping: Fraction) -> Iterator[Merged]:
     forms, pieces = forms_of(goal), list[Piece]()
     for part in outer_sums(whole):
@@ -86,6 +106,11 @@ def _mergers(goal: Claim, whole: Term, damping: Fraction) -> Iterator[Merged]:
         coefficient = coefficient.scaled(damping) if outer_sums(coefficient.term) else coefficient
         found = _pieces(goal, *open_sum(part, goal)) if coefficient else []
         pieces += [(point, times(coefficient, body)) for point, body in found]
+    return _joined(goal, whole, pieces)
+
+
+def _joined(goal: Claim, whole: Term, pieces: list[Piece]) -> Iterator[Merged]:
+    forms = forms_of(goal)
     point, pieces = _aligned(goal, pieces)
     entries = list(dict.fromkeys(part for _, body in pieces for part in walk(body) if part.op == "at"))
     laws = tuple(dict.fromkeys(_laws(whole, point, entries)))
@@ -179,6 +204,7 @@ def summands(goal: Claim, merger: Merged) -> Iterator[tuple[Term, Polynomial]]:
         guesses.append([remainder.scaled(Fraction(1, len(proper)))] * len(proper))
     if len(proper) == 2:
         guesses += ([remainder + constant(c), constant(-c)] for c in _TRIAL_MULTIPLIERS)
+        guesses += ([part, remainder - part] for part in _logarithmic_parts(remainder))
     for multipliers in guesses:
         summand = sum_of([merger.summand, *(times(m, law) for m, law in zip(multipliers, laws, strict=False) if m)])
         if summand not in seen:
@@ -186,6 +212,12 @@ def summands(goal: Claim, merger: Merged) -> Iterator[tuple[Term, Polynomial]]:
             yield summand, remainder - added(multipliers)
             for same in _coincidences(forms_of(goal), summand, merger.letters):
                 yield same, remainder - added(multipliers)
+
+
+def _logarithmic_parts(remainder: Polynomial) -> Iterator[Polynomial]:
+    """The terms in each logarithm of a parameter, such as the two halves of a binary entropy."""
+    for atom in (atom for atom in remainder.atoms if atom.op == "log" and atom.free and not outer_sums(atom)):
+        yield Polynomial((m, c) for m, c in remainder if atom in dict(m))
 
 
 def _coincidences(forms: Forms, summand: Term, point: tuple[Symbol, ...]) -> Iterator[Term]:

@@ -13,6 +13,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, Matrix, Table
 from verify.language.terms import Term, walk
 from verify.operators import conditions
+from verify.operators.arithmetic import INFINITY
 from verify.provers import by
 from verify.provers.alphabets.optima import optima
 from verify.provers.alphabets.shapes import laws_in, reachable, without_sums
@@ -60,12 +61,12 @@ class Search(Tactics):
         suprema = [p for p in walk(goal.statement) if p.op in ("sup", "inf") and isinstance(p.args[0].sort, Table)]
         if not suprema:
             return self._without_zeros(goal)
-        if found := self.step(extrema.bound_on_all, goal, then=self.side):
+        if found := self.step(extrema.bound_on_all, goal, then=self.if_plausible):
             return found
         for optimum in optima(goal, suprema[0]):
             goals = self.leaves(extrema.at_optimum, goal, suprema[0], optimum)
             if goals and all(map(self.plausible, goals)):
-                return by(extrema.at_optimum, goal, suprema[0], optimum, then=self.solve)
+                return self.step(extrema.at_optimum, goal, suprema[0], optimum, before=self.solve, then=self.solve)
         return None
 
     def _without_zeros(self, goal: Claim) -> Certificate | None:
@@ -98,7 +99,8 @@ class Search(Tactics):
                         return self.step(limits.finite_divergences, goal, part, then=then)
                     if closed and self.leaves(limits.finite_or_infinite, goal, piece):
                         return by(limits.finite_or_infinite, goal, piece, then=then)
-        return finish(goal) if is_comparison(goal.statement) else self.by_reals(goal)
+        finite = is_comparison(goal.statement) and INFINITY not in walk(goal.statement)
+        return finish(goal) if finite else self.by_reals(goal) or self.absurd(goal)
 
 
 def _is_entry(term: Term) -> bool:

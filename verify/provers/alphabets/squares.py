@@ -8,14 +8,14 @@ from math import factorial
 from verify.kernel.rules.alphabets.forms import Forms, forms_of
 from verify.kernel.rules.alphabets.polynomials import Monomial, Polynomial, in_order, is_flag
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE
-from verify.language.claims import Claim
-from verify.language.terms import Number, Symbol, Term, substitute, walk
+from verify.language.claims import Claim, Prose
+from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
 from verify.operators.arithmetic import ONE, abs_, product_of, sqrt, sum_of
 from verify.operators.logic import ge, le
 from verify.operators.tables import alphabet_of, letters, total
 from verify.provers.alphabets.shapes import has, irreducible_sums, masses_at, open_sum, outer_sums
+from verify.provers.alphabets.steps import Summing
 
-Summing = tuple[tuple[Symbol, ...], Term, Term, Term]  # the data of the rule `summed`
 _MOST_VECTORS = 10
 
 
@@ -88,7 +88,10 @@ def _gram(goal: Claim, point: tuple[Symbol, ...], vectors: Sequence[Term]) -> It
         result = ge(_determinant(products), 0)
     if not forms.evident(result):
         weight = Number(Fraction(1, factorial(len(vectors))))
-        yield tuple(x for copy in copies for x in copy), weight, ge(_determinant(values) ** 2, 0), result
+        reason = "By the Cauchy–Schwarz inequality for" if len(vectors) == 2 else "By the Gram determinant of"
+        remark = Prose(reason + " {0}, we have {1}.", apply("series", *vectors), result)
+        every = tuple(x for copy in copies for x in copy)
+        yield Summing(every, weight, ge(_determinant(values) ** 2, 0), result, remark)
 
 
 def _determinant(rows: list[list[Term]]) -> Term:

@@ -2,33 +2,58 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, TypeAlias
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 from verify import provers
 from verify.kernel.certificates import Certificate, Rejected, Rule
 from verify.kernel.rules import logic
 from verify.kernel.rules.alphabets.forms import forms_of
-from verify.kernel.rules.alphabets.inequalities import as_reals, by_signs
+from verify.kernel.rules.alphabets.inequalities import as_reals, by_signs, impossible, instance, routine
 from verify.kernel.rules.derivations import cut
-from verify.language.claims import Claim
-from verify.language.terms import Term
+from verify.language.claims import Claim, Prose
+from verify.language.terms import Symbol, Term, walk
 from verify.operators.logic import TRUE
 from verify.provers import by
+from verify.provers.alphabets.sampling import plausible
 from verify.runtime.budget import Budget, OutOfBudget
 
 Method: TypeAlias = Callable[[Claim], Certificate | None]
+Values: TypeAlias = tuple[tuple[Symbol, Term], ...]
 _DEEPEST = 12
+_HURRIED_WORK = 100
+
+
+class Summing(NamedTuple):
+    """The data of the rule `summed`, and the remark, if any, that the reader gets in place of that step."""
+
+    letters: tuple[Symbol, ...]
+    weight: Term
+    fact: Term
+    result: Term
+    remark: Prose | None = None
+
+
+def quietly(certificate: Certificate | None, remark: Prose | None = None) -> Certificate | None:
+    """The same proof, told in one remark or not at all."""
+    return certificate and Certificate(routine, (certificate, remark))
 
 
 class Steps(ABC):
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self._tried: dict[tuple[Claim, str], Certificate | None] = {}
+        self._real: dict[Claim, tuple[Certificate | None, bool]] = {}  # with whether it was tried in a hurry
         self._depth = 0
 
     @abstractmethod
     def solve(self, goal: Claim) -> Certificate | None:
         """Any goal, from the beginning."""
+
+    @abstractmethod
+    def attack(self, goal: Claim) -> Certificate | None:
+        """A comparison of finite sums."""
 
     def once(self, goal: Claim, method: Method) -> Certificate | None:
         """Remember the outcome. While it is being sought it counts as a failure, which ends circles."""
@@ -46,12 +71,14 @@ class Steps(ABC):
         return self._tried.get(key)
 
     def plausible(self, goal: Claim) -> bool:
-        from verify.provers.alphabets.sampling import plausible
-
         self.budget.spend(4)
         return plausible(goal)
 
     def side(self, goal: Claim) -> Certificate | None:
+        """A side condition, which the reader is spared."""
+        return quietly(self.if_plausible(goal))
+
+    def if_plausible(self, goal: Claim) -> Certificate | None:
         return by(logic.assumption, goal) or by(by_signs, goal) or (self.solve(goal) if self.plausible(goal) else None)
 
     def leaves(self, rule: Rule, goal: Claim, *data: Hashable) -> tuple[Any, ...] | None:
@@ -88,7 +115,10 @@ class Steps(ABC):
                 return self.step(cut, goal, fact, before=method, then=lambda g: self.having(g, rest, method, then))  # noqa: B023
         return then(goal)
 
-    def by_reals(self, goal: Claim) -> Certificate | None:
+    def by_instance(self, goal: Claim, lemma: Claim, values: Values, method: Method) -> Certificate | None:
+        return by(instance, goal, lemma, values, then=lambda claim: (method if claim == lemma else self.side)(claim))
+
+    def by_reals(self, goal: Claim, hurried: bool = False) -> Certificate | None:
         """Leave it to the reals, with as few hypotheses as make it plausible."""
         real = self.leaves(as_reals, goal)
         if not real:
@@ -97,25 +127,35 @@ class Steps(ABC):
         for _ in range(3):
             kept = tuple(fact for fact in hypotheses if fact.free <= unknowns)
             if self.plausible(Claim(real[0].statement, kept)):
-                return by(as_reals, goal, kept, then=self.real_goal)
+                return by(as_reals, goal, kept, then=partial(self.real_goal, hurried=hurried))
             wider = unknowns.union(*(fact.free for fact in hypotheses if fact.free & unknowns))
             if wider == unknowns:
                 break
             unknowns = wider
         return None
 
-    def real_goal(self, goal: Claim) -> Certificate | None:
-        return self.once(goal, self._real_goal)
+    def absurd(self, goal: Claim) -> Certificate | None:
+        """The hypotheses, taken at the letters that they name, contradict one another."""
 
-    def _real_goal(self, goal: Claim) -> Certificate | None:
-        try:
-            return provers.prove(goal, self.budget.share(0.5))
-        except OutOfBudget:
-            return None
+        def contradiction(reduced: Claim) -> Certificate | None:
+            real = self.leaves(as_reals, reduced)
+            hopeful = real and self.plausible(real[0])
+            return by(as_reals, reduced, then=partial(self.real_goal, hurried=True)) if hopeful else None
+
+        return quietly(by(impossible, goal, then=contradiction), Prose("The hypotheses rule this case out."))
+
+    def real_goal(self, goal: Claim, hurried: bool = False) -> Certificate | None:
+        """What the other provers can do with half of the budget that is left, or with very little if hurried."""
+        if goal not in self._real or (self._real[goal] == (None, True) and not hurried):
+            share = min(0.5, _HURRIED_WORK / max(self.budget.work, 1)) if hurried else 0.5
+            self._real[goal] = None, hurried
+            with suppress(OutOfBudget):
+                self._real[goal] = provers.prove(goal, self.budget.share(share)), hurried
+        return self._real[goal][0]
 
 
 def _essential(hypotheses: tuple[Term, ...]) -> list[Term]:
     """Leave out those that the strict bounds on single unknowns make evident."""
-    strict = tuple(fact for fact in hypotheses if fact.op in ("lt", "gt") and not any(side.args for side in fact.args))
+    strict = tuple(h for h in hypotheses if h.op in ("lt", "gt") and len(h.free) == 1 and len(list(walk(h))) < 7)
     forms = forms_of(Claim(TRUE, strict))
     return [fact for fact in hypotheses if fact in strict or not forms.evident(fact)]

@@ -6,9 +6,10 @@ from functools import partial
 from verify.kernel.certificates import Reduction, Rejected, require, rule
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.alphabets.writing import about_integrals, lowered
 from verify.kernel.verdict import Axiom
-from verify.language.claims import Claim, Prose
+from verify.language.claims import Claim
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, Dim, Letter, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
@@ -60,7 +61,7 @@ def _chained(term: Term, index: int, change: Term) -> Term:
             return -(times(first) / last**2) if index else change / last
         case "pow", 0:
             lower = last - 1 if (value := rational(last)) is None else Number(value - 1)
-            return times(last, first**lower)
+            return ZERO if value == 0 else times(last, first**lower)
         case "pow", 1:
             return times(term, log(first))
         case "exp", _:
@@ -72,11 +73,11 @@ def _chained(term: Term, index: int, change: Term) -> Term:
     raise Rejected(f"{term.op} may have no derivative")
 
 
-def _smooth_part(term: Term, variable: Term) -> Term:
+def smooth_part(term: Term, variable: Term) -> Term:
     """A term that is defined only where the given one is smooth in the variable."""
     if not term.args or variable not in term.free:
         return term
-    term = rebuild(term, (_smooth_part(arg, variable) for arg in term.args))
+    term = rebuild(term, (smooth_part(arg, variable) for arg in term.args))
     if term.op == "weighted_log":
         return term.args[0] + log(term.args[1])
     if term.op == "sqrt" or (
@@ -104,7 +105,7 @@ def entrywise(goal: Claim) -> Reduction:
     opening = "Differentiating term by term" if differentiated else "In coordinates"
     axioms = (DIFFERENTIATION,) * differentiated + about_integrals(reduced, statement)
     goals = (*obligations(reduced, (for_every(letters_in(need), lowered(need)) for need in needs)), reduced)
-    return Reduction(goals, lambda: Prose(opening + ", we must show that {0}.", statement), axioms)
+    return Reduction(goals, lambda: sentence(opening + ", we must show that {0}.", statement), axioms)
 
 
 class _Coordinates:
@@ -252,7 +253,7 @@ class _Coordinates:
             point = self.plain(point)
         earlier, self.needs = self.needs, []
         body = lowered(self._entry(term.args[1], *place))
-        self.needs += conditions(_smooth_part(body, variable))
+        self.needs += conditions(smooth_part(body, variable))
         for direction in directions:
             body = variation(body, partial(_partial, variable, direction))
         self.needs = earlier + [substitute(need, {variable: point}) for need in self.needs]

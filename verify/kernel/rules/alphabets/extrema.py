@@ -2,10 +2,12 @@
 
 from verify.kernel.certificates import Reduction, require, rule
 from verify.kernel.rules.alphabets.inequalities import obligations
+from verify.kernel.rules.alphabets.limits import finiteness
 from verify.kernel.rules.alphabets.polynomials import letters_in
-from verify.kernel.rules.alphabets.writing import about_integrals, lowered, readable, rewritten
+from verify.kernel.rules.alphabets.wording import sentence
+from verify.kernel.rules.alphabets.writing import about_integrals, lowered, rewritten
 from verify.kernel.verdict import Axiom
-from verify.language.claims import Claim, Prose
+from verify.language.claims import Claim
 from verify.language.sorts import Letter, Table
 from verify.language.terms import Symbol, Term, canonical, fresh, substitute
 from verify.operators import conditions
@@ -40,10 +42,12 @@ def at_best_letter(goal: Claim, extremum: Term) -> Reduction:
         best[letter] = fresh(letter.name + "^{*}", letter.sort, *goal.parts, letter, *best, *best.values())
     require(bool(best), "the extremum is not over a whole alphabet")
     value = substitute(body, best)
-    needs = obligations(goal, (for_every(list(best), lowered(c)) for c in conditions(body)))
+    needs = obligations(goal, [*(for_every(list(best), lowered(c)) for c in conditions(body)), *finiteness(body)])
     reduced = _replaced(goal, extremum, value).assuming(for_every(list(best), _NO_BETTER[extremum.op](body, value)))
     return Reduction(
-        (*needs, reduced), lambda: Prose("Write {0} for {1}.", value, extremum), about_integrals(goal, extremum)
+        (*needs, reduced),
+        lambda: sentence("Let {1} be attained as {0}.", value, extremum),
+        about_integrals(goal, extremum),
     )
 
 
@@ -56,15 +60,19 @@ def at_optimum(goal: Claim, extremum: Term, optimum: Term) -> Reduction:
         table(optimum).alphabets == sort.alphabets and table(optimum).value == sort.value, "the optimum does not fit"
     )
     require(set(letters_in(optimum)) <= set(letters_in(extremum)), "the optimum has letters of its own")
-    # The extremum may stand under a sum, so its letters must be arbitrary.
-    require(all(part.free.isdisjoint(letters_in(extremum)) for part in goal.parts), "the letters are not arbitrary")
     variable, supposed, body = _arbitrary(goal, extremum, optimum)
     value = lowered(substitute(body, {variable: optimum}))
     allowed = [substitute(fact, {variable: optimum}) for fact in supposed] + sort_facts(optimum, sort)
-    needs = [*conditions(optimum), *(c for part in (*allowed, value) for c in conditions(part)), *allowed]
+    parts = (optimum, *allowed, value)
+    needs = [*(need for part in parts for need in (*conditions(part), *finiteness(part))), *allowed]
     bound = goal.showing(_NO_BETTER[extremum.op](body, value)).assuming(*supposed)
-    prose = Prose("The extremum {0} is attained at {1}.", extremum, readable(optimum))
-    return Reduction((*obligations(goal, map(lowered, needs)), bound, _replaced(goal, extremum, value)), lambda: prose)
+    # Under a sum over one of its letters it may be replaced only if the hypotheses say nothing of that letter.
+    arbitrary = all(part.free.isdisjoint(letters_in(extremum)) for part in goal.parts)
+    reduced = (
+        _replaced(goal, extremum, value) if arbitrary else goal.showing(substitute(goal.statement, {extremum: value}))
+    )
+    goals = (*obligations(goal, map(lowered, needs)), bound, reduced)
+    return Reduction(goals, lambda: sentence("We show that {0} is attained at {1}.", extremum, optimum))
 
 
 @rule(Claim)
@@ -75,4 +83,5 @@ def bound_on_all(goal: Claim) -> Reduction:
     require(smaller.op == "sup" or larger.op == "inf", "no side is an extremum that a bound can settle")
     _, supposed, body = _arbitrary(goal, smaller if smaller.op == "sup" else larger)
     bound = le(body, larger) if smaller.op == "sup" else le(smaller, body)
-    return Reduction((goal.showing(bound).assuming(*supposed),), lambda: Prose("It suffices to show that {0}.", bound))
+    reduced = goal.showing(bound).assuming(*supposed)
+    return Reduction((reduced,), lambda: sentence("It suffices to show that {0}.", bound))

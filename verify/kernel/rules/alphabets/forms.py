@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from itertools import permutations
+from math import comb
 
 from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.alphabets import signs
@@ -29,6 +30,7 @@ from verify.kernel.rules.alphabets.polynomials import (
     raised,
     single,
     spelling,
+    times,
 )
 from verify.kernel.rules.alphabets.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, RELATIONS, Signs
 from verify.kernel.rules.alphabets.sums import opened, summation
@@ -39,8 +41,9 @@ from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, rebuil
 from verify.operators import unfold
 from verify.operators.arithmetic import rational
 from verify.operators.elementary import exp, log
-from verify.operators.logic import eq, gt, indicator
+from verify.operators.logic import conjuncts, eq, gt, indicator
 
+_Pattern = tuple[tuple[Symbol, ...], Polynomial, Signs]  # for all values of the letters, the form has those signs
 _MOST_PRODUCTS = 20_000
 _HIGHEST_POWER = 64
 _SMALL_PRIMES = (2, 3, 5, 7)
@@ -72,25 +75,31 @@ def _tells_a_sign(hypothesis: Term) -> bool:
     return bounded or bool(letters) or all(part.op != "sum_over" for part in walk(body))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _forms(facts: tuple[Term, ...]) -> "Forms":
-    return Forms(facts)
+    return _forms(facts[:-1]).knowing(facts[-1]) if facts else Forms((), ())
 
 
 class Forms:
-    def __init__(self, facts: tuple[Term, ...]) -> None:
-        self._facts = facts
-        self._known: list[tuple[tuple[Symbol, ...], Polynomial, Signs]] = []
+    def __init__(self, facts: tuple[Term, ...], known: tuple[_Pattern, ...]) -> None:
+        self._facts, self._known = facts, known
         self.of, self.sign, self.summed = cache(self._of), cache(self._sign), cache(self._summed)
-        for letters, body in map(quantified, facts):
-            try:
-                form = self.of(slack(body))
-            except Rejected:
-                continue
-            if not self.sign(form) <= RELATIONS[body.op]:
-                self._known.append((letters, form, RELATIONS[body.op]))
-                for remembered in (self.of, self.sign, self.summed):
-                    remembered.cache_clear()
+        self.sign_of_term, self.knowing = cache(self._sign_of_term), cache(self._knowing)
+
+    def _knowing(self, fact: Term) -> "Forms":
+        """Forms that use one more fact: these very ones, if it tells them nothing new."""
+        own, body = quantified(fact)
+        # What another fact says of one letter must not be used on a fact about all of them.
+        letters: tuple[Symbol, ...] = ()
+        for letter in own:
+            letters += (self.new_letter(letter, fact, *own, *letters),)
+        try:
+            form = self.of(substitute(slack(body), dict(zip(own, letters, strict=True))))
+        except Rejected:
+            return self
+        if self.sign(form) <= RELATIONS[body.op]:
+            return self
+        return Forms((*self._facts, fact), (*self._known, (letters, form, RELATIONS[body.op])))
 
     def new_letter(self, like: Term, *avoiding: Term) -> Symbol:
         """A letter of which no fact says anything."""
@@ -157,13 +166,15 @@ class Forms:
         return summation(self, letters, factors)
 
     def product(self, *factors: Polynomial) -> Polynomial:
-        result = ONE
-        for factor in factors:
+        result = factors[0] if factors else ONE
+        for factor in factors[1:]:
             require(len(result) * len(factor) <= _MOST_PRODUCTS, "the normal form is too large")
             pairs = (
-                (monomial(m, n), c * d) for m, c in result.coefficients.items() for n, d in factor.coefficients.items()
+                (times(m, n), c * d) for m, c in result.coefficients.items() for n, d in factor.coefficients.items()
             )
             result = Polynomial(pairs)
+        if not any(atom.op in ("number", "add") for m in result.coefficients for atom, _ in m):
+            return result
         return added(self._multiplied_out(m).scaled(c) for m, c in result.coefficients.items())
 
     def _multiplied_out(self, factors: Monomial) -> Polynomial:
@@ -178,7 +189,7 @@ class Forms:
         """A number and a monomial whose product is the form. What does not factor becomes one atom."""
         if len(form) <= 1:
             return next(((c, m) for m, c in form), (Fraction(0), UNIT))
-        common = monomial((atom, min(dict(m).get(atom, Fraction(0)) for m, _ in form)) for atom in form.atoms)
+        common = _common_factor(form)
         rest = self.product(form, Polynomial([(raised(common, -1), 1)]))
         if len(rest) <= 1:
             return (rest.leading, monomial(common, *(m for m, _ in rest))) if rest else (Fraction(0), UNIT)
@@ -312,13 +323,33 @@ class Forms:
 
     def _sign(self, form: Polynomial) -> Signs:
         """The signs that the form may take."""
-        flag = next(filter(is_flag, form.atoms), None) if len(form) > 1 else None
-        if flag is None:
-            found = signs.total(self._sign_of_monomial(m, c) for m, c in form)
-        else:
-            unset = Polynomial((m, c) for m, c in form if (flag, 1) not in m)
-            found = self.sign(unset) | self.sign(Polynomial((m - {(flag, Fraction(1))}, c) for m, c in form))
+        found = signs.total(self._sign_of_monomial(m, c) for m, c in form)
+        if len(found) > 1 and len(form) > 1 and (common := _common_factor(form)):
+            rest = Polynomial((times(m, raised(common, -1)), c) for m, c in form)
+            found &= signs.product([self._sign_of_monomial(common, Fraction(1)), self.sign(rest)])
+        elif len(found) > 1 and len(form) > 1:
+            unit = next((atom for atom in form.atoms if self._is_between_0_and_1(atom, form)), None)
+            found &= ANY if unit is None else self._sign_between(form, unit)
         return reduce(operator.and_, self._stated_signs(form), found) if len(found) > 1 else found
+
+    def _room_below_1(self, atom: Term) -> Signs:
+        return reduce(operator.and_, self._stated_signs(ONE - single(atom)), NONNEGATIVE if is_flag(atom) else ANY)
+
+    def _is_between_0_and_1(self, atom: Term, form: Polynomial) -> bool:
+        """True if the atom is, and the form is a polynomial in it."""
+        whole = all(power > 0 and power.denominator == 1 for m, _ in form for a, power in m if a == atom)
+        return whole and self._is(atom, NONNEGATIVE) and self._room_below_1(atom) <= NONNEGATIVE
+
+    def _sign_between(self, form: Polynomial, t: Term) -> Signs:
+        """For 0 ≤ t ≤ 1, from the coefficients of tʲ (1 − t)ⁿ⁻ʲ. The first and the last are the values at the ends."""
+        terms = [(int(dict(m).get(t, 0)), frozenset(f for f in m if f[0] != t), c) for m, c in form]
+        degree = max(k for k, _, _ in terms)
+        found = [
+            self.sign(Polynomial((m, c * comb(degree - k, j - k)) for k, m, c in terms if k <= j))
+            for j in range(degree + 1)
+        ]
+        ends = [found[0]] * (0 in self.sign(single(t))) + [found[-1]] * (0 in self._room_below_1(t))
+        return reduce(operator.or_, ends, frozenset() if is_flag(t) else signs.total(found))
 
     def _sign_of_monomial(self, factors: Monomial, coefficient: Fraction) -> Signs:
         if coefficient == 1 and len(factors) == 1 and next(iter(factors))[1] == 1:
@@ -359,10 +390,11 @@ class Forms:
 
     def _stated_signs(self, form: Polynomial) -> Iterable[Signs]:
         """What the facts say of the form: those about a multiple of it, up to an added constant."""
-        varying = form - constant(form.constant)
+        shape = _shape(form)
         for letters, pattern, sign in self._known:
-            if len(pattern) - bool(pattern.constant) != len(varying) or not varying:
+            if _shape(pattern) != shape or not shape:
                 continue
+            varying = form - constant(form.constant)
             used = [letter for letter in letters if letter in pattern.term.free]
             for point in permutations(letters_in(form.term), len(used)):
                 if any(a.sort != b.sort for a, b in zip(used, point, strict=True)):
@@ -382,7 +414,7 @@ class Forms:
                 form = self.product(form, single(atom, -lowest))
         return form
 
-    def sign_of_term(self, term: Term) -> Signs:
+    def _sign_of_term(self, term: Term) -> Signs:
         """Its signs, from the normal form and from the way that it is written."""
         found = self.sign(self.of(term))
         if len(found) == 1:
@@ -409,14 +441,27 @@ class Forms:
                 return all(map(self.evident, parts))
             case "or", options:
                 return any(map(self.evident, options))
-            case "implies", (_, consequent):
-                return self.evident(consequent)
+            case "implies", (antecedent, consequent):
+                supposing = reduce(lambda f, h: f.knowing(h), filter(_tells_a_sign, conjuncts(antecedent)), self)
+                return self.evident(consequent) or supposing.evident(consequent)
             case "forall", (letter, body) if isinstance(letter.sort, Letter):
                 return self.evident(substitute(body, {letter: self.new_letter(letter, statement)}))
         try:
             return is_comparison(statement) and self.sign_of_term(slack(statement)) <= RELATIONS[statement.op]
         except Rejected:
             return False
+
+
+@lru_cache(maxsize=1 << 12)
+def _shape(form: Polynomial) -> frozenset[frozenset[Symbol]]:
+    """The symbols of each term, but for letters: what renaming letters leaves alone."""
+    symbols = (frozenset().union(*(atom.free for atom, _ in m)) for m in form.coefficients if m)
+    return frozenset(frozenset(s for s in group if not isinstance(s.sort, Letter)) for group in symbols)
+
+
+def _common_factor(form: Polynomial) -> Monomial:
+    powers = [dict(m) for m in form.coefficients]
+    return monomial((atom, min(m.get(atom, Fraction(0)) for m in powers)) for atom in form.atoms)
 
 
 def _prime_factors(value: Fraction) -> Monomial:

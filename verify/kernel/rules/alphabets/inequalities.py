@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.certificates import Certificate, Reduction, Rejected, check, require, rule
 from verify.kernel.rules.alphabets import signs
 from verify.kernel.rules.alphabets.forms import Forms, forms_of, is_comparison, slack
 from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, letters_in, single
 from verify.kernel.rules.alphabets.signs import RELATIONS, Signs
-from verify.kernel.rules.alphabets.writing import about_integrals, quantified, readable
+from verify.kernel.rules.alphabets.wording import readable, sentence, tidy
+from verify.kernel.rules.alphabets.writing import about_integrals, lowered, quantified
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, is_scalar
@@ -34,6 +35,23 @@ def obligations(goal: Claim, statements: Iterable[Term]) -> tuple[Claim, ...]:
     )
 
 
+def require_arbitrary(goal: Claim, letters: tuple[Symbol, ...]) -> None:
+    require(all(isinstance(x.sort, Letter) for x in letters), "only letters are summed")
+    require(all(part.free.isdisjoint(letters) for part in goal.parts), "the letters are not arbitrary")
+
+
+@rule(Claim)
+def routine(goal: Claim, certificate: Certificate, remark: Prose | None = None) -> Reduction:
+    """Check a proof in full, but spare the reader its steps. A remark may stand in their place."""
+    return Reduction((), remark and (lambda: sentence(remark.template, *remark.terms)), check(goal, certificate).axioms)
+
+
+@rule(Claim)
+def impossible(goal: Claim) -> Reduction:
+    """Anything follows from hypotheses that cannot all hold."""
+    return Reduction((goal.showing(gt(0, 0)),))
+
+
 @rule(Claim, LINEARITY)
 def by_signs(goal: Claim, multiples: tuple[tuple[Term, Term], ...] = ()) -> Reduction:
     """Take multiples of hypotheses from the statement's slack; the normal form of what is left has the right sign."""
@@ -49,10 +67,7 @@ def by_signs(goal: Claim, multiples: tuple[tuple[Term, Term], ...] = ()) -> Redu
         parts.append(signs.product([forms.sign(forms.of(factor)), RELATIONS[fact.op]]))
     found = signs.total([*parts, forms.sign(rest) & forms.sign(forms.cleared(rest))])
     require(found <= RELATIONS[goal.statement.op], "the remainder has the wrong sign")
-    used = all_of(*(fact for _, fact in multiples))
-    return Reduction(
-        (), lambda: Prose("It follows from {0} that {1}.", readable(used), readable(goal.statement)), axioms
-    )
+    return Reduction((), lambda: sentence("Hence {0}.", goal.statement), axioms)
 
 
 def _pointwise(goal: Claim) -> bool:
@@ -63,15 +78,14 @@ def _evident_prose(goal: Claim) -> Prose:
     forms = forms_of(goal)
     left, right = map(forms.of, goal.statement.args)
     if left == right:
-        return Prose("By linearity, both sides come to {0}.", readable(left.term))
-    return Prose("By linearity and the signs of the terms, {0}.", readable(goal.statement))
+        return sentence("By linearity, both sides come to {0}.", left.term)
+    return sentence("By linearity and the signs of the terms, {0}.", goal.statement)
 
 
 @rule(Claim, LINEARITY, MONOTONICITY)
 def summed(goal: Claim, letters: tuple[Symbol, ...], weight: Term, fact: Term, result: Term) -> Reduction:
-    """A fact that holds at every letter, times a weight that is not negative, may be summed. `result` states the sum."""
-    require(all(isinstance(x.sort, Letter) for x in letters), "only letters are summed")
-    require(all(part.free.isdisjoint(letters) for part in goal.parts), "the letters are not arbitrary")
+    """A fact that holds at every letter may be summed with weights that are not negative. `result` states the sum."""
+    require_arbitrary(goal, letters)
     require(is_comparison(fact) and is_comparison(result), "only comparisons are summed")
     require(fact.op in ("le", "ge", "eq") and RELATIONS[fact.op] <= RELATIONS[result.op], "the relation is lost")
     forms, whole = forms_of(goal), total(letters, weight * slack(fact))
@@ -79,10 +93,10 @@ def summed(goal: Claim, letters: tuple[Symbol, ...], weight: Term, fact: Term, r
     needs = [*conditions(weight), *[ge(weight, 0)] * (fact.op != "eq"), *conditions(fact), *conditions(result)]
 
     def explain() -> Prose:
-        shown = map(readable, (fact, weight, apply("tuple", *letters) if len(letters) != 1 else letters[0], result))
+        shown = fact, weight, apply("series", *letters), result
         if not letters:
-            return Prose("We have {0}." if weight == ONE else "Multiplying {0} by {1} gives {3}.", *shown)
-        return Prose("Summing {0} over {2}" + " with weights {1}" * (weight != ONE) + " gives {3}.", *shown)
+            return sentence("We have {0}." if weight == ONE else "Multiplying {0} by {1} gives {3}.", *shown)
+        return sentence("Summing {0} over {2}" + " with weights {1}" * (weight != ONE) + " gives {3}.", *shown)
 
     goals = (*obligations(goal, needs), goal.showing(fact), goal.assuming(result))
     return Reduction(goals, explain, about_integrals(goal, whole))
@@ -91,9 +105,9 @@ def summed(goal: Claim, letters: tuple[Symbol, ...], weight: Term, fact: Term, r
 @rule(Claim, MONOTONICITY)
 def positive_sum(goal: Claim, letters: tuple[Symbol, ...], summand: Term, test: Term) -> Reduction:
     """A sum is positive if no term is negative and the terms are positive on a set that is not empty."""
-    require(all(isinstance(x.sort, Letter) for x in letters), "only letters are summed")
-    require(all(part.free.isdisjoint(letters) for part in goal.parts), "the letters are not arbitrary")
+    require_arbitrary(goal, letters)
     forms, count = forms_of(goal), total(letters, indicator(test))
+    forms.of(count)  # the test has no ∞ − ∞ in it
     require(is_comparison(goal.statement) and 1 in RELATIONS[goal.statement.op], "the statement does not follow")
     require(forms.of(slack(goal.statement)) == forms.of(total(letters, summand)), "this is not the sum")
     needs = [*conditions(summand), *conditions(test), ge(summand, 0), implies(test, gt(summand, 0)), gt(count, 0)]
@@ -105,11 +119,11 @@ def somewhere_or_nowhere(goal: Claim, letters: tuple[Symbol, ...], test: Term) -
     """Two cases: no letters pass the test, or some do. With no letters, these are the test's failure and its truth."""
     require(all(isinstance(x.sort, Letter) for x in letters), "only letters are counted")
     nowhere, somewhere = for_every(letters, negation(test)), gt(total(letters, indicator(test)), 0) if letters else test
+    forms_of(goal).truth(test)  # it has no ∞ − ∞ in it
     needs = obligations(goal, (for_every(letters, condition) for condition in conditions(test)))
-    prose = Prose("We treat apart the case {0}.", readable(nowhere))
-    return Reduction(
-        (*needs, goal.assuming(nowhere), goal.assuming(somewhere)), lambda: prose, about_integrals(goal, somewhere)
-    )
+    explain = None if letters else lambda: sentence("First let {0}, and then {1}.", nowhere, somewhere)
+    goals = (*needs, goal.assuming(nowhere), goal.assuming(somewhere))
+    return Reduction(goals, explain, about_integrals(goal, somewhere))
 
 
 @rule(Claim)
@@ -118,11 +132,12 @@ def instance(goal: Claim, lemma: Claim, values: tuple[tuple[Symbol, Term], ...])
     given = dict(values)
     require(all(symbol.sort == REAL for symbol in given), "only real numbers are replaced")
     require(substitute(lemma.statement, given) == goal.statement, "the statement is no instance of the lemma")
-    for value in given.values():
-        forms_of(goal).of(value)  # it is finite
-    needs = [c for value in given.values() for c in conditions(value)] + [
-        substitute(h, given) for h in lemma.hypotheses
-    ]
+    require(lemma.dimensions <= goal.dimensions, "the lemma has dimensions of its own")
+    supposed = [substitute(hypothesis, given) for hypothesis in lemma.hypotheses]
+    for part in (*given.values(), *(indicator(fact) for fact in supposed if fact not in goal.hypotheses)):
+        forms_of(goal).of(part)  # it is finite
+    unknown = (*given.values(), *(fact for fact in supposed if fact not in goal.hypotheses))
+    needs = [*(condition for part in unknown for condition in conditions(part)), *supposed]
     return Reduction((lemma, *obligations(goal, needs)))
 
 
@@ -130,20 +145,22 @@ def instance(goal: Claim, lemma: Claim, values: tuple[tuple[Symbol, Term], ...])
 def as_reals(goal: Claim, kept: tuple[Term, ...] | None = None) -> Reduction:
     """Make an unknown of each entry and each irreducible sum. `kept` chooses among the hypotheses that result."""
     unknowns = Unknowns(goal)
-    statement, hypotheses = unknowns.real(goal.statement), []
+    statement, hypotheses = tidy(unknowns.real(lowered(goal.statement))), []
     for fact in _instances(goal):
         try:
-            hypotheses.append(unknowns.real(fact))
+            hypotheses.append(tidy(unknowns.real(lowered(fact))))
         except Rejected:
             continue
-    hypotheses += unknowns.facts
+    hypotheses += map(tidy, unknowns.facts)
     require(kept is None or set(kept) <= set(hypotheses), "these are not hypotheses")
     reduced = Claim(statement).assuming(*(hypotheses if kept is None else kept))
-    named = [eq(name, readable(atom)) for atom, name in unknowns.names.items() if name in reduced.symbols]
-    prose = Prose(
-        "With {0}, it remains to show {1}." if named else "It remains to show {1}.", all_of(*named), statement
-    )
-    return Reduction((reduced,), lambda: prose, about_integrals(goal, goal.statement))
+
+    def explain() -> Prose:
+        named = [eq(name, readable(atom)) for atom, name in unknowns.names.items() if name in reduced.symbols]
+        opening = "With {0}, it" if named else "It"
+        return Prose(opening + " remains to show that {1}.", all_of(*named), statement)
+
+    return Reduction((reduced,), explain, about_integrals(goal, goal.statement))
 
 
 def _instances(goal: Claim) -> Iterator[Term]:
@@ -164,7 +181,7 @@ class Unknowns:
         self.facts: list[Term] = []
 
     def real(self, term: Term) -> Term:
-        if term.op in ("at", "sum_over", "cardinality"):
+        if _is_multiple(term):
             form, sign = self._forms.of(term), self._forms.sign_of_term(term)
             self.facts += _stated(self._polynomial(form), sign) if sign != self._forms.sign(form) else []
             return self._polynomial(form)
@@ -193,9 +210,15 @@ class Unknowns:
     def _name_for(self, atom: Term) -> Symbol:
         if atom.op == "cardinality":
             return fresh("m", INTEGER, *self._taken, *self.names.values())
-        initial = repr(atom.args[0])[0] if atom.op == "at" else ""
-        name = initial.lower() if initial.isupper() else f"s_{{{len(self.names) + 1}}}"
-        return fresh(name, REAL, *self._taken, *self.names.values())
+        initial, taken = repr(atom.args[0])[0], (*self._taken, *self.names.values())
+        unused = (name for name in "abcrsvwz" if all(name != symbol.name for symbol in taken))
+        return fresh(initial.lower() if atom.op == "at" and initial.isalpha() else next(unused, "s"), REAL, *taken)
+
+
+def _is_multiple(term: Term) -> bool:
+    """True for an entry, a sum or a size, or for one that a number divides."""
+    halved = term.op == "div" and term.args[1].op == "number"
+    return (term.args[0] if halved else term).op in ("at", "sum_over", "cardinality")
 
 
 def _stated(term: Term, sign: Signs) -> list[Term]:

@@ -6,6 +6,7 @@ from verify.kernel.certificates import Reduction, require, rule
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.alphabets.writing import DIVERGENCES, about_integrals, lowered, quantified, rewritten
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
@@ -63,7 +64,7 @@ def as_sums(statement: Term) -> tuple[Term, list[Term]]:
 def _granting(goal: Claim, needs: list[Term]) -> tuple[Claim, ...]:
     """Each need in turn, which those after it may use, and then the goal."""
     goals: list[Claim] = []
-    for need in needs:
+    for need in dict.fromkeys(part for whole in needs for part in (*map(lowered, conditions(whole)), whole)):
         goals += obligations(goal, [need])
         goal = goal.assuming(need)
     return (*goals, goal)
@@ -93,24 +94,30 @@ def by_continuity(goal: Claim) -> Reduction:
     path = _Path(frozenset(smoothed))
     require(bool(smoothed) and not set(smoothed.values()) & set(goal.symbols), "there is nothing to smooth")
     require(is_comparison(goal.statement) and goal.statement.op in ("le", "ge", "eq"), "the statement is not closed")
-    require(all(map(path.converges, goal.statement.args)), "the statement may not pass to the limit")
+    require(all(map(path.converges, lowered(goal.statement).args)), "the statement may not pass to the limit")
     require(not about_integrals(goal), "a measure cannot be smoothed")
     statement, needs = as_sums(substitute(goal.statement, smoothed))
     reduced = Claim(statement, tuple(fact for fact in goal.hypotheses if not path.moves(fact)))
     for fact in filter(path.moves, goal.hypotheses):
         body, near = quantified(fact)[1], substitute(fact, smoothed)
         strict = is_comparison(body) and body.op in ("lt", "gt", "ne") and _finite(body)
-        if strict and all(map(path.converges, body.args)) and not obligations(reduced, conditions(near)):
+        if strict and all(map(path.converges, lowered(body).args)) and not obligations(reduced, conditions(near)):
             reduced = reduced.assuming(near)
-    laws = apply("tuple", *sorted(smoothed, key=repr)) if len(smoothed) > 1 else next(iter(smoothed))
+    laws = apply("series", *sorted(smoothed, key=repr))
     prose = Prose("By continuity, we may suppose that every mass of {0} is positive.", laws)
     return Reduction(_granting(reduced, needs + list(map(lowered, conditions(statement)))), lambda: prose)
 
 
 def _finite(term: Term) -> bool:
-    return not any(
-        part.op in _INFINITE or (part.op in ("sup", "inf") and not _over_letters(part)) for part in walk(term)
-    )
+    parts = walk(lowered(term))
+    return not any(part.op in _INFINITE or (part.op in ("sup", "inf") and not _over_letters(part)) for part in parts)
+
+
+def finiteness(term: Term) -> list[Term]:
+    """What makes a term finite in all its parts, so that it is defined wherever its conditions hold."""
+    require(_finite(as_sums(lowered(term))[0]), "this may be infinite")
+    divergences = filter(_is_divergence, walk(lowered(term)))
+    return [for_every(letters_in(part), lowered(dominated(*part.args[-2:]))) for part in divergences]
 
 
 def _over_letters(extremum: Term) -> bool:
@@ -138,7 +145,7 @@ class _Path:
             case "sum_over", (_, body):
                 return self.converges(body)
             case "sup" | "inf", (_, _, body):
-                return _over_letters(term) and self.converges(body)
+                return _finite(term) and self.converges(body)
             case "pow", (base, exponent):
                 return self.converges(base) and not self.moves(exponent) and _finite(exponent)
             case "cases", parts:
@@ -221,7 +228,7 @@ def finite_or_infinite(goal: Claim, divergence: Term) -> Reduction:
         if settled
         else "{0} is infinite or finite."
     )
-    return Reduction(goals, lambda: Prose(template, divergence))
+    return Reduction(goals, lambda: sentence(template, divergence))
 
 
 def _folded(goal: Claim, term: Term) -> Term:

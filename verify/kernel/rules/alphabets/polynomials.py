@@ -50,10 +50,10 @@ def in_order(factors: Monomial) -> tuple[tuple[Term, Fraction], ...]:
 
 class Polynomial:
     def __init__(self, terms: Iterable[tuple[Monomial, Fraction | int]] = ()) -> None:
-        collected: dict[Monomial, Fraction] = {}
+        collected: dict[Monomial, Fraction | int] = {}
         for factors, coefficient in terms:
-            collected[factors] = collected[factors] + coefficient if factors in collected else Fraction(coefficient)
-        self.coefficients = {factors: coefficient for factors, coefficient in collected.items() if coefficient}
+            collected[factors] = collected[factors] + coefficient if factors in collected else coefficient
+        self.coefficients = {m: c if isinstance(c, Fraction) else Fraction(c) for m, c in collected.items() if c}
 
     @cached_property
     def _key(self) -> frozenset[tuple[Monomial, Fraction]]:
@@ -89,6 +89,8 @@ class Polynomial:
         return repr(self.term)
 
     def scaled(self, factor: Fraction | int) -> "Polynomial":
+        if factor == 1:
+            return self
         return Polynomial((factors, coefficient * factor) for factors, coefficient in self.coefficients.items())
 
     def renamed(self, names: Mapping[Symbol, Symbol]) -> "Polynomial":
@@ -121,8 +123,14 @@ def constant(value: Fraction | int) -> Polynomial:
     return Polynomial([(UNIT, value)])
 
 
+@lru_cache(maxsize=1 << 14)
 def single(atom: Term, power: Fraction | int = 1) -> Polynomial:
     return Polynomial([(frozenset({(atom, Fraction(power))}), 1)])
+
+
+@lru_cache(maxsize=1 << 16)
+def times(first: Monomial, second: Monomial) -> Monomial:
+    return monomial(first, second)
 
 
 def added(parts: Iterable[Polynomial]) -> Polynomial:

@@ -6,12 +6,14 @@ from itertools import permutations
 
 from verify.kernel.certificates import Reduction, require, rule
 from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.verdict import Axiom
-from verify.language.claims import Claim, Prose
-from verify.language.sorts import Kind, Letter, Table
+from verify.language.claims import Claim
+from verify.language.sorts import TUPLE, Kind, Letter, Table
 from verify.language.terms import OPERATORS, Symbol, Term, canonical, fresh, rebuild, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, product_of
+from verify.operators.laws import bare
 from verify.operators.logic import conjuncts, eq, indicator
 from verify.operators.randomness import joint_law, variable_sort
 from verify.operators.tables import alphabet_of, at, total
@@ -45,8 +47,15 @@ def rewritten(term: Term, change: Callable[[Term], Term]) -> Term:
 @lru_cache(maxsize=1 << 12)
 def lowered(term: Term) -> Term:
     """The term in primitives, with the masses of random variables as marginals of their joint law."""
-    result = _without_masses(expand(term, _KEPT))
+    result = _without_masses(rewritten(expand(term, _KEPT), _unfolded_on_points))
     return term if result == term else lowered(result)
+
+
+def _unfolded_on_points(term: Term) -> Term:
+    """A divergence of Bernoulli laws or of tuples of masses is only a formula."""
+    law = term.args[-1] if term.op in DIVERGENCES else None
+    on_points = law is not None and (law.sort == TUPLE or bare(law).op == "bernoulli")
+    return expand(term, _KEPT - DIVERGENCES) if on_points else term
 
 
 def _without_masses(term: Term) -> Term:
@@ -103,7 +112,7 @@ def by_equation(goal: Claim, hypothesis: Term, side: int) -> Reduction:
 
     others = (fact if fact == hypothesis else rewritten(fact, change) for fact in goal.hypotheses)
     reduced = Claim(rewritten(goal.statement, change)).assuming(*others)
-    return Reduction((reduced,), lambda: Prose("By hypothesis, {0} may be replaced by {1}.", old, new))
+    return Reduction((reduced,), lambda: sentence("By hypothesis, {0} may be replaced by {1}.", old, new))
 
 
 def about_integrals(goal: Claim, *terms: Term) -> tuple[Axiom, ...]:
@@ -116,12 +125,3 @@ def about_integrals(goal: Claim, *terms: Term) -> tuple[Axiom, ...]:
         if (on_letters or part.op == "cardinality") and alphabet_of(part.args[0]) in spaces:
             require(part.op == "sum_over" and not part.free.isdisjoint(measures), "this space need not be finite")
     return (INTEGRABILITY,) if measures else ()
-
-
-def readable(term: Term) -> Term:
-    """For display: the numbered letters of normal forms become x, y, x', …"""
-    if term.op == "sum_over" and repr(term.args[0]).startswith("#"):
-        alphabet = alphabet_of(term.args[0])
-        letter = fresh(alphabet[0].lower() if alphabet[0].isalpha() else "x", term.args[0].sort, term)
-        term = rebuild(term, (letter, substitute(term.args[1], {term.args[0]: letter})))
-    return rebuild(term, map(readable, term.args))

@@ -1,0 +1,119 @@
+"""Guessed uses of Jensen's inequality.
+
+A summand φ(p, q) that scales with the pair is q f(p/q). If f is convex, merging letters lowers the sum and taking
+averages apart raises it. That is data processing and joint convexity, for every f-divergence at once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+from verify.kernel.certificates import Rejected
+from verify.kernel.rules.alphabets.convexity import Weighted, curvature
+from verify.kernel.rules.alphabets.forms import forms_of
+from verify.kernel.rules.alphabets.polynomials import kind_of, letters_in
+from verify.kernel.rules.alphabets.wording import tidy
+from verify.language.claims import Claim
+from verify.language.sorts import REAL
+from verify.language.terms import Symbol, Term, fresh, substitute
+from verify.operators.arithmetic import ONE, product_of, sum_of
+from verify.operators.logic import ge, gt
+from verify.operators.tables import DISTRIBUTIONS, total
+from verify.provers.alphabets.sampling import plausible
+from verify.provers.alphabets.shapes import has, is_mass, open_sum, outside_sums
+
+Letters = tuple[Symbol, ...]
+
+
+@dataclass(frozen=True)
+class Jensen:
+    """The mean of f at the points is `apart`, and f at their mean is `together`."""
+
+    letters: Letters
+    points: tuple[Weighted, ...]
+    u: Symbol
+    f: Term
+    convex: bool  # or else concave
+    apart: Term
+    together: Term
+
+
+def _generator(goal: Claim, body: Term, top: Term, bottom: Term | None) -> tuple[Symbol, Term, bool] | None:
+    """The f for which the body is bottom · f(top/bottom), and whether it is convex. None unless it bends one way."""
+    u = fresh("u", REAL, *goal.parts, body)
+    f = tidy(substitute(body, {top: u} if bottom is None else {top: u, bottom: ONE}))
+    try:
+        forms, bend = forms_of(goal), curvature(f, u)
+        if bottom is not None and forms.cleared(forms.of(bottom * substitute(f, {u: top / bottom}) - body)):
+            return None
+    except Rejected:
+        return None
+    signs = [sign for sign in (1, -1) if plausible(goal.showing(ge(sign * bend, 0)).assuming(gt(u, 0)))]
+    return (u, f, signs == [1]) if len(signs) == 1 else None
+
+
+def mergings(goal: Claim, whole: Term, blocks: Sequence[Term], point: Letters) -> list[Jensen]:
+    """Merge the letters of each block, which is given by its indicator, in a sum of φ(P(x), Q(x))."""
+    own, body = open_sum(whole, goal)
+    masses = list(dict.fromkeys(part for part in outside_sums(body) if is_mass(part)))
+    if own != point or len(masses) != 2 or letters_in(substitute(body, dict.fromkeys(masses, ONE))):
+        return []
+    (p, q), found = masses, []
+    if (generator := _generator(goal, body, p, q)) is None:
+        return []
+    for block in blocks:
+        merged = {mass: tidy(forms_of(goal).of(total(point, mass * block)).term) for mass in masses}
+        weighted = ((tidy(block * q), p / q),)
+        found.append(Jensen(point, weighted, *generator, total(point, tidy(block * body)), substitute(body, merged)))
+    return found
+
+
+def spreading(goal: Claim, whole: Term) -> tuple[Letters, Jensen] | None:
+    """Take apart the mixtures or the outputs of a channel that stand in a summand."""
+    point, body = open_sum(whole, goal)
+    averages = {part: found for part in outside_sums(body) if (found := _taken_apart(goal, part, point))}
+    for top, bottom in (*permutations(averages, 2), *((part, None) for part in averages)):
+        letters, tops = averages[top]
+        others, bottoms = (letters, list(map(_weights, tops))) if bottom is None else averages[bottom]
+        alike = letters == others and len(tops) == len(bottoms)
+        if not alike or (bottom is None and forms_of(goal).of(total(letters, sum_of(map(product_of, bottoms))) - 1)):
+            continue
+        if (generator := _generator(goal, body, top, bottom)) is None:
+            continue
+        points, terms = [], []
+        for above, below in zip(tops, bottoms, strict=True):
+            common = [factor for factor in above if factor in below]
+            m, w = (product_of(factor for factor in factors if factor not in common) for factors in (above, below))
+            points.append((product_of(below), tidy(m / w)))
+            terms.append(product_of([*common, substitute(body, {top: m} if bottom is None else {top: m, bottom: w})]))
+        return point, Jensen(letters, tuple(points), *generator, total(letters, sum_of(terms)), body)
+    return None
+
+
+def _taken_apart(goal: Claim, part: Term, point: Letters) -> tuple[Letters, list[list[Term]]] | None:
+    """For a sum or a mixture that depends on the point, its letters and the factors of each of its terms."""
+    if part.free.isdisjoint(point):
+        return None
+    if part.op == "sum_over":
+        letters, body = open_sum(part, goal, point)
+        return letters, [_factors(body)]
+    mixture, scale = (part.args[0], [1 / part.args[1]]) if part.op == "div" else (part, [])
+    terms = [scale + _factors(term) for term in _terms(mixture)]
+    plain = all(is_mass(factor) or not has(factor, "at") for factors in terms for factor in factors)
+    return ((), terms) if plain and len(terms) > 1 and all(any(map(is_mass, factors)) for factors in terms) else None
+
+
+def _terms(term: Term) -> list[Term]:
+    return [piece for arg in term.args for piece in _terms(arg)] if term.op == "add" else [term]
+
+
+def _factors(term: Term) -> list[Term]:
+    if term.op == "div":
+        return [*_factors(term.args[0]), 1 / term.args[1]]
+    return [piece for arg in term.args for piece in _factors(arg)] if term.op == "mul" else [term]
+
+
+def _weights(factors: list[Term]) -> list[Term]:
+    """The coefficients of a mixture's term, or else the law that it is averaged under."""
+    numbers = [factor for factor in factors if not has(factor, "at")]
+    return numbers or [factor for factor in factors if kind_of(factor) in DISTRIBUTIONS][:1]

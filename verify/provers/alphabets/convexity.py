@@ -1,0 +1,174 @@
+"""Tactics that replace a sum by a bound from Jensen's inequality: data processing, convexity, two-point reduction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from verify.kernel.certificates import Certificate
+from verify.kernel.rules.alphabets.convexity import by_jensen
+from verify.kernel.rules.alphabets.forms import forms_of, slack
+from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, somewhere_or_nowhere, summed
+from verify.kernel.rules.alphabets.wording import tidy
+from verify.kernel.rules.derivations import cut
+from verify.language.claims import Claim, Prose
+from verify.language.sorts import REAL
+from verify.language.terms import Term, apply, fresh, substitute
+from verify.operators.arithmetic import ONE, sum_of
+from verify.operators.logic import ge, gt, le, negation
+from verify.operators.tables import total
+from verify.provers import by
+from verify.provers.alphabets import bounds
+from verify.provers.alphabets.averages import Jensen, Letters, mergings, spreading
+from verify.provers.alphabets.shapes import has, masses_at, open_sum, outer_sums, test_of
+from verify.provers.alphabets.steps import Method, Values, quietly
+from verify.provers.alphabets.summands import Summands, adding_up
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A comparison of one of the goal's sums, on its left, with something simpler; and the way to prove it."""
+
+    fact: Term
+    method: Method
+
+
+class Convexity(Summands):
+    def _jensen(self, jensen: Jensen, goal: Claim) -> Certificate | None:
+        f = jensen.f if jensen.convex else tidy(-jensen.f)
+        data = jensen.letters, jensen.points, jensen.u, f, True
+        return by(by_jensen, goal, *data, then=self.side)
+
+    def by_spreading(self, goal: Claim) -> Certificate | None:
+        """Bound each sum over mixtures, or over the outputs of a channel, by one over their ingredients."""
+        found = []
+        for whole in outer_sums(goal.statement):
+            if spread := spreading(goal, whole):
+                point, jensen = spread
+                relation = le if jensen.convex else ge
+                method = partial(self._summing, point, relation(jensen.together, jensen.apart), jensen)
+                found.append(Bound(relation(whole, total(point, jensen.apart)), method))
+        if len(found) == 1 and (direct := found[0].method(goal)):
+            return direct
+        return self.replacing(goal, found, self.attack) if found else None
+
+    def _summing(self, point: Letters, fact: Term, jensen: Jensen, goal: Claim) -> Certificate | None:
+        data = point, ONE, fact, goal.statement
+        return self.step(summed, goal, *data, before=partial(self._jensen, jensen), then=partial(adding_up, ()))
+
+    def merged_bound(self, goal: Claim, whole: Term, blocks: Sequence[Term], point: Letters) -> Bound | None:
+        found = mergings(goal, whole, blocks, point)
+        if not found:
+            return None
+        relation = ge if found[0].convex else le
+        facts = [relation(jensen.apart, jensen.together) for jensen in found]
+        fact = relation(whole, sum_of(jensen.together for jensen in found))
+
+        def method(reduced: Claim, done: int = 0) -> Certificate | None:
+            if done == len(found):
+                return adding_up(tuple(facts), reduced)
+            before, then = partial(self._jensen, found[done]), partial(method, done=done + 1)
+            return self.step(cut, reduced, facts[done], before=before, then=then)
+
+        where = "on the event and off it " * (len(blocks) > 1)
+        template = f"Jensen's inequality {where}for the {'convex' if found[0].convex else 'concave'} function"
+        remark = Prose(template + " {0} of {1} = {2} gives {3}.", found[0].f, found[0].u, found[0].points[0][1], fact)
+        return Bound(fact, lambda reduced: quietly(method(reduced), remark))
+
+    def two_points_suffice(self, goal: Claim) -> bool:
+        """True if the goal has one event, and merging the letters on it and off it seems only to sharpen the goal."""
+        events = bounds.events(goal)
+        if len(events) != 1:
+            return False
+        ((point, flag),) = events
+        merged = [self.merged_bound(goal, whole, (flag, 1 - flag), point) for whole in outer_sums(goal.statement)]
+        return bool(self._sharpening(goal, list(filter(None, merged))))
+
+    def on_events(self, goal: Claim) -> Certificate | None:
+        """Set aside the cases where the goal's one event is empty or full; then every law gives both sides mass."""
+        events = bounds.events(goal)
+        if len(events) != 1:
+            return None
+        point, flag = events[0]
+        test = test_of(flag)
+        sides = {
+            gt(forms_of(goal).of(total(point, mass * block)).term, 0): (mass * block, passes)
+            for mass in masses_at(goal, point)
+            for block, passes in ((flag, test), (1 - flag, negation(test)))
+        }
+
+        def positive(side: Claim) -> Certificate | None:
+            return by(positive_sum, side, point, *sides[side.statement], then=self.side) or self.positivity(side)
+
+        def finish(reduced: Claim) -> Certificate | None:
+            return self._on_two_points(events[0], reduced) or self.directly(reduced)
+
+        def proper(reduced: Claim) -> Certificate | None:
+            return self.having(reduced, list(sides), lambda side: quietly(positive(side)), finish)
+
+        simple = partial(by, by_signs), self.absurd, self.on_one_point, self.attack
+
+        def degenerate(remark: Prose | None, reduced: Claim) -> Certificate | None:
+            return quietly(self.first(tactic(reduced) for tactic in simple), remark)
+
+        def nonempty(reduced: Claim) -> Certificate | None:
+            data = point, negation(test)
+            return self.step(somewhere_or_nowhere, reduced, *data, before=partial(degenerate, None), then=proper)
+
+        event = flag.args[0] if flag.op == "at" else apply("event_where", apply("tuple", *point), test)
+        remark = Prose("The cases where the event {0} is empty or is everything are simpler; we leave them out.", event)
+        return self.step(somewhere_or_nowhere, goal, point, test, before=partial(degenerate, remark), then=nonempty)
+
+    def _on_two_points(self, event: bounds.Event, goal: Claim) -> Certificate | None:
+        """Data processing through an event: what is left is a claim about two Bernoulli laws."""
+        (point, flag), wholes = event, outer_sums(goal.statement)
+        for whole in wholes if has(goal.statement, "exp") else ():
+            bound = bounds.by_affinity(goal, whole)
+            then = partial(self._on_two_points, event)
+            if bound is not None and (found := self.replacing(goal, [Bound(ge(whole, bound), self.directly)], then)):
+                return found
+        merged = [self.merged_bound(goal, whole, (flag, 1 - flag), point) for whole in wholes]
+        return self.replacing(goal, list(filter(None, merged)), self.by_reals) if any(merged) else None
+
+    def on_one_point(self, goal: Claim) -> Certificate | None:
+        """Data processing through the channel that forgets everything."""
+        wholes = [whole for whole in outer_sums(goal.statement) if forms_of(goal).of(whole).atoms]
+        merged = [self.merged_bound(goal, whole, (ONE,), open_sum(whole, goal)[0]) for whole in wholes]
+        return self.replacing(goal, list(filter(None, merged)), self.by_reals) if merged and all(merged) else None
+
+    def replacing(self, goal: Claim, known: Sequence[Bound], then: Method) -> Certificate | None:
+        """Put bounds in the place of the sums in which the statement is monotone the right way."""
+        used = self._sharpening(goal, known)
+        return self._replaced(used, then, goal) if used else None
+
+    def _sharpening(self, goal: Claim, known: Sequence[Bound]) -> list[Bound]:
+        sharper, used = goal.statement, []
+        for bound in known:
+            changed = substitute(sharper, {bound.fact.args[0]: bound.fact.args[1]})
+            if self.plausible(self._monotonicity(goal.showing(sharper), bound.fact)[0]):
+                sharper, used = changed, [*used, bound]
+        return used if used and self.plausible(goal.showing(sharper)) else []
+
+    def _replaced(self, used: Sequence[Bound], then: Method, goal: Claim) -> Certificate | None:
+        if not used:
+            return quietly(by(by_signs, goal)) or then(goal)
+        fact, (whole, value) = used[0].fact, used[0].fact.args
+        sharper = substitute(goal.statement, {whole: value})
+        lemma, values = self._monotonicity(goal, fact)
+
+        def monotone(reduced: Claim) -> Certificate | None:
+            gain = slack(goal.statement) - slack(sharper)
+            for scale in bounds.proportion(goal, gain, slack(fact)):
+                return quietly(by(by_signs, reduced, ((ONE, sharper), (scale, fact))))
+            return quietly(self.by_instance(reduced, lemma, values, self.by_reals))
+
+        def bounded(reduced: Claim) -> Certificate | None:
+            return self.step(cut, reduced, sharper, before=partial(self._replaced, used[1:], then), then=monotone)
+
+        return self.step(cut, goal, fact, before=used[0].method, then=bounded)
+
+    def _monotonicity(self, goal: Claim, fact: Term) -> tuple[Claim, Values]:
+        """That the statement follows from itself with a bound for a sum, whatever numbers the two are."""
+        s, t = (fresh(name, REAL, *goal.parts) for name in ("s_{0}", "s_{1}"))
+        shape = substitute(goal.statement, {fact.args[0]: s})
+        lemma = goal.showing(shape).assuming(apply(fact.op, s, t), substitute(shape, {s: t}))
+        return lemma, ((s, fact.args[0]), (t, fact.args[1]))

@@ -1,0 +1,138 @@
+"""Tactics that prove a comparison of sums from one inequality for each letter."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from verify.kernel.certificates import Certificate
+from verify.kernel.rules import logic
+from verify.kernel.rules.alphabets.forms import forms_of, slack
+from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, summed
+from verify.kernel.rules.alphabets.polynomials import Polynomial, added
+from verify.kernel.rules.derivations import cut
+from verify.language.claims import Claim
+from verify.language.terms import Symbol, Term, substitute
+from verify.operators.arithmetic import ONE
+from verify.operators.elementary import log
+from verify.operators.logic import TRUE, eq, ge, gt, negation
+from verify.operators.tables import total
+from verify.provers import by
+from verify.provers.alphabets.linearising import Merged, frozen, merged, summands
+from verify.provers.alphabets.shapes import flags_in, has, test_of
+from verify.provers.alphabets.steps import Method, Steps, Summing, quietly
+from verify.provers.alphabets.tangents import Tangent, tangents
+
+_U = Symbol("u")
+_TANGENT = Claim(ge(log(_U), 1 - 1 / _U), (gt(_U, 0),))
+
+
+class Summands(Steps):
+    def directly(self, goal: Claim) -> Certificate | None:
+        return self.once(goal, self._directly)
+
+    def _directly(self, goal: Claim) -> Certificate | None:
+        if found := by(by_signs, goal):
+            return found
+        mergers = list(merged(goal))
+        found = self.first(self._by_tangents(goal, merger) for merger in mergers if goal.statement.op != "eq")
+        mergers += frozen(goal) if goal.statement.op == "eq" else ()
+        return found or self.first(self.by_summand(goal, merger, self.pointwise) for merger in mergers)
+
+    def by_summand(self, goal: Claim, merger: Merged, method: Method) -> Certificate | None:
+        relation, forms = eq if goal.statement.op == "eq" else ge, forms_of(goal)
+        for summand, left in summands(goal, merger):
+            fact, result = relation(summand, 0), relation(total(merger.letters, summand), 0) if left else goal.statement
+            if forms.evident(relation(left.term, 0)) and self.plausible(goal.showing(fact)):
+                found = self.adding(
+                    goal, [Summing(merger.letters, ONE, fact, result)], method, partial(adding_up, (result,))
+                )
+                if found:
+                    return found
+        return None
+
+    def _by_tangents(self, goal: Claim, merger: Merged) -> Certificate | None:
+        laws = merger.laws if merger.remainder else merger.laws[:1]
+        spread = (forms_of(goal).of(merger.summand + merger.remainder.term * law) for law in laws)
+        return self.first(self._bounding_logs(goal, merger.letters, summand) for summand in spread)
+
+    def _bounding_logs(self, goal: Claim, point: tuple[Symbol, ...], summand: Polynomial) -> Certificate | None:
+        forms = forms_of(goal)
+        for chosen in tangents(forms, summand):
+            self.budget.spend(3 * len(chosen))
+            sums = [_tangent_sum(goal, point, tangent) for tangent in chosen]
+            results = tuple(one.result for one in sums)
+            left = forms.of(slack(goal.statement)) - added(forms.of(slack(result)) for result in results)
+            if forms.evident(rest := ge(left.term, 0)):
+                finish: Method = partial(adding_up, results)
+            elif not has(rest, "log") and self.plausible(goal.showing(rest)):
+                method = self.directly if point else self.by_reals
+                finish = partial(self._leaving, rest, method, results)
+            else:
+                continue
+            if found := self.adding(goal, sums, self._tangent_line, finish):
+                return found
+        return None
+
+    def _leaving(self, rest: Term, method: Method, results: tuple[Term, ...], goal: Claim) -> Certificate | None:
+        def before(remaining: Claim) -> Certificate | None:
+            return method(remaining) or self.by_reals(remaining)
+
+        return self.step(cut, goal, rest, before=before, then=partial(adding_up, (*results, rest)))
+
+    def _tangent_line(self, goal: Claim) -> Certificate | None:
+        values = ((_U, goal.statement.args[0].args[0]),)
+        return quietly(self.by_instance(goal, _TANGENT, values, self.real_goal))
+
+    def adding(self, goal: Claim, sums: Sequence[Summing], method: Method, then: Method) -> Certificate | None:
+        if not sums:
+            return then(goal)
+        (*data, remark), rest = sums[0], partial(self.adding, sums=sums[1:], method=method, then=then)
+        if remark is None:
+            return self.step(summed, goal, *data, before=method, then=rest)
+
+        def lemma(reduced: Claim) -> Certificate | None:
+            return quietly(self.step(summed, reduced, *data, before=method, then=partial(adding_up, ())), remark)
+
+        return self.step(cut, goal, sums[0].result, before=lemma, then=rest)
+
+    def pointwise(self, goal: Claim) -> Certificate | None:
+        """With every sum taken as an unknown."""
+        if found := by(logic.assumption, goal) or by(by_signs, goal):
+            return found
+        weak = goal.statement.op in ("le", "ge") and has(goal.statement, "log", "weighted_log")
+        return (
+            self._bounding_logs(goal, (), forms_of(goal).of(slack(goal.statement))) if weak else None
+        ) or self.by_reals(goal)
+
+    def positivity(self, goal: Claim) -> Certificate | None:
+        return self.once(goal, self._positivity)
+
+    def _positivity(self, goal: Claim) -> Certificate | None:
+        if found := by(by_signs, goal) or self.by_reals(goal):
+            return found
+        for merger in merged(goal):
+            for summand in (summand for summand, left in summands(goal, merger) if not left):
+                tests = [test_of(flag) for flag in flags_in([forms_of(goal).of(summand)])]
+                for test in (TRUE, *tests, *map(negation, tests)):
+                    data = merger.letters, summand, test
+                    needs = self.leaves(positive_sum, goal, *data)
+                    hopeful = needs is not None and all(map(self.plausible, needs))
+                    if hopeful and (found := by(positive_sum, goal, *data, then=self._condition)):
+                        return found
+        return None
+
+    def _condition(self, goal: Claim) -> Certificate | None:
+        return self.by_reals(goal) or (self.side(goal) if goal.statement.op not in ("gt", "lt") else None)
+
+
+def adding_up(results: tuple[Term, ...], goal: Claim) -> Certificate | None:
+    return by(logic.assumption, goal) or combining(tuple((ONE, result) for result in results), goal)
+
+
+def combining(multiples: tuple[tuple[Term, Term], ...], goal: Claim) -> Certificate | None:
+    return by(by_signs, goal, multiples)
+
+
+def _tangent_sum(goal: Claim, point: tuple[Symbol, ...], tangent: Tangent) -> Summing:
+    weight, u = tangent
+    lower = forms_of(goal).of(total(point, weight * (1 - 1 / u))).term
+    return Summing(point, weight, substitute(_TANGENT.statement, {_U: u}), ge(total(point, weight * log(u)), lower))
