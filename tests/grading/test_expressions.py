@@ -56,6 +56,9 @@ CASES = {
             "__import__('os').getcwd()",
         ],
     },
+    "given = ['0 < p < 1']\nanswer = '1/(p(1-p))'": {"correct": ["1/p + 1/(1-p)"], "wrong": ["p(1-p)"]},
+    # The second and third have the shape of the first, but not its domain.
+    "answer = 'x + 1'": {"correct": ["1 + x"], "wrong": [r"1 + x + \log x - \log x", r"1 + x\sqrt{x}/\sqrt{x}"]},
     MISTAKEN: {"partial": ["(mu/sigma)^2"], "wrong": ["mu/sigma"], "correct": ["mu^2/2/sigma^2"]},
     THIRD: {
         "correct": ["0.333", "2/6", "1/3 = 0.333", r"1/3 \approx 0.3", r"\int_0^1 x^2 dx = 1/3", "=1/3"],

@@ -22,8 +22,8 @@ def check_key(assignment: Path | str, *, seed: int = 0) -> dict[str, list[str]]:
         seconds = LOADING_SECONDS + marker.assignment.time_limit * (_PATIENCE + len(question.examples()))
         try:
             faults[id] = workers.call(_faults, question, marker.setting(question), seconds=seconds)
-        except workers.WorkerStopped:
-            faults[id] = ["Testing the key ran out of time. Raise time_limit, or simplify the question."]
+        except workers.WorkerStopped as error:
+            faults[id] = [f"The test was stopped: {error}. Raise time_limit, or simplify the question."]
     return faults
 
 

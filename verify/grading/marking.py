@@ -77,11 +77,9 @@ def mark_student(marker: Marker, submission: Submission) -> StudentResult:
         answer = submission.answer_to(question.id)
         try:
             mark = _unmarked(answer, stopped) or _marked(marker, question, answer.text, marks)
-        except workers.WorkerStopped:
-            stopped += 1
-            mark = for_review(f"Marking this took over {marker.assignment.time_limit:g} s or too much memory.")
-        except RuntimeError as error:
-            mark = for_review("The marker failed on this answer.", str(error).strip().splitlines()[-1])
+        except workers.WorkerStopped as error:
+            stopped += not error.trace
+            mark = for_review("The marking of this answer could not be finished.", f"It was stopped: {error}.")
         marks[question.id] = mark
         results.append(_result(submission, question, answer, mark))
     identity = {name: getattr(submission, name) for name in ("id", "name", "platform", "late", "identity_problem")}

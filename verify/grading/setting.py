@@ -1,18 +1,30 @@
 """The givens of one question, and the engine's verdicts under them."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from verify.engine.answers import Pair, read_pair
 from verify.engine.checking import check_claim
 from verify.engine.comparing import compare_pair, quickly
-from verify.engine.verdict import Verdict
+from verify.engine.diagnosis import diagnose
+from verify.engine.verdict import Diagnosis, Verdict
+from verify.grading.fingerprints import clearly_differ, fingerprint
+from verify.grading.forms import shape
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim
-from verify.language.terms import Term, rebuild
+from verify.language.sorts import Matrix, is_scalar
+from verify.language.terms import Term, rebuild, walk
 from verify.notation import read_together, to_text
+from verify.notation.parser import Reader
+from verify.notation.reader import whole_expression, whole_statement
 from verify.operators import conditions
+from verify.operators.arithmetic import INFINITY
 from verify.operators.meaning import plainly
+
+_FOUND_EQUAL: dict[Hashable, Verdict] = {}
+_MOST_KEPT = 5000
+_searched = lru_cache(maxsize=2048)(quickly)
 
 
 @dataclass(frozen=True)
@@ -26,16 +38,42 @@ class Setting:
         return replace(self, given=self.given + definitions)
 
     def read(self, *texts: str) -> list[Claim]:
-        return read_together(texts, self.given, self.log_base)
+        return _read(texts, self.given, self.log_base, whole_expression)
+
+    def statements(self, *texts: str) -> list[Claim]:
+        return _read(texts, self.given, self.log_base, whole_statement)
 
     def pair(self, answer: str, reference: str) -> Pair:
         return read_pair(answer, reference, self.given, self.log_base)
 
     def compare(self, pair: Pair) -> Verdict:
-        return compare_pair(pair, timeout=self.seconds, seed=self.seed)
+        """Most of a class's right answers differ only in spelling, and share one verdict."""
+        spellings = tuple(map(_up_to_spelling, pair.answers))
+        question = (self.seed, pair.frame.hypotheses, pair.reference, pair.last_place, spellings)
+        if question in _FOUND_EQUAL:
+            return _FOUND_EQUAL[question]
+        verdict = compare_pair(pair, timeout=self.seconds, seed=self.seed)
+        if holds(verdict) and len(_FOUND_EQUAL) < _MOST_KEPT:
+            _FOUND_EQUAL[question] = verdict
+        return verdict
 
     def equal(self, term: Term, reference: Claim) -> Verdict:
         return self.compare(Pair(reference, (term,), reference.statement))
+
+    def diagnosis(self, pair: Pair, verdict: Verdict) -> Diagnosis | None:
+        """The verdict's own diagnosis, found sooner: the key's usual slips are fingerprinted once for the class."""
+        answer, key = pair.answers[-1], pair.frame.showing(pair.reference)
+        if not clearly_differ(answer, key.statement, key):
+            return verdict.diagnosis
+        domain = key.assuming(*map(plainly, conditions(key.statement)))
+
+        def agree(one: Term, other: Term) -> Verdict:
+            if other == key.statement:
+                return verdict
+            hopeless = fingerprint(other, key) is None or clearly_differ(one, other, key)
+            return Verdict(key) if hopeless else self.equal(one, domain.showing(other))
+
+        return diagnose(answer, key.statement, agree)
 
     def check(self, claim: Claim) -> Verdict:
         return _checked(claim, self.seconds, self.seed)
@@ -47,14 +85,26 @@ class Setting:
         """
         domain = frame.assuming(*map(plainly, conditions(frame.statement)))
         needs = (c for c in conditions(term) if plainly(c) not in domain.hypotheses and (points_count or c.op != "ne"))
-        verdicts = (quickly(domain.showing(condition), self.seconds, self.seed) for condition in needs)
+        verdicts = (_searched(domain.showing(condition), self.seconds, self.seed) for condition in needs)
         return next(filter(fails, verdicts), None)
+
+
+@lru_cache(maxsize=512)
+def _read(texts: tuple[str, ...], given: tuple[str, ...], log_base: str | None, reader: Reader) -> list[Claim]:
+    return read_together(texts, given, log_base, [reader] * len(texts))
+
+
+def _up_to_spelling(term: Term) -> Hashable:
+    """Terms with one shape and one domain are equal, unless an infinity spoils the arithmetic."""
+    if not (is_scalar(term.sort) or isinstance(term.sort, Matrix)) or INFINITY in walk(term):
+        return term
+    return term.sort, shape(term), frozenset(map(shape, conditions(term)))
 
 
 @lru_cache(maxsize=2048)
 def _checked(claim: Claim, seconds: float, seed: int) -> Verdict:
     """A mark needs no proof, so the provers are spared what the quick search refutes or works out in full."""
-    quick = quickly(claim, seconds, seed)
+    quick = _searched(claim, seconds, seed)
     if fails(quick) or (holds(quick) and not claim.statement.free):
         return quick
     return check_claim(claim, timeout=seconds, seed=seed)

@@ -5,10 +5,10 @@ from typing import ClassVar, Literal, Self
 from verify.engine.answers import Pair
 from verify.engine.verdict import Verdict
 from verify.grading import written
+from verify.grading.forms import shape
 from verify.grading.marks import Mark, earned, for_review
 from verify.grading.questions.base import Credit
 from verify.grading.questions.chains import sides_of
-from verify.grading.questions.forms import shape
 from verify.grading.questions.formula import RESTATED, FormulaQuestion
 from verify.grading.setting import Setting, evidence, fails, holds, place_of
 from verify.language.claims import Claim

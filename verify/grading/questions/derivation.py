@@ -8,10 +8,10 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field
 
 from verify.engine.verdict import Verdict
+from verify.grading.forms import outline
 from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question
 from verify.grading.questions.chains import IFF, IMPLIES
-from verify.grading.questions.forms import outline
 from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, Yardstick, read_steps
 from verify.grading.setting import Setting, evidence, fails, holds, place_of
 from verify.language.claims import Claim

@@ -8,10 +8,10 @@ from pydantic import model_validator
 
 from verify.engine.answers import Pair
 from verify.engine.verdict import Verdict
+from verify.grading.forms import FORMS
 from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions import looser
 from verify.grading.questions.base import Credit, Texts
-from verify.grading.questions.forms import FORMS
 from verify.grading.questions.formula import FormulaQuestion
 from verify.grading.questions.rounding import Rounding
 from verify.grading.setting import Setting, evidence, fails, holds, place_of
@@ -91,18 +91,18 @@ class Expression(FormulaQuestion):
         if self.rounding:
             pair = replace(pair, last_place=None)
             if (close := self.rounding.closeness(answer, pair.reference)) is not None:
-                return self._from(setting.check(pair.frame.showing(close)), pair)
-        return self._from(setting.compare(pair), pair)
+                return self._from(setting.check(pair.frame.showing(close)), pair, setting)
+        return self._from(setting.compare(pair), pair, setting)
 
-    def _from(self, verdict: Verdict, pair: Pair) -> Mark:
+    def _from(self, verdict: Verdict, pair: Pair, setting: Setting) -> Mark:
         if holds(verdict):
-            return earned(1, detail=" ".join(verdict.notes))
+            return earned(1)
         if not fails(verdict):
             return for_review(UNDECIDED, evidence(verdict))
-        message, diagnosis = f"This is not the right value{place_of(verdict)}.", verdict.diagnosis
+        message = f"This is not the right value{place_of(verdict)}."
         if foreign := sorted(pair.answers[-1].free - set(pair.frame.symbols), key=repr):
-            message += f" Check your use of {to_text(foreign[0])}."
-        if diagnosis is None:
+            return earned(0, f"{message} Check your use of {to_text(foreign[0])}.", evidence(verdict))
+        if (diagnosis := setting.diagnosis(pair, verdict)) is None:
             return earned(0, message, evidence(verdict))
         return earned(0, f"{message} Likely slip: {diagnosis.kind}.", f"{diagnosis} {evidence(verdict)}")
 

@@ -11,9 +11,9 @@ from pydantic import Field, field_validator
 
 from verify.engine.answers import Pair
 from verify.grading import written
+from verify.grading.forms import CALCULUS, UNEVALUATED, operators_in, operators_named, shape, unevaluated_in
 from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions.base import Credit, KeyTest, Mistake, Question, Texts
-from verify.grading.questions.forms import CALCULUS, UNEVALUATED, operators_in, operators_named, shape, unevaluated_in
 from verify.grading.setting import Setting, fails, holds, spelled_out
 from verify.language.errors import InputError
 from verify.language.sorts import PROPOSITION, SET, TUPLE, Matrix, is_scalar
@@ -23,7 +23,6 @@ from verify.notation import to_latex, to_text
 RESTATED = "This restates the question, or leaves its calculation undone. Work it out."
 
 _SUMS = {"sum", "product"}
-_CLOSING_DECIMAL = re.compile(r"=\s*(-?\d*\.\d+)[\s.}]*$")
 _DECIMAL_COMMA = re.compile(r"\d(?:,|\{,\})\d")
 _WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3,}|^[A-Za-z]{2}$|^n/a$", re.IGNORECASE)
 
@@ -82,20 +81,18 @@ class FormulaQuestion(Question):
         elif rule := self._broken_rule(answer, setting):
             mark = earned(0, rule)
         else:
-            mark = self._value(formula, pair, setting)
+            mark = self._value(pair, setting)
             if mark.outcome is not Outcome.CORRECT:
                 mark = self._known_mistake(formula, mark, setting) or _misread(text, formula, pair) or mark
             elif self._leaves_a_sum(answer, pair.reference):
                 mark = for_review("The value is right, but a sum or product is left in it.")
         return replace(mark, reading=to_latex(spelled_out(answer)))
 
-    def _value(self, formula: str, pair: Pair, setting: Setting) -> Mark:
+    def _value(self, pair: Pair, setting: Setting) -> Mark:
         """Working such as `∫… = 1/3 = 0.333` may open with the question itself, and close with a rounded decimal."""
         values = [answer for answer in pair.answers if not self._restates(answer, pair.reference, setting)]
-        pairs = [replace(pair, answers=(value,)) for value in values]
-        if len(pair.answers) > 1 and (decimal := _CLOSING_DECIMAL.search(formula)):
-            pairs[-1] = setting.pair(decimal[1], self.answer)
-        *working, final = (self._best(one, setting) for one in pairs)
+        working = [self._best(replace(pair, answers=(value,), last_place=None), setting) for value in values[:-1]]
+        final = self._best(replace(pair, answers=pair.answers[-1:]), setting)
         if any(mark.credit != final.credit or mark.outcome is not final.outcome for mark in working):
             return for_review("The values that this sets equal do not earn the same mark.")
         return final

@@ -6,13 +6,13 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field
 
 from verify.grading import written
+from verify.grading.forms import CALCULUS, unevaluated_in
 from verify.grading.marks import Mark, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question, Texts
-from verify.grading.questions.forms import CALCULUS, unevaluated_in
 from verify.grading.setting import Setting, evidence, fails, holds, place_of
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
-from verify.notation import read_claim, to_latex, to_text
+from verify.notation import to_latex, to_text
 from verify.notation.tokens import tokenize
 from verify.operators.logic import TRUE
 
@@ -85,8 +85,8 @@ class Object(Question):
     def _claims(self, values: list[Claim], setting: Setting) -> list[Claim]:
         # Each value is printed from its term, so nothing else in a student's text can become a given.
         named = zip(self.find, values, strict=True)
-        defined = setting.defining(*(f"{name} := {to_latex(value.statement)}" for name, value in named))
-        return [read_claim(text, defined.given, defined.log_base) for text in self.property]
+        definitions = (f"{name} := {to_latex(value.statement)}" for name, value in named)
+        return setting.defining(*definitions).statements(*self.property)
 
     def _values(self, text: str, setting: Setting) -> list[Claim]:
         """The value for each name in `find`: written as `p = …, q = …` in any order, or as a list in that order."""

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
+from verify.grading.forms import SUMMARIES, cancels, outline, shape, wording
 from verify.grading.questions.chains import IFF, IMPLIES, read_working
-from verify.grading.questions.forms import SUMMARIES, cancels, outline, shape, wording
 from verify.grading.setting import Setting
 from verify.language.claims import Claim
 from verify.language.errors import InputError

@@ -86,8 +86,8 @@ def _with_answers(submission: Submission, files: list[File], questions: Question
         return submission
     try:
         found = workers.call(find_answers, _contents(files, submission.unread), questions, seconds=READING_SECONDS)
-    except (workers.WorkerStopped, RuntimeError) as error:
-        submission.unread.append(f"The files could not be read: {str(error).splitlines()[0]}")
+    except workers.WorkerStopped as error:
+        submission.unread.append(f"The files could not be read: {error}.")
         return submission
     submission.unread += found.problems
     for question, answer in found.answers:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from math import gcd
 
 from verify.language.terms import OPERATORS, Number, Term, canonical, walk
@@ -46,6 +47,7 @@ def unevaluated_in(term: Term) -> set[str]:
     return {name for name, operators in UNEVALUATED.items() if operators & present}
 
 
+@lru_cache(maxsize=4096)
 def shape(term: Term) -> Hashable:
     """Equal for terms that differ only by order, brackets, arithmetic on numerals, or parts that cancel.
 
@@ -54,6 +56,7 @@ def shape(term: Term) -> Hashable:
     return _shape(canonical(term))
 
 
+@lru_cache(maxsize=4096)
 def outline(term: Term) -> Hashable:
     """As `shape`, but like terms are kept apart: collecting ab + ba into 2ab is a step of a derivation."""
     return frozenset(Counter(summand for summand in _summands(canonical(term)) if summand[0]).items())
@@ -65,6 +68,7 @@ def cancels(term: Term) -> bool:
     return any(sum(weight for weight, other in summands if other == factors) == 0 for _, factors in summands)
 
 
+@lru_cache(maxsize=4096)
 def wording(term: Term) -> Hashable:
     """Equal only for terms that differ by the order of summands or factors, or by an added 0 or a factor 1."""
 

@@ -1,0 +1,59 @@
+"""A formula's values at a few fixed points of a question's domain.
+
+They cheaply tell most different formulas apart, and so spare comparisons. They never decide a mark.
+"""
+
+from collections.abc import Hashable
+from functools import lru_cache
+
+import numpy as np
+
+from verify.backends.evaluation import Array
+from verify.backends.floats import Floats
+from verify.language.claims import Claim
+from verify.language.sorts import Matrix, is_scalar
+from verify.language.terms import Term
+from verify.operators import expand
+from verify.operators.logic import all_of, eq
+from verify.search.draws import TAME, Dice
+from verify.search.space import Batch, Space
+
+_POINTS = 14
+
+
+def fingerprint(term: Term, key: Claim) -> Hashable | None:
+    """The same for equal terms, but for a rare flip in rounding. None for a term that has no values here."""
+    values = _values(term, key)
+    return None if values is None else tuple(f"{value:.5g}" if abs(value) > 1e-9 else "0" for value in values.ravel())
+
+
+def clearly_differ(one: Term, other: Term, key: Claim) -> bool:
+    a, b = _values(one, key), _values(other, key)
+    if a is None or b is None or a.shape != b.shape:
+        return False
+    return bool((np.isfinite(a) & np.isfinite(b) & ~np.isclose(a, b, rtol=1e-4, atol=1e-6)).any())
+
+
+@lru_cache(maxsize=8192)
+def _values(term: Term, key: Claim) -> Array | None:
+    with np.errstate(all="ignore"):
+        batch = _points(key)
+        if batch is None or not _is_numerical(term) or not set(Claim(term).symbols) <= set(key.symbols):
+            return None
+        values = Floats(batch.values, batch.sizes).plain(expand(term))
+    return values if np.isfinite(values).any() else None
+
+
+@lru_cache(maxsize=256)
+def _points(key: Claim) -> Batch | None:
+    if not _is_numerical(key.statement):
+        return None
+    numerical = [term for term in (key.statement, *key.symbols) if _is_numerical(term)]
+    space = Space(key.showing(all_of(*(eq(term, term) for term in numerical))))
+    dice = Dice(np.random.default_rng(0), _POINTS)
+    dice.temper[:] = TAME
+    return next((space.draw(dice, sizes) for sizes in space.size_choices([[3, 2]])), None)
+
+
+def _is_numerical(term: Term) -> bool:
+    return is_scalar(term.sort) or isinstance(term.sort, Matrix)
