@@ -36,7 +36,12 @@ class Column:
 
 
 def column(fact: Fact, setting: Setting) -> Column:
-    return Column(sympy.expand(setting.value(fact.term)), lambda: fact.term, _steps(fact))
+    value = sympy.expand(setting.value(fact.term))
+    # Fractions may add up to something simpler, as those of Tr(A) over the mean eigenvalue do.
+    fractions = sympy.Add(*(term for term in sympy.Add.make_args(value) if sympy.denom(term).is_Add))
+    if not sympy.denom(cancelled := sympy.cancel(fractions)).is_Add:
+        value = sympy.expand(value - fractions + cancelled)
+    return Column(value, lambda: fact.term, _steps(fact))
 
 
 def _steps(*facts: Fact | None) -> tuple[Step, ...]:
