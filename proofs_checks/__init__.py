@@ -13,5 +13,11 @@ CHAPTERS = [
     "relative_entropy",
     "data_processing",
     "duality",
+    "spiked",
+    "lasso",
     "exponential_families",
+    "log_determinant",
+    "overlap",
+    "replicas",
+    "homework_errata",
 ]

@@ -1,0 +1,219 @@
+r"""The log-determinant
+
+Let $X$ be an $n \times d$ matrix of independent $\mathcal{N}(0, 1/d)$ entries, with $n / d \to \gamma$, and for
+$\lambda > 0$ let $G(\lambda) = \frac{1}{n} \log\det(\lambda I + X X^\top)$. This is a smooth function of $n d$
+Gaussians, so it fluctuates by only about $1/n$. A grid in $1/\lambda$ makes the concentration uniform in $\lambda$.
+"""
+
+from math import exp, log
+
+from verify import Prediction, part, simulated, simulation, theorem
+
+LOG_DET = [
+    r"X \in \mathbb{R}^{n \times d}",
+    r"\lambda > 0",
+    r"G := \frac{1}{n} \log\det(\lambda I + X X^\top)",
+]
+SOLVED = r"(\lambda I + X X^\top)^{-1} X"
+
+log_det_lipschitz = theorem(
+    r"\|\nabla_X G\|_F^2 \le \frac{\min(n, d)}{\lambda n^2}",
+    LOG_DET,
+    id="logdet.lipschitz",
+    known_as="The Lipschitz constant",
+    says="The gradient in $X$ is small, whatever the matrix.",
+    steps=[
+        (rf"\nabla_X G = \frac{{2}}{{n}} {SOLVED}", r"The differential of $\log\det M$ is $\mathrm{Tr}(M^{-1} dM)$"),
+        (
+            rf"\|{SOLVED}\|_F^2 \le \frac{{n}}{{4 \lambda}}",
+            r"Each of the $n$ eigenvalues $s$ of $X X^\top$ has $4 \lambda s \le (\lambda + s)^2$",
+        ),
+        (rf"\|{SOLVED}\|_F^2 = \|X (\lambda I + X^\top X)^{{-1}}\|_F^2", "Push $X$ through the inverse"),
+        (r"\le \frac{d}{4 \lambda}", r"The same bound, on the $d$ eigenvalues of $X^\top X$"),
+        (rf"\|\nabla_X G\|_F^2 = \frac{{4}}{{n^2}} \|{SOLVED}\|_F^2", "Take norms in the first line"),
+        (r"\le \frac{\min(n, d)}{\lambda n^2}", "Use the smaller of the two bounds"),
+    ],
+    also=[
+        part(
+            r"\|\nabla_X G\|_F^2 = \frac{1}{\lambda n}",
+            [*LOG_DET, r"X X^\top = \lambda I"],
+            says=r"The bound is met when every singular value is $\sqrt{\lambda}$.",
+        ),
+        part(
+            r"\frac{1}{d} \cdot \frac{\min(n, d)}{\lambda n^2} = \frac{1}{\lambda n \max(n, d)}",
+            [r"n, d \in \mathbb{N}", r"\lambda > 0"],
+            says=r"So in the standard normal entries of $\sqrt{d} X$, the squared Lipschitz constant is as follows.",
+        ),
+    ],
+    false_variants=[
+        part(r"\|\nabla_X G\|_F^2 \le \frac{\min(n, d)}{4 \lambda n^2}", says="The constant cannot be halved."),
+        part(
+            r"\|\nabla_X G\|_F^2 \le \frac{\min(n, d)}{\lambda^2 n^2}",
+            says=r"The norm falls like $1 / \sqrt{\lambda}$, not like $1 / \lambda$.",
+        ),
+    ],
+)
+
+# With γ = λ = 1, the squared Lipschitz constant is 1/n².
+TAIL = Prediction(
+    "logdet", theory=lambda n, t: 2 * exp(-(n**2) * t**2 / 2), deviation=0.06, n=20, lam=1, gamma=1, samples=3000
+)
+VARIANCE = TAIL.but(
+    deviation=None, statistic="variance", relation="<=", theory=lambda n: 1 / n**2, n=[10, 30, 100, 300], samples=400
+)
+
+log_det_concentrates = theorem(
+    TAIL,
+    id="logdet.pointwise",
+    known_as="Concentration at one penalty",
+    says=r"For $t > 0$, $\mathbb{P}(|G - \mathbb{E} G| \ge t) \le 2 \exp(-\lambda n \max(n, d) t^2 / 2)$.",
+    also=[simulated(VARIANCE, r"Also $\mathrm{Var}(G) \le 1 / (\lambda n \max(n, d))$.")],
+    cited="the Gaussian concentration and Poincaré inequalities",
+    rests_on=[log_det_lipschitz],
+    false_variants=[
+        simulated(
+            TAIL.but(theory=lambda n, t: 2 * exp(-(n**4) * t**2 / 2)),
+            r"The exponent is not $\lambda n^2 d^2 t^2 / 2$.",
+        ),
+        simulated(
+            VARIANCE.but(theory=lambda n: 0.0315 / n, relation="="),
+            "The variance is not of order $1/n$: a constant that fits at $n = 10$ fails at larger sizes.",
+        ),
+    ],
+)
+
+MEAN_EIGENVALUE = [*LOG_DET, r"T := \frac{1}{n} \|X\|_F^2"]
+CHI_SQUARED = [r"k \in \mathbb{N}", r"S \sim \chi^2(k)"]
+
+log_det_near_log = theorem(
+    r"G - \log \lambda \le \frac{T}{\lambda}",
+    MEAN_EIGENVALUE,
+    id="logdet.large_lambda",
+    known_as="Large penalties",
+    says=r"The mean eigenvalue $T$ of $X X^\top$ controls the distance from $\log \lambda$.",
+    steps=[
+        (r"= \frac{1}{n} \log\det(I + X X^\top / \lambda)", r"Take $\lambda$ out of each row"),
+        (r"\le \log\left(1 + \frac{T}{\lambda}\right)", "Concavity of the logarithm, over the eigenvalues"),
+        (r"\le \frac{T}{\lambda}", "The tangent at 1"),
+    ],
+    also=[
+        part(r"G \ge \log \lambda", LOG_DET, says="The distance is not negative."),
+        part(
+            r"\mathbb{E}[S / k] = 1",
+            CHI_SQUARED,
+            says="For Gaussian entries $T = S / k$, with $k = n d$ degrees of freedom. Its mean is 1.",
+        ),
+        part(
+            r"\mathbb{P}(S \ge 2 k) \le e^{-k / 8}",
+            CHI_SQUARED,
+            says="It is rarely above 2.",
+            steps=[
+                (r"\le \mathbb{E}\left[e^{(S - 2 k) / 4}\right]", "Chernoff's bound"),
+                (r"= e^{-k (1 - \log 2) / 2}", "The generating function"),
+                (r"\le e^{-k / 8}", r"$\log 2 \le 3/4$"),
+            ],
+        ),
+    ],
+    note=r"So for $\lambda \ge 2 / \varepsilon$, both $\mathbb{E} G$ and, when $T < 2$, $G$ itself lie within"
+    r" $\varepsilon$ of $\log \lambda$.",
+    false_variants=[
+        part(r"G - \log \lambda \le \frac{T}{\lambda^2}", says=r"The distance falls only like $1 / \lambda$."),
+        part(r"G \le \log \lambda", says=r"$\log \lambda$ is the lower bound."),
+    ],
+)
+
+SUPREMUM = Prediction(
+    "logdet_uniform",
+    "deviation",
+    lambda t, n, lam, gamma: simulation.logdet_uniform_bound(t, n, lam, gamma),
+    above=lambda n: 8 / n,
+    n=[80, 160],
+    lam=0.5,
+    gamma=0.5,
+    samples=300,
+)
+RESCALED = [r"X \in \mathbb{R}^{n \times d}", "u > 0", r"L(u) := \frac{1}{n} \log\det(I + u X X^\top)"]
+
+log_det_concentrates_uniformly = theorem(
+    SUPREMUM,
+    id="logdet.uniform",
+    known_as="Uniform concentration",
+    says=r"For $\lambda_0, \varepsilon > 0$, the chance that $|G - \mathbb{E} G| \ge \varepsilon$ at some"
+    r" $\lambda \ge \lambda_0$ is at most"
+    r" $2 \lceil 2 / (\varepsilon \lambda_0) \rceil e^{-\lambda_0 n d \varepsilon^2 / 8} + e^{-n d / 8}$, which tends"
+    " to 0.",
+    also=[
+        part(
+            r"0 \le L'(u) \le \frac{1}{n} \|X\|_F^2",
+            RESCALED,
+            says=r"As a function of $u = 1 / \lambda$, the difference $G - \log \lambda$ has a slope between 0 and"
+            " $T$.",
+            steps=[
+                (r"L'(u) = \frac{1}{n} \mathrm{Tr}((I + u X X^\top)^{-1} X X^\top)", "Differentiate"),
+                (r"\le \frac{1}{n} \|X\|_F^2", "The inverse is at most the identity"),
+            ],
+        ),
+        simulated(
+            Prediction("logdet_uniform", "deviation", n=[10, 20, 40, 80, 160], lam=0.5, gamma=0.5, samples=50),
+            r"The mean of the supremum is of order $1/n$.",
+        ),
+    ],
+    note=r"On the event $T \le 2$, cover $0 < u \le 1 / \lambda_0$ by a grid of step $\varepsilon / 2$, and apply the"
+    r" pointwise bound at level $\varepsilon / 2$ to each of its points. This union bound is not checked by machine.",
+    rests_on=[log_det_concentrates, log_det_near_log],
+    false_variants=[
+        simulated(
+            SUPREMUM.but(quantity="distance_from_log", n=80, samples=30),
+            r"The centre is $\mathbb{E} G$; it cannot be replaced by $\log \lambda$.",
+        ),
+    ],
+)
+
+LIMIT = Prediction("logdet", n=400, lam=[0.1, 0.25, 0.5, 1, 2, 3], gamma=[0.5, 1, 2])
+BY_TRANSFORM = [
+    r"m, \gamma > 0",
+    r"L(m) := -\log m + \frac{1}{\gamma} \log(1 + \gamma m) - \frac{m}{1 + \gamma m}",
+    r"\lambda(m) := \frac{1}{m} - \frac{1}{1 + \gamma m}",
+]
+
+log_det_limit = theorem(
+    LIMIT,
+    id="logdet.limit",
+    known_as="The Marchenko–Pastur limit",
+    says=r"$G$ tends to $L(m) = -\log m + \frac{1}{\gamma} \log(1 + \gamma m) - \frac{m}{1 + \gamma m}$, where $m > 0$"
+    r" solves $\gamma \lambda m^2 + (\lambda + 1 - \gamma) m = 1$.",
+    also=[
+        part(
+            r"\gamma \lambda(m) m^2 + (\lambda(m) + 1 - \gamma) m = 1",
+            BY_TRANSFORM,
+            says=r"That equation is the Marchenko–Pastur law's: $m$ is the limit of $\partial G / \partial \lambda$. It"
+            r" gives $\lambda$ as a function of $m$.",
+        ),
+        part(
+            r"L'(m) = m \lambda'(m)",
+            BY_TRANSFORM,
+            says=r"So the slope of $L$ in $\lambda$ is $m$, as it must be.",
+        ),
+        part(
+            r"\lim_{m \to 0^+} (L(m) - \log \lambda(m)) = 0",
+            [r"\gamma > 0", *BY_TRANSFORM[1:]],
+            says=r"And the constant of integration is right, since $G - \log \lambda$ vanishes for large $\lambda$.",
+        ),
+    ],
+    cited="Marchenko and Pastur (1967)",
+    rests_on=[log_det_near_log],
+    false_variants=[
+        simulated(
+            LIMIT.but(theory=lambda lam, gamma: simulation.logdet_limit(lam, 1 / gamma), lam=1, gamma=2),
+            r"The ratio $\gamma$ is rows over columns.",
+        ),
+        simulated(
+            LIMIT.but(
+                theory=lambda lam, gamma: simulation.logdet_limit(lam, gamma) - (1 - 1 / gamma) * log(lam),
+                lam=0.1,
+                gamma=2,
+            ),
+            r"For $\gamma > 1$ the spectrum has an atom at 0, which cannot be left out.",
+        ),
+    ],
+)

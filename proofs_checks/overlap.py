@@ -1,0 +1,333 @@
+r"""The posterior overlap
+
+Now the spike $v$ of $Y = \lambda v v^\top + W$ is drawn from the uniform law $\nu$ on the unit sphere. The free energy
+is $F = \frac{1}{n \beta} \log \int e^{n \beta \sigma^\top Y \sigma / 2} d\nu$, and angle brackets around one function
+denote its mean under the matching Gibbs law. The estimate $\hat V = \mathbb{E}[v v^\top \mid Y]$ has the overlap
+$q = v^\top \hat V v$. We show that $q$ concentrates, by writing it as the derivative of a convex function that does.
+The identities hold for any measure $\nu$; concentration needs its symmetry.
+"""
+
+from math import exp
+
+from proofs_checks.spiked import OBSERVED, goe, top_eigenvalue_limit
+from verify import Prediction, part, simulated, simulation, step, theorem
+
+PRIOR = [r"\nu: measure", r"\sigma: function to \mathbb{R}^n"]
+WEIGHTS = [
+    *OBSERVED,
+    r"L(s) := \exp\left(-\frac{n}{4} \|Y - \lambda s s^\top\|_F^2\right)",
+    r"w(s) := \exp\left(\frac{n \lambda}{2} s^\top Y s\right)",
+]
+TWO_POINTS = [r"s, s' \in \mathbb{R}^n", *WEIGHTS]
+TWO_UNIT_POINTS = [*TWO_POINTS, r"\|s\|_2 = 1", r"\|s'\|_2 = 1"]
+
+posterior_eq_gibbs = theorem(
+    r"\frac{L(s)}{L(s')} = \frac{w(s)}{w(s')}",
+    TWO_UNIT_POINTS,
+    id="overlap.posterior",
+    known_as="The posterior is a Gibbs law",
+    says=r"On the sphere the likelihood $L$ is proportional to the Gibbs weight $w$ at $\beta = \lambda$. So by Bayes'"
+    r" rule the law of $v$ given $Y$ is proportional to $w \, d\nu$.",
+    steps=[
+        (
+            r"L(s) = w(s) \exp\left(-\frac{n}{4} (\lambda^2 + \|Y\|_F^2)\right)",
+            r"Expand the square; $\|s s^\top\|_F = 1$",
+        ),
+        (r"L(s') = w(s') \exp\left(-\frac{n}{4} (\lambda^2 + \|Y\|_F^2)\right)", "Likewise"),
+        (r"\frac{L(s)}{L(s')} = \frac{w(s)}{w(s')}", "The common factor cancels"),
+    ],
+    also=[
+        part(
+            r"w(s) s + w(-s) (-s) = 0",
+            [r"s \in \mathbb{R}^n", *OBSERVED, WEIGHTS[-1]],
+            says=r"Opposite points cancel, so $\mathbb{E}[v \mid Y] = 0$ and the informative estimate is $\hat V$.",
+        ),
+    ],
+    rests_on=[goe],
+    false_variants=[
+        part(r"\frac{L(s)}{L(s')} = \frac{w(s)^2}{w(s')^2}", says="The exponent has a factor $1/2$."),
+        part(r"\frac{L(s)}{L(s')} = \frac{w(s)}{w(s')}", TWO_POINTS, says="The points must have equal norms."),
+    ],
+)
+
+WEIGHT = r"e^{n \beta \sigma^\top (\lambda v v^\top + W) \sigma / 2}"
+GIBBS = [
+    *PRIOR,
+    r"v \in \mathbb{R}^n",
+    r"W \in \mathbb{R}^{n \times n}",
+    r"\beta > 0",
+    rf"Z := \int {WEIGHT} d\nu",
+    r"F := \frac{1}{n \beta} \log Z",
+    rf"\langle f \rangle := \frac{{1}}{{Z}} \int f {WEIGHT} d\nu",
+]
+OVERLAP = r"(v^\top \sigma)^2"
+
+free_energy_slope = theorem(
+    rf"\partial_\lambda F = \frac{{1}}{{2}} \langle {OVERLAP} \rangle",
+    GIBBS,
+    id="overlap.derivative",
+    known_as="The overlap is a derivative",
+    says=r"Hold $\beta$ fixed and differentiate. Setting $\beta = \lambda$ afterwards gives $q / 2$.",
+    steps=[
+        (r"= \frac{1}{n \beta Z} \partial_\lambda Z", "The chain rule"),
+        (
+            rf"= \frac{{1}}{{n \beta Z}} \int \frac{{n \beta}}{{2}} {OVERLAP} {WEIGHT} d\nu",
+            r"Differentiate under the integral: this is an exponential family in $\lambda$",
+        ),
+        (rf"= \frac{{1}}{{2}} \langle {OVERLAP} \rangle", "This is the Gibbs average"),
+    ],
+    false_variants=[
+        part(rf"\partial_\lambda F = \langle {OVERLAP} \rangle", says="The factor $1/2$ is missing."),
+        part(
+            rf"\partial_\lambda F + \partial_\beta F = \frac{{1}}{{2}} \langle {OVERLAP} \rangle",
+            [*GIBBS, r"\beta = \lambda"],
+            says=r"It is not the total derivative along $\beta = \lambda$.",
+        ),
+    ],
+)
+
+VARIANCE = rf"\left(\langle (v^\top \sigma)^4 \rangle - \langle {OVERLAP} \rangle^2\right)"
+
+free_energy_convex = theorem(
+    rf"\partial_\lambda^2 F = \frac{{n \beta}}{{4}} {VARIANCE}",
+    GIBBS,
+    id="overlap.convex",
+    known_as="Convexity of the free energy",
+    says="The second derivative is a Gibbs variance.",
+    steps=[
+        step(
+            rf"= \frac{{1}}{{2}} \partial_\lambda \langle {OVERLAP} \rangle",
+            "The first derivative",
+            using=free_energy_slope,
+        ),
+        (rf"= \frac{{n \beta}}{{4}} {VARIANCE}", "The quotient rule, and differentiation under the integral"),
+    ],
+    also=[
+        part(
+            r"\partial_\lambda^2 F \ge 0",
+            says=r"So $F$ is convex in $\lambda$.",
+            steps=[
+                (
+                    rf"= \frac{{n \beta}}{{4}} \langle ({OVERLAP} - \langle {OVERLAP} \rangle)^2 \rangle",
+                    "Centre the overlap",
+                ),
+                (r"\ge 0", "A mean of squares is not negative"),
+            ],
+        ),
+    ],
+    false_variants=[
+        part(r"\partial_\lambda^2 F \le 0", says="It is not concave."),
+        part(
+            rf"\partial_\lambda^2 F = \frac{{n \beta}}{{2}} {VARIANCE}", says="Each derivative brings a factor $1/2$."
+        ),
+    ],
+)
+
+CLOSE_VALUES = ["h > 0", r"|a_0 - b_0| \le \varepsilon", r"|a_1 - b_1| \le \varepsilon", r"|a_2 - b_2| \le \varepsilon"]
+SUBGRADIENT = [r"a_0 \ge a_1 - s h", r"a_2 \ge a_1 + s h"]
+TANGENTS = [r"b_1 \ge b_0 + c_0 h", r"b_0 \ge b_1 - c_1 h", r"b_2 \ge b_1 + c_1 h", r"b_1 \ge b_2 - c_2 h"]
+SLOPES_ARE_CLOSE = r"|s - c_1| \le \frac{2 \varepsilon}{h} + c_2 - c_0"
+
+slopes_converge_of_convex = theorem(
+    SLOPES_ARE_CLOSE,
+    [*CLOSE_VALUES, *SUBGRADIENT, *TANGENTS],
+    id="overlap.convex_lemma",
+    kind="lemma",
+    known_as="Slopes of convex functions",
+    says=r"At the points $\lambda - h$, $\lambda$ and $\lambda + h$, let a convex $f_n$ take the values"
+    " $a_0, a_1, a_2$, and let a convex $f$ have the values $b_0, b_1, b_2$ and the derivatives $c_0, c_1, c_2$. Let"
+    r" $s$ be a subgradient of $f_n$ at $\lambda$. All that we use of convexity is that graphs lie above their"
+    " tangents.",
+    steps=[
+        (r"s \le \frac{a_2 - a_1}{h}", "A subgradient is at most the difference quotient on its right"),
+        (r"\le \frac{b_2 - b_1}{h} + \frac{2 \varepsilon}{h}", "The values are close"),
+        (r"\le c_2 + \frac{2 \varepsilon}{h}", "A difference quotient is at most the derivative on its right"),
+        (r"s \ge c_0 - \frac{2 \varepsilon}{h}", "The same three steps on the left"),
+        (r"c_0 \le c_1 \le c_2", "The derivative of a convex function increases"),
+    ],
+    note=r"If $f_n \to f$ pointwise, let $n \to \infty$ and then $h \to 0$: the slopes converge at interior points.",
+    false_variants=[
+        part(
+            r"\lim_{n \to \infty} \left.\partial_\lambda \frac{\sin(n \lambda)}{n}\right|_{\lambda = 0} = 0",
+            [],
+            says="Without convexity, functions can tend to 0 while their slopes do not.",
+        ),
+        part(
+            r"\lim_{n \to \infty} \left.\partial_\lambda \sqrt{\lambda^2 + 1 / n}\right|_{\lambda = 0} = 1",
+            [],
+            says=r"At a kink of the limit, here $|\lambda|$, the slopes need not tend to its right derivative.",
+        ),
+    ],
+)
+
+FREE_ENERGY_TAIL = Prediction(
+    "overlap", "free_energy", lambda n, t: 2 * exp(-n * t**2), deviation=0.2, n=40, lam=2, samples=1000
+)
+FREE_ENERGY_VARIANCE = FREE_ENERGY_TAIL.but(
+    deviation=None, statistic="variance", relation="<=", theory=lambda n: 1 / (2 * n)
+)
+
+free_energy_concentrates = theorem(
+    FREE_ENERGY_TAIL,
+    id="overlap.free_energy_concentration",
+    known_as="Concentration of the free energy",
+    says=r"For $t > 0$, $\mathbb{P}(|F - \mathbb{E} F| \ge t) \le 2 e^{-n t^2}$.",
+    also=[
+        simulated(FREE_ENERGY_VARIANCE, r"Also $\mathrm{Var}(F) \le 1 / (2 n)$."),
+        part(
+            r"\nabla_W F = \frac{1}{2} \langle \sigma \sigma^\top \rangle",
+            GIBBS,
+            says=r"Fix $v$ by a rotation. The gradient in the noise is half a mean of matrices of norm 1, so $F$ is"
+            r" $1/\sqrt{2n}$-Lipschitz in the standard normals that make up $W$.",
+        ),
+        part(
+            r"0 \le \partial_\lambda F \le \frac{1}{2}",
+            [*GIBBS, r"\forall x : (v^\top \sigma(x))^2 \le 1"],
+            says=r"On the sphere an overlap is at most 1, so the slope in $\lambda$ is bounded.",
+            steps=[
+                (r"\partial_\lambda F \ge 0", "It is half a mean of squares"),
+                (rf"\partial_\lambda F = \frac{{1}}{{2}} - \frac{{1}}{{2}} \langle 1 - {OVERLAP} \rangle", "Linearity"),
+                (r"\le \frac{1}{2}", "The last mean is not negative"),
+            ],
+        ),
+        part(
+            r"\partial_\beta F = \frac{1}{\beta}"
+            r" \left(\frac{1}{2} \langle \sigma^\top (\lambda v v^\top + W) \sigma \rangle - F\right)",
+            GIBBS,
+            says=r"The slope in $\beta$ is at most $\|Y\| / \beta$, since neither term in the bracket exceeds"
+            r" $\|Y\| / 2$ in size.",
+        ),
+    ],
+    note=r"Let $\lambda$ and $\beta$ range over compact intervals of lengths $a$ and $b$ in $(0, \infty)$, and put"
+    r" $B = (3 + \max \lambda) / \min \beta$. A grid, on the event $\|W\| \le 3$, shows that the largest deviation"
+    r" reaches $\varepsilon$ with probability at most"
+    r" $2 \lceil a / \varepsilon \rceil \lceil 2 B b / \varepsilon \rceil e^{-n \varepsilon^2 / 4} + 2 e^{-n/4}$. This"
+    " union bound is not checked by machine.",
+    cited="the Gaussian concentration and Poincaré inequalities",
+    rests_on=[goe, free_energy_slope],
+    false_variants=[
+        simulated(FREE_ENERGY_VARIANCE.but(theory=lambda n: 1 / (8 * n)), "The variance is not at most $1/(8n)$."),
+        simulated(
+            FREE_ENERGY_TAIL.but(theory=lambda n, t: 2 * exp(-(n**2) * t**2), samples=500, deviation=0.1),
+            "The exponent is not $n^2 t^2$.",
+        ),
+    ],
+)
+
+FREE_ENERGY = Prediction("overlap", "free_energy", n=400, lam=[0, 0.5, 1, 1.5, 2, 3], beta=[0.5, 3])
+SADDLE = [
+    r"\beta > 0",
+    r"\Psi(g) := \frac{1}{2} \left(g + \frac{1}{g}\right)"
+    r" - \frac{1}{\beta} \left(\frac{g^2}{4} + \frac{1}{2} \log \frac{\beta}{g} + \frac{1}{2}\right)",
+]
+
+free_energy_limit = theorem(
+    FREE_ENERGY,
+    id="overlap.free_energy_limit",
+    known_as="The limiting free energy",
+    says=r"$F$ tends to $\Psi(g)$, defined below, at $g = \min(\beta, 1, 1/\lambda)$.",
+    also=[
+        part(
+            r"\Psi'(g) = \frac{(1 - g^2) (g - \beta)}{2 \beta g^2}",
+            [*SADDLE, "g > 0"],
+            says=r"The sphere integral has a saddle point $z = g + 1/g$ that cannot enter the spectrum, so the limit is"
+            r" the least value of $\Psi$ on $g \le \min(1, 1/\lambda)$. There $\Psi$ falls until $g = \beta$.",
+        ),
+        part(r"\Psi(\beta) = \frac{\beta}{4}", SADDLE, says="This is the value at high temperature."),
+        part(
+            r"\Psi(1) = 1 - \frac{1}{\beta} \left(\frac{3}{4} + \frac{1}{2} \log \beta\right)",
+            SADDLE,
+            says="This is the value at low temperature with a weak spike.",
+        ),
+        part(
+            r"\Psi(1 / \beta) = \frac{\beta}{2} - \frac{1}{4 \beta^3} - \frac{\log \beta}{\beta}",
+            SADDLE,
+            says=r"And this is the value for the posterior, $\beta = \lambda > 1$.",
+        ),
+    ],
+    cited="Kosterlitz, Thouless and Jones (1976), and Baik and Lee (2017)",
+    rests_on=[top_eigenvalue_limit],
+    false_variants=[
+        simulated(
+            FREE_ENERGY.but(theory=lambda beta: beta / 4, lam=0, beta=6),
+            r"The value $\beta / 4$ does not hold at low temperature.",
+        ),
+        simulated(
+            FREE_ENERGY.but(theory=lambda lam: simulation.spiked_eigenvalue(lam) / 2, lam=2, beta=3),
+            r"Half the top eigenvalue is reached only as $\beta \to \infty$.",
+        ),
+    ],
+)
+
+POSTERIOR_OVERLAP = Prediction("overlap", "overlap", n=[50, 400], lam=[0.5, 1, 1.5, 2, 2.5, 3])
+
+overlap_concentrates = theorem(
+    POSTERIOR_OVERLAP.but(
+        theory=lambda n: 3 / n, statistic="variance", relation="<=", n=[25, 100, 400], lam=2, samples=100
+    ),
+    id="overlap.concentration",
+    known_as="Concentration of the overlap",
+    says=r"Suppose that $f = \lim \mathbb{E} F$ exists and has a continuous derivative in $\lambda$ on an interval, for"
+    r" each $\beta$ in it. Then inside that interval $q$ tends in probability to $2 \partial_\lambda f$, taken at"
+    r" $\beta = \lambda$. At $\lambda = 2$ the variance of $q$ is below $3/n$.",
+    also=[
+        simulated(
+            POSTERIOR_OVERLAP.but(theory=2 * 0.28125, n=400, lam=2),
+            r"And its mean is twice $\partial_\lambda f$, which there is $0.28125$.",
+        ),
+    ],
+    note=r"Freeze $\beta = \lambda$, choose $h$ so that $\partial_\lambda f$ varies little within $h$ of $\lambda$, and"
+    r" apply the lemma on slopes: $F$ is convex, and it concentrates at the three points.",
+    rests_on=[free_energy_slope, free_energy_convex, slopes_converge_of_convex, free_energy_concentrates],
+    false_variants=[
+        simulated(POSTERIOR_OVERLAP.but(theory=0.28125, n=400, lam=2), "The factor 2 is missing."),
+    ],
+)
+
+ESTIMATE = [
+    "P: distribution",
+    PRIOR[1],
+    r"\hat V := \mathbb{E}_P[\sigma \sigma^\top]",
+]
+
+posterior_overlap_limit = theorem(
+    POSTERIOR_OVERLAP,
+    id="overlap.limit",
+    known_as="The limiting overlap",
+    says=r"$\langle (v^\top \sigma)^2 \rangle$ tends to $(1 - 1/\lambda^2)(1 - 1/(\beta \lambda))$ if"
+    r" $\lambda > \max(1, 1/\beta)$, and otherwise to 0. So $q \to (1 - 1/\lambda^2)^2$ for $\lambda > 1$.",
+    also=[
+        part(
+            r"2 \partial_\lambda \Psi(1 / \lambda)"
+            r" = \left(1 - \frac{1}{\lambda^2}\right) \left(1 - \frac{1}{\beta \lambda}\right)",
+            [*SADDLE, r"\lambda > 0"],
+            says="This is twice the slope of the limiting free energy.",
+        ),
+        part(
+            r"\mathbb{E}_P[\sigma^\top \hat V \sigma] = \|\hat V\|_F^2",
+            ESTIMATE,
+            says=r"Given $Y$, the spike is a draw from the posterior $P$. So for every $n$,"
+            r" $\mathbb{E} q = \mathbb{E} \|\hat V\|_F^2$.",
+            only_for="posteriors of finite support",
+        ),
+        part(
+            r"\mathbb{E}_{x \sim P}[\|\hat V - \sigma(x) \sigma(x)^\top\|_F^2]"
+            r" = \mathbb{E}_P[\|\sigma\|_2^4] - \|\hat V\|_F^2",
+            ESTIMATE,
+            says=r"And on the sphere the mean squared error is $1 - \mathbb{E} q$.",
+            only_for="posteriors of finite support",
+        ),
+    ],
+    cited="the literature on the spherical spin glass",
+    rests_on=[overlap_concentrates, free_energy_limit],
+    false_variants=[
+        simulated(
+            POSTERIOR_OVERLAP.but(theory=lambda lam: 1 - 1 / lam**2, n=400, lam=2),
+            r"$1 - 1/\lambda^2$ is the overlap of the top eigenvector, not of the posterior mean.",
+        ),
+        simulated(
+            POSTERIOR_OVERLAP.but(theory=lambda lam: (1 - 1 / lam**2) ** 2, n=400, lam=0.5),
+            "The formula does not hold below the transition.",
+        ),
+    ],
+)
