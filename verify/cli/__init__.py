@@ -4,7 +4,9 @@ import importlib
 import pkgutil
 import sys
 
-from verify.cli.shared import BAD_INPUT, cli
+import click
+
+from verify.cli.shared import BAD_INPUT, INTERRUPTED, cli
 from verify.language.errors import InputError
 
 
@@ -12,7 +14,11 @@ def main() -> None:
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
     try:
-        cli(prog_name="verify")
+        sys.exit(cli(prog_name="verify", standalone_mode=False))
+    except click.Abort:
+        sys.exit(INTERRUPTED)
+    except click.ClickException as error:
+        error.show()
     except (InputError, OSError) as error:
         print(error, file=sys.stderr)
-        sys.exit(BAD_INPUT)
+    sys.exit(BAD_INPUT)

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 ALL_WELL, REFUTED, BAD_INPUT, UNDECIDED = range(4)
+INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 PATH = click.Path(path_type=Path)
 

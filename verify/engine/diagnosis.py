@@ -101,9 +101,9 @@ def _factors(answer: Term, reference: Term, agree: Agreement) -> Slips:
     if witness is None or len(witness.sides) != 2:
         return
     try:
-        entries = (map(Fraction, side.replace("[", "").replace("]", "").split(", ")) for side in witness.sides)
-        ratio = next(a / b for a, b in zip(*entries, strict=True) if b)
-    except (ValueError, StopIteration):  # infinite, or given as a range
+        entries = (map(float, side.replace("[", "").replace("]", "").split(", ")) for side in witness.sides)
+        ratio = Fraction(next(a / b for a, b in zip(*entries, strict=True) if b))
+    except (ValueError, OverflowError, StopIteration):  # past the floats, or given as a range
         ratio = Fraction(1)
     square = Number((ratio**2).limit_denominator(64))
     simple = ratio.limit_denominator(64)

@@ -45,7 +45,7 @@ class Catalogue:
 
 
 def load(source: str = OURS) -> Catalogue:
-    """A package's CHAPTERS lists its modules in order; without it they are taken by name. Docstrings give the titles."""
+    """A package's CHAPTERS lists its modules; without it they go by name. Docstrings give the titles."""
     root = _import(_importable_name(source))
     modules = [root]
     if hasattr(root, "__path__"):

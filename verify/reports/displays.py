@@ -75,7 +75,8 @@ def display(term: Term) -> str:
     links = conjuncts(term)
     if not all(link.op in RELATIONS for link in links):
         if term.op in ("implies", "iff"):
-            return rf"\begin{{aligned}} & {display(term.args[0])} \\ &\quad \{term.op} {display(term.args[1])} \end{{aligned}}"
+            first, second = map(display, term.args)
+            return rf"\begin{{aligned}} & {first} \\ &\quad \{term.op} {second} \end{{aligned}}"
         pieces = _pieces(term, LINE_WIDTH)
         return (
             r"\begin{aligned} & " + r" \\ &\qquad {} ".join(pieces) + r" \end{aligned}"

@@ -16,6 +16,7 @@ from verify.language.claims import Prose
 from verify.language.errors import InputError
 from verify.language.terms import Term
 from verify.notation import tex, to_latex
+from verify.notation.printer import fill
 from verify.reports import html
 from verify.reports.authors_text import paragraphs, set_text
 from verify.reports.book import Book, Entry
@@ -54,18 +55,14 @@ def _numbers(text: str) -> str:
 
 def _joined(sentences: list[Prose], ending: str) -> Prose:
     """One sentence that lists the others. A definition or a declaration keeps its own words."""
-    parts: list[str] = []
     terms: list[Term] = []
-    for sentence in sentences:
-        parts.append(re.sub(r"\{(\d+)\}", lambda slot: f"{{{int(slot[1]) + len(terms)}}}", sentence.template))
-        terms += sentence.terms
-    listed = (
-        parts[0]
-        if len(parts) == 1
-        else f"{'; '.join(parts[:-1])}; and {parts[-1]}"
-        if len(parts) > 2
-        else " and ".join(parts)
-    )
+
+    def slot(term: Term) -> str:
+        terms.append(term)
+        return f"{{{len(terms) - 1}}}"
+
+    *first, last = (fill(sentence, str, slot) for sentence in sentences)
+    listed = f"{'; '.join(first)}; and {last}" if len(first) > 1 else " and ".join([*first, last])
     return Prose(listed + ending, *terms)
 
 
@@ -73,7 +70,8 @@ def _joined(sentences: list[Prose], ending: str) -> Prose:
 def _tex_environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         "<%", "%>", "<<", ">>", "<#", "#>",
-        loader=jinja2.PackageLoader(__package__), undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True,
+        loader=jinja2.PackageLoader(__package__), undefined=jinja2.StrictUndefined,
+        trim_blocks=True, lstrip_blocks=True,
     )  # fmt: skip
     environment.filters |= {"plain": lambda value: tex.escape(str(value)), "prose": _sentence, "joined": _joined}
     environment.filters["text"] = lambda text: set_text(text, tex.escape, "${}$".format)
