@@ -98,7 +98,7 @@ def moves(relation: Term, movable: Sequence[Symbol]) -> Iterator[Move]:
         yield from _loewner_moves(left, right, movable)
     elif isinstance(left.sort, Matrix | Table):
         yield from _array_moves(left, right, movable) if relation.op == "eq" else ()
-    elif is_scalar(left.sort):
+    elif is_scalar(left.sort) and is_scalar(right.sort):
         yield from _number_moves(left, right, movable, ONE if relation.op == "eq" else 1 + SLACK)
 
 
