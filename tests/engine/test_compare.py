@@ -127,3 +127,9 @@ def test_a_divisor_with_branches_may_vanish_on_a_thin_set_only(answer, reference
 )
 def test_a_chain_may_end_in_a_rounded_value(answer, equal):
     assert (verify.compare(answer, r"\log(4/3)/2").status in ("proved", "tested")) is equal
+
+
+@pytest.mark.parametrize("reference", [r"\{2, 1\}", r"x = 1 \text{ or } x = 2", "x = 2, 1"])
+def test_one_label_may_head_a_list_of_solutions(reference):
+    assert verify.compare("x = 1, 2", reference).status in ("proved", "tested")
+    assert verify.compare("x = 1, 3", reference).status == "refuted"

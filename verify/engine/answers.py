@@ -140,6 +140,8 @@ def of_one_kind(answer: Term, reference: Term, frame: Claim) -> tuple[Term, Term
 
 
 def _like(term: Term, other: Term, frame: Claim) -> Term:
+    if term.op == "finite_set" and any(item.op == "eq" for item in term.args):  # x = 1, 2
+        term = collections.finite_set(*(item.args[1] if item.op == "eq" else item for item in term.args))
     if term.sort == PROPOSITION and other.sort != PROPOSITION:
         return _as_object(term, other)
     if term.sort == TUPLE and len(term.args) == 2 and _is_range(other):
