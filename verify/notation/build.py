@@ -12,10 +12,10 @@ LOEWNER = {"preceq": "le", "prec": "lt", "succeq": "ge", "succ": "gt"}
 
 
 def operand(term: Term) -> Term:
-    """A random variable in arithmetic stands for its value, and a tuple of numbers for a column."""
+    """A random variable or one of its outcomes stands for its value, and a tuple of numbers for a column."""
     if term.sort == TUPLE:
         return matrices.matrix(1, *bare(term).args)
-    return randomness.value(term) if isinstance(term.sort, RandomVariable) else term
+    return randomness.value(term) if isinstance(term.sort, RandomVariable | Letter) else term
 
 
 def entry_sort(term: Term) -> Sort:
