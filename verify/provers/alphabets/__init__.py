@@ -4,11 +4,8 @@ from verify.kernel.certificates import Certificate
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, RandomVariable, Table
 from verify.language.terms import Number, Term, walk
-from verify.provers.alphabets.derivatives import evaluate_derivatives
 from verify.provers.alphabets.search import Search
 from verify.runtime.budget import Budget
-
-__all__ = ["evaluate_derivatives", "prove"]
 
 
 def prove(claim: Claim, budget: Budget) -> Certificate | None:

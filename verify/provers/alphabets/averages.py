@@ -4,9 +4,9 @@ A summand φ(p, q) that scales with the pair is q f(p/q). If f is convex, mergin
 averages apart raises it. That is data processing and joint convexity, for every f-divergence at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, product
 
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.alphabets.convexity import Weighted, curvature
@@ -16,11 +16,11 @@ from verify.kernel.rules.alphabets.wording import tidy
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, fresh, substitute
-from verify.operators.arithmetic import ONE, product_of, sum_of
+from verify.operators.arithmetic import ONE, product_of, sum_of, weighted_log
 from verify.operators.logic import ge, gt
 from verify.operators.tables import DISTRIBUTIONS, total
 from verify.provers.alphabets.sampling import plausible
-from verify.provers.alphabets.shapes import has, is_mass, open_sum, outside_sums
+from verify.provers.alphabets.shapes import function_ranges, has, is_mass, masses_at, open_sum, outer_sums, outside_sums
 
 Letters = tuple[Symbol, ...]
 
@@ -36,6 +36,7 @@ class Jensen:
     convex: bool  # or else concave
     apart: Term
     together: Term
+    positive: bool = True  # whether the points are
 
 
 def _generator(goal: Claim, body: Term, top: Term, bottom: Term | None) -> tuple[Symbol, Term, bool] | None:
@@ -48,7 +49,8 @@ def _generator(goal: Claim, body: Term, top: Term, bottom: Term | None) -> tuple
             return None
     except Rejected:
         return None
-    signs = [sign for sign in (1, -1) if plausible(goal.showing(ge(sign * bend, 0)).assuming(gt(u, 0)))]
+    supposed = (gt(u, 0), *(fact for fact in goal.hypotheses if fact.free <= f.free))
+    signs = [sign for sign in (1, -1) if plausible(Claim(ge(sign * bend, 0), supposed))]
     return (u, f, signs == [1]) if len(signs) == 1 else None
 
 
@@ -88,6 +90,34 @@ def spreading(goal: Claim, whole: Term) -> tuple[Letters, Jensen] | None:
             terms.append(product_of([*common, substitute(body, {top: m} if bottom is None else {top: m, bottom: w})]))
         return point, Jensen(letters, tuple(points), *generator, total(letters, sum_of(terms)), body)
     return None
+
+
+def chords(goal: Claim) -> Iterator[tuple[Letters, Term, Jensen, Term]]:
+    """For each mean of F(f(x)) with f bounded: its letters, its law, f(x) as a mean of the two ends, and itself."""
+    for whole, (entry, (low, high)) in product(outer_sums(goal.statement), function_ranges(goal).items()):
+        point, body = open_sum(whole, goal)
+        law, value = (product_of(part for part in _factors(body) if is_mass(part) == mass) for mass in (True, False))
+        alone = entry.args[0] in value.free and substitute(value, {entry: ONE}).free.isdisjoint(point)
+        if alone and (generator := _generator(goal, value, entry, None)):
+            points = (((high - entry) / (high - low), low), ((entry - low) / (high - low), high))
+            chord = sum_of(weight * substitute(value, {entry: end}) for weight, end in points)
+            yield point, law, Jensen((), points, *generator, chord, value, positive=False), whole
+
+
+def powers(goal: Claim) -> Iterator[tuple[Jensen, Term]]:
+    """Three sums Σ w, Σ w v and Σ w vʳ of the goal or of its laws, as a use of Jensen's inequality; and the last."""
+    forms = forms_of(goal)
+    opened = {whole: open_sum(whole, goal) for whole in outer_sums(goal.statement)}
+    for (first, (point, middle)), (last, (own, outer)) in permutations(opened.items(), 2):
+        weights = masses_at(goal, point) + [body for letters, body in opened.values() if letters == point]
+        for weight in (weight for weight in weights if own == point and weight not in (middle, outer)):
+            v, raised = forms.of(middle / weight), forms.of(outer / weight)
+            logs = [forms.of(weighted_log(1, ratio.term)) for ratio in (v, raised)]
+            r, u = logs[1].leading / logs[0].leading, fresh("u", REAL, *goal.parts)
+            if len(v) == 1 and logs[0] and r not in (0, 1) and logs[1] == logs[0].scaled(r):
+                mass = forms.of(total(point, weight)).term
+                together = tidy(mass * (first / mass) ** r)
+                yield Jensen(point, ((weight, tidy(v.term)),), u, tidy(u**r), not 0 < r < 1, last, together), last
 
 
 def _taken_apart(goal: Claim, part: Term, point: Letters) -> tuple[Letters, list[list[Term]]] | None:

@@ -1,23 +1,23 @@
 """Guessed bounds on the sums of a goal, in terms of simpler sums."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, permutations, product
 
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
-from verify.kernel.rules.alphabets.polynomials import Polynomial, letters_in, monomial, raised
+from verify.kernel.rules.alphabets.polynomials import Polynomial, kind_of, letters_in, monomial, raised
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE, POSITIVE
 from verify.kernel.rules.alphabets.wording import tidy
-from verify.kernel.rules.alphabets.writing import quantified
 from verify.language.claims import Claim, Prose
+from verify.language.sorts import Kind
 from verify.language.terms import Number, Symbol, Term, substitute
 from verify.operators.arithmetic import ONE, abs_, max_, sqrt
 from verify.operators.elementary import log
-from verify.operators.logic import TRUE, eq, ge, indicator, le
+from verify.operators.logic import eq, ge, gt, indicator, le
 from verify.operators.tables import alphabet_of, letters, total
 from verify.provers.alphabets.shapes import (
     flags_in,
+    function_ranges,
     has,
     irreducible_sums,
     is_mass,
@@ -26,6 +26,7 @@ from verify.provers.alphabets.shapes import (
     open_sum,
     outer_sums,
     outside_sums,
+    pointwise_bounds,
 )
 from verify.provers.alphabets.steps import Summing
 
@@ -38,6 +39,15 @@ def events(goal: Claim) -> list[Event]:
     return [(point, flag) for point, flag in dict.fromkeys(found) if not set(point).isdisjoint(flag.free)]
 
 
+def soft_events(goal: Claim) -> list[Event]:
+    """The functions strictly between 0 and 1, each of which is the chance of passing a randomised test."""
+    forms, found = forms_of(goal), []
+    for point, body in (open_sum(whole, goal) for whole in outer_sums(goal.statement)):
+        entries = (part for part in outside_sums(body) if kind_of(part) is Kind.FUNCTION and part.args[1:] == point)
+        found += [(point, entry) for entry in entries if forms.evident(gt(entry * (1 - entry), 0))]
+    return list(dict.fromkeys(found))
+
+
 def proportion(goal: Claim, multiple: Term, unit: Term) -> Iterator[Term]:
     """The positive number that the second term must be multiplied by to give the first, if there is one."""
     whole, part = forms_of(goal).of(multiple), forms_of(goal).of(unit)
@@ -45,12 +55,15 @@ def proportion(goal: Claim, multiple: Term, unit: Term) -> Iterator[Term]:
         yield Number(whole.leading / part.leading)
 
 
-def by_affinity(goal: Claim, whole: Term) -> Term | None:
-    """Jensen's bound Σ w log r ≥ −2 log Σ w/√r, through which a relative entropy meets algebraic quantities."""
+def algebraic_bounds(goal: Claim, whole: Term) -> Iterator[Term]:
+    """Comparisons of Σ w log r with sums that hold no logarithm: by an affinity, a second moment and an ℓ₁ norm."""
     point, body = open_sum(whole, goal)
-    if body.op != "weighted_log" or not is_mass(body.args[0]):
-        return None
-    return -2 * log(total(point, forms_of(goal).of(body.args[0] / sqrt(body.args[1])).term))
+    if body.op == "weighted_log" and is_mass(body.args[0]):
+        w, r = body.args
+        affinity, moment, gap = (tidy(forms_of(goal).of(summand).term) for summand in (w / sqrt(r), w * r, w - w / r))
+        yield ge(whole, -2 * log(total(point, affinity)))
+        yield le(whole, log(total(point, moment)))
+        yield ge(whole, total(point, abs_(gap)) ** 2 / 2)
 
 
 def delicate_parts(goal: Claim) -> list[Term]:
@@ -75,24 +88,10 @@ def ranges(goal: Claim) -> Iterator[Term]:
             yield le(whole, 1)
 
 
-def _pointwise_bounds(goal: Claim) -> Iterator[tuple[Symbol, Term, Term]]:
-    """The hypotheses small(x) ≤ large(x) that hold at every letter x."""
-    for own, body in map(quantified, goal.hypotheses):
-        if (
-            len(own) == 1
-            and is_comparison(body)
-            and body.op in ("le", "ge")
-            and not forms_of(Claim(TRUE)).evident(body)
-        ):
-            (x,) = letters([alphabet_of(own[0])], *goal.parts)
-            sides = [substitute(side, {own[0]: x}) for side in body.args]
-            yield (x, sides[0], sides[1]) if body.op == "le" else (x, sides[1], sides[0])
-
-
 def averaged_hypotheses(goal: Claim) -> Iterator[Summing]:
     """The pointwise hypotheses and products of two of them, under each law; and summands taken at their bounds."""
     forms, gaps = forms_of(goal), []
-    for x, small, large in _pointwise_bounds(goal):
+    for x, small, large in pointwise_bounds(goal):
         gaps += [(x, large - side) for side in ((small.args[0], -small.args[0]) if small.op == "abs" else (small,))]
         varying, fixed = (small, large) if x in small.free else (large, small)
         for point, body in (open_sum(whole, goal) for whole in outer_sums(goal.statement)):
@@ -127,7 +126,8 @@ def single_terms(goal: Claim) -> Iterator[Summing]:
         summands = [body for point, body in (open_sum(whole, goal) for whole in sums) if point == (x,)]
         for gap in (part.args[0] for part in outside_sums(goal.statement) if part.op == "abs" and letter in part.free):
             summands += (max_(side * substitute(gap, {letter: x}), 0) for side in (1, -1))
-        for summand in dict.fromkeys(summands + masses_at(goal, [x])):
+        marginals = [substitute(whole, {letter: x}) for whole in outer_sums(goal.statement) if laws_in(whole)]
+        for summand in dict.fromkeys(summands + marginals + masses_at(goal, [x])):
             if forms.sign_of_term(summand) <= NONNEGATIVE and x in summand.free:
                 yield single_term(letter, x, summand)
 
@@ -148,22 +148,14 @@ def substitutions(goal: Claim) -> Iterator[Term]:
 
 def oscillations(goal: Claim) -> Iterator[Term]:
     """For a function between two numbers, |Σ c f| ≤ (high − low) Σ |c| / 2 if Σ c = 0, as for two means of it."""
-    forms, ends = forms_of(goal), defaultdict[Term, dict[str, Term]](dict)
-    for x, small, large in _pointwise_bounds(goal):
-        if small.op == "abs" and x not in large.free:
-            ends[small.args[0]] |= {"low": -large, "high": large}
-        elif (x in small.free) != (x in large.free):
-            ends[small if x in small.free else large] |= {"high": large} if x in small.free else {"low": small}
-    for (entry, known), part in product(ends.items(), outside_sums(goal.statement)):
-        difference = part.args[0] if part.op == "abs" else part
-        if entry.op != "at" or len(known) < 2 or difference.op != "add":
-            continue
-        point, f = entry.args[1:], entry.args[0]
-        weights = [substitute(open_sum(whole, goal)[1], {entry: ONE}) for whole in outer_sums(difference)]
-        if len(weights) == 2 and all(f not in weight.free for weight in weights):
-            gap = forms.of(weights[0] - weights[1]).term
-            if not forms.of(total(point, gap)):
-                yield le(part, tidy((known["high"] - known["low"]) * total(point, abs_(gap)) / 2))
+    for (entry, (low, high)), part in product(function_ranges(goal).items(), outside_sums(goal.statement)):
+        difference, point = part.args[0] if part.op == "abs" else part, entry.args[1:]
+        wholes = outer_sums(difference) if difference.op == "add" else []
+        weights = [substitute(open_sum(whole, goal)[1], {entry: ONE}) for whole in wholes]
+        if len(weights) == 2 and all(entry.args[0] in w.free for w in wholes) and not has(difference, "pow", "exp"):
+            gap = forms_of(goal).of(weights[0] - weights[1]).term
+            if not forms_of(goal).of(total(point, gap)):
+                yield le(part, tidy(forms_of(goal).of((high - low) / 2).term * total(point, abs_(gap))))
                 return
 
 

@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules.alphabets.convexity import by_jensen
 from verify.kernel.rules.alphabets.forms import forms_of, slack
 from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, somewhere_or_nowhere, summed
+from verify.kernel.rules.alphabets.polynomials import is_flag
 from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.derivations import cut
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.terms import Term, apply, fresh, substitute
 from verify.operators.arithmetic import ONE, sum_of
-from verify.operators.logic import ge, gt, le, negation
+from verify.operators.logic import TRUE, ge, gt, le, negation
 from verify.operators.tables import total
 from verify.provers import by
 from verify.provers.alphabets import bounds
-from verify.provers.alphabets.averages import Jensen, Letters, mergings, spreading
+from verify.provers.alphabets.averages import Jensen, Letters, chords, mergings, powers, spreading
 from verify.provers.alphabets.shapes import has, masses_at, open_sum, outer_sums, test_of
 from verify.provers.alphabets.steps import Method, Values, quietly
 from verify.provers.alphabets.summands import Summands, adding_up
@@ -35,7 +37,7 @@ class Bound:
 class Convexity(Summands):
     def _jensen(self, jensen: Jensen, goal: Claim) -> Certificate | None:
         f = jensen.f if jensen.convex else tidy(-jensen.f)
-        data = jensen.letters, jensen.points, jensen.u, f, True
+        data = jensen.letters, jensen.points, jensen.u, f, jensen.positive
         return by(by_jensen, goal, *data, then=self.side)
 
     def by_spreading(self, goal: Claim) -> Certificate | None:
@@ -51,8 +53,28 @@ class Convexity(Summands):
             return direct
         return self.replacing(goal, found, self.attack) if found else None
 
-    def _summing(self, point: Letters, fact: Term, jensen: Jensen, goal: Claim) -> Certificate | None:
-        data = point, ONE, fact, goal.statement
+    def by_chords(self, goal: Claim) -> Certificate | None:
+        """A convex function of a bounded one lies below its chord, whose mean is that of a law on the two ends."""
+        known = []
+        for point, weight, jensen, whole in chords(goal):
+            relation = le if jensen.convex else ge
+            mean = tidy(forms_of(goal).of(total(point, weight * jensen.apart)).term)
+            method = partial(self._summing, point, relation(jensen.together, jensen.apart), jensen, weight=weight)
+            known.append(Bound(relation(whole, mean), method))
+        return self.replacing(goal, known, self.attack)
+
+    def by_powers(self, goal: Claim) -> Certificate | None:
+        """Hölder's and Lyapunov's inequalities: one summand is a power of another, relative to a third."""
+        for jensen, whole in powers(goal):
+            fact = (ge if jensen.convex else le)(whole, jensen.together)
+            if found := self.replacing(goal, [Bound(fact, partial(self._jensen, jensen))], self.by_reals):
+                return found
+        return None
+
+    def _summing(
+        self, point: Letters, fact: Term, jensen: Jensen, goal: Claim, weight: Term = ONE
+    ) -> Certificate | None:
+        data = point, weight, fact, goal.statement
         return self.step(summed, goal, *data, before=partial(self._jensen, jensen), then=partial(adding_up, ()))
 
     def merged_bound(self, goal: Claim, whole: Term, blocks: Sequence[Term], point: Letters) -> Bound | None:
@@ -76,7 +98,7 @@ class Convexity(Summands):
 
     def two_points_suffice(self, goal: Claim) -> bool:
         """True if the goal has one event, and merging the letters on it and off it seems only to sharpen the goal."""
-        events = bounds.events(goal)
+        events = bounds.events(goal) or bounds.soft_events(goal)
         if len(events) != 1:
             return False
         ((point, flag),) = events
@@ -85,15 +107,15 @@ class Convexity(Summands):
 
     def on_events(self, goal: Claim) -> Certificate | None:
         """Set aside the cases where the goal's one event is empty or full; then every law gives both sides mass."""
-        events = bounds.events(goal)
+        events = bounds.events(goal) or bounds.soft_events(goal)
         if len(events) != 1:
             return None
-        point, flag = events[0]
-        test = test_of(flag)
+        ((point, flag),) = events
+        test = test_of(flag) if is_flag(flag) else TRUE
         sides = {
             gt(forms_of(goal).of(total(point, mass * block)).term, 0): (mass * block, passes)
             for mass in masses_at(goal, point)
-            for block, passes in ((flag, test), (1 - flag, negation(test)))
+            for block, passes in ((flag, test), (1 - flag, negation(test) if is_flag(flag) else test))
         }
 
         def positive(side: Claim) -> Certificate | None:
@@ -105,6 +127,8 @@ class Convexity(Summands):
         def proper(reduced: Claim) -> Certificate | None:
             return self.having(reduced, list(sides), lambda side: quietly(positive(side)), finish)
 
+        if not is_flag(flag):
+            return proper(goal)
         simple = partial(by, by_signs), self.absurd, self.on_one_point, self.attack
 
         def degenerate(remark: Prose | None, reduced: Claim) -> Certificate | None:
@@ -122,9 +146,8 @@ class Convexity(Summands):
         """Data processing through an event: what is left is a claim about two Bernoulli laws."""
         (point, flag), wholes = event, outer_sums(goal.statement)
         for whole in wholes if has(goal.statement, "exp") else ():
-            bound = bounds.by_affinity(goal, whole)
-            then = partial(self._on_two_points, event)
-            if bound is not None and (found := self.replacing(goal, [Bound(ge(whole, bound), self.directly)], then)):
+            affinity = [Bound(fact, self.directly) for fact in islice(bounds.algebraic_bounds(goal, whole), 1)]
+            if found := self.replacing(goal, affinity, partial(self._on_two_points, event)):
                 return found
         merged = [self.merged_bound(goal, whole, (flag, 1 - flag), point) for whole in wholes]
         return self.replacing(goal, list(filter(None, merged)), self.by_reals) if any(merged) else None
@@ -141,7 +164,7 @@ class Convexity(Summands):
         return self._replaced(used, then, goal) if used else None
 
     def _sharpening(self, goal: Claim, known: Sequence[Bound]) -> list[Bound]:
-        sharper, used = goal.statement, []
+        sharper, used = goal.statement, list[Bound]()
         for bound in known:
             changed = substitute(sharper, {bound.fact.args[0]: bound.fact.args[1]})
             if self.plausible(self._monotonicity(goal.showing(sharper), bound.fact)[0]):

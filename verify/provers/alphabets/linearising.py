@@ -39,7 +39,7 @@ from verify.operators.tables import (
     table,
     total,
 )
-from verify.provers.alphabets.shapes import irreducible_sums, laws_in, open_sum, outer_sums
+from verify.provers.alphabets.shapes import function_ranges, irreducible_sums, laws_in, open_sum, outer_sums
 
 Piece = tuple[tuple[Symbol, ...], Term]
 _MOST_LIFTINGS = 4
@@ -87,6 +87,20 @@ def merged(goal: Claim, damping: Fraction = Fraction(1)) -> Iterator[Merged]:
             yield from _mergers(goal, normal, damping)
 
 
+def as_written(goal: Claim) -> Iterator[Merged]:
+    """As `merged` does, but with each inner sum left whole."""
+    if any(outer_sums(open_sum(whole, goal)[1]) for whole in outer_sums(goal.statement)):
+        with suppress(Rejected):
+            yield from _mergers(goal, slack(goal.statement), Fraction(1), depth=0)
+
+
+def linear_summand(goal: Claim, term: Term) -> Piece | None:
+    """The letters and the summand of the one sum that a linear combination of sums comes to."""
+    merger = next(_mergers(goal, term, Fraction(1), depth=0), None)
+    linear = merger and not merger.remainder and not outer_sums(merger.summand)
+    return (merger.letters, merger.summand) if merger and linear else None
+
+
 def frozen(goal: Claim) -> Iterator[Merged]:
     """The slack in normal form, with one sum opened in each term and the others, such as normalisers, held fixed."""
     forms, pieces = forms_of(goal), list[Piece]()
@@ -99,12 +113,12 @@ def frozen(goal: Claim) -> Iterator[Merged]:
         yield from _joined(goal, form.term, pieces)
 
 
-def _mergers(goal: Claim, whole: Term, damping: Fraction) -> Iterator[Merged]:
+def _mergers(goal: Claim, whole: Term, damping: Fraction, depth: int = 2) -> Iterator[Merged]:
     forms, pieces = forms_of(goal), list[Piece]()
-    for part in outer_sums(whole):
+    for part in (part for part in outer_sums(whole) if outer_sums(forms.of(part).term)):
         coefficient = slope(forms, whole, part)
         coefficient = coefficient.scaled(damping) if outer_sums(coefficient.term) else coefficient
-        found = _pieces(goal, *open_sum(part, goal)) if coefficient else []
+        found = _pieces(goal, *open_sum(part, goal), depth) if coefficient else []
         pieces += [(point, times(coefficient, body)) for point, body in found]
     return _joined(goal, whole, pieces)
 
@@ -128,7 +142,7 @@ def _without_kinks(forms: Forms, term: Term) -> Term:
     return next((option for option in options if forms.of(option) == forms.of(term)), term)
 
 
-def _pieces(goal: Claim, point: tuple[Symbol, ...], body: Term, depth: int = 2) -> list[Piece]:
+def _pieces(goal: Claim, point: tuple[Symbol, ...], body: Term, depth: int) -> list[Piece]:
     forms = forms_of(goal)
     if not depth or all(part.free.isdisjoint(point) for part in outer_sums(body)):
         return [(point, body)]
@@ -203,7 +217,13 @@ def summands(goal: Claim, merger: Merged) -> Iterator[tuple[Term, Polynomial]]:
     if len(proper) > 1:
         guesses.append([remainder.scaled(Fraction(1, len(proper)))] * len(proper))
     if len(proper) == 2:
-        guesses += ([remainder + constant(c), constant(-c)] for c in _TRIAL_MULTIPLIERS)
+        middles = [
+            forms_of(goal).of(side * (low + high) / 2)
+            for low, high in function_ranges(goal).values()
+            for side in (1, -1)
+        ]
+        for shift in (*middles, *map(constant, _TRIAL_MULTIPLIERS)):
+            guesses += ([remainder + shift, shift.scaled(-1)], [shift, remainder - shift])
         guesses += ([part, remainder - part] for part in _logarithmic_parts(remainder))
     for multipliers in guesses:
         summand = sum_of([merger.summand, *(times(m, law) for m, law in zip(multipliers, laws, strict=False) if m)])

@@ -21,13 +21,11 @@ _CHANCE_OF_ZERO = 0.1
 def plausible(claim: Claim) -> bool:
     """False if the statement fails at one of some random points that meet the hypotheses."""
     claim = expand_claim(claim)
-    sizes = _sizes(*claim.parts)
     if claim.dimensions or not all(is_scalar(s.sort) or isinstance(s.sort, Table | Letter) for s in claim.symbols):
         return True
-    count = 300 if sizes else 3000
     with np.errstate(all="ignore"):
         try:
-            floats = Floats({s: _drawn(s, _about(claim, s), i, count) for i, s in enumerate(claim.symbols)}, sizes)
+            floats = sample(claim)
             margin = floats.margin(claim.statement)
             fails = (margin < -1e-9) | (margin == -TIE)
             for hypothesis in claim.hypotheses if fails.any() else ():
@@ -35,6 +33,13 @@ def plausible(claim: Claim) -> bool:
         except Unevaluable:
             return True
     return not fails.any()
+
+
+def sample(claim: Claim) -> Floats:
+    """The same random points every time, which mostly meet the hypotheses on single symbols."""
+    sizes = _sizes(*claim.parts)
+    count = 300 if sizes else 3000
+    return Floats({s: _drawn(s, _about(claim, s), i, count) for i, s in enumerate(claim.symbols)}, sizes)
 
 
 def _about(claim: Claim, symbol: Symbol) -> tuple[Term, ...]:

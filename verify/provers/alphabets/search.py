@@ -1,22 +1,25 @@
 """The order in which a claim is prepared: written out, freed of vectors, extrema and zeros, and then attacked."""
 
 from functools import partial
+from itertools import islice
 
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules import logic
-from verify.kernel.rules.alphabets import extrema, limits, writing
+from verify.kernel.rules.alphabets import extrema, limits, rewriting, writing
 from verify.kernel.rules.alphabets.coordinates import DERIVATIVES, entrywise
-from verify.kernel.rules.alphabets.forms import is_comparison
+from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import by_signs
 from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.kernel.rules.alphabets.signs import NONNEGATIVE
 from verify.language.claims import Claim
-from verify.language.sorts import INTEGER, Matrix, Table
-from verify.language.terms import Term, walk
+from verify.language.sorts import INTEGER, REAL, Kind, Matrix, Table
+from verify.language.terms import Symbol, Term, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY
+from verify.operators.tables import letters, value_at
 from verify.provers import by
 from verify.provers.alphabets.optima import optima
-from verify.provers.alphabets.shapes import laws_in, reachable, without_sums
+from verify.provers.alphabets.shapes import has, laws_in, open_sum, outer_sums, reachable, without_sums
 from verify.provers.alphabets.tactics import Method, Tactics
 
 _CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
@@ -31,7 +34,7 @@ class Search(Tactics):
             return found
         if goal.statement.op in _CONNECTIVES:
             return by(_CONNECTIVES[goal.statement.op], goal, then=self.solve)
-        return self.step(writing.written_out, goal, then=self._written)
+        return self.step(rewriting.written_out, goal, then=self._written)
 
     def _written(self, goal: Claim) -> Certificate | None:
         statement = goal.statement
@@ -51,11 +54,20 @@ class Search(Tactics):
         """Use each hypothesis that gives the entries of a table or of a marginal."""
         for index, fact in enumerate(goal.hypotheses[start:], start):
             own, body = writing.quantified(fact)
-            sides = [side for side in (0, 1) if own and body.op == "eq" and _is_entry(body.args[side])]
-            changed = self.leaves(writing.by_equation, goal, fact, sides[0]) if sides else None
+            sides = [side for side in (0, 1) if own and body.op == "eq" and _is_rewritten(body.args[side])]
+            changed = self.leaves(rewriting.by_equation, goal, fact, sides[0]) if sides else None
             if changed and changed[0].statement != goal.statement:
-                return self.step(writing.by_equation, goal, fact, sides[0], then=partial(self._rewritten, index + 1))
-        return by(by_signs, goal) or self._without_suprema(goal)
+                return self.step(rewriting.by_equation, goal, fact, sides[0], then=partial(self._rewritten, index + 1))
+        return by(by_signs, goal) or self._abbreviated(goal) or self._without_suprema(goal)
+
+    def _abbreviated(self, goal: Claim) -> Certificate | None:
+        """An inner product under a sum is often just some function of the letter."""
+        inner = (part for whole in outer_sums(goal.statement) for part in outer_sums(open_sum(whole, goal)[1]))
+        for part in islice((part for part in inner if letters_in(part) and _only_of_functions(part)), 1):
+            goals = self.leaves(rewriting.as_function, goal, part)
+            if goals and self.plausible(goals[-1]):
+                return self.step(rewriting.as_function, goal, part, then=self.solve)
+        return None
 
     def _without_suprema(self, goal: Claim) -> Certificate | None:
         suprema = [p for p in walk(goal.statement) if p.op in ("sup", "inf") and isinstance(p.args[0].sort, Table)]
@@ -71,14 +83,16 @@ class Search(Tactics):
 
     def _without_zeros(self, goal: Claim) -> Certificate | None:
         """Smoothing loses the hypotheses about the laws, so where there are some it is not the only way tried."""
-        smoothed = self.leaves(limits.by_continuity, goal) if _minds_zeros(goal.statement) else None
-        if not smoothed:
+        delicate = any(isinstance(s.sort, Table) for part in _delicate_operands(goal.statement) for s in part.free)
+        choices = dict.fromkeys([_weights(goal), ()]) if delicate else ()
+        weights = next((choice for choice in choices if self.leaves(limits.by_continuity, goal, choice)), None)
+        if weights is None:
             return self._with_zeros(goal, self.attack)
         granted = {writing.lowered(condition) for condition in conditions(goal.statement)}
-        lost = any(laws_in(fact) and fact not in granted for fact in goal.hypotheses)
+        lost = any(fact not in granted and (laws_in(fact) or fact.free & set(weights)) for fact in goal.hypotheses)
         return (
             (self._with_zeros(goal, self.from_hypotheses) if lost else None)
-            or self.step(limits.by_continuity, goal, then=lambda g: self._with_zeros(g, self.attack))
+            or self.step(limits.by_continuity, goal, weights, then=partial(self._with_zeros, finish=self.attack))
             or (self._with_zeros(goal, self.attack) if lost else None)
         )
 
@@ -103,15 +117,30 @@ class Search(Tactics):
         return finish(goal) if finite else self.by_reals(goal) or self.absurd(goal)
 
 
-def _is_entry(term: Term) -> bool:
-    return _is_entry(term.args[1]) if term.op == "sum_over" else term.op == "at"
+def _is_rewritten(side: Term) -> bool:
+    return side.op == "at" or has(side, "sum_over")
 
 
-def _minds_zeros(statement: Term) -> bool:
-    """True if a mass stands in a divergence, a logarithm, a root or a denominator."""
-    operands = (p if p.op in writing.DIVERGENCES else p.args[-1] for p in walk(statement) if p.op in _DELICATE)
-    roots = (p.args[0] for p in walk(statement) if p.op == "pow" and p.args[1].sort != INTEGER)
-    return any(isinstance(s.sort, Table) for part in (*operands, *roots) for s in part.free)
+def _only_of_functions(term: Term) -> bool:
+    return all(symbol.sort.kind is Kind.FUNCTION for symbol in term.free if isinstance(symbol.sort, Table))
+
+
+def _weights(goal: Claim) -> tuple[Symbol, ...]:
+    """The numbers and functions under a logarithm or a fraction bar that may be 0, but cannot be negative."""
+    forms, found = forms_of(goal), []
+    for symbol in sorted(frozenset().union(*(part.free for part in _delicate_operands(goal.statement))), key=repr):
+        alphabets = symbol.sort.alphabets if isinstance(symbol.sort, Table) else ()
+        if symbol.sort in (REAL, Table(alphabets)):
+            value = value_at(symbol, letters(alphabets, *goal.parts))
+            signs = forms.sign_of_term(value), forms.sign_of_term(1 - value)
+            found += [symbol] * (signs[0] <= NONNEGATIVE and NONNEGATIVE in signs)
+    return tuple(found)
+
+
+def _delicate_operands(statement: Term) -> list[Term]:
+    """The divergences, and what stands in a logarithm, a root or a denominator."""
+    operands = [p if p.op in writing.DIVERGENCES else p.args[-1] for p in walk(statement) if p.op in _DELICATE]
+    return operands + [p.args[0] for p in walk(statement) if p.op == "pow" and p.args[1].sort != INTEGER]
 
 
 _DELICATE = writing.DIVERGENCES | {"log", "weighted_log", "sqrt", "div"}

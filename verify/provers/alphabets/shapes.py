@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from verify.kernel.rules.alphabets.forms import Forms
+from verify.kernel.rules.alphabets.forms import Forms, forms_of, is_comparison
 from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, kind_of, letters_in
-from verify.kernel.rules.alphabets.writing import DIVERGENCES
+from verify.kernel.rules.alphabets.writing import DIVERGENCES, quantified
 from verify.language.claims import Claim
 from verify.language.sorts import Table
 from verify.language.terms import OPERATORS, Symbol, Term, substitute, walk
-from verify.operators.logic import gt
+from verify.operators.logic import TRUE, gt
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, at, letters, table
 
 
@@ -74,3 +74,30 @@ def irreducible_sums(forms: Forms, term: Term) -> list[Term]:
 
 def flags_in(forms: Iterable[Polynomial]) -> list[Term]:
     return list(dict.fromkeys(atom for form in forms for atom in form.atoms if is_flag(atom)))
+
+
+def pointwise_bounds(goal: Claim) -> Iterator[tuple[Symbol, Term, Term]]:
+    """The hypotheses small(x) ≤ large(x) that hold at every letter x."""
+    for own, body in map(quantified, goal.hypotheses):
+        if (
+            len(own) == 1
+            and is_comparison(body)
+            and body.op in ("le", "ge")
+            and not forms_of(Claim(TRUE)).evident(body)
+        ):
+            (x,) = letters([alphabet_of(own[0])], *goal.parts)
+            sides = [substitute(side, {own[0]: x}) for side in body.args]
+            yield (x, sides[0], sides[1]) if body.op == "le" else (x, sides[1], sides[0])
+
+
+def function_ranges(goal: Claim) -> dict[Term, tuple[Term, Term]]:
+    """The entries f(x) that the hypotheses hold between two numbers, and those numbers."""
+    lows, highs = dict[Term, Term](), dict[Term, Term]()
+    for x, small, large in pointwise_bounds(goal):
+        if x not in large.free:
+            entry = small.args[0] if small.op == "abs" else small
+            highs[entry] = large
+            lows |= {entry: -large} if small.op == "abs" else {}
+        elif x not in small.free:
+            lows[large] = small
+    return {entry: (low, highs[entry]) for entry, low in lows.items() if entry.op == "at" and entry in highs}

@@ -8,6 +8,7 @@ from math import factorial
 from verify.kernel.rules.alphabets.forms import Forms, forms_of
 from verify.kernel.rules.alphabets.polynomials import Monomial, Polynomial, in_order, is_flag
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE
+from verify.kernel.rules.alphabets.wording import tidy
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
 from verify.operators.arithmetic import ONE, abs_, product_of, sqrt, sum_of
@@ -59,8 +60,8 @@ def _roots(forms: Forms, summand: Term) -> Iterator[Term]:
 
 
 def _written_root(forms: Forms, term: Term) -> Term | None:
-    if term.op == "pow" and term.args[1] == Number(2):
-        return term.args[0]
+    if term.op == "pow" and isinstance(term.args[1], Number) and term.args[1].value % 2 == 0:
+        return tidy(term.args[0] ** (term.args[1].value / 2))
     if term.op in ("mul", "div"):
         parts = [root for arg in term.args if (root := _written_root(forms, arg)) is not None]
         return None if len(parts) < len(term.args) else product_of(parts) if term.op == "mul" else parts[0] / parts[1]

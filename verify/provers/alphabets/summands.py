@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules import logic
@@ -9,20 +10,25 @@ from verify.kernel.rules.alphabets.forms import forms_of, slack
 from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, summed
 from verify.kernel.rules.alphabets.polynomials import Polynomial, added
 from verify.kernel.rules.derivations import cut
-from verify.language.claims import Claim
-from verify.language.terms import Symbol, Term, substitute
-from verify.operators.arithmetic import ONE
+from verify.language.claims import Claim, Prose
+from verify.language.terms import Number, Symbol, Term, substitute
+from verify.operators.arithmetic import ONE, product_of
 from verify.operators.elementary import log
-from verify.operators.logic import TRUE, eq, ge, gt, negation
-from verify.operators.tables import total
+from verify.operators.logic import TRUE, eq, ge, gt, le, negation
+from verify.operators.tables import alphabet_of, letters, total
 from verify.provers import by
-from verify.provers.alphabets.linearising import Merged, frozen, merged, summands
+from verify.provers.alphabets.linearising import Merged, frozen, linear_summand, merged, summands
 from verify.provers.alphabets.shapes import flags_in, has, test_of
 from verify.provers.alphabets.steps import Method, Steps, Summing, quietly
 from verify.provers.alphabets.tangents import Tangent, tangents
 
 _U = Symbol("u")
 _TANGENT = Claim(ge(log(_U), 1 - 1 / _U), (gt(_U, 0),))
+_PAIRS = _A, _B, _C, _D, _E, _F = tuple(map(Symbol, ("a", "b", "c", "a'", "b'", "c'")))
+_CROSS_TERMS = Claim(
+    le(2 * _C * _F, _A * _E + _D * _B),
+    (le(_C**2, _A * _B), le(_F**2, _D * _E), *(ge(factor, 0) for factor in (_A, _B, _D, _E))),
+)
 
 
 class Summands(Steps):
@@ -32,9 +38,12 @@ class Summands(Steps):
     def _directly(self, goal: Claim) -> Certificate | None:
         if found := by(by_signs, goal):
             return found
+        if goal.statement.op == "eq":
+            return self.first(
+                self.by_summand(goal, merger, self.pointwise) for merger in chain(frozen(goal), merged(goal))
+            )
         mergers = list(merged(goal))
-        found = self.first(self._by_tangents(goal, merger) for merger in mergers if goal.statement.op != "eq")
-        mergers += frozen(goal) if goal.statement.op == "eq" else ()
+        found = self.first(self._by_tangents(goal, merger) for merger in chain(mergers, frozen(goal)))
         return found or self.first(self.by_summand(goal, merger, self.pointwise) for merger in mergers)
 
     def by_summand(self, goal: Claim, merger: Merged, method: Method) -> Certificate | None:
@@ -102,6 +111,29 @@ class Summands(Steps):
         return (
             self._bounding_logs(goal, (), forms_of(goal).of(slack(goal.statement))) if weak else None
         ) or self.by_reals(goal)
+
+    def by_products(self, goal: Claim) -> Certificate | None:
+        """Cauchy–Schwarz in the form (Σ c)² ≤ Σ a Σ b, for summands with c² ≤ a b."""
+        small, large = goal.statement.args if goal.statement.op == "le" else reversed(goal.statement.args)
+        if small.op != "pow" or small.args[1] != Number(2) or large.op != "mul":
+            return None
+        sides = small.args[0], product_of(large.args[:-1]), large.args[-1]
+        pieces = list(filter(None, (linear_summand(goal, side) for side in sides)))
+        if len(pieces) < len(sides) or len({point for point, _ in pieces}) > 1:
+            return None
+        point, (c, a, b) = pieces[0][0], (summand for _, summand in pieces)
+        if not self.plausible(goal.showing(le(c**2, a * b))):
+            return None
+        copy = letters(map(alphabet_of, point), *goal.parts, *point)
+        others = (substitute(summand, dict(zip(point, copy, strict=True))) for summand in (a, b, c))
+        values = tuple(zip(_PAIRS, (a, b, c, *others), strict=True))
+        remark = Prose(
+            "At each letter {0}, so the Cauchy–Schwarz inequality gives {1}.", le(c**2, a * b), goal.statement
+        )
+        fact = substitute(_CROSS_TERMS.statement, dict(values))
+        summing = Summing((*point, *copy), ONE / 2, fact, goal.statement)
+        method = partial(self.by_instance, lemma=_CROSS_TERMS, values=values, method=self.real_goal)
+        return quietly(self.adding(goal, [summing], method, partial(adding_up, ())), remark)
 
     def positivity(self, goal: Claim) -> Certificate | None:
         return self.once(goal, self._positivity)

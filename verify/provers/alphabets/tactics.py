@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 from functools import partial
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
-from verify.kernel.rules.alphabets.inequalities import by_signs, somewhere_or_nowhere
+from verify.kernel.rules.alphabets.inequalities import at_exception, by_signs, somewhere_or_nowhere
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.signs import NONZERO
 from verify.kernel.rules.alphabets.wording import tidy
@@ -15,11 +15,11 @@ from verify.kernel.rules.derivations import cut, weaken
 from verify.language.claims import Claim
 from verify.language.terms import Term, apply, rebuild
 from verify.operators.arithmetic import ONE
-from verify.operators.logic import ge, gt, le
+from verify.operators.logic import eq, ge, gt, le
 from verify.provers import by
 from verify.provers.alphabets import bounds
 from verify.provers.alphabets.convexity import Bound, Convexity
-from verify.provers.alphabets.linearising import merged, summands
+from verify.provers.alphabets.linearising import as_written, merged, summands
 from verify.provers.alphabets.shapes import has, outer_sums, outside_sums, without_sums
 from verify.provers.alphabets.squares import gram_inequalities
 from verify.provers.alphabets.steps import Method, Summing, quietly
@@ -56,13 +56,13 @@ class Tactics(Convexity):
         if statement.op == "ne":
             return self.having(goal, [gt(*statement.args), gt(*reversed(statement.args))], self.attack, self.by_reals)
         if statement.op in ("lt", "gt"):
-            return self.positivity(goal) or self._from_lemmas(goal)
+            return self._strictly(goal) or self.positivity(goal) or self._from_lemmas(goal)
         if (simpler := _rationalised(statement)) is not None and (found := self._through(goal, simpler, self.attack)):
             return found
         if (cleared := _without_denominator(goal)) is not None:
             return self._through(goal, lowered(cleared), self.attack)
         tactics = [self.by_spreading, self._by_squares, self.directly, self._eliminating, self.on_one_point]
-        tactics += [self._by_oscillation, self._from_lemmas]
+        tactics += [self._by_oscillation, self.by_chords, self.by_powers, self._from_lemmas, self._through_algebra]
         tactics.insert(0 if self.two_points_suffice(goal) else len(tactics), self.on_events)
         return self.first(tactic(goal) for tactic in tactics)
 
@@ -81,22 +81,39 @@ class Tactics(Convexity):
         sums = list(bounds.single_terms(goal))
         return self._with_fewest(goal, sums) if sums else None
 
-    def _from_vanishing_sums(self, goal: Claim) -> Certificate | None:
-        """Cases of equality: a hypothesis makes a sum small whose terms are not negative, so each term is small."""
-        for fact, letter in product(filter(is_comparison, goal.hypotheses), letters_in(goal.statement)):
-            for gap in (goal.showing(op(*fact.args)) for op in (ge, le) if outer_sums(fact)):
-                for merger in (merger for merger in merged(gap) if [x.sort for x in merger.letters] == [letter.sort]):
-                    for summand, left in summands(gap, merger):
-                        if not left and self.plausible(without_sums(goal.showing(ge(summand, 0)))):
-                            bound = bounds.single_term(letter, merger.letters[0], summand)
-                            vanishes = le(bound.result.args[0], 0)
-                            return self.adding(
-                                goal,
-                                [bound],
-                                self.pointwise,
-                                partial(self._through, fact=vanishes, method=self.by_reals),
-                            )
+    def _from_one_term(self, goal: Claim, comparison: Term) -> Certificate | None:
+        """The slack of a comparison is a sum of terms that are not negative, so it bounds the one at the goal's letter.
+
+        That gives cases of equality, where a hypothesis makes the slack small, and strict inequalities.
+        """
+        named = letters_in(*goal.parts)
+        gap = goal.showing(comparison).assuming(*(eq(letter, letter) for letter in named))  # to keep their names free
+        for letter, merger in product(named, merged(gap)):
+            for summand, left in summands(gap, merger) if [x.sort for x in merger.letters] == [letter.sort] else ():
+                if not left and self.plausible(without_sums(goal.showing(ge(summand, 0)))):
+                    bound = bounds.single_term(letter, merger.letters[0], summand)
+                    term = bound.result.args[0]
+                    sign = gt(term, 0) if outer_sums(goal.statement) else le(term, 0)
+                    return self.adding(goal, [bound], self.pointwise, partial(self._by_sign_of_term, sign))
         return None
+
+    def _by_sign_of_term(self, sign: Term, goal: Claim) -> Certificate | None:
+        return self.step(cut, goal, sign, before=self.by_reals, then=self.by_reals)
+
+    def _from_vanishing_sums(self, goal: Claim) -> Certificate | None:
+        facts = (fact for fact in goal.hypotheses if is_comparison(fact) and outer_sums(fact))
+        return self.first(self._from_one_term(goal, op(*fact.args)) for fact in facts for op in (ge, le))
+
+    def _strictly(self, goal: Claim) -> Certificate | None:
+        for fact in (fact for fact in goal.hypotheses if self.leaves(at_exception, goal, fact)):
+            return self.step(at_exception, goal, fact, then=partial(self._from_one_term, comparison=goal.statement))
+        return None
+
+    def _through_algebra(self, goal: Claim) -> Certificate | None:
+        """Go by way of a bound on a relative entropy that holds no logarithm."""
+        facts = (fact for whole in outer_sums(goal.statement) for fact in bounds.algebraic_bounds(goal, whole))
+        others = (fact for fact in facts if not _same_gap(goal, fact) and self.plausible(goal.showing(fact)))
+        return self.first(self.replacing(goal, [Bound(fact, self.attack)], self.attack) for fact in others)
 
     def _eliminating(self, goal: Claim) -> Certificate | None:
         """Fold a hypothesis on sums into the statement, which can then do without it."""
@@ -118,7 +135,8 @@ class Tactics(Convexity):
         outside = [part.op for part in outside_sums(goal.statement) if outer_sums(part)]
         if has(goal.statement, "log", "weighted_log", "exp") or {"sqrt", "pow"}.isdisjoint(outside):
             return None
-        return self.first(self.adding(goal, [one], self.pointwise, self.by_reals) for one in gram_inequalities(goal))
+        found = self.first(self.adding(goal, [one], self.pointwise, self.by_reals) for one in gram_inequalities(goal))
+        return found or self.by_products(goal)
 
     def _by_oscillation(self, goal: Claim) -> Certificate | None:
         known = [Bound(fact, self.attack) for fact in bounds.oscillations(goal) if fact != goal.statement]
@@ -134,7 +152,7 @@ class Tactics(Convexity):
             return found
         if goal.statement.op not in ("le", "ge"):
             return None
-        mergers = islice(merged(goal, Fraction(1, 2)), 1)
+        mergers = chain(islice(merged(goal, Fraction(1, 2)), 1), as_written(goal))
         found = self.first(self.by_summand(goal, merger, self._from_single_terms) for merger in mergers)
         return found or self._by_truncation(goal)
 
@@ -166,6 +184,10 @@ class Tactics(Convexity):
         return self.directly(goal) if has(goal.statement, "log", "weighted_log") else quietly(self.directly(goal))
 
 
+def _same_gap(goal: Claim, fact: Term) -> bool:
+    return any(True for _ in bounds.proportion(goal, slack(goal.statement), slack(fact)))
+
+
 def _kink(goal: Claim) -> Term | None:
     """The test that an absolute value, a maximum or a minimum of sums turns on."""
     for part in outside_sums(goal.statement):
@@ -193,11 +215,13 @@ def _without_denominator(goal: Claim) -> Term | None:
 
 
 def _rationalised(statement: Term) -> Term | None:
-    """a² ≤ b for a ≤ √b, where the root may have factors."""
+    """a ≤ b for log a ≤ log b, and a² ≤ b for a ≤ √b, where the root may have factors."""
     small, large = statement.args if statement.op == "le" else reversed(statement.args)
+    if small.op == large.op == "log":
+        return le(*small.args, *large.args)
     factors = large.args if large.op in ("mul", "div") else (large,)
     if all(factor.op != "sqrt" for factor in factors):
-        return le(small.args[0], large**2) if small.op == "sqrt" and not has(large, "sqrt") else None
+        return le(small.args[0], large**2) if small.op == "sqrt" else None
     squares = [factor.args[0] if factor.op == "sqrt" else factor**2 for factor in factors]
     below = small.args[0] if small.op == "sqrt" else (small.args[0] if small.op == "abs" else small) ** 2
     return le(below, apply(large.op, *squares) if len(factors) > 1 else squares[0])

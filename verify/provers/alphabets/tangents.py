@@ -30,12 +30,12 @@ _MOST_FLAGS = 2
 
 
 def tangents(forms: Forms, summand: Polynomial) -> Iterator[list[Tangent]]:
-    """Sets of bounds to try. Halving the logarithm gives square roots; `whole` also takes in the other terms."""
+    """Sets of bounds to try. Halving the logarithm gives square roots; `whole` takes in the other terms, and itself."""
     logarithmic = Polynomial((m, c) for m, c in summand if any(atom.op == "log" for atom, _ in m))
     flags = flags_in([logarithmic])
     if len(flags) > _MOST_FLAGS or not logarithmic:
         return
-    for scale, whole in ((1, False), (1, True), (2, False)):
+    for scale, whole in ((1, None), (1, 1), (1, 0), (2, None)):
         found = [
             tangent
             for region, part in _regions(forms, summand, flags)
@@ -74,7 +74,9 @@ def _weight(factors: Monomial, *, masses_only: bool) -> Monomial:
     )
 
 
-def _tangent(forms: Forms, weight: Polynomial, cofactor: Polynomial, scale: int, whole: bool) -> Iterator[Tangent]:
+def _tangent(
+    forms: Forms, weight: Polynomial, cofactor: Polynomial, scale: int, whole: int | None
+) -> Iterator[Tangent]:
     logs = [atom for atom in cofactor.atoms if atom.op == "log" and _coefficient(cofactor, atom)]
     if not logs:
         return
@@ -90,8 +92,8 @@ def _tangent(forms: Forms, weight: Polynomial, cofactor: Polynomial, scale: int,
         a: c.leading / unit.leading for a, c in ratios.items() if c and c == unit.scaled(c.leading / unit.leading)
     }
     above, below = ([_power(a.args[0], abs(k)) for a, k in powers.items() if k * side > 0] for side in (1, -1))
-    if whole and unit == ONE:
-        rest = cofactor + constant(1) - added(single(atom).scaled(k) for atom, k in powers.items())
+    if whole is not None and unit == ONE:
+        rest = cofactor + constant(whole) - added(single(atom).scaled(k) for atom, k in powers.items())
         above += [exp(rest.term)] * bool(rest)
     if powers:
         yield weight.term, product_of(above) / product_of(below) if below else product_of(above)

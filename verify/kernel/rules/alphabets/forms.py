@@ -41,7 +41,7 @@ from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, rebuil
 from verify.operators import unfold
 from verify.operators.arithmetic import rational
 from verify.operators.elementary import exp, log
-from verify.operators.logic import conjuncts, eq, gt, indicator
+from verify.operators.logic import conjuncts, eq, gt, indicator, ne
 
 _Pattern = tuple[tuple[Symbol, ...], Polynomial, Signs]  # for all values of the letters, the form has those signs
 _MOST_PRODUCTS = 20_000
@@ -173,13 +173,19 @@ class Forms:
                 (times(m, n), c * d) for m, c in result.coefficients.items() for n, d in factor.coefficients.items()
             )
             result = Polynomial(pairs)
-        if not any(atom.op in ("number", "add") for m in result.coefficients for atom, _ in m):
+        if not any(atom.op in ("number", "add", "div") for m in result.coefficients for atom, _ in m):
             return result
         return added(self._multiplied_out(m).scaled(c) for m, c in result.coefficients.items())
 
     def _multiplied_out(self, factors: Monomial) -> Polynomial:
-        """A numeral or a sum of terms stays an atom only while its power cannot be multiplied out."""
+        """A numeral or a sum of terms stays an atom only while its power cannot be multiplied out.
+
+        An atom that may vanish cancels its reciprocal only where it does not.
+        """
         for atom, power in in_order(factors):
+            if atom.op == "div" and (above := dict(factors).get(atom.args[1], Fraction(0))) > 0:
+                shared = frozenset((part, -min(above, power)) for part in (atom, atom.args[1]))
+                return self.product(Polynomial([(times(factors, shared), 1)]), self.truth(ne(atom.args[1], 0)))
             whole = power.denominator == 1 and (atom.op == "number" or (atom.op == "add" and power > 0))
             if whole:
                 return self.product(Polynomial([(factors - {(atom, power)}, 1)]), self.power(self.of(atom), power))

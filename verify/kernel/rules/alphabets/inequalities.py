@@ -1,6 +1,7 @@
 """Rules that sum pointwise inequalities, and that leave the rest to the algebra of real numbers."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import product
 
 from verify.kernel.certificates import Certificate, Reduction, Rejected, check, require, rule
@@ -43,7 +44,8 @@ def require_arbitrary(goal: Claim, letters: tuple[Symbol, ...]) -> None:
 @rule(Claim)
 def routine(goal: Claim, certificate: Certificate, remark: Prose | None = None) -> Reduction:
     """Check a proof in full, but spare the reader its steps. A remark may stand in their place."""
-    return Reduction((), remark and (lambda: sentence(remark.template, *remark.terms)), check(goal, certificate).axioms)
+    explain = None if remark is None else partial(sentence, remark.template, *remark.terms)
+    return Reduction((), explain, check(goal, certificate).axioms)
 
 
 @rule(Claim)
@@ -124,6 +126,20 @@ def somewhere_or_nowhere(goal: Claim, letters: tuple[Symbol, ...], test: Term) -
     explain = None if letters else lambda: sentence("First let {0}, and then {1}.", nowhere, somewhere)
     goals = (*needs, goal.assuming(nowhere), goal.assuming(somewhere))
     return Reduction(goals, explain, about_integrals(goal, somewhere))
+
+
+@rule(Claim)
+def at_exception(goal: Claim, hypothesis: Term) -> Reduction:
+    """Name a letter at which what the hypothesis denies of all letters fails."""
+    require(hypothesis in goal.hypotheses and hypothesis.op == "not", "this is not a denial among the hypotheses")
+    own, body = quantified(hypothesis.args[0])
+    require(bool(own) and not about_integrals(goal), "no letter can be singled out")
+    names: dict[Symbol, Symbol] = {}
+    for letter in own:
+        names[letter] = fresh(letter.name, letter.sort, *goal.parts, *names.values())
+    fact = negation(substitute(body, names))
+    reduced = Claim(goal.statement, tuple(other for other in goal.hypotheses if other != hypothesis)).assuming(fact)
+    return Reduction((reduced,), lambda: sentence("By hypothesis, there is a letter at which {0}.", fact))
 
 
 @rule(Claim)

@@ -10,17 +10,19 @@ from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.alphabets.writing import DIVERGENCES, about_integrals, lowered, quantified, rewritten
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import Kind, Letter, Table
-from verify.language.terms import Symbol, Term, apply, canonical, rebuild, substitute, walk
+from verify.language.sorts import REAL, Kind, Letter, Table
+from verify.language.terms import Symbol, Term, canonical, rebuild, substitute, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, ZERO, rational, weighted_log
+from verify.operators.collections import series
 from verify.operators.elementary import log
-from verify.operators.logic import TRUE, cases, conjuncts, gt, lt, not_
-from verify.operators.tables import at, dominated, for_every, letters, table, total
+from verify.operators.logic import TRUE, cases, conjuncts, ge, gt, lt, not_
+from verify.operators.tables import at, dominated, for_every, letters, table, total, value_at
 
 CONTINUITY = Axiom(
     "continuity under smoothing",
-    "Sums, entropies and divergences at (1 − ε) P + ε U, with U uniform, tend to their values at P as ε falls to 0.",
+    "Sums, entropies and divergences at (1 − ε) P + ε U, with U uniform, tend to their values at P as ε falls to 0."
+    " A weight t may move with them, as (1 − ε) t + ε/2.",
 )
 _POSITIVE = {Kind.DISTRIBUTION: Kind.POSITIVE_DISTRIBUTION, Kind.CHANNEL: Kind.POSITIVE_CHANNEL}
 _ARITHMETIC = {"number", "symbol", "at", "cardinality", "add", "neg", "mul", "div", "pow", "sqrt", "abs", "max", "min"}
@@ -81,41 +83,54 @@ def finite_divergences(goal: Claim, part: Term) -> Reduction:
 
 
 @rule(Claim, CONTINUITY)
-def by_continuity(goal: Claim) -> Reduction:
+def by_continuity(goal: Claim, weights: tuple[Symbol, ...] = ()) -> Reduction:
     """A weak inequality that holds for positive distributions and channels holds for all, if it passes to the limit.
 
-    Hypotheses about those laws survive only if they are strict, since then they hold for all small ε.
+    The weights, which are numbers or functions, move towards 1/2 and so off their bounds 0 and 1. Other hypotheses
+    about what moves survive only if they are strict, since then they hold for all small ε.
     """
     smoothed = {
         symbol: Symbol(symbol.name, Table(symbol.sort.alphabets, _POSITIVE[symbol.sort.kind]))
         for symbol in goal.statement.free
         if isinstance(symbol.sort, Table) and symbol.sort.kind in _POSITIVE
     }
-    path = _Path(frozenset(smoothed))
-    require(bool(smoothed) and not set(smoothed.values()) & set(goal.symbols), "there is nothing to smooth")
+    moving = sorted({*smoothed, *weights}, key=repr)
+    path = _Path(frozenset(moving))
+    require(bool(moving) and not set(smoothed.values()) & set(goal.symbols), "there is nothing to smooth")
     require(is_comparison(goal.statement) and goal.statement.op in ("le", "ge", "eq"), "the statement is not closed")
     require(all(map(path.converges, lowered(goal.statement).args)), "the statement may not pass to the limit")
     require(not about_integrals(goal), "a measure cannot be smoothed")
     statement, needs = as_sums(substitute(goal.statement, smoothed))
     reduced = Claim(statement, tuple(fact for fact in goal.hypotheses if not path.moves(fact)))
+    reduced = reduced.assuming(*(fact for weight in weights for fact in _off_bounds(goal, weight)))
     for fact in filter(path.moves, goal.hypotheses):
         body, near = quantified(fact)[1], substitute(fact, smoothed)
-        strict = is_comparison(body) and body.op in ("lt", "gt", "ne") and _finite(body)
+        strict = is_comparison(body) and body.op in ("lt", "gt", "ne") and is_finite(body)
         if strict and all(map(path.converges, lowered(body).args)) and not obligations(reduced, conditions(near)):
             reduced = reduced.assuming(near)
-    laws = apply("series", *sorted(smoothed, key=repr))
-    prose = Prose("By continuity, we may suppose that every mass of {0} is positive.", laws)
+    prose = Prose(
+        "By continuity, we may suppose that no value of {0} is 0" + " or 1" * bool(weights) + ".", series(*moving)
+    )
     return Reduction(_granting(reduced, needs + list(map(lowered, conditions(statement)))), lambda: prose)
 
 
-def _finite(term: Term) -> bool:
+def _off_bounds(goal: Claim, weight: Symbol) -> list[Term]:
+    alphabets = weight.sort.alphabets if isinstance(weight.sort, Table) else ()
+    require(weight.sort == (Table(alphabets) if alphabets else REAL), "a weight is a real number or a function")
+    point = letters(alphabets, *goal.parts)
+    value = value_at(weight, point)
+    sides = (side for side in (value, 1 - value) if forms_of(goal).evident(ge(side, 0)))
+    return [for_every(point, gt(side, 0)) for side in sides]
+
+
+def is_finite(term: Term) -> bool:
     parts = walk(lowered(term))
     return not any(part.op in _INFINITE or (part.op in ("sup", "inf") and not _over_letters(part)) for part in parts)
 
 
 def finiteness(term: Term) -> list[Term]:
     """What makes a term finite in all its parts, so that it is defined wherever its conditions hold."""
-    require(_finite(as_sums(lowered(term))[0]), "this may be infinite")
+    require(is_finite(as_sums(lowered(term))[0]), "this may be infinite")
     divergences = filter(_is_divergence, walk(lowered(term)))
     return [for_every(letters_in(part), lowered(dominated(*part.args[-2:]))) for part in divergences]
 
@@ -135,8 +150,8 @@ class _Path:
 
     def converges(self, term: Term) -> bool:
         """True if it tends to its value at ε = 0, which may be infinite."""
-        if not self.moves(term) or term.op == "at":
-            return not self.moves(term) or isinstance(term.args[0], Symbol)
+        if not self.moves(term) or _is_entry(term):
+            return True
         if _is_divergence(term):
             return self._divergence_converges(term)
         match term.op, term.args:
@@ -145,24 +160,24 @@ class _Path:
             case "sum_over", (_, body):
                 return self.converges(body)
             case "sup" | "inf", (_, _, body):
-                return _finite(term) and self.converges(body)
+                return is_finite(term) and self.converges(body)
             case "pow", (base, exponent):
-                return self.converges(base) and not self.moves(exponent) and _finite(exponent)
+                return self.converges(base) and not self.moves(exponent) and is_finite(exponent)
             case "cases", parts:
                 return all(map(self.converges, parts[::2])) and not any(map(self.moves, parts[1::2]))
             case "mul" | "div", parts:
                 return all(map(self.converges, parts)) and self._product_converges(parts)
-            case "weighted_log", (weight, operand) if _finite(weight):
+            case "weighted_log", (weight, operand) if is_finite(weight):
                 # Otherwise a weight that vanishes is O(εᵏ) for some k > 0, and the logarithm is O(log ε).
-                if not self.moves(weight) or (not self.moves(operand) and _finite(operand)):
+                if not self.moves(weight) or (not self.moves(operand) and is_finite(operand)):
                     return self.converges(weight) and self.converges(operand)
                 return self._algebraic(weight) and self._algebraic(operand)
         return False
 
     def _product_converges(self, factors: tuple[Term, ...]) -> bool:
         """0 · ∞ = 0 is a limit if the 0 is constant, or if it is O(εᵏ) and the ∞ is O(log ε)."""
-        finite = [factor for factor in factors if _finite(factor)]
-        infinite = [factor for factor in factors if not _finite(factor)]
+        finite = [factor for factor in factors if is_finite(factor)]
+        infinite = [factor for factor in factors if not is_finite(factor)]
         if not infinite or (len(infinite) == 1 and not any(map(self.moves, finite))):
             return True
         return len(infinite) == 1 and infinite[0].op == "kl" and all(map(self._algebraic, finite))
@@ -175,12 +190,12 @@ class _Path:
         law = term.args[-1]
         through_channel = law.op == "output_law" and all(_is_law(arg) for arg in law.args)
         fixed_order = not any(map(self.moves, term.args[:-2]))
-        return fixed_order and _finite(p - q) and self._degree(p) < inf and (self._degree(q) <= 1 or through_channel)
+        return fixed_order and is_finite(p - q) and self._degree(p) < inf and (self._degree(q) <= 1 or through_channel)
 
     def _algebraic(self, term: Term) -> bool:
         """True if it is finite and has an expansion in powers of ε."""
-        if not self.moves(term) or term.op == "at":
-            return _finite(term) and self.converges(term)
+        if not self.moves(term) or _is_entry(term):
+            return is_finite(term)
         if term.op == "pow" and self.moves(term.args[1]):
             return False
         if term.op == "cases":
@@ -189,12 +204,16 @@ class _Path:
 
     def _degree(self, term: Term) -> float:
         """Its degree as a polynomial in ε."""
-        if not self.moves(term) or (term.op == "at" and isinstance(term.args[0], Symbol)):
+        if not self.moves(term) or _is_entry(term):
             return self.moves(term)
         degrees = list(map(self._degree, term.args))
         if term.op in ("add", "neg", "sum_over") or (term.op == "div" and not degrees[1]):
             return max(degrees)
         return sum(degrees) if term.op == "mul" else inf
+
+
+def _is_entry(term: Term) -> bool:
+    return isinstance(term.args[0] if term.op == "at" else term, Symbol)
 
 
 def _is_law(term: Term) -> bool:
@@ -217,7 +236,7 @@ def finite_or_infinite(goal: Claim, divergence: Term) -> Reduction:
     statement, *hypotheses = having(finite)
     domination = lowered(dominated(*divergence.args))
     when_finite = Claim(statement, tuple(hypotheses)).assuming(
-        domination, for_every(point, apply("ge", p, 0)), for_every(point, apply("ge", q, 0))
+        domination, for_every(point, ge(p, 0)), for_every(point, ge(q, 0))
     )
     statement, *hypotheses = (_folded(goal, part) for part in having(INFINITY))
     when_infinite = Claim(statement).assuming(*(part for fact in hypotheses for part in conjuncts(fact)))
@@ -244,7 +263,7 @@ def _folded(goal: Claim, term: Term) -> Term:
 
     def sign(factor: Term) -> int:
         forms = forms_of(goal)
-        return forms.evident(gt(factor, 0)) - forms.evident(lt(factor, 0)) if _finite(factor) else 0
+        return forms.evident(gt(factor, 0)) - forms.evident(lt(factor, 0)) if is_finite(factor) else 0
 
     match term.op:
         case "add" | "neg":
@@ -270,7 +289,7 @@ def _folded(goal: Claim, term: Term) -> Term:
     gap = ends[1] - ends[0] if term.op in ("le", "lt") else ends[0] - ends[1]
     if term.op in ("le", "ge") and gap > 0:
         return TRUE
-    if not all(map(_finite, others)):
+    if not all(map(is_finite, others)):
         return term
     holds = {"eq": gap == 0, "ne": gap != 0, "le": gap >= 0, "ge": gap >= 0}.get(term.op, gap > 0)
     return TRUE if holds else _FALSE

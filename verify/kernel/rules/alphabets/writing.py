@@ -1,20 +1,17 @@
-"""Rules that write a claim out in sums and table entries, and that rewrite it by an equation."""
+"""Terms written out in sums and table entries."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import permutations
 
-from verify.kernel.certificates import Reduction, require, rule
-from verify.kernel.rules.alphabets.polynomials import letters_in
-from verify.kernel.rules.alphabets.wording import sentence
+from verify.kernel.certificates import require
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim
 from verify.language.sorts import TUPLE, Kind, Letter, Table
-from verify.language.terms import OPERATORS, Symbol, Term, canonical, fresh, rebuild, substitute, walk
-from verify.operators import conditions, expand
+from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, walk
+from verify.operators import expand
 from verify.operators.arithmetic import ONE, product_of
 from verify.operators.laws import bare
-from verify.operators.logic import conjuncts, eq, indicator
+from verify.operators.logic import eq, indicator
 from verify.operators.randomness import joint_law, variable_sort
 from verify.operators.tables import alphabet_of, at, total
 
@@ -77,42 +74,6 @@ def _without_masses(term: Term) -> Term:
             fixed[name] = hidden[-1]
     marginal = total(hidden, at(joint_law(sort), *(fixed[name] for name, _ in sort.family)))
     return product_of([marginal, *(indicator(eq(a, b)) for a, b in agree if a != b)])
-
-
-@rule(Claim)
-def written_out(goal: Claim) -> Reduction:
-    """Unfold the definitions, and grant the conditions under which the statement is defined."""
-    facts = (*goal.hypotheses, *conditions(goal.statement))
-    parts = (part for fact in facts for part in conjuncts(lowered(fact)))
-    return Reduction((Claim(lowered(goal.statement)).assuming(*parts),))
-
-
-def assignments(letters: Sequence[Symbol], term: Term) -> Iterator[dict[Symbol, Symbol]]:
-    """Every way of putting distinct letters of the term in the place of the given ones."""
-    for point in permutations(letters_in(term), len(letters)):
-        if all(a.sort == b.sort for a, b in zip(letters, point, strict=True)):
-            yield dict(zip(letters, point, strict=True))
-
-
-@rule(Claim)
-def by_equation(goal: Claim, hypothesis: Term, side: int) -> Reduction:
-    """Replace one side of an equation that holds for all letters by the other, wherever it occurs."""
-    letters, equation = quantified(hypothesis)
-    require(hypothesis in goal.hypotheses and equation.op == "eq", "this is not an equation among the hypotheses")
-    old, new = equation.args[side], equation.args[1 - side]
-    require(set(letters_in(equation)) <= set(letters), "the equation holds only for particular letters")
-    used = letters_in(old)
-    require(set(letters_in(new)) <= set(used), "the replacement has letters of its own")
-
-    def change(part: Term) -> Term:
-        for names in assignments(used, part) if part.op == old.op else ():
-            if canonical(substitute(old, names)) == canonical(part):
-                return substitute(new, names)
-        return part
-
-    others = (fact if fact == hypothesis else rewritten(fact, change) for fact in goal.hypotheses)
-    reduced = Claim(rewritten(goal.statement, change)).assuming(*others)
-    return Reduction((reduced,), lambda: sentence("By hypothesis, {0} may be replaced by {1}.", old, new))
 
 
 def about_integrals(goal: Claim, *terms: Term) -> tuple[Axiom, ...]:

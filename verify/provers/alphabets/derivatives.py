@@ -1,7 +1,0 @@
-"""Derivatives of sums, for `derive`."""
-
-from verify.language.terms import Term
-
-
-def evaluate_derivatives(term: Term) -> Term:
-    return term
