@@ -133,6 +133,7 @@ def of_family(claim: Claim, value: Term, theta: list[Symbol]) -> dict[str, Quest
     variable, moved = _together(theta), dict(zip(theta, others, strict=True))
     slope = sum_of((other - t) * derivative(t, value, t) for t, other in moved.items())
     pairing = sum_of(t * mean for t, mean in zip(theta, means, strict=True))
+    gap = substitute(value, moved) + _negated(value) - slope
     known = eq(Symbol("A"), value)
     return {
         "mean": Question(
@@ -148,7 +149,7 @@ def of_family(claim: Claim, value: Term, theta: list[Symbol]) -> dict[str, Quest
             (Prose("This is the convex conjugate of {0}, at the mean {1}.", known, _together(means)),),
         ),
         "kl": Question(
-            inside.assuming(*(substitute(h, moved) for h in domain)).showing(substitute(value, moved) + _negated(value) - slope),
+            inside.assuming(*(substitute(h, moved) for h in domain)).showing(gap),
             (
                 Prose(
                     "The divergence of the law at {0} from that at {1} is the gap between {2} and its tangent at {0}.",

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, lru_cache
 
 import sympy
+from sympy.simplify.fu import TR5, TR6, TR8, TR2i, hyper_as_trig
 
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.kernel.certificates import Rejected
@@ -25,6 +27,7 @@ _WAVES = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh)
 _COSTS = {"log": 3, "exp": 2, "gamma": 2, "div": 1.5, "mul": 0.5, "add": 0.5, "neg": 0.6, "abs": 2}
 
 
+@lru_cache(maxsize=1 << 12)
 def cost(term: Term) -> float:
     """How much there is to read. A difference costs no more than a sum."""
     parts = [a.args[0] if term.op == "add" and i and a.op == "neg" else a for i, a in enumerate(term.args)]
@@ -38,8 +41,9 @@ class Tidier:
     def __init__(self, facts: Facts, asked: Term, budget: Budget) -> None:
         self.facts, self._budget = facts, budget
         self._uses = {part.op for part in walk(asked)}
+        self.tidy, self.written = cache(self._tidy), cache(self._written)
 
-    def tidy(self, term: Term) -> Term:
+    def _tidy(self, term: Term) -> Term:
         """The shortest form that is defined wherever the hypotheses hold."""
         if term.args and OPERATORS[term.op].scope:  # the hypotheses may speak of the bound symbol's name
             body = Tidier(Facts(()), term, self._budget).tidy(term.args[-1])
@@ -64,8 +68,7 @@ class Tidier:
             starts.append(ask(self._budget, sympy.gammasimp, expr))
         if self._uses & {"sinh", "cosh", "tanh", "rademacher"} and expr.has(sympy.exp):
             starts.append(expr.replace(sympy.exp, lambda u: sympy.cosh(u) + sympy.sinh(u)).expand())
-        waves = [start for start in starts if start is not None and len(start.atoms(*_WAVES)) > 1]
-        starts += [ask(self._budget, sympy.trigsimp, start) for start in waves if sympy.count_ops(start) < 40]
+        starts += _by_identities(expr) if expr.has(*_WAVES) and sympy.count_ops(expr) <= _LONGEST else []
         for start in (start for start in dict.fromkeys(starts) if start is not None):
             for spelled in self._spellings(start):
                 yield from self._arrangements(self._inside(spelled))
@@ -87,14 +90,16 @@ class Tidier:
             return expr
         args = list(map(self._inside, expr.args))
         if expr.is_Function or (expr.is_Pow and not expr.exp.is_Integer):
-            args = list(map(self._shortest, args))
+            args = [self._shortest(arg, nested=False) for arg in args]
         return expr.func(*args)
 
-    def _shortest(self, expr: Expr) -> Expr:
+    def _shortest(self, expr: Expr, nested: bool = True) -> Expr:
         if not expr.args or sympy.count_ops(expr) > _LONGEST:
             return expr
-        forms = dict.fromkeys((expr, _joined(sympy.factor(expr)), _joined(sympy.expand_mul(expr))))
-        return min(forms, key=lambda form: cost(self.written(form)))
+        spread = _joined(sympy.expand_mul(expr))
+        forms = [expr, spread, _regrouped(spread), _regrouped(_joined(sympy.factor(expr)))]
+        forms += [self._collected(spread, merging=True)] if len(spread.atoms(sympy.log)) > 1 and not nested else []
+        return min(dict.fromkeys(forms), key=lambda form: cost(self.written(form)))
 
     def _arrangements(self, expr: Expr) -> Iterator[Expr]:
         yield (expr := _joined(expr))
@@ -102,6 +107,7 @@ class Tidier:
             return
         spread = _joined(sympy.expand_mul(expr))
         yield from (spread, _joined(sympy.factor(expr)), sympy.factor_terms(spread), sympy.together(expr))
+        yield _regrouped(_joined(sympy.factor(expr)))
         for collected in dict.fromkeys(self._collected(spread, merging) for merging in (False, True)):
             yield from (collected, sympy.factor_terms(collected))
 
@@ -123,11 +129,11 @@ class Tidier:
         parts = [*((self._shortest(w), kernel) for kernel, w in groups.items()), *merged]
         return sympy.Add(*(weight * kernel for weight, kernel in parts))
 
-    def written(self, expr: Expr) -> Term:
+    def _written(self, expr: Expr) -> Term:
         """The same arrangement, with positive factors, one root, and no needless minus signs."""
         if expr.is_Add:
             parts = expr.as_ordered_terms()
-            if any(part.could_extract_minus_sign() for part in parts):
+            if parts[0].could_extract_minus_sign():
                 lead = min(parts, key=lambda part: (part.could_extract_minus_sign(), not part.is_Number))
                 parts.sort(key=lambda part: part is not lead)
             return sum_of(map(self.written, parts))
@@ -144,7 +150,7 @@ class Tidier:
 
     def _product(self, expr: Expr) -> Term:
         number, rest = expr.as_coeff_Mul(rational=True)
-        powers = [f.args if f.is_Pow and f.exp.is_Rational else (f, sympy.S.One) for f in rest.as_ordered_factors()]
+        powers = self._powers(rest)
         for i, (base, power) in enumerate(powers):
             if base.is_Add and power.is_Integer and self._is_better_negated(base):
                 powers[i], number = (-base, power), number * (-1) ** power
@@ -167,6 +173,22 @@ class Tidier:
         bottom = product_of([Number(number.q)] * (number.q != 1) + below)
         quotient = top if bottom == ONE else top / bottom
         return -quotient if number < 0 else quotient
+
+    def _powers(self, product: Expr) -> list[tuple[Expr, Expr]]:
+        """Factors with rational exponents. aˣ b⁻ˣ is one factor (a/b)ˣ, and b⁻ˣ alone goes under the line."""
+        powers = []
+        bases: dict[Expr, list[tuple[Expr, int]]] = {}
+        for factor in product.as_ordered_factors():
+            if not factor.is_Pow or factor.exp.is_Rational:
+                powers.append(factor.args if factor.is_Pow else (factor, sympy.S.One))
+                continue
+            side = -1 if factor.exp.could_extract_minus_sign() and not factor.exp.is_Add else 1
+            bases.setdefault(side * factor.exp, []).append((factor.base, side))
+        for exponent, group in bases.items():
+            if len({side for _, side in group}) == 2 and all(self.facts.holds(gt(from_sympy(b), 0)) for b, _ in group):
+                group = [(sympy.Mul(*(base**side for base, side in group)), 1)]
+            powers += [(sympy.Pow(base, exponent, evaluate=False), sympy.Integer(side)) for base, side in group]
+        return powers
 
     def _is_negative(self, expr: Expr) -> bool:
         return not expr.is_number and self.facts.holds(lt(from_sympy(expr), 0))
@@ -204,6 +226,24 @@ def _joined(expr: Expr) -> Expr:
     """One exponential in each product. A bare `powsimp` would also multiply out what has been factored."""
     repeated = any(sum(f.is_Pow or f.func is sympy.exp for f in p.args) > 1 for p in expr.atoms(sympy.Mul))
     return sympy.powsimp(expr, combine="exp") if repeated else expr
+
+
+def _by_identities(expr: Expr) -> list[Expr]:
+    """With tangents, with sin² + cos² = 1 used either way, and with double angles; likewise for sinh and cosh."""
+    circular, restored = hyper_as_trig(expr)
+    forms = [circular, *(sympy.expand_mul(rule(sympy.expand_mul(circular))) for rule in (TR5, TR6, TR8))]
+    return [restored(TR2i(sympy.together(form))) for form in dict.fromkeys(forms)]
+
+
+def _regrouped(expr: Expr) -> Expr:
+    """Factor each group of terms that shares no symbol with the rest: (a - b)² + c."""
+    if not expr.is_Add:
+        return sympy.Mul(*map(_regrouped, expr.args), evaluate=False) if expr.is_Mul else expr
+    groups: list[Expr] = []
+    for part in expr.args:
+        linked = [group for group in groups if group.free_symbols & part.free_symbols]
+        groups = [*(group for group in groups if group not in linked), sympy.Add(part, *linked)]
+    return sympy.Add(*(min(group, sympy.factor(group), key=sympy.count_ops) for group in groups))
 
 
 def _with_positive_argument(u: Expr) -> Expr:

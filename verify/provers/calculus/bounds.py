@@ -13,7 +13,7 @@ from verify.kernel.rules.calculus.evaluation import Equals, Path, renamed
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite, neat
 from verify.language.claims import Claim
-from verify.language.terms import Number, Term, rebuild, substitute
+from verify.language.terms import Number, Term, rebuild, substitute, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.logic import TRUE, cases, le
@@ -72,10 +72,24 @@ def _compared(claim: Claim, path: Path, target: Term, body: Term, evaluator: Eva
         if isinstance(goal, Equals):
             return value.certificate
         if target.op == "average" and goal.hypotheses == claim.hypotheses:
-            return tails.prove_exponential_bound(goal, evaluator.budget)
+            return _in_shares(goal, target, body, evaluator) or tails.prove_exponential_bound(goal, evaluator.budget)
         return provers.prove(goal, evaluator.budget)
 
     return provers.by(rules.compare_bodies, claim, path, body, value.term, then=then)
+
+
+def _in_shares(goal: Claim, mean: Term, body: Term, evaluator: Evaluator) -> Certificate | None:
+    """Each of two tails gets half of the bound."""
+    if body.op != "add" or goal.statement.op != "le":
+        return None
+    values = [evaluator.value(rebuild(mean, (*mean.args[:-1], part)), goal.hypotheses) for part in body.args]
+    parts = [value.term for value in values if value]
+
+    def then(share: Claim) -> Certificate | None:
+        is_tail = share.statement.op == "le" and share.statement.args[0] in parts
+        return (tails.prove_exponential_bound if is_tail else provers.prove)(share, evaluator.budget)
+
+    return provers.by(rules.in_equal_shares, goal, *parts, then=then)
 
 
 def _bodies(
@@ -84,6 +98,9 @@ def _bodies(
     """Bodies on the safe side of the target's, each with what it may telescope to."""
     if target.op == "average":
         yield from ((body, ()) for body in tails.majorants(target, other, facts, budget) if sense > 0)
+    roots = {part: (1 + part.args[0]) / 2 for part in walk(target.args[-1]) if part.op == "sqrt"}
+    if sense > 0 and (roots := {root: line for root, line in roots.items() if target.args[0] in root.free}):
+        yield substitute(target.args[-1], roots), ()  # a root lies below its tangent at 1
     if target.op in ("sum", "product"):
         yield from _telescoping(target, other, facts, budget)
     if target.op in ("sum", "integral", "product"):

@@ -6,8 +6,8 @@ from contextlib import suppress
 from verify import provers
 from verify.kernel.certificates import Certificate, Rejected
 from verify.kernel.rules.calculus import evaluation as rules
-from verify.kernel.rules.calculus.evaluation import Closing, Replacement
-from verify.kernel.rules.calculus.formulas import is_finite
+from verify.kernel.rules.calculus.evaluation import Closing, Path, Replacement
+from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite
 from verify.language.claims import Claim
 from verify.language.terms import Term
 from verify.operators.logic import RELATIONS
@@ -58,9 +58,18 @@ def _sides(statement: Term) -> Iterator[Term]:
     return (side for side in statement.args if statement.op in RELATIONS and is_finite(side))
 
 
+def _divergences(term: Term, path: Path = ()) -> Iterator[Path]:
+    """Those between coins hide no analysis, but a bound can be used only once they are plainly finite."""
+    if term.op in ("kl", "chi2", "renyi") and term.args[-1].op == "bernoulli":
+        yield path
+    elif term.op not in ANALYTIC:
+        yield from (found for i, arg in enumerate(term.args) for found in _divergences(arg, (*path, i)))
+
+
 def _replacements(claim: Claim, evaluator: Evaluator) -> Iterator[Replacement]:
     for part, term in enumerate(claim.parts):
-        for path in innermost(term):
+        for path in (*innermost(term), *(_divergences(term) if part == 0 and any(innermost(term)) else ())):
             with suppress(Rejected):
-                if value := evaluator.value(*rules.located(claim, part, path)):
+                target, known = rules.located(claim, part, path)
+                if (value := evaluator.value(target, known)) and value.term != target:
                     yield Replacement(part, path, *value)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import sympy
 from sympy.integrals.manualintegrate import manualintegrate
+from sympy.simplify.fu import TR8
 
 from verify.backends.symbolic import from_sympy
 from verify.kernel.rules.calculus import integrals as rules
@@ -13,17 +14,34 @@ from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import neat
 from verify.kernel.rules.calculus.limits import ENDLESS
 from verify.kernel.rules.reals.normal_form import simplified
-from verify.language.terms import Term
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, sum_of
+from verify.language.terms import Term, substitute, walk
+from verify.operators import conditions, expand
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, rational, sum_of
 from verify.operators.elementary import exp
-from verify.operators.logic import eq, gt, le, lt
-from verify.provers.calculus.steps import Step, divergence, need_nonzero, term_by_term
+from verify.operators.laws import support
+from verify.operators.logic import eq, gt, le, lt, ne
+from verify.provers.calculus.steps import Step, divergence, need_nonzero, split_at, term_by_term
 from verify.provers.calculus.suggestions import as_term, ask, generic
 from verify.runtime.budget import Budget
 
 
-def mean_steps(_term: Term, _facts: Facts, _budget: Budget) -> Iterator[Step]:
-    yield Step(rules.against_density)
+def mean_steps(term: Term, facts: Facts, _budget: Budget) -> Iterator[Step]:
+    if not _is_a_general_tail(term, facts):
+        yield Step(rules.against_density)
+
+
+def _is_a_general_tail(mean: Term, facts: Facts) -> bool:
+    """Part of a binomial or exponential series has a closed form only if it starts a few terms from an end."""
+    x, law, body = mean.args
+    if law.op not in ("binomial_law", "poisson") or (rational(support(law)[1]) is not None):
+        return False
+    tests = (part for part in walk(expand(body)) if part.op in ("le", "lt") and x in part.free)
+    ends = [end for end in support(law) if end not in ENDLESS]
+    return any(
+        all(facts.raw(substitute(test.args[0] - test.args[1], {x: end})).free_symbols for end in ends)
+        for test in tests
+        if body.op == "indicator"
+    )
 
 
 def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
@@ -34,8 +52,9 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
         yield Step(rules.reverse)
         return
     *_, within = rules.range_of(term, Facts(facts.hypotheses), "integral")
+    yield from _at_breaks(term, facts, within, budget)
     x, written = within.raw(variable), rules.body_formula(term, within)
-    groups = _grouped(taken_apart(written, x, within), x)
+    groups = _grouped(taken_apart(_as_single_waves(written), x, within), x)
     if not groups:
         yield Step(rules.by_antiderivative, ZERO)
         return
@@ -53,6 +72,8 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
         yield from _one_kind(term, *next(iter(groups.items())), x, facts)
     if not written.has(sympy.sin, sympy.cos) and any(_grows(kernel, x, facts) for kernel in groups):
         yield from divergence(term)
+    if len(groups) == 1 and _is_incomplete_gamma(_shape(next(iter(groups)), x), x) and low != ZERO != high:
+        return
     yield from _substitutions(term, written, x)
     yield from (Step(rules.by_antiderivative, primitive) for primitive in antiderivatives(written, x, within, budget))
     yield from divergence(term)
@@ -60,9 +81,34 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
 
 def antiderivatives(expr: Expr, x: Expr, within: Facts, budget: Budget) -> Iterator[Term]:
     """SymPy's suggestions, the quickest first."""
-    for method in (manualintegrate, sympy.integrate):
+    for method in (_by_partial_fractions if expr.is_rational_function(x) else manualintegrate, sympy.integrate):
         if (primitive := as_term(_real_logs(generic(ask(budget, method, expr, x)), within))) is not None:
             yield primitive
+
+
+def _by_partial_fractions(expr: Expr, x: Expr) -> Expr:
+    pairs = (part.as_independent(x, as_Add=False) for part in sympy.Add.make_args(sympy.apart(expr, x)))
+    return sympy.Add(*(constant * manualintegrate(fraction, x) for constant, fraction in pairs))
+
+
+def _is_incomplete_gamma(shape: "_Shape", x: Expr) -> bool:
+    linear = shape.exponent.has(x) and not shape.exponent.diff(x).has(x)
+    return linear and shape.rest == 1 and not shape.power.is_Rational
+
+
+def _at_breaks(term: Term, facts: Facts, within: Facts, budget: Budget) -> Iterator[Step]:
+    """Cut the range at the poles of the integrand, and at the kinks of |sin x|, whose sign is slow to ask for."""
+    x, body = term.args[0], term.args[3]
+    poles = [test for test in conditions(body) if test.op == "ne" and x in test.free and not within.holds(test)]
+    sizes = [part.args[0] for part in walk(body) if part.op == "abs" and x in part.free]
+    for test in (*(ne(size, 0) for size in sizes if facts.raw(size).has(sympy.sin, sympy.cos)), *poles):
+        yield from split_at(term, test, facts, budget)
+
+
+def _as_single_waves(expr: Expr) -> Expr:
+    """sin x cos x as sin(2x)/2."""
+    waves = expr.atoms(sympy.sin, sympy.cos)
+    return TR8(TR8(expr)) if waves and expr.is_polynomial(*waves) else expr
 
 
 def taken_apart(expr: Expr, x: Expr, within: Facts) -> Expr:
@@ -204,10 +250,29 @@ def _antiderivative(weight: Expr, kernel: Expr, x: Expr, facts: Facts) -> Expr |
         scale = facts.raw(neat(sympy.sqrt(-a), facts))
         tail = sympy.erfc(scale * (x + sympy.factor(b / (2 * a)))) * sympy.exp(-(b**2) / (4 * a))
         return q * kernel - facts.raw(neat(c * sympy.sqrt(sympy.pi) / (2 * scale), facts)) * tail
+    if isinstance(shape.rest, sympy.sin | sympy.cos) and kernel == shape.rest * sympy.exp(shape.exponent):
+        return _damped_wave(weight, shape, x, facts)
     if kernel == x**shape.power * sympy.log(x) ** shape.logs and shape.logs.is_Integer and shape.logs >= 0:
         terms = sympy.Poly(weight, x).terms()
         return sum(c * _power_log(shape.power + i + 1, int(shape.logs), x, facts) for (i,), c in terms)
     return None
+
+
+def _damped_wave(weight: Expr, shape: _Shape, x: Expr, facts: Facts) -> Expr | None:
+    """The real or imaginary part of an antiderivative of weight × exp((rate + i frequency) x)."""
+    angle = shape.rest.args[0]
+    rate, frequency = shape.exponent.diff(x), angle.diff(x)
+    if rate.has(x) or frequency.has(x):
+        return None
+    need_nonzero(frequency if rate == 0 else rate**2 + frequency**2, facts)
+    # q = Σ (-1)ʲ weight⁽ʲ⁾/cʲ⁺¹, with c = rate + i frequency.
+    inverse, real, imaginary = (rate - sympy.I * frequency) / (rate**2 + frequency**2), 0, 0
+    for j in range(sympy.degree(weight, x) + 1):
+        a, b = (inverse ** (j + 1)).as_real_imag()
+        real, imaginary = (total + (-1) ** j * part * weight.diff(x, j) for total, part in ((real, a), (imaginary, b)))
+    cos, sin = sympy.cos(angle), sympy.sin(angle)
+    wave = real * cos - imaginary * sin if isinstance(shape.rest, sympy.cos) else real * sin + imaginary * cos
+    return wave * sympy.exp(shape.exponent)
 
 
 def _power_log(s: Expr, logs: int, x: Expr, facts: Facts) -> Expr:

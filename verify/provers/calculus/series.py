@@ -33,7 +33,7 @@ def steps(term: Term, facts: Facts, budget: Budget, guesses: tuple[Term, ...]) -
         expr = sympy.powsimp(taken_apart(written, k, within), combine="exp")
         parts = _collected(summands(expr, k), k)
         if len(parts) == 1:
-            yield from _standard(term, parts[0], k, facts, within)
+            yield from _standard(term, parts[0], k, facts)
         elif high == INFINITY or expr.has(sympy.gamma):
             yield term_by_term(parts, k)
     for partial in _partial_values(term, written, k, guesses, within, budget):
@@ -60,13 +60,9 @@ def _fractions_apart(expr: Expr, k: Expr) -> Expr:
     return sympy.apart(fraction, k) * (expr / fraction)
 
 
-def _standard(term: Term, summand: Expr, k: Expr, facts: Facts, within: Facts) -> Iterator[Step]:
+def _standard(term: Term, summand: Expr, k: Expr, facts: Facts) -> Iterator[Step]:
     """The standard sum that this one is, perhaps after a shift of the index."""
-    _, low, high, body = term.args
-    if from_sympy(summand) != body and not rules.powers_apart(integrals.body_formula(term, within), k)[1].equals(
-        rules.powers_apart(summand, k)[1]
-    ):
-        yield term_by_term([summand], k)
+    _, low, high, _ = term.args
     first = facts.raw(low)
     for shift in dict.fromkeys([first, *map(sympy.Integer, (0, 1, 2, -1, -2))]):
         if not ((first - shift).is_Integer and first - shift >= 0):
@@ -74,6 +70,7 @@ def _standard(term: Term, summand: Expr, k: Expr, facts: Facts, within: Facts) -
         j = sympy.Dummy(integer=True)
         if step := next(_recognised(summand.subs(k, j + shift), j, facts.raw(high) - shift, facts), None):
             yield step if shift == 0 else Step(rules.shift_index, from_sympy(shift), final=False)
+            yield term_by_term([summand], k)  # the kernel may know it only in this form
             return
 
 

@@ -13,7 +13,7 @@ from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, rebuild, substitute
 from verify.operators import conditions
-from verify.operators.arithmetic import ZERO
+from verify.operators.arithmetic import ZERO, sum_of
 from verify.operators.elementary import log
 from verify.operators.logic import all_of, conjuncts, eq, ge, gt, le
 
@@ -92,6 +92,21 @@ def bound_extremum(goal: Claim, path: Path, *data: Term) -> Reduction:
         reason = Prose("Take {0}, so that {1}.", all_of(*(eq(x, v) for x, v in point.items())), relation(target, bound))
     reduced = _estimated(goal, path, bound, facts)
     return Reduction((*facts.goals, reduced), lambda: reason)
+
+
+@rule(Claim, *AXIOMS)
+def in_equal_shares(goal: Claim, *parts: Term) -> Reduction:
+    """The left side is at most a sum of n parts, and each part is at most an n-th of the right side."""
+    statement, facts = goal.statement, Facts(goal.hypotheses)
+    require(statement.op == "le" and bool(parts), "the statement is not an upper bound")
+    require(all(map(is_finite, (*statement.args, *parts))), "a side is not in closed form")
+    left, right = statement.args
+    facts.need(*(condition for part in parts for condition in conditions(part)))
+    shares = (goal.showing(le(part, right / len(parts))) for part in parts)
+    return Reduction(
+        (*facts.goals, goal.showing(le(left, sum_of(parts))), *shares),
+        lambda: Prose("Bound each term of {0} by {1}.", sum_of(parts), right / len(parts)),
+    )
 
 
 @rule(Claim, *AXIOMS)

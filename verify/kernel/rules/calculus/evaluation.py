@@ -22,7 +22,7 @@ from verify.kernel.rules.calculus.literals import written_entrywise
 from verify.kernel.rules.reals import regions
 from verify.kernel.verdict import Axiom, Proof
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import INTEGER, REAL, Matrix
+from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.operators import conditions, expand, unfold
 from verify.operators.arithmetic import INFINITY, between, rational
@@ -170,22 +170,7 @@ def put(term: Term, path: Path, value: Term, hypotheses: Hypotheses) -> Term:
     term, index = renamed(term, hypotheses), path[0]
     require(index > 0 or not OPERATORS[term.op].scope, "a bound symbol is not a subterm")
     new = put(term.args[index], path[1:], value, _known_within(term, index, hypotheses))
-    if term.args[index].sort == INTEGER and new.sort != INTEGER:
-        require(_ignores_wholeness(term, index), "a value that is not plainly whole would narrow the domain")
-    return _with_argument(term, index, new)
-
-
-def _with_argument(term: Term, index: int, new: Term) -> Term:
     return rebuild(term, (new if i == index else arg for i, arg in enumerate(term.args)))
-
-
-def _ignores_wholeness(term: Term, index: int) -> bool:
-    """(-1)ⁿ is defined for an integer n, but (-1)ˣ for no real x."""
-    whole, real = Symbol("#n", INTEGER), Symbol("#n", REAL)
-    if term.op == "cases" or isinstance(term.sort, Matrix):
-        return term.op != "matrix_power"
-    before = conditions(_with_argument(term, index, whole))
-    return conditions(_with_argument(term, index, real)) == tuple(substitute(c, {whole: real}) for c in before)
 
 
 def spelled_out(term: Term) -> Term:
@@ -236,6 +221,8 @@ def located(claim: Claim, part: int, path: Path) -> tuple[Term, Hypotheses]:
 
 def _closed(claim: Claim, part: int, path: Path, value: Term) -> tuple[Equals, Claim]:
     (target, known), parts = located(claim, part, path), list(claim.parts)
+    # (-1)ⁿ is defined for an integer n, but (-1)ˣ for no real x, and a claim says nothing where it is undefined.
+    require(target.sort != INTEGER or value.sort == INTEGER, "the value is not plainly whole")
     parts[part] = put(parts[part], path, value, _usable(claim, part))
     return Equals(target, value, known), replace(claim, statement=parts[0], hypotheses=tuple(parts[1:]))
 

@@ -55,12 +55,21 @@ class Facts:
         """1 or -1 throughout the hypotheses, or 0 if the term is zero as it stands."""
         if (expr := self.raw(term)) == 0:
             return 0
-        term = from_sympy(expr)
+        term = from_sympy(_by_exponents(expr))
         if sign := self.region.sign(term, strict=True):
             return sign
         raise NeedsCase(
             gt(term, 0) if not self.holds(le(term, 0)) else lt(term, 0) if not self.holds(ge(term, 0)) else eq(term, 0)
         )
+
+
+def _by_exponents(expr: Expr) -> Expr:
+    """a - b has the sign of log a - log b, which is plainer if a and b are positive multiples of exponentials."""
+    sides = sympy.Add.make_args(expr)
+    if len(sides) != 2 or not expr.has(sympy.exp):
+        return expr
+    a, b = sides if sides[0].is_positive else sides[::-1]
+    return sympy.expand(sympy.log(a) - sympy.log(-b)) if a.is_positive and b.is_negative else expr
 
 
 @lru_cache(maxsize=1 << 12)

@@ -161,9 +161,17 @@ def _limit_by_terms(expr: Expr, symbol: Expr, end: Term, side: int, facts: Facts
     with suppress(Rejected):
         for part in sympy.Add.make_args(multiplied_out(expr)):
             constant, moving = part.as_independent(symbol, as_Add=False)
-            total += constant * formula(limit_value(from_sympy(moving), x, end, side, facts), facts)
+            if end not in ENDLESS or not _is_squeezed(moving, symbol, end, facts):
+                total += constant * formula(limit_value(from_sympy(moving), x, end, side, facts), facts)
         return from_sympy(total)
     return limit_value(from_sympy(expr), x, end, side, facts)
+
+
+def _is_squeezed(expr: Expr, x: Expr, end: Term, facts: Facts) -> bool:
+    """A damped wave tends to zero, whatever its frequency is."""
+    if not expr.has(sympy.sin, sympy.cos):
+        return False
+    return all(limit_value(size, from_sympy(x), end, 1, facts) == ZERO for size in majorants(expr, x, facts))
 
 
 @identity(SUBSTITUTION, LIMITS)

@@ -1,0 +1,161 @@
+"""The axioms of calculus, against quadrature, plain summation and SciPy's laws."""
+
+import math
+from functools import cache
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import integrate, optimize, stats
+
+from verify.backends.symbolic import to_sympy
+from verify.kernel.rules.calculus import bounds, check_closing, evaluation, extrema, integrals, limits, series
+from verify.kernel.verdict import Axiom
+from verify.notation import read_expression
+from verify.provers.calculus import close
+from verify.runtime.budget import Budget
+
+examples = settings(max_examples=8, derandomize=True, deadline=None, database=None)
+positive, real, chance = st.floats(0.7, 3), st.floats(-2, 2), st.floats(0.1, 0.9)
+GIVEN = ["a, b > 0", "0 < p < 1", "n: positive integer"]
+
+
+def numeric(expr, *symbols):
+    return sympy.lambdify(symbols, expr, "mpmath")
+
+
+@cache
+def closed(text, *more):
+    """A function of a, b, p and n, and the axioms that its formula rests on."""
+    claim = read_expression(text, [*GIVEN, *more])
+    result, proof = check_closing(claim, close(claim, Budget(600)) or ())
+    symbols = [*sympy.symbols("a b p", real=True), sympy.Symbol("n", integer=True)]
+    expr = to_sympy(result.statement)
+    assert not expr.has(sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Limit)
+    return numeric(expr, *symbols), proof.axioms
+
+
+def quad(function, low, high):
+    return integrate.quad(function, low, high, epsabs=1e-10)[0]
+
+
+PARAMETERS = {
+    "gauss": st.tuples(positive, real, real, real, real, real, real),
+    "wave": st.tuples(positive, real, real, real),
+    "tail": st.tuples(positive, real, real, real),
+    "gamma": st.tuples(positive, positive, positive, st.sampled_from([0, 1])),
+    "beta": st.tuples(positive, positive).flatmap(lambda ab: st.sampled_from([(*ab, 0, 0), (*ab, 1, 0), (*ab, 0, 1)])),
+}
+
+
+@pytest.mark.parametrize("name", integrals.STANDARD)
+@examples
+@given(data=st.data())
+def test_a_standard_integral_agrees_with_quadrature(name, data):
+    standard, x = integrals.STANDARD[name], sympy.Symbol("x")
+    values = [sympy.Number(value) for value in data.draw(PARAMETERS[name])]
+    integrand = sympy.lambdify(x, standard.integrand(x, *values), "math")
+    area = quad(integrand, *(float(to_sympy(end)) for end in standard.ends))
+    assert float(standard.value(*values)) == pytest.approx(area, rel=1e-6, abs=1e-7)
+
+
+@pytest.mark.parametrize("entry", series.POWER_SERIES, ids=lambda entry: entry.name)
+@examples
+@given(y=st.floats(-0.6, 0.6), r=positive)
+def test_a_standard_series_agrees_with_its_partial_sums(entry, y, r):
+    k, order = sympy.symbols("k r")
+    coefficient = sympy.lambdify((k, order), entry.coefficient(k, order), "math")
+    total = sum(coefficient(i, r) * entry.sign**i * y ** (entry.step * i + entry.offset) for i in range(80))
+    assert float(entry.function(sympy.Float(y), sympy.Float(r))) == pytest.approx(total, abs=1e-9)
+
+
+def best(function, low, high):
+    return -optimize.minimize_scalar(lambda x: -function(x), bounds=(low, high), options={"xatol": 1e-9}).fun
+
+
+USES = [
+    (integrals.FUNDAMENTAL, r"\int_0^b x e^{-a x} \sin x dx", lambda a, b, p, n: quad(lambda x: x * math.exp(-a * x) * math.sin(x), 0, b)),
+    (integrals.LINEARITY, r"\int_0^1 |x - p| dx", lambda a, b, p, n: quad(lambda x: p - x, 0, p) + quad(lambda x: x - p, p, 1)),
+    (integrals.SUBSTITUTION, r"\int_0^1 \log(1/x)^a dx", lambda a, b, p, n: quad(lambda x: math.log(1 / x) ** a, 0, 1)),
+    (integrals.STANDARD_INTEGRALS, r"\int_0^\infty x^a e^{-b x} dx", lambda a, b, p, n: quad(lambda x: x**a * math.exp(-b * x), 0, np.inf)),
+    (limits.LEIBNIZ, r"\frac{d}{da} \int_a^{2a} e^{\sin t} dt", lambda a, b, p, n: sum(s * quad(lambda t: math.exp(math.sin(t)), a + s * 1e-4, 2 * (a + s * 1e-4)) for s in (1, -1)) / 2e-4),
+    (limits.LIMITS, r"\lim_{x \to \infty} (1 + a/x)^{b x}", lambda a, b, p, n: math.exp(b * 1e12 * math.log1p(a / 1e12))),
+    (series.TELESCOPING, r"\sum_{k=1}^n k^2", lambda a, b, p, n: sum(k * k for k in range(n + 1))),
+    (series.TELESCOPING, r"\prod_{k=1}^n \frac{k + 1}{k}", lambda a, b, p, n: math.prod((k + 1) / k for k in range(1, n + 1))),
+    (series.STANDARD_SERIES, r"\sum_{k=1}^n k \binom{n}{k} a^k b^{n-k}", lambda a, b, p, n: sum(k * math.comb(n, k) * a**k * b ** (n - k) for k in range(n + 1))),
+    (series.STANDARD_SERIES, r"\sum_{k=0}^n \binom{n}{k}^2", lambda a, b, p, n: sum(math.comb(n, k) ** 2 for k in range(n + 1))),
+    (series.STANDARD_SERIES, r"\sum_{k=1}^\infty a (-1)^k / k^4", lambda a, b, p, n: sum(a * (-1) ** k / k**4 for k in range(1, 999))),
+    (extrema.SLOPES, r"\sup_{x > 0} (a \log x - b x)", lambda a, b, p, n: best(lambda x: a * math.log(x) - b * x, 1e-3, 50)),
+    (evaluation.ALGEBRA, r"\frac{d}{da} a^{b a}", lambda a, b, p, n: (complex(a, 1e-20) ** (b * complex(a, 1e-20))).imag * 1e20),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("axiom", "text", "expected"), USES, ids=[use[1] for use in USES])
+@examples
+@given(point=st.tuples(positive, positive, chance, st.integers(1, 9)))
+def test_what_rests_on_an_axiom_agrees_with_numerics(axiom, text, expected, point):
+    function, axioms = closed(text)
+    assert axiom in axioms
+    assert float(function(*point)) == pytest.approx(expected(*point), rel=1e-5, abs=1e-6)
+
+
+@examples
+@given(a=positive, p=chance)
+def test_a_divergent_series_keeps_growing(a, p):
+    function, axioms = closed(r"\sum_{k=1}^\infty a k^{-p}")
+    assert integrals.DIVERGENCE in axioms
+    assert function(a, 1, p, 1) == math.inf
+    blocks = [np.sum(a * np.arange(2**i, 2 ** (i + 1), dtype=float) ** -p) for i in (8, 10, 12)]
+    assert blocks == sorted(blocks)
+
+
+@examples
+@given(a=positive, b=positive, p=chance)
+def test_principal_minors_agree_with_eigenvalues(a, b, p):
+    claim = read_expression(r"\begin{bmatrix} a & 1 & p \\ 1 & b & 0 \\ p & 0 & 1 \end{bmatrix} \succeq 0", GIVEN)
+    reduction = evaluation.spell_out(claim)
+    minors = to_sympy(reduction.goals[0].statement).subs(zip(sympy.symbols("a b p", real=True), (a, b, p), strict=True))
+    lowest = np.linalg.eigvalsh([[a, 1, p], [1, b, 0], [p, 0, 1]])[0]
+    assert evaluation.MINORS in reduction.axioms
+    assert bool(minors) == (lowest >= 0) or abs(lowest) < 1e-9
+
+
+@examples
+@given(a=positive, level=st.floats(1, 12))
+def test_a_larger_body_has_a_larger_mean(a, level):
+    function, _ = closed(r"E[e^{X - b}]", r"X \sim \mathrm{Poi}(a)")
+    assert stats.poisson(a).sf(math.ceil(level) - 1) <= function(a, level, 0.5, 1)
+
+
+def test_every_axiom_is_tested():
+    modules = (bounds, evaluation, extrema, integrals, limits, series)
+    axioms = {value for module in modules for value in vars(module).values() if isinstance(value, Axiom)}
+    assert axioms - {use[0] for use in USES} == {integrals.DIVERGENCE, evaluation.MINORS, bounds.MONOTONICITY}
+
+
+LAWS = {
+    "normal": ("N(a, b^2)", lambda a, b, p, n: stats.norm(a, b)),
+    "bernoulli": (r"\mathrm{Bern}(p)", lambda a, b, p, n: stats.bernoulli(p)),
+    "rademacher": (r"\mathrm{Rademacher}", lambda a, b, p, n: stats.rv_discrete(values=([-1, 1], [0.5, 0.5]))),
+    "binomial_law": (r"\mathrm{Bin}(n, p)", lambda a, b, p, n: stats.binom(n, p)),
+    "poisson": (r"\mathrm{Poi}(a)", lambda a, b, p, n: stats.poisson(a)),
+    "geometric": (r"\mathrm{Geom}(p)", lambda a, b, p, n: stats.geom(p)),
+    "exponential": (r"\mathrm{Exp}(a)", lambda a, b, p, n: stats.expon(scale=1 / a)),
+    "uniform": (r"\mathrm{Unif}(-a, b)", lambda a, b, p, n: stats.uniform(-a, a + b)),
+    "laplace": (r"\mathrm{Laplace}(a, b)", lambda a, b, p, n: stats.laplace(a, b)),
+    "gamma_law": (r"\mathrm{Gamma}(a, b)", lambda a, b, p, n: stats.gamma(a, scale=1 / b)),
+    "chi_squared_law": (r"\chi^2(a)", lambda a, b, p, n: stats.chi2(a)),
+    "beta_law": (r"\mathrm{Beta}(a, b)", lambda a, b, p, n: stats.beta(a, b)),
+}
+
+
+@pytest.mark.parametrize("name", LAWS)
+@settings(examples, max_examples=4)
+@given(point=st.tuples(positive, positive, chance, st.integers(1, 9)))
+def test_the_moments_of_a_law_are_scipys(name, point):
+    text, law = LAWS[name]
+    function, _ = closed("E[1 + 2 X + 3 X^2]", rf"X \sim {text}")
+    mean, variance = law(*point).stats(moments="mv")
+    assert float(function(*point)) == pytest.approx(1 + 2 * mean + 3 * (variance + mean**2))
