@@ -58,7 +58,11 @@ answer = 'D(P\|Q) = \sum_x P(x) \log(P(x)/Q(x)) \ge \sum_x P(x) (1 - Q(x)/P(x)) 
 id = "19"
 kind = "object"
 find = ['p', 'q']
-property = ['0 < p < 1', '0 < q < 1', 'D(\mathrm{Bern}(p) \| \mathrm{Bern}(q)) > D(\mathrm{Bern}(q) \| \mathrm{Bern}(p))']
+property = [
+  '0 < p < 1',
+  '0 < q < 1',
+  'D(\mathrm{Bern}(p) \| \mathrm{Bern}(q)) > D(\mathrm{Bern}(q) \| \mathrm{Bern}(p))',
+]
 answer = 'p = 1/2, q = 1/10'
 
 [[question]]

@@ -40,3 +40,24 @@ def mark(tmp_path_factory):
         return mark_answer(question, answer, markers[table].setting(question))
 
     return mark
+
+
+@pytest.fixture
+def assignment(write):
+    return write(
+        "assignment.toml",
+        r"""
+        title = "Homework 1"
+        time_limit = 60
+
+        [[question]]
+        id = "1a"
+        points = 2
+        given = ['\sigma > 0']
+        answer = '\frac{\mu^2}{2\sigma^2}'
+
+        [[question]]
+        id = "1b"
+        answer = '271828 x'
+        """,
+    )

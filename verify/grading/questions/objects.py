@@ -12,6 +12,7 @@ from verify.grading.questions.base import KeyTest, Mistake, Question, Texts
 from verify.grading.setting import Setting, evidence, fails, holds, place_of
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
+from verify.language.sorts import REAL
 from verify.notation import to_latex, to_text
 from verify.notation.tokens import tokenize
 from verify.operators.logic import TRUE
@@ -23,7 +24,7 @@ class Object(Question):
     PUBLIC: ClassVar[set[str]] = Question.PUBLIC | {"find"}
 
     find: Annotated[Texts, Field(min_length=1)]
-    property: Annotated[Texts, Field(min_length=1)]
+    property: Texts = ()  # absent from the students' copy, since it may give the answer away
     symbols: Texts = ()
     mistake: tuple[Mistake, ...] = ()
 
@@ -31,9 +32,13 @@ class Object(Question):
         return "Write " + ", ".join(rf"${name} = \ldots$" for name in self.find) + "."
 
     def prepared(self, setting: Setting) -> Self:
-        named = {_name(name) for name in self.find}
-        if stated := [text for text in setting.given if named & {token.text for token in tokenize(text)}]:
-            raise InputError(f"the given {stated[0]} is about what is to be found. State it under property.")
+        if not self.property:
+            raise InputError("property is missing. Add the statements that the object must satisfy.")
+        # A given would be assumed of the student's object, when it should be checked.
+        for name in (name for name in self.find if "(" not in name):
+            claim = setting.read(name)[0]
+            if claim.statement.sort != REAL or any(claim.statement in h.free for h in claim.hypotheses):
+                raise InputError(f"{name} is to be found, but is also in the givens. State that under property.")
         for text in (self.answer, *(mistake.answer for mistake in self.mistake)):
             self._claims(self._values(text, setting), setting)
         setting.read(*self.symbols)

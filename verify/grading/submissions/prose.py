@@ -21,11 +21,8 @@ _ANSWER = re.compile(rf"{_DRESS}(?:final\s+)?answer(?:\s+(?:(?:to|for)\s+)?(?:{_
 _HEADING = re.compile(rf"(?:{_DRESS}{_NOUN}\s*|\s*#+[\s*_]*){_LABEL}{_WORTH}{_CLOSE}", re.I)
 _BARE = re.compile(rf"{_DRESS}{_LABEL}[*_]*\s*(?:(?P<colon>:)(?!=)(?:\*\*|__)?|[.)][*_]*(?=\s+\S))")
 _BREAK = re.compile(r" {0,3}(?:#{1,6}\s|(?:-{3,}|\*{3,}|_{3,}|={3,})\s*$)")
-_MENTION = re.compile(
-    rf"\b(?:answer|{_NOUN})\s+(?:(?:to|for)\s+)?{_LABEL}"
-    rf"|^[ \t#>*_-]{{0,20}}{_LABEL.replace('label', 'opening')}(?P<sign>[*_]*[:.)]\s)?",
-    re.I | re.M,
-)
+_NAMED = re.compile(rf"\b(?:answer|{_NOUN})\s+(?:(?:to|for)\s+)?{_LABEL}", re.I)
+_OPENING = re.compile(rf"^[ \t#>*_-]{{0,20}}{_LABEL}(?P<sign>[*_]*[:.)]\s)?", re.M)
 
 
 class _Style(IntEnum):
@@ -71,11 +68,11 @@ def says_answer(text: str, questions: QuestionIds) -> bool:
 
 def mentioned(text: str, questions: QuestionIds) -> set[str]:
     """The questions that the text names in any way that might introduce an answer."""
-    labels = (
-        found["label"] or found["opening"]
-        for found in _MENTION.finditer(text)
-        if found["label"] or found["sign"] or not re.fullmatch(r"[\d.]+", found["opening"])
-    )
+    labels = [found["label"] for found in _NAMED.finditer(text)]
+    # A line may well open with a bare number that is no label.
+    labels += [
+        found["label"] for found in _OPENING.finditer(text) if found["sign"] or re.search(r"[^\d.]", found["label"])
+    ]
     return {question for label in labels if (question := questions.find(label))}
 
 
