@@ -17,6 +17,20 @@ _VERDICT = "verdict"  # a user property, which reaches JUnit XML and crosses fro
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("verify")
     group.addoption("--require-proved", action="store_true", help="fail a theorem that is only tested")
+    group.addoption("--documents", action="store_true", help="check the formulas in every .tex, .md and .ipynb file")
+    parser.addini("verify_documents", "patterns of the documents whose formulas are checked", type="args")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """A document is collected if it is named on the command line, matches `verify_documents`, or with `--documents`."""
+    if file_path.suffix.lower() not in (".tex", ".md", ".markdown", ".rmd", ".qmd", ".ipynb"):
+        return None
+    listed = any(file_path.match(pattern) for pattern in parent.config.getini("verify_documents"))
+    if not (listed or parent.config.getoption("documents") or parent.session.isinitpath(file_path)):
+        return None
+    from verify.documents.collecting import DocumentFile
+
+    return DocumentFile.from_parent(parent, path=file_path)
 
 
 def pytest_configure(config: pytest.Config) -> None:

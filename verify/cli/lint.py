@@ -17,7 +17,7 @@ from verify.language.errors import InputError
 @click.option("--strict", is_flag=True, help="Also fail on a suspect step or a warning.")
 @click.option("--log-base", help="Base of a bare log; by default read from the document.")
 @click.option("--cache/--no-cache", "use_cache", default=True, help="Reuse the outcomes of unchanged steps.")
-@shared.timeout(2)
+@shared.timeout(1)
 @shared.seed
 @shared.jobs()
 @shared.as_json

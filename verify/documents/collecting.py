@@ -1,16 +1,20 @@
 """Documents as pytest items: one test for each displayed step."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from verify.documents.cache import Cache
-from verify.documents.judging import Settings
+from verify.documents.checks import Settings
 from verify.documents.linting import Result, results_of
 from verify.documents.outcomes import FLAGGED, HOLDS
-from verify.documents.steps import Step, steps_of
+from verify.documents.questions import Step
+from verify.documents.steps import steps_of
 from verify.language.errors import InputError
+
+_COLLECTED = pytest.StashKey[dict[Path, Path]]()
 
 
 class DocumentFile(pytest.File):
@@ -22,10 +26,13 @@ class DocumentFile(pytest.File):
             self.steps, problems = steps_of(self.path)
         except InputError as error:
             raise self.CollectError(str(error)) from None
+        # A chapter is collected once, whether by itself or through the file that includes it.
+        seen = self.config.stash.setdefault(_COLLECTED, {})
+        self.steps = [step for step in self.steps if seen.setdefault(step.place.file.resolve(), self.path) == self.path]
         for problem in problems:
             self.warn(pytest.PytestCollectionWarning(f"{problem.place}: {problem.message}"))
         for index, step in enumerate(self.steps):
-            name = f"{step.place.file.stem}-{step.place.line}-{step.place.column}"
+            name = f"{step.place.file.stem}-line-{step.place.line}-step-{index + 1}"
             yield StepItem.from_parent(self, name=name, index=index)
 
     def setup(self) -> None:

@@ -10,8 +10,10 @@ from verify.documents.outline import Block
 
 # Only this many facts are looked at, the nearest first, so that a long document costs no more per step.
 _REMEMBERED = 400
-_STATEMENTS = (Block.THEOREM, Block.PROOF, Block.DEFINITION, Block.EXAMPLE, Block.ASSUMPTION, Block.REMARK)
-_ABOUT_LAWS = re.compile(r"\\perp|\\to\b|\\sim|independent|identically|H\(")
+_POSED = (Block.THEOREM, Block.PROBLEM, Block.EXAMPLE)
+_ARGUED = (Block.PROOF, Block.SOLUTION)
+_STATEMENTS = (*_POSED, *_ARGUED, Block.DEFINITION, Block.ASSUMPTION, Block.REMARK)
+_ABOUT_LAWS = re.compile(r"\\perp|\\to\b|\\sim|independent|identical|H\(")
 
 
 class Standing(Enum):
@@ -96,7 +98,7 @@ class Context:
             return
         for entry in self._scopes[-1].entries[-_REMEMBERED:]:
             if entry.standing is Standing.IN_FORCE and entry.fact.reach <= reach:
-                cases = entry.fact.reach is Reach.SENTENCE and not self.within(Block.THEOREM, Block.PROOF)
+                cases = entry.fact.reach is Reach.SENTENCE and not self.within(*_POSED, *_ARGUED)
                 entry.standing = Standing.ENDED if cases else Standing.SPARE
 
     def open(self, block: Block, delimited: bool) -> None:
@@ -108,7 +110,7 @@ class Context:
         while len(self._scopes) > 1 and self._ends_at(self._scopes[-1], block):
             self._pop()
         self._scopes.append(_Scope(block, delimited))
-        if block is Block.PROOF:
+        if block in _ARGUED:
             self._resume(self._to_prove)
         if block in _STATEMENTS:
             self._to_prove = []
@@ -132,7 +134,7 @@ class Context:
 
     def _pop(self) -> _Scope:
         scope = self._scopes.pop()
-        if scope.block in (Block.THEOREM, Block.EXAMPLE):
+        if scope.block in _POSED:
             self._to_prove = [_Entry(entry.fact, _for_proof(entry)) for entry in scope.entries]
         for entry in scope.entries:
             if entry.standing in (Standing.IN_FORCE, Standing.SPARE):
@@ -152,7 +154,7 @@ class Context:
             elif level is Block.SECTION or entry.standing is Standing.ENDED:
                 entry.standing = Standing.FORGOTTEN
             if level is Block.SECTION and entry.standing is Standing.SPARE:
-                if fact.role in (Role.TIE, Role.INTRODUCTION) or fact.exact:
+                if fact.role in (Role.TIE, Role.INTRODUCTION, Role.VALUE) or fact.exact:
                     entry.standing = Standing.FORGOTTEN
                 elif _ABOUT_LAWS.search(fact.text):
                     entry.standing = Standing.ENDED

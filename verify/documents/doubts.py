@@ -4,46 +4,52 @@ import re
 from collections.abc import Iterator
 
 from verify.documents.facts import ALL_RANDOM, Fact, Role
+from verify.documents.questions import Question
 from verify.documents.reading import Reading
-from verify.documents.steps import Question
-from verify.documents.symbols import free_stems, mentions
-from verify.language.sorts import Letter, RandomVariable, is_scalar
-from verify.language.terms import Symbol, walk
+from verify.documents.symbols import stem_of, stems_in
+from verify.language.sorts import Letter, Matrix, RandomVariable, Table, is_scalar
+from verify.language.terms import Symbol, Term, walk
+from verify.operators.arithmetic import rational
 
 # A word about dependence needs no further thought if a hypothesis of the matching form was read.
 _ACCOUNTED_FOR = {
-    r"independen|i\.?i|identically": r"\\perp|independent|iid",
+    r"independen|i\.?i|identically": r"\\perp|: independent",
     r"markov|data.processing": r"\\to\b|\\perp",
     r"determin|function of": r"H\(.*= 0|:=",
     r"uniform": r"Unif",
 }
+_EVALUATIONS = ("integral", "sum", "product", "limit", "expectation", "variance", "probability")
 
 
-def symbols_of(reading: Reading) -> dict[str, Symbol]:
-    """The symbols that the statement is about, by their stems."""
-    free = [s for s in sorted(reading.claim.statement.free, key=repr) if not isinstance(s.sort, Letter)]
-    return {found[0].stem: symbol for symbol in free if (found := mentions(symbol.name))}
+def symbols_of(reading: Reading) -> list[Symbol]:
+    return [s for s in sorted(reading.claim.statement.free, key=repr) if not isinstance(s.sort, Letter)]
+
+
+def is_random(symbol: Symbol) -> bool:
+    """Whether it is a random variable, an event or a distribution about which nothing particular is assumed."""
+    return isinstance(symbol.sort, RandomVariable | Table)
 
 
 def ties(question: Question, reading: Reading) -> Iterator[str]:
-    """Ways in which the document binds the step's symbols that we could not use. With one, a counterexample is void."""
+    """Ways in which the document binds the step's symbols that the claim lacks. With one, a counterexample is void."""
     symbols = symbols_of(reading)
-    stems = frozenset(symbols) | free_stems(question.statement)
-    objects = {stem for stem, symbol in symbols.items() if not is_scalar(symbol.sort)}
-    variables = [s for s in symbols.values() if isinstance(s.sort, RandomVariable)]
-    for fact in reading.unread:
-        if fact.bears_on(stems):
-            yield f"{fact.text.strip()} could not be used"
+    stems = stems_in(question.statement) | {stem_of(symbol.name) for symbol in symbols}
+    objects = {stem_of(symbol.name) for symbol in symbols if not is_scalar(symbol.sort)}
+    drawn = {stem_of(name) for fact in reading.used if r"\sim" in fact.text for name in fact.subjects}
+    if reading.unknowns:
+        yield f"the text does not write out {', '.join(name.strip() for name in reading.unknowns[:3])}"
+    yield from reading.guesses
+    yield from (f"{fact.text.strip()} could not be used" for fact in reading.unread if fact.bears_on(stems))
+    if any("independent" in prose.template for prose in reading.claim.presumed):
+        yield "the text does not say how the variables depend on one another"
     for fact in (*question.knowledge.in_force, *question.knowledge.spare):
         if fact.role is not Role.TIE:
             continue
         if ALL_RANDOM in fact.stems:
-            if variables and not _accounted_for(fact, reading):
-                yield f'the text says "{fact.text}…" of the random variables'
-        elif subjects := {mentions(name)[0].stem for name in fact.subjects} & (stems if fact.restricts else objects):
+            if (fact.restricts or any(map(is_random, symbols))) and not _accounted_for(fact, reading):
+                yield f'the text says "{fact.text}…"'
+        elif subjects := set(map(stem_of, fact.subjects)) & (stems - drawn if fact.restricts else objects):
             yield f'the text describes {", ".join(sorted(subjects))} in words ("{fact.text}")'
-    if question.in_example and any(not _introduced(stem, question) for stem in objects):
-        yield "it is about the particular objects of an example"
 
 
 def _accounted_for(tie: Fact, reading: Reading) -> bool:
@@ -51,52 +57,71 @@ def _accounted_for(tie: Fact, reading: Reading) -> bool:
     return any(re.search(form, fact.text) for form in forms for fact in reading.used)
 
 
-def _introduced(stem: str, question: Question) -> bool:
-    return any(stem in fact.stems and fact.role is not Role.TIE for fact in question.knowledge.in_force)
+def is_introduced(symbol: Symbol, question: Question) -> bool:
+    facts = (fact for fact in question.knowledge.in_force if fact.role is not Role.TIE)
+    return any(stem_of(symbol.name) in fact.stems for fact in facts)
 
 
-def strangers(question: Question, reading: Reading) -> list[str]:
-    """Symbols that stand on one side only and that nothing relates to the other side: the step then constrains them."""
+def unrestricted(question: Question, reading: Reading) -> list[Symbol]:
+    """The numbers whose range the text leaves open: it neither bounds them nor says that they are any reals."""
+    in_force = question.knowledge.in_force
+    any_real = {name for fact in in_force if fact.role is Role.SORT and fact.text == "real" for name in fact.subjects}
+    any_real |= {
+        name for fact in in_force if fact.role is Role.INTRODUCTION and fact.restricts for name in fact.subjects
+    }
+    any_real |= {
+        name for fact in reading.used if re.search(r"\\in\s*\\mathbb\W*R\W*$", fact.text) for name in fact.subjects
+    }
+    hypotheses = reading.claim.hypotheses
+    numbers = (s for s in reading.claim.symbols if is_scalar(s.sort) and s not in reading.claim.dimensions)
+    return [s for s in numbers if s.name not in any_real and not any(h.free == {s} for h in hypotheses)]
+
+
+def constrained(question: Question, reading: Reading) -> list[Symbol]:
+    """The symbols that the step may be a condition on, or a fact about: those that only one side has."""
     statement = reading.claim.statement
-    relation = next((part for part in walk(statement) if len(part.args) == 2 and part.sort == statement.sort), None)
-    if relation is None:
-        return []
-    left, right = ({s for s in side.free if not isinstance(s.sort, Letter)} for side in relation.args)
+    if len(statement.args) != 2 or statement.op in ("and", "or"):
+        return symbols_of(reading)
+    left, right = ({s for s in side.free if not isinstance(s.sort, Letter)} for side in statement.args)
+    if lone := [side for side in statement.args if isinstance(side, Symbol) and not question.anchor]:
+        return lone
     joined = [h.free for h in reading.claim.hypotheses if len(h.free) > 1]
     for _ in joined:
         left, right = (side.union(*(group for group in joined if group & side)) for side in (left, right))
-    if any(isinstance(s.sort, RandomVariable) for s in left) and any(isinstance(s.sort, RandomVariable) for s in right):
-        left, right = ({s for s in side if not isinstance(s.sort, RandomVariable)} for side in (left, right))
-    alone = left ^ right
-    if question.sign != "=" and not (left - right and right - left):
-        # A bound may well be free of a symbol, as in p(1 - p) ≤ 1/4, but a symbol by itself is being bounded.
-        alone &= {side for side in relation.args if isinstance(side, Symbol)} | _unintroduced(alone, question)
-    elif not (left - right and right - left):
-        alone = alone if not (left and right) else _unintroduced(alone, question)
-    return sorted(symbol.name for symbol in alone)
+    alone = sorted(left ^ right, key=repr)
+    if left - right and right - left:
+        return alone
+    if not (left and right) and (any(map(is_random, alone)) or not _is_evaluation_or_bound(statement, question)):
+        return alone
+    return [s for s in alone if not is_introduced(s, question) or (question.worked and not is_scalar(s.sort))]
 
 
-def _unintroduced(symbols: set[Symbol], question: Question) -> set[Symbol]:
-    return {s for s in symbols if is_scalar(s.sort) and not _introduced(mentions(s.name)[0].stem, question)}
+def _is_evaluation_or_bound(statement: Term, question: Question) -> bool:
+    """p(1 - p) ≤ 1/4 and ∫ … = 1/2 are claims, but x² - 1 = 0 and ∫ c f = 1 are equations."""
+    if statement.op != "eq":
+        return True
+    evaluated = question.anchor or any(part.op in _EVALUATIONS for part in walk(statement))
+    return bool(evaluated) and not any(rational(side) in (0, 1) for side in statement.args)
 
 
 def doubts(question: Question, reading: Reading) -> Iterator[str]:
     """Reasons to think that a hypothesis was missed. With none, the step's hypotheses are known."""
-    in_force = question.knowledge.in_force
+    knowledge = question.knowledge
     symbols = symbols_of(reading)
-    stems = frozenset(symbols) | free_stems(question.statement)
-    if any(fact.exact for fact in reading.used) and not reading.unread:
+    stems = stems_in(question.statement) | {stem_of(symbol.name) for symbol in symbols}
+    if any(fact.exact for fact in knowledge.in_force) and not reading.unread:
         return
-    if unknown := [symbol.name for stem, symbol in symbols.items() if not _introduced(stem, question)]:
+    if unknown := [symbol.name for symbol in symbols if not is_introduced(symbol, question)]:
         yield f"the text does not say what {', '.join(unknown)} may be"
-    for fact in (*in_force, *question.knowledge.spare, *question.knowledge.ended):
-        if fact.role is Role.TIE and fact in in_force and fact.stems & stems:
+    for fact in (*knowledge.in_force, *knowledge.spare, *knowledge.ended):
+        if fact.role is Role.TIE and fact in knowledge.in_force and fact.stems & stems:
             yield f'the text also says "{fact.text}"'
-        elif fact.role is Role.HYPOTHESIS and fact not in in_force and fact.stems & stems:
+        elif fact.role in (Role.HYPOTHESIS, Role.DEFINITION) and fact not in knowledge.in_force and fact.stems & stems:
             yield f"{fact.text.strip()} was said earlier"
         elif fact.role is Role.DEFINITION and fact in reading.used:
             yield f"it was read with {fact.text.strip()}"
-    if reading.claim.presumed or reading.instance:
+    if reading.instance or (reading.claim.presumed and symbols):
         yield "the reading presumes more than the text says"
-    if any(r"\mathbb{R}^" in given and not any(given == f.text for f in reading.used) for given in reading.givens):
-        yield "the shapes of the matrices were inferred"
+    stated = {name for fact in reading.used for name in fact.subjects}
+    if any(isinstance(symbol.sort, Matrix) and symbol.name not in stated for symbol in symbols):
+        yield "the shapes of the vectors and matrices were inferred"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 
 from verify.documents.located import Place
-from verify.documents.symbols import mentions
+from verify.documents.symbols import stem_of
 
 
 class Role(Enum):
@@ -14,6 +14,8 @@ class Role(Enum):
     SORT = auto()
     HYPOTHESIS = auto()
     DEFINITION = auto()
+    # "E[X] := 1/p", from the two ends of an earlier chain.
+    VALUE = auto()
     # Words or a formula that we cannot use. A counterexample to a step about its symbols may be no such thing.
     TIE = auto()
 
@@ -43,6 +45,7 @@ class Fact:
     place: Place = field(compare=False)
     reach: Reach = Reach.BLOCK
     # For a tie: whether it restricts even a lone real number, as "small enough" does and "the sample size" does not.
+    # For an introduction: whether it says "all", "any" or "every".
     restricts: bool = False
     # Stated in a `verify: given` comment, and passed on as it stands.
     exact: bool = False
@@ -52,5 +55,5 @@ class Fact:
     def bears_on(self, stems: frozenset[str]) -> bool:
         """A definition bears only on what it defines; anything else on all that it mentions."""
         if self.role is Role.DEFINITION:
-            return mentions(self.subjects[0])[0].stem in stems
+            return stem_of(self.subjects[0]) in stems
         return bool(self.stems & stems)

@@ -1,49 +1,49 @@
 """From a question to its outcome. A counterexample is only the start: every innocent explanation is tried first."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 
-from verify.documents import doubts
+from verify.documents import customs, doubts, rounding
+from verify.documents.checks import Settings, check
 from verify.documents.facts import Fact, Role
+from verify.documents.grouping import Reach
+from verify.documents.laws import law_of
 from verify.documents.outcomes import HOLDS, Outcome, StepStatus
-from verify.documents.reading import Reading, read_step
+from verify.documents.questions import Intent, Question
+from verify.documents.reading import Attempt, Reading, grouped, read_step
 from verify.documents.relations import Kind
-from verify.documents.steps import Intent, Question
-from verify.documents.symbols import mentions
-from verify.engine.checking import check_claim
+from verify.documents.symbols import stems_in
 from verify.engine.verdict import Verdict
 from verify.language.claims import Claim
 from verify.language.errors import InputError
-from verify.language.sorts import INTEGER, REAL
-from verify.language.terms import Symbol, Term, substitute
-from verify.notation import prose_to_text, to_latex
-from verify.operators import logic, unspecified
-from verify.operators.arithmetic import between
+from verify.language.sorts import RandomVariable
+from verify.language.terms import Symbol, Term, apply, walk
+from verify.notation import prose_to_text, to_text
+from verify.operators import collections, randomness
 
 _MOST_SPARE_FACTS = 12
-_DECIMAL = re.compile(r"-?\s*\d*\.(\d+)(?:\s*\\?[lc]?dots|\.\.\.)?(?:\s*\\[a-z]+\s*\{\s*(?:bits?|nats?)\s*\})?")
-_ASYMPTOTIC = re.compile(
-    r"(?<![A-Za-z\\])(?:[Oo]|\\Theta|\\Omega|\\mathcal\s*\{O\})(?:_\{?[pP]\}?)?\s*(?:\\left|\\[bB]igg?l?)?\s*\("
-)
-_USES_LOG = re.compile(r"\\log(?!\s*_)|(?<![A-Za-z])[HIDh]\b|KL|H_")
-_FRACTIONS = {"p", "q", r"\delta", r"\epsilon", r"\alpha", r"\rho"}
-_COUNTS = set("nmkdN")
-
-
-@dataclass(frozen=True)
-class Settings:
-    timeout: float = 2.0
-    seed: int = 0
+_MOST_FULL_CHECKS = 2
+_MOST_INCONCLUSIVE = 2
+_ABOUT_LAWS = re.compile(r"\\sim|\\perp|\\to\b|: i[nd]|[A-Z]\W*[(\[]|\\Var")
+_ROUNDING_PERCENT, _APPROXIMATION_PERCENT = 2, 25
+_USES_LOG = re.compile(r"\\log(?!\s*_)|(?<![A-Za-z\\])[HIDh]\}?\s*(?:\\[a-zA-Z]+)?[(\[_]|KL")
+_CHANCE_EQUATION = re.compile(r"^(?!.*\\sim)(?=.*=)(?![HI]\W.*=\s*0$).*(?:[A-Z]\W*(?:\\left)?[(\[]|[vV]ar|\\Pr|\\int)")
+_AVERAGES = re.compile(r"[EV]\}?\s*(?:\\left|\\big)?[(\[]|[vV]ar|[cC]ov|\\mathbb")
+_REVERSED = {"le": "ge", "lt": "ge", "ge": "le", "gt": "le", "preceq": "succeq", "succeq": "preceq"}
 
 
 @dataclass(frozen=True)
 class _Trial:
+    """`provided` are ranges that the text does not state, and that are already in the verdict's claim."""
+
+    attempt: Attempt
     reading: Reading
     verdict: Verdict
-    log_base: str
-    # Whether unspecified functions were replaced by unknown numbers, which can prove a step but not refute it.
-    generalised: bool = False
+    provided: tuple[Term, ...] = ()
 
     @property
     def holds(self) -> bool:
@@ -53,22 +53,22 @@ class _Trial:
     def fails(self) -> bool:
         return self.verdict.counterexample is not None
 
-    def outcome(self, status: StepStatus | None = None, reason: str = "") -> Outcome:
-        if status is None and self.reading.instance and self.holds:
-            status, reason = StepStatus.TESTED, f"Checked for {self.reading.instance} only."
-        elif status is None:
-            status = StepStatus(self.verdict.status.value)
-            reason = reason or ("" if status is StepStatus.PROVED else _evidence(self.verdict))
-        statement = to_latex(self.reading.claim.statement)
-        base = [rf"\log = \log_{{{self.log_base}}}"] * bool(self.log_base != "e" and _USES_LOG.search(statement))
-        witness = str(self.verdict.counterexample) if self.fails and not self.generalised else None
-        return Outcome(
-            status, reason, statement, (*self.reading.givens, *base), tuple(self.verdict.conditions), witness
-        )
+    def outcome(self, status: StepStatus, reason: str) -> Outcome:
+        base = self.attempt.log_base
+        units = [rf"\log = \log_{{{base}}}"] * bool(base != "e" and _USES_LOG.search(self.reading.shown))
+        conditions = (*map(to_text, self.provided), *self.verdict.conditions)
+        witness = str(self.verdict.counterexample) if self.fails and not self.reading.unknowns else None
+        conditions = tuple(text for text in conditions if "Υ" not in text)
+        return Outcome(status, reason, self.reading.shown, (*self.reading.givens, *units), conditions, witness)
 
-
-def _evidence(verdict: Verdict) -> str:
-    return prose_to_text(verdict.evidence()[0])
+    def verdict_outcome(self) -> Outcome:
+        status = StepStatus(self.verdict.status.value)
+        reason = "" if status is StepStatus.PROVED else prose_to_text(self.verdict.evidence()[0])
+        if self.holds and self.reading.instance:
+            status, reason = StepStatus.TESTED, f"Checked only with {' and '.join(self.reading.instance)}."
+        if self.holds and any(fact.displayed for fact in self.reading.used):
+            reason = f"{reason} It rests on earlier displays, which are taken on trust.".strip()
+        return self.outcome(status, reason)
 
 
 def judge(question: Question, settings: Settings) -> Outcome:
@@ -78,167 +78,280 @@ def judge(question: Question, settings: Settings) -> Outcome:
         return Outcome(StepStatus.DEFINITION, "A definition or a condition: nothing to check.")
     if not (question.left and question.right):
         return Outcome(StepStatus.UNREAD, "One side of this relation was not found.")
-    if question.kind is Kind.DESCRIBES or _ASYMPTOTIC.search(question.statement):
-        return Outcome(StepStatus.UNREAD, "Statements about sets, laws, convergence and orders of growth are not read.")
     try:
         outcome = _Judge(question, settings).outcome()
     except InputError as error:
         place = error.source[error.position or 0 :][:24].strip() if error.source else ""
-        outcome = Outcome(StepStatus.UNREAD, f'At "{place}": {error.cause}' if place else _capitalised(error.cause))
-    if question.intent is Intent.CLAIM_OR_CONDITION and outcome.status not in (*HOLDS, StepStatus.UNREAD):
+        cause = re.split(r"(?<=\.) (?=Add |Declare |Define |Check the (?:decl|giv))", error.cause)[0]
+        cause = cause[:1].upper() + cause[1:] if re.match(r"[a-z]{2}", cause) and not place else cause
+        return Outcome(StepStatus.UNREAD, f'At "{place}": {cause}' if place else cause)
+    if question.intent is Intent.CLAIM_OR_CONDITION and outcome.status not in HOLDS:
         reason = "The text presents it as a definition or a condition, and it does not hold by itself."
         return replace(outcome, status=StepStatus.DEFINITION, reason=reason, counterexample=None)
     return outcome
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:] if re.match(r"[a-z]{2}", text) else text
 
 
 class _Judge:
     def __init__(self, question: Question, settings: Settings) -> None:
         self.question = question
         self.settings = settings
-        self.statement = question.statement
-        self.facts: Sequence[Fact] = question.knowledge.in_force
-        self.log_base = question.log_base.base
+        self.plain = Attempt(
+            question.left, question.sign, question.right, question.knowledge.in_force, question.log_base.base
+        )
+        self.verdicts: dict[Claim, Verdict] = {}
+        self.full_checks = 0
 
     def outcome(self) -> Outcome:
         question = self.question
-        if question.kind is Kind.APPROXIMATE:
-            rounded = self._rounded() if question.sign == r"\approx" else None
-            self.statement = rounded or f"{question.left} = {question.right}"
+        if question.kind is not Kind.EXACT:
+            equality = replace(self.plain, sign="=")
+            rounded = rounding.to_last_place(equality) if question.sign == r"\approx" else None
             if rounded is None:
-                reading = read_step(question, self.statement, self.facts, self.log_base)
-                shown = to_latex(reading.claim.statement).replace(" = ", f" {question.sign} ", 1)
-                return Outcome(StepStatus.UNDECIDED, "It is approximate, so no number can contradict it.", shown)
+                return self._inexact(equality)
+            self.plain = equality
+        if general := self._without_laws():
+            return general.verdict_outcome()
+        first = self._first()
+        if first.holds:
+            return first.verdict_outcome()
+        failures = [first]
+        for trial in self._alternatives(first):
+            if trial.holds:
+                return trial.verdict_outcome()
+            failures.append(trial)
+            if sum(not other.fails and other.reading.testable for other in failures) > _MOST_INCONCLUSIVE:
+                break
+        if not first.reading.testable:
+            return first.outcome(
+                StepStatus.UNDECIDED, f"It cannot be tested: {next(doubts.ties(question, first.reading))}."
+            )
+        if not first.fails:
+            return first.verdict_outcome()
+        if question.intent is Intent.CLAIM_OR_CONDITION:
+            return first.outcome(StepStatus.DEFINITION, "")
+        return self._after_counterexample(failures)
+
+    def _inexact(self, equality: Attempt) -> Outcome:
+        """An arrow is checked as a limit. Other signs claim nothing that a number could contradict."""
+        question = self.question
+        if question.sign in (r"\in", r"\subseteq", r"\perp"):
+            raise InputError("statements about sets and independence are used as hypotheses, but not checked.")
+        law = law_of(grouped(question, equality)[1])
+        read = replace(equality, right="0") if law else equality
+        reading = read_step(question, read)
+        if (
+            question.sign == r"\approx"
+            and not reading.claim.statement.free
+            and rounding.has_decimals(question.statement)
+        ):
+            for trial in self._trials([rounding.within(equality, 1)]):
+                if trial.holds:
+                    return trial.verdict_outcome()
+        if question.sign == r"\to" and not law and not reading.unknowns:
+            lost = stems_in(question.left) - stems_in(question.right)
+            approach = question.approach or (r"n \to \infty" if "n" in lost else "")
+            limit = replace(equality, left=rf"\lim_{{{approach}}} ({question.left})")
+            for trial in self._trials([limit] * bool(approach)):
+                if trial.holds:
+                    return trial.verdict_outcome()
+        reason = "It is approximate, asymptotic or about a law, so no number can contradict it."
+        return Outcome(StepStatus.UNDECIDED, reason, question.statement)
+
+    def _without_laws(self) -> _Trial | None:
+        """Most steps about random variables hold whatever their laws, and are quickest to check without them."""
+        facts = self.plain.facts
+        few = tuple(f for f in facts if f.exact or f.role is not Role.HYPOTHESIS or not _ABOUT_LAWS.search(f.text))
+        sides = (self.question.left, self.question.right)
+        if few == facts or self.question.kind is not Kind.EXACT or not all(_AVERAGES.search(side) for side in sides):
+            return None
+        return next((trial for trial in self._trials([replace(self.plain, facts=few)]) if trial.holds), None)
+
+    def _first(self) -> _Trial:
+        attempt = self.plain if self.question.kind is Kind.EXACT else self._rounded(self.plain)
         try:
-            first = self._try()
+            return self._trial(attempt)
         except InputError:
             # Perhaps the text did say what the symbols are, but further back.
-            if not self._spare():
-                raise
-            self.facts = [*self._spare(), *self.facts]
-            first = self._try()
-        return self._after_counterexample(first) if first.fails else first.outcome()
+            for trial in self._trials([replace(attempt, facts=(*self._spare, *attempt.facts))] * bool(self._spare)):
+                return trial
+            raise
 
-    def _try(self, statement: str = "", facts: Sequence[Fact] | None = None, log_base: str = "") -> _Trial:
-        log_base = log_base or self.log_base
-        reading = read_step(
-            self.question, statement or self.statement, self.facts if facts is None else facts, log_base
-        )
-        claim = unspecified.generalised(reading.claim)
-        return _Trial(reading, self._check(claim), log_base, generalised=claim != reading.claim)
+    def _rounded(self, attempt: Attempt) -> Attempt:
+        return (rounding.to_last_place(attempt) if attempt.sign == "=" else None) or attempt
 
-    def _check(self, claim: Claim) -> Verdict:
-        try:
-            return check_claim(claim, timeout=self.settings.timeout, seed=self.settings.seed)
-        except InputError as error:  # The hypotheses that we gathered contradict one another.
-            return Verdict(claim, reason=error.cause.partition(". ")[0].replace("givens", "hypotheses"))
+    def _trial(self, attempt: Attempt) -> _Trial:
+        reading = read_step(self.question, attempt)
+        verdict = self._verdict(reading.claim) if reading.testable else Verdict(reading.claim, reason="not testable")
+        return _Trial(attempt, reading, verdict)
 
-    def _spare(self) -> list[Fact]:
+    def _trials(self, attempts: list[Attempt]) -> Iterator[_Trial]:
+        for attempt in dict.fromkeys(attempts):
+            with suppress(InputError):
+                yield self._trial(attempt)
+
+    def _verdict(self, claim: Claim) -> Verdict:
+        """Most readings that fail do so at once, so the full check is kept for those that pass a quick search."""
+        if claim not in self.verdicts:
+            verdict = self._screened(claim)
+            if verdict.counterexample is None and self.full_checks < _MOST_FULL_CHECKS:
+                self.full_checks += 1
+                verdict = check(claim, self.settings, thoroughly=True)
+            elif verdict.counterexample is None:
+                verdict = Verdict(claim, reason="too many readings were left to check")
+            self.verdicts[claim] = verdict
+        return self.verdicts[claim]
+
+    def _screened(self, claim: Claim) -> Verdict:
+        return check(claim, self.settings, thoroughly=False)
+
+    @cached_property
+    def _spare(self) -> tuple[Fact, ...]:
+        """An equation such as E[X] = 1 is used as a value instead, since points that meet it are hard to find."""
+        facts = self._nearest(Role.SORT, Role.HYPOTHESIS, Role.DEFINITION)
+        return tuple(f for f in facts if f.role is not Role.HYPOTHESIS or not _CHANCE_EQUATION.search(f.text))
+
+    def _nearest(self, *roles: Role) -> tuple[Fact, ...]:
         """The nearest spare facts: of several that are about the same symbols in the same way, the last."""
-        defined = {fact.subjects for fact in self.facts if fact.role is Role.DEFINITION}
+        defined = {fact.subjects for fact in self.plain.facts if fact.role is Role.DEFINITION}
         nearest: dict[object, Fact] = {}
         for fact in reversed(self.question.knowledge.spare):
-            if (
-                fact.role not in (Role.TIE, Role.INTRODUCTION)
-                and fact.subjects not in defined
-                and fact not in self.facts
-            ):
+            if fact.role in roles and (fact.subjects not in defined or fact.role is Role.VALUE):
                 nearest.setdefault((fact.role, fact.subjects or fact.text), fact)
-        return list(nearest.values())[:_MOST_SPARE_FACTS][::-1]
+        return tuple(nearest.values())[:_MOST_SPARE_FACTS][::-1]
 
-    def _after_counterexample(self, first: _Trial) -> Outcome:
-        question = self.question
-        failures = [first]
-        for trial in self._other_readings():
-            if trial.holds and any(fact.displayed and fact not in self.facts for fact in trial.reading.used):
-                return trial.outcome(reason="It follows from earlier displays, which are taken on trust.")
-            if trial.holds:
-                return trial.outcome()
-            failures.append(trial)
-        if first.generalised:
-            return first.outcome(StepStatus.UNDECIDED, "It depends on functions that the text does not write out.")
-        for trial in failures:
-            if tie := next(doubts.ties(question, trial.reading), None):
-                return first.outcome(StepStatus.UNDECIDED, f"It does not hold by itself, but {tie}.")
-            if not trial.fails:
-                return first.outcome(
-                    StepStatus.UNDECIDED, "It does not hold by itself, but may with what was said earlier."
-                )
-        if question.intent is Intent.CLAIM_OR_CONDITION:
-            return first.outcome(StepStatus.DEFINITION)
-        if (alone := doubts.strangers(question, first.reading)) and not self._never_holds(first):
-            reason = f"It is no identity, and was taken as a condition on {', '.join(alone)} or as a fact about them."
-            return first.outcome(StepStatus.UNDECIDED, reason)
-        if excuse := self._excuse(first):
-            return first.outcome(StepStatus.UNDECIDED, excuse)
-        witness = str(first.verdict.counterexample)
-        if doubt := next(doubts.doubts(question, first.reading), None):
-            return first.outcome(StepStatus.SUSPECT, f"{witness} A hypothesis may have been missed: {doubt}.")
-        return first.outcome(StepStatus.REFUTED, witness)
-
-    def _other_readings(self) -> Iterator[_Trial]:
-        question = self.question
-        statements = [self.statement]
-        if question.kind is Kind.EXACT and question.sign == "=" and (rounded := self._rounded()):
-            statements.append(rounded)
-        definitions = " ".join(fact.text for fact in self.facts if fact.role is Role.DEFINITION)
-        guessed = not question.log_base.stated and _USES_LOG.search(self.statement + definitions)
-        bases = [self.log_base, question.log_base.other] if guessed else [self.log_base]
-        fact_sets = [self.facts, [*self._spare(), *self.facts]] if self._spare() else [self.facts]
-        options = [(statement, facts, base) for facts in fact_sets for base in bases for statement in statements]
-        for option in options[1:]:
-            try:
-                yield self._try(*option)
-            except InputError:
-                continue
-
-    def _rounded(self, slack: str = "") -> str | None:
-        """If a side is a decimal: that the other is within one unit of its last place."""
-        for decimal, other in ((self.question.right, self.question.left), (self.question.left, self.question.right)):
-            if match := _DECIMAL.fullmatch(decimal):
-                number = decimal[: match.end(1)]
-                return rf"\left| ({other}) - ({number}) \right| \le 10^{{-{len(match[1])}}}{slack.format(number)}"
-        return None
-
-    def _never_holds(self, trial: _Trial) -> bool:
-        """What no values can meet is not a condition."""
-        claim = trial.reading.claim
-        return self._check(claim.showing(logic.negation(claim.statement))).status == "proved"
-
-    def _excuse(self, trial: _Trial) -> str | None:
-        if (
-            (rough := self._rounded(" + 0.02 |{}|"))
-            and self.question.sign in ("=", r"\approx")
-            and self._try(rough).holds
-        ):
-            return "It is right to within 2%, which may come from rounding along the way."
-        claim = trial.reading.claim
-        quantified = {
-            name for fact in self.facts if fact.role is Role.INTRODUCTION and not fact.text for name in fact.subjects
-        }
-        customary = [s for s in claim.symbols if s.sort == REAL and s.name not in quantified and mentions(s.name)]
-        customary = [s for s in customary if not any(h.free == {s} for h in claim.hypotheses)]
-        if customary and not any(fact.exact for fact in self.facts):
-            ranged, ranges = _in_customary_ranges(claim, customary)
-            if self._check(ranged).counterexample is None:
-                return f"It fails only outside the usual ranges ({', '.join(map(to_latex, ranges))}), which are not stated."
-        return None
-
-
-def _in_customary_ranges(claim: Claim, symbols: list[Symbol]) -> tuple[Claim, list[Term]]:
-    """The claim with n a positive integer, p between 0 and 1, and any other number positive."""
-    counts: dict[Term, Term] = {s: Symbol(s.name, INTEGER) for s in symbols if mentions(s.name)[0].stem in _COUNTS}
-    ranges: list[Term] = []
-    for symbol in symbols:
-        if mentions(symbol.name)[0].stem in _FRACTIONS:
-            ranges += between(0, symbol, 1, strict=True)
+    def _alternatives(self, first: _Trial) -> Iterator[_Trial]:
+        """The step with more of what the text says, with less, by other conventions, and in the usual ranges."""
+        question, plain = self.question, self._rounded(self.plain)
+        facts, customary = plain.facts, tuple(customs.customary_facts(question))
+        # Where the laws are named, no earlier result can change what is true.
+        values = (
+            self._nearest(Role.VALUE) if first.reading.unknowns or self._is_generic(first) or not first.fails else ()
+        )
+        scalars = tuple(fact for fact in self._spare if not _ABOUT_LAWS.search(fact.text))
+        fact_sets = [facts, (*facts, *values), (*customary, *facts), (*self._spare, *facts), (*scalars, *facts)]
+        fact_sets += [(*customary, *self._spare, *facts, *values), tuple(f for f in facts if f.role is Role.SORT)]
+        attempts = [replace(plain, facts=known, log_base=base) for known, base in product(fact_sets, self._bases)]
+        if question.anchor and (first.reading.unknowns or not first.fails):
+            anchored = self._rounded(replace(self.plain, left=question.anchor))
+            attempts += [replace(anchored, facts=known) for known in (facts, (*self._spare, *facts))]
+        if first.reading.unknowns and question.sign == "=" and question.functions:
+            attempts.append(replace(plain, stand_ins=True))
+        if first.fails:
+            reaches = (replace(plain, reach=reach) for reach in (Reach.NARROW, Reach.WIDE))
+            attempts += [other for other in reaches if grouped(question, other) != grouped(question, plain)]
+            attempts += [replace(plain, other_convention=True)] * any(r"\sim" in f.text for f in first.reading.used)
         else:
-            ranges.append(logic.gt(counts.get(symbol, symbol), 0))
-    try:
-        statement, *hypotheses = (substitute(part, counts) for part in claim.parts)
-    except InputError:  # Something is differentiated in it, so it is no integer.
-        return claim.assuming(*(logic.gt(symbol, 0) for symbol in symbols)), ranges
-    return Claim(statement, (*hypotheses, *ranges)), ranges
+            attempts.insert(0, replace(plain, written_out=True))
+        trials = []
+        for trial in self._trials([attempt for attempt in attempts if attempt != first.attempt]):
+            trials.append(trial)
+            yield trial
+        for trial in (first, *trials):
+            if trial.attempt.log_base == plain.log_base and trial.attempt.facts in (facts, fact_sets[2], fact_sets[4]):
+                yield from self._in_usual_ranges(trial)
+
+    @property
+    def _bases(self) -> list[str]:
+        stated = self.question.log_base
+        definitions = " ".join(fact.text for fact in self.plain.facts if fact.role is Role.DEFINITION)
+        if stated.stated or not _USES_LOG.search(self.question.statement + definitions):
+            return [stated.base]
+        return [stated.base, stated.other, *["10"] * (not stems_in(self.question.statement))]
+
+    @staticmethod
+    def _is_generic(trial: _Trial) -> bool:
+        return any(map(doubts.is_random, doubts.symbols_of(trial.reading))) or bool(trial.reading.guesses)
+
+    def _in_usual_ranges(self, trial: _Trial) -> Iterator[_Trial]:
+        claim, ranges = customs.in_usual_ranges(trial.reading.claim, doubts.unrestricted(self.question, trial.reading))
+        hopeless = trial.reading.unknowns and trial.reading.claim.statement.op == "eq"
+        if ranges and trial.reading.testable and not hopeless and not any(fact.exact for fact in trial.attempt.facts):
+            yield _Trial(trial.attempt, trial.reading, self._verdict(claim), tuple(ranges))
+
+    def _after_counterexample(self, failures: list[_Trial]) -> Outcome:
+        question, first = self.question, failures[0]
+        # With a part of the left side unknown, the two ends of the chain so far can still be compared.
+        if first.reading.unknowns and question.anchor:
+            anchored = (
+                t for t in failures if question.anchor in t.attempt.left and t.attempt.facts == self.plain.facts
+            )
+            first = next((t for t in anchored if t.fails and not t.reading.unknowns and t is not first), first)
+        if tie := next(doubts.ties(question, first.reading), None):
+            return failures[0].outcome(StepStatus.UNDECIDED, f"It does not hold by itself, but {tie}.")
+        for trial in failures:
+            if trial.attempt.facts != first.attempt.facts and set(trial.reading.unread) - set(first.reading.unread):
+                reason = f"It does not hold by itself, but {trial.reading.unread[0].text.strip()} could not be used."
+                return first.outcome(StepStatus.UNDECIDED, reason)
+            if not trial.fails and trial.reading.testable:
+                return first.outcome(StepStatus.UNDECIDED, "It does not hold by itself, but may under another reading.")
+        # A witness in the usual ranges is the more telling one.
+        shown = next((t for t in failures if t.provided and t.attempt == first.attempt), first)
+        if excuse := next(self._excuses(first), None):
+            return shown.outcome(StepStatus.UNDECIDED, excuse)
+        witness = str(shown.verdict.counterexample)
+        reservations = doubts.doubts(question, first.reading)
+        if first is not failures[0]:
+            reservations = iter(["this step or an earlier one of its chain is at fault"])
+        if doubt := next(reservations, None) or self._in_other_base(first):
+            return shown.outcome(StepStatus.SUSPECT, f"{witness} It is not certain, since {doubt}.")
+        return shown.outcome(StepStatus.REFUTED, witness)
+
+    def _excuses(self, trial: _Trial) -> Iterator[str]:
+        question, reading = self.question, trial.reading
+        exact = replace(trial.attempt, left=question.left, sign="=", right=question.right)
+        claim = reading.claim
+        if question.kind is Kind.APPROXIMATE or (question.sign == "=" and rounding.has_decimals(question.statement)):
+            by_law = question.kind is Kind.APPROXIMATE and any(part.op == "draw" for part in walk(claim.statement))
+            percent = _APPROXIMATION_PERCENT if by_law or stems_in(question.statement) else _ROUNDING_PERCENT
+            rough = [replace(rounding.within(exact, percent), log_base=base) for base in self._bases]
+            if any(not other.fails for other in self._trials(rough)):
+                yield f"It is right to within {percent}%, which may come from rounding or approximating along the way."
+        if question.kind is Kind.APPROXIMATE and claim.statement.free:
+            yield "It is approximate, and the text does not say where."
+        stated = any(fact.exact for fact in trial.attempt.facts)
+        if (alone := doubts.constrained(question, reading)) and not stated and not self._is_no_condition(claim):
+            names = ", ".join(symbol.name for symbol in alone)
+            yield f"It is no identity, and was taken as a condition on {names} or as a fact about them."
+        if question.worked and not stated:
+            yield from self._special_cases(reading)
+        open_ = [] if stated else doubts.unrestricted(question, reading)
+        for regime, words in customs.regimes(claim, open_) if open_ else ():
+            if self._screened(regime).counterexample is None:
+                yield f"It fails as it stands, but no counterexample was found with {words}, which may be meant."
+
+    def _special_cases(self, reading: Reading) -> Iterator[str]:
+        """The statement of a problem is often not in the document that solves it."""
+        symbols = [s for s in doubts.symbols_of(reading) if doubts.is_random(s)]
+        if any(not doubts.is_introduced(symbol, self.question) for symbol in symbols):
+            variables = [s for s in symbols if isinstance(s.sort, RandomVariable)]
+            if (
+                len(variables) < len(symbols)
+                or self._screened(_independent(reading.claim, variables)).counterexample is None
+            ):
+                yield "It does not hold in general, but may for the particular objects of this problem or example."
+
+    def _is_no_condition(self, claim: Claim) -> bool:
+        """What no values can meet is not a condition. Nor is an inequality whose reverse always holds."""
+        relation = claim.statement
+        opposites = ["lt", "gt"] if relation.op == "eq" else [_REVERSED.get(relation.op, "")]
+        for opposite in filter(None, opposites):
+            with suppress(InputError):
+                reverse = claim.showing(apply(opposite, *relation.args))
+                if self._screened(reverse).counterexample is None:
+                    return check(reverse, self.settings, thoroughly=True).status == "proved"
+        return False
+
+    def _in_other_base(self, trial: _Trial) -> str | None:
+        base = self.question.log_base
+        if base.stated and not base.exact and _USES_LOG.search(self.question.statement):
+            if any(other.holds for other in self._trials([replace(trial.attempt, log_base=base.other)])):
+                return f"it holds with logarithms to base {base.other}, though the text says {base.base}"
+        return None
+
+
+def _independent(claim: Claim, variables: list[Symbol]) -> Claim:
+    group = collections.tuple_
+    apart = (
+        randomness.independent(group(*variables[:k]), group(variables[k]), group()) for k in range(1, len(variables))
+    )
+    return claim.assuming(*apart)

@@ -2,23 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
-from os import PathLike, cpu_count
+from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from verify.documents.cache import Cache, key_of
-from verify.documents.judging import Settings, judge
+from verify.documents.checks import Settings
+from verify.documents.judging import judge
 from verify.documents.located import Place, Problem
 from verify.documents.outcomes import FLAGGED, Outcome, StepStatus
+from verify.documents.questions import Step
 from verify.documents.sources import SUFFIXES
-from verify.documents.steps import Step, steps_of
+from verify.documents.steps import steps_of
 from verify.engine.checking import validate
 from verify.language.errors import InputError
 from verify.notation import read_expression
-
-_MOST_DEFAULT_JOBS = 8
+from verify.runtime.parallel import as_finished
 
 
 @dataclass(frozen=True)
@@ -129,14 +130,12 @@ def results_of(steps: list[Step], settings: Settings, jobs: int | None, cache: C
     stored = cache.load() if cache else {}
     outcomes = {key: stored[key] for key in keys if key in stored}
     pending = {key: step.question for key, step in zip(keys, steps, strict=True) if key not in outcomes}
-    # Threads are enough: each check runs in a worker process of its own.
-    pool = ThreadPoolExecutor(jobs or min(cpu_count() or 1, _MOST_DEFAULT_JOBS))
+    order = list(pending)
     try:
-        outcomes.update(
-            zip(pending, pool.map(lambda question: judge(question, settings), pending.values()), strict=True)
-        )
-    finally:
-        pool.shutdown(cancel_futures=True)
+        judged = partial(judge, settings=settings)
+        for index, outcome in as_finished(judged, pending.values(), jobs=jobs, progress="Checking", threads=True):
+            outcomes[order[index]] = outcome
+    finally:  # What was checked before an interruption is kept.
         if cache and pending:
             cache.save(outcomes)
     return [Result(step, outcomes[key]) for step, key in zip(steps, keys, strict=True)]

@@ -40,6 +40,8 @@ class Sentence:
 class Block(Enum):
     THEOREM = auto()
     PROOF = auto()
+    PROBLEM = auto()
+    SOLUTION = auto()
     DEFINITION = auto()
     EXAMPLE = auto()
     ASSUMPTION = auto()
@@ -71,13 +73,14 @@ class Paragraph:
 Event = Sentence | Directive | Open | Close | Paragraph
 
 _BLOCK_NAMES = {
-    Block.PROOF: r"proof|pf|solution|soln?|answer",
+    Block.PROOF: r"proof|pf",
+    Block.SOLUTION: r"solutions?|soln?|answer",
+    Block.PROBLEM: r"(?:homework)?problem|prob|exercise|question",
     Block.DEFINITION: r"definition|defi?n?|dfn|notation",
     Block.EXAMPLE: r"example|eg|exmp|exm?",
     Block.ASSUMPTION: r"assumption|assum|condition|hypothesis",
     Block.REMARK: r"remark|rem|rmk|note",
-    Block.THEOREM: r"theorem|thm|theo|lemma|lem|proposition|prop|corollary|coro?|claim|fact|property|problem|prob"
-    r"|exercise|question|conjecture",
+    Block.THEOREM: r"theorem|thm|theo|lemma|lem|proposition|prop|corollary|coro?|claim|fact|property|conjecture",
     Block.LIST: r"itemize|enumerate|description|parts|questions",
 }
 _LABEL = "|".join(names for block, names in _BLOCK_NAMES.items() if block is not Block.LIST)
@@ -199,7 +202,8 @@ class _Scanner:
         title = argument_at(self.text.text, self.position)
         label = re.match(rf"\W*({_LABEL})\b", self.text.text[title[0]], re.IGNORECASE) if title else None
         block = _block_named(label[1]) if label else None
-        if block is not Block.PROOF:
+        # "Solution" goes with the problem above it, but "Solution 3.2" starts afresh.
+        if block not in (Block.PROOF, Block.SOLUTION) or (title and re.search(r"\d", self.text.text[title[0]])):
             level = Block.SECTION if command in ("chapter", "section") else Block.SUBSECTION
             self._emit(Paragraph() if command == "paragraph" else Open(level, delimited=False))
         if block:

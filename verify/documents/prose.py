@@ -10,8 +10,18 @@ from verify.documents.facts import ALL_RANDOM, Fact, Reach, Role
 from verify.documents.located import Place
 from verify.documents.outline import SLOT, Sentence
 from verify.documents.relations import Kind
-from verify.documents.symbols import Mention, free_stems, has_dots, mentions, stems_in, symbol_list
+from verify.documents.symbols import (
+    has_dots,
+    has_symbols,
+    is_name,
+    key_of,
+    parameters_of,
+    stems_in,
+    symbol_list,
+    tree_of,
+)
 from verify.documents.tidying import tidy
+from verify.documents.trees import Node, nodes
 from verify.documents.vocabulary import Description, restricts
 
 
@@ -77,9 +87,11 @@ _DESCRIPTION_STARTS = re.compile(
     re.DOTALL,
 )
 _DEPENDENCE = re.compile(
-    r"independen|i\.?i\.?d|markov(?!'s| ineq)|memoryless|identically|uncorrelated|determin|function of|uniform|symmetr(?:y|ic c)"
+    r"independen|i\.?i\.?d|markov(?!'s| ineq)|memoryless|identically|uncorrelated|determin(?=istic|ed by)|function of|uniform|symmetr(?:y|ic c)"
     r"|stationar|sufficient stat|exchangeable|fano|data.processing|disjoint|exclusive|partition|noiseless|unbiased"
 )
+
+_OTHER_ARITHMETIC = re.compile(r"\bmodulo\b|\bmod\b|\bxor\b|binary (?:field|addition|expansion)|finite field|\bparity")
 
 
 @dataclass(frozen=True)
@@ -103,51 +115,80 @@ def understand(sentence: Sentence, place: Place) -> Understanding:
     return Understanding(list(reader.facts()), reader.framings)
 
 
-def subjects_of(chain: Chain) -> list[Mention]:
+def subjects_of(chain: Chain) -> list[Node]:
     """The symbols that a relation is about: the `x, y` of `x, y > 0`, the `p` of `0 < p < 1`."""
     if len(chain.sides) > 2 and chain.relations[0].sign == r"\to":
         return [subject for side in chain.sides for subject in symbol_list(side)]
-    if len(chain.sides) == 3 and not mentions(chain.sides[0]):
+    if len(chain.sides) == 3 and not has_symbols(chain.sides[0]):
         return symbol_list(chain.sides[1])
-    return symbol_list(chain.sides[0]) or ([] if mentions(chain.sides[0]) else symbol_list(chain.sides[-1]))
+    return symbol_list(chain.sides[0]) or ([] if has_symbols(chain.sides[0]) else symbol_list(chain.sides[-1]))
 
 
 def is_range(chain: Chain) -> bool:
-    simple_sides = all(symbol_list(side) or len(mentions(side)) == 0 for side in chain.sides)
+    simple_sides = all(symbol_list(side) or not has_symbols(side) for side in chain.sides)
     return chain.relations[0].kind is Kind.DESCRIBES or (simple_sides and bool(subjects_of(chain)))
 
 
-def defined_by(chain: Chain, index: int = 0) -> tuple[Mention, str] | None:
-    """If the relation could define a symbol or a function: its head, and the definition as a given."""
-    head, body = chain.sides[index : index + 2]
-    if chain.relations[index].kind is Kind.DEFINES_RIGHT:
+def defined_by(chain: Chain) -> tuple[Node, str] | None:
+    """If the first relation could define a symbol or a function: its head, and the definition as a given."""
+    head, body = chain.sides[:2]
+    if chain.relations[0].kind is Kind.DEFINES_RIGHT:
         head, body = body, head
-    listed = symbol_list(head)
-    if chain.relations[index].sign != "=" or len(listed) != 1 or head.startswith(("(", r"\{")) or has_dots(head):
+    listed = symbol_list(re.sub(r"\^\s*(?:2|\{\s*2\s*\})\s*$", "", head))  # σ² may be defined, like σ
+    if chain.relations[0].sign != "=" or len(listed) != 1 or len(tree_of(head)) != 1 or not is_name(tree_of(head)[0]):
         return None
-    if any(mention.name == listed[0].name for mention in mentions(body)) or re.match(r"P\W*[A-Z]", head):
-        return None
-    return listed[0], f"{head} := {body}"
+    recursive = any(node.name == listed[0].name for node in nodes(tree_of(body)) if is_name(node))
+    of_event = listed[0].text in ("P", "V", "p") and any(x.text[-2:].strip("}").isupper() for x in listed[0].argument)
+    return None if recursive or of_event or not body else (listed[0], f"{head} := {body}")
 
 
-def fact_of(chain: Chain, reach: Reach) -> Fact:
+def relates_masses(chain: Chain) -> bool:
+    """p(x, y) = p(x) p(y | x) and P_X(x) = P(X = x) are true of every law, and do not define p."""
+    left, right = (
+        [node for node in nodes(tree_of(side)) if node.text in ("p", "P", "f", r"\mathbb{P}")]
+        for side in chain.sides[:2]
+    )
+    general = len(left) == 1 and parameters_of(left[0]) and (left[0].text != "f" or left[0].sub or left[0].argument[1:])
+    masses = any(
+        (node.call and (parameters_of(node) or node.text == "P")) or node.text == r"\mathbb{P}" for node in right
+    )
+    return bool(general) and len(tree_of(chain.sides[0])) == 1 and masses
+
+
+def _is_outcome(chain: Chain) -> bool:
+    """X = x and Y = 1 are events, not definitions."""
+    left, right = chain.sides[:2]
+    variable = re.fullmatch(r"[X-Z](?:_\{?\w\}?)?", left)
+    return bool(variable) and chain.relations[0].sign == "=" and (right == left.lower() or right.lstrip("-").isdigit())
+
+
+def value_of(chain: Chain, displayed: bool) -> list[Fact]:
+    """From E[X] = … = 1/p, later steps may use 1/p for E[X]. A numerical value shows that X is a particular one."""
+    head, value = chain.sides[0], chain.sides[-1]
+    exact = all(r.sign in ("=", r"\approx") and r.kind is not Kind.WANTED for r in chain.relations)
+    if not exact or not value or not has_symbols(head) or len(tree_of(head)) > 2 or chain.under_brace:
+        return []
+    stems, place = stems_in(head), chain.relations[0].place
+    facts = [Fact(Role.VALUE, f"{head} := {value}", (key_of(head),), stems, place, Reach.NOWHERE, displayed=displayed)]
+    if not symbol_list(head) and not (stems_in(value) & stems) and re.search("[1-9]", value) and displayed:
+        facts.append(Fact(Role.TIE, f"{head} = {value}", tuple(sorted(stems)), stems, place))
+    return facts
+
+
+def facts_of(chain: Chain, reach: Reach) -> list[Fact]:
     """A relation taken as a definition if it can be one, and otherwise as a hypothesis."""
-    place = chain.relations[0].place
+    relation = chain.relations[0]
+    if any(link.kind is Kind.APPROXIMATE for link in chain.relations) or _is_outcome(chain) or relates_masses(chain):
+        return []
     if (definition := defined_by(chain)) and not re.search(r",.*(?:dots|\.\.\.)", chain.sides[1].partition("(")[0]):
         head, text = definition
-        stems = free_stems(text) - stems_in(head.argument or "")
-        return Fact(Role.DEFINITION, text, (head.name,), stems | {head.stem}, place, reach)
+        stems = stems_in(text) - {x.text for x in parameters_of(head)}
+        return [Fact(Role.DEFINITION, text, (head.name,), stems | {head.text}, relation.place, reach)]
     names = tuple(subject.name for subject in subjects_of(chain))
-    if chain.relations[0].sign == r"\sim" and re.search(r"i\W*i\W*d|ind", chain.relations[0].label):
-        return Fact(
-            Role.HYPOTHESIS,
-            str(chain).replace(r"\sim", r"\overset{iid}{\sim}"),
-            names,
-            free_stems(str(chain)),
-            place,
-            reach,
-        )
-    return Fact(Role.HYPOTHESIS, str(chain), names, free_stems(str(chain)), place, reach)
+    texts = [str(chain)]
+    if relation.sign == r"\sim" and re.search(r"i\W*i\W*d|ind", relation.label, re.IGNORECASE):
+        texts += [f"{chain.sides[0]}: independent"]
+    return [Fact(Role.HYPOTHESIS, text, names, stems_in(str(chain)), relation.place, reach) for text in texts]
 
 
 class _SentenceReader:
@@ -177,6 +218,9 @@ class _SentenceReader:
         if dependence := _DEPENDENCE.search(re.split(_CUES[Mood.ASIDE], self.words)[0]):
             yield Fact(Role.TIE, dependence[0], (), frozenset([ALL_RANDOM]), self.place, self._dependence_reach())
 
+        if arithmetic := _OTHER_ARITHMETIC.search(self.words):
+            yield Fact(Role.TIE, arithmetic[0], (), frozenset([ALL_RANDOM]), self.place, restricts=True)
+
     def _dependence_reach(self) -> Reach:
         cue = _CUE.search(self.words)
         return Reach.SENTENCE if cue and cue.lastgroup == "IF" else Reach.PARAGRAPH
@@ -203,7 +247,7 @@ class _SentenceReader:
             mood if joined or not lead else Mood.WANT, bool(joined or lead), bool(_INTRODUCES.search(before))
         )
 
-    def _subjects(self, index: int) -> list[Mention]:
+    def _subjects(self, index: int) -> list[Node]:
         if self.chains[index]:
             function = re.match(r"([^:=]+)(?::|\\colon)[^=]*\\(?:to|rightarrow|mapsto)\b", self.texts[index])
             return symbol_list(function[1]) if function else subjects_of(self.chains[index][0])
@@ -223,11 +267,12 @@ class _SentenceReader:
         reach = _REACH.get(mood, Reach.NOWHERE)
         place = self.formulas[first].text.place()
         subjects = [subject for index in group for subject in self._subjects(index)]
-        names, stems = tuple(s.name for s in subjects), frozenset(s.stem for s in subjects)
+        names, stems = tuple(s.name for s in subjects), frozenset(s.text for s in subjects)
         named_after = re.search(r"\b(?:of|on|over|in|to|from|than|given|by|at) ⟦$", self._before(first))
         if subjects and mood in (Mood.LET, Mood.FOR) and not named_after and self._is_quantified(first, last, mood):
             narrows = mood is Mood.FOR and bool(self.chains[last])
-            yield Fact(Role.INTRODUCTION, self.texts[last] * narrows, names, stems, place, reach)
+            every = bool(re.search(r"\b(?:all|any|every) ⟦$", self._before(first))) and not self.chains[last]
+            yield Fact(Role.INTRODUCTION, self.texts[last] * narrows, names, stems, place, reach, restricts=every)
         if mood is Mood.SOME and subjects:
             yield Fact(Role.TIE, "for some", names, stems, place, Reach.PARAGRAPH, restricts=True)
         for chain in self.chains[last]:
@@ -236,7 +281,7 @@ class _SentenceReader:
             dotted = any(
                 has_dots(self.texts[index]) or re.search(r"_\W*[ijkn]\b", self.texts[index]) for index in group
             )
-            listed = [rf"{subjects[0].stem}_i"] if dotted and len(stems) == 1 else list(names)
+            listed = [f"{subjects[0].text}_{{i}}"] if dotted and len(stems) == 1 else list(names)
             yield from self._descriptions(
                 first, last, listed, max(reach, Reach.PARAGRAPH if mood is Mood.CLAIM else reach)
             )
@@ -250,19 +295,19 @@ class _SentenceReader:
         text = self.texts[index]
         if re.match(r"[^:=]+(?::|\\colon)[^=]*\\(?:to|rightarrow|mapsto)\b", text):
             for subject in self._subjects(index):
-                yield Fact(Role.SORT, "function", (subject.name,), frozenset([subject.stem]), chain.relations[0].place)
+                yield Fact(Role.SORT, "function", (subject.name,), frozenset([subject.text]), chain.relations[0].place)
             return
         assumed = mood in _REACH and (is_range(chain) or bool(_LEADS_TO_HYPOTHESIS.search(self._before(index)[:-1])))
-        fact = fact_of(chain, _REACH[mood] if assumed else Reach.NOWHERE)
+        if not symbol_list(chain.sides[0]):
+            yield from value_of(chain, displayed=False)
         describes = chain.relations[0].kind is Kind.DESCRIBES and (len(chain.sides) > 2 or r"\to" not in str(chain))
-        named = (fact.role is Role.DEFINITION and len(fact.stems) > 1) or (
-            "(" in chain.sides[0] and fact.role is Role.DEFINITION
-        )
-        if chain.relations[0].kind in (Kind.DEFINES_LEFT, Kind.DEFINES_RIGHT):
-            fact = replace(fact, reach=Reach.BLOCK)
-        elif not assumed and mood is not Mood.WANT and (describes or (named and mood in _REACH)):
-            fact = replace(fact, reach=_REACH.get(mood, Reach.BLOCK))
-        yield fact
+        for fact in facts_of(chain, _REACH[mood] if assumed else Reach.NOWHERE):
+            named = fact.role is Role.DEFINITION and (len(fact.stems) > 1 or "(" in chain.sides[0])
+            if chain.relations[0].kind in (Kind.DEFINES_LEFT, Kind.DEFINES_RIGHT):
+                fact = replace(fact, reach=Reach.BLOCK)
+            elif not assumed and mood is not Mood.WANT and (describes or (named and mood in _REACH)):
+                fact = replace(fact, reach=_REACH.get(mood, Reach.BLOCK))
+            yield fact
 
     def _descriptions(self, first: int, last: int, names: list[str], reach: Reach) -> Iterator[Fact]:
         """What the words just before the group ("any positive integer n") and after it ("be ...") say of it."""
@@ -275,7 +320,7 @@ class _SentenceReader:
         description = Description(f"{_CUE.sub('', leading)} {trailing}".strip(), names, self._parameter)
         place = self.formulas[first].text.place()
         for role, text, subjects in description.meanings():
-            stems = free_stems(text if role is Role.HYPOTHESIS else subjects[0])
+            stems = stems_in(text.partition(":")[0] if role is Role.HYPOTHESIS else subjects[0])
             yield Fact(role, text, subjects, stems, place, Reach.BLOCK if role is Role.SORT else reach)
         unread = description.unread()
         if restricts(unread) or (trailing and any(word in trailing for word in unread.split())):

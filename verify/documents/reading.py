@@ -1,190 +1,314 @@
-"""Turning a step and the facts around it into a claim: declarations, then as many hypotheses as can be read."""
+"""Turning a step and the facts around it into a claim: the passes in order, then as many hypotheses as can be read."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
+from verify.documents import masses, sequences, variables
+from verify.documents.definitions import Definition, Inliner
+from verify.documents.dependence import Dependence
+from verify.documents.dots import without_dots
+from verify.documents.drafts import ARRAYS, DISTRIBUTIONS, DRAWN, EVENT, RANDOM, TABLE, Draft
+from verify.documents.events import find_events
 from verify.documents.facts import Fact, Role
-from verify.documents.sorts import Sorts, infer
-from verify.documents.steps import Question
-from verify.documents.symbols import bound_stems, has_dots, is_operator, mentions, symbol_list
+from verify.documents.grouping import Grouper, Reach
+from verify.documents.questions import Question
+from verify.documents.shapes import find_arrays, with_transposes
+from verify.documents.shorthands import without_shorthands
+from verify.documents.symbols import stem_of, tree_of
+from verify.documents.syntax import parse, refuse_if_malformed
+from verify.documents.trees import Is, Row, free_letters, has_sign, letters, nodes, show, split, within_limits
+from verify.documents.unknowns import Unknowns
 from verify.language.claims import Claim
-from verify.language.errors import InputError
-from verify.notation import read_claim
+from verify.language.errors import InputError, LimitError, SortError
+from verify.language.terms import Symbol
+from verify.notation import read_claim, to_latex
 
-# A sequence X_1, ..., X_n of random variables is checked at this length.
-SEQUENCE_LENGTH = 3
+_USUAL_FUNCTIONS = {*"fghFGHLMOo", r"\ell", r"\psi", r"\Gamma", r"\Phi", r"\phi", r"\mathcal{O}", r"\Theta", r"\Omega"}
+_USUAL_FUNCTIONS |= {"P", r"\mathcal{L}", r"\mathcal{N}"}
+_SPACE = re.compile(r"\\in\s*\\mathbb\s*\{?([RSZN])\}?\s*(\^\s*(?!\{?\s*\+)\{?\s*(\w))?")
+_MOST_HYPOTHESES = 25
 
-_USUAL_FUNCTIONS = {*"fghFGLM", r"\ell", r"\psi"}
-_INDICES = "ijk"
-_UNITS = re.compile(r"\\(?:text|mathrm|mbox)\s*\{\s*(?:bits?|nats?)\s*\}")
-_PROBABILITY = re.compile(r"\\Pr\b|\\math(?:bb|rm|bf|sf)\s*\{?\s*Pr?\s*\}?|\\operatorname\{Pr?\}")
-_COUNTED_SUM = re.compile(r"\\sum\s*_\s*\{\s*([ijk])\s*=\s*1\s*\}\s*\^\s*(?:\{\s*([A-Za-z])\s*\}|([A-Za-z]))")
+
+@dataclass(frozen=True)
+class Attempt:
+    """One way to take a step: its sides, the facts assumed, and a choice for whatever authors differ on."""
+
+    left: str
+    sign: str
+    right: str
+    facts: tuple[Fact, ...]
+    log_base: str
+    reach: Reach = Reach.USUAL
+    other_convention: bool = False
+    written_out: bool = False
+    stand_ins: bool = False
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A claim, with the facts that went into it and those that could not."""
+    """A claim, with the facts that went into it and those that could not. For the last four fields see `Draft`."""
 
     claim: Claim
+    shown: str
     givens: tuple[str, ...]
     used: tuple[Fact, ...]
     unread: tuple[Fact, ...]
-    # Said of a claim that is one instance of the step, such as "n = 3".
-    instance: str = ""
+    testable: bool
+    instance: tuple[str, ...]
+    unknowns: tuple[str, ...]
+    guesses: tuple[str, ...]
 
 
-def read_step(question: Question, statement: str, facts: Sequence[Fact], log_base: str) -> Reading:
-    """Read the statement under the facts, leaving out those that cannot be read. Raises InputError if it cannot be."""
-    wanted = [fact for fact in facts if fact.role in (Role.HYPOTHESIS, Role.DEFINITION)]
+@dataclass(frozen=True)
+class _Form:
+    """How far the step is taken apart. The forms are tried in order, from the most faithful."""
 
-    def under(used: list[Fact]) -> Reading:
-        text, givens, instance = _formulated(question, statement, used, facts)
-        claim = read_claim(text, givens, log_base, open_ended=True)
-        return Reading(claim, tuple(givens), tuple(used), tuple(f for f in wanted if f not in used), instance)
+    written_out: bool
+    eager: bool = False
+    opaque: bool = False
 
+
+_FORMS = (_Form(False), _Form(True), _Form(False, eager=True), _Form(True, eager=True), _Form(True, opaque=True))
+
+
+def read_step(question: Question, attempt: Attempt) -> Reading:
+    """Read the step under the facts, leaving out those that cannot be read. Raises InputError if it cannot be."""
     try:
-        return under(wanted)
-    except InputError as error:
-        failure = error
-    exact = [fact for fact in wanted if fact.exact]
-    kept = list(exact)
-    reading = None
-    # The nearest facts are likeliest to be meant, and shapes must come before whatever is said of matrices.
-    for fact in [None, *sorted(reversed(wanted), key=lambda fact: r"\mathbb{R}" not in fact.text)]:
-        if fact in exact:
-            continue
-        trial = [f for f in wanted if f in kept or f is fact]
-        try:
-            reading, kept = under(trial), trial
-        except InputError as error:
-            failure = error if fact is None else failure
-    if reading is None:
+        return _Reader(question, attempt).reading()
+    except RecursionError:
+        raise LimitError("this is nested too deeply to read.") from None
+
+
+def grouped(question: Question, attempt: Attempt) -> list[Row]:
+    """The two sides as trees, with the reach of every operator settled."""
+    grouper = _grouper(question, attempt)
+    return [within_limits(grouper(parse(side))) for side in (attempt.left, attempt.right)]
+
+
+def _grouper(question: Question, attempt: Attempt) -> Grouper:
+    """A letter is called if it usually is, or is elsewhere in the document, and never stands alone here."""
+    texts = [question.chain, *(fact.text for fact in attempt.facts if fact.role is Role.HYPOTHESIS)]
+    alone = {x.name for text in texts for x in letters(tree_of(text)) if not x.call}
+    functions = (question.functions | _USUAL_FUNCTIONS) - (alone - {"f", "g"})
+    for fact in attempt.facts:
+        if fact.role is Role.SORT and fact.text in (TABLE, *DISTRIBUTIONS):
+            functions |= set(map(stem_of, fact.subjects))
+        elif fact.role is Role.DEFINITION:
+            functions |= {head.text for head in tree_of(fact.text)[:1] if head.call and not head.sub}
+    differential = re.search(r"\\int.*?d\s*\}?\s*(\\[a-z]+|[a-z])", question.chain)
+    return Grouper(functions, attempt.reach, differential[1] if differential else "")
+
+
+class _Reader:
+    def __init__(self, question: Question, attempt: Attempt) -> None:
+        self.attempt = attempt
+        self.stated = {name: f.text for f in attempt.facts if f.role is Role.SORT for name in f.subjects}
+        self.guesses: list[str] = []
+        self.grouper = _grouper(question, attempt)
+        self.sides = [self._tree(side) for side in (attempt.left, attempt.right)]
+        self.definitions: dict[Definition, Fact] = {}
+        self.hypotheses: dict[Fact, Row] = {}
+        self.malformed: list[Fact] = []
+        for fact in attempt.facts:
+            try:
+                self._take(fact)
+            except InputError:
+                if fact.exact:
+                    raise
+                self.malformed.append(fact)
+
+    def _tree(self, text: str) -> Row:
+        refuse_if_malformed(text)
+        row = within_limits(self.grouper(with_transposes(parse(text))))
+        return without_dots(sequences.with_blocks_listed(row), self.guesses.append)
+
+    def _take(self, fact: Fact) -> None:
+        if fact.role in (Role.DEFINITION, Role.VALUE):
+            head, _, body = fact.text.partition(":=")
+            if len(quantity := self._tree(head)) == 1:
+                self.definitions[Definition(quantity[0], self._tree(body))] = fact
+        elif fact.role is Role.HYPOTHESIS:
+            row = sequences.as_generic(self._tree(fact.text))
+            if has_sign(row, (r"\subset", r"\subseteq")) or [node.text for node in row[-2:]] == ["=", r"\{"]:
+                raise InputError("a hypothesis about sets cannot be used.")
+            self.hypotheses[fact] = row
+
+    def reading(self) -> Reading:
+        failure: InputError | None = None
+        # Writing out needs a sum or a list, and eager shapes can only mend an error of shapes.
+        texts = (self.attempt.left, self.attempt.right, *(fact.text for fact in self.definitions.values()))
+        families = any(re.search(r"\\(?:sum|prod|max|min|big)|dots|\.\.\.", text) for text in texts)
+        for definitions in dict.fromkeys([tuple(self.definitions), ()]):
+            for form in _FORMS:
+                if not form.opaque and (
+                    (form.written_out and not families) or (form.eager and not _about_shapes(failure))
+                ):
+                    continue
+                try:
+                    return self._with_most_hypotheses(form, definitions)
+                except InputError as error:
+                    failure = error if failure is None or form.opaque else failure
+        assert failure is not None
         raise failure
-    return reading
 
+    def _with_most_hypotheses(self, form: _Form, definitions: Sequence[Definition]) -> Reading:
+        inline = Inliner(definitions)
+        sides = tuple(node for side in self.sides for node in inline(side))
+        linked = _connected(sides, {fact: inline(row) for fact, row in self.hypotheses.items()})
+        wanted = linked[-_MOST_HYPOTHESES:]
 
-def _formulated(
-    question: Question, statement: str, used: list[Fact], facts: Sequence[Fact]
-) -> tuple[str, list[str], str]:
-    """The statement and the givens as the reader takes them, and the instance that they are, if they are one."""
-    texts = [_UNITS.sub("", text) for text in (statement, *(fact.text for fact in used))]
-    evidence = "\n".join([*(text for text in texts if not _declares_in_words(text)), question.chain])
-    sorts = infer(evidence, _stated_sorts(used, facts), question.bold)
-    present = {mention.name for text in texts for mention in mentions(text)}
-    stems = {mention.stem for text in texts for mention in mentions(text)}
-    for name in list(sorts.by_name):
-        implied = sorts.by_name[name] == "random variable" and mentions(name)[0].stem.lower() in stems
-        if name not in present and name not in stems and not implied and not _in_sequence(name):
-            del sorts.by_name[name]
-    if sorts.having("event") and not sorts.having("random variable", "drawn"):
-        sorts.by_name.setdefault("P", "distribution")
-        texts = [_PROBABILITY.sub(" P", text) for text in texts]
-    if sorts.having("distribution", "positive distribution"):
-        texts = _over_the_alphabet(texts, sorts)
-    texts, instance = _with_sequences(texts, sorts)
-    sizes = [size for text in texts[1:] for size in re.findall(r"\\mathbb\s*\{?R\}?\s*\^\s*\{?\s*(\w)", text)]
-    size = sizes[0] if sizes else next((size for size in "nd" if size in stems and "^" + size not in texts[0]), "n")
-    givens = [*_declarations(sorts, size), *_unspecified(question, texts, sorts), *texts[1:]]
-    return texts[0], givens, instance
+        @cache
+        def under(chosen: frozenset[Fact]) -> Reading | InputError:
+            try:
+                return self._under(form, definitions, [fact for fact in wanted if fact in chosen], linked)
+            except InputError as error:
+                return error
 
+        def extended(kept: frozenset[Fact], more: list[Fact]) -> frozenset[Fact]:
+            """Add all that can be read of `more`, found by halving, the nearest facts first."""
+            if not more or isinstance(under(kept.union(more)), Reading):
+                return kept.union(more)
+            half = len(more) // 2
+            return extended(extended(kept, more[half:]), more[:half]) if half else kept
 
-def _declares_in_words(text: str) -> bool:
-    return bool(re.search(r":\s*(?!independent|identically)[a-z]{3}[a-z ]+", text))
+        # The step may make no sense without its shapes.
+        exact = frozenset(fact for fact in wanted if fact.exact)
+        shaped = exact.union(fact for fact in wanted if _SPACE.search(fact.text))
+        for start in (frozenset(wanted), shaped, exact):
+            if isinstance(result := under(start), Reading):
+                result = under(extended(start, [fact for fact in wanted if fact not in start]))
+                break
+        if isinstance(result, InputError):
+            raise result
+        return result
 
+    def _under(
+        self, form: _Form, definitions: Sequence[Definition], relevant: list[Fact], linked: list[Fact]
+    ) -> Reading:
+        inline = Inliner(definitions)
+        draft = Draft([inline(side) for side in self.sides], dict(self.stated), guesses=list(self.guesses))
+        draft.rows += [inline(self.hypotheses[fact]) for fact in relevant]
+        draft.rows = [without_shorthands(row, draft) for row in draft.rows]
+        written = f" {self.attempt.sign} ".join(map(show, self.sides))
+        for fact in relevant:
+            if space := _SPACE.search(fact.text):
+                sort = "shaped" if space[2] else "integer" if space[1] in "ZN" else "real"
+                draft.stated |= dict.fromkeys(fact.subjects, sort)
+        unknowns, said = self._formulate(draft, form)
+        givens = [*dict.fromkeys([*_declarations(draft, relevant), *said, *draft.givens, *map(show, draft.rows[2:])])]
+        statement = f" {self.attempt.sign} ".join(map(show, draft.rows[:2]))
+        claim = read_claim(statement, givens, self.attempt.log_base)
+        used = [*dict.fromkeys(self.definitions[definition] for definition in inline.used), *relevant]
+        left_out = [fact for fact in linked if fact not in relevant] + self.malformed
+        left_out += [fact for definition, fact in self.definitions.items() if definition not in definitions]
+        if _under_infinite_range(self.sides, inline.used):
+            draft.guesses.append("a function may be given only where it is not zero")
+        shown = written if draft.unknowns or r"\Upsilon" in statement else to_latex(claim.statement)
+        listed = [fact.text.strip() for fact in used if fact.role is not Role.HYPOTHESIS]
+        listed += [given for given in givens if r"\Upsilon" not in given]
+        notes = (tuple(dict.fromkeys(texts)) for texts in (draft.instance, draft.unknowns, draft.guesses))
+        testable = unknowns.are_testable and (not unknowns.stand_ins or self.attempt.sign == "=")
+        testable &= not _has_lone_unknown(claim)
+        return Reading(claim, shown, tuple(listed), tuple(used), tuple(left_out), testable, *notes)
 
-def _stated_sorts(used: list[Fact], facts: Sequence[Fact]) -> dict[str, str]:
-    """Sorts from the prose. "drawn", "defined", "shaped" and "declared" mark names that a given already explains."""
-    stated = {subject: fact.text for fact in facts if fact.role is Role.SORT for subject in fact.subjects}
-    # A function is unspecified until its use shows an alphabet; p(x, y) may be "a distribution" and yet the law of X, Y.
-    stated = {name: sort + "?" * (sort == "distribution") for name, sort in stated.items() if sort != "function"}
-    for fact in used:
-        if fact.role is Role.DEFINITION:
-            sort = "defined"
-        elif r"\sim" in fact.text:
-            sort = "random variable" if re.search(r"\\sim\}?\s*[pqPQ](?![a-z])", fact.text) else "drawn"
-        elif re.search(r"\\in\s*\\mathbb\s*\{?[RS]\}?\s*\^\s*(?!\+|\{\+)", fact.text):
-            sort = "shaped"
-        elif _declares_in_words(fact.text):
-            sort = "declared"
+    def _formulate(self, draft: Draft, form: _Form) -> tuple[Unknowns, list[str]]:
+        """Run the passes. Returns what is unknown, and the givens that come of laws and independence."""
+        for fact in self.attempt.facts:
+            if fact.exact and fact.role is Role.SORT and fact.text not in ("real", "integer"):
+                draft.sorts |= dict.fromkeys(fact.subjects, fact.text)
+        if not form.opaque:
+            masses.find_distributions(draft)
+        draft.sorts |= {x.text: "shaped" for x in letters(draft.sides) if draft.stated.get(x.text) == "shaped"}
+        # The reader takes x_i under a sum for an entry of a vector of any length, if that is all there is to it.
+        general = not any(variables.is_chance(node) or node.text == sequences.LIST for node in draft.nodes())
+        general &= not any(x.sub for row in draft.rows[2:] for x in letters(row))
+        if form.written_out or self.attempt.written_out or not general:
+            sequences.write_out(draft, everything=form.opaque)
+        sequences.for_each_member(draft)
+        dependence = Dependence()
+        dependence.take_from(draft, self.attempt.other_convention)
+        if form.opaque:
+            draft.sorts, dependence = {}, Dependence()
         else:
-            continue
-        stated |= dict.fromkeys(fact.subjects, sort)
-    return stated
+            variables.find_entropies(draft)
+            masses.with_averages_as_sums(draft)
+            masses.find_masses(draft)
+            variables.without_common_parameter(draft)
+            variables.find_random_variables(draft)
+            find_events(draft)
+        find_arrays(draft, form.eager)
+        if draft.having(RANDOM) and draft.having(*ARRAYS):
+            raise InputError("random vectors with no named law are not read.")
+        unknowns = Unknowns(draft, form.opaque, self.attempt.stand_ins)
+        hypotheses = draft.rows[2:]
+        del draft.rows[2:]
+        unknowns.replace_all()
+        in_statement = len(draft.unknowns)
+        draft.rows += hypotheses
+        unknowns.replace_all()
+        if any(rows - {0, 1} for rows in unknowns.stand_ins.values()) or (draft.unknowns and not in_statement):
+            raise InputError("a hypothesis is about something that the text does not write out.")
+        draft.instance += [f"one choice of {name}" for name in unknowns.stand_ins]
+        return unknowns, dependence.givens(draft)
 
 
-def _declarations(sorts: Sorts, size: str) -> Iterator[str]:
-    for name in sorts.having("vector"):
+def _about_shapes(error: InputError | None) -> bool:
+    return isinstance(error, SortError) and bool(re.search("vector|matri|shape", error.cause))
+
+
+def _has_lone_unknown(claim: Claim) -> bool:
+    """An unknown number that is a whole side, and that nothing else mentions, settles the matter without a search."""
+    sides = claim.statement.args
+    lone = (side for side in sides if isinstance(side, Symbol) and side.name.startswith(r"\Upsilon"))
+    return any(sum(side in part.free for part in (*sides, *claim.hypotheses)) == 1 for side in lone)
+
+
+def _connected(sides: Row, hypotheses: dict[Fact, Row]) -> list[Fact]:
+    """The hypotheses that are linked to the step through their symbols."""
+
+    def stems(row: Row) -> set[str]:
+        found = free_letters(row)
+        capitals = {x.text.upper() for node in letters(row) if node.text in "pPf" for x in letters(node.argument)}
+        return {
+            x.text for x in (*found, *(inner for x in found for inner in letters(x.sub) if inner.text.isupper()))
+        } | capitals
+
+    reached, linked = stems(sides), set()
+    for _ in range(3):
+        for fact, row in hypotheses.items():
+            subject = split(row, [r"\sim"])[0]
+            if fact.exact or stems(subject) & reached - {"H", "I"}:
+                linked.add(fact)
+                reached |= stems(row)
+    return [fact for fact in hypotheses if fact in linked]
+
+
+def _under_infinite_range(sides: list[Row], used: list[Definition]) -> bool:
+    """A density that is defined by a formula for x > 0 is zero elsewhere."""
+    partial = {d.head.name for d in used if d.head.call and not any("cases" in node.text for node in d.body)}
+    binders = (node for side in sides for node in nodes(side) if node.text in (r"\int", r"\sum") and node.bound)
+    wide = (node for node in binders if not node.sup or has_sign(node.sub, ["-"]))
+    return any(x.name in partial for node in wide for x in letters(node.body))
+
+
+def _declarations(draft: Draft, facts: list[Fact]) -> Iterator[str]:
+    sizes = [space[3] for fact in facts if (space := _SPACE.search(fact.text)) and space[3]]
+    present = {x.name: x for x in draft.nodes() if x.kind is Is.LETTER}
+    size = sizes[0] if sizes else "d" if "d" in present and "n" not in present else "n"
+    for name in draft.having("vector"):
         yield rf"{name} \in \mathbb{{R}}^{size}"
-    for name in sorts.having("matrix", "square matrix"):
+    for name in draft.having("matrix", "square matrix"):
         yield rf"{name} \in \mathbb{{R}}^{{{size} \times {size}}}"
-    variables = sorts.having("random variable")
-    alphabet = rf" on \mathcal{{{variables[0]}}}" if variables and re.fullmatch("[A-Z]", variables[0]) else ""
-    for sort in ("random variable", "integer", "distribution", "positive distribution", "function", "event"):
-        if names := sorts.having(sort):
-            yield f"{', '.join(names)}: {sort}{alphabet * (sort not in ('random variable', 'integer'))}"
-
-
-def _unspecified(question: Question, texts: list[str], sorts: Sorts) -> Iterator[str]:
-    """In L(x + 1), L is a function if it is one elsewhere in the document and never stands alone here."""
-    found = [mention for text in texts for mention in mentions(text) if not is_operator(mention)]
-    for stem in sorted(question.functions | _USUAL_FUNCTIONS):
-        uses = [mention for mention in found if mention.stem == stem]
-        explained = any(mention.name.rstrip("'") in sorts.by_name or stem in sorts.by_name for mention in uses)
-        customary = stem in ("p", "P", r"\Phi", r"\phi") or any(mention.subscript == "b" for mention in uses)
-        if uses and all(mention.bracket == "(" for mention in uses) and not explained and not customary:
-            yield f"{stem}: unspecified function"
-
-
-def _over_the_alphabet(texts: list[str], sorts: Sorts) -> list[str]:
-    """A sum of p_i from 1 to n, for a distribution p, runs over its alphabet, and n is the size of that."""
-    laws = sorts.having("distribution", "positive distribution")
-    indexed = any(m.stem in laws and m.subscript in tuple(_INDICES) for m in mentions(texts[0]))
-    sizes = {match[2] or match[3] for match in _COUNTED_SUM.finditer(texts[0])}
-    if not indexed or len(sizes) != 1:
-        return texts
-    size = sizes.pop()
-    sorts.by_name.pop(size, None)
-    return [*(_COUNTED_SUM.sub(r"\\sum_\1 ", text) for text in texts), rf"{size} := |\mathcal{{X}}|"]
-
-
-def _in_sequence(name: str) -> bool:
-    return bool(re.search(rf"_\{{?[{_INDICES}nNm](?:[-+]1)?\}}?$", name))
-
-
-def _with_sequences(texts: list[str], sorts: Sorts) -> tuple[list[str], str]:
-    """Write out X_1, ..., X_n for a fixed n, with whatever is assumed of X_i said of each member."""
-    random = sorts.having("random variable", "drawn")
-    stems = list(dict.fromkeys(mentions(name)[0].stem for name in random if _in_sequence(name)))
-    members = [m for text in texts for m in mentions(text) if m.stem in stems and m.subscript]
-    general = any(m.subscript[0] in bound_stems(texts[0]) for m in members) or has_dots(texts[0])
-    if not stems or not (general or any(re.search(r"_i|dots|\.\.\.", text) for text in texts[1:])):
-        return texts, ""
-    for stem in stems:
-        names = [name for name in random if mentions(name)[0].stem == stem and name != stem]
-        sort = "drawn" if any(sorts.by_name[name] == "drawn" for name in names) else "random variable"
-        for name in names:
-            del sorts.by_name[name]
-        sorts.by_name |= {f"{stem}_{{{k}}}": sort for k in range(1, SEQUENCE_LENGTH + 1)}
-    limits = [match[2] or match[3] for text in texts for match in _COUNTED_SUM.finditer(text.replace("prod", "sum"))]
-    length = next((name for name in [*limits, *(m.subscript for m in members)] if name in tuple("nNmk")), "n")
-    free = sorted({m.subscript for m in mentions(texts[0]) if m in members} & set(_INDICES) - bound_stems(texts[0]))
-    values = {length: SEQUENCE_LENGTH} | {index: k for k, index in enumerate(free, start=1) if index != length}
-    for name in values:
-        sorts.by_name.pop(name, None)
-    givens = [member for text in texts[1:] for member in _for_each_member(text, stems)]
-    givens = [text for text in givens if not re.match(rf"\s*(?:{'|'.join(values)})\s*(?::=|\\in)", text)]
-    instance = ", ".join(f"{name} = {value}" for name, value in values.items())
-    return [texts[0], *givens, *(f"{name} := {value}" for name, value in values.items())], instance
-
-
-def _for_each_member(text: str, stems: list[str]) -> list[str]:
-    lead = re.match(r"(.*?)(:(?!=)|\\sim|\\overset)", text)
-    listed = symbol_list(lead[1]) if lead else []
-    if lead and listed and all(m.stem in stems for m in listed) and (has_dots(lead[1]) or _in_sequence(listed[0].name)):
-        everyone = ", ".join(f"{listed[0].stem}_{{{k}}}" for k in range(1, SEQUENCE_LENGTH + 1))
-        if not re.search(r"_\{?i", text[lead.end(1) :]):
-            return [everyone + text[lead.end(1) :]]
-    if "i" in bound_stems(text) or not re.search(r"_\s*(?:i|\{\s*i\s*\})", text):
-        return [text]
-    return [re.sub(r"_\s*(?:i|\{\s*i\s*\})", f"_{{{k}}}", text) for k in range(1, SEQUENCE_LENGTH + 1)]
+    if integers := [name for name, x in present.items() if draft.stated_sort(x) == "integer"]:
+        yield f"{', '.join(integers)}: integer"
+    random = draft.having(RANDOM)
+    if random:
+        yield f"{', '.join(random)}: {RANDOM}"
+    tables: dict[str, list[str]] = {}
+    for name in (name for name, sort in draft.sorts.items() if sort not in (RANDOM, DRAWN, *ARRAYS)):
+        shared = random[:1] if not draft.having(EVENT) else [r"\Omega"] * bool(random)
+        alphabet = [draft.alphabets[name]] if name in draft.alphabets else shared
+        tables.setdefault(" on ".join([draft.sorts[name], *alphabet]), []).append(name)
+    yield from (f"{', '.join(names)}: {sort}" for sort, names in tables.items())

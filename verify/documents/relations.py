@@ -48,7 +48,7 @@ _SPELLINGS = [
     (r"\in", Kind.DESCRIBES, r"\\in ∈"),
     (r"\subseteq", Kind.DESCRIBES, r"\\subseteq \\subset ⊆ ⊂"),
     (r"\perp", Kind.DESCRIBES, r"\\perp(?:\s*\\perp)? ⊥ ⫫"),
-    (r"\to", Kind.DESCRIBES, r"\\to \\rightarrow \\longrightarrow \\leftrightarrow \\xrightarrow → \\mapsto"),
+    (r"\to", Kind.DESCRIBES, r"\\to \\rightarrow \\longrightarrow \\leftrightarrow → \\mapsto"),
 ]
 
 

@@ -1,165 +1,95 @@
-"""The symbols that a piece of LaTeX mentions, found before it can be read: reading needs their sorts first."""
+"""The symbols that a piece of LaTeX mentions. A symbol's stem is its letter, without subscripts or primes."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import lru_cache
 
-from verify.documents.tex import argument_at
-
-_GREEK = (
-    "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|upsilon|phi|chi|psi|omega"
-    "|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Phi|Psi|Omega|ell"
+from verify.documents.grouping import Grouper, is_capital
+from verify.documents.syntax import parse
+from verify.documents.trees import (
+    DOTS,
+    SEPARATORS,
+    Is,
+    Node,
+    Row,
+    free_letters,
+    letters,
+    nodes,
+    show,
+    split,
+    within_limits,
 )
-_LETTER = rf"(?:\\(?:var)?(?:{_GREEK})(?![A-Za-z])|[A-Za-zα-ωΑ-Ω])"
-_FONT = r"\\(?:mathbf|boldsymbol|bm|pmb|bf|mathit|mathsf|textbf|vec)(?![A-Za-z])"
-_BOLD = re.compile(rf"{_FONT}\s*(?:\{{\s*({_LETTER})\s*\}}|({_LETTER}))|\{{\s*{_FONT}\s*({_LETTER})\s*\}}")
-_ACCENT = r"hat|widehat|bar|overline|tilde|widetilde|check|dot|underline|mathcal|cal|mathscr|mathfrak"
-_SYNONYMS = {"widehat": "hat", "overline": "bar", "widetilde": "tilde", "cal": "mathcal"}
-_NAMES = "log|ln|exp|sin|cos|tan|max|min|sup|inf|lim|det|[Vv]ar|[Cc]ov|[Tt]r|KL|TV|Pr|Bern|Bin|Poi|Exp|Unif"
-_ATOM = re.compile(
-    rf"""\\(?:text[a-z]*|mbox|operatorname\*?|mathrm|mathbb|mathbbm|mathds|mathsf|begin|end)\s*(?:\{{[^{{}}]*\}}|\w)
-       | \{{\s*\\rm\b[^{{}}]*\}} | (?<![A-Za-z])(?:{_NAMES})(?![A-Za-z]) | \^\s*(?:T|\{{\s*T\s*\}})
-       | \\(?P<accent>{_ACCENT})(?![A-Za-z])\s*(?:\{{\s*(?P<braced>{_LETTER})\s*\}}|\{{?\s*(?P<bare>{_LETTER}))
-       | (?P<plain>{_LETTER}) | \\[A-Za-z]+""",
-    re.VERBOSE,
-)
-_MARKS = re.compile(r"(?:'|\^\s*(?:\*|\\star\b|\\ast\b|\\prime\b|\{\s*(?:\*|\\star|\\ast|\\prime)\s*\}))*")
-_SIZING = r"(?:\\(?:left|[bB]igg?[lr]?)(?![A-Za-z])\s*)?"
-_OPENING = re.compile(rf"\s*{_SIZING}([(\[])")
-_BRACKET = re.compile(r"[()\[\]]")
-_BINDER = re.compile(r"\\(?:sum|prod|sup|inf|max|min|lim|bigcup|bigcap)\s*_")
-_DIFFERENTIAL = re.compile(rf"(?:(?<![A-Za-z\\])[a-z]?d|\\mathrm\s*\{{d\}}|\\text\s*\{{d\}})\s*({_LETTER})")
-_DOTS = re.compile(r"\\[lc]?dots[bc]?\b|\.\.\.|…")
+from verify.language.errors import InputError
 
 
-@dataclass(frozen=True)
-class Mention:
-    """One occurrence of a symbol. `argument` is the content of a bracket that follows it directly."""
-
-    stem: str
-    subscript: str
-    marks: str
-    start: int
-    end: int
-    argument: str | None
-    bracket: str
-
-    @property
-    def name(self) -> str:
-        return self.stem + (f"_{{{self.subscript}}}" if self.subscript else "") + self.marks
+def tree_of(text: str) -> Row:
+    """The tree of a formula, or nothing if it is too deep to have one."""
+    with suppress(InputError):
+        return parse(text)
+    return ()
 
 
-def without_bold(text: str) -> str:
-    return _BOLD.sub(lambda match: f" {match[1] or match[2] or match[3]}", text)
+def is_name(node: Node) -> bool:
+    return node.kind is Is.LETTER or (node.kind is Is.WORDS and node.text.isalpha())
 
 
-def bold_stems(text: str) -> set[str]:
-    return {_stem(match[1] or match[2] or match[3]) for match in _BOLD.finditer(text)}
+def is_unit(node: Node) -> bool:
+    return node.kind is Is.WORDS and not node.call and bool(re.fullmatch(r"(bit|nat)s?(\b.{,15})?", node.text, re.I))
 
 
-def _stem(letter: str) -> str:
-    if letter.isascii():
-        return letter.replace(r"\var", "\\")
-    word = unicodedata.name(letter, "?").split()[-1].lower().replace("lamda", "lambda")
-    return "\\" + (word.capitalize() if letter.isupper() else word)
-
-
-@lru_cache(maxsize=1 << 12)
-def mentions(text: str) -> tuple[Mention, ...]:
-    """The symbols of `without_bold(text)` in order, those inside subscripts and arguments included."""
-    return tuple(_mentions(without_bold(text)))
-
-
-def _mentions(text: str) -> Iterator[Mention]:
-    for atom in _ATOM.finditer(text):
-        if not (letter := atom["plain"] or atom["braced"] or atom["bare"]):
-            continue
-        stem = _stem(letter)
-        if atom["accent"]:
-            stem = rf"\{_SYNONYMS.get(atom['accent'], atom['accent'])}{{{stem}}}"
-        end, subscript = atom.end() + (atom["accent"] == "cal" and text.startswith("}", atom.end())), ""
-        marks, end = _marks_at(text, end)
-        if (underscore := re.match(r"\s*_", text[end : end + 3])) and (
-            found := argument_at(text, end + underscore.end())
-        ):
-            subscript, end = re.sub(r"\s+(?![A-Za-z])", "", text[found[0]].strip()), found[1]
-            later_marks, end = _marks_at(text, end)
-            marks += later_marks
-        yield Mention(stem, subscript, marks, atom.start(), end, *bracketed_at(text, end))
-
-
-def _marks_at(text: str, position: int) -> tuple[str, int]:
-    found = _MARKS.match(text, position)
-    assert found is not None
-    return "^*" if re.search(r"\*|st", found[0]) else "'" * len(re.findall("'|prime", found[0])), found.end()
-
-
-def bracketed_at(text: str, position: int) -> tuple[str | None, str]:
-    """The content of the round or square bracket that opens at `position`, and the bracket."""
-    if opening := _OPENING.match(text, position):
-        depth = 1
-        for bracket in _BRACKET.finditer(text, opening.end()):
-            depth += 1 if bracket[0] in "([" else -1
-            if depth == 0:
-                inside = text[opening.end() : bracket.start()]
-                return re.sub(r"\\(?:right|[bB]igg?[lr]?)\s*$", "", inside).strip(), opening[1]
-    return None, ""
-
-
-def is_operator(mention: Mention) -> bool:
-    """Letters that the field has reserved: e and π, and E, H, I, D, P and a few more before a bracket."""
-    if mention.stem in ("e", r"\pi"):
-        return not mention.subscript and mention.argument is None
-    if mention.stem in ("H", "h") and mention.subscript in ("b", "2"):
+def is_operator(node: Node) -> bool:
+    """Letters that the field has reserved: e, π and d, and H, I, D and a few more before a bracket."""
+    if node.text in ("e", r"\pi", "d") and not node.call:
+        return not node.sub
+    if node.text in ("H", "h") and node.name[1:] in ("_{b}", "_{2}"):
         return False
-    return mention.argument is not None and mention.stem in ("E", "H", "I", "D", r"\Gamma", r"\mathcal{N}")
+    return node.text.startswith(r"\mathbb") or (bool(node.call) and node.text in (*"EHID", r"\Gamma", r"\mathcal{N}"))
+
+
+def stem_of(name: str) -> str:
+    return next((node.text for node in tree_of(name) if is_name(node)), name)
 
 
 @lru_cache(maxsize=1 << 12)
-def bound_stems(text: str) -> frozenset[str]:
-    """The indices of sums and the variables of integrals, limits and extrema."""
-    text = without_bold(text)
-    bound = {_stem(letter) for letter in _DIFFERENTIAL.findall(text)} | {"d"} if r"\int" in text else set()
-    for binder in _BINDER.finditer(text):
-        if found := argument_at(text, binder.end()):
-            variables = re.split(r"[=<>:]|\\(?:in|to|rightarrow|[lgn]eq?)\b|\\\\", text[found[0]])
-            bound |= stems_in(next((part for part in variables if mentions(part)), ""))
-    return frozenset(bound)
-
-
 def stems_in(text: str) -> frozenset[str]:
-    return frozenset(mention.stem for mention in mentions(text) if not is_operator(mention))
+    """The stems of the free symbols. Of subscripts only capitals count, as in p_X: an index links nothing."""
+    try:
+        row = within_limits(Grouper()(parse(text)))
+    except (InputError, RecursionError):
+        return frozenset()
+    symbols = free_letters(row)
+    symbols += [inner for node in symbols for inner in letters(node.sub) if is_capital(inner)]
+    symbols += [node for node in nodes(row) if node.kind is Is.WORDS and not is_unit(node)]
+    dimension = "d" not in (node.text for node in symbols) or r"\int" in text or r"\frac{d" in text.replace(" ", "")
+    return frozenset(node.text for node in symbols if not is_operator(node) or (node.text == "d" and not dimension))
 
 
-def free_stems(text: str) -> frozenset[str]:
-    return stems_in(text) - bound_stems(text)
+def parameters_of(call: Node) -> list[Node]:
+    """The x and θ of f(x; θ); nothing if an argument is more than a symbol."""
+    parts = split(call.argument, SEPARATORS)
+    return [part[0] for part in parts] if all(len(part) == 1 and part[0].is_plain for part in parts) else []
 
 
-def symbol_list(text: str) -> list[Mention]:
+def symbol_list(text: str) -> list[Node]:
     """The symbols of `x`, `X, Y`, `(X, Y)`, `p(x)` or `X_1, \\dots, X_n`; nothing if the text says any more."""
-    text = without_bold(_DOTS.sub(",", text)).strip(" .,")
-    if wrapped := re.fullmatch(r"(?:\(|\\\{)([^()]*)(?:\)|\\\})(?:_.*)?", text):
-        text = wrapped[1]
-    listed, position = [], 0
-    for mention in mentions(text):
-        if mention.start < position:
-            continue
-        if not re.fullmatch(r"\s*,[\s,{]*" if listed else r"[\s{]*", text[position : mention.start]):
-            return []
-        listed.append(mention)
-        position = mention.end
-        if mention.argument is not None:
-            if (
-                is_operator(mention)
-                or mention.bracket != "("
-                or not symbol_list(re.sub(r"[;|]", ",", mention.argument))
-            ):
-                return []
-            position = text.find(")", position + len(mention.argument)) + 1 or len(text)
-    return [] if text[position:].strip(" }") else listed
+    row = tree_of(text.strip(" .,"))
+    if len(row) == 1 and row[0].text in ("(", r"\{", "{") and not (row[0].sup and not row[0].sub):
+        row = row[0].body
+    parts = [part for part in split(row, [",", DOTS]) if part]
+    listed = [part[0] for part in parts if len(part) == 1 and is_name(part[0]) and not part[0].sup]
+    calls = [node for node in listed if node.call]
+    proper = all(parameters_of(node) and node.call and not node.call.sup and not is_operator(node) for node in calls)
+    return listed if proper and len(listed) == len(parts) else []
+
+
+def key_of(text: str) -> str:
+    """The same for two spellings of one quantity that differ only in their brackets and spacing."""
+    return re.sub(r"[\s()\[\]{}]|\\mathbb\b", "", show(tree_of(text)))
+
+
+def has_symbols(text: str) -> bool:
+    return bool(stems_in(text))
 
 
 def has_dots(text: str) -> bool:
-    return bool(_DOTS.search(text))
+    return any(node.text == DOTS for node in nodes(tree_of(text)))

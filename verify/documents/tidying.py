@@ -28,13 +28,15 @@ _WRAPPERS = {
     **dict.fromkeys(["mathrel", "mathbin", "mathopen", "mathclose", "mathord", "mathinner", "mathop"], (0, True)),
     **dict.fromkeys(["textcolor", "colorbox", "cancelto"], (1, True)),
 }
-_WRAPPER = re.compile(rf"\\({'|'.join(_WRAPPERS)}|hspace|tag|intertext|shortintertext)(?![A-Za-z])\*?")
+_WRAPPER = re.compile(rf"\\({'|'.join(_WRAPPERS)}|xrightarrow|hspace|tag|intertext|shortintertext)(?![A-Za-z])\*?")
 _BRACED_ARRAY = re.compile(
     r"\\left\s*(?:\\\{|\\lbrace)\s*\\begin\{(?:array\}\s*\{[^{}]*|matrix|aligned)\}(?P<rows>(?:(?!\\begin).)*?)"
     r"\\end\{(?:array|matrix|aligned)\}\s*\\right\s*\.",
     re.DOTALL,
 )
 _WHOLE_ARRAY = re.compile(r"\A\s*\\begin\{array\}\s*\{[^{}]*\}(?P<rows>(?s:.*))\\end\{array\}[\s.,]*\Z")
+# 1,000 is a number, but (0,100) is a pair.
+_THOUSANDS = re.compile(r"(?<![\d.(\[,])(?<!\\\{)[1-9]\d{0,2}(?:,\d{3})+(?![\d,]*(?:[\d)\]]|\\\}|,\s*\\[lc]?dots))")
 _BRACED_SIGN = re.compile(r"(?<![_^}A-Za-z])\{\s*(?P<sign>[=<>]|\\[lg]eq?)\s*\}")
 
 
@@ -43,6 +45,7 @@ def tidy(formula: Located) -> Located:
     text = formula.sub(_BRACED_ARRAY, lambda m: formula.group(m, "rows").between(r"\begin{cases}", r"\end{cases}"))
     text = rewrite_commands(text, _WRAPPER, _unwrapped)
     text = text.sub(_SILENT, lambda match: "\\\\" if match["row"] else r" \quad " if match["gap"] else " ")
+    text = text.sub(_THOUSANDS, lambda match: match[0].replace(",", ""))
     if array := _WHOLE_ARRAY.match(text.text):
         text = text.group(array, "rows")
     return text.sub(_BRACED_SIGN, lambda match: text.group(match, "sign").between(" ", " "))
@@ -81,7 +84,10 @@ def _unwrapped(name: str, cursor: Cursor) -> tuple[Located, Located]:
             cursor.argument()
         kept = cursor.argument() if keeps else None
         return nothing, kept.between("", " ") if kept else nothing
+    below = cursor.optional() if name == "xrightarrow" else None
     argument = cursor.argument() or nothing
+    if name == "xrightarrow":
+        return Located.join([argument, below or nothing]).between(r"\overset{", r"}{\to}"), nothing
     if name == "hspace":
         return nothing.generated(" " if "-" in argument.text else r" \quad "), nothing
     # The words of a tag or between rows may give the reason for a step, so they are kept as a comment.

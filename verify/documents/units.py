@@ -22,6 +22,8 @@ class LogBase:
 
     base: str = "e"
     stated: bool = False
+    # Set by an option or a comment, not read from the prose.
+    exact: bool = False
 
     @property
     def other(self) -> str:

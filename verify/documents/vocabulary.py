@@ -37,6 +37,7 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
     (r"(?:symmetric|hermitian)(?= .*matri|\s*$)", "square matrix", [r"{0} = {0}^\top"]),
     (r"orthogonal(?= .*matri)", "square matrix", [r"{0}^\top {0} = I"]),
     (r"invertible|non-?singular|square(?= .*matri)", "square matrix", []),
+    (r"random variables?|r\.?v\.?'?s?", "random variable", []),
     (r"unit vectors?", "vector", [r"\|{0}\|_2 = 1"]),
     (
         r"(?:(?:strictly )?positive (?:probability )?(?:distributions?|pmfs?)|(?:probability )?(?:distributions?|vectors?"
@@ -49,7 +50,6 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
         "distribution",
         [],
     ),
-    (r"random variables?|r\.?v\.?'?s?", "random variable", []),
     (r"(?:column )?(?<!random )vectors?", "vector", []),
     (r"(?<!random )matri(?:x|ces)", "matrix", []),
     (r"natural numbers?|positive integers?", "integer", [r"{0} \ge 1"]),
@@ -67,7 +67,7 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
 ]
 _FILLER = re.compile(
     r"\b(?:an?|any|all|every|each|two|three|four|pair|of|and|with|on|over|the|same|common|some|arbitrary|fixed|given"
-    r"|discrete|finite|jointly|distributed|defined|set|alphabets?|space|sample|probability|also|both|in|taking|values"
+    r"|discrete|finite|joint(?:ly)?|following|distributed|defined|set|alphabets?|space|sample|probability|also|both|in|taking|values"
     r"|possibly|not necessarily \w+|having|as|to|according|variables?|distribution|respectively|now|again)\b|\W"
 )
 _INDEPENDENT = r"(?<!not )(?<!pairwise )(?<!necessarily )(?:mutually |conditionally |statistically )?independent"
@@ -75,7 +75,7 @@ _IID = r"i\.? ?i\.? ?d\.?|independent,? (?:and )?identically distributed"
 _RESTRICTS = re.compile(
     r"convex|concave|sub-?(?:gaussian|exponential)|bounded|lipschitz|optim|m(?:in|ax)im|solution|root|estimat|eigen|large"
     r"|small|universal|absolute|monoton|creasing|orthon|orthog|project|diagonal|uniform|binary|unbiased|consistent|even|odd"
-    r"|disjoint|conjugate|densit|suitabl|appropriate|stationary|gaussian|normal|indicator|between|less|greater|at (?:le|mo)"
+    r"|continuous|disjoint|conjugate|densit|suitabl|appropriate|stationary|gaussian|normal|indicator|between|less|greater|at (?:le|mo)"
 )
 
 
@@ -125,12 +125,12 @@ class Description:
         condition = rf" \mid {given[0]}" if given else ""
         if other := self._take(rf"{_INDEPENDENT} (?:of|from) {_F}(?: and {_F})?"):
             yield rf"{listed} \perp {', '.join(other)}{condition}"
-        elif (len(self.subjects) > 1 or listed.endswith("_i")) and not given:
+        elif (len(self.subjects) > 1 or listed.endswith("_{i}")) and not given:
             identical = self._take(_IID) is not None
             self._take(_INDEPENDENT)
             yield f"{listed}: independent"
             if identical:
-                yield f"{listed}: identically distributed"
+                yield f"{listed}: identical"
         elif len(self.subjects) == 2:
             self._take(_INDEPENDENT)
             yield r" \perp ".join(self.subjects) + condition
@@ -155,6 +155,8 @@ class Description:
         sorted_already = False
         for pattern, sort, assertions in _PHRASES:
             if self._take(pattern) is not None:
+                if sort.endswith("distribution") and all(subject[0] in "XYZ" for subject in self.subjects):
+                    sort = "random variable"
                 if sort and not sorted_already:
                     sorted_already = True
                     yield Role.SORT, sort

@@ -1,0 +1,91 @@
+"""The command, the page, the cache and collection by pytest."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from verify import InputError
+from verify.cli import lint as _  # noqa: F401  (registers the command)
+from verify.cli.shared import cli
+from verify.documents import linting
+from verify.documents.linting import lint
+
+NOTES = "\\input{absent}\n\\[ 1 + 1 = 2 \\]\n\\[ 2 + 2 = 5 \\]\n\\[ y := \\text{<script>} \\]\n"
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, ["lint", "--no-cache", "-j", "1", *map(str, arguments)])
+
+
+def test_diagnostics_are_in_the_form_that_editors_read(write):
+    path = write(NOTES)
+    result = run(path)
+    assert result.exit_code == 1
+    assert f"{path}:1:1: warning: " in result.stdout
+    assert f"{path}:3:10: error: refuted: " in result.stdout
+    assert result.stdout.endswith("3 steps: 1 proved, 1 refuted, 1 definition.\n")
+    assert path.read_text() == NOTES
+
+
+def test_json(write):
+    path = write(NOTES)
+    steps = json.loads(run(path, "--json").stdout)["steps"]
+    assert [(step["file"], step["line"], step["status"]) for step in steps] == [
+        (str(path), 2, "proved"),
+        (str(path), 3, "refuted"),
+        (str(path), 4, "definition"),
+    ]
+
+
+def test_a_suspect_step_fails_only_a_strict_run(write):
+    path = write(r"\[ (x + 1)^2 = x^2 + 1 \]")
+    assert [run(path).exit_code, run(path, "--strict").exit_code] == [0, 1]
+
+
+@pytest.mark.parametrize(("name", "message"), [("absent.tex", "not a file"), ("", "a folder"), ("a.pdf", "not a kind")])
+def test_bad_input(write, name, message):
+    with pytest.raises(InputError, match=message):
+        lint(write("", "a.pdf").parent / name)
+
+
+def test_the_page_counts_the_steps_and_keeps_text_as_text(write, tmp_path):
+    run(write(NOTES), "--html", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "2 of 3 displayed steps" in page
+    assert 'class="step refuted"' in page
+    assert "<script" not in page
+
+
+def test_only_changed_steps_are_checked_again(write, tmp_path, monkeypatch):
+    judged, judge = [], linting.judge
+    monkeypatch.setattr(linting, "judge", lambda q, settings: judged.append(q.statement) or judge(q, settings))
+    for text in (r"\[ 1 < 2 \] \[ 2 < 3 \]", "Moved.\n\n" r"\[ 1 < 2 \] \[ 4 < 3 \]"):
+        report = lint(write(text), jobs=1, cache=tmp_path / "cache")
+    assert judged == ["1 < 2", "2 < 3", "4 < 3"]
+    assert [(result.step.place.line, result.outcome.status) for result in report.results] == [
+        (3, "proved"),
+        (3, "refuted"),
+    ]
+
+
+def test_a_changed_hypothesis_or_a_damaged_cache_gives_no_stale_outcome(write, tmp_path):
+    def status(bound):
+        path = write(rf"Let $x > {bound}$. Then \[ x^2 > x \]")
+        return lint(path, jobs=1, cache=tmp_path / "cache").results[0].outcome.status
+
+    assert [status(1), status(0)] == ["proved", "refuted"]
+    next((tmp_path / "cache").iterdir()).write_text("{")
+    assert status(0) == "refuted"
+
+
+def test_pytest_collects_each_step_once(write, tmp_path):
+    write(NOTES, "notes/one.tex")
+    write(r"\begin{document}\input{one}\end{document}", "notes/main.tex")
+    write("$$ 1 = 2 $$", "README.md")
+    write("[pytest]\nverify_documents = notes/*.tex", "pytest.ini")
+    output = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "1 failed, 1 passed, 1 skipped" in output
+    assert "one.tex:3:10: error: refuted" in output

@@ -1,0 +1,43 @@
+"""The two checks that a step's readings get, each in a worker: a quick search, and the full attempt of `check`."""
+
+from dataclasses import dataclass
+
+from verify.engine.verdict import Verdict, searched
+from verify.language.claims import Claim
+from verify.language.errors import InputError
+from verify.runtime import workers
+from verify.runtime.budget import Budget
+
+_SCREENING_SHARE = 0.15
+# The allowance is counted in work. The clock only stops what runs away, and leaves room for a busy machine.
+_CLOCK_SLACK = 5
+_STARTING_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    timeout: float = 1.0
+    seed: int = 0
+
+
+def check(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
+    seconds = _CLOCK_SLACK * settings.timeout + _STARTING_SECONDS
+    try:
+        return workers.call(_verdict, claim, settings, thoroughly, seconds=seconds)
+    except workers.WorkerStopped as stopped:
+        return stopped.checkpoint if isinstance(stopped.checkpoint, Verdict) else Verdict(claim, reason=str(stopped))
+    except RuntimeError as error:  # A fault of ours on one step must not cost the author all the others.
+        return Verdict(claim, reason=f"internal error; please report it ({str(error).splitlines()[-1]})")
+    except InputError as error:  # The hypotheses that were gathered contradict one another.
+        return Verdict(claim, reason=error.cause.partition(". ")[0].replace("givens", "hypotheses"))
+
+
+def _verdict(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
+    from verify.engine.settling import attempt, settle
+    from verify.search import search
+
+    budget = Budget(settings.timeout, parent=Budget(_CLOCK_SLACK * settings.timeout))
+    if thoroughly:
+        return settle(claim, budget, settings.seed)[0]
+    findings = attempt(search, claim, budget, _SCREENING_SHARE, settings.seed)
+    return searched(Verdict(claim, reason="out of time"), findings)

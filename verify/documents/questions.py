@@ -1,0 +1,50 @@
+"""A displayed relation, with all that its status depends on."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from verify.documents.context import Knowledge
+from verify.documents.located import Place
+from verify.documents.relations import Kind
+from verify.documents.units import LogBase
+
+
+class Intent(Enum):
+    CLAIM = auto()
+    # It may be a claim, or a condition on its symbols: worth a check, but not wrong if it can fail.
+    CLAIM_OR_CONDITION = auto()
+    DEFINITION = auto()
+    SKIPPED = auto()
+
+
+@dataclass(frozen=True)
+class Question:
+    """It holds no place, so it is the same after an edit elsewhere."""
+
+    left: str
+    sign: str
+    right: str
+    kind: Kind
+    intent: Intent
+    knowledge: Knowledge = Knowledge()
+    log_base: LogBase = LogBase()
+    # The whole chain, and those of its letters that the document calls as functions.
+    chain: str = ""
+    functions: frozenset[str] = frozenset()
+    # The first side of the chain, if equalities lead from it to the left side of this step.
+    anchor: str = ""
+    # For an arrow, what tends to what: the `n \to \infty` beside it.
+    approach: str = ""
+    # Whether it stands in an example, a problem or a solution, whose objects are particular ones.
+    worked: bool = False
+
+    @property
+    def statement(self) -> str:
+        return f"{self.left} {self.sign} {self.right}"
+
+
+@dataclass(frozen=True)
+class Step:
+    place: Place
+    question: Question
+    display: int
