@@ -15,10 +15,11 @@ from verify.documents.steps import steps_of
 
 CASES = Path(__file__).parents[1] / "cases" / "documents"
 QUICK_ROUNDS = 60
-PIECES = r"""{ } ( ) [ ] $ $$ \[ \] \\ & _ ^ ' | \| / ! , ; : = < := # #1 % ` > " \ \left \right. \frac \sqrt \sum \int dx \lim
-\log \dots \cdots \over \underbrace \overset \text \mathbb \bar \hat \begin{align} \end{align} \begin{cases} \def\a{\a} \let
-\newcommand \input{x} \item \section \to \sim \in \cap \infty \partial E[ H( P( p( f( _i ^T ^n 0 1.5 let if ² ½ ≤ ⟦0⟧ <!--""".split()
-PIECES += ["\n", "\n\n", " ", "\x02", "% verify: given ", "\n```\n"]
+WORDS = r"""{ } ( ) [ ] $ $$ \[ \] \\ & _ ^ ' | \| / ! , ; : = < := # #1 % ` > " \ \left \right. \frac \sqrt \sum \int
+dx \lim \log \dots \cdots \over \underbrace \overset \text \mathbb \bar \hat \begin{align} \end{align} \begin{cases}
+\def\a{\a} \let \newcommand \input{x} \item \section \to \sim \in \cap \infty \partial E[ H( P( p( f( _i ^T ^n 0 1.5
+let if ² ½ ≤ ⟦0⟧ <!--"""
+PIECES = [*WORDS.split(), "\n", "\n\n", " ", "\x02", "% verify: given ", "\n```\n"]
 
 
 def mutated(text, rng):

@@ -58,7 +58,7 @@ def _conventions(question: Question) -> Iterator[tuple[Role, str]]:
 
 
 def in_usual_ranges(claim: Claim, symbols: list[Symbol]) -> tuple[Claim, list[Term]]:
-    """The claim where counts are whole, probabilities lie in (0, 1), scales are positive and what is summed converges."""
+    """The claim where counts are whole, probabilities lie in (0, 1), scales are positive and sums converge."""
     parts = list(walk(claim.statement))
     improper = any(part.op in ("integral", "expectation", "limit") or INFINITY in part.args for part in parts)
     series = any(part.op == "sum" and INFINITY in part.args for part in parts)

@@ -83,7 +83,9 @@ def constrained(question: Question, reading: Reading) -> list[Symbol]:
     if len(statement.args) != 2 or statement.op in ("and", "or"):
         return symbols_of(reading)
     left, right = ({s for s in side.free if not isinstance(s.sort, Letter)} for side in statement.args)
-    if lone := [side for side in statement.args if isinstance(side, Symbol) and not question.anchor]:
+    # q = 1 - p + p q² is an equation for q, and n ≥ 2/ε a bound on n; but log(1 + u) ≤ u is a claim.
+    lone = [side for side in statement.args if isinstance(side, Symbol) and not question.anchor]
+    if lone and (statement.op == "eq" or lone[0] not in left & right):
         return lone
     joined = [h.free for h in reading.claim.hypotheses if len(h.free) > 1]
     for _ in joined:

@@ -343,9 +343,9 @@ class _Judge:
 
     def _in_other_base(self, trial: _Trial) -> str | None:
         base = self.question.log_base
-        if base.stated and not base.exact and _USES_LOG.search(self.question.statement):
-            if any(other.holds for other in self._trials([replace(trial.attempt, log_base=base.other)])):
-                return f"it holds with logarithms to base {base.other}, though the text says {base.base}"
+        in_prose = base.stated and not base.exact and _USES_LOG.search(self.question.statement)
+        if in_prose and any(other.holds for other in self._trials([replace(trial.attempt, log_base=base.other)])):
+            return f"it holds with logarithms to base {base.other}, though the text says {base.base}"
         return None
 
 

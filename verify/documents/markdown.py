@@ -9,7 +9,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from verify.documents.located import Located, Source
-from verify.documents.tex import DIRECTIVE_CLOSE, DIRECTIVE_OPEN, strip_comments
+from verify.documents.tex import DIRECTIVE_CLOSE, DIRECTIVE_OPEN, RESERVED, strip_comments
 from verify.language.errors import InputError
 
 _LINE = re.compile(r".*\n|.+")
@@ -126,4 +126,4 @@ def notebook_as_tex(source: Source) -> Located:
 
 
 def _decoded(escape: re.Match[str]) -> str:
-    return json.loads(f'"{escape[0]}"').replace("\r", "").encode(errors="replace").decode()
+    return RESERVED.sub(" ", json.loads(f'"{escape[0]}"').replace("\r", "").encode(errors="replace").decode())

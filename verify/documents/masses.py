@@ -87,11 +87,11 @@ def _laws_in(row: Row) -> list[Node]:
 
 
 def _binary_divergence(node: Node, draft: Draft) -> list[Node] | None:
-    symbols = letters(node.argument)
-    if node.text in ("D", r"\KL") and is_divergence(node) and not any(law_of((part,)) for part in node.argument):
-        if not any(is_capital(x) or x.call or x.name in draft.sorts or _is_law_of_variable(x) for x in symbols):
-            return [letter("d").calling(node.argument)]
-    return None
+    """D(a ‖ b) of two numbers is that of two coins."""
+    if node.text not in ("D", r"\KL") or not is_divergence(node) or any(law_of((part,)) for part in node.argument):
+        return None
+    laws = (is_capital(x) or x.call or x.name in draft.sorts or _is_law_of_variable(x) for x in letters(node.argument))
+    return None if any(laws) else [letter("d").calling(node.argument)]
 
 
 def _used_as_numbers(row: Row) -> set[str]:

@@ -52,8 +52,8 @@ _CUES = {
     Mood.SUPPOSE: r"suppos(?:e|ing)|assum(?:e|es|ing|ption)",
     Mood.IF: r"if|when|whenever|provided|as long as|in (?:the )?case",
     Mood.FOR: r"for|^given",
-    Mood.CLAIM: r"then|hence|thus|therefore|so(?! that)|we (?:have|get|obtain|find|see|know)|gives?|yields?|implies|show"
-    r"|prove|follows that|holds|note|recall|since|because|by(?! ⟦)|using",
+    Mood.CLAIM: r"then|hence|thus|therefore|so(?! that)|we (?:have|get|obtain|find|see|know)|gives?|yields?|implies"
+    r"|show|prove|follows that|holds|note|recall|since|because|by(?! ⟦)|using",
 }
 _CUE = re.compile("|".join(rf"\b(?P<{mood.name}>{words})\b" for mood, words in _CUES.items()))
 _REACH = {
@@ -65,8 +65,9 @@ _LEADS_TO_HYPOTHESIS = re.compile(
     rf"(?:{_CUE.pattern}|\b(?:and|with|such that|s\.t\.|satisf\w+|that|all|any|every|each|also|further))\W*$"
 )
 _LEADS_TO_CONDITION = re.compile(
-    r"\b(?:(?P<assumed>if(?! and)|when|whenever|provided|as long as|suppos\w+|assum\w+)(?: \w+){0,2}|(?P<restricted>such that|s\.t\.)"
-    r"|iff|subject to|(?:suffices|enough|require[sd]?|needs?|ensures?|choose|pick)(?: \w+){0,3}|(?:to )?(?:zero|⟦\d+⟧ ?= ?0)"
+    r"\b(?:(?P<assumed>if(?! and)|when|whenever|provided|as long as|suppos\w+|assum\w+)(?: \w+){0,2}"
+    r"|(?P<restricted>such that|s\.t\.)|iff|subject to"
+    r"|(?:suffices|enough|require[sd]?|needs?|ensures?|choose|pick)(?: \w+){0,3}|(?:to )?(?:zero|⟦\d+⟧ ?= ?0)"
     r"|(?:solv\w+|solutions?|roots?|conditions?|constraints?|model|hypothes[ie]s)(?: \w+){0,3})[\s:]*$"
 )
 _INTRODUCES = re.compile(
@@ -74,8 +75,8 @@ _INTRODUCES = re.compile(
 )
 _ZERO_SETTING = re.compile(r"\b(?:set\w*|equat\w+)\b.*\bto (?:zero|0|⟦)|first.order condition|stationary point")
 _VERB = re.compile(
-    r"\s*,?\s*(?:(?:to|each|both|all|also|which) )?(?:be|is|are|being|denotes?|forms?|follows?|(?=ha(?:s|ve) )|represents?"
-    r"|(?=an? |independent|i\.?i\.?d|with (?:mean|variance)))\b"
+    r"\s*,?\s*(?:(?:to|each|both|all|also|which) )?(?:be|is|are|being|denotes?|forms?|follows?|(?=ha(?:s|ve) )"
+    r"|represents?|(?=an? |independent|i\.?i\.?d|with (?:mean|variance)))\b"
 )
 _DESCRIPTION_ENDS = re.compile(
     r"[;:]|,(?! *(?:independent|positive|symmetric|identically|with|real|and (?:variance|standard)))"
@@ -83,12 +84,14 @@ _DESCRIPTION_ENDS = re.compile(
     r"|\band ⟦\d+⟧ (?:be|is|are|an?|the)\b"
 )
 _DESCRIPTION_STARTS = re.compile(
-    r".*(?:[,;:(⟧]|\b(?:an?|any|all|every|each|the|of|and|to|on|in|is|are|that|its|with|let|if|for|consider|given|fix))(?= |$)",
+    r".*(?:[,;:(⟧]|\b(?:an?|any|all|every|each|the|of|and|to|on|in|is|are|that|its|with|let|if|for"
+    r"|consider|given|fix))(?= |$)",
     re.DOTALL,
 )
 _DEPENDENCE = re.compile(
-    r"independen|i\.?i\.?d|markov(?!'s| ineq)|memoryless|identically|uncorrelated|determin(?=istic|ed by)|function of|uniform|symmetr(?:y|ic c)"
-    r"|stationar|sufficient stat|exchangeable|fano|data.processing|disjoint|exclusive|partition|noiseless|unbiased"
+    r"independen|i\.?i\.?d|markov(?!'s| ineq)|memoryless|identically|uncorrelated|determin(?=istic|ed by)"
+    r"|function of|uniform|symmetr(?:y|ic c)|stationar|sufficient stat|exchangeable|fano|data.processing"
+    r"|disjoint|exclusive|partition|noiseless|unbiased"
 )
 
 _OTHER_ARITHMETIC = re.compile(r"\bmodulo\b|\bmod\b|\bxor\b|binary (?:field|addition|expansion)|finite field|\bparity")

@@ -1,6 +1,6 @@
 """A displayed relation, with all that its status depends on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from verify.documents.context import Knowledge
@@ -26,8 +26,8 @@ class Question:
     right: str
     kind: Kind
     intent: Intent
-    knowledge: Knowledge = Knowledge()
-    log_base: LogBase = LogBase()
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    log_base: LogBase = field(default_factory=LogBase)
     # The whole chain, and those of its letters that the document calls as functions.
     chain: str = ""
     functions: frozenset[str] = frozenset()

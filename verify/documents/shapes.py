@@ -35,9 +35,8 @@ def with_transposes(row: Row) -> Row:
         ):
             if node.kind is not Is.NUMBER:
                 node = replace(node, sup=(*node.sup[:-1], _TOP))
-        elif node.marks == "'" and not power and (node.kind is Is.GROUP or before_factor):
-            if node.kind is not Is.GROUP or before_factor or following.kind is Is.GROUP:
-                node = replace(node, marks="", sup=(_TOP,))
+        elif node.marks == "'" and not power and (before_factor or node.kind is following.kind is Is.GROUP):
+            node = replace(node, marks="", sup=(_TOP,))
         found.append(node)
     return tuple(found)
 

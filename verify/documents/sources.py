@@ -1,18 +1,15 @@
 """One file as located TeX, whatever its format."""
 
-import re
 from pathlib import Path
 
 from verify.documents.located import Located, Source
 from verify.documents.markdown import markdown_as_tex, notebook_as_tex
-from verify.documents.tex import DIRECTIVE_CLOSE, DIRECTIVE_OPEN, strip_comments
+from verify.documents.tex import RESERVED, strip_comments
 from verify.language.errors import InputError, LimitError
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".rmd", ".qmd")
 SUFFIXES = (".tex", *MARKDOWN_SUFFIXES, ".ipynb")
 MAX_FILE_BYTES = 50_000_000
-
-_RESERVED = re.compile(f"[{DIRECTIVE_OPEN}{DIRECTIVE_CLOSE}\xa0]")
 
 
 def read_source(path: Path) -> Source:
@@ -22,7 +19,7 @@ def read_source(path: Path) -> Source:
     content = path.read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in content:
         raise InputError(f'{path} is not UTF-8 text. If it was saved as UTF-16 ("Unicode"), save it as UTF-8.')
-    return Source(path, _RESERVED.sub(" ", content))
+    return Source(path, RESERVED.sub(" ", content))
 
 
 def as_tex(source: Source) -> Located:

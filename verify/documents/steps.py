@@ -26,7 +26,8 @@ _RECENT_DISPLAYS = 2
 # A display near these words may be there because it is false.
 _DISOWNED = re.compile(
     r"contradict|absurd|impossible|\bfalse|\bwrong|incorrect|mistake|fallac|tempt|\bnaive|counter-?example|disprove"
-    r"|(?:not|n't|never) (?:always |generally |necessarily |in general )?(?:true|hold|the case|equal|have)|\bfails?\b|true or",
+    r"|(?:not|n't|never) (?:always |generally |necessarily |in general )?(?:true|hold|the case|equal|have)"
+    r"|\bfails?\b|true or",
     re.IGNORECASE,
 )
 _APPROACH = re.compile(r"\s*\\?[A-Za-z]+\s*\\(?:to|rightarrow)\b[^=]*")

@@ -17,7 +17,8 @@ _SILENT = re.compile(
              |displaybreak|MoveEqLeft|numberthis|xspace|relax|hfill|small|[lL]arge|footnotesize|protect|nobreak|hline)
            (?![A-Za-z])
        | \\(?:mkern|kern|hskip|mskip)\s*-?[\d.]+\s*[a-z]{{2}} | \\! | (?<![_^])\{{\}}(?![_^])
-       | (?P<row>\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{{2}}\s*\])?|\\cr\b) | (?P<gap>(?:(?:\\[;\s]|~)\s*){{3,}}) | \\[,;:\s>] | ~""",
+       | (?P<row>\\\\\*?(?:\[\s*-?[\d.]+\s*[a-z]{{2}}\s*\])?|\\cr\b)
+       | (?P<gap>(?:(?:\\[;\s]|~)\s*){{3,}}) | \\[,;:\s>] | ~""",
     re.VERBOSE,
 )
 # For each command, how many arguments are dropped, and whether one more is kept in its place.

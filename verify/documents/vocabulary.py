@@ -40,8 +40,9 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
     (r"random variables?|r\.?v\.?'?s?", "random variable", []),
     (r"unit vectors?", "vector", [r"\|{0}\|_2 = 1"]),
     (
-        r"(?:(?:strictly )?positive (?:probability )?(?:distributions?|pmfs?)|(?:probability )?(?:distributions?|vectors?"
-        r"|pmfs?|mass functions?)[^,]* with (?:full support|(?:strictly )?positive (?:entries|masses|probabilities)))",
+        r"(?:(?:strictly )?positive (?:probability )?(?:distributions?|pmfs?)"
+        r"|(?:probability )?(?:distributions?|vectors?|pmfs?|mass functions?)[^,]*"
+        r" with (?:full support|(?:strictly )?positive (?:entries|masses|probabilities)))",
         "positive distribution",
         [],
     ),
@@ -75,7 +76,8 @@ _IID = r"i\.? ?i\.? ?d\.?|independent,? (?:and )?identically distributed"
 _RESTRICTS = re.compile(
     r"convex|concave|sub-?(?:gaussian|exponential)|bounded|lipschitz|optim|m(?:in|ax)im|solution|root|estimat|eigen|large"
     r"|small|universal|absolute|monoton|creasing|orthon|orthog|project|diagonal|uniform|binary|unbiased|consistent|even|odd"
-    r"|continuous|disjoint|conjugate|densit|suitabl|appropriate|stationary|gaussian|normal|indicator|between|less|greater|at (?:le|mo)"
+    r"|continuous|disjoint|conjugate|densit|suitabl|appropriate|stationary|gaussian|normal|indicator"
+    r"|between|less|greater|at (?:le|mo)"
 )
 
 
