@@ -17,7 +17,7 @@ from verify.language.sorts import PROPOSITION, Matrix
 from verify.language.terms import Symbol, Term
 from verify.operators import expand
 
-_TRANSCENDENTAL = ("exp", "log", "weighted_log", "sin", "cos", "arctan", "arcsin", "erfc", "digamma")
+_TRANSCENDENTAL = ("exp", "sin", "cos", "arctan", "arcsin", "erfc", "digamma")
 _UNARY: dict[str, Callable[..., Scalar]] = {
     **{name: partial(scalars.special, name) for name in ("sin", "cos", "arctan", "arcsin", "erfc", "gamma", "digamma")},
     "neg": scalars.neg,
@@ -34,8 +34,10 @@ _BINARY: dict[str, Callable[..., Scalar]] = {
     "max": scalars.maximum,
     "min": scalars.minimum,
     "weighted_log": scalars.weighted_log,
+    **{name: partial(scalars.incomplete, name) for name in ("gamma_lower", "gamma_upper")},
 }
 _ENTRYWISE = {name: np.frompyfunc(f, arity, 1) for arity, fs in ((1, _UNARY), (2, _BINARY)) for name, f in fs.items()}
+_ENTRYWISE["beta_lower"] = np.frompyfunc(partial(scalars.incomplete, "beta_lower"), 3, 1)
 
 
 def _each_matrix(function: Callable[[Array], Any], a: Array) -> Array:
@@ -88,6 +90,8 @@ class Balls(Evaluator):
             return ball_matrices.product(*args)
         if op not in _ENTRYWISE:
             return _each_matrix(getattr(ball_matrices, op), *args)
+        if not self.ties and op in ("log", "weighted_log"):
+            return each(partial(getattr(scalars, op), rounded=True), *args)
         whole_power = op == "pow" and all(scalars.whole(k) is not None for k in args[1].flat)
         if not self.ties and op in _TRANSCENDENTAL:
             args = (*args[:-1], each(scalars.inexact, args[-1]))

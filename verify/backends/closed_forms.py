@@ -7,6 +7,7 @@ may have different forms. Callers check domains first.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from math import prod
@@ -53,6 +54,14 @@ Exact: TypeAlias = fmpq | Closed
 
 def ball(x: Exact | arb) -> arb:
     return x.ball if isinstance(x, Closed) else arb(x)
+
+
+def ball_log(x: Exact | arb) -> arb:
+    """The logarithm, without rounding away the difference of an exact number from 1."""
+    if not isinstance(x, arb) and abs(ball(x) - 1) < 2**-20:
+        with suppress(TooLong):
+            return ball(x - 1 if isinstance(x, fmpq) else add(x, -ONE)).log1p()
+    return ball(x).log()
 
 
 def _ball_power(x: arb, k: int) -> arb:
@@ -138,7 +147,7 @@ def log(x: Exact) -> Exact:
     """The logarithm of a positive number."""
     ((exponent, atoms), c), *others = terms_of(x)
     if others or not all(a.ball > 0 for a, _ in atoms):
-        return atom("log", (x,), ball(x).log())
+        return atom("log", (x,), ball_log(x))
     factors = [(fmpq(p), sign * k) for sign, n in ((1, c.p), (-1, c.q)) for p, k in _factors(n)]
     logs = [mul(fmpq(k), atom("log", (p,), arb(p).log())) for p, k in factors]
     logs += [mul(fmpq(k), atom("log", (_ungrouped(a),), a.ball.log())) for a, k in atoms]

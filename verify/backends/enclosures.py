@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 from flint import arb, ctx, fmpq
@@ -12,26 +12,38 @@ from verify.backends.derivatives import NoRule, differential
 from verify.backends.evaluation import Array, Evaluator, Unevaluable, each, limits_of, weighted
 from verify.language.sorts import INTEGER, REAL, Kind, Matrix, Table
 from verify.language.terms import Number, Symbol, Term, apply, walk
-from verify.operators.arithmetic import INFINITY, ONE
+from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.laws import support
 from verify.operators.logic import TRUE
 
 _hull = partial(each, scalars.hull)
 _TERMS = 160
+_PATIENT = 4096  # bits: only the last effort at a point pays for a long window
 
 
 def enclose(scope: Evaluator, term: Term) -> Array:
     match term.op, term.args:
         case "integral", (Symbol() as x, low, high, body):
-            return _integral(scope, x, low, high, body)
+            first, last = _window(scope, low, high, ZERO, ONE)
+            return _with_rest(scope, _integral(scope, x, first, last, body), x, (low, first, last, high), body)
         case "average", (x, law, _) if x.sort == REAL:
             x, density, body = weighted(term)
-            return _integral(scope, x, *support(law), density * body)
-        case "average", (k, _, _) if k.sort == INTEGER:
-            return _discrete_average(scope, term)
+            low, high = support(law)
+            first, last = _window(scope, low, high, *_location(law))
+            part = _integral(scope, x, first, last, density * body)
+            if (first, last) == (low, high):
+                return part
+            left = scope.call("add", scope.value(ONE), scope.call("neg", _integral(scope, x, first, last, density)))
+            return _with_rest(scope, part, x, (low, first, last, high), body, left)
+        case "average", (k, law, _) if k.sort == INTEGER and support(law)[1] == INFINITY:
+            k, chance, body = weighted(term)
+            low, last = support(law)[0], Number(_TERMS)
+            part, left = (scope.value(apply("sum", k, low, last, summand)) for summand in (chance * body, chance))
+            left = scope.call("add", scope.value(ONE), scope.call("neg", left))
+            return _with_rest(scope, part, k, (low, low, last, INFINITY), body, left)
         case "sum", (k, low, high, body) if high == INFINITY and low != -INFINITY:
-            rest = scope.call("mul", _between(scope, k, low + _TERMS, high).value(body), _up_to_infinity(scope))
-            return scope.call("add", scope.value(apply("sum", k, low, low + (_TERMS - 1), body)), rest)
+            part = scope.value(apply("sum", k, low, low + _TERMS, body))
+            return _with_rest(scope, part, k, (low, low, low + _TERMS, high), body)
         case "sup" | "inf", _:
             return _extremum(scope, term)
         case "forall", (x, body) if x.sort in (REAL, INTEGER):
@@ -45,16 +57,45 @@ def _between(scope: Evaluator, x: Term, low: Term, high: Term) -> Evaluator:
     return scope.bind({x: _hull(scope.value(low), scope.value(high))})
 
 
-def _up_to_infinity(scope: Evaluator) -> Array:
-    return _hull(scope.constant(Fraction(0)), scope.constant(math.inf))
+def _location(law: Term) -> tuple[Term, Term]:
+    """A centre and a width. They only place the window, so nothing rests on their being apt."""
+    if law.op in ("normal", "laplace"):
+        return law.args[0], law.args[1] ** Fraction(1, 2) if law.op == "normal" else 3 * law.args[1]
+    return ZERO, 2 / law.args[0] if law.op == "exponential" else Number(4)
+
+
+def _window(scope: Evaluator, low: Term, high: Term, centre: Term, width: Term) -> tuple[Term, Term]:
+    """A bounded part of the range from low to high."""
+    if low != -INFINITY and high != INFINITY:
+        return low, high
+    if ctx.prec < _PATIENT:
+        raise Unevaluable("we cannot bound an integral over an unbounded range quickly")
+    first = low if low != -INFINITY else centre - 8 * width if high == INFINITY else high - 16 * width
+    return first, high if high != INFINITY else first + 16 * width
+
+
+def _with_rest(
+    scope: Evaluator, part: Array, x: Term, ends: tuple[Term, ...], body: Term, mass: Array | None = None
+) -> Array:
+    """Add what lies outside the window: the range of the body there, times the mass that is left or else any weight."""
+    low, first, last, high = ends
+    outside = [_between(scope, x, a, b).value(body) for a, b in ((low, first), (last, high)) if a != b]
+    if not outside:
+        return part
+    zero = scope.value(ZERO)
+    weight = _hull(zero, scope.value(INFINITY)) if mass is None else scope.call("max", mass, zero)
+    rest = scope.call("mul", reduce(_hull, outside), weight)
+    # Unbounded on both sides, the rest may be ∞ - ∞.
+    unbounded = each(lambda value: scalars.ends(value) == (-math.inf, math.inf), rest).astype(bool)
+    return scope.call("add", part, np.where(unbounded, math.nan, rest))
 
 
 def _integral(scope: Evaluator, x: Symbol, low: Term, high: Term, body: Term) -> Array:
     """On each short piece, ∫f = h (f(middle) + h² f''(somewhere) / 24), or failing that h f(somewhere)."""
-    if INFINITY in (high, low) or -INFINITY in (high, low):
-        raise Unevaluable("we cannot bound an integral over an unbounded range rigorously")
     pieces = min(ctx.prec // 2, 512)
     h, start = scope.value((high - low) / pieces), scope.value(low)
+    if scope.unknown(scope.value(high - high + low - low)).any():
+        raise Unevaluable("the ends of an integral may be infinite")
 
     def placed(radius: float) -> Evaluator:
         offsets = scope.along(np.array([arb(i + 0.5, radius) for i in range(pieces)], object))
@@ -70,15 +111,6 @@ def _integral(scope: Evaluator, x: Symbol, low: Term, high: Term, body: Term) ->
     except NoRule:
         pass
     return scope.call("mul", h, scope.fold("add", ranges.spread(means), 0))
-
-
-def _discrete_average(scope: Evaluator, term: Term) -> Array:
-    """The first terms, and the mass that is left times the range of the body beyond them."""
-    k, chance, body = weighted(term)
-    low, last = support(term.args[1])[0], Number(_TERMS)
-    left = scope.value(apply("max", 1 - apply("sum", k, low, last, chance), 0))
-    rest = scope.call("mul", left, _between(scope, k, last, INFINITY).value(body))
-    return scope.call("add", scope.value(apply("sum", k, low, last, chance * body)), rest)
 
 
 def _extremum(scope: Evaluator, term: Term) -> Array:

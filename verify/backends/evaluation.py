@@ -17,6 +17,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from verify.backends import tails
 from verify.backends.derivatives import NoRule, differential
 from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, Dim, Kind, Letter, Matrix, Sort, Table
 from verify.language.terms import Number, Symbol, Term, fresh, substitute
@@ -87,6 +88,7 @@ class Evaluator(ABC):
 
     longest_sum: int
     most_entries: int  # in one array
+    ties = False  # whether exact values matter more than speed
 
     def __init__(self, values: Mapping[Symbol, Array], sizes: Sizes) -> None:
         self.sizes = sizes
@@ -364,6 +366,8 @@ class Evaluator(ABC):
     _product = _sum
 
     def _average(self, term: Term) -> Array:
+        if (tail := tails.tail_of(term)) is not None and not (self.ties and term.args[0].sort == INTEGER):
+            return tails.probability(self, term, tail)
         if term.args[0].sort != INTEGER or support(term.args[1])[1] == INFINITY:
             return self.analyse(term)
         k, chance, body = weighted(term)

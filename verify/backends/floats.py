@@ -17,6 +17,7 @@ import numpy as np
 
 from verify.backends import approximations
 from verify.backends.evaluation import Array, Evaluator, Sizes, Unevaluable, each, limits_of, shape_of
+from verify.backends.tails import tail_of
 from verify.language.sorts import INTEGER, PROPOSITION, Kind, Letter, Table
 from verify.language.terms import OPERATORS, Symbol, Term, walk
 from verify.operators.arithmetic import INFINITY
@@ -69,19 +70,19 @@ def _floor(a: Array) -> Array:
     return np.where(np.abs(plain - nearest) < 1e-15 * np.abs(nearest), nearest, np.floor(plain))
 
 
-def _special(name: str) -> Callable[[Array], Array]:
+def _special(name: str) -> Callable[..., Array]:
     def one(x: float) -> float:
         try:
             return getattr(math, name)(x)
         except (OverflowError, ValueError):
             return math.nan
 
-    def function(a: Array) -> Array:
-        if a.size <= _SHORT and hasattr(math, name):
-            return each(one, a).astype(float)
+    def function(*args: Array) -> Array:
+        if args[0].size <= _SHORT and hasattr(math, name):
+            return each(one, *args).astype(float)
         from scipy import special
 
-        return _bounded(getattr(special, name)(a), a)
+        return _plainly(_bounded(getattr(special, name)(*args), *args))
 
     return function
 
@@ -133,6 +134,9 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
     "sin": np.sin,
     "cos": np.cos,
     **{name: _special(name) for name in ("erfc", "gamma", "digamma")},
+    "gamma_lower": _special("gammainc"),
+    "gamma_upper": _special("gammaincc"),
+    "beta_lower": _special("betainc"),
     "arctan": np.arctan,
     "arcsin": lambda a: _plainly(np.arcsin(a)),
     "exp": lambda a: _bounded(np.exp(a), a),
@@ -291,6 +295,8 @@ def _extent(node: Term, sizes: Sizes) -> tuple[int, int]:
         return shape_of(Table(tuple(getattr(letter.sort, "alphabet", "") for letter in x.args or (x,))), sizes)[0], 1
     if node.op in ("derivative", "gradient", "hessian"):
         return math.prod(shape_of(node.sort, sizes)), 4
+    if node.op == "average" and tail_of(node) is not None:
+        return 20, 1
     if is_analytic(node):
         return approximations.extent(node)
     if isinstance(x.sort, Table):
@@ -304,7 +310,7 @@ def is_analytic(term: Term) -> bool:
         case "sum" | "product", (_, low, high, _):
             return INFINITY in (*walk(low), *walk(high))
         case "average", (x, law, _):
-            return x.sort != INTEGER or support(law)[1] == INFINITY
+            return tail_of(term) is None and (x.sort != INTEGER or support(law)[1] == INFINITY)
         case "sup" | "inf" | "forall" | "exists", (x, within, *_) if x.sort == INTEGER:
             guard = within.args[0] if within.op == "implies" else within
             return not {-INFINITY, INFINITY}.isdisjoint(limits_of(x, guard))

@@ -137,16 +137,30 @@ class _Script:
         return name
 
 
-def are_contradictory(statements: Iterable[Term], steps: int, whole_numbers: bool = False) -> bool:
-    """True if z3 shows, within so many steps, that expressible statements cannot all hold.
-
-    Integers count as reals, for which z3 has a decision procedure, unless `whole_numbers` is set.
-    """
-    script = _Script(whole_numbers)
+def _solver(script: _Script, statements: Iterable[Term], steps: int, whole_numbers: bool) -> z3.Solver:
     for statement in statements:
         script.lines.append(f"(assert {script.name(statement)})")
     context = z3.Context()  # a fresh one, so that the answer does not depend on earlier questions
     solver = z3.SimpleSolver(context) if whole_numbers else z3.Tactic("qfnra-nlsat", context).solver()
     solver.set("rlimit", steps, "timeout", 200 + steps // _STEPS_PER_MILLISECOND)
     solver.from_string("\n".join(script.lines))
-    return bool(solver.check() == z3.unsat)
+    return solver
+
+
+def solution(statements: Iterable[Term], unknowns: Iterable[Term], steps: int) -> dict[Term, Fraction] | None:
+    """Real values at which z3 finds expressible statements true. Irrational ones are rounded, so check them."""
+    script = _Script(whole_numbers=False)
+    names = {x: script.name(x) for x in unknowns}
+    solver = _solver(script, statements, steps, whole_numbers=False)
+    if solver.check() != z3.sat:
+        return None
+    values = {x: solver.model().eval(z3.Real(name, solver.ctx), model_completion=True) for x, name in names.items()}
+    return {x: (v.approx(20) if z3.is_algebraic_value(v) else v).as_fraction() for x, v in values.items()}
+
+
+def are_contradictory(statements: Iterable[Term], steps: int, whole_numbers: bool = False) -> bool:
+    """True if z3 shows, within so many steps, that expressible statements cannot all hold.
+
+    Integers count as reals, for which z3 has a decision procedure, unless `whole_numbers` is set.
+    """
+    return bool(_solver(_Script(whole_numbers), statements, steps, whole_numbers).check() == z3.unsat)

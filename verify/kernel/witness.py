@@ -208,7 +208,7 @@ def _array(values: np.ndarray, digits: int) -> str:
 def _decimal(x: Scalar, digits: int) -> str:
     if isinstance(x, float):
         return {1: "∞", -1: "-∞", None: "undefined"}[scalars.sign(x)]
-    if isinstance(x, fmpq) and x.height_bits() < 20:
+    if isinstance(x, fmpq) and x.height_bits() < 20 and x.q < 100:
         return str(x)
     if isinstance(x, Span):
         low, high = (_decimal(end, digits) for end in (x.low, x.high))

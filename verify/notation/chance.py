@@ -58,7 +58,7 @@ def _under(p: Parser, point: list[Symbol], law: Term | None, body: Term) -> Term
 
 def _as_function(p: Parser, point: list[Symbol], body: Term) -> Term:
     """In E_P[f(X)], a letter that nothing declares or binds is the one that P draws."""
-    loose = [] if point else [x for x in body.free if _is_free_letter(p, x)]
+    loose = [] if point or isinstance(body.sort, Table) else [x for x in body.free if _is_free_letter(p, x)]
     if randomness.random_parts(body) or len(loose) > 1 or any(x.name not in p.scope.inferred for x in loose):
         p.fail(r"it is not clear what is averaged. Write \mathbb{E}_P[f] or \mathbb{E}_{x \sim P}[f(x)].", p.peek(-1))
     return tables.tabulate(collections.tuple_(*point, *loose), body) if point or loose else body

@@ -48,7 +48,8 @@ def _named(p: Parser) -> Term:
     if (term := _decorated(p, stem, name)) is not None:
         return term
     p.index = after_stem
-    if (variable or not p.scope.knows(stem)) and (term := _customary(p, stem, name)) is not None:
+    unclaimed = variable or not p.scope.knows(stem) or name.startswith(("P_", "p_"))
+    if unclaimed and (term := _customary(p, stem, name)) is not None:
         return term
     p.index = after_name
     if stem.startswith(r"\mathrm{") and (p.at("(") or not p.scope.reading_givens):
@@ -109,15 +110,15 @@ def _raised_call(p: Parser, start: int, opening: int) -> Term:
 
 def _known(p: Parser, name: str) -> Term:
     scope = p.scope
-    if name not in scope.bound:
-        if name in scope.definitions:
-            return calls.defined_name(p, name)
-        if name in scope.draws:
-            return scope.draws[name]
-    symbol = scope.bound[name] if name in scope.bound else Symbol(name, scope.sorts[name])
+    if name in scope.bound:
+        symbol: Term = scope.bound[name]
+    elif name in scope.definitions:
+        symbol = calls.defined_name(p, name)
+    else:
+        symbol = scope.draws[name] if name in scope.draws else Symbol(name, scope.sorts[name])
     if isinstance(symbol.sort, Table) and p.at("(") and _holds_letters(p):
         return chance.entry_of_table(p, symbol)
-    if name in ("D", "d") and p.bracket_holds(r"\|"):
+    if name in ("D", "d") and isinstance(symbol, Symbol) and p.bracket_holds(r"\|"):
         return chance.divergence(p, "kl" if name == "D" else "binary")
     return symbol
 
@@ -226,7 +227,7 @@ def _letter_i(p: Parser) -> Term | None:
     if p.bracket_holds(*RELATION_SIGNS):
         return chance.indicator(p)
     if not p.scope.has_matrices and not any(
-        token.text in (r"\det", r"\Tr") or "matrix" in token.text for token in p.tokens
+        token.text in (r"\det", r"\Tr", r"\nabla") or "matrix" in token.text for token in p.tokens
     ):
         return None
     return calls.identity(p, [p.limit_script()] if p.take("_") else [])

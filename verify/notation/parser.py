@@ -128,26 +128,23 @@ class Parser(Cursor):
 
     def listed(self) -> list[Term]:
         """Things between commas. In `x, y > 0` and `0 < p, q < 1` the relation is said of each name."""
-        subjects = self._shared_subjects()
-        if subjects is None:
-            items = [self.statement()]
-            return items + self.listed() if self.take(",") else items
-        first, last = subjects[0], subjects[-1]
-        head, tail, items = self.tokens[self.index : first.start], self.tokens[last.stop :], []
-        for subject in subjects:
-            one = Parser(head + self.tokens[subject] + tail, self.source, self.scope)
-            items.append(one.statement())
-        self.index = last.stop + one.index - len(head) - (last.stop - last.start)
-        return items + self.listed() if self.take(",") else items
+        items: list[Term] = []
+        while not items or self.take(","):
+            start, subjects = self.index, self._shared_subjects()
+            for subject in subjects:
+                self.index = start
+                items.append(self.spliced(subjects[0].start, subjects[-1].stop, self.tokens[subject], Parser.statement))
+            items += [] if subjects else [self.statement()]
+        return items
 
-    def _shared_subjects(self) -> list[slice] | None:
+    def _shared_subjects(self) -> list[slice]:
         start = self.index
         lower_bound = next((i for i, t in self.level() if t.text in (",", *RELATIONS)), None)
         if lower_bound is None:
-            return None
+            return []
         if self.tokens[lower_bound].text != ",":
             if self.at_name or self.tokens[lower_bound].text not in ("<", r"\le"):
-                return None
+                return []
             self.index = lower_bound + 1
         signs, subjects = RELATION_SIGNS if self.index == start else ("<", r"\le"), []
         while self.at_name:
@@ -160,7 +157,7 @@ class Parser(Cursor):
             len(subjects) > 1 and self.index == subjects[-1].stop and self.at(*signs) and not self.at(r"\perp", r"\to")
         )
         self.index = start
-        return subjects if shared else None
+        return subjects if shared else []
 
     def chain(self) -> Term:
         if self.take(r"\neg"):
@@ -351,7 +348,8 @@ class Parser(Cursor):
         )
         if read is None:
             ended = token.kind is Kind.END
-            self.unexpected("the formula ends too soon." if ended else f'a term is missing before "{token.text}".')
+            missing = f'a term is missing before "{token.text}". Check for a stray sign.'
+            self.unexpected("the formula ends too soon. Complete it." if ended else missing)
         with self.placing(token), self.scope.deeper():
             return read(self)
 

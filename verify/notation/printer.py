@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from verify.language.claims import Prose
-from verify.language.sorts import ALPHABET, PROPOSITION, Table
+from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, Table
 from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
 from verify.notation.spellings import ACCENTS, LETTERS, SIGNS
 from verify.operators import OPERATORS
@@ -143,6 +143,9 @@ class _Printer:
         if not which.isdigit():
             return ", ".join(map(self.show, term.args[which == "+" :]))
         arg = term.args[int(which) - 1]
+        if which == "1" and term.op in ("forall", "exists", "sup", "inf") and arg.sort == INTEGER:
+            indexes = any(part.op == "entry" and arg in part.args for part in walk(term))
+            return self.show(arg) + r" \in \mathbb{Z}" * (not indexes)
         if mark in "~?":
             text = ", ".join(map(self.show, arg.args))
             return f"({text})" if mark == "?" and len(arg.args) > 1 else text
@@ -326,7 +329,7 @@ def _flatten(group: re.Match[str]) -> str:
         small = inner.translate(_SUPERSCRIPTS if command == "^" else _SUBSCRIPTS)
         return small if all(a != b for a, b in zip(small, inner, strict=True)) else command + grouped
     if command == "√":
-        return f"({inner})^(1/({option}))" if option else command + grouped
+        return {None: "√", "3": "∛"}[option] + grouped if option in (None, "3") else f"({inner})^(1/({option}))"
     if command in ACCENTS:
         return inner + ACCENTS[command]
     if command == r"\mathcal":

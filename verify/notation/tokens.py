@@ -164,7 +164,7 @@ class _Lexer:
         elif text.startswith("\\\\"):
             yield self.token("\\\\", start)
         elif name not in _SILENT:
-            yield self.token(WORDS.get(name, text) if name not in ("all", "for", "or", "not") else text, start)
+            yield self.token(WORDS.get(name, text) if name not in ("all", "for", "or", "not", "dot") else text, start)
         return at
 
     def group(self, command: str, start: int, at: int, end: int) -> re.Match[str]:

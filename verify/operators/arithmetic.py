@@ -117,9 +117,9 @@ def product_of(factors: Iterable[Term]) -> Term:
     return mul(*factors) if len(factors) > 1 else factors[0] if factors else ONE
 
 
-def _like_arguments(*args: Term) -> Sort:
-    real(*args)
-    return _sum_sort(*args)
+def _like_arguments(first: Term, *others: Term) -> Sort:
+    real(first, *others)
+    return _sum_sort(first, *others)
 
 
 abs_ = primitive("abs", r"\left|#1\right|", lambda *x: real_of(1)(*x) and x[0].sort, spellings=("abs",), pointwise=True)
@@ -133,7 +133,7 @@ def ceil(x: Term) -> Term:
     return -floor(-x)
 
 
-@operator(r"%1 \bmod @2", _like_arguments, spellings=("mod",))
+@operator(r"%1 \bmod @2", lambda x, modulus: _like_arguments(x, modulus), spellings=("mod",))
 def mod(x: Term, modulus: Term) -> Term:
     return x - modulus * floor(x / modulus)
 

@@ -28,6 +28,10 @@ def _laws_sort(*laws: Term) -> Sort:
     return REAL
 
 
+def _pair_sort(p: Term, q: Term) -> Sort:
+    return _laws_sort(p, q)
+
+
 def _space(law: Term) -> object:
     return law.sort.alphabets if isinstance(law.sort, Table) else len(bare(law).args) if law.sort == TUPLE else law.sort
 
@@ -81,7 +85,7 @@ def _ratio_term(p: Term, q: Term, finite: Term) -> Term:
     return cases(finite, gt(q, 0), 0, eq(p, 0), INFINITY, TRUE)
 
 
-@operator(r"D\left(#1 \,\middle\|\, #2\right)", _laws_sort, domain=_masses)
+@operator(r"D\left(#1 \,\middle\|\, #2\right)", _pair_sort, domain=_masses)
 def kl(p: Term, q: Term) -> Term:
     """Relative entropy: infinite when p has mass where q has none."""
     if bare(p).op == "vector_normal":
@@ -96,24 +100,24 @@ def kl(p: Term, q: Term) -> Term:
     return finite if inside == TRUE else cases(finite, inside, INFINITY, TRUE)
 
 
-@operator(r"\mathrm{TV}\left(#1, #2\right)", _laws_sort, spellings=("TV",), domain=_masses)
+@operator(r"\mathrm{TV}\left(#1, #2\right)", _pair_sort, spellings=("TV",), domain=_masses)
 def tv(p: Term, q: Term) -> Term:
     """Total variation: half the ℓ₁ distance."""
     return _summed(lambda a, b: abs_(a - b), p, q) / 2
 
 
-@operator(r"\chi^2\left(#1 \,\middle\|\, #2\right)", _laws_sort, domain=_masses)
+@operator(r"\chi^2\left(#1 \,\middle\|\, #2\right)", _pair_sort, domain=_masses)
 def chi2(p: Term, q: Term) -> Term:
     return _summed(lambda a, b: _ratio_term(a, b, (a - b) ** 2 / b), p, q)
 
 
-@operator(r"H^2\left(#1, #2\right)", _laws_sort, domain=_masses)
+@operator(r"H^2\left(#1, #2\right)", _pair_sort, domain=_masses)
 def hellinger2(p: Term, q: Term) -> Term:
     """Squared Hellinger distance, from 0 to 2."""
     return _summed(lambda a, b: (sqrt(a) - sqrt(b)) ** 2, p, q)
 
 
-@operator(r"\mathrm{JS}\left(#1, #2\right)", _laws_sort, spellings=("JS", "JSD"), domain=_masses)
+@operator(r"\mathrm{JS}\left(#1, #2\right)", _pair_sort, spellings=("JS", "JSD"), domain=_masses)
 def jensen_shannon(p: Term, q: Term) -> Term:
     return _summed(lambda a, b: weighted_log(a, 2 * a / (a + b)) + weighted_log(b, 2 * b / (a + b)), p, q) / 2
 

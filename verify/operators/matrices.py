@@ -140,7 +140,7 @@ def _inner_sort(u: Term, v: Term) -> Sort:
     return REAL
 
 
-@operator(r"\langle #1, #2 \rangle", _inner_sort, spellings=("dot", "inner"), pointwise=True)
+@operator(r"\langle #1, #2 \rangle", _inner_sort, spellings=("inner",), pointwise=True)
 def inner(u: Term, v: Term) -> Term:
     """uᵀv for vectors, and Tr(AᵀB) for matrices."""
     if is_scalar(u.sort):

@@ -89,7 +89,8 @@ class Dice:
         """Rows of masses, not yet scaled to sum to one: flat, peaked, sparse, nearly uniform or with tiny entries."""
         size = (self.count, *shape)
         flat, first = self.rng.exponential(size=size), np.arange(shape[1]) == 0
-        spike = np.where(first, self.numbers("size"), 1.0) + np.zeros(size)
+        height = self.numbers("size") * np.where(self.chance(0.5), shape[1] - 1, 1)  # against one other, or all
+        spike = np.where(first, height, 1.0) + np.zeros(size)
         simple = self.one_of(
             self.rng.integers(4, size=size), self.rng.integers(1, 4, size), self.chance(0.6, shape), spike
         )
@@ -114,7 +115,11 @@ class Dice:
 
     def joint_weights(self, axes: Sequence[int]) -> Array:
         """Variables that are functions of a few hidden digits: copies, parities and others; some with noise added."""
-        base, digits = min(max(axes), 3) if max(axes) != 4 else 2, min(len(axes), 4)
+        digits = min(len(axes), 4)
+        bases = {min(max(axes), 3) if max(axes) != 4 else 2, min(max(axes), 8 if digits < 4 else 4)}
+        return self.one_of(*(self._from_digits(axes, base, digits) for base in sorted(bases)))
+
+    def _from_digits(self, axes: Sequence[int], base: int, digits: int) -> Array:
         hidden = np.indices((base,) * digits).reshape(digits, -1)
         used = np.arange(digits) < self.rng.integers(1, digits + 1, (self.count, 1, 1))
         linear, cells = self.chance(0.6)[:, 0], np.zeros((self.count, hidden.shape[1]), int)

@@ -28,6 +28,7 @@ _POWERS = [fmpq(10) ** k for k in (1, 2, 3, 4, 6, 12, 25, 50, 100, 500, 5000)]
 _STEPS: list[Scalar] = [ZERO, ONE, ONE / 2, fmpq(2), fmpq(40), fmpq(300)]
 _STEPS += [step for p in _POWERS for step in (1 / p, p)]
 _STEPS += [scalars.exp(fmpq(sign * 10**k)) for k in (6, 25) for sign in (-1, 1)]
+_TINY = [ONE, *(1 / p for p in _POWERS), *(scalars.exp(-fmpq(10**k)) for k in (6, 25))]
 _WHOLE_STEPS = [fmpq(n) for n in (0, 1, 2, 30, 300)] + _POWERS
 _rational = np.frompyfunc(lambda q: fmpq(q.numerator, q.denominator), 1, 1)
 
@@ -50,7 +51,11 @@ def _masses(draw: DrawFn, x: Symbol, value: Array, length: int) -> Array:
     rows = value.reshape(-1, length).copy()
     if draw(st.booleans()):
         rows = _rational(draw(channels(len(rows), length, positive=positive, exact=True)))
-    rows[0, draw(one_of(range(length)))] *= 1 / draw(one_of([ONE, *_POWERS]))
+    rows = exact.summing_to_one(rows, length)
+    largest, other = rows[0].argmax(), draw(one_of(range(length)))
+    if other != largest:
+        mass = scalars.mul(rows[0, other], draw(one_of(_TINY)))
+        rows[0, largest], rows[0, other] = scalars.sub(rows[0, largest] + rows[0, other], mass), mass
     return rows.reshape(value.shape)
 
 
@@ -59,15 +64,14 @@ def _changed(draw: DrawFn, space: Space, x: Symbol, values: Values, sizes: Sizes
     if is_scalar(x.sort):
         return np.full(value.shape, _number(draw, space, x, values, sizes), object)
     if length := row_length(x, sizes):
-        return exact.summing_to_one(_masses(draw, x, value, length), length)
+        return _masses(draw, x, value, length)
     if isinstance(x.sort, Matrix) and x.sort.rows == x.sort.columns and draw(st.booleans()):
         value = _rational(draw(positive_definite_matrices(value.shape[1], singular=True, exact=True)))[None]
     scalable = isinstance(x.sort, Matrix) or getattr(x.sort, "kind", None) is Kind.FUNCTION
     return value * draw(one_of([ONE, *_POWERS[:8]])) ** draw(one_of([1, -1])) if scalable else value
 
 
-@st.composite
-def _points(draw: DrawFn, space: Space, bases: Batch) -> Point | None:
+def _point(draw: DrawFn, space: Space, bases: Batch) -> Point | None:
     """A point that meets the givens, with some of its values replaced."""
     values = exact.rounded(bases.take([draw(one_of(range(min(bases.count, 8))))]))
     if values is None:
@@ -85,6 +89,10 @@ def edge_case(
     found: list[Counterexample] = []
     spent: list[OutOfBudget] = []
 
+    @st.composite
+    def points(draw: DrawFn) -> Point | None:
+        return _point(draw, space, bases)
+
     def refutes(point: Point | None) -> bool:
         try:
             verdict = point is not None and judge(point)
@@ -98,7 +106,7 @@ def edge_case(
     phases = (Phase.generate, Phase.shrink)
     options = settings(max_examples=examples, database=None, deadline=None, phases=phases, verbosity=Verbosity.quiet)
     with suppress(NoSuchExample):
-        find(_points(space, bases), refutes, settings=options, random=Random(seed))
+        find(points(), refutes, settings=options, random=Random(seed))
     if spent and not found:
         raise spent[0]
     return found[-1] if found else None

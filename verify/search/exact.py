@@ -39,6 +39,11 @@ def is_intricate(batch: Batch) -> bool:
     return any(intricacy(value)[0] > 2.5 * value.size for value in batch.values.values())
 
 
+def has_long_numbers(batch: Batch) -> bool:
+    """Whether some entry of the first point takes five digits or more."""
+    return any(intricacy(value[0].reshape(-1, 1, 1)).max() > 14 for value in batch.values.values())
+
+
 def truths(space: Space, point: Point) -> tuple[float, bool]:
     """The three-valued truth of the givens at a point, and whether the statement is true there or too close to call."""
     sizes = sizes_at(space.claim, point)
@@ -83,7 +88,7 @@ def summing_to_one(value: Array, length: int | None) -> Array:
     if length is None:
         return value
     rows = value.reshape(-1, length).copy()
-    for row in rows:
+    for row in (row for row in rows if all(isinstance(mass, fmpq) for mass in row)):
         row[row.argmax()] += 1 - row.sum()
     return rows.reshape(value.shape)
 

@@ -15,8 +15,8 @@ from verify.kernel.verdict import Counterexample, Coverage
 from verify.kernel.witness import EFFORTS, Point
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
-from verify.language.terms import Term, walk
-from verify.operators.logic import TRUE
+from verify.language.terms import Number, Term, walk
+from verify.operators.logic import TRUE, not_
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import exact
 from verify.search.draws import Dice
@@ -30,6 +30,7 @@ _THOROUGH_SIZES = (
     (1,), (2,), (2, 3), (3, 2), (1, 2), (2, 1), (3,), (2, 2, 4), (2, 4), (4, 2), (4,), (5,), (6,), (8,),
     (2, 9), (9, 2), (12,), (17,), (32,), (64,), (200,), (1100,),
 )  # fmt: skip
+_LARGEST_QUICK_SIZE = 5
 _QUICK_EFFORTS = EFFORTS[:2]
 _PROBING = ((256, False),)
 _DEEP_PROBING = (*_PROBING, (256, True), (4096, False))
@@ -63,7 +64,7 @@ def search(claim: Claim, budget: Budget, seed: int = 0, thorough: bool = False) 
             if thorough:
                 hunt.thoroughly()
         except Found as found:
-            counterexample = found.counterexample
+            counterexample = hunt.smallest(found)
         except OutOfBudget:
             hunt.obstacle = hunt.obstacle or "the time ran out"
     points = max(hunt.points if hunt.consistent else 0, int(counterexample is not None))
@@ -89,6 +90,7 @@ class Hunt:
         self.suspicion: Prose | None = None
         self._prices: dict[tuple[int, ...], tuple[float, float]] = {}
         self._judged: dict[tuple[Term | tuple[int, bool], ...], bool] = {}
+        self._latest_sizes: Sizes = {}  # of the point that the kernel saw last
         self._met_givens = False
         self._patience = 1  # how many candidates of a batch are checked exactly
 
@@ -106,6 +108,8 @@ class Hunt:
         for sizes in choices:
             batch, margin = self.sample(sizes, 256 if not sizes else 160, 6 / len(choices))
             if sizes is choices[0]:
+                if len(self.space.variables) > 3:
+                    self.examine(self.space.uniform_points(sizes, Dice(self.rng, 5)))
                 self.probe(batch, margin, 1)
                 if _has_branches(self.space):
                     self.visit_edges(batch, margin, 3)
@@ -124,6 +128,7 @@ class Hunt:
         if not self.space.variables:
             return
         usable = [(batch, margin) for batch, margin in samples if not np.isnan(margin).all()]
+        self.solve()
         for batch, margin in usable[:3]:
             self.visit_edges(batch, margin, 8)
             self.seek_ties(batch, margin)
@@ -167,10 +172,25 @@ class Hunt:
             return
         start = batch.take(np.resize(simplicity_order(batch, rows)[:120:4], 30))
         only = np.resize(numbers, start.count)
-        for moving in (only, np.roll(only, 1)):
+        for moving in (only, np.roll(only, 1), *[np.full(start.count, -1)] * (2 * (len(numbers) > 1))):
             start, margin = descend(self.space, start, Dice(self.rng, 10 * start.count), 35, self.spend, moving)
             for row in simplicity_order(start, np.flatnonzero(margin < 1e-8))[:12]:
                 self.attempt(start.take([row]), EFFORTS[:3], recognised)
+
+    def solve(self) -> None:
+        """Under many polynomial givens, chance seldom lands in the thin set where a claim fails; z3 can find it."""
+        from verify.backends import smt
+
+        space, statements = self.space, [*self.space.facts, not_(self.space.statement)]
+        if space.sizers or any(x.sort != REAL for x in space.variables) or not all(map(smt.is_expressible, statements)):
+            return
+        if not any(part.args and smt.is_variable(part) for statement in statements for part in walk(statement)):
+            self.budget.spend(200)
+            if solution := smt.solution(statements, space.variables, 200_000):
+                values = {x: np.full((1, 1, 1), float(solution[x])) for x in space.variables}
+                self.examine(Batch({}, values, 1))
+                self.attempt(Batch({}, values, 1), _QUICK_EFFORTS, recognised)
+                self.conclude(self.verdict({x: Number(solution[x]) for x in space.variables}, _QUICK_EFFORTS))
 
     def try_edge_cases(self, batch: Batch, margin: Array) -> None:
         from verify.search.edge_cases import edge_case
@@ -180,6 +200,22 @@ class Hunt:
         judge = partial(self.verdict, efforts=_DEEP_PROBING)
         if self.exact_price(batch.sizes) < 50 and not self.space.needs_analysis:
             self.conclude(edge_case(self.space, batch.take(simplicity_order(batch, rows)), self.seed, examples, judge))
+
+    def smallest(self, found: Found) -> Counterexample:
+        """Sizes are tried in long strides, so look again below each size of a counterexample, by bisection."""
+        best, sizes = found.counterexample, dict(self._latest_sizes)
+        self._patience = 1
+        with suppress(OutOfBudget):
+            for x in sizes if max(sizes.values(), default=0) > _LARGEST_QUICK_SIZE else ():
+                low = 1
+                while low < sizes[x]:
+                    trial = sizes | {x: low if low < 3 else (low + sizes[x]) // 2}
+                    try:
+                        self.sample(trial, 400, 20)
+                        low = trial[x] + 1
+                    except Found as smaller:
+                        best, sizes = smaller.counterexample, trial
+        return best
 
     # From floats to the kernel
 
@@ -244,18 +280,19 @@ class Hunt:
                 if (point := self.exactly(lost.take([row]))) is not None:
                     self.conclude_simply(lost.take([row]), point, _DEEP_PROBING)
 
-    def conclude_simply(self, batch: Batch, point: Point, efforts: Sequence[tuple[int, bool]]) -> None:
+    def conclude_simply(self, batch: Batch, point: Point, efforts: Sequence[tuple[int, bool]]) -> bool:
         """Floats cannot shrink a counterexample that they cannot see, so the kernel tries its roundings."""
         verdict = self.verdict(point, efforts)
-        if isinstance(verdict, Counterexample) and exact.is_intricate(batch):
+        if isinstance(verdict, Counterexample) and exact.has_long_numbers(batch):
             with suppress(OutOfBudget):
                 options = simpler(batch)
                 options = self.space.project(options, Dice(self.rng, options.count))
                 order = simplicity_order(options, np.arange(options.count))
-                for row in order[: list(order).index(0)][:24]:
+                rows = order[: list(order).index(0)]
+                for row in dict.fromkeys([*rows[:12], *rows[12 :: 1 + len(rows) // 12]]):
                     if (rounded := self.exactly(options.take([row]))) is not None:
-                        self.conclude(self.verdict(rounded, efforts))
-        self.conclude(verdict)
+                        self.conclude_simply(options.take([row]), rounded, efforts[:3])
+        return self.conclude(verdict)
 
     def exactly(self, batch: Batch, number: exact.Rounding = fraction, on_edges: bool = False) -> Point | None:
         small = sum(value.size for value in batch.values.values()) <= _LARGEST_EXACT
@@ -268,13 +305,19 @@ class Hunt:
         cleared = False
         for on_edges in (False, True):
             if (point := self.exactly(batch, number, on_edges)) is not None:
-                cleared |= self.conclude(self.verdict(point, efforts))
+                plain = number is fraction and not on_edges and not self.space.needs_analysis
+                cleared |= (
+                    self.conclude_simply(batch, point, efforts)
+                    if plain
+                    else self.conclude(self.verdict(point, efforts))
+                )
         return cleared
 
     def verdict(self, point: Point, efforts: Sequence[tuple[int, bool]]) -> Counterexample | bool:
         key: tuple[Term | tuple[int, bool], ...] = (*point.values(), *efforts)
         if key not in self._judged:
-            self.budget.spend(self.exact_price(witness.sizes_at(self.space.claim, point)))
+            self._latest_sizes = witness.sizes_at(self.space.claim, point)
+            self.budget.spend(self.exact_price(self._latest_sizes))
             verdict = witness.judge(self.space.claim, point, efforts)
             if isinstance(verdict, Counterexample):
                 return verdict

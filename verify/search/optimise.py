@@ -52,13 +52,14 @@ def descend(
     """Evolve each starting point by itself; return the points reached and their margins.
 
     Half of the points follow the relative margin and half the absolute one. A tie is no progress, unless `only` gives
-    for each point the one variable to move: that is the search for a point of equality.
+    for each point the one variable to move, or -1 for all: that is the search for a point of equality.
     """
     litter = dice.count // start.count
     parents = np.repeat(np.arange(start.count), litter)
     softness = np.ones(start.count) if only is not None else np.arange(start.count) % 2 * 1e3
     movable = {
-        x: np.reshape(only[parents] == i if only is not None else True, (-1, 1, 1)) for i, x in enumerate(start.values)
+        x: np.reshape(np.isin(only[parents], (i, -1)) if only is not None else True, (-1, 1, 1))
+        for i, x in enumerate(start.values)
     }
 
     def scored(batch: Batch, soft: Array) -> Array:
@@ -83,7 +84,7 @@ def descend(
         steps = np.where(steps < 1e-9, 1.0, steps)
         if only is None and (scores < 0).any():
             break
-    return best, space.assess(best)[0]
+    return best, space.assess(best, float(only is not None))[0]
 
 
 def shrink(space: Space, point: Batch, rng: np.random.Generator, spend: Spend, passes: int) -> Batch:

@@ -13,8 +13,8 @@ from verify.backends.closed_forms import ONE, ZERO, Exact
 from verify.backends.evaluation import Array
 from verify.backends.scalars import Scalar
 from verify.language.terms import Number, Term, apply
-from verify.operators.arithmetic import product_of, sqrt, sum_of
-from verify.operators.elementary import PI, exp
+from verify.operators.arithmetic import product_of, root, sqrt, sum_of
+from verify.operators.elementary import PI, exp, log
 
 _DENOMINATORS = np.array([1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 20, 100, 1000, 10**4, 10**6])
 _DECIMAL = np.isin(_DENOMINATORS, (1, 10, 100, 1000, 10**4))
@@ -122,6 +122,8 @@ def as_term(x: Scalar) -> Term | None:
         return _rational(x)
     if not isinstance(x, Exact):
         return None
+    if isinstance(raised := scalars.exp(x), fmpq) and raised.height_bits() < _SHORT:
+        return log(_rational(raised))
     summands = []
     for (exponent, atoms), c in x.terms:
         factors = [_exponential(exponent)] * (exponent != ZERO) + [_atom(a, k) for a, k in atoms]
@@ -134,9 +136,9 @@ def as_term(x: Scalar) -> Term | None:
 
 
 def _exponential(exponent: Exact) -> Term | None:
-    square = scalars.exp(closed_forms.add(exponent, exponent))
-    if isinstance(square, fmpq):
-        return sqrt(_rational(square))
+    for degree in (2, 3, 4):
+        if isinstance(power := scalars.exp(closed_forms.mul(fmpq(degree), exponent)), fmpq):
+            return sqrt(_rational(power)) if degree == 2 else root(_rational(power), degree)
     if exponent == -ONE:
         return 1 / exp(1)
     written = as_term(exponent)

@@ -161,6 +161,14 @@ class Space:
             values[x] = self._placed(x, self._raw(x, dice, sizes, values), dice, sizes, values, dice.chance(0.4))
         return self._repaired(Batch(sizes, values, dice.count), dice)
 
+    def uniform_points(self, sizes: Sizes, dice: Dice) -> Batch:
+        """Every number 0, then 1, -1, 2 and so on, as far as the givens allow. Chance would not line many up."""
+        levels = np.resize([0.0, 1.0, -1.0, 2.0, 0.5], dice.count).reshape(-1, 1, 1)
+        values = {
+            x: np.zeros(shape_of(x.sort, sizes)) + levels * (not isinstance(x.sort, Letter)) for x in self.variables
+        }
+        return self.project(Batch(sizes, values, dice.count), dice)
+
     def project(self, batch: Batch, dice: Dice) -> Batch:
         """Bring changed points back to the givens, leaving alone those that meet them."""
         values: Values = {}

@@ -1,0 +1,77 @@
+"""The check behind `refuted` accepts a true counterexample, and rejects the same one damaged in each way."""
+
+import pytest
+
+from verify.kernel import witness
+from verify.language.sorts import ALPHABET
+from verify.notation import read_claim, read_expression, to_text
+
+
+def confirmed(statement, given, values):
+    claim = witness.opened(read_claim(statement, given))
+    names = {x: f"|{x.name}|" if x.sort == ALPHABET else x.name for x in witness.unknowns(claim)}
+    point = {x: read_expression(values[name]).statement for x, name in names.items() if name in values}
+    return witness.confirm(claim, point)
+
+
+PQ = {"|X|": "2", "P": "(1/2, 1/2)", "Q": "(1/4, 3/4)"}
+CHAIN = {"|X|": "2", "|Y|": "2", "|Z|": "2", "P_{X,Y,Z}": "(1/2, 0, 0, 0, 0, 0, 0, 1/2)"}
+SQUARE = [r"A \in \mathbb{R}^{n \times n}"]
+
+# A false claim, a counterexample, and changes that each spoil it.
+CASES = {
+    "a bound": (r"x^2 \le x", ["x < 3"], {"x": "2"}, [{"x": "3"}, {"x": "1/2"}, {"x": "1"}, {"x": "y"}, {"x": "1/0"}]),
+    "infinity": ("x < 1", [], {"x": "1"}, [{"x": r"\infty"}, {"x": "(1, 1)"}, {"x": "1 > 0"}]),
+    "an equation": ("a b > 1", ["a + b = 1"], {"a": "1/3", "b": "2/3"}, [{"b": "0.66666666666666666666666666666667"}]),
+    "an integer": ("n^2 > n", [r"n \in \mathbb{Z}"], {"n": "1"}, [{"n": "1/2"}]),
+    "a domain": (r"\log x > 0", [], {"x": "1"}, [{"x": "0"}, {"x": "-1"}]),
+    "a removable zero": ("x/x = 2", [], {"x": "1"}, [{"x": "0"}]),
+    "an undefined conjunct": (r"x > 1 \text{ and } \sqrt{x} \ge 0", [], {"x": "0"}, [{"x": "-1"}]),
+    "a kink": (r"\frac{d}{dx} |x| = 2", [], {"x": "1"}, [{"x": "0"}]),
+    "a law's parameter": (r"\mathbb{E}[X] = 0", [r"X \sim \mathrm{Bern}(p)"], {"p": "1"}, [{"p": "2"}]),
+    "a quantifier": (r"\forall x > 0 : x > 1", [], {"x": "1"}, [{"x": "0"}]),
+    "overlapping balls": (
+        r"\arctan x + \arctan(1/3) = \pi/4", [], {"x": "1/2 + 10^{-900}"}, [{"x": "1/2"}, {"x": "1/2 + 10^{-9000}"}]
+    ),
+    "touching sides": (r"x \log x > -1/e", [], {"x": "1/e"}, [{"x": "0.36787944117144232159552377016146"}]),
+    "masses": (
+        r"D(P \| Q) = 0", ["P, Q: distribution"], PQ,
+        [{"Q": "(1/4, 1/2)"}, {"Q": "(-1/4, 5/4)"}, {"Q": "(1/4, 1/4, 1/2)"}, {"|X|": "3"}, {"|X|": "0"}],
+    ),
+    "positive masses": ("P = Q", ["P, Q: positive distribution"], PQ, [{"Q": "(0, 1)"}]),
+    "an event": ("P(A) = 0", ["P: distribution", "A: event"], PQ | {"A": "(1, 0)"}, [{"A": "(1/2, 0)"}]),
+    "a letter": ("P(x) = 0", ["P: distribution"], PQ | {"x": "1"}, [{"x": "2"}, {"x": "-1"}, {"x": "1/2"}]),
+    "a channel": (
+        r"H(K \circ P) = 0", ["P: distribution", "K: channel"], PQ | {"|Y|": "2", "K": "(1, 0, 0, 1)"},
+        [{"K": "(1/2, 0, 1/2, 1)"}],
+    ),
+    "a Markov chain": (
+        "I(X; Z) = 0", ["X, Y, Z: random variable", r"X \to Y \to Z"], CHAIN,
+        [{"P_{X,Y,Z}": "(1/2, 0, 0, 0, 0, 1/2, 0, 0)"}],
+    ),
+    "definiteness": (
+        r"\mathrm{Tr}(A) < 0", [*SQUARE, r"A \succ 0"], {"n": "2", "A": "(2, 1, 1, 2)"},
+        [{"A": "(1, 1, 1, 1)"}, {"A": "(2, 1, 0, 2)"}, {"A": "(1, 2, 2, 1)"}, {"n": "4"}],
+    ),
+    "an inverse": ("A^{-1} A = 2 I", SQUARE, {"n": "2", "A": "(1, 2, 3, 4)"}, [{"A": "(1, 2, 2, 4)"}]),
+    "a supremum": (r"\sup_t (a t - t^2) \le 1", [], {"a": "3"}, [{"a": "2"}, {"a": "1"}]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_damaged_witness_is_rejected(case):
+    statement, given, point, damages = CASES[case]
+    assert confirmed(statement, given, point) is not None
+    assert [damage for damage in damages if confirmed(statement, given, point | damage)] == []
+    assert confirmed(statement, given, dict(list(point.items())[1:])) is None
+
+
+def test_the_failed_link_is_shown_with_enough_digits_to_tell_its_sides_apart():
+    found = confirmed(r"0 \le e^x \le 1 + x", [], {"x": "10^{-4}"})
+    assert to_text(found.failed) == "e^x ≤ 1 + x"
+    assert found.sides == ("1.000100005", "1.0001")
+
+
+def test_halves_are_shown_as_fractions_and_hundredths_as_decimals():
+    found = confirmed("P = Q", ["P, Q: distribution"], PQ | {"Q": "(0.49, 0.51)"})
+    assert [to_text(value) for _, value in found.point] == ["2", "(1/2, 1/2)", "(0.49, 0.51)"]
