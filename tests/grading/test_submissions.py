@@ -153,6 +153,7 @@ def test_an_archive_writes_nothing_and_links_are_not_followed(write, tmp_path):
     [
         'student,1a,1b\n007,"max(x, 1)",-y\n',
         "\ufeffHomework 1\r\n\r\nStudent ID;Q1(a);Q1(b)\r\n007;max(x, 1);'-y\r\n;;\r\n",
+        '```csv\nstudent,１a,1b\n007,"max(x, 1)",-y\n```\n',
         "1b\tname\tstudent\t1a\n-y\tJo\t007\tmax(x, 1)",
     ],
 )

@@ -57,7 +57,7 @@ def load_assignment(path: Path) -> Assignment:
 
 
 def _assignment(tables: dict[str, Any]) -> Assignment:
-    if tables.get("format", 1) != 1:
+    if str(tables.get("format", 1)) != "1":
         raise InputError(f"it has format {tables['format']}, and this version of verify reads format 1. Upgrade.")
     if damaged := next((text for text in _strings(tables) if _EATEN_COMMAND.search(text)), None):
         raise InputError(f"{damaged[:60]!r} has lost a backslash. {_QUOTES}")
@@ -66,7 +66,7 @@ def _assignment(tables: dict[str, Any]) -> Assignment:
         raise InputError("it has no questions. Open each with a line [[question]].")
     questions = [_question(table, number) for number, table in enumerate(listed, 1)]
     _check_references(questions)
-    return _validated(Assignment, tables | {"question": questions}, "")
+    return _validated(Assignment, tables | {"format": 1, "question": questions}, "")
 
 
 def _question(table: dict[str, Any], number: int) -> Question:

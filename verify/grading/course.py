@@ -57,8 +57,10 @@ def _summary(marker: Marker, wrong: tuple[str, list[WrongGroup]]) -> QuestionSum
     id, groups = wrong
     question = marker.ready[id]
     setting = marker.setting(question)
+    if id in marker.keys:
+        groups = grouping.merged(groups, marker.keys[id], setting)
     return QuestionSummary(
         **question.model_dump(include={"id", "points", "extra_credit", "prompt"}),
         key=marker.keys.get(id) or (question.answer and question.read(question.answer, setting)),
-        wrong_groups=grouping.merged(groups, marker.keys[id], setting) if id in marker.keys else groups,
+        wrong_groups=groups if question.answer else [],  # no two tables of samples are the same answer
     )

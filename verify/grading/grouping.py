@@ -20,26 +20,31 @@ from verify.runtime import workers
 
 def wrong_answers(students: list[StudentResult], position: int) -> list[WrongGroup]:
     """The students who gave each reading that was not right, most common first."""
-    groups: dict[str, WrongGroup] = {}
+    groups: dict[tuple[str, float], WrongGroup] = {}
     for student in students:
         result = student.questions[position]
         if result.outcome in (Outcome.WRONG, Outcome.PARTIAL) and result.reading:
-            group = WrongGroup(reading=result.reading, diagnosis=result.detail or result.message, students=[])
-            groups.setdefault(result.reading, group).students.append(student.id)
+            group = WrongGroup(
+                reading=result.reading, score=result.score, message=result.message, diagnosis=result.detail, students=[]
+            )
+            groups.setdefault((result.reading, result.score), group).students.append(student.id)
     return sorted(groups.values(), key=lambda group: -len(group.students))
 
 
 def merged(groups: list[WrongGroup], key: str, setting: Setting) -> list[WrongGroup]:
-    """Merge the groups whose readings are equal. If that takes too long, they stay as they are."""
+    """Merge the groups whose readings are equal and earned the same. If that takes too long, they stay as they are."""
     readings = [group.reading for group in groups]
     leaders = list(range(len(groups)))
     if len(groups) > 1:
         with suppress(workers.WorkerStopped):
             leaders = workers.call(_leaders, readings, key, setting, seconds=30 + len(groups) / 10)
-    members = defaultdict[int, list[str]](list)
+    members = defaultdict[tuple[int, float], list[WrongGroup]](list)
     for leader, group in zip(leaders, groups, strict=True):
-        members[leader] += group.students
-    together = [groups[leader].model_copy(update={"students": students}) for leader, students in members.items()]
+        members[leader, group.score].append(group)
+    together = [
+        alike[0].model_copy(update={"students": [id for group in alike for id in group.students]})
+        for alike in members.values()
+    ]
     return sorted(together, key=lambda group: -len(group.students))
 
 

@@ -19,7 +19,8 @@ from verify.runtime.files import write_text
 
 _HOW_TO_ANSWER = (
     "Put each answer in its place in answers.tex or answers.md, and hand in that file: a PDF alone has to be marked by "
-    "hand. To see how your answers will be read, run: verify preview questions.toml answers.tex"
+    "hand. Write LaTeX, or plain text such as exp(-t^2/2). If you show working, put the final formula in \\boxed. "
+    "To see how your answers will be read, run: verify preview questions.toml answers.tex"
 )
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage{amsmath,amssymb}
@@ -51,8 +52,8 @@ def write_handout(assignment: Path | str, output: Path | str) -> list[Path]:
     files = {
         "handout.html": pages.render("handout.html", assignment=public, preface=preface, sections=sections),
         "handout.tex": _tex(public, preface, sections, blanks=False),
-        "answers.tex": _tex(public, [], sections, blanks=True),
-        "answers.md": _markdown(public, sections),
+        "answers.tex": _tex(public, preface, sections, blanks=True),
+        "answers.md": _markdown(public, preface, sections),
         "questions.toml": _keyless(public),
     }
     for name, text in files.items():
@@ -93,8 +94,8 @@ def _tex(assignment: Assignment, preface: list[str], sections: list[Section], *,
     return _PREAMBLE + "\n\n".join(blocks) + "\n\\end{document}\n"
 
 
-def _markdown(assignment: Assignment, sections: list[Section]) -> str:
-    blocks = [f"# {assignment.title}"]
+def _markdown(assignment: Assignment, preface: list[str], sections: list[Section]) -> str:
+    blocks = [f"# {assignment.title}", *preface]
     for question, (heading, paragraphs) in zip(assignment.question, sections, strict=True):
         blocks += [f"## {heading}", *paragraphs, f"Answer {question.id}:\n{question.blank()}"]
     return "\n\n".join(blocks) + "\n"

@@ -3,6 +3,7 @@
 An override is tied to the answer that the person saw: if that answer changes, it goes back to review.
 """
 
+import unicodedata
 from pathlib import Path
 from typing import Literal
 
@@ -65,7 +66,7 @@ def _take_from_queue(path: Path, earlier: Results | None, overrides: Overrides) 
         if ticket not in queued:
             raise InputError(f"{path}, row {number}: this ticket is not in results.json. Restore it or clear the row.")
         try:
-            value = float(score.replace(",", "."))
+            value = float(unicodedata.normalize("NFKC", score).replace(",", "."))
         except ValueError:
             raise InputError(f"{path}, row {number}: the score {score!r} is not a number. Type one in.") from None
         overrides.set(*queued[ticket], value, comment)

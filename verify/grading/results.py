@@ -59,6 +59,8 @@ class WrongGroup(BaseModel):
     """Students whose answers are equal to one another, and not right."""
 
     reading: str
+    score: float = 0.0
+    message: str = ""
     diagnosis: str
     students: list[str]
 
@@ -104,7 +106,7 @@ def load(model: type[Stored], path: Path) -> Stored:
         return model.model_validate_json(path.read_bytes().decode("utf-8-sig", errors="replace"))
     except ValidationError as error:
         first = error.errors()[0]
-        if first["loc"] == ("format",):
+        if first["loc"] == ("format",) and isinstance(first["input"], int):
             raise InputError(f"{path} was written by a newer version of verify. Upgrade to read it.") from error
         place = ".".join(map(str, first["loc"])) or "the file"
         raise InputError(f"{path} cannot be read: {place}: {first['msg']}. Mend it or move it away.") from error

@@ -67,9 +67,14 @@ def _title(cell: Cell) -> str:
     return re.sub(r"[\W_]", "", str(cell)).casefold()
 
 
+def _is_filled(row: list[Cell]) -> bool:
+    """The fence round a table that was pasted from Markdown is no row."""
+    return not re.fullmatch(r"(```\w*)?", "".join(str(cell).strip() for cell in row))
+
+
 def _below_header(name: str, rows: Iterator[list[Cell]], key_titles: Sequence[str]) -> Sheet | None:
     wanted = {_title(title) for title in key_titles}
-    filled = ((number, row) for number, row in enumerate(rows, 1) if any(str(cell).strip() for cell in row))
+    filled = ((number, row) for number, row in enumerate(rows, 1) if _is_filled(row))
     for _, (_, row) in zip(range(_HEADER_WITHIN), filled, strict=False):
         titles = [title for cell in row if (title := _title(cell))]
         if len(titles) > 1 and wanted.intersection(titles):
@@ -122,7 +127,9 @@ def _worksheets(path: Path) -> list[Iterator[list[Cell]]]:
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
         return [iter([_cells(row) for row in sheet.iter_rows()]) for sheet in book.worksheets]
-    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
+    except LimitError:
+        raise
+    except Exception as error:  # openpyxl has no error of its own for a damaged part, and raises whatever comes
         raise InputError(f"{path.name} is not a readable xlsx workbook ({error}). Save it again.") from error
 
 

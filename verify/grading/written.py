@@ -42,12 +42,17 @@ def split(text: str) -> Written:
     return Written([match[match.lastindex or 0].strip().strip("$") for match in matches], words)
 
 
+def boxed(text: str) -> list[str]:
+    arguments = (argument_at(text, box.end()) for box in _BOXED.finditer(text))
+    return list(dict.fromkeys(text[found[0]].strip().strip("$") for found in arguments if found))
+
+
 def final_formula(text: str) -> str:
     """The one formula that is the answer: the boxed one if there is one, or else the only one."""
     written = split(text)
-    boxes = {text[found[0]].strip() for box in _BOXED.finditer(text) if (found := argument_at(text, box.end()))}
+    boxes = boxed(text)
     if len(boxes) == 1:
-        return boxes.pop().strip("$")
+        return boxes[0]
     if boxes or len(written.formulas) > 1:
         raise InputError(r"The answer holds several formulas. Put \boxed{...} round the final one.")
     return _alone(written)

@@ -32,7 +32,7 @@ class Mistake(Table):
     message: str = ""
 
     def mark(self) -> Mark:
-        return earned(self.credit, self.message or "This is a known mistake.", f"Known mistake: {self.answer}")
+        return earned(self.credit, self.message or "This is a common mistake.", "A known mistake.")
 
     def example(self) -> "KeyTest":
         return KeyTest(answer=self.answer, outcome=Outcome.of(self.credit))

@@ -98,7 +98,8 @@ class Object(Question):
         if len(self.find) == 1:
             formula = written.final_formula(text)
             return [setting.read(formula.partition("=")[2] if _is_labelled(formula) else formula)[0]]
-        parts = [part for formula in written.split(text).formulas for part in _parts(formula)]
+        formulas = written.boxed(text) or written.split(text).formulas
+        parts = [part for formula in formulas for part in _parts(formula)]
         if len(parts) == 1:
             parts = _parts(re.sub(r"(?s)^(?:.*=)?\s*(?:\\left)?\((.*?)(?:\\right)?\)\.?$", r"\1", parts[0]))
         by_name = {_name(part.partition("=")[0]): part.partition("=")[2] for part in parts if _is_labelled(part)}

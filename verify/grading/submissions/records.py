@@ -1,6 +1,7 @@
 """What is kept of a student's work once its files have been read."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -56,7 +57,7 @@ class Roll:
 
 def spelling(label: str) -> str:
     """One form for the ways in which people write a label: `1a`, `1(a)`, `1 A.`"""
-    return re.sub(r"[\s()]", "", label).casefold().rstrip(".:")
+    return re.sub(r"[\s()]", "", unicodedata.normalize("NFKC", label)).casefold().rstrip(".:")
 
 
 class QuestionIds:
@@ -74,4 +75,6 @@ class QuestionIds:
     def find(self, label: str) -> str | None:
         plain = spelling(label)
         bare = re.sub(r"^(question|problem|exercise|answer|q)[_.-]?", "", plain)
-        return self._by_spelling.get(plain) or self._by_spelling.get(bare)
+        # A spreadsheet may write the id 3 as 3.0.
+        forms = (plain, bare, bare.removesuffix(".0"))
+        return next((self._by_spelling[form] for form in forms if form in self._by_spelling), None)

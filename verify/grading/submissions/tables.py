@@ -9,6 +9,7 @@ from verify.grading.submissions.records import Answer, QuestionIds, Roll, Submis
 from verify.language.errors import InputError
 
 _STUDENT_COLUMNS = ("student", "studentid", "students", "id")
+_SUMMARY = re.compile(r"totals?|sum|mean|average|points possible", re.IGNORECASE)
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 # What a spreadsheet makes of a typed 1/2.
 _DATE = re.compile(rf"\d\d?-{_MONTH}(-\d+)?|{_MONTH}-\d\d?|\d\d?[/.]\d\d?[/.]20\d\d|20\d\d-\d\d-\d\d", re.IGNORECASE)
@@ -28,6 +29,8 @@ def read_table(path: Path, questions: QuestionIds) -> Roll:
         submission = Submission(str(cells[student_column or 0]).strip(), name)
         if not submission.id:
             submission.id, submission.identity_problem = f"row {number}", f"Row {number} names no student."
+        elif _SUMMARY.fullmatch(submission.id):
+            submission.identity_problem = f"Row {number} looks like a summary, not a student."
         shifted = _shift(sheet, number, cells)
         for column, question in columns.items():
             answer = _answer(cells[column], f"row {number}, column {column + 1}")
