@@ -17,10 +17,20 @@ from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, fresh, substitute
 from verify.operators.arithmetic import ONE, product_of, sum_of, weighted_log
+from verify.operators.elementary import log
 from verify.operators.logic import ge, gt
-from verify.operators.tables import DISTRIBUTIONS, total
+from verify.operators.tables import CHANNELS, DISTRIBUTIONS, total
 from verify.provers.alphabets.sampling import plausible
-from verify.provers.alphabets.shapes import function_ranges, has, is_mass, masses_at, open_sum, outer_sums, outside_sums
+from verify.provers.alphabets.shapes import (
+    function_ranges,
+    has,
+    irreducible_sums,
+    is_mass,
+    masses_at,
+    open_sum,
+    outer_sums,
+    outside_sums,
+)
 
 Letters = tuple[Symbol, ...]
 
@@ -92,6 +102,18 @@ def spreading(goal: Claim, whole: Term) -> tuple[Letters, Jensen] | None:
     return None
 
 
+def without_channel(goal: Claim, whole: Term) -> Term | None:
+    """The same sum for the laws that go into a channel as for those that come out."""
+    point, body = open_sum(whole, goal)
+    inputs = {}
+    for output in outer_sums(body):
+        letters, summand = open_sum(output, goal, point)
+        inputs[output] = letters, product_of(part for part in _factors(summand) if kind_of(part) not in CHANNELS)
+    before = substitute(body, {output: law for output, (_, law) in inputs.items()})
+    points = {letters for letters, _ in inputs.values()}
+    return total(points.pop(), before) if len(points) == 1 and before.free.isdisjoint(point) else None
+
+
 def chords(goal: Claim) -> Iterator[tuple[Letters, Term, Jensen, Term]]:
     """For each mean of F(f(x)) with f bounded: its letters, its law, f(x) as a mean of the two ends, and itself."""
     for whole, (entry, (low, high)) in product(outer_sums(goal.statement), function_ranges(goal).items()):
@@ -104,10 +126,30 @@ def chords(goal: Claim) -> Iterator[tuple[Letters, Term, Jensen, Term]]:
             yield point, law, Jensen((), points, *generator, chord, value, positive=False), whole
 
 
-def powers(goal: Claim) -> Iterator[tuple[Jensen, Term]]:
-    """Three sums Σ w, Σ w v and Σ w vʳ of the goal or of its laws, as a use of Jensen's inequality; and the last."""
-    forms = forms_of(goal)
+def means(goal: Claim) -> Iterator[Jensen]:
+    """Two means of the goal, of v and of F(v), under one law."""
     opened = {whole: open_sum(whole, goal) for whole in outer_sums(goal.statement)}
+    for (first, (point, inner)), (last, (own, outer)) in permutations(opened.items(), 2):
+        for law in (law for law in masses_at(goal, point) if own == point):
+            v, value = _cofactor(inner, law), _cofactor(outer, law)
+            if v is None or value is None or not substitute(value, {v: ONE}).free.isdisjoint(point):
+                continue
+            if generator := _generator(goal, value, v, None):
+                positive = forms_of(goal).evident(gt(v, 0))
+                yield Jensen(point, ((law, v),), *generator, last, substitute(value, {v: first}), positive)
+
+
+def _cofactor(body: Term, law: Term) -> Term | None:
+    if body.op == "weighted_log" and (weight := _cofactor(body.args[0], law)) is not None:
+        return log(body.args[1]) if weight == ONE else weighted_log(weight, body.args[1])
+    factors = _factors(body)
+    return tidy(product_of(factor for factor in factors if factor != law)) if factors.count(law) == 1 else None
+
+
+def powers(goal: Claim) -> Iterator[Jensen]:
+    """Three sums Σ w, Σ w v and Σ w vʳ of the goal or of its laws."""
+    forms = forms_of(goal)
+    opened = {whole: open_sum(whole, goal) for whole in irreducible_sums(forms, goal.statement)}
     for (first, (point, middle)), (last, (own, outer)) in permutations(opened.items(), 2):
         weights = masses_at(goal, point) + [body for letters, body in opened.values() if letters == point]
         for weight in (weight for weight in weights if own == point and weight not in (middle, outer)):
@@ -117,7 +159,7 @@ def powers(goal: Claim) -> Iterator[tuple[Jensen, Term]]:
             if len(v) == 1 and logs[0] and r not in (0, 1) and logs[1] == logs[0].scaled(r):
                 mass = forms.of(total(point, weight)).term
                 together = tidy(mass * (first / mass) ** r)
-                yield Jensen(point, ((weight, tidy(v.term)),), u, tidy(u**r), not 0 < r < 1, last, together), last
+                yield Jensen(point, ((weight, tidy(v.term)),), u, tidy(u**r), not 0 < r < 1, last, together)
 
 
 def _taken_apart(goal: Claim, part: Term, point: Letters) -> tuple[Letters, list[list[Term]]] | None:

@@ -55,6 +55,10 @@ def proportion(goal: Claim, multiple: Term, unit: Term) -> Iterator[Term]:
         yield Number(whole.leading / part.leading)
 
 
+def same_gap(goal: Claim, fact: Term) -> bool:
+    return any(True for _ in proportion(goal, slack(goal.statement), slack(fact)))
+
+
 def algebraic_bounds(goal: Claim, whole: Term) -> Iterator[Term]:
     """Comparisons of Σ w log r with sums that hold no logarithm: by an affinity, a second moment and an ℓ₁ norm."""
     point, body = open_sum(whole, goal)
@@ -94,8 +98,9 @@ def averaged_hypotheses(goal: Claim) -> Iterator[Summing]:
     for x, small, large in pointwise_bounds(goal):
         gaps += [(x, large - side) for side in ((small.args[0], -small.args[0]) if small.op == "abs" else (small,))]
         varying, fixed = (small, large) if x in small.free else (large, small)
+        ends = {varying: fixed} | ({small.args[0]: fixed} if varying.op == "abs" == small.op else {})
         for point, body in (open_sum(whole, goal) for whole in outer_sums(goal.statement)):
-            bound = substitute(body, {varying: fixed})
+            bound = substitute(body, ends)
             if point == (x,) and bound != body and x not in fixed.free:
                 for op in (le, ge):
                     yield Summing(point, ONE, op(body, bound), op(total(point, body), total(point, bound)))
@@ -111,7 +116,7 @@ def averaged_hypotheses(goal: Claim) -> Iterator[Summing]:
 def truncations(goal: Claim) -> Iterator[Summing]:
     """For an event {d > 0} that is written out: d has a positive mean on it, and a negative one off it."""
     for point, flag in events(goal):
-        if flag.op == "indicator" and flag.args[0].op == "gt" and not has(goal.statement, "abs"):
+        if flag.op == "indicator" and flag.args[0].op == "gt":
             gap = flag.args[0].args[0]
             for weight, side in product(masses_at(goal, point), (flag, flag - 1)):
                 yield Summing(point, weight, ge(side * gap, 0), ge(total(point, weight * side * gap), 0))

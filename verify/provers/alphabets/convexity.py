@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules.alphabets.convexity import by_jensen
@@ -16,11 +16,22 @@ from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.terms import Term, apply, fresh, substitute
 from verify.operators.arithmetic import ONE, sum_of
+from verify.operators.collections import series
 from verify.operators.logic import TRUE, ge, gt, le, negation
 from verify.operators.tables import total
 from verify.provers import by
 from verify.provers.alphabets import bounds
-from verify.provers.alphabets.averages import Jensen, Letters, chords, mergings, powers, spreading
+from verify.provers.alphabets.averages import (
+    Jensen,
+    Letters,
+    chords,
+    means,
+    mergings,
+    powers,
+    spreading,
+    without_channel,
+)
+from verify.provers.alphabets.bounds import same_gap
 from verify.provers.alphabets.shapes import has, masses_at, open_sum, outer_sums, test_of
 from verify.provers.alphabets.steps import Method, Values, quietly
 from verify.provers.alphabets.summands import Summands, adding_up
@@ -34,11 +45,16 @@ class Bound:
     method: Method
 
 
+def _bending(jensen: Jensen) -> str:
+    return "As {0} is " + ("convex" if jensen.convex else "concave") + " in {1}, Jensen's inequality"
+
+
 class Convexity(Summands):
     def _jensen(self, jensen: Jensen, goal: Claim) -> Certificate | None:
         f = jensen.f if jensen.convex else tidy(-jensen.f)
         data = jensen.letters, jensen.points, jensen.u, f, jensen.positive
-        return by(by_jensen, goal, *data, then=self.side)
+        remark = Prose(_bending(jensen) + " gives {2}.", jensen.f, jensen.u, goal.statement)
+        return quietly(by(by_jensen, goal, *data, then=self.side), remark)
 
     def by_spreading(self, goal: Claim) -> Certificate | None:
         """Bound each sum over mixtures, or over the outputs of a channel, by one over their ingredients."""
@@ -49,6 +65,8 @@ class Convexity(Summands):
                 relation = le if jensen.convex else ge
                 method = partial(self._summing, point, relation(jensen.together, jensen.apart), jensen)
                 found.append(Bound(relation(whole, total(point, jensen.apart)), method))
+            elif (before := without_channel(goal, whole)) is not None and not same_gap(goal, le(whole, before)):
+                found.append(Bound(le(whole, before), self.directly))
         if len(found) == 1 and (direct := found[0].method(goal)):
             return direct
         return self.replacing(goal, found, self.attack) if found else None
@@ -63,11 +81,16 @@ class Convexity(Summands):
             known.append(Bound(relation(whole, mean), method))
         return self.replacing(goal, known, self.attack)
 
-    def by_powers(self, goal: Claim) -> Certificate | None:
-        """Hölder's and Lyapunov's inequalities: one summand is a power of another, relative to a third."""
-        for jensen, whole in powers(goal):
-            fact = (ge if jensen.convex else le)(whole, jensen.together)
-            if found := self.replacing(goal, [Bound(fact, partial(self._jensen, jensen))], self.by_reals):
+    def by_means(self, goal: Claim) -> Certificate | None:
+        """One summand is a convex or concave function of another, relative to a law or a third, as in Hölder's."""
+        for jensen in chain(means(goal), powers(goal)):
+            fact = (ge if jensen.convex else le)(jensen.apart, jensen.together)
+            method = partial(self._jensen, jensen)
+            if jensen.apart in outer_sums(goal.statement):
+                found = self.replacing(goal, [Bound(fact, method)], self.by_reals)
+            else:
+                found = self.step(cut, goal, fact, before=method, then=self.by_reals)
+            if found:
                 return found
         return None
 
@@ -75,7 +98,9 @@ class Convexity(Summands):
         self, point: Letters, fact: Term, jensen: Jensen, goal: Claim, weight: Term = ONE
     ) -> Certificate | None:
         data = point, weight, fact, goal.statement
-        return self.step(summed, goal, *data, before=partial(self._jensen, jensen), then=partial(adding_up, ()))
+        found = self.step(summed, goal, *data, before=partial(self._jensen, jensen), then=partial(adding_up, ()))
+        template = _bending(jensen) + " gives {2}. Summing over {3}" + " with weights {4}" * (weight != ONE) + ", {5}."
+        return quietly(found, Prose(template, jensen.f, jensen.u, fact, series(*point), weight, goal.statement))
 
     def merged_bound(self, goal: Claim, whole: Term, blocks: Sequence[Term], point: Letters) -> Bound | None:
         found = mergings(goal, whole, blocks, point)
@@ -91,9 +116,10 @@ class Convexity(Summands):
             before, then = partial(self._jensen, found[done]), partial(method, done=done + 1)
             return self.step(cut, reduced, facts[done], before=before, then=then)
 
-        where = "on the event and off it " * (len(blocks) > 1)
-        template = f"Jensen's inequality {where}for the {'convex' if found[0].convex else 'concave'} function"
-        remark = Prose(template + " {0} of {1} = {2} gives {3}.", found[0].f, found[0].u, found[0].points[0][1], fact)
+        template = (
+            _bending(found[0]) + " for {1} = {2}" + ", on the event and off it," * (len(blocks) > 1) + " gives {3}."
+        )
+        remark = Prose(template, found[0].f, found[0].u, found[0].points[0][1], fact)
         return Bound(fact, lambda reduced: quietly(method(reduced), remark))
 
     def two_points_suffice(self, goal: Claim) -> bool:
@@ -139,7 +165,7 @@ class Convexity(Summands):
             return self.step(somewhere_or_nowhere, reduced, *data, before=partial(degenerate, None), then=proper)
 
         event = flag.args[0] if flag.op == "at" else apply("event_where", apply("tuple", *point), test)
-        remark = Prose("The cases where the event {0} is empty or is everything are simpler; we leave them out.", event)
+        remark = Prose("The cases where the event {0} is empty or full are simpler, and are checked apart.", event)
         return self.step(somewhere_or_nowhere, goal, point, test, before=partial(degenerate, remark), then=nonempty)
 
     def _on_two_points(self, event: bounds.Event, goal: Claim) -> Certificate | None:
@@ -193,5 +219,6 @@ class Convexity(Summands):
         """That the statement follows from itself with a bound for a sum, whatever numbers the two are."""
         s, t = (fresh(name, REAL, *goal.parts) for name in ("s_{0}", "s_{1}"))
         shape = substitute(goal.statement, {fact.args[0]: s})
-        lemma = goal.showing(shape).assuming(apply(fact.op, s, t), substitute(shape, {s: t}))
+        sign = [ge(s, 0)] * forms_of(goal).evident(ge(fact.args[0], 0))
+        lemma = goal.showing(shape).assuming(apply(fact.op, s, t), substitute(shape, {s: t}), *sign)
         return lemma, ((s, fact.args[0]), (t, fact.args[1]))

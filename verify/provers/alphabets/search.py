@@ -114,7 +114,7 @@ class Search(Tactics):
                     if closed and self.leaves(limits.finite_or_infinite, goal, piece):
                         return by(limits.finite_or_infinite, goal, piece, then=then)
         finite = is_comparison(goal.statement) and INFINITY not in walk(goal.statement)
-        return finish(goal) if finite else self.by_reals(goal) or self.absurd(goal)
+        return finish(goal) if finite else self.by_reals(goal) or self.absurd(goal) or self.on_events(goal)
 
 
 def _is_rewritten(side: Term) -> bool:

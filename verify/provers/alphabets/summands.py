@@ -70,6 +70,8 @@ class Summands(Steps):
             sums = [_tangent_sum(goal, point, tangent) for tangent in chosen]
             results = tuple(one.result for one in sums)
             left = forms.of(slack(goal.statement)) - added(forms.of(slack(result)) for result in results)
+            if not left and len(sums) == 1 and goal.statement.op in ("le", "ge"):
+                sums = [sums[0]._replace(result=goal.statement)]
             if forms.evident(rest := ge(left.term, 0)):
                 finish: Method = partial(adding_up, results)
             elif not has(rest, "log") and self.plausible(goal.showing(rest)):

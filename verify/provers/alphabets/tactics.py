@@ -13,7 +13,7 @@ from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.alphabets.writing import lowered
 from verify.kernel.rules.derivations import cut, weaken
 from verify.language.claims import Claim
-from verify.language.terms import Term, apply, rebuild
+from verify.language.terms import Term, apply, rebuild, substitute
 from verify.operators.arithmetic import ONE
 from verify.operators.logic import eq, ge, gt, le
 from verify.provers import by
@@ -38,15 +38,30 @@ class Tactics(Convexity):
         if not outer_sums(goal.statement):
             tactics = self.pointwise, self._from_lemmas, self._from_vanishing_sums, self.absurd
             return self.first(tactic(goal) for tactic in tactics)
-        if found := self.from_hypotheses(goal):
+        if found := self.from_hypotheses(goal) or self._by_oscillation(goal):
             return found
-        if (test := _kink(goal)) is not None:
-            return self.having(goal, [test, le(*test.args)], self.directly, partial(self._either_way, test))
+        if (kink := _kink(goal)) is not None:
+            return self._around(kink, goal)
         positive = [gt(part, 0) for part in bounds.delicate_parts(goal)]
         return self.having(goal, positive, lambda side: quietly(self.positivity(side)), self._prepared)
 
-    def _either_way(self, test: Term, goal: Claim) -> Certificate | None:
-        return by(somewhere_or_nowhere, goal, (), test, then=self.attack) if _kink(goal) == test else self.attack(goal)
+    def _around(self, kink: tuple[Term, Term, Term], goal: Claim) -> Certificate | None:
+        """An absolute value, a maximum or a minimum is one of two things: prove the statement for each, or by cases."""
+        part, first, second = kink
+        variants = [substitute(goal.statement, {part: option}) for option in (first, second)]
+        likely = [variant for variant in variants if self.plausible(goal.showing(variant))]
+        if likely and goal.statement.op != "eq" and self.by_reals(goal.assuming(*likely)):
+            found = self.having(goal, likely, self.attack, lambda reduced: quietly(self.by_reals(reduced)))
+            if found:
+                return found
+        gap = first if part.op == "abs" else first - second
+
+        def either_way(reduced: Claim) -> Certificate | None:
+            if _kink(reduced) != kink:
+                return self.attack(reduced)
+            return by(somewhere_or_nowhere, reduced, (), ge(gap, 0), then=self.attack)
+
+        return self.having(goal, [ge(gap, 0), le(gap, 0)], self.directly, either_way)
 
     def _prepared(self, goal: Claim) -> Certificate | None:
         statement = goal.statement
@@ -61,8 +76,8 @@ class Tactics(Convexity):
             return found
         if (cleared := _without_denominator(goal)) is not None:
             return self._through(goal, lowered(cleared), self.attack)
-        tactics = [self.by_spreading, self._by_squares, self.directly, self._eliminating, self.on_one_point]
-        tactics += [self._by_oscillation, self.by_chords, self.by_powers, self._from_lemmas, self._through_algebra]
+        tactics = [self.by_spreading, self._by_squares, self.by_means, self.directly, self._eliminating]
+        tactics += [self.on_one_point, self.by_chords, self._from_lemmas, self._through_algebra]
         tactics.insert(0 if self.two_points_suffice(goal) else len(tactics), self.on_events)
         return self.first(tactic(goal) for tactic in tactics)
 
@@ -112,7 +127,7 @@ class Tactics(Convexity):
     def _through_algebra(self, goal: Claim) -> Certificate | None:
         """Go by way of a bound on a relative entropy that holds no logarithm."""
         facts = (fact for whole in outer_sums(goal.statement) for fact in bounds.algebraic_bounds(goal, whole))
-        others = (fact for fact in facts if not _same_gap(goal, fact) and self.plausible(goal.showing(fact)))
+        others = (fact for fact in facts if not bounds.same_gap(goal, fact) and self.plausible(goal.showing(fact)))
         return self.first(self.replacing(goal, [Bound(fact, self.attack)], self.attack) for fact in others)
 
     def _eliminating(self, goal: Claim) -> Certificate | None:
@@ -139,12 +154,13 @@ class Tactics(Convexity):
         return found or self.by_products(goal)
 
     def _by_oscillation(self, goal: Claim) -> Certificate | None:
-        known = [Bound(fact, self.attack) for fact in bounds.oscillations(goal) if fact != goal.statement]
-        return self.replacing(goal, known, self.attack)
+        """Where a divergence bounds a difference of means, go by way of the total variation."""
+        facts = bounds.oscillations(goal) if has(goal.statement, "weighted_log", "sqrt") else ()
+        return self.replacing(goal, [Bound(fact, self.attack) for fact in facts], self.attack)
 
     def _from_lemmas(self, goal: Claim) -> Certificate | None:
         sums = [s for s in bounds.averaged_hypotheses(goal) if self.plausible(goal.showing(s.fact))]
-        sums += gram_inequalities(goal)
+        sums += [*gram_inequalities(goal), *(bounds.truncations(goal) if has(goal.statement, "abs") else ())]
         self.budget.spend(10 * len(sums))
         if found := self.first(self.adding(goal, [one], self.pointwise, self.by_reals) for one in sums):
             return found
@@ -163,7 +179,8 @@ class Tactics(Convexity):
             largest = list(gram_inequalities(reduced))[-1:]
             return self._with_fewest(reduced, largest) if largest else None
 
-        return self.first(self.adding(goal, [one], self.pointwise, squares) for one in bounds.truncations(goal))
+        tails = () if has(goal.statement, "abs") else bounds.truncations(goal)
+        return self.first(self.adding(goal, [one], self.pointwise, squares) for one in tails)
 
     def _with_fewest(self, goal: Claim, sums: list[Summing]) -> Certificate | None:
         """Leave it to the reals, given these sums, and then their ranges too. Keep only the lemmas that are needed."""
@@ -184,17 +201,13 @@ class Tactics(Convexity):
         return self.directly(goal) if has(goal.statement, "log", "weighted_log") else quietly(self.directly(goal))
 
 
-def _same_gap(goal: Claim, fact: Term) -> bool:
-    return any(True for _ in bounds.proportion(goal, slack(goal.statement), slack(fact)))
-
-
-def _kink(goal: Claim) -> Term | None:
-    """The test that an absolute value, a maximum or a minimum of sums turns on."""
+def _kink(goal: Claim) -> tuple[Term, Term, Term] | None:
+    """An absolute value, a maximum or a minimum of sums whose outcome is not known, and the two that it may have."""
     for part in outside_sums(goal.statement):
         if part.op in ("abs", "max", "min") and outer_sums(part) and len(part.args) <= 2:
-            gap = part.args[0] if len(part.args) == 1 else part.args[0] - part.args[1]
-            if forms_of(goal).sign(forms_of(goal).of(gap)) >= NONZERO:
-                return ge(gap, 0)
+            first, second = part.args if len(part.args) == 2 else (part.args[0], -part.args[0])
+            if forms_of(goal).sign(forms_of(goal).of(first - second)) >= NONZERO:
+                return part, first, second
     return None
 
 

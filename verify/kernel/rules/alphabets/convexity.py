@@ -61,5 +61,5 @@ def by_jensen(
     ]
     convex = [*conditions(smooth_part(f, u)), ge(curvature(f, u), 0)]
     goals = (*obligations(goal, needs), *obligations(goal.assuming(*[gt(u, 0)] * positive), convex))
-    template = "Jensen's inequality for the convex function {0} of {1} gives {2}."
+    template = "As {0} is convex in {1}, Jensen's inequality gives {2}."
     return Reduction(goals, lambda: sentence(template, f, u, goal.statement), about_integrals(goal, gap))

@@ -1,23 +1,25 @@
 """Vectors and matrices as functions on an alphabet of indices, and derivatives of sums taken term by term."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
-from verify.kernel.rules.alphabets.writing import about_integrals, lowered
+from verify.kernel.rules.alphabets.writing import about_integrals, lowered, quantified, rewritten
 from verify.kernel.verdict import Axiom
-from verify.language.claims import Claim
+from verify.language.claims import Claim, Prose
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, Dim, Letter, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import ONE, ZERO, between, product_of, rational, sum_of, weighted_log
-from verify.operators.collections import tuple_
+from verify.operators.collections import series, tuple_
 from verify.operators.elementary import cos, log, sin
-from verify.operators.logic import TRUE, and_, conjuncts, eq, forall, ge, indicator
+from verify.operators.logic import TRUE, all_of, and_, conjuncts, eq, forall, ge, indicator
 from verify.operators.matrices import shape
 from verify.operators.tables import alphabet_symbol, at, cardinality, for_every, tabulate, total
 
@@ -102,10 +104,23 @@ def entrywise(goal: Claim) -> Reduction:
             continue
     reduced = Claim(statement).assuming(*hypotheses, *coordinates.sizes)
     differentiated = any(part.op in DERIVATIVES for part in walk(goal.statement))
-    opening = "Differentiating term by term" if differentiated else "In coordinates"
     axioms = (DIFFERENTIATION,) * differentiated + about_integrals(reduced, statement)
     goals = (*obligations(reduced, (for_every(letters_in(need), lowered(need)) for need in needs)), reduced)
-    return Reduction(goals, lambda: sentence(opening + ", we must show that {0}.", statement), axioms)
+    return Reduction(goals, partial(_in_coordinates, reduced, differentiated), axioms)
+
+
+def _in_coordinates(goal: Claim, differentiated: bool) -> Prose:
+    def simplified(part: Term) -> Term:
+        with suppress(Rejected):
+            return rebuild(part, (forms_of(goal).of(side).term for side in part.args)) if is_comparison(part) else part
+        return part
+
+    opening = "Differentiating term by term" if differentiated else "In coordinates"
+    parts = [quantified(rewritten(part, simplified))[1] for part in conjuncts(goal.statement)]
+    parts = [rewritten(part.args[1], simplified) if part.op == "forall" else part for part in parts]
+    if left := [part for part in parts if part.op != "eq" or part.args[0] != part.args[1]]:
+        return sentence(opening + ", we must show that {0}.", all_of(*left))
+    return sentence(opening + ", both sides come to {0}.", series(*(part.args[0] for part in parts)))
 
 
 class _Coordinates:

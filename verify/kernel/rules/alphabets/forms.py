@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from itertools import permutations
-from math import comb
+from math import comb, floor
 
 from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.alphabets import signs
@@ -186,9 +186,10 @@ class Forms:
             if atom.op == "div" and (above := dict(factors).get(atom.args[1], Fraction(0))) > 0:
                 shared = frozenset((part, -min(above, power)) for part in (atom, atom.args[1]))
                 return self.product(Polynomial([(times(factors, shared), 1)]), self.truth(ne(atom.args[1], 0)))
-            whole = power.denominator == 1 and (atom.op == "number" or (atom.op == "add" and power > 0))
-            if whole:
-                return self.product(Polynomial([(factors - {(atom, power)}, 1)]), self.power(self.of(atom), power))
+            whole = Fraction(floor(power))
+            if (atom.op == "number" and whole) or (atom.op == "add" and whole > 0):
+                rest = Polynomial([(times(factors, frozenset({(atom, -whole)})), 1)])
+                return self.product(rest, self.power(self.of(atom), whole))
         return Polynomial([(factors, 1)])
 
     def factored(self, form: Polynomial) -> tuple[Fraction, Monomial]:

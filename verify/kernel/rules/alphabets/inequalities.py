@@ -17,7 +17,7 @@ from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import ONE
-from verify.operators.logic import all_of, eq, ge, gt, implies, indicator, negation, or_
+from verify.operators.logic import eq, ge, gt, implies, indicator, negation, or_
 from verify.operators.tables import for_every, total
 
 LINEARITY = Axiom("linearity of sums", "Finite sums are linear and may be reordered, and a distribution sums to 1.")
@@ -174,7 +174,7 @@ def as_reals(goal: Claim, kept: tuple[Term, ...] | None = None) -> Reduction:
     def explain() -> Prose:
         named = [eq(name, readable(atom)) for atom, name in unknowns.names.items() if name in reduced.symbols]
         opening = "With {0}, it" if named else "It"
-        return Prose(opening + " remains to show that {1}.", all_of(*named), statement)
+        return Prose(opening + " remains to show that {1}.", apply("series", *named), statement)
 
     return Reduction((reduced,), explain, about_integrals(goal, goal.statement))
 
@@ -227,8 +227,10 @@ class Unknowns:
         if atom.op == "cardinality":
             return fresh("m", INTEGER, *self._taken, *self.names.values())
         initial, taken = repr(atom.args[0])[0], (*self._taken, *self.names.values())
-        unused = (name for name in "abcrsvwz" if all(name != symbol.name for symbol in taken))
-        return fresh(initial.lower() if atom.op == "at" and initial.isalpha() else next(unused, "s"), REAL, *taken)
+        unused = (
+            name for name in ("uvwz" if atom.op == "at" else "abcrs") if all(name != symbol.name for symbol in taken)
+        )
+        return fresh(initial.lower() if atom.op == "at" and initial.isupper() else next(unused, "s"), REAL, *taken)
 
 
 def _is_multiple(term: Term) -> bool:

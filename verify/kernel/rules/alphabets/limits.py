@@ -94,9 +94,8 @@ def by_continuity(goal: Claim, weights: tuple[Symbol, ...] = ()) -> Reduction:
         for symbol in goal.statement.free
         if isinstance(symbol.sort, Table) and symbol.sort.kind in _POSITIVE
     }
-    moving = sorted({*smoothed, *weights}, key=repr)
-    path = _Path(frozenset(moving))
-    require(bool(moving) and not set(smoothed.values()) & set(goal.symbols), "there is nothing to smooth")
+    path = _Path(frozenset({*smoothed, *weights}), goal.hypotheses)
+    require(bool(smoothed or weights) and not set(smoothed.values()) & set(goal.symbols), "there is nothing to smooth")
     require(is_comparison(goal.statement) and goal.statement.op in ("le", "ge", "eq"), "the statement is not closed")
     require(all(map(path.converges, lowered(goal.statement).args)), "the statement may not pass to the limit")
     require(not about_integrals(goal), "a measure cannot be smoothed")
@@ -108,9 +107,9 @@ def by_continuity(goal: Claim, weights: tuple[Symbol, ...] = ()) -> Reduction:
         strict = is_comparison(body) and body.op in ("lt", "gt", "ne") and is_finite(body)
         if strict and all(map(path.converges, lowered(body).args)) and not obligations(reduced, conditions(near)):
             reduced = reduced.assuming(near)
-    prose = Prose(
-        "By continuity, we may suppose that no value of {0} is 0" + " or 1" * bool(weights) + ".", series(*moving)
-    )
+    supposed = ["every mass of {0} is positive"] * bool(smoothed) + ["{1} is not at a bound"] * bool(weights)
+    laws = series(*sorted(smoothed, key=repr))
+    prose = Prose(f"By continuity, we may suppose that {' and that '.join(supposed)}.", laws, series(*weights))
     return Reduction(_granting(reduced, needs + list(map(lowered, conditions(statement)))), lambda: prose)
 
 
@@ -142,8 +141,17 @@ def _over_letters(extremum: Term) -> bool:
 class _Path:
     """How terms behave as the moving laws P go along (1 − ε) P + ε U, for terms that are defined all along it."""
 
-    def __init__(self, moving: frozenset[Symbol]) -> None:
-        self._moving = moving
+    def __init__(self, moving: frozenset[Symbol], hypotheses: tuple[Term, ...]) -> None:
+        self._moving, self._facts = moving, set(map(canonical, hypotheses))
+
+    def _ends_finite(self, term: Term) -> bool:
+        """True if it is finite at ε = 0, as a divergence is if the hypotheses say that it is dominated."""
+
+        def change(part: Term) -> Term:
+            tame = _is_divergence(part) and part.op != "renyi" and not letters_in(part)
+            return ZERO if tame and canonical(lowered(dominated(*part.args))) in self._facts else part
+
+        return is_finite(rewritten(term, change))
 
     def moves(self, term: Term) -> bool:
         return not term.free.isdisjoint(self._moving)
@@ -176,8 +184,8 @@ class _Path:
 
     def _product_converges(self, factors: tuple[Term, ...]) -> bool:
         """0 · ∞ = 0 is a limit if the 0 is constant, or if it is O(εᵏ) and the ∞ is O(log ε)."""
-        finite = [factor for factor in factors if is_finite(factor)]
-        infinite = [factor for factor in factors if not is_finite(factor)]
+        finite = [factor for factor in factors if self._ends_finite(factor)]
+        infinite = [factor for factor in factors if factor not in finite]
         if not infinite or (len(infinite) == 1 and not any(map(self.moves, finite))):
             return True
         return len(infinite) == 1 and infinite[0].op == "kl" and all(map(self._algebraic, finite))

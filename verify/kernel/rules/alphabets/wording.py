@@ -9,9 +9,9 @@ from verify.kernel.rules.alphabets.polynomials import is_flag, kind_of
 from verify.language.claims import Prose
 from verify.language.sorts import REAL, Kind, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, product_of, sqrt, sum_of
-from verify.operators.collections import tuple_
-from verify.operators.logic import all_of, eq
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, product_of, rational, sqrt, sum_of
+from verify.operators.collections import series, tuple_
+from verify.operators.logic import eq
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, at, event_where, output_law, table
 
 _LONG = 7  # subterms: a quantity this long is given a name if a sentence repeats it
@@ -27,6 +27,9 @@ def tidy(term: Term) -> Term:
         return term
     if term.op == "add":
         parts = [piece for arg in term.args for piece in (arg.args if arg.op == "add" else [arg]) if piece != ZERO]
+        numerals = [value for value in map(rational, parts) if value is not None]
+        if len(numerals) > 1:
+            parts = [tidy(Number(sum(numerals)))] + [part for part in parts if rational(part) is None]
         return sum_of(sorted(parts, key=lambda part: part.op == "neg"))
     if term.op not in ("mul", "div", "neg", "pow", "number"):
         return term
@@ -66,13 +69,13 @@ def readable(term: Term) -> Term:
     return tidy(_named(tidy(_lettered(term))))
 
 
-def _lettered(term: Term) -> Term:
+def _lettered(term: Term, outer: tuple[Term, ...] = ()) -> Term:
     """The numbered letters of normal forms become x, y, x', …"""
     if term.op == "sum_over" and repr(term.args[0]).startswith("#"):
         alphabet = alphabet_of(term.args[0])
-        letter = fresh(alphabet[0].lower() if alphabet[0].isalpha() else "x", term.args[0].sort, term)
+        letter = fresh(alphabet[0].lower() if alphabet[0].isalpha() else "x", term.args[0].sort, term, *outer)
         term = rebuild(term, (letter, substitute(term.args[1], {term.args[0]: letter})))
-    return rebuild(term, map(_lettered, term.args))
+    return rebuild(term, (_lettered(arg, (*outer, term)) for arg in term.args))
 
 
 def _named(term: Term) -> Term:
@@ -149,7 +152,7 @@ def sentence(template: str, *terms: Term) -> Prose:
     names = dict(zip(repeated, (Symbol(name) for name in "abcrsvwz" if name not in taken), strict=False))
     if not names:
         return Prose(template, *shown)
-    where = all_of(*(eq(name, part) for part, name in names.items()))
+    where = series(*(eq(name, part) for part, name in names.items()))
     return Prose(f"{template[:-1]}, where {{{len(shown)}}}.", *(substitute(term, names) for term in shown), where)
 
 
