@@ -6,6 +6,10 @@ import sys
 import pytest
 from browser import FITS, WIDTHS, evaluate, needs_chromium
 
+from verify import part, theorem
+from verify.notation.printer import prose_to_text
+from verify.notation.tex import escape
+from verify.reports.book import entry_for
 from verify.reports.printing import compile_pdf
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
@@ -85,6 +89,30 @@ def test_the_report_and_a_fragment_compile(run, folder):
     )
     for name in ("report.tex", "mine.tex"):
         assert "Overfull" not in compile_pdf(folder / "report" / name)
+
+
+@needs_tex
+def test_any_character_compiles(tmp_path):
+    characters = map(chr, [*range(32, 0x2B00), *range(0x1D400, 0x1D800)])
+    text = "\n\n".join(map(escape, characters))
+    source = tmp_path / "all.tex"
+    source.write_text(
+        rf"\documentclass{{article}}\usepackage{{amsmath,amssymb}}\begin{{document}}{text}\end{{document}}"
+    )
+    assert "Output written" in compile_pdf(source)
+
+
+def test_a_part_says_how_its_hypotheses_differ():
+    given = ["x > 0", "f(t) := t^2"]
+    others = [part("f(x) > y", [*given, "y < 0"]), part("f(x) > 0", ["x < 0", given[1]]), "f(x) > -1"]
+    entry = entry_for(theorem("f(x) > 0", given, also=others, false_variants=[part("x > 0", [])]), "1")
+    assert [section.opening and prose_to_text(section.opening) for section in entry.parts + entry.variants] == [
+        "Suppose that x > 0. Let f(t) := t². Then",
+        "Suppose also that y < 0. Then",
+        "Suppose instead that x < 0. Then",
+        None,
+        "Drop the hypotheses. Then",
+    ]
 
 
 @needs_chromium

@@ -89,7 +89,11 @@ def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int) -> Verdict:
 
         if closing := attempt(close, claim, budget, 0.3):
             claim, _ = check_closing(claim, closing)
-    return searched(verdict, attempt(search, claim, budget, 0.4, seed, True))
+    verdict = searched(verdict, attempt(search, claim, budget, 0.4, seed, True))
+    witness, written = verdict.counterexample, verdict.claim.statement
+    if witness is not None and witness.failed == claim.statement and claim.statement.op == written.op:
+        return replace(verdict, counterexample=replace(witness, failed=written))  # its sides have the same values
+    return verdict
 
 
 def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget: Budget) -> None:

@@ -10,9 +10,11 @@ from string import ascii_lowercase
 from verify.engine.outcomes import PartResult, StepResult, TheoremResult
 from verify.engine.theorems import Computed, Formula, Part, Step, Theorem
 from verify.kernel.verdict import Axiom, Status
+from verify.language.claims import Prose
 from verify.language.terms import Term
 from verify.operators.logic import RELATIONS, conjuncts
 from verify.reports.catalogue import Catalogue, Chapter
+from verify.reports.givens import openings
 from verify.runtime.workers import thread_map
 
 _FEWEST_POINTS_FOR_A_FIGURE = 3
@@ -42,6 +44,7 @@ class Section:
 
     part: Part
     result: PartResult
+    opening: Prose | None  # its hypotheses and definitions
     figure: Path | None = None
 
     @property
@@ -152,5 +155,6 @@ def check_catalogue(
 
 def entry_for(theorem: Theorem, number: str) -> Entry:
     result = theorem.check()
-    parts = list(map(Section, theorem.parts, result.parts))
-    return Entry(number, result, parts, list(map(Section, theorem.false_variants, result.false_variants)))
+    parts, results = theorem.parts + theorem.false_variants, result.parts + result.false_variants
+    sections = list(map(Section, parts, results, openings(parts, results)))
+    return Entry(number, result, sections[: len(theorem.parts)], sections[len(theorem.parts) :])

@@ -12,15 +12,15 @@ import jinja2
 from markupsafe import Markup, escape
 
 from verify.engine.outcomes import HOLDS, REJECTED
+from verify.kernel.verdict import Proof
 from verify.language.claims import Prose
 from verify.language.errors import InputError
-from verify.language.terms import Term
 from verify.notation import tex, to_latex
-from verify.notation.printer import fill
 from verify.reports import html
 from verify.reports.authors_text import paragraphs, set_text
 from verify.reports.book import Book, Entry
 from verify.reports.displays import aligned, display, width
+from verify.reports.givens import joined
 from verify.runtime.files import replacing
 
 _WIDEST_INLINE = 40
@@ -32,13 +32,14 @@ _SHARED = {"aligned": aligned, "display": display, "paragraphs": paragraphs, "HO
 
 def _sentence(prose: Prose) -> str:
     """A wide formula is displayed, and takes the punctuation that follows it."""
-    pieces = re.split(r"\{(\d+)\}([.,;:]?)", prose.template) if prose.terms else [prose.template]
+    pieces = re.split(r"(?:\{(\d+)\} := )?\{(\d+)\}([.,;:]?)", prose.template) if prose.terms else [prose.template]
     text = _words(pieces[0])
-    for index, mark, words in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-        term = prose.terms[int(index)]
+    for name, index, mark, words in zip(*(pieces[i::4] for i in (1, 2, 3, 4)), strict=True):
+        term, head = prose.terms[int(index)], f"{to_latex(prose.terms[int(name)])} := " if name else ""
         inline = to_latex(term).replace(r"\begin{bmatrix}", _SMALL[0]).replace(r"\end{bmatrix}", _SMALL[1])
         wide = width(term) > _WIDEST_INLINE or r"\begin{cases}" in inline
-        text += (rf"\verifydisplay{{{display(term)}{mark}}}" if wide else f"${inline}${mark}") + _words(words)
+        text += rf"\verifydisplay{{{head}{display(term)}{mark}}}" if wide else f"${head}{inline}${mark}"
+        text += _words(words)
     return text
 
 
@@ -53,17 +54,8 @@ def _numbers(text: str) -> str:
     return text[2:-2].replace("], [", r" \\ ").replace(",", " &").join(_SMALL) if text[0] == "[" else text
 
 
-def _joined(sentences: list[Prose], ending: str) -> Prose:
-    """One sentence that lists the others. A definition or a declaration keeps its own words."""
-    terms: list[Term] = []
-
-    def slot(term: Term) -> str:
-        terms.append(term)
-        return f"{{{len(terms) - 1}}}"
-
-    *first, last = (fill(sentence, str, slot) for sentence in sentences)
-    listed = f"{'; '.join(first)}; and {last}" if len(first) > 1 else " and ".join([*first, last])
-    return Prose(listed + ending, *terms)
+def _widest(proof: Proof) -> float:
+    return max((width(term) for step in proof.steps for term in step.prose.terms), default=0)
 
 
 @cache
@@ -73,9 +65,9 @@ def _tex_environment() -> jinja2.Environment:
         loader=jinja2.PackageLoader(__package__), undefined=jinja2.StrictUndefined,
         trim_blocks=True, lstrip_blocks=True,
     )  # fmt: skip
-    environment.filters |= {"plain": lambda value: tex.escape(str(value)), "prose": _sentence, "joined": _joined}
+    environment.filters |= {"plain": lambda value: tex.escape(str(value)), "prose": _sentence, "joined": joined}
     environment.filters["text"] = lambda text: set_text(text, tex.escape, "${}$".format)
-    environment.globals |= _SHARED | {"formula": partial(Prose, "{0}")}
+    environment.globals |= _SHARED | {"formula": partial(Prose, "{0}"), "widest": _widest}
     return environment
 
 
@@ -98,7 +90,7 @@ def as_html(book: Book, folder: Path) -> str:
         return "data:image/png;base64," + base64.b64encode((folder / figure).read_bytes()).decode()
 
     environment = html.page_environment(__package__).overlay()
-    environment.filters |= {"text": lambda text: Markup(set_text(text, escape, html.mathml)), "joined": _joined}
+    environment.filters |= {"text": lambda text: Markup(set_text(text, escape, html.mathml)), "joined": joined}
     environment.globals |= _SHARED
     return environment.get_template("report.html").render(book=book, embedded=embedded)
 

@@ -1,0 +1,55 @@
+"""The sentences that state the hypotheses of a theorem's parts, without saying twice what an earlier part has said."""
+
+from collections.abc import Iterator, Sequence
+
+from verify.engine.outcomes import PartResult
+from verify.engine.theorems import Formula, Part
+from verify.language.claims import Prose
+from verify.language.terms import Term
+from verify.notation.printer import fill
+
+
+def _composed(template: str, sentences: Sequence[Prose]) -> Prose:
+    """The template with a sentence at each {}."""
+    terms: list[Term] = []
+
+    def slot(term: Term) -> str:
+        terms.append(term)
+        return f"{{{len(terms) - 1}}}"
+
+    return Prose(template.format(*[fill(sentence, str, slot) for sentence in sentences]), *terms)
+
+
+def joined(items: Sequence[Prose], opening: str = "") -> Prose:
+    """One sentence that lists the items."""
+    slots = "{}; " * (len(items) - 1) + "and {}" if len(items) > 2 else " and ".join(["{}"] * len(items))
+    return _composed(f"{opening}{slots}.", items)
+
+
+def _is_definition(given: Prose) -> bool:
+    return ":=" in given.template
+
+
+def openings(parts: Sequence[Part], results: Sequence[PartResult]) -> Iterator[Prose | None]:
+    """For each part, what leads up to its statement. "Also" and "instead" refer to the first formula's hypotheses."""
+    defined: dict[Term, Prose] = {}
+    first: Formula | None = None
+    standing: list[Prose] = []
+    for part, result in zip(parts, results, strict=True):
+        if result.verdict is None or not isinstance(part, Formula):
+            yield None
+            continue
+        givens = [given for given in result.verdict.givens if not _is_definition(given)]
+        definitions = [g for g in result.verdict.givens if _is_definition(g) and defined.get(g.terms[0]) != g]
+        defined |= {definition.terms[0]: definition for definition in definitions}
+        if first is None:
+            first, standing, how = part, givens, ""
+        elif part.given == first.given or set(standing) <= set(givens):
+            givens, how = [given for given in givens if given not in standing], " also" * bool(standing)
+        else:
+            how = " instead"
+        sentences = [joined(givens, f"Suppose{how} that ")] if givens else []
+        if how == " instead" and not givens:
+            sentences = [Prose("Drop the hypotheses.")]
+        sentences += [joined(definitions, "Let ")] if definitions else []
+        yield _composed("{} " * len(sentences) + "Then", sentences) if sentences else None
