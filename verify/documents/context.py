@@ -86,7 +86,7 @@ class Context:
                 # "For t > 0" may narrow the t in hand or bring a new one, so what was known stays as a spare.
                 if new.role is Role.INTRODUCTION and not is_declaration(old):
                     entry.standing = Standing.SPARE if new.text else Standing.ENDED
-            elif entry.standing is not Standing.IN_FORCE and not new.text:
+            elif entry.standing is not Standing.IN_FORCE and (not new.text or old.role is Role.TIE):
                 entry.standing = Standing.FORGOTTEN
 
     def _recent(self) -> list[_Entry]:
@@ -97,7 +97,10 @@ class Context:
         if reach is Reach.PARAGRAPH and self._scopes[-1].block in _STATEMENTS and self._scopes[-1].delimited:
             return
         for entry in self._scopes[-1].entries[-_REMEMBERED:]:
-            if entry.standing is Standing.IN_FORCE and entry.fact.reach <= reach:
+            if entry.standing is Standing.SPARE and ALL_RANDOM in entry.fact.stems and reach is Reach.PARAGRAPH:
+                # "By independence" is heeded for one more paragraph.
+                entry.standing = Standing.ENDED
+            elif entry.standing is Standing.IN_FORCE and entry.fact.reach <= reach:
                 cases = entry.fact.reach is Reach.SENTENCE and not self.within(*_POSED, *_ARGUED)
                 entry.standing = Standing.ENDED if cases else Standing.SPARE
 

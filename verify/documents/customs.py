@@ -27,6 +27,7 @@ _LARGE = 20
 def customary_facts(question: Question) -> list[Fact]:
     """Definitions of the usual symbols that the step has and that nothing in force defines."""
     taken = {name for fact in question.knowledge.in_force if fact.role is Role.DEFINITION for name in fact.subjects}
+    taken |= {stem for fact in question.knowledge.in_force if r"\sim" in fact.text for stem in fact.stems}
     facts = []
     for role, text in _conventions(question):
         subject = text.partition(" :=")[0]
@@ -84,12 +85,15 @@ def _has_open_range(term: Term, claim: Claim) -> bool:
 
 def regimes(claim: Claim, symbols: list[Symbol]) -> Iterator[tuple[Claim, str]]:
     """Ranges in which a bound is often meant, with words for each. They excuse a failure, but prove nothing."""
+    symbols = [s for s in symbols if not any(s in h.free and h.op == "eq" for h in claim.hypotheses)]
     counts = [s for s in symbols if stem_of(s.name) in _COUNTS]
     others = [s for s in symbols if s not in counts]
+    if not symbols:
+        return
     for low, high, words in ((0, INFINITY, "positive"), (0, 1, "between 0 and 1"), (1, INFINITY, "above 1")):
         ranges = [part for s in others for part in between(low, s, high, strict=True)]
         names = ", ".join(s.name for s in others)
-        for least in (1, _LARGE) if counts else (1,):
+        for least in (1, _LARGE) if counts and claim.statement.op != "eq" else (1,):
             regime = _with_whole_counts(claim.assuming(*ranges, *(logic.ge(n, least) for n in counts)), counts)
             said = [f"{names} {words}"] * bool(others) + [f"{n.name} ≥ {least}" for n in counts]
             yield regime, " and ".join(said)

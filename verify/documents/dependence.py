@@ -15,18 +15,19 @@ _TWO_VALUES = r"\Upsilon_{a}", r"\Upsilon_{b}", r"\Upsilon_{r}"
 
 @dataclass
 class Dependence:
+    other_convention: bool = False
     laws: dict[str, str] = field(default_factory=dict)
     independent: list[list[str]] = field(default_factory=list)
     identical: list[list[str]] = field(default_factory=list)
 
-    def take_from(self, draft: Draft, other_convention: bool) -> None:
+    def take_from(self, draft: Draft) -> None:
         """Remove such hypotheses from the draft. A step that is only algebra needs none of them."""
         random = any(map(is_chance, nodes(draft.sides))) or any(x.call and x.sub for x in letters(draft.sides))
         random |= any(x.call and x.text in "pPhD" for x in letters(draft.sides))
         kept = []
         for row in draft.rows[2:]:
             about_chance = has_sign(row, [r"\perp", r"\to"]) or any(map(is_chance, nodes(row)))
-            if not self._take(row, draft, other_convention) and (random or not about_chance):
+            if not self._take(row, draft) and (random or not about_chance):
                 kept.append(row)
         draft.rows[2:] = kept
         self._independent_events(draft)
@@ -54,7 +55,7 @@ class Dependence:
                 both, apart = r" \cap ".join(chosen), " ".join(f"P({name})" for name in chosen)
                 draft.givens.append(f"P({both}) = {apart}")
 
-    def _take(self, row: Row, draft: Draft, other_convention: bool) -> bool:
+    def _take(self, row: Row, draft: Draft) -> bool:
         subjects, *rest = split(row, [r"\sim", ":"])
         if len(rest) != 1:
             return False
@@ -66,7 +67,7 @@ class Dependence:
         if words in (["independent"], ["identical"]):
             groups = self.independent if words == ["independent"] else self.identical
             groups += [names] * (names not in groups)
-        elif law := law_of(rest[0][:1], other_convention and len(rest[0]) == 1):
+        elif law := law_of(rest[0][:1], self.other_convention):
             self.laws |= dict.fromkeys(names, law)
         elif words in (["p"], ["P"], ["q"], ["Q"]) and has_sign(row, [r"\sim"]):
             draft.stated |= dict.fromkeys(names, RANDOM)
@@ -79,7 +80,13 @@ class Dependence:
         """What was taken, as the reader's givens, now that the sorts are known."""
         if any(draft.sorts[name] != DRAWN for name in self.laws):
             raise InputError("a variable with a named law stands where one on a finite alphabet is needed.")
-        givens = [rf"{name} \sim {law}" for name, law in self.laws.items()]
+        givens = []
+        for position, (name, law) in enumerate(self.laws.items()):
+            if self.other_convention and "Geom" in law:  # It counts the failures, not the trials.
+                givens += [rf"\Upsilon_{{G{position}}} \sim {law}", rf"{name} := \Upsilon_{{G{position}}} - 1"]
+                draft.instance.append(f"{name} counting the failures")
+            else:
+                givens.append(rf"{name} \sim {law}")
         for names in self.identical:
             if all(draft.sorts.get(name) == RANDOM for name in names):
                 givens += self._identical(names, draft)

@@ -60,7 +60,9 @@ _ROW_OPENING_WITH_RELATION = re.compile(rf"\s*&?\s*(?:{RELATION.pattern}|\\overs
 _BRACE = re.compile(r"\\(underbrace|overbrace|underbracket)(?![A-Za-z])")
 _ENDS_OPEN = re.compile(r"(?:[-+*/^_]|\\(?:cdot|times|pm|cup|cap))\s*$")
 _STARTS_OPEN = re.compile(r"\s*(?:[-+*/]|\\(?:cdot|times|pm|cup|cap|left\s*\.)(?![A-Za-z]))")
-_CONNECTIVE = re.compile(r"\W*(?:and|or|so|hence|thus|then|therefore|i\.?e|while|but|whereas|\\therefore|∴)?\W*", re.I)
+_CONNECTIVE = re.compile(
+    r"\W*(?:bits?|nats?|and|or|so|hence|thus|then|therefore|i\.?e|while|but|whereas|\\therefore|∴)?\W*", re.I
+)
 _ORDINARY_WORD = re.compile(r"\W*(?:for|if|and|or|where|when|with|as|by|since|so|bits?|nats?|s\.t|a\.s|i\.e)\W*", re.I)
 _SYMBOL = r"\\?[A-Za-z]+(?:_\{?\\?\w+\}?)?"
 _BOUND = r"-?\s*(?:[\d./]+|\\?[A-Za-z]+|\\frac\s*\{?\d\}?\s*\{?\d\}?)"
@@ -116,7 +118,7 @@ def _pieces(text: Located) -> Iterator[_Piece]:
             piece, position = _stacked(text, position)
         elif kind == "RELATION":
             piece = _Piece(_Is.RELATION, text.group(token), relation(token[0], text.place(token.start())))
-        elif kind in _Is.__members__:
+        elif kind and kind in _Is.__members__:
             piece = _Piece(_Is[kind], text.group(token))
         if piece and (depth == 0 or (groups == 0 and kind in ("ROW", "COLUMN", "GAP"))):
             if text.text[start : token.start()].strip():
@@ -319,6 +321,8 @@ def _add_words(remark: Sentence, text: Located) -> None:
 def _add_condition(remark: Sentence, segment: _Segment) -> None:
     """Add mathematics to a remark. A condition with no word before it, as in `\\quad (x > 0)`, is a hypothesis."""
     text = segment.text
+    if text.text.count(")") > text.text.count("("):  # The bracket opened among the words, as in `\text{(as } x > 0)`.
+        segment = _Segment(pieces=[_Piece(_Is.MATHS, text[: text.text.rindex(")")])])
     if bracketed := re.fullmatch(r"\s*(?:\\left)?[(\[](.*?)(?:\\right)?[)\]][\s.,]*", text.text, re.DOTALL):
         inner = _segments(list(_pieces(text.group(bracketed, 1))))
     else:

@@ -13,11 +13,15 @@ from verify.documents.trees import (
     Node,
     Row,
     fresh_index,
+    group,
+    has_sign,
+    joined,
     letter,
     letters,
     number,
     raised,
     sign,
+    split,
     substituted,
     unwrapped,
 )
@@ -48,6 +52,7 @@ def without_dots(row: Row, doubt: Callable[[str], None]) -> Row:
 
 
 def _resolved(row: Row, position: int, doubt: Callable[[str], None]) -> Row:
+    row, position = _with_plus_signs(row, position)
     neighbours = [node.text for node in row[max(position - 1, 0) : position + 2] if node.text in _BINDERS]
     joiner = neighbours[0] if neighbours and neighbours[0] not in _TIMES else r"\cdot"
     before = _terms(row[:position][::-1], joiner)
@@ -74,6 +79,20 @@ def _resolved(row: Row, position: int, doubt: Callable[[str], None]) -> Row:
     if not after and tail[:1] == (sign(joiner),):
         tail = tail[1:]
     return (*row[: position - before[used - 1][1]], binder, *tail)
+
+
+def _with_plus_signs(row: Row, position: int) -> tuple[Row, int]:
+    """-a - b - ⋯ as (-a) + (-b) + ⋯, if each term before the dots is subtracted."""
+    terms = split(row[: position - 1], ["-"])
+    if position < 3 or row[position - 1].text != "-" or len(terms) < 3 or any(has_sign(t, ["+"]) for t in terms[1:]):
+        return row, position
+    negated = [(group((sign("-"), *term)),) for term in terms[1:]]
+    rest = split(row[position + 1 :], ["-"])
+    after = [(group((sign("-"), *rest[1])),)] if len(rest) == 2 and not rest[0] else []
+    if row[position + 1 :] and not after:
+        return row, position
+    head = joined([*terms[:1] * bool(terms[0]), *negated, row[position : position + 1]], "+")
+    return joined([head, *after], "+"), len(head) - 1
 
 
 def _terms(row: Row, joiner: str) -> list[tuple[Row, int]]:

@@ -17,6 +17,8 @@ _ACCOUNTED_FOR = {
     r"markov|data.processing": r"\\to\b|\\perp",
     r"determin|function of": r"H\(.*= 0|:=",
     r"uniform": r"Unif",
+    r"mean.zero|zero.mean|cent": r"\\mathbb\{E\}.*= 0|\{N\}\(0",
+    r"orthogonal": r"\\top .* = I",
 }
 _EVALUATIONS = ("integral", "sum", "product", "limit", "expectation", "variance", "probability")
 
@@ -46,7 +48,10 @@ def ties(question: Question, reading: Reading) -> Iterator[str]:
         if fact.role is not Role.TIE:
             continue
         if ALL_RANDOM in fact.stems:
-            if (fact.restricts or any(map(is_random, symbols))) and not _accounted_for(fact, reading):
+            # Said nearby, it is not about symbols that have been introduced since.
+            about = [s for s in symbols if fact in question.knowledge.in_force or not is_introduced(s, question)]
+            collective = any(not is_scalar(s.sort) or "_" in s.name for s in about)
+            if (fact.restricts or collective) and not _accounted_for(fact, reading):
                 yield f'the text says "{fact.text}…"'
         elif subjects := set(map(stem_of, fact.subjects)) & (stems - drawn if fact.restricts else objects):
             yield f'the text describes {", ".join(sorted(subjects))} in words ("{fact.text}")'
@@ -58,7 +63,7 @@ def _accounted_for(tie: Fact, reading: Reading) -> bool:
 
 
 def is_introduced(symbol: Symbol, question: Question) -> bool:
-    facts = (fact for fact in question.knowledge.in_force if fact.role is not Role.TIE)
+    facts = (fact for fact in question.knowledge.in_force if fact.role not in (Role.TIE, Role.DEFINITION))
     return any(stem_of(symbol.name) in fact.stems for fact in facts)
 
 
@@ -82,11 +87,14 @@ def constrained(question: Question, reading: Reading) -> list[Symbol]:
     statement = reading.claim.statement
     if len(statement.args) != 2 or statement.op in ("and", "or"):
         return symbols_of(reading)
-    left, right = ({s for s in side.free if not isinstance(s.sort, Letter)} for side in statement.args)
+    left, right = (set(symbols_of(reading)) & side.free - reading.claim.dimensions for side in statement.args)
     # q = 1 - p + p q² is an equation for q, and n ≥ 2/ε a bound on n; but log(1 + u) ≤ u is a claim.
     lone = [side for side in statement.args if isinstance(side, Symbol) and not question.anchor]
     if lone and (statement.op == "eq" or lone[0] not in left & right):
         return lone
+    sides = [side for side in statement.args if side.op in ("expectation", "probability")]
+    if statement.op == "eq" and any(all(side in walk(other) for other in statement.args) for side in sides):
+        return symbols_of(reading)  # E[N] = 1 + E[N]/2
     joined = [h.free for h in reading.claim.hypotheses if len(h.free) > 1]
     for _ in joined:
         left, right = (side.union(*(group for group in joined if group & side)) for side in (left, right))
@@ -116,7 +124,9 @@ def doubts(question: Question, reading: Reading) -> Iterator[str]:
     if unknown := [symbol.name for symbol in symbols if not is_introduced(symbol, question)]:
         yield f"the text does not say what {', '.join(unknown)} may be"
     for fact in (*knowledge.in_force, *knowledge.spare, *knowledge.ended):
-        if fact.role is Role.TIE and fact in knowledge.in_force and fact.stems & stems:
+        if ALL_RANDOM in fact.stems and any(map(is_random, symbols)) and not _accounted_for(fact, reading):
+            yield f'the text said "{fact.text}…" earlier'
+        elif fact.role is Role.TIE and fact in knowledge.in_force and fact.stems & stems:
             yield f'the text also says "{fact.text}"'
         elif fact.role in (Role.HYPOTHESIS, Role.DEFINITION) and fact not in knowledge.in_force and fact.stems & stems:
             yield f"{fact.text.strip()} was said earlier"

@@ -35,6 +35,8 @@ _COMPLEMENT = (letter("c"),)
 
 def find_events(draft: Draft) -> None:
     """If every probability is of comparisons that can be evaluated, they stay so. If not, all of them become events."""
+    if has_sign(nodes(draft.sides), (r"\cup", r"\cap")) and all(map(_is_of_sets, nodes(draft.sides))):
+        draft.rows[:2] = [_combined(row, lambda atom: _event(atom, draft), as_events=True) for row in draft.rows[:2]]
     bound = {name: node for node in draft.nodes() for name in node.bound}
     atoms: list[Row] = []
 
@@ -80,6 +82,11 @@ def find_events(draft: Draft) -> None:
             draft.sorts |= {
                 x.name: EVENT for x in letters(node.argument) if is_capital(x) and x.name not in draft.sorts
             }
+
+
+def _is_of_sets(node: Node) -> bool:
+    signs = ("(", "[", "{", "c", r"\cup", r"\cap", r"\setminus", r"\emptyset", r"\bar")
+    return node.text in signs or (is_capital(node) and not node.call)
 
 
 def _combined(row: Row, atom: Callable[[Row], Row], as_events: bool) -> Row:

@@ -49,6 +49,8 @@ class Fact:
     restricts: bool = False
     # Stated in a `verify: given` comment, and passed on as it stands.
     exact: bool = False
+    # Read from words, such as "exponential with rate θ", which leave no doubt what a parameter means.
+    in_words: bool = False
     # An earlier display, which may itself be wrong.
     displayed: bool = False
 

@@ -91,6 +91,8 @@ class Grouper:
             return Node(Is.COMMAND, r"\arg", ((extremum,),)), index + end
         if node.kind is Is.BINDER:
             return node, index + 1
+        if node.text == r"\nabla" and not node.sub and index + 1 < len(items) and len(items[index + 1].argument) == 1:
+            return replace(node, sub=items[index + 1].argument), index + 1
         if node.text == r"\int":
             return self._integral(items, index)
         if node.text in BIG_OPERATORS or (node.text in (r"\max", r"\min") and node.sub):

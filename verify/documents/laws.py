@@ -26,7 +26,7 @@ _OTHERWISE = {
 def law_of(row: Row, other_convention: bool = False) -> str | None:
     """The law in the reader's spelling, or None if it has no known name.
 
-    The other convention takes a standard deviation for a variance, and a scale for a rate that is not called λ.
+    The other convention takes the σ of N(μ, σ) for a standard deviation, and a rate that is not called λ for a scale.
     """
     if len(row) != 1:
         return None
@@ -39,6 +39,7 @@ def law_of(row: Row, other_convention: bool = False) -> str | None:
     for names, template in _FAMILIES.items():
         if re.fullmatch(names, _name(node)) and node.call and template.count("{}") == len(parameters):
             settled = any(part.text in (r"\lambda", r"\frac") or part.sup for part in parameters[-1])
+            settled |= "{N}" in template.format("", "") and [part.text for part in parameters[-1]] != [r"\sigma"]
             template = _OTHERWISE.get(template, template) if other_convention and not settled else template
             return template.format(*map(show, parameters))
     return None

@@ -163,10 +163,10 @@ def with_averages_as_sums(draft: Draft) -> None:
         variables = letters(drawn[0] if drawn else split(law[0].argument, ["|"])[0] if law else ())
         variables = variables or [x for x in letters(node.argument) if x.text in "XYZxyz" and not x.call]
         if not variables:
-            draft.sorts.setdefault(law[0].name, DISTRIBUTIONS[0]) if law else None
+            draft.sorts = dict.fromkeys((part.name for part in law), DISTRIBUTIONS[0]) | draft.sorts
             return None
         outcomes = list({x.name: outcome_of(x) if is_capital(x) else x for x in variables}.values())
-        values = {x.name: (outcome_of(x),) for x in variables if is_capital(x)}
+        values = {x.name: outcome_of(x) for x in variables if is_capital(x)}
         weight = law[0] if law else letter(calls[0].text if calls[0].text in "pP" else "p")
         weight = weight if weight.call else weight.calling(joined([(x,) for x in outcomes], ","))
         body = rewritten((weight, group(node.argument)), lambda inner: _in_outcomes(inner, values))
@@ -175,8 +175,8 @@ def with_averages_as_sums(draft: Draft) -> None:
     draft.rewrite(change)
 
 
-def _in_outcomes(node: Node, values: dict[str, Row]) -> list[Node] | None:
-    return [replace(values[node.name][0], sup=node.sup)] if node.name in values and not node.call else None
+def _in_outcomes(node: Node, values: dict[str, Node]) -> list[Node] | None:
+    return [replace(values[node.name], sup=node.sup)] if node.name in values and not node.call else None
 
 
 def find_masses(draft: Draft) -> None:

@@ -43,7 +43,8 @@ class Mood(Enum):
 
 _CUES = {
     Mood.ASIDE: r"equality|attained|achieved|tight|sharp|unless|except",
-    Mood.WANT: r"if and only if|iff|only if|subject to|suffices|enough|solv(?:e|es|ing)|requires?|needs?|equivalent to",
+    Mood.WANT: r"if and only if|iff|only if|subject to|suffices|enough|solv(?:e|es|ing)|requires?|needs?(?! the)"
+    r"|equivalent to",
     Mood.SOME: r"for some|for a (?:suitable|certain)|there (?:exists?|is|are)",
     Mood.DEFINE: r"defin(?:e|es|ed|ing)|denot(?:e|ed|ing)|writ(?:e|ing)|where|here|introduce",
     Mood.CHOOSE: r"cho(?:ose|osing|ice)|pick(?:ing)?|tak(?:e|ing)|set(?:ting)?(?= ⟦)|put(?:ting)?|substitut\w+"
@@ -67,7 +68,7 @@ _LEADS_TO_HYPOTHESIS = re.compile(
 _LEADS_TO_CONDITION = re.compile(
     r"\b(?:(?P<assumed>if(?! and)|when|whenever|provided|as long as|suppos\w+|assum\w+)(?: \w+){0,2}"
     r"|(?P<restricted>such that|s\.t\.)|iff|subject to"
-    r"|(?:suffices|enough|require[sd]?|needs?|ensures?|choose|pick)(?: \w+){0,3}|(?:to )?(?:zero|⟦\d+⟧ ?= ?0)"
+    r"|(?:suffices|enough|require[sd]?|needs?(?! the)|ensures?|choose|pick)(?: \w+){0,3}|(?:to )?(?:zero|⟦\d+⟧ ?= ?0)"
     r"|(?:solv\w+|solutions?|roots?|conditions?|constraints?|model|hypothes[ie]s)(?: \w+){0,3})[\s:]*$"
 )
 _INTRODUCES = re.compile(
@@ -77,6 +78,10 @@ _ZERO_SETTING = re.compile(r"\b(?:set\w*|equat\w+)\b.*\bto (?:zero|0|⟦)|first.
 _VERB = re.compile(
     r"\s*,?\s*(?:(?:to|each|both|all|also|which) )?(?:be|is|are|being|denotes?|forms?|follows?|(?=ha(?:s|ve) )"
     r"|represents?|(?=an? |independent|i\.?i\.?d|with (?:mean|variance)))\b"
+)
+_OTHER_VERB = re.compile(
+    r"\s*(?:both |only |always )?(?=(?:takes?|commutes?|satisf\w+|lies?|depends?|sums?|equals?|ranges?|vanish\w*"
+    r"|counts?|m(?:in|ax)imi[sz]es?|solves?|agrees?|determines?|contains?|obeys?)\b)"
 )
 _DESCRIPTION_ENDS = re.compile(
     r"[;:]|,(?! *(?:independent|positive|symmetric|identically|with|real|and (?:variance|standard)))"
@@ -89,9 +94,11 @@ _DESCRIPTION_STARTS = re.compile(
     re.DOTALL,
 )
 _DEPENDENCE = re.compile(
-    r"independen|i\.?i\.?d|markov(?!'s| ineq)|memoryless|identically|uncorrelated|determin(?=istic|ed by)"
+    r"independen|i\.?i\.?d|markov(?:ian|ity| chain| prop| proc| cond| rel)|memoryless"
+    r"|identically|uncorrelated|determin(?=istic|ed by)"
     r"|function of|uniform|symmetr(?:y|ic c)|stationar|sufficient stat|exchangeable|fano|data.processing"
-    r"|disjoint|exclusive|partition|noiseless|unbiased"
+    r"|disjoint|exclusive|partition|noiseless|unbiased|mean.zero|zero.mean|cent(?:e?red)|indicator"
+    r"|orthogonal|orthonormal|idempotent|commut|sums? (?:up )?to (?:one|1)|kraft|prefix|conditioning on"
 )
 
 _OTHER_ARITHMETIC = re.compile(r"\bmodulo\b|\bmod\b|\bxor\b|binary (?:field|addition|expansion)|finite field|\bparity")
@@ -218,8 +225,8 @@ class _SentenceReader:
             if not self._group_continues(index):
                 yield from self._with_reach(self._group_facts(group, mood), mood)
                 group = []
-        if dependence := _DEPENDENCE.search(re.split(_CUES[Mood.ASIDE], self.words)[0]):
-            yield Fact(Role.TIE, dependence[0], (), frozenset([ALL_RANDOM]), self.place, self._dependence_reach())
+        for word in dict.fromkeys(_DEPENDENCE.findall(re.split(_CUES[Mood.ASIDE], self.words)[0])):
+            yield Fact(Role.TIE, word, (), frozenset([ALL_RANDOM]), self.place, self._dependence_reach())
 
         if arithmetic := _OTHER_ARITHMETIC.search(self.words):
             yield Fact(Role.TIE, arithmetic[0], (), frozenset([ALL_RANDOM]), self.place, restricts=True)
@@ -305,10 +312,11 @@ class _SentenceReader:
             yield from value_of(chain, displayed=False)
         describes = chain.relations[0].kind is Kind.DESCRIBES and (len(chain.sides) > 2 or r"\to" not in str(chain))
         for fact in facts_of(chain, _REACH[mood] if assumed else Reach.NOWHERE):
-            named = fact.role is Role.DEFINITION and (len(fact.stems) > 1 or "(" in chain.sides[0])
+            is_function = "(" in chain.sides[0]
+            named = fact.role is Role.DEFINITION and (len(fact.stems) > 1 or is_function)
             if chain.relations[0].kind in (Kind.DEFINES_LEFT, Kind.DEFINES_RIGHT):
                 fact = replace(fact, reach=Reach.BLOCK)
-            elif not assumed and mood is not Mood.WANT and (describes or (named and mood in _REACH)):
+            elif not assumed and mood is not Mood.WANT and (describes or (named and (mood in _REACH or is_function))):
                 fact = replace(fact, reach=_REACH.get(mood, Reach.BLOCK))
             yield fact
 
@@ -317,6 +325,7 @@ class _SentenceReader:
         leading = _DESCRIPTION_STARTS.sub("", self._before(first)[:-1], count=1)
         rest = self.words[self.slots[last].end() :]
         verb = _VERB.match(rest) or (re.match(r" *(?=with )", rest) if leading.strip() else None)
+        verb = verb or _OTHER_VERB.match(rest)
         trailing = _DESCRIPTION_ENDS.split(rest[verb.end() :], maxsplit=1)[0] if verb else ""
         trailing = SLOT.sub(lambda slot: "\n" if self.formulas[int(slot[1])].displayed else slot[0], trailing)
         trailing = trailing.partition("\n")[0]
@@ -324,7 +333,7 @@ class _SentenceReader:
         place = self.formulas[first].text.place()
         for role, text, subjects in description.meanings():
             stems = stems_in(text.partition(":")[0] if role is Role.HYPOTHESIS else subjects[0])
-            yield Fact(role, text, subjects, stems, place, Reach.BLOCK if role is Role.SORT else reach)
+            yield Fact(role, text, subjects, stems, place, Reach.BLOCK if role is Role.SORT else reach, in_words=True)
         unread = description.unread()
         if restricts(unread) or (trailing and any(word in trailing for word in unread.split())):
             others = [self.texts[int(slot)] for slot in SLOT.findall(trailing)]

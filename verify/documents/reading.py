@@ -227,8 +227,8 @@ class _Reader:
         if form.written_out or self.attempt.written_out or not general:
             sequences.write_out(draft, everything=form.opaque)
         sequences.for_each_member(draft)
-        dependence = Dependence()
-        dependence.take_from(draft, self.attempt.other_convention)
+        dependence = Dependence(self.attempt.other_convention)
+        dependence.take_from(draft)
         if form.opaque:
             draft.sorts, dependence = {}, Dependence()
         else:

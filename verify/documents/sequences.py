@@ -183,7 +183,9 @@ def _points(binder: Node) -> list[dict[str, Row]] | None:
     if (high - low + 1) ** len(binder.bound) > MOST_TERMS:
         return None
     values = product(range(low, high + 1), repeat=len(binder.bound))
-    points = [{name: (number(v),) for name, v in zip(binder.bound, point, strict=True)} for point in values]
+    points: list[dict[str, Row]] = [
+        {name: (number(v),) for name, v in zip(binder.bound, point, strict=True)} for point in values
+    ]
     truths = [[_holds(substituted(clause, point)) for clause in clauses] for point in points]
     if any(None in truth for truth in truths):
         return None
@@ -194,8 +196,8 @@ def _holds(clause: Row) -> bool | None:
     sides, signs = split(clause, RELATIONS), [node.text for node in clause if node.text in RELATIONS]
     if signs == [r"\in"] and [node.text for node in sides[1]] == ["["]:  # i ∈ [n]
         sides, signs = [sides[0], unwrapped(sides[1])], [r"\le"]
-    values = [value_of(side) for side in sides]
-    if None in values or not signs or not set(signs) <= _COMPARISONS.keys():
+    values = [value for side in sides if (value := value_of(side)) is not None]
+    if len(values) < len(sides) or not signs or not set(signs) <= _COMPARISONS.keys():
         return None
     return all(_COMPARISONS[text](*pair) for text, pair in zip(signs, pairwise(values), strict=True))
 

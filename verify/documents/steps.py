@@ -30,6 +30,10 @@ _DISOWNED = re.compile(
     r"|\bfails?\b|true or",
     re.IGNORECASE,
 )
+# A relation with one of these in it is a calculation, not an equation to solve.
+_EVALUATES = re.compile(
+    r"\\(?:int|sum|prod|lim|mathbb|partial|nabla|Pr)(?![a-z])|[EPHID]\}?\s*(?:\\left)?[(\[]|[vV]ar|\{d\}|dots"
+)
 _APPROACH = re.compile(r"\s*\\?[A-Za-z]+\s*\\(?:to|rightarrow)\b[^=]*")
 
 
@@ -149,6 +153,7 @@ class _Walker:
             opening |= self.displays - self.defined_at.get(definition[0].name, self.displays) > _RECENT_DISPLAYS
         wanted = framing.is_condition and not chain.premise
         in_words = any(re.search(r"\b(?:iff|if and only|exists|some)\b", remark.words) for remark in chain.remarks)
+        in_words |= bool(re.search(r"\\[pb]?mod\b|\\oplus|\{\s*mod", str(chain)))
         stems = stems_in(str(chain))
         equation = len(chain.relations) == 1 and not _EVALUATES.search(str(chain)) and not chain.premise
         rearranged = equation and bool(stems) and (bool(stems & solved) or stems <= self.solving)
@@ -209,14 +214,7 @@ class _Walker:
         stems |= {stem[5:-1] for stem in stems if stem.startswith(r"\bar{")}
         knowledge = self.context.about(stems)
         reasons = [f for f in understand(Sentence(relation.label), relation.place).facts if ALL_RANDOM in f.stems]
-        # A step that only repeats an earlier result is not shown by it.
-        quantities, restated = f"{key_of(left)} {key_of(right)}", (key_of(left), key_of(right))
-        useful = (
-            fact
-            for fact in knowledge.spare
-            if fact.role is not Role.VALUE
-            or (fact.subjects[0] in quantities and key_of(fact.text.partition(":=")[2]) not in restated)
-        )
+        useful = (fact for fact in knowledge.spare if _may_support(fact, left, relation.sign, right))
         knowledge = replace(knowledge, in_force=(*knowledge.in_force, *premises, *reasons), spare=tuple(useful))
         beside = [relation.label, *(formula.text.text for sentence in sentences for formula in sentence.formulas)]
         approach = next(filter(_APPROACH.fullmatch, beside), "") if relation.sign == r"\to" else ""
@@ -228,9 +226,12 @@ class _Walker:
         )  # fmt: skip
 
 
-_EVALUATES = re.compile(
-    r"\\(?:int|sum|prod|lim|mathbb|partial|nabla|Pr)(?![a-z])|[EPHID]\}?\s*(?:\\left)?[(\[]|[vV]ar|\{d\}"
-)
+def _may_support(fact: Fact, left: str, sign: str, right: str) -> bool:
+    """A value matters only to a step that has its quantity, and no step is shown by an earlier statement of itself."""
+    sides = key_of(left), key_of(right)
+    if fact.role is not Role.VALUE:
+        return key_of(fact.text.replace(":=", "=")) != key_of(f"{left} {sign} {right}")
+    return any(fact.subjects[0] in side for side in sides) and key_of(fact.text.partition(":=")[2]) not in sides
 
 
 def _redefines(link: Chain) -> bool:

@@ -43,6 +43,8 @@ def is_operator(node: Node) -> bool:
         return not node.sub
     if node.text in ("H", "h") and node.name[1:] in ("_{b}", "_{2}"):
         return False
+    if node.text == "I" and len(node.argument) == 1 and not is_capital(node.argument[0]):  # a Fisher information
+        return False
     return node.text.startswith(r"\mathbb") or (bool(node.call) and node.text in (*"EHID", r"\Gamma", r"\mathcal{N}"))
 
 

@@ -26,6 +26,10 @@ class LogBase:
     exact: bool = False
 
     @property
+    def candidates(self) -> list[str]:
+        return [self.base] if self.stated else [self.base, self.other, "10"]
+
+    @property
     def other(self) -> str:
         return "2" if self.base == "e" else "e"
 

@@ -24,6 +24,7 @@ _LAWS = [
     (rf"poisson(?:{_WITH}(?:parameter|mean|rate) {_F}|\s*\(\s*{_F}\s*\))", r"\mathrm{{Poi}}({})"),
     (rf"exponential(?:ly)?{_WITH}(?:rate parameter|rate|parameter) {_F}", r"\mathrm{{Exp}}({})"),
     (rf"exponential(?:ly)?{_WITH}mean {_F}", r"\mathrm{{Exp}}(1/({}))"),
+    (rf"geometric(?:ally)?{_WITH}(?:parameter|(?:success )?probability) {_F}", r"\mathrm{{Geom}}({})"),
     (r"rademacher", r"\mathrm{{Rademacher}}"),
 ]
 _UNIFORM = re.compile(rf"uniform(?:ly)?(?: distributed| random variable)? (?:on|over|in)(?: the interval)? {_F}")
@@ -77,7 +78,7 @@ _RESTRICTS = re.compile(
     r"convex|concave|sub-?(?:gaussian|exponential)|bounded|lipschitz|optim|m(?:in|ax)im|solution|root|estimat|eigen|large"
     r"|small|universal|absolute|monoton|creasing|orthon|orthog|project|diagonal|uniform|binary|unbiased|consistent|even|odd"
     r"|continuous|disjoint|conjugate|densit|suitabl|appropriate|stationary|gaussian|normal|indicator"
-    r"|between|less|greater|at (?:le|mo)"
+    r"|solves|takes|lies|vanish|between|less|greater|at (?:le|mo)"
 )
 
 
