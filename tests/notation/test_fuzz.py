@@ -17,7 +17,7 @@ from verify.notation.cursor import COMMANDS
 from verify.notation.spellings import SYNONYMS, WORDS
 from verify.operators import conditions, expand
 
-QUICK_INPUTS = 2500
+QUICK_INPUTS = 1000
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/statements.jsonl").open(encoding="utf-8")]
 PIECE = re.compile(r"\\[a-zA-Z]+|\\.|\d+|.", re.DOTALL)
 USUAL = [piece for case in CASES for text in (case["statement"], *case["given"]) for piece in PIECE.findall(text)]

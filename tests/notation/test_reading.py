@@ -96,6 +96,7 @@ DISTRIBUTIONS = {
     "mean_under(P, event_where(tuple(x), ge(at(f, x), t)))": [
         r"P(f \ge t)", r"\mathbb{P}_P(f \ge t)", r"\mathbb{E}_P[\mathbf{1}\{f \ge t\}]",
     ],
+    "sum(k, 1, infinity(), pow(tv(P, Q), k))": [r"\sum_{k \ge 1} TV(P,Q)^k"],
     "mul(f, add(g, 1))": ["f(g + 1)"],
     "variance_under(P, f)": [r"\mathrm{Var}_P(f)", r"\operatorname{Var}_P[f]"],
     "table_norm(f, infinity())": [r"\|f\|_\infty", r"\lVert f \rVert_{\infty}", "‖f‖_∞"],
@@ -231,3 +232,8 @@ def test_log_base_changes_logarithms_and_entropies_but_not_ln():
 def test_what_the_reader_supposes_is_reported():
     claim = read_claim(r"\sum_{k=1}^n k \ge \mathbb{E}[XY]", [r"X, Y \sim N(0, 1)"])
     assert list(map(prose_to_text, claim.presumed)) == ["n is a positive integer", "X, Y are independent"]
+
+
+def test_a_parameter_that_is_given_a_letter_is_a_function():
+    claim = read_claim(r"\langle P \rangle > 0", ["P: distribution", r"\langle h \rangle := \sum_x P(x) h(x)"])
+    assert prose_to_text(claim.setting[-1]) == "⟨h⟩ := ∑_x P(x) h(x)"

@@ -29,7 +29,7 @@ from verify.search.space import Space
 GIVEN = [
     r"A, B \in \mathbb{R}^{3 \times 3}", r"v, w \in \mathbb{R}^3", r"m \in \mathbb{Z}", "P, Q: distribution",
     "f, g: function", "S, T: event", "K: channel", "X, Y, Z: random variable", r"G \sim \mathcal{N}(a, 2)",
-    r"J: distribution on \mathcal{X} \times \mathcal{Y}", "h(t) := t^2 + 1",
+    r"J: distribution on \mathcal{X} \times \mathcal{Y}", "h(t) := t^2 + 1", r"\nu: measure",
 ]  # fmt: skip
 LAWS = ["N(a, 2)", "Bern(1/3)", "Rademacher", "Bin(4, 1/3)", "Poi(2)", "Geom(1/2)", "Exp(2)", "Unif(a, a + 2)"]
 LAWS += ["Laplace(0, 2)", "Gamma(3, 2)", r"\chi^2_4", "Beta(2, 3)"]
@@ -52,6 +52,7 @@ WRITTEN = [
     r"\sum_x P(x) H(K(\cdot \mid x))", r"\sum_x \sum_y J(x) J(y \mid x)", r"\mathrm{Cov}_P(f, g) + \mathrm{Var}_P(f)",
     r"P(S \cup T^c) + P(S \cap T) + P(\{x : f(x) > 0\})", r"\mathbb{E}_{x \sim P}[f(x)^2] + \|f\|_1", r"P \ll Q",
     r"\mathbb{E}_P[f] + \mathbb{P}_{x \sim P}(f(x) > a)", r"D(P \| Q) + \chi^2(P \| Q) + H^2(P, Q) + D_2(P \| Q)",
+    r"\int f g \, d\nu", "h''(2a)", r"\partial_a^2 (a e^a)", r"\left.\partial_t \sin t\right|_{t = a}",
     "H_b(a)", r"H(X \mid Y) + I(X; Y \mid Z)", r"X \perp Y \mid Z", r"X \to Y \to Z", "H(P_{X, Y})", "X > 0",
     r"\sum_x \sum_y P_X(x) P_{Y \mid X}(y \mid x)", r"\mathbb{E}[f(X) \mathbb{E}[Y \mid X]]", r"\mathrm{Cov}(X, Y)",
     r"\mathrm{Var}(G) + \mathbb{P}(G > 1)", r"D(\mathcal{N}(v, I) \| \mathcal{N}(w, 2I))",

@@ -264,12 +264,12 @@ _ARB_NAMES = {"arctan": "atan", "arcsin": "asin"}
 def special(function: str, x: Scalar) -> Scalar:
     """sin, cos, arctan, arcsin, erfc, gamma or digamma."""
     if isinstance(x, Span):
-        if function in ("arctan", "arcsin", "erfc"):
+        if function in ("arctan", "arcsin", "erfc") or (function == "gamma" and x.low >= 2):  # monotone
             return hull(special(function, x.low), special(function, x.high))
         return UNKNOWN if _may_be_infinite(x) else special(function, x.low.union(x.high))
     if isinstance(x, float):
         if function not in ("arctan", "erfc") or is_unknown(x):
-            return UNKNOWN
+            return x if function == "gamma" and x > 0 else UNKNOWN
         return mul(pi(), fmpq(1 if x > 0 else -1, 2)) if function == "arctan" else fmpq(0 if x > 0 else 2)
     if isinstance(x, Exact) and (known := _exact_value(function, x)) is not None:
         return known

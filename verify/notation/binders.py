@@ -168,7 +168,10 @@ def _series(p: Parser) -> Term:
         return _over_range(p, sign, op, lengths, condition, body)
 
     def options(name: str) -> list[Sort]:
-        return [INTEGER] if _indexed_length(p, name) is not None else [*p.scope.letter_sorts(name), INTEGER]
+        if _indexed_length(p, name) is not None:
+            return [INTEGER]
+        letters = p.scope.letter_sorts(name)
+        return [*letters, INTEGER] if RELATIONS.keys().isdisjoint(texts) else [INTEGER, *letters]
 
     return _ranging(p, script, options, finish)
 

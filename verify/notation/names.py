@@ -2,6 +2,7 @@
 
 import re
 
+from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Table
 from verify.language.terms import Number, Symbol, Term
 from verify.notation import calls, chance
@@ -118,6 +119,9 @@ def _known(p: Parser, name: str) -> Term:
         symbol = scope.draws[name] if name in scope.draws else Symbol(name, scope.sorts[name])
     if isinstance(symbol.sort, Table) and p.at("(") and _holds_letters(p):
         return chance.entry_of_table(p, symbol)
+    at_letter = p.at("(") and not p.token.gap and isinstance(scope.sort_of(p.peek().text), Letter)
+    if (symbol.sort == REAL or isinstance(symbol.sort, Letter)) and at_letter and p.peek(2).text in (")", ","):
+        raise SortError(f'{name} is {symbol.sort}, but it is called. Add "{name}: function" to given.')
     if name in ("D", "d") and isinstance(symbol, Symbol) and p.bracket_holds(r"\|"):
         return chance.divergence(p, "kl" if name == "D" else "binary")
     return symbol

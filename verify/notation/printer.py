@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from verify.language.claims import Prose
-from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, Table
+from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, Kind, Table
 from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
 from verify.notation.spellings import ACCENTS, LETTERS, SIGNS
 from verify.operators import OPERATORS
@@ -72,6 +72,10 @@ def _bracketed(text: str) -> str:
     return rf"\left({text}\right)" if tall else f"({text})"
 
 
+def _is_average(term: Term) -> bool:
+    return term.op in _AVERAGES and getattr(term.args[0].sort, "kind", None) is not Kind.MEASURE
+
+
 def _is_negative(term: Term) -> bool:
     return term.op == "neg" or (isinstance(term, Number) and term.value < 0)
 
@@ -106,9 +110,7 @@ class _Printer:
             return name.replace("#", ""), Level.POWER if "^" in name or name.endswith("'") else Level.ATOM
         if term.op in _CONNECTIVES:
             return self.connective(term)
-        if term.op in _AVERAGES and all(
-            f.op == "tabulate" and f.args[0] == term.args[1].args[0] for f in term.args[1:]
-        ):
+        if _is_average(term) and all(f.op == "tabulate" and f.args[0] == term.args[1].args[0] for f in term.args[1:]):
             return self.over_letters(term)
         term = _regrouped(term)
         template = OPERATORS[term.op].latex
@@ -229,6 +231,20 @@ class _Printer:
             return f"{above}/{self.show(bottom, Level.POWER)}", Level.PRODUCT
         return rf"\frac{{{self.show(top)}}}{{{self.show(bottom)}}}", Level.POWER
 
+    def layout_derivative(self, x: Term, body: Term, point: Term) -> Printed:
+        order = 1
+        while body.op == "derivative" and body.args[0] == body.args[2] == x:
+            order, body = order + 1, body.args[1]
+        if body.op == "defined" and body.args[2:] == (x,) and point != x and repr(body.args[1].args[0]) != r"\langle":
+            return repr(body.args[1].args[0]) + "'" * order + _bracketed(self.show(point)), Level.ATOM
+        power, name = f"^{{{order}}}" * (order > 1), self.show(x)
+        head = rf"\partial_{{{name}}}{power}" if self.flat else rf"\frac{{\partial{power}}}{{\partial {name}{power}}}"
+        text, level = self.layout(body)
+        text = f"{head} {_bracketed(text) if level in (Level.PRODUCT, Level.SUM) or body.op == 'mul' else text}"
+        if point == x:
+            return text, Level.BINDER
+        return rf"\left.{text}\right|_{{{name} = {self.show(point)}}}", Level.ATOM
+
     def layout_in_base(self, quantity: Term, base: Term) -> Printed:
         return self.layout_div(quantity, apply("log", base))
 
@@ -305,7 +321,6 @@ _INNERMOST = re.compile(r"(\\[a-zA-Z]+|[\^_√])?(?:\[([^\[\]]*)\])?\{([^{}]*)\}
 
 def _unicode(latex: str) -> str:
     text = re.sub(r"\\(left|right|middle)(?![a-z])\.?", "", latex).replace("^2", "²")
-    text = text.replace(r"\frac{\partial}{\partial ", r"\partial_{")
     text = re.sub(
         r"\\math(?:bb|bf)\{\w\}|\\[a-zA-Z]+|\\.", lambda command: _CHARACTERS.get(command[0], command[0]), text
     )

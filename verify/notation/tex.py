@@ -33,7 +33,7 @@ _ENCODER = latexencode.UnicodeToLatexEncoder(
 
 
 def escape(text: str) -> str:
-    return str(_ENCODER.unicode_to_latex(text)).replace("|", r"\textbar{}")
+    return str(_ENCODER.unicode_to_latex(text.replace("\x7f", " "))).replace("|", r"\textbar{}")
 
 
 def prose_to_latex(prose: Prose) -> str:

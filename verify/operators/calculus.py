@@ -36,7 +36,7 @@ def _hessian_sort(variable: Term, body: Term, _point: Term) -> Sort:
 # derivative(x, body, point): two-sided, of a number or a matrix, at x = point. Usually the point is x itself.
 derivative = primitive(
     "derivative",
-    lambda x, _, point: _at(x, point, r"\frac{\partial}{\partial #1} %2"),
+    None,
     lambda x, body, point: real(x, point) and numeric(body),
     scope=(1,),
 )

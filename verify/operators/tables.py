@@ -170,7 +170,11 @@ def _mean_sort(p: Term, *functions: Term) -> Sort:
     return numeric(value_at(functions[0], letters(alphabets)))
 
 
-@operator(r"\mathbb{E}_{#1}\left[#2\right]", _mean_sort)
+def _mean_template(p: Term, _f: Term) -> str:
+    return r"\int %2 \, d#1" if table(p).kind is Kind.MEASURE else r"\mathbb{E}_{#1}\left[#2\right]"
+
+
+@operator(_mean_template, _mean_sort)
 def mean_under(p: Term, f: Term) -> Term:
     point = letters(table(p).alphabets, p, f)
     value = value_at(f, point)

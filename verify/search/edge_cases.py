@@ -83,6 +83,13 @@ def _point(draw: DrawFn, space: Space, bases: Batch) -> Point | None:
     return exact.completed(space, bases.sizes, values)
 
 
+class _Drawn:
+    """Hides a point from Hypothesis, which would print it, and its numbers may be too long to print."""
+
+    def __init__(self, point: Point | None) -> None:
+        self.point = point
+
+
 def edge_case(
     space: Space, bases: Batch, seed: int, examples: int, judge: Callable[[Point], Counterexample | bool]
 ) -> Counterexample | None:
@@ -90,12 +97,12 @@ def edge_case(
     spent: list[OutOfBudget] = []
 
     @st.composite
-    def points(draw: DrawFn) -> Point | None:
-        return _point(draw, space, bases)
+    def points(draw: DrawFn) -> _Drawn:
+        return _Drawn(_point(draw, space, bases))
 
-    def refutes(point: Point | None) -> bool:
+    def refutes(drawn: _Drawn) -> bool:
         try:
-            verdict = point is not None and judge(point)
+            verdict = drawn.point is not None and judge(drawn.point)
         except OutOfBudget as stop:  # Hypothesis would take an exception for a failure, and try to shrink it
             spent.append(stop)
             return not found

@@ -20,7 +20,7 @@ from verify.operators.logic import TRUE, not_
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import exact
 from verify.search.draws import Dice
-from verify.search.optimise import descend, shrink, simpler, simplicity_order
+from verify.search.optimise import descend, nudged, shrink, simpler, simplicity_order
 from verify.search.rounding import fraction, recognised
 from verify.search.space import Batch, Space
 
@@ -28,7 +28,7 @@ from verify.search.space import Batch, Space
 _QUICK_SIZES = ((2,), (3, 2), (4, 5, 3))
 _THOROUGH_SIZES = (
     (1,), (2,), (2, 3), (3, 2), (1, 2), (2, 1), (3,), (2, 2, 4), (2, 4), (4, 2), (4,), (5,), (6,), (8,),
-    (2, 9), (9, 2), (12,), (17,), (32,), (64,), (200,), (1100,),
+    (2, 9), (9, 2), (12,), (17,), (32,), (32, 2), (2, 32), (64,), (200,), (1100,),
 )  # fmt: skip
 _LARGEST_QUICK_SIZE = 5
 _QUICK_EFFORTS = EFFORTS[:2]
@@ -131,6 +131,7 @@ class Hunt:
         self.solve()
         for batch, margin in usable[:3]:
             self.visit_edges(batch, margin, 8)
+            self.leave_ties(batch, margin)
             self.seek_ties(batch, margin)
         for batch, margin in usable[:13]:
             self.optimise(batch, margin, 900 / min(max(len(usable), 3), 13))
@@ -161,6 +162,14 @@ class Hunt:
             picks = np.r_[np.resize(ranked, starts // 3), self.rng.choice(rows, starts - starts // 3)]
             dice = Dice(self.rng, litter * starts)
             self.pursue(*descend(self.space, batch.take(picks), dice, generations, self.spend))
+
+    def leave_ties(self, batch: Batch, margin: Array) -> None:
+        """A constant that is slightly off fails just beside a point of equality, so step off those."""
+        rows = simplicity_order(batch, np.flatnonzero(margin == TIE)[:1000])[:300]
+        if len(rows):
+            start = batch.take(np.resize(rows, int(np.clip(40 / self.price(batch.sizes)[1], 3, 4000))))
+            self.spend(start)
+            self.examine(nudged(self.space, start, Dice(self.rng, start.count)))
 
     def seek_ties(self, batch: Batch, margin: Array) -> None:
         """A strict inequality may fail only where its sides touch: find that point, and guess its closed form."""
@@ -224,7 +233,7 @@ class Hunt:
         margin, floats = self.space.assess(batch)
         margin, given = (np.broadcast_to(m, batch.count) for m in (margin, floats.margin(self.space.given)))
         valid = np.flatnonzero(~np.isnan(margin))
-        self._met_givens |= bool((given > 0).any())
+        self._met_givens |= bool((given > TIE).any())
         self.obstacle = self.obstacle or next(iter(floats.obstacles), None)
         self.pursue(batch, margin)
         if len(valid):

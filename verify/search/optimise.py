@@ -46,6 +46,13 @@ def _mutated(batch: Batch, dice: Dice, step: Array, movable: dict[Symbol, Array]
     return Batch(batch.sizes, values, batch.count)
 
 
+def nudged(space: Space, batch: Batch, dice: Dice) -> Batch:
+    """Each point with one of its variables moved a little."""
+    chosen = dice.rng.integers(len(batch.values), size=(batch.count, 1, 1))
+    step = 10 ** dice.rng.uniform(-4, -0.5, chosen.shape)
+    return space.project(_mutated(batch, dice, step, {x: chosen == i for i, x in enumerate(batch.values)}), dice)
+
+
 def descend(
     space: Space, start: Batch, dice: Dice, generations: int, spend: Spend, only: Array | None = None
 ) -> tuple[Batch, Array]:

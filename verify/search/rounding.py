@@ -98,12 +98,13 @@ def neighbours(value: Fraction) -> tuple[Array, Callable[[int], Term]]:
     fractions, table = _known_numbers()
     rows, forms = np.nonzero((table > float(abs(value)) / 5) & (table < float(abs(value)) * 5))
     unit = Fraction(10) ** (math.floor(math.log10(abs(value))) - max(len(f"{float(value):.6g}".strip("-0.")) - 2, 2))
-    decimals = [round(abs(value) / unit + step) * unit for step in (1, -1, 2, -2, 3, -3, 5, -5, 10, -10, 30, -30)]
+    decimals = [round(abs(value) / unit + step) * unit for step in (0, 1, -1, 2, -2, 3, -3, 5, -5, 10, -10, 30, -30)]
     sizes = np.r_[table[rows, forms], np.array(decimals, float)]
     distance = np.abs(np.log(sizes / float(abs(value))))
     effort = np.r_[np.log1p(rows) + 2 * (forms > 0) + forms / 3, np.full(len(decimals), 7.0)]
-    # A closed form is a fair guess only for a constant that is close to it, or if it is very simple.
-    fair = (distance > 0) & (np.r_[forms == 0, np.ones(len(decimals), bool)] | (distance < 0.01) | (effort < 3.5))
+    # A closed form is a fair guess only if it is simple and close to the constant, or very simple.
+    plausible = effort < np.where(distance < 0.01, 6.5, 3.5)
+    fair = (distance > 0) & (np.r_[forms == 0, np.ones(len(decimals), bool)] | plausible)
     order = np.flatnonzero(fair)[np.argsort((2 * np.log(distance + 1e-4) + effort)[fair], kind="stable")]
     order = order[np.sort(np.unique(sizes[order].astype(np.float32), return_index=True)[1])][:200]
 
