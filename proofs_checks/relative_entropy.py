@@ -8,7 +8,8 @@ from one fact about real numbers: the logarithm lies below its tangents.
 from verify import part, step, theorem
 
 PAIR = ["P, Q: distribution"]
-BINARY_DIVERGENCE = r"d(a \| b) := D(\mathrm{Bern}(a) \| \mathrm{Bern}(b))"
+POSITIVE_PAIR = ["P, Q: positive distribution"]
+BINARY_DIVERGENCE = r"d(a \| b) := a \log \frac{a}{b} + (1 - a) \log \frac{1 - a}{1 - b}"
 
 kl_definition = theorem(
     r"D(P \| Q) = \sum_x P(x) \log \frac{P(x)}{Q(x)}",
@@ -38,7 +39,7 @@ kl_definition = theorem(
         ),
         part(
             r"D(P \| Q) = \sum_x Q(x) \log \frac{P(x)}{Q(x)}",
-            ["P, Q: positive distribution"],
+            POSITIVE_PAIR,
             says="The weights are those of $P$.",
         ),
     ],
@@ -47,25 +48,24 @@ kl_definition = theorem(
 ISOTROPIC = [r"v \in \mathbb{R}^n", "s > 0"]
 
 kl_of_gaussians = theorem(
-    r"D(\mathcal{N}(m, s^2) \| \mathcal{N}(m', u^2)) = \log \frac{u}{s} + \frac{s^2 + (m - m')^2}{2 u^2} - \frac{1}{2}",
+    r"D(\mathcal{N}(m, s^2) \| \mathcal{N}(k, u^2)) = \log \frac{u}{s} + \frac{s^2 + (m - k)^2}{2 u^2} - \frac{1}{2}",
     ["s, u > 0"],
     id="kl.gaussian",
     known_as="Relative entropy of Gaussians",
     steps=[
         (
             r"= \mathbb{E}_{x \sim \mathcal{N}(m, s^2)}"
-            r"\left[\log \frac{u}{s} + \frac{(x - m')^2}{2 u^2} - \frac{(x - m)^2}{2 s^2}\right]",
+            r"\left[\log \frac{u}{s} + \frac{(x - k)^2}{2 u^2} - \frac{(x - m)^2}{2 s^2}\right]",
             "The log-ratio of the densities is quadratic",
         ),
-        (r"= \log \frac{u}{s} + \frac{s^2 + (m - m')^2}{2 u^2} - \frac{1}{2}", "The first two moments"),
+        (r"= \log \frac{u}{s} + \frac{s^2 + (m - k)^2}{2 u^2} - \frac{1}{2}", "The first two moments"),
     ],
     also=[
         part(
-            r"D(\mathcal{N}(m, \mathrm{diag}(v)) \| \mathcal{N}(m', \mathrm{diag}(w)))"
-            r" = D(\mathcal{N}(m_1, v_1) \| \mathcal{N}(m'_1, w_1)) + D(\mathcal{N}(m_2, v_2) \| \mathcal{N}(m'_2, w_2))",
-            [r"m, m', v, w \in \mathbb{R}^2", "v_1, v_2, w_1, w_2 > 0"],
+            r"D(\mathcal{N}(v, s^2 I) \| \mathcal{N}(w, u^2 I))"
+            r" = n (\log \frac{u}{s} + \frac{s^2}{2 u^2} - \frac{1}{2}) + \frac{\|v - w\|_2^2}{2 u^2}",
+            [r"v, w \in \mathbb{R}^n", "s, u > 0"],
             says="It adds over independent coordinates.",
-            only_for="two coordinates",
         ),
         part(
             r"D(\mathcal{N}(v, s^2 I) \| \mathcal{N}(0, s^2 I_n)) = \frac{\|v\|_2^2}{2 s^2}",
@@ -80,8 +80,8 @@ kl_of_gaussians = theorem(
             says="The factor 2 is missing.",
         ),
         part(
-            r"D(\mathcal{N}(m, s^2) \| \mathcal{N}(m', u^2))"
-            r" = \log \frac{s}{u} + \frac{s^2 + (m - m')^2}{2 u^2} - \frac{1}{2}",
+            r"D(\mathcal{N}(m, s^2) \| \mathcal{N}(k, u^2))"
+            r" = \log \frac{s}{u} + \frac{s^2 + (m - k)^2}{2 u^2} - \frac{1}{2}",
             says="The ratio of the scales is upside down.",
         ),
     ],
@@ -100,7 +100,7 @@ kl_asymmetric = theorem(
         (r"> d(0.1 \| 0.5)", r"This equals $0.1 \log 0.2 + 0.9 \log 1.8$"),
     ],
     false_variants=[
-        part(r"D(P \| Q) = D(Q \| P)", ["P, Q: positive distribution"], says="It is not always symmetric."),
+        part(r"D(P \| Q) = D(Q \| P)", POSITIVE_PAIR, says="It is not always symmetric."),
         part(r"d(0.3 \| 0.7) \ne d(0.7 \| 0.3)", says="Nor is it asymmetric for every pair of different laws."),
     ],
 )
@@ -146,7 +146,7 @@ kl_nonneg = theorem(
         part(r"D(P \| 2 Q) \ge 0", says="The second measure must have mass 1."),
         part(
             r"P(x) \log \frac{P(x)}{Q(x)} \ge 0",
-            ["P, Q: positive distribution"],
+            POSITIVE_PAIR,
             says="Single terms of the sum can be negative.",
         ),
     ],
@@ -221,32 +221,39 @@ kl_convex = theorem(
     id="kl.convex",
     known_as="Joint convexity",
     says="Mixing two pairs of laws cannot raise their average divergence.",
+    steps=[
+        (
+            r"\le D(t P \| t Q) + D((1 - t) P' \| (1 - t) Q')",
+            "The summand is convex and linear along rays, so it is subadditive",
+        ),
+        (rf"= {AVERAGED}", "Take out the weights"),
+    ],
+    rests_on=[kl_summand_hessian],
     false_variants=[
         part(rf"{MIXED} \ge {AVERAGED}", says="It is not concave."),
         part(
             rf"{MIXED} < {AVERAGED}",
-            ["P, Q, P', Q': positive distribution", "0 < t < 1", "TV(P, P') > 0"],
+            ["P, P': positive distribution", "Q := P", "Q' := P'", "0 < t < 1", "TV(P, P') > 0"],
             says="Nor is it strictly convex.",
         ),
     ],
     require="proved",
 )
 
-TWO_BLOCKS = [
-    "P, Q: distribution",
-    r"K, L: channel from \mathcal{X} to \mathcal{Y}",
-    r"K_x(y) := K(y|x)",
-]
-
 kl_chain_rule = theorem(
     r"D(P \otimes K \| Q \otimes L) = D(P \| Q) + \sum_x P(x) D(K(\cdot|x) \| L(\cdot|x))",
-    TWO_BLOCKS[:2],
+    [*PAIR, "K, L: channel"],
     id="kl.chain_rule",
     known_as="Chain rule",
     says="Write two joint laws as a law of the past and a kernel for the next letter. Their divergence is that of the"
     " pasts, plus the mean divergence of the kernels.",
     note="The past is a letter of any alphabet, so it may be a block of $n - 1$ letters. Using the rule $n - 1$ times"
     " gives the sum of $n$ conditional divergences.",
+    steps=[
+        (r"= D(P \otimes K \| Q \otimes K) + D(P \otimes K \| P \otimes L)", "The log-ratio is a sum of two"),
+        (r"= D(P \| Q) + D(P \otimes K \| P \otimes L)", "The first does not depend on the next letter"),
+        (r"= D(P \| Q) + \sum_x P(x) D(K(\cdot|x) \| L(\cdot|x))", "In the second, condition on the past"),
+    ],
     false_variants=[
         part(
             r"D(P \otimes K \| Q \otimes L) = D(P \| Q) + \sum_x Q(x) D(K(\cdot|x) \| L(\cdot|x))",

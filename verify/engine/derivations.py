@@ -39,7 +39,7 @@ class Derivation:
     def seconds(self) -> float:
         """The most that checking it, with all that it uses, may take."""
         used = {lemma.derivation for user in (self, *self.lines) for lemma in user.lemmas}  # type: ignore[attr-defined]
-        return self.timeout * (1 + len(self.lines)) + sum(derivation.seconds for derivation in used)
+        return self.timeout * (1 + 2 * len(self.lines)) + sum(derivation.seconds for derivation in used)
 
 
 class _Chain:
@@ -101,7 +101,8 @@ def read_derivation(theorem: Theorem, formula: Formula) -> Derivation:
         Line(fact.statement, continues(step.text), lemmas(step.using))
         for fact, step in zip(facts, formula.steps, strict=True)
     ]
-    return Derivation(claim, tuple(lines), lemmas(formula.using), theorem.timeout, theorem.seed)
+    timeout = theorem.timeout if formula.timeout is None else formula.timeout
+    return Derivation(claim, tuple(lines), lemmas(formula.using), timeout, theorem.seed)
 
 
 def _lemma(use: Use, terms: list[Term]) -> Lemma | None:

@@ -103,7 +103,7 @@ class TheoremResult:
     @property
     def axioms(self) -> tuple[Axiom, ...]:
         verdicts = (v for part in self.parts for v in (part.verdict, *(step.verdict for step in part.steps)))
-        return tuple(dict.fromkeys(axiom for v in verdicts if v and v.proof for axiom in v.proof.axioms))
+        return tuple(dict.fromkeys(axiom for v in verdicts if v is not None and v.proof for axiom in v.proof.axioms))
 
     def problems(self, require_proved: bool = False) -> list[str]:
         """Why the theorem fails; empty if it passes."""
@@ -128,14 +128,14 @@ class TheoremResult:
                 if step.status is not Status.PROVED:
                     return f", from step {number}:\n{step.verdict}"
             if result.status is not Status.PROVED:
-                return f":\n{result.verdict or result.summary}"
+                return f":\n{result.summary if result.verdict is None else result.verdict}"
         return ", like a result that it cites or rests on"
 
     def __str__(self) -> str:
         return "\n".join([f"{self.theorem.id or 'theorem'}: {self.status}", *self.problems()])
 
     def _repr_markdown_(self) -> str:
-        shown = [part.verdict._repr_markdown_() if part.verdict else f"    {part.summary}" for part in self.parts]
+        shown = [f"    {p.summary}" if p.verdict is None else p.verdict._repr_markdown_() for p in self.parts]
         problems = [textwrap.indent(problem, "    ") for problem in self.problems()]
         return "\n\n".join([f"**Theorem: {self.status}.**", *shown, *problems])
 
@@ -154,7 +154,8 @@ class TheoremResult:
 
 def _part_json(result: PartResult) -> dict[str, Any]:
     steps = [{"reading": step.verdict.reading, "status": str(step.status)} for step in result.steps]
-    shown = {"reading": result.verdict.reading, "steps": steps} if result.verdict else {"summary": result.summary}
+    verdict = result.verdict
+    shown = {"summary": result.summary} if verdict is None else {"reading": verdict.reading, "steps": steps}
     return {"status": str(result.status), **shown}
 
 
@@ -180,13 +181,14 @@ def _check_part(theorem: Theorem, part: Part, meant_to_hold: bool = True) -> Par
 
 def _check_formula(theorem: Theorem, formula: Formula, meant_to_hold: bool) -> PartResult:
     derivation = read_derivation(theorem, formula)
+    validate(derivation.timeout, derivation.seed)
     try:
         verdict, lines = in_worker("deduction.verdicts_on", derivation, seconds=derivation.seconds)
     except WorkerStopped as stopped:
         verdict = Verdict(derivation.claim, reason=str(stopped))
         lines = [Verdict(derivation.claim.showing(line.fact), reason=str(stopped)) for line in derivation.lines]
     if meant_to_hold:
-        verdict = with_repair(verdict, theorem.timeout, theorem.seed)
+        verdict = with_repair(verdict, derivation.timeout, theorem.seed)
     steps = tuple(StepResult(checked, line.continues) for checked, line in zip(lines, derivation.lines, strict=True))
     return PartResult(weakest([_unconditional(verdict), *(step.status for step in steps)]), verdict, steps)
 

@@ -40,6 +40,7 @@ class Formula:
     using: tuple[Use, ...] = ()
     says: str = ""
     only_for: str = ""
+    timeout: float | None = None  # None: that of the theorem
 
 
 @dataclass(frozen=True)
@@ -187,13 +188,13 @@ def part(
     using: Uses = (),
     says: str = "",
     only_for: str = "",
+    timeout: float | None = None,
 ) -> Formula:
-    """A further statement, or a false variant. Its givens, if it has any, replace those of the theorem."""
+    """A further statement, or a false variant. Its givens and timeout, if it has any, replace those of the theorem."""
     if isinstance(steps, str):
         raise InputError("steps is a list, with one string or step for each line.")
-    return Formula(
-        statement, None if given is None else _several(given), tuple(map(_step, steps)), _uses(using), says, only_for
-    )
+    own = None if given is None else _several(given)
+    return Formula(statement, own, tuple(map(_step, steps)), _uses(using), says, only_for, timeout)
 
 
 def simulated(prediction: "Prediction", says: str = "") -> Simulated:

@@ -1,13 +1,16 @@
 """Rules for written derivations: intermediate facts, chains of relations, and the use of earlier theorems."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 from verify.kernel.certificates import Reduction, require, rule
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import ALPHABET, INTEGER, REAL, Kind, Letter, Matrix, RandomVariable, Sort, Table
-from verify.language.terms import Symbol, Term, canonical, substitute, walk
-from verify.operators import conditions, expand
-from verify.operators.arithmetic import INFINITY, abs_
-from verify.operators.logic import conjuncts, ge, lt
+from verify.language.sorts import ALPHABET, INTEGER, REAL, Kind, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
+from verify.language.terms import Symbol, Term, canonical, fresh, rebuild, substitute, walk
+from verify.operators import OPERATORS, conditions, expand, unfold
+from verify.operators.arithmetic import INFINITY, abs_, add
+from verify.operators.logic import conjuncts, eq, ge, le, lt
 from verify.operators.tables import dominated, sort_facts
 
 LINES_EXIST = Axiom(
@@ -15,6 +18,11 @@ LINES_EXIST = Axiom(
     "The derivatives, limits and integrals that a derivation writes down exist, and are finite where it subtracts them.",
     assumed=True,
 )
+MONOTONE_OPERATIONS = Axiom(
+    "monotone operations",
+    "Sums, products with a factor that is not negative, logarithms, exponentials and square roots keep an inequality.",
+)
+_MONOTONE = ("add", "neg", "mul", "div", "log", "exp", "sqrt")
 _DIVERGENCES = ("kl", "chi2", "renyi")
 _LIMITS = ("derivative", "gradient", "hessian", "limit")
 _ORDERS = {"le": "le", "lt": "lt", "preceq": "le", "prec": "lt"}
@@ -74,9 +82,9 @@ def _may_be_infinite(term: Term) -> bool:
 @rule(Claim)
 def transitivity(goal: Claim) -> Reduction:
     """The hypotheses hold a chain of = and ≤ (or ⪯) from one side of the statement to the other."""
-    op, low, high = _upward(goal.statement)
-    require(op == "eq" or op in _ORDERS, "the statement is not a relation that chains")
-    links = [_upward(part) for hypothesis in goal.hypotheses for part in conjuncts(hypothesis)]
+    require(_upward(goal.statement)[0] in ("eq", *_ORDERS), "the statement is not a relation that chains")
+    relations = map(_upward, (goal.statement, *(part for fact in goal.hypotheses for part in conjuncts(fact))))
+    (op, low, high), *links = ((sign, meaning(a), meaning(b)) for sign, a, b in relations if sign in ("eq", *_ORDERS))
     links += [(sign, b, a) for sign, a, b in links if sign == "eq"]
     reached, frontier = set(), [(low, False)]  # each with whether a strict step led to it
     while frontier:
@@ -93,8 +101,58 @@ def transitivity(goal: Claim) -> Reduction:
 def _upward(relation: Term) -> tuple[str, Term, Term]:
     if len(relation.args) != 2:
         return relation.op, relation, relation
-    left, right = map(canonical, relation.args)
+    left, right = relation.args
     return (_REVERSED[relation.op], right, left) if relation.op in _REVERSED else (relation.op, left, right)
+
+
+@lru_cache(maxsize=1 << 12)
+def meaning(term: Term) -> Term:
+    """Terms with the same meaning have the same value wherever both are defined."""
+    return canonical(_regrouped(expand(term)))
+
+
+def _regrouped(term: Term) -> Term:
+    """Without the brackets in a + (b + c)."""
+    args = [_regrouped(arg) for arg in term.args]
+    if term.op != "add":
+        return rebuild(term, args)
+    return add(*(inner for arg in args for inner in (arg.args if arg.op == "add" else (arg,))))
+
+
+@rule(Claim, MONOTONE_OPERATIONS)
+def congruence(goal: Claim) -> Reduction:
+    """The two sides differ in one operand, in which they are monotone. The last goal compares the two operands."""
+    op, low, high = _upward(goal.statement)
+    require(op in ("eq", "le") and is_scalar(low.sort) and is_scalar(high.sort), "this is no weak comparison")
+    low, high, relation = _opened(low), _opened(high), eq if op == "eq" else le
+    require(low.op == high.op and len(low.args) == len(high.args), "the sides are built differently")
+    if low.op == "sum_over":
+        require(low.args[0].sort == high.args[0].sort and not _has_measure(goal), "these are not sums on one alphabet")
+        letter = fresh(repr(low.args[0]), low.args[0].sort, *goal.parts)
+        terms = (substitute(side.args[1], {side.args[0]: letter}) for side in (low, high))
+        general = (fact.args for fact in goal.hypotheses if fact.op == "forall" and fact.args[0].sort == letter.sort)
+        at_letter = (substitute(body, {variable: letter}) for variable, body in general)
+        return Reduction((goal.showing(relation(*terms)).assuming(*at_letter),))
+    if low.op == "indicator":  # of u > c, which grows with u
+        (first,), (second,) = low.args, high.args
+        require(first.op == second.op == "gt" and is_scalar(first.args[0].sort), "these events are not upper tails")
+        require(meaning(first.args[1]) == meaning(second.args[1]), "the thresholds differ")
+        return Reduction((goal.showing(relation(first.args[0], second.args[0])),))
+    require(low.op in _MONOTONE, "this operation is not monotone")
+    places = [i for i, pair in enumerate(zip(low.args, high.args, strict=True)) if len(set(map(meaning, pair))) > 1]
+    require(len(places) == 1 and (low.op != "div" or places == [0]), "the sides do not differ in one such operand")
+    operands = low.args[places[0]], high.args[places[0]]
+    require(all(is_scalar(part.sort) for part in (*low.args, *high.args)), "the operands are not numbers")
+    factors = [arg for i, arg in enumerate(low.args) if i not in places and low.op in ("mul", "div") and op == "le"]
+    # A factor must be defined by itself, since 0 log u is defined whatever u is.
+    needs = [need for factor in factors for need in (*conditions(factor), ge(factor, 0))]
+    inner = relation(*reversed(operands)) if low.op == "neg" else relation(*operands)
+    return Reduction((*map(granted(goal).showing, needs), goal.showing(inner)))
+
+
+def _opened(term: Term) -> Term:
+    unfolded = unfold(term) if term.op in ("defined", "at", "mean_under", "mass_of") else None
+    return term if unfolded is None else _opened(unfolded)
 
 
 @rule(Claim)
@@ -102,9 +160,10 @@ def use_theorem(goal: Claim, theorem: Claim, values: tuple[tuple[Symbol, Term], 
     """Put terms in the place of a theorem's symbols. They must be of the right sorts and meet its hypotheses."""
     chosen = {symbol: dict(values).get(symbol, symbol) for symbol in theorem.symbols}
     require(_has_measure(theorem) or not _has_measure(goal), "a theorem about finite sums says nothing of integrals")
-    _check_alphabets(theorem, chosen)
+    renaming = _alphabet_renaming(theorem, chosen)
     needs = [need for symbol, value in chosen.items() for need in _fits(symbol, value, theorem)]
-    instance, *hypotheses = (substitute(part, chosen) for part in theorem.parts)
+    renamed = {renaming.get(symbol, symbol): value for symbol, value in chosen.items()}
+    instance, *hypotheses = (substitute(_renamed(part, renaming), renamed) for part in theorem.parts)
     assumed: tuple[Axiom, ...] = ()
     for part in (*chosen.values(), *hypotheses, instance):
         defined, axioms = _definedness(part, goal)
@@ -135,6 +194,10 @@ def _fits(symbol: Symbol, value: Term, theorem: Claim) -> list[Term]:
         return []
     require(found == wanted or (wanted, found) == (REAL, INTEGER), "the sorts differ")
     require(not (isinstance(found, Matrix) and _may_be_infinite(value)), "the entries may be infinite")
+    if _opened(value).op == "kl" and isinstance(_opened(value).args[0].sort, Table):
+        laws = _opened(value).args
+        require(not any(map(_may_be_infinite, laws)), "the masses may be infinite")
+        return [dominated(*laws)]
     return [lt(abs_(value), INFINITY)] if _may_be_infinite(value) else []
 
 
@@ -148,17 +211,39 @@ def _alphabets(sort: Sort) -> tuple[str, ...]:
     )
 
 
-def _check_alphabets(theorem: Claim, chosen: dict[Symbol, Term]) -> None:
-    """An alphabet may become another, or a product of others, if it does so everywhere and is never named outright."""
+def _alphabet_renaming(theorem: Claim, chosen: dict[Symbol, Term]) -> dict[Term, Term]:
+    """An alphabet may become another if it does so everywhere, or a product of others if nothing is bound to it."""
     images: dict[str, tuple[str, ...]] = {}
     for symbol, value in chosen.items():
         old, new = _alphabets(symbol.sort), _alphabets(value.sort)
         require(len(old) in (1, len(new)), "the numbers of alphabets differ")
         for name, image in zip(old, [new] if len(old) == 1 else [(n,) for n in new], strict=True):
             require(images.setdefault(name, image) == image, "one alphabet is replaced in two ways")
-    for part in (t for term in theorem.parts for t in walk(term) if isinstance(t, Symbol) and t not in chosen):
-        named = (part.name,) if part.sort == ALPHABET else _alphabets(part.sort)
-        require(all(images.get(name, (name,)) == (name,) for name in named), "the theorem names that alphabet")
+    images = {name: image for name, image in images.items() if image != (name,)}
+    parts = [t for term in theorem.parts for t in walk(term)]
+    bound = {symbol for t in parts if t.args and OPERATORS[t.op].scope for symbol in t.args[0].free}
+    if not any(name in images for s in bound for name in ((s.name,) if s.sort == ALPHABET else _alphabets(s.sort))):
+        return {}
+    require(all(len(image) == 1 for image in images.values()), "the theorem names that alphabet")
+    names = {name: image[0] for name, image in images.items()}
+    renaming: dict[Term, Term] = {t: _on_alphabets(t, names) for t in parts if isinstance(t, Symbol)}
+    require(len(set(renaming.values())) == len(renaming), "two symbols would become one")
+    return renaming
+
+
+def _on_alphabets(symbol: Symbol, names: dict[str, str]) -> Symbol:
+    sort, alphabets = symbol.sort, tuple(names.get(name, name) for name in _alphabets(symbol.sort))
+    require(not isinstance(sort, RandomVariable), "the theorem names the alphabet of a random variable")
+    if isinstance(sort, Table | Letter):
+        return Symbol(
+            symbol.name, replace(sort, alphabets=alphabets) if isinstance(sort, Table) else Letter(*alphabets)
+        )
+    return Symbol(names.get(symbol.name, symbol.name), sort) if sort == ALPHABET else symbol
+
+
+def _renamed(term: Term, renaming: dict[Term, Term]) -> Term:
+    """Unlike `substitute`, this reaches bound symbols too."""
+    return renaming[term] if term in renaming else rebuild(term, (_renamed(arg, renaming) for arg in term.args))
 
 
 def _has_measure(claim: Claim) -> bool:

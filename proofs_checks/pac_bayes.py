@@ -1,0 +1,331 @@
+r"""PAC-Bayes
+
+Data $x$ are drawn from $P$. Each hypothesis $t$ has a score $f(x, t)$, with the logarithmic moment generating function
+$\psi(t)$. A prior $\pi$ on the hypotheses is fixed before the data are seen. The PAC-Bayes inequality bounds the mean
+score under every posterior $\rho$ at once, however it was chosen, at the price of $D(\rho \| \pi)$.
+"""
+
+from proofs_checks.adaptive_analysis import mgf_of_independent_sum
+from proofs_checks.duality import change_of_measure, gibbs_principle
+from proofs_checks.transport import hoeffding_lemma
+from verify import part, step, theorem
+
+SCORES = [
+    "P: distribution",
+    r"\pi, \rho: distribution on \mathcal{T}",
+    r"f: function on \mathcal{X} \times \mathcal{T}",
+    r"\psi(t) := \log \sum_x P(x) e^{f(x, t)}",
+]
+EXCESS = r"S(x) := \sup_\rho (\mathbb{E}_\rho[f(x, \cdot) - \psi] - D(\rho \| \pi))"
+PRIOR_MEAN = r"\mathbb{E}_\pi[e^{f(x, \cdot) - \psi}]"
+GIBBS_FOR_THE_SCORE = gibbs_principle.at(Q=r"\pi", f=r"f(x, \cdot) - \psi")
+CONFIDENCE = r"0 < \delta < 1"
+
+exp_excess_mean_eq_one = theorem(
+    r"\sum_x P(x) e^{S(x)} = 1",
+    [*SCORES, EXCESS],
+    id="pacbayes.moment",
+    kind="lemma",
+    known_as="The exponential moment",
+    says="Let $S$ be the most by which any posterior's score exceeds its price.",
+    steps=[
+        step(rf"= \sum_x P(x) e^{{\log {PRIOR_MEAN}}}", "Gibbs' principle, for each $x$", using=GIBBS_FOR_THE_SCORE),
+        (r"= \sum_t \pi(t) e^{-\psi(t)} \sum_x P(x) e^{f(x, t)}", "Exchange the two sums"),
+        ("= 1", r"The definition of $\psi$"),
+    ],
+    false_variants=[
+        part(
+            rf"\sum_x P(x) {PRIOR_MEAN} = 1",
+            [*SCORES[:3], r"\psi(t) := \sum_x P(x) f(x, t)"],
+            says="Centring by the mean is not enough.",
+        ),
+        part(r"\sum_x P(x) \mathbb{E}_\pi[e^{f(x, \cdot)}] = 1", says=r"Nor can $\psi$ be left out."),
+    ],
+)
+
+indicator_le_exp = theorem(
+    r"\mathbf{1}\{s > c\} \le e^{s - c}",
+    id="lemma.chernoff",
+    kind="lemma",
+    known_as="Chernoff's majorant",
+    says="Averaging this gives Markov's inequality for an exponential.",
+    false_variants=[part(r"\mathbf{1}\{s > c\} \le e^{s - c} / 2", says="It is tight at the threshold.")],
+)
+
+max_le_log_mean_exp = theorem(
+    r"\max_t (g(t) - \log \frac{1}{\pi(t)}) \le \log \mathbb{E}_\pi[e^g]",
+    [r"\pi: positive distribution on \mathcal{T}", r"g: function on \mathcal{T}"],
+    id="lemma.soft_maximum",
+    kind="lemma",
+    known_as="The soft maximum",
+    steps=[
+        (r"g(t) - \log \frac{1}{\pi(t)} = \log(\pi(t) e^{g(t)})", "Join the logarithms, for any $t$"),
+        (r"\le \log \mathbb{E}_\pi[e^g]", "A sum of positive terms is at least each of them"),
+    ],
+    false_variants=[part(r"\max_t g(t) \le \log \mathbb{E}_\pi[e^g]", says="An unlikely letter has a price.")],
+)
+
+LEVEL = r"L := \log(1/\delta)"
+POINT_MASS = r"\max_t (f(x, t) - \psi(t) - \log \frac{1}{\pi(t)})"
+
+pac_bayes_bound = theorem(
+    r"\mathbb{P}_{x \sim P}(S(x) > L) \le \delta",
+    [*SCORES, EXCESS, CONFIDENCE, LEVEL],
+    id="pacbayes.bound",
+    known_as="The PAC-Bayes inequality",
+    says=r"With probability at least $1 - \delta$, every posterior has"
+    r" $\mathbb{E}_\rho[f - \psi] \le D(\rho \| \pi) + \log(1/\delta)$. The bad event depends on the prior alone.",
+    steps=[
+        step(
+            rf"= \mathbb{{P}}_{{x \sim P}}(\log {PRIOR_MEAN} > L)",
+            "Gibbs' principle, for each $x$",
+            using=GIBBS_FOR_THE_SCORE,
+        ),
+        step(
+            rf"\le \sum_x P(x) e^{{\log {PRIOR_MEAN} - L}}",
+            "Markov's inequality",
+            using=indicator_le_exp.at(s=rf"\log {PRIOR_MEAN}", c="L"),
+        ),
+        (r"= \delta", "The exponential moment is 1"),
+    ],
+    also=[
+        part(
+            rf"\mathbb{{P}}_{{x \sim P}}({POINT_MASS} > L) \le \delta",
+            [SCORES[0], r"\pi: positive distribution on \mathcal{T}", *SCORES[2:], CONFIDENCE, LEVEL],
+            says="Point masses give the weighted union bound.",
+            steps=[
+                step(
+                    rf"\le \mathbb{{P}}_{{x \sim P}}(\log {PRIOR_MEAN} > L)",
+                    "A sum is at least its largest term",
+                    using=max_le_log_mean_exp.at({r"\pi": r"\pi"}, g=r"f(x, \cdot) - \psi"),
+                ),
+                step(
+                    rf"\le \sum_x P(x) e^{{\log {PRIOR_MEAN} - L}}",
+                    "Markov's inequality",
+                    using=indicator_le_exp.at(s=rf"\log {PRIOR_MEAN}", c="L"),
+                ),
+                (r"= \delta", "The exponential moment is 1"),
+            ],
+        )
+    ],
+    rests_on=[exp_excess_mean_eq_one],
+    false_variants=[
+        part(
+            r"1 - \Phi(\frac{\log 20 + \log(1/\delta)}{\sqrt{2 \log 20}})^{20} \le \delta",
+            [r"\delta := 1/20"],
+            says=r"The divergence cannot be dropped, or the prior chosen from the data. The left side is the chance of"
+            r" failure for 20 independent normals with scores $\sqrt{2 \log 20} X_t$.",
+        )
+    ],
+)
+
+LEARNER = [
+    "P: distribution",
+    r"K: channel from \mathcal{X} to \mathcal{T}",
+    r"J := D(P \otimes K \| P \otimes (K \circ P))",
+]
+PRIOR = r"\pi: distribution on \mathcal{T}"
+MEAN_PRICE = r"\sum_x P(x) D(K(\cdot|x) \| \pi)"
+CENTRED_SCORE = [*SCORES[2:], r"g(x, t) := f(x, t) - \psi(t)"]
+
+mean_kl_eq_information_add = theorem(
+    rf"{MEAN_PRICE} = J + D(K \circ P \| \pi)",
+    [*LEARNER, PRIOR],
+    id="pacbayes.information",
+    known_as="PAC-Bayes in expectation",
+    says="A learner draws its hypothesis from a kernel $K$, and $J$ is the information between data and hypothesis."
+    " The best prior is the marginal law of the hypothesis, and its mean price is $J$.",
+    steps=[
+        (r"= D(P \otimes K \| P \otimes \pi)", "The chain rule"),
+        (r"= J + D(K \circ P \| \pi)", "Split the log-ratio at the marginal"),
+    ],
+    also=[
+        part(
+            r"\mathbb{E}_{P \otimes K}[g] \le J",
+            [*LEARNER, *CENTRED_SCORE],
+            says="Under the joint law, the centred score is at most the information.",
+            steps=[
+                step(
+                    r"\le J + \log \mathbb{E}_{P \otimes (K \circ P)}[e^g]",
+                    "Change of measure",
+                    using=change_of_measure.at(P=r"P \otimes K", Q=r"P \otimes (K \circ P)", f="g"),
+                ),
+                ("= J", "The exponential moment is 1"),
+            ],
+        )
+    ],
+    false_variants=[
+        part(r"\mathbb{E}_{P \otimes K}[g] \le 0", [*LEARNER, *CENTRED_SCORE], says="Learning has a price."),
+        part(f"{MEAN_PRICE} = J", says="Other priors cost more."),
+    ],
+)
+
+LOSS = ["P: distribution", "f: function", r"0 \le f \le 1", "n: positive integer"]
+ONE_POINT = r"\log \mathbb{E}_P[e^{(\lambda / n) (f - \mathbb{E}_P[f])}]"
+ERROR_TAIL = [
+    *["P: distribution", "Z: function", "n: positive integer", CONFIDENCE],
+    *[r"t := \sqrt{\log(2/\delta) / (2 n)}", r"\lambda := 4 n t"],
+    r"\mathbb{E}_P[e^{\lambda Z}] \le e^{\lambda^2 / (8 n)}",
+    r"\mathbb{E}_P[e^{-\lambda Z}] \le e^{\lambda^2 / (8 n)}",
+]
+
+two_sided_indicator_le_exp = theorem(
+    r"\mathbf{1}\{|z| > t\} \le e^{-\lambda t} (e^{\lambda z} + e^{-\lambda z})",
+    [r"\lambda \ge 0"],
+    id="lemma.chernoff_two_sided",
+    kind="lemma",
+    known_as="Chernoff's majorant for both tails",
+    false_variants=[part(r"\mathbf{1}\{|z| > t\} \le e^{-\lambda t} e^{\lambda z}", says="Each tail needs its term.")],
+)
+
+hoeffding_inequality = theorem(
+    rf"n {ONE_POINT} \le \frac{{\lambda^2}}{{8 n}}",
+    LOSS,
+    id="pacbayes.hoeffding",
+    known_as="Hoeffding's inequality",
+    says=r"Let $Z$ be the mean of a loss $f$ over $n$ independent points, less its true mean. The left side is"
+    r" $\log \mathbb{E}[e^{\lambda Z}]$, so $Z$ is $1/(4n)$-sub-Gaussian.",
+    steps=[
+        step(
+            r"\le n \frac{(\lambda / n)^2 (1 - 0)^2}{8}",
+            "Hoeffding's lemma for one point",
+            using=hoeffding_lemma.at({r"\lambda": r"\lambda / n"}, Q="P", g="f", a="0", b="1"),
+        ),
+        (r"= \frac{\lambda^2}{8 n}", "Cancel one $n$"),
+    ],
+    also=[
+        part(
+            r"\mathbb{P}_{x \sim P}(|Z(x)| > t) \le \delta",
+            ERROR_TAIL,
+            says=r"Now let $x$ be the whole sample. Then $Z^2 \le \log(2/\delta) / (2n)$ with probability $1 - \delta$.",
+            steps=[
+                step(
+                    r"\le \sum_x P(x) (e^{-\lambda t} (e^{\lambda Z(x)} + e^{-\lambda Z(x)}))",
+                    "Markov's inequality",
+                    using=two_sided_indicator_le_exp.at({r"\lambda": r"\lambda"}, z="Z(x)", t="t"),
+                ),
+                (r"= e^{-\lambda t} (\mathbb{E}_P[e^{\lambda Z}] + \mathbb{E}_P[e^{-\lambda Z}])", "Linearity"),
+                (r"\le e^{-\lambda t} (2 e^{\lambda^2 / (8 n)})", "The error is sub-Gaussian"),
+                (r"= \delta", r"The values of $\lambda$ and $t$"),
+            ],
+        )
+    ],
+    rests_on=[mgf_of_independent_sum],
+    false_variants=[
+        part(rf"n {ONE_POINT} \le \frac{{\lambda^2}}{{16 n}}", says="The variance proxy is not $1/(8n)$."),
+        part(
+            r"\mathbb{P}(((B / n) - 1/2)^2 > \frac{\log(2/\delta)}{8 n}) \le \delta",
+            ["n := 10", r"\delta := 1/20", r"B \sim \mathrm{Bin}(10, 1/2)"],
+            says="The denominator is not $8n$, as ten fair bits show.",
+        ),
+    ],
+)
+
+
+def square_moment(rate: str) -> str:
+    """E exp(rate · Z²), where Z is the error of the mean of n coins of bias p."""
+    return rf"\sum_{{k=0}}^n \binom{{n}}{{k}} p^k (1 - p)^{{n - k}} e^{{{rate} (k/n - p)^2}}"
+
+
+COINS = ["n: positive integer", "0 < p < 1"]
+SQUARE_MOMENT = square_moment(r"\lambda")
+
+square_mgf_le = theorem(
+    rf"{SQUARE_MOMENT} \le \frac{{1}}{{\sqrt{{1 - \lambda / (2 n)}}}}",
+    [*COINS, r"0 \le \lambda < 2 n"],
+    id="pacbayes.square_mgf",
+    known_as="The moment generating function of a squared error",
+    says=r"The left side is $\mathbb{E}[e^{\lambda Z^2}]$ for the error $Z$ of a mean of $n$ losses in $[0, 1]$.",
+    only_for="losses that are 0 or 1",
+    cited="Maurer (2004), for the endpoint",
+    also=[
+        part(
+            r"e^{\lambda z^2} = \mathbb{E}_{g \sim \mathcal{N}(0, 1)}[e^{\sqrt{2 \lambda} z g}]",
+            [r"\lambda > 0"],
+            says="To prove it, make the exponent linear in the error.",
+            timeout=10,
+        ),
+        part(
+            r"\mathbb{E}_{g \sim \mathcal{N}(0, 1)}[e^{2 \lambda g^2 / (8 n)}] = \frac{1}{\sqrt{1 - \lambda / (2 n)}}",
+            [r"0 \le \lambda < 2 n"],
+            says="Then bound the mean over the sample by Hoeffding's inequality, and integrate.",
+            timeout=10,
+        ),
+        part(
+            rf"{square_moment('2 n')} \le 2 \sqrt{{n}}",
+            COINS,
+            says="At the endpoint it grows with $n$.",
+            only_for="losses that are 0 or 1",
+        ),
+    ],
+    rests_on=[hoeffding_inequality],
+    false_variants=[
+        part(
+            r"e^{\lambda / 4} \le \frac{1}{\sqrt{1 - \lambda / 4}}",
+            [r"0 \le \lambda < 4"],
+            says="The constant is not $4n$, as one fair bit shows.",
+            timeout=10,
+        )
+    ],
+    timeout=2,
+)
+
+# Under a uniform prior on the subsets of half of K points, the loss counts on n distinct points are hypergeometric.
+HALF_SUBSETS = [
+    "n := 100",
+    "K := 10^6",
+    r"\delta := 1/2",
+    r"w(k) := \prod_{i=0}^{k - 1} (1/2 - i/K)",
+    r"M(\lambda) := \frac{1}{q} \sum_{k=0}^n \binom{n}{k} w(k) w(n - k) e^{\lambda (k/n - 1/2)^2}",
+    r"q := \prod_{i=0}^{n - 1} (1 - i/K)",
+]
+PRINTED_SQUARE_BOUND = part(
+    r"q \cdot \mathbf{1}\{M(2 n) > 2/\delta\} \le \delta",
+    HALF_SUBSETS,
+    says=r"The bound $(D(\rho \| \pi) + \log(2/\delta)) / (2n)$ holds for every posterior just when"
+    r" $\mathbb{E}_\pi[e^{2 n Z^2}] \le 2/\delta$. Take $P$ uniform on $K$ points, and $\pi$ uniform on the indicators of"
+    " half of them. With probability $q$ the sample points are distinct, and then that mean is $M(2n)$. So the chance of"
+    " failure is at least the left side.",
+)
+SQUARED_ERRORS = [
+    *SCORES[:2],
+    r"Z: function on \mathcal{X} \times \mathcal{T}",
+    *[CONFIDENCE, LEVEL, r"\lambda, M > 0"],
+    r"\forall t : \sum_x P(x) e^{\lambda Z(x, t)^2} \le M",
+]
+SQUARE_PRIOR_MEAN = r"\mathbb{E}_\pi[e^{\lambda Z(x, \cdot)^2}]"
+
+pac_bayes_for_squares = theorem(
+    r"\mathbb{P}_{x \sim P}(\sup_\rho (\mathbb{E}_\rho[\lambda Z(x, \cdot)^2] - D(\rho \| \pi)) > L + \log M)"
+    r" \le \delta",
+    SQUARED_ERRORS,
+    id="pacbayes.square_bound",
+    known_as="PAC-Bayes for the squared error",
+    says=r"With probability at least $1 - \delta$, every posterior has $\mathbb{E}_\rho[Z^2] \le (D(\rho \| \pi) + L"
+    r" + \log M) / \lambda$. We may take $M = (1 - \lambda / (2n))^{-1/2}$ below $\lambda = 2n$, and $M = 2 \sqrt{n}$ there.",
+    steps=[
+        step(
+            rf"= \mathbb{{P}}_{{x \sim P}}(\log {SQUARE_PRIOR_MEAN} > L + \log M)",
+            "Gibbs' principle, for each $x$",
+            using=gibbs_principle.at(Q=r"\pi", f=r"\lambda Z(x, \cdot)^2"),
+        ),
+        step(
+            rf"\le \sum_x P(x) e^{{\log {SQUARE_PRIOR_MEAN} - (L + \log M)}}",
+            "Markov's inequality",
+            using=indicator_le_exp.at(s=rf"\log {SQUARE_PRIOR_MEAN}", c=r"L + \log M"),
+        ),
+        (r"= \frac{\delta}{M} \sum_t \pi(t) \sum_x P(x) e^{\lambda Z(x, t)^2}", "Exchange the two sums"),
+        (r"\le \frac{\delta}{M} \sum_t \pi(t) M", "The hypothesis"),
+        (r"= \delta", "The weights sum to 1"),
+    ],
+    also=[
+        part(
+            r"\frac{1}{\lambda} (c + \log \frac{1}{\delta} - \frac{1}{2} \log(1 - \frac{\lambda}{2 n}))"
+            r" = \frac{c + \log(2/\delta)}{1.5 n}",
+            ["n > 0", CONFIDENCE, r"\lambda := 3 n / 2"],
+            says="A divergence $c$ then gives a bound of the order $1/n$.",
+        ),
+    ],
+    rests_on=[square_mgf_le],
+    false_variants=[PRINTED_SQUARE_BOUND],
+)

@@ -1,0 +1,188 @@
+"""Proving one line of a derivation from earlier lines and earlier theorems. The kernel replays whatever is found."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from verify.engine.settling import attempt
+from verify.engine.unknowns import Test, Values, is_algebraic, is_arithmetic, with_unknowns
+from verify.kernel.certificates import Certificate, Rejected, check
+from verify.kernel.rules import derivations as rules
+from verify.kernel.rules import logic
+from verify.kernel.rules.alphabets.extrema import bound_on_all
+from verify.language.claims import Claim
+from verify.language.terms import Term
+from verify.operators import conditions
+from verify.operators.logic import TRUE
+from verify.provers import by, prove
+from verify.runtime.budget import Budget
+
+Method = Callable[[Claim, Budget], Certificate | None]
+
+
+@dataclass(frozen=True)
+class Support:
+    """Something proved: an earlier line, or an earlier theorem with terms for its symbols."""
+
+    claim: Claim
+    certificate: Certificate
+    facts: tuple[Term, ...]  # what it adds to a goal
+    values: Values | None = None  # None for a line
+
+
+class SideConditions:
+    """The small goals of one derivation. The same ones come back on line after line, so their proofs are kept."""
+
+    def __init__(self, theorem: Claim) -> None:
+        self._givens = rules.granted(theorem.showing(TRUE)).hypotheses
+        self._proofs: dict[Claim, Certificate] = {}
+
+    def prove(self, claim: Claim, budget: Budget) -> Certificate | None:
+        if claim not in self._proofs and (found := prove(claim, budget)):
+            self._proofs[claim] = found
+        return self._proofs.get(claim)
+
+    def from_givens(self, need: Claim, budget: Budget) -> Certificate | None:
+        return by(rules.weaken, need, self._givens, then=lambda claim: self.prove(claim, budget))
+
+    def of_all(self, needs: Sequence[Claim], budget: Budget) -> tuple[Certificate, ...] | None:
+        """Each from the theorem's own givens if they are enough, since fewer facts are quicker to use."""
+        found = []
+        for need in needs:
+            proof = (
+                _chained(need)
+                or by(rules.weaken, need, self._givens, then=self._proofs.get)
+                or attempt(partial(self.by_unknowns, is_algebraic), need, budget, 0.2)
+                or attempt(self.from_givens, need, budget, 0.5)
+                or attempt(self.prove, need, budget, 0.3)
+            )
+            if proof is None:
+                return None
+            found.append(proof)
+        return tuple(found)
+
+    def by_unknowns(self, kept: Test, goal: Claim, budget: Budget) -> Certificate | None:
+        """As an instance of a claim about real numbers."""
+        general = with_unknowns(goal, kept)
+        if general is None or (proof := self.prove(general[0], budget)) is None:
+            return None
+        premises = []
+        for need in rules.use_theorem(goal, *general).goals[1:]:
+            if (premise := _chained(need) or self.from_givens(need, budget)) is None:
+                return None
+            premises.append(premise)
+        return Certificate(rules.use_theorem, general, (proof, *premises))
+
+
+class Joiner:
+    """The ways to prove a line, cheapest first.
+
+    `cited` are the theorems that it names and `lines` those above it. `results` say the same with each finished chain
+    cut down to its two ends, since the provers are quicker with fewer facts.
+    """
+
+    def __init__(
+        self,
+        side: SideConditions,
+        lines: Sequence[Support],
+        results: Sequence[Support] = (),
+        cited: Sequence[Support] = (),
+        concluding: bool = False,
+    ) -> None:
+        self.known, self._brief, self._cited = (*lines, *cited), (*results, *cited), tuple(cited)
+        self._side, self._concluding = side, concluding
+
+    def defining(self, line: Claim, budget: Budget) -> Claim:
+        """The line, granted those of its conditions that the lines above it or the givens show."""
+        shown = []
+        for need in map(rules.granted(line.showing(TRUE)).showing, conditions(line.statement)):
+            proof = attempt(self.by_shape, need, budget, 0.1) or attempt(self._side.from_givens, need, budget, 0.25)
+            shown += [need.statement] if proof and check(need, proof) else []
+        return line.assuming(*shown)
+
+    def prove(self, goal: Claim, budget: Budget) -> Certificate | None:
+        if goal.statement.op == "and":
+            return by(logic.each_conjunct, goal, then=lambda part: self.prove(part, budget))
+        # A line is tried alone before it is tried with the earlier ones; the statement, the other way round.
+        choices = [self._cited, (), self._brief]
+        if self._concluding:
+            choices.insert(0, choices.pop())
+        first, *others = (partial(self._supported, supports, prove) for supports in dict.fromkeys(choices))
+        shares: list[tuple[Method, float]] = [
+            (self.by_shape, 0.5),
+            (partial(self._by_algebra, is_algebraic), 0.3),
+            (self._for_every_value, 0.5),
+            (first, 0.6 if others else 0.9),
+            (partial(self._by_algebra, is_arithmetic), 0.5),
+            *((method, 0.7) for method in others),
+        ]
+        # Two sums are seldom compared term by term, but what two sides share is seldom needed.
+        shares.insert(4 if _compares_terms(goal) else 2, (partial(self._descending, self.prove), 0.6))
+        for method, share in shares:
+            if found := attempt(method, goal, budget, share):
+                return found
+        return None
+
+    def by_shape(self, goal: Claim, budget: Budget) -> Certificate | None:
+        """What is known chains from one side to the other, or does so at the one place where the two sides differ."""
+        if not _chained(_granting(goal, self.known)):
+            return self._descending(self.by_shape, goal, budget)
+        needed = list(self.known)
+        for support in self.known:
+            others = [other for other in needed if other is not support]
+            needed = others if _chained(_granting(goal, others)) else needed
+        return self._supported(needed, lambda claim, _: _chained(claim), goal, budget)
+
+    def _by_algebra(self, kept: Test, goal: Claim, budget: Budget) -> Certificate | None:
+        """It follows from what is known, with all but the operations that are kept taken as unknown numbers."""
+        hoped = with_unknowns(_granting(goal, self._brief), kept)
+        if hoped is None or not self._side.prove(hoped[0], budget):
+            return None
+        return self._supported(self._brief, partial(self._side.by_unknowns, kept), goal, budget)
+
+    def _for_every_value(self, goal: Claim, budget: Budget) -> Certificate | None:
+        """An earlier line bounds whatever a supremum ranges over."""
+        return by(bound_on_all, goal, then=lambda claim: self.by_shape(claim, budget))
+
+    def _descending(self, method: Method, goal: Claim, budget: Budget) -> Certificate | None:
+        try:
+            *signs, inner = rules.congruence(goal).goals
+        except Rejected:
+            return None
+        if (proof := method(inner, budget)) is None or (premises := self._side.of_all(signs, budget)) is None:
+            return None
+        return Certificate(rules.congruence, (), (*premises, proof))
+
+    def _supported(self, supports: Sequence[Support], last: Method, goal: Claim, budget: Budget) -> Certificate | None:
+        """Add each support to the goal, passing over those whose conditions cannot be shown, and end with `last`."""
+        if not supports:
+            return last(goal, budget)
+        support, others = supports[0], supports[1:]
+        if support.values is None:
+            *needs, itself, rest = rules.cut(goal, support.claim.statement).goals
+            proof = by(rules.weaken, itself, support.claim.hypotheses, then=lambda _: support.certificate)
+        else:
+            _, *needs, rest = rules.use_theorem(goal, support.claim, support.values).goals
+            proof = support.certificate
+        if proof is None or (shown := self._side.of_all(needs, budget)) is None:
+            return self._supported(others, last, goal, budget)
+        if (found := self._supported(others, last, rest, budget)) is None:
+            return None
+        if support.values is None:
+            return Certificate(rules.cut, (support.claim.statement,), (*shown, proof, found))
+        return Certificate(rules.use_theorem, (support.claim, support.values), (proof, *shown, found))
+
+
+def _chained(goal: Claim) -> Certificate | None:
+    return by(logic.assumption, goal) or by(rules.transitivity, goal)
+
+
+def _granting(goal: Claim, supports: Sequence[Support]) -> Claim:
+    return goal.assuming(*(fact for support in supports for fact in support.facts))
+
+
+def _compares_terms(goal: Claim) -> bool:
+    try:
+        return not rules.congruence(goal).goals[-1].statement.free <= goal.statement.free
+    except Rejected:
+        return False
