@@ -9,22 +9,22 @@ from verify.language.claims import Prose
 from verify.notation.printer import fill, to_latex
 
 _RAISED_OR_LOWERED = {"<super>": r"\textsuperscript{%s}", "<sub>": r"\textsubscript{%s}"}
-# LaTeX's default fonts have no phonetic, Cyrillic or script letters, and lack a few Latin ones.
-_NOT_IN_THE_FONTS = re.compile("[«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų\u0180-\u02db\u0390\u03d2\u0400-\u04ff\U0001d400-\U0001d7ff]")
+# pylatexenc spells many more, but with commands that LaTeX and amssymb do not have.
+_IN_THE_FONTS = re.compile(
+    "(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -žΑ-ωϑϕϵ–—‘’“”…•′‖←→↔↑↓⇒⇐⇔↦∀∂∃∅∇∈∉∏∑−∓∗∘√∝∞∣∥∧∨∩∪∫∼≈≃≠≡≤≥≪≫≺≻⪯⪰⊂⊃⊆⊇⊕⊗⊤⊥⋅⋯⌈⌉⌊⌋⟨⟩ℓℝℕℤℚℂ]"
+)
 
 
 def _plainer(character: str) -> str:
     """A variant of a letter, such as ᵀ, 𝒩 or ą, is set as that letter. Any other character shows its code point."""
-    plain = unicodedata.normalize("NFKD", character)[0]
-    form = _RAISED_OR_LOWERED.get(unicodedata.decomposition(character).partition(" ")[0], "%s")
-    return f"[U+{ord(character):04X}]" if plain == character else form % escape(plain)
+    kind = unicodedata.decomposition(character).partition(" ")[0]
+    plain = "".join(c for c in unicodedata.normalize("NFKD", character) if not unicodedata.combining(c))
+    if unicodedata.normalize("NFC", plain) == character or not (character.isalpha() or kind.startswith("<")):
+        return f"[U+{ord(character):04X}]"
+    return _RAISED_OR_LOWERED.get(kind, "%s") % escape(plain)
 
 
-_SPELLINGS = {
-    code: latex
-    for code, latex in latexencode.get_builtin_uni2latex_dict().items()
-    if not _NOT_IN_THE_FONTS.match(chr(code)) and "mathscr" not in latex
-}
+_SPELLINGS = {c: latex for c, latex in latexencode.get_builtin_uni2latex_dict().items() if _IN_THE_FONTS.match(chr(c))}
 _ENCODER = latexencode.UnicodeToLatexEncoder(
     conversion_rules=[latexencode.UnicodeToLatexConversionRule(latexencode.RULE_DICT, _SPELLINGS)],
     unknown_char_policy=_plainer,
