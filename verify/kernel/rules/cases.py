@@ -9,16 +9,20 @@ from verify.language.terms import Term, substitute
 from verify.operators.logic import RELATIONS, ge, gt, le
 
 EXTREMA = ("abs", "max", "min")
-_STRICT = RELATIONS | {"and", "add", "neg", "mul", "div", "pow", "sqrt", "in_base", *EXTREMA}
+_STRICT = RELATIONS | {"and", "add", "neg", "mul", "div", "pow", "sqrt", "exp", "log", "in_base", *EXTREMA}
+
+
+def _has_logarithm(factor: Term) -> bool:
+    return factor.op in ("log", "log_base") or (factor.op in ("mul", "neg") and any(map(_has_logarithm, factor.args)))
 
 
 def defined_parts(goal: Claim) -> Iterator[Term]:
     """Numbers that must be defined for the hypotheses to hold and the statement to be defined; inner ones first."""
 
-    def within(term: Term, weighted: bool = False) -> Iterator[Term]:
-        strict = term.op in _STRICT or (term.op == "log" and not weighted)  # 0 log u is defined whatever u is
-        for arg in term.args if strict else term.args[: term.op == "defined"]:
-            yield from within(arg, weighted or term.op == "mul")
+    def within(term: Term) -> Iterator[Term]:
+        for arg in term.args if term.op in _STRICT else term.args[: term.op == "defined"]:
+            if not (term.op == "mul" and _has_logarithm(arg)):  # 0 log u is defined whatever u is
+                yield from within(arg)
         yield term
 
     return (term for part in goal.parts for term in within(part) if is_scalar(term.sort))

@@ -16,7 +16,7 @@ from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, REAL, is_scalar
 from verify.language.terms import Number, Term, fresh, substitute, walk
 from verify.operators import expand
-from verify.operators.arithmetic import ONE, rational, sum_of
+from verify.operators.arithmetic import ONE, ZERO, rational, sum_of
 from verify.operators.collections import tuple_
 from verify.operators.elementary import log
 from verify.operators.information import entropy, mutual_information
@@ -173,17 +173,23 @@ def sum_of_informations(goal: Linear, parts: tuple[tuple[Fraction, Information |
     return Reduction((), lambda: _explain_sum(goal.statement, parts, rest), axioms)
 
 
-def _explain_sum(statement: Term, parts: Iterable[tuple[Fraction, Information | Term]], rest: Form) -> Prose:
-    def slack(part: Information | Term) -> Term:
-        if isinstance(part, Information):
-            return part.term
-        return -mutual_information(*part.args) if part.op == "independent" else part.args[1] - part.args[0]
+def _slack(relation: Term) -> Term:
+    if relation.op == "independent":
+        return -mutual_information(*relation.args)
+    left, right = relation.args
+    return right if left == ZERO else -left if right == ZERO else right - left
 
-    pieces = [(w, slack(part)) for w, part in parts] + [(w, key) for key, w in rest.items() if isinstance(key, Term)]
-    if not pieces:
-        return Prose("Written in joint entropies, the two sides of {0} are the same.", statement)
+
+def _explain_sum(statement: Term, parts: tuple[tuple[Fraction, Information | Term], ...], rest: Form) -> Prose:
+    """What the givens make zero is named apart from the sum."""
+    zeros = [part for _, part in parts if isinstance(part, Term) and part.op in ("eq", "independent")]
+    pieces = [(w, p.term if isinstance(p, Information) else _slack(p)) for w, p in parts if p not in zeros]
+    pieces += [(w, key) for key, w in rest.items() if isinstance(key, Term)]
     total = sum_of(piece if weight == 1 else Number(weight) * piece for weight, piece in pieces)
-    return Prose("By the chain rule, {0} is {1}, and none of these terms is negative.", slack(statement), total)
+    known = all_of(*(eq(mutual_information(*z.args), 0) if z.op == "independent" else z for z in zeros))
+    text = "As {1}, the chain rule gives {0}" if zeros else "The chain rule gives {0}"
+    text += ", in which no term is negative." if pieces[1:] else ", which is not negative." if pieces else "."
+    return Prose(text, eq(_slack(statement), total), known)
 
 
 @rule(Linear, COPY)

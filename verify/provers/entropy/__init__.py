@@ -12,6 +12,7 @@ from verify.runtime.budget import Budget, OutOfBudget
 
 _SUBJECTS = rules.INFORMATION | {"independent", "markov_chain"}
 _MOST_NONLINEAR_VARIABLES = 4
+_NONLINEAR_COST = 10  # for each joint entropy, of the solver's first look, which cannot be interrupted
 _MOST_COPIES = 2
 
 
@@ -34,22 +35,28 @@ def _on_entropies(term: Term) -> bool:
     return any(part.op in rules.INFORMATION or part.op == "cardinality" for part in walk(term))
 
 
+def _lp_is_complete(relations: tuple[Term, ...]) -> bool:
+    """All is linear, with at most one constant: the LP cannot tell that log 2 is less than 1."""
+    if not all(map(rules.is_linear, relations)):
+        return False
+    keys = {key for relation in relations for key in rules.gap(relation)}
+    return sum(isinstance(key, Term) and not key.free for key in keys) <= 1
+
+
 def _nonlinear(claim: Claim, budget: Budget) -> Certificate | None:
     """Hand the real prover what the LP cannot see: products and ratios of entropies, parameters, and sizes."""
     from verify.provers.entropy.candidates import elemental
 
     parts = rules.expanded(claim).parts
     variables = rules.variables_in(*parts)
-    seen = all(
-        rules.is_linear(part) and not any(t.op in ("lt", "log", "log_base") for t in walk(part)) for part in parts
-    )
-    if seen or len(variables) > _MOST_NONLINEAR_VARIABLES:
+    if _lp_is_complete(parts) or len(variables) > _MOST_NONLINEAR_VARIABLES:
         return None
 
     def real(goal: Claim) -> Certificate | None:
         is_real = all(is_scalar(symbol.sort) for symbol in goal.statement.free)
         return provers.prove(goal, budget.share(0.3)) if is_real else None
 
+    budget.spend(_NONLINEAR_COST * 2 ** len(variables))
     try:
         return by(rules.as_real_numbers, claim, tuple(elemental(variables)), then=real)
     except OutOfBudget:
@@ -57,7 +64,10 @@ def _nonlinear(claim: Claim, budget: Budget) -> Certificate | None:
 
 
 def _non_shannon(claim: Claim, budget: Budget) -> Certificate | None:
-    from verify.provers.entropy.shannon import prove_linear, prove_with_copies
+    from verify.provers.entropy.shannon import COPIED_SIZES, prove_linear, prove_with_copies
+
+    if len(rules.variables_in(*rules.expanded(claim).parts)) not in COPIED_SIZES:
+        return None
 
     def copying(goal: rules.Linear) -> Certificate | None:
         attempts = (prove_with_copies(goal, budget, copies) for copies in range(1, _MOST_COPIES + 1))

@@ -13,7 +13,7 @@ from verify.provers.entropy.candidates import elemental, families
 from verify.provers.entropy.cones import conic_weights
 from verify.runtime.budget import Budget
 
-_COPIED_SIZES = range(4, 7)  # up to three variables, every linear inequality is of Shannon's kind
+COPIED_SIZES = range(4, 7)  # up to three variables, every linear inequality is of Shannon's kind
 _MARGIN = Fraction(1, 10**4)
 
 
@@ -26,7 +26,7 @@ def prove_linear(goal: Linear, budget: Budget) -> Certificate | None:
 def prove_with_copies(goal: Linear, budget: Budget, copies: int) -> Certificate | None:
     if not copies:
         return _combine(goal, elemental(goal.variables), budget)
-    for copied, given in _copies(goal.variables) if len(goal.variables) in _COPIED_SIZES else ():
+    for copied, given in _copies(goal.variables) if len(goal.variables) in COPIED_SIZES else ():
         if found := by(rules.copy, goal, copied, given, then=lambda g: prove_with_copies(g, budget, copies - 1)):
             return found
     return None

@@ -11,9 +11,10 @@ from verify.runtime.budget import Budget
 def prove(claim: Claim, budget: Budget) -> Certificate | None:
     if claim.statement.op not in RELATIONS or not in_field(claim):
         return None
-    from verify.provers.matrices.search import Search
+    from verify.provers.matrices.search import Search, quietened
 
-    return Search(budget).prove(claim)
+    found = Search(budget).prove(claim)
+    return found and quietened(found)
 
 
 def has_matrices(term: Term) -> bool:

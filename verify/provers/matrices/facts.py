@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, permutations
+from itertools import product as choices
 
 from verify.kernel.certificates import Rejected, Rule
 from verify.kernel.rules import derivations
@@ -69,6 +70,13 @@ def scaled(term: Term) -> tuple[Term, Term]:
     return product_of(weights), term
 
 
+def matrix_symbols(term: Term) -> list[Term]:
+    """The free matrices that are not vectors."""
+    return [
+        a for a in sorted(term.free, key=repr) if isinstance(a.sort, Matrix) and 1 not in (a.sort.rows, a.sort.columns)
+    ]
+
+
 def measured(claim: Claim) -> list[tuple[str, Term]]:
     """Each norm, rank and extreme eigenvalue in the claim, with its argument."""
     found = []
@@ -84,13 +92,15 @@ def measured(claim: Claim) -> list[tuple[str, Term]]:
 
 def spectral_bounds(claim: Claim, setting: Setting) -> Iterator[Fact]:
     """Loewner bounds by multiples of the identity."""
+    has_eigenvalues = any(op == "lambda_max" for op, _ in measured(claim))
     for op, a in measured(claim):
-        if op == "lambda_max":
+        if op == "lambda_max" or (op == "operator_norm" and is_square(a) and setting.sign(a)):
             yield from instance(setting, principles.below_top_eigenvalue, a)
         if op == "operator_norm":
             for side in (a, transpose(a)):
                 yield from instance(setting, principles.gram_below_norm, side)
-            for side in (a, -a) if is_square(a) else ():
+        if is_square(a) and (op == "operator_norm" or (op in NORMS and has_eigenvalues)):
+            for side in (a, -a):
                 yield from instance(setting, principles.form_below_norm, side)
     for term in walk(claim.statement):
         if term.op == "trace":
@@ -102,7 +112,7 @@ def spectral_bounds(claim: Claim, setting: Setting) -> Iterator[Fact]:
 
 def norm_facts(claim: Claim, setting: Setting) -> Iterator[Fact]:
     norms = [(op, a) for op, a in measured(claim) if op != "lambda_max"]
-    kinds = {op for op, _ in norms}
+    kinds = {op for op, _ in measured(claim)}
     for (op, a), (other, b) in combinations(norms, 2):
         for c in (b, -b) if op == other and a.sort == b.sort else ():
             if any(
@@ -114,15 +124,35 @@ def norm_facts(claim: Claim, setting: Setting) -> Iterator[Fact]:
                 yield from instance(setting, principles.triangle, op, a + c, -a)
     for op, a in norms:
         yield from _taken_apart(op, a, setting, products=op != "frobenius_norm" or "operator_norm" in kinds)
+        for other in _factorings(a, [b for _, b in norms], setting) if op != "rank" and len(norms) <= 4 else ():
+            yield from _taken_apart(op, other, setting, products=True)
     for a in dict.fromkeys(a for _, a in norms if shape(a).columns != 1):
         if len(kinds) > 1 or "nuclear_norm" in kinds:
             yield from instance(setting, principles.ordered_norms, a)
         if kinds & {"rank", "nuclear_norm"}:
             yield from instance(setting, principles.counted_norms, a)
+    for vector in (f for op, a in norms if op == "rank" for f in factors(a) if shape(f).columns == 1):
+        yield from instance(setting, principles.counted_norms, vector)
     for a in (a for op, a in norms if op == "nuclear_norm"):
         partners = [b for op, b in norms if op == "operator_norm"] + [identity_like(a)] * is_square(a)
         for b in (side for partner in partners for side in (partner, transpose(partner))):
             yield from instance(setting, principles.duality, b, a)
+
+
+def _factorings(a: Term, others: list[Term], setting: Setting) -> Iterator[Term]:
+    """Ways to write A, or I, as a product of the others or as a sum of two: A⁻¹ − B⁻¹ is A⁻¹(B − A)B⁻¹."""
+    if not is_square(a):
+        return
+    pool = [b for b in dict.fromkeys(others) if b.sort == a.sort and setting.has_value(b)]
+    chains = [[], *map(list, (*choices(pool, repeat=1), *choices(pool, repeat=2), *permutations(pool, 3)))]
+    products = [product(chain, shape(a).rows) for chain in chains]
+    signed = {frozenset(setting.value(term).items()): term for p in reversed(products) for term in (-p, p)}
+    for p in (p for p in products if p.op == "matmul"):
+        for term in (p, -p):
+            if setting.is_zero(term - a) or setting.is_zero(term - identity_like(a)):
+                yield p
+            elif len(p.args) == 2 and (rest := signed.get(frozenset(setting.value(a - term).items()))) is not None:
+                yield term + rest
 
 
 def _taken_apart(op: str, a: Term, setting: Setting, products: bool) -> Iterator[Fact]:

@@ -103,8 +103,14 @@ class Gram:
             rights = [None, *(f for f in weights if shape(f.term).rows == size.columns)]
             for p in lefts:
                 for q in rights:
-                    # Two weights at once are tried only around the identity.
-                    chosen = elements if q is None or p is None else [x for x in elements if x.op == "identity"]
+                    # Two weights at once are tried only around the identity and, for two inverses, the symbols.
+                    both = p is not None and q is not None
+                    plain = (
+                        ("identity", "symbol")
+                        if wide and p and q and p.term.op == q.term.op == "inverse"
+                        else ("identity",)
+                    )
+                    chosen = [x for x in elements if not both or x.op in plain]
                     yield from self._block(chosen, p, q, wide)
 
     def _familiar(self, value: Scalar) -> bool:

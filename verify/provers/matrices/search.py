@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations as pairs
 from itertools import product as choices
 
@@ -18,7 +19,7 @@ from verify.kernel.rules.matrices.setting import Setting, gap, relations
 from verify.language.claims import Claim
 from verify.language.errors import SortError
 from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Term, walk
+from verify.language.terms import Term, rebuild, walk
 from verify.operators import expand
 from verify.operators.arithmetic import rational
 from verify.operators.logic import RELATIONS, succ
@@ -37,6 +38,7 @@ Prover = Callable[[Claim], Certificate | None]
 _DEEPEST = 14
 _MOST_REAL_FACTS = 12
 _EXTREMES = ("lambda_max", "lambda_min", "operator_norm")
+_BRANCHING = (logic.each_conjunct, cases.by_largest, cases.by_sign)
 
 
 def _first(attempts: Iterable[Certificate | None]) -> Certificate | None:
@@ -45,6 +47,16 @@ def _first(attempts: Iterable[Certificate | None]) -> Certificate | None:
 
 def _is_evident(claim: Claim) -> Certificate | None:
     return by(logic.assumption, claim) or by(order.evident, claim)
+
+
+def quietened(certificate: Certificate, aside: bool = False) -> Certificate:
+    """Leave the evident side conditions out of the account. A rule's last goal carries the argument."""
+    if certificate.rule is order.evident:
+        return replace(certificate, data=(not aside,))
+    last = 0 if certificate.rule in _BRANCHING else len(certificate.premises) - 1
+    minor = certificate.rule is order.decompose  # all of its goals are side conditions
+    premises = (quietened(p, aside or minor or i < last) for i, p in enumerate(certificate.premises))
+    return replace(certificate, premises=tuple(premises))
 
 
 @dataclass(frozen=True)
@@ -77,10 +89,10 @@ class Search:
             *sides, last = rule(claim, *data).goals
         except Rejected:
             return None
-        premises = [self._after(last, rest, finish)]  # type: ignore[arg-type]
+        premises = [self._after(last, rest, finish)]
         for side in sides:
             if premises[-1] is not None:
-                premises.append(self.without(steps[0], "lemmas")(side))  # type: ignore[arg-type]
+                premises.append(self.without(steps[0], "lemmas")(side))
         found = [premise for premise in premises if premise is not None]
         return Certificate(rule, data, (*found[1:], found[0])) if len(found) == len(sides) + 1 else None
 
@@ -107,8 +119,8 @@ class Search:
             return
         yield from self._after_definiteness(claim, setting)
         if relation.op in ("preceq", "prec"):
-            yield by(order.quadratic_form, claim, then=self.without())
             yield from self._spectral(claim, relation, setting)
+            yield by(order.quadratic_form, claim, then=self.without())
         else:
             yield from self._scalar(claim, relation, setting)
 
@@ -129,7 +141,7 @@ class Search:
             yield by(analysis.by_differential, claim, then=then)
         elif node.op == "average":
             x, law, body = node.args
-            inner = type(node)(node.op, (x, law, closed_forms.evaluate(body, claim.hypotheses)), node.sort)  # type: ignore[call-arg]
+            inner = rebuild(node, (x, law, closed_forms.evaluate(body, claim.hypotheses)))
             yield by(
                 analysis.by_gaussian_moments, claim, *closed_forms.moments(inner, setting, *claim.symbols), then=then
             )
@@ -194,6 +206,7 @@ class Search:
         yield from self._by_combination(claim, relation, setting, narrow)
         yield from self._transformed(claim, relation, setting)
         yield from self._spectral(claim, relation, setting)
+        yield from self._by_loewner_bound(claim, relation, setting)
         if "wide" not in self.spent or "eigenvector" in self.spent:
             wide = self._columns(claim, setting, relation, wide=True)
             yield from self._by_combination(claim, relation, setting, wide)
@@ -217,6 +230,17 @@ class Search:
     def _spectral(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
         for step in reductions(claim, gap(relation), setting) if "spectral" not in self.spent else ():
             yield self._after(claim, [step], self.without("spectral", "wide", "squares"))
+
+    def _by_loewner_bound(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
+        """A norm or an eigenvalue of a function of one matrix is bounded on the spectrum."""
+        left, right = relation.args
+        if relation.op != "le" or "loewner" in self.spent or len(facts.matrix_symbols(relation)) != 1:
+            return
+        for extreme, bound in ((left, right), (right, left)):
+            principle = principles.norm_below if extreme.op == "operator_norm" else principles.top_eigenvalue_below
+            if extreme.op in (("lambda_max", "operator_norm") if extreme is left else ("lambda_min",)):
+                data = (extreme.args[0], bound) if extreme is left else (-extreme.args[0], -bound)
+                yield by(by_principle, claim, principle, data, then=self.without("loewner", "wide", "eigenvector"))
 
     def _with_eigenvector(self, claim: Claim, setting: Setting) -> Attempts:
         if "eigenvector" not in self.spent:
@@ -248,9 +272,10 @@ class Search:
             target, multiplier = sympy.fraction(sympy.together(target))
         for total, steps in combinations(target, columns, setting, relation.op == "lt", self.budget):
             data = setting.scalar_term(multiplier), total
-            yield self._after(
-                claim, steps, lambda goal, data=data: by(order.decompose, goal, *data, then=self.without("wide"))
-            )  # type: ignore[misc]
+            yield self._after(claim, steps, partial(self._decomposed, *data))
+
+    def _decomposed(self, multiplier: Term, total: Term, claim: Claim) -> Certificate | None:
+        return by(order.decompose, claim, multiplier, total, then=self.without("wide"))
 
     def _by_real_numbers(self, claim: Claim, setting: Setting, columns: list[Column]) -> Certificate | None:
         """Hand the real prover the facts that speak only of the goal's own atoms."""

@@ -8,27 +8,29 @@ from verify.kernel.rules.matrices.algebra import is_square
 from verify.kernel.rules.matrices.principles import identity_like
 from verify.kernel.rules.matrices.setting import Setting
 from verify.kernel.rules.matrices.spectra import on_each_eigenvalue
-from verify.kernel.rules.matrices.words import Polynomial, Scalar
+from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, Matrix
 from verify.language.terms import Term, fresh
 from verify.operators.matrices import shape, size_term, transpose
-from verify.provers.matrices.facts import Step
+from verify.provers.matrices.facts import Step, matrix_symbols
 
 
 def reductions(claim: Claim, gap: Term, setting: Setting) -> Iterator[Step]:
-    """The function f for which the gap is f(S), or the sum of f over the spectrum of S, where S is A, AᵀA or AAᵀ."""
-    symbols = [symbol for symbol in gap.free if isinstance(symbol.sort, Matrix)]
-    if len(symbols) != 1 or 1 in (shape(symbols[0]).rows, shape(symbols[0]).columns):
+    """The function f for which the gap is f(S), vᵀf(S)v or the sum of f over the spectrum; S is A, AᵀA or AAᵀ."""
+    symbols = matrix_symbols(gap)
+    vectors = [v for v in gap.free if isinstance(v.sort, Matrix) and v not in symbols]
+    if len(symbols) != 1 or len(vectors) > 1:
         return
     (a,), s = symbols, fresh("s", REAL, *claim.symbols)
     symmetric = is_square(a) and setting.is_zero(a - transpose(a))
     point = setting.value(s) if symmetric else sympy.sqrt(setting.value(s))
     for matrix in [a] if symmetric else [transpose(a) @ a, a @ transpose(a)]:
         if gap.sort == matrix.sort:
-            f = _image(setting.value(gap), point, setting)
-        elif not isinstance(gap.sort, Matrix):
-            f = _summand(setting.value(gap), point, setting.value(size_term(shape(matrix).rows)), setting)
+            f = None if vectors else _image(setting.value(gap), point, setting)
+        elif not isinstance(gap.sort, Matrix) and all(shape(v).rows == shape(matrix).rows for v in vectors):
+            size = None if vectors else setting.value(size_term(shape(matrix).rows))
+            f = _summand(setting.value(gap), point, size, setting)
         else:
             continue
         if f is not None and f.has(setting.value(s)):
@@ -39,13 +41,16 @@ def _image(p: Polynomial, point: Scalar, setting: Setting) -> Scalar:
     """The value of a polynomial where the matrix is a number."""
 
     def letter(term: Term) -> Scalar:
+        if 1 in (shape(term).rows, shape(term).columns):
+            return UNIT
         exponent = {"inverse": -1, "matrix_root": sympy.S.Half}.get(term.op)
         return point if exponent is None else _image(setting.value(term.args[0]), point, setting) ** exponent
 
     return sympy.Add(*(c * sympy.Mul(*(letter(setting.letters[x]) for x in word)) for word, c in p.items()))
 
 
-def _summand(total: Scalar, point: Scalar, size: Scalar, setting: Setting) -> Scalar | None:
+def _summand(total: Scalar, point: Scalar, size: Scalar | None, setting: Setting) -> Scalar | None:
+    """Without a size, the total must be a quadratic form."""
     sums = {atom: _image({word: 1}, point, setting) for atom, word in list(setting.words.items())}
     for term, atom in list(setting.atoms.items()):
         if term.op == "det":
@@ -54,5 +59,7 @@ def _summand(total: Scalar, point: Scalar, size: Scalar, setting: Setting) -> Sc
     for key, summand in sums.items():
         parts.append(rest.coeff(key) * summand)
         rest = sympy.expand(rest - rest.coeff(key) * key)
-    f = sympy.Add(*parts, sympy.expand(rest / size))
+    if size is None and rest != 0:
+        return None
+    f = sympy.Add(*parts, sympy.expand(rest / (size or 1)))
     return None if any(f.has(*key.free_symbols) for key in sums) else f

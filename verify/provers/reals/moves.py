@@ -30,7 +30,7 @@ class View:
 
     @cached_property
     def sample(self) -> Sample:
-        return sample_of(self.region, self.statement.free)
+        return sample_of(self.region, self.statement.free, False)
 
     @cached_property
     def gap(self) -> Term:
@@ -42,4 +42,5 @@ class View:
 
     @property
     def looks_false(self) -> bool:
-        return -1 in self.sample.truths(self.statement)
+        samples = (sample_of(self.region, self.statement.free, edges) for edges in (False, True))
+        return any(-1 in sample.truths(self.statement) for sample in samples)

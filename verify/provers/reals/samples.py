@@ -17,7 +17,7 @@ from verify.operators.arithmetic import rational
 from verify.provers.reals.shapes import bounds, in_order
 
 BITS = 192
-_POINTS, _ROUNDS = 48, 8
+_POINTS, _ROUNDS, _TINY = 48, 8, 2.0**-100
 _CONNECTIVES = {
     "and": min,
     "or": max,
@@ -77,6 +77,14 @@ class Sample:
     def vanishes(self, term: Term) -> bool:
         return not any(self.signs(term)) and 2 * sum(value.is_finite() for value in self.values(term)) > self.count
 
+    def meets(self, fact: Term) -> list[bool]:
+        """Balls cannot confirm an equality, so sides that agree to a hundred bits count as equal."""
+        truths = self.truths(fact)
+        if fact.op not in ("eq", "le"):
+            return [truth > 0 for truth in truths]
+        rows = zip(truths, *map(self._values, fact.args), strict=True)
+        return [truth > 0 or (truth == 0 and abs(a - b) < _TINY) for truth, a, b in rows]
+
     def truths(self, statement: Term) -> list[int]:
         """1 where a statement certainly holds, -1 where it certainly fails, and otherwise 0."""
         statement = expand(statement)
@@ -89,8 +97,11 @@ class Sample:
 
 
 @lru_cache(maxsize=1 << 8)
-def sample_of(region: Region, symbols: frozenset[Symbol]) -> Sample:
-    """Points that certainly meet the hypotheses. There may be none. Work inside `flint.ctx.workprec(BITS)`."""
+def sample_of(region: Region, symbols: frozenset[Symbol], edges: bool = False) -> Sample:
+    """Points that meet the hypotheses: generic ones, or else with many coordinates on `edges`. There may be none.
+
+    Work inside `flint.ctx.workprec(BITS)`.
+    """
     random = Random(0)
     order = [x for x in in_order(symbols.union(*(fact.free for fact in region.facts))) if is_scalar(x.sort)]
     found: dict[Term, list[arb]] = {x: [] for x in order}
@@ -99,18 +110,20 @@ def sample_of(region: Region, symbols: frozenset[Symbol]) -> Sample:
         columns: dict[Term, list[arb]] = {}
         batch = Sample(columns, _POINTS if order else 1)
         for i, x in enumerate(order):
-            columns[x] = _column(x, region, batch, frozenset(order[:i]), random)
-        verdicts = [batch.truths(fact) for fact in region.facts]
-        inside = [i for i in range(batch.count) if all(verdict[i] > 0 for verdict in verdicts)]
+            columns[x] = _column(x, region, batch, frozenset(order[:i]), random, edges)
+        verdicts = [batch.meets(fact) for fact in region.facts]
+        inside = [i for i in range(batch.count) if all(verdict[i] for verdict in verdicts)]
         for x in order:
             found[x] += (columns[x][i] for i in inside)
-        if (count := count + len(inside)) >= batch.count * 3 / 4:
+        if (count := count + len(inside)) >= batch.count * 3 / 4 or edges:
             break
         random.shuffle(order)
     return Sample(found, count)
 
 
-def _column(x: Symbol, region: Region, batch: Sample, drawn: frozenset[Symbol], random: Random) -> list[arb]:
+def _column(
+    x: Symbol, region: Region, batch: Sample, drawn: frozenset[Symbol], random: Random, edges: bool
+) -> list[arb]:
     usable = [bound for bound in bounds(x, region) if bound.term.free <= drawn]
     ends = {side: [batch.values(bound.term) for bound in usable if bound.side == side] for side in (1, -1)}
     places = [(i + random.random()) / batch.count for i in range(batch.count)]
@@ -120,6 +133,10 @@ def _column(x: Symbol, region: Region, batch: Sample, drawn: frozenset[Symbol], 
         low = max((float(values[i]) for values in ends[1]), default=-math.inf)
         high = min((float(values[i]) for values in ends[-1]), default=math.inf)
         value = _spread(place, low, high)
+        if edges:
+            ties = [float(batch.values(y)[i]) for y in in_order(drawn)[-1:]]
+            special = [v for v in (low, high, 0.0, 1.0, *ties) if low <= v <= high and math.isfinite(v)]
+            value = random.choice([value] * len(special) + special or [value])
         column.append(arb(round(value) if x.sort == INTEGER and math.isfinite(value) else value))
     return column
 

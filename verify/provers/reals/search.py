@@ -22,7 +22,8 @@ from verify.runtime.budget import Budget, OutOfBudget
 
 _DEEPEST, _MOST_DERIVATIVES, _MOST_CURVES = 40, 10, 4
 _PATIENT = 40 * QUICK
-_SHARE = 0.6
+_SHARE = 0.7
+_STATING = (slopes.from_anchor, slopes.between_ends, algebra.rearrange)  # their explanations end with what is left
 
 
 class Search:
@@ -86,16 +87,16 @@ class Search:
             if move.then and i == len(views) - 1:
                 premise = self.make(move.then, view.goal, budget, aloud)
             else:
-                premise = self.solve(view.goal, budget, aloud and i >= first_aloud)
+                echo = move.rule in _STATING and view.region.evidently(view.statement)
+                premise = self.solve(view.goal, budget, aloud and i >= first_aloud and not echo)
             if premise is None:
                 return None
             premises.append(premise)
         return Certificate(move.rule, move.data, tuple(premises))
 
     def _moves(self, view: View, aloud: bool) -> Iterator[Move]:
-        if not all(smt.is_finite(expand(part)) for part in view.goal.parts):
-            if any(INFINITY in walk(expand(part)) for part in view.goal.parts):
-                yield Move(cases.settle_infinities, final=True)
+        if any(not smt.is_finite(part) and INFINITY in walk(part) for part in map(expand, view.goal.parts)):
+            yield Move(cases.settle_infinities, final=True)
         if view.statement.op in ("and", "implies") and view.goal.statement == view.statement:
             yield from settings.connectives(view)
         if view.statement.op == "eq":
@@ -123,6 +124,8 @@ class Search:
     def _comparison(self, view: View, aloud: bool) -> Iterator[Move]:
         if not view.statement.free:
             yield Move(algebra.by_boxes, (1,))
+        if view.statement.op in ("le", "lt"):
+            yield from transforms.each_option(view)
         try:
             form = factored(view.gap, view.region)
         except NeedsCase as undecided:
@@ -136,6 +139,7 @@ class Search:
             return
         left, right = view.statement.args
         if view.statement.op == "eq":
+            yield from transforms.inversions(view, form)
             yield Move(algebra.suffices, ((le(left, right), ge(left, right)),))
         elif view.statement.op == "ne":
             yield from _apart(view, left, right)
@@ -161,12 +165,12 @@ class Search:
             for move in self._path
             if move.rule in (algebra.take_logarithms, algebra.exponentiate, slopes.from_anchor)
         ][-1:]
-        if last != [algebra.exponentiate]:
-            yield from transforms.logarithms(view, core, eagerly=True)
         if last != [algebra.take_logarithms]:
             yield from transforms.exponentials(view, core)
         yield from transforms.squares(view, core, eagerly=True)
         yield from transforms.substitutions(view, core)
+        if last != [algebra.exponentiate]:
+            yield from transforms.logarithms(view, core, eagerly=True)
         if algebraic:
             yield from transforms.squares(view, core, eagerly=False)
             yield on_core(Move(algebra.by_solver, (_PATIENT // 4, aloud)))
@@ -175,13 +179,16 @@ class Search:
             curves = slopes.curves(view, core)[: _MOST_CURVES * len(variables)]
         for i, curve in enumerate(curves):
             with suppress(Rejected):
-                yield from chain(slopes.rises(curve), slopes.arches(curve, concave=True))
+                yield from chain(slopes.rises(curve, plain=True), slopes.arches(curve, concave=True))
             if i == 0 and len(variables) == 1:
                 yield (
                     Move(algebra.by_boxes, (400,), cost=10)
                     if variables == view.gap.free
                     else on_core(Move(algebra.by_boxes, (400,)))
                 )
+        for curve in curves:
+            with suppress(Rejected):
+                yield from slopes.rises(curve, plain=False)
         for curve in curves[:2]:
             with suppress(Rejected):
                 yield from slopes.cuts(curve)

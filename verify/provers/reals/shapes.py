@@ -10,7 +10,7 @@ from typing import NamedTuple
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.reals.lemmas import atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
-from verify.kernel.rules.reals.polynomials import Monomial, Polynomial, monomial_term, polynomial_term
+from verify.kernel.rules.reals.polynomials import Monomial, Polynomial, collected, monomial_term, polynomial_term
 from verify.kernel.rules.reals.regions import Region, difference
 from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Symbol, Term, walk
@@ -25,9 +25,10 @@ _INVERSES: dict[str, Callable[[Term], Term]] = {
     "arctan": lambda v: sin(v) / cos(v),
     "arcsin": sin,
 }
-_DEEPEST = 4
+_DEEPEST, _LARGEST_SOLVED = 4, 30
 
 
+@lru_cache(maxsize=1 << 14)
 def size(term: Term) -> int:
     return sum(1 for _ in walk(term))
 
@@ -39,15 +40,6 @@ def in_order(symbols: frozenset[Symbol]) -> list[Symbol]:
 def functions_in(term: Term, x: Symbol | None = None) -> list[Term]:
     """The transcendental parts that vary: with x, if it is given."""
     return [atom for atom in atoms_of(expand(term)) if atom.args and (atom.free if x is None else x in atom.free)]
-
-
-def collected(polynomial: Polynomial, picks: Callable[[Term, Fraction], bool]) -> dict[Monomial, Polynomial]:
-    """The coefficient of each monomial in the picked powers."""
-    groups: dict[Monomial, Polynomial] = {}
-    for c, powers in polynomial:
-        picked = tuple(power for power in powers if picks(*power))
-        groups[picked] = (*groups.get(picked, ()), (c, tuple(power for power in powers if power not in picked)))
-    return groups
 
 
 def product_term(powers: Monomial) -> Term:
@@ -151,7 +143,7 @@ def _bounds_from(fact: Term, x: Symbol, region: Region) -> Iterator[Bound]:
         if fact.op != "ne" and this == x and x not in other.free:
             yield Bound(other, side, fact.op == "lt")
             return
-    for root in roots(difference(*fact.args), x, region):
+    for root in roots(difference(*fact.args), x, region) if size(fact) <= _LARGEST_SOLVED else ():
         options = (Bound(root, side, fact.op != "le") for side in (1, -1))
         if all(map(region.shows, conditions(root))):
             yield from (bound for bound in options if region.shows(bound.on(x)))

@@ -10,7 +10,7 @@ from verify.kernel.certificates import Rejected
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.analysis import continuity, derivative_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
-from verify.kernel.rules.reals.polynomials import monomial_term, polynomial_term
+from verify.kernel.rules.reals.polynomials import collected, monomial_term, polynomial_term
 from verify.kernel.rules.reals.slopes import End, between_ends, from_anchor
 from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Symbol, Term, substitute
@@ -19,10 +19,10 @@ from verify.operators.logic import le, lt
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.samples import simplest_between
 from verify.provers.reals.settings import split
-from verify.provers.reals.shapes import Bound, bounds, collected, functions_in, in_order, product_term, roots, size
+from verify.provers.reals.shapes import Bound, bounds, functions_in, in_order, product_term, roots, size
 from verify.provers.reals.transforms import Core, rearranged
 
-_LARGEST_DERIVATIVE = 1500
+_LARGEST_DERIVATIVE, _LONGEST_PLAIN = 1500, 7
 
 
 class Curve:
@@ -33,12 +33,21 @@ class Curve:
         self.f = simplified(view.gap * multiplier, view.region)
         form = factored(derivative_of(self.f, x), view.region)
         self.slope = form.term
-        hard = [p for p, times in form.factors if times > 0 and len(p) > 1]
+        odd = [p for p, times in form.factors if times > 0 and times % 2 and len(p) > 1]
+        hard = [p for p in odd if not self._is_easy(polynomial_term(p))]
         groups = [m for p in hard for m in collected(p, lambda base, _: bool(functions_in(base, x))) if m]
         functions = {atom for p in hard for atom in functions_in(polynomial_term(p))}
         # Fewer transcendental parts in the derivative, above all, and then a shorter one.
         weight = sum(sum(1 if base.op == "exp" else k for base, k in m) for m in groups)
-        self.difficulty = (weight + len(functions) / 2, sum(map(len, hard)), self.multiplier != ONE)
+        self.difficulty = (weight + len(functions) / 2, len(hard), sum(map(len, odd)), self.multiplier != ONE)
+
+    def _is_easy(self, factor: Term) -> bool:
+        """Whether its sign is evident, or changes only at algebraic points."""
+        region = self.view.region
+        if region.evidently(le(0, factor)) or region.evidently(le(factor, 0)):
+            return True
+        zeros = roots(factor, self.x, region)
+        return bool(zeros) and not any(map(functions_in, zeros))
 
     @cached_property
     def bend(self) -> Term:
@@ -69,8 +78,10 @@ class Curve:
         return condition.op == "le" and min(self.view.sample.truths(condition)) >= 0
 
     def ends(self, side: int) -> list[End]:
-        points = [bound.term for bound in self.bounds(side)] or [-INFINITY if side > 0 else INFINITY]
-        return [self.end(point) for point in points]
+        """A bound in variables that the function does not have is tried last."""
+        points = [bound.term for bound in self.bounds(side)]
+        own = [point for point in points if point.free <= self.view.gap.free] or [-INFINITY if side > 0 else INFINITY]
+        return [self.end(point) for point in dict.fromkeys(own + points)]
 
     def then(self, move: Move) -> Move:
         return move if self.multiplier == ONE else rearranged(self.view, ZERO, self.f, self.multiplier, move)
@@ -97,9 +108,9 @@ class Curve:
     def _confirmed(self, guesses: list[Term]) -> list[Term]:
         sample, distinct = self.view.sample, []
         for point in dict.fromkeys(guesses):
-            if sample.is_defined(point) and not any(sample.vanishes(point - other) for other in distinct):
-                if any(sample.vanishes(self.at(f, point)) for f in (self.f, self.slope)):
-                    distinct.append(point)
+            is_new = sample.is_defined(point) and not any(sample.vanishes(point - other) for other in distinct)
+            if is_new and any(sample.vanishes(self.at(f, point)) for f in (self.f, self.slope)):
+                distinct.append(point)
         return distinct
 
     def hidden_landmarks(self) -> list[Term]:
@@ -144,13 +155,14 @@ def _divisors(core: Core, x: Symbol) -> Iterator[Term]:
                 polynomial_term(c) * product_term(m) for m, c in groups.items() if m and m[0][0].op in ("sin", "cos")
             )
         return
-    for powers, c in collected(core.polynomial, lambda base, _: base.op == "exp" and x in base.free).items():
+    groups = collected(core.polynomial, lambda base, _: base.op == "exp" and x in base.free)
+    for powers, c in groups.items() if len(groups) > 1 else ():
         yield from (polynomial_term(c) * product_term(powers), product_term(powers))
 
 
-def rises(curve: Curve) -> Iterator[Move]:
-    """The function is monotone, or falls to a known point and then rises."""
-    view, x, sample = curve.view, curve.x, curve.view.sample
+def rises(curve: Curve, plain: bool) -> Iterator[Move]:
+    """The function is monotone, or falls to a known point and then rises. A `plain` point has a short formula."""
+    x, sample = curve.x, curve.view.sample
     slopes = sample.signs(curve.slope)
     for side in (side for side in (1, -1) if -side not in slopes):
         stops = tuple(bound.term for bound in curve.bounds(-side))
@@ -160,7 +172,9 @@ def rises(curve: Curve) -> Iterator[Move]:
             if sample.sign(x - point) == side:
                 yield from _anchored(curve, curve.end(point), side, stops)
     for point in curve.landmarks if {1, -1} <= set(slopes) else ():
-        if all(a * b >= 0 for a, b in zip(slopes, sample.signs(x - point), strict=True)):
+        if not (plain and size(point) > _LONGEST_PLAIN and functions_in(point)) and all(
+            a * b >= 0 for a, b in zip(slopes, sample.signs(x - point), strict=True)
+        ):
             yield curve.then(split(le(point, x)))
 
 
@@ -201,7 +215,7 @@ def trims(curve: Curve) -> Iterator[Move]:
     if len(runs) < 2:
         return
     for side, run in ((1, runs[0]), (-1, runs[-1][::-1])):
-        end = curve.ends(side)[-1]
+        end = next(end for end in curve.ends(side) if not end.point.free)
         if len(run) > 1 and (
             end.as_limit
             or sample.sign(curve.at(curve.f, end.point)) <= 0

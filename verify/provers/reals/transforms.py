@@ -7,18 +7,21 @@ from itertools import combinations
 from typing import NamedTuple
 
 from verify.kernel.certificates import Rejected
+from verify.kernel.rules.cases import EXTREMA
 from verify.kernel.rules.reals import algebra, cases
+from verify.kernel.rules.reals.lemmas import atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
-from verify.kernel.rules.reals.polynomials import Factored, Polynomial, polynomial_term
+from verify.kernel.rules.reals.polynomials import Factored, Polynomial, collected, polynomial_term
 from verify.kernel.rules.reals.regions import region_of
 from verify.language.sorts import REAL
-from verify.language.terms import Number, Term, substitute
-from verify.operators import conditions
+from verify.language.terms import Number, Term, apply, substitute
+from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, ZERO, product_of
-from verify.operators.logic import le, lt, ne
+from verify.operators.elementary import PI, sin
+from verify.operators.logic import eq, le, lt, ne
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.settings import elimination, new_symbol, split
-from verify.provers.reals.shapes import collected, functions_in, in_order, product_term, roots, size
+from verify.provers.reals.shapes import functions_in, in_order, product_term, roots, size
 
 
 class Core(NamedTuple):
@@ -62,17 +65,22 @@ def core_of(view: View, form: Factored) -> Core | Move:
     return rearranged(view, ZERO, product_of(powers if constant > 0 else [-ONE, *powers]), multiplier, then)
 
 
-def _two_sides(view: View, core: Core, picks: Callable[[Term, Fraction], bool], move: Move) -> Iterator[Move]:
+def _two_sides(
+    view: View, core: Core, picks: Callable[[Term, Fraction], bool], move: Move, may_split: bool = True
+) -> Iterator[Move]:
     """Set the two groups of a core against each other, and go on with a move that needs both to be positive."""
     groups = collected(core.polynomial, picks)
     if len(groups) != 2:
         return
-    parts = [simplified(polynomial_term(c) * product_term(powers), view.region) for powers, c in groups.items()]
+    # Exponentials are gathered on the side that is shorter without them.
+    longer = max(groups, key=lambda powers: len(groups[powers]))
+    unit = product_term(tuple(power for power in longer if power[0].op == "exp" and len(groups[longer]) > 1))
+    parts = [simplified(polynomial_term(c) * product_term(m) / unit, view.region) for m, c in groups.items()]
     signs = [view.sample.sign(part) for part in parts]
     if sorted(signs) == [-1, 1]:
         left, right = parts[:: signs[1]]
-        yield rearranged(view, simplified(-left, view.region), right, core.multiplier, move)
-    elif 0 in signs:
+        yield rearranged(view, simplified(-left, view.region), right, core.multiplier / unit, move)
+    elif 0 in signs and may_split:
         yield split(lt(polynomial_term(list(groups.values())[signs.index(0)]), 0))
 
 
@@ -83,9 +91,14 @@ def _is_power(base: Term, exponent: Fraction) -> bool:
 def logarithms(view: View, core: Core, eagerly: bool) -> Iterator[Move]:
     """Logarithms come first if they leave no exponential of a function behind, and otherwise last."""
     powers = [base for _, monomial in core.polynomial for base, exponent in monomial if _is_power(base, exponent)]
-    nested = any(base.op != "exp" or functions_in(base.args[0]) or len(base.free) > 1 for base in powers)
-    if powers and eagerly == (nested or len(core.polynomial) == 2):
-        yield from _two_sides(view, core, _is_power, Move(algebra.take_logarithms))
+    nested = any(base.op != "exp" or base.args[0].args for base in powers)
+    has_tail = any(atom.op == "erfc" for atom in functions_in(core.term))  # it is best left alone on its side
+    if not powers or eagerly != ((nested or len(core.polynomial) == 2) and not has_tail):
+        return
+    yield from _two_sides(view, core, _is_power, Move(algebra.take_logarithms))
+    if len(collected(core.polynomial, _is_power)) > 2:
+        hardest = max(powers, key=lambda base: (size(base), -len(base.free), repr(base)))
+        yield from _two_sides(view, core, lambda base, _: base == hardest, Move(algebra.take_logarithms), False)
 
 
 def exponentials(view: View, core: Core) -> Iterator[Move]:
@@ -104,6 +117,24 @@ def exponentials(view: View, core: Core) -> Iterator[Move]:
     yield rearranged(
         view, polynomial_term(left), polynomial_term(right), core.multiplier / unit, Move(algebra.exponentiate)
     )
+
+
+def each_option(view: View) -> Iterator[Move]:
+    """|u| or a maximum is small if each option is. That spares us a case whose condition is transcendental."""
+    left, right = view.statement.args
+    lefts = (left.args[0], -left.args[0]) if left.op == "abs" else left.args if left.op == "max" else (left,)
+    rights = right.args if right.op == "min" else (right,)
+    if len(lefts) * len(rights) > 1 and any(functions_in(side) for side in (left, right) if side.op in EXTREMA):
+        yield Move(algebra.suffices, (tuple(apply(view.statement.op, a, b) for a in lefts for b in rights),))
+
+
+def inversions(view: View, form: Factored) -> Iterator[Move]:
+    """An equation between angles is tested by its sine, and one between logarithms by its exponential."""
+    ops = {atom.op for atom in atoms_of(expand(form.term))}
+    if ops & {"arctan", "arcsin"}:
+        yield Move(algebra.suffices, ((eq(sin(view.gap), 0), lt(view.gap * view.gap, PI * PI)),))
+    if "log" in ops and "exp" not in ops:
+        yield rearranged(view, ZERO, view.gap, ONE, Move(algebra.exponentiate))
 
 
 def squares(view: View, core: Core, eagerly: bool) -> Iterator[Move]:

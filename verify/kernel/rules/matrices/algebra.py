@@ -22,6 +22,7 @@ from verify.operators.arithmetic import rational, sum_of
 from verify.operators.matrices import frobenius_norm, identity, matmul, shape, size_term, trace, transpose, zeros_like
 
 _LARGEST_POWER = 16
+_UNDEFINED = (sympy.zoo, sympy.nan, sympy.I)
 _FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "add": sympy.Add,
     "neg": lambda x: -x,
@@ -32,7 +33,6 @@ _FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "sin": sympy.sin,
     "cos": sympy.cos,
     "erfc": sympy.erfc,
-    "abs": lambda x: sympy.Abs(sympy.expand(x)),
     "max": sympy.Max,
     "min": sympy.Min,
 }
@@ -80,6 +80,16 @@ class Algebra(Words):
 
     def holds(self, statement: Term) -> bool:
         raise NotImplementedError
+
+    def is_injective(self, a: Term) -> bool:
+        raise NotImplementedError
+
+    def _is_nonnegative(self, c: Scalar) -> bool:
+        """SymPy knows the signs of the atoms; the hypotheses may also give that of a sum, such as 1 − t."""
+        return bool(c.is_nonnegative or (c.is_Add and c.is_polynomial() and self.sign(self.scalar_term(c))))
+
+    def _size(self, c: Scalar) -> Scalar:
+        return c if self._is_nonnegative(c) else -c if self._is_nonnegative(-c) else sympy.Abs(c)
 
     def value(self, term: Term) -> Any:
         """The normal form, worked out again if an equation was learnt on the way."""
@@ -155,19 +165,25 @@ class Algebra(Words):
             case "transpose", (x,):
                 return self.value(x)
             case "matmul", parts:
-                return reduce(self.times, map(self.value, parts)).get((), sympy.S.Zero)
+                return self.trace(reduce(self.times, map(self.value, parts)), 1)
             case "trace", (a,):
                 return self.trace(self.value(a), shape(a).rows)
             case "det", (a,):
                 return self._determinant(a)
             case "operator_norm" | "nuclear_norm" | "lambda_max", (a,):
                 return self._homogeneous(term.op, a)
+            case "abs", (x,):
+                return self._size(sympy.expand(self.value(x)))
+            case "rank", (a,) if self.is_injective(a):
+                return self.value(size_term(shape(a).columns))
             case "symbol" | "entry" | "rank", _:
                 return self.atom(term)
             case "vector_norm", (_, p) if rational(p) != 2:
                 return self.atom(term)
             case op, parts if op in _FUNCTIONS:
-                return _FUNCTIONS[op](*map(self.value, parts))
+                values = list(map(self.value, parts))
+                require(not any(value.has(*_UNDEFINED) for value in values), "this is defined nowhere")
+                return _FUNCTIONS[op](*values)
         return self.value(_unfolded(term))
 
     def defined_factors(self, term: Term) -> tuple[Term, ...]:
@@ -205,19 +221,21 @@ class Algebra(Words):
         p, is_norm = self.value(a), op != "lambda_max"
         if op == "nuclear_norm" and is_square(a) and self.sign(a):
             return self.value(trace(a))
+        if op == "operator_norm" and is_square(a) and self.sign(a):
+            return self._homogeneous("lambda_max", a)
         if p.keys() <= {()} and op != "nuclear_norm":
-            return sympy.Abs(p.get((), 0)) if is_norm else p.get((), sympy.S.Zero)
+            return self._size(p.get((), sympy.S.Zero)) if is_norm else p.get((), sympy.S.Zero)
         if is_norm and (shape(a).columns == 1 or (len(p) == 1 and any(self.rows(x) == 1 for x in next(iter(p))))):
             return self.value(frobenius_norm(a))
         if len(p) == 1:
             ((word, c),) = p.items()
-            if (is_norm or c.is_nonnegative) and (plain := self.matrix_term({word: UNIT}, a)) != a:
-                return sympy.Abs(c) * self._homogeneous(op, plain)
+            if (is_norm or self._is_nonnegative(c)) and (plain := self.matrix_term({word: UNIT}, a)) != a:
+                return self._size(c) * self._homogeneous(op, plain)
         if not is_norm and self.sign(-a):
-            c, atom = self._multiple("lambda_min", -a, lambda c: c.is_nonnegative)
+            c, atom = self._multiple("lambda_min", -a, self._is_nonnegative)
             return -c * atom
-        c, atom = self._multiple(op, a, lambda c: is_norm or c.is_nonnegative)
-        return sympy.Abs(c) * atom
+        c, atom = self._multiple(op, a, lambda c: is_norm or self._is_nonnegative(c))
+        return self._size(c) * atom
 
     def _multiple(self, op: str, a: Term, allowed: Callable[[Scalar], bool]) -> tuple[Scalar, Scalar]:
         """A number c and the atom op(B), such that A or Aᵀ is cB."""
@@ -237,6 +255,8 @@ class Algebra(Words):
     def trace_atom(self, word: Word, size: Dim) -> Scalar:
         if not word:
             return self.value(size_term(size))
+        if len(word) == 2 and word == self.flip(word) and (ones := self.letters[min(word)]).op == "ones":
+            return prod(map(self.value, ones.args))
         word = next((turn for turn in self.turns(word) if self.rows(turn[0]) == 1), word)
         chain = product([self.letters[letter] for letter in word], size)
         value = self.atom(term := chain if is_scalar(chain.sort) else trace(chain))

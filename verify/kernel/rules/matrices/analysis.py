@@ -10,6 +10,7 @@ from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, fresh, rebuild, substitute
 from verify.operators import conditions, unfold
 from verify.operators.arithmetic import ONE, ZERO, rational, sum_of
+from verify.operators.collections import tuple_
 from verify.operators.elementary import PI, cos, exp, log, sin
 from verify.operators.logic import TRUE, eq, ge, le
 from verify.operators.matrices import inner, inverse, trace, zeros_like
@@ -109,7 +110,13 @@ def by_differential(goal: Claim) -> Reduction:
     steps = differentials(node, along)
     paired = result if not along else inner(along[0], result if len(along) == 1 else result @ along[1])
     needs = showing(goal, *(part for step in steps for part in _smooth(step)))
-    text = Prose("By differentials, {0}.", goal.statement)
+    text = Prose("We differentiate, and compare the result with {0}.", result)
+    if along:
+        text = Prose(
+            "We differentiate along an arbitrary {0}, and compare the result with {1}.",
+            tuple_(*along) if along[1:] else along[0],
+            paired,
+        )
     return Reduction((*needs, granted(goal).showing(eq(steps[-1], paired))), lambda: text)
 
 

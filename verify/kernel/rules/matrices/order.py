@@ -7,12 +7,14 @@ from verify.kernel.rules.matrices.principles import ALGEBRA, CONE, DETERMINANT, 
 from verify.kernel.rules.matrices.setting import ORDERS, Setting, gap, granted, relations, showing
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import Matrix, is_scalar
+from verify.language.sorts import INTEGER, Matrix, is_scalar
 from verify.language.terms import Term, apply, fresh, substitute, walk
-from verify.operators import expand_claim
+from verify.operators import conditions, expand_claim
 from verify.operators.arithmetic import ONE
 from verify.operators.logic import all_of, eq, ge, gt, ne
 from verify.operators.matrices import matmul, shape, transpose, zeros_like
+
+_LONG = 18  # parts of a relation that is not worth repeating
 
 
 def sole_relation(goal: Claim, *ops: str) -> Term:
@@ -26,16 +28,20 @@ def _axioms(setting: Setting, *others: Axiom) -> tuple[Axiom, ...]:
 
 
 @rule(Claim)
-def evident(goal: Claim) -> Reduction:
+def evident(goal: Claim, aloud: bool = True) -> Reduction:
     """The sides have one normal form, or the sign of their difference shows in how it is written."""
     setting, relation = Setting(goal), sole_relation(goal, "eq", "ne", *ORDERS)
     require(setting.holds(relation), "this is not evident")
+    axioms = _axioms(setting, *[CONE] * (relation.op != "eq"))
+    if not aloud:
+        return Reduction(axioms=axioms)
     if relation.op != "eq":
-        return Reduction((), lambda: Prose("From its form, {0}.", goal.statement), _axioms(setting, CONE))
+        return Reduction((), lambda: Prose("From its form, {0}.", goal.statement), axioms)
     side = relation.args[1]
     value = setting.value(side)
     shown = setting.scalar_term(value) if is_scalar(side.sort) else setting.matrix_term(value, side)
-    return Reduction((), lambda: Prose("Both sides of {0} reduce to {1}.", relation, shown), _axioms(setting))
+    text = "Both sides of {0} reduce to {1}." if len(list(walk(relation))) < _LONG else "Both sides reduce to {1}."
+    return Reduction((), lambda: Prose(text, relation, shown), axioms)
 
 
 @rule(Claim)
@@ -47,6 +53,8 @@ def decompose(goal: Claim, multiplier: Term, total: Term) -> Reduction:
     require(setting.is_zero(scaled - total), "the sum is not the gap")
     require(setting.sign(total) >= ORDERS[relation.op], "the sign of the sum is not evident")
     text = Prose("{0} equals {1}, in which no term is negative.", scaled, total)
+    if setting.facts.get(total):
+        text = Prose("Rearranged, this is {0}.", goal.statement)
     return Reduction(
         showing(goal, *[gt(multiplier, 0)] * (multiplier != ONE), defining=[total]),
         lambda: text,
@@ -74,6 +82,8 @@ def spell_out(goal: Claim, keep: frozenset[str]) -> Reduction:
 def replace(goal: Claim, old: Term, new: Term) -> Reduction:
     """Put an equal term in the place of another."""
     require_plain(new)
+    # A whole exponent takes a negative base, and any other does not.
+    require(bool(old.free) and (old.sort != INTEGER or new.sort == INTEGER), "this could narrow the domain")
     statement, *hypotheses = (substitute(part, {old: new}) for part in granted(goal).parts)
     rest = Claim(statement).assuming(*hypotheses)
     return Reduction((*showing(goal, defining=[new]), granted(goal).showing(eq(old, new)), rest))
@@ -99,11 +109,21 @@ def as_real_numbers(goal: Claim, signed: tuple[Term, ...]) -> Reduction:
     atoms = {term: atom for term, atom in setting.atoms.items() if atom in used}
     hidden = (term for term in atoms if term.op != "symbol")
     names: dict[Term, Term] = {t: fresh(f"t_{{{i}}}", t.sort, *goal.symbols) for i, t in enumerate(hidden, start=1)}
-    statement, *facts = (apply(op, *(setting.scalar_term(x, names) for x in sides)) for op, *sides in values)
+    # A normal form may be undefined where its term is not, and the real claim would pass over such points.
+    plain, *others = (apply(op, *map(setting.scalar_term, sides)) for op, *sides in values)
+    statement, *named = (apply(op, *(setting.scalar_term(x, names) for x in sides)) for op, *sides in values)
+    facts = [fact for fact, other in zip(named, others, strict=True) if _is_defined(other, setting)]
     facts += [(gt if atom.is_positive else ge)(names.get(t, t), 0) for t, atom in atoms.items() if atom.is_nonnegative]
     real = (r for r in setting.known if not any(isinstance(part.sort, Matrix) for part in walk(r)))
     rest = Claim(statement).assuming(*real, *(fact for fact in facts if fact.free))
     shown = all_of(*(eq(name, term) for term, name in names.items() if name in statement.free))
     text = Prose("With {0}, it remains to show that {1}.", shown, statement)
     explain = (lambda: text) if statement.free & set(names.values()) else None
-    return Reduction((*showing(goal, defining=signed), rest), explain, _axioms(setting, CONE))
+    return Reduction((*showing(goal, defining=(*signed, plain)), rest), explain, _axioms(setting, CONE))
+
+
+def _is_defined(term: Term, setting: Setting) -> bool:
+    try:
+        return all(map(setting.holds, conditions(term)))
+    except Rejected:
+        return False

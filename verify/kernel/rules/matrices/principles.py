@@ -33,6 +33,7 @@ from verify.operators.matrices import (
     size_term,
     trace,
     transpose,
+    vector_norm,
     zeros_like,
 )
 
@@ -126,12 +127,23 @@ def form_below_norm(a: Term) -> Implication:
     return [], preceq((a + transpose(a)) / 2, operator_norm(a) * identity_like(a))
 
 
+@_principle(RAYLEIGH, "By the Rayleigh quotient")
+def top_eigenvalue_below(a: Term, bound: Term) -> Implication:
+    return [preceq(a, bound * identity_like(a))], le(lambda_max(a), bound)
+
+
+@_principle(RAYLEIGH, "By the meaning of the operator norm")
+def norm_below(a: Term, bound: Term) -> Implication:
+    gram = transpose(a) @ a
+    return [ge(bound, 0), preceq(gram, bound**2 * identity_like(gram))], le(operator_norm(a), bound)
+
+
 def _measure(op: str, a: Term) -> Term:
     require(op in (*NORMS, "rank"), "this is not a norm")
-    return apply(op, a)
+    return vector_norm(a, 2) if op != "rank" and shape(a).columns == 1 else apply(op, a)
 
 
-@_principle(SINGULAR_VALUES, "By subadditivity")
+@_principle(SINGULAR_VALUES, "By the triangle inequality")
 def triangle(op: str, a: Term, b: Term) -> Implication:
     return [], le(_measure(op, a + b), _measure(op, a) + _measure(op, b))
 

@@ -14,7 +14,7 @@ from verify.language.terms import Term, walk
 from verify.operators import conditions, unfold
 from verify.operators.arithmetic import ZERO, rational, sum_of
 from verify.operators.collections import tuple_
-from verify.operators.logic import conjuncts, ge
+from verify.operators.logic import conjuncts, eq, ge
 from verify.operators.matrices import det, shape, transpose
 
 ORDERS = {"le": Sign.NONNEGATIVE, "preceq": Sign.NONNEGATIVE, "lt": Sign.POSITIVE, "prec": Sign.POSITIVE}
@@ -53,6 +53,8 @@ class Setting(Algebra):
         super().__init__()
         self.dimensions = goal.dimensions
         self.known = [r for hypothesis in granted(goal).hypotheses for r in relations(hypothesis)]
+        if any(part.op == "det" for part in walk(goal.statement)):
+            self.known += [eq(*map(det, r.args)) for r in self.known if r.op == "eq" and is_square(r.args[0])]
         self.facts = {
             gap(r): ORDERS[r.op] for r in sorted(self.known, key=lambda r: r.op in ("lt", "prec")) if r.op in ORDERS
         }
@@ -114,7 +116,7 @@ class Setting(Algebra):
             return False
         return True
 
-    def _injective(self, a: Term) -> bool:
+    def is_injective(self, a: Term) -> bool:
         """Whether Ax = 0 only for x = 0. A vector is injective if it is not zero."""
         if is_square(a) and (self.sign(a) == Sign.POSITIVE or self._invertible(a)):
             return True
@@ -182,7 +184,7 @@ class Setting(Algebra):
             case "transpose" | "det" | "lambda_max" | "lambda_min", (a,):
                 return self.sign(a)
             case "operator_norm" | "nuclear_norm" | "vector_norm" | "rank", (a, *_):
-                return Sign.POSITIVE if self._injective(a) else Sign.NONNEGATIVE
+                return Sign.POSITIVE if self.is_injective(a) else Sign.NONNEGATIVE
             case "trace", (a,):
                 return max([self.sign(a), *self._signs_of_trace(factors(a))])
             case "matmul", _:
@@ -194,7 +196,7 @@ class Setting(Algebra):
         if not all(signs):
             return Sign.UNKNOWN
         # In a mixture of positive parts, the weights need only have a positive sum.
-        mixed = (part.args for part in parts if part.op == "mul" and len(part.args) == 2)
+        mixed = (self.defined_factors(part) for part in parts if part.op == "mul" and len(part.args) == 2)
         weights = [w for w, a in mixed if is_scalar(w.sort) and self.sign(a) == Sign.POSITIVE and self.sign(w)]
         return max(*signs, self.sign(sum_of(weights)) if len(weights) > 1 else Sign.UNKNOWN)
 
@@ -204,7 +206,7 @@ class Setting(Algebra):
         if transpose(first).sort == last.sort and self.is_zero(transpose(first) - last):
             inner = self.sign(product(middle, shape(last).rows)) if middle else Sign.POSITIVE
             if inner:
-                return inner if self._injective(last) else Sign.NONNEGATIVE
+                return inner if self.is_injective(last) else Sign.NONNEGATIVE
         whole = product(parts, None)
         symmetric = is_square(whole) and self.is_zero(whole - transpose(whole))
         return max(self._signs_of_pairs(parts) if symmetric else (), default=Sign.UNKNOWN)

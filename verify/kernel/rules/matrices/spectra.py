@@ -62,7 +62,8 @@ def on_each_eigenvalue(goal: Claim, a: Term, base: Term, s: Symbol, f: Term) -> 
     require(s.sort == REAL and all(s.name != other.name for other in (*goal.symbols, *a.free, *base.free)), "not new")
     require(Claim(f).dimensions <= goal.dimensions, "there is a new size")
     fact, matrix = consequence(a, base, s, f), _pencil(a, base)
-    needs = showing(goal, eq(a, transpose(a)), succ(base, zeros_like(base)))
+    constants = [part for part in walk(f) if s not in part.free]
+    needs = showing(goal, eq(a, transpose(a)), succ(base, zeros_like(base)), defining=constants)
     known, _ = _eigenpair(goal, a, base, s, *f.free)
     scalar = (known.showing(part) for part in (*conditions(f), ge(f, 0)))
     text = Prose("We show that {0} at each eigenvalue {1} of {2}, so that {3}.", ge(f, 0), s, matrix, fact)

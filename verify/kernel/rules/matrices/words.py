@@ -148,6 +148,8 @@ class Words:
         following = [self.rules.pop(old) | {old: -UNIT} for old in covered]
         self.rules[lead], self.memo = value, {}
         following.append(combined((c, {self.flip(word): UNIT}) for word, c in (value | {lead: -UNIT}).items()))
+        if value.keys() == {()} and value[()].is_nonzero and len(set(map(self.rows, lead + self.flip(lead)))) == 1:
+            following.append(value | {lead[1:] + lead[:1]: -UNIT})  # for square matrices, AB = I gives BA = I
         for u, v in dict.fromkeys(pair for old in self.rules for pair in ((old, lead), (lead, old))):
             for k in range(max(1, len(u) + len(v) - _LONGEST_OVERLAP), min(len(u), len(v))):
                 if u[-k:] == v[:k]:

@@ -1,5 +1,9 @@
 """Rules of algebra and order between real numbers."""
 
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import filterfalse
+
 from flint import arb, ctx
 
 from verify.backends import smt
@@ -10,6 +14,7 @@ from verify.kernel.rules.reals.cases import FALSE, defined
 from verify.kernel.rules.reals.lemmas import ELEMENTARY, atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
 from verify.kernel.rules.reals.regions import AXIOMS, difference, region_of
+from verify.kernel.rules.reals.wording import readable, readable_relation
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Symbol, Term, apply
@@ -29,10 +34,14 @@ def sides(statement: Term) -> tuple[str, Term, Term]:
     return statement.op, statement.args[0], statement.args[1]
 
 
+def _closing(goal: Claim, reason: str) -> Callable[[], Prose]:
+    return lambda: Prose(f"{{0}}, by {reason}.", readable_relation(goal.statement, region_of(goal.hypotheses)))
+
+
 @rule(Claim, ELEMENTARY)
 def by_ranges(goal: Claim, aloud: bool = False) -> Reduction:
     require(region_of(goal.hypotheses).evidently(goal.statement), "the ranges of the terms do not show this")
-    return Reduction((), (lambda: Prose("{0}, by the range of each term.", goal.statement)) if aloud else None)
+    return Reduction((), _closing(goal, "the range of each term") if aloud else None)
 
 
 @rule(Claim, *AXIOMS)
@@ -41,8 +50,8 @@ def by_solver(goal: Claim, steps: int, aloud: bool = False) -> Reduction:
     if goal.statement == FALSE:
         return Reduction((), lambda: Prose("These conditions cannot hold together."))
     functions = any(atom.free and atom.op in OPERATIONS for atom in atoms_of(expand(goal.statement)))
-    reason = "real algebra" + ", with the signs, tangents and monotonicity of its functions" * functions
-    return Reduction((), (lambda: Prose(f"{{0}}, by {reason}.", goal.statement)) if aloud else None)
+    reason = "the signs, tangents and monotonicity of its functions" if functions else "real algebra"
+    return Reduction((), _closing(goal, reason) if aloud else None)
 
 
 @rule(Claim, *AXIOMS)
@@ -50,7 +59,7 @@ def by_normal_form(goal: Claim, aloud: bool = False) -> Reduction:
     op, left, right = sides(goal.statement)
     region = region_of(goal.hypotheses)
     require(op in ("eq", "le") and not factored(difference(left, right), region).constant, "the sides differ")
-    return Reduction((), (lambda: Prose("Both sides equal {0}.", simplified(right, region))) if aloud else None)
+    return Reduction((), (lambda: Prose("Both sides equal {0}.", readable(right, region))) if aloud else None)
 
 
 @rule(Claim, *AXIOMS)
@@ -61,9 +70,13 @@ def rearrange(goal: Claim, left: Term, right: Term, multiplier: Term) -> Reducti
     gaps = multiplier * difference(*old) - difference(left, right)
     require(not factored(gaps, region_of(goal.hypotheses)).constant, "this is not a rearrangement")
     goals = (*defined(goal, multiplier, new), goal.showing(lt(0, multiplier)), goal.showing(new))
-    if multiplier.args or multiplier.free:
-        return Reduction(goals, lambda: Prose("Multiplied by {0}, this becomes {1}.", multiplier, new))
-    return Reduction(goals, None if expand(new) == expand(goal.statement) else lambda: Prose("That is, {0}.", new))
+
+    def explain() -> Prose:
+        region = region_of(goal.hypotheses)
+        text = "Multiplied by {0}, this becomes {1}." if multiplier.args or multiplier.free else "That is, {1}."
+        return Prose(text, readable(multiplier, region), readable_relation(new, region))
+
+    return Reduction(goals, None if expand(new) == expand(goal.statement) else explain)
 
 
 @rule(Claim, *AXIOMS)
@@ -86,9 +99,8 @@ def take_logarithms(goal: Claim) -> Reduction:
     op, left, right = sides(goal.statement)
     new = apply(op, log(left), log(right))
     positive = lt(0, left), lt(0, right)
-    return Reduction(
-        (*map(goal.showing, positive), goal.assuming(*positive).showing(new)), lambda: Prose("Take logarithms.")
-    )
+    rest = goal.assuming(*filterfalse(region_of(goal.hypotheses).evidently, positive)).showing(new)
+    return Reduction((*map(goal.showing, positive), rest), lambda: Prose("Take logarithms."))
 
 
 @rule(Claim, ELEMENTARY)
@@ -117,6 +129,7 @@ def by_boxes(goal: Claim, most: int) -> Reduction:
     variables = sorted(gap.free, key=repr)
     ranges = [(low[0], high[0]) for low, high in map(region.range, variables)]
     require(not any(isinstance(end, float) for ends in ranges for end in ends), "the region is not bounded")
+    ranges = [(Fraction(low), Fraction(high)) for low, high in ranges]
     walls = [difference(*fact.args) for fact in region.facts if fact.op in ("le", "lt") and len(fact.free) > 1]
     boxes, count = [ranges], 0
     with ctx.workprec(_BITS):
@@ -130,7 +143,7 @@ def by_boxes(goal: Claim, most: int) -> Reduction:
                 a, b = box[i := shares.index(max(shares))]
                 boxes += ([*box[:i], half, *box[i + 1 :]] for half in ((a, (a + b) / 2), ((a + b) / 2, b)))
     pieces = f" on {(count + 1) // 2} pieces of the range" if count > 1 else ""
-    return Reduction((), lambda: Prose(f"{{0}}, by interval arithmetic{pieces}.", goal.statement))
+    return Reduction((), _closing(goal, f"interval arithmetic{pieces}"))
 
 
 def _is_positive(f: Term, box: dict[Symbol, arb]) -> bool:

@@ -4,6 +4,8 @@ from math import prod
 
 from verify.backends import smt
 from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rules.alphabets.writing import about_integrals
+from verify.kernel.rules.cases import defined_parts
 from verify.kernel.rules.reals.balls import OPERATIONS
 from verify.kernel.rules.reals.lemmas import ELEMENTARY, lemmas_for
 from verify.kernel.rules.reals.regions import AXIOMS, Region, region_of
@@ -19,14 +21,14 @@ from verify.operators.logic import TRUE, conjuncts, eq, le, lt, negation, not_
 INDUCTION = Axiom("induction", "What holds of one integer, and passes from each to the next, holds from there on.")
 FALSE = not_(TRUE)
 _INFINITE = {INFINITY: 1, -INFINITY: -1}
-_LIMITS = ("derivative", "gradient", "hessian", "limit", "integral", "sup", "inf", "average")
+_DERIVATIVES = ("derivative", "gradient", "hessian")
 
 
 def defined(goal: Claim, *terms: Term) -> tuple[Claim, ...]:
     """The goals that these terms are finite numbers, or statements about them, with a value at the goal's points."""
-    known = {part for whole in goal.parts for part in walk(whole)}
-    new = (part for term in terms for part in walk(expand(term)) if part not in known)
-    require(all(part.op not in _LIMITS and part != INFINITY for part in new), "this may not have a finite value")
+    for term in map(expand, terms):
+        slopes = {part for part in walk(term) if part.op in _DERIVATIVES}  # `conditions` cannot tell if they exist
+        require(smt.is_finite(term) and (not slopes or slopes <= set(defined_parts(goal))), "this may have no value")
     return tuple(goal.showing(condition) for term in terms for condition in conditions(term))
 
 
@@ -45,7 +47,8 @@ def within_domain(goal: Claim) -> Reduction:
     region, statement = region_of(tuple(given)), expand(goal.statement)
     needed = (expand(condition) for part in (goal.statement, statement, *given) for condition in conditions(part))
     granted = (c for condition in needed for c in conjuncts(condition) if is_real(c) and not region.evidently(c))
-    return Reduction((Claim(statement).assuming(*given, *granted),))
+    # z3 takes every sum over an alphabet to be finite, and one against a measure is an integral.
+    return Reduction((Claim(statement).assuming(*given, *granted),), axioms=about_integrals(goal))
 
 
 @rule(Claim)
@@ -89,13 +92,12 @@ def _require_new(goal: Claim, symbol: Symbol) -> None:
 def name_quantity(goal: Claim, quantity: Term, name: Symbol) -> Reduction:
     """Show the goal for any value of a finite quantity."""
     _require_new(goal, name)
-    require(
-        is_scalar(name.sort) and name.sort == quantity.sort and smt.is_finite(expand(quantity)), "it may be infinite"
-    )
+    require(is_scalar(name.sort) and name.sort == quantity.sort, "the name is of another sort")
+    require(smt.is_finite(expand(quantity)), "it may be infinite")
+    require(smt.is_variable(quantity) and quantity.op not in OPERATIONS, "only a number from another field is named")
     require(all(expand(part) == part for part in goal.parts), "the goal must be expanded first")
     same = (t for part in goal.parts for t in walk(part) if t.op == quantity.op and canonical(t) == canonical(quantity))
-    facts = () if quantity.op in OPERATIONS else lemmas_for([quantity])
-    renamed = _replaced(goal, dict.fromkeys(same, name), *facts)
+    renamed = _replaced(goal, dict.fromkeys(same, name), *lemmas_for([quantity]))
     return Reduction((renamed,), lambda: Prose("Write {0} for {1}.", name, quantity))
 
 

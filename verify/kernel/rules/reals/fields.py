@@ -83,6 +83,7 @@ class Field:
         self._generators: dict[tuple[Term, bool], Any] = {}
         self._meanings: list[tuple[Term, Fraction]] = []
         self._relations: dict[int, Any] = {}
+        self._abbreviations: dict[int, Ratio] = {}
 
     def number(self, value: Fraction | int) -> Ratio:
         return self.whole(self._ring.constant(fmpq(value.numerator, value.denominator)))
@@ -112,7 +113,30 @@ class Field:
                 self._relations[index] = generator**order - value.above
         return self.whole(self._generators[key])
 
+    def relate(self, generator: Ratio, zero: Ratio) -> None:
+        """Record a polynomial in one generator that vanishes."""
+        self._relations[generator.above.degrees().index(1)] = zero.above
+
+    def abbreviation(self, base: Term, value: Ratio) -> Ratio:
+        """A generator that equals a polynomial in earlier ones, for powers too high to multiply out."""
+        require(value.below.is_one(), "only a polynomial is abbreviated")
+        generator = self.generator(base)
+        self._abbreviations[generator.above.degrees().index(1)] = value
+        return generator
+
+    def _spelled_out(self, polynomial: Any, index: int) -> Any:
+        """Put back an abbreviation's value, apart from a high power of it that all the terms share."""
+        generator, value = self._ring.gen(index), self._abbreviations[index]
+        if (high := int(polynomial.degrees()[index])) <= 0:
+            return polynomial
+        shared = 0 if value.can_raise(high) else int(polynomial.term_content().degrees()[index])
+        if not value.can_raise(high - shared):
+            return polynomial
+        return polynomial / generator**shared % (generator - value.above) * generator**shared
+
     def reduced(self, ratio: Ratio) -> Ratio:
+        for index in sorted(self._abbreviations):
+            ratio = _lowest(self._spelled_out(ratio.above, index), self._spelled_out(ratio.below, index))
         for index, relation in sorted(self._relations.items()):
             order, above, below = relation.degrees()[index], ratio.above, ratio.below
             if relation.degrees().count(0) == self._size - 1:  # a surd leaves the denominator

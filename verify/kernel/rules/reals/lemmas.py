@@ -9,11 +9,11 @@ from math import prod
 
 from verify.backends import smt
 from verify.kernel.rules.reals.balls import OPERATIONS, rational_bounds
-from verify.kernel.rules.reals.polynomials import common_step
+from verify.kernel.rules.reals.polynomials import common_step, cosine_polynomial
 from verify.kernel.verdict import Axiom
 from verify.language.sorts import INTEGER, Kind, Table
 from verify.language.terms import Number, Symbol, Term
-from verify.operators.arithmetic import ONE, product_of, rational
+from verify.operators.arithmetic import ONE, product_of, rational, sum_of
 from verify.operators.elementary import PI, cos, exp, log, sin
 from verify.operators.logic import TRUE, all_of, and_, eq, implies, le, lt, or_
 
@@ -82,9 +82,16 @@ def _stirling(value: Term) -> Iterator[Term]:
 @lru_cache(maxsize=1 << 12)
 def _facts_of(atom: Term) -> tuple[Term, ...]:
     if not atom.free and (bounds := rational_bounds(atom)):
-        return lt(bounds[0], atom), lt(atom, bounds[1])
+        return lt(bounds[0], atom), lt(atom, bounds[1]), *_algebraic(atom)
     facts = tuple(_shape(atom))
     return (implies(_domain(atom), all_of(*facts)),) if facts else ()
+
+
+def _algebraic(atom: Term) -> Iterator[Term]:
+    """cos(π/n) is a root of a polynomial."""
+    scale, angle = _scaled(atom.args[0]) if atom.op == "cos" else (Fraction(0), ONE)
+    if angle == PI and scale.numerator == 1 and scale.denominator <= smt.HIGHEST_DEGREE:
+        yield eq(sum_of(c * atom**k for k, c in enumerate(cosine_polynomial(scale.denominator))), 0)
 
 
 def _between(a: Term, b: Term) -> Iterator[Term]:

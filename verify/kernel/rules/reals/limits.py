@@ -15,7 +15,7 @@ from verify.backends import smt
 from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.reals.analysis import derivative_of, smoothness
 from verify.kernel.rules.reals.normal_form import simplified
-from verify.kernel.rules.reals.regions import Region, region_of
+from verify.kernel.rules.reals.regions import NeedsCase, Region, region_of
 from verify.kernel.verdict import Axiom
 from verify.language.terms import Symbol, Term, apply, substitute
 from verify.operators import expand
@@ -25,9 +25,10 @@ from verify.operators.logic import le, lt
 
 EXPANSIONS = Axiom(
     "asymptotic expansions",
-    "Taylor's theorem, the asymptotic series of erfc and Γ, and that exponentials outgrow powers, and powers logarithms.",
+    "Taylor's theorem; the asymptotic series of erfc and Γ; exponentials outgrow powers, and powers logarithms.",
 )
 _H, _L, _Z = Symbol("#h"), Symbol("#L"), Symbol("#z")
+_OWN = frozenset({_H, _L, _Z})
 _DEPTHS, _MOST_TAYLOR_TERMS = (1, 2, 4, 8), 10
 
 
@@ -60,7 +61,15 @@ def limit_of(term: Term, x: Symbol, point: Term, side: int, region: Region) -> T
     require(side in (1, -1) and x not in point.free, "this is not a one-sided approach to a point")
     term = expand(substitute(expand(term), {x: {INFINITY: 1 / _H, -INFINITY: -1 / _H}.get(point, point + side * _H)}))
     require(smt.is_finite(term), "this may not be a finite number")
-    near = region_of((*region.facts, lt(0, _H), le(_L, -3)))
+    require(all(_OWN.isdisjoint(fact.free) for fact in region.facts), "the region speaks of the small quantity")
+    try:
+        return _limit(term, region_of((*region.facts, lt(0, _H), le(_L, -3))))
+    except NeedsCase as undecided:
+        require(_OWN.isdisjoint(undecided.condition.free), "a sign is not known near the point")
+        raise
+
+
+def _limit(term: Term, near: Region) -> Term:
     for depth in _DEPTHS:
         with suppress(_Imprecise):
             return _Expander(near, depth).limit(term)

@@ -4,18 +4,18 @@ At every point of the region where a term is defined, its normal form is defined
 the same value. Logarithms and roots are split over factors only as far as the region tells the factors' signs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 from math import floor, prod
 from operator import add, mul
 
-from flint import fmpz
+from flint import fmpz, fmpz_poly
 
 from verify.backends import smt
 from verify.kernel.certificates import require
 from verify.kernel.rules.reals.fields import Field, Ratio, Restart
-from verify.kernel.rules.reals.polynomials import Factored, polynomial_term
+from verify.kernel.rules.reals.polynomials import Factored, common_step, cosine_polynomial, polynomial_term
 from verify.kernel.rules.reals.regions import NeedsCase, Region
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Number, Term, apply, canonical
@@ -25,7 +25,7 @@ from verify.operators.elementary import PI, cos, exp, log, sin
 from verify.operators.logic import eq, le, lt
 
 _HALF = Fraction(1, 2)
-_LONGEST_SHIFT, _LARGEST_FACTORIAL, _HIGHEST_MULTIPLE = 40, 1000, 24
+_LONGEST_SHIFT, _LARGEST_FACTORIAL, _HIGHEST_MULTIPLE, _FINEST_ANGLE = 40, 1000, 24, 180
 _SINES = {
     Fraction(0): ZERO,
     Fraction(1, 6): Number(_HALF),
@@ -52,6 +52,12 @@ def factored(term: Term, region: Region) -> Factored:
 
 def simplified(term: Term, region: Region) -> Term:
     return factored(term, region).term
+
+
+def _primes(value: Fraction) -> Iterator[tuple[Term, int]]:
+    """|value| as a product of powers of small primes and of whatever is left."""
+    for whole, side in ((abs(value.numerator), 1), (value.denominator, -1)):
+        yield from ((Number(int(p)), side * int(k)) for p, k in fmpz(whole).factor_smooth(16))
 
 
 class _Normaliser(Field):
@@ -118,8 +124,7 @@ class _Normaliser(Field):
     def _sizes(self, u: Ratio, nonzero: bool) -> Iterator[tuple[Term, Fraction]]:
         """u ≥ 0 as a product of powers of terms that are ≥ 0."""
         constant, factors = self.factored(u)
-        for whole, side in ((abs(constant.numerator), 1), (constant.denominator, -1)):
-            yield from ((Number(int(p)), Fraction(side * int(k))) for p, k in fmpz(whole).factor_smooth(16))
+        yield from ((prime, Fraction(times)) for prime, times in _primes(constant))
         signs = {p: self._region.sign(polynomial_term(p)) for p, _ in factors}
         odd = [p for p, times in factors if times % 2]
         if len(unknown := [p for p in odd if not signs[p]]) == 1:
@@ -173,12 +178,23 @@ class _Normaliser(Field):
 
     def _power(self, u: Ratio, exponent: Fraction, nonzero: bool) -> Ratio:
         if exponent.denominator == 1:
-            return u ** int(exponent) if u.can_raise(int(exponent)) else self.generator(self._written(u) ** exponent)
+            return u ** int(exponent) if u.can_raise(int(exponent)) else self._high_power(u, int(exponent))
         if u.constant is not None and u.constant <= 0:
             require(u.constant == 0 and exponent > 0, "this root is undefined")
             return u
         powers = (self._root(base, times * exponent) for base, times in self._sizes(u, nonzero))
         return reduce(mul, powers, self.number(1))
+
+    def _high_power(self, u: Ratio, exponent: int) -> Ratio:
+        """Each irreducible factor is raised by itself, without multiplying out."""
+        constant, factors = self.factored(u)
+        total = self.number(-1 if constant < 0 and exponent % 2 else 1)
+        for base, times in (*_primes(constant), *((polynomial_term(p), times) for p, times in factors)):
+            value = self._again(base)
+            total *= (value if value.can_raise(times * exponent) else self.abbreviation(base, value)) ** (
+                times * exponent
+            )
+        return total
 
     def _root(self, base: Term, exponent: Fraction) -> Ratio:
         if base.op == "exp":
@@ -209,6 +225,8 @@ class _Normaliser(Field):
         """The cosine and sine of an angle, and how many times it goes into scale × part."""
         if part == PI and (unit := Fraction(1, max(scale.denominator, 2))) in _SINES:
             return (self._again(_SINES[_HALF - unit]), self._again(_SINES[unit])), int(scale % 2 / unit)
+        if part == PI and (n := self.step(PI, common_step(scale, _HALF)).denominator) <= _FINEST_ANGLE:
+            return (self._cosine(int(scale * n), n), self._cosine(int((_HALF - scale) * n), n)), 1
         if part.op in ("arctan", "arcsin") and scale.denominator == 1:
             (t,) = part.args
             sides = (1 / sqrt(1 + t**2), t / sqrt(1 + t**2)) if part.op == "arctan" else (sqrt(1 - t**2), t)
@@ -219,6 +237,16 @@ class _Normaliser(Field):
         angle = self._written(self.number(step) * self._again(part))
         sine = self.generator(sin(angle))
         return (self.generator(cos(angle), order=2, value=self.number(1) - sine**2), sine), int(scale / step)
+
+    def _cosine(self, k: int, n: int) -> Ratio:
+        """cos(kπ/n) is Chebyshev's polynomial Tₖ at cos(π/n)."""
+
+        def at(x: Ratio, coefficients: Sequence[int]) -> Ratio:
+            return reduce(lambda total, c: total * x + self.number(int(c)), reversed(coefficients), self.number(0))
+
+        c, minimal = self.generator(cos(PI / n)), cosine_polynomial(n)
+        self.relate(c, at(c, minimal))
+        return self.reduced(at(c, fmpz_poly.chebyshev_t(k % (2 * n)).coeffs()))
 
     def _odd(self, name: str, u: Ratio) -> Ratio:
         """arctan, arcsin and erfc − 1 are odd."""
@@ -237,19 +265,19 @@ class _Normaliser(Field):
         """Γ(u) = Γ(u + 1)/u and ψ(u) = ψ(u + 1) − 1/u. Shifting up never meets a pole."""
         summands = list(self._summands(u))
         offset = floor(sum(scale for scale, part in summands if part == ONE))
-        require(
-            abs(offset) <= (_LONGEST_SHIFT if u.constant is None else _LARGEST_FACTORIAL), "this factorial is too large"
-        )
         start = u - self.number(offset)
         if name == "gamma" and start.constant is None and all(s % 2 == 0 for s, part in summands if part != ONE):
             z = self._written(u) / 2  # Legendre's duplication formula
             return self._again(exp((2 * z - 1) * log(2)) * apply(name, z) * apply(name, z + _HALF) / sqrt(PI))
         key = apply(name, self._written(start))
-        top = int(start.constant == 0) if start.constant is not None else self._shifts.setdefault(key, offset)
-        if start.constant is None and offset > top:
+        small = start.constant if abs(offset) <= _LARGEST_FACTORIAL else None
+        top = self._shifts.setdefault(key, offset) if small is None else int(small == 0)
+        if small is None and offset > top:
             self._shifts[key] = offset
             raise Restart
-        known = {Fraction(0): ONE, _HALF: sqrt(PI)}.get(start.constant) if name == "gamma" else None
+        longest = _LONGEST_SHIFT if start.constant is None else _LARGEST_FACTORIAL
+        require(abs(offset - top) <= longest, "these factorials are too far apart")
+        known = {Fraction(0): ONE, _HALF: sqrt(PI)}.get(small) if name == "gamma" and small is not None else None
         value = (
             self.generator(apply(name, self._written(start + self.number(top))))
             if known is None

@@ -1,10 +1,12 @@
 """Factored polynomials in opaque bases, and the terms that a person would write for them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from math import gcd, lcm
 from typing import NamedTuple, TypeAlias
+
+from flint import fmpz_poly
 
 from verify.language.terms import Number, Term
 from verify.operators.arithmetic import ONE, product_of, sqrt, sum_of
@@ -38,6 +40,20 @@ def common_step(a: Fraction, b: Fraction) -> Fraction:
     return Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator))
 
 
+def collected(polynomial: Polynomial, picks: Callable[[Term, Fraction], bool]) -> dict[Monomial, Polynomial]:
+    """The coefficient of each monomial in the picked powers."""
+    groups: dict[Monomial, Polynomial] = {}
+    for c, powers in polynomial:
+        picked = tuple(power for power in powers if picks(*power))
+        groups[picked] = (*groups.get(picked, ()), (c, tuple(power for power in powers if power not in picked)))
+    return groups
+
+
+def cosine_polynomial(n: int) -> list[int]:
+    """The coefficients, lowest first, of the minimal polynomial of cos(π/n)."""
+    return [int(c) << k for k, c in enumerate(fmpz_poly.cos_minpoly(2 * n).coeffs())]
+
+
 @lru_cache(maxsize=1 << 14)
 def precedence(base: Term) -> tuple[bool, bool, bool, str]:
     """A fixed order of bases: constants, symbols, the rest, and logarithms last."""
@@ -64,6 +80,7 @@ def _powers_in(term: Term) -> list[tuple[Term, Fraction]]:
     return [(factor, Fraction(1)) for factor in (term.args if term.op == "mul" else (term,)) if factor != ONE]
 
 
+@lru_cache(maxsize=1 << 14)
 def polynomial_term(polynomial: Polynomial, sign: int = 1) -> Term:
     """The polynomial or its negative, with the positive monomials first."""
     return sum_of(monomial_term(sign * c, powers) for c, powers in sorted(polynomial, key=lambda m: sign * m[0] < 0))

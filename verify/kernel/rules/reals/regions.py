@@ -13,7 +13,7 @@ from verify.kernel.rules.reals.ranges import AT_ZERO, NONNEGATIVE, POSITIVE, Ran
 from verify.kernel.verdict import Axiom
 from verify.language.sorts import INTEGER
 from verify.language.terms import Term
-from verify.operators import expand
+from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
 from verify.operators.elementary import log
 from verify.operators.logic import conjuncts, eq, le, lt, ne, negation, not_, or_
@@ -126,7 +126,9 @@ class Region:
                     u = u if (self._greater(u, v) == u) == (term.op == "max") else v
                 return u
             case "weighted_log", (w, u):
-                return w * log(u) if self.shows(lt(0, u)) or self.decides(ne(w, 0)) else ZERO
+                # Where w = 0 the term is defined even if u is not, so every condition of the logarithm counts.
+                plain = all(map(self.shows, conditions(log(u))))
+                return w * log(u) if plain or self.decides(ne(w, 0)) else ZERO
         branches = list(zip(term.args[::2], term.args[1::2], strict=True))
         return next((value for value, test in branches[:-1] if self.decides(test)), branches[-1][0])
 

@@ -9,6 +9,7 @@ from verify.kernel.rules.reals.cases import defined
 from verify.kernel.rules.reals.limits import EXPANSIONS, limit_of
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.kernel.rules.reals.regions import AXIOMS, difference, region_of
+from verify.kernel.rules.reals.wording import readable, readable_relation
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import is_scalar
@@ -21,7 +22,7 @@ MEAN_VALUE = Axiom(
 )
 MINIMUM = Axiom(
     "interior minimum",
-    "A smooth function that dips below both its ends has a minimum between them, where f′ = 0 ≤ f″, and is not concave.",
+    "A smooth function that dips below both its ends is not concave, and has a minimum where f′ = 0 ≤ f″.",
 )
 
 
@@ -40,6 +41,10 @@ def _function(goal: Claim, x: Symbol, *points: Term) -> tuple[Term, Symbol, bool
     t = Symbol(x.name)
     require(t == x or not any(t in part.free for part in (*goal.parts, *points)), "the name is taken")
     return substitute(simplified(difference(left, right), region_of(goal.hypotheses)), {x: t}), t, op == "lt"
+
+
+def _shown(goal: Claim, x: Symbol, t: Symbol) -> Term:
+    return substitute(readable(difference(*sides(goal.statement)[1:]), region_of(goal.hypotheses)), {x: t})
 
 
 def _before(a: Term, b: Term, side: int, strictly: bool) -> Term:
@@ -92,11 +97,17 @@ def from_anchor(goal: Claim, x: Symbol, anchor: End, side: int, stops: tuple[Ter
     rise = apply({1: ("ge", "gt"), -1: ("le", "lt")}[side][steep], _slope(f, t, interval), 0)
     goals = (*defined(goal, *stops), *map(goal.showing, placed), *smooth, *start, interval.showing(rise))
     reaches = "tends to {1} as {2} tends to {3}" if anchor.as_limit else "equals {1} at {4}"
-    template = (
-        f"The function {{0}} {reaches}, so it suffices that it {'rises' if side > 0 else 'falls'} with {{2}}: {{5}}."
-    )
-    prose = Prose(template, f, value, t, anchor.point, eq(t, anchor.point), rise)
-    return Reduction(goals, lambda: prose, (EXPANSIONS,) * anchor.as_limit)
+    trend = f"{'rises' if side > 0 else 'falls'} with {{2}}{' for {6}' * (placed[0] != TRUE)}"
+    text = f"The gap {{0}} {reaches}. So it suffices that it {trend}, that is, that its derivative obeys {{5}}."
+
+    def explain() -> Prose:
+        slope, beyond = (
+            readable_relation(rise, region_of(interval.hypotheses)),
+            (gt if side > 0 else lt)(t, anchor.point),
+        )
+        return Prose(text, _shown(goal, x, t), value, t, anchor.point, eq(t, anchor.point), slope, beyond)
+
+    return Reduction(goals, explain, (EXPANSIONS,) * anchor.as_limit)
 
 
 @rule(Claim, MINIMUM, *AXIOMS)
@@ -113,6 +124,10 @@ def between_ends(goal: Claim, x: Symbol, low: End, high: End, concave: bool) -> 
     else:
         shape, reason = or_(ne(slope, 0), lt(bend, 0), (gt if strict else ge)(f, 0)), "has no minimum that is too low"
     goals = (*map(goal.showing, placed), *smooth, *first, *last, interval.showing(shape))
-    template = f"As {{0}} goes from {{1}} to {{2}}, the function {{3}} goes from {{4}} to {{5}}, so it suffices that it {reason}: {{6}}."
-    prose = Prose(template, t, low.point, high.point, f, at_low, at_high, shape)
-    return Reduction(goals, lambda: prose, (EXPANSIONS,) * (low.as_limit or high.as_limit))
+    text = "As {0} goes from {1} to {2}, the gap {3} goes from {4} to {5}. So it suffices that it " + reason + ": {6}."
+
+    def explain() -> Prose:
+        bent = readable_relation(shape, region_of(interval.hypotheses))
+        return Prose(text, t, low.point, high.point, _shown(goal, x, t), at_low, at_high, bent)
+
+    return Reduction(goals, explain, (EXPANSIONS,) * (low.as_limit or high.as_limit))

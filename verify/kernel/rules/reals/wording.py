@@ -1,0 +1,71 @@
+"""Normal forms as a person would write them. This is for explanations only: no goal depends on it."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+from verify.kernel.certificates import Rejected
+from verify.kernel.rules.reals.lemmas import atoms_of
+from verify.kernel.rules.reals.normal_form import factored, simplified
+from verify.kernel.rules.reals.polynomials import collected, monomial_term, polynomial_term
+from verify.kernel.rules.reals.regions import Region
+from verify.language.sorts import INTEGER, is_scalar
+from verify.language.terms import Symbol, Term, rebuild, substitute, walk
+from verify.operators import expand
+from verify.operators.arithmetic import ONE, product_of, sqrt, sum_of
+from verify.operators.elementary import exp, factorial, normal_cdf
+
+
+def readable(term: Term, region: Region) -> Term:
+    """The shorter of the term and its normal form, spread over its transcendental parts."""
+    options = [term]
+    with suppress(Rejected):
+        tails = {atom: Symbol(f"#Q{i}") for i, atom in enumerate(atoms_of(expand(term))) if _is_tail(atom, region)}
+        spread = _spread(substitute(expand(term), {atom: 2 * q for atom, q in tails.items()}), region)
+        named = {q: 1 - normal_cdf(simplified(sqrt(2) * atom.args[0], region)) for atom, q in tails.items()}
+        options = [substitute(spread, named), *options[bool(tails) :]]
+    return min((_tidied(option, region) for option in options), key=_length)
+
+
+def readable_relation(relation: Term, region: Region) -> Term:
+    if not all(is_scalar(side.sort) for side in relation.args):
+        return relation
+    return rebuild(relation, (readable(side, region) for side in relation.args))
+
+
+def _length(term: Term) -> int:
+    return 1 + sum(map(_length, term.args))
+
+
+def _is_tail(atom: Term, region: Region) -> bool:
+    """erfc(x/√2) is twice the normal tail at x."""
+    return atom.op == "erfc" and _length(simplified(sqrt(2) * atom.args[0], region)) < _length(atom.args[0])
+
+
+def _is_transcendental(base: Term, _: Fraction) -> bool:
+    return any(atom.free and (atom.args or repr(atom).startswith("#")) for atom in atoms_of(expand(base)))
+
+
+def _spread(term: Term, region: Region) -> Term:
+    form = factored(term, region)
+    long = [(p, times) for p, times in form.factors if len(collected(p, _is_transcendental)) > 1]
+    if len(long) != 1 or long[0][1] != 1:
+        return form.term
+    common = form._replace(factors=tuple(factor for factor in form.factors if factor != long[0])).term
+    groups = collected(long[0][0], _is_transcendental).items()
+    parts = [simplified(common * polynomial_term(c) * monomial_term(Fraction(1), m), region) for m, c in groups]
+    return sum_of(sorted(parts, key=lambda part: part.op == "neg"))
+
+
+def _tidied(term: Term, region: Region) -> Term:
+    """eᵃ eᵇ is one exponential, exp(a log b) a power, and Γ(n + 1) a factorial."""
+    exponents = [factor.args[0] for factor in term.args if factor.op == "exp"] if term.op == "mul" else []
+    plain = [u for u in exponents if all(part.op != "log" for part in walk(u))]
+    if len(plain) > 1:
+        others = (_tidied(factor, region) for factor in term.args if factor not in map(exp, plain))
+        return product_of([*others, exp(sum_of(sorted(plain, key=lambda u: u.op == "neg")))])
+    term = rebuild(term, (_tidied(arg, region) for arg in term.args))
+    if term.op == "gamma" and term.args[0].sort == INTEGER:
+        return factorial(simplified(term.args[0] - 1, region))
+    if term.op == "exp" and term.args[0].op == "mul" and (last := term.args[0].args[-1]).op == "log":
+        return last.args[0] ** product_of(term.args[0].args[:-1] or [ONE])
+    return term
