@@ -78,7 +78,7 @@ CASES = {
             r"\log((e^\lambda + e^{-\lambda})/2)",
             r"\lambda^2/2 + 0\sqrt{\lambda}",
         ],
-        "review": [r"\log\cosh\lambda \ge \lambda^2/2"],
+        "review": [r"\log\cosh\lambda \ge \lambda^2/2", r"\lambda^2 + 10^9"],
     },
     LOWER: {"correct": ["x + x"], "partial": ["x"], "wrong": ["3x", "0", "-1"]},
     GIBBS: {
@@ -86,6 +86,7 @@ CASES = {
             r"D(P\|Q) = -\sum_x P(x)\log(Q(x)/P(x)) \ge -\log\sum_x P(x) Q(x)/P(x) = -\log 1 = 0",
             r"0 = \sum_x (P(x) - Q(x)) \le \sum_x P(x)\log(P(x)/Q(x)) = D(P\|Q)",
             r"D(P\|Q) \ge \sum_x P(x)(1 - Q(x)/P(x)) = 0",
+            r"-D(P\|Q) = \sum_x P(x) \log(Q(x)/P(x)) \le \log\sum_x Q(x) = \log 1 = 0",
         ],
         "partial": [
             r"D(P\|Q) = \sum_x P(x)\log(P(x)/Q(x)) \ge 0",
@@ -96,15 +97,20 @@ CASES = {
         "review": [
             r"D(P\|Q) = -\sum_x P(x)\log(Q(x)/P(x)) \ge 0",
             r"D(P\|Q) = \log e^{D(P\|Q)} \ge \log 1 = 0",
-            r"-D(P\|Q) \le \log\sum_x Q(x) = 0",
+            r"D(P\|Q) \ge D(P\|Q)/2 \ge 0",
             "By Jensen's inequality.",
         ],
     },
     SQUARES: {
-        "correct": ["x^2 + y^2 = 2xy + (y - x)^2 >= 2xy", "x^2 + y^2\n= (x-y)^2 + 2xy\n>= 2xy"],
-        "wrong": ["x^2 + y^2 = (x + y)^2 >= 2xy", "x^2 + y^2 <= 2x^2 + 2y^2 >= 2xy"],
+        "correct": [
+            "x^2 + y^2 - 2xy = (x - y)^2 >= 0",
+            "x^2 + y^2 = 2xy + (y - x)^2 >= 2xy",
+            "x^2 + y^2\n= (x-y)^2 + 2xy\n>= 2xy",
+        ],
+        "wrong": ["x^2 + y^2 - 2xy >= 0", "x^2 + y^2 = (x + y)^2 >= 2xy", "x^2 + y^2 <= 2x^2 + 2y^2 >= 2xy"],
         "review": [
             "x^2 + y^2 = x x + y y >= 2xy",
+            "x^2 + y^2 >= (x + y)^2/2 >= 2xy",
             "x^2 + y^2 = u^2 + 2xy >= 2xy",
             r"If $x = y$ then $$x^2 + y^2 = 2x^2 \ge 2xy$$",
         ],

@@ -1,6 +1,6 @@
 """A formula's values at a few fixed points of a question's domain.
 
-They cheaply tell most different formulas apart, and so spare comparisons. They never decide a mark.
+They cheaply tell most different formulas apart, and so spare comparisons. They never award or refuse a point.
 """
 
 from collections.abc import Hashable
@@ -32,6 +32,14 @@ def clearly_differ(one: Term, other: Term, key: Claim) -> bool:
     if a is None or b is None or a.shape != b.shape:
         return False
     return bool((np.isfinite(a) & np.isfinite(b) & ~np.isclose(a, b, rtol=1e-4, atol=1e-6)).any())
+
+
+def dwarfs(term: Term, key: Claim) -> bool:
+    """Whether the term is nowhere within a thousand times the key's size of the key."""
+    values, known = _values(term, key), _values(key.statement, key)
+    if values is None or known is None:
+        return known is not None and set(Claim(term).symbols) <= set(key.symbols)
+    return values.shape == known.shape and not (abs(values - known) < 1000 * (1 + abs(known))).any()
 
 
 @lru_cache(maxsize=8192)

@@ -75,10 +75,14 @@ def wording(term: Term) -> Hashable:
     def unordered(part: Term) -> Hashable:
         if part.op not in ("add", "mul"):
             return (part.op, *map(unordered, part.args)) if part.args else part
-        operands = [unordered(arg) for arg in part.args if arg != Number(int(part.op == "mul"))]
+        operands = [unordered(arg) for arg in _flattened(part, part.op) if arg != Number(int(part.op == "mul"))]
         return operands[0] if len(operands) == 1 else (part.op, frozenset(Counter(operands).items()))
 
     return unordered(canonical(term))
+
+
+def _flattened(term: Term, op: str) -> list[Term]:
+    return [part for arg in term.args for part in _flattened(arg, op)] if term.op == op else [term]
 
 
 def _shape(term: Term) -> Hashable:

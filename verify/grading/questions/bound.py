@@ -5,6 +5,7 @@ from typing import ClassVar, Literal, Self
 from verify.engine.answers import Pair
 from verify.engine.verdict import Verdict
 from verify.grading import written
+from verify.grading.fingerprints import dwarfs
 from verify.grading.forms import shape
 from verify.grading.marks import Mark, earned, for_review
 from verify.grading.questions.base import Credit
@@ -81,6 +82,9 @@ class Bound(FormulaQuestion):
         )
         if says_nothing:
             return earned(0, "This bound is valid, but trivial.")
+        # So large a constant may fail only beyond the search's reach, and shows no work either way.
+        if dwarfs(answer, key):
+            return for_review("This bound is so weak that it may be trivial.")
         return earned(
             self.weaker_credit, f"This bound is valid, but too weak{place_of(as_strong)}.", evidence(as_strong)
         )

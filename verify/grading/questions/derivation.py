@@ -101,12 +101,16 @@ class Derivation(Question):
         needed = self.min_steps or max(2, math.ceil(len(yardstick.model.signs) / 2))
         if needed == 1:
             return None
-        for number, (left, sign, right) in enumerate(work, 1):
-            ends = ((left, yardstick.start), (right, yardstick.goal))
-            if yardstick.may_be_jump(left, sign, right) and (
-                work.is_argument or all(_same(*end, work.frame, setting) for end in ends)
-            ):
-                return for_review(f"Every step holds, but step {number} may be no easier than the claim.")
+        steps = dict(enumerate(work, 1))
+        suspects = [number for number, (left, _, right) in steps.items() if yardstick.joins_disguises(left, right)]
+        inequalities = [number for number, step in steps.items() if step[1] not in (*SYMMETRIC, IMPLIES)]
+        unexplained = [number for number in inequalities if yardstick.is_unexplained(*steps[number])]
+        for number in unexplained:
+            ends = zip(steps[number][::2], (yardstick.start, yardstick.goal), strict=True)
+            if unexplained == inequalities or all(_same(*end, work.frame, setting) for end in ends):
+                suspects.append(number)
+        if suspects:
+            return for_review(f"Every step holds, but step {min(suspects)} may be no easier than the claim.")
         if len(set(map(outline, work.lines))) <= needed:
             return for_review("Every step holds, but there are so few that one may leave out too much.")
         return None
@@ -122,9 +126,11 @@ class Derivation(Question):
 
 
 def _aligned(model: Steps, work: Steps, setting: Setting) -> Steps | None:
-    """The model, turned round if the working starts from its other end."""
+    """The model, rearranged to start where the working does."""
     options = [model] if model.direction == IMPLIES else [model, model.reversed()]
     first = work.lines[0]
+    if model.direction not in (*SYMMETRIC, IMPLIES) and is_scalar(model.lines[0].sort):
+        options += model.against_zero()
     by_form = next((option for option in options if outline(option.lines[0]) == outline(first)), None)
     if by_form or model.direction in SYMMETRIC:  # There every line has the same value, so only its form can tell.
         return by_form

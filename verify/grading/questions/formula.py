@@ -70,7 +70,11 @@ class FormulaQuestion(Question):
             return to_latex(setting.pair(formula, "0").answers[-1])
 
     def warning(self, text: str, setting: Setting) -> str:
-        return self._broken_rule(setting.pair(self.formula(text), "0").answers[-1], setting)
+        formula = self.formula(text)
+        answer = setting.pair(formula, "0").answers[-1]
+        if answer.sort == SET and re.fullmatch(r"-?\d+,\d+", formula):
+            return "This is read as a list. Write a decimal point for one number, or a space after the comma for two."
+        return self._broken_rule(answer, setting)
 
     def mark(self, text: str, setting: Setting) -> Mark:
         formula = self.formula(text)

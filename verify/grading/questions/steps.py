@@ -54,6 +54,13 @@ class Steps:
     def reversed(self) -> "Steps":
         return replace(self, lines=self.lines[::-1], signs=[_REVERSED.get(sign, sign) for sign in self.signs[::-1]])
 
+    def against_zero(self) -> list["Steps"]:
+        """A ≥ B as A − B ≥ 0 and as B − A ≤ 0."""
+        *lines, goal = self.lines
+        gaps = [line if goal == ZERO else line - goal for line in lines]
+        opposite = replace(self, lines=[*(-gap for gap in gaps), ZERO], signs=[_REVERSED.get(s, s) for s in self.signs])
+        return [replace(self, lines=[*gaps, ZERO]), opposite]
+
     def latex(self) -> str:
         rows = (rf"&{sign} {to_latex(line)}" for _, sign, line in self)
         return rf"\begin{{aligned}} {to_latex(self.lines[0])} " + r" \\ ".join(rows) + r" \end{aligned}"
@@ -88,15 +95,16 @@ class Yardstick:
         as_set = all(wording(self._folded(a)) == wording(b) for a, b in ((left, self.start), (right, self.goal)))
         return as_set and self._step(left, right) not in self._steps
 
-    def may_be_jump(self, left: Term, sign: str, right: Term) -> bool:
-        """For a step between the claim's two values: whether it may be the claim in disguise."""
-        if self._step(left, right) in self._steps:
-            return False
-        ends = [(left, self.start), (right, self.goal)]
-        if sign in (*SYMMETRIC, IMPLIES):
-            return all(self._disguises(*end) for end in ends)
+    def joins_disguises(self, left: Term, right: Term) -> bool:
+        """Whether the step is the claim with both sides dressed up."""
+        dressed = self._disguises(left, self.start) and self._disguises(right, self.goal)
+        return dressed and self._step(left, right) not in self._steps
+
+    def is_unexplained(self, left: Term, sign: str, right: Term) -> bool:
+        """Whether an inequality leaves or reaches an end of the claim with no reason that shows in its form."""
         high, low = (left, right) if sign in (r"\ge", ">", r"\succeq", r"\succ") else (right, left)
-        return any(self._disguises(*end) for end in ends) and not _drops_nonnegative_terms(high, low)
+        at_an_end = self._disguises(left, self.start) or self._disguises(right, self.goal)
+        return at_an_end and self._step(left, right) not in self._steps and not _drops_nonnegative_terms(high, low)
 
     def progress(self, lines: list[Term]) -> float:
         """How far some sound lines go, as a share of the lines between the model's ends."""
@@ -109,7 +117,9 @@ class Yardstick:
             return True
         if not end.free:
             return not line.free and bool(self.start.free or self.goal.free)
-        return bool(end.args) and end in walk(line) and not any(end in walk(other) for other in self.model.lines[1:-1])
+        if not end.args or end not in walk(line) or any(end in walk(other) for other in self.model.lines[1:-1]):
+            return False
+        return not (_drops_nonnegative_terms(line, end) or _drops_nonnegative_terms(end, line))
 
     def _folded(self, line: Term) -> Term:
         return self._unfolded.get(wording(line), line)
