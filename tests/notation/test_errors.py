@@ -26,6 +26,8 @@ CASES = [
     ("▸entropy > 0", [], "not a word", "Check its spelling"),
     ("x ▸☃ 0", [], "not a sign", "Write it in LaTeX"),
     ("a/b ▸c > 0", [], "above or below the line", "Add brackets"),
+    (r"p \log p▸/q > 0", [], "takes in this fraction", "Add brackets"),
+    (r"▸\zeta(2) > 0", [], "not declared", "Define it"),
     ("1 ▸2 > 0", [], "side by side", r"put \cdot"),
     (r"\Phi^{-1▸}(p) > 0", [], "inverse of this function", "write a fraction"),
     ("H(▸P, Q) > 0", P, "Hellinger distance or the cross-entropy", r"Write \sqrt"),

@@ -61,6 +61,7 @@ NUMBERS = {
     "tuple(1, 2)": ["(1, 2)"],
     "matrix(2, a, b, c, d)": [r"\begin{bmatrix} a & b \\ c & d \end{bmatrix}", "[[a, b], [c, d]]"],
     "div(d, mul(d, n))": [r"\frac{d}{d n}"],
+    "div(mul(d, pow(s, 2)), mul(d, n))": [r"\frac{d s^2}{d n}"],
 }
 CALCULUS = {
     "derivative(x, pow(x, 2), x)": [r"\frac{d}{dx} x^2", r"\partial_x x^2", "d/dx x^2", "diff(x**2, x)"],
@@ -147,6 +148,13 @@ def test_spellings(given, tree, spellings):
         (NORMAL, r"\mathbb{E} X^2 - \mathbb{E}(X)^2", r"\mathbb{E}[(X^2)] - (\mathbb{E}[X])^2"),
         (NORMAL, r"\mathbb{E}(X - 1)^2", r"\mathbb{E}[(X - 1)^2]"),
         (NORMAL, r"\Pr[|X| \ge t] + P(X > 0)", r"\mathbb{P}(\mathrm{abs}(X) \ge t) + \mathbb{P}(X > 0)"),
+        (NORMAL, r"\mathbb{E} X e^X \log t", r"\mathbb{E}[X e^X] \log t"),
+        (PQ, r"\mathbb{E}_P f \log f", r"\mathbb{E}_P[f \log f]"),
+        (PQ, r"\log 2 H(P)", r"\log(2) H(P)"),
+        (PQ, r"\sup_t t - \log \sum_x e^{t f(x)}", r"\sup_t (t - \log \sum_x e^{t f(x)})"),
+        (PQ, r"\sum_x f(x) - \mathbb{E}_{x \sim P}[f(x)]", r"(\sum_x f(x)) - \mathbb{E}_{x \sim P}[f(x)]"),
+        (PQ, r"\sum_x f(x) - \log \sum_x P(x)", r"(\sum_x f(x)) - \log \sum_x P(x)"),
+        ([], r"\sum_{k=1}^3 k + \sum^4_{k=1} k", r"(\sum_{k=1}^3 k) + \sum_{k=1}^4 k"),
         (G, "g^2(t) + g(t)(1 - t)", r"(g(t))^2 + g(t) \cdot (1 - t)"),
         (G, r"g''(t) + g^{(2)}(t)", r"g''(t) + g''(t)"),
         (G, r"\nabla g(x)", r"\nabla_x g(x)"),

@@ -30,7 +30,7 @@ def _body(p: Parser, *variables: Symbol) -> Term:
     for i in range(p.index, len(p.tokens)):
         text = p.tokens[i].text
         depth += nesting_change(p.tokens[i])
-        if depth < 0 or (depth == 0 and text in _ENDS_A_SUM) or (text in BIG_OPERATORS and term_start > p.index):
+        if depth < 0 or (depth == 0 and text in _ENDS_A_SUM) or (term_start > p.index and _rebinds(p, i, stems)):
             break
         if depth == 0 and text in ("+", "-") and i > p.index:
             term_start = i + 1
@@ -38,6 +38,22 @@ def _body(p: Parser, *variables: Symbol) -> Term:
             last = term_start
     with p.scope.binding(*variables):
         return build.operand(p.expression(last))
+
+
+def _rebinds(p: Parser, i: int, stems: set[str]) -> bool:
+    """Whether a binder of one of these names starts at token i."""
+    text = p.tokens[i].text
+    if text == r"\int":
+        return any(d.text == r"\dd" and x.text in stems for d, x in pairwise(p.tokens[i:]))
+    if text in (r"\partial", r"\nabla") or text not in (*BIG_OPERATORS, r"\mathbb{E}", r"\mathbb{P}", r"\Var", "E"):
+        return text in stems and p.tokens[i + 1].text in (r"\mapsto", ":")
+    ahead = p.part(i + 1, len(p.tokens) - 1)
+    if ahead.take("^"):
+        ahead.raw_script()
+    script = ahead.raw_script() if ahead.take("_") else []
+    if text not in BIG_OPERATORS:
+        script = script[: script.index(r"\sim")] if r"\sim" in script else []
+    return not stems.isdisjoint(script)
 
 
 def _range_names(script: Parser, body: set[str]) -> list[str]:
@@ -148,7 +164,7 @@ def _series(p: Parser) -> Term:
         names = script.names()
         script.expect("=")
         low = script.whole(script.expression)
-        for symbol in sorted(high.free, key=repr):
+        for symbol in sorted(high.free, key=repr) if high.sort != INTEGER else ():
             p.infer(symbol, INTEGER)
         indices = [Symbol(name, INTEGER) for name in names]
         with _lengths_inferred(names, high if low == arithmetic.ONE else None):

@@ -9,6 +9,7 @@ from verify.language.terms import Number, Symbol, Term, apply, substitute
 from verify.notation import build
 from verify.notation.parser import Parser, prefix
 from verify.notation.spellings import FUNCTIONS
+from verify.notation.tokens import Kind
 from verify.operators import OPERATORS, arithmetic, calculus, collections, elementary, logic, matrices, tables
 from verify.operators.laws import FAMILIES, vector_normal
 
@@ -25,7 +26,11 @@ def operand_of_function(p: Parser) -> Term:
     while p.at_factor() and p.token.gap < 2 and not p.at_function() and factors[-1].op not in ("div", *_CALLED):
         if p.at("(", "[") and (p.token.gap or isinstance(factors[-1], Number)):
             break
-        factors.append(p.factor())
+        start, factor = p.index, p.factor()
+        if p.tokens[start].gap and isinstance(factors[-1], Number) and p.peek(-1).text == ")":  # log 2 H(P)
+            p.index = start
+            break
+        factors.append(factor)
     return build.product_of(factors)
 
 
@@ -67,7 +72,7 @@ def applied(op: str, arguments: Sequence[Term]) -> Term:
 
 @prefix(*FUNCTIONS, *_FIXED_BASES, r"\log1p", r"\logdet", r"\cbrt")
 def function(p: Parser) -> Term:
-    command = p.advance().text
+    start, command = p.index, p.advance().text
     op = FUNCTIONS.get(command, "log")
     if op in FAMILIES:
         return law(p, op)
@@ -82,13 +87,22 @@ def function(p: Parser) -> Term:
         if op not in _INVERSES:
             refuse_inverse(p)
         op, exponent = _INVERSES[op], None
+    bare = not p.at("(", "[", "{", r"\{")
     args = _operands(p)
+    if op == "log" and bare and p.at("/") and p.peek().kind is Kind.NAME and _repeats(p, start):
+        p.fail("it is not clear whether the logarithm takes in this fraction. Add brackets, or use \\frac.")
     if not args:
         p.fail("the argument is missing.", p.peek(-1))
     if command == r"\cbrt":
         return arithmetic.root(*args, 3)
     term = _logarithm(command, args, base) if op == "log" else applied(op, args)
     return term if exponent is None else build.power(term, exponent)
+
+
+def _repeats(p: Parser, start: int) -> bool:
+    """log n / n is (log n)/n; but p log p/q, where the operand is also the weight, is often meant as p log(p/q)."""
+    before, after = ([token.text for token in part] for part in (p.tokens[:start], p.tokens[start + 1 : p.index]))
+    return before[-len(after) :] == after
 
 
 def refuse_inverse(p: Parser) -> NoReturn:

@@ -5,7 +5,7 @@ from verify.language.sorts import Kind as TableKind
 from verify.language.terms import Symbol, Term, apply
 from verify.notation import build
 from verify.notation.calls import applied, operand_of_function
-from verify.notation.parser import RELATION_SIGNS, Parser, prefix
+from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
 from verify.notation.tokens import Kind
 from verify.operators import arithmetic, collections, information, laws, logic, matrices, randomness, tables
@@ -83,7 +83,7 @@ def expectation(p: Parser) -> Term:
                 body = p.expression()
                 given = _condition(p) if p.take_bar() else None
         else:
-            body = operand_of_function(p)
+            body = _unbracketed(p)
     body = build.operand(body)
     if given is None:
         return _under(p, point, law, body)
@@ -92,6 +92,18 @@ def expectation(p: Parser) -> Term:
     if given.sort == PROPOSITION:
         return randomness.expectation(body * logic.indicator(given)) / randomness.probability(given)
     return randomness.conditional_expectation(body, given)
+
+
+def _unbracketed(p: Parser) -> Term:
+    """E X log X takes in each further factor that is random, since it would mean nothing outside."""
+    factors = [operand_of_function(p)]
+    while p.at_function() and not p.at(r"\mathbb{E}", r"\mathbb{P}", *BIG_OPERATORS):
+        start, factor = p.index, p.factor()
+        if not (randomness.random_parts(factor) or isinstance(factor.sort, Table)):
+            p.index = start
+            break
+        factors.append(factor)
+    return build.product_of(factors)
 
 
 def _raised(p: Parser) -> bool:

@@ -63,7 +63,11 @@ def _at_leibniz(p: Parser) -> bool:
     name = reader.name()
     if reader.take("^"):
         reader.raw_script()
-    has_body = reader.take("}") and (reader.at_factor() or parts[1][0] - p.index > 3)
+    above = p.tokens[p.index + 2 : parts[1][0] - 1]
+    # In dσ²/(dn), nothing above the line depends on n.
+    depends = len(above) < 2 or any(t.text in (name.partition("_")[0], *p.scope.definitions) for t in above)
+    operator_only = not above or (above[0].text == "^" and len(above) <= 4)
+    has_body = reader.take("}") and (reader.at_factor() if operator_only else depends)
     return has_body and p.scope.sort_of(name) != INTEGER
 
 

@@ -267,7 +267,8 @@ def _check_not_called(p: Parser, name: str, start: int) -> None:
     if not p.at("(") or p.token.gap > 1:
         return
     reader = p.part(p.index + 1, len(p.tokens) - 1)
-    lone = reader.at_name and bool(reader.name()) and reader.at(")", ",", "|", r"\mid", ";")
+    simple = reader.name() if reader.at_name else reader.token.kind is Kind.NUMBER and reader.advance()
+    lone = simple and reader.at(")", ",", "|", r"\mid", ";")
     if name in FUNCTION_LETTERS or ((lone or p.bracket_holds(",", ";")) and not p.token.gap):
         advice = (
             f'Define it, as in "{name}(x) := x^2", or declare it, as in "{name}: function"; or write {name} \\cdot.'

@@ -37,6 +37,7 @@ _AVERAGES = {
     "variance_under": (r"\mathrm{Var}", "(", ")"),
     "covariance_under": (r"\mathrm{Cov}", "(", ")"),
 }
+_OPEN_ENDED = ("sum", "product", "sum_over", "sup", "inf", "limit")  # they would take in later terms
 # Before a bracket, these letters would be read as functions.
 _CALLABLE = {"f", "g", "H", "h", "E", "I", "N", "U", "P", "D", r"\Phi", r"\phi", r"\Gamma"}
 
@@ -189,9 +190,9 @@ class _Printer:
             text, level = self.layout(term)
             later = {symbol.name for other in terms[i + 1 :] for symbol in other.free} if "_" in text else set()
             negative = _is_negative(_regrouped(term))
-            captures = later and any(repr(t.args[0]) in later for t in walk(term) if t.args and OPERATORS[t.op].scope)
+            captures = later and any(repr(t.args[0]) in later for t in walk(term) if t.op in _OPEN_ENDED)
             if (level <= Level.SUM and not negative) or (captures and level <= Level.PRODUCT):
-                text = _bracketed(text)
+                text = "-" + _bracketed(text[1:]) if negative else _bracketed(text)
             pieces.append(text if i == 0 else f"- {text[1:]}" if text.startswith("-") and negative else f"+ {text}")
         return " ".join(pieces), Level.SUM
 
@@ -225,9 +226,11 @@ class _Printer:
 
     def layout_div(self, top: Term, bottom: Term) -> Printed:
         if self.flat:
-            ends_in_a_call = self.layout(top.args[-1] if top.op == "mul" else top)[1] == Level.FUNCTION
+            last, level = self.layout(top.args[-1] if top.op == "mul" else top)
             above = self.show(top, Level.PRODUCT)
-            above = _bracketed(above) if ends_in_a_call and not above.endswith(")") else above
+            above = (
+                _bracketed(above) if level == Level.FUNCTION and not re.match(r"[^ (]+ ?(\\left)?\(", last) else above
+            )
             return f"{above}/{self.show(bottom, Level.POWER)}", Level.PRODUCT
         return rf"\frac{{{self.show(top)}}}{{{self.show(bottom)}}}", Level.POWER
 
@@ -250,7 +253,7 @@ class _Printer:
 
     def layout_pow(self, base: Term, exponent: Term) -> Printed:
         text = self.show(base, Level.ATOM)
-        if text in ("H", r"\chi") or base.op in ("exp", "expectation", "mean_under"):
+        if text in ("H", r"\chi") or base.op in ("exp", "sqrt", "expectation", "mean_under"):
             text = _bracketed(self.show(base))
         return f"{text}^{{{self.in_script(exponent)}}}", Level.POWER
 
