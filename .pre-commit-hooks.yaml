@@ -3,6 +3,6 @@
   description: Check the displayed formulas in LaTeX, Markdown and notebook files.
   entry: verify lint
   language: python
-  files: \.(tex|md|ipynb)$
+  files: \.(tex|md|Rmd|qmd|ipynb)$
   require_serial: true
   verbose: true

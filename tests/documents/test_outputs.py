@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from browser import FITS, WIDTHS, evaluate, needs_chromium
 from click.testing import CliRunner
 
 from verify import InputError
@@ -57,6 +58,12 @@ def test_the_page_counts_the_steps_and_keeps_text_as_text(write, tmp_path):
     assert "2 of 3 displayed steps" in page
     assert 'class="step refuted"' in page
     assert "<script" not in page
+
+
+@needs_chromium
+def test_the_page_fits_a_phone(write, tmp_path):
+    run(write(r"\[ " + " + ".join(["1"] * 60) + r" = 0 \]"), "--html", tmp_path / "page.html")
+    assert evaluate(tmp_path / "page.html", FITS, WIDTHS["phone"])
 
 
 def test_only_changed_steps_are_checked_again(write, tmp_path, monkeypatch):

@@ -10,8 +10,8 @@ from verify.runtime.budget import Budget
 
 _SCREENING_SHARE = 0.15
 # The allowance is counted in work. The clock only stops what runs away, and leaves room for a busy machine.
-_CLOCK_SLACK = 5
-_STARTING_SECONDS = 10
+_CLOCK_SLACK = 8
+_STARTING_SECONDS = 7
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,6 @@ def check(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
         return workers.call(_verdict, claim, settings, thoroughly, seconds=seconds)
     except workers.WorkerStopped as stopped:
         return stopped.checkpoint if isinstance(stopped.checkpoint, Verdict) else Verdict(claim, reason=str(stopped))
-    except RuntimeError as error:  # A fault of ours on one step must not cost the author all the others.
-        return Verdict(claim, reason=f"internal error; please report it ({str(error).splitlines()[-1]})")
     except InputError as error:  # The hypotheses that were gathered contradict one another.
         return Verdict(claim, reason=error.cause.partition(". ")[0].replace("givens", "hypotheses"))
 

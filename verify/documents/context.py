@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from verify.documents.facts import ALL_RANDOM, Fact, Reach, Role
@@ -87,6 +87,11 @@ class Context:
                 if new.role is Role.INTRODUCTION and not is_declaration(old):
                     entry.standing = Standing.SPARE if new.text else Standing.ENDED
             elif entry.standing is not Standing.IN_FORCE and (not new.text or old.role is Role.TIE):
+                entry.standing = Standing.FORGOTTEN
+
+    def withdraw(self, facts: list[Fact]) -> None:
+        for entry in self._recent():
+            if entry.fact.exact and replace(entry.fact, reach=Reach.BLOCK) in facts:
                 entry.standing = Standing.FORGOTTEN
 
     def _recent(self) -> list[_Entry]:

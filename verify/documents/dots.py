@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from verify.documents.indices import Linear, linear
-from verify.documents.sequences import JOINERS, LIST, expanded
+from verify.documents.sequences import JOINERS, expanded
 from verify.documents.trees import (
     DOTS,
+    LIST,
     RELATIONS,
     SEPARATORS,
     Is,

@@ -44,7 +44,7 @@ def ties(question: Question, reading: Reading) -> Iterator[str]:
     yield from (f"{fact.text.strip()} could not be used" for fact in reading.unread if fact.bears_on(stems))
     if any("independent" in prose.template for prose in reading.claim.presumed):
         yield "the text does not say how the variables depend on one another"
-    for fact in (*question.knowledge.in_force, *question.knowledge.spare):
+    for fact in () if is_exact(question, reading) else (*question.knowledge.in_force, *question.knowledge.spare):
         if fact.role is not Role.TIE:
             continue
         if ALL_RANDOM in fact.stems:
@@ -65,6 +65,13 @@ def _accounted_for(tie: Fact, reading: Reading) -> bool:
 def is_introduced(symbol: Symbol, question: Question) -> bool:
     facts = (fact for fact in question.knowledge.in_force if fact.role not in (Role.TIE, Role.DEFINITION))
     return any(stem_of(symbol.name) in fact.stems for fact in facts)
+
+
+def is_exact(question: Question, reading: Reading) -> bool:
+    """Whether `verify: given` comments cover every symbol of the step, so that nothing is left to suppose."""
+    covered = {stem for fact in question.knowledge.in_force if fact.exact for stem in fact.stems}
+    symbols = set(symbols_of(reading)) - reading.claim.dimensions
+    return bool(covered) and all(stem_of(symbol.name) in covered for symbol in symbols)
 
 
 def unrestricted(question: Question, reading: Reading) -> list[Symbol]:
@@ -119,7 +126,7 @@ def doubts(question: Question, reading: Reading) -> Iterator[str]:
     knowledge = question.knowledge
     symbols = symbols_of(reading)
     stems = stems_in(question.statement) | {stem_of(symbol.name) for symbol in symbols}
-    if any(fact.exact for fact in knowledge.in_force) and not reading.unread:
+    if is_exact(question, reading):
         return
     if unknown := [symbol.name for symbol in symbols if not is_introduced(symbol, question)]:
         yield f"the text does not say what {', '.join(unknown)} may be"

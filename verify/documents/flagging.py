@@ -42,7 +42,7 @@ def conclude(bench: Bench, trials: list[Trial]) -> Outcome:
         return plain.outcome(StepStatus.UNDECIDED, excuse)
     # A witness in the usual ranges is the more convincing one.
     shown = next((other for other in trials if other.provided and other.attempt == trial.attempt), trial)
-    witness = str(shown.verdict.counterexample)
+    witness = shown.witness
     if len(witness) > _LONGEST_WITNESS:
         witness = f"At a point that --json gives in full: {witness.rpartition(': ')[2]}"
     if doubt := next(_doubts(bench, trial, plain), None):
@@ -76,7 +76,7 @@ def _doubts(bench: Bench, trial: Trial, plain: Trial) -> Iterator[str]:
 def _excuses(bench: Bench, trial: Trial) -> Iterator[str]:
     question, reading, claim = bench.question, trial.reading, trial.reading.claim
     yield from _roughness(bench, trial)
-    if any(fact.exact for fact in trial.attempt.facts):
+    if doubts.is_exact(question, reading):
         return
     if question.sign == r"\ne" and claim.statement.free:
         yield "The sides are equal at some point, but may be meant to differ only in general."

@@ -129,6 +129,9 @@ class _Judge:
     def _alternatives(self, first: Trial) -> Iterator[Trial]:
         """The step with more of what the text says, with less, by other conventions, and in the usual ranges."""
         question, plain = self.question, _rounded(self.exact)
+        if first.fails and doubts.is_exact(question, first.reading) and not first.reading.unknowns:
+            yield from self.bench.trials(replace(plain, log_base=base) for base in self._bases)
+            return
         facts, customary = plain.facts, tuple(customs.customary_facts(question))
         ranged = [facts, customary + facts, tuple(f for f in self._spare if not _ABOUT_LAWS.search(f.text)) + facts]
         # Where everything has a named law, no earlier result can change what is true.
@@ -165,7 +168,7 @@ class _Judge:
     def _in_usual_ranges(self, trial: Trial) -> Iterator[Trial]:
         reading = trial.reading
         hopeless = not reading.testable or (reading.unknowns and reading.claim.statement.op == "eq")
-        if not hopeless and not any(fact.exact for fact in trial.attempt.facts):
+        if not hopeless and not doubts.is_exact(self.question, reading):
             claim, ranges = customs.in_usual_ranges(reading.claim, doubts.unrestricted(self.question, reading))
             if ranges:
                 yield Trial(trial.attempt, reading, self.bench.verdict(claim), tuple(ranges))

@@ -224,14 +224,16 @@ class _Scanner:
     def _directive(self, text: Located, inside: Formula | None = None) -> None:
         name, _, argument = " ".join(text.text.split()).partition(" ")
         place = text.place()
-        if name != "skip":
-            self.events.append(Directive(name.rstrip(":"), argument, place))
-        elif inside:
-            inside.skips.append(place)
-        elif self.last_display and (self.last_display[1].file, self.last_display[1].line) == (place.file, place.line):
-            self.last_display[0].skips.append(place)
-        else:
-            self.skips.append(place)
+        last = self.last_display
+        beside = last[0] if last and (last[1].file, last[1].line) == (place.file, place.line) else None
+        if name == "skip":
+            formula = inside or beside
+            (formula.skips if formula else self.skips).append(place)
+            return
+        # On a line of its own it is for what follows, even if the sentence of an earlier display is not over.
+        if not (inside or beside) and any(formula.displayed for formula in self.sentence.formulas):
+            self._emit()
+        self.events.append(Directive(name.rstrip(":"), argument, place))
 
     def _maths(self, mark: re.Match[str]) -> None:
         name = mark["display"]

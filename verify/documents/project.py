@@ -104,7 +104,7 @@ def _parent(chapter: Path, content: str) -> tuple[Path, Expanded] | None:
     named = _NAMED_ROOT.search(content)
     if not named and _IS_ROOT.search(content):
         return None
-    declared = [(chapter.parent / (named[1] or named[2])).with_suffix(".tex")] if named else []
+    declared = [chapter.parent / ((named[1] or named[2]).removesuffix(".tex") + ".tex")] if named else []
     neighbours = (path for folder in _folders_above(chapter) for path in sorted(folder.glob("*.tex")))
     for candidate in [*declared, *islice(neighbours, MAX_NEIGHBOURS)]:
         try:

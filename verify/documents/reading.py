@@ -18,11 +18,11 @@ from verify.documents.shapes import find_arrays, with_transposes
 from verify.documents.shorthands import without_shorthands
 from verify.documents.symbols import stem_of, tree_of
 from verify.documents.syntax import parse, refuse_if_malformed
-from verify.documents.trees import Is, Row, free_letters, has_sign, letters, nodes, show, split, within_limits
+from verify.documents.trees import LIST, Is, Row, free_letters, has_sign, letters, nodes, show, split, within_limits
 from verify.documents.unknowns import Unknowns
 from verify.language.claims import Claim
 from verify.language.errors import InputError, LimitError, SortError
-from verify.language.terms import Symbol
+from verify.language.terms import Symbol, walk
 from verify.notation import read_claim, to_latex
 
 _USUAL_FUNCTIONS = {*"fghFGHLMOo", r"\ell", r"\psi", r"\Gamma", r"\Phi", r"\phi", r"\mathcal{O}", r"\Theta", r"\Omega"}
@@ -205,7 +205,9 @@ class _Reader:
         left_out += [fact for definition, fact in self.definitions.items() if definition not in definitions]
         if _under_infinite_range(self.sides, inline.used):
             draft.guesses.append("a function may be given only where it is not zero")
-        shown = written if draft.unknowns or r"\Upsilon" in statement else to_latex(claim.statement)
+        # The reader would show our own names for the unknowns, and an entropy in bits as one in nats over log 2.
+        as_written = r"\Upsilon" in statement or draft.unknowns or any(t.op == "in_base" for t in walk(claim.statement))
+        shown = written if as_written else to_latex(claim.statement)
         listed = [fact.text.strip() for fact in used if fact.role is not Role.HYPOTHESIS]
         listed += [given for given in givens if r"\Upsilon" not in given]
         notes = (tuple(dict.fromkeys(texts)) for texts in (draft.instance, draft.unknowns, draft.guesses))
@@ -222,7 +224,7 @@ class _Reader:
             masses.find_distributions(draft)
         draft.sorts |= {x.text: "shaped" for x in letters(draft.sides) if draft.stated.get(x.text) == "shaped"}
         # The reader takes x_i under a sum for an entry of a vector of any length, if that is all there is to it.
-        general = not any(variables.is_chance(node) or node.text == sequences.LIST for node in draft.nodes())
+        general = not any(variables.is_chance(node) or node.text == LIST for node in draft.nodes())
         general &= not any(x.sub for row in draft.rows[2:] for x in letters(row))
         if form.written_out or self.attempt.written_out or not general:
             sequences.write_out(draft, everything=form.opaque)

@@ -10,6 +10,7 @@ from verify.documents.grouping import is_capital
 from verify.documents.indices import value_of
 from verify.documents.trees import (
     DOTS,
+    LIST,
     RELATIONS,
     SEPARATORS,
     Is,
@@ -35,7 +36,6 @@ from verify.documents.trees import (
 
 LENGTH = 3
 MOST_TERMS = 12
-LIST = r"\list"
 JOINERS = {r"\sum": "+", r"\prod": r"\cdot", r"\bigcup": r"\cup", r"\bigcap": r"\cap", LIST: ","}
 
 _INDICES = tuple("ijk")

@@ -62,6 +62,8 @@ class _Walker:
         self.solving: frozenset[str] = frozenset()
         # For each defined name, the number of displays before its definition.
         self.defined_at: dict[str, int] = {}
+        self.given: dict[Fact, int] = {}
+        self.in_preamble = True
 
     def take(self, event: Event, next_words: str) -> None:
         match event:
@@ -70,6 +72,11 @@ class _Walker:
             case Directive():
                 self._directive(event)
             case Open(block, delimited):
+                if (
+                    self.in_preamble and not self.displays and not delimited
+                ):  # Givens at the very top are for the whole document.
+                    self.context.add(replace(fact, reach=Reach.DOCUMENT) for fact in self.given)
+                self.in_preamble = False
                 self.context.open(block, delimited)
                 self.last_side, self.solving = "", frozenset()
             case Close(block):
@@ -81,7 +88,7 @@ class _Walker:
         name, argument, place = directive.name, directive.argument, directive.place
         if name == "given" and argument:
             try:
-                self.context.add(given_facts(argument, place))
+                self._give(given_facts(argument, place))
             except InputError as error:
                 self.problems.append(Problem(place, f'"verify: given {argument}" cannot be read: {error.cause}'))
         elif name == "log_base" and re.fullmatch(r"e|[2-9]|[1-9]\d", argument):
@@ -91,6 +98,14 @@ class _Walker:
         else:
             known = '"given x > 0", "log_base 2" (or e), "skip", "off" and "on"'
             self.problems.append(Problem(place, f'"verify: {name} {argument}" is not understood. Use {known}.'))
+
+    def _give(self, facts: list[Fact]) -> None:
+        """A given replaces those about the same symbols that came before the last display."""
+        subjects = {name for fact in facts for name in fact.subjects}
+        stale = (fact for fact, at in self.given.items() if at < self.displays and fact.role is not Role.SORT)
+        self.context.withdraw([fact for fact in stale if subjects & set(fact.subjects)])
+        self.given |= dict.fromkeys(facts, self.displays)
+        self.context.add(facts)
 
     def _sentence(self, sentence: Sentence, next_words: str) -> None:
         for formula in sentence.formulas:

@@ -20,6 +20,8 @@ SEPARATORS = frozenset({",", ";", ":", "|", r"\|"})
 DOTS = r"\dots"
 # The binder of `F |_{x = a}`.
 AT = r"\at"
+# The binder of `X_1, \dots, X_n`.
+LIST = r"\list"
 # Wraps a part that is taken as a number about which nothing is known.
 UNKNOWN = r"\unknown"
 
@@ -244,6 +246,8 @@ def _shown(node: Node) -> str:
     sup = f"^{{{show(node.sup)}}}" if node.sup else ""
     if node.kind is Is.BINDER:
         body = f"({show(node.body)})" if has_sign(node.body, ("+", "-")) else show(node.body)
+        if node.text == LIST:
+            return f"({show(node.body)}){sub}{sup}"
         if node.text == AT:
             return rf"\left. {body} \right|{sub}"
         return f"{node.text}{sub}{sup} {body}" + (rf" \, d {node.bound[0]}" if node.text == r"\int" else "")
@@ -260,6 +264,8 @@ def _shown(node: Node) -> str:
     text = node.text
     if node.kind is Is.WORDS:
         text = rf"\mathrm{{{text}}}" if text.isalpha() else rf"\text{{{text}}}"
+    elif node.kind is Is.COMMAND and (text[1:2].isupper() or text in (r"\tr", r"\rank", r"\sign", r"\diag", r"\erf")):
+        text = rf"\operatorname{{{text[1:]}}}"
     text += "".join(f"{{{show(arg)}}}" for arg in node.args) + sub + node.marks
     if sup and node.marks and not node.call:
         text = f"({text})"

@@ -37,11 +37,16 @@ class Trial:
     def fails(self) -> bool:
         return self.verdict.counterexample is not None
 
+    @property
+    def witness(self) -> str:
+        """In the author's units, in which H(X)/log 2 is H(X)."""
+        return str(self.verdict.counterexample).replace(f")/(log {self.attempt.log_base})", ")")
+
     def outcome(self, status: StepStatus, reason: str) -> Outcome:
         base = self.attempt.log_base
         units = [rf"\log = \log_{{{base}}}"] * bool(base != "e" and USES_LOG.search(self.reading.shown))
         conditions = tuple(text for text in (*map(to_text, self.provided), *self.verdict.conditions) if "Υ" not in text)
-        witness = str(self.verdict.counterexample) if status in (StepStatus.REFUTED, StepStatus.SUSPECT) else None
+        witness = self.witness if status in (StepStatus.REFUTED, StepStatus.SUSPECT) else None
         return Outcome(status, reason, self.reading.shown, (*self.reading.givens, *units), conditions, witness)
 
     def as_checked(self) -> Outcome:
