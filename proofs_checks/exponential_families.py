@@ -34,6 +34,8 @@ log_partition_gradient = theorem(
     require="proved",
 )
 
+SCORE = [*FAMILY, r"S := M - \nabla_\lambda \Phi(\lambda)"]
+
 log_partition_hessian = theorem(
     r"\nabla^2_\lambda \Phi(\lambda) = \langle M M^\top \rangle - \langle M \rangle \langle M \rangle^\top",
     FAMILY,
@@ -55,10 +57,21 @@ log_partition_hessian = theorem(
     also=[
         part(
             r"\nabla^2_\lambda \Phi(\lambda) = \langle S S^\top \rangle",
-            [*FAMILY, r"S := M - \nabla_\lambda \Phi(\lambda)"],
+            SCORE,
             says="It is the Fisher information, the second moment of the score $S$.",
+            steps=[
+                (r"= \langle (M - \langle M \rangle) (M - \langle M \rangle)^\top \rangle", "Centre the statistic"),
+                step(r"= \langle S S^\top \rangle", "The mean is the gradient", using=log_partition_gradient),
+            ],
         ),
-        part(r"\nabla^2_\lambda \Phi(\lambda) \succeq 0", says=r"So $\Phi$ is convex."),
+        part(
+            r"\nabla^2_\lambda \Phi(\lambda) \succeq 0",
+            says=r"So $\Phi$ is convex.",
+            steps=[
+                (r"= \langle (M - \langle M \rangle) (M - \langle M \rangle)^\top \rangle", "It is a covariance"),
+                (r"\succeq 0", "Its quadratic form is the mean of a square"),
+            ],
+        ),
     ],
     false_variants=[
         part(r"\nabla^2_\lambda \Phi(\lambda) = \langle M M^\top \rangle", says="The second moment is not centred."),

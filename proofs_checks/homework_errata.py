@@ -8,10 +8,10 @@ from math import sqrt
 
 import numpy as np
 
-from proofs_checks.exponential_families import FAMILY
+from proofs_checks.exponential_families import SCORE, log_partition_hessian
 from proofs_checks.lasso import AT_LAMBDA_ONE, INTERPOLANT, NONZERO_FRACTION, RISK, SURVIVAL, UNIT_RISK, risk_limit
 from proofs_checks.overlap import POSTERIOR_OVERLAP, SADDLE, TWO_POINTS, posterior_overlap_limit
-from proofs_checks.replicas import TWO_REPLICAS
+from proofs_checks.replicas import TWO_REPLICAS, norm_of_mean_from_pair
 from proofs_checks.spiked import CANDIDATE, OBSERVED
 from verify import Prediction, computed, part, simulated, simulation, theorem
 
@@ -81,6 +81,10 @@ histogram_needs_zeros_dropped = theorem(
     kind="erratum",
     known_as="Test functions and the histogram",
     says="The limit theorem must allow pseudo-Lipschitz functions of order 2, of which squared error is one.",
+    steps=[
+        (r"= |(x - x') - (y - y')| \cdot |(x - y) + (x' - y')|", "A difference of squares"),
+        (r"\le (|x - x'| + |y - y'|) (|x - y| + |x' - y'|)", "The triangle inequality, twice"),
+    ],
     also=[
         simulated(
             NONZERO_FRACTION,
@@ -120,8 +124,6 @@ best_penalty_is_ambiguous = theorem(
     ],
 )
 
-SCORE = [*FAMILY, r"S := M - \nabla_\lambda \Phi(\lambda)"]
-
 fisher_information_is_of_log = theorem(
     r"\langle S S^\top \rangle = \nabla^2_\lambda \Phi(\lambda)",
     SCORE,
@@ -129,6 +131,7 @@ fisher_information_is_of_log = theorem(
     kind="erratum",
     known_as="Fisher information",
     says=r"The Fisher information is the Hessian of $\Phi = \log Z$.",
+    using=log_partition_hessian.at(part=1),
     false_variants=[
         part(r"\langle S S^\top \rangle = \nabla^2_\lambda Z(\lambda)", says="It is not the Hessian of $Z$."),
     ],
@@ -141,6 +144,10 @@ ratio_is_a_limit = theorem(
     kind="erratum",
     known_as="The number of rows",
     says=r"A whole number of rows can have $n / d \to \gamma$.",
+    steps=[
+        (r"= \frac{\gamma d - \lfloor \gamma d \rfloor}{d}", "Rounding down cannot overshoot"),
+        (r"< \frac{1}{d}", "A fractional part is below 1"),
+    ],
     false_variants=[
         part(r"\lfloor \gamma d \rfloor = \gamma d", says=r"But $n = \gamma d$ need not be a whole number."),
     ],
@@ -172,6 +179,13 @@ differentiate_before_equating = theorem(
     known_as="The order of operations",
     says=r"Differentiate the free energy with $\beta$ held, and only then set $\beta = \lambda$. At $\lambda = 2$ this"
     " gives half the overlap.",
+    steps=[
+        (
+            r"= \frac{1}{2} \left(1 - \frac{1}{2^2}\right) \left(1 - \frac{1}{2 \cdot 2}\right)",
+            "Differentiate",
+        ),
+        (r"= \frac{0.5625}{2}", "Both brackets are $3/4$"),
+    ],
     note="The lemma on slopes must also keep to interior points, and speak of subgradients.",
     false_variants=[
         part(
@@ -202,6 +216,10 @@ ball_priors_do_not_concentrate = theorem(
     kind="erratum",
     known_as="Priors on the unit ball",
     says="Off the sphere the likelihood $L$ has a further factor, beside the Gibbs weight $w$.",
+    steps=[
+        (r"L(s) = w(s) \exp\left(-\frac{n}{4} (\lambda^2 \|s\|_2^4 + \|Y\|_F^2)\right)", "Expand the square"),
+        (r"L(s') = w(s') \exp\left(-\frac{n}{4} (\lambda^2 \|s'\|_2^4 + \|Y\|_F^2)\right)", "Likewise; now divide"),
+    ],
     also=[
         simulated(
             TWO_ATOMS,
@@ -234,6 +252,7 @@ spike_must_be_positive = theorem(
             says=r"The maximiser of $x^\top Y x$ is not the likeliest point for every real $\lambda$.",
         ),
     ],
+    timeout=30,
 )
 
 replicas_give_norm_of_mean = theorem(
@@ -243,6 +262,7 @@ replicas_give_norm_of_mean = theorem(
     kind="erratum",
     known_as="What two replicas give",
     says="The question on two copies asks for the squared norm of the mean.",
+    using=norm_of_mean_from_pair,
     false_variants=[
         part(r"F'(0) = \langle \|\sigma\|_2^2 \rangle", says="It does not give the mean of the squared norm."),
     ],

@@ -52,6 +52,12 @@ optimal_of_subgradient = theorem(
             says="Conversely, take one coordinate, with value $u$, correlation $c$, and a column of squared norm at"
             " most $a$. Moving it by $t$ changes the objective by at most the left side below, so at a minimum"
             " $t = 0$.",
+            steps=[
+                (
+                    r"\lambda (|u + t| - |u|) \le (c - a t) t",
+                    "By the choice of $t$, $c - a t$ is a subgradient of the penalty at $u + t$",
+                ),
+            ],
         ),
         part(
             r"t = 0 \iff (|c| \le \lambda \land c u = \lambda |u|)",
@@ -72,6 +78,7 @@ optimal_of_subgradient = theorem(
         ),
         part(r"L(x) \ge L(\hat x)", [*OBJECTIVE, *SUBGRADIENT], says="Small correlations are not enough."),
     ],
+    timeout=30,
 )
 
 SURVIVAL = r"k(m, \alpha) := \Phi(m - \alpha) + \Phi(-m - \alpha)"
@@ -101,6 +108,10 @@ scalar_risk = theorem(
         part(
             rf"\mathbb{{P}}({SHRUNK} \ne 0) = k(x / \tau, \alpha)",
             says=r"The chance of surviving the threshold, which is also the mean of its slope, is $k$.",
+            steps=[
+                (r"= \mathbb{P}(Z > \alpha - x / \tau) + \mathbb{P}(Z < -\alpha - x / \tau)", "The two tails"),
+                (r"= k(x / \tau, \alpha)", "The normal law is symmetric"),
+            ],
         ),
     ],
     false_variants=[
@@ -110,6 +121,7 @@ scalar_risk = theorem(
             says=r"The threshold is $\alpha \tau$, not $\alpha$.",
         ),
     ],
+    timeout=30,
 )
 
 BAYATI_MONTANARI = "Bayati and Montanari (2012)"
@@ -136,16 +148,32 @@ fixed_point_unique = theorem(
     ],
     also=[
         part(
-            r"r(0, \alpha) = 2 ((1 + \alpha^2) \Phi(-\alpha) - \alpha \phi(\alpha))",
-            CLOSED_FORMS,
-            says=r"For large $s$ its slope tends to $r(0, \alpha) / \delta$, and there is a solution just when that is"
-            " below 1.",
+            r"\partial_s (s \, r(x / \sqrt{s}, \alpha)) \ge 0",
+            says="The right side also increases.",
+            steps=[
+                (
+                    r"\partial_s (s \, r(x / \sqrt{s}, \alpha))"
+                    r" = r(x / \sqrt{s}, \alpha) - \frac{x^2}{s} (1 - k(x / \sqrt{s}, \alpha))",
+                    "The slope of $r$ in $m$ is $2 m (1 - k)$",
+                ),
+                (r"\ge 0", "What is left is the squared error on the two tails"),
+            ],
+        ),
+        part(
+            r"\lim_{s \to \infty} \partial_s (s \, r(x / \sqrt{s}, \alpha)) = r(0, \alpha)"
+            r" = 2 ((1 + \alpha^2) \Phi(-\alpha) - \alpha \phi(\alpha))",
+            [r"\alpha > 0", *CLOSED_FORMS],
+            says=r"Its slope tends to $r(0, \alpha) / \delta$, and there is a solution just when that is below 1.",
         ),
         part(
             r"\partial_\alpha r(0, \alpha) < 0",
             [r"\alpha \ge 0", *CLOSED_FORMS],
             says=r"This slope falls from $1 / \delta$, so $\alpha_{\min}$ is 0 for $\delta \ge 1$, and otherwise it"
             r" solves $r(0, \alpha) = \delta$.",
+            steps=[
+                (r"= 4 (\alpha \Phi(-\alpha) - \phi(\alpha))", "Differentiate"),
+                ("< 0", "Mills' inequality"),
+            ],
         ),
         part(
             "r(0, 0.267155825) > 0.64 > r(0, 0.267155826)",
@@ -167,6 +195,7 @@ fixed_point_unique = theorem(
             says=r"Without the factor $1 / \delta$ the solution is another.",
         ),
     ],
+    timeout=30,
 )
 
 
@@ -187,8 +216,19 @@ calibration = theorem(
     says=r"Exactly one $\alpha_* > \alpha_{\min}$ solves $\lambda = \alpha \tau (1 - S / \delta)$, where"
     r" $\tau = \tau(\alpha)$ and $S$ is the chance that a coordinate survives. Write $\tau_* = \tau(\alpha_*)$ and"
     r" $\theta_* = \alpha_* \tau_*$. Here is the solution for $\lambda = 1$.",
+    steps=[
+        (r"|S(\tau_*, \alpha_*) - 0.0945930| < 10^{-7}", "Interval arithmetic"),
+        (r"|\alpha_* \tau_* (1 - S(\tau_*, \alpha_*) / 0.64) - 1| < 10^{-8}", "Likewise, to more places"),
+    ],
     also=[
-        part(r"|0.2 + R(\tau_*, \alpha_*) / 0.64 - \tau_*^2| < 10^{-8}", says="It is a fixed point."),
+        part(
+            r"|0.2 + R(\tau_*, \alpha_*) / 0.64 - \tau_*^2| < 10^{-8}",
+            says="It is a fixed point.",
+            steps=[
+                (r"|R(\tau_*, \alpha_*) - 0.104745674| < 2 \cdot 10^{-9}", "Interval arithmetic"),
+                (r"|0.2 + R(\tau_*, \alpha_*) / 0.64 - \tau_*^2| < 10^{-8}", "Substitute"),
+            ],
+        ),
         computed(
             calibration_is_monotone_and_inverts,
             r"The solution $\alpha_*$ increases with $\lambda$, and the equation gives $\lambda$ back.",
@@ -206,7 +246,7 @@ calibration = theorem(
 )
 
 RISK_BY_PENALTY = {0.1: 0.172131, 0.5: 0.096214, 1: 0.104746, 2: 0.125387, 3: 0.127971, 10: 0.128}
-RISK_CURVE = Prediction("lasso", "risk", d=800, lam=[0.3, 0.5, 0.75, 1, 1.5, 2, 3], samples=10)
+RISK_CURVE = Prediction("lasso", "risk", d=800, lam=[0.3, 0.5, 0.75, 1, 1.5, 2, 3], samples=25)
 
 risk_limit = theorem(
     RISK_CURVE,
@@ -236,7 +276,7 @@ risk_limit = theorem(
 )
 
 law_limit = theorem(
-    Prediction("lasso_law", d=2000, lam=1, t=[-0.6, -0.3, -0.1, 0.1, 0.3, 0.6], samples=8),
+    Prediction("lasso_law", d=4000, lam=1, t=[0, 0.1, 0.2, 0.4, 0.6, 0.9], samples=25),
     id="lasso.distribution",
     known_as="The law of a coordinate",
     says=r"If $\psi$ is pseudo-Lipschitz of order 2, then the average of $\psi(\hat x_i, x_{0,i})$ tends almost surely"
@@ -272,6 +312,10 @@ small_penalty = theorem(
             r" + |R(\tau_*, \alpha_*) - 0.350141549| < 10^{-8}",
             AT_LAMBDA_ZERO,
             says=r"It is the bracket of the calibration that vanishes: a share $\delta$ of the coordinates survive.",
+            steps=[
+                (r"|S(\tau_*, \alpha_*) - 0.64| < 10^{-9}", "Interval arithmetic"),
+                (r"|R(\tau_*, \alpha_*) - 0.350141549| < 10^{-9}", "Likewise"),
+            ],
         ),
         part(
             "r(m, 0) = 1",
@@ -293,6 +337,7 @@ small_penalty = theorem(
             r"The interpolant of least $\ell_2$ norm has another risk, $0.273636$.",
         ),
     ],
+    timeout=30,
 )
 
 # δ, then the best penalty and its risk

@@ -7,7 +7,7 @@ Gaussians, so it fluctuates by only about $1/n$. A grid in $1/\lambda$ makes the
 
 from math import exp, log
 
-from verify import Prediction, part, simulated, simulation, theorem
+from verify import Prediction, part, simulated, simulation, step, theorem
 
 LOG_DET = [
     r"X \in \mathbb{R}^{n \times d}",
@@ -17,27 +17,33 @@ LOG_DET = [
 SOLVED = r"(\lambda I + X X^\top)^{-1} X"
 
 log_det_lipschitz = theorem(
-    r"\|\nabla_X G\|_F^2 \le \frac{\min(n, d)}{\lambda n^2}",
+    r"\lambda n^2 \|\nabla_X G\|_F^2 \le \min(n, d)",
     LOG_DET,
     id="logdet.lipschitz",
     known_as="The Lipschitz constant",
-    says="The gradient in $X$ is small, whatever the matrix.",
+    says=r"Whatever the matrix, the gradient in $X$ has norm at most $\sqrt{\min(n, d) / \lambda} / n$.",
     steps=[
         (rf"\nabla_X G = \frac{{2}}{{n}} {SOLVED}", r"The differential of $\log\det M$ is $\mathrm{Tr}(M^{-1} dM)$"),
+        (rf"\lambda n^2 \|\nabla_X G\|_F^2 = 4 \lambda \|{SOLVED}\|_F^2", "Take norms"),
+        (r"\le n", r"Each of the $n$ eigenvalues $s$ of $X X^\top$ has $4 \lambda s \le (\lambda + s)^2$"),
         (
-            rf"\|{SOLVED}\|_F^2 \le \frac{{n}}{{4 \lambda}}",
-            r"Each of the $n$ eigenvalues $s$ of $X X^\top$ has $4 \lambda s \le (\lambda + s)^2$",
+            r"\lambda n^2 \|\nabla_X G\|_F^2 = 4 \lambda \|X (\lambda I + X^\top X)^{-1}\|_F^2",
+            "Push $X$ through the inverse",
         ),
-        (rf"\|{SOLVED}\|_F^2 = \|X (\lambda I + X^\top X)^{{-1}}\|_F^2", "Push $X$ through the inverse"),
-        (r"\le \frac{d}{4 \lambda}", r"The same bound, on the $d$ eigenvalues of $X^\top X$"),
-        (rf"\|\nabla_X G\|_F^2 = \frac{{4}}{{n^2}} \|{SOLVED}\|_F^2", "Take norms in the first line"),
-        (r"\le \frac{\min(n, d)}{\lambda n^2}", "Use the smaller of the two bounds"),
+        (r"\le d", r"The same bound, on the $d$ eigenvalues of $X^\top X$"),
     ],
     also=[
         part(
             r"\|\nabla_X G\|_F^2 = \frac{1}{\lambda n}",
             [*LOG_DET, r"X X^\top = \lambda I"],
             says=r"The bound is met when every singular value is $\sqrt{\lambda}$.",
+            steps=[
+                (
+                    r"= \frac{4}{n^2} \left\|\frac{X}{2 \lambda}\right\|_F^2",
+                    r"The matrix that is inverted is $2 \lambda I$",
+                ),
+                (r"= \frac{1}{\lambda n}", r"$\|X\|_F^2 = \lambda n$"),
+            ],
         ),
         part(
             r"\frac{1}{d} \cdot \frac{\min(n, d)}{\lambda n^2} = \frac{1}{\lambda n \max(n, d)}",
@@ -46,12 +52,13 @@ log_det_lipschitz = theorem(
         ),
     ],
     false_variants=[
-        part(r"\|\nabla_X G\|_F^2 \le \frac{\min(n, d)}{4 \lambda n^2}", says="The constant cannot be halved."),
+        part(r"4 \lambda n^2 \|\nabla_X G\|_F^2 \le \min(n, d)", says="The constant cannot be halved."),
         part(
-            r"\|\nabla_X G\|_F^2 \le \frac{\min(n, d)}{\lambda^2 n^2}",
+            r"\lambda^2 n^2 \|\nabla_X G\|_F^2 \le \min(n, d)",
             says=r"The norm falls like $1 / \sqrt{\lambda}$, not like $1 / \lambda$.",
         ),
     ],
+    timeout=30,
 )
 
 # With γ = λ = 1, the squared Lipschitz constant is 1/n².
@@ -82,6 +89,24 @@ log_det_concentrates = theorem(
     ],
 )
 
+log_det_le_log_mean = theorem(
+    r"\frac{1}{n} \log\det A \le \log \frac{\mathrm{Tr}(A)}{n}",
+    [r"A \in \mathbb{R}^{n \times n}", r"A \succ 0"],
+    id="lemma.log_det_mean",
+    kind="lemma",
+    known_as="Concavity over the eigenvalues",
+    says="The mean logarithm of the eigenvalues is at most the logarithm of their mean.",
+    steps=[
+        (
+            r"\log\det A \le n \log \frac{\mathrm{Tr}(A)}{n}",
+            "Add up the logarithm's tangent at the mean, over the eigenvalues",
+        ),
+    ],
+    false_variants=[
+        part(r"\frac{1}{n} \log\det A \ge \log \frac{\mathrm{Tr}(A)}{n}", says="The logarithm is not convex."),
+    ],
+)
+
 MEAN_EIGENVALUE = [*LOG_DET, r"T := \frac{1}{n} \|X\|_F^2"]
 CHI_SQUARED = [r"k \in \mathbb{N}", r"S \sim \chi^2(k)"]
 
@@ -93,7 +118,12 @@ log_det_near_log = theorem(
     says=r"The mean eigenvalue $T$ of $X X^\top$ controls the distance from $\log \lambda$.",
     steps=[
         (r"= \frac{1}{n} \log\det(I + X X^\top / \lambda)", r"Take $\lambda$ out of each row"),
-        (r"\le \log\left(1 + \frac{T}{\lambda}\right)", "Concavity of the logarithm, over the eigenvalues"),
+        step(
+            r"\le \log \frac{\mathrm{Tr}(I + X X^\top / \lambda)}{n}",
+            "Concavity of the logarithm",
+            using=log_det_le_log_mean.at(A=r"I + X X^\top / \lambda"),
+        ),
+        (r"= \log\left(1 + \frac{T}{\lambda}\right)", r"The trace of $X X^\top$ is $n T$"),
         (r"\le \frac{T}{\lambda}", "The tangent at 1"),
     ],
     also=[
@@ -120,6 +150,7 @@ log_det_near_log = theorem(
         part(r"G - \log \lambda \le \frac{T}{\lambda^2}", says=r"The distance falls only like $1 / \lambda$."),
         part(r"G \le \log \lambda", says=r"$\log \lambda$ is the lower bound."),
     ],
+    timeout=30,
 )
 
 SUPREMUM = Prediction(
@@ -154,7 +185,7 @@ log_det_concentrates_uniformly = theorem(
             ],
         ),
         simulated(
-            Prediction("logdet_uniform", "deviation", n=[10, 20, 40, 80, 160], lam=0.5, gamma=0.5, samples=50),
+            Prediction("logdet_uniform", "deviation", n=[10, 30, 100, 300, 1000], lam=0.5, gamma=0.5, samples=50),
             r"The mean of the supremum is of order $1/n$.",
         ),
     ],
@@ -167,6 +198,7 @@ log_det_concentrates_uniformly = theorem(
             r"The centre is $\mathbb{E} G$; it cannot be replaced by $\log \lambda$.",
         ),
     ],
+    timeout=30,
 )
 
 LIMIT = Prediction("logdet", n=400, lam=[0.1, 0.25, 0.5, 1, 2, 3], gamma=[0.5, 1, 2])
@@ -193,11 +225,28 @@ log_det_limit = theorem(
             r"L'(m) = m \lambda'(m)",
             BY_TRANSFORM,
             says=r"So the slope of $L$ in $\lambda$ is $m$, as it must be.",
+            steps=[
+                (r"= -\frac{1}{m} + \frac{\gamma m}{(1 + \gamma m)^2}", "Differentiate"),
+                (r"= m \lambda'(m)", r"Compare with the derivative of $\lambda$"),
+            ],
         ),
         part(
             r"\lim_{m \to 0^+} (L(m) - \log \lambda(m)) = 0",
             [r"\gamma > 0", *BY_TRANSFORM[1:]],
             says=r"And the constant of integration is right, since $G - \log \lambda$ vanishes for large $\lambda$.",
+            steps=[
+                (
+                    r"= \lim_{m \to 0^+} \left(\left(1 + \frac{1}{\gamma}\right) \log(1 + \gamma m)"
+                    r" - \frac{m}{1 + \gamma m} - \log(1 + \gamma m - m)\right)",
+                    r"The terms in $\log m$ cancel",
+                ),
+                ("= 0", "What is left is continuous at 0"),
+            ],
+        ),
+        part(
+            r"\lambda(m) = 1 \land |L(m) - 0.580457639| < 10^{-9}",
+            [r"\gamma := 1", r"m := (\sqrt{5} - 1) / 2", *BY_TRANSFORM[1:]],
+            says=r"For a square matrix at $\lambda = 1$, the limit is about $0.58$.",
         ),
     ],
     cited="Marchenko and Pastur (1967)",

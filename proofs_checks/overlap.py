@@ -84,6 +84,7 @@ free_energy_slope = theorem(
             says=r"It is not the total derivative along $\beta = \lambda$.",
         ),
     ],
+    timeout=30,
 )
 
 VARIANCE = rf"\left(\langle (v^\top \sigma)^4 \rangle - \langle {OVERLAP} \rangle^2\right)"
@@ -121,6 +122,7 @@ free_energy_convex = theorem(
             rf"\partial_\lambda^2 F = \frac{{n \beta}}{{2}} {VARIANCE}", says="Each derivative brings a factor $1/2$."
         ),
     ],
+    timeout=30,
 )
 
 CLOSE_VALUES = ["h > 0", r"|a_0 - b_0| \le \varepsilon", r"|a_1 - b_1| \le \varepsilon", r"|a_2 - b_2| \le \varepsilon"]
@@ -166,6 +168,9 @@ FREE_ENERGY_TAIL = Prediction(
 FREE_ENERGY_VARIANCE = FREE_ENERGY_TAIL.but(
     deviation=None, statistic="variance", relation="<=", theory=lambda n: 1 / (2 * n)
 )
+SLOPE_IN_BETA = (
+    r"\frac{1}{\beta} \left(\frac{1}{2} \langle \sigma^\top (\lambda v v^\top + W) \sigma \rangle - F\right)"
+)
 
 free_energy_concentrates = theorem(
     FREE_ENERGY_TAIL,
@@ -179,6 +184,10 @@ free_energy_concentrates = theorem(
             GIBBS,
             says=r"Fix $v$ by a rotation. The gradient in the noise is half a mean of matrices of norm 1, so $F$ is"
             r" $1/\sqrt{2n}$-Lipschitz in the standard normals that make up $W$.",
+            steps=[
+                (r"= \frac{1}{n \beta Z} \nabla_W Z", "The chain rule"),
+                (r"= \frac{1}{2} \langle \sigma \sigma^\top \rangle", "Differentiate under the integral"),
+            ],
         ),
         part(
             r"0 \le \partial_\lambda F \le \frac{1}{2}",
@@ -191,11 +200,17 @@ free_energy_concentrates = theorem(
             ],
         ),
         part(
-            r"\partial_\beta F = \frac{1}{\beta}"
-            r" \left(\frac{1}{2} \langle \sigma^\top (\lambda v v^\top + W) \sigma \rangle - F\right)",
+            rf"\partial_\beta F = {SLOPE_IN_BETA}",
             GIBBS,
             says=r"The slope in $\beta$ is at most $\|Y\| / \beta$, since neither term in the bracket exceeds"
             r" $\|Y\| / 2$ in size.",
+            steps=[
+                (r"= \frac{1}{n \beta Z} \partial_\beta Z - \frac{F}{\beta}", "The product rule"),
+                (
+                    f"= {SLOPE_IN_BETA}",
+                    "Differentiate under the integral",
+                ),
+            ],
         ),
     ],
     note=r"Let $\lambda$ and $\beta$ range over compact intervals of lengths $a$ and $b$ in $(0, \infty)$, and put"
@@ -232,6 +247,13 @@ free_energy_limit = theorem(
             [*SADDLE, "g > 0"],
             says=r"The sphere integral has a saddle point $z = g + 1/g$ that cannot enter the spectrum, so the limit is"
             r" the least value of $\Psi$ on $g \le \min(1, 1/\lambda)$. There $\Psi$ falls until $g = \beta$.",
+            steps=[
+                (
+                    r"= \frac{1}{2} \left(1 - \frac{1}{g^2}\right) - \frac{1}{2 \beta} \left(g - \frac{1}{g}\right)",
+                    "Differentiate",
+                ),
+                (r"= \frac{(1 - g^2) (g - \beta)}{2 \beta g^2}", "Factorise"),
+            ],
         ),
         part(r"\Psi(\beta) = \frac{\beta}{4}", SADDLE, says="This is the value at high temperature."),
         part(
@@ -302,6 +324,14 @@ posterior_overlap_limit = theorem(
             r" = \left(1 - \frac{1}{\lambda^2}\right) \left(1 - \frac{1}{\beta \lambda}\right)",
             [*SADDLE, r"\lambda > 0"],
             says="This is twice the slope of the limiting free energy.",
+            steps=[
+                (
+                    r"= \left(1 - \frac{1}{\lambda^2}\right)"
+                    r" - \frac{1}{\beta} \left(\frac{1}{\lambda} - \frac{1}{\lambda^3}\right)",
+                    "Differentiate",
+                ),
+                (r"= \left(1 - \frac{1}{\lambda^2}\right) \left(1 - \frac{1}{\beta \lambda}\right)", "Factorise"),
+            ],
         ),
         part(
             r"\mathbb{E}_P[\sigma^\top \hat V \sigma] = \|\hat V\|_F^2",

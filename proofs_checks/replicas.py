@@ -150,6 +150,7 @@ tensor_from_replicas = theorem(
             only_for="tensors of order 3 and rank 1",
         ),
     ],
+    note="The machine checks the inductive step, for every order at once; the induction itself is left to the reader.",
     false_variants=[
         part(
             f"F'(0) = {FORM_AT_MEAN}",

@@ -31,17 +31,29 @@ goe = theorem(
         part(
             r"\mathbb{E}\left[e^{t (g + g) / \sqrt{2 n}}\right] = e^{t^2 / n}",
             says="An entry on the diagonal takes one of them twice, so its variance is $2/n$.",
+            steps=[
+                (r"= \mathbb{E}\left[e^{t \sqrt{2 / n} \, g}\right]", "Collect the two terms"),
+                ("= e^{t^2 / n}", "The generating function of a standard normal"),
+            ],
         ),
         part(
             r"\langle A, U S(G) U^\top \rangle = \langle S(U^\top A U), G \rangle",
             [r"A, G, U \in \mathbb{R}^{n \times n}", SYMMETRISED],
             says=r"A linear statistic of $U W U^\top$ is linear in $G$. So it is centred Gaussian, and its variance is"
             " the squared norm of its coefficients.",
+            steps=[
+                (r"= \langle U^\top A U, S(G) \rangle", "A trace is unchanged by a cyclic shift"),
+                (r"= \langle S(U^\top A U), G \rangle", "Symmetrising is self-adjoint"),
+            ],
         ),
         part(
             r"\|S(U^\top A U)\|_F^2 = \|S(A)\|_F^2",
             [r"A, U \in \mathbb{R}^{n \times n}", r"U^\top U = I", r"U U^\top = I", SYMMETRISED],
             says="That variance is the same for every rotation $U$.",
+            steps=[
+                (r"= \|U^\top S(A) U\|_F^2", "Symmetrising commutes with a rotation"),
+                (r"= \|S(A)\|_F^2", "A rotation keeps the norm"),
+            ],
         ),
     ],
     note=r"Linear statistics determine a law, so $U W U^\top$ has the law of $W$, and taking $v = e_1$ loses nothing."
@@ -53,6 +65,7 @@ goe = theorem(
             says=r"Dividing by $2 \sqrt{n}$ halves the variance, and the spectrum then ends at $\sqrt{2}$.",
         ),
     ],
+    timeout=30,
 )
 
 OBSERVED = [r"Y \in \mathbb{R}^{n \times n}", r"Y = Y^\top"]
@@ -92,6 +105,7 @@ likelihood_le_top_eigenvalue = theorem(
             says="For a negative spike the bottom eigenvector is likelier than the top one.",
         ),
     ],
+    timeout=30,
 )
 
 EIGENVALUE_TAIL = Prediction(
@@ -107,13 +121,16 @@ top_eigenvalue_concentrates = theorem(
     also=[
         simulated(EIGENVALUE_VARIANCE, r"Also $\mathrm{Var}(\lambda_{\max}(Y)) \le 2 / n$."),
         part(
-            r"\lambda_{\max}(A) - \lambda_{\max}(B) \le \|A - B\|_F",
+            r"\lambda_{\max}(A + B) \le \lambda_{\max}(A) + \|B\|_F",
             [r"A, B \in \mathbb{R}^{n \times n}", r"A = A^\top", r"B = B^\top"],
             says="Both follow from a Lipschitz bound. The top eigenvalue moves by no more than the matrix does.",
             steps=[
-                (r"\le \lambda_{\max}(A - B)", "Test both matrices on the top eigenvector of $A$"),
-                (r"\le \|A - B\|_{\mathrm{op}}", "No eigenvalue exceeds the operator norm"),
-                (r"\le \|A - B\|_F", "The squared Frobenius norm is the sum of the squared eigenvalues"),
+                (r"\lambda_{\max}(B) \le \|B\|_{\mathrm{op}}", "No eigenvalue exceeds the operator norm"),
+                (r"\le \|B\|_F", "The squared Frobenius norm is the sum of the squared eigenvalues"),
+                (
+                    r"\lambda_{\max}(A + B) \le \lambda_{\max}(A) + \lambda_{\max}(B)",
+                    "Test $A$ and $B$ on the top eigenvector of their sum",
+                ),
             ],
         ),
         part(
@@ -140,6 +157,7 @@ top_eigenvalue_concentrates = theorem(
     false_variants=[
         simulated(EIGENVALUE_VARIANCE.but(theory=lambda n: 1 / n), "The variance is not at most $1/n$."),
     ],
+    timeout=30,
 )
 
 STIELTJES = r"g(z) := \frac{z - \sqrt{z^2 - 4}}{2}"
@@ -171,6 +189,10 @@ top_eigenvalue_limit = theorem(
             r"\lambda g(z) < 1",
             [r"0 \le \lambda \le 1", "z > 2", STIELTJES],
             says="Below the transition there is none.",
+            steps=[
+                (r"g(z) = \frac{2}{z + \sqrt{z^2 - 4}}", "Rationalise"),
+                ("< 1", "The denominator exceeds 2"),
+            ],
         ),
     ],
     cited="Féral and Péché (2007)",

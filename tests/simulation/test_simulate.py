@@ -189,7 +189,8 @@ def test_a_prediction_pickles_with_its_lambda_and_draws_its_figure(tmp_path):
         "logdet", theory=lambda n: 1 / n**2, statistic="variance", relation="<=", n=[9, 20], lam=1, samples=200
     )
     copy = pickle.loads(pickle.dumps(prediction))
-    assert copy.describe() == "In logdet (n = 9, 20; lam = 1), the variance of logdet is at most the prediction."
+    assert copy.describe() == "The experiment is logdet, with n = 9, 20; lam = 1."
+    assert copy.but(theory=0.5).describe().endswith("The claim is that the variance of the logdet is at most 0.5.")
     result = copy.run(3)
     assert result.rows == prediction.run(3).rows
     result.save_figure(tmp_path / "variance.pdf")

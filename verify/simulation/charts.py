@@ -107,6 +107,7 @@ class Chart:
         axes.set_title(self.title, fontsize=10)
         axes.grid(alpha=0.25, linewidth=0.5)
         axes.set_axisbelow(True)
+        axes.tick_params(axis="x", which="minor", labelbottom=False)  # on a logarithmic axis they overlap
         if self.x_names:
             axes.set_xticks(range(len(self.x_names)), self.x_names)
         _draw_bars(axes, [series for series in self.series if isinstance(series, ErrorBars)])

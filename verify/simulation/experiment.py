@@ -56,11 +56,12 @@ class Claim:
 
     @property
     def subject(self) -> str:
+        quantity = "the " + self.quantity.replace("_", " ")
         if self.above is not None:
-            return f"the chance that {self.quantity} exceeds its level"
+            return f"the chance that {quantity} exceeds its level"
         if self.deviation is not None:
-            return f"the chance that {self.quantity} deviates from its mean"
-        return f"the {self.statistic} of {self.quantity}"
+            return f"the chance that {quantity} deviates from its mean"
+        return f"the {self.statistic} of {quantity}"
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,8 @@ def _decide(claim: Claim, tested: list[Comparison], size: str | None, resolution
     worst = max(tested, key=lambda comparison: comparison.excess)
     if worst.excess:
         misses = sum(comparison.excess > 0 for comparison in tested)
-        return Status.INCONSISTENT, f"is rejected at {misses} of {len(tested)} points: {_contrast(worst)}"
+        where = f" at {misses} of {len(tested)} points" * (len(tested) > 1)
+        return Status.INCONSISTENT, f"is rejected{where}: {_contrast(worst)}"
     for comparison in tested:
         if comparison.reach == math.inf:
             return Status.UNDECIDED, f"cannot be tested where every sample is the same: {_contrast(comparison)}"

@@ -77,9 +77,12 @@ class Prediction:
     def describe(self) -> str:
         experiment, claim = self._resolved()
         grid = "; ".join(f"{name} = {_listed(values)}" for name, values in self._grid.items())
-        theory = "the prediction" if callable(claim.theory) else describe_value(claim.theory)
-        setting = f"{experiment.name} ({grid})" if grid else experiment.name
-        return f"In {setting}, {claim.subject} {RELATIONS[claim.relation]} {theory}."
+        setting = f"The experiment is {experiment.name}" + f", with {grid}" * bool(grid)
+        if callable(claim.theory):
+            return f"{setting}."
+        return (
+            f"{setting}. The claim is that {claim.subject} {RELATIONS[claim.relation]} {describe_value(claim.theory)}."
+        )
 
     def _resolved(self) -> tuple["Experiment", "Claim"]:
         from verify.simulation.runs import claim_for, experiment_for
