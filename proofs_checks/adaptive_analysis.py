@@ -98,7 +98,8 @@ bias_le_sqrt_information = theorem(
     id="adaptive.bias",
     known_as="Russo–Zou",
     says=r"Let $X$ be the whole sample and $\Delta(X, t)$ the error of the mean of $g_t$. That error is"
-    r" $(\sigma^2 / n)$-sub-Gaussian, which we need at one $\lambda$ only. In particular an independent $T$ has no bias.",
+    r" $(\sigma^2 / n)$-sub-Gaussian, which we need at one $\lambda$ only. In particular an independent $T$ has no"
+    " bias.",
     steps=[
         (r"I(X; T) \ge 0", "Information is not negative"),
         (r"\lambda B = \mathbb{E}_{P_{X,T}}[\lambda \Delta]", "Linearity"),
@@ -126,8 +127,8 @@ bias_le_sqrt_information = theorem(
         part(
             r"\frac{1}{4} \le \sqrt{2 \cdot \frac{1}{4} \cdot \frac{\log 2}{2} / 2^2}",
             [],
-            says=r"The rate is not $1/n$. Reporting the commoner face of two fair coins, with ties broken at random, has"
-            r" bias $1/4$ and information $(\log 2) / 2$.",
+            says="The rate is not $1/n$. Reporting the commoner face of two fair coins, with ties broken at random,"
+            r" has bias $1/4$ and information $(\log 2) / 2$.",
         ),
     ],
 )

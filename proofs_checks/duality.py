@@ -1,7 +1,8 @@
 r"""Dual representations
 
 Relative entropy and the logarithm of a moment generating function are convex conjugates. One identity gives both
-halves of this: tilt $Q$ by $e^f$, and the gap in either variational formula is the divergence of $P$ from the tilted law.
+halves of this: tilt $Q$ by $e^f$, and the gap in either variational formula is the divergence of $P$ from the
+tilted law.
 """
 
 from proofs_checks.relative_entropy import PAIR, POSITIVE_PAIR, kl_nonneg
@@ -74,7 +75,7 @@ donsker_varadhan = theorem(
             ],
         ),
         part(
-            rf"{BRACKET} = t P(x)",
+            r"\sum_z P(z) f(z) - \log \sum_z Q(z) e^{f(z)} = t P(x)",
             [*PAIR, r"x \in \mathcal{X}", "Q(x) = 0", r"f(z) := t \cdot \mathbf{1}\{z = x\}"],
             says="And if $P$ has mass where $Q$ has none, both sides are infinite, since $t$ is arbitrary.",
         ),

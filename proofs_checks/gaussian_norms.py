@@ -33,8 +33,8 @@ norm_bound_ge = theorem(
     id="pacbayes.norm_steps",
     known_as="Tuning the bound on a norm",
     says=r"Let $X$ be $\mathcal{N}(0, \Sigma)$, with $a = \|\Sigma\|$ and $T = \mathrm{tr} \Sigma$. The score"
-    r" $\lambda \langle \theta, X \rangle$, the prior $\mathcal{N}(0, v I)$ and the posteriors $\mathcal{N}(u, v I)$ for"
-    r" unit $u$ give $\|X\| \le B(\lambda, v)$ with probability at least $1 - \delta$.",
+    r" $\lambda \langle \theta, X \rangle$, the prior $\mathcal{N}(0, v I)$ and the posteriors $\mathcal{N}(u, v I)$"
+    r" for unit $u$ give $\|X\| \le B(\lambda, v)$ with probability at least $1 - \delta$.",
     steps=[
         (
             rf"= {LEAST} + \frac{{(\lambda v \sqrt{{T}} - 1)^2}}{{2 \lambda v}}"
@@ -131,7 +131,8 @@ truncation_keeps_half = theorem(
         part(
             r"(u + z)^\top \Sigma (u + z) \le (\sqrt{u^\top \Sigma u} + \sqrt{z^\top \Sigma z})^2",
             [r"u, z \in \mathbb{R}^d", r"\Sigma \in \mathbb{R}^{d \times d}", r"\Sigma \succeq 0"],
-            says=r"On that event, and for a unit $u$, the triangle inequality bounds this by $(\sqrt{\|\Sigma\|} + R)^2$.",
+            says="On that event, and for a unit $u$, the triangle inequality bounds this by"
+            r" $(\sqrt{\|\Sigma\|} + R)^2$.",
         ),
     ],
     false_variants=[
@@ -158,8 +159,8 @@ kl_of_truncated_gaussian = theorem(
     id="pacbayes.cov_kl",
     kind="lemma",
     known_as="The price of a truncated posterior",
-    says=r"Let $\rho_u$ be the law of $u + Z$ given a symmetric event of probability $p$, for a unit $u$. The left side is"
-    r" its divergence from the law of $Z$.",
+    says=r"Let $\rho_u$ be the law of $u + Z$ given a symmetric event of probability $p$, for a unit $u$. The left"
+    " side is its divergence from the law of $Z$.",
     only_for="one dimension",
     steps=[
         (rf"= \int_{{-R}}^R \rho(z) ({LOG_RATIO}) dz", "The log-ratio is linear"),
@@ -173,7 +174,8 @@ kl_of_truncated_gaussian = theorem(
             says="Two independent posteriors cost twice as much.",
         ),
         part(
-            r"\sum_x \sum_y P(x) Q(y) \langle f(x), M g(y) \rangle = \langle \mathbb{E}_P[f], M \mathbb{E}_Q[g] \rangle",
+            r"\sum_x \sum_y P(x) Q(y) \langle f(x), M g(y) \rangle"
+            r" = \langle \mathbb{E}_P[f], M \mathbb{E}_Q[g] \rangle",
             ["P, Q: distribution", r"f, g: function to \mathbb{R}^d", r"M \in \mathbb{R}^{d \times d}"],
             says=r"Under them a bilinear form has the mean $u^\top M v$.",
         ),
@@ -206,15 +208,15 @@ CORRELATED = [
 
 bernstein_for_products = theorem(
     r"\psi(\lambda c) \le \lambda^2 S^2",
-    [*CORRELATED, "c > 0", r"S \ge 2 c", r"0 \le \lambda \le \frac{1}{4 S}", r"\lambda c \le 1/8"],
+    [*CORRELATED, "c > 0", r"S \ge 2 c", r"0 \le \lambda \le \frac{1}{4 S}"],
     id="pacbayes.cov_bernstein",
     kind="lemma",
     known_as="Bernstein's bound for a sample covariance",
     says=r"Let $\hat\Sigma$ be the covariance of $n$ centred points whose projections are sub-Gaussian with their own"
     r" variance, and $S = \theta^\top \Sigma \theta + \eta^\top \Sigma \eta$. For $0 \le \lambda \le n/(4S)$, the"
-    r" logarithmic moment generating function of $\theta^\top (\hat\Sigma - \Sigma) \eta$ is at most $\lambda^2 S^2 / n$."
-    r" It is enough to take $n = 1$. For Gaussian projections with correlation $\kappa$, and $c^2$ the product of their"
-    r" variances, that function is $\psi(\lambda c)$.",
+    r" logarithmic moment generating function of $\theta^\top (\hat\Sigma - \Sigma) \eta$ is at most"
+    r" $\lambda^2 S^2 / n$. It is enough to take $n = 1$. For Gaussian projections with correlation $\kappa$, and"
+    r" $c^2$ the product of their variances, that function is $\psi(\lambda c)$.",
     only_for="Gaussian points",
     also=[computed(_bernstein_for_signs, "It also holds for linear images of random signs, in up to 5 dimensions.")],
     false_variants=[
@@ -245,14 +247,15 @@ covariance_error_le = theorem(
     Prediction("covariance", "violation", n=[5, 500], d=[2, 30], decay=[0, 2], constant=2, samples=300),
     id="pacbayes.covariance",
     known_as="Koltchinskii–Lounici",
-    says=r"With probability at least $1 - \delta$, $\|\hat\Sigma - \Sigma\| \le C \|\Sigma\| (\sqrt{(r + L)/n} + (r + L)/n)$."
-    r" The lemmas give $C = 112$. For Gaussian points and $\delta = 0.05$, the simulation shows that $C = 2$ will do.",
+    says=r"With probability at least $1 - \delta$,"
+    r" $\|\hat\Sigma - \Sigma\| \le C \|\Sigma\| (\sqrt{(r + L)/n} + (r + L)/n)$. The lemmas give $C = 112$. For"
+    r" Gaussian points and $\delta = 0.05$, the simulation shows that $C = 2$ will do.",
     also=[
         part(
             r"F(\frac{\min(\sqrt{K n}, n/4)}{k a}) \le k a (2 \sqrt{K/n} + 4 K/n)",
             ["n, K, a, k > 0", CONSTANTS[2]],
-            says=r"With $a = \|\Sigma\|$, $k = 2 (1 + \sqrt{2})^2$ and $K = r + 2 \log 2 + L$, the lemmas bound the error"
-            r" by $F(\lambda)$ for $\lambda \le n / (4 k a)$. We choose the best such $\lambda$.",
+            says=r"With $a = \|\Sigma\|$, $k = 2 (1 + \sqrt{2})^2$ and $K = r + 2 \log 2 + L$, the lemmas bound the"
+            r" error by $F(\lambda)$ for $\lambda \le n / (4 k a)$. We choose the best such $\lambda$.",
         ),
         part(
             r"4 k (1 + 2 \log 2) \le 112",

@@ -17,7 +17,8 @@ ratio_mean_le_one = theorem(
     id="E1",
     kind="erratum",
     known_as="The proof of non-negativity",
-    says="The mean of $Q/P$ under $P$ is the mass that $Q$ gives to the support of $P$. It is at most 1, which is enough.",
+    says="The mean of $Q/P$ under $P$ is the mass that $Q$ gives to the support of $P$. It is at most 1, which is"
+    " enough.",
     steps=[(r"\le \sum_x Q(x)", "Add the other letters"), ("= 1", "The law $Q$ has mass 1")],
     false_variants=[part(f"{RATIO_MEAN} = 1", says="The lecture takes it to be 1.")],
 )
@@ -62,7 +63,8 @@ encoder_has_own_parameters = theorem(
     id="E5",
     kind="erratum",
     known_as="The encoder of the autoencoder",
-    says=r"The encoder needs parameters of its own. For the decoder $\mathcal{N}(w x, u^2)$ the best has mean $w y / V$.",
+    says=r"The encoder needs parameters of its own. For the decoder $\mathcal{N}(w x, u^2)$ the best has mean"
+    " $w y / V$.",
     only_for="a linear decoder of one number",
     false_variants=[part(r"F(w y, u^2) - G(w y, u^2) = \ell", says="The lecture gives it those of the decoder.")],
 )
@@ -129,8 +131,8 @@ square_bound_is_false = theorem(
     id="E9",
     kind="erratum",
     known_as="The conclusion of Example 4.1",
-    says=r"The stated theorem is false, though its rate survives. It holds with $1.5n$ for $2n$, as the catalogue shows in"
-    " general; here we check that the counterexample below does not touch that form.",
+    says="The stated theorem is false, though its rate survives. It holds with $1.5n$ for $2n$, as the catalogue"
+    " shows in general; here we check that the counterexample below does not touch that form.",
     only_for="the counterexample",
     also=[
         part(

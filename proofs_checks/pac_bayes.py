@@ -197,7 +197,8 @@ hoeffding_inequality = theorem(
         part(
             r"\mathbb{P}_{x \sim P}(|Z(x)| > t) \le \delta",
             ERROR_TAIL,
-            says=r"Now let $x$ be the whole sample. Then $Z^2 \le \log(2/\delta) / (2n)$ with probability $1 - \delta$.",
+            says=r"Now let $x$ be the whole sample. Then $Z^2 \le \log(2/\delta) / (2n)$ with probability"
+            r" $1 - \delta$.",
             steps=[
                 step(
                     r"\le \sum_x P(x) (e^{-\lambda t} (e^{\lambda Z(x)} + e^{-\lambda Z(x)}))",
@@ -283,9 +284,9 @@ PRINTED_SQUARE_BOUND = part(
     r"q \cdot \mathbf{1}\{M(2 n) > 2/\delta\} \le \delta",
     HALF_SUBSETS,
     says=r"The bound $(D(\rho \| \pi) + \log(2/\delta)) / (2n)$ holds for every posterior just when"
-    r" $\mathbb{E}_\pi[e^{2 n Z^2}] \le 2/\delta$. Take $P$ uniform on $K$ points, and $\pi$ uniform on the indicators of"
-    " half of them. With probability $q$ the sample points are distinct, and then that mean is $M(2n)$. So the chance of"
-    " failure is at least the left side.",
+    r" $\mathbb{E}_\pi[e^{2 n Z^2}] \le 2/\delta$. Take $P$ uniform on $K$ points, and $\pi$ uniform on the indicators"
+    " of half of them. With probability $q$ the sample points are distinct, and then that mean is $M(2n)$. So the"
+    " chance of failure is at least the left side.",
 )
 SQUARED_ERRORS = [
     *SCORES[:2],
@@ -301,8 +302,9 @@ pac_bayes_for_squares = theorem(
     SQUARED_ERRORS,
     id="pacbayes.square_bound",
     known_as="PAC-Bayes for the squared error",
-    says=r"With probability at least $1 - \delta$, every posterior has $\mathbb{E}_\rho[Z^2] \le (D(\rho \| \pi) + L"
-    r" + \log M) / \lambda$. We may take $M = (1 - \lambda / (2n))^{-1/2}$ below $\lambda = 2n$, and $M = 2 \sqrt{n}$ there.",
+    says=r"With probability at least $1 - \delta$, every posterior has"
+    r" $\mathbb{E}_\rho[Z^2] \le (D(\rho \| \pi) + L + \log M) / \lambda$. We may take"
+    r" $M = (1 - \lambda / (2n))^{-1/2}$ below $\lambda = 2n$, and $M = 2 \sqrt{n}$ there.",
     steps=[
         step(
             rf"= \mathbb{{P}}_{{x \sim P}}(\log {SQUARE_PRIOR_MEAN} > L + \log M)",

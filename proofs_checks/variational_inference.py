@@ -120,24 +120,20 @@ binary_kl_nonneg = theorem(
 
 SPIN_ENTROPY = r"S(m) := H_b((1 + m) / 2)"
 
+SPIN_MEAN = r"M(m, a, c) := \frac{1 + m}{2} a + \frac{1 - m}{2} c"
+
 spin_free_energy_ge = theorem(
-    r"h m + S(m) \le \log(e^h + e^{-h})",
-    [r"m \in [-1, 1]", SPIN_ENTROPY, BINARY_DIVERGENCE, r"b := \frac{e^h}{e^h + e^{-h}}"],
+    r"M(m, a, c) + S(m) \le \log(e^a + e^c)",
+    [r"m \in [-1, 1]", SPIN_MEAN, SPIN_ENTROPY, BINARY_DIVERGENCE, r"p := \frac{e^a}{e^a + e^c}"],
     id="lemma.one_spin",
     kind="lemma",
-    known_as="One spin in a field",
+    known_as="One spin",
+    says="A spin of mean $m$ has the energy $a$ when it is up and $c$ when it is down.",
     steps=[
-        (r"= \log(e^h + e^{-h}) - d((1 + m) / 2 \| b)", "The gap is a divergence from the Gibbs law"),
-        step(r"\le \log(e^h + e^{-h})", "It is not negative", using=binary_kl_nonneg.at(a="(1 + m) / 2", b="b")),
+        (r"= \log(e^a + e^c) - d((1 + m) / 2 \| p)", "The gap is a divergence from the Gibbs law"),
+        step(r"\le \log(e^a + e^c)", "It is not negative", using=binary_kl_nonneg.at(a="(1 + m) / 2", b="p")),
     ],
-    also=[
-        part(
-            r"h \tanh(h) + S(\tanh(h)) = \log(e^h + e^{-h})",
-            [SPIN_ENTROPY],
-            says=r"The best mean is $\tanh h$.",
-        )
-    ],
-    false_variants=[part(r"h m + S(m) = \log(e^h + e^{-h})", says="Other means fall short.")],
+    false_variants=[part(r"M(m, a, c) + S(m) = \log(e^a + e^c)", says="Only one mean attains it.")],
 )
 
 TWO_SPINS = [
@@ -147,7 +143,7 @@ TWO_SPINS = [
     r"Z := e^{U(1, 1)} + e^{U(1, -1)} + e^{U(-1, 1)} + e^{U(-1, -1)}",
     r"F(u, v) := (A_{12} + A_{21}) u v + A_{11} + A_{22} + b_1 u + b_2 v + S(u) + S(v)",
 ]
-FIELD = r"b_1 + (A_{12} + A_{21}) m_2"
+SUMMED_OUT = [r"G(u) := M(m_2, U(u, 1), U(u, -1)) + S(m_2)", r"W(u) := \log(e^{U(u, 1)} + e^{U(u, -1)})"]
 
 mean_field_le = theorem(
     r"\mathbb{E}_{P \otimes Q}[U] + H(P) + H(Q) \le \log \sum_x \sum_y e^{U(x, y)}",
@@ -163,34 +159,39 @@ mean_field_le = theorem(
     also=[
         part(
             r"F(m_1, m_2) \le \log Z",
-            [*TWO_SPINS, "J := A_{12} + A_{21}", r"W(u) := \log(e^{U(u, 1)} + e^{U(u, -1)})"],
-            says=r"Since a sign has square 1, the diagonal gives its trace.",
+            [*TWO_SPINS, SPIN_MEAN, *SUMMED_OUT],
+            says="Since a sign has square 1, the diagonal gives its trace.",
             only_for="two spins",
             steps=[
+                ("= M(m_1, G(1), G(-1)) + S(m_1)", "Condition on the first spin"),
                 step(
-                    r"A_{11} + A_{22} + b_1 + (b_2 + J) m_2 + S(m_2) \le W(1)",
-                    "Sum out the second spin when the first is up",
-                    using=spin_free_energy_ge.at(h="b_2 + J", m="m_2"),
+                    r"\le \log(e^{G(1)} + e^{G(-1)})",
+                    "Sum it out",
+                    using=spin_free_energy_ge.at(m="m_1", a="G(1)", c="G(-1)"),
                 ),
                 step(
-                    r"A_{11} + A_{22} - b_1 + (b_2 - J) m_2 + S(m_2) \le W(-1)",
-                    "And when it is down",
-                    using=spin_free_energy_ge.at(h="b_2 - J", m="m_2"),
+                    r"\le \log(e^{W(1)} + e^{G(-1)})",
+                    "Sum out the second spin where the first is up",
+                    using=spin_free_energy_ge.at(m="m_2", a="U(1, 1)", c="U(1, -1)"),
                 ),
-                (r"F(m_1, m_2) \le \frac{1 + m_1}{2} W(1) + \frac{1 - m_1}{2} W(-1) + S(m_1)", "Average the two"),
                 step(
-                    r"\le \log Z",
-                    "Sum out the first spin",
-                    using=spin_free_energy_ge.at(h="(W(1) - W(-1)) / 2", m="m_1"),
+                    r"\le \log(e^{W(1)} + e^{W(-1)})",
+                    "And where it is down",
+                    using=spin_free_energy_ge.at(m="m_2", a="U(-1, 1)", c="U(-1, -1)"),
                 ),
+                (r"= \log Z", "These are the four states"),
             ],
         ),
         part(
             r"h m + S(m) \le h \tanh(h) + S(\tanh(h))",
-            [r"m \in [-1, 1]", SPIN_ENTROPY],
-            says=r"The bound depends on $m_i$ through $h m_i + S(m_i)$, where $h = b_i + \sum_{j \ne i} (A_{ij} + A_{ji})"
-            r" m_j$. So the best $m_i$, given the rest, is $\tanh h$.",
-            using=[spin_free_energy_ge.at(h="h", m="m"), spin_free_energy_ge.at(h="h", part=1)],
+            [r"m \in [-1, 1]", SPIN_MEAN, SPIN_ENTROPY],
+            says=r"The bound depends on $m_i$ through $h m_i + S(m_i)$, where"
+            r" $h = b_i + \sum_{j \ne i} (A_{ij} + A_{ji}) m_j$. So the best $m_i$, given the rest, is $\tanh h$.",
+            steps=[
+                ("= M(m, h, -h) + S(m)", "This is one spin in the field $h$"),
+                step(r"\le \log(e^h + e^{-h})", "Sum it out", using=spin_free_energy_ge.at(a="h", c="-h")),
+                (r"= h \tanh(h) + S(\tanh(h))", r"Its Gibbs law has the mean $\tanh h$"),
+            ],
         ),
     ],
     rests_on=[gibbs_principle_with_entropy],
@@ -268,12 +269,13 @@ MATCHED = [
 ]
 
 em_for_exponential_family = theorem(
-    r"\sum_y R(y) \sum_x q(x|y) (\langle \theta, T(x, y) \rangle - A(\theta)) = \langle \theta, \mu \rangle - A(\theta)",
+    r"\sum_y R(y) \sum_x q(x|y) (\langle \theta, T(x, y) \rangle - A(\theta))"
+    r" = \langle \theta, \mu \rangle - A(\theta)",
     [*FAMILY, *DATA],
     id="em.expfam",
     known_as="EM in an exponential family",
-    says=r"Let the model be $e^{\langle \theta, T \rangle - A(\theta)}$, let $R$ be the empirical law of the $n$ data and"
-    r" $q$ the posterior. The E step need only average the conditional means of $T$ into $\mu$.",
+    says=r"Let the model be $e^{\langle \theta, T \rangle - A(\theta)}$, let $R$ be the empirical law of the $n$ data"
+    r" and $q$ the posterior. The E step need only average the conditional means of $T$ into $\mu$.",
     steps=[
         (r"= \sum_y R(y) \sum_x q(x|y) \langle \theta, T(x, y) \rangle - A(\theta)", "The weights sum to 1"),
         (r"= \langle \theta, \mu \rangle - A(\theta)", "Linearity"),

@@ -1,4 +1,4 @@
-"""Checking a derivation: each line by itself, then one certificate that joins them to the statement. Runs in a worker."""
+"""Checking a derivation: each line by itself, then one certificate that joins them to the statement."""
 
 from collections.abc import Sequence
 from contextlib import suppress

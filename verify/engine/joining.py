@@ -66,12 +66,11 @@ class SideConditions:
         general = with_unknowns(goal, kept)
         if general is None or (proof := self.prove(general[0], budget)) is None:
             return None
-        premises = []
-        for need in rules.use_theorem(goal, *general).goals[1:]:
-            if (premise := _chained(need) or self.from_givens(need, budget)) is None:
-                return None
-            premises.append(premise)
-        return Certificate(rules.use_theorem, general, (proof, *premises))
+
+        def then(need: Claim) -> Certificate | None:
+            return proof if need == general[0] else _chained(need) or self.from_givens(need, budget)
+
+        return by(rules.use_theorem, goal, *general, then=then)
 
 
 class Joiner:

@@ -199,13 +199,7 @@ def _run_trials(part: Computed, seed: int) -> PartResult:
     outcomes = [bool(outcome) for outcome in part.trials(np.random.default_rng(seed))]
     if not outcomes:
         return PartResult(Status.UNDECIDED, summary="The program tried no instance.")
-    if all(outcomes):
-        return PartResult(
-            Status.TESTED,
-            summary=f"A program written for this claim found it true in {len(outcomes):,} of {len(outcomes):,} instances (seed {seed}).",
-        )
-    failures = outcomes.count(False)
-    return PartResult(
-        Status.INCONSISTENT,
-        summary=f"A program written for this claim found it false in {failures:,} of {len(outcomes):,} instances (seed {seed}).",
-    )
+    holds = all(outcomes)
+    tally = f"{str(holds).lower()} in {outcomes.count(holds):,} of {len(outcomes):,} instances"
+    summary = f"A program written for this claim found it {tally} (seed {seed})."
+    return PartResult(Status.TESTED if holds else Status.INCONSISTENT, summary=summary)

@@ -7,7 +7,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, fresh, rebuild
 from verify.operators import OPERATORS, conditions
-from verify.operators.logic import RELATIONS
+from verify.operators.logic import RELATIONS, ge
 
 Values = tuple[tuple[Symbol, Term], ...]
 Test = Callable[[Term], bool]
@@ -34,7 +34,9 @@ def with_unknowns(goal: Claim, kept: Test) -> tuple[Claim, Values] | None:
     if not _on_numbers(goal.statement):
         return None
     statement = general(goal.statement)
-    claim = Claim(statement).assuming(*_related(statement, [general(h) for h in goal.hypotheses if _on_numbers(h)]))
+    facts = [general(fact) for fact in goal.hypotheses if _on_numbers(fact)]
+    facts += [ge(n, 1) for n in sorted(goal.dimensions, key=repr)]
+    claim = Claim(statement).assuming(*_related(statement, facts))
     values = tuple(pair for pair in unknowns.values() if pair[0] in claim.symbols)
     return (claim, values) if values else None
 

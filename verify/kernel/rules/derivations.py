@@ -15,7 +15,7 @@ from verify.operators.tables import dominated, sort_facts
 
 LINES_EXIST = Axiom(
     "the derivation's limits exist",
-    "The derivatives, limits and integrals that a derivation writes down exist, and are finite where it subtracts them.",
+    "The derivatives, limits and integrals that a derivation writes exist, and are finite where it subtracts them.",
     assumed=True,
 )
 MONOTONE_OPERATIONS = Axiom(
@@ -31,7 +31,8 @@ _REVERSED = {"ge": "le", "gt": "lt", "succeq": "preceq", "succ": "prec"}
 
 def granted(goal: Claim) -> Claim:
     """The goal with all that it may take for granted: its hypotheses and its statement are defined."""
-    return goal.assuming(*(c for part in (*goal.hypotheses, goal.statement) for c in conditions(part)))
+    sizes = (ge(n, 1) for n in sorted(goal.dimensions, key=repr))
+    return goal.assuming(*sizes, *(c for part in (*goal.hypotheses, goal.statement) for c in conditions(part)))
 
 
 @rule(Claim)
@@ -159,7 +160,8 @@ def _opened(term: Term) -> Term:
 def use_theorem(goal: Claim, theorem: Claim, values: tuple[tuple[Symbol, Term], ...]) -> Reduction:
     """Put terms in the place of a theorem's symbols. They must be of the right sorts and meet its hypotheses."""
     chosen = {symbol: dict(values).get(symbol, symbol) for symbol in theorem.symbols}
-    require(_has_measure(theorem) or not _has_measure(goal), "a theorem about finite sums says nothing of integrals")
+    finite = not _has_measure(theorem) and any(_alphabets(t.sort) for part in theorem.parts for t in walk(part))
+    require(not (finite and _has_measure(goal)), "a theorem about finite sums says nothing of integrals")
     renaming = _alphabet_renaming(theorem, chosen)
     needs = [need for symbol, value in chosen.items() for need in _fits(symbol, value, theorem)]
     renamed = {renaming.get(symbol, symbol): value for symbol, value in chosen.items()}
