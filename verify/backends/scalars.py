@@ -294,7 +294,7 @@ def incomplete(function: str, *args: Scalar) -> Scalar:
     *shapes, x = balls
     with ctx.workprec(128):  # at 1024 bits they can take seconds
         if function == "beta_lower":
-            return checked(x.beta_lower(*shapes, regularized=1))
+            return checked(getattr(x, function)(*shapes, regularized=1))
         small = x < shapes[0]
         tail = _small_gamma_lower(shapes[0], x) if small else x.gamma_upper(shapes[0], regularized=1)
         return checked(tail if small == (function == "gamma_lower") else 1 - tail)

@@ -1,5 +1,6 @@
 """Calls of functions: the operators' own, and those that the user defines."""
 
+import math
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -145,6 +146,16 @@ def _root(p: Parser) -> Term:
 def _binomial(p: Parser) -> Term:
     p.advance()
     return applied("binomial", p.arguments() if p.at("(") else [p.argument(), p.argument()])
+
+
+@prefix(r"\gcd", r"\lcm")
+def _common(p: Parser) -> Term:
+    """Of numerals only, so that the result is one."""
+    name, args = p.advance().text[1:], p.arguments()
+    values = [value for value in map(arithmetic.rational, args) if value is not None and value.denominator == 1]
+    if len(values) < max(len(args), 2):
+        p.fail(f"{name} is read for whole numerals only. Work it out, and write the result.", p.peek(-1))
+    return logic.defined(Number(getattr(math, name)(*map(int, values))), _label(rf"\mathrm{{{name}}}"), *args)
 
 
 @prefix(r"\eye")

@@ -8,9 +8,9 @@ from verify.notation.calls import applied, operand_of_function
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
 from verify.notation.tokens import Kind
+from verify.notation.variables import read_condition, read_group
 from verify.operators import arithmetic, collections, information, laws, logic, matrices, randomness, tables
 
-_NOTHING = collections.tuple_()
 EVENT_LETTERS = "ABCES"
 
 
@@ -115,7 +115,7 @@ def _raised(p: Parser) -> bool:
 
 
 def _condition(p: Parser) -> Term:
-    return p.proposition() if any(token.text in RELATION_SIGNS for _, token in p.level()) else p.variables()
+    return p.proposition() if any(token.text in RELATION_SIGNS for _, token in p.level()) else read_group(p)
 
 
 @prefix(r"\mathbb{P}")
@@ -220,7 +220,7 @@ def entropy(p: Parser) -> Term:
         sort = p.scope.sort_of(first)
         undeclared_variable = simple and first[:1].isupper() and not p.scope.knows(first) and first[0] not in "PQ"
         if (simple and isinstance(sort, RandomVariable)) or undeclared_variable:
-            return _in_units(p, information.entropy(p.variables(), p.variables() if p.take_bar() else _NOTHING))
+            return _in_units(p, information.entropy(read_group(p), read_condition(p)))
         args = [_law_of(arg) for arg in p.arguments_until(")")]
     if len(args) == 2 and isinstance(args[0].sort, Table | Law):
         advice = r"Write \sqrt{H^2(P, Q)} for the one, or H(P) + D(P \| Q) for the other."
@@ -237,14 +237,14 @@ def binary_entropy(p: Parser) -> Term:
 
 def mutual_information(p: Parser) -> Term:
     with p.brackets():
-        first = p.variables()
+        first = read_group(p)
         if p.take(";", ":"):
-            second = p.variables()
+            second = read_group(p)
         elif len(first.args) == 2:
             first, second = (collections.tuple_(variable) for variable in first.args)
         else:
             p.unexpected("a semicolon parts the two sides, as in I(X; Y, Z).")
-        return _in_units(p, information.mutual_information(first, second, p.variables() if p.take_bar() else _NOTHING))
+        return _in_units(p, information.mutual_information(first, second, read_condition(p)))
 
 
 def _letters(p: Parser, alphabets: list[str | None]) -> list[Term]:
@@ -310,9 +310,9 @@ def law_by_subscript(p: Parser) -> Term:
     """P_X, P_{X,Y}(x, y) and P_{Y|X}(y|x)."""
     p.expect("_")
     script = p.script_parser()
-    groups = [script.variables()]
+    groups = [read_group(script)]
     if script.take_bar():
-        groups.append(script.variables())
+        groups.append(read_group(script))
     if script.token.kind is not Kind.END:
         script.unexpected("only random variables can stand in this subscript.")
     if len(groups) == 1 and not p.at("("):

@@ -14,6 +14,7 @@ from verify.notation.scope import Definition, Scope
 from verify.notation.spaces import alphabet, space, symmetry
 from verify.notation.tokens import Kind as TokenKind
 from verify.notation.tokens import tokenize
+from verify.notation.variables import dependence, read_group
 from verify.operators import collections, logic, randomness, tables
 
 _KINDS = {kind.value: kind for kind in Kind if kind is not Kind.LABELS}
@@ -274,7 +275,7 @@ class Givens:
                 return self._independence([*left, p.whole(p.name)])
             if len(left) > 1:
                 p.index = 0
-                return [p.whole(lambda: p.dependence(p.variables()))]
+                return [p.whole(lambda: dependence(p, read_group(p)))]
             p.index = 0
         return logic.conjuncts(logic.any_of(*p.whole(lambda: p.both_signs(p.proposition))))
 

@@ -17,7 +17,8 @@ from verify.notation.postfixes import evaluated, postfix
 from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind, Token
-from verify.operators import arithmetic, collections, elementary, logic, randomness, tables
+from verify.notation.variables import dependence, group_of
+from verify.operators import arithmetic, elementary, logic, randomness, tables
 
 T = TypeVar("T")
 Reader = Callable[["Parser"], Term]
@@ -165,7 +166,7 @@ class Parser(Cursor):
                 return logic.not_(self.chain())
         left = self.set_expression()
         if self.at(r"\perp", r"\to"):
-            return self.dependence(left)
+            return dependence(self, left)
         links = []
         while self.at(*RELATION_SIGNS[:-2]):
             sign = self.advance()
@@ -186,55 +187,13 @@ class Parser(Cursor):
             tables.both(left, left if everything else right)  # each is an event
             return logic.TRUE if everything else logic.le(left, right)
         if sign == r"\sim":
-            return logic.eq(randomness.law_of(self.group_of(left)), right)
+            return logic.eq(randomness.law_of(group_of(left)), right)
         if sign == r"\perp":
             self.fail("independence cannot be part of a chain. State it on its own.")
         if RELATIONS[sign] in build.LOEWNER:
             for side, other in ((left, right), (right, left)):
                 self.infer(side, other.sort if isinstance(other.sort, Matrix) and other.sort.rows else Matrix("n", "n"))
         return build.relation(RELATIONS[sign], left, right)
-
-    @staticmethod
-    def group_of(term: Term) -> Term:
-        return term if term.op == "tuple" else collections.tuple_(term)
-
-    def variables(self) -> Term:
-        """Random variables side by side, with commas or brackets or neither: X, Y or (X, Y) or XY."""
-        found: list[Term] = []
-        while self.at_name or self.at("(", r"\dots"):
-            token = self.token
-            if self.take("("):
-                with self.scope.deeper():
-                    found += self.variables().args
-                self.expect(")")
-            else:
-                found += (self._variable(name, token) for name in self.names_after(repr(found[-1]) if found else ""))
-            self.take(",")
-        if not found:
-            self.unexpected("a random variable is needed here.")
-        return collections.tuple_(*found)
-
-    def _variable(self, name: str, place: Token) -> Term:
-        if name in self.scope.draws:
-            self.fail(f"{name} has a named law, but this needs a variable on a finite alphabet.", place)
-        variable = Symbol(name, self.scope.sorts.get(name, REAL))
-        with self.placing(place):
-            randomness.variable_sort(variable)
-        return variable
-
-    def dependence(self, left: Term) -> Term:
-        with self.placing(self.token):
-            groups = [self.group_of(left)]
-            if self.take(r"\perp"):
-                self.take(r"\perp")
-                other = self.variables()
-                given = self.variables() if self.take("|", r"\mid") else collections.tuple_()
-                return randomness.independent(groups[0], other, given)
-            while self.take(r"\to"):
-                groups.append(self.variables())
-            if len(groups) < 3:
-                self.fail(r"a Markov chain has three variables or more. For a limit, write \lim_{x \to a}.")
-            return randomness.markov_chain(*groups)
 
     # Expressions
 

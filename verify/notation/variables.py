@@ -1,0 +1,60 @@
+"""Groups of random variables on finite alphabets, and the independences and Markov chains between them."""
+
+from typing import TYPE_CHECKING
+
+from verify.language.sorts import REAL
+from verify.language.terms import Symbol, Term
+from verify.notation.tokens import Token
+from verify.operators import randomness
+from verify.operators.collections import tuple_
+
+if TYPE_CHECKING:
+    from verify.notation.parser import Parser
+
+
+def group_of(term: Term) -> Term:
+    return term if term.op == "tuple" else tuple_(term)
+
+
+def read_group(p: "Parser") -> Term:
+    """Random variables side by side, with commas or brackets or neither: X, Y or (X, Y) or XY."""
+    found: list[Term] = []
+    while p.at_name or p.at("(", r"\dots"):
+        token = p.token
+        if p.take("("):
+            with p.scope.deeper():
+                found += read_group(p).args
+            p.expect(")")
+        else:
+            found += (_variable(p, name, token) for name in p.names_after(repr(found[-1]) if found else ""))
+        p.take(",")
+    if not found:
+        p.unexpected("a random variable is needed here. Name one that the givens declare.")
+    return tuple_(*found)
+
+
+def read_condition(p: "Parser") -> Term:
+    """The variables after a bar; none if there is no bar."""
+    return read_group(p) if p.take_bar() else tuple_()
+
+
+def _variable(p: "Parser", name: str, place: Token) -> Term:
+    if name in p.scope.draws:
+        p.fail(f"{name} has a named law, but this needs a variable on a finite alphabet.", place)
+    variable = Symbol(name, p.scope.sorts.get(name, REAL))
+    with p.placing(place):
+        randomness.variable_sort(variable)
+    return variable
+
+
+def dependence(p: "Parser", left: Term) -> Term:
+    with p.placing(p.token):
+        groups = [group_of(left)]
+        if p.take(r"\perp"):
+            p.take(r"\perp")
+            return randomness.independent(groups[0], read_group(p), read_condition(p))
+        while p.take(r"\to"):
+            groups.append(read_group(p))
+        if len(groups) < 3:
+            p.fail(r"a Markov chain has three variables or more. For a limit, write \lim_{x \to a}.")
+        return randomness.markov_chain(*groups)
