@@ -94,7 +94,7 @@ def spectral_bounds(claim: Claim, setting: Setting) -> Iterator[Fact]:
     """Loewner bounds by multiples of the identity."""
     has_eigenvalues = any(op == "lambda_max" for op, _ in measured(claim))
     for op, a in measured(claim):
-        if op == "lambda_max" or (op == "operator_norm" and is_square(a) and setting.sign(a)):
+        if op == "lambda_max":
             yield from instance(setting, principles.below_top_eigenvalue, a)
         if op == "operator_norm":
             for side in (a, transpose(a)):
@@ -110,7 +110,7 @@ def spectral_bounds(claim: Claim, setting: Setting) -> Iterator[Fact]:
                 yield from instance(setting, principles.below_trace, transpose(a) @ a) if shape(a).columns != 1 else ()
 
 
-def norm_facts(claim: Claim, setting: Setting) -> Iterator[Fact]:
+def norm_facts(claim: Claim, setting: Setting, wide: bool) -> Iterator[Fact]:
     norms = [(op, a) for op, a in measured(claim) if op != "lambda_max"]
     kinds = {op for op, _ in measured(claim)}
     for (op, a), (other, b) in combinations(norms, 2):
@@ -124,7 +124,9 @@ def norm_facts(claim: Claim, setting: Setting) -> Iterator[Fact]:
                 yield from instance(setting, principles.triangle, op, a + c, -a)
     for op, a in norms:
         yield from _taken_apart(op, a, setting, products=op != "frobenius_norm" or "operator_norm" in kinds)
-        for other in _factorings(a, [b for _, b in norms], setting) if op != "rank" and len(norms) <= 4 else ():
+        for other in (
+            _factorings(a, [b for _, b in norms], setting) if wide and op != "rank" and len(norms) <= 4 else ()
+        ):
             yield from _taken_apart(op, other, setting, products=True)
     for a in dict.fromkeys(a for _, a in norms if shape(a).columns != 1):
         if len(kinds) > 1 or "nuclear_norm" in kinds:

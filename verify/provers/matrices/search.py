@@ -202,11 +202,14 @@ class Search:
             if relation.op == "eq":
                 yield by(by_principle, claim, principles.both_ways, relation.args, then=self.without())
             return
+        if any(op != "frobenius_norm" for op, _ in facts.measured(claim)):  # the laws of norms often suffice
+            laws = self._columns(claim, setting, relation, wide=True, squares=False)
+            yield from self._by_combination(claim, relation, setting, laws)
+        yield from self._by_loewner_bound(claim, relation, setting)
         narrow = self._columns(claim, setting, relation, wide=False)
         yield from self._by_combination(claim, relation, setting, narrow)
         yield from self._transformed(claim, relation, setting)
         yield from self._spectral(claim, relation, setting)
-        yield from self._by_loewner_bound(claim, relation, setting)
         if "wide" not in self.spent or "eigenvector" in self.spent:
             wide = self._columns(claim, setting, relation, wide=True)
             yield from self._by_combination(claim, relation, setting, wide)
@@ -238,7 +241,8 @@ class Search:
             return
         for extreme, bound in ((left, right), (right, left)):
             principle = principles.norm_below if extreme.op == "operator_norm" else principles.top_eigenvalue_below
-            if extreme.op in (("lambda_max", "operator_norm") if extreme is left else ("lambda_min",)):
+            fitting = ("lambda_max", "operator_norm") if extreme is left else ("lambda_min",)
+            if extreme.op in fitting and extreme.args[0].op != "symbol":
                 data = (extreme.args[0], bound) if extreme is left else (-extreme.args[0], -bound)
                 yield by(by_principle, claim, principle, data, then=self.without("loewner", "wide", "eigenvector"))
 
@@ -249,15 +253,19 @@ class Search:
                 symmetric = is_square(a) and setting.is_zero(a - transpose(a))
                 yield by(spectra.eigenvector, claim, term, symmetric, then=self.without("eigenvector"))
 
-    def _columns(self, claim: Claim, setting: Setting, relation: Term, wide: bool) -> list[Column]:
+    def _columns(
+        self, claim: Claim, setting: Setting, relation: Term, wide: bool, squares: bool = True
+    ) -> list[Column]:
         known = list(facts.spectral_bounds(claim, setting))
         if has_matrices(relation):
-            known += [*facts.norm_facts(claim, setting), *completed_squares(gap(relation), setting)]
+            known += [*facts.norm_facts(claim, setting, wide), *completed_squares(gap(relation), setting)]
             known += facts.determinant_facts(claim, setting, lemmas=wide and "lemmas" not in self.spent)
         known = [fact for fact in known if fact.step not in self.spent and setting.has_value(fact.term)]
         known = [*facts.evident_facts(claim, setting), *known]
         self.budget.spend(2 * len(known))
         columns = [column(fact, setting) for fact in known if is_scalar(fact.term.sort)]
+        if not squares:
+            return columns
         target = sympy.expand(setting.value(gap(relation)))
         atoms = target.free_symbols.union(*(c.value.free_symbols for c in columns))
         weights = [fact for fact in known if not is_scalar(fact.term.sort)]

@@ -22,7 +22,7 @@ from verify.runtime.budget import Budget, OutOfBudget
 
 _DEEPEST, _MOST_DERIVATIVES, _MOST_CURVES = 40, 10, 4
 _PATIENT = 40 * QUICK
-_SHARE = 0.7
+_SHARE, _FEW_VARIABLES = 0.7, 4
 _STATING = (slopes.from_anchor, slopes.between_ends, algebra.rearrange)  # their explanations end with what is left
 
 
@@ -52,7 +52,7 @@ class Search:
                 if move in tried:
                     continue
                 tried.add(move)
-                budget.spend(move.cost)
+                budget.spend(move.cost * (1 + size(view.statement) / 60))
                 try:
                     found = self.make(move, view.goal, budget if move.final else budget.share(_SHARE), aloud)
                 except OutOfBudget:
@@ -103,6 +103,8 @@ class Search:
             yield Move(algebra.by_normal_form, (aloud,))
         if size(view.statement) > 30 and view.looks_false:
             return
+        if view.statement.op in ("le", "lt") and len(view.statement.free) > _FEW_VARIABLES:
+            yield from transforms.separations(view)
         yield Move(algebra.by_solver, (QUICK, aloud), cost=4)
         yield from settings.namings(view)
         if view.looks_false:
@@ -125,6 +127,7 @@ class Search:
         if not view.statement.free:
             yield Move(algebra.by_boxes, (1,))
         if view.statement.op in ("le", "lt"):
+            yield from transforms.separations(view)
             yield from transforms.each_option(view)
         try:
             form = factored(view.gap, view.region)

@@ -9,14 +9,15 @@ from typing import NamedTuple
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.cases import EXTREMA
 from verify.kernel.rules.reals import algebra, cases
+from verify.kernel.rules.reals.analysis import derivative_of
 from verify.kernel.rules.reals.lemmas import atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
 from verify.kernel.rules.reals.polynomials import Factored, Polynomial, collected, polynomial_term
 from verify.kernel.rules.reals.regions import region_of
 from verify.language.sorts import REAL
-from verify.language.terms import Number, Term, apply, substitute
+from verify.language.terms import Number, Symbol, Term, apply, substitute
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import ONE, ZERO, product_of
+from verify.operators.arithmetic import ONE, ZERO, product_of, sum_of
 from verify.operators.elementary import PI, sin
 from verify.operators.logic import eq, le, lt, ne
 from verify.provers.reals.moves import Move, View
@@ -117,6 +118,39 @@ def exponentials(view: View, core: Core) -> Iterator[Move]:
     yield rearranged(
         view, polynomial_term(left), polynomial_term(right), core.multiplier / unit, Move(algebra.exponentiate)
     )
+
+
+def _summands(term: Term, sign: int = 1) -> Iterator[Term]:
+    if term.op in ("add", "neg"):
+        yield from (part for arg in term.args for part in _summands(arg, -sign if term.op == "neg" else sign))
+    else:
+        yield term if sign > 0 else -term
+
+
+def separations(view: View) -> Iterator[Move]:
+    """A sum of functions of different variables is bounded part by part, each by its value at a simple point."""
+    groups: dict[frozenset[Symbol], list[Term]] = {}
+    for part in (part for part in _summands(view.gap) if part.free):
+        touching = [symbols for symbols in groups if symbols & part.free]
+        merged = [other for symbols in touching for other in groups.pop(symbols)]
+        groups[part.free.union(*touching)] = [*merged, part]
+    tied = any(sum(bool(fact.free & symbols) for symbols in groups) > 1 for fact in view.region.facts)
+    if len(groups) > 1 and not tied and functions_in(view.gap):
+        floors = [_floor(view, sum_of(parts)) for parts in groups.values()]
+        if facts := tuple(floor for floor in floors if floor is not None):
+            yield Move(algebra.suffices, (facts,))
+
+
+def _floor(view: View, part: Term) -> Term | None:
+    """That the part is at least its value at 0, at 1 or where it is flat, if the sample allows."""
+    first = in_order(part.free)[0]
+    with suppress(Rejected):
+        for point in (ZERO, ONE, *roots(derivative_of(part, first), first, view.region)):
+            with suppress(Rejected):
+                least = simplified(substitute(part, dict.fromkeys(part.free, point)), view.region)
+                if not least.free and view.sample.sign(part - least) > 0:
+                    return le(least, part)
+    return None
 
 
 def each_option(view: View) -> Iterator[Move]:

@@ -221,8 +221,6 @@ class Algebra(Words):
         p, is_norm = self.value(a), op != "lambda_max"
         if op == "nuclear_norm" and is_square(a) and self.sign(a):
             return self.value(trace(a))
-        if op == "operator_norm" and is_square(a) and self.sign(a):
-            return self._homogeneous("lambda_max", a)
         if p.keys() <= {()} and op != "nuclear_norm":
             return self._size(p.get((), sympy.S.Zero)) if is_norm else p.get((), sympy.S.Zero)
         if is_norm and (shape(a).columns == 1 or (len(p) == 1 and any(self.rows(x) == 1 for x in next(iter(p))))):

@@ -3,7 +3,7 @@
 from verify.kernel.certificates import Reduction, Rejected, require, rule
 from verify.kernel.rules.matrices.algebra import is_square
 from verify.kernel.rules.matrices.principles import RAYLEIGH, identity_like, require_plain
-from verify.kernel.rules.matrices.setting import granted, showing
+from verify.kernel.rules.matrices.setting import Setting, granted, showing
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix
@@ -11,7 +11,7 @@ from verify.language.terms import Symbol, Term, fresh, rebuild, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import product_of, rational
 from verify.operators.elementary import log
-from verify.operators.logic import eq, ge, ne, succ, succeq
+from verify.operators.logic import eq, ge, gt, ne, succ, succeq
 from verify.operators.matrices import (
     det,
     inner,
@@ -65,6 +65,8 @@ def on_each_eigenvalue(goal: Claim, a: Term, base: Term, s: Symbol, f: Term) -> 
     constants = [part for part in walk(f) if s not in part.free]
     needs = showing(goal, eq(a, transpose(a)), succ(base, zeros_like(base)), defining=constants)
     known, _ = _eigenpair(goal, a, base, s, *f.free)
+    if Setting(goal).holds(succ(a, zeros_like(a))):
+        known = known.assuming(gt(s, 0))  # s = vᵀAv
     scalar = (known.showing(part) for part in (*conditions(f), ge(f, 0)))
     text = Prose("We show that {0} at each eigenvalue {1} of {2}, so that {3}.", ge(f, 0), s, matrix, fact)
     return Reduction((*needs, *scalar, goal.assuming(fact)), lambda: text)

@@ -37,7 +37,8 @@ OPERATIONS: dict[str, Callable[..., arb]] = {
     "add": lambda *terms: sum(terms), "mul": lambda *factors: prod(factors), "neg": neg, "div": truediv, "pow": _power,
     "max": lambda *xs: reduce(arb.max, xs), "min": lambda *xs: reduce(arb.min, xs), "abs": abs, "floor": arb.floor,
     "weighted_log": lambda w, u: w * u.log(), "pi": arb.pi, "exp": arb.exp, "log": arb.log, "sin": arb.sin,
-    "cos": arb.cos, "arctan": arb.atan, "arcsin": arb.asin, "erfc": arb.erfc, "gamma": arb.gamma, "digamma": arb.digamma,
+    "cos": arb.cos, "arctan": arb.atan, "arcsin": arb.asin, "erfc": arb.erfc, "gamma": arb.gamma,
+    "digamma": arb.digamma,
 }  # fmt: skip
 
 
