@@ -18,7 +18,6 @@ from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, walk
 from verify.operators import OPERATORS
 from verify.operators.logic import RELATIONS, conjuncts
-from verify.runtime.budget import Budget
 
 _MOST_INSTANCES = 3
 _STRICT = ("lt", "gt", "prec", "succ")
@@ -40,7 +39,7 @@ def _checked(derivation: Derivation) -> tuple[Verdict, list[Verdict], Certificat
             results, chain = results + _ends_of(chain, derivation, side), []
         claim = derivation.claim.showing(line.fact)
         joiner = Joiner(side, lines, results + chain, _cited(line.lemmas, claim))
-        verdict, certificate = _settled(derivation, joiner.defining(claim, Budget(derivation.timeout)), joiner)
+        verdict, certificate = _settled(derivation, joiner.defining(claim, derivation.budget()), joiner)
         verdicts.append(replace(verdict, claim=claim.assuming(*verdict.added)))
         if certificate and not verdict.added:
             lines.append(Support(verdict.claim, certificate, tuple(conjuncts(line.fact))))
@@ -91,12 +90,12 @@ def _ends_of(chain: list[Support], derivation: Derivation, side: SideConditions)
         return chain
     strongest = min((link.op for link in links), key=lambda op: (op == "eq", op not in _STRICT))
     claim = derivation.claim.showing(apply(strongest, links[0].args[0], links[-1].args[1]))
-    certificate = attempt(Joiner(side, chain).by_shape, claim, Budget(derivation.timeout), 0.5)
+    certificate = attempt(Joiner(side, chain).by_shape, claim, derivation.budget(), 0.5)
     return [Support(claim, certificate, (claim.statement,))] if certificate else chain
 
 
 def _settled(derivation: Derivation, claim: Claim, joiner: Joiner) -> tuple[Verdict, Certificate | None]:
-    verdict, certificate = settle(claim, Budget(derivation.timeout), derivation.seed, joiner.prove)
+    verdict, certificate = settle(claim, derivation.budget(), derivation.seed, joiner.prove)
     if verdict.proof:  # earlier lines and theorems are printed with their own proofs
         shown = {step.prose for old in joiner.known for step in check(old.claim, old.certificate).steps}
         own = tuple(step for step in verdict.proof.steps if step.prose not in shown)

@@ -1,5 +1,6 @@
 """A formula with its derivation, read into terms: the plain data that a worker checks."""
 
+import time
 from dataclasses import dataclass
 
 from verify.engine.theorems import Formula, Theorem, Use
@@ -12,6 +13,9 @@ from verify.notation.reader import whole_expression, whole_statement
 from verify.notation.scope import Scope
 from verify.notation.tokens import tokenize
 from verify.operators import logic
+from verify.runtime.budget import Budget
+
+_MOST_LOAD = 5  # how many times its processor time a check may take on the clock, before its worker is stopped
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,15 @@ class Derivation:
     timeout: float
     seed: int
 
+    def budget(self) -> Budget:
+        """For one line. It counts processor time, so that a busy machine does not fail a test suite."""
+        return Budget(self.timeout, clock=time.process_time)
+
     @property
     def seconds(self) -> float:
         """The most that checking it, with all that it uses, may take."""
         used = {lemma.derivation for user in (self, *self.lines) for lemma in user.lemmas}  # type: ignore[attr-defined]
-        return self.timeout * (1 + 2 * len(self.lines)) + sum(derivation.seconds for derivation in used)
+        return _MOST_LOAD * self.timeout * (1 + len(self.lines)) + sum(derivation.seconds for derivation in used)
 
 
 class _Chain:

@@ -142,7 +142,7 @@ def theorem(
     says, only_for, note, source: text for the report. `only_for` labels a check made at one size or for one family.
     cited: where the result is taken from, if it is not proved here. It and what rests on it are never `proved`.
     rests_on: theorems that it depends on in a way that no step shows.
-    require: "proved", to fail when it is only tested. marks: pytest markers. timeout: seconds for each step.
+    require: "proved", to fail when it is only tested. marks: pytest markers. timeout: processor seconds a step.
     """
     if require not in (None, "proved"):
         raise InputError(f'require is {require!r}, but it can only be "proved".')

@@ -1,6 +1,7 @@
 """Budgets: work is counted, so that a verdict does not depend on the machine; the clock is only a backstop."""
 
 import time
+from collections.abc import Callable
 
 WORK_PER_SECOND = 1000
 
@@ -12,26 +13,29 @@ class OutOfBudget(Exception):
 class Budget:
     """An allowance of work, in units of roughly a millisecond of an ordinary core."""
 
-    def __init__(self, seconds: float, parent: "Budget | None" = None) -> None:
+    def __init__(
+        self, seconds: float, parent: "Budget | None" = None, clock: Callable[[], float] = time.monotonic
+    ) -> None:
         self.work = seconds * WORK_PER_SECOND
-        self.deadline: float = parent.deadline if parent else time.monotonic() + seconds
+        self._clock: Callable[[], float] = parent._clock if parent else clock
+        self.deadline: float = parent.deadline if parent else clock() + seconds
         self._parent = parent
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self.deadline - time.monotonic())
+        return max(0.0, self.deadline - self._clock())
 
     def spend(self, work: float = 1) -> None:
         """Call before each piece of work, with an estimate of its cost that does not come from the clock."""
         self.work -= work
         if self._parent:
             self._parent.spend(work)
-        if self.work < 0 or time.monotonic() > self.deadline:
+        if self.work < 0 or self._clock() > self.deadline:
             raise OutOfBudget
 
     def share(self, fraction: float) -> "Budget":
         """A part of what is left. Whoever catches its OutOfBudget can go on with the rest."""
         part = Budget(max(self.work, 0) * fraction / WORK_PER_SECOND, self)
         # Twice its share of the time: slack for a slow machine, which still leaves some for the next method.
-        part.deadline = time.monotonic() + self.seconds_left * min(2 * fraction, (1 + fraction) / 2)
+        part.deadline = self._clock() + self.seconds_left * min(2 * fraction, (1 + fraction) / 2)
         return part
