@@ -17,7 +17,7 @@ LOG_DET = [
 SOLVED = r"(\lambda I + X X^\top)^{-1} X"
 
 log_det_lipschitz = theorem(
-    r"\lambda n^2 \|\nabla_X G\|_F^2 \le \min(n, d)",
+    r"\lambda n^2 \|\nabla_X G\|_F^2 \le n \land \lambda n^2 \|\nabla_X G\|_F^2 \le d",
     LOG_DET,
     id="logdet.lipschitz",
     known_as="The Lipschitz constant",
