@@ -5,7 +5,14 @@ only bring them closer. Each choice of channel turns this into another inequalit
 contiguity, and the test of whether a guess is right gives Fano's inequality.
 """
 
-from proofs_checks.relative_entropy import BINARY_DIVERGENCE, PAIR, POSITIVE_PAIR, kl_nonneg, mutual_info_eq_kl
+from proofs_checks.relative_entropy import (
+    BINARY_DIVERGENCE,
+    PAIR,
+    POSITIVE_PAIR,
+    binary_kl_nonneg,
+    kl_nonneg,
+    mutual_info_eq_kl,
+)
 from verify import part, step, theorem
 
 CHANNEL = [*PAIR, "K: channel"]
@@ -137,10 +144,14 @@ binary_kl_le = theorem(
 
 binary_entropy_le = theorem(
     r"H_b(p) \le \log 2",
-    [r"p \in [0, 1]"],
+    [r"p \in [0, 1]", BINARY_DIVERGENCE],
     id="lemma.bit_entropy",
     kind="lemma",
     known_as="The entropy of a bit",
+    steps=[
+        (r"= \log 2 - d(p \| 1/2)", "Entropy falls short by the divergence from a fair coin"),
+        step(r"\le \log 2", "That is not negative", using=binary_kl_nonneg.at(a="p", b="1/2")),
+    ],
     false_variants=[part(r"H_b(p) < \log 2", says="A fair bit attains the bound.")],
 )
 

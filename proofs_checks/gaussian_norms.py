@@ -13,7 +13,7 @@ import numpy as np
 
 from proofs_checks.pac_bayes import pac_bayes_bound
 from proofs_checks.relative_entropy import kl_of_gaussians
-from verify import Prediction, computed, part, simulated, theorem
+from verify import Prediction, computed, part, simulated, step, theorem
 
 DELTA = 0.05
 L = log(1 / DELTA)
@@ -87,7 +87,6 @@ gaussian_norm_tail = theorem(
             ["L > 0"],
             says="The tail is known exactly for one standard normal.",
             only_for="one dimension",
-            timeout=2,
         )
     ],
     rests_on=[norm_bound_ge],
@@ -206,6 +205,24 @@ CORRELATED = [
     r"\psi(t) := -\frac{1}{2} \log((1 - t (1 + \kappa)) (1 + t (1 - \kappa))) - t \kappa",
 ]
 
+product_log_mgf_le = theorem(
+    r"\psi(t) \le 4 t^2",
+    [*CORRELATED, r"0 \le t \le 1/8"],
+    id="lemma.gaussian_product",
+    kind="lemma",
+    known_as="A product of two Gaussians",
+    says=r"Here $\psi$ is the logarithmic moment generating function of the centred product of two standard normals"
+    r" with correlation $\kappa$.",
+    steps=[
+        (
+            r"\le \frac{1}{2} (\frac{1}{(1 - t (1 + \kappa)) (1 + t (1 - \kappa))} - 1) - t \kappa",
+            "The logarithm lies below its tangent at 1",
+        ),
+        (r"\le 4 t^2", "Clear the denominator, which is at least $3/4$"),
+    ],
+    false_variants=[part(r"\psi(t) \le t^2", says="At full correlation the third cumulant is positive.")],
+)
+
 bernstein_for_products = theorem(
     r"\psi(\lambda c) \le \lambda^2 S^2",
     [*CORRELATED, "c > 0", r"S \ge 2 c", r"0 \le \lambda \le \frac{1}{4 S}"],
@@ -218,6 +235,11 @@ bernstein_for_products = theorem(
     r" $\lambda^2 S^2 / n$. It is enough to take $n = 1$. For Gaussian projections with correlation $\kappa$, and"
     r" $c^2$ the product of their variances, that function is $\psi(\lambda c)$.",
     only_for="Gaussian points",
+    steps=[
+        (r"\lambda c \le 1/8", r"The sum $S$ of the variances is at least $2c$"),
+        step(r"\psi(\lambda c) \le 4 (\lambda c)^2", "Use the last lemma", using=product_log_mgf_le.at(t=r"\lambda c")),
+        (r"\le \lambda^2 S^2", r"Again $S \ge 2 c$"),
+    ],
     also=[computed(_bernstein_for_signs, "It also holds for linear images of random signs, in up to 5 dimensions.")],
     false_variants=[
         part(
@@ -231,7 +253,6 @@ bernstein_for_products = theorem(
             says=r"The upper limit on $\lambda$ is needed. Here $t = \lambda c$ and $S = 2c$.",
         ),
     ],
-    timeout=2,
 )
 
 

@@ -143,7 +143,6 @@ square_bound_is_false = theorem(
         part("q > 0.995", says="The printed form fails with probability above 0.995, and not at most one half."),
     ],
     false_variants=[PRINTED_SQUARE_BOUND],
-    timeout=3,
 )
 
 LINEAR_SCORE = r"\frac{\lambda^2 a \theta^2}{2}"

@@ -49,6 +49,10 @@ indicator_le_exp = theorem(
     kind="lemma",
     known_as="Chernoff's majorant",
     says="Averaging this gives Markov's inequality for an exponential.",
+    steps=[
+        (r"\le \max(0, 1 + s - c)", "Above the threshold this is at least 1"),
+        (r"\le e^{s - c}", "The exponential is positive and lies above its tangent"),
+    ],
     false_variants=[part(r"\mathbf{1}\{s > c\} \le e^{s - c} / 2", says="It is tight at the threshold.")],
 )
 
@@ -175,6 +179,10 @@ two_sided_indicator_le_exp = theorem(
     id="lemma.chernoff_two_sided",
     kind="lemma",
     known_as="Chernoff's majorant for both tails",
+    steps=[
+        (r"\le e^{\lambda (|z| - t)}", "On the event the exponent is not negative"),
+        (r"\le e^{-\lambda t} (e^{\lambda z} + e^{-\lambda z})", "This adds the term for the other sign"),
+    ],
     false_variants=[part(r"\mathbf{1}\{|z| > t\} \le e^{-\lambda t} e^{\lambda z}", says="Each tail needs its term.")],
 )
 
@@ -232,31 +240,33 @@ COINS = ["n: positive integer", "0 < p < 1"]
 SQUARE_MOMENT = square_moment(r"\lambda")
 
 square_mgf_le = theorem(
-    rf"{SQUARE_MOMENT} \le \frac{{1}}{{\sqrt{{1 - \lambda / (2 n)}}}}",
-    [*COINS, r"0 \le \lambda < 2 n"],
+    part(
+        rf"{SQUARE_MOMENT} \le \frac{{1}}{{\sqrt{{1 - \lambda / (2 n)}}}}",
+        [*COINS, r"0 \le \lambda < 2 n"],
+        says=r"The left side is $\mathbb{E}[e^{\lambda Z^2}]$ for the error $Z$ of a mean of $n$ losses in $[0, 1]$.",
+        only_for="losses that are 0 or 1",
+        timeout=1.5,
+    ),
     id="pacbayes.square_mgf",
     known_as="The moment generating function of a squared error",
-    says=r"The left side is $\mathbb{E}[e^{\lambda Z^2}]$ for the error $Z$ of a mean of $n$ losses in $[0, 1]$.",
-    only_for="losses that are 0 or 1",
     cited="Maurer (2004), for the endpoint",
     also=[
         part(
             r"e^{\lambda z^2} = \mathbb{E}_{g \sim \mathcal{N}(0, 1)}[e^{\sqrt{2 \lambda} z g}]",
             [r"\lambda > 0"],
             says="To prove it, make the exponent linear in the error.",
-            timeout=10,
         ),
         part(
             r"\mathbb{E}_{g \sim \mathcal{N}(0, 1)}[e^{2 \lambda g^2 / (8 n)}] = \frac{1}{\sqrt{1 - \lambda / (2 n)}}",
             [r"0 \le \lambda < 2 n"],
             says="Then bound the mean over the sample by Hoeffding's inequality, and integrate.",
-            timeout=10,
         ),
         part(
             rf"{square_moment('2 n')} \le 2 \sqrt{{n}}",
             COINS,
             says="At the endpoint it grows with $n$.",
             only_for="losses that are 0 or 1",
+            timeout=1.5,
         ),
     ],
     rests_on=[hoeffding_inequality],
@@ -265,10 +275,8 @@ square_mgf_le = theorem(
             r"e^{\lambda / 4} \le \frac{1}{\sqrt{1 - \lambda / 4}}",
             [r"0 \le \lambda < 4"],
             says="The constant is not $4n$, as one fair bit shows.",
-            timeout=10,
         )
     ],
-    timeout=2,
 )
 
 # Under a uniform prior on the subsets of half of K points, the loss counts on n distinct points are hypergeometric.
@@ -276,8 +284,7 @@ HALF_SUBSETS = [
     "n := 100",
     "K := 10^6",
     r"\delta := 1/2",
-    r"w(k) := \prod_{i=0}^{k - 1} (1/2 - i/K)",
-    r"M(\lambda) := \frac{1}{q} \sum_{k=0}^n \binom{n}{k} w(k) w(n - k) e^{\lambda (k/n - 1/2)^2}",
+    r"M(\lambda) := \sum_{k=0}^n \frac{\binom{K/2}{k} \binom{K/2}{n - k}}{\binom{K}{n}} e^{\lambda (k/n - 1/2)^2}",
     r"q := \prod_{i=0}^{n - 1} (1 - i/K)",
 ]
 PRINTED_SQUARE_BOUND = part(

@@ -153,6 +153,19 @@ kl_nonneg = theorem(
     require="proved",
 )
 
+binary_kl_nonneg = theorem(
+    r"d(a \| b) \ge 0",
+    [r"a \in [0, 1]", "0 < b < 1", BINARY_DIVERGENCE],
+    id="lemma.two_coins",
+    kind="lemma",
+    known_as="Gibbs' inequality for coins",
+    steps=[
+        (r"\ge (a - b) + ((1 - a) - (1 - b))", r"The tangent $p \log(p/q) \ge p - q$, twice"),
+        ("= 0", "The terms cancel"),
+    ],
+    false_variants=[part(r"d(a \| b) > 0", says="The coins may agree.")],
+)
+
 TWO_VARIABLES = ["X, Y: random variable"]
 
 mutual_info_eq_kl = theorem(

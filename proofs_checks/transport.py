@@ -91,6 +91,11 @@ exp_le_chord = theorem(
     id="lemma.chord",
     kind="lemma",
     known_as="The exponential lies below its chords",
+    steps=[
+        (r"= (1 - t) e^{h t} (1 - h t) + t e^{h t} (1 + h (1 - t))", "Average its tangent at $h t$ over the two ends"),
+        (r"\le (1 - t) + t e^{h t} (1 + h (1 - t))", "The tangent lies below it at 0"),
+        (r"\le (1 - t) + t e^h", "And it does so at $h$"),
+    ],
     false_variants=[part(r"e^{h t} \le 1 - t + t e^h", [r"t \ge 0"], says="Beyond the ends it lies above.")],
 )
 

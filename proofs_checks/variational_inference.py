@@ -6,7 +6,7 @@ fewer laws gives a lower bound: product laws give the mean-field bound, and Gaus
 """
 
 from proofs_checks.duality import change_of_measure
-from proofs_checks.relative_entropy import BINARY_DIVERGENCE, kl_nonneg
+from proofs_checks.relative_entropy import BINARY_DIVERGENCE, binary_kl_nonneg, kl_nonneg
 from verify import part, step, theorem
 
 MODEL = [
@@ -103,19 +103,6 @@ gibbs_principle_with_entropy = theorem(
             says=r"No term $n \log 2$ is left over.",
         ),
     ],
-)
-
-binary_kl_nonneg = theorem(
-    r"d(a \| b) \ge 0",
-    [r"a \in [0, 1]", "0 < b < 1", BINARY_DIVERGENCE],
-    id="lemma.two_coins",
-    kind="lemma",
-    known_as="Gibbs' inequality for coins",
-    steps=[
-        (r"\ge (a - b) + ((1 - a) - (1 - b))", r"The tangent $p \log(p/q) \ge p - q$, twice"),
-        ("= 0", "The terms cancel"),
-    ],
-    false_variants=[part(r"d(a \| b) > 0", says="The coins may agree.")],
 )
 
 SPIN_ENTROPY = r"S(m) := H_b((1 + m) / 2)"
@@ -340,7 +327,7 @@ vae_bound = theorem(
     only_for="a linear decoder of one number",
     steps=[
         (rf"= F(m, s^2) - {PENALTY}", "The first two moments of the encoder"),
-        ("= F(m, s^2) - G(m, s^2)", "The divergence of two Gaussians"),
+        ("= F(m, s^2) - G(m, s^2)", "This is the divergence of two Gaussians"),
         (
             r"= \ell - \frac{V (m - w y / V)^2}{2 u^2} - \frac{1}{2} (\frac{V s^2}{u^2} - 1 - \log \frac{V s^2}{u^2})",
             "Complete the square",

@@ -116,7 +116,7 @@ class Joiner:
             *((method, 0.7) for method in others),
         ]
         # Two sums are seldom compared term by term, but what two sides share is seldom needed.
-        shares.insert(4 if _compares_terms(goal) else 2, (partial(self._descending, self.prove), 0.6))
+        shares.insert(4 if _compares_terms(goal) else 1, (partial(self._descending, self.prove), 0.6))
         for method, share in shares:
             if found := attempt(method, goal, budget, share):
                 return found
