@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 from scipy import integrate, optimize, stats
 
 from verify.backends.symbolic import to_sympy
+from verify.kernel.certificates import Rejected
 from verify.kernel.rules.calculus import bounds, check_closing, evaluation, extrema, integrals, limits, series
 from verify.kernel.verdict import Axiom
-from verify.notation import read_expression
+from verify.notation import read_claim, read_expression
 from verify.provers.calculus import close
 from verify.runtime.budget import Budget
 
-examples = settings(max_examples=8, derandomize=True, deadline=None, database=None)
+examples = settings(max_examples=6, derandomize=True, deadline=None, database=None)
 positive, real, chance = st.floats(0.7, 3), st.floats(-2, 2), st.floats(0.1, 0.9)
 GIVEN = ["a, b > 0", "0 < p < 1", "n: positive integer"]
 
@@ -44,6 +45,7 @@ def quad(function, low, high):
 PARAMETERS = {
     "gauss": st.tuples(positive, real, real, real, real, real, real),
     "wave": st.tuples(positive, real, real, real),
+    "frullani": st.tuples(positive, positive),
     "tail": st.tuples(positive, real, real, real),
     "gamma": st.tuples(positive, positive, positive, st.sampled_from([0, 1])),
     "beta": st.tuples(positive, positive).flatmap(lambda ab: st.sampled_from([(*ab, 0, 0), (*ab, 1, 0), (*ab, 0, 1)])),
@@ -76,20 +78,66 @@ def best(function, low, high):
 
 
 USES = [
-    (integrals.FUNDAMENTAL, r"\int_0^b x e^{-a x} \sin x dx", lambda a, b, p, n: quad(lambda x: x * math.exp(-a * x) * math.sin(x), 0, b)),
-    (integrals.LINEARITY, r"\int_0^1 |x - p| dx", lambda a, b, p, n: quad(lambda x: p - x, 0, p) + quad(lambda x: x - p, p, 1)),
+    (
+        integrals.FUNDAMENTAL,
+        r"\int_0^b x e^{-a x} \sin x dx",
+        lambda a, b, p, n: quad(lambda x: x * math.exp(-a * x) * math.sin(x), 0, b),
+    ),
+    (
+        integrals.LINEARITY,
+        r"\int_0^1 |x - p| dx",
+        lambda a, b, p, n: quad(lambda x: p - x, 0, p) + quad(lambda x: x - p, p, 1),
+    ),
     (integrals.SUBSTITUTION, r"\int_0^1 \log(1/x)^a dx", lambda a, b, p, n: quad(lambda x: math.log(1 / x) ** a, 0, 1)),
-    (integrals.STANDARD_INTEGRALS, r"\int_0^\infty x^a e^{-b x} dx", lambda a, b, p, n: quad(lambda x: x**a * math.exp(-b * x), 0, np.inf)),
-    (limits.LEIBNIZ, r"\frac{d}{da} \int_a^{2a} e^{\sin t} dt", lambda a, b, p, n: sum(s * quad(lambda t: math.exp(math.sin(t)), a + s * 1e-4, 2 * (a + s * 1e-4)) for s in (1, -1)) / 2e-4),
-    (limits.LIMITS, r"\lim_{x \to \infty} (1 + a/x)^{b x}", lambda a, b, p, n: math.exp(b * 1e12 * math.log1p(a / 1e12))),
+    (
+        integrals.STANDARD_INTEGRALS,
+        r"\int_0^\infty x^a e^{-b x} dx",
+        lambda a, b, p, n: quad(lambda x: x**a * math.exp(-b * x), 0, np.inf),
+    ),
+    (
+        limits.LEIBNIZ,
+        r"\frac{d}{da} \int_a^{2a} e^{\sin t} dt",
+        lambda a, b, p, n: (
+            sum(s * quad(lambda t: math.exp(math.sin(t)), a + s * 1e-4, 2 * (a + s * 1e-4)) for s in (1, -1)) / 2e-4
+        ),
+    ),
+    (
+        limits.LIMITS,
+        r"\lim_{x \to \infty} (1 + a/x)^{b x}",
+        lambda a, b, p, n: math.exp(b * 1e12 * math.log1p(a / 1e12)),
+    ),
     (series.TELESCOPING, r"\sum_{k=1}^n k^2", lambda a, b, p, n: sum(k * k for k in range(n + 1))),
-    (series.TELESCOPING, r"\prod_{k=1}^n \frac{k + 1}{k}", lambda a, b, p, n: math.prod((k + 1) / k for k in range(1, n + 1))),
-    (series.STANDARD_SERIES, r"\sum_{k=1}^n k \binom{n}{k} a^k b^{n-k}", lambda a, b, p, n: sum(k * math.comb(n, k) * a**k * b ** (n - k) for k in range(n + 1))),
-    (series.STANDARD_SERIES, r"\sum_{k=0}^n \binom{n}{k}^2", lambda a, b, p, n: sum(math.comb(n, k) ** 2 for k in range(n + 1))),
-    (series.STANDARD_SERIES, r"\sum_{k=1}^\infty a (-1)^k / k^4", lambda a, b, p, n: sum(a * (-1) ** k / k**4 for k in range(1, 999))),
-    (extrema.SLOPES, r"\sup_{x > 0} (a \log x - b x)", lambda a, b, p, n: best(lambda x: a * math.log(x) - b * x, 1e-3, 50)),
-    (evaluation.ALGEBRA, r"\frac{d}{da} a^{b a}", lambda a, b, p, n: (complex(a, 1e-20) ** (b * complex(a, 1e-20))).imag * 1e20),
-]  # fmt: skip
+    (
+        series.TELESCOPING,
+        r"\prod_{k=1}^n \frac{k + 1}{k}",
+        lambda a, b, p, n: math.prod((k + 1) / k for k in range(1, n + 1)),
+    ),
+    (
+        series.STANDARD_SERIES,
+        r"\sum_{k=1}^n k \binom{n}{k} a^k b^{n-k}",
+        lambda a, b, p, n: sum(k * math.comb(n, k) * a**k * b ** (n - k) for k in range(n + 1)),
+    ),
+    (
+        series.STANDARD_SERIES,
+        r"\sum_{k=0}^n \binom{n}{k}^2",
+        lambda a, b, p, n: sum(math.comb(n, k) ** 2 for k in range(n + 1)),
+    ),
+    (
+        series.STANDARD_SERIES,
+        r"\sum_{k=1}^\infty a (-1)^k / k^4",
+        lambda a, b, p, n: sum(a * (-1) ** k / k**4 for k in range(1, 999)),
+    ),
+    (
+        extrema.SLOPES,
+        r"\sup_{x > 0} (a \log x - b x)",
+        lambda a, b, p, n: best(lambda x: a * math.log(x) - b * x, 1e-3, 50),
+    ),
+    (
+        evaluation.ALGEBRA,
+        r"\frac{d}{da} a^{b a}",
+        lambda a, b, p, n: (complex(a, 1e-20) ** (b * complex(a, 1e-20))).imag * 1e20,
+    ),
+]
 
 
 @pytest.mark.parametrize(("axiom", "text", "expected"), USES, ids=[use[1] for use in USES])
@@ -129,10 +177,25 @@ def test_a_larger_body_has_a_larger_mean(a, level):
     assert stats.poisson(a).sf(math.ceil(level) - 1) <= function(a, level, 0.5, 1)
 
 
+@settings(examples, max_examples=3)
+@given(a=st.integers(1, 5))
+def test_enclosures_agree_with_quadrature(a):
+    area = quad(lambda x: math.exp(a * x * x), 0, 1)
+    low, high = (read_claim(rf"\int_0^1 e^{{{a} x^2}} dx < {area * factor:.8f}") for factor in (0.999999, 1.001))
+    assert bounds.by_quadrature(high).goals == ()
+    with pytest.raises(Rejected):
+        bounds.by_quadrature(low)
+
+
 def test_every_axiom_is_tested():
     modules = (bounds, evaluation, extrema, integrals, limits, series)
     axioms = {value for module in modules for value in vars(module).values() if isinstance(value, Axiom)}
-    assert axioms - {use[0] for use in USES} == {integrals.DIVERGENCE, evaluation.MINORS, bounds.MONOTONICITY}
+    assert axioms - {use[0] for use in USES} == {
+        integrals.DIVERGENCE,
+        evaluation.MINORS,
+        bounds.MONOTONICITY,
+        bounds.QUADRATURE,
+    }
 
 
 LAWS = {

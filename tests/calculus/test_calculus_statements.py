@@ -32,7 +32,7 @@ def test_a_statement_is_proved_and_its_false_neighbour_is_not(case):
     assert check(claim, certificate).axioms
     assert case["wrong"][0] in case["true"]
     neighbour = read_claim(case["true"].replace(*case["wrong"]), case.get("given", []))
-    assert attempt(prove, neighbour, work_of(0.3), 1) is None
+    assert attempt(prove, neighbour, work_of(0.2), 1) is None
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ import verify
 from verify.cli.derive import derive as command
 from verify.engine.derive import finding, working
 from verify.engine.derive.questions import expression
-from verify.engine.derive.tidying import Tidier, cost
+from verify.engine.derive.tidying import Tidier
+from verify.engine.derive.writing import cost
 from verify.notation import read_expression
 
 EXERCISES = tomllib.loads(Path(__file__).with_name("exercises.toml").read_text("utf-8"))["exercise"]

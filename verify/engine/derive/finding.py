@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from verify.backends.derivatives import NoRule, differential
 from verify.backends.symbolic import Unsupported
+from verify.engine.derive.writing import cost
 from verify.kernel import certificates
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.calculus import evaluation as rules
@@ -13,17 +14,20 @@ from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import formula, has_analytic_part
 from verify.kernel.rules.calculus.integrals import against_density
 from verify.kernel.rules.calculus.literals import entries
+from verify.kernel.rules.matrices.setting import Setting
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix, Table, is_scalar
 from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
 from verify.operators import expand
 from verify.operators.arithmetic import ONE
-from verify.operators.logic import eq
+from verify.operators.logic import TRUE, eq
 from verify.provers.calculus import integrals
 from verify.provers.calculus.evaluation import Evaluator, innermost
 from verify.provers.calculus.suggestions import as_term, ask, generic
-from verify.provers.matrices import evaluate_derivatives
-from verify.provers.matrices.closed_forms import is_analytic
+from verify.provers.matrices import closed_forms, evaluate_derivatives
+
+DIVERGENCES = ("kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi", "jensen_shannon")
+_KEPT = frozenset({"mul", "sqrt", "factorial", "binomial", "expectation", "inner", "gt", "ge"})
 
 
 @dataclass
@@ -45,11 +49,17 @@ def has_symbols_of(term: Term, kind: type) -> bool:
 
 def find(claim: Claim, evaluator: Evaluator) -> Finding:
     found = Finding(claim.statement)
+    if found.value.op in (*DIVERGENCES, "variance", "covariance") and not has_symbols_of(found.value, Table):
+        found.value = expand(found.value, _KEPT)
+        if not any(part.op == "infinity" for part in walk(found.value)):
+            found.steps.append(Prose("By definition, {0}.", eq(claim.statement, found.value)))
     if has_symbols_of(found.value, Table):
         found.value = _with_differentials(found.value, found.steps)
     elif has_symbols_of(found.value, Matrix) or any(part.op == "vector_normal" for part in walk(found.value)):
-        found.in_matrices = [part for part in walk(rules.spelled_out(found.value)) if is_analytic(part)][::-1]
-        found.value = evaluate_derivatives(found.value, claim.hypotheses)
+        found.in_matrices = [part for part in walk(rules.spelled_out(found.value)) if closed_forms.is_analytic(part)][
+            ::-1
+        ]
+        found.value = _shortened(evaluate_derivatives(found.value, claim.hypotheses), Setting(claim.showing(TRUE)))
     elif isinstance(found.value.sort, Matrix) and (rows := entries(found.value)):
         values = [_by_rules(claim.showing(entry), evaluator, found.steps) for row in rows for entry in row]
         found.value = apply("matrix", len(rows[0]), *values)
@@ -58,6 +68,15 @@ def find(claim: Claim, evaluator: Evaluator) -> Finding:
     if is_scalar(found.value.sort) and not (abstract and found.is_closed):
         found.value = _by_rules(claim.showing(found.value), evaluator, found.steps)
     return found
+
+
+def _shortened(term: Term, setting: Setting) -> Term:
+    """Each summand and factor goes into the normal form of matrix algebra, if that is shorter."""
+    if term.op in ("add", "neg", "mul", "div") and is_scalar(term.sort):
+        term = rebuild(term, (_shortened(arg, setting) for arg in term.args))
+    with suppress(Rejected):
+        return term if has_analytic_part(term) else min(term, closed_forms.tidy(term, setting), key=cost)
+    return term
 
 
 def _spelled(claim: Claim) -> tuple[Term, rules.Hypotheses]:
@@ -69,14 +88,9 @@ def _by_rules(claim: Claim, evaluator: Evaluator, steps: list[Prose]) -> Term:
     value = evaluator.value(term, hypotheses)
     if value is None:
         return term
-    if claim.statement.op in ("variance", "covariance", "kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi"):
-        steps.append(Prose("By definition, {0}.", eq(claim.statement, expand(claim.statement, _KEPT))))
     proof = certificates.check(rules.Equals(term, value.term, hypotheses), value.certificate)  # type: ignore[arg-type]
     steps += [step.prose for step in proof.steps if _is_about(step.prose)]
     return value.term
-
-
-_KEPT = frozenset({"mul", "sqrt", "factorial", "binomial", "expectation", "gt", "ge"})
 
 
 def _is_about(step: Prose) -> bool:

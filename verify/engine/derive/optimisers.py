@@ -12,20 +12,23 @@ from verify.kernel.rules.calculus import extrema as rules
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
 from verify.kernel.rules.matrices.setting import Setting
+from verify.kernel.rules.reals.regions import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix
 from verify.language.terms import Term, rebuild, substitute
 from verify.operators import conditions
-from verify.operators.logic import all_of, conjuncts, eq
+from verify.operators.logic import all_of, conjuncts, eq, negation
 from verify.provers.calculus import extrema
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.matrices.closed_forms import stationary_point
 
+_MOST_CASES = 2
+
 
 def optimiser(extremum: Term, value: Term, tidier: Tidier, evaluator: Evaluator) -> dict[Term, Term] | None:
     """A point of the domain at which the body is proved to have the value."""
-    variable, within, body = extremum.args
     with suppress(Rejected, Unsupported):
+        variable, within, body = (extremum := evaluation.spelled_out(extremum)).args
         for point in _candidates(extremum, tidier.facts, evaluator):
             place = rules.place_of(variable, tuple(map(tidier.tidy, point)))
             there = all_of(*conditions(within), within, *conditions(body), eq(body, value))
@@ -40,12 +43,21 @@ def _candidates(extremum: Term, facts: Facts, evaluator: Evaluator) -> Iterator[
     if isinstance(extremum.args[0].sort, Matrix):
         yield (stationary_point(extremum, Setting(Claim(extremum, facts.hypotheses))),)
         return
-    extremum = evaluation.renamed(evaluation.spelled_out(extremum), facts.hypotheses)
+    extremum = evaluation.renamed(extremum, facts.hypotheses)
     if has_analytic_part(extremum.args[2]):
         if (body := evaluator.value(*evaluation.locate(extremum, (2,), facts.hypotheses))) is None:
             return
         extremum = rebuild(extremum, (*extremum.args[:2], body.term))
-    for step in extrema.steps(extremum, facts, evaluator.budget):
-        point = {rules.attained: step.data, rules.by_slopes: step.data[1:2]}.get(step.identity, ())
-        values = tuple(value for value in point if isinstance(value, Term) and is_finite(value))
-        yield from [values] * bool(values)
+    yield from _peaks(extremum, facts, evaluator, _MOST_CASES)
+
+
+def _peaks(extremum: Term, facts: Facts, evaluator: Evaluator, depth: int) -> Iterator[tuple[Term, ...]]:
+    """The points that the prover would try. The best point of one case may serve for its boundary too."""
+    try:
+        for step in extrema.steps(extremum, facts, evaluator.budget):
+            point = {rules.attained: step.data, rules.by_slopes: step.data[1:2]}.get(step.identity, ())
+            if values := tuple(value for value in point if isinstance(value, Term) and is_finite(value)):
+                yield values
+    except NeedsCase as open_case:
+        for test in (open_case.condition, negation(open_case.condition)) * bool(depth):
+            yield from _peaks(extremum, facts.assuming(test), evaluator, depth - 1)

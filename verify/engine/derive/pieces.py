@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sympy
 
 from verify.backends.symbolic import Unsupported, from_sympy
+from verify.engine.derive.tidying import Tidier
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ALLOWED, is_finite
@@ -15,7 +16,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term, apply
 from verify.operators import conditions
-from verify.operators.logic import TRUE, all_of, any_of, cases, conjuncts, eq, gt, iff, lt, negation
+from verify.operators.logic import TRUE, all_of, any_of, cases, conjuncts, eq, gt, lt, negation
 from verify.provers.calculus.evaluation import Evaluator
 
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
@@ -33,9 +34,9 @@ def joined(pieces: list[Piece]) -> Term:
     return cases(*(part for piece in pieces for part in piece[:2]))
 
 
-def pieces_of(value: Term, facts: Facts, evaluator: Evaluator) -> list[Piece]:
+def pieces_of(value: Term, facts: Facts, tidier: Tidier | None, evaluator: Evaluator) -> list[Piece]:
     """The finite cases come first. A boundary joins a case whose formula holds on it too."""
-    leaves = list(_leaves(value, ()))
+    leaves = [(tidier.assuming(*where).tidy(f) if tidier else f, where) for f, where in _leaves(value, ())]
     groups: dict[Term, list[Term]] = {}
     for formula, where in sorted(leaves, key=lambda leaf: (not is_finite(leaf[0]), _is_boundary(leaf[1], facts))):
         there = facts.assuming(*where)
@@ -45,7 +46,7 @@ def pieces_of(value: Term, facts: Facts, evaluator: Evaluator) -> list[Piece]:
     pieces: list[Piece] = []
     earlier: tuple[Term, ...] = ()
     for i, (formula, places) in enumerate(groups.items(), start=1):
-        test = TRUE if i == len(groups) else _plainest(any_of(*places), tests, facts.assuming(*earlier))
+        test = TRUE if i == len(groups) else _plainest(any_of(*places), tests, facts, earlier)
         pieces.append(Piece(formula, test, (*earlier, *conjuncts(test))))
         earlier = (*earlier, negation(test))
     return pieces
@@ -71,19 +72,18 @@ def _agree(known: Term, formula: Term, there: Facts, evaluator: Evaluator) -> bo
     return all(map(there.holds, conditions(known))) and evaluator.prove(same) is not None
 
 
-def _plainest(condition: Term, tests: list[Term], facts: Facts) -> Term:
-    relations = [apply(op, *test.args) for test in tests if test.op in ALLOWED for op in ALLOWED]
-    relations = list(dict.fromkeys(relations))
+def _plainest(condition: Term, tests: list[Term], facts: Facts, earlier: tuple[Term, ...]) -> Term:
+    """One relation or two that say the same; if possible, without the help of the earlier cases."""
+    relations = dict.fromkeys(apply(op, *test.args) for test in tests if test.op in ALLOWED for op in ALLOWED)
     needed = [relation for relation in relations if facts.assuming(condition).holds(relation)]
-    for option in (*needed, *(all_of(*pair) for pair in combinations(needed, 2))):
-        if facts.holds(iff(condition, option)):
-            return _chained(option)
-    return condition
+    options = (*needed, *(all_of(*pair) for pair in combinations(needed, 2)))
+    same = (o for known in (facts, facts.assuming(*earlier)) for o in options if known.assuming(o).holds(condition))
+    return _chained(next(same, condition))
 
 
 def _chained(test: Term) -> Term:
     """a < x < b, rather than x > a and x < b."""
-    if test.op != "and" or test.args[0].args[0] != test.args[1].args[0]:
+    if test.op != "and" or len(test.args) != 2 or test.args[0].args[0] != test.args[1].args[0]:
         return test
     low, high = sorted(test.args, key=lambda relation: relation.op in ("lt", "le"))
     return all_of(apply(_MIRRORED[low.op], *low.args[::-1]), high) if low.op in ("gt", "ge") else test

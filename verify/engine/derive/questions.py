@@ -12,7 +12,7 @@ from verify.notation.parser import Parser
 from verify.notation.reader import whole_expression
 from verify.notation.tokens import tokenize
 from verify.operators import unfold
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, between, sum_of
 from verify.operators.calculus import derivative, gradient, hessian, sup
 from verify.operators.collections import tuple_
 from verify.operators.elementary import log
@@ -28,6 +28,7 @@ class Question:
 
     claim: Claim
     opening: tuple[Prose, ...] = ()  # how that term comes from what the user wrote
+    needs: tuple[Term, ...] = ()  # conditions that the term does not show
     indefinite: bool = False  # the term is an integral whose ends are to be ignored
 
 
@@ -76,12 +77,15 @@ def fisher_information(text: str, names: str, given: Givens) -> Question:
         raise InputError(r"Fisher information is that of a named law of one number, such as \mathrm{Poi}(\lambda).")
     if any(end.free & set(theta) for end in support(law)):
         raise InputError("the support of this law moves with the parameter, so it has no Fisher information in it.")
+    family = FAMILIES[law.op]
+    # The score exists only where no mass vanishes.
+    inside = between(0, law.args[0], 1, strict=True) if family.atoms else family.interior(*law.args)
     x = sample_symbol(law, *claim.hypotheses)
     scores = [derivative(t, log(density(law, x)), t) for t in theta]
     moments = [average(x, law, a**2 if a == b else a * b) for a in scores for b in scores]
     term = apply("matrix", len(theta), *moments) if len(theta) > 1 else moments[0]
     opening = Prose("The Fisher information is the second moment of the score, the slope of {0}.", log(density(law, x)))
-    return Question(claim.showing(term), (opening,))
+    return Question(claim.showing(term), (opening,), needs=tuple(inside))
 
 
 def log_partition(text: str, names: str, given: Givens) -> tuple[Question, list[Symbol]]:

@@ -9,9 +9,12 @@ from itertools import pairwise
 
 from verify.backends.symbolic import Unsupported
 from verify.engine.derive.pieces import plain_relation
-from verify.engine.derive.tidying import Tidier, cost, flattened, is_plain
+from verify.engine.derive.tidying import Tidier
+from verify.engine.derive.writing import cost, flattened, is_plain
 from verify.kernel import certificates
+from verify.kernel.certificates import Rejected
 from verify.kernel.rules.calculus.formulas import has_analytic_part
+from verify.kernel.rules.calculus.limits import differentiate
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix
 from verify.language.terms import Term, fresh, rebuild, substitute, walk
@@ -60,8 +63,11 @@ class Explainer:
         return certificate is not None and certificates.check(claim, certificate) is not None
 
     def _value(self, term: Term) -> Term | None:
-        found = self._evaluator.value(term, self._hypotheses)
-        return None if found is None or found.term.op == "cases" else self._tidier.tidy(found.term)
+        """None where the derivative takes more than the rules for smooth functions."""
+        with suppress(Rejected):
+            value, goals, _ = differentiate.compute(term, self._hypotheses)
+            return self._tidier.tidy(value) if all(map(self._evaluator.prove, goals)) else None
+        return None
 
     def _differentiation(self, target: Term) -> Iterator[Prose]:
         x, body, point = target.args

@@ -19,12 +19,13 @@ from verify.kernel.rules.calculus.formulas import ALLOWED, has_analytic_part, is
 from verify.kernel.verdict import Status
 from verify.language.claims import Prose
 from verify.language.errors import InputError
-from verify.language.terms import Term, apply, walk
+from verify.language.terms import Term, apply, substitute, walk
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import ZERO
+from verify.operators.arithmetic import ZERO, abs_
 from verify.operators.calculus import derivative
+from verify.operators.elementary import log
 from verify.operators.laws import bare
-from verify.operators.logic import all_of, eq, ne
+from verify.operators.logic import all_of, eq, gt, ne
 from verify.operators.meaning import plainly
 from verify.provers.calculus.evaluation import Evaluator
 from verify.runtime import workers
@@ -55,14 +56,27 @@ class _Work:
         workers.checkpoint(self.derived)
 
     def _provide(self, *more: Term) -> None:
-        """Add conditions, and drop the earlier ones that they imply."""
-        facts = Facts((*self.derived.question.claim.hypotheses, *more))
-        kept = (condition for condition in self.derived.added if not (more and facts.holds(condition)))
-        self._update(added=tuple(dict.fromkeys((*kept, *more))))
+        """Add conditions, and drop those that the others imply."""
+        given = self.derived.question.claim.hypotheses
+        added = list(dict.fromkeys((*self.derived.added, *(self._plain(condition) for condition in more))))
+        for condition in added[::-1]:
+            if Facts((*given, *(other for other in added if other != condition))).holds(condition):
+                added.remove(condition)
+        self._update(added=tuple(added))
+
+    def _plain(self, condition: Term) -> Term:
+        """u > 0 for √u ≠ 0, and p < 1 for 1 - p > 0."""
+        if condition.op == "ne" and condition.args[0].op == "sqrt" and condition.args[1] == ZERO:
+            condition = gt(condition.args[0].args[0], 0)
+        return plain_relation(condition, self._tidier().facts)
 
     def _enter_domain(self, term: Term) -> None:
         claim = self.derived.claim.showing(term)
-        self._provide(*with_domain(claim, self.budget.share(0.3), self.seed)[1])
+        added = with_domain(claim, self.budget.share(0.3), self.seed)[1]
+        # A coin whose bias is not given is taken to have two sides, since a divergence has many cases otherwise.
+        compared = (part for part in walk(term) if part.op in finding.DIVERGENCES)
+        biases = {coin.args[0] for part in compared for coin in map(bare, part.args) if coin.op == "bernoulli"}
+        self._provide(*(_strictly(c) if biases.intersection(c.args) else c for c in added))
         if not attempt(satisfiable, self.derived.claim, self.budget, 0.1):
             settle(claim.showing(eq(term, term)), self.budget.share(0.3), self.seed)  # refuses an empty domain
 
@@ -80,11 +94,13 @@ class _Work:
     def antiderivative(self) -> None:
         x, _, _, body = self.term.args
         self._enter_domain(body)
-        evaluator = Evaluator(self.budget.share(0.6))
+        evaluator, facts = Evaluator(self.budget.share(0.6)), self._tidier().facts
         self._update(reason=Prose("no antiderivative was found in closed form"))
         for primitive in finding.antiderivatives(self.derived.claim, evaluator):
             value = self._tidier().tidy(primitive)
-            smooth = [c for c in map(_strictly, conditions(value)) if not self._tidier().facts.holds(c)]
+            unsigned = {p: log(abs_(p.args[0])) for p in walk(value) if p.op == "log" and x in p.free}
+            value = substitute(value, {p: q for p, q in unsigned.items() if not facts.holds(gt(p.args[0], 0))})
+            smooth = [c for c in map(_strictly, conditions(value)) if not facts.holds(c)]
             verdict = self._verdict(eq(derivative(x, value, x), body), *smooth)
             if verdict.status in _HOLDS:
                 self._provide(*smooth, *verdict.added)
@@ -95,23 +111,23 @@ class _Work:
                 return
 
     def closed_form(self) -> None:
+        self._provide(*self.derived.question.needs)
         self._enter_domain(self.term)
         found = self._found()
         if not found.is_closed:
             self._update(reason=Prose("no closed form was found for {0}", found.value))
             return
-        pieces = pieces_of(found.value, self._tidier().facts, Evaluator(self.budget.share(0.3)))
-        verdicts = []
-        for i, piece in enumerate(pieces):
-            for value in dict.fromkeys((self._tidier(*piece.where).tidy(piece.value), piece.value)):
-                if (verdict := self._verdict(eq(self.term, value), *piece.where)).status in _HOLDS:
-                    break
-            else:
-                outcome = "is wrong" if verdict.status is Status.REFUTED else "could not be checked"
-                self._update(reason=Prose(f"no closed form was found: the one candidate {outcome}"))
-                return
-            pieces[i] = piece._replace(value=value)
-            verdicts.append(verdict)
+        facts = self._tidier().facts
+        for tidier in (self._tidier(), None):  # the form that was found is the last resort
+            pieces = pieces_of(found.value, facts, tidier, Evaluator(self.budget.share(0.3)))
+            verdicts = [self._verdict(eq(self.term, piece.value), *piece.where) for piece in pieces]
+            if all(verdict.status in _HOLDS for verdict in verdicts):
+                break
+        else:
+            wrong = any(verdict.status is Status.REFUTED for verdict in verdicts)
+            outcome = "is wrong" if wrong else "could not be checked"
+            self._update(reason=Prose(f"no closed form was found: the one candidate {outcome}"))
+            return
         self._provide(*(condition for verdict in verdicts for condition in verdict.added))
         value = joined(pieces)
         last = Prose("So {0}.", eq(self.term, value))

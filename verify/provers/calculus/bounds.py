@@ -14,7 +14,7 @@ from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite, neat
 from verify.language.claims import Claim
 from verify.language.terms import Number, Term, rebuild, substitute, walk
-from verify.operators import conditions
+from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.logic import TRUE, cases, le
 from verify.provers.calculus import tails
@@ -26,6 +26,8 @@ from verify.runtime.budget import Budget, OutOfBudget
 def prove(claim: Claim, budget: Budget) -> Certificate | None:
     if claim.statement.op not in ("le", "lt", "ge", "gt") or (path := next(_outermost(claim.statement), None)) is None:
         return None
+    if found := provers.by(rules.by_quadrature, claim):
+        return found
     try:
         target, sense = rules.direction(claim.statement, path, Facts(claim.hypotheses))
     except (Rejected, Unsupported):
@@ -98,6 +100,8 @@ def _bodies(
     """Bodies on the safe side of the target's, each with what it may telescope to."""
     if target.op == "average":
         yield from ((body, ()) for body in tails.majorants(target, other, facts, budget) if sense > 0)
+        if expand(target.args[2]).op != "cases":
+            yield from ((body, ()) for body in tails.tangents(target, facts, budget))
     roots = {part: (1 + part.args[0]) / 2 for part in walk(target.args[-1]) if part.op == "sqrt"}
     if sense > 0 and (roots := {root: line for root, line in roots.items() if target.args[0] in root.free}):
         yield substitute(target.args[-1], roots), ()  # a root lies below its tangent at 1

@@ -195,11 +195,8 @@ class Evaluator:
 
 def _pinned(hypotheses: Hypotheses) -> Term | None:
     """The equation that is left once the cases above and below have been taken."""
-    if len(hypotheses) < 2 or hypotheses[-1].op not in ("le", "ge"):
-        return None
-    equation = eq(*hypotheses[-1].args)
-    closed = any(h.op in ("le", "ge") and h.free & equation.free for h in hypotheses[:-1])
-    return equation if closed and Facts(hypotheses).holds(equation) else None
+    equation = eq(*hypotheses[-1].args) if hypotheses and hypotheses[-1].op in ("le", "ge") else None
+    return equation if equation is not None and Facts(hypotheses).holds(equation) else None
 
 
 def _joined(path: Path, inner: Value, rest: Value | None) -> Value | None:

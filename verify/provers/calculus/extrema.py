@@ -17,7 +17,7 @@ from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ZERO, between
-from verify.operators.logic import conjuncts, ge, le, lt
+from verify.operators.logic import conjuncts, ge, le, lt, ne
 from verify.provers.calculus.steps import Step
 from verify.provers.calculus.suggestions import as_term, ask, roots
 from verify.runtime.budget import Budget
@@ -29,6 +29,10 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
         yield from _several_variables(term, facts, budget)
         return
     domain = [*conjuncts(expand(within)), *conditions(body)]
+    for equation in (part for part in domain if part.op == "eq" and x in part.free):
+        yield from (
+            Step(rules.attained, root) for root in _zeros(equation.args[0] - equation.args[1], x, facts, budget)
+        )
     low, high = _interval(x, domain, facts, budget)
     if x.sort != REAL or (low not in ENDLESS and high not in ENDLESS and not facts.decide(lt(low, high))):
         yield from (Step(rules.attained, end) for end in (low, high) if end not in ENDLESS)
@@ -136,8 +140,18 @@ def _critical_points(slope: Expr, x: Expr, facts: Facts, budget: Budget) -> list
     for factor in sympy.Mul.make_args(sympy.together(slope).as_numer_denom()[0]):
         base = factor.base if factor.is_Pow and not factor.exp.has(x) else factor
         if base.has(x) and not base.is_positive:
-            found += _binomial_root(base, x) or roots(base, x, budget)
+            found += _binomial_root(base, x) or _reciprocal_roots(base, x, facts) or roots(base, x, budget)
     return [root for root in dict.fromkeys(found) if as_term(root) is not None and root.is_real is not False]
+
+
+def _reciprocal_roots(expr: Expr, x: Expr, facts: Facts) -> list[Expr]:
+    """The roots of a x² + b x + c in the form that does not divide by a, if a may vanish and c cannot."""
+    if not expr.is_polynomial(x) or sympy.degree(expr, x) != 2:
+        return []
+    a, b, c = sympy.Poly(expr, x).all_coeffs()
+    if facts.holds(ne(from_sympy(a), 0)) or not facts.holds(ne(from_sympy(c), 0)):
+        return []
+    return [2 * c / (-b + sign * sympy.sqrt(sympy.factor(b**2 - 4 * a * c))) for sign in (1, -1)]
 
 
 def _binomial_root(expr: Expr, x: Expr) -> list[Expr]:

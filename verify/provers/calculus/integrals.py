@@ -63,6 +63,9 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
         bells = [_bell(weight, kernel, x, facts) for kernel, weight in groups.items()]
         if all(bells):
             yield bells[0] if bells[0] and len(bells) == 1 else term_by_term(parts, x)
+    rates = [-shape.exponent / x for shape in (_shape(kernel, x) for kernel in groups) if shape.power == -1]
+    if (low, high) == (ZERO, INFINITY) and len(rates) == 2 and not any(rate.has(x) for rate in rates):
+        yield Step(rules.standard_integral, "frullani", *map(from_sympy, (next(iter(groups.values())), *rates)))
     primitives = [_antiderivative(weight, kernel, x, facts) for kernel, weight in groups.items()]
     if None not in primitives:
         yield Step(rules.by_antiderivative, sum_of(neat(primitive, within) for primitive in primitives))

@@ -77,8 +77,8 @@ def _standard(term: Term, summand: Expr, k: Expr, facts: Facts) -> Iterator[Step
 def _recognised(summand: Expr, k: Expr, high: Expr, facts: Facts) -> Iterator[Step]:
     powers, rest = rules.powers_apart(summand, k)
     if high.is_finite:
-        choose = sympy.gamma(high + 1) / (sympy.gamma(k + 1) * sympy.gamma(high - k + 1))
-        if rest.has(sympy.gamma) and any(rules.weight_of(rest, choose**i, k) is not None for i in (1, 2)):
+        powers_of_choose = (rules.choose(high, k) ** i for i in (1, 2) if rest.has(sympy.gamma))
+        if any(rules.weight_of(rest, coefficient, k) is not None for coefficient in powers_of_choose):
             yield Step(rules.binomial_theorem)
         return
     ratio = sympy.Mul(*(base**slope for base, slope, _ in powers))

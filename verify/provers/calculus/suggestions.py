@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from inspect import CO_GENERATOR
+from types import FrameType
 from typing import Any
 
 import sympy
@@ -23,10 +25,13 @@ def ask(budget: Budget, function: Callable[..., Any], *args: Any, **options: Any
     """The function's result, or None if it fails or uses more than a share of the budget. Calls are what is counted."""
     share, calls, before = budget.share(0.35), 0, sys.gettrace()
 
-    def count(*_: object) -> None:
+    def count(frame: FrameType, *_: object) -> None:
         nonlocal calls
         calls += 1
-        if calls % _CALLS_PER_CHARGE == 0:
+        # Python prints and ignores what is raised while a generator or an object is being finalised.
+        code = frame.f_code
+        if calls >= _CALLS_PER_CHARGE and not code.co_flags & CO_GENERATOR and code.co_name != "__del__":
+            calls = 0
             try:
                 share.spend(_WORK_PER_CHARGE)
             except OutOfBudget:

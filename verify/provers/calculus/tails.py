@@ -1,4 +1,4 @@
-"""Tails of named laws: functions that lie above an indicator, and the inequality that Chernoff's bound leaves."""
+"""Bounds on means under named laws: functions above the indicator of a tail, and tangents."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,13 +10,14 @@ from verify.backends.symbolic import Unsupported, from_sympy
 from verify.kernel.certificates import Certificate, Rejected
 from verify.kernel.rules.calculus import bounds as rules
 from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import formula, is_finite, neat
+from verify.kernel.rules.calculus.formulas import formula, is_finite, length, neat
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
-from verify.language.terms import Symbol, Term, fresh, rebuild, walk
+from verify.language.terms import Symbol, Term, fresh, rebuild, substitute, walk
 from verify.operators import expand
-from verify.operators.arithmetic import ONE
+from verify.operators.arithmetic import ONE, sqrt, sum_of
+from verify.operators.calculus import derivative
 from verify.operators.elementary import exp, log
 from verify.operators.logic import gt
 from verify.provers.calculus.evaluation import Evaluator
@@ -38,19 +39,18 @@ def majorants(mean: Term, bound: Term, facts: Facts, budget: Budget) -> Iterator
     levels = [sympy.factor(-excess.subs(symbol, 0) / excess.diff(symbol)) for excess in excesses]
     sides = [facts.sign(from_sympy(excess.diff(symbol))) for excess in excesses]
 
-    def chernoff(rates: list[Expr]) -> Term:
-        pairs = zip(rates, levels, strict=True)
-        return sum((exp(neat(rate, facts) * (x - from_sympy(level))) for rate, level in list(pairs)[1:]),
-                   exp(neat(rates[0], facts) * (x - from_sympy(levels[0]))))  # fmt: skip
+    def chernoff(rates: tuple[Term, ...]) -> Term:
+        return sum_of(exp(rate * (x - from_sympy(level))) for rate, level in zip(rates, levels, strict=True))
 
-    exponential = any(part.op == "exp" or (part.op == "pow" and part.args[1].free) for part in walk(bound))
-    if exponential:
-        yield from map(chernoff, _rates_from_bound(bound, levels, sides, facts))
-        if None not in (rates := [_best_rate(mean, level, facts, evaluator) for level in levels]):
-            yield chernoff(rates)
     centre = evaluator.value(rebuild(mean, (x, mean.args[1], x)), facts.hypotheses)
     if centre is None:
         return
+    if any(part.op == "exp" or (part.op == "pow" and part.args[1].free) for part in walk(bound)):
+        guesses = _rates_from_bound(bound, levels, facts.raw(centre.term), facts)
+        plain = {tuple(neat(rate, facts) for rate in rates) for rates in guesses if _are_outward(rates, sides, facts)}
+        yield from map(chernoff, sorted(plain, key=lambda rates: (sum(map(length, rates)), repr(rates))))
+        if None not in (best := [_best_rate(mean, level, facts, evaluator) for level in levels]):
+            yield chernoff(tuple(neat(rate, facts) for rate in best))
     distance = neat(levels[0] - facts.raw(centre.term), facts)
     yield ((x - centre.term) / distance) ** 2  # Chebyshev
     yield x / from_sympy(levels[0])  # Markov
@@ -59,17 +59,35 @@ def majorants(mean: Term, bound: Term, facts: Facts, budget: Budget) -> Iterator
         yield ((x - centre.term + offset) / (distance + offset)) ** 2  # Cantelli
 
 
-def _rates_from_bound(bound: Term, levels: list[Expr], sides: list[int], facts: Facts) -> Iterator[list[Expr]]:
-    """If a tail is at most exp(-I(level)), then Chernoff's best rate for that bound is the slope of I."""
+def _rates_from_bound(bound: Term, levels: list[Expr], centre: Expr, facts: Facts) -> Iterator[list[Expr]]:
+    """If a tail is at most exp(-I(level)), the best rate for that bound is the slope of I. Plainer ones may do."""
     cost = -facts.raw(simplified(log(bound), facts.region))
-    # The parameter that moves the level and not the law comes first: it is the one that occurs least.
-    movers = sorted(levels[0].free_symbols & cost.free_symbols, key=lambda s: (s.name in "npk", s.name))
-    for mover in (symbol for symbol in movers if not symbol.is_integer):
-        rates = [cost.diff(mover) / level.diff(mover) for level in levels]
-        if not any(rate.has(sympy.zoo, sympy.nan) for rate in rates) and all(
-            facts.region.sign(neat(side * rate, facts)) > 0 for side, rate in zip(sides, rates, strict=True)
-        ):
-            yield rates
+    for mover in levels[0].free_symbols & cost.free_symbols:
+        if not mover.is_integer:
+            yield [cost.diff(mover) / level.diff(mover) for level in levels]
+    if len(levels) == 1:
+        yield [2 * cost / (levels[0] - centre)]  # the slope if I were quadratic
+        if facts.holds(gt(from_sympy(centre), 0)) and facts.holds(gt(from_sympy(levels[0]), 0)):
+            yield [sympy.log(sympy.cancel(levels[0] / centre))]  # the best for a Poisson law of that mean
+
+
+def _are_outward(rates: list[Expr], sides: list[int], facts: Facts) -> bool:
+    if any(rate.has(sympy.zoo, sympy.nan) or rate == 0 for rate in rates):
+        return False
+    return all(facts.region.sign(neat(side * rate, facts)) > 0 for side, rate in zip(sides, rates, strict=True))
+
+
+def tangents(mean: Term, facts: Facts, budget: Budget) -> Iterator[Term]:
+    """Jensen's inequality: the tangent of the body, or of its outer function, at the mean of what is inside."""
+    x, law, body = mean.args
+    u, evaluator = fresh("u", REAL, mean, body, *facts.hypotheses), Evaluator(budget)
+    views = [(x, substitute(body, {x: u}))]
+    if body.op in ("abs", "sqrt", "log", "exp"):
+        views.insert(0, (body.args[0] ** 2, sqrt(u)) if body.op == "abs" else (body.args[0], rebuild(body, [u])))
+    for inner, outer in dict.fromkeys(views):
+        centre = evaluator.value(rebuild(mean, (x, law, inner)), facts.hypotheses)
+        if centre and (slope := evaluator.value(derivative(u, outer, centre.term), facts.hypotheses)):
+            yield substitute(outer, {u: centre.term}) + slope.term * (inner - centre.term)
 
 
 def _best_rate(mean: Term, level: Expr, facts: Facts, evaluator: Evaluator) -> Expr | None:
@@ -120,5 +138,12 @@ def _rescaled(claim: Claim, budget: Budget) -> Certificate | None:
 
 
 def _drops_out(gap: Expr, old: Symbol, new: Symbol, unit: Symbol, facts: Facts) -> bool:
-    scaled = sympy.factor(gap.subs(facts.raw(old), facts.raw(unit * new)), deep=True)
-    return not any(f.has(facts.raw(unit)) and f.has(facts.raw(new)) for f in sympy.Mul.make_args(scaled))
+    """Whether the gap is a function of the unit times one of the new parameter, as far as a few values show."""
+    scaled = gap.subs(facts.raw(old), facts.raw(unit * new))
+    others = {s: sympy.Float(0.3 + 0.07 * i) for i, s in enumerate(sorted(scaled.free_symbols, key=str))}
+    a, b, c, d = (
+        sympy.N(scaled.xreplace(others | {facts.raw(unit): sympy.Float(size), facts.raw(new): sympy.Float(ratio)}))
+        for size in (0.6, 0.9)
+        for ratio in (0.1, 0.2)
+    )
+    return all(value.is_real for value in (a, b, c, d)) and bool(abs(a * d - b * c) <= 1e-9 * abs(a * d))

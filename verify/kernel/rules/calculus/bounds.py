@@ -1,5 +1,6 @@
 """Inequalities whose sums, integrals and extrema have no closed form: replace one by a bound on the safe side."""
 
+from verify.backends import balls
 from verify.kernel.certificates import Reduction, require, rule
 from verify.kernel.rules.calculus.evaluation import Equals, Path, inside_range, put, renamed
 from verify.kernel.rules.calculus.extrema import place_of
@@ -20,6 +21,9 @@ from verify.operators.logic import all_of, conjuncts, eq, ge, gt, le
 MONOTONICITY = Axiom(
     "monotonicity of integrals and sums",
     "A larger body has a larger integral, sum, mean or extremum; so has a product of non-negative factors.",
+)
+QUADRATURE = Axiom(
+    "ball arithmetic for integrals", "Arb's enclosures of integrals and finite sums contain their values."
 )
 
 
@@ -67,6 +71,13 @@ def compare_bodies(goal: Claim, path: Path, body: Term, value: Term) -> Reductio
         (*facts.goals, Equals(new, value, goal.hypotheses), reduced),
         lambda: Prose("Since {0} throughout, {1}.", relation(old, body), relation(target, new)),
     )
+
+
+@rule(Claim, QUADRATURE)
+def by_quadrature(goal: Claim) -> Reduction:
+    require(not goal.statement.free and goal.statement.op in ("le", "lt", "ge", "gt"), "this does not compare numbers")
+    require(balls.truth(goal.statement) is True, "the enclosures do not show it")
+    return Reduction(explain=lambda: Prose("Rigorous enclosures of the two sides show that {0}.", goal.statement))
 
 
 @rule(Claim, MONOTONICITY, *AXIOMS)

@@ -22,7 +22,7 @@ from verify.kernel.rules.calculus.literals import written_entrywise
 from verify.kernel.rules.reals import regions
 from verify.kernel.verdict import Axiom, Proof
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import INTEGER, REAL
+from verify.language.sorts import INTEGER, REAL, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.operators import conditions, expand, unfold
 from verify.operators.arithmetic import INFINITY, between, rational
@@ -181,7 +181,7 @@ def spelled_out(term: Term) -> Term:
     if (entrywise := written_entrywise(term)) is not None:
         return spelled_out(entrywise)
     if term.op in ("sup", "inf"):
-        x, within, body = term.args
+        x, within, body = _jointly(term).args
         domain = all_of(*dict.fromkeys((*conjuncts(within), *plain_conditions(within), *plain_conditions(body))))
         return apply(term.op, x, spelled_out(domain), spelled_out(body))
     if term.op == "limit" and has_analytic_part(term.args[3]) and (needs := plain_conditions(term.args[3])):
@@ -191,6 +191,19 @@ def spelled_out(term: Term) -> Term:
     if hides and has_analytic_part(term) and (unfolded := unfold(term)) is not None:
         return spelled_out(unfolded)
     return rebuild(term, map(spelled_out, term.args))
+
+
+def _jointly(extremum: Term) -> Term:
+    """A supremum of suprema is one over all the variables, since that of an empty set is -∞."""
+    x, within, body = extremum.args
+    if body.op != extremum.op:
+        return extremum
+    y, inside, body = _jointly(body).args
+    symbols = (*(x.args or (x,)), *(y.args or (y,)))
+    outer = {symbol.name for symbol in x.free | within.free}
+    if not all(is_scalar(symbol.sort) for symbol in symbols) or outer & {symbol.name for symbol in y.free}:
+        return extremum
+    return apply(extremum.op, apply("tuple", *symbols), all_of(within, inside), body)
 
 
 def _is_plain(term: Term) -> bool:

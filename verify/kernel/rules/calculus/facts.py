@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy
 
+from verify.backends import balls, smt
 from verify.backends.symbolic import from_sympy, to_sympy
 from verify.kernel.rules.reals.regions import NeedsCase, Region, region_of
 from verify.language.claims import Claim
@@ -33,6 +34,8 @@ class Facts:
 
     def holds(self, statement: Term) -> bool:
         """True if the statement plainly follows from the hypotheses; False says nothing."""
+        if not statement.free and statement.op in smt.RELATIONS and balls.truth(statement) is False:
+            return False  # the solver is slow to fail on a false relation between numbers
         return statement in self.hypotheses or self.region.shows(statement)
 
     def need(self, *statements: Term) -> None:

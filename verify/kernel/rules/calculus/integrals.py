@@ -30,8 +30,8 @@ FUNDAMENTAL = Axiom(
 SUBSTITUTION = Axiom("substitution", "A smooth, strictly monotone change of variable keeps the value of an integral.")
 STANDARD_INTEGRALS = Axiom(
     "standard integrals",
-    "Euler's integrals for the gamma and beta functions with their derivatives in the exponent, and the integrals of a "
-    "Gaussian bell times a polynomial, a cosine or a Gaussian tail, each under the conditions for it to converge.",
+    "Euler's integrals for the gamma and beta functions with their derivatives in the exponent, Frullani's integral, "
+    "and the integrals of a Gaussian bell times a polynomial, a cosine or a Gaussian tail, each where it converges.",
 )
 DIVERGENCE = Axiom(
     "divergence", "A sum or integral of non-negative terms is infinite if they fall no faster than 1/x at infinity."
@@ -252,6 +252,13 @@ STANDARD = {
         lambda x, a, b, i, j: x ** (a - 1) * (1 - x) ** (b - 1) * sympy.log(x) ** i * sympy.log(1 - x) ** j,
         lambda a, b, *_: (a, b),
         _beta_value,
+    ),
+    "frullani": Standard(
+        "Frullani's integral",
+        (ZERO, INFINITY),
+        lambda x, a, b: (sympy.exp(-a * x) - sympy.exp(-b * x)) / x,
+        lambda a, b: (a, b),
+        lambda a, b: sympy.log(b / a),
     ),
     "tail": Standard(
         "the Gaussian integral of a Gaussian tail",

@@ -20,6 +20,7 @@ from verify.operators.arithmetic import INFINITY, between, product_of, sum_of
 from verify.operators.logic import eq, ge, gt, le, lt, ne
 
 LONGEST_WRITTEN_OUT, _LONGEST_SHOWN = 200, 12
+_LARGEST_FACTORIAL = 1000
 TELESCOPING = Axiom("telescoping", "Consecutive differences in a sum cancel, as do consecutive ratios in a product.")
 STANDARD_SERIES = Axiom(
     "standard series",
@@ -178,6 +179,11 @@ def power_series(term: Term, facts: Facts, index: int, argument: Term, order: Te
     return value, Prose(f"By the {series.name} series, {{0}}.", eq(term, value))
 
 
+def choose(n: Expr, k: Expr) -> Expr:
+    require(not n.is_Number or bool(n <= _LARGEST_FACTORIAL), "this factorial is too large")
+    return sympy.gamma(n + 1) / (sympy.gamma(k + 1) * sympy.gamma(n - k + 1))
+
+
 @identity(STANDARD_SERIES)
 def binomial_theorem(term: Term, facts: Facts) -> tuple[Term, Prose]:
     """Σ C(n, k) yᵏ wⁿ⁻ᵏ = (y + w)ⁿ, with any polynomial weight."""
@@ -186,12 +192,12 @@ def binomial_theorem(term: Term, facts: Facts) -> tuple[Term, Prose]:
     facts.need(ge(high, 0), ge(high, low - 1))
     k, n = sympy.Dummy(integer=True), facts.raw(high)
     powers, rest = powers_apart(body_formula(term, within).subs(within.raw(symbol), k), k)
-    choose = sympy.gamma(n + 1) / (sympy.gamma(k + 1) * sympy.gamma(n - k + 1))
-    if not powers and (square := weight_of(rest, choose**2, k)) is not None and not square.has(k):
-        total = square * sympy.gamma(2 * n + 1) / sympy.gamma(n + 1) ** 2 - _head(square * choose**2, k, low, facts)
+    ways = choose(n, k)
+    if not powers and (square := weight_of(rest, ways**2, k)) is not None and not square.has(k):
+        total = square * sympy.gamma(2 * n + 1) / sympy.gamma(n + 1) ** 2 - _head(square * ways**2, k, low, facts)
         value = neat(total, facts)
         return value, Prose("By Vandermonde's identity, {0}.", eq(term, value))
-    weight = weight_of(rest, choose, k)
+    weight = weight_of(rest, ways, k)
     require(weight is not None, "the coefficients are not binomial")
     y = w = scale = sympy.S.One
     for base, a, b in powers:
@@ -199,7 +205,7 @@ def binomial_theorem(term: Term, facts: Facts) -> tuple[Term, Prose]:
             w, scale = w * _power(base, -a, facts), scale * _power(base, sympy.expand(b + a * n), facts)
         else:
             y, scale = y * _power(base, a, facts), scale * _power(base, b, facts)
-    total = _weighted(weight, k, (_Y + w) ** n) - _head(weight * choose * _Y**k * w ** (n - k), k, low, facts)
+    total = _weighted(weight, k, (_Y + w) ** n) - _head(weight * ways * _Y**k * w ** (n - k), k, low, facts)
     total = total.subs(_Y, y).replace(sympy.gamma, lambda x: sympy.expand_func(sympy.gamma(x)))
     value = neat(scale * total, facts)
     return value, Prose("By the binomial theorem, {0}.", eq(term, value))
