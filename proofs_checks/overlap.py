@@ -285,7 +285,7 @@ POSTERIOR_OVERLAP = Prediction("overlap", "overlap", n=[50, 400], lam=[0.5, 1, 1
 
 overlap_concentrates = theorem(
     POSTERIOR_OVERLAP.but(
-        theory=lambda n: 3 / n, statistic="variance", relation="<=", n=[25, 100, 400], lam=2, samples=100
+        theory=lambda n: 3 / n, statistic="variance", relation="<=", n=[10, 100, 1000], lam=2, samples=100
     ),
     id="overlap.concentration",
     known_as="Concentration of the overlap",
