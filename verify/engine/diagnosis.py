@@ -101,7 +101,7 @@ def _factors(answer: Term, reference: Term, agree: Agreement) -> Slips:
     if witness is None or len(witness.sides) != 2:
         return
     try:
-        entries = (map(float, side.replace("[", "").replace("]", "").split(", ")) for side in witness.sides)
+        entries = (map(_number, side.replace("[", "").replace("]", "").split(", ")) for side in witness.sides)
         ratio = Fraction(next(a / b for a, b in zip(*entries, strict=True) if b))
     except (ValueError, OverflowError, StopIteration):  # past the floats, or given as a range
         ratio = Fraction(1)
@@ -117,6 +117,11 @@ def _factors(answer: Term, reference: Term, agree: Agreement) -> Slips:
         if is_scalar(factor.sort) and factor != Number(0):
             yield factor * reference, f"The answer is off by a factor of {to_text(factor)}."
             yield reference / factor, f"The answer lacks a factor of {to_text(factor)}."
+
+
+def _number(text: str) -> float:
+    numerator, _, denominator = text.partition("/")
+    return float(numerator) / float(denominator or 1)
 
 
 def _omissions(reference: Term) -> Slips:
