@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from verify import InputError
-from verify.documents.grouping import Reach
+from verify.documents.formulas.grouping import Reach
 from verify.documents.reading import Attempt, read_step
 from verify.documents.steps import steps_of
 

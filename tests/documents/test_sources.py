@@ -29,6 +29,7 @@ from verify.documents.steps import steps_of
         (r"\[ a = \underbrace{b c}_{\le 1} + d \]", ["a=bc+d", r"bc\le1"]),
         (r"\[ a = b \] which is \[ = c \]", ["a=b", "b=c"]),
         (r"\[ P(X = 1) = \sum_{i=1}^n a_i \qquad (n \ge 1) \]", [r"P(X=1)=\sum_{i=1}^na_i"]),
+        (r"\[ a = [u = x^2] = b \]", ["a=b"]),
         (r"\[ 10^3 = 1,000 \]", ["10^3=1000"]),
     ],
 )

@@ -190,8 +190,9 @@ class Context:
 
 
 def _is_vocabulary(fact: Fact) -> bool:
-    """Named functions and the shapes of matrices carry over from section to section."""
+    """Named functions and the shapes of matrices carry over from section to section, but f and g are used afresh."""
     names_function = fact.role is Role.DEFINITION and "(" in fact.text.partition(":=")[0]
+    names_function &= not fact.text.startswith(("f", "g", "F", "p", "P"))
     return not fact.exact and (names_function or (is_declaration(fact) and fact.role is not Role.SORT))
 
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from verify.documents.facts import Fact, Role
-from verify.documents.grouping import is_capital
+from verify.documents.formulas.grouping import is_capital
+from verify.documents.formulas.symbols import stem_of, stems_in, tree_of
+from verify.documents.formulas.trees import letters, nodes
 from verify.documents.located import Place
 from verify.documents.questions import Question
-from verify.documents.symbols import stem_of, stems_in, tree_of
-from verify.documents.trees import letters, nodes
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, is_scalar

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from verify.documents.facts import Fact, Role
+from verify.documents.formulas.symbols import stems_in, symbol_list
+from verify.documents.formulas.syntax import refuse_if_malformed
 from verify.documents.located import Place
-from verify.documents.symbols import stems_in, symbol_list
-from verify.documents.syntax import refuse_if_malformed
 from verify.documents.vocabulary import Description
 from verify.language.errors import InputError
 from verify.notation import read_claim

@@ -72,6 +72,7 @@ _RANGE = re.compile(
        | {_BOUND}(?:\s*{_ORDER}\s*{_SYMBOL})+ | {_SYMBOL}\s*=.*(?:dots|\.\.\.).*""",
     re.VERBOSE | re.DOTALL,
 )
+_NOTE = re.compile(r"(?:\\left\s*)?\[[^][]*=[^][]*\]")
 _PUNCTUATION = re.compile(r"(?<!\\right)(?<!\.)[\s.,;:]+$|^[\s:]+")
 _SPLIT_DELIMITER = re.compile(r"\\right\s*\.\s*\\left\s*\.")
 
@@ -288,9 +289,18 @@ class _Builder:
         quantifies_all = re.search(r"\bfor\b", self.last_remark.words) and not any(c.remarks for c in self.chains[:-1])
         for chain in self.chains:
             chain.sides = [_stripped(side) for side in chain.sides]
+            _drop_notes(chain)
             if quantifies_all and self.last_remark not in chain.remarks:
                 chain.remarks.append(self.last_remark)
         return [chain for chain in self.chains if chain.relations]
+
+
+def _drop_notes(chain: Chain) -> None:
+    """In `a = [u = x^2] = b`, what stands between the signs is the reason for the step."""
+    for index in reversed(range(1, len(chain.sides) - 1)):
+        signs = {relation.sign for relation in chain.relations[index - 1 : index + 1]}
+        if signs == {"="} and _NOTE.fullmatch(chain.sides[index]):
+            del chain.sides[index], chain.relations[index - 1]
 
 
 def _continues(chain: Chain, segment: _Segment, column: int) -> bool:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from verify.documents.facts import ALL_RANDOM, Fact, Role
+from verify.documents.formulas.symbols import stem_of, stems_in
 from verify.documents.questions import Question
 from verify.documents.reading import Reading
-from verify.documents.symbols import stem_of, stems_in
 from verify.language.sorts import Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Symbol, Term, walk
 from verify.operators.arithmetic import rational

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 
+from verify.documents.formulas.symbols import stem_of
 from verify.documents.located import Place
-from verify.documents.symbols import stem_of
 
 
 class Role(Enum):

@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from verify.documents import customs, doubts, rounding
-from verify.documents.facts import Role
+from verify.documents.formulas.symbols import stems_in
 from verify.documents.outcomes import Outcome, StepStatus
 from verify.documents.relations import Kind
-from verify.documents.symbols import stems_in
 from verify.documents.trials import USES_LOG, Bench, Trial
 from verify.language.claims import Claim
 from verify.language.errors import InputError
@@ -51,12 +50,8 @@ def conclude(bench: Bench, trials: list[Trial]) -> Outcome:
 
 
 def _most_telling(trials: list[Trial]) -> Trial:
-    """If the plain reading has unknowns, one without them may do: from the head of the chain, or with a definition."""
-    whole = (
-        trial
-        for trial in trials
-        if trial.fails and not trial.reading.unknowns and all(f.role is not Role.VALUE for f in trial.reading.used)
-    )
+    """If the plain reading has unknowns, the one from the head of the chain may have none."""
+    whole = (t for t in trials if t.fails and not t.reading.unknowns and t.attempt.facts == trials[0].attempt.facts)
     if trials[0].reading.unknowns:
         return next(whole, trials[0])
     # A counterexample in the usual ranges is also one to the plain reading.
@@ -66,7 +61,7 @@ def _most_telling(trials: list[Trial]) -> Trial:
 def _doubts(bench: Bench, trial: Trial, plain: Trial) -> Iterator[str]:
     question, base = bench.question, bench.question.log_base
     if trial.attempt != plain.attempt:
-        yield "it was read with what came before it, which may be where the fault is"
+        yield "it was compared with the head of its chain, and the fault may be in an earlier step"
     yield from doubts.doubts(question, trial.reading)
     in_prose = base.stated and not base.exact and USES_LOG.search(question.statement)
     if in_prose and any(other.holds for other in bench.trials([replace(trial.attempt, log_base=base.other)])):

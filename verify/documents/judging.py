@@ -10,13 +10,13 @@ from verify.documents import customs, doubts, rounding
 from verify.documents.checks import Settings
 from verify.documents.facts import Fact, Role
 from verify.documents.flagging import conclude
-from verify.documents.grouping import Reach
-from verify.documents.laws import law_of
+from verify.documents.formulas.grouping import Reach
+from verify.documents.formulas.laws import law_of
+from verify.documents.formulas.symbols import stems_in
 from verify.documents.outcomes import HOLDS, Outcome, StepStatus
 from verify.documents.questions import Intent, Question
 from verify.documents.reading import Attempt, grouped, read_step
 from verify.documents.relations import Kind
-from verify.documents.symbols import stems_in
 from verify.documents.trials import USES_LOG, Bench, Trial
 from verify.language.errors import InputError
 

@@ -5,21 +5,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from verify.documents import masses, sequences, variables
-from verify.documents.definitions import Definition, Inliner
-from verify.documents.dependence import Dependence
-from verify.documents.dots import without_dots
-from verify.documents.drafts import ARRAYS, DISTRIBUTIONS, DRAWN, EVENT, RANDOM, TABLE, Draft
-from verify.documents.events import find_events
 from verify.documents.facts import Fact, Role
-from verify.documents.grouping import Grouper, Reach
+from verify.documents.formulas import masses, sequences, variables
+from verify.documents.formulas.definitions import Definition, Inliner, doubts_about
+from verify.documents.formulas.dependence import Dependence
+from verify.documents.formulas.dots import without_dots
+from verify.documents.formulas.drafts import ARRAYS, DISTRIBUTIONS, DRAWN, EVENT, RANDOM, TABLE, Draft
+from verify.documents.formulas.events import find_events
+from verify.documents.formulas.grouping import Grouper, Reach
+from verify.documents.formulas.shapes import find_arrays, with_transposes
+from verify.documents.formulas.shorthands import without_shorthands
+from verify.documents.formulas.symbols import stem_of, tree_of
+from verify.documents.formulas.syntax import parse, refuse_if_malformed
+from verify.documents.formulas.trees import (
+    LIST,
+    Is,
+    Row,
+    free_letters,
+    has_sign,
+    letters,
+    show,
+    split,
+    within_limits,
+)
+from verify.documents.formulas.unknowns import Unknowns
 from verify.documents.questions import Question
-from verify.documents.shapes import find_arrays, with_transposes
-from verify.documents.shorthands import without_shorthands
-from verify.documents.symbols import stem_of, tree_of
-from verify.documents.syntax import parse, refuse_if_malformed
-from verify.documents.trees import LIST, Is, Row, free_letters, has_sign, letters, nodes, show, split, within_limits
-from verify.documents.unknowns import Unknowns
 from verify.language.claims import Claim
 from verify.language.errors import InputError, LimitError, SortError
 from verify.language.terms import Symbol, walk
@@ -28,6 +38,7 @@ from verify.notation import read_claim, to_latex
 _USUAL_FUNCTIONS = {*"fghFGHLMOo", r"\ell", r"\psi", r"\Gamma", r"\Phi", r"\phi", r"\mathcal{O}", r"\Theta", r"\Omega"}
 _USUAL_FUNCTIONS |= {"P", r"\mathcal{L}", r"\mathcal{N}"}
 _SPACE = re.compile(r"\\in\s*\\mathbb\s*\{?([RSZN])\}?\s*(\^\s*(?!\{?\s*\+)\{?\s*(\w))?")
+_DIFFERENTIAL = re.compile(r"(?<![\\A-Za-z]{2})(?<!\\c)d\s*\}?\s*(\\[a-z]+|[a-z])(?![a-z]{2})")
 _MOST_HYPOTHESES = 25
 
 
@@ -97,8 +108,14 @@ def _grouper(question: Question, attempt: Attempt) -> Grouper:
             functions |= set(map(stem_of, fact.subjects))
         elif fact.role is Role.DEFINITION:
             functions |= {head.text for head in tree_of(fact.text)[:1] if head.call and not head.sub}
-    differential = re.search(r"\\int.*?d\s*\}?\s*(\\[a-z]+|[a-z])", question.chain)
-    return Grouper(functions, attempt.reach, differential[1] if differential else "")
+    # The variable of [F]_a^b is one that the chain integrates over and that its own side no longer does.
+    pending = _DIFFERENTIAL.findall(
+        next((s for s in (attempt.right, attempt.left) if re.search(r"[]|]\s*[_^]", s)), "")
+    )
+    integrated = _DIFFERENTIAL.findall(question.chain)
+    return Grouper(
+        functions, attempt.reach, next((x for x in integrated if x not in pending), next(iter(integrated), ""))
+    )
 
 
 class _Reader:
@@ -203,8 +220,7 @@ class _Reader:
         used = [*dict.fromkeys(self.definitions[definition] for definition in inline.used), *relevant]
         left_out = [fact for fact in linked if fact not in relevant] + self.malformed
         left_out += [fact for definition, fact in self.definitions.items() if definition not in definitions]
-        if _under_infinite_range(self.sides, inline.used):
-            draft.guesses.append("a function may be given only where it is not zero")
+        draft.guesses += doubts_about(inline.used, self.sides)
         # The reader would show our own names for the unknowns, and an entropy in bits as one in nats over log 2.
         as_written = r"\Upsilon" in statement or draft.unknowns or any(t.op == "in_base" for t in walk(claim.statement))
         shown = written if as_written else to_latex(claim.statement)
@@ -285,14 +301,6 @@ def _connected(sides: Row, hypotheses: dict[Fact, Row]) -> list[Fact]:
                 linked.add(fact)
                 reached |= stems(row)
     return [fact for fact in hypotheses if fact in linked]
-
-
-def _under_infinite_range(sides: list[Row], used: list[Definition]) -> bool:
-    """A density that is defined by a formula for x > 0 is zero elsewhere."""
-    partial = {d.head.name for d in used if d.head.call and not any("cases" in node.text for node in d.body)}
-    binders = (node for side in sides for node in nodes(side) if node.text in (r"\int", r"\sum") and node.bound)
-    wide = (node for node in binders if not node.sup or has_sign(node.sub, ["-"]))
-    return any(x.name in partial for node in wide for x in letters(node.body))
 
 
 def _declarations(draft: Draft, facts: list[Fact]) -> Iterator[str]:

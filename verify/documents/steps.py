@@ -5,18 +5,19 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from verify.documents.assertions import defined_by, facts_of, is_range, relates_masses, value_of
 from verify.documents.context import Context
 from verify.documents.directives import given_facts
 from verify.documents.displays import Chain, chains
 from verify.documents.facts import ALL_RANDOM, Fact, Reach, Role
+from verify.documents.formulas.symbols import key_of, parameters_of, stems_in, symbol_list, tree_of
+from verify.documents.formulas.trees import letters
 from verify.documents.located import Place, Problem
 from verify.documents.outline import Block, Close, Directive, Event, Formula, Open, Paragraph, Sentence, outline
 from verify.documents.project import load
-from verify.documents.prose import Framing, Mood, defined_by, facts_of, is_range, relates_masses, understand, value_of
+from verify.documents.prose import Framing, Mood, understand
 from verify.documents.questions import Intent, Question, Step
 from verify.documents.relations import Kind
-from verify.documents.symbols import key_of, parameters_of, stems_in, symbol_list, tree_of
-from verify.documents.trees import letters
 from verify.documents.units import LogBase, log_base_of, stated_base
 from verify.language.errors import InputError
 
@@ -64,6 +65,8 @@ class _Walker:
         self.defined_at: dict[str, int] = {}
         self.given: dict[Fact, int] = {}
         self.in_preamble = True
+        # Of e and π, those that the text has used as names of its own.
+        self.rebound: set[str] = set()
 
     def take(self, event: Event, next_words: str) -> None:
         match event:
@@ -127,6 +130,7 @@ class _Walker:
 
     def _add(self, facts: list[Fact]) -> None:
         self.context.add(facts)
+        self.rebound |= {name for fact in facts for name in fact.subjects} & {"e", r"\pi"}
         self.defined_at |= {fact.subjects[0]: self.displays for fact in facts if fact.role is Role.DEFINITION}
 
     def _display(self, formula: Formula, framing: Framing, sentence: Sentence) -> None:
@@ -229,6 +233,8 @@ class _Walker:
         stems |= {stem[5:-1] for stem in stems if stem.startswith(r"\bar{")}
         knowledge = self.context.about(stems)
         reasons = [f for f in understand(Sentence(relation.label), relation.place).facts if ALL_RANDOM in f.stems]
+        for name in sorted(self.rebound & {x.name for x in symbols if x.is_plain}):
+            reasons.append(Fact(Role.TIE, f"let {name}", (), frozenset([ALL_RANDOM]), relation.place, restricts=True))
         useful = (fact for fact in knowledge.spare if _may_support(fact, left, relation.sign, right))
         knowledge = replace(knowledge, in_force=(*knowledge.in_force, *premises, *reasons), spare=tuple(useful))
         beside = [relation.label, *(formula.text.text for sentence in sentences for formula in sentence.formulas)]

@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from verify.documents.grouping import Grouper, is_capital
-from verify.documents.syntax import parse
-from verify.documents.trees import (
+from verify.documents.formulas.grouping import Grouper, is_capital
+from verify.documents.formulas.syntax import parse
+from verify.documents.formulas.trees import (
     DOTS,
     SEPARATORS,
     Is,

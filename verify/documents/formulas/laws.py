@@ -2,7 +2,7 @@
 
 import re
 
-from verify.documents.trees import Is, Node, Row, show, split
+from verify.documents.formulas.trees import Is, Node, Row, show, split
 
 _FAMILIES = {
     r"N|\\mathcal\{N\}|norm(al)?|gauss(ian)?": r"\mathcal{{N}}({}, {})",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from verify.documents.trees import Node, Row, letter, nodes, number, rewritten, within_limits
+from verify.documents.formulas.trees import Node, Row, letter, nodes, number, rewritten, within_limits
 
 RANDOM, DRAWN, EVENT, TABLE = "random variable", "drawn", "event", "function"
 DISTRIBUTIONS = ("distribution", "positive distribution")

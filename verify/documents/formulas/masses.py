@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from verify.documents.definitions import derivative_variables
-from verify.documents.drafts import DISTRIBUTIONS, DRAWN, RANDOM, TABLE, Draft
-from verify.documents.grouping import EXPECTATION, PROBABILITY, VARIANCE, is_capital
-from verify.documents.laws import law_of
-from verify.documents.sequences import is_whole_range
-from verify.documents.symbols import parameters_of
-from verify.documents.syntax import parse
-from verify.documents.trees import (
+from verify.documents.formulas.definitions import derivative_variables
+from verify.documents.formulas.drafts import DISTRIBUTIONS, DRAWN, RANDOM, TABLE, Draft
+from verify.documents.formulas.grouping import EXPECTATION, PROBABILITY, VARIANCE, is_capital
+from verify.documents.formulas.laws import law_of
+from verify.documents.formulas.sequences import is_whole_range
+from verify.documents.formulas.symbols import parameters_of
+from verify.documents.formulas.syntax import parse
+from verify.documents.formulas.trees import (
     Is,
     Node,
     Row,

@@ -5,8 +5,20 @@ import unicodedata
 from dataclasses import replace
 from functools import lru_cache
 
+from verify.documents.formulas.trees import (
+    RELATIONS,
+    Is,
+    Node,
+    Row,
+    fraction,
+    group,
+    letter,
+    nodes,
+    sign,
+    split,
+    within_limits,
+)
 from verify.documents.tex import argument_at, skip_space
-from verify.documents.trees import RELATIONS, Is, Node, Row, fraction, group, letter, nodes, sign, split, within_limits
 from verify.language.errors import InputError, LimitError
 from verify.notation.spellings import ACCENTS, FUNCTIONS, LETTERS, SIGNS, SYNONYMS, WORDS
 
@@ -92,9 +104,7 @@ def refuse_if_malformed(text: str) -> None:
     """Brackets must balance and commands must be known, even inside a part whose value is left unknown."""
     for node in nodes(parse(text), subscripts=True):
         bracket = node.call or node
-        if (bracket.kind is Is.GROUP and not bracket.closer) or (
-            node.kind is Is.SIGN and node.text in (*_CLOSERS, "{")
-        ):
+        if (bracket.kind is Is.GROUP and not bracket.closer) or (node.kind is Is.SIGN and node.text in _CLOSERS):
             raise InputError("its brackets do not balance.")
         if node.kind is Is.SIGN and node.text[1:].isalpha() and node.text not in _KNOWN_SIGNS:
             raise InputError(f"{node.text} is not a command that we know. If it is your own, define it.")
@@ -157,7 +167,7 @@ class _Parser:
             return (sign("?"),)
         if self._take("{"):
             content = self.row("{")
-            return content if self._take("}") else (*content, sign("{"))
+            return content if self._take("}") else (*content, sign("}"))
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise LimitError(f"this formula is nested more than {MAX_NESTING} deep.")
@@ -211,7 +221,9 @@ class _Parser:
             return [_atom(r"\mathbf{1}")]
         if style in _ALPHABETS and re.fullmatch("[A-Za-z]", body):
             return [_atom(rf"{_ALPHABETS[style]}{{{body}}}")]
-        if re.fullmatch("d?[A-Za-z]", body) or not re.search(r"(?<![\\A-Za-z])(?:[A-Za-z]{2}|[^\W\x00-\u03ff])", body):
+        if re.fullmatch("d?[A-Za-z]", body) or not re.search(
+            r"(?<![\\A-Za-z])(?:[A-Za-z]{2}|[^\W\x00-\u03ff]|[\"`])", body
+        ):
             inner = _Parser(body, self.depth).row("")
             return [replace(node, bold=style in _BOLD) for node in inner]
         parts = [part.strip(" ,.") for part in body.split("$")]

@@ -1,21 +1,23 @@
 """Writing out the author's definitions where a step uses them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from verify.documents.symbols import is_name, parameters_of
-from verify.documents.syntax import parse
-from verify.documents.trees import (
+from verify.documents.formulas.symbols import is_name, parameters_of
+from verify.documents.formulas.syntax import parse
+from verify.documents.formulas.trees import (
     AT,
     SEPARATORS,
     Is,
     Node,
     Row,
     group,
+    has_sign,
     letters,
     nodes,
     raised,
     rewritten,
+    show,
     sign,
     split,
     substituted,
@@ -85,6 +87,17 @@ def is_leibniz(node: Node) -> bool:
     if node.text != r"\frac" or not node.body or len(node.args[1]) < 2:
         return False
     return node.body[0].text == node.args[1][0].text and node.body[0].text in ("d", r"\partial")
+
+
+def doubts_about(used: Sequence[Definition], sides: Sequence[Row]) -> Iterator[str]:
+    """Ways in which a function's formula may not be all that the text means by it."""
+    binders = (node for side in sides for node in nodes(side) if node.text in (r"\int", r"\sum") and node.bound)
+    everywhere = {x.name for node in binders if not node.sup or has_sign(node.sub, ["-"]) for x in letters(node.body)}
+    for head, body in ((d.head, d.body) for d in used if d.head.call):
+        if head.name in everywhere and not any("cases" in node.text for node in body):
+            yield f"{head.name} may be given only where it is not zero"
+        if not {x.text for x in parameters_of(head)} & {x.text for x in letters(body, subscripts=True)}:
+            yield f"{show([head])} = {show(body)} may be an equation, not a definition"
 
 
 class Inliner:

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from verify.documents.drafts import ARRAYS, DISTRIBUTIONS, Draft
-from verify.documents.symbols import is_operator
-from verify.documents.trees import RELATIONS, Is, Node, Row, has_sign, letters, nodes, sign
+from verify.documents.formulas.drafts import ARRAYS, DISTRIBUTIONS, Draft
+from verify.documents.formulas.symbols import is_operator
+from verify.documents.formulas.trees import RELATIONS, Is, Node, Row, has_sign, letters, nodes, sign
 
 _USUALLY_SCALAR = {
     *"cdeijkmnpqstNT",

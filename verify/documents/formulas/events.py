@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from verify.documents.drafts import DISTRIBUTIONS, DRAWN, EVENT, RANDOM, Draft
-from verify.documents.grouping import EXPECTATION, INDICATOR, PROBABILITY, is_capital
-from verify.documents.masses import variable_of
-from verify.documents.trees import (
+from verify.documents.formulas.drafts import DISTRIBUTIONS, DRAWN, EVENT, RANDOM, Draft
+from verify.documents.formulas.grouping import EXPECTATION, INDICATOR, PROBABILITY, is_capital
+from verify.documents.formulas.masses import variable_of
+from verify.documents.formulas.trees import (
     RELATIONS,
     UNKNOWN,
     Is,

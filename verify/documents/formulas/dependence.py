@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from verify.documents.drafts import DRAWN, RANDOM, Draft
-from verify.documents.grouping import PROBABILITY
-from verify.documents.laws import has_full_support, law_of
-from verify.documents.trees import RELATIONS, Is, Row, has_sign, letters, nodes, show, split, unwrapped
-from verify.documents.variables import AVERAGES, is_chance, is_entropy
+from verify.documents.formulas.drafts import DRAWN, RANDOM, Draft
+from verify.documents.formulas.grouping import PROBABILITY
+from verify.documents.formulas.laws import has_full_support, law_of
+from verify.documents.formulas.trees import RELATIONS, Is, Row, has_sign, letters, nodes, show, split, unwrapped
+from verify.documents.formulas.variables import AVERAGES, is_chance, is_entropy
 from verify.language.errors import InputError
 
 _TWO_VALUES = r"\Upsilon_{a}", r"\Upsilon_{b}", r"\Upsilon_{r}"

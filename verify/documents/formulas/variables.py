@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from verify.documents.drafts import DISTRIBUTIONS, DRAWN, RANDOM, TABLE, Draft
-from verify.documents.grouping import COVARIANCE, EXPECTATION, PROBABILITY, VARIANCE, is_capital
-from verify.documents.laws import law_of
-from verify.documents.masses import outcome_of, variable_of
-from verify.documents.symbols import is_operator
-from verify.documents.syntax import parse
-from verify.documents.trees import (
+from verify.documents.formulas.drafts import DISTRIBUTIONS, DRAWN, RANDOM, TABLE, Draft
+from verify.documents.formulas.grouping import COVARIANCE, EXPECTATION, PROBABILITY, VARIANCE, is_capital
+from verify.documents.formulas.laws import law_of
+from verify.documents.formulas.masses import outcome_of, variable_of
+from verify.documents.formulas.symbols import is_operator
+from verify.documents.formulas.syntax import parse
+from verify.documents.formulas.trees import (
     RELATIONS,
     SEPARATORS,
     UNKNOWN,

@@ -6,13 +6,13 @@ be done under a sum, an integral or a derivative in its variable. There a fixed 
 
 from dataclasses import replace
 
-from verify.documents.definitions import derivative_variables, is_leibniz
-from verify.documents.drafts import ARRAYS, DISTRIBUTIONS, DRAWN, EVENT, RANDOM, Draft
-from verify.documents.grouping import PROBABILITY
-from verify.documents.laws import law_of
-from verify.documents.masses import is_divergence
-from verify.documents.syntax import parse
-from verify.documents.trees import (
+from verify.documents.formulas.definitions import derivative_variables, is_leibniz
+from verify.documents.formulas.drafts import ARRAYS, DISTRIBUTIONS, DRAWN, EVENT, RANDOM, Draft
+from verify.documents.formulas.grouping import PROBABILITY
+from verify.documents.formulas.laws import law_of
+from verify.documents.formulas.masses import is_divergence
+from verify.documents.formulas.syntax import parse
+from verify.documents.formulas.trees import (
     AT,
     RELATIONS,
     SEPARATORS,
@@ -33,7 +33,7 @@ from verify.documents.trees import (
     split,
     substituted,
 )
-from verify.documents.variables import is_chance
+from verify.documents.formulas.variables import is_chance
 from verify.notation.spellings import ACCENTS
 
 _ORDERS = ("O", "o", r"\mathcal{O}", r"\Theta", r"\Omega")

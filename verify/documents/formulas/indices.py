@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from verify.documents.trees import Is, Node, Row, letter, number, sign
+from verify.documents.formulas.trees import Is, Node, Row, letter, number, sign
 
 _CONSTANT = ""
 

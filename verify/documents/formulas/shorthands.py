@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from verify.documents.drafts import Draft
-from verify.documents.grouping import COVARIANCE, EXPECTATION, VARIANCE, is_capital
-from verify.documents.symbols import is_unit
-from verify.documents.syntax import parse
-from verify.documents.trees import (
+from verify.documents.formulas.drafts import Draft
+from verify.documents.formulas.grouping import COVARIANCE, EXPECTATION, VARIANCE, is_capital
+from verify.documents.formulas.symbols import is_unit
+from verify.documents.formulas.syntax import parse
+from verify.documents.formulas.trees import (
     RELATIONS,
     SEPARATORS,
     Is,

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, product
 
-from verify.documents.drafts import ARRAYS, DISTRIBUTIONS, Draft
-from verify.documents.grouping import is_capital
-from verify.documents.indices import value_of
-from verify.documents.trees import (
+from verify.documents.formulas.drafts import ARRAYS, DISTRIBUTIONS, Draft
+from verify.documents.formulas.grouping import is_capital
+from verify.documents.formulas.indices import value_of
+from verify.documents.formulas.trees import (
     DOTS,
     LIST,
     RELATIONS,
@@ -88,11 +88,14 @@ def write_out(draft: Draft, everything: bool) -> None:
     values |= {name: LENGTH if position == 0 else 2 for position, name in enumerate(lengths)}
     rows = {name: (number(value),) for name, value in values.items()}
     sizes = {name: row for name, row in rows.items() if name not in _INDICES}
-    draft.rows = [
-        within_limits(expanded(substituted(row, rows if position < 2 else sizes), draft))
-        for position, row in enumerate(draft.rows)
-        if position < 2 or not set(sizes) >= {node.name for node in free_letters(row)} != set()
-    ]
+    hypotheses = []
+    for row in draft.rows[2:]:
+        if {node.name for node in free_letters(row)} - sizes.keys():
+            hypotheses.append(substituted(row, sizes))
+        elif _holds(substituted(row, sizes)) is False:
+            draft.guesses.append(f"{show(row)} rules out the length at which it was written out")
+    sides = [substituted(row, rows) for row in draft.rows[:2]]
+    draft.rows = [within_limits(expanded(row, draft)) for row in (*sides, *hypotheses)]
     unsized = any(not binder.sup for binder in binders) and not lengths
     draft.instance += [f"{name} = {value}" for name, value in values.items()] + ["three terms"] * unsized
 
@@ -121,6 +124,8 @@ def _runs_over_family(node: Node, draft: Draft) -> bool:
     if node.kind is not Is.BINDER or node.text not in _INDEXED or any(p.text == r"\infty" for p in node.sup):
         return False
     if node.text in (LIST, r"\bigcup", r"\bigcap") or has_sign(node.sub, [r"\ne"]):
+        return True
+    if node.sup and _points(node) and any(part.call and part.text != r"\log" for part in nodes(node.body)):
         return True
     counted = bool(node.sup) or set(node.bound) <= {*_INDICES, "l", "n", "m", "t", "r"}
     members = (part for part in letters(node.body) if {inner.name for inner in letters(part.sub)} & set(node.bound))

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from verify.documents.indices import Linear, linear
-from verify.documents.sequences import JOINERS, expanded
-from verify.documents.trees import (
+from verify.documents.formulas.indices import Linear, linear
+from verify.documents.formulas.sequences import JOINERS, expanded
+from verify.documents.formulas.trees import (
     DOTS,
     LIST,
     RELATIONS,

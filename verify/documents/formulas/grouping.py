@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import pairwise
 
-from verify.documents.syntax import BIG_OPERATORS, NAMED_FUNCTIONS, parse
-from verify.documents.trees import (
+from verify.documents.formulas.syntax import BIG_OPERATORS, NAMED_FUNCTIONS, parse
+from verify.documents.formulas.trees import (
     AT,
     RELATIONS,
     SEPARATORS,
@@ -238,10 +238,12 @@ class Grouper:
         index = 0
         while index < len(items):
             node, index = items[index], index + 1
+            if self.reach is Reach.WIDE and found and _is_mixed_number(found[-1], node):
+                node = group([found.pop(), sign("+"), node])
             if node.text != "/" or index == len(items) or items[index].kind is Is.SIGN or not found:
                 found.append(node)
                 continue
-            start = max((i + 1 for i, part in enumerate(found) if part.kind is Is.SIGN), default=0)
+            start = max((i + 1 for i, part in enumerate(found) if _ends_numerator(part)), default=0)
             end = index + 1
             while end < len(items) and self._is_below(found[-1], items[end - 1], items[end]):
                 end += 1
@@ -312,6 +314,17 @@ def _with_factorials(items: list[Node]) -> list[Node]:
             node = Node(Is.COMMAND, "!", ((found.pop(),),), sup=node.sup)
         found.append(node)
     return found
+
+
+def _ends_numerator(node: Node) -> bool:
+    """In d/dx 1/x the derivative is of the whole fraction."""
+    bare_derivative = node.text == r"\frac" and [part.text for part in node.body] in (["d"], [r"\partial"])
+    return node.kind is Is.SIGN or bare_derivative or (node.text in (r"\partial", r"\nabla") and bool(node.sub))
+
+
+def _is_mixed_number(whole: Node, part: Node) -> bool:
+    numerals = [inner.kind for arg in part.args for inner in arg] == [Is.NUMBER] * 2
+    return whole.text.isdigit() and part.text == r"\frac" and numerals and not (whole.sup or part.sup)
 
 
 def _term_end(items: list[Node], start: int) -> int:
