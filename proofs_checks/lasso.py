@@ -124,7 +124,7 @@ scalar_risk = theorem(
     timeout=30,
 )
 
-BAYATI_MONTANARI = "Bayati and Montanari (2012)"
+BAYATI_MONTANARI = "Bayati and Montanari"
 RISK = r"R(\tau, \alpha) := \tau^2 (0.128 \, r(1 / \tau, \alpha) + 0.872 \, r(0, \alpha))"
 SUPPORT = r"S(\tau, \alpha) := 0.128 \, k(1 / \tau, \alpha) + 0.872 \, k(0, \alpha)"
 STATE_EVOLUTION = [*CLOSED_FORMS, RISK, SUPPORT]

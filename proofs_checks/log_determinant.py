@@ -249,7 +249,7 @@ log_det_limit = theorem(
             says=r"For a square matrix at $\lambda = 1$, the limit is about $0.58$.",
         ),
     ],
-    cited="Marchenko and Pastur (1967)",
+    cited="Marchenko and Pastur",
     rests_on=[log_det_near_log],
     false_variants=[
         simulated(

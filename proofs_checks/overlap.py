@@ -267,7 +267,7 @@ free_energy_limit = theorem(
             says=r"And this is the value for the posterior, $\beta = \lambda > 1$.",
         ),
     ],
-    cited="Kosterlitz, Thouless and Jones (1976), and Baik and Lee (2017)",
+    cited="Kosterlitz, Thouless and Jones, and Baik and Lee",
     rests_on=[top_eigenvalue_limit],
     false_variants=[
         simulated(

@@ -152,7 +152,7 @@ top_eigenvalue_concentrates = theorem(
         ),
     ],
     cited="the Gaussian concentration and Poincaré inequalities, and for the overlap from Benaych-Georges and"
-    " Nadakuditi (2011)",
+    " Nadakuditi",
     rests_on=[goe],
     false_variants=[
         simulated(EIGENVALUE_VARIANCE.but(theory=lambda n: 1 / n), "The variance is not at most $1/n$."),
@@ -195,7 +195,7 @@ top_eigenvalue_limit = theorem(
             ],
         ),
     ],
-    cited="Féral and Péché (2007)",
+    cited="Féral and Péché",
     rests_on=[goe],
     false_variants=[
         simulated(
@@ -227,7 +227,7 @@ overlap_limit = theorem(
             ],
         ),
     ],
-    cited="Benaych-Georges and Nadakuditi (2011)",
+    cited="Benaych-Georges and Nadakuditi",
     rests_on=[top_eigenvalue_limit],
     false_variants=[
         simulated(OVERLAP.but(theory=lambda lam: 1 - 1 / lam, n=800, lam=2), r"The limit is not $1 - 1/\lambda$."),
