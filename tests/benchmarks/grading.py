@@ -9,15 +9,11 @@ Of the expressions 70% are right, 20% are a common mistake and 10% a mistake of 
 
 import json
 import random
-import resource
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
+from measuring import measure
 
 from verify import simulate
 
@@ -138,37 +134,12 @@ def write_class(folder, size):
     return expected, len(texts)
 
 
-def memory_of(process):
-    total = 0
-    with suppress(psutil.NoSuchProcess):
-        for member in (process, *process.children(recursive=True)):
-            total += member.memory_info().rss
-    return total
-
-
-def cpu_of_children():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def measure(size):
+def run(size):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         expected, distinct = write_class(folder, size)
-        command = [
-            sys.executable,
-            "-c",
-            "from verify.cli import main; main()",
-            "grade",
-            "assignment.toml",
-            "submissions",
-        ]
-        start, cpu, peak = time.perf_counter(), cpu_of_children(), 0
-        process = psutil.Popen([*command, "-o", "grades", "--jobs", "2"], cwd=folder, stdout=subprocess.DEVNULL)
-        while process.poll() is None:
-            peak = max(peak, memory_of(process))
-            time.sleep(0.1)
-        wall, cpu = time.perf_counter() - start, cpu_of_children() - cpu
+        command = [sys.executable, "-c", "from verify.cli import main; main()", "grade", "assignment.toml"]
+        cost = measure([*command, "submissions", "-o", "grades", "--jobs", "2"], folder)
         students = json.loads((folder / "grades" / "results.json").read_text("utf-8"))["students"]
     surprises = [
         question
@@ -177,8 +148,8 @@ def measure(size):
         if question["outcome"] != outcome
     ]
     print(
-        f"{len(students)} students, {20 * size} answers ({distinct} distinct): {wall:.1f} s, {cpu:.1f} s of CPU, "
-        f"{peak / 2**20:.0f} MB over all processes, {len(surprises)} unexpected marks"
+        f"{len(students)} students, {20 * size} answers ({distinct} distinct): {cost.seconds:.1f} s, "
+        f"{cost.cpu:.1f} s of CPU, {cost.megabytes:.0f} MB over all processes, {len(surprises)} unexpected marks"
     )
     for question in surprises[:5]:
         print(f"  {question['id']}: {question['answer']} is {question['outcome']}. {question['message']}")
@@ -186,4 +157,4 @@ def measure(size):
 
 if __name__ == "__main__":
     for size in map(int, sys.argv[1:] or [500, 5000]):
-        measure(size)
+        run(size)

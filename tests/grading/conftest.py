@@ -7,6 +7,18 @@ from verify.grading.assignment import load_assignment
 from verify.grading.marking import mark_answer, prepare
 
 
+def pytest_generate_tests(metafunc):
+    """A module's CASES lists, for each question's table, the answers that must get each outcome."""
+    if {"table", "answer", "outcome"} <= set(metafunc.fixturenames):
+        cases = [
+            pytest.param(table, answer, outcome, id=f"{number}: {answer}")
+            for number, (table, outcomes) in enumerate(metafunc.module.CASES.items())
+            for outcome, answers in outcomes.items()
+            for answer in answers
+        ]
+        metafunc.parametrize(("table", "answer", "outcome"), cases)
+
+
 @pytest.fixture(scope="session")
 def examples():
     return Path(__file__).parents[2] / "docs" / "examples"

@@ -11,6 +11,7 @@ from verify.cli.grade import cli
 from verify.grading import marking, pages
 from verify.runtime import workers
 
+LOCAL = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
 CLASS = "student,1a,1b\ns1,0.5*(mu/sigma)^2,x\ns2,mu^2/sigma^2,(x\ns3,(mu/sigma)^2,\n"
 
 
@@ -166,12 +167,15 @@ def test_an_answer_that_is_stopped_goes_to_review_and_touches_no_other(run, monk
     assert outcomes(run(CLASS + "s0,endless,271828 x\n")) == expected | {"s0": [("review", 0), ("correct", 1)]}
 
 
-def test_jobs_change_nothing(run, tmp_path):
+def test_jobs_and_a_scheduler_change_nothing(run, tmp_path):
+    distributed = pytest.importorskip("distributed")
     run()
     alone = contents(tmp_path / "out")
-    marking._in_worker.cache_clear()
-    run(jobs=2)
-    assert contents(tmp_path / "out") == alone
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **LOCAL) as cluster:
+        for options in ({"jobs": 2}, {"scheduler": cluster.scheduler_address}):
+            marking._in_worker.cache_clear()
+            run(**options)
+            assert contents(tmp_path / "out") == alone
 
 
 def test_error_carried_forward(write, tmp_path):

@@ -11,13 +11,19 @@ EXPECTED = {
 }
 
 
+@pytest.fixture
+def patient(examples, write):
+    """An example with a time limit so long that a loaded machine cannot change a mark."""
+    return lambda name: write("a.toml", b"time_limit = 60\n" + (examples / name / "assignment.toml").read_bytes())
+
+
 @pytest.mark.parametrize("name", EXPECTED)
-def test_the_sample_submissions_get_their_marks(examples, tmp_path, name):
-    results = grading.grade((examples / name).with_name("assignment.toml"), examples / name, tmp_path)
+def test_the_sample_submissions_get_their_marks(examples, patient, tmp_path, name):
+    results = grading.grade(patient(name.partition("/")[0]), examples / name, tmp_path / "out")
     assert {s.id: "".join(q.outcome[0] for q in s.questions) for s in results.students} == EXPECTED[name]
     assert results.notices == []
 
 
 @pytest.mark.parametrize("name", ["kl", "concentration"])
-def test_the_keys_pass_their_test(examples, name):
-    assert not any(grading.check_key(examples / name / "assignment.toml").values())
+def test_the_keys_pass_their_test(patient, name):
+    assert not any(grading.check_key(patient(name)).values())

@@ -1,8 +1,6 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from verify.grading.marking import mark_answer
 from verify.grading.questions import Expression
 from verify.grading.setting import Setting
@@ -105,15 +103,6 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize(
-    ("table", "answer", "outcome"),
-    [
-        pytest.param(table, answer, outcome, id=f"{number}: {answer}")
-        for number, (table, outcomes) in enumerate(CASES.items())
-        for outcome, answers in outcomes.items()
-        for answer in answers
-    ],
-)
 def test_outcome(mark, table, answer, outcome):
     found = mark(table, answer)
     assert found.outcome == outcome, found

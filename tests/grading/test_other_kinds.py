@@ -1,5 +1,3 @@
-import pytest
-
 COSH = r"""
 kind = 'bound'
 quantity = '\log\cosh\lambda'
@@ -166,15 +164,6 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize(
-    ("table", "answer", "outcome"),
-    [
-        pytest.param(table, answer, outcome, id=f"{number}: {answer}")
-        for number, (table, outcomes) in enumerate(CASES.items())
-        for outcome, answers in outcomes.items()
-        for answer in answers
-    ],
-)
 def test_outcome(mark, table, answer, outcome):
     found = mark(table, answer)
     assert found.outcome == outcome, found
