@@ -39,7 +39,7 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
     with suppress(Rejected, Unsupported):
         for body, guesses in _bodies(target, sense, other, Facts(claim.hypotheses), budget):
             with suppress(OutOfBudget):
-                if found := _compared(claim, path, target, body, Evaluator(budget.share(0.5), guesses)):
+                if found := _compared(claim, path, target, body, Evaluator(budget.share(0.75), guesses)):
                     return found
             budget.spend()
     return None

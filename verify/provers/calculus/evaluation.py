@@ -118,7 +118,7 @@ class Evaluator:
             case "limit":
                 return [lambda *_: (Step(limits.take_limit, sides) for sides in ((1, -1), (1,), (-1,)))]
         methods = (limits.variable_ends, limits.differentiate, limits.difference_quotient)
-        return [lambda *_, method=method: iter([Step(method)]) for method in methods]  # type: ignore[misc]
+        return [lambda *_, method=method: iter([Step(method)]) for method in methods]
 
     def _after(
         self, step: Step, term: Term, hypotheses: Hypotheses, then: Callable[[Term, Hypotheses], Value | None]
@@ -156,7 +156,7 @@ class Evaluator:
 
     def _finished(self, term: Term, hypotheses: Hypotheses) -> Value | None:
         certificate = provers.by(rules.evaluated, Equals(term, term, hypotheses), then=self.prove)
-        return certificate and Value(term, certificate)
+        return Value(term, certificate) if certificate else None
 
     def _by_cases(self, term: Term, test: Term, hypotheses: Hypotheses) -> Value | None:
         facts = Facts(hypotheses)

@@ -188,7 +188,7 @@ def _shape(kernel: Expr, x: Expr) -> _Shape:
             powers[base] += power
         else:
             rest *= factor
-    return _Shape(*powers.values(), rest)
+    return _Shape._make([*powers.values(), rest])
 
 
 def _quadratic(exponent: Expr, x: Expr) -> list[Expr] | None:

@@ -111,7 +111,7 @@ def prove_exponential_bound(claim: Claim, budget: Budget) -> Certificate | None:
     """Compare exponents, per trial: what is left of Chernoff's bound is then free of the number of trials."""
     facts = Facts(claim.hypotheses)
     for divisor in _scales(claim, facts):
-        share = budget.share(0.6)
+        share = budget.share(0.8)
         with suppress(OutOfBudget, Rejected, Unsupported):
             if found := provers.by(rules.take_logarithms, claim, divisor, then=lambda g, b=share: _rescaled(g, b)):  # type: ignore[misc]
                 return found

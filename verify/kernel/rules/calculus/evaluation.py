@@ -121,7 +121,7 @@ def inside_range(binder: Term) -> list[Term]:
         case "integral" if is_finite(first) and is_finite(second):
             return [or_(all_of(lt(first, x), lt(x, second)), all_of(lt(second, x), lt(x, first)))]
         case "limit" if is_finite(first):
-            return [{Number(1): gt, Number(-1): lt}.get(second, ne)(x, first)]
+            return [(gt if second == Number(1) else lt if second == Number(-1) else ne)(x, first)]
         case "limit" if first in (INFINITY, -INFINITY):
             return [gt(x, 2) if first == INFINITY else lt(x, -2)]
     return []
