@@ -85,6 +85,8 @@ def test_tails(name, t):
     ("law", "event", "expected"),
     [
         ("Bin(3000, 1/2)", r"X \ge 2000", stats.binom(3000, 0.5).sf(1999)),
+        ("Bin(10^7, 10^{-4})", "X < 700", stats.binom(10**7, 1e-4).cdf(699)),
+        ("Beta(3, 1/2)", "X < 0.8", stats.beta(3, 0.5).cdf(0.8)),
         ("Poi(1000)", r"X \ge 2000", stats.poisson(1000).sf(1999)),
         ("Poi(1000)", "X < 500", stats.poisson(1000).cdf(499)),
         (r"\chi^2_{2001}", "X < 1990", stats.chi2(2001).cdf(1990)),

@@ -1,10 +1,15 @@
 """One subtly false claim for each method of the search; true neighbours that it must leave alone; and its witnesses."""
 
+import numpy as np
 import pytest
 
+from verify.kernel.verdict import Counterexample
 from verify.notation import read_claim, to_text
-from verify.runtime.budget import Budget
+from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import satisfiable, search
+from verify.search.draws import Dice
+from verify.search.edge_cases import edge_case
+from verify.search.space import Space
 
 PQ = ["P, Q: distribution"]
 XYZ = ["X, Y, Z: random variable"]
@@ -35,6 +40,7 @@ FALSE = {
     "past the range of floats": (r"\log \log x \le 10", ["x > 3"]),
     "at a mass below that range": (r"D(P \| Q) \le 10^6 TV(P, Q)", ["P, Q: positive distribution"]),
     "far in a normal tail": (r"1 - \Phi(x) \ge e^{-x^2/2} / 10^6", [r"x \ge 0"]),
+    "where a condition underflows": (r"\frac{d^2}{dx^2} \log \Phi(x) \ge -0.9999", []),
     "far in a binomial tail": (r"\mathbb{P}(X \ge (1 + \delta) n p) \le e^{-\delta^2 n p / 2}", BINOMIAL),
     "on a parity": ("H(X, Y, Z) = H(X) + H(Y) + H(Z)", [*XYZ, r"X \perp Y", r"X \perp Z", r"Y \perp Z"]),
     "on a sum modulo four or more": (r"I(X; Y \mid Z) \le I(X; Y) + \log 3", XYZ),
@@ -102,3 +108,16 @@ def test_no_point_is_counted_under_contradictory_givens():
     claim = read_claim("x > 0", [r"x + 1 \le x"])
     assert not satisfiable(claim, Budget(100))
     assert "no point" in search(claim, Budget(100)).reason
+
+
+def test_a_budget_that_runs_out_while_hypothesis_shrinks_keeps_the_counterexample():
+    space, verdicts = Space(read_claim("x > 0")), ["the counterexample"]
+
+    def judge(point):
+        if not verdicts:
+            raise OutOfBudget
+        return Counterexample((), space.statement, (verdicts.pop(),))
+
+    with np.errstate(all="ignore"):
+        bases = space.draw(Dice(np.random.default_rng(0), 8), {})
+        assert edge_case(space, bases, 0, 20, judge).sides == ("the counterexample",)

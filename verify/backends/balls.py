@@ -12,6 +12,7 @@ from flint import ctx, fmpq
 from verify.backends import ball_matrices, scalars
 from verify.backends.enclosures import enclose
 from verify.backends.evaluation import Array, Evaluator, Sizes, each, shape_of
+from verify.backends.incomplete import incomplete
 from verify.backends.scalars import Scalar
 from verify.language.sorts import PROPOSITION, Matrix
 from verify.language.terms import Symbol, Term
@@ -34,10 +35,10 @@ _BINARY: dict[str, Callable[..., Scalar]] = {
     "max": scalars.maximum,
     "min": scalars.minimum,
     "weighted_log": scalars.weighted_log,
-    **{name: partial(scalars.incomplete, name) for name in ("gamma_lower", "gamma_upper")},
+    **{name: partial(incomplete, name) for name in ("gamma_lower", "gamma_upper")},
 }
 _ENTRYWISE = {name: np.frompyfunc(f, arity, 1) for arity, fs in ((1, _UNARY), (2, _BINARY)) for name, f in fs.items()}
-_ENTRYWISE["beta_lower"] = np.frompyfunc(partial(scalars.incomplete, "beta_lower"), 3, 1)
+_ENTRYWISE["beta_lower"] = np.frompyfunc(partial(incomplete, "beta_lower"), 3, 1)
 
 
 def _each_matrix(function: Callable[[Array], Any], a: Array) -> Array:

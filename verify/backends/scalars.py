@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from verify.backends import closed_forms
 from verify.backends.closed_forms import LONGEST_RATIONAL, ONE, ZERO, Closed, Exact, TooLong, ball
@@ -18,7 +18,6 @@ from verify.backends.closed_forms import LONGEST_RATIONAL, ONE, ZERO, Closed, Ex
 UNKNOWN = math.nan  # undefined, or beyond us
 _LARGEST_EXPONENT = fmpq(2) ** 100  # past this, exp is only bounded from one side
 _LARGEST_EXACT_FACTORIAL = 2000
-_LARGEST_SHAPE = 30_000  # past this, Arb's incomplete gamma and beta functions can take minutes
 _FAR_TAIL = 10_000
 
 
@@ -284,27 +283,3 @@ def _far_erfc(x: arb) -> arb:
     for k in range(1, 9):
         terms.append(terms[-1] * (1 - 2 * k) / (2 * x * x))
     return (-x * x).exp() / (x * arb.pi().sqrt()) * (sum(terms[:-1], arb(0)) + terms[-1] * arb(0, 1))
-
-
-def incomplete(function: str, *args: Scalar) -> Scalar:
-    """The regularised gamma_lower(a, x), gamma_upper(a, x) or beta_lower(a, b, x)."""
-    balls = [ball(x) for x in args if not isinstance(x, Span | float)]
-    if len(balls) < len(args) or not all(0 < a < _LARGEST_SHAPE for a in balls[:-1]) or not balls[-1] >= 0:
-        return UNKNOWN
-    *shapes, x = balls
-    with ctx.workprec(128):  # at 1024 bits they can take seconds
-        if function == "beta_lower":
-            return checked(getattr(x, function)(*shapes, regularized=1))
-        small = x < shapes[0]
-        tail = _small_gamma_lower(shapes[0], x) if small else x.gamma_upper(shapes[0], regularized=1)
-        return checked(tail if small == (function == "gamma_lower") else 1 - tail)
-
-
-def _small_gamma_lower(a: arb, x: arb) -> arb:
-    """xᵃ e⁻ˣ / Γ(a + 1) · Σ xᵏ / ((a + 1) ⋯ (a + k)) for x < a, where Arb's own method loses every digit."""
-    total, term, k = arb(0), arb(1), 0
-    while term > 2**-120:
-        k += 1
-        total, term = total + term, term * x / (a + k)
-    rest = term / (1 - x / (a + k + 1)) * arb(0, 1)  # the ratios only fall
-    return (a * x.log() - x - (a + 1).lgamma()).exp() * (total + rest)

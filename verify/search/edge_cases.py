@@ -8,7 +8,7 @@ import numpy as np
 from flint import ctx, fmpq
 from hypothesis import Phase, Verbosity, find, settings
 from hypothesis import strategies as st
-from hypothesis.errors import NoSuchExample
+from hypothesis.errors import Flaky, NoSuchExample
 from hypothesis.strategies import DrawFn
 
 from verify.backends import scalars
@@ -112,7 +112,7 @@ def edge_case(
 
     phases = (Phase.generate, Phase.shrink)
     options = settings(max_examples=examples, database=None, deadline=None, phases=phases, verbosity=Verbosity.quiet)
-    with suppress(NoSuchExample):
+    with suppress(NoSuchExample, Flaky):  # a replay fails if the budget has run out since
         find(points(), refutes, settings=options, random=Random(seed))
     if spent and not found:
         raise spent[0]

@@ -13,6 +13,8 @@ from verify.kernel.witness import EFFORTS, Point
 from verify.language.claims import Prose
 from verify.language.sorts import REAL
 from verify.language.terms import Term
+from verify.operators import expand
+from verify.operators.logic import all_of
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import exact
 from verify.search.draws import Dice
@@ -114,7 +116,8 @@ class Examiner:
         """Ask them, too, about points that meet the givens but at which floats give out."""
         lost = batch.take(np.flatnonzero(np.isnan(margin))[:500])
         if lost.count and self.exact_price(batch.sizes) < 20 and not self.space.needs_analysis:
-            rows = np.flatnonzero(self.space.assess(lost)[1].margin(self.space.given) > 0)
+            # Not the statement's own conditions: Φ(x) > 0 is among the things that floats lose.
+            rows = np.flatnonzero(self.space.assess(lost)[1].margin(expand(all_of(*self.space.claim.hypotheses))) > 0)
             for row in simplicity_order(lost, rows)[:: max(1, len(rows) // count)][:count]:
                 if (point := self.exactly(lost.take([row]))) is not None:
                     self.conclude_simply(lost.take([row]), point, DEEP_PROBING)

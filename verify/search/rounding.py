@@ -31,6 +31,8 @@ _FORMS: tuple[tuple[Callable[[Array], Array], Callable[[fmpq], Scalar]], ...] = 
     (lambda q: q * np.e, lambda q: scalars.mul(q, scalars.exp(ONE))),
     (lambda q: q / np.e, lambda q: scalars.mul(q, scalars.exp(-ONE))),
     (np.cbrt, lambda q: scalars.power(q, ONE / 3)),
+    (lambda q: np.log(q) / 2, lambda q: scalars.mul(scalars.log(q), _HALF)),
+    (lambda q: np.log(q) / 3, lambda q: scalars.mul(scalars.log(q), ONE / 3)),
     (lambda q: np.exp(q) - 1, lambda q: scalars.sub(scalars.exp(q), ONE)),
     (lambda q: 1 - np.exp(-q), lambda q: scalars.sub(ONE, scalars.exp(-q))),
     (lambda q: 1 + np.log(q), lambda q: scalars.add(ONE, scalars.log(q))),
