@@ -102,7 +102,7 @@ bias_le_sqrt_information = theorem(
     " bias.",
     steps=[
         (r"I(X; T) \ge 0", "Information is not negative"),
-        (r"\lambda B = \mathbb{E}_{P_{X,T}}[\lambda \Delta]", "Linearity"),
+        (r"\lambda B = \mathbb{E}_{P_{X,T}}[\lambda \Delta]", "Means are linear"),
         step(
             r"\le D(P_{X,T} \| P_X \otimes P_T) + \log \mathbb{E}_{P_X \otimes P_T}[e^{\lambda \Delta}]",
             "Change to the measure under which the choice is independent",
@@ -140,8 +140,12 @@ bias_le_sqrt_log_card = theorem(
     known_as="Choosing among finitely many",
     steps=[
         (r"0 \le I(X; T) \le H(T) \le \log |\mathcal{T}|", "The uniform law has the most entropy"),
-        step(r"|B| \le \sqrt{2 \sigma^2 I(X; T) / n}", "The bound of Russo and Zou", using=bias_le_sqrt_information),
-        (r"\le \sqrt{2 \sigma^2 \log |\mathcal{T}| / n}", "The first line"),
+        step(
+            r"|B| \le \sqrt{2 \sigma^2 I(X; T) / n}",
+            "This is the bound of Russo and Zou",
+            using=bias_le_sqrt_information,
+        ),
+        (r"\le \sqrt{2 \sigma^2 \log |\mathcal{T}| / n}", "Use the first line"),
     ],
     false_variants=[
         simulated(

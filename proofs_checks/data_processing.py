@@ -49,8 +49,8 @@ kl_eq_output_add_gap = theorem(
     says="Let every output be possible, so that the posteriors $U$ and $V$ of the input exist. The divergence that the"
     " channel loses is the mean divergence of the posteriors.",
     steps=[
-        (r"= D(P \otimes K \| Q \otimes K)", "The chain rule, input first: the kernels agree"),
-        (r"= D(P_Y \| Q_Y) + \sum_y P_Y(y) D(U(\cdot|y) \| V(\cdot|y))", "The chain rule, output first"),
+        (r"= D(P \otimes K \| Q \otimes K)", "In the chain rule with the input first, the kernels agree"),
+        (r"= D(P_Y \| Q_Y) + \sum_y P_Y(y) D(U(\cdot|y) \| V(\cdot|y))", "Use the chain rule with the output first"),
     ],
     false_variants=[
         part(
@@ -95,7 +95,7 @@ mutual_info_le_of_markov = theorem(
     steps=[
         (r"\le I(X; Z) + I(X; Y \mid Z)", "Conditional information is not negative"),
         (r"= I(X; Y) + I(X; Z \mid Y)", "Both are $I(X; Y, Z)$, by the chain rule"),
-        ("= I(X; Y)", "The Markov property"),
+        ("= I(X; Y)", "The Markov property makes the last term 0"),
     ],
     false_variants=[
         part(r"I(X; Z) \ge I(X; Y)", says="Processing can lose information."),
@@ -136,7 +136,7 @@ binary_kl_le = theorem(
             "Use the log-sum inequality on what is accepted",
             using=log_sum_inequality.at(g="g"),
         ),
-        step(r"\le D(g P \| g Q) + D(h P \| h Q)", "And on what is rejected", using=log_sum_inequality.at(g="h")),
+        step(r"\le D(g P \| g Q) + D(h P \| h Q)", "Use it on what is rejected", using=log_sum_inequality.at(g="h")),
         (r"= D(P \| Q)", "The test cancels in the log-ratio"),
     ],
     false_variants=[part(r"d(a \| b) = D(P \| Q)", says="A test can lose information.")],
@@ -171,9 +171,9 @@ fano_binary = theorem(
     known_as="Fano's inequality, as a divergence",
     says=r"Let $Y$ be a guess at a uniform $X$, wrong with chance $\epsilon$.",
     steps=[
-        (r"\mathbb{E}_{P_{X,Y}}[g] = 1 - \epsilon", "The chance that the guess is right"),
-        (r"\mathbb{E}_{P_X \otimes P_Y}[g] = 1/M", "The same chance for an independent guess, as $X$ is uniform"),
-        step(r"I(X; Y) = D(P_{X,Y} \| P_X \otimes P_Y)", "Mutual information", using=mutual_info_eq_kl),
+        (r"\mathbb{E}_{P_{X,Y}}[g] = 1 - \epsilon", "This is the chance that the guess is right"),
+        (r"\mathbb{E}_{P_X \otimes P_Y}[g] = 1/M", "This is that chance for an independent guess, as $X$ is uniform"),
+        step(r"I(X; Y) = D(P_{X,Y} \| P_X \otimes P_Y)", "Mutual information is a divergence", using=mutual_info_eq_kl),
         step(
             r"\ge d(1 - \epsilon \| 1/M)",
             "Process both laws through the test $g$",
@@ -201,7 +201,7 @@ fano_uniform = theorem(
     known_as="Fano's inequality",
     steps=[
         (r"\log M > 0", "There are at least two letters"),
-        step(r"I(X; Y) \ge d(1 - \epsilon \| 1/M)", "The form with a divergence", using=fano_binary),
+        step(r"I(X; Y) \ge d(1 - \epsilon \| 1/M)", "Start from the form with a divergence", using=fano_binary),
         step(rf"= {FANO_TERMS}", "Write it out", using=fano_binary.at({r"\epsilon": r"\epsilon"}, M="M", part=1)),
         (r"\ge (1 - \epsilon) \log M - H_b(\epsilon)", "The last term is not negative"),
         step(
@@ -233,7 +233,7 @@ contiguity = theorem(
     steps=[
         (r"= P(A) \log \frac{P(A)}{Q(A)} - P(A)", "Split the logarithm"),
         (r"\le P(A) \log \frac{P(A)}{Q(A)} + Q(A) - P(A)", "A mass is not negative"),
-        (r"\le D(P \| Q)", r"Data processing on the event, and $p \log(p/q) \ge p - q$ off it"),
+        (r"\le D(P \| Q)", r"Merge the event's letters, and use $p \log(p/q) \ge p - q$ off it"),
     ],
     also=[
         part(

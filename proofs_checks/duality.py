@@ -20,7 +20,7 @@ kl_eq_bracket_add_gap = theorem(
     known_as="The duality gap",
     steps=[
         (r"= D(P \| Q e^f) + \log \mathbb{E}_Q[e^f]", "Take $f$ into the logarithm"),
-        (r"= D(P \| Q_f)", "And then the normaliser, since $P$ has mass 1"),
+        (r"= D(P \| Q_f)", "Take in the normaliser too, since $P$ has mass 1"),
     ],
     false_variants=[
         part(rf"D(P \| Q) - ({BRACKET}) = D(Q_f \| P)", says="The order of the laws matters."),
@@ -35,8 +35,10 @@ change_of_measure = theorem(
     kind="lemma",
     known_as="Change of measure",
     steps=[
-        step(r"\le \mathbb{E}_P[f] + D(P \| Q_f)", "Gibbs' inequality", using=kl_nonneg.at(P="P", Q="Q_f")),
-        step(r"= D(P \| Q) + \log \mathbb{E}_Q[e^f]", "The duality gap", using=kl_eq_bracket_add_gap),
+        step(r"\le \mathbb{E}_P[f] + D(P \| Q_f)", "A divergence is not negative", using=kl_nonneg.at(P="P", Q="Q_f")),
+        step(
+            r"= D(P \| Q) + \log \mathbb{E}_Q[e^f]", "This divergence is the duality gap", using=kl_eq_bracket_add_gap
+        ),
     ],
     also=[
         part(
@@ -94,7 +96,7 @@ gibbs_principle = theorem(
     steps=[
         step(
             r"\mathbb{E}_P[f] - D(P \| Q) \le \log \mathbb{E}_Q[e^f]",
-            "Change of measure, for every $P$",
+            "Change the measure, for any $P$",
             using=change_of_measure,
         ),
         (r"= \mathbb{E}_{Q_f}[f] - D(Q_f \| Q)", "The gap vanishes at the tilted law, which is the maximiser"),

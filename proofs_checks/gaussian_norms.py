@@ -118,7 +118,7 @@ truncation_keeps_half = theorem(
     says=r"Let $Z$ be $\mathcal{N}(0, s^2 I)$. We apply Markov's inequality to $W = Z^\top \Sigma Z$, whose mean is"
     r" $s^2 \mathrm{tr} \Sigma$.",
     steps=[
-        (r"= 1 - \mathbb{P}_{x \sim P}(W(x) > R^2)", "The complement"),
+        (r"= 1 - \mathbb{P}_{x \sim P}(W(x) > R^2)", "Pass to the complement"),
         (r"\ge 1 - \frac{\mathbb{E}_P[W]}{R^2}", "The indicator is at most $W / R^2$"),
     ],
     also=[
@@ -238,7 +238,7 @@ bernstein_for_products = theorem(
     steps=[
         (r"\lambda c \le 1/8", r"The sum $S$ of the variances is at least $2c$"),
         step(r"\psi(\lambda c) \le 4 (\lambda c)^2", "Use the last lemma", using=product_log_mgf_le.at(t=r"\lambda c")),
-        (r"\le \lambda^2 S^2", r"Again $S \ge 2 c$"),
+        (r"\le \lambda^2 S^2", r"Use $S \ge 2 c$ again"),
     ],
     also=[computed(_bernstein_for_signs, "It also holds for linear images of random signs, in up to 5 dimensions.")],
     false_variants=[

@@ -33,7 +33,7 @@ past_is_averaged = theorem(
     kind="erratum",
     known_as="The proof of the chain rule",
     says="Only the inner mean is a conditional divergence.",
-    steps=[(r"= \sum_x P(x) D(K(\cdot|x) \| L(\cdot|x))", "The definition, for each past")],
+    steps=[(r"= \sum_x P(x) D(K(\cdot|x) \| L(\cdot|x))", "This is the definition, for each past")],
     false_variants=[
         part(
             rf"{MEAN_LOG_RATIO} = D(K(\cdot|z) \| L(\cdot|z))",
@@ -112,6 +112,10 @@ proxy_is_one_over_4n = theorem(
     known_as="The constants of Example 4.1",
     says=r"The variance proxy is $1/(4n)$, so $\mathbb{E}[e^{\lambda Z^2}]$ is bounded only for $\lambda < 2n$.",
     only_for="one fair bit",
+    steps=[
+        (r"= \frac{1}{\sqrt{e^{-\lambda / 2}}}", "For one fair bit the squared error is $1/4$"),
+        (r"\le \frac{1}{\sqrt{1 - \lambda / 2}}", "The exponential lies above its tangent"),
+    ],
     false_variants=[
         part(
             r"\log \cosh(\lambda / 2) \le \frac{1}{8} \cdot \frac{\lambda^2}{2}",
@@ -205,6 +209,11 @@ bernstein_is_squared = theorem(
     known_as="Bernstein's bound in Example 4.3",
     says="The bound has $S^2$.",
     only_for="one Gaussian point of variance $s$",
+    steps=[
+        (r"= \frac{1}{2} \log \frac{4}{3} - \frac{1}{8}", "The variance cancels"),
+        (r"\le \frac{1}{16}", "Compare the numbers"),
+        (r"= \lambda^2 S^2", "It cancels here too"),
+    ],
     false_variants=[
         part(r"\psi \le 1000 \lambda^2 S", says="The lecture's first form has $C S$, which fails for any constant.")
     ],
@@ -217,6 +226,7 @@ qualifiers_are_needed = theorem(
     kind="erratum",
     known_as="Missing qualifiers",
     says="Relative entropy is asymmetric in general only.",
+    steps=[(r"= (2 a - 1) \log \frac{a}{1 - a}", "Join the logarithms"), (r"= d(1 - a \| a)", "This is symmetric")],
     false_variants=[
         part(
             r"d(a \| b) \ne d(b \| a)",

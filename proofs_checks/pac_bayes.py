@@ -29,9 +29,9 @@ exp_excess_mean_eq_one = theorem(
     known_as="The exponential moment",
     says="Let $S$ be the most by which any posterior's score exceeds its price.",
     steps=[
-        step(rf"= \sum_x P(x) e^{{\log {PRIOR_MEAN}}}", "Gibbs' principle, for each $x$", using=GIBBS_FOR_THE_SCORE),
+        step(rf"= \sum_x P(x) e^{{\log {PRIOR_MEAN}}}", "Use Gibbs' principle for each $x$", using=GIBBS_FOR_THE_SCORE),
         (r"= \sum_t \pi(t) e^{-\psi(t)} \sum_x P(x) e^{f(x, t)}", "Exchange the two sums"),
-        ("= 1", r"The definition of $\psi$"),
+        ("= 1", r"Use the definition of $\psi$"),
     ],
     false_variants=[
         part(
@@ -82,12 +82,12 @@ pac_bayes_bound = theorem(
     steps=[
         step(
             rf"= \mathbb{{P}}_{{x \sim P}}(\log {PRIOR_MEAN} > L)",
-            "Gibbs' principle, for each $x$",
+            "Use Gibbs' principle for each $x$",
             using=GIBBS_FOR_THE_SCORE,
         ),
         step(
             rf"\le \sum_x P(x) e^{{\log {PRIOR_MEAN} - L}}",
-            "Markov's inequality",
+            "Use Markov's inequality",
             using=indicator_le_exp.at(s=rf"\log {PRIOR_MEAN}", c="L"),
         ),
         (r"= \delta", "The exponential moment is 1"),
@@ -105,7 +105,7 @@ pac_bayes_bound = theorem(
                 ),
                 step(
                     rf"\le \sum_x P(x) e^{{\log {PRIOR_MEAN} - L}}",
-                    "Markov's inequality",
+                    "Use Markov's inequality",
                     using=indicator_le_exp.at(s=rf"\log {PRIOR_MEAN}", c="L"),
                 ),
                 (r"= \delta", "The exponential moment is 1"),
@@ -140,7 +140,7 @@ mean_kl_eq_information_add = theorem(
     says="A learner draws its hypothesis from a kernel $K$, and $J$ is the information between data and hypothesis."
     " The best prior is the marginal law of the hypothesis, and its mean price is $J$.",
     steps=[
-        (r"= D(P \otimes K \| P \otimes \pi)", "The chain rule"),
+        (r"= D(P \otimes K \| P \otimes \pi)", "Use the chain rule"),
         (r"= J + D(K \circ P \| \pi)", "Split the log-ratio at the marginal"),
     ],
     also=[
@@ -151,7 +151,7 @@ mean_kl_eq_information_add = theorem(
             steps=[
                 step(
                     r"\le J + \log \mathbb{E}_{P \otimes (K \circ P)}[e^g]",
-                    "Change of measure",
+                    "Change the measure",
                     using=change_of_measure.at(P=r"P \otimes K", Q=r"P \otimes (K \circ P)", f="g"),
                 ),
                 ("= J", "The exponential moment is 1"),
@@ -196,7 +196,7 @@ hoeffding_inequality = theorem(
     steps=[
         step(
             r"\le n \frac{(\lambda / n)^2 (1 - 0)^2}{8}",
-            "Hoeffding's lemma for one point",
+            "Use Hoeffding's lemma for one point",
             using=hoeffding_lemma.at({r"\lambda": r"\lambda / n"}, Q="P", g="f", a="0", b="1"),
         ),
         (r"= \frac{\lambda^2}{8 n}", "Cancel one $n$"),
@@ -210,12 +210,12 @@ hoeffding_inequality = theorem(
             steps=[
                 step(
                     r"\le \sum_x P(x) (e^{-\lambda t} (e^{\lambda Z(x)} + e^{-\lambda Z(x)}))",
-                    "Markov's inequality",
+                    "Use Markov's inequality",
                     using=two_sided_indicator_le_exp.at({r"\lambda": r"\lambda"}, z="Z(x)", t="t"),
                 ),
-                (r"= e^{-\lambda t} (\mathbb{E}_P[e^{\lambda Z}] + \mathbb{E}_P[e^{-\lambda Z}])", "Linearity"),
+                (r"= e^{-\lambda t} (\mathbb{E}_P[e^{\lambda Z}] + \mathbb{E}_P[e^{-\lambda Z}])", "Means are linear"),
                 (r"\le e^{-\lambda t} (2 e^{\lambda^2 / (8 n)})", "The error is sub-Gaussian"),
-                (r"= \delta", r"The values of $\lambda$ and $t$"),
+                (r"= \delta", r"Put in the values of $\lambda$ and $t$"),
             ],
         )
     ],
@@ -249,7 +249,7 @@ square_mgf_le = theorem(
     ),
     id="pacbayes.square_mgf",
     known_as="The moment generating function of a squared error",
-    cited="Maurer (2004), for the endpoint",
+    cited="Maurer, for the endpoint",
     also=[
         part(
             r"e^{\lambda z^2} = \mathbb{E}_{g \sim \mathcal{N}(0, 1)}[e^{\sqrt{2 \lambda} z g}]",
@@ -284,7 +284,8 @@ HALF_SUBSETS = [
     "n := 100",
     "K := 10^6",
     r"\delta := 1/2",
-    r"M(\lambda) := \sum_{k=0}^n \frac{\binom{K/2}{k} \binom{K/2}{n - k}}{\binom{K}{n}} e^{\lambda (k/n - 1/2)^2}",
+    r"w(k) := \prod_{i=0}^{k - 1} (1/2 - i/K)",
+    r"M(\lambda) := \frac{1}{q} \sum_{k=0}^n \binom{n}{k} w(k) w(n - k) e^{\lambda (k/n - 1/2)^2}",
     r"q := \prod_{i=0}^{n - 1} (1 - i/K)",
 ]
 PRINTED_SQUARE_BOUND = part(
@@ -315,16 +316,16 @@ pac_bayes_for_squares = theorem(
     steps=[
         step(
             rf"= \mathbb{{P}}_{{x \sim P}}(\log {SQUARE_PRIOR_MEAN} > L + \log M)",
-            "Gibbs' principle, for each $x$",
+            "Use Gibbs' principle for each $x$",
             using=gibbs_principle.at(Q=r"\pi", f=r"\lambda Z(x, \cdot)^2"),
         ),
         step(
             rf"\le \sum_x P(x) e^{{\log {SQUARE_PRIOR_MEAN} - (L + \log M)}}",
-            "Markov's inequality",
+            "Use Markov's inequality",
             using=indicator_le_exp.at(s=rf"\log {SQUARE_PRIOR_MEAN}", c=r"L + \log M"),
         ),
         (r"= \frac{\delta}{M} \sum_t \pi(t) \sum_x P(x) e^{\lambda Z(x, t)^2}", "Exchange the two sums"),
-        (r"\le \frac{\delta}{M} \sum_t \pi(t) M", "The hypothesis"),
+        (r"\le \frac{\delta}{M} \sum_t \pi(t) M", "Use the hypothesis"),
         (r"= \delta", "The weights sum to 1"),
     ],
     also=[

@@ -58,7 +58,7 @@ kl_of_gaussians = theorem(
             r"\left[\log \frac{u}{s} + \frac{(x - k)^2}{2 u^2} - \frac{(x - m)^2}{2 s^2}\right]",
             "The log-ratio of the densities is quadratic",
         ),
-        (r"= \log \frac{u}{s} + \frac{s^2 + (m - k)^2}{2 u^2} - \frac{1}{2}", "The first two moments"),
+        (r"= \log \frac{u}{s} + \frac{s^2 + (m - k)^2}{2 u^2} - \frac{1}{2}", "Put in the first two moments"),
     ],
     also=[
         part(
@@ -96,7 +96,7 @@ kl_asymmetric = theorem(
     says="Relative entropy is not symmetric, so it is not a metric.",
     steps=[
         (r"> 0.5108", r"It equals $\log(5/3)$"),
-        ("> 0.3681", "Arithmetic"),
+        ("> 0.3681", "Compare the numbers"),
         (r"> d(0.1 \| 0.5)", r"This equals $0.1 \log 0.2 + 0.9 \log 1.8$"),
     ],
     false_variants=[
@@ -112,7 +112,7 @@ kl_eq_redundancy = theorem(
     known_as="Redundancy",
     says="Relative entropy is the extra length of an ideal code that is built for $Q$ and used on $P$.",
     steps=[
-        step(r"= \sum_x P(x) \log \frac{P(x)}{Q(x)}", "The definition", using=kl_definition),
+        step(r"= \sum_x P(x) \log \frac{P(x)}{Q(x)}", "This is the definition", using=kl_definition),
         (r"= \sum_x P(x) \log \frac{1}{Q(x)} - H(P)", "Split the logarithm"),
     ],
     false_variants=[
@@ -127,7 +127,7 @@ kl_nonneg = theorem(
     id="kl.nonnegative",
     known_as="Gibbs' inequality",
     steps=[
-        (r"\ge \sum_x (P(x) - Q(x))", r"$t \log t \ge t - 1$ at $t = P(x) / Q(x)$, with weights $Q(x)$"),
+        (r"\ge \sum_x (P(x) - Q(x))", r"Sum $t \log t \ge t - 1$ at $t = P(x) / Q(x)$ with weights $Q(x)$"),
         ("= 0", "Both laws have mass 1"),
     ],
     also=[
@@ -136,8 +136,8 @@ kl_nonneg = theorem(
             [*PAIR, r"D(P \| Q) = 0"],
             says="It vanishes only when the laws agree.",
             steps=[
-                (r"\sum_x (\sqrt{P(x)} - \sqrt{Q(x)})^2 \le D(P \| Q)", r"The same tangent, at $\sqrt{t}$"),
-                ("= 0", "The hypothesis; so each square vanishes"),
+                (r"\sum_x (\sqrt{P(x)} - \sqrt{Q(x)})^2 \le D(P \| Q)", r"Use the same tangent at $\sqrt{t}$"),
+                ("= 0", "This is the hypothesis, so each square vanishes"),
             ],
         ),
         part(r"D(P \| P) = 0", ["P: distribution"], says="And then it does vanish."),
@@ -160,7 +160,7 @@ binary_kl_nonneg = theorem(
     kind="lemma",
     known_as="Gibbs' inequality for coins",
     steps=[
-        (r"\ge (a - b) + ((1 - a) - (1 - b))", r"The tangent $p \log(p/q) \ge p - q$, twice"),
+        (r"\ge (a - b) + ((1 - a) - (1 - b))", r"Use $p \log(p/q) \ge p - q$ twice"),
         ("= 0", "The terms cancel"),
     ],
     false_variants=[part(r"d(a \| b) > 0", says="The coins may agree.")],
@@ -175,7 +175,7 @@ mutual_info_eq_kl = theorem(
     known_as="Mutual information",
     says="Mutual information is the divergence of the joint law from the product of its marginals.",
     steps=[
-        ("= H(X) + H(Y) - H(X, Y)", "The definition, by entropies"),
+        ("= H(X) + H(Y) - H(X, Y)", "Write it with entropies"),
         (r"= D(P_{X,Y} \| P_X \otimes P_Y)", "Join the three logarithms"),
     ],
     also=[

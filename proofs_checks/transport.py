@@ -159,7 +159,7 @@ hoeffding_lemma = theorem(
     " Pinsker's inequality.",
     steps=[
         (rf"= \lambda ({MEAN_GAP}) - D(P \| Q)", "The tilted law $P$ attains Gibbs' principle"),
-        step(rf"\le \lambda ({MEAN_GAP}) - 2 TV(P, Q)^2", "Pinsker's inequality", using=pinsker.at(P="P", Q="Q")),
+        step(rf"\le \lambda ({MEAN_GAP}) - 2 TV(P, Q)^2", "Use Pinsker's inequality", using=pinsker.at(P="P", Q="Q")),
         step(
             r"\le |\lambda| (b - a) TV(P, Q) - 2 TV(P, Q)^2",
             "The function is bounded",
@@ -210,8 +210,8 @@ kantorovich_rubinstein = theorem(
             [*COUPLING, r"\forall x, y : f(x) - f(y) \le c(x, y)"],
             says="One half is elementary: every coupling $J$ bounds every $f$ that is Lipschitz for the distance $c$.",
             steps=[
-                (r"= \sum_x \sum_y J(x, y) (f(x) - f(y))", "The marginals of the coupling"),
-                (r"\le \sum_x \sum_y J(x, y) c(x, y)", "The Lipschitz condition"),
+                (r"= \sum_x \sum_y J(x, y) (f(x) - f(y))", "The two laws are the marginals of the coupling"),
+                (r"\le \sum_x \sum_y J(x, y) c(x, y)", "Use the Lipschitz condition"),
             ],
         )
     ],
@@ -237,10 +237,10 @@ bobkov_gotze = theorem(
     r" every $P$. By the duality of $W_1$ it is enough to show this for one $f$ at a time. Sub-Gaussianity, at one"
     r" $\lambda$, limits the shift $m$ of the mean.",
     steps=[
-        (r"= \lambda m - C \lambda^2 / 2", "The top of the parabola"),
-        (rf"\le \lambda m - {LOG_MGF_OF_F}", "The hypothesis"),
+        (r"= \lambda m - C \lambda^2 / 2", "This is the top of the parabola"),
+        (rf"\le \lambda m - {LOG_MGF_OF_F}", "Use the hypothesis"),
         (r"= \mathbb{E}_P[\lambda f] - \log \mathbb{E}_Q[e^{\lambda f}]", "The centring cancels"),
-        step(r"\le D(P \| Q)", "Change of measure", using=change_of_measure.at(P="P", Q="Q", f=r"\lambda f", part=1)),
+        step(r"\le D(P \| Q)", "Change the measure", using=change_of_measure.at(P="P", Q="Q", f=r"\lambda f", part=1)),
     ],
     also=[
         part(
@@ -252,8 +252,8 @@ bobkov_gotze = theorem(
             says="Conversely, that limit, at the tilted law, gives sub-Gaussianity.",
             steps=[
                 (r"= \lambda m - D(P \| Q)", "The tilted law attains Gibbs' principle"),
-                (r"\le \lambda m - \frac{m^2}{2 C}", "The hypothesis"),
-                (r"\le C \lambda^2 / 2", "The top of the parabola"),
+                (r"\le \lambda m - \frac{m^2}{2 C}", "Use the hypothesis"),
+                (r"\le C \lambda^2 / 2", "This is the top of the parabola"),
             ],
         ),
         part(

@@ -30,7 +30,7 @@ log_evidence_eq_sup = theorem(
         (rf"L(q) = {LIKELIHOOD} - D(q \| \pi)", "The bound is a fit to the data, less a penalty"),
         step(
             r"\le \log \mathbb{E}_{x \sim \pi}[e^{\log K(y|x)}]",
-            "Change of measure, with the log-likelihood for the test function",
+            "Change the measure, with the log-likelihood for the test function",
             using=change_of_measure.at(P="q", Q=r"\pi", f=r"\log K(y|\cdot)"),
         ),
         (r"= \log Z", "The evidence is a mean under the prior"),
@@ -50,14 +50,14 @@ log_evidence_sub_elbo = theorem(
     says="The bound falls short by the divergence from the posterior $r$.",
     steps=[
         (r"= \sum_x q(x) \log \frac{q(x) Z}{\pi(x) K(y|x)}", "The law $q$ has mass 1"),
-        (r"= D(q \| r)", "Bayes' rule"),
+        (r"= D(q \| r)", "Use Bayes' rule"),
     ],
     also=[
         part(
             "q = r",
             [*MODEL, r"L(q) = \log Z"],
             says="So the posterior is the only maximiser.",
-            steps=[(r"D(q \| r) = \log Z - L(q)", "The gap"), ("= 0", "The hypothesis")],
+            steps=[(r"D(q \| r) = \log Z - L(q)", "This is the first part"), ("= 0", "Use the hypothesis")],
             using=kl_nonneg.at(P="q", Q="r", part=1),
         )
     ],
@@ -77,7 +77,7 @@ log_sum_exp_ge = theorem(
         (r"= \mathbb{E}_p[U] - D(p \| Q) + \log |\mathcal{X}|", "Entropy is a divergence from the uniform law"),
         step(
             r"\le \log \mathbb{E}_Q[e^U] + \log |\mathcal{X}|",
-            "Change of measure",
+            "Change the measure",
             using=change_of_measure.at(P="p", Q="Q", f="U"),
         ),
         (r"= \log \sum_x e^{U(x)}", "The sizes cancel"),
@@ -163,7 +163,7 @@ mean_field_le = theorem(
                 ),
                 step(
                     r"\le \log(e^{W(1)} + e^{W(-1)})",
-                    "And where it is down",
+                    "Do so where it is down",
                     using=spin_free_energy_ge.at(m="m_2", a="U(-1, 1)", c="U(-1, -1)"),
                 ),
                 (r"= \log Z", "These are the four states"),
@@ -217,7 +217,7 @@ em_monotone = theorem(
             "This is the evidence lower bound for the new model",
             using=log_sum_exp_ge.at(p="q", U=r"\log P'(\cdot, y)"),
         ),
-        (r"\ge \mathbb{E}_{x \sim q}[\log P(x, y)] + H(q)", "The M step"),
+        (r"\ge \mathbb{E}_{x \sim q}[\log P(x, y)] + H(q)", "The M step does not lower the mean"),
         (r"= \log P(y)", "The bound is tight at the posterior"),
     ],
     also=[
@@ -265,7 +265,7 @@ em_for_exponential_family = theorem(
     r" and $q$ the posterior. The E step need only average the conditional means of $T$ into $\mu$.",
     steps=[
         (r"= \sum_y R(y) \sum_x q(x|y) \langle \theta, T(x, y) \rangle - A(\theta)", "The weights sum to 1"),
-        (r"= \langle \theta, \mu \rangle - A(\theta)", "Linearity"),
+        (r"= \langle \theta, \mu \rangle - A(\theta)", "Means are linear"),
     ],
     also=[
         part(
@@ -273,13 +273,13 @@ em_for_exponential_family = theorem(
             [*FAMILY, *MATCHED, r"f(x, y) := \langle \eta - \theta, T(x, y) \rangle"],
             says=r"A parameter $\theta$ whose model has the mean $\mu$ solves the M step.",
             steps=[
-                (r"\langle \eta, \mu \rangle - \langle \theta, \mu \rangle = \mathbb{E}_p[f]", "Linearity"),
+                (r"\langle \eta, \mu \rangle - \langle \theta, \mu \rangle = \mathbb{E}_p[f]", "Means are linear"),
                 step(
                     r"\le D(p \| p) + \log \mathbb{E}_p[e^f]",
-                    "Jensen's inequality, as a change of measure",
+                    "This is Jensen's inequality",
                     using=change_of_measure.at(P="p", Q="p", f="f"),
                 ),
-                (r"= A(\eta) - A(\theta)", "The definition of $A$"),
+                (r"= A(\eta) - A(\theta)", "Use the definition of $A$"),
             ],
         ),
         part(
@@ -326,7 +326,7 @@ vae_bound = theorem(
     r" the decoder is $\mathcal{N}(w x, u^2)$, the encoder is $\mathcal{N}(m, s^2)$, and $\ell$ is $\log p(y)$.",
     only_for="a linear decoder of one number",
     steps=[
-        (rf"= F(m, s^2) - {PENALTY}", "The first two moments of the encoder"),
+        (rf"= F(m, s^2) - {PENALTY}", "Put in the first two moments of the encoder"),
         ("= F(m, s^2) - G(m, s^2)", "This is the divergence of two Gaussians"),
         (
             r"= \ell - \frac{V (m - w y / V)^2}{2 u^2} - \frac{1}{2} (\frac{V s^2}{u^2} - 1 - \log \frac{V s^2}{u^2})",
@@ -336,7 +336,6 @@ vae_bound = theorem(
         (r"\le \ell", "A square is not negative"),
     ],
     also=[part(r"F(w y / V, u^2 / V) - G(w y / V, u^2 / V) = \ell", says="The posterior, as an encoder, attains it.")],
-    rests_on=[log_evidence_eq_sup],
     false_variants=[
         part(r"F(m, s^2) + G(m, s^2) \le \ell", says="The divergence is subtracted."),
         part(r"F(m, s^2) - G(m, s^2) = \ell", says="Other encoders fall short."),

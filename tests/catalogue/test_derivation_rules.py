@@ -21,6 +21,10 @@ def test_a_new_fact_must_be_defined():
     assert "x ≠ 0" in needs(derivations.cut(read_claim("x = x"), read_claim("x = x^2/x").statement))
     cancelling = read_claim(r"D(P \| Q) - D(P \| Q) = 0", LAWS).statement
     assert "P ≪ Q" in needs(derivations.cut(read_claim(r"H(P) \ge 0", LAWS), cancelling))
+    scaled = read_claim(r"c D(P \| Q) + D(P \| Q) \ge 0", LAWS).statement
+    assert "P ≪ Q" in needs(derivations.cut(read_claim(r"D(P \| Q) - D(Q \| P) \ge 0", LAWS), scaled))
+    lone = read_claim(r"H(P) - D(P \| Q) \le H(P)", LAWS).statement
+    assert "P ≪ Q" not in needs(derivations.cut(read_claim(r"H(P) \ge 0", LAWS), lone))
     kink = read_claim(r"\partial_x |x| \le 1").statement
     assert derivations.cut(read_claim("x = x"), kink).axioms == (derivations.LINES_EXIST,)
 

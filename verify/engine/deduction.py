@@ -67,7 +67,8 @@ def _cited(lemmas: Sequence[Lemma], goal: Claim) -> list[Support]:
 def _matches(theorem: Claim, goal: Claim) -> list[Values]:
     """Values for the theorem's symbols under which it, or one of its sides, occurs in the goal."""
     sides = [side for part in conjuncts(theorem.statement) for side in (part, *part.args) if side.args]
-    matches = [found for side in sides for term in walk(goal.statement) if _match(side, term, found := {})]
+    trials: list[tuple[Term, Term, dict[Symbol, Term]]] = [(s, t, {}) for s in sides for t in walk(goal.statement)]
+    matches = [found for side, term, found in trials if _match(side, term, found)]
     most = max(map(len, matches), default=0)
     best = (tuple(sorted(found.items(), key=repr)) for found in matches if len(found) == most)
     return list(dict.fromkeys(best))[:_MOST_INSTANCES] or [()]

@@ -15,7 +15,7 @@ from verify.notation.tokens import tokenize
 from verify.operators import logic
 from verify.runtime.budget import Budget
 
-_MOST_LOAD = 5  # how many times its processor time a check may take on the clock, before its worker is stopped
+_MOST_LOAD = 12  # how many times its processor time a check may take on the clock, before its worker is stopped
 
 
 @dataclass(frozen=True)

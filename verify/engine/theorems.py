@@ -223,8 +223,8 @@ def _uses(using: Uses) -> tuple[Use, ...]:
 def _step(value: StepLike) -> Step:
     if isinstance(value, Step):
         return value
-    text, reason, *using = (*_several(value), "") if len(_several(value)) == 1 else _several(value)
-    return step(text, reason, using=using[0] if len(using) == 1 else using)
+    items = _several(value)
+    return step(*items[:2], using=items[2] if len(items) == 3 else items[2:])
 
 
 def _part(value: PartLike, says: str = "") -> Part:

@@ -9,7 +9,7 @@ from verify.language.claims import Claim, Prose
 from verify.language.sorts import ALPHABET, INTEGER, REAL, Kind, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
 from verify.language.terms import Symbol, Term, canonical, fresh, rebuild, substitute, walk
 from verify.operators import OPERATORS, conditions, expand, unfold
-from verify.operators.arithmetic import INFINITY, abs_, add
+from verify.operators.arithmetic import INFINITY, abs_, add, rational
 from verify.operators.logic import conjuncts, eq, ge, le, lt
 from verify.operators.tables import dominated, sort_facts
 
@@ -24,6 +24,7 @@ MONOTONE_OPERATIONS = Axiom(
 )
 _MONOTONE = ("add", "neg", "mul", "div", "log", "exp", "sqrt")
 _DIVERGENCES = ("kl", "chi2", "renyi")
+_SUMS = ("sum_over", "mean_under", "expectation", "sum", "integral", "average")
 _LIMITS = ("derivative", "gradient", "hessian", "limit")
 _ORDERS = {"le": "le", "lt": "lt", "preceq": "le", "prec": "lt"}
 _REVERSED = {"ge": "le", "gt": "lt", "succeq": "preceq", "succ": "prec"}
@@ -53,7 +54,11 @@ def cut(goal: Claim, fact: Term) -> Reduction:
 
 def _definedness(fact: Term, goal: Claim) -> tuple[list[Term], tuple[Axiom, ...]]:
     """Beyond `conditions`, a fact may be undefined through ∞ - ∞ or a missing limit that the goal does not have."""
-    doubtful = _doubtful_parts(fact) - {part for term in goal.parts for part in _doubtful_parts(term)}
+    new = set(walk(fact)).difference(*map(walk, goal.parts))
+    # A lone infinite term is harmless. One that may be taken from another is not.
+    sums = (t for t in new if t.op in _SUMS or (t.op == "add" and sum(map(_may_be_infinite, t.args)) > 1))
+    doubtful = {t for whole in sums for t in _subtracted(whole, False) if _may_be_infinite(t)}
+    doubtful |= {t for t in new if t.op in _LIMITS or (t.op == "add" and _clashes(t))}
     finite = {
         t for t in doubtful if t.op in _DIVERGENCES and isinstance(t.args[-1].sort, Table) and t.free <= fact.free
     }
@@ -61,10 +66,13 @@ def _definedness(fact: Term, goal: Claim) -> tuple[list[Term], tuple[Axiom, ...]
     return needs, (LINES_EXIST,) if doubtful - finite else ()
 
 
-def _doubtful_parts(term: Term) -> set[Term]:
-    subtracted = (t for part in walk(term) if part.op == "neg" for t in walk(part))
-    infinite = {t for t in subtracted if t.op in _DIVERGENCES and _may_be_infinite(t)}
-    return infinite | {t for t in walk(term) if t.op in _LIMITS or (t.op == "add" and _clashes(t))}
+def _subtracted(term: Term, signed: bool) -> set[Term]:
+    """The divergences in a sum that stand under a minus sign, or beside a factor that may be negative."""
+    if term.op in _DIVERGENCES:
+        return {term} if signed else set()
+    signed |= term.op == "neg" or (term.op in ("mul", "div") and sum((rational(t) or 0) <= 0 for t in term.args) > 1)
+    parts = () if term.op in ("exp", "indicator", "sup", "inf") else term.args
+    return {t for part in parts for t in _subtracted(part, signed)}
 
 
 def _clashes(total: Term) -> bool:
