@@ -59,6 +59,7 @@ def test_spellings(reading, text, meaning, given):
         (r"\begin{lemma} Suppose $t \le 1$. \end{lemma} \begin{proof} We have", r"t \le 1"),
         ("If $X$ and $Y$ are independent, then", "X, Y: independent"),
         ("Suppose that $X$, $Y$ and $Z$ form a Markov chain. Then", r"X \to Y \to Z"),
+        ("Let $X - Y - Z$ be a Markov chain. Then", r"X \to Y \to Z"),
         ("Let $X$ be Poisson with mean $t$. Then", r"X \sim \mathrm{Poi}(t)"),
     ],
 )

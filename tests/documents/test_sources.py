@@ -78,6 +78,12 @@ def test_a_chapter_takes_its_macros_from_its_parent(write):
         assert (step.question.left, step.place.file, problems) == ("2", chapter, [])
 
 
+def test_markdown_takes_macros_from_its_site_and_its_includes(write, statements):
+    write("window.MathJax = {tex: {macros: {two: '2'}}};", "mathjax.js")
+    write(r"\newcommand{\one}{1}", "macros.qmd")
+    assert statements("{{< include macros.qmd >}}\n\n$$\\two > \\one$$", "notes.qmd") == ["2>1"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -40,7 +40,9 @@ def defined_by(chain: Chain) -> tuple[Node, str] | None:
     if chain.relations[0].sign != "=" or len(listed) != 1 or len(tree_of(head)) != 1 or not is_name(tree_of(head)[0]):
         return None
     recursive = any(node.name == listed[0].name for node in nodes(tree_of(body)) if is_name(node))
-    of_event = listed[0].text in ("P", "V", "p") and any(x.text[-2:].strip("}").isupper() for x in listed[0].argument)
+    of_event = listed[0].text in ("P", "V", "p", "h") and any(
+        x.text[-2:].strip("}").isupper() for x in listed[0].argument
+    )
     return None if recursive or of_event or not body else (listed[0], f"{head} := {body}")
 
 

@@ -73,7 +73,15 @@ def in_usual_ranges(claim: Claim, symbols: list[Symbol]) -> tuple[Claim, list[Te
     below = (part.args[1] for part in parts if part.op == "div" and improper and part.args[1].op == "add")
     ranges += [logic.gt(term, 0) for term in below if term.free and term.free <= claim.statement.free]
     ranges += [logic.le(*part.args[1:3]) for part in parts if _has_open_range(part, claim)]
+    ranges += [logic.le(*ends) for part in parts if (ends := _ends(part)) and set(ends) <= claim.statement.free]
     return _with_whole_counts(claim.assuming(*ranges), symbols), list(dict.fromkeys(ranges))
+
+
+def _ends(term: Term) -> tuple[Term, ...]:
+    """The a and b of a ≤ X ≤ b, or of an integral from a to b."""
+    if term.op == "and" and len(term.args) == 2 and all(part.op in ("le", "lt") for part in term.args):
+        return term.args[0].args[0], term.args[1].args[1]
+    return term.args[1:3] if term.op == "integral" else ()
 
 
 def _has_open_range(term: Term, claim: Claim) -> bool:

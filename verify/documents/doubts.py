@@ -37,7 +37,9 @@ def ties(question: Question, reading: Reading) -> Iterator[str]:
     symbols = symbols_of(reading)
     stems = stems_in(question.statement) | {stem_of(symbol.name) for symbol in symbols}
     objects = {stem_of(symbol.name) for symbol in symbols if not is_scalar(symbol.sort)}
-    drawn = {stem_of(name) for fact in reading.used if r"\sim" in fact.text for name in fact.subjects}
+    # Words add nothing to a law or a formula.
+    explicit = (fact for fact in reading.used if r"\sim" in fact.text or fact.role is Role.DEFINITION)
+    settled = {stem_of(name) for fact in explicit for name in fact.subjects}
     if reading.unknowns:
         yield f"the text does not write out {', '.join(name.strip() for name in reading.unknowns[:3])}"
     yield from reading.guesses
@@ -53,7 +55,7 @@ def ties(question: Question, reading: Reading) -> Iterator[str]:
             collective = any(not is_scalar(s.sort) or "_" in s.name for s in about)
             if (fact.restricts or collective) and not _accounted_for(fact, reading):
                 yield f'the text says "{fact.text}…"'
-        elif subjects := set(map(stem_of, fact.subjects)) & (stems - drawn if fact.restricts else objects):
+        elif subjects := set(map(stem_of, fact.subjects)) & (stems - settled if fact.restricts else objects):
             yield f'the text describes {", ".join(sorted(subjects))} in words ("{fact.text}")'
 
 
@@ -65,6 +67,10 @@ def _accounted_for(tie: Fact, reading: Reading) -> bool:
 def is_introduced(symbol: Symbol, question: Question) -> bool:
     facts = (fact for fact in question.knowledge.in_force if fact.role not in (Role.TIE, Role.DEFINITION))
     return any(stem_of(symbol.name) in fact.stems for fact in facts)
+
+
+def unintroduced(question: Question, reading: Reading) -> list[Symbol]:
+    return [symbol for symbol in symbols_of(reading) if not is_introduced(symbol, question)]
 
 
 def is_exact(question: Question, reading: Reading) -> bool:
@@ -128,7 +134,7 @@ def doubts(question: Question, reading: Reading) -> Iterator[str]:
     stems = stems_in(question.statement) | {stem_of(symbol.name) for symbol in symbols}
     if is_exact(question, reading):
         return
-    if unknown := [symbol.name for symbol in symbols if not is_introduced(symbol, question)]:
+    if unknown := [symbol.name for symbol in unintroduced(question, reading)]:
         yield f"the text does not say what {', '.join(unknown)} may be"
     for fact in (*knowledge.in_force, *knowledge.spare, *knowledge.ended):
         if ALL_RANDOM in fact.stems and any(map(is_random, symbols)) and not _accounted_for(fact, reading):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 
 from verify.documents import customs, doubts, rounding
 from verify.documents.formulas.symbols import stems_in
@@ -14,6 +15,7 @@ from verify.language.errors import InputError
 from verify.language.sorts import RandomVariable, is_scalar
 from verify.language.terms import Symbol, apply, fresh, substitute, walk
 from verify.operators import collections, logic, randomness
+from verify.operators.arithmetic import ZERO
 
 _ROUNDING_PERCENT, _APPROXIMATION_PERCENT = 2, 25
 _LONGEST_WITNESS = 300
@@ -79,6 +81,11 @@ def _excuses(bench: Bench, trial: Trial) -> Iterator[str]:
     if alone and not _is_never_met(bench, claim):
         names = ", ".join(symbol.name for symbol in alone)
         yield f"It is no identity, and was taken as a condition on, or a fact about, {names}."
+    strict = claim.statement.op in ("lt", "gt") and any(map(doubts.is_random, doubts.unintroduced(question, reading)))
+    if strict and not _is_never_met(bench, claim):
+        yield "It does not hold in general, and was taken as a description of particular variables or events."
+    if _holds_without_atoms(bench, claim):
+        yield "It fails only where a variable equals an endpoint, so it may be meant for continuous variables."
     if question.worked and _may_be_particular(bench, trial):
         yield "It does not hold in general, but may for the particular objects of this problem or example."
     open_ = doubts.unrestricted(question, reading)
@@ -124,10 +131,23 @@ def _is_never_met(bench: Bench, claim: Claim) -> bool:
     return False
 
 
+def _holds_without_atoms(bench: Bench, claim: Claim) -> bool:
+    """P(a ≤ X ≤ b) = P(X ≤ b) - P(X ≤ a) is true if a ≤ b and X is never a."""
+    variables = [s for s in claim.symbols if isinstance(s.sort, RandomVariable)]
+    ends = [s for s in claim.symbols if is_scalar(s.sort)]
+    if claim.statement.op != "eq" or len(variables) != 1 or len(ends) > 2:
+        return False
+    if not any(part.op == "probability" for part in walk(claim.statement)):
+        return False
+    apart = [randomness.surely(logic.ne(randomness.value(variables[0]), end)) for end in ends or [ZERO]]
+    orders = [[logic.le(*pair)] for pair in permutations(ends, 2)] or [[]]
+    return any(bench.screened(claim.assuming(*apart, *order)).status == "tested" for order in orders)
+
+
 def _may_be_particular(bench: Bench, trial: Trial) -> bool:
     """The statement of a problem, which may say that its variables are independent, is often in another document."""
     objects = list(filter(doubts.is_random, doubts.symbols_of(trial.reading)))
-    if all(doubts.is_introduced(symbol, bench.question) for symbol in objects):
+    if not set(objects) & set(doubts.unintroduced(bench.question, trial.reading)):
         return False
     if not all(isinstance(symbol.sort, RandomVariable) for symbol in objects):
         return True

@@ -19,6 +19,7 @@ _WITHIN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t]*\n))"
 _INLINE = re.compile(
     rf"""<!--\s*verify:\s*(?P<directive>(?s:.*?))\s*(?:-->|\Z)
        | <!--(?s:.*?)(?:-->|\Z) | <(?P<tag>script|style|pre|code)\b(?s:.*?)(?:</(?P=tag)>|\Z)
+       | \{{\{{<\s*include\s+(?P<quarto>[^\s>]+)\s*>\}}\}}
        | \$`(?P<github>[^`]+)`\$
        | (?P<ticks>`+)(?!`){_WITHIN_PARAGRAPH}{{1,500}}?(?P=ticks)
        | \\\\\[(?P<doubled>{_WITHIN_PARAGRAPH}{{1,5000}}?)\\\\\] | \\\\\((?P<doubled_inline>.{{1,500}}?)\\\\\)
@@ -38,6 +39,8 @@ def markdown_as_tex(text: Located) -> Located:
     def inline(match: re.Match[str]) -> str | Located:
         if match["directive"] is not None:
             return text.group(match, "directive").between(DIRECTIVE_OPEN, DIRECTIVE_CLOSE)
+        if match["quarto"]:
+            return text.group(match, "quarto").between(r"\input{", "}")
         for group, fence in [("github", "$"), ("doubled", "$$"), ("doubled_inline", "$"), ("maths", "")]:
             if match[group]:
                 return strip_comments(text.group(match, group).sub(_ESCAPED_FOR_MARKDOWN, _unescaped)).between(

@@ -14,8 +14,8 @@ from verify.documents.formulas.symbols import (
     symbol_list,
 )
 from verify.documents.formulas.trees import Node
-from verify.documents.located import Place
-from verify.documents.outline import SLOT, Sentence
+from verify.documents.located import Located, Place
+from verify.documents.outline import SLOT, Formula, Sentence
 from verify.documents.relations import Kind
 from verify.documents.tidying import tidy
 from verify.documents.vocabulary import Description, restricts
@@ -64,7 +64,8 @@ _LEADS_TO_HYPOTHESIS = re.compile(
 _LEADS_TO_CONDITION = re.compile(
     r"\b(?:(?P<assumed>if(?! and)|when|whenever|provided|as long as|suppos\w+|assum\w+)(?: \w+){0,2}"
     r"|(?P<restricted>such that|s\.t\.)|iff|subject to"
-    r"|(?:suffices|enough|require[sd]?|needs?(?! the)|ensures?|choose|pick)(?: \w+){0,3}|(?:to )?(?:zero|⟦\d+⟧ ?= ?0)"
+    r"|(?:suffices|enough|require[sd]?|needs?(?! the| to show| to prove)|ensures?|choose|pick)(?: \w+){0,3}"
+    r"|(?:to )?(?:zero|⟦\d+⟧ ?= ?0)"
     r"|(?:solv\w+|solutions?|roots?|conditions?|constraints?|model|hypothes[ie]s)(?: \w+){0,3})[\s:]*$"
 )
 _INTRODUCES = re.compile(
@@ -75,6 +76,7 @@ _VERB = re.compile(
     r"\s*,?\s*(?:(?:to|each|both|all|also|which) )?(?:be|is|are|being|denotes?|forms?|follows?|(?=ha(?:s|ve) )"
     r"|represents?|(?=an? |independent|i\.?i\.?d|with (?:mean|variance)))\b"
 )
+_DASH = re.compile(r"\\text\s*\{\s*-+\s*\}|(?:-|\\!)+(?![^{]*\})")
 _OTHER_VERB = re.compile(
     r"\s*(?:both |only |always )?(?=(?:takes?|commutes?|satisf\w+|lies?|depends?|sums?|equals?|ranges?|vanish\w*"
     r"|counts?|m(?:in|ax)imi[sz]es?|solves?|agrees?|determines?|contains?|obeys?)\b)"
@@ -128,8 +130,13 @@ class _SentenceReader:
         self.formulas = sentence.formulas
         self.slots = list(SLOT.finditer(self.words))
         self.texts = [" ".join(tidy(f.text).text.split()).rstrip(".,;") for f in self.formulas]
-        self.chains = [[] if formula.displayed else chains(formula.text) for formula in self.formulas]
+        self.chains = [[] if formula.displayed else chains(self._with_arrows(formula)) for formula in self.formulas]
         self.framings: dict[int, Framing] = {}
+
+    def _with_arrows(self, formula: Formula) -> Located:
+        """In a sentence about a Markov chain, X - Y - Z is one."""
+        dashed = "markov" in self.words and len(parts := _DASH.split(formula.text.text)) > 2
+        return formula.text.sub(_DASH, r" \to ") if dashed and all(map(symbol_list, parts)) else formula.text
 
     def facts(self) -> Iterator[Fact]:
         mood = Mood.CLAIM

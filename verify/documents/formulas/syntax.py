@@ -149,6 +149,8 @@ class _Parser:
         mark, _, self.position = self._peek()
         script = (sign("'"),) if mark == "'" else self._argument()
         texts = [node.text for node in script]
+        if mark == "_" and [node.text for node in base.sub] == ["("]:
+            return replace(base, sub=script + base.sub)
         if mark == "_":
             return replace(group([base]) if base.sub else base, sub=script)
         if texts and (set(texts) == {"'"} or texts == ["*"]):
