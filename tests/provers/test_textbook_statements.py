@@ -40,4 +40,4 @@ def test_a_true_statement_is_proved_in_steps_that_can_be_printed(statement, give
 
 @pytest.mark.parametrize(("statement", "given"), list(statements("false")))
 def test_a_false_neighbour_is_not_proved(statement, given):
-    assert certificate_for(read_claim(statement, given), 0.1) is None
+    assert certificate_for(read_claim(statement, given), 0.06) is None

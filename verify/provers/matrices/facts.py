@@ -22,6 +22,7 @@ from verify.operators.logic import le
 from verify.operators.matrices import det, inverse, shape, size_term, trace, transpose
 
 _UNINFORMATIVE = ("mul", "div", "neg", "pow", "transpose", "identity", "zeros")
+_MOST_FACTORS = 4
 Step = tuple[Rule, tuple[Hashable, ...]]  # a rule whose last goal is the old one with more hypotheses
 
 
@@ -124,9 +125,8 @@ def norm_facts(claim: Claim, setting: Setting, wide: bool) -> Iterator[Fact]:
                 yield from instance(setting, principles.triangle, op, a + c, -a)
     for op, a in norms:
         yield from _taken_apart(op, a, setting, products=op != "frobenius_norm" or "operator_norm" in kinds)
-        for other in (
-            _factorings(a, [b for _, b in norms], setting) if wide and op != "rank" and len(norms) <= 4 else ()
-        ):
+        pool = [b for _, b in norms] if wide and op != "rank" and len(norms) <= _MOST_FACTORS else []
+        for other in _factorings(a, pool, setting):
             yield from _taken_apart(op, other, setting, products=True)
     for a in dict.fromkeys(a for _, a in norms if shape(a).columns != 1):
         if len(kinds) > 1 or "nuclear_norm" in kinds:

@@ -49,6 +49,13 @@ def _is_evident(claim: Claim) -> Certificate | None:
     return by(logic.assumption, claim) or by(order.evident, claim)
 
 
+def _positive_parts(term: Term, sign: int = 1) -> Iterator[Term]:
+    """The parts that are under an even number of minus signs."""
+    yield from [term] * (sign > 0)
+    for arg in term.args:
+        yield from _positive_parts(arg, -sign if term.op == "neg" else sign)
+
+
 def quietened(certificate: Certificate, aside: bool = False) -> Certificate:
     """Leave the evident side conditions out of the account. A rule's last goal carries the argument."""
     if certificate.rule is order.evident:
@@ -202,7 +209,9 @@ class Search:
             if relation.op == "eq":
                 yield by(by_principle, claim, principles.both_ways, relation.args, then=self.without())
             return
-        if any(op != "frobenius_norm" for op, _ in facts.measured(claim)):  # the laws of norms often suffice
+        has_determinants = any(t.op == "det" for t in walk(relation))
+        if has_determinants or any(op != "frobenius_norm" for op, _ in facts.measured(claim)):
+            # The laws of norms and determinants often suffice, and make a far smaller LP than the squares.
             laws = self._columns(claim, setting, relation, wide=True, squares=False)
             yield from self._by_combination(claim, relation, setting, laws)
         yield from self._by_loewner_bound(claim, relation, setting)
@@ -210,10 +219,14 @@ class Search:
         yield from self._by_combination(claim, relation, setting, narrow)
         yield from self._transformed(claim, relation, setting)
         yield from self._spectral(claim, relation, setting)
+        has_eigenvalues = any(t.op in ("lambda_max", "lambda_min") for t in walk(relation))
+        if has_eigenvalues:
+            yield from self._with_eigenvector(claim, setting)
         if "wide" not in self.spent or "eigenvector" in self.spent:
             wide = self._columns(claim, setting, relation, wide=True)
             yield from self._by_combination(claim, relation, setting, wide)
-        yield from self._with_eigenvector(claim, setting)
+        if not has_eigenvalues:
+            yield from self._with_eigenvector(claim, setting)
         yield self._by_real_numbers(claim, setting, narrow)
         yield from self._by_sherman_morrison(claim, [t for t in walk(relation) if t.op == "inverse"], setting)
 
@@ -227,7 +240,8 @@ class Search:
         for term in (t for t in determinants if setting.sign(t) != Sign.POSITIVE and t not in self.spent):
             yield by(cases.by_sign, claim, term, then=self.without(term))
             return
-        if determinants and not (left - right).has(sympy.log) and left.is_positive and right.is_positive:
+        positive = all(setting.sign(side) == Sign.POSITIVE for side in relation.args)
+        if determinants and positive and not (left - right).has(sympy.log):
             yield by(by_principle, claim, principles.by_logarithms, data, then=self.without())
 
     def _spectral(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
@@ -248,7 +262,11 @@ class Search:
 
     def _with_eigenvector(self, claim: Claim, setting: Setting) -> Attempts:
         if "eigenvector" not in self.spent:
-            for term in (t for t in walk(claim.statement) if t.op in _EXTREMES):
+            # An eigenvector helps to bound λ_max from above, and λ_min from below.
+            relation = relations(claim.statement)[0]
+            above = set(_positive_parts(gap(relation)))
+            extremes = (t for t in walk(relation) if t.op in _EXTREMES)
+            for term in sorted(extremes, key=lambda t: (t in above) != (t.op == "lambda_min")):
                 (a,) = term.args
                 symmetric = is_square(a) and setting.is_zero(a - transpose(a))
                 yield by(spectra.eigenvector, claim, term, symmetric, then=self.without("eigenvector"))

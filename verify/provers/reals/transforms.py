@@ -105,12 +105,13 @@ def logarithms(view: View, core: Core, eagerly: bool) -> Iterator[Move]:
 def exponentials(view: View, core: Core) -> Iterator[Move]:
     """A sum of logarithms is the logarithm of a product."""
     groups = collected(core.polynomial, lambda base, _: base.op == "log" and bool(base.free))
-    rest = polynomial_term(groups.pop((), ()))
+    others = groups.pop((), ())
+    rest, degree = polynomial_term(others), max((sum(k for base, k in m if base.free) for _, m in others), default=0)
     if not groups or any(len(powers) > 1 or powers[0][1] != 1 for powers in groups):
         return
     weights = [polynomial_term(c) for c in groups.values()]
     inner = {atom for powers in groups for atom in functions_in(powers[0][0].args[0])}
-    linear = all(atom.op == "exp" for atom in inner) and inner and not functions_in(rest)
+    linear = all(atom.op == "exp" for atom in inner) and inner and degree <= 1 and not functions_in(rest)
     if any(weight.free for weight in weights) or (rest.free and not linear):
         return
     unit = min(abs(c[0][0]) for c in groups.values()) if rest.free else 1
@@ -136,20 +137,23 @@ def separations(view: View) -> Iterator[Move]:
         groups[part.free.union(*touching)] = [*merged, part]
     tied = any(sum(bool(fact.free & symbols) for symbols in groups) > 1 for fact in view.region.facts)
     if len(groups) > 1 and not tied and functions_in(view.gap):
-        floors = [_floor(view, sum_of(parts)) for parts in groups.values()]
-        if facts := tuple(floor for floor in floors if floor is not None):
-            yield Move(algebra.suffices, (facts,))
+        *others, last = map(sum_of, groups.values())
+        floors = [floor for part in others if (floor := _floor(view, part)) is not None]
+        if len(floors) == len(others):
+            constants = [part for part in _summands(view.gap) if not part.free]
+            rest = sum_of([last, *constants, *(floor for floor in floors if floor != ZERO)])
+            yield Move(algebra.suffices, ((*map(le, floors, others), apply(view.statement.op, 0, rest)),))
 
 
 def _floor(view: View, part: Term) -> Term | None:
-    """That the part is at least its value at 0, at 1 or where it is flat, if the sample allows."""
+    """The value of the part at 0, at 1 or where it is flat, if the sample has none lower."""
     first = in_order(part.free)[0]
     with suppress(Rejected):
         for point in (ZERO, ONE, *roots(derivative_of(part, first), first, view.region)):
             with suppress(Rejected):
                 least = simplified(substitute(part, dict.fromkeys(part.free, point)), view.region)
                 if not least.free and view.sample.sign(part - least) > 0:
-                    return le(least, part)
+                    return least
     return None
 
 

@@ -182,7 +182,7 @@ class Setting(Algebra):
             case "matrix_root" | "abs", (a,):
                 return max(self.sign(a), Sign.NONNEGATIVE)
             case "transpose" | "det" | "lambda_max" | "lambda_min", (a,):
-                return self.sign(a)
+                return max(self.sign(a), self.facts.get(term, Sign.UNKNOWN))
             case "operator_norm" | "nuclear_norm" | "vector_norm" | "rank", (a, *_):
                 return Sign.POSITIVE if self.is_injective(a) else Sign.NONNEGATIVE
             case "trace", (a,):

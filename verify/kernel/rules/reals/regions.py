@@ -21,7 +21,7 @@ from verify.operators.logic import conjuncts, eq, le, lt, ne, negation, not_, or
 SOLVER = Axiom("z3", "The solver z3 is right when it reports that polynomial constraints have no solution.")
 AXIOMS = (SOLVER, ELEMENTARY)  # what any rule that consults a region rests on
 QUICK = 50_000  # steps of z3
-_MANY_ATOMS = 10
+_MANY_ATOMS = 8
 
 
 class NeedsCase(Rejected):
@@ -84,8 +84,8 @@ class Region:
         mentioned = set(atoms_of(statement))
         facts = self._linked(statement)
         light = [fact for fact in facts if all(a in mentioned or not a.args for a in atoms_of(fact))]
-        if len(mentioned) > _MANY_ATOMS and smt.are_contradictory([*light, not_(statement)], steps):
-            return True  # with so many, the lemmas would swamp z3
+        if len(mentioned) > _MANY_ATOMS and smt.are_contradictory([*light, not_(statement)], steps, True):
+            return True  # with so many, the lemmas would swamp z3, and only its mainly linear method has a chance
         for chosen in (light, facts)[len(light) == len(facts) :]:
             problem = [*chosen, not_(statement)]
             problem += lemmas_for(problem)

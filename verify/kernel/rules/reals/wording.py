@@ -1,7 +1,9 @@
 """Normal forms as a person would write them. This is for explanations only: no goal depends on it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.reals.lemmas import atoms_of
@@ -14,14 +16,20 @@ from verify.operators import expand
 from verify.operators.arithmetic import ONE, product_of, sqrt, sum_of
 from verify.operators.elementary import exp, factorial, normal_cdf
 
+_LONG, _FEW = 30, 3
+
 
 def readable(term: Term, region: Region) -> Term:
     """The shorter of the term and its normal form, spread over its transcendental parts."""
     options = [term]
     with suppress(Rejected):
         tails = {atom: Symbol(f"#Q{i}") for i, atom in enumerate(atoms_of(expand(term))) if _is_tail(atom, region)}
-        spread = _spread(substitute(expand(term), {atom: 2 * q for atom, q in tails.items()}), region)
-        named = {q: 1 - normal_cdf(simplified(sqrt(2) * atom.args[0], region)) for atom, q in tails.items()}
+        plain = substitute(expand(term), {atom: 2 * q for atom, q in tails.items()})
+        spread = _spread(plain, region, _is_transcendental)
+        if _length(spread) > _LONG and len(plain.free) <= _FEW:  # a quotient may fall apart over powers of a variable
+            by_symbol = (_spread(plain, region, partial(_is_power_of, x)) for x in sorted(plain.free, key=repr))
+            spread = min([spread, *by_symbol], key=_length)
+        named = {q: _tail(simplified(sqrt(2) * atom.args[0], region)) for atom, q in tails.items()}
         options = [substitute(spread, named), *options[bool(tails) :]]
     return min((_tidied(option, region) for option in options), key=_length)
 
@@ -36,6 +44,10 @@ def _length(term: Term) -> int:
     return 1 + sum(map(_length, term.args))
 
 
+def _tail(x: Term) -> Term:
+    return normal_cdf(x.args[0]) if x.op == "neg" else 1 - normal_cdf(x)
+
+
 def _is_tail(atom: Term, region: Region) -> bool:
     """erfc(x/√2) is twice the normal tail at x."""
     return atom.op == "erfc" and _length(simplified(sqrt(2) * atom.args[0], region)) < _length(atom.args[0])
@@ -45,13 +57,17 @@ def _is_transcendental(base: Term, _: Fraction) -> bool:
     return any(atom.free and (atom.args or repr(atom).startswith("#")) for atom in atoms_of(expand(base)))
 
 
-def _spread(term: Term, region: Region) -> Term:
+def _is_power_of(x: Term, base: Term, _: Fraction) -> bool:
+    return base == x
+
+
+def _spread(term: Term, region: Region, picks: Callable[[Term, Fraction], bool]) -> Term:
     form = factored(term, region)
-    long = [(p, times) for p, times in form.factors if len(collected(p, _is_transcendental)) > 1]
+    long = [(p, times) for p, times in form.factors if times > 0 and len(collected(p, picks)) > 1]
     if len(long) != 1 or long[0][1] != 1:
         return form.term
     common = form._replace(factors=tuple(factor for factor in form.factors if factor != long[0])).term
-    groups = collected(long[0][0], _is_transcendental).items()
+    groups = collected(long[0][0], picks).items()
     parts = [simplified(common * polynomial_term(c) * monomial_term(Fraction(1), m), region) for m, c in groups]
     return sum_of(sorted(parts, key=lambda part: part.op == "neg"))
 
