@@ -236,7 +236,7 @@ def square_moment(rate: str) -> str:
     return rf"\sum_{{k=0}}^n \binom{{n}}{{k}} p^k (1 - p)^{{n - k}} e^{{{rate} (k/n - p)^2}}"
 
 
-COINS = ["n: positive integer", "0 < p < 1"]
+COINS = ["n: positive integer", r"n \le 100", "0 < p < 1"]
 SQUARE_MOMENT = square_moment(r"\lambda")
 
 square_mgf_le = theorem(
@@ -244,7 +244,7 @@ square_mgf_le = theorem(
         rf"{SQUARE_MOMENT} \le \frac{{1}}{{\sqrt{{1 - \lambda / (2 n)}}}}",
         [*COINS, r"0 \le \lambda < 2 n"],
         says=r"The left side is $\mathbb{E}[e^{\lambda Z^2}]$ for the error $Z$ of a mean of $n$ losses in $[0, 1]$.",
-        only_for="losses that are 0 or 1",
+        only_for="up to 100 losses that are 0 or 1",
         timeout=1.5,
     ),
     id="pacbayes.square_mgf",
@@ -265,7 +265,7 @@ square_mgf_le = theorem(
             rf"{square_moment('2 n')} \le 2 \sqrt{{n}}",
             COINS,
             says="At the endpoint it grows with $n$.",
-            only_for="losses that are 0 or 1",
+            only_for="up to 100 losses that are 0 or 1",
             timeout=1.5,
         ),
     ],

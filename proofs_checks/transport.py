@@ -203,7 +203,7 @@ kantorovich_rubinstein = theorem(
     ),
     id="transport.w1_dual",
     known_as="Kantorovich–Rubinstein duality",
-    cited="Kantorovich and Rubinstein; on a finite space it is the duality of linear programs",
+    cited="Kantorovich and Rubinstein",
     also=[
         part(
             r"\mathbb{E}_P[f] - \mathbb{E}_Q[f] \le \mathbb{E}_J[c]",

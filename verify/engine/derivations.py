@@ -1,11 +1,12 @@
 """A formula with its derivation, read into terms: the plain data that a worker checks."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verify.engine.theorems import Formula, Theorem, Use
-from verify.language.claims import Claim
+from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
+from verify.language.sorts import Letter
 from verify.language.terms import Symbol, Term
 from verify.notation import build, read_together
 from verify.notation.parser import RELATIONS, Parser
@@ -99,6 +100,7 @@ def read_derivation(theorem: Theorem, formula: Formula) -> Derivation:
         theorem.log_base,
         [chain.statement, *[chain.line] * len(formula.steps), *[whole_expression] * len(values)],
     )
+    claim = replace(claim, setting=tuple(said for said in claim.setting if not _only_in_steps(said, claim)))
     facts, terms = rest[: len(formula.steps)], iter(other.statement for other in rest[len(formula.steps) :])
 
     def lemmas(using: tuple[Use, ...]) -> tuple[Lemma, ...]:
@@ -111,6 +113,16 @@ def read_derivation(theorem: Theorem, formula: Formula) -> Derivation:
     ]
     timeout = theorem.timeout if formula.timeout is None else formula.timeout
     return Derivation(claim, tuple(lines), lemmas(formula.using), timeout, theorem.seed)
+
+
+def _only_in_steps(declaration: Prose, claim: Claim) -> bool:
+    """True for a letter that a step names inside a sum: it is no hypothesis of the theorem."""
+    named = declaration.terms[0].free if declaration.terms else frozenset()
+    return (
+        bool(named)
+        and ":=" not in declaration.template
+        and all(isinstance(x.sort, Letter) and x not in claim.symbols for x in named)
+    )
 
 
 def _lemma(use: Use, terms: list[Term]) -> Lemma | None:
