@@ -222,6 +222,17 @@ def test_a_named_function_is_new_and_defined():
     assert rejects(as_function, Claim(TRUE), f + INFINITY)
 
 
+def test_a_named_law_must_be_one():
+    assert len(as_function(Claim(TRUE), (p + q) / 2, True).goals) == 1
+    assert len(as_function(Claim(TRUE), p + q, True).goals) == 2
+    assert len(as_function(Claim(TRUE), 2 * p - q, True).goals) == 2
+
+
+def test_a_product_with_a_divergence_converges_if_the_divergence_is_dominated():
+    assert by_continuity(claim(r"P(A) \chi^2(Q\|R) \ge 0", r"Q \ll R"))
+    assert rejects(by_continuity, claim(r"P(A) \chi^2(Q\|R) \ge 0", r"R \ll Q"))
+
+
 def test_only_an_upper_bound_on_a_maximum_bounds_each_value():
     assert claim("1 = 1", r"\max_x f(x) \le 1").hypotheses == (forall(x, le(f, 1)),)
     assert claim("1 = 1", r"\max_x f(x) \ge 1").hypotheses[0].op == "ge"

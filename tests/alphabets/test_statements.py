@@ -59,5 +59,5 @@ def test_pinskers_inequality_reads_as_in_a_textbook():
 
 
 def test_lemmas_that_are_not_needed_are_not_shown():
-    lines = text_of(r"\mathrm{Var}_P(f) \le 1/4", "P: distribution", "f: function", r"0 \le f \le 1")
-    assert sum(line.startswith("Summing") for line in lines) == 1
+    lines = text_of(r"\max_x P(x) \le 1 + \sum_x Q(x)^2", "P, Q: distribution")
+    assert sum(line.startswith("No term of the sum is negative") for line in lines) == 1

@@ -185,6 +185,12 @@ def _factors(term: Term) -> list[Term]:
     return [piece for arg in term.args for piece in _factors(arg)] if term.op == "mul" else [term]
 
 
+def quotient(above: Term, below: Term) -> Term:
+    """With the first term cancelled, if it is a factor of the second."""
+    factors = _factors(below)
+    return tidy(1 / product_of(f for f in factors if f != above)) if factors.count(above) == 1 else above / below
+
+
 def _weights(factors: list[Term]) -> list[Term]:
     """The coefficients of a mixture's term, or else the law that it is averaged under."""
     numbers = [factor for factor in factors if not has(factor, "at")]

@@ -92,6 +92,13 @@ def ranges(goal: Claim) -> Iterator[Term]:
             yield le(whole, 1)
 
 
+def mean_ranges(goal: Claim) -> Iterator[Term]:
+    """The mean of a bounded function has the same bounds."""
+    for entry, (low, high) in function_ranges(goal).items():
+        for mean in (total(entry.args[1:], law * entry) for law in masses_at(goal, entry.args[1:])):
+            yield from (ge(mean, low), le(mean, high))
+
+
 def averaged_hypotheses(goal: Claim) -> Iterator[Summing]:
     """The pointwise hypotheses and products of two of them, under each law; and summands taken at their bounds."""
     forms, gaps = forms_of(goal), []

@@ -14,10 +14,10 @@ from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.derivations import cut
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
-from verify.language.terms import Term, apply, fresh, substitute
-from verify.operators.arithmetic import ONE, sum_of
+from verify.language.terms import Symbol, Term, apply, fresh, substitute
+from verify.operators.arithmetic import ONE, sum_of, weighted_log
 from verify.operators.collections import series
-from verify.operators.logic import TRUE, ge, gt, le, negation
+from verify.operators.logic import TRUE, eq, ge, gt, le, negation
 from verify.operators.tables import total
 from verify.provers import by
 from verify.provers.alphabets import bounds
@@ -28,13 +28,21 @@ from verify.provers.alphabets.averages import (
     means,
     mergings,
     powers,
+    quotient,
     spreading,
     without_channel,
 )
 from verify.provers.alphabets.bounds import same_gap
-from verify.provers.alphabets.shapes import has, masses_at, open_sum, outer_sums, test_of
+from verify.provers.alphabets.shapes import has, masses_at, open_sum, outer_sums, outside_sums, test_of
 from verify.provers.alphabets.steps import Method, Values, quietly
 from verify.provers.alphabets.summands import Summands, adding_up
+
+_P, _Q, _U = Symbol("p"), Symbol("q"), Symbol("u")
+# Lower bounds on p log(p/q), from the Padé approximants of the logarithm at 1.
+_BELOW_LOG = (
+    (_P - _Q) * (5 * _P + _Q) / (2 * (_P + 2 * _Q)),
+    (_P - _Q) * (10 * _P**2 + 19 * _P * _Q + _Q**2) / (3 * (_P**2 + 6 * _P * _Q + 3 * _Q**2)),
+)
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,10 @@ class Convexity(Summands):
             mean = tidy(forms_of(goal).of(total(point, weight * jensen.apart)).term)
             method = partial(self._summing, point, relation(jensen.together, jensen.apart), jensen, weight=weight)
             known.append(Bound(relation(whole, mean), method))
-        return self.replacing(goal, known, self.attack)
+        ranges = [fact for fact in bounds.mean_ranges(goal) if known]
+        return self.having(
+            goal, ranges, lambda g: quietly(self.directly(g)), lambda g: self.replacing(g, known, self.attack)
+        )
 
     def by_means(self, goal: Claim) -> Certificate | None:
         """One summand is a convex or concave function of another, relative to a law or a third, as in Hölder's."""
@@ -158,7 +169,7 @@ class Convexity(Summands):
         simple = partial(by, by_signs), self.absurd, self.on_one_point, self.attack
 
         def degenerate(remark: Prose | None, reduced: Claim) -> Certificate | None:
-            return quietly(self.first(tactic(reduced) for tactic in simple), remark)
+            return quietly(self.in_turn(reduced, *simple), remark)
 
         def nonempty(reduced: Claim) -> Certificate | None:
             data = point, negation(test)
@@ -176,7 +187,26 @@ class Convexity(Summands):
             if found := self.replacing(goal, affinity, partial(self._on_two_points, event)):
                 return found
         merged = [self.merged_bound(goal, whole, (flag, 1 - flag), point) for whole in wholes]
-        return self.replacing(goal, list(filter(None, merged)), self.by_reals) if any(merged) else None
+        return self.replacing(goal, list(filter(None, merged)), self._for_two_points)
+
+    def _for_two_points(self, goal: Claim) -> Certificate | None:
+        """If the reals do not manage the logarithms at once, put rational functions in their place."""
+        if found := self.by_reals(goal, hurried=True):
+            return found
+        logs = [part.args for part in outside_sums(goal.statement) if part.op == "weighted_log"]
+        for rational in _BELOW_LOG:
+            lemma = Claim(ge(weighted_log(_P, _U), rational), (gt(_P, 0), gt(_Q, 0), eq(_U, _P / _Q)))
+            remark = Prose("For all positive p and q, {0}.", ge(weighted_log(_P, _P / _Q), rational))
+            known = []
+            for values in (((_P, p), (_Q, quotient(p, u)), (_U, u)) for p, u in logs):
+                method = partial(self._below_log, lemma, values, remark)
+                known.append(Bound(substitute(lemma.statement, dict(values)), method))
+            if found := self.replacing(goal, known, self.by_reals):
+                return found
+        return self.by_reals(goal)
+
+    def _below_log(self, lemma: Claim, values: Values, remark: Prose, goal: Claim) -> Certificate | None:
+        return quietly(self.by_instance(goal, lemma, values, self.real_goal), remark)
 
     def on_one_point(self, goal: Claim) -> Certificate | None:
         """Data processing through the channel that forgets everything."""

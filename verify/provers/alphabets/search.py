@@ -9,14 +9,14 @@ from verify.kernel.rules.alphabets import extrema, limits, rewriting, writing
 from verify.kernel.rules.alphabets.coordinates import DERIVATIVES, entrywise
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import by_signs
-from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.kernel.rules.alphabets.polynomials import kind_of, letters_in
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, Kind, Matrix, Table
 from verify.language.terms import Symbol, Term, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY
-from verify.operators.tables import letters, value_at
+from verify.operators.tables import DISTRIBUTIONS, letters, value_at
 from verify.provers import by
 from verify.provers.alphabets.optima import optima
 from verify.provers.alphabets.shapes import has, laws_in, open_sum, outer_sums, reachable, without_sums
@@ -61,12 +61,14 @@ class Search(Tactics):
         return by(by_signs, goal) or self._abbreviated(goal) or self._without_suprema(goal)
 
     def _abbreviated(self, goal: Claim) -> Certificate | None:
-        """An inner product under a sum is often just some function of the letter."""
-        inner = (part for whole in outer_sums(goal.statement) for part in outer_sums(open_sum(whole, goal)[1]))
-        for part in islice((part for part in inner if letters_in(part) and _only_of_functions(part)), 1):
-            goals = self.leaves(rewriting.as_function, goal, part)
-            if goals and self.plausible(goals[-1]):
-                return self.step(rewriting.as_function, goal, part, then=self.solve)
+        """An inner product under a sum is often just some function of the letter, and a marginal just some law."""
+        summands = (open_sum(whole, goal)[1] for whole in outer_sums(goal.statement))
+        inner = (part for summand in summands for part in outer_sums(summand) if letters_in(part))
+        for part in islice((part for part in inner if _only_of_functions(part) or _is_marginal(part)), 1):
+            goals = self.leaves(rewriting.as_function, goal, part, _is_marginal(part))
+            gone = goals and goals[-1].statement.free.isdisjoint(laws_in(part))
+            if goals and gone and self.plausible(goals[-1]):
+                return self.step(rewriting.as_function, goal, part, _is_marginal(part), then=self.solve)
         return None
 
     def _without_suprema(self, goal: Claim) -> Certificate | None:
@@ -90,11 +92,15 @@ class Search(Tactics):
             return self._with_zeros(goal, self.attack)
         granted = {writing.lowered(condition) for condition in conditions(goal.statement)}
         lost = any(fact not in granted and (laws_in(fact) or fact.free & set(weights)) for fact in goal.hypotheses)
-        return (
-            (self._with_zeros(goal, self.from_hypotheses) if lost else None)
-            or self.step(limits.by_continuity, goal, weights, then=partial(self._with_zeros, finish=self.attack))
-            or (self._with_zeros(goal, self.attack) if lost else None)
+        quick, smoothed, full = (
+            partial(self._with_zeros, finish=self.from_hypotheses),
+            partial(self._smoothed, weights),
+            partial(self._with_zeros, finish=self.attack),
         )
+        return self.in_turn(goal, quick, smoothed, full) if lost else smoothed(goal)
+
+    def _smoothed(self, weights: tuple[Symbol, ...], goal: Claim) -> Certificate | None:
+        return self.step(limits.by_continuity, goal, weights, then=partial(self._with_zeros, finish=self.attack))
 
     def _with_zeros(self, goal: Claim, finish: Method) -> Certificate | None:
         """Name the best letters, and settle whether each divergence is finite."""
@@ -119,6 +125,10 @@ class Search(Tactics):
 
 def _is_rewritten(side: Term) -> bool:
     return side.op == "at" or has(side, "sum_over")
+
+
+def _is_marginal(term: Term) -> bool:
+    return _is_marginal(term.args[1]) if term.op == "sum_over" else kind_of(term) in DISTRIBUTIONS
 
 
 def _only_of_functions(term: Term) -> bool:

@@ -22,7 +22,7 @@ from verify.runtime.budget import Budget, OutOfBudget
 Method: TypeAlias = Callable[[Claim], Certificate | None]
 Values: TypeAlias = tuple[tuple[Symbol, Term], ...]
 _DEEPEST = 12
-_HURRIED_WORK = 100
+_HURRIED_WORK = 200
 
 
 class Summing(NamedTuple):
@@ -82,7 +82,7 @@ class Steps(ABC):
         return by(logic.assumption, goal) or by(by_signs, goal) or (self.solve(goal) if self.plausible(goal) else None)
 
     def leaves(self, rule: Rule, goal: Claim, *data: Hashable) -> tuple[Any, ...] | None:
-        self.budget.spend()
+        self.budget.spend(1 + sum(1 for _ in walk(goal.statement)) / 20)
         try:
             return rule(goal, *data).goals
         except Rejected:
@@ -105,6 +105,14 @@ class Steps(ABC):
 
     def first(self, attempts: Iterable[Certificate | None]) -> Certificate | None:
         return next(filter(None, attempts), None)
+
+    def in_turn(self, goal: Claim, *tactics: Method) -> Certificate | None:
+        """The first that succeeds. One that meets a term with no normal form has only failed."""
+        for tactic in tactics:
+            with suppress(Rejected):
+                if found := tactic(goal):
+                    return found
+        return None
 
     def having(self, goal: Claim, facts: Sequence[Term], method: Method, then: Method) -> Certificate | None:
         """Add those of the facts that the method proves, and go on."""

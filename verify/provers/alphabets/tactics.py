@@ -37,13 +37,15 @@ class Tactics(Convexity):
             return found
         if not outer_sums(goal.statement):
             tactics = self.pointwise, self._from_lemmas, self._from_vanishing_sums, self.absurd
-            return self.first(tactic(goal) for tactic in tactics)
-        if found := self.from_hypotheses(goal) or self._by_oscillation(goal):
+            return self.in_turn(goal, *tactics)
+        if found := self.in_turn(goal, self.from_hypotheses, self._by_oscillation):
             return found
         if (kink := _kink(goal)) is not None:
             return self._around(kink, goal)
         positive = [gt(part, 0) for part in bounds.delicate_parts(goal)]
-        return self.having(goal, positive, lambda side: quietly(self.positivity(side)), self._prepared)
+        return self.having(
+            goal, positive, lambda side: quietly(self.positivity(side) or self._by_squares(side)), self._prepared
+        )
 
     def _around(self, kink: tuple[Term, Term, Term], goal: Claim) -> Certificate | None:
         """An absolute value, a maximum or a minimum is one of two things: prove the statement for each, or by cases."""
@@ -79,7 +81,7 @@ class Tactics(Convexity):
         tactics = [self.by_spreading, self._by_squares, self.by_means, self.directly, self._eliminating]
         tactics += [self.on_one_point, self.by_chords, self._from_lemmas, self._through_algebra]
         tactics.insert(0 if self.two_points_suffice(goal) else len(tactics), self.on_events)
-        return self.first(tactic(goal) for tactic in tactics)
+        return self.in_turn(goal, *tactics)
 
     def _through(self, goal: Claim, fact: Term, method: Method, then: Method | None = None) -> Certificate | None:
         """Prove a fact from which the goal follows, by the algebra of real numbers unless `then` says otherwise."""
@@ -151,7 +153,7 @@ class Tactics(Convexity):
         if has(goal.statement, "log", "weighted_log", "exp") or {"sqrt", "pow"}.isdisjoint(outside):
             return None
         found = self.first(self.adding(goal, [one], self.pointwise, self.by_reals) for one in gram_inequalities(goal))
-        return found or self.by_products(goal)
+        return found or (self.by_products(goal) if goal.statement.op in ("le", "ge") else None)
 
     def _by_oscillation(self, goal: Claim) -> Certificate | None:
         """Where a divergence bounds a difference of means, go by way of the total variation."""
@@ -176,8 +178,8 @@ class Tactics(Convexity):
         """Cauchy–Schwarz against the indicator of a tail, as in the inequalities of Cantelli and Paley–Zygmund."""
 
         def squares(reduced: Claim) -> Certificate | None:
-            largest = list(gram_inequalities(reduced))[-1:]
-            return self._with_fewest(reduced, largest) if largest else None
+            found = list(gram_inequalities(reduced))
+            return self._with_fewest(reduced, found[-1:]) or self._with_fewest(reduced, found)
 
         tails = () if has(goal.statement, "abs") else bounds.truncations(goal)
         return self.first(self.adding(goal, [one], self.pointwise, squares) for one in tails)

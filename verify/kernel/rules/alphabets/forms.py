@@ -1,19 +1,17 @@
-"""A normal form for terms with sums over letters, and the signs that can be read off it.
+"""A normal form for terms with sums over letters.
 
 Atoms are read as total functions: log u is log|u|, a fractional power is one of |u|, and these and 1/u are 0 at u = 0.
 That agrees with a term wherever the term is defined. An atom has a negative exponent only if it is known not to vanish
 and a fractional one only if it is known not to be negative, so exponents add. Every atom is finite.
 """
 
-import operator
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache, lru_cache, reduce
-from itertools import permutations
-from math import comb, floor
+from functools import cache, lru_cache, partial, reduce
+from math import floor
 
 from verify.kernel.certificates import Rejected, require
-from verify.kernel.rules.alphabets import signs
+from verify.kernel.rules.alphabets.evidence import sign_of_form, sign_of_term
 from verify.kernel.rules.alphabets.polynomials import (
     ONE,
     UNIT,
@@ -21,19 +19,18 @@ from verify.kernel.rules.alphabets.polynomials import (
     Monomial,
     Polynomial,
     added,
+    common_factor,
     constant,
     in_order,
     is_flag,
-    kind_of,
-    letters_in,
     monomial,
     raised,
     single,
     spelling,
     times,
 )
-from verify.kernel.rules.alphabets.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, RELATIONS, Signs
-from verify.kernel.rules.alphabets.sums import opened, summation
+from verify.kernel.rules.alphabets.signs import NONNEGATIVE, NONZERO, POSITIVE, RELATIONS, Signs
+from verify.kernel.rules.alphabets.sums import summation
 from verify.kernel.rules.alphabets.writing import quantified
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, is_scalar
@@ -44,7 +41,7 @@ from verify.operators.elementary import exp, log
 from verify.operators.logic import conjuncts, eq, gt, indicator, ne
 
 _Pattern = tuple[tuple[Symbol, ...], Polynomial, Signs]  # for all values of the letters, the form has those signs
-_MOST_PRODUCTS = 20_000
+_MOST_PRODUCTS = 5000
 _HIGHEST_POWER = 64
 _SMALL_PRIMES = (2, 3, 5, 7)
 OPAQUE_FUNCTIONS = frozenset({"pi", "sin", "cos", "arctan", "arcsin", "erfc", "gamma", "digamma", "floor"})
@@ -82,9 +79,9 @@ def _forms(facts: tuple[Term, ...]) -> "Forms":
 
 class Forms:
     def __init__(self, facts: tuple[Term, ...], known: tuple[_Pattern, ...]) -> None:
-        self._facts, self._known = facts, known
-        self.of, self.sign, self.summed = cache(self._of), cache(self._sign), cache(self._summed)
-        self.sign_of_term, self.knowing = cache(self._sign_of_term), cache(self._knowing)
+        self._facts, self.known = facts, known
+        self.of, self.sign, self.summed = cache(self._of), cache(partial(sign_of_form, self)), cache(self._summed)
+        self.sign_of_term, self.knowing = cache(partial(sign_of_term, self)), cache(self._knowing)
 
     def _knowing(self, fact: Term) -> "Forms":
         """Forms that use one more fact: these very ones, if it tells them nothing new."""
@@ -99,7 +96,7 @@ class Forms:
             return self
         if self.sign(form) <= RELATIONS[body.op]:
             return self
-        return Forms((*self._facts, fact), (*self._known, (letters, form, RELATIONS[body.op])))
+        return Forms((*self._facts, fact), (*self.known, (letters, form, RELATIONS[body.op])))
 
     def new_letter(self, like: Term, *avoiding: Term) -> Symbol:
         """A letter of which no fact says anything."""
@@ -196,7 +193,7 @@ class Forms:
         """A number and a monomial whose product is the form. What does not factor becomes one atom."""
         if len(form) <= 1:
             return next(((c, m) for m, c in form), (Fraction(0), UNIT))
-        common = _common_factor(form)
+        common = common_factor(form)
         rest = self.product(form, Polynomial([(raised(common, -1), 1)]))
         if len(rest) <= 1:
             return (rest.leading, monomial(common, *(m for m, _ in rest))) if rest else (Fraction(0), UNIT)
@@ -328,91 +325,6 @@ class Forms:
         above, below = self._step(gap), self._step(gap.scaled(-1))
         return added({1: above, -1: below, 0: ONE - above - below}[sign] for sign in RELATIONS[test.op])
 
-    def _sign(self, form: Polynomial) -> Signs:
-        """The signs that the form may take."""
-        found = signs.total(self._sign_of_monomial(m, c) for m, c in form)
-        if len(found) > 1 and len(form) > 1 and (common := _common_factor(form)):
-            rest = Polynomial((times(m, raised(common, -1)), c) for m, c in form)
-            found &= signs.product([self._sign_of_monomial(common, Fraction(1)), self.sign(rest)])
-        elif len(found) > 1 and len(form) > 1:
-            unit = next((atom for atom in form.atoms if self._is_between_0_and_1(atom, form)), None)
-            found &= ANY if unit is None else self._sign_between(form, unit)
-        return reduce(operator.and_, self._stated_signs(form), found) if len(found) > 1 else found
-
-    def _room_below_1(self, atom: Term) -> Signs:
-        return reduce(operator.and_, self._stated_signs(ONE - single(atom)), NONNEGATIVE if is_flag(atom) else ANY)
-
-    def _is_between_0_and_1(self, atom: Term, form: Polynomial) -> bool:
-        """True if the atom is, and the form is a polynomial in it."""
-        whole = all(power > 0 and power.denominator == 1 for m, _ in form for a, power in m if a == atom)
-        return whole and self._is(atom, NONNEGATIVE) and self._room_below_1(atom) <= NONNEGATIVE
-
-    def _sign_between(self, form: Polynomial, t: Term) -> Signs:
-        """For 0 ≤ t ≤ 1, from the coefficients of tʲ (1 − t)ⁿ⁻ʲ. The first and the last are the values at the ends."""
-        terms = [(int(dict(m).get(t, 0)), frozenset(f for f in m if f[0] != t), c) for m, c in form]
-        degree = max(k for k, _, _ in terms)
-        found = [
-            self.sign(Polynomial((m, c * comb(degree - k, j - k)) for k, m, c in terms if k <= j))
-            for j in range(degree + 1)
-        ]
-        ends = [found[0]] * (0 in self.sign(single(t))) + [found[-1]] * (0 in self._room_below_1(t))
-        return reduce(operator.or_, ends, frozenset() if is_flag(t) else signs.total(found))
-
-    def _sign_of_monomial(self, factors: Monomial, coefficient: Fraction) -> Signs:
-        if coefficient == 1 and len(factors) == 1 and next(iter(factors))[1] == 1:
-            return self._sign_of_atom(next(iter(factors))[0])
-        parts = (signs.power(self.sign(single(atom)), power) for atom, power in factors)
-        return signs.product([signs.of_number(coefficient), *parts])
-
-    def _sign_of_atom(self, atom: Term) -> Signs:
-        match atom.op:
-            case "number" | "exp" | "cardinality" | "pi":
-                return POSITIVE
-            case "indicator":
-                return NONNEGATIVE
-            case "at":
-                return signs.OF_ENTRIES.get(kind_of(atom), ANY)
-            case "add" | "div":
-                return self.sign(self.of(atom) if atom.op == "add" else single(atom.args[1]))
-            case "pow":
-                fractional = rational(atom.args[1]) is not None
-                return NONNEGATIVE if fractional or self.sign(self.of(atom.args[0])) <= NONNEGATIVE else ANY
-            case "log" if self.sign(self.of(atom.args[0])) <= POSITIVE:
-                return self.sign(self.of(atom.args[0]) - ONE) & (
-                    NONNEGATIVE if atom.args[0].op == "cardinality" else ANY
-                )
-            case "sum_over":
-                return self._sign_of_sum(atom)
-        return ANY
-
-    def _sign_of_sum(self, atom: Term) -> Signs:
-        letters, body = opened(self, atom)
-        summand = self.of(body)
-        if len(summand) == 1 and summand.leading > 0:
-            factors = next(iter(summand))[0]
-            doubtful = [(a, k) for a, k in factors if not signs.power(self.sign(single(a)), k) <= POSITIVE]
-            if signs.has_mass(doubtful, letters):
-                return POSITIVE
-        return signs.total([self.sign(summand)] * 2)
-
-    def _stated_signs(self, form: Polynomial) -> Iterable[Signs]:
-        """What the facts say of the form: those about a multiple of it, up to an added constant."""
-        shape = _shape(form)
-        for letters, pattern, sign in self._known:
-            if _shape(pattern) != shape or not shape:
-                continue
-            varying = form - constant(form.constant)
-            used = [letter for letter in letters if letter in pattern.term.free]
-            for point in permutations(letters_in(form.term), len(used)):
-                if any(a.sort != b.sort for a, b in zip(used, point, strict=True)):
-                    continue
-                fact = pattern.renamed(dict(zip(used, point, strict=True)))
-                shared = fact.coefficients.get(next(iter(varying))[0])
-                rest = form - fact.scaled(varying.leading / shared) if shared else form
-                if shared and not rest.atoms:
-                    multiple = signs.product([sign, signs.of_number(varying.leading / shared)])
-                    yield signs.total([multiple, signs.of_number(rest.constant)])
-
     def cleared(self, form: Polynomial) -> Polynomial:
         """The form, multiplied by its positive denominators."""
         for atom in form.atoms:
@@ -420,26 +332,6 @@ class Forms:
             if atom.op == "add" and lowest < 0 and self._is(atom, POSITIVE):
                 form = self.product(form, single(atom, -lowest))
         return form
-
-    def _sign_of_term(self, term: Term) -> Signs:
-        """Its signs, from the normal form and from the way that it is written."""
-        found = self.sign(self.of(term))
-        if len(found) == 1:
-            return found
-        match term.op, term.args:
-            case "abs", _:
-                found &= NONNEGATIVE
-            case "max", options if any(self.sign_of_term(option) <= NONNEGATIVE for option in options):
-                found &= NONNEGATIVE
-            case "pow", (base, exponent) if (value := rational(exponent)) is not None:
-                found &= signs.power(self.sign_of_term(base), value)
-            case "add", parts:
-                found &= signs.total(map(self.sign_of_term, parts))
-            case "mul" | "div", parts:
-                found &= signs.product(map(self.sign_of_term, parts))
-            case "sum_over", (letter, body):
-                found &= signs.total([self.sign_of_term(substitute(body, {letter: self.new_letter(letter, term)}))] * 2)
-        return found & self.sign(self.cleared(self.of(term)))
 
     def evident(self, statement: Term) -> bool:
         """True if signs alone show that the statement holds wherever it is defined."""
@@ -457,18 +349,6 @@ class Forms:
             return is_comparison(statement) and self.sign_of_term(slack(statement)) <= RELATIONS[statement.op]
         except Rejected:
             return False
-
-
-@lru_cache(maxsize=1 << 12)
-def _shape(form: Polynomial) -> frozenset[frozenset[Symbol]]:
-    """The symbols of each term, but for letters: what renaming letters leaves alone."""
-    symbols = (frozenset().union(*(atom.free for atom, _ in m)) for m in form.coefficients if m)
-    return frozenset(frozenset(s for s in group if not isinstance(s.sort, Letter)) for group in symbols)
-
-
-def _common_factor(form: Polynomial) -> Monomial:
-    powers = [dict(m) for m in form.coefficients]
-    return monomial((atom, min(m.get(atom, Fraction(0)) for m in powers)) for atom in form.atoms)
 
 
 def _prime_factors(value: Fraction) -> Monomial:

@@ -137,4 +137,9 @@ def added(parts: Iterable[Polynomial]) -> Polynomial:
     return Polynomial(item for part in parts for item in part.coefficients.items())
 
 
+def common_factor(form: Polynomial) -> Monomial:
+    powers = [dict(m) for m in form.coefficients]
+    return monomial((atom, min(m.get(atom, Fraction(0)) for m in powers)) for atom in form.atoms)
+
+
 ZERO, ONE = constant(0), constant(1)

@@ -10,26 +10,28 @@ from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.limits import is_finite
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
-from verify.kernel.rules.alphabets.writing import lowered, quantified, rewritten
+from verify.kernel.rules.alphabets.writing import about_integrals, lowered, quantified, rewritten
 from verify.language.claims import Claim
-from verify.language.sorts import REAL, Letter, Table, is_scalar
-from verify.language.terms import Symbol, Term, canonical, fresh, rebuild, substitute, walk
+from verify.language.sorts import REAL, Kind, Letter, Table, is_scalar
+from verify.language.terms import Number, Symbol, Term, canonical, fresh, rebuild, substitute, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import rational
+from verify.operators.collections import tuple_
 from verify.operators.logic import TRUE, conjuncts, forall
-from verify.operators.tables import alphabet_of, at, for_every
+from verify.operators.tables import alphabet_of, at, for_every, sort_facts, tabulate
 
 
 @rule(Claim)
 def written_out(goal: Claim) -> Reduction:
-    """Unfold the definitions, grant that the statement is defined, and take each first case that evidently holds."""
+    """Unfold the definitions, grant that the statement is defined, and drop needless cases and roots."""
     facts = (*goal.hypotheses, *conditions(goal.statement))
     parts = (_at_each_letter(part) for fact in facts for part in conjuncts(lowered(fact)))
     granted = Claim(lowered(goal.statement)).assuming(*parts)
 
     def change(part: Term) -> Term:
         settled = part.op == "cases" and not letters_in(part.args[1]) and forms_of(granted).evident(part.args[1])
-        return part.args[0] if settled else part
+        squared_root = part.op == "pow" and part.args[0].op == "sqrt" and part.args[1] == Number(2)
+        return part.args[0] if settled else part.args[0].args[0] if squared_root else part
 
     return Reduction((granted.showing(rewritten(granted.statement, change)),))
 
@@ -86,14 +88,17 @@ def by_equation(goal: Claim, hypothesis: Term, side: int) -> Reduction:
 
 
 @rule(Claim)
-def as_function(goal: Claim, term: Term) -> Reduction:
-    """Take a term for an arbitrary function of its letters."""
+def as_function(goal: Claim, term: Term, is_law: bool = False) -> Reduction:
+    """Take a term for an arbitrary function of its letters, or for an arbitrary distribution if it is one."""
     point = letters_in(term)
     require(bool(point), "the term has no letters")
     forms_of(Claim(TRUE)).of(term)  # it is finite
     symbols = (symbol for part in (*goal.parts, term) for symbol in walk(part) if isinstance(symbol, Symbol))
-    entry = at(fresh("g", Table(tuple(map(alphabet_of, point))), *symbols), *point)
+    sort = Table(tuple(map(alphabet_of, point)), Kind.DISTRIBUTION if is_law else Kind.FUNCTION)
+    require(not (is_law and about_integrals(goal)), "this space need not be finite")
+    entry = at(fresh("R" if is_law else "g", sort, *symbols), *point)
     statement, *hypotheses = (rewritten(lowered(part), _replacing(term, entry)) for part in goal.parts)
-    needs = obligations(goal, (for_every(point, condition) for condition in conditions(term)))
+    defined = (for_every(point, condition) for condition in conditions(term))
+    needs = obligations(goal, (*defined, *map(lowered, sort_facts(tabulate(tuple_(*point), term), sort))))
     goals = (*needs, Claim(statement).assuming(*hypotheses))
     return Reduction(goals, lambda: sentence("Write {0} for {1}.", entry, term))
