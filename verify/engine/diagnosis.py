@@ -6,6 +6,7 @@ from itertools import combinations, islice, permutations
 
 from verify.engine.verdict import Diagnosis, Verdict
 from verify.kernel.verdict import Status
+from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import Matrix, Table, is_scalar
 from verify.language.terms import Number, Term, apply, substitute, walk
@@ -80,7 +81,8 @@ def _swaps(reference: Term) -> Slips:
     for part in walk(reference):
         if part.op in ("kl", "chi2", "entropy", "div") and all(arg.free for arg in part.args):
             yield from _rewritten(reference, part, part.args[::-1], f"The arguments of {to_text(part)} are swapped.")
-    for a, b in combinations(sorted(reference.free, key=repr), 2):
+    # Swapping the sizes of a matrix would leave shapes that do not fit.
+    for a, b in combinations(sorted(reference.free - Claim(reference).dimensions, key=repr), 2):
         if a.sort == b.sort:
             yield substitute(reference, {a: b, b: a}), f"{to_text(a)} and {to_text(b)} are swapped."
 
