@@ -57,6 +57,7 @@ CASES = {
     "given = ['0 < p < 1']\nanswer = '1/(p(1-p))'": {"correct": ["1/p + 1/(1-p)"], "wrong": ["p(1-p)"]},
     # The second and third have the shape of the first, but not its domain.
     "answer = 'x + 1'": {"correct": ["1 + x"], "wrong": [r"1 + x + \log x - \log x", r"1 + x\sqrt{x}/\sqrt{x}"]},
+    "given = ['X \\in \\mathbb{R}^{n \\times d}']\nanswer = 'X^\\top X / n + I'": {"wrong": [r"(X^\top X + I) / n"]},
     MISTAKEN: {"partial": ["(mu/sigma)^2"], "wrong": ["mu/sigma"], "correct": ["mu^2/2/sigma^2"]},
     THIRD: {
         "correct": ["0.333", "2/6", "1/3 = 0.333", r"1/3 \approx 0.3", r"\int_0^1 x^2 dx = 1/3", "=1/3"],
@@ -88,7 +89,11 @@ CASES = {
     "answer = '3/4'\nform = 'number'": {"correct": ["3/4", "0.75"], "wrong": ["6/8", "1 - 1/4"]},
     "answer = '(e^x + e^{-x})/2'\nforbid = 'cosh'": {"correct": ["e^x/2 + e^(-x)/2"], "wrong": [r"\cosh x"]},
     "given = ['p + q = 1']\nanswer = 'p(1-p)'\nsymbols = ['p']": {"correct": ["p - p^2"], "wrong": ["p q"]},
-    CONSTANT: {"correct": ["a x^2/2 + C", r"a (x^2 - 1)/2"], "wrong": ["a x^2", "a x^2/2 + x", "0"]},
+    CONSTANT: {
+        "correct": ["a x^2/2 + C", r"a (x^2 - 1)/2"],
+        "wrong": ["a x^2", "a x^2/2 + x", "0", r"\infty", "10^{30} + x"],
+        "review": [r"x + \infty"],
+    },
     FACTOR: {"correct": [r"e^{-x^2/2}/\sqrt{2\pi}"], "wrong": ["e^{-x^2}", "0", "e^{-x^2/2} + 1"]},
     ORDER: {
         "correct": [r"3 n \log n + n", r"O(n \log n)", r"\Theta(n \log_2 n)"],

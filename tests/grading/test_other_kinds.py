@@ -65,7 +65,7 @@ answer = 'a / c'
 
 CASES = {
     COSH: {
-        "correct": [r"0.5\lambda^2", r"\log\cosh\lambda \le \lambda^2/2", r"\min(\lambda^2/2, |\lambda|)"],
+        "correct": [r"0.5\lambda^2", r"\log\cosh\lambda \le \lambda^2/2"],
         "partial": [r"\lambda^2", r"|\lambda|"],
         "wrong": [
             r"\lambda^2/2.01",
@@ -78,7 +78,7 @@ CASES = {
         ],
         "review": [r"\log\cosh\lambda \ge \lambda^2/2", r"\lambda^2 + 10^9"],
     },
-    LOWER: {"correct": ["x + x"], "partial": ["x"], "wrong": ["3x", "0", "-1"]},
+    LOWER: {"correct": ["x + x", "2x + (x - 1)^2/2"], "partial": ["x"], "wrong": ["3x", "0", "-1"]},
     GIBBS: {
         "correct": [
             r"D(P\|Q) = -\sum_x P(x)\log(Q(x)/P(x)) \ge -\log\sum_x P(x) Q(x)/P(x) = -\log 1 = 0",

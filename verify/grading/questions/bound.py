@@ -69,6 +69,11 @@ class Bound(FormulaQuestion):
             return earned(0, f"This is not a bound: it fails{place_of(valid)}.", evidence(valid))
         if not holds(valid):
             return for_review("It could not be decided whether this is a bound.", evidence(valid))
+        # Unproved, a bound is trusted only if it follows from the key: a search can miss a failure far out.
+        if valid.proof is None and not holds(self._bounds(key, answer, setting)):
+            return for_review(
+                "No failure of this bound was found, but it is not proved, and the key does not imply it."
+            )
         return self._strength(answer, key, setting)
 
     def _strength(self, answer: Term, key: Claim, setting: Setting) -> Mark:

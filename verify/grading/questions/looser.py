@@ -9,7 +9,7 @@ from verify.grading.marks import UNDECIDED, Mark, earned, for_review
 from verify.grading.setting import Setting, evidence, fails, holds, place_of
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
-from verify.language.terms import Number, Symbol, Term, fresh, substitute
+from verify.language.terms import Number, Symbol, Term, fresh, substitute, walk
 from verify.operators.arithmetic import INFINITY, ZERO, abs_
 from verify.operators.logic import eq
 
@@ -29,6 +29,11 @@ def up_to_factor(answer: Term, key: Claim, variables: list[Symbol], setting: Set
 def _at_two_points(
     answer: Term, key: Claim, variables: list[Symbol], setting: Setting, relation: Callable[..., Term]
 ) -> Mark:
+    # An infinite answer would meet either relation, and a huge constant would seem to.
+    if answer.free.isdisjoint(variables):
+        return earned(0, "The answer is a constant.")
+    if INFINITY in walk(answer) and INFINITY not in walk(key.statement):
+        return for_review(UNDECIDED, "The answer may be infinite.")
     if (gap := setting.undefined(answer, key, points_count=False)) is not None:
         return earned(0, f"The answer is not defined{place_of(gap)}.", evidence(gap))
     primed: dict[Symbol, Term] = {}
