@@ -42,6 +42,11 @@ def test_a_derivative_is_explained_rule_by_rule():
     assert [step.split(",")[0] for step in steps[:-1]] == ["By the chain rule", "By the product rule"]
 
 
+def test_a_limit_is_explained_by_lhopitals_rule():
+    steps = derive(r"\lim_{x \to 0} \frac{1 - \cos x}{x^2}").steps
+    assert sum("l'Hôpital" in step for step in steps) == 2
+
+
 def test_a_result_by_cases_reads_back():
     given = ["a > 0", r"X \sim \mathrm{Exp}(a)"]
     derived = derive("E[e^{tX}]", given)

@@ -11,7 +11,7 @@ from verify.kernel import certificates
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.calculus import evaluation as rules
 from verify.kernel.rules.calculus.facts import Facts
-from verify.kernel.rules.calculus.formulas import formula, has_analytic_part
+from verify.kernel.rules.calculus.formulas import ANALYTIC, formula, has_analytic_part, is_finite, one_branch
 from verify.kernel.rules.calculus.integrals import against_density
 from verify.kernel.rules.calculus.literals import entries
 from verify.kernel.rules.matrices.setting import Setting
@@ -20,6 +20,7 @@ from verify.language.sorts import REAL, Matrix, Table, is_scalar
 from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
 from verify.operators import expand
 from verify.operators.arithmetic import ONE
+from verify.operators.laws import FAMILIES
 from verify.operators.logic import TRUE, eq
 from verify.provers.calculus import integrals
 from verify.provers.calculus.evaluation import Evaluator, innermost
@@ -61,12 +62,12 @@ def find(claim: Claim, evaluator: Evaluator) -> Finding:
         ]
         found.value = _shortened(evaluate_derivatives(found.value, claim.hypotheses), Setting(claim.showing(TRUE)))
     elif isinstance(found.value.sort, Matrix) and (rows := entries(found.value)):
-        values = [_by_rules(claim.showing(entry), evaluator, found.steps) for row in rows for entry in row]
+        values = [_by_rules(claim.showing(entry), entry, evaluator, found.steps) for row in rows for entry in row]
         found.value = apply("matrix", len(rows[0]), *values)
         return found
     abstract = has_symbols_of(found.value, Table) or has_symbols_of(found.value, Matrix)
     if is_scalar(found.value.sort) and not (abstract and found.is_closed):
-        found.value = _by_rules(claim.showing(found.value), evaluator, found.steps)
+        found.value = _by_rules(claim.showing(found.value), claim.statement, evaluator, found.steps)
     return found
 
 
@@ -83,14 +84,33 @@ def _spelled(claim: Claim) -> tuple[Term, rules.Hypotheses]:
     return rules.located(rules.spell_out(claim).goals[0], 0, ())
 
 
-def _by_rules(claim: Claim, evaluator: Evaluator, steps: list[Prose]) -> Term:
+def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Prose]) -> Term:
     term, hypotheses = _spelled(claim)
     value = evaluator.value(term, hypotheses)
     if value is None:
         return term
     proof = certificates.check(rules.Equals(term, value.term, hypotheses), value.certificate)  # type: ignore[arg-type]
     steps += [step.prose for step in proof.steps if _is_about(step.prose)]
+    with suppress(Rejected, Unsupported):
+        if (
+            term.op not in ANALYTIC
+            and is_finite(value.term)
+            and (filled := _filled(term, hypotheses, evaluator)) != term
+        ):
+            reason = "Putting in what was found" if has_analytic_part(term) else "Written out"
+            steps.append(Prose(f"{reason}, {{0}}.", eq(asked, filled)))
     return value.term
+
+
+def _filled(term: Term, hypotheses: rules.Hypotheses, evaluator: Evaluator) -> Term:
+    """The term with the values of its outermost analytic parts, and its cases settled, before any algebra."""
+    if term.op in ANALYTIC:
+        value = evaluator.value(term, hypotheses)
+        return term if value is None else value.term
+    if has_analytic_part(term):
+        return rebuild(term, (_filled(arg, hypotheses, evaluator) for arg in term.args))
+    hides = any(part.op in ("cases", *FAMILIES) for part in walk(term))
+    return one_branch(expand(term), Facts(hypotheses), frozenset()) if hides else term
 
 
 def _is_about(step: Prose) -> bool:

@@ -13,19 +13,21 @@ from verify.engine.derive.tidying import Tidier
 from verify.engine.derive.writing import cost, flattened, is_plain
 from verify.kernel import certificates
 from verify.kernel.certificates import Rejected
-from verify.kernel.rules.calculus.formulas import has_analytic_part
-from verify.kernel.rules.calculus.limits import differentiate
+from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
+from verify.kernel.rules.calculus.limits import ENDLESS, differentiate
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix
-from verify.language.terms import Term, fresh, rebuild, substitute, walk
+from verify.language.terms import Term, apply, fresh, rebuild, substitute, walk
 from verify.operators.arithmetic import ZERO, product_of, sum_of
 from verify.operators.calculus import derivative, gradient
 from verify.operators.elementary import log
 from verify.operators.laws import bare
-from verify.operators.logic import all_of, eq
+from verify.operators.logic import all_of, conjuncts, eq
 from verify.operators.matrices import inner
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.matrices import evaluate_derivatives
+
+_MOST_ROUNDS = 3
 
 
 def chain(*terms: Term) -> Term:
@@ -41,6 +43,8 @@ class Explainer:
         target = step.terms[0].args[0] if step.terms and step.terms[0].op == "eq" else ZERO
         if target.op == "derivative" and (steps := list(self._differentiation(target))):
             return steps
+        if target.op == "limit" and (steps := list(self._limit(target, step.terms[0].args[1]))):
+            return steps
         if step.template.startswith("Take the case"):
             return [Prose(step.template, plain_relation(step.terms[0], self._tidier.facts))]
         return [Prose(step.template, *map(self.polished, step.terms))]
@@ -53,9 +57,45 @@ class Explainer:
             with suppress(Unsupported):
                 written = self._tidier.written(self._tidier.facts.raw(term).powsimp(combine="exp"))
                 return written if cost(written) <= cost(term) else term
+        if term.op in ("sup", "inf"):
+            term = rebuild(term, (term.args[0], self._without_repeats(term.args[1]), term.args[2]))
         if term.op in ("defined", "draw") or not term.args:
             return term
         return flattened(rebuild(term, map(self.polished, term.args)))
+
+    def _without_repeats(self, domain: Term) -> Term:
+        kept: list[Term] = []
+        for condition in conjuncts(domain):
+            kept += [condition] * (not self._tidier.facts.assuming(*kept).holds(condition))
+        return all_of(*kept)
+
+    def _limit(self, target: Term, value: Term, depth: int = 0) -> Iterator[Prose]:
+        """The textbook's ways with a power, and with 0/0 and ∞/∞."""
+        x, point, side, body = target.args
+
+        def of(part: Term) -> Term:
+            return apply("limit", x, point, side, part)
+
+        def tends_to(part: Term) -> Term | None:
+            found = self._evaluator.value(of(part), self._hypotheses)
+            return None if found is None else found.term
+
+        if body.op == "pow" and all(x in arg.free for arg in body.args) and is_finite(value):
+            logarithm = body.args[1] * log(body.args[0])
+            if (exponent := tends_to(logarithm)) is not None and is_finite(exponent):
+                yield Prose("The logarithm has the limit {0}.", eq(of(logarithm), self._tidier.tidy(exponent)))
+                yield Prose("As the exponential is continuous, {0}.", eq(target, self.polished(value)))
+        elif body.op == "div" and x.sort == REAL and depth < _MOST_ROUNDS:
+            ends = set(map(tends_to, body.args))
+            if ends != {ZERO} and not ends <= set(ENDLESS):
+                return
+            top, bottom = (self._value(derivative(x, arg, x)) for arg in body.args)
+            if top is not None and bottom is not None and self._is_proved(eq(of(top / bottom), value)):
+                form = "0/0" if ends == {ZERO} else "infinity over infinity"
+                yield Prose(f"This has the form {form}. By l'Hôpital's rule, {{0}}.", eq(target, of(top / bottom)))
+                yield from list(self._limit(of(top / bottom), value, depth + 1)) or [
+                    Prose("Passing to the limit, {0}.", eq(of(top / bottom), self.polished(value)))
+                ]
 
     def _is_proved(self, statement: Term) -> bool:
         claim = Claim(statement, self._hypotheses)

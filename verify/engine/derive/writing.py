@@ -18,10 +18,18 @@ _COSTS = {"log": 3, "exp": 2, "gamma": 2, "div": 1.5, "mul": 0.5, "add": 0.5, "n
 
 @lru_cache(maxsize=1 << 12)
 def cost(term: Term) -> float:
-    """How much there is to read. A difference costs no more than a sum, and a fraction in a fraction costs extra."""
+    """How much there is to read. A difference costs no more than a sum, and a fraction inside brackets costs extra."""
     parts = [a.args[0] if term.op == "add" and i and a.op == "neg" else a for i, a in enumerate(term.args)]
-    stacked = 2 * (term.op == "div" and any(map(_has_fraction, parts)))
+    stacked = 2.0 * (term.op == "div" and any(map(_has_fraction, parts)))
+    # A common denominator that doubles a coefficient hides it: μ + t/2 is plainer than (2μ + t)/2.
+    stacked += term.op == "div" and isinstance(parts[1], Number) and _has_multiple(parts[0], parts[1])
+    stacked += 1.5 * (term.op == "mul" and any(part.op == "add" and _has_fraction(part) for part in parts))
     return _COSTS.get(term.op, 1) + stacked + sum(map(cost, parts)) + 0.5 * max(len(parts) - 2, 0)
+
+
+def _has_multiple(term: Term, number: Term) -> bool:
+    inside = term.op in ("add", "neg", "mul") and any(_has_multiple(arg, number) for arg in term.args)
+    return inside or (term.op == "mul" and number in term.args)
 
 
 def _has_fraction(term: Term) -> bool:
