@@ -13,6 +13,7 @@ from verify.engine.derive.tidying import Tidier
 from verify.engine.derive.writing import cost, flattened, is_plain
 from verify.kernel import certificates
 from verify.kernel.certificates import Rejected
+from verify.kernel.rules.calculus.evaluation import inside_range
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
 from verify.kernel.rules.calculus.limits import ENDLESS, differentiate
 from verify.language.claims import Claim, Prose
@@ -89,7 +90,8 @@ class Explainer:
             ends = set(map(tends_to, body.args))
             if ends != {ZERO} and not ends <= set(ENDLESS):
                 return
-            top, bottom = (self._value(derivative(x, arg, x)) for arg in body.args)
+            near = Explainer(self._tidier.assuming(*inside_range(target)), self._evaluator)
+            top, bottom = (near._value(derivative(x, arg, x)) for arg in body.args)
             if top is not None and bottom is not None and self._is_proved(eq(of(top / bottom), value)):
                 form = "0/0" if ends == {ZERO} else "infinity over infinity"
                 yield Prose(f"This has the form {form}. By l'Hôpital's rule, {{0}}.", eq(target, of(top / bottom)))

@@ -23,7 +23,7 @@ def cost(term: Term) -> float:
     stacked = 2.0 * (term.op == "div" and any(map(_has_fraction, parts)))
     # A common denominator that doubles a coefficient hides it: μ + t/2 is plainer than (2μ + t)/2.
     stacked += term.op == "div" and isinstance(parts[1], Number) and _has_multiple(parts[0], parts[1])
-    stacked += 1.5 * (term.op == "mul" and any(part.op == "add" and _has_fraction(part) for part in parts))
+    stacked += 2.5 * (term.op == "mul" and any(part.op == "add" and _has_fraction(part) for part in parts))
     return _COSTS.get(term.op, 1) + stacked + sum(map(cost, parts)) + 0.5 * max(len(parts) - 2, 0)
 
 
