@@ -7,6 +7,7 @@ itself when its time is up. Each thread takes a worker of its own. Workers end w
 import atexit
 import contextlib
 import faulthandler
+import gc
 import logging
 import os
 import pickle
@@ -118,6 +119,7 @@ def serve() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     sys.setrecursionlimit(5000)
+    gc.set_threshold(20_000)  # terms hold no cycles, and frequent collections took a tenth of the time
     _limit_memory()
     with open(os.devnull, "w") as nowhere, contextlib.suppress(EOFError, BrokenPipeError, MemoryError):
         while True:
