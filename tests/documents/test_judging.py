@@ -94,6 +94,7 @@ def test_planted_errors_are_flagged_on_their_lines_and_nothing_else_is(tmp_path)
         path.write_text(text, "utf-8")
     damaged = lint(*paths, **options)
     flagged = {(result.step.place.file, result.step.place.line) for result in damaged.flagged}
+    print(f"{len(planted & flagged)} of {len(planted)} planted errors were flagged")
     assert len(planted) == 40
     assert len(planted & flagged) >= 36, sorted(planted - flagged)
     # A wrong side also spoils the step that starts from it, so the steps that must stay unflagged are the unchanged.

@@ -14,6 +14,7 @@ from verify.documents.formulas.trees import (
     group,
     letter,
     nodes,
+    show,
     sign,
     split,
     within_limits,
@@ -91,6 +92,7 @@ NAMED_FUNCTIONS = {
 BIG_OPERATORS = {r"\sum", r"\prod", r"\int", r"\iint", r"\lim", r"\sup", r"\inf", r"\bigcup", r"\bigcap"}
 _OPERANDS = {r"\infty", r"\emptyset", r"\partial", r"\nabla", r"\top", *NAMED_FUNCTIONS, *BIG_OPERATORS}
 _KNOWN_SIGNS = {*SIGNS, *WORDS.values(), *RELATIONS, r"\arg", r"\bmod", r"\uparrow", r"\downarrow"}
+_ITERATION = re.compile(r"(?:[itl]|\\ell) [-+] 1|[kmn] \+ 1")
 _GLUED_FUNCTION = re.compile(r"(?<=.)(?:Var|Cov|log|exp|ln|Pr)$")
 
 
@@ -155,7 +157,8 @@ class _Parser:
             return replace(group([base]) if base.sub else base, sub=script)
         if texts and (set(texts) == {"'"} or texts == ["*"]):
             return replace(base, marks=base.marks + ("^{*}" if texts == ["*"] else "'" * len(texts)))
-        if texts == ["("] and len(script[0].body) == 1 and base.kind is Is.LETTER and base.text != "e":
+        counts = texts == ["("] and (len(script[0].body) == 1 or _ITERATION.fullmatch(show(script[0].body)))
+        if counts and base.kind is Is.LETTER and base.text != "e":
             return replace(base, sub=base.sub + script)  # x^{(i)} is a member of a family, not a power
         return replace(group([base]) if base.sup else base, sup=script)
 
