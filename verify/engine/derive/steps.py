@@ -92,12 +92,14 @@ class Explainer:
                 return
             near = Explainer(self._tidier.assuming(*inside_range(target)), self._evaluator)
             top, bottom = (near._value(derivative(x, arg, x)) for arg in body.args)
-            if top is not None and bottom is not None and self._is_proved(eq(of(top / bottom), value)):
+            if top is None or bottom is None:
+                return
+            simpler = of(self.polished(top / bottom))
+            if self._is_proved(eq(simpler, value)):
                 form = "0/0" if ends == {ZERO} else "infinity over infinity"
-                yield Prose(f"This has the form {form}. By l'Hôpital's rule, {{0}}.", eq(target, of(top / bottom)))
-                yield from list(self._limit(of(top / bottom), value, depth + 1)) or [
-                    Prose("Passing to the limit, {0}.", eq(of(top / bottom), self.polished(value)))
-                ]
+                yield Prose(f"This has the form {form}. By l'Hôpital's rule, {{0}}.", eq(target, simpler))
+                last = Prose("Passing to the limit, {0}.", eq(simpler, self.polished(value)))
+                yield from list(self._limit(simpler, value, depth + 1)) or [last]
 
     def _is_proved(self, statement: Term) -> bool:
         claim = Claim(statement, self._hypotheses)
