@@ -39,7 +39,7 @@ def outcome(claim, seconds):
     finally:
         logger.handlers = []
     proved = certificate is not None and check(claim, certificate) is not None
-    findings = attempt(search, claim, work(seconds), 1, 0, proved)
+    findings = attempt(search, claim, work(seconds), 0.5, 0, proved)
     return OUTCOMES[proved, findings is not None and findings.counterexample is not None]
 
 
