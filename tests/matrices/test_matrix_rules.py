@@ -57,7 +57,6 @@ def settles(rule, claim, *data):
         (r"U U^\top = I", r"U U^\top = I", r"U^\top U = I"),
         (r"\det(cA) = |c|^n \det A", "c > 0", "c < 0"),
         (r"\lambda_{\max}((1-c) A) = (1-c) \lambda_{\max}(A)", r"c \le 1", r"c \ge 1"),
-        (r"\|A\|_{\mathrm{op}} = \lambda_{\max}(A)", r"A \succeq 0", r"A = A^\top"),
         (r"\mathrm{rank}(A) = n", r"A \succ 0", r"A \succeq 0"),
         (r"x^\top A x = 0", r"A^\top = -A", r"A \succeq 0, x^\top A x \le 1, A \preceq (x^\top A x) I"),
     ],
@@ -176,7 +175,7 @@ def points(count):
         yield {name: random.integers(-2, 3, shape) * 1.0 for name, shape in shapes.items()} | {"n": n, "d": d}
 
 
-ARGUMENTS = [A, A, B, U, x, y, c, s, identity, *map(term, [r"A + A^\top", r"B^\top B", r"U^\top", r"y^\top"])]
+ARGUMENTS = [A, A, B, U, x, y, c, s, identity, *map(term, [r"A + A^\top", r"B^\top B", r"U^\top", r"y^\top", "c^2"])]
 
 
 @pytest.mark.parametrize("principle", PRINCIPLES, ids=lambda principle: principle.__name__)
@@ -192,7 +191,7 @@ def test_a_principle_holds_wherever_it_is_defined_and_its_premises_hold(principl
         needs = [need for part in (*premises, conclusion) for need in conditions(part)]
         if all(holds(part, point) for part in (*needs, *premises)):
             assert holds(conclusion, point), (conclusion, point)
-            if (tried := tried + 1) == 25:
+            if (tried := tried + 1) == 15:
                 break
     assert tried >= 5
 

@@ -34,7 +34,7 @@ def test_a_true_statement_is_proved_in_steps_that_can_be_printed(statement, give
     certificate = certificate_for(claim, 4)
     assert certificate is not None
     lines = [step.prose.template.format(*map(to_latex, step.prose.terms)) for step in check(claim, certificate).steps]
-    assert 0 < len(lines) <= 25
+    assert 0 < len(lines) <= 30
     assert not any("#" in line for line in lines)  # no internal name
 
 

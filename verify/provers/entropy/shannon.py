@@ -42,7 +42,8 @@ def _copies(variables: Group) -> Iterator[tuple[Group, Group]]:
 def _combine(goal: Linear, family: list[Information], budget: Budget) -> Certificate | None:
     budget.spend(len(family) / 30)
     relations = [*goal.known, *map(rules.size_bound, sorted(goal.variables, key=repr))]
-    parts: list[tuple[int, Information | Term]] = [(1, part) for part in (*family, *relations)]
+    parts: list[tuple[int, Information | Term]] = [(1, part) for part in family]
+    parts += [(1, relation) for relation in relations]
     parts += [(-1, relation) for relation in goal.known if relation.op == "eq"]
     forms = [_signed(sign, part.form if isinstance(part, Information) else gap(part)) for sign, part in parts]
     target = gap(goal.statement)

@@ -47,7 +47,8 @@ def combinations(
     determinants = {atom for term, atom in setting.atoms.items() if term.op == "det"}
     bounds = [c.value for c in columns if c.value.is_Add and c.value.free_symbols <= numbers]
     chosen = {(UNIT, j): monomials(c.value) for j, c in enumerate(columns)}
-    frontier, seen = list(monomials(target)), set()
+    frontier = list(monomials(target))
+    seen: set[Scalar] = set()
     for _ in range(_ROUNDS):
         pairs = [pair for pair in _multiples(frontier, columns, numbers, determinants, bounds) if pair not in chosen]
         pairs = pairs[: max(0, _MOST_COLUMNS - len(chosen))]

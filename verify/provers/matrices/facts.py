@@ -126,8 +126,8 @@ def norm_facts(claim: Claim, setting: Setting, wide: bool) -> Iterator[Fact]:
     for op, a in norms:
         yield from _taken_apart(op, a, setting, products=op != "frobenius_norm" or "operator_norm" in kinds)
         pool = [b for _, b in norms] if wide and op != "rank" and len(norms) <= _MOST_FACTORS else []
-        for other in _factorings(a, pool, setting):
-            yield from _taken_apart(op, other, setting, products=True)
+        for rewritten in _factorings(a, pool, setting):
+            yield from _taken_apart(op, rewritten, setting, products=True)
     for a in dict.fromkeys(a for _, a in norms if shape(a).columns != 1):
         if len(kinds) > 1 or "nuclear_norm" in kinds:
             yield from instance(setting, principles.ordered_norms, a)

@@ -118,7 +118,8 @@ class Gram:
 
     def _block(self, elements: list[Term], p: Fact | None, q: Fact | None, wide: bool) -> Iterator[Column]:
         setting = self.setting
-        left, right = ({(): UNIT} if f is None else setting.value(f.term) for f in (p, q))
+        one: Polynomial = {(): UNIT}
+        left, right = (one if f is None else setting.value(f.term) for f in (p, q))
 
         def pairing(x: Term, y: Term) -> Scalar:
             self.budget.spend(0.3)
@@ -143,7 +144,9 @@ class Gram:
         """Simple weights r for x + r y, and those that complete a square in the target."""
         ratios = [sympy.Rational(r) for r in ((1, 2, 0.5) if wide else (1,))]
         a, b, c = (
-            self.target.coeff(*value.free_symbols) / value.coeff(*value.free_symbols) if _is_multiple(value) else 0
+            self.target.coeff(*value.free_symbols) / value.coeff(*value.free_symbols)
+            if _is_multiple(value)
+            else 0 * UNIT
             for value in (xx, xy, yy)
         )
         ratios += [

@@ -154,7 +154,7 @@ class Search:
             )
         else:
             value = claim.statement.args[1]
-            points = [v for v in claim.symbols if v.sort == node.args[0].sort]
+            points: list[Term] = [v for v in claim.symbols if v.sort == node.args[0].sort]
             points += [t / frobenius_norm(t) for t in walk(value) if t.sort == node.args[0].sort]
             with suppress(Rejected):
                 points.insert(0, closed_forms.stationary_point(node, setting))

@@ -1,6 +1,7 @@
 """Seeded points of a region, in ball arithmetic. They steer the search and spare it false goals; they prove nothing."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
@@ -18,7 +19,7 @@ from verify.provers.reals.shapes import bounds, in_order
 
 BITS = 192
 _POINTS, _ROUNDS, _TINY = 48, 8, 2.0**-100
-_CONNECTIVES = {
+_CONNECTIVES: dict[str, Callable[[list[int]], int]] = {
     "and": min,
     "or": max,
     "not": lambda a: -a[0],

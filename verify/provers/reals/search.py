@@ -217,6 +217,6 @@ def _apart(view: View, left: Term, right: Term) -> Iterator[Move]:
 
 def _main_goals(move: Move, count: int) -> int:
     """How many of the last goals of a move carry the argument. The others are side conditions."""
-    if move.rule is algebra.suffices:
-        return len(move.data[0])
+    if move.rule is algebra.suffices and isinstance(facts := move.data[0], tuple):
+        return len(facts)
     return {cases.by_cases: 2, logic.each_conjunct: count, cases.by_induction: count}.get(move.rule, 1)

@@ -49,7 +49,7 @@ def product_term(powers: Monomial) -> Term:
 @lru_cache(maxsize=1 << 12)
 def roots(term: Term, x: Symbol, region: Region, depth: int = 0) -> tuple[Term, ...]:
     """Values of x at which the term may vanish. They are guesses, and may even be undefined."""
-    found = []
+    found: list[Term] = []
     with suppress(Rejected):
         for polynomial, _ in factored(term, region).factors if depth <= _DEEPEST else ():
             for guess in _equivalents(polynomial, x):

@@ -18,7 +18,7 @@ from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.logic import le, lt
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.samples import simplest_between
-from verify.provers.reals.settings import split
+from verify.provers.reals.settings import elimination, new_symbol, split
 from verify.provers.reals.shapes import Bound, bounds, functions_in, in_order, product_term, roots, size
 from verify.provers.reals.transforms import Core, rearranged
 
@@ -31,15 +31,21 @@ class Curve:
     def __init__(self, view: View, x: Symbol, multiplier: Term) -> None:
         self.view, self.x, self.multiplier = view, x, simplified(multiplier, view.region)
         self.f = simplified(view.gap * multiplier, view.region)
-        form = factored(derivative_of(self.f, x), view.region)
-        self.slope = form.term
-        odd = [p for p, times in form.factors if times > 0 and times % 2 and len(p) > 1]
+        self.slope = self.differentiate(self.f)
+        self.difficulty = self._difficulty(self.slope)
+        if self.multiplier == ONE and self.difficulty[0] >= 2 and size(self.slope) < _LARGEST_DERIVATIVE / 5:
+            weight, *rest = self._difficulty(self.bend)  # patience may pay: terms that are linear in x go next
+            self.difficulty = min(self.difficulty, (weight + 1 / 2, *rest))
+
+    def _difficulty(self, derivative: Term) -> tuple[float, ...]:
+        """Fewer transcendental parts in the factors whose signs are in doubt, above all, and then shorter ones."""
+        factors = factored(derivative, self.view.region).factors
+        odd = [p for p, times in factors if times > 0 and times % 2 and len(p) > 1]
         hard = [p for p in odd if not self._is_easy(polynomial_term(p))]
-        groups = [m for p in hard for m in collected(p, lambda base, _: bool(functions_in(base, x))) if m]
+        groups = [m for p in hard for m in collected(p, lambda base, _: bool(functions_in(base, self.x))) if m]
         functions = {atom for p in hard for atom in functions_in(polynomial_term(p))}
-        # Fewer transcendental parts in the derivative, above all, and then a shorter one.
         weight = sum(sum(1 if base.op == "exp" else k for base, k in m) for m in groups)
-        self.difficulty = (weight + len(functions) / 2, len(hard), sum(map(len, odd)), self.multiplier != ONE)
+        return weight + len(functions) / 2, len(hard), sum(map(len, odd)), self.multiplier != ONE
 
     def _is_easy(self, factor: Term) -> bool:
         """Whether its sign is evident, or changes only at algebraic points."""
@@ -106,7 +112,8 @@ class Curve:
         return self._confirmed(guesses)
 
     def _confirmed(self, guesses: list[Term]) -> list[Term]:
-        sample, distinct = self.view.sample, []
+        sample = self.view.sample
+        distinct: list[Term] = []
         for point in dict.fromkeys(guesses):
             is_new = sample.is_defined(point) and not any(sample.vanishes(point - other) for other in distinct)
             if is_new and any(sample.vanishes(self.at(f, point)) for f in (self.f, self.slope)):
@@ -204,7 +211,18 @@ def cuts(curve: Curve) -> Iterator[Move]:
     if not curve.view.sample.sign(curve.slope):
         inside = [point for point in curve.landmarks if curve.is_inside(point)]
         inside = inside or [point for point in curve.hidden_landmarks() if curve.is_inside(point)]
-        yield from (split(le(point, curve.x)) for point in inside[:1])
+        for point in inside[:1]:
+            yield from _reparametrised(curve.view, point)
+            yield split(le(point, curve.x))
+
+
+def _reparametrised(view: View, point: Term) -> Iterator[Move]:
+    """Make a transcendental function of one parameter the parameter, so that the cases have plain bounds."""
+    if len(point.free) == 1 and functions_in(point):
+        (y,), u = point.free, new_symbol(view.goal)
+        inverses = [root for root in roots(point - u, y, view.region) if u in root.free]
+        if y.sort != INTEGER and len(inverses) == 1:
+            yield Move(cases.introduce, (u, point), elimination(y, inverses[0]))
 
 
 def trims(curve: Curve) -> Iterator[Move]:

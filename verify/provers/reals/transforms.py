@@ -42,7 +42,9 @@ def rearranged(view: View, left: Term, right: Term, multiplier: Term, then: Move
 
 def core_of(view: View, form: Factored) -> Core | Move:
     """The core, or else a move that takes the factors one by one."""
-    settled, doubtful, constant = [], [], form.constant
+    settled: list[tuple[Polynomial, int, int]] = []
+    doubtful: list[tuple[Polynomial, int, int]] = []
+    constant = form.constant
     for polynomial, times in sorted(form.factors, key=lambda factor: size(polynomial_term(factor[0]))):
         sign = view.sample.sign(polynomial_term(polynomial))
         signed = tuple(((sign or 1) * c, powers) for c, powers in polynomial)

@@ -1,5 +1,7 @@
 """Derivatives, Gaussian means and extrema over vectors. Each rule checks an equation whose right side was suggested."""
 
+from collections.abc import Sequence
+
 from verify.kernel.certificates import Reduction, Rejected, require, rule
 from verify.kernel.rules.matrices.order import sole_relation
 from verify.kernel.rules.matrices.principles import require_plain
@@ -83,7 +85,7 @@ def directions(node: Term, *avoiding: Term) -> list[Symbol]:
     return [fresh(name, x.sort, x, node, *avoiding) for name in ("h", "k")[: DERIVATIVES.index(node.op)]]
 
 
-def differentials(node: Term, along: list[Symbol]) -> list[Term]:
+def differentials(node: Term, along: Sequence[Term]) -> list[Term]:
     """The body and its successive differentials, at the point."""
     x, body, point = node.args
     steps = [body]
@@ -125,7 +127,7 @@ def by_gaussian_moments(goal: Claim, h: Symbol, centre: Term, slope: Term, curva
     """The body, or its logarithm, is a polynomial around the mean. A matrix is first paired with an arbitrary h."""
     node, result = sole_relation(goal, "eq").args
     require(node.op == "average" and node.args[1].op == "vector_normal", "the left side is not a Gaussian mean")
-    require(all(h.name != other.name for other in (*goal.symbols, node.args[0])), "the direction is not new")
+    require(all(h.name != repr(other) for other in (*goal.symbols, node.args[0])), "the direction is not new")
     require_plain(centre, slope, curvature)
     x, law, body = node.args
     mean, covariance = law.args

@@ -104,14 +104,14 @@ def as_real_numbers(goal: Claim, signed: tuple[Term, ...]) -> Reduction:
             setting.value(gap(fact))
             normal.append(fact)
     setting.value(gap(relation))
-    values = [(r.op, *map(setting.value, r.args)) for r in (relation, *normal)]
-    used = set().union(*(side.free_symbols for _, *sides in values for side in sides))
+    values = [(r.op, list(map(setting.value, r.args))) for r in (relation, *normal)]
+    used = set().union(*(side.free_symbols for _, sides in values for side in sides))
     atoms = {term: atom for term, atom in setting.atoms.items() if atom in used}
     hidden = (term for term in atoms if term.op != "symbol")
     names: dict[Term, Term] = {t: fresh(f"t_{{{i}}}", t.sort, *goal.symbols) for i, t in enumerate(hidden, start=1)}
     # A normal form may be undefined where its term is not, and the real claim would pass over such points.
-    plain, *others = (apply(op, *map(setting.scalar_term, sides)) for op, *sides in values)
-    statement, *named = (apply(op, *(setting.scalar_term(x, names) for x in sides)) for op, *sides in values)
+    plain, *others = (apply(op, *map(setting.scalar_term, sides)) for op, sides in values)
+    statement, *named = (apply(op, *(setting.scalar_term(x, names) for x in sides)) for op, sides in values)
     facts = [fact for fact, other in zip(named, others, strict=True) if _is_defined(other, setting)]
     facts += [(gt if atom.is_positive else ge)(names.get(t, t), 0) for t, atom in atoms.items() if atom.is_nonnegative]
     real = (r for r in setting.known if not any(isinstance(part.sort, Matrix) for part in walk(r)))

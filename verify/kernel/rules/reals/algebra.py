@@ -127,9 +127,9 @@ def by_boxes(goal: Claim, most: int) -> Reduction:
     require(op != "eq", "balls cannot show an equality")
     gap, region = difference(left, right), region_of(goal.hypotheses)
     variables = sorted(gap.free, key=repr)
-    ranges = [(low[0], high[0]) for low, high in map(region.range, variables)]
-    require(not any(isinstance(end, float) for ends in ranges for end in ends), "the region is not bounded")
-    ranges = [(Fraction(low), Fraction(high)) for low, high in ranges]
+    ends = [(low[0], high[0]) for low, high in map(region.range, variables)]
+    require(not any(isinstance(end, float) for pair in ends for end in pair), "the region is not bounded")
+    ranges = [(Fraction(low), Fraction(high)) for low, high in ends]
     walls = [difference(*fact.args) for fact in region.facts if fact.op in ("le", "lt") and len(fact.free) > 1]
     boxes, count = [ranges], 0
     with ctx.workprec(_BITS):
@@ -137,7 +137,7 @@ def by_boxes(goal: Claim, most: int) -> Reduction:
             count, box = count + 1, boxes.pop()
             require(count <= most, "too many boxes are needed")
             balls = {x: ball_of(a).union(ball_of(b)) for x, (a, b) in zip(variables, box, strict=True)}
-            if not any(enclose(wall, dict(balls)) < 0 for wall in walls) and not _is_positive(gap, balls):
+            if not any(enclose(wall, _known(balls)) < 0 for wall in walls) and not _is_positive(gap, balls):
                 shares = [(b - a) / (high - low or 1) for (a, b), (low, high) in zip(box, ranges, strict=True)]
                 require(max(shares, default=0) > 2**-40, "the inequality is too tight")
                 a, b = box[i := shares.index(max(shares))]
@@ -146,9 +146,13 @@ def by_boxes(goal: Claim, most: int) -> Reduction:
     return Reduction((), _closing(goal, f"interval arithmetic{pieces}"))
 
 
+def _known(box: dict[Symbol, arb]) -> dict[Term, arb]:
+    return dict(box.items())
+
+
 def _is_positive(f: Term, box: dict[Symbol, arb]) -> bool:
     # Each test is for "certainly": a ball that straddles zero, or is not finite, fails every comparison.
-    known: dict[Term, arb] = {**box}
+    known = _known(box)
     if enclose(f, known) > 0:
         return True
     centre = enclose(f, {x: ball.mid() for x, ball in box.items()})

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
-from math import prod
-from operator import neg, truediv
+from operator import add, mul, neg, truediv
 
 from flint import arb, fmpq
 
@@ -34,7 +33,8 @@ def _power(base: arb, exponent: arb) -> arb:
 
 
 OPERATIONS: dict[str, Callable[..., arb]] = {
-    "add": lambda *terms: sum(terms), "mul": lambda *factors: prod(factors), "neg": neg, "div": truediv, "pow": _power,
+    "add": lambda *terms: reduce(add, terms), "mul": lambda *factors: reduce(mul, factors),
+    "neg": neg, "div": truediv, "pow": _power,
     "max": lambda *xs: reduce(arb.max, xs), "min": lambda *xs: reduce(arb.min, xs), "abs": abs, "floor": arb.floor,
     "weighted_log": lambda w, u: w * u.log(), "pi": arb.pi, "exp": arb.exp, "log": arb.log, "sin": arb.sin,
     "cos": arb.cos, "arctan": arb.atan, "arcsin": arb.asin, "erfc": arb.erfc, "gamma": arb.gamma,

@@ -116,7 +116,9 @@ def _scaled(term: Term) -> tuple[Fraction, Term]:
             if scales[1]
             else (Fraction(1), term)
         )
-    return prod(scales) * (-1 if term.op == "neg" else 1), product_of(rest for rest in rests if rest != ONE)
+    return prod(scales, start=Fraction(-1 if term.op == "neg" else 1)), product_of(
+        rest for rest in rests if rest != ONE
+    )
 
 
 def _as_powers(exponentials: Iterable[Term]) -> Iterator[Term]:

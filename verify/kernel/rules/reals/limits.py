@@ -81,7 +81,7 @@ def _limit(term: Term, near: Region) -> Term:
 class _Expander:
     def __init__(self, region: Region, depth: int) -> None:
         self._region, self._depth = region, depth
-        self._series = {_H: _Series({1: ONE})}
+        self._series: dict[Term, _Series] = {_H: _Series({1: ONE})}
 
     def limit(self, term: Term) -> Term:
         s = self._of(term)

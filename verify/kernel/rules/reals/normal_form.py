@@ -241,7 +241,7 @@ class _Normaliser(Field):
     def _cosine(self, k: int, n: int) -> Ratio:
         """cos(kπ/n) is Chebyshev's polynomial Tₖ at cos(π/n)."""
 
-        def at(x: Ratio, coefficients: Sequence[int]) -> Ratio:
+        def at(x: Ratio, coefficients: Sequence[int | fmpz]) -> Ratio:
             return reduce(lambda total, c: total * x + self.number(int(c)), reversed(coefficients), self.number(0))
 
         c, minimal = self.generator(cos(PI / n)), cosine_polynomial(n)
@@ -285,6 +285,6 @@ class _Normaliser(Field):
         )
         direction = 1 if offset > top else -1
         for k in range(min(offset, top), max(offset, top)):
-            z = start + self.number(k)
-            value = value * z**direction if name == "gamma" else value + self.number(direction) * z**-1
+            w = start + self.number(k)
+            value = value * w**direction if name == "gamma" else value + self.number(direction) * w**-1
         return value

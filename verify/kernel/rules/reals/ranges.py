@@ -27,13 +27,7 @@ class Range(NamedTuple):
         return Range((-self.high[0], -self.high[1]), (-self.low[0], -self.low[1]))
 
     def plus(self, other: "Range") -> "Range":
-        ends = zip(self, other, strict=True)
-        return Range(
-            *(
-                (min(a, b, key=lambda v: -abs(v)) if inf in (abs(a), abs(b)) else a + b, i or j)
-                for (a, i), (b, j) in ends
-            )
-        )
+        return Range(_sum(self.low, other.low), _sum(self.high, other.high))
 
     def times(self, other: "Range") -> "Range":
         corners = [(_product(a[0], b[0]), AT_ZERO not in (a, b) and bool(a[1] or b[1])) for a in self for b in other]
@@ -56,6 +50,11 @@ class Range(NamedTuple):
 
 
 POSITIVE, NONNEGATIVE = Range((0, 1)), Range(AT_ZERO)
+
+
+def _sum(a: End, b: End) -> End:
+    infinite = [value for value in (a[0], b[0]) if value in (inf, -inf)]
+    return infinite[0] if infinite else a[0] + b[0], a[1] or b[1]
 
 
 def _product(a: Fraction | float, b: Fraction | float) -> Fraction | float:

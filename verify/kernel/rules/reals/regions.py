@@ -84,7 +84,7 @@ class Region:
         mentioned = set(atoms_of(statement))
         facts = self._linked(statement)
         light = [fact for fact in facts if all(a in mentioned or not a.args for a in atoms_of(fact))]
-        if len(mentioned) > _MANY_ATOMS and smt.are_contradictory([*light, not_(statement)], steps, True):
+        if len(mentioned) > _MANY_ATOMS and smt.are_contradictory([*facts, not_(statement)], steps, True):
             return True  # with so many, the lemmas would swamp z3, and only its mainly linear method has a chance
         for chosen in (light, facts)[len(light) == len(facts) :]:
             problem = [*chosen, not_(statement)]
@@ -96,7 +96,8 @@ class Region:
 
     def _linked(self, statement: Term) -> list[Term]:
         """The facts that share a symbol with the statement, directly or through other facts."""
-        symbols, linked = statement.free, []
+        symbols = statement.free
+        linked: list[Term] = []
         while linked != (linked := [f for f in self.facts if not symbols or not f.free or f.free & symbols]):
             symbols = symbols and symbols.union(*(fact.free for fact in linked))
         return linked
