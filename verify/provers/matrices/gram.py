@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import sympy
 
@@ -143,17 +142,17 @@ class Gram:
     def _ratios(self, xx: Scalar, xy: Scalar, yy: Scalar, wide: bool) -> list[Scalar]:
         """Simple weights r for x + r y, and those that complete a square in the target."""
         ratios = [sympy.Rational(r) for r in ((1, 2, 0.5) if wide else (1,))]
-        a, b, c = (
-            self.target.coeff(*value.free_symbols) / value.coeff(*value.free_symbols)
-            if _is_multiple(value)
-            else 0 * UNIT
-            for value in (xx, xy, yy)
-        )
+        a, b, c = map(self._weight_in_target, (xx, xy, yy))
         ratios += [
             sympy.cancel(r)
             for r in ([b / (2 * a)] if a and a.is_nonzero else []) + ([2 * c / b] if b and b.is_nonzero else [])
         ]
         return list(dict.fromkeys(sign * r for r in ratios if r != 0 for sign in (1, -1)))
+
+    def _weight_in_target(self, value: Scalar) -> Scalar:
+        """Zero unless the value is a multiple of one atom."""
+        c, atom = value.as_coeff_Mul()
+        return self.target.coeff(atom) / c if atom.is_Symbol else sympy.S.Zero
 
     def _square(self, parts: list[tuple[Scalar, Term]], value: Scalar, p: Fact | None, q: Fact | None) -> Column:
         def term() -> Term:
@@ -174,7 +173,3 @@ class Gram:
             yield from (
                 column(f, self.setting) for f in instance(self.setting, principles.cauchy_schwarz, x, y, weight)
             )
-
-
-def _is_multiple(value: Any) -> bool:
-    return len(value.free_symbols) == 1 and value.as_coeff_Mul()[1].is_Symbol

@@ -116,9 +116,8 @@ def _scaled(term: Term) -> tuple[Fraction, Term]:
             if scales[1]
             else (Fraction(1), term)
         )
-    return prod(scales, start=Fraction(-1 if term.op == "neg" else 1)), product_of(
-        rest for rest in rests if rest != ONE
-    )
+    sign = Fraction(-1 if term.op == "neg" else 1)
+    return prod(scales, start=sign), product_of(rest for rest in rests if rest != ONE)
 
 
 def _as_powers(exponentials: Iterable[Term]) -> Iterator[Term]:
