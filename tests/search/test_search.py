@@ -121,3 +121,7 @@ def test_a_budget_that_runs_out_while_hypothesis_shrinks_keeps_the_counterexampl
     with np.errstate(all="ignore"):
         bases = space.draw(Dice(np.random.default_rng(0), 8), {})
         assert edge_case(space, bases, 0, 20, judge).sides == ("the counterexample",)
+
+
+def test_a_number_is_not_solved_for_from_a_table():
+    assert findings("c > 0", ["P: distribution", "f: function", "f = c"]).counterexample is not None

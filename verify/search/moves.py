@@ -134,7 +134,7 @@ def _directions(x: Symbol) -> list[Term]:
 
 def _array_moves(left: Term, right: Term, movable: Sequence[Symbol]) -> Iterator[Move]:
     for side, other in ((left, right), (right, left)):
-        for x in (x for x in movable if x in side.free):
+        for x in (x for x in movable if x in side.free and not is_scalar(x.sort)):
             if getattr(x.sort, "alphabets", x.sort) == getattr(side.sort, "alphabets", side.sort):
                 steps = (Fraction(1, 2), 1) if x in other.free else (1, -1)
                 yield from ({x: x + step * (other - side)} for step in steps)
