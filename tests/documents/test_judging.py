@@ -63,6 +63,7 @@ def test_statuses(statuses, text, expected):
         r"Let $\pi$ be the prior weight. Then \[ \pi^2 \le \pi \]",
         r"The median has $F(x) = 0.5$. Also \[ 1 - F(2) \approx 0.02 \]",
         r"\[ P(a \le X \le b) = P(X \le b) - P(X \le a) \] \[ P(A \mid B) > P(A \mid B^c) \]",
+        r"Let $a, b > 0$. If $a/b > 1 \rightarrow a > b$, then \[ \frac{a - b}{a + b} > 0 \]",
         r"\[ 1/2x = \frac{x}{2} \]",
         r"Let $X \sim \mathrm{Exp}(\beta)$. \[ E[X] = \beta \]",
     ],

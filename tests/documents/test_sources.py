@@ -101,7 +101,10 @@ def test_a_problem_is_reported_and_the_rest_is_read(write, text, message):
     assert message in problems[0].message
 
 
-@pytest.mark.parametrize("content", ["{", "[]", '{"cells": [{"cell_type": "markdown", "source": 3}]}'])
+@pytest.mark.parametrize(
+    "content",
+    ["{", "[]", '{"cells": [{"cell_type": "Markdown"}]}', '{"cells": [{"cell_type": "markdown", "source": 3}]}'],
+)
 def test_a_damaged_notebook_is_refused(write, content):
     with pytest.raises(InputError, match="not a notebook"):
         steps_of(write(content, "notes.ipynb"))

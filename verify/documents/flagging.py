@@ -139,7 +139,7 @@ def _holds_without_atoms(bench: Bench, claim: Claim) -> bool:
         return False
     if not any(part.op == "probability" for part in walk(claim.statement)):
         return False
-    apart = [randomness.surely(logic.ne(randomness.value(variables[0]), end)) for end in ends or [ZERO]]
+    apart = [randomness.surely(logic.ne(randomness.value(variables[0]), end)) for end in (*ends, ZERO)]
     orders = [[logic.le(*pair)] for pair in permutations(ends, 2)] or [[]]
     return any(bench.screened(claim.assuming(*apart, *order)).status == "tested" for order in orders)
 

@@ -116,6 +116,8 @@ def notebook_as_tex(source: Source) -> Located:
     cells = [raw[:0]]
     try:
         for number, cell in enumerate(decoder.decode(source.content)["cells"], start=1):
+            if cell["cell_type"] not in ("markdown", "code", "raw"):
+                raise InputError(f"{source.path}: not a notebook: cell {number} is not markdown, code or raw.")
             if cell["cell_type"] == "markdown" and cell["source"]:
                 lines = cell["source"] if isinstance(cell["source"], list) else [cell["source"]]
                 source.cells.append((lines[0].span.start, number))

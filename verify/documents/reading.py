@@ -19,10 +19,12 @@ from verify.documents.formulas.symbols import stem_of, tree_of
 from verify.documents.formulas.syntax import parse, refuse_if_malformed
 from verify.documents.formulas.trees import (
     LIST,
+    RELATIONS,
     Is,
     Row,
     free_letters,
     has_sign,
+    joined,
     letters,
     show,
     split,
@@ -150,6 +152,8 @@ class _Reader:
             row = sequences.as_generic(self._tree(fact.text))
             if has_sign(row, (r"\subset", r"\subseteq")) or [node.text for node in row[-2:]] == ["=", r"\{"]:
                 raise InputError("a hypothesis about sets cannot be used.")
+            if all(has_sign(part, RELATIONS) for part in split(row, [r"\to"])):  # "If a > b → c > d" assumes both.
+                row = joined(split(row, [r"\to"]), ",")
             self.hypotheses[fact] = row
 
     def reading(self) -> Reading:

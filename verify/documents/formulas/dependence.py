@@ -26,7 +26,7 @@ class Dependence:
         random |= any(x.call and x.text in "pPhD" for x in letters(draft.sides))
         kept = []
         for row in draft.rows[2:]:
-            about_chance = has_sign(row, [r"\perp", r"\to"]) or any(map(is_chance, nodes(row)))
+            about_chance = has_sign(row, [r"\perp"]) or len(split(row, [r"\to"])) > 2 or any(map(is_chance, nodes(row)))
             if not self._take(row, draft) and (random or not about_chance):
                 kept.append(row)
         draft.rows[2:] = kept
