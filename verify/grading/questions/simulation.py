@@ -20,6 +20,7 @@ Values = Annotated[tuple[int | float, ...], BeforeValidator(listed), Field(min_l
 Point = tuple[float, ...]
 Statistics = Annotated[tuple[Literal["mean", "std"], ...], BeforeValidator(listed), Field(min_length=1)]
 
+_QUICKER_ALONE = 10_000  # samples, up to which starting more processes costs more than it saves
 _TABLE_OPTIONS = {"experiment", "quantity", "grid", "samples", "report", "false_alarm"}
 _SIMULATE_OPTIONS = {"name", "samples", "seed", "jobs", "scheduler", "checkpoint"}
 _SIMULATE_OPTIONS |= {"theory", "relation", "allowance", "false_alarm", "resolution"}
@@ -80,7 +81,9 @@ class Simulation(Question):
         from verify.grading.questions.bands import mean_band, std_band
 
         chance = self.false_alarm / (len(self.rows) * len(self.report))
-        drawn = self._drawn(samples=max(1000, 20 * self.samples), seed=seed, jobs=jobs, scheduler=scheduler)
+        samples = max(1000, 20 * self.samples)
+        jobs = jobs if samples * len(self.rows) > _QUICKER_ALONE else 1
+        drawn = self._drawn(samples=samples, seed=seed, jobs=jobs, scheduler=scheduler)
         ready = self.model_copy()
         ready._bands = {
             tuple(point[name] for name in self.axes): {
