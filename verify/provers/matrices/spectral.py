@@ -31,6 +31,9 @@ def reductions(claim: Claim, gap: Term, setting: Setting) -> Iterator[Step]:
         elif not isinstance(gap.sort, Matrix) and all(shape(v).rows == shape(matrix).rows for v in vectors):
             size = None if vectors else setting.value(size_term(shape(matrix).rows))
             f = _summand(setting.value(gap), point, size, setting)
+            tops = (atom for term, atom in setting.atoms.items() if term.op in ("lambda_max", "operator_norm"))
+            if f is not None and not vectors and any(f.diff(top).as_coeff_Mul()[0] < 0 for top in tops):
+                continue  # a sum that bounds the top eigenvalue does not do so term by term
         else:
             continue
         if f is not None and f.has(setting.value(s)):

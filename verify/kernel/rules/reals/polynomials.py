@@ -26,6 +26,7 @@ class Factored(NamedTuple):
         powers: dict[Term, Fraction] = {}
         for polynomial, times in self.factors:
             if len(polynomial) == 1:
+                constant *= polynomial[0][0] ** times
                 for base, exponent in polynomial[0][1]:
                     powers[base] = powers.get(base, 0) + exponent * times
                 continue
