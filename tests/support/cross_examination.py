@@ -1,6 +1,7 @@
 """The provers and the search, each run on a claim without the other."""
 
 import logging
+import time
 from collections import Counter
 
 from verify.engine.settling import attempt
@@ -24,9 +25,7 @@ class Raise(logging.Handler):
 
 def work(seconds):
     """A budget that a busy machine does not shrink."""
-    budget = Budget(seconds)
-    budget.deadline += 3
-    return budget
+    return Budget(seconds, clock=lambda: time.process_time() / 4)
 
 
 def outcome(claim, seconds):

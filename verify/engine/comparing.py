@@ -5,6 +5,7 @@ go to a worker, where the provers can help.
 """
 
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -203,10 +204,11 @@ def _in_worker(function: str, claim: Claim, timeout: float, seed: int) -> Verdic
 
 
 def quickly(claim: Claim, timeout: float, seed: int) -> Verdict:
-    verdict = Verdict(claim, reason="out of time")
+    """The quick search alone. Its clock is this thread's, so that a busy machine does not cut it short."""
+    verdict, budget = Verdict(claim, reason="out of time"), Budget(timeout / 4, clock=time.thread_time)
     try:
         with _ONE_AT_A_TIME:
-            return searched(verdict, search(claim, Budget(timeout / 4), seed))
+            return searched(verdict, search(claim, budget, seed))
     except (OutOfBudget, RecursionError):
         return verdict
 

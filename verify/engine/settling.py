@@ -1,6 +1,7 @@
 """Settling one claim: where it is defined, then a quick search, a proof, and a thorough search. Runs in a worker."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -110,20 +111,16 @@ def verdict_on(claim: Claim, seconds: float, seed: int) -> Verdict:
 
 
 def repair_for(claim: Claim, seconds: float, seed: int) -> Prose | None:
-    """The first suggested repair that is proved; failing that, the first that a thorough search cannot refute."""
+    """The first suggested repair that is proved, or that a thorough search cannot refute. The smallest come first."""
     from verify.search.repairs import suggestions
 
-    budget, best = Budget(seconds), None
-    try:
+    budget = Budget(seconds)
+    with suppress(OutOfBudget):
         for sentence, repaired in suggestions(claim, budget):
-            status = _status_of_repair(repaired, budget.share(0.5), seed)
-            if status is Status.PROVED or (status is Status.TESTED and best is None):
-                best = Prose(f"It {sentence.template.removeprefix('It ').rstrip('.')} ({status}).", *sentence.terms)
-            if status is Status.PROVED:
-                break
-    except OutOfBudget:
-        pass
-    return best
+            status = _status_of_repair(repaired, budget.share(0.7), seed)
+            if status in (Status.PROVED, Status.TESTED):
+                return Prose(f"It {sentence.template.removeprefix('It ').rstrip('.')} ({status}).", *sentence.terms)
+    return None
 
 
 def _status_of_repair(repaired: Claim, budget: Budget, seed: int) -> Status:

@@ -66,15 +66,14 @@ def check(claim: Claim, certificate: Certificate) -> Proof:
     """Replay a certificate. This is the only source of a Proof; it raises Rejected at the first step that fails."""
     steps: list[ProofStep] = []
     axioms: dict[Axiom, None] = {}
-    pending: list[tuple[Hashable, Certificate, int]] = [(claim, certificate, 0)]
+    pending: list[tuple[Hashable, Certificate]] = [(claim, certificate)]
     while pending:
-        goal, node, depth = pending.pop()
+        goal, node = pending.pop()
         require(type(node.rule) is Rule, "this is not a rule of the kernel")
         reduction = node.rule(goal, *node.data)
         require(len(reduction.goals) == len(node.premises), f"{node.rule} leaves a goal without a certificate")
         axioms.update(dict.fromkeys(node.rule.axioms + reduction.axioms))
         if reduction.explain:
-            steps.append(ProofStep(reduction.explain(), depth))
-        below = depth + (reduction.explain is not None and len(reduction.goals) > 1)
-        pending.extend((g, p, below) for g, p in zip(reversed(reduction.goals), reversed(node.premises), strict=True))
+            steps.append(ProofStep(reduction.explain()))
+        pending.extend(zip(reversed(reduction.goals), reversed(node.premises), strict=True))
     return Proof(tuple(dict.fromkeys(steps)), tuple(axioms))

@@ -29,7 +29,6 @@ class Axiom:
 @dataclass(frozen=True)
 class ProofStep:
     prose: Prose
-    depth: int = 0
 
 
 @dataclass(frozen=True)
