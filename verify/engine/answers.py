@@ -73,7 +73,7 @@ def _is_relation(text: str) -> bool:
     return any(token.text in RELATION_SIGNS for _, token in _parser(text).level())
 
 
-def _values(text: str) -> list[slice]:
+def _values(text: str) -> list[slice | None]:
     """The pieces between = and ≈ that state the value: not the label, and not an approximation of an exact piece."""
     p = _parser(text)
     signs = [
@@ -90,7 +90,8 @@ def _values(text: str) -> list[slice]:
         and not _is_number(label)
     ):
         del pieces[0]
-    return [piece for piece, rounded in pieces if not rounded] or [pieces[0][0]]
+    exact: list[slice | None] = [piece for piece, rounded in pieces if not rounded]
+    return exact or [pieces[0][0]]
 
 
 def _is_number(label: Parser) -> bool:

@@ -98,10 +98,14 @@ def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int) -> Verdict:
 
 
 def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget: Budget) -> None:
-    if given.hypotheses and attempt(prove, given.showing(not_(TRUE)), budget, 0.2):
+    def is_empty(candidate: Claim) -> bool:
+        certificate = attempt(prove, candidate.showing(not_(TRUE)), budget, 0.2)
+        return certificate is not None
+
+    if given.hypotheses and is_empty(given):
         listed = "; ".join(map(to_text, given.hypotheses))
         raise InputError(f"the givens contradict one another: {listed}. Correct or drop one of them.")
-    if added and attempt(prove, claim.showing(not_(TRUE)), budget, 0.2):
+    if added and is_empty(claim):
         needed = " and ".join(map(to_text, added))
         raise InputError(f"the statement is defined nowhere under the givens: it needs {needed}. Check the givens.")
 
