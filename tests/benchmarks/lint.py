@@ -5,13 +5,11 @@ Usage: python tests/benchmarks/lint.py. The targets are 60 s and 3 s on two core
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import psutil
+from measuring import measure
 
 # Fifteen steps of the usual kinds. Each section fills in its own numbers and letters, so that none is a repeat.
 SECTION = r"""
@@ -48,30 +46,19 @@ Define
 """
 
 
-def timed(document: Path) -> tuple[float, float, dict[str, int]]:
-    command = [str(Path(sys.executable).with_name("verify")), "lint", "--json", "--jobs", "2", str(document)]
-    start, cpu = time.perf_counter(), {}
-    with tempfile.TemporaryFile() as output:
-        run = psutil.Popen(command, stdout=output, env=os.environ | {"XDG_CACHE_HOME": str(document.parent)})
-        while run.poll() is None:
-            try:
-                cpu |= {process.pid: sum(process.cpu_times()[:2]) for process in (run, *run.children())}
-                run.wait(0.1)
-            except (psutil.Error, subprocess.TimeoutExpired):
-                continue
-        output.seek(0)
-        counts = json.load(output)["counts"]
-    return time.perf_counter() - start, sum(cpu.values()), {status: n for status, n in counts.items() if n}
+def document(sections):
+    return "".join(SECTION.replace("@K", str(k)) for k in range(2, 2 + sections))
 
 
-def main() -> None:
-    text = "".join(SECTION.replace("@K", str(k)) for k in range(2, 22))
+def main():
+    text = document(20)
+    command = [str(Path(sys.executable).with_name("verify")), "lint", "--json", "--jobs", "2", "notes.tex"]
     with tempfile.TemporaryDirectory() as folder:
-        document = Path(folder) / "notes.tex"
         for name, content in (("cold", text), ("after one edit", text.replace(r"\le 7x - 1", r"\le 7x"))):
-            document.write_text(content, encoding="utf-8")
-            wall, cpu, counts = timed(document)
-            print(f"{name}: {wall:.1f} s, {cpu:.1f} s of CPU; {sum(counts.values())} steps: {counts}", flush=True)
+            Path(folder, "notes.tex").write_text(content, encoding="utf-8")
+            run = measure(command, folder, environment=os.environ | {"XDG_CACHE_HOME": folder})
+            counts = {status: count for status, count in json.loads(run.output)["counts"].items() if count}
+            print(f"{name}: {run.seconds:.1f} s, {run.cpu:.1f} s of CPU; {sum(counts.values())} steps: {counts}")
 
 
 if __name__ == "__main__":

@@ -84,7 +84,8 @@ def test_what_is_not_written_out_is_unknown_and_never_a_product(reading):
 
 
 @pytest.mark.parametrize(
-    "text", [r"0 < x \frobnicate y", r"0 < \log(1 + x", r"0 < f(\frobnicate)", "0 < " + "{" * 99 + "}" * 99]
+    "text",
+    [r"0 < x \frobnicate y", r"0 < \log(1 + x", r"0 < f(\frobnicate)", r"0 < x \²", "0 < " + "{" * 99 + "}" * 99],
 )
 def test_what_makes_no_sense_is_refused(reading, text):
     with pytest.raises(InputError):

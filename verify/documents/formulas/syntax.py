@@ -197,7 +197,7 @@ class _Parser:
             return self._styled(text)
         if text == "||":
             return [sign(text)]
-        if not text.isascii() and (plain := unicodedata.normalize("NFKC", text)) != text:
+        if len(text) == 1 and (plain := unicodedata.normalize("NFKC", text)) != text:
             return self._compatible(text, plain)
         return [_atom(WORDS.get(text[1:], text) if text.startswith("\\") and text != r"\not" else text)]
 
