@@ -133,3 +133,9 @@ def test_the_command_says_when_there_is_no_closed_form():
     shown = run(r"1 + \sum_{k=1}^n \frac{1}{\log(k + 1)}")
     assert shown.exit_code == 3
     assert "undecided: no closed form was found for ∑" in shown.output
+
+
+def test_fisher_information_in_the_variance():
+    derived = derive("N(mu, sigma^2)", fisher="mu, sigma^2")
+    assert is_equal(derived.result, "[[1/v, 0], [0, 1/(2 v^2)]]", ["v > 0"])
+    assert derived.latex().startswith(r"\[ \mathcal{I} = ")

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -115,3 +116,10 @@ def test_importing_and_asking_for_help_load_no_heavy_library():
         "print({'numpy', 'sympy', 'scipy', 'z3', 'flint', 'matplotlib', 'pydantic', 'hypothesis'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
+
+
+def test_a_joint_law_is_told_by_its_masses():
+    witness = verify.check("I(X;Y|Z) <= I(X;Y)", ["X, Y, Z: random variable"]).counterexample
+    masses = re.findall(r"([\d/.]+) at \((\d), (\d), (\d)\)", repr(witness))
+    assert sum(Fraction(mass) for mass, *_ in masses) == 1
+    assert all(witness["P_{X,Y,Z}"][int(x) - 1][int(y) - 1][int(z) - 1] == Fraction(m) for m, x, y, z in masses)

@@ -70,7 +70,8 @@ def test_the_json_has_each_claim_and_its_false_variants(run):
 
 def test_the_report_and_pytest_name_the_broken_step(run, folder):
     for name in ("report.tex", "report.html"):
-        assert "Step 2 is refuted" in (folder / "report" / name).read_text("utf-8")
+        printed = (folder / "report" / name).read_text("utf-8")
+        assert "Step 2 is refuted" in printed and "The fault is in the derivation" in printed
     command = [sys.executable, "-m", "pytest", "notes.py", "-k", "broken"]
     assert "step 2 (A slip) is refuted" in subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
 

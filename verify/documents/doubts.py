@@ -7,9 +7,10 @@ from verify.documents.facts import ALL_RANDOM, Fact, Role
 from verify.documents.formulas.symbols import stem_of, stems_in
 from verify.documents.questions import Question
 from verify.documents.reading import Reading
-from verify.language.sorts import Letter, Matrix, RandomVariable, Table, is_scalar
+from verify.language.sorts import Kind, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Symbol, Term, walk
 from verify.operators.arithmetic import rational
+from verify.operators.tables import DISTRIBUTIONS
 
 # A word about dependence needs no further thought if a hypothesis of the matching form was read.
 _ACCOUNTED_FOR = {
@@ -30,6 +31,14 @@ def symbols_of(reading: Reading) -> list[Symbol]:
 def is_random(symbol: Symbol) -> bool:
     """Whether it is a random variable, an event or a distribution about which nothing particular is assumed."""
     return isinstance(symbol.sort, RandomVariable | Table)
+
+
+def _is_law(symbol: Symbol) -> bool:
+    return isinstance(symbol.sort, Table) and symbol.sort.kind in DISTRIBUTIONS
+
+
+def _may_vanish(symbol: Symbol) -> bool:
+    return is_random(symbol) and getattr(symbol.sort, "kind", None) is not Kind.POSITIVE_DISTRIBUTION
 
 
 def ties(question: Question, reading: Reading) -> Iterator[str]:
@@ -137,7 +146,11 @@ def doubts(question: Question, reading: Reading) -> Iterator[str]:
     if unknown := [symbol.name for symbol in unintroduced(question, reading)]:
         yield f"the text does not say what {', '.join(unknown)} may be"
     for fact in (*knowledge.in_force, *knowledge.spare, *knowledge.ended):
-        if ALL_RANDOM in fact.stems and any(map(is_random, symbols)) and not _accounted_for(fact, reading):
+        # What was said of random variables in a part that has ended does not bind laws that are introduced since.
+        bound = [s for s in symbols if is_random(s) and not (fact in knowledge.ended and _is_law(s))]
+        if fact.role is Role.TIE and "full support" in fact.text and not any(map(_may_vanish, symbols)):
+            continue
+        if ALL_RANDOM in fact.stems and bound and not _accounted_for(fact, reading):
             yield f'the text said "{fact.text}…" earlier'
         elif fact.role is Role.TIE and fact in knowledge.in_force and fact.stems & stems:
             yield f'the text also says "{fact.text}"'

@@ -21,6 +21,8 @@ from verify.language.errors import InputError
 from verify.notation import read_expression
 from verify.runtime.parallel import as_finished
 
+_ABOUT_SUSPECTS = " A suspect step fails only with --strict; a comment `% verify: given …` states its hypotheses."
+
 
 @dataclass(frozen=True)
 class Result:
@@ -63,7 +65,8 @@ class Report:
         if not self.results:
             return "No displayed relation was found."
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count)
-        return f"{len(self.results)} step{'s' * (len(self.results) > 1)}: {counts}."
+        advice = _ABOUT_SUSPECTS * bool(self.counts[StepStatus.SUSPECT])
+        return f"{len(self.results)} step{'s' * (len(self.results) > 1)}: {counts}.{advice}"
 
     def diagnostics(self, everything: bool = False) -> list[str]:
         problems = [_printable(f"{problem.place}: warning: {problem.message}") for problem in self.problems]

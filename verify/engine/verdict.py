@@ -11,6 +11,7 @@ from verify.language.claims import Claim, Prose
 from verify.language.terms import Term
 from verify.notation.printer import prose_to_markdown, prose_to_text, to_latex, to_text
 from verify.operators.arithmetic import rational
+from verify.operators.tables import DISTRIBUTIONS
 
 if TYPE_CHECKING:
     from verify.search import Findings
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _LONGEST_SIDE_REPEATED = 20  # characters
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Witness(Counterexample, Mapping[str, Any]):
     """A counterexample that is also a mapping from names to values: fractions, tuples of them, or LaTeX."""
 
@@ -37,20 +38,41 @@ class Witness(Counterexample, Mapping[str, Any]):
     def __str__(self) -> str:
         return prose_to_text(self.told())
 
+    def __repr__(self) -> str:
+        return f"<Witness {self}>"
+
     def told(self, statement: Term | None = None) -> Prose:
         """The point and the values there. A long side of the statement is not written out again."""
-        terms = [term for pair in self.point for term in pair]
-        place = ", ".join(f"{{{i}}} = {{{i + 1}}}" for i in range(0, len(terms), 2))
+        terms: list[Term] = []
+
+        def slot(term: Term) -> str:
+            terms.append(term)
+            return f"{{{len(terms) - 1}}}"
+
+        def assignment(symbol: Term, value: Term) -> str:
+            masses = list(_masses(value))
+            if getattr(symbol.sort, "kind", None) not in DISTRIBUTIONS or len(masses[0][0]) < 3:
+                return f"{slot(symbol)} = {slot(value)}"
+            return f"{slot(symbol)} has mass " + ", ".join(f"{slot(mass)} at {letters}" for letters, mass in masses)
+
+        place = ", ".join(assignment(*pair) for pair in self.point)
         values = []
         for hand, side, value in zip(("left", "right"), self.failed.args, self.sides, strict=False):
             if self.failed == statement and len(to_text(side)) > _LONGEST_SIDE_REPEATED:
                 values.append(f"the {hand} side is {value}")
             elif rational(side) is None and to_text(side) != "0":
-                values.append(f"{{{len(terms)}}} is {value}")
-                terms.append(side)
-        if not values:
-            values, terms = [f"{{{len(terms)}}} is false"], [*terms, self.failed]
-        return Prose(f"At {place}: {' and '.join(values)}." if place else f"Here {' and '.join(values)}.", *terms)
+                values.append(f"{slot(side)} is {value}")
+        found = " and ".join(values) or f"{slot(self.failed)} is false"
+        return Prose(f"At {place}: {found}." if place else f"Here {found}.", *terms)
+
+
+def _masses(table: Term, letters: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Term]]:
+    """The entries of nested tuples that are not zero, each with its letters, counted from 1."""
+    if table.op != "tuple":
+        yield from [(letters, table)] * (rational(table) != 0)
+    else:
+        for letter, row in enumerate(table.args, start=1):
+            yield from _masses(row, (*letters, letter))
 
 
 def _plain(value: Term) -> Any:

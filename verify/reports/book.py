@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_lowercase
 
-from verify.engine.outcomes import PartResult, StepResult, TheoremResult
+from verify.engine.outcomes import HOLDS, PartResult, StepResult, TheoremResult
 from verify.engine.theorems import Computed, Formula, Part, Step, Theorem
 from verify.kernel.verdict import Axiom, Status
 from verify.language.claims import Prose
@@ -90,6 +90,13 @@ class Entry:
     @property
     def theorem(self) -> Theorem:
         return self.result.theorem
+
+    @property
+    def only_a_step_fails(self) -> bool:
+        failing = [part for part in self.result.parts if part.status not in HOLDS]
+        return bool(failing) and all(
+            p.first_bad_step and p.verdict is not None and p.verdict.status in HOLDS for p in failing
+        )
 
     @property
     def anchor(self) -> str:

@@ -30,6 +30,7 @@ class Question:
     opening: tuple[Prose, ...] = ()  # how that term comes from what the user wrote
     needs: tuple[Term, ...] = ()  # conditions that the term does not show
     indefinite: bool = False  # the term is an integral whose ends are to be ignored
+    title: Term | None = None  # a short name that stands for the term in the conclusion
 
 
 def expression(text: str, given: Givens, log_base: LogBase) -> Question:
@@ -57,7 +58,15 @@ def expression(text: str, given: Givens, log_base: LogBase) -> Question:
 
 def _with_parameters(text: str, names: str, given: Givens) -> tuple[Claim, list[Symbol]]:
     claim, listed = read_together([text, names], given)
-    parameters = listed.statement.args or (listed.statement,)
+    parameters = list(listed.statement.args if listed.statement.op in ("finite_set", "tuple") else [listed.statement])
+    for i, parameter in enumerate(parameters):
+        # A part such as σ² gets a name of its own, if its symbols occur nowhere else.
+        name = fresh("v", REAL, *claim.parts)
+        renamed = substitute(claim.statement, {parameter: name})
+        if parameter.args and name in renamed.free and not parameter.free & renamed.free:
+            others = tuple(h for h in claim.hypotheses if not h.free & parameter.free)
+            setting = (*claim.setting, Prose("{0} := {1}", name, parameter))
+            claim, parameters[i] = Claim(renamed, others, setting), name
     for parameter in parameters:
         if not isinstance(parameter, Symbol) or parameter.sort != REAL or parameter not in claim.statement.free:
             choices = ", ".join(sorted(to_text(symbol) for symbol in claim.statement.free if symbol.sort == REAL))
@@ -74,18 +83,40 @@ def fisher_information(text: str, names: str, given: Givens) -> Question:
     claim, theta = _with_parameters(text, names, given)
     law = bare(claim.statement)
     if law.op not in FAMILIES:
-        raise InputError(r"Fisher information is that of a named law of one number, such as \mathrm{Poi}(\lambda).")
+        raise InputError(
+            r"Fisher information is that of a named law of one number, such as \mathrm{Poi}(\lambda). For a density f "
+            r"of your own, derive \int f (\partial_\theta \log f)^2 dx over its support, or the same as a sum."
+        )
     if any(end.free & set(theta) for end in support(law)):
         raise InputError("the support of this law moves with the parameter, so it has no Fisher information in it.")
     family = FAMILIES[law.op]
     # The score exists only where no mass vanishes.
     inside = between(0, law.args[0], 1, strict=True) if family.atoms else family.interior(*law.args)
     x = sample_symbol(law, *claim.hypotheses)
-    scores = [derivative(t, log(density(law, x)), t) for t in theta]
-    moments = [average(x, law, a**2 if a == b else a * b) for a in scores for b in scores]
+    log_density = _logarithm(density(law, x))
+    scores = [derivative(t, log_density, t) for t in theta]
+    pairs = [sorted((a, b), key=scores.index) for a in scores for b in scores]
+    moments = [average(x, law, a**2 if a == b else a * b) for a, b in pairs]
     term = apply("matrix", len(theta), *moments) if len(theta) > 1 else moments[0]
-    opening = Prose("The Fisher information is the second moment of the score, the slope of {0}.", log(density(law, x)))
-    return Question(claim.showing(term), (opening,), needs=tuple(inside))
+    title = Symbol(r"\mathcal{I}", term.sort)
+    opening = Prose(
+        "The Fisher information {1} is the second moment of the score, the slope of {0}.", log_density, title
+    )
+    return Question(claim.showing(term), (opening,), needs=tuple(inside), title=title)
+
+
+def _logarithm(weight: Term) -> Term:
+    """The logarithm of a density, taken factor by factor: inside its support, each is positive."""
+    match weight.op:
+        case "mul":
+            return sum_of(map(_logarithm, weight.args))
+        case "div":
+            return _logarithm(weight.args[0]) - log(weight.args[1])
+        case "exp":
+            return weight.args[0]
+        case "pow":
+            return weight.args[1] * log(weight.args[0])
+    return log(weight)
 
 
 def log_partition(text: str, names: str, given: Givens) -> tuple[Question, list[Symbol]]:

@@ -100,7 +100,8 @@ class Derived:
 
     def _blocks(self, show: Callable[[Prose], str]) -> tuple[str, list[str], str]:
         """The equation, the givens and the standing."""
-        equation = self.reading + ("" if self.value is None else f" = {self.result}{' + C' * self.question.indefinite}")
+        equation = self.reading if self.question.title is None else to_latex(self.question.title)
+        equation += "" if self.value is None else f" = {self.result}{' + C' * self.question.indefinite}"
         standing = self._standing(show)
         given = [f"Given {'; '.join(map(show, self._givens))}."] * bool(self._givens)
         return equation, given, f"{standing[0].upper()}{standing[1:]}."

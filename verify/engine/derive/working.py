@@ -130,7 +130,8 @@ class _Work:
             return
         self._provide(*(condition for verdict in verdicts for condition in verdict.added))
         value = joined(pieces)
-        last = Prose("So {0}.", eq(self.term, value))
+        title = self.derived.question.title
+        last = Prose("So {0}.", eq(self.term if title is None else title, value))
         self._update(value=value, verdicts=tuple(verdicts), working=(*found.steps, last), reason=None)
         ending = (last, *self._optimum(pieces))
         self._update(working=(*found.steps, *ending))
