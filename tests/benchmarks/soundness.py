@@ -20,7 +20,8 @@ BATCH = 1000
 def main(kind, count, seed="1", jobs="2"):
     statements, totals = getattr(generated_statements, kind)(int(seed)), Counter()
     while totals.total() < int(count):
-        counts, faults = cross_examine(islice(statements, BATCH), SECONDS[kind], int(jobs))
+        batch = islice(statements, min(BATCH, int(count) - totals.total()))
+        counts, faults = cross_examine(batch, SECONDS[kind], kind == "perturbed", int(jobs))
         totals += counts
         print(*faults, f"{totals.total()} statements: {dict(totals)}", sep="\n", flush=True)
     return bool(totals["conflict"] or totals["crashed"])

@@ -44,3 +44,10 @@ def test_a_share_runs_out_before_its_parent():
     with pytest.raises(OutOfBudget):
         budget.share(0.001).spend(2000)
     budget.spend(2000)
+
+
+def test_a_worker_is_reused_until_it_has_answered_many_calls(monkeypatch):
+    first = workers.call(os.getpid, seconds=30)
+    monkeypatch.setattr(workers, "_MOST_CALLS", 1)
+    assert workers.call(os.getpid, seconds=30) == first
+    assert workers.call(os.getpid, seconds=30) != first

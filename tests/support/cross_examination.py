@@ -28,7 +28,7 @@ def work(seconds):
     return Budget(seconds, clock=lambda: time.process_time() / 4)
 
 
-def outcome(claim, seconds):
+def outcome(claim, seconds, thorough):
     logger = logging.getLogger("verify.provers")
     logger.addHandler(Raise())
     logger.setLevel(logging.DEBUG)
@@ -38,21 +38,21 @@ def outcome(claim, seconds):
     finally:
         logger.handlers = []
     proved = certificate is not None and check(claim, certificate) is not None
-    findings = attempt(search, claim, work(seconds), 0.5, 0, proved)
+    findings = attempt(search, claim, work(seconds), 0.5, 0, proved and thorough)
     return OUTCOMES[proved, findings is not None and findings.counterexample is not None]
 
 
-def examined(claim, seconds):
+def examined(claim, seconds, thorough):
     try:
-        return workers.call(outcome, claim, seconds, seconds=8 + 2 * seconds), claim
+        return workers.call(outcome, claim, seconds, thorough, seconds=5 + 2 * seconds), claim
     except workers.WorkerStopped as stopped:
         return f"crashed: {stopped}" if stopped.trace else "stopped", claim
 
 
-def cross_examine(claims, seconds, jobs=1):
-    """The count of each outcome, and a line for each conflict or crash."""
+def cross_examine(claims, seconds, thorough=True, jobs=1):
+    """The count of each outcome, and a line for each conflict or crash. `thorough` is for what was proved."""
     counts, faults = Counter(), []
-    for result, claim in workers.thread_map(lambda claim: examined(claim, seconds), claims, jobs):
+    for result, claim in workers.thread_map(lambda claim: examined(claim, seconds, thorough), claims, jobs):
         counts[result.partition(":")[0]] += 1
         if result not in ("proved", "refuted", "open", "stopped"):
             faults.append(f"{to_latex(claim.statement)} given {list(map(to_latex, claim.hypotheses))}: {result}")

@@ -15,6 +15,7 @@ import signal
 import subprocess
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, TypeVar
 
@@ -23,13 +24,14 @@ from verify.language.errors import InputError
 T = TypeVar("T")
 
 MEMORY_LIMIT = 3 << 30  # bytes of address space for one worker, where the system can enforce it
+_MOST_CALLS = 5000  # then a worker is replaced, since the caches of SymPy and z3 only grow
 _MOST_THREADS = 8
 # A fixed hash seed keeps the order of sets, and so every verdict, the same from run to run.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 _START = "import sys; sys.path[:] = sys.argv[1:]; from verify.runtime.workers import serve; serve()"
 
 _idle: dict[int, list[subprocess.Popen[bytes]]] = {}  # by process id: a forked child must not use its parent's
-_started: dict[int, set[subprocess.Popen[bytes]]] = {}
+_started: dict[int, Counter[subprocess.Popen[bytes]]] = {}  # with the calls that each has answered
 _replies: IO[bytes] | None = None  # set in a worker only
 
 
@@ -58,7 +60,7 @@ def call(function: Callable[..., T], *args: Any, seconds: float) -> T:
         if isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError):
             raise WorkerStopped(saved) from None
         raise
-    _idle.setdefault(os.getpid(), []).append(worker)
+    _release(worker)
     if reply[0] == "raised":
         raise reply[1]
     if reply[0] == "broke":
@@ -87,13 +89,22 @@ def _take_worker() -> subprocess.Popen[bytes]:
     except IndexError:
         command = [sys.executable, "-P", "-c", _START, *map(str, sys.path)]
         worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT)
-        _started.setdefault(os.getpid(), set()).add(worker)
+        _started.setdefault(os.getpid(), Counter())[worker] = 0
         return worker
+
+
+def _release(worker: subprocess.Popen[bytes]) -> None:
+    calls = _started[os.getpid()]
+    calls[worker] += 1
+    if calls[worker] < _MOST_CALLS:
+        _idle.setdefault(os.getpid(), []).append(worker)
+    else:
+        _stop(worker)
 
 
 def _stop(worker: subprocess.Popen[bytes]) -> None:
     worker.kill()
-    _started[os.getpid()].discard(worker)
+    del _started[os.getpid()][worker]
     with contextlib.suppress(OSError), worker:
         pass
 
