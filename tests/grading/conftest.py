@@ -42,11 +42,12 @@ def mark(tmp_path_factory):
     """Marks an answer to a question, which is given as the lines of its TOML table."""
     markers = {}
 
-    def mark(table, answer):
+    def mark(table, answer, log_base=None):
+        table = f"log_base = {log_base}\n" * bool(log_base) + f'[[question]]\nid = "1"\n{table}'
         if table not in markers:
             path = tmp_path_factory.mktemp("question") / "assignment.toml"
             # The long limit keeps a loaded machine from changing a mark.
-            path.write_text(f'title = "T"\ntime_limit = 60\n[[question]]\nid = "1"\n{table}', encoding="utf-8")
+            path.write_text(f'title = "T"\ntime_limit = 60\n{table}', encoding="utf-8")
             markers[table] = prepare(load_assignment(path)).sampled()
         question = markers[table].ready["1"]
         return mark_answer(question, answer, markers[table].setting(question))

@@ -34,10 +34,10 @@ CASES = {
             "mu^2/sigma^2",
             "mu^2/(2 s^2)",
             r"\pm \mu^2/(2\sigma^2)",
-            r"D(\mathcal{N}(\mu,\sigma^2) \| \mathcal{N}(0,\sigma^2))",
             r"\int_0^{\mu/\sigma} t \, dt",
         ],
         "review": [
+            r"D(\mathcal{N}(\mu,\sigma^2) \| \mathcal{N}(0,\sigma^2))",
             r"\frac{\mu^2}{2\sigma^2",
             r"It is not $\mu^2/(2\sigma^2)$.",
             r"$\mu^2$ or $\mu^2/(2\sigma^2)$",
@@ -54,6 +54,15 @@ CASES = {
             "__import__('os').getcwd()",
         ],
     },
+    GAUSSIAN + r"quantity = 'D(\mathcal{N}(\mu,\sigma^2) \| \mathcal{N}(0,\sigma^2))'": {
+        "wrong": [r"D(\mathcal{N}(0,\sigma^2) \| \mathcal{N}(\mu,\sigma^2))"],
+    },
+    "given = ['0 < p < 1', '0 < a < 1']\nanswer = '(1-a)(\\log 2 - H_b(p))'": {
+        "correct": [r"(1-a)(\log 2 - H(p,1-p))", r"(1-a)(\log 2 - H(\mathrm{Bern}(p)))"],
+        "wrong": [r"\log 2 - H(p,1-p)"],
+        "review": [r"(1-a) D(\mathrm{Bern}(p) \| \mathrm{Bern}(1/2))"],
+    },
+    r"answer = '\Phi(1) - 1/2'": {"review": [r"\int_0^1 e^{-x^2/2}/\sqrt{2\pi} dx"]},
     "given = ['0 < p < 1']\nanswer = '1/(p(1-p))'": {"correct": ["1/p + 1/(1-p)"], "wrong": ["p(1-p)"]},
     # The second and third have the shape of the first, but not its domain.
     "answer = 'x + 1'": {"correct": ["1 + x"], "wrong": [r"1 + x + \log x - \log x", r"1 + x\sqrt{x}/\sqrt{x}"]},

@@ -1,3 +1,5 @@
+import pytest
+
 COSH = r"""
 kind = 'bound'
 quantity = '\log\cosh\lambda'
@@ -36,6 +38,16 @@ answer = '''3x + 2 = x + 8
 x = 3'''
 """
 NUMERIC = "kind = 'derivation'\nanswer = '\\log 8 - \\log 4 = \\log(8/4) = \\log 2'"
+PROCESSING = r"""
+kind = 'derivation'
+given = ['X, Y, Z: random variable', 'X \to Y \to Z']
+answer = 'I(X;Z) \le I(X;Z) + I(X;Y|Z) = I(X;Y,Z) = I(X;Y) + I(X;Z|Y) = I(X;Y)'
+"""
+CONDITIONING = r"""
+kind = 'derivation'
+given = ['X, Y: random variable']
+answer = 'H(X|Y) = H(X) - I(X;Y) \le H(X)'
+"""
 PAIR = r"""
 kind = 'object'
 find = ['p', 'q']
@@ -133,6 +145,7 @@ CASES = {
         "correct": [r"\log 8 - \log 4 = 3\log 2 - 2\log 2 = \log 2"],
         "review": [r"\log 8 - \log 4 = 0.693 = \log 2"],
     },
+    CONDITIONING: {"review": ["H(X|Y) = H(X,Y|Y) <= H(X)", "H(X|Y) = H(X|Y) + H(X) - H(X) <= H(X)"]},
     PAIR: {
         "correct": [
             "p = 0.1, q = 0.9",
@@ -178,3 +191,19 @@ def test_the_first_bad_step_is_named_and_earlier_ones_earn_credit(mark):
 
 def test_a_weaker_bound_earns_the_stated_credit(mark):
     assert mark(LOWER, "x").credit == 0.25
+
+
+@pytest.mark.parametrize("log_base", [None, 2])
+@pytest.mark.parametrize(
+    ("working", "expected"),
+    [
+        ("I(X;Z) <= I(X;Y,Z) = I(X;Y) + I(X;Z|Y) = I(X;Y)", "correct"),
+        ("I(X;Y) = I(X;Y,Z) >= I(X;Z)", "correct"),
+        (r"I(X;Z)/\log 2 <= I(X;Y,Z)/\log 2 = I(X;Y)/\log 2", "correct"),
+        (r"I(X;Z)/\log 2 <= I(X;Y)/\log 2", "wrong"),
+        (r"I(X;Z) = I(X;Z)/\log_2 2 <= I(X;Y)/\log_2 2 = I(X;Y)", "review"),
+        ("-2 I(X;Z) <= -2 I(X;Y,Z) = -2 I(X;Y)", "review"),
+    ],
+)
+def test_neither_the_unit_nor_a_common_factor_changes_a_derivations_mark(mark, working, expected, log_base):
+    assert mark(PROCESSING, working, log_base).outcome == expected

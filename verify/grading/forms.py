@@ -1,13 +1,14 @@
 """How an answer is written, apart from what it is worth: the operators in it, and its algebraic form."""
 
+import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import gcd
 
 from verify.language.terms import OPERATORS, Number, Term, canonical, walk
-from verify.operators.arithmetic import rational
+from verify.operators.arithmetic import ONE, rational
 
 # Operators that state a calculation without doing it, under the names that instructors and students know them by.
 CALCULUS = {
@@ -33,7 +34,7 @@ def operators_named(name: str) -> set[str]:
     """The operators that a name in `forbid` or `allow` stands for; none if it is not a name."""
     bare = name.lstrip("\\")
     bare = {"int": "integral", "lim": "limit", "prod": "product", "nabla": "derivative", "KL": "kl"}.get(bare, bare)
-    named = {operator.name for operator in OPERATORS.values() if bare == operator.name or bare in operator.spellings}
+    named = {known.name for known in OPERATORS.values() if bare == known.name or bare in known.spellings}
     return UNEVALUATED.get(bare) or (named | {"log_base"} if "log" in named else named)
 
 
@@ -123,6 +124,22 @@ def _atom(term: Term) -> Hashable:
     if term.op == "add":
         return _shape(term)
     return (term.op, *map(_shape, term.args)) if term.args else term
+
+
+def split_constant(term: Term) -> tuple[Term, Term]:
+    """The product of the term's factors that have no symbols, and the rest of it."""
+    if not term.free:
+        return term, ONE
+    if term.op not in ("mul", "div"):
+        return ONE, term
+    constants, rests = zip(*map(split_constant, term.args), strict=True)
+    return _product(term.op, constants), _product(term.op, rests)
+
+
+def _product(op: str, parts: tuple[Term, ...]) -> Term:
+    if op == "div":
+        return parts[0] if parts[1] == ONE else parts[0] / parts[1]
+    return reduce(operator.mul, [part for part in parts if part != ONE] or [ONE])
 
 
 def _signed(term: Term, op: str) -> list[Term]:

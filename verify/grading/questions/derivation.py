@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field
 
 from verify.engine.verdict import Verdict
-from verify.grading.forms import outline
+from verify.grading.forms import outline, split_constant
 from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question
 from verify.grading.questions.chains import IFF, IMPLIES
@@ -21,7 +21,7 @@ from verify.language.terms import Term, apply
 from verify.notation import to_latex, to_text
 from verify.notation.build import matched
 from verify.operators import logic
-from verify.operators.arithmetic import abs_
+from verify.operators.arithmetic import ONE, ZERO, abs_
 
 _SHOWN = {r"\le": "≤", r"\ge": "≥", IFF: "⇔", IMPLIES: "⇒"}
 _SHOWN |= {r"\preceq": "⪯", r"\succeq": "⪰", r"\prec": "≺", r"\succ": "≻"}
@@ -57,6 +57,7 @@ class Derivation(Question):
             return for_review("The working is not laid out as the question asks, so it was not followed.")
         if model.is_argument:
             work = replace(work, signs=[model.direction] * len(work.signs))
+        work = _unscaled(work, model, setting)
         aligned = _aligned(model, work, setting)
         if aligned is None:
             return for_review("The working does not begin with either side of the claim.")
@@ -123,6 +124,20 @@ class Derivation(Question):
         bare = len(read_steps(self.answer, setting).signs) == 1
         mark = (self.model_copy(update={"min_steps": 1}) if bare else self).mark(self.answer, setting)
         return [] if mark.outcome is Outcome.CORRECT else [f"The key is marked {mark.outcome}. {mark.message}"]
+
+
+def _unscaled(work: Steps, model: Steps, setting: Setting) -> Steps:
+    """The working without a positive constant that multiplies each of its lines, and not the claim."""
+    if not all(is_scalar(line.sort) and (line.free or line == ZERO) for line in work.lines):
+        return work
+    factors = {split_constant(line)[0] for line in work.lines if line != ZERO}
+    if len(factors) != 1 or factors == {ONE}:
+        return work
+    lines = [line if line == ZERO else split_constant(line)[1] for line in work.lines]
+    ends = {outline(line) for line in (model.lines[0], model.lines[-1]) if line != ZERO}
+    fits = ends & {outline(lines[0]), outline(lines[-1])}
+    positive = fits and holds(setting.check(work.frame.showing(apply("gt", *factors, ZERO))))
+    return replace(work, lines=lines) if positive else work
 
 
 def _aligned(model: Steps, work: Steps, setting: Setting) -> Steps | None:

@@ -2,18 +2,17 @@
 
 import re
 from abc import abstractmethod
-from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from typing import ClassVar, Self
 
 from pydantic import Field, field_validator
 
 from verify.engine.answers import Pair
 from verify.grading import written
-from verify.grading.forms import CALCULUS, UNEVALUATED, operators_in, operators_named, shape, unevaluated_in
+from verify.grading.forms import UNEVALUATED, operators_in, operators_named
 from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions.base import Credit, KeyTest, Mistake, Question, Texts
+from verify.grading.questions.restating import Restating, asked_for
 from verify.grading.setting import Setting, fails, holds, spelled_out
 from verify.language.errors import InputError
 from verify.language.sorts import PROPOSITION, SET, TUPLE, Matrix, is_scalar
@@ -22,7 +21,6 @@ from verify.notation import to_latex, to_text
 
 RESTATED = "This restates the question, or leaves its calculation undone. Work it out."
 
-_SUMS = {"sum", "product"}
 _DECIMAL_COMMA = re.compile(r"\d(?:,|\{,\})\d")
 _WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3,}|^[A-Za-z]{2}$|^n/a$", re.IGNORECASE)
 
@@ -80,22 +78,25 @@ class FormulaQuestion(Question):
         formula = self.formula(text)
         pair = setting.pair(formula, self.answer)
         answer = pair.answers[-1]
-        if self._restates(answer, pair.reference, setting):
+        restating = Restating(asked_for(self.quantity, self.prompt, setting), pair.reference, self.allow)
+        if restating.is_sure(answer):
             mark = earned(0, RESTATED)
         elif rule := self._broken_rule(answer, setting):
             mark = earned(0, rule)
         else:
-            mark = self._value(pair, setting)
+            mark = self._value(pair, restating, setting)
+            if mark.credit and (family := restating.doubt(answer)):
+                mark = for_review(
+                    f"This may leave the calculation undone, since it still holds this operator: {family}."
+                )
             if mark.outcome is not Outcome.CORRECT:
                 mark = self._known_mistake(formula, mark, setting) or _misread(text, formula, pair) or mark
-            elif self._leaves_a_sum(answer, pair.reference):
-                mark = for_review("The value is right, but a sum or product is left in it.")
         return replace(mark, reading=to_latex(spelled_out(answer)))
 
-    def _value(self, pair: Pair, setting: Setting) -> Mark:
+    def _value(self, pair: Pair, restating: Restating, setting: Setting) -> Mark:
         """Working such as `∫… = 1/3 = 0.333` may open with the question itself, and close with a rounded decimal."""
-        values = [answer for answer in pair.answers if not self._restates(answer, pair.reference, setting)]
-        working = [self._best(replace(pair, answers=(value,), last_place=None), setting) for value in values[:-1]]
+        values = [value for value in pair.answers[:-1] if not (restating.is_sure(value) or restating.doubt(value))]
+        working = [self._best(replace(pair, answers=(value,), last_place=None), setting) for value in values]
         final = self._best(replace(pair, answers=pair.answers[-1:]), setting)
         if any(mark.credit != final.credit or mark.outcome is not final.outcome for mark in working):
             return for_review("The values that this sets equal do not earn the same mark.")
@@ -155,38 +156,6 @@ class FormulaQuestion(Question):
             if others := sorted((symbol for symbol in answer.free if symbol.name not in allowed), key=repr):
                 return f"The answer may not use {to_text(others[0])}."
         return ""
-
-    def _restates(self, answer: Term, key: Term, setting: Setting) -> bool:
-        """An answer restates the question if it is a formula of the question, or leaves undone what the key does.
-
-        Where the key itself is made of sums, expectations or entropies, the answer may use others of them, but for
-        those in the quantity that was asked for.
-        """
-        asked = _asked(self.quantity, self.prompt, setting)
-        if any(shape(answer) == shape(term) != shape(key) for term in asked if term.args):
-            return True
-        in_key, in_question = unevaluated_in(key), set[str]().union(*map(unevaluated_in, asked))
-        usual = set(CALCULUS) if in_key - set(CALCULUS) else set(UNEVALUATED) - _SUMS
-        return bool(self._undone(answer) & (usual | in_question) - in_key)
-
-    def _leaves_a_sum(self, answer: Term, key: Term) -> bool:
-        """A sum may be a calculation left undone, unless it only spells out a norm, a trace or an expectation."""
-        spells_out = unevaluated_in(key) or any(not is_scalar(symbol.sort) for symbol in key.free)
-        return bool(self._undone(answer) & _SUMS) and not spells_out
-
-    def _undone(self, answer: Term) -> set[str]:
-        present = operators_in(answer) - set[str]().union(*map(operators_named, self.allow))
-        return {name for name, operators in UNEVALUATED.items() if operators & present}
-
-
-@lru_cache(maxsize=256)
-def _asked(quantity: str, prompt: str, setting: Setting) -> list[Term]:
-    """The quantity to be found; if the instructor did not give it, each readable formula of the prompt."""
-    terms = []
-    for text in [quantity] if quantity else re.findall(r"\$+([^$]+)\$", prompt):
-        with suppress(InputError):
-            terms.append(setting.read(text)[0].statement)
-    return terms
 
 
 def _misread(text: str, formula: str, pair: Pair) -> Mark | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
-from verify.grading.forms import SUMMARIES, cancels, outline, shape, wording
+from verify.grading.forms import SUMMARIES, cancels, outline, shape, split_constant, wording
 from verify.grading.questions.chains import IFF, IMPLIES, read_working
 from verify.grading.setting import Setting
 from verify.language.claims import Claim
@@ -86,8 +86,12 @@ class Yardstick:
         self._unfolded = {
             wording(model.lines[inner]): model.lines[end]
             for end, inner in ((0, 1), (-1, -2))
-            if model.direction not in SYMMETRIC and model.signs[end] == "=" and model.lines[end].op in _NAMED_SUMS
+            if model.direction not in SYMMETRIC
+            and model.signs[end] == "="
+            and _in_nats(model.lines[end]).op in _NAMED_SUMS
         }
+        # Where the claim is that an entropy or an information is monotone, a proof cannot rest on that.
+        self._may_use_monotony = not (_is_monotone(self.start, self.goal) or _is_monotone(self.goal, self.start))
         self._steps = {self._step(*pair) for pair in pairwise(model.lines)} if len(model.signs) > 1 else set()
 
     def is_jump(self, left: Term, right: Term) -> bool:
@@ -104,7 +108,8 @@ class Yardstick:
         """Whether an inequality leaves or reaches an end of the claim with no reason that shows in its form."""
         high, low = (left, right) if sign in (r"\ge", ">", r"\succeq", r"\succ") else (right, left)
         at_an_end = self._disguises(left, self.start) or self._disguises(right, self.goal)
-        return at_an_end and self._step(left, right) not in self._steps and not _drops_nonnegative_terms(high, low)
+        evident = _drops_nonnegative_terms(high, low) or (self._may_use_monotony and _is_monotone(high, low))
+        return at_an_end and self._step(left, right) not in self._steps and not evident
 
     def progress(self, lines: list[Term]) -> float:
         """How far some sound lines go, as a share of the lines between the model's ends."""
@@ -112,11 +117,13 @@ class Yardstick:
         return min(len(own) / max(len(self.model.lines) - 2, 1), 1)
 
     def _disguises(self, line: Term, end: Term) -> bool:
-        """The line is an end of the claim, or pads it as in A + x − x, or wraps it as in log exp A."""
+        """The line is an end of the claim, pads it as in A + x − x, scales it, or wraps it as in log exp A."""
         if outline(line) == outline(end) or (shape(line) == shape(end) and cancels(line) and bool(end.free)):
             return True
         if not end.free:
             return not line.free and bool(self.start.free or self.goal.free)
+        if outline(split_constant(line)[1]) == outline(end):
+            return True
         if not end.args or end not in walk(line) or any(end in walk(other) for other in self.model.lines[1:-1]):
             return False
         return not (_drops_nonnegative_terms(line, end) or _drops_nonnegative_terms(end, line))
@@ -137,6 +144,25 @@ def _drops_nonnegative_terms(high: Term, low: Term) -> bool:
     return all(weight > 0 and _is_nonnegative(terms[form]) for form, weight in weights.items() if weight)
 
 
+def _is_monotone(high: Term, low: Term) -> bool:
+    """Whether the two differ in one entropy or information, and `high` only has more variables or fewer conditions."""
+    above, below = Counter(_terms(high, 1)), Counter(_terms(low, 1))
+    ours, theirs = list((above - below).elements()), list((below - above).elements())
+    if not (len(ours) == len(theirs) == 1 and ours[0][0] == theirs[0][0]):
+        return False
+    more, less = (_in_nats(term) for _, term in (*ours, *theirs)[:: ours[0][0]])
+    if more.op != less.op or more.op not in ("entropy", "mutual_information"):
+        return False
+    (*groups, given), (*fewer, other_given) = ([set(group.args) for group in term.args] for term in (more, less))
+    # Conditioning lowers an entropy, but may raise an information.
+    conditions_fit = given <= other_given if more.op == "entropy" else given == other_given
+    return conditions_fit and any(all(map(set.issubset, fewer, order)) for order in (groups, groups[::-1]))
+
+
+def _in_nats(term: Term) -> Term:
+    return term.args[0] if term.op == "in_base" else term
+
+
 def _terms(term: Term, sign: int) -> Iterator[tuple[int, Term]]:
     if term.op in ("add", "neg"):
         for part in term.args:
@@ -150,4 +176,6 @@ def _is_nonnegative(term: Term) -> bool:
         return value >= 0
     if term.op == "pow":
         return (rational(term.args[1]) or 1) % 2 == 0 or _is_nonnegative(term.args[0])
+    if term.op == "in_base":
+        return _is_nonnegative(term.args[0])
     return term.op in _NEVER_NEGATIVE or (term.op in ("add", "mul", "div") and all(map(_is_nonnegative, term.args)))
