@@ -6,7 +6,7 @@ may hand the goals that it leaves back to `prove` here.
 
 import importlib
 import logging
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from verify.kernel.certificates import Certificate, Rejected, Rule
@@ -41,6 +41,11 @@ def by(
     return Certificate(rule, data, tuple(premises))
 
 
+def first(attempts: Iterable[Certificate | None]) -> Certificate | None:
+    """The first attempt that succeeds. Given a generator, it makes none after that."""
+    return next(filter(None, attempts), None)
+
+
 def prove(claim: Claim, budget: Budget) -> Certificate | None:
     """A certificate for the claim, or None. Raises OutOfBudget only when this very budget is spent."""
     budget.spend()
@@ -63,7 +68,6 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
         except Exception:  # SymPy raises all sorts of errors on unusual terms; a prover that breaks has found nothing
             logging.getLogger(__name__).debug("the %s prover failed on %s", field, claim, exc_info=True)
     if claim.statement.op == "or":
-        for index in reversed(range(len(claim.statement.args))):
-            if found := by(logic.one_disjunct, claim, index, then=then):
-                return found
+        options = reversed(range(len(claim.statement.args)))
+        return first(by(logic.one_disjunct, claim, index, then=then) for index in options)
     return None

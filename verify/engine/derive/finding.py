@@ -14,6 +14,7 @@ from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, formula, has_analytic_part, is_finite, one_branch
 from verify.kernel.rules.calculus.integrals import against_density
 from verify.kernel.rules.calculus.literals import entries
+from verify.kernel.rules.common import has
 from verify.kernel.rules.matrices.setting import Setting
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix, Table, is_scalar
@@ -52,11 +53,11 @@ def find(claim: Claim, evaluator: Evaluator) -> Finding:
     found = Finding(claim.statement)
     if found.value.op in (*DIVERGENCES, "variance", "covariance") and not has_symbols_of(found.value, Table):
         found.value = expand(found.value, _KEPT)
-        if not any(part.op == "infinity" for part in walk(found.value)):
+        if not has(found.value, "infinity"):
             found.steps.append(Prose("By definition, {0}.", eq(claim.statement, found.value)))
     if has_symbols_of(found.value, Table):
         found.value = _with_differentials(found.value, found.steps)
-    elif has_symbols_of(found.value, Matrix) or any(part.op == "vector_normal" for part in walk(found.value)):
+    elif has_symbols_of(found.value, Matrix) or has(found.value, "vector_normal"):
         found.in_matrices = [part for part in walk(rules.spelled_out(found.value)) if closed_forms.is_analytic(part)][
             ::-1
         ]
@@ -109,7 +110,7 @@ def _filled(term: Term, hypotheses: rules.Hypotheses, evaluator: Evaluator) -> T
         return term if value is None else value.term
     if has_analytic_part(term):
         return rebuild(term, (_filled(arg, hypotheses, evaluator) for arg in term.args))
-    hides = any(part.op in ("cases", *FAMILIES) for part in walk(term))
+    hides = has(term, "cases", *FAMILIES)
     return one_branch(expand(term), Facts(hypotheses), frozenset()) if hides else term
 
 

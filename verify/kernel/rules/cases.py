@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rules.common import substituted
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import is_scalar
-from verify.language.terms import Term, substitute
+from verify.language.terms import Term
 from verify.operators.logic import RELATIONS, ge, gt, le
 
 EXTREMA = ("abs", "max", "min")
@@ -34,8 +35,8 @@ def by_largest(goal: Claim, extremum: Term) -> Reduction:
     options = (extremum.args[0], -extremum.args[0]) if extremum.op == "abs" else extremum.args
     beats, cases = le if extremum.op == "min" else ge, []
     for best in options:
-        statement, *known = (substitute(part, {extremum: best}) for part in goal.parts)
-        cases.append(Claim(statement).assuming(*known, *(beats(best, other) for other in options if other != best)))
+        attained = (beats(best, other) for other in options if other != best)
+        cases.append(substituted(goal, {extremum: best}).assuming(*attained))
     return Reduction(tuple(cases), lambda: Prose("We take each value that {0} can have in turn.", extremum))
 
 

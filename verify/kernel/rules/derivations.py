@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rules.alphabets.writing import DIVERGENCES
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import ALPHABET, INTEGER, REAL, Kind, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
@@ -23,7 +24,6 @@ MONOTONE_OPERATIONS = Axiom(
     "Sums, products with a factor that is not negative, logarithms, exponentials and square roots keep an inequality.",
 )
 _MONOTONE = ("add", "neg", "mul", "div", "log", "exp", "sqrt")
-_DIVERGENCES = ("kl", "chi2", "renyi")
 _SUMS = ("sum_over", "mean_under", "expectation", "sum", "integral", "average")
 _LIMITS = ("derivative", "gradient", "hessian", "limit")
 _ORDERS = {"le": "le", "lt": "lt", "preceq": "le", "prec": "lt"}
@@ -59,16 +59,14 @@ def _definedness(fact: Term, goal: Claim) -> tuple[list[Term], tuple[Axiom, ...]
     sums = (t for t in new if t.op in _SUMS or (t.op == "add" and sum(map(_may_be_infinite, t.args)) > 1))
     doubtful = {t for whole in sums for t in _subtracted(whole, False) if _may_be_infinite(t)}
     doubtful |= {t for t in new if t.op in _LIMITS or (t.op == "add" and _clashes(t))}
-    finite = {
-        t for t in doubtful if t.op in _DIVERGENCES and isinstance(t.args[-1].sort, Table) and t.free <= fact.free
-    }
+    finite = {t for t in doubtful if t.op in DIVERGENCES and isinstance(t.args[-1].sort, Table) and t.free <= fact.free}
     needs = [*conditions(fact), *(dominated(*t.args[-2:]) for t in sorted(finite, key=repr))]
     return needs, (LINES_EXIST,) if doubtful - finite else ()
 
 
 def _subtracted(term: Term, signed: bool) -> set[Term]:
     """The divergences in a sum that stand under a minus sign, or beside a factor that may be negative."""
-    if term.op in _DIVERGENCES:
+    if term.op in DIVERGENCES:
         return {term} if signed else set()
     signed |= term.op == "neg" or (term.op in ("mul", "div") and sum((rational(t) or 0) <= 0 for t in term.args) > 1)
     parts = () if term.op in ("exp", "indicator", "sup", "inf") else term.args

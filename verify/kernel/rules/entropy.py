@@ -11,12 +11,13 @@ from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
 from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rules.common import difference
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, REAL, is_scalar
 from verify.language.terms import Number, Term, fresh, substitute, walk
-from verify.operators import expand
-from verify.operators.arithmetic import ONE, ZERO, rational, sum_of
+from verify.operators import expand_claim
+from verify.operators.arithmetic import ONE, rational, sum_of
 from verify.operators.collections import tuple_
 from verify.operators.elementary import log
 from verify.operators.information import entropy, mutual_information
@@ -134,8 +135,7 @@ def size_bound(variable: Term) -> Term:
 
 
 def expanded(goal: Claim) -> Claim:
-    known = (part for hypothesis in goal.hypotheses for part in conjuncts(expand(hypothesis, KEPT)))
-    return Claim(expand(goal.statement, KEPT)).assuming(*known)
+    return expand_claim(goal, KEPT)
 
 
 def variables_in(*terms: Term) -> Group:
@@ -174,10 +174,7 @@ def sum_of_informations(goal: Linear, parts: tuple[tuple[Fraction, Information |
 
 
 def _slack(relation: Term) -> Term:
-    if relation.op == "independent":
-        return -mutual_information(*relation.args)
-    left, right = relation.args
-    return right if left == ZERO else -left if right == ZERO else right - left
+    return -mutual_information(*relation.args) if relation.op == "independent" else difference(*relation.args)
 
 
 def _explain_sum(statement: Term, parts: tuple[tuple[Fraction, Information | Term], ...], rest: Form) -> Prose:

@@ -13,6 +13,7 @@ from verify.kernel.rules.alphabets.convexity import Weighted, curvature
 from verify.kernel.rules.alphabets.forms import forms_of
 from verify.kernel.rules.alphabets.polynomials import kind_of, letters_in
 from verify.kernel.rules.alphabets.wording import tidy
+from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, fresh, substitute
@@ -23,7 +24,6 @@ from verify.operators.tables import CHANNELS, DISTRIBUTIONS, total
 from verify.provers.alphabets.sampling import plausible
 from verify.provers.alphabets.shapes import (
     function_ranges,
-    has,
     irreducible_sums,
     is_mass,
     masses_at,

@@ -8,6 +8,7 @@ from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
 from verify.kernel.rules.alphabets.polynomials import Polynomial, kind_of, letters_in, monomial, raised
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE, POSITIVE
 from verify.kernel.rules.alphabets.wording import tidy
+from verify.kernel.rules.common import has
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import Kind
 from verify.language.terms import Number, Symbol, Term, substitute
@@ -18,7 +19,6 @@ from verify.operators.tables import alphabet_of, letters, total
 from verify.provers.alphabets.shapes import (
     flags_in,
     function_ranges,
-    has,
     irreducible_sums,
     is_mass,
     laws_in,

@@ -11,6 +11,7 @@ from verify.kernel.rules.alphabets.forms import forms_of, slack
 from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, somewhere_or_nowhere, summed
 from verify.kernel.rules.alphabets.polynomials import is_flag
 from verify.kernel.rules.alphabets.wording import tidy
+from verify.kernel.rules.common import has
 from verify.kernel.rules.derivations import cut
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
@@ -33,7 +34,7 @@ from verify.provers.alphabets.averages import (
     without_channel,
 )
 from verify.provers.alphabets.bounds import same_gap
-from verify.provers.alphabets.shapes import has, masses_at, open_sum, outer_sums, outside_sums, test_of
+from verify.provers.alphabets.shapes import masses_at, open_sum, outer_sums, outside_sums, test_of
 from verify.provers.alphabets.steps import Method, Values, quietly
 from verify.provers.alphabets.summands import Summands, adding_up
 

@@ -11,15 +11,16 @@ from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import by_signs
 from verify.kernel.rules.alphabets.polynomials import kind_of, letters_in
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE
+from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, Kind, Matrix, Table
 from verify.language.terms import Symbol, Term, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY
 from verify.operators.tables import DISTRIBUTIONS, letters, value_at
-from verify.provers import by
+from verify.provers import by, first
 from verify.provers.alphabets.optima import optima
-from verify.provers.alphabets.shapes import has, laws_in, open_sum, outer_sums, reachable, without_sums
+from verify.provers.alphabets.shapes import laws_in, open_sum, outer_sums, reachable, without_sums
 from verify.provers.alphabets.tactics import Method, Tactics
 
 _CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
@@ -44,7 +45,7 @@ class Search(Tactics):
             return by(_CONNECTIVES[statement.op], goal, then=self.solve)
         if statement.op == "or":
             options = reversed(range(len(statement.args)))
-            found = self.first(by(logic.one_disjunct, goal, index, then=self.solve) for index in options)
+            found = first(by(logic.one_disjunct, goal, index, then=self.solve) for index in options)
             return found or self.by_reals(goal)
         if not is_comparison(statement):
             return self.by_reals(goal)

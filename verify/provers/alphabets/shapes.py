@@ -5,15 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from verify.kernel.rules.alphabets.forms import Forms, forms_of, is_comparison
 from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, kind_of, letters_in
 from verify.kernel.rules.alphabets.writing import DIVERGENCES, quantified
+from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.sorts import Table
-from verify.language.terms import OPERATORS, Symbol, Term, substitute, walk
+from verify.language.terms import OPERATORS, Symbol, Term, substitute
 from verify.operators.logic import TRUE, gt
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, at, letters, table
-
-
-def has(term: Term, *ops: str) -> bool:
-    return any(part.op in ops for part in walk(term))
 
 
 def outside_sums(term: Term) -> Iterator[Term]:

@@ -9,12 +9,13 @@ from verify.kernel.rules.alphabets.forms import Forms, forms_of
 from verify.kernel.rules.alphabets.polynomials import Monomial, Polynomial, in_order, is_flag
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE
 from verify.kernel.rules.alphabets.wording import tidy
+from verify.kernel.rules.common import has
 from verify.language.claims import Claim, Prose
-from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
+from verify.language.terms import Number, Symbol, Term, apply, substitute
 from verify.operators.arithmetic import ONE, abs_, product_of, sqrt, sum_of
 from verify.operators.logic import ge, le
 from verify.operators.tables import alphabet_of, letters, total
-from verify.provers.alphabets.shapes import has, irreducible_sums, masses_at, open_sum, outer_sums
+from verify.provers.alphabets.shapes import irreducible_sums, masses_at, open_sum, outer_sums
 from verify.provers.alphabets.steps import Summing
 
 _MOST_VECTORS = 10
@@ -55,7 +56,7 @@ def _roots(forms: Forms, summand: Term) -> Iterator[Term]:
         root = _monomial_root(forms, next(iter(form))[0])
     if root is not None:
         yield root
-        if any(part.op == "abs" for part in walk(summand)) or not forms.sign_of_term(root) <= NONNEGATIVE:
+        if has(summand, "abs") or not forms.sign_of_term(root) <= NONNEGATIVE:
             yield abs_(root)
 
 

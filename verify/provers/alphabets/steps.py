@@ -1,7 +1,7 @@
 """The means of a search: applying rules, adding lemmas, and handing real goals over."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -11,9 +11,10 @@ from verify.kernel.certificates import Certificate, Rejected, Rule
 from verify.kernel.rules import logic
 from verify.kernel.rules.alphabets.forms import forms_of
 from verify.kernel.rules.alphabets.inequalities import as_reals, by_signs, impossible, instance, routine
+from verify.kernel.rules.common import size
 from verify.kernel.rules.derivations import cut
 from verify.language.claims import Claim, Prose
-from verify.language.terms import Symbol, Term, walk
+from verify.language.terms import Symbol, Term
 from verify.operators.logic import TRUE
 from verify.provers import by
 from verify.provers.alphabets.sampling import plausible
@@ -82,7 +83,7 @@ class Steps(ABC):
         return by(logic.assumption, goal) or by(by_signs, goal) or (self.solve(goal) if self.plausible(goal) else None)
 
     def leaves(self, rule: Rule, goal: Claim, *data: Hashable) -> tuple[Any, ...] | None:
-        self.budget.spend(1 + sum(1 for _ in walk(goal.statement)) / 20)
+        self.budget.spend(1 + size(goal.statement) / 20)
         try:
             return rule(goal, *data).goals
         except Rejected:
@@ -102,9 +103,6 @@ class Steps(ABC):
                 return None
             premises.append(premise)
         return Certificate(rule, data, tuple(reversed(premises)))
-
-    def first(self, attempts: Iterable[Certificate | None]) -> Certificate | None:
-        return next(filter(None, attempts), None)
 
     def in_turn(self, goal: Claim, *tactics: Method) -> Certificate | None:
         """The first that succeeds. One that meets a term with no normal form has only failed."""
@@ -164,6 +162,6 @@ class Steps(ABC):
 
 def _essential(hypotheses: tuple[Term, ...]) -> list[Term]:
     """Leave out those that the strict bounds on single unknowns make evident."""
-    strict = tuple(h for h in hypotheses if h.op in ("lt", "gt") and len(h.free) == 1 and len(list(walk(h))) < 7)
+    strict = tuple(h for h in hypotheses if h.op in ("lt", "gt") and len(h.free) == 1 and size(h) < 7)
     forms = forms_of(Claim(TRUE, strict))
     return [fact for fact in hypotheses if fact in strict or not forms.evident(fact)]

@@ -9,6 +9,7 @@ from verify.kernel.rules import logic
 from verify.kernel.rules.alphabets.forms import forms_of, slack
 from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, summed
 from verify.kernel.rules.alphabets.polynomials import Polynomial, added
+from verify.kernel.rules.common import has
 from verify.kernel.rules.derivations import cut
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Number, Symbol, Term, substitute
@@ -16,9 +17,9 @@ from verify.operators.arithmetic import ONE, product_of
 from verify.operators.elementary import log
 from verify.operators.logic import TRUE, eq, ge, gt, le, negation
 from verify.operators.tables import alphabet_of, letters, total
-from verify.provers import by
+from verify.provers import by, first
 from verify.provers.alphabets.linearising import Merged, frozen, linear_summand, merged, summands
-from verify.provers.alphabets.shapes import flags_in, has, test_of
+from verify.provers.alphabets.shapes import flags_in, test_of
 from verify.provers.alphabets.steps import Method, Steps, Summing, quietly
 from verify.provers.alphabets.tangents import Tangent, tangents
 
@@ -39,12 +40,10 @@ class Summands(Steps):
         if found := by(by_signs, goal):
             return found
         if goal.statement.op == "eq":
-            return self.first(
-                self.by_summand(goal, merger, self.pointwise) for merger in chain(frozen(goal), merged(goal))
-            )
+            return first(self.by_summand(goal, merger, self.pointwise) for merger in chain(frozen(goal), merged(goal)))
         mergers = list(merged(goal))
-        found = self.first(self._by_tangents(goal, merger) for merger in chain(mergers, frozen(goal)))
-        return found or self.first(self.by_summand(goal, merger, self.pointwise) for merger in mergers)
+        found = first(self._by_tangents(goal, merger) for merger in chain(mergers, frozen(goal)))
+        return found or first(self.by_summand(goal, merger, self.pointwise) for merger in mergers)
 
     def by_summand(self, goal: Claim, merger: Merged, method: Method) -> Certificate | None:
         relation, forms = eq if goal.statement.op == "eq" else ge, forms_of(goal)
@@ -61,7 +60,7 @@ class Summands(Steps):
     def _by_tangents(self, goal: Claim, merger: Merged) -> Certificate | None:
         laws = merger.laws if merger.remainder else merger.laws[:1]
         spread = (forms_of(goal).of(merger.summand + merger.remainder.term * law) for law in laws)
-        return self.first(self._bounding_logs(goal, merger.letters, summand) for summand in spread)
+        return first(self._bounding_logs(goal, merger.letters, summand) for summand in spread)
 
     def _bounding_logs(self, goal: Claim, point: tuple[Symbol, ...], summand: Polynomial) -> Certificate | None:
         forms = forms_of(goal)

@@ -11,16 +11,17 @@ from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.signs import NONZERO
 from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.alphabets.writing import lowered
+from verify.kernel.rules.common import has
 from verify.kernel.rules.derivations import cut, weaken
 from verify.language.claims import Claim
 from verify.language.terms import Term, apply, rebuild, substitute
 from verify.operators.arithmetic import ONE
 from verify.operators.logic import eq, ge, gt, le
-from verify.provers import by
+from verify.provers import by, first
 from verify.provers.alphabets import bounds
 from verify.provers.alphabets.convexity import Bound, Convexity
 from verify.provers.alphabets.linearising import as_written, merged, summands
-from verify.provers.alphabets.shapes import has, outer_sums, outside_sums, without_sums
+from verify.provers.alphabets.shapes import outer_sums, outside_sums, without_sums
 from verify.provers.alphabets.squares import gram_inequalities
 from verify.provers.alphabets.steps import Method, Summing, quietly
 from verify.provers.alphabets.summands import combining
@@ -49,14 +50,14 @@ class Tactics(Convexity):
 
     def _around(self, kink: tuple[Term, Term, Term], goal: Claim) -> Certificate | None:
         """An absolute value, a maximum or a minimum is one of two things: prove the statement for each, or by cases."""
-        part, first, second = kink
-        variants = [substitute(goal.statement, {part: option}) for option in (first, second)]
+        part, one, other = kink
+        variants = [substitute(goal.statement, {part: option}) for option in (one, other)]
         likely = [variant for variant in variants if self.plausible(goal.showing(variant))]
         if likely and goal.statement.op != "eq" and self.by_reals(goal.assuming(*likely)):
             found = self.having(goal, likely, self.attack, lambda reduced: quietly(self.by_reals(reduced)))
             if found:
                 return found
-        gap = first if part.op == "abs" else first - second
+        gap = one if part.op == "abs" else one - other
 
         def either_way(reduced: Claim) -> Certificate | None:
             if _kink(reduced) != kink:
@@ -91,7 +92,7 @@ class Tactics(Convexity):
 
     def from_hypotheses(self, goal: Claim) -> Certificate | None:
         """What follows from facts about the same sums, with no look inside them."""
-        found = self.first(by(by_signs, goal, (multiple,)) for multiple in bounds.eliminations(goal))
+        found = first(by(by_signs, goal, (multiple,)) for multiple in bounds.eliminations(goal))
         return found or self.by_reals(goal)
 
     def _from_single_terms(self, goal: Claim) -> Certificate | None:
@@ -119,7 +120,7 @@ class Tactics(Convexity):
 
     def _from_vanishing_sums(self, goal: Claim) -> Certificate | None:
         facts = (fact for fact in goal.hypotheses if is_comparison(fact) and outer_sums(fact))
-        return self.first(self._from_one_term(goal, op(*fact.args)) for fact in facts for op in (ge, le))
+        return first(self._from_one_term(goal, op(*fact.args)) for fact in facts for op in (ge, le))
 
     def _strictly(self, goal: Claim) -> Certificate | None:
         for fact in (fact for fact in goal.hypotheses if self.leaves(at_exception, goal, fact)):
@@ -130,7 +131,7 @@ class Tactics(Convexity):
         """Go by way of a bound on a relative entropy that holds no logarithm."""
         facts = (fact for whole in outer_sums(goal.statement) for fact in bounds.algebraic_bounds(goal, whole))
         others = (fact for fact in facts if not bounds.same_gap(goal, fact) and self.plausible(goal.showing(fact)))
-        return self.first(self.replacing(goal, [Bound(fact, self.attack)], self.attack) for fact in others)
+        return first(self.replacing(goal, [Bound(fact, self.attack)], self.attack) for fact in others)
 
     def _eliminating(self, goal: Claim) -> Certificate | None:
         """Fold a hypothesis on sums into the statement, which can then do without it."""
@@ -139,7 +140,7 @@ class Tactics(Convexity):
             finish = partial(combining, ((factor, fact), (ONE, rest)))
             if found := self._through(goal, rest, self._unaided, finish):
                 return found
-        return self.first(self._through(goal, sharper, self._unaided) for sharper in bounds.substitutions(goal))
+        return first(self._through(goal, sharper, self._unaided) for sharper in bounds.substitutions(goal))
 
     def _unaided(self, goal: Claim) -> Certificate | None:
         bare = without_sums(goal)
@@ -152,7 +153,7 @@ class Tactics(Convexity):
         outside = [part.op for part in outside_sums(goal.statement) if outer_sums(part)]
         if has(goal.statement, "log", "weighted_log", "exp") or {"sqrt", "pow"}.isdisjoint(outside):
             return None
-        found = self.first(self.adding(goal, [one], self.pointwise, self.by_reals) for one in gram_inequalities(goal))
+        found = first(self.adding(goal, [one], self.pointwise, self.by_reals) for one in gram_inequalities(goal))
         return found or (self.by_products(goal) if goal.statement.op in ("le", "ge") else None)
 
     def _by_oscillation(self, goal: Claim) -> Certificate | None:
@@ -164,14 +165,14 @@ class Tactics(Convexity):
         sums = [s for s in bounds.averaged_hypotheses(goal) if self.plausible(goal.showing(s.fact))]
         sums += [*gram_inequalities(goal), *(bounds.truncations(goal) if has(goal.statement, "abs") else ())]
         self.budget.spend(10 * len(sums))
-        if found := self.first(self.adding(goal, [one], self.pointwise, self.by_reals) for one in sums):
+        if found := first(self.adding(goal, [one], self.pointwise, self.by_reals) for one in sums):
             return found
         if found := self._with_fewest(goal, sums):
             return found
         if goal.statement.op not in ("le", "ge"):
             return None
         mergers = chain(islice(merged(goal, Fraction(1, 2)), 1), as_written(goal))
-        found = self.first(self.by_summand(goal, merger, self._from_single_terms) for merger in mergers)
+        found = first(self.by_summand(goal, merger, self._from_single_terms) for merger in mergers)
         return found or self._by_truncation(goal)
 
     def _by_truncation(self, goal: Claim) -> Certificate | None:
@@ -182,7 +183,7 @@ class Tactics(Convexity):
             return self._with_fewest(reduced, found[-1:]) or self._with_fewest(reduced, found)
 
         tails = () if has(goal.statement, "abs") else bounds.truncations(goal)
-        return self.first(self.adding(goal, [one], self.pointwise, squares) for one in tails)
+        return first(self.adding(goal, [one], self.pointwise, squares) for one in tails)
 
     def _with_fewest(self, goal: Claim, sums: list[Summing]) -> Certificate | None:
         """Leave it to the reals, given these sums, and then their ranges too. Keep only the lemmas that are needed."""
@@ -207,9 +208,9 @@ def _kink(goal: Claim) -> tuple[Term, Term, Term] | None:
     """An absolute value, a maximum or a minimum of sums whose outcome is not known, and the two that it may have."""
     for part in outside_sums(goal.statement):
         if part.op in ("abs", "max", "min") and outer_sums(part) and len(part.args) <= 2:
-            first, second = part.args if len(part.args) == 2 else (part.args[0], -part.args[0])
-            if forms_of(goal).sign(forms_of(goal).of(first - second)) >= NONZERO:
-                return part, first, second
+            one, other = part.args if len(part.args) == 2 else (part.args[0], -part.args[0])
+            if forms_of(goal).sign(forms_of(goal).of(one - other)) >= NONZERO:
+                return part, one, other
     return None
 
 

@@ -35,7 +35,7 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
     target, other = renamed(target, claim.hypotheses), claim.statement.args[1 - path[0]]
     if target.op in ("sup", "inf"):
         options = [(other,)] if (sense > 0) == (target.op == "sup") else _trial_points(target, claim)
-        return next(filter(None, (_attempt(budget, rules.bound_extremum, claim, path, *o) for o in options)), None)
+        return provers.first(_bound_extremum(claim, path, data, budget) for data in options)
     with suppress(Rejected, Unsupported):
         for body, guesses in _bodies(target, sense, other, Facts(claim.hypotheses), budget):
             with suppress(OutOfBudget):
@@ -53,10 +53,10 @@ def _outermost(term: Term, path: Path = ()) -> Iterator[Path]:
             yield from _outermost(arg, (*path, i))
 
 
-def _attempt(budget: Budget, rule: object, claim: Claim, *data: object) -> Certificate | None:
+def _bound_extremum(claim: Claim, path: Path, data: tuple[Term, ...], budget: Budget) -> Certificate | None:
     share = budget.share(0.5)
     with suppress(OutOfBudget, Unsupported):
-        return provers.by(rule, claim, *data, then=lambda goal: provers.prove(goal, share))  # type: ignore[arg-type]
+        return provers.by(rules.bound_extremum, claim, path, *data, then=lambda goal: provers.prove(goal, share))
     return None
 
 

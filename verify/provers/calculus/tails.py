@@ -10,7 +10,8 @@ from verify.backends.symbolic import Unsupported, from_sympy
 from verify.kernel.certificates import Certificate, Rejected
 from verify.kernel.rules.calculus import bounds as rules
 from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import formula, is_finite, length, neat
+from verify.kernel.rules.calculus.formulas import formula, is_finite, neat
+from verify.kernel.rules.common import has, length
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
@@ -119,7 +120,7 @@ def prove_exponential_bound(claim: Claim, budget: Budget) -> Certificate | None:
 
 
 def _scales(claim: Claim, facts: Facts) -> Iterator[Term]:
-    if claim.statement.op in ("le", "lt", "ge", "gt") and any(p.op in ("exp", "pow") for p in walk(claim.statement)):
+    if claim.statement.op in ("le", "lt", "ge", "gt") and has(claim.statement, "exp", "pow"):
         sizes = [s for s in sorted(claim.statement.free, key=repr) if s.sort == INTEGER and facts.holds(gt(s, 0))]
         yield sizes[0] if sizes else ONE
 

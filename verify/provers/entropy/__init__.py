@@ -4,6 +4,7 @@ from verify import provers
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules import cases
 from verify.kernel.rules import entropy as rules
+from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term, walk
@@ -17,7 +18,7 @@ _MOST_COPIES = 2
 
 
 def prove(claim: Claim, budget: Budget) -> Certificate | None:
-    if not any(term.op in _SUBJECTS for term in walk(claim.statement)):
+    if not has(claim.statement, *_SUBJECTS):
         return None
     return _by_cases(claim, budget) or _nonlinear(claim, budget) or _non_shannon(claim, budget)
 
@@ -32,7 +33,7 @@ def _by_cases(claim: Claim, budget: Budget) -> Certificate | None:
 
 
 def _on_entropies(term: Term) -> bool:
-    return any(part.op in rules.INFORMATION or part.op == "cardinality" for part in walk(term))
+    return has(term, *rules.INFORMATION, "cardinality")
 
 
 def _lp_is_complete(relations: tuple[Term, ...]) -> bool:
@@ -71,6 +72,6 @@ def _non_shannon(claim: Claim, budget: Budget) -> Certificate | None:
 
     def copying(goal: rules.Linear) -> Certificate | None:
         attempts = (prove_with_copies(goal, budget, copies) for copies in range(1, _MOST_COPIES + 1))
-        return prove_linear(goal, budget) or next(filter(None, attempts), None)
+        return prove_linear(goal, budget) or provers.first(attempts)
 
     return by(rules.as_linear, claim, then=copying)

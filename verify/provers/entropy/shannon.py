@@ -8,7 +8,7 @@ from verify.kernel.rules import entropy as rules
 from verify.kernel.rules.entropy import Form, Group, Information, Linear, gap
 from verify.language.terms import Term
 from verify.operators.arithmetic import ONE
-from verify.provers import by
+from verify.provers import by, first
 from verify.provers.entropy.candidates import elemental, families
 from verify.provers.entropy.cones import conic_weights
 from verify.runtime.budget import Budget
@@ -20,7 +20,7 @@ _MARGIN = Fraction(1, 10**4)
 def prove_linear(goal: Linear, budget: Budget) -> Certificate | None:
     if goal.statement.op != "lt" and not gap(goal.statement):
         return by(rules.sum_of_informations, goal, ())
-    return next(filter(None, (_combine(goal, family, budget) for family in families(goal))), None)
+    return first(_combine(goal, family, budget) for family in families(goal))
 
 
 def prove_with_copies(goal: Linear, budget: Budget, copies: int) -> Certificate | None:

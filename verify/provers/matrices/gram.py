@@ -8,6 +8,7 @@ from itertools import combinations
 import sympy
 
 from verify.kernel.certificates import Rejected
+from verify.kernel.rules.common import has
 from verify.kernel.rules.matrices import principles
 from verify.kernel.rules.matrices.algebra import Sign, is_square, product
 from verify.kernel.rules.matrices.setting import Setting
@@ -72,7 +73,7 @@ def basis(claim: Claim, setting: Setting, atoms: set[Scalar], wide: bool) -> dic
     acting = [t for t in named if t.op in (("inverse", "symbol", "matrix_root") if wide else ("inverse",))]
     found += [*vectors, *(t for t in named if shape(t).columns == 1)]
     found += [a @ v for a in acting for v in vectors if shape(a).columns == shape(v).rows]
-    if not vectors or any(t.op in ("trace", "frobenius_norm", "inner") for t in walk(claim.statement)):
+    if not vectors or has(claim.statement, "trace", "frobenius_norm", "inner"):
         found += [
             principles.identity_like(side)
             for t in (*named, *symbols)

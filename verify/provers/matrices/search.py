@@ -1,6 +1,6 @@
 """The order in which the methods are tried: closed forms, normal forms, sums of squares, then eigenvalues."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,6 +12,7 @@ import sympy
 from verify import provers
 from verify.kernel.certificates import Certificate, Rejected
 from verify.kernel.rules import cases, derivations, logic
+from verify.kernel.rules.common import has
 from verify.kernel.rules.matrices import analysis, order, principles, spectra
 from verify.kernel.rules.matrices.algebra import Sign, is_square
 from verify.kernel.rules.matrices.principles import by_principle, identity_like
@@ -39,10 +40,6 @@ _DEEPEST = 14
 _MOST_REAL_FACTS = 12
 _EXTREMES = ("lambda_max", "lambda_min", "operator_norm")
 _BRANCHING = (logic.each_conjunct, cases.by_largest, cases.by_sign)
-
-
-def _first(attempts: Iterable[Certificate | None]) -> Certificate | None:
-    return next(filter(None, attempts), None)
 
 
 def _is_evident(claim: Claim) -> Certificate | None:
@@ -83,7 +80,7 @@ class Search:
             is_simple = claim.statement.op in RELATIONS and bool(claim.dimensions)
             return (_is_evident(claim) if is_simple else None) or provers.prove(claim, self.budget)
         try:
-            return _is_evident(claim) or (_first(self._attempts(claim)) if self.depth < _DEEPEST else None)
+            return _is_evident(claim) or (provers.first(self._attempts(claim)) if self.depth < _DEEPEST else None)
         except (Rejected, SortError):
             return None
 
@@ -209,7 +206,7 @@ class Search:
             if relation.op == "eq":
                 yield by(by_principle, claim, principles.both_ways, relation.args, then=self.without())
             return
-        has_determinants = any(t.op == "det" for t in walk(relation))
+        has_determinants = has(relation, "det")
         if has_determinants or any(op != "frobenius_norm" for op, _ in facts.measured(claim)):
             # The laws of norms and determinants often suffice, and make a far smaller LP than the squares.
             laws = self._columns(claim, setting, relation, wide=True, squares=False)
@@ -219,7 +216,7 @@ class Search:
         yield from self._by_combination(claim, relation, setting, narrow)
         yield from self._transformed(claim, relation, setting)
         yield from self._spectral(claim, relation, setting)
-        has_eigenvalues = any(t.op in ("lambda_max", "lambda_min") for t in walk(relation))
+        has_eigenvalues = has(relation, "lambda_max", "lambda_min")
         if has_eigenvalues:
             yield from self._with_eigenvector(claim, setting)
         if "wide" not in self.spent or "eigenvector" in self.spent:

@@ -7,6 +7,7 @@ from itertools import chain
 from verify.backends import smt
 from verify.kernel.certificates import Certificate, Rejected
 from verify.kernel.rules import logic
+from verify.kernel.rules.common import size
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.normal_form import factored
 from verify.kernel.rules.reals.regions import QUICK, NeedsCase
@@ -17,7 +18,7 @@ from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.logic import ge, gt, le, lt
 from verify.provers.reals import settings, slopes, transforms
 from verify.provers.reals.moves import Move, View
-from verify.provers.reals.shapes import functions_in, size
+from verify.provers.reals.shapes import functions_in
 from verify.runtime.budget import Budget, OutOfBudget
 
 _DEEPEST, _MOST_DERIVATIVES, _MOST_CURVES = 40, 10, 4

@@ -7,12 +7,13 @@ from itertools import count
 
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules import logic
+from verify.kernel.rules.common import difference, size
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.balls import OPERATIONS
 from verify.kernel.rules.reals.lemmas import atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
 from verify.kernel.rules.reals.polynomials import polynomial_term
-from verify.kernel.rules.reals.regions import NeedsCase, difference
+from verify.kernel.rules.reals.regions import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, Sort
 from verify.language.terms import Symbol, Term, apply
@@ -20,7 +21,7 @@ from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import conjuncts, eq, negation
 from verify.provers.reals.moves import Move, View
-from verify.provers.reals.shapes import bounds, functions_in, in_order, roots, size
+from verify.provers.reals.shapes import bounds, functions_in, in_order, roots
 
 _RELATIONS = ("eq", "ne", "le", "lt")
 

@@ -8,12 +8,13 @@ from math import inf
 from typing import NamedTuple
 
 from verify.kernel.certificates import Rejected
+from verify.kernel.rules.common import difference, size
 from verify.kernel.rules.reals.lemmas import atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
 from verify.kernel.rules.reals.polynomials import Monomial, Polynomial, collected, monomial_term, polynomial_term
-from verify.kernel.rules.reals.regions import Region, difference
+from verify.kernel.rules.reals.regions import Region
 from verify.language.sorts import INTEGER
-from verify.language.terms import Number, Symbol, Term, walk
+from verify.language.terms import Number, Symbol, Term
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO, rational, sqrt
 from verify.operators.elementary import PI, cos, exp, log, sin
@@ -26,11 +27,6 @@ _INVERSES: dict[str, Callable[[Term], Term]] = {
     "arcsin": sin,
 }
 _DEEPEST, _LARGEST_SOLVED = 4, 30
-
-
-@lru_cache(maxsize=1 << 14)
-def size(term: Term) -> int:
-    return sum(1 for _ in walk(term))
 
 
 def in_order(symbols: frozenset[Symbol]) -> list[Symbol]:

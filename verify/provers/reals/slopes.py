@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby, product
 
 from verify.kernel.certificates import Rejected
+from verify.kernel.rules.common import size
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.analysis import continuity, derivative_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
@@ -19,7 +20,7 @@ from verify.operators.logic import le, lt
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.samples import simplest_between
 from verify.provers.reals.settings import elimination, new_symbol, split
-from verify.provers.reals.shapes import Bound, bounds, functions_in, in_order, product_term, roots, size
+from verify.provers.reals.shapes import Bound, bounds, functions_in, in_order, product_term, roots
 from verify.provers.reals.transforms import Core, rearranged
 
 _LARGEST_DERIVATIVE, _LONGEST_PLAIN = 1500, 7

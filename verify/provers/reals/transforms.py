@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.cases import EXTREMA
+from verify.kernel.rules.common import size
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.analysis import derivative_of
 from verify.kernel.rules.reals.lemmas import atoms_of
@@ -22,7 +23,7 @@ from verify.operators.elementary import PI, sin
 from verify.operators.logic import eq, le, lt, ne
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.settings import elimination, new_symbol, split
-from verify.provers.reals.shapes import functions_in, in_order, product_term, roots, size
+from verify.provers.reals.shapes import functions_in, in_order, product_term, roots
 
 
 class Core(NamedTuple):

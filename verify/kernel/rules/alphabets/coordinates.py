@@ -10,6 +10,7 @@ from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.alphabets.writing import about_integrals, lowered, quantified, rewritten
+from verify.kernel.rules.common import has
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.errors import SortError
@@ -97,13 +98,11 @@ def entrywise(goal: Claim) -> Reduction:
     needs = list(coordinates.needs)
     for fact in goal.hypotheses:
         try:
-            hypotheses += (
-                [] if any(part.op in DERIVATIVES for part in walk(fact)) else conjuncts(coordinates.plain(fact))
-            )
+            hypotheses += [] if has(fact, *DERIVATIVES) else conjuncts(coordinates.plain(fact))
         except Rejected:
             continue
     reduced = Claim(statement).assuming(*hypotheses, *coordinates.sizes)
-    differentiated = any(part.op in DERIVATIVES for part in walk(goal.statement))
+    differentiated = has(goal.statement, *DERIVATIVES)
     axioms = (DIFFERENTIATION,) * differentiated + about_integrals(reduced, statement)
     goals = (*obligations(reduced, (for_every(letters_in(need), lowered(need)) for need in needs)), reduced)
     return Reduction(goals, partial(_in_coordinates, reduced, differentiated), axioms)

@@ -32,9 +32,10 @@ from verify.kernel.rules.alphabets.polynomials import (
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE, NONZERO, POSITIVE, RELATIONS, Signs
 from verify.kernel.rules.alphabets.sums import summation
 from verify.kernel.rules.alphabets.writing import quantified
+from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, is_scalar
-from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, rebuild, substitute, walk
+from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, rebuild, substitute
 from verify.operators import unfold
 from verify.operators.arithmetic import rational
 from verify.operators.elementary import exp, log
@@ -69,7 +70,7 @@ def _tells_a_sign(hypothesis: Term) -> bool:
     if not is_comparison(body):
         return False
     bounded = any(rational(side) is not None for side in body.args)
-    return bounded or bool(letters) or all(part.op != "sum_over" for part in walk(body))
+    return bounded or bool(letters) or not has(body, "sum_over")
 
 
 @lru_cache(maxsize=256)

@@ -11,6 +11,7 @@ from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, lette
 from verify.kernel.rules.alphabets.signs import RELATIONS, Signs
 from verify.kernel.rules.alphabets.wording import readable, sentence, tidy
 from verify.kernel.rules.alphabets.writing import about_integrals, lowered, quantified
+from verify.kernel.rules.common import has
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, is_scalar
@@ -73,7 +74,7 @@ def by_signs(goal: Claim, multiples: tuple[tuple[Term, Term], ...] = ()) -> Redu
 
 
 def _pointwise(goal: Claim) -> bool:
-    return not is_comparison(goal.statement) or all(part.op != "sum_over" for part in walk(goal.statement))
+    return not is_comparison(goal.statement) or not has(goal.statement, "sum_over")
 
 
 def _evident_prose(goal: Claim) -> Prose:

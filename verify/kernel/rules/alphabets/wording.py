@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from verify.kernel.rules.alphabets.polynomials import is_flag, kind_of
+from verify.kernel.rules.common import size
 from verify.language.claims import Prose
 from verify.language.sorts import REAL, Kind, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
@@ -145,9 +146,7 @@ def sentence(template: str, *terms: Term) -> Prose:
     shown = [readable(term) for term in terms]
     used = [term for i, term in enumerate(shown) if f"{{{i}}}" in template]
     counts = Counter(part for term in used for part in _quantities(term, frozenset()))
-    repeated = sorted(
-        (part for part, count in counts.items() if count > 1 and len(list(walk(part))) >= _LONG), key=repr
-    )
+    repeated = sorted((part for part, count in counts.items() if count > 1 and size(part) >= _LONG), key=repr)
     taken = {repr(part) for term in shown for part in walk(term) if isinstance(part, Symbol)}
     names = dict(zip(repeated, (Symbol(name) for name in "abcrsvwz" if name not in taken), strict=False))
     if not names:

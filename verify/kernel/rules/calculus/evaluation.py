@@ -19,6 +19,7 @@ from verify.kernel.rules.calculus.formulas import (
     truth,
 )
 from verify.kernel.rules.calculus.literals import written_entrywise
+from verify.kernel.rules.common import has
 from verify.kernel.rules.reals import regions
 from verify.kernel.verdict import Axiom, Proof
 from verify.language.claims import Claim, Prose
@@ -104,7 +105,7 @@ def renamed(term: Term, hypotheses: Hypotheses) -> Term:
 
 def plain_conditions(term: Term) -> list[Term]:
     """The conditions of a term that need no quantifier and no analysis."""
-    simple = (c for c in conditions(term) if not any(part.op == "forall" for part in walk(c)))
+    simple = (c for c in conditions(term) if not has(c, "forall"))
     return [condition for condition in simple if not has_analytic_part(condition)]
 
 
@@ -207,12 +208,12 @@ def _jointly(extremum: Term) -> Term:
 
 
 def _is_plain(term: Term) -> bool:
-    return not any(part.op in FAMILIES or part.op == "vector_normal" for part in walk(term))
+    return not has(term, *FAMILIES, "vector_normal")
 
 
 @rule(Claim)
 def spell_out(goal: Claim) -> Reduction:
-    minors = any(part.op in ("preceq", "prec", "succeq", "succ") for part in walk(goal.statement))
+    minors = has(goal.statement, "preceq", "prec", "succeq", "succ")
     return Reduction((_spelled_out_claim(goal),), axioms=(MINORS,) * minors)
 
 

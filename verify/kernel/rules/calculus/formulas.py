@@ -11,9 +11,10 @@ import sympy
 from verify.backends.symbolic import from_sympy, to_sympy
 from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.calculus.facts import Expr, Facts
+from verify.kernel.rules.common import has, length
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute, walk
+from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import eq, gt, lt, ne
@@ -31,12 +32,12 @@ Moving = frozenset[Symbol]
 
 
 def has_analytic_part(term: Term) -> bool:
-    return any(part.op in ANALYTIC for part in walk(expand(term)))
+    return has(expand(term), *ANALYTIC)
 
 
 def is_finite(term: Term) -> bool:
     """Whether the term is a real number wherever its conditions hold."""
-    return not any(part.op in ANALYTIC or part.op == "infinity" for part in walk(expand(term)))
+    return not has(expand(term), *ANALYTIC, "infinity")
 
 
 def formula(term: Term, facts: Facts, *moving: Symbol) -> Expr:
@@ -182,7 +183,3 @@ def neat(expr: Expr, facts: Facts) -> Term:
         forms.append(facts.raw(simplified(from_sympy(expr), facts.region)))
     forms += [multiplied_out(form) for form in forms if sympy.count_ops(form) <= _LONGEST_REARRANGED]
     return min((from_sympy(sympy.powsimp(form, combine="exp")) for form in forms), key=length)
-
-
-def length(term: Term) -> int:
-    return 1 + sum(map(length, term.args))

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
+from verify.kernel.rules.common import has
 from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Number, Term, apply, walk
+from verify.language.terms import Number, Term, apply
 from verify.operators import unfold
 from verify.operators.arithmetic import ONE, ZERO, product_of, rational, sqrt, sum_of
 from verify.operators.logic import all_of, eq, ge, gt, not_
@@ -18,7 +19,7 @@ def written_entrywise(term: Term) -> Term | None:
     """A number or a statement with the explicit matrices at its root taken apart; None if there are none."""
     if isinstance(term.sort, Matrix) or not any(isinstance(arg.sort, Matrix) for arg in term.args):
         return None
-    if not any(part.op in ("matrix", "gradient", "hessian") for part in walk(term)):
+    if not has(term, "matrix", "gradient", "hessian"):
         return None
     if term.op == "matmul":
         return rows[0][0] if (rows := entries(term)) else None

@@ -3,12 +3,13 @@
 from contextlib import suppress
 
 from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rules.common import size, substituted
 from verify.kernel.rules.matrices.principles import ALGEBRA, CONE, DETERMINANT, require_plain
 from verify.kernel.rules.matrices.setting import ORDERS, Setting, gap, granted, relations, showing
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, Matrix, is_scalar
-from verify.language.terms import Term, apply, fresh, substitute, walk
+from verify.language.terms import Term, apply, fresh, walk
 from verify.operators import conditions, expand_claim
 from verify.operators.arithmetic import ONE
 from verify.operators.logic import all_of, eq, ge, gt, ne
@@ -40,7 +41,7 @@ def evident(goal: Claim, aloud: bool = True) -> Reduction:
     side = relation.args[1]
     value = setting.value(side)
     shown = setting.scalar_term(value) if is_scalar(side.sort) else setting.matrix_term(value, side)
-    text = "Both sides of {0} reduce to {1}." if len(list(walk(relation))) < _LONG else "Both sides reduce to {1}."
+    text = "Both sides of {0} reduce to {1}." if size(relation) < _LONG else "Both sides reduce to {1}."
     return Reduction((), lambda: Prose(text, relation, shown), axioms)
 
 
@@ -84,8 +85,7 @@ def replace(goal: Claim, old: Term, new: Term) -> Reduction:
     require_plain(new)
     # A whole exponent takes a negative base, and any other does not.
     require(bool(old.free) and (old.sort != INTEGER or new.sort == INTEGER), "this could narrow the domain")
-    statement, *hypotheses = (substitute(part, {old: new}) for part in granted(goal).parts)
-    rest = Claim(statement).assuming(*hypotheses)
+    rest = substituted(granted(goal), {old: new})
     return Reduction((*showing(goal, defining=[new]), granted(goal).showing(eq(old, new)), rest))
 
 

@@ -6,11 +6,12 @@ from contextlib import suppress
 import sympy
 
 from verify.kernel.certificates import Rejected, require
+from verify.kernel.rules.common import difference, has, size
 from verify.kernel.rules.matrices.algebra import Algebra, Sign, factors, is_square, product
 from verify.kernel.rules.matrices.words import Scalar, ratio
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Term, walk
+from verify.language.terms import Term
 from verify.operators import conditions, unfold
 from verify.operators.arithmetic import ZERO, rational, sum_of
 from verify.operators.collections import tuple_
@@ -31,7 +32,7 @@ def relations(statement: Term) -> list[Term]:
 def gap(relation: Term) -> Term:
     """The right side less the left."""
     left, right = relation.args
-    return right if left == ZERO or left.op == "zeros" else -left if right == ZERO else right - left
+    return right if left.op == "zeros" else difference(left, right)
 
 
 def granted(goal: Claim) -> Claim:
@@ -53,7 +54,7 @@ class Setting(Algebra):
         super().__init__()
         self.dimensions = goal.dimensions
         self.known = [r for hypothesis in granted(goal).hypotheses for r in relations(hypothesis)]
-        if any(part.op == "det" for part in walk(goal.statement)):
+        if has(goal.statement, "det"):
             self.known += [eq(*map(det, r.args)) for r in self.known if r.op == "eq" and is_square(r.args[0])]
         self.facts = {
             gap(r): ORDERS[r.op] for r in sorted(self.known, key=lambda r: r.op in ("lt", "prec")) if r.op in ORDERS
@@ -61,7 +62,7 @@ class Setting(Algebra):
         self._busy: dict[Term, Sign] = {}  # what is known so far of the terms being looked at
         symmetries = [transpose(fact) - fact for fact in self.facts if is_square(fact)]
         zeros = [*symmetries, *(gap(r) for r in self.known if r.op == "eq" and isinstance(r.args[0].sort, Matrix))]
-        for zero in sorted(zeros, key=lambda term: len(list(walk(term)))):
+        for zero in sorted(zeros, key=size):
             with suppress(Rejected):
                 self.learn(self.value(zero))
         for left, right in (r.args for r in self.known if r.op == "eq" and is_scalar(r.args[0].sort)):

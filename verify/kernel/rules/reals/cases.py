@@ -6,6 +6,7 @@ from verify.backends import smt
 from verify.kernel.certificates import Reduction, Rejected, require, rule
 from verify.kernel.rules.alphabets.writing import about_integrals
 from verify.kernel.rules.cases import defined_parts
+from verify.kernel.rules.common import substituted
 from verify.kernel.rules.reals.balls import OPERATIONS
 from verify.kernel.rules.reals.lemmas import ELEMENTARY, lemmas_for
 from verify.kernel.rules.reals.regions import AXIOMS, Region, region_of
@@ -79,11 +80,6 @@ def note(goal: Claim, fact: Term) -> Reduction:
     return Reduction((*defined(goal, fact), goal.showing(fact), goal.assuming(fact)))
 
 
-def _replaced(goal: Claim, values: dict[Term, Term], *facts: Term) -> Claim:
-    statement, *hypotheses = (substitute(part, values) for part in (*goal.parts, *facts))
-    return Claim(statement).assuming(*hypotheses)
-
-
 def _require_new(goal: Claim, symbol: Symbol) -> None:
     require(isinstance(symbol, Symbol) and all(old.name != symbol.name for old in goal.symbols), "the name is taken")
 
@@ -97,7 +93,7 @@ def name_quantity(goal: Claim, quantity: Term, name: Symbol) -> Reduction:
     require(smt.is_variable(quantity) and quantity.op not in OPERATIONS, "only a number from another field is named")
     require(all(expand(part) == part for part in goal.parts), "the goal must be expanded first")
     same = (t for part in goal.parts for t in walk(part) if t.op == quantity.op and canonical(t) == canonical(quantity))
-    renamed = _replaced(goal, dict.fromkeys(same, name), *lemmas_for([quantity]))
+    renamed = substituted(goal, dict.fromkeys(same, name), *lemmas_for([quantity]))
     return Reduction((renamed,), lambda: Prose("Write {0} for {1}.", name, quantity))
 
 
@@ -106,7 +102,7 @@ def eliminate(goal: Claim, x: Symbol, value: Term) -> Reduction:
     require(isinstance(x, Symbol) and x not in goal.dimensions, "this is not a free variable")
     require(is_scalar(value.sort) and x.sort in (REAL, value.sort), "an integer must stay one")
     require(all(expand(part) == part for part in goal.parts), "the goal must be expanded first")
-    goals = (*defined(goal, value), goal.showing(eq(x, value)), _replaced(goal, {x: value}))
+    goals = (*defined(goal, value), goal.showing(eq(x, value)), substituted(goal, {x: value}))
     return Reduction(goals, lambda: Prose("Substitute {0}.", eq(x, value)))
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from verify.backends import smt
 from verify.kernel.certificates import Rejected
+from verify.kernel.rules.common import difference
 from verify.kernel.rules.reals.lemmas import ELEMENTARY, atoms_of, lemmas_for
 from verify.kernel.rules.reals.ranges import AT_ZERO, NONNEGATIVE, POSITIVE, Range, range_of
 from verify.kernel.verdict import Axiom
@@ -30,11 +31,6 @@ class NeedsCase(Rejected):
     def __init__(self, condition: Term) -> None:
         super().__init__("this depends on a condition that is not settled")
         self.condition = condition
-
-
-def difference(left: Term, right: Term) -> Term:
-    """right − left."""
-    return right if left == ZERO else -left if right == ZERO else right - left
 
 
 class Region:

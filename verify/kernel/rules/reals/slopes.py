@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rules.common import difference
 from verify.kernel.rules.reals.algebra import sides
 from verify.kernel.rules.reals.analysis import continuity, derivative_of, smoothness
 from verify.kernel.rules.reals.cases import defined
 from verify.kernel.rules.reals.limits import EXPANSIONS, limit_of
 from verify.kernel.rules.reals.normal_form import simplified
-from verify.kernel.rules.reals.regions import AXIOMS, difference, region_of
+from verify.kernel.rules.reals.regions import AXIOMS, region_of
 from verify.kernel.rules.reals.wording import readable, readable_relation
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose

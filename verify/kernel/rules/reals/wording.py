@@ -6,12 +6,13 @@ from fractions import Fraction
 from functools import partial
 
 from verify.kernel.certificates import Rejected
+from verify.kernel.rules.common import has, length
 from verify.kernel.rules.reals.lemmas import atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
 from verify.kernel.rules.reals.polynomials import collected, monomial_term, polynomial_term
 from verify.kernel.rules.reals.regions import Region
 from verify.language.sorts import INTEGER, is_scalar
-from verify.language.terms import Symbol, Term, rebuild, substitute, walk
+from verify.language.terms import Symbol, Term, rebuild, substitute
 from verify.operators import expand
 from verify.operators.arithmetic import ONE, product_of, sqrt, sum_of
 from verify.operators.elementary import exp, factorial, normal_cdf
@@ -26,12 +27,12 @@ def readable(term: Term, region: Region) -> Term:
         tails = {atom: Symbol(f"#Q{i}") for i, atom in enumerate(atoms_of(expand(term))) if _is_tail(atom, region)}
         plain = substitute(expand(term), {atom: 2 * q for atom, q in tails.items()})
         spread = _spread(plain, region, _is_transcendental)
-        if _length(spread) > _LONG and len(plain.free) <= _FEW:  # a quotient may fall apart over powers of a variable
+        if length(spread) > _LONG and len(plain.free) <= _FEW:  # a quotient may fall apart over powers of a variable
             by_symbol = (_spread(plain, region, partial(_is_power_of, x)) for x in sorted(plain.free, key=repr))
-            spread = min([spread, *by_symbol], key=_length)
+            spread = min([spread, *by_symbol], key=length)
         named = {q: _tail(simplified(sqrt(2) * atom.args[0], region)) for atom, q in tails.items()}
         options = [substitute(spread, named), *options[bool(tails) :]]
-    return min((_tidied(option, region) for option in options), key=_length)
+    return min((_tidied(option, region) for option in options), key=length)
 
 
 def readable_relation(relation: Term, region: Region) -> Term:
@@ -40,17 +41,13 @@ def readable_relation(relation: Term, region: Region) -> Term:
     return rebuild(relation, (readable(side, region) for side in relation.args))
 
 
-def _length(term: Term) -> int:
-    return 1 + sum(map(_length, term.args))
-
-
 def _tail(x: Term) -> Term:
     return normal_cdf(x.args[0]) if x.op == "neg" else 1 - normal_cdf(x)
 
 
 def _is_tail(atom: Term, region: Region) -> bool:
     """erfc(x/√2) is twice the normal tail at x."""
-    return atom.op == "erfc" and _length(simplified(sqrt(2) * atom.args[0], region)) < _length(atom.args[0])
+    return atom.op == "erfc" and length(simplified(sqrt(2) * atom.args[0], region)) < length(atom.args[0])
 
 
 def _is_transcendental(base: Term, _: Fraction) -> bool:
@@ -75,7 +72,7 @@ def _spread(term: Term, region: Region, picks: Callable[[Term, Fraction], bool])
 def _tidied(term: Term, region: Region) -> Term:
     """eᵃ eᵇ is one exponential, exp(a log b) a power, and Γ(n + 1) a factorial."""
     exponents = [factor.args[0] for factor in term.args if factor.op == "exp"] if term.op == "mul" else []
-    plain = [u for u in exponents if all(part.op != "log" for part in walk(u))]
+    plain = [u for u in exponents if not has(u, "log")]
     if len(plain) > 1:
         others = (_tidied(factor, region) for factor in term.args if factor not in map(exp, plain))
         return product_of([*others, exp(sum_of(sorted(plain, key=lambda u: u.op == "neg")))])

@@ -1,0 +1,34 @@
+"""Small functions on terms and goals that the rules and provers of several fields share."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from verify.language.claims import Claim
+from verify.language.terms import Term, substitute, walk
+from verify.operators.arithmetic import ZERO
+
+
+def has(term: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in walk(term))
+
+
+@lru_cache(maxsize=1 << 14)
+def size(term: Term) -> int:
+    """The number of distinct subterms."""
+    return sum(1 for _ in walk(term))
+
+
+def length(term: Term) -> int:
+    """The number of subterms, each counted as often as it is written."""
+    return 1 + sum(map(length, term.args))
+
+
+def difference(left: Term, right: Term) -> Term:
+    """right − left."""
+    return right if left == ZERO else -left if right == ZERO else right - left
+
+
+def substituted(goal: Claim, values: Mapping[Term, Term], *facts: Term) -> Claim:
+    """The goal and some further hypotheses, with the same replacements in each."""
+    statement, *hypotheses = (substitute(part, values) for part in (*goal.parts, *facts))
+    return Claim(statement).assuming(*hypotheses)
