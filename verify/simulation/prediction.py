@@ -56,8 +56,9 @@ class Prediction:
             "relation": relation,
             "statistic": statistic,
             "allowance": allowance,
+            "above": above,
+            "deviation": deviation,
         }
-        self._claim |= {"above": above, "deviation": deviation}
         self._grid: dict[str, Any] = {name: values_of(name, values) for name, values in grid.items()}
 
     def but(self, **changes: Any) -> "Prediction":

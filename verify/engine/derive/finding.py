@@ -26,7 +26,7 @@ from verify.operators.logic import TRUE, eq
 from verify.provers.calculus import integrals
 from verify.provers.calculus.evaluation import Evaluator, innermost
 from verify.provers.calculus.suggestions import as_term, ask, generic
-from verify.provers.matrices import closed_forms, evaluate_derivatives
+from verify.provers.matrices import closed_forms
 
 DIVERGENCES = ("kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi", "jensen_shannon")
 _KEPT = frozenset({"mul", "sqrt", "factorial", "binomial", "expectation", "inner", "gt", "ge"})
@@ -58,10 +58,8 @@ def find(claim: Claim, evaluator: Evaluator) -> Finding:
     if has_symbols_of(found.value, Table):
         found.value = _with_differentials(found.value, found.steps)
     elif has_symbols_of(found.value, Matrix) or has(found.value, "vector_normal"):
-        found.in_matrices = [part for part in walk(rules.spelled_out(found.value)) if closed_forms.is_analytic(part)][
-            ::-1
-        ]
-        found.value = _shortened(evaluate_derivatives(found.value, claim.hypotheses), Setting(claim.showing(TRUE)))
+        found.in_matrices = list(filter(closed_forms.is_analytic, walk(rules.spelled_out(found.value))))[::-1]
+        found.value = _shortened(closed_forms.evaluate(found.value, claim.hypotheses), Setting(claim.showing(TRUE)))
     elif isinstance(found.value.sort, Matrix) and (rows := entries(found.value)):
         values = [_by_rules(claim.showing(entry), entry, evaluator, found.steps) for row in rows for entry in row]
         found.value = apply("matrix", len(rows[0]), *values)

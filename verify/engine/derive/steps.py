@@ -26,7 +26,7 @@ from verify.operators.laws import bare
 from verify.operators.logic import all_of, conjuncts, eq
 from verify.operators.matrices import inner
 from verify.provers.calculus.evaluation import Evaluator
-from verify.provers.matrices import evaluate_derivatives
+from verify.provers.matrices import closed_forms
 
 _MOST_ROUNDS = 3
 
@@ -212,4 +212,4 @@ class Explainer:
         yield from self._equation("As this holds for every direction", target, value)
 
     def _in_closed_form(self, term: Term) -> Term:
-        return self._tidier.tidy(evaluate_derivatives(term, self._hypotheses))
+        return self._tidier.tidy(closed_forms.evaluate(term, self._hypotheses))

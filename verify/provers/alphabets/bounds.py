@@ -74,12 +74,15 @@ def delicate_parts(goal: Claim) -> list[Term]:
     """Combinations of sums under a logarithm or a fraction bar, whose sign is not evident."""
     forms = forms_of(goal)
     operands = (part.args[-1] for part in outside_sums(goal.statement) if part.op in ("log", "weighted_log", "div"))
-    factors = dict.fromkeys(factor for operand in operands for factor in _factors(operand) if outer_sums(factor))
+    parts = (part for operand in operands for part in _multipliers_and_divisors(operand))
+    factors = dict.fromkeys(filter(outer_sums, parts))
     return [factor for factor in factors if not forms.sign(forms.of(factor)) <= POSITIVE]
 
 
-def _factors(term: Term) -> list[Term]:
-    return [piece for arg in term.args for piece in _factors(arg)] if term.op in ("mul", "div") else [term]
+def _multipliers_and_divisors(term: Term) -> list[Term]:
+    if term.op not in ("mul", "div"):
+        return [term]
+    return [piece for arg in term.args for piece in _multipliers_and_divisors(arg)]
 
 
 def ranges(goal: Claim) -> Iterator[Term]:

@@ -24,6 +24,7 @@ from verify.provers.alphabets.shapes import laws_in, open_sum, outer_sums, reach
 from verify.provers.alphabets.tactics import Method, Tactics
 
 _CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
+_DELICATE = writing.DIVERGENCES | {"log", "weighted_log", "sqrt", "div"}
 
 
 class Search(Tactics):
@@ -152,6 +153,3 @@ def _delicate_operands(statement: Term) -> list[Term]:
     """The divergences, and what stands in a logarithm, a root or a denominator."""
     operands = [p if p.op in writing.DIVERGENCES else p.args[-1] for p in walk(statement) if p.op in _DELICATE]
     return operands + [p.args[0] for p in walk(statement) if p.op == "pow" and p.args[1].sort != INTEGER]
-
-
-_DELICATE = writing.DIVERGENCES | {"log", "weighted_log", "sqrt", "div"}

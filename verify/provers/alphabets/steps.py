@@ -117,8 +117,8 @@ class Steps(ABC):
         for index, fact in enumerate(facts):
             goals = self.leaves(cut, goal, fact) if fact not in goal.hypotheses and fact != goal.statement else None
             if goals and self.plausible(goals[-2]) and method(goals[-2]) and all(map(self.side, goals[:-2])):
-                rest = facts[index + 1 :]
-                return self.step(cut, goal, fact, before=method, then=lambda g: self.having(g, rest, method, then))  # noqa: B023
+                rest = partial(self.having, facts=facts[index + 1 :], method=method, then=then)
+                return self.step(cut, goal, fact, before=method, then=rest)
         return then(goal)
 
     def by_instance(self, goal: Claim, lemma: Claim, values: Values, method: Method) -> Certificate | None:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules import logic
-from verify.kernel.rules.alphabets.forms import forms_of, slack
+from verify.kernel.rules.alphabets.forms import forms_of, slack, smaller_first
 from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, summed
 from verify.kernel.rules.alphabets.polynomials import Polynomial, added
 from verify.kernel.rules.common import has
@@ -115,7 +115,7 @@ class Summands(Steps):
 
     def by_products(self, goal: Claim) -> Certificate | None:
         """Cauchy–Schwarz in the form (Σ c)² ≤ Σ a Σ b, for summands with c² ≤ a b."""
-        small, large = goal.statement.args if goal.statement.op == "le" else reversed(goal.statement.args)
+        small, large = smaller_first(goal.statement)
         if small.op != "pow" or small.args[1] != Number(2) or large.op != "mul":
             return None
         sides = small.args[0], product_of(large.args[:-1]), large.args[-1]

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain, islice, product
 
 from verify.kernel.certificates import Certificate
-from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
+from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack, smaller_first
 from verify.kernel.rules.alphabets.inequalities import at_exception, by_signs, somewhere_or_nowhere
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.signs import NONZERO
@@ -232,7 +232,7 @@ def _without_denominator(goal: Claim) -> Term | None:
 
 def _rationalised(statement: Term) -> Term | None:
     """a ≤ b for log a ≤ log b, and a² ≤ b for a ≤ √b, where the root may have factors."""
-    small, large = statement.args if statement.op == "le" else reversed(statement.args)
+    small, large = smaller_first(statement)
     if small.op == large.op == "log":
         return le(*small.args, *large.args)
     factors = large.args if large.op in ("mul", "div") else (large,)

@@ -34,7 +34,7 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
         return None
     target, other = renamed(target, claim.hypotheses), claim.statement.args[1 - path[0]]
     if target.op in ("sup", "inf"):
-        options = [(other,)] if (sense > 0) == (target.op == "sup") else _trial_points(target, claim)
+        options = [(other,)] if (sense > 0) == (target.op == "sup") else _trial_points(target)
         return provers.first(_bound_extremum(claim, path, data, budget) for data in options)
     with suppress(Rejected, Unsupported):
         for body, guesses in _bodies(target, sense, other, Facts(claim.hypotheses), budget):
@@ -60,7 +60,7 @@ def _bound_extremum(claim: Claim, path: Path, data: tuple[Term, ...], budget: Bu
     return None
 
 
-def _trial_points(target: Term, claim: Claim) -> list[tuple[Term, ...]]:
+def _trial_points(target: Term) -> list[tuple[Term, ...]]:
     values = [Number(0), ONE, *(s for s in sorted(target.free, key=repr) if s.sort == target.args[0].sort)]
     return [(value,) * len(target.args[0].free) for value in values]
 

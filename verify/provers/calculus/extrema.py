@@ -19,7 +19,7 @@ from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ZERO, between
 from verify.operators.logic import conjuncts, ge, le, lt, ne
 from verify.provers.calculus.steps import Step
-from verify.provers.calculus.suggestions import as_term, ask, roots
+from verify.provers.calculus.suggestions import as_term, ask, roots, without_abs
 from verify.runtime.budget import Budget
 
 
@@ -86,9 +86,8 @@ def _interval(x: Symbol, domain: list[Term], facts: Facts, budget: Budget) -> tu
 def _zeros(gap: Term, x: Symbol, facts: Facts, budget: Budget) -> list[Term]:
     if x not in gap.free or not is_finite(gap):
         return []
-    expr = facts.raw(gap)
-    variants = [expr.replace(sympy.Abs, lambda u, s=s: s * u) for s in (1, -1)]
-    found = (from_sympy(root) for variant in dict.fromkeys(variants) for root in roots(variant, facts.raw(x), budget))
+    variants = without_abs(facts.raw(gap))
+    found = (from_sympy(root) for variant in variants for root in roots(variant, facts.raw(x), budget))
     return [root for root in found if all(map(facts.holds, conditions(root)))]
 
 

@@ -63,6 +63,11 @@ def generic(expr: Expr) -> Expr:
     )
 
 
+def without_abs(expr: Expr) -> list[Expr]:
+    """The expression with each |u| read as u, and as −u if that differs."""
+    return list(dict.fromkeys(expr.replace(sympy.Abs, lambda u, s=s: s * u) for s in (1, -1)))
+
+
 def roots(expr: Expr, x: Expr, budget: Budget) -> list[Expr]:
     """Candidates for the real zeros of an expression in x."""
     numerator = sympy.together(expr).as_numer_denom()[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 import sympy
 
@@ -22,7 +23,7 @@ from verify.operators.calculus import derivative
 from verify.operators.elementary import exp, log
 from verify.operators.logic import gt
 from verify.provers.calculus.evaluation import Evaluator
-from verify.provers.calculus.suggestions import roots
+from verify.provers.calculus.suggestions import roots, without_abs
 from verify.runtime.budget import Budget, OutOfBudget
 
 
@@ -34,7 +35,7 @@ def majorants(mean: Term, bound: Term, facts: Facts, budget: Budget) -> Iterator
     small, large = map(facts.raw, body.args[1].args)
     symbol, evaluator = facts.raw(x), Evaluator(budget)
     # On the event, one of these is not negative.
-    excesses = list(dict.fromkeys((large - small).replace(sympy.Abs, lambda u, s=s: s * u) for s in (1, -1)))
+    excesses = without_abs(large - small)
     if any(excess.diff(symbol).has(symbol) for excess in excesses):
         return
     levels = [sympy.factor(-excess.subs(symbol, 0) / excess.diff(symbol)) for excess in excesses]
@@ -114,7 +115,7 @@ def prove_exponential_bound(claim: Claim, budget: Budget) -> Certificate | None:
     for divisor in _scales(claim, facts):
         share = budget.share(0.8)
         with suppress(OutOfBudget, Rejected, Unsupported):
-            if found := provers.by(rules.take_logarithms, claim, divisor, then=lambda g, b=share: _rescaled(g, b)):  # type: ignore[misc]
+            if found := provers.by(rules.take_logarithms, claim, divisor, then=partial(_rescaled, budget=share)):
                 return found
     return provers.prove(claim, budget)
 

@@ -29,10 +29,3 @@ def in_field(claim: Claim) -> bool:
     tied = (symbol for hypothesis in claim.hypotheses if has_matrices(hypothesis) for symbol in hypothesis.free)
     is_sized = any(isinstance(part.sort, Matrix) and part.op in ("symbol", "identity", "ones") for part in parts)
     return is_sized or not (claim.statement.free - claim.dimensions).isdisjoint(tied)
-
-
-def evaluate_derivatives(term: Term, hypotheses: tuple[Term, ...] = ()) -> Term:
-    """The term with closed forms for its matrix derivatives, Gaussian means and quadratic extrema. It is unchecked."""
-    from verify.provers.matrices.closed_forms import evaluate
-
-    return evaluate(term, hypotheses)

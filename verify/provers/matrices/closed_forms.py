@@ -34,6 +34,8 @@ def is_analytic(node: Term) -> bool:
 
 
 def evaluate(term: Term, hypotheses: tuple[Term, ...]) -> Term:
+    """The term with closed forms for its matrix derivatives, Gaussian means and quadratic extrema."""
+
     def visit(node: Term) -> Term:
         if not any(map(is_analytic, walk(expand(node, KEPT)))):
             return node

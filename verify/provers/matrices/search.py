@@ -211,7 +211,7 @@ class Search:
             # The laws of norms and determinants often suffice, and make a far smaller LP than the squares.
             laws = self._columns(claim, setting, relation, wide=True, squares=False)
             yield from self._by_combination(claim, relation, setting, laws)
-        yield from self._by_loewner_bound(claim, relation, setting)
+        yield from self._by_loewner_bound(claim, relation)
         narrow = self._columns(claim, setting, relation, wide=False)
         yield from self._by_combination(claim, relation, setting, narrow)
         yield from self._transformed(claim, relation, setting)
@@ -245,7 +245,7 @@ class Search:
         for step in reductions(claim, gap(relation), setting) if "spectral" not in self.spent else ():
             yield self._after(claim, [step], self.without("spectral", "wide", "squares"))
 
-    def _by_loewner_bound(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
+    def _by_loewner_bound(self, claim: Claim, relation: Term) -> Attempts:
         """A norm or an eigenvalue of a function of one matrix is bounded on the spectrum."""
         left, right = relation.args
         if relation.op != "le" or "loewner" in self.spent or len(facts.matrix_symbols(relation)) != 1:
@@ -265,7 +265,7 @@ class Search:
             extremes = (t for t in walk(relation) if t.op in _EXTREMES)
             for term in sorted(extremes, key=lambda t: (t in above) != (t.op == "lambda_min")):
                 (a,) = term.args
-                symmetric = is_square(a) and setting.is_zero(a - transpose(a))
+                symmetric = setting.is_symmetric(a)
                 yield by(spectra.eigenvector, claim, term, symmetric, then=self.without("eigenvector"))
 
     def _columns(

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import sympy
 
-from verify.kernel.rules.matrices.algebra import is_square
 from verify.kernel.rules.matrices.principles import identity_like
 from verify.kernel.rules.matrices.setting import Setting
 from verify.kernel.rules.matrices.spectra import on_each_eigenvalue
@@ -23,7 +22,7 @@ def reductions(claim: Claim, gap: Term, setting: Setting) -> Iterator[Step]:
     if len(symbols) != 1 or len(vectors) > 1:
         return
     (a,), s = symbols, fresh("s", REAL, *claim.symbols)
-    symmetric = is_square(a) and setting.is_zero(a - transpose(a))
+    symmetric = setting.is_symmetric(a)
     point = setting.value(s) if symmetric else sympy.sqrt(setting.value(s))
     for matrix in [a] if symmetric else [transpose(a) @ a, a @ transpose(a)]:
         if gap.sort == matrix.sort:

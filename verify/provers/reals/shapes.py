@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from math import inf
+from math import ceil, floor, inf
 from typing import NamedTuple
 
 from verify.kernel.certificates import Rejected
@@ -128,7 +128,7 @@ def _rounded(bound: Bound) -> Bound:
     if (value := rational(bound.term)) is None:
         return bound
     edge = bound.side * value
-    return Bound(Number(bound.side * (edge // 1 + 1 if bound.strict else -(-edge // 1))), bound.side, False)
+    return Bound(Number(bound.side * (floor(edge) + 1 if bound.strict else ceil(edge))), bound.side, False)
 
 
 def _bounds_from(fact: Term, x: Symbol, region: Region) -> Iterator[Bound]:

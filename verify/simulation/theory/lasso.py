@@ -7,7 +7,7 @@ for τ: the usual order, τ(α) first, has a pole at α_min and loses every digi
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -105,8 +105,7 @@ def _state(lam: float, delta: float, sigma2: float, prior: Prior) -> LassoState:
             return _root(lambda alpha: delta - _nonzero(alpha, tau, prior), 0.0, 1.0)
         return _root(lambda alpha: _penalty(alpha, tau, delta, prior) - lam, 0.0, max(2.0, 2 * lam / tau))
 
-    state = _fixed_point(calibrated, delta, sigma2, prior)
-    return LassoState(lam, state.alpha, state.tau, state.risk, state.nonzero_fraction, prior)
+    return replace(_fixed_point(calibrated, delta, sigma2, prior), lam=lam)
 
 
 def _fixed_point(alpha_at: Callable[[float], float], delta: float, sigma2: float, prior: Prior) -> LassoState:

@@ -1,6 +1,7 @@
 """Rules for maxima over letters, and for suprema over functions and distributions."""
 
 from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rules.alphabets.forms import smaller_first
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.limits import finiteness
 from verify.kernel.rules.alphabets.polynomials import letters_in
@@ -79,7 +80,7 @@ def at_optimum(goal: Claim, extremum: Term, optimum: Term) -> Reduction:
 def bound_on_all(goal: Claim) -> Reduction:
     """A supremum is at most any bound on all its values, and likewise an infimum."""
     require(goal.statement.op in ("le", "ge"), "the statement is not a weak inequality")
-    smaller, larger = goal.statement.args if goal.statement.op == "le" else reversed(goal.statement.args)
+    smaller, larger = smaller_first(goal.statement)
     require(smaller.op == "sup" or larger.op == "inf", "no side is an extremum that a bound can settle")
     _, supposed, body = _arbitrary(goal, smaller if smaller.op == "sup" else larger)
     bound = le(body, larger) if smaller.op == "sup" else le(smaller, body)

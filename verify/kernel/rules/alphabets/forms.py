@@ -59,6 +59,11 @@ def slack(comparison: Term) -> Term:
     return larger if smaller == Number(0) else larger - smaller
 
 
+def smaller_first(inequality: Term) -> tuple[Term, ...]:
+    """The sides of a ≤ b, or of b ≥ a, as (a, b)."""
+    return inequality.args if inequality.op == "le" else inequality.args[::-1]
+
+
 def forms_of(goal: Claim) -> "Forms":
     """Normal forms under those hypotheses that are simple enough to tell signs."""
     return _forms(tuple(filter(_tells_a_sign, goal.hypotheses)))

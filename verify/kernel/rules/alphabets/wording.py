@@ -16,6 +16,7 @@ from verify.operators.logic import eq
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, at, event_where, output_law, table
 
 _LONG = 7  # subterms: a quantity this long is given a name if a sentence repeats it
+_MIXING = {"symbol", "number", "add", "neg", "mul", "div", "output_law"}
 
 
 @lru_cache(maxsize=1 << 12)
@@ -127,9 +128,6 @@ def _law(term: Term, x: Term) -> Term | None:
         return None
     tables = [table(part.args[0]).kind for part in walk(term) if part.op == "at" and not part.args[0].args]
     return found if set(tables) <= set(DISTRIBUTIONS) and found.op != "neg" else None
-
-
-_MIXING = {"symbol", "number", "add", "neg", "mul", "div", "output_law"}
 
 
 def _as_table(term: Term, x: Term) -> Term | None:

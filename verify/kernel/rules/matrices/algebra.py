@@ -4,6 +4,7 @@ Traces of words, determinants, norms and extreme eigenvalues are atoms. Every te
 defined, so that its inverses and roots bring their equations with them. Whatever might be infinite is rejected.
 """
 
+from abc import abstractmethod
 from collections.abc import Callable
 from enum import IntEnum
 from functools import reduce
@@ -66,23 +67,25 @@ def is_square(term: Term) -> bool:
 
 
 class Algebra(Words):
+    """The normal forms. What they may suppose of signs and ranks is for a subclass to say."""
+
     def __init__(self) -> None:
         super().__init__()
         self.atoms: dict[Term, Scalar] = {}
         self.words: dict[Scalar, Word] = {}  # of the atoms that are traces
         self.solved: dict[Scalar, Scalar] = {}  # atoms whose values the hypotheses give
 
-    def sign(self, term: Term) -> Sign:
-        raise NotImplementedError
+    @abstractmethod
+    def sign(self, term: Term) -> Sign: ...
 
-    def sign_by_form(self, term: Term) -> Sign:
-        raise NotImplementedError
+    @abstractmethod
+    def sign_by_form(self, term: Term) -> Sign: ...
 
-    def holds(self, statement: Term) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def holds(self, statement: Term) -> bool: ...
 
-    def is_injective(self, a: Term) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def is_injective(self, a: Term) -> bool: ...
 
     def _is_nonnegative(self, c: Scalar) -> bool:
         """SymPy knows the signs of the atoms; the hypotheses may also give that of a sum, such as 1 − t."""
@@ -105,6 +108,9 @@ class Algebra(Words):
     def is_zero(self, term: Term) -> bool:
         value = self.value(term)
         return vanishes(value) if is_scalar(term.sort) else all(map(vanishes, value.values()))
+
+    def is_symmetric(self, a: Term) -> bool:
+        return is_square(a) and self.is_zero(a - transpose(a))
 
     def _matrix(self, term: Term) -> Polynomial:
         match term.op, term.args:

@@ -208,8 +208,7 @@ class Setting(Algebra):
             inner = self.sign(product(middle, shape(last).rows)) if middle else Sign.POSITIVE
             if inner:
                 return inner if self.is_injective(last) else Sign.NONNEGATIVE
-        whole = product(parts, None)
-        symmetric = is_square(whole) and self.is_zero(whole - transpose(whole))
+        symmetric = self.is_symmetric(product(parts, None))
         return max(self._signs_of_pairs(parts) if symmetric else (), default=Sign.UNKNOWN)
 
     def _signs_of_pairs(self, parts: list[Term]) -> Iterator[Sign]:

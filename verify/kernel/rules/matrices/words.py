@@ -4,6 +4,7 @@ A letter stands for a matrix, a word for a product, and the empty word for the i
 expressions. Every step replaces a value by an equal one, so the limits below can lose an identity but never make one.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
@@ -50,7 +51,7 @@ def ratio(p: Polynomial, q: Polynomial) -> Scalar | None:
     return c if c is not None and all(vanishes(p[word] - c * q[word]) for word in q) else None
 
 
-class Words:
+class Words(ABC):
     """Letters, and rules that rewrite a word as a combination of earlier ones in the order by length."""
 
     def __init__(self) -> None:
@@ -59,9 +60,9 @@ class Words:
         self.rules: dict[Word, Polynomial] = {}
         self.memo: dict[Any, Any] = {}  # normal forms; replaced whenever an equation is learnt
 
+    @abstractmethod
     def trace_atom(self, word: Word, size: Dim) -> Scalar:
         """The number that stands for the trace of a word that no rule reduces."""
-        raise NotImplementedError
 
     def new_letter(self, term: Term, transposed: Term) -> int:
         first = len(self.letters)
