@@ -12,8 +12,8 @@ from verify.kernel.rules.alphabets.coordinates import variation
 from verify.kernel.rules.alphabets.extrema import at_best_letter
 from verify.kernel.rules.alphabets.forms import forms_of
 from verify.kernel.rules.alphabets.limits import by_continuity
+from verify.kernel.rules.alphabets.lowering import lowered
 from verify.kernel.rules.alphabets.wording import readable, tidy
-from verify.kernel.rules.alphabets.writing import lowered
 from verify.language.claims import Claim
 from verify.language.sorts import Kind, Letter, Table
 from verify.language.terms import Number, Symbol, Term, substitute

@@ -11,7 +11,7 @@ from verify.backends.symbolic import Unsupported, from_sympy
 from verify.engine.derive.tidying import Tidier
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules.calculus.facts import Facts
-from verify.kernel.rules.calculus.formulas import ALLOWED, is_finite
+from verify.kernel.rules.calculus.formulas import GAP_SIGNS, is_finite
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term, apply
@@ -62,7 +62,7 @@ def _leaves(value: Term, where: tuple[Term, ...]) -> Iterator[tuple[Term, tuple[
 
 
 def _is_boundary(where: tuple[Term, ...], facts: Facts) -> bool:
-    return any(test.op in ALLOWED and facts.assuming(*where).holds(eq(*test.args)) for test in where)
+    return any(test.op in GAP_SIGNS and facts.assuming(*where).holds(eq(*test.args)) for test in where)
 
 
 def _agree(known: Term, formula: Term, there: Facts, evaluator: Evaluator) -> bool:
@@ -74,7 +74,7 @@ def _agree(known: Term, formula: Term, there: Facts, evaluator: Evaluator) -> bo
 
 def _plainest(condition: Term, tests: list[Term], facts: Facts, earlier: tuple[Term, ...]) -> Term:
     """One relation or two that say the same; if possible, without the help of the earlier cases."""
-    relations = dict.fromkeys(apply(op, *test.args) for test in tests if test.op in ALLOWED for op in ALLOWED)
+    relations = dict.fromkeys(apply(op, *test.args) for test in tests if test.op in GAP_SIGNS for op in GAP_SIGNS)
     needed = [relation for relation in relations if facts.assuming(condition).holds(relation)]
     options = (*needed, *(all_of(*pair) for pair in combinations(needed, 2)))
     same = (o for known in (facts, facts.assuming(*earlier)) for o in options if known.assuming(o).holds(condition))
@@ -91,7 +91,7 @@ def _chained(test: Term) -> Term:
 
 def plain_relation(test: Term, facts: Facts) -> Term:
     """t < λ for 0 < 2(λ - t): one symbol on the left, if the relation is linear in one."""
-    if test.op not in ALLOWED or not all(is_scalar(side.sort) and is_finite(side) for side in test.args):
+    if test.op not in GAP_SIGNS or not all(is_scalar(side.sort) and is_finite(side) for side in test.args):
         return test
     constrained = {symbol for hypothesis in facts.hypotheses for symbol in hypothesis.free}
     with suppress(Unsupported, Rejected):

@@ -15,7 +15,7 @@ from verify.engine.derive.tidying import Tidier
 from verify.engine.settling import attempt, settle, with_domain
 from verify.engine.verdict import Verdict
 from verify.kernel.rules.calculus.facts import Facts
-from verify.kernel.rules.calculus.formulas import ALLOWED, has_analytic_part, is_finite
+from verify.kernel.rules.calculus.formulas import GAP_SIGNS, has_analytic_part, is_finite
 from verify.kernel.verdict import Status
 from verify.language.claims import Prose
 from verify.language.errors import InputError
@@ -154,7 +154,7 @@ class _Work:
     def _provisos(self, evaluator: Evaluator) -> Iterator[Term]:
         claim, facts = self.derived.claim, self._tidier().facts
         stopped = (plainly(goal.statement) for goal in evaluator.unproved)
-        for condition in (*(c for c in stopped if c.op in ALLOWED and c.op != "eq"), *_off_the_kinks(self.term)):
+        for condition in (*(c for c in stopped if c.op in GAP_SIGNS and c.op != "eq"), *_off_the_kinks(self.term)):
             if condition.free and condition.free <= self.term.free and is_finite(condition):
                 proviso = plain_relation(condition, facts)
                 if not facts.holds(proviso) and attempt(satisfiable, claim.assuming(proviso), self.budget, 0.05):
@@ -200,5 +200,5 @@ def _off_the_kinks(term: Term) -> Iterator[Term]:
     """Where two formulas meet, there may be no derivative."""
     for slope in (part for part in walk(expand(term)) if part.op == "derivative"):
         for part in walk(slope.args[1]):
-            if part.op in ("abs", "max", "min", *ALLOWED) and slope.args[0] in part.free:
+            if part.op in ("abs", "max", "min", *GAP_SIGNS) and slope.args[0] in part.free:
                 yield ne(part.args[0], ZERO if part.op == "abs" else part.args[-1])

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from verify.kernel.certificates import Reduction, require, rule
-from verify.kernel.rules.alphabets.writing import DIVERGENCES
+from verify.kernel.rules.alphabets.lowering import DIVERGENCES
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import ALPHABET, INTEGER, REAL, Kind, Letter, Matrix, RandomVariable, Sort, Table, is_scalar

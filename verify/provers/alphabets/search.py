@@ -5,7 +5,7 @@ from itertools import islice
 
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules import logic
-from verify.kernel.rules.alphabets import extrema, limits, rewriting, writing
+from verify.kernel.rules.alphabets import extrema, limits, lowering, rewriting
 from verify.kernel.rules.alphabets.coordinates import DERIVATIVES, entrywise
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import by_signs
@@ -24,7 +24,7 @@ from verify.provers.alphabets.shapes import laws_in, open_sum, outer_sums, reach
 from verify.provers.alphabets.tactics import Method, Tactics
 
 _CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
-_DELICATE = writing.DIVERGENCES | {"log", "weighted_log", "sqrt", "div"}
+_DELICATE = lowering.DIVERGENCES | {"log", "weighted_log", "sqrt", "div"}
 
 
 class Search(Tactics):
@@ -55,7 +55,7 @@ class Search(Tactics):
     def _rewritten(self, start: int, goal: Claim) -> Certificate | None:
         """Use each hypothesis that gives the entries of a table or of a marginal."""
         for index, fact in enumerate(goal.hypotheses[start:], start):
-            own, body = writing.quantified(fact)
+            own, body = lowering.quantified(fact)
             sides = [side for side in (0, 1) if own and body.op == "eq" and _is_rewritten(body.args[side])]
             changed = self.leaves(rewriting.by_equation, goal, fact, sides[0]) if sides else None
             if changed and changed[0].statement != goal.statement:
@@ -92,7 +92,7 @@ class Search(Tactics):
         weights = next((choice for choice in choices if self.leaves(limits.by_continuity, goal, choice)), None)
         if weights is None:
             return self._with_zeros(goal, self.attack)
-        granted = {writing.lowered(condition) for condition in conditions(goal.statement)}
+        granted = {lowering.lowered(condition) for condition in conditions(goal.statement)}
         lost = any(fact not in granted and (laws_in(fact) or fact.free & set(weights)) for fact in goal.hypotheses)
         quick, smoothed, full = (
             partial(self._with_zeros, finish=self.from_hypotheses),
@@ -115,7 +115,7 @@ class Search(Tactics):
                 closed = not letters_in(piece)
                 if piece.op in ("sup", "inf") and closed and self.leaves(extrema.at_best_letter, goal, piece):
                     return self.step(extrema.at_best_letter, goal, piece, then=then)
-                if piece.op in writing.DIVERGENCES and isinstance(piece.args[-1].sort, Table):
+                if piece.op in lowering.DIVERGENCES and isinstance(piece.args[-1].sort, Table):
                     needs = self.leaves(limits.finite_divergences, goal, part)
                     if needs and all(self.plausible(without_sums(need)) and self.side(need) for need in needs[:-1]):
                         return self.step(limits.finite_divergences, goal, part, then=then)
@@ -151,5 +151,5 @@ def _weights(goal: Claim) -> tuple[Symbol, ...]:
 
 def _delicate_operands(statement: Term) -> list[Term]:
     """The divergences, and what stands in a logarithm, a root or a denominator."""
-    operands = [p if p.op in writing.DIVERGENCES else p.args[-1] for p in walk(statement) if p.op in _DELICATE]
+    operands = [p if p.op in lowering.DIVERGENCES else p.args[-1] for p in walk(statement) if p.op in _DELICATE]
     return operands + [p.args[0] for p in walk(statement) if p.op == "pow" and p.args[1].sort != INTEGER]

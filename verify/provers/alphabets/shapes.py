@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from verify.kernel.rules.alphabets.forms import Forms, forms_of, is_comparison
+from verify.kernel.rules.alphabets.lowering import DIVERGENCES, quantified
 from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, kind_of, letters_in
-from verify.kernel.rules.alphabets.writing import DIVERGENCES, quantified
 from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.sorts import Table

@@ -7,10 +7,10 @@ from itertools import chain, islice, product
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack, smaller_first
 from verify.kernel.rules.alphabets.inequalities import at_exception, by_signs, somewhere_or_nowhere
+from verify.kernel.rules.alphabets.lowering import lowered
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.signs import NONZERO
 from verify.kernel.rules.alphabets.wording import tidy
-from verify.kernel.rules.alphabets.writing import lowered
 from verify.kernel.rules.common import has
 from verify.kernel.rules.derivations import cut, weaken
 from verify.language.claims import Claim

@@ -9,8 +9,8 @@ from verify.kernel.rules.entropy import Form, Group, Information, Linear, gap
 from verify.language.terms import Term
 from verify.operators.arithmetic import ONE
 from verify.provers import by, first
+from verify.provers.cones import conic_weights
 from verify.provers.entropy.candidates import elemental, families
-from verify.provers.entropy.cones import conic_weights
 from verify.runtime.budget import Budget
 
 COPIED_SIZES = range(4, 7)  # up to three variables, every linear inequality is of Shannon's kind

@@ -11,7 +11,7 @@ from verify.kernel.rules.matrices.setting import Setting
 from verify.kernel.rules.matrices.words import UNIT, Scalar
 from verify.language.terms import Term
 from verify.operators.arithmetic import ONE, product_of, sum_of
-from verify.provers.entropy.cones import conic_weights
+from verify.provers.cones import conic_weights
 from verify.provers.matrices.facts import Step
 from verify.provers.matrices.gram import Column
 from verify.runtime.budget import Budget

@@ -1,6 +1,6 @@
 """Identities and inequalities between real numbers.
 
-`search` tries the moves of `settings` (logic and hypotheses), `transforms` (algebra) and `slopes` (derivatives).
+`search` tries the moves of `hypotheses` (logic and cases), `transforms` (algebra) and `slopes` (derivatives).
 """
 
 from flint import ctx

@@ -16,7 +16,7 @@ from verify.language.terms import Term, walk
 from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.logic import ge, gt, le, lt
-from verify.provers.reals import settings, slopes, transforms
+from verify.provers.reals import hypotheses, slopes, transforms
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.shapes import functions_in
 from verify.runtime.budget import Budget, OutOfBudget
@@ -74,7 +74,7 @@ class Search:
         try:
             goals = move.rule(goal, *move.data).goals
         except NeedsCase as undecided:
-            return self.make(settings.split(undecided.condition), goal, budget, aloud) if move.final else None
+            return self.make(hypotheses.split(undecided.condition), goal, budget, aloud) if move.final else None
         except Rejected:
             return None
         views = [View(remaining) for remaining in goals if isinstance(remaining, Claim)]
@@ -99,7 +99,7 @@ class Search:
         if any(not smt.is_finite(part) and INFINITY in walk(part) for part in map(expand, view.goal.parts)):
             yield Move(cases.settle_infinities, final=True)
         if view.statement.op in ("and", "implies") and view.goal.statement == view.statement:
-            yield from settings.connectives(view)
+            yield from hypotheses.connectives(view)
         if view.statement.op == "eq":
             yield Move(algebra.by_normal_form, (aloud,))
         if size(view.statement) > 30 and view.looks_false:
@@ -107,20 +107,20 @@ class Search:
         if view.statement.op in ("le", "lt") and len(view.statement.free) > _FEW_VARIABLES:
             yield from transforms.separations(view)
         yield Move(algebra.by_solver, (QUICK, aloud), cost=4)
-        yield from settings.namings(view)
+        yield from hypotheses.namings(view)
         if view.looks_false:
             return
-        yield from settings.eliminations(view)
-        yield from settings.connectives(view)
-        yield from settings.sharpenings(view)
-        yield from settings.restatements(view)
+        yield from hypotheses.eliminations(view)
+        yield from hypotheses.connectives(view)
+        yield from hypotheses.sharpenings(view)
+        yield from hypotheses.restatements(view)
         if not view.sample.count:
-            yield from settings.contradictions(view)
+            yield from hypotheses.contradictions(view)
         if view.statement.op in smt.RELATIONS:
             with suppress(Rejected):
                 yield from self._comparison(view, aloud)
-        yield from settings.alternatives(view)
-        yield from settings.contradictions(view)
+        yield from hypotheses.alternatives(view)
+        yield from hypotheses.contradictions(view)
         if not functions_in(view.statement):
             yield Move(algebra.by_solver, (_PATIENT, aloud), cost=150)
 
@@ -133,7 +133,7 @@ class Search:
         try:
             form = factored(view.gap, view.region)
         except NeedsCase as undecided:
-            yield settings.split(undecided.condition, final=True)
+            yield hypotheses.split(undecided.condition, final=True)
             return
         if not form.constant:
             yield Move(algebra.by_normal_form, (aloud,), final=True)
@@ -213,7 +213,7 @@ def _apart(view: View, left: Term, right: Term) -> Iterator[Move]:
         yield Move(algebra.suffices, (((lt if sign > 0 else gt)(left, right),),))
     for fact in view.region.facts:
         if fact.op == "ne" and not view.region.sign(fact.args[0] - fact.args[1]):
-            yield settings.split(lt(*fact.args))
+            yield hypotheses.split(lt(*fact.args))
 
 
 def _main_goals(move: Move, count: int) -> int:

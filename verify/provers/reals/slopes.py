@@ -17,9 +17,9 @@ from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Symbol, Term, substitute
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.logic import le, lt
+from verify.provers.reals.hypotheses import elimination, new_symbol, split
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.samples import simplest_between
-from verify.provers.reals.settings import elimination, new_symbol, split
 from verify.provers.reals.shapes import Bound, bounds, functions_in, in_order, product_term, roots
 from verify.provers.reals.transforms import Core, rearranged
 

@@ -21,8 +21,8 @@ from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, ZERO, product_of, sum_of
 from verify.operators.elementary import PI, sin
 from verify.operators.logic import eq, le, lt, ne
+from verify.provers.reals.hypotheses import elimination, new_symbol, split
 from verify.provers.reals.moves import Move, View
-from verify.provers.reals.settings import elimination, new_symbol, split
 from verify.provers.reals.shapes import functions_in, in_order, product_term, roots
 
 

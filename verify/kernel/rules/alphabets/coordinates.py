@@ -7,9 +7,9 @@ from functools import partial
 from verify.kernel.certificates import Reduction, Rejected, require, rule
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import obligations
+from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, quantified, rewritten
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
-from verify.kernel.rules.alphabets.writing import about_integrals, lowered, quantified, rewritten
 from verify.kernel.rules.common import has
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose

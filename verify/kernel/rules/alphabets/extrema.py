@@ -4,9 +4,9 @@ from verify.kernel.certificates import Reduction, require, rule
 from verify.kernel.rules.alphabets.forms import smaller_first
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.limits import finiteness
+from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, rewritten
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
-from verify.kernel.rules.alphabets.writing import about_integrals, lowered, rewritten
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, Table

@@ -12,6 +12,7 @@ from math import floor
 
 from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.alphabets.evidence import sign_of_form, sign_of_term
+from verify.kernel.rules.alphabets.lowering import quantified
 from verify.kernel.rules.alphabets.polynomials import (
     ONE,
     UNIT,
@@ -31,7 +32,6 @@ from verify.kernel.rules.alphabets.polynomials import (
 )
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE, NONZERO, POSITIVE, RELATIONS, Signs
 from verify.kernel.rules.alphabets.sums import summation
-from verify.kernel.rules.alphabets.writing import quantified
 from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, is_scalar

@@ -7,10 +7,10 @@ from itertools import product
 from verify.kernel.certificates import Certificate, Reduction, Rejected, check, require, rule
 from verify.kernel.rules.alphabets import signs
 from verify.kernel.rules.alphabets.forms import Forms, forms_of, is_comparison, slack
+from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, quantified
 from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, letters_in, single
 from verify.kernel.rules.alphabets.signs import RELATIONS, Signs
 from verify.kernel.rules.alphabets.wording import readable, sentence, tidy
-from verify.kernel.rules.alphabets.writing import about_integrals, lowered, quantified
 from verify.kernel.rules.common import has
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose

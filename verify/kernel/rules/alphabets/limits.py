@@ -5,9 +5,9 @@ from math import inf
 from verify.kernel.certificates import Reduction, require, rule
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import obligations
+from verify.kernel.rules.alphabets.lowering import DIVERGENCES, about_integrals, lowered, quantified, rewritten
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
-from verify.kernel.rules.alphabets.writing import DIVERGENCES, about_integrals, lowered, quantified, rewritten
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Kind, Letter, Table

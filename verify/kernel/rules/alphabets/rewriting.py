@@ -8,9 +8,9 @@ from verify.kernel.certificates import Reduction, Rejected, require, rule
 from verify.kernel.rules.alphabets.forms import forms_of
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.limits import is_finite
+from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, quantified, rewritten
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
-from verify.kernel.rules.alphabets.writing import about_integrals, lowered, quantified, rewritten
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, Kind, Letter, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, canonical, fresh, rebuild, substitute, walk

@@ -25,7 +25,7 @@ _KEPT = frozenset({"sinh", "cosh", "tanh"})
 _ENTIRE = _KEPT | {"add", "neg", "mul", "exp", "sin", "cos", "arctan", "erfc"}
 
 # The signs of left - right that each relation allows.
-ALLOWED = {"lt": {-1}, "le": {-1, 0}, "eq": {0}, "gt": {1}, "ge": {0, 1}, "ne": {-1, 1}}
+GAP_SIGNS = {"lt": {-1}, "le": {-1, 0}, "eq": {0}, "gt": {1}, "ge": {0, 1}, "ne": {-1, 1}}
 _LONGEST_REARRANGED = 120  # operations
 
 Moving = frozenset[Symbol]
@@ -113,10 +113,10 @@ def truth(test: Term, facts: Facts, moving: Moving) -> bool:
             return any(truth(part, facts, moving) for part in test.args)
         case "implies":
             return not truth(test.args[0], facts, moving) or truth(test.args[1], facts, moving)
-    require(test.op in ALLOWED, "this test is not a relation between numbers")
+    require(test.op in GAP_SIGNS, "this test is not a relation between numbers")
     left, right = (one_branch(expand(side, _KEPT), facts, moving) for side in test.args)
     if test.free & moving:
-        return facts.sign(left - right) in ALLOWED[test.op]
+        return facts.sign(left - right) in GAP_SIGNS[test.op]
     return facts.decide(rebuild(test, (left, right)))
 
 

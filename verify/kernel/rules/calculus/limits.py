@@ -3,7 +3,7 @@
 from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.calculus.evaluation import identity, inside_range
 from verify.kernel.rules.calculus.facts import Facts
-from verify.kernel.rules.calculus.formulas import ALLOWED, formula, is_finite, neat
+from verify.kernel.rules.calculus.formulas import GAP_SIGNS, formula, is_finite, neat
 from verify.kernel.rules.reals import limits
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Prose
@@ -55,11 +55,11 @@ def eventually(test: Term, x: Symbol, point: Term, side: int, facts: Facts) -> b
         return facts.decide(test)
     if test.op in ("and", "or"):
         return (all if test.op == "and" else any)(eventually(part, x, point, side, facts) for part in test.args)
-    require(test.op in ALLOWED, "this test is not a relation between numbers")
+    require(test.op in GAP_SIGNS, "this test is not a relation between numbers")
     gap = test.args[0] - test.args[1]
     sign = rational(limit_value(abs_(gap) / gap, x, point, side, facts))
     require(sign in (1, -1), "the test does not settle")
-    return sign in ALLOWED[test.op]
+    return sign in GAP_SIGNS[test.op]
 
 
 @identity()

@@ -4,7 +4,7 @@ from math import prod
 
 from verify.backends import smt
 from verify.kernel.certificates import Reduction, Rejected, require, rule
-from verify.kernel.rules.alphabets.writing import about_integrals
+from verify.kernel.rules.alphabets.lowering import about_integrals
 from verify.kernel.rules.cases import defined_parts
 from verify.kernel.rules.common import substituted
 from verify.kernel.rules.reals.balls import OPERATIONS
