@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify.kernel.rules.alphabets.convexity import curvature, jensen_gap
-from verify.kernel.rules.alphabets.coordinates import variation
 from verify.kernel.rules.alphabets.extrema import at_best_letter
 from verify.kernel.rules.alphabets.forms import forms_of
 from verify.kernel.rules.alphabets.limits import by_continuity
 from verify.kernel.rules.alphabets.lowering import lowered
+from verify.kernel.rules.alphabets.variations import variation
 from verify.kernel.rules.alphabets.wording import readable, tidy
 from verify.language.claims import Claim
 from verify.language.sorts import Kind, Letter, Table

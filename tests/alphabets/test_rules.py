@@ -9,7 +9,6 @@ from verify.kernel.rules.alphabets.convexity import by_jensen
 from verify.kernel.rules.alphabets.coordinates import entrywise
 from verify.kernel.rules.alphabets.extrema import at_best_letter, at_optimum, bound_on_all
 from verify.kernel.rules.alphabets.inequalities import (
-    as_reals,
     at_exception,
     by_signs,
     impossible,
@@ -21,6 +20,7 @@ from verify.kernel.rules.alphabets.inequalities import (
 )
 from verify.kernel.rules.alphabets.limits import by_continuity, finite_divergences, finite_or_infinite
 from verify.kernel.rules.alphabets.rewriting import as_function, by_equation, written_out
+from verify.kernel.rules.alphabets.unknowns import as_reals
 from verify.language.claims import Claim
 from verify.language.sorts import Kind, Letter, Table
 from verify.language.terms import Number, Symbol, walk

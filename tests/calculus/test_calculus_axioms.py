@@ -12,7 +12,17 @@ from scipy import integrate, optimize, stats
 
 from verify.backends.symbolic import to_sympy
 from verify.kernel.certificates import Rejected
-from verify.kernel.rules.calculus import bounds, check_closing, evaluation, extrema, integrals, limits, series
+from verify.kernel.rules.calculus import (
+    bounds,
+    check_closing,
+    closing,
+    evaluation,
+    extrema,
+    integrals,
+    limits,
+    series,
+    standard_integrals,
+)
 from verify.kernel.verdict import Axiom
 from verify.notation import read_claim, read_expression
 from verify.provers.calculus import close
@@ -52,11 +62,11 @@ PARAMETERS = {
 }
 
 
-@pytest.mark.parametrize("name", integrals.STANDARD)
+@pytest.mark.parametrize("name", standard_integrals.STANDARD)
 @examples
 @given(data=st.data())
 def test_a_standard_integral_agrees_with_quadrature(name, data):
-    standard, x = integrals.STANDARD[name], sympy.Symbol("x")
+    standard, x = standard_integrals.STANDARD[name], sympy.Symbol("x")
     values = [sympy.Number(value) for value in data.draw(PARAMETERS[name])]
     integrand = sympy.lambdify(x, standard.integrand(x, *values), "math")
     area = quad(integrand, *(float(to_sympy(end)) for end in standard.ends))
@@ -90,7 +100,7 @@ USES = [
     ),
     (integrals.SUBSTITUTION, r"\int_0^1 \log(1/x)^a dx", lambda a, b, p, n: quad(lambda x: math.log(1 / x) ** a, 0, 1)),
     (
-        integrals.STANDARD_INTEGRALS,
+        standard_integrals.STANDARD_INTEGRALS,
         r"\int_0^\infty x^a e^{-b x} dx",
         lambda a, b, p, n: quad(lambda x: x**a * math.exp(-b * x), 0, np.inf),
     ),
@@ -163,10 +173,10 @@ def test_a_divergent_series_keeps_growing(a, p):
 @given(a=positive, b=positive, p=chance)
 def test_principal_minors_agree_with_eigenvalues(a, b, p):
     claim = read_expression(r"\begin{bmatrix} a & 1 & p \\ 1 & b & 0 \\ p & 0 & 1 \end{bmatrix} \succeq 0", GIVEN)
-    reduction = evaluation.spell_out(claim)
+    reduction = closing.spell_out(claim)
     minors = to_sympy(reduction.goals[0].statement).subs(zip(sympy.symbols("a b p", real=True), (a, b, p), strict=True))
     lowest = np.linalg.eigvalsh([[a, 1, p], [1, b, 0], [p, 0, 1]])[0]
-    assert evaluation.MINORS in reduction.axioms
+    assert closing.MINORS in reduction.axioms
     assert bool(minors) == (lowest >= 0) or abs(lowest) < 1e-9
 
 
@@ -192,7 +202,7 @@ def test_every_axiom_is_tested():
     axioms = {value for module in modules for value in vars(module).values() if isinstance(value, Axiom)}
     assert axioms - {use[0] for use in USES} == {
         integrals.DIVERGENCE,
-        evaluation.MINORS,
+        closing.MINORS,
         bounds.MONOTONICITY,
         bounds.QUADRATURE,
     }

@@ -7,7 +7,16 @@ import pytest
 
 from verify.engine.settling import attempt
 from verify.kernel.certificates import Certificate, Rejected, Rule, check
-from verify.kernel.rules.calculus import bounds, evaluation, extrema, integrals, limits, series
+from verify.kernel.rules.calculus import (
+    bounds,
+    closing,
+    evaluation,
+    extrema,
+    integrals,
+    limits,
+    series,
+    standard_integrals,
+)
 from verify.kernel.rules.calculus.evaluation import Equals, Identity
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER
@@ -21,7 +30,7 @@ from verify.runtime.budget import Budget
 CASES = tomllib.loads(Path(__file__).with_name("rules.toml").read_text("utf-8"))["case"]
 RULES = {
     name: value
-    for module in (bounds, evaluation, extrema, integrals, limits, series)
+    for module in (bounds, closing, evaluation, extrema, integrals, limits, series, standard_integrals)
     for name, value in vars(module).items()
     if isinstance(value, Rule | Identity)
 }
@@ -52,7 +61,7 @@ def applies(step, text, data):
         if isinstance(step, Rule):
             return all(map(is_proved, step(read_claim(text, given), *read(data)).goals))
         claim = read_expression(text, given)
-        term = evaluation.spelled_out(claim.statement)
+        term = closing.spelled_out(claim.statement)
         return all(map(is_proved, step.compute(term, claim.hypotheses, *read(data)).goals))
     except Rejected:
         return False

@@ -9,6 +9,7 @@ from verify.backends.symbolic import Unsupported
 from verify.engine.derive.writing import cost
 from verify.kernel import certificates
 from verify.kernel.certificates import Rejected
+from verify.kernel.rules.calculus import closing, paths
 from verify.kernel.rules.calculus import evaluation as rules
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, formula, has_analytic_part, is_finite, one_branch
@@ -58,7 +59,7 @@ def find(claim: Claim, evaluator: Evaluator) -> Finding:
     if has_symbols_of(found.value, Table):
         found.value = _with_differentials(found.value, found.steps)
     elif has_symbols_of(found.value, Matrix) or has(found.value, "vector_normal"):
-        found.in_matrices = list(filter(closed_forms.is_analytic, walk(rules.spelled_out(found.value))))[::-1]
+        found.in_matrices = list(filter(closed_forms.is_analytic, walk(closing.spelled_out(found.value))))[::-1]
         found.value = _shortened(closed_forms.evaluate(found.value, claim.hypotheses), Setting(claim.showing(TRUE)))
     elif isinstance(found.value.sort, Matrix) and (rows := entries(found.value)):
         values = [_by_rules(claim.showing(entry), entry, evaluator, found.steps) for row in rows for entry in row]
@@ -79,8 +80,8 @@ def _shortened(term: Term, setting: Setting) -> Term:
     return term
 
 
-def _spelled(claim: Claim) -> tuple[Term, rules.Hypotheses]:
-    return rules.located(rules.spell_out(claim).goals[0], 0, ())
+def _spelled(claim: Claim) -> tuple[Term, paths.Hypotheses]:
+    return closing.located(closing.spell_out(claim).goals[0], 0, ())
 
 
 def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Prose]) -> Term:
@@ -101,7 +102,7 @@ def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Prose
     return value.term
 
 
-def _filled(term: Term, hypotheses: rules.Hypotheses, evaluator: Evaluator) -> Term:
+def _filled(term: Term, hypotheses: paths.Hypotheses, evaluator: Evaluator) -> Term:
     """The term with the values of its outermost analytic parts, and its cases settled, before any algebra."""
     if term.op in ANALYTIC:
         value = evaluator.value(term, hypotheses)
@@ -136,12 +137,12 @@ def suggested(claim: Claim, evaluator: Evaluator) -> Finding:
     found, (term, hypotheses) = Finding(claim.statement), _spelled(claim)
     while (path := next(innermost(term), None)) is not None:
         try:
-            part, known = rules.locate(term, path, hypotheses)
+            part, known = paths.locate(term, path, hypotheses)
             value = evaluator.value(part, known)
             closed = value.term if value else _by_sympy(part, known, evaluator)
             if closed is None or has_analytic_part(closed):
                 return Finding(part)
-            term = rules.put(term, path, closed, hypotheses)
+            term = paths.put(term, path, closed, hypotheses)
         except (Rejected, Unsupported):
             return Finding(term)
         found.steps.append(
@@ -151,7 +152,7 @@ def suggested(claim: Claim, evaluator: Evaluator) -> Finding:
     return found
 
 
-def _by_sympy(term: Term, hypotheses: rules.Hypotheses, evaluator: Evaluator) -> Term | None:
+def _by_sympy(term: Term, hypotheses: paths.Hypotheses, evaluator: Evaluator) -> Term | None:
     if term.op == "average":
         term = against_density.compute(term, hypotheses).term
     if term.op not in ("integral", "sum", "product", "limit"):

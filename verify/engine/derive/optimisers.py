@@ -7,7 +7,7 @@ from verify.backends.symbolic import Unsupported
 from verify.engine.derive.tidying import Tidier
 from verify.kernel import certificates
 from verify.kernel.certificates import Rejected
-from verify.kernel.rules.calculus import evaluation
+from verify.kernel.rules.calculus import closing, paths
 from verify.kernel.rules.calculus import extrema as rules
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
@@ -28,7 +28,7 @@ _MOST_CASES = 2
 def optimiser(extremum: Term, value: Term, tidier: Tidier, evaluator: Evaluator) -> dict[Term, Term] | None:
     """A point of the domain at which the body is proved to have the value."""
     with suppress(Rejected, Unsupported):
-        variable, within, body = (extremum := evaluation.spelled_out(extremum)).args
+        variable, within, body = (extremum := closing.spelled_out(extremum)).args
         for point in _candidates(extremum, tidier.facts, evaluator):
             place = rules.place_of(variable, tuple(map(tidier.tidy, point)))
             there = all_of(*conditions(within), within, *conditions(body), eq(body, value))
@@ -43,9 +43,9 @@ def _candidates(extremum: Term, facts: Facts, evaluator: Evaluator) -> Iterator[
     if isinstance(extremum.args[0].sort, Matrix):
         yield (stationary_point(extremum, Setting(Claim(extremum, facts.hypotheses))),)
         return
-    extremum = evaluation.renamed(extremum, facts.hypotheses)
+    extremum = paths.renamed(extremum, facts.hypotheses)
     if has_analytic_part(extremum.args[2]):
-        if (body := evaluator.value(*evaluation.locate(extremum, (2,), facts.hypotheses))) is None:
+        if (body := evaluator.value(*paths.locate(extremum, (2,), facts.hypotheses))) is None:
             return
         extremum = rebuild(extremum, (*extremum.args[:2], body.term))
     yield from _peaks(extremum, facts, evaluator, _MOST_CASES)

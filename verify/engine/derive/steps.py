@@ -13,9 +13,9 @@ from verify.engine.derive.tidying import Tidier
 from verify.engine.derive.writing import cost, flattened, is_plain
 from verify.kernel import certificates
 from verify.kernel.certificates import Rejected
-from verify.kernel.rules.calculus.evaluation import inside_range
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
 from verify.kernel.rules.calculus.limits import ENDLESS, differentiate
+from verify.kernel.rules.calculus.paths import inside_range
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix
 from verify.language.terms import Term, apply, fresh, rebuild, substitute, walk

@@ -12,7 +12,6 @@ from fractions import Fraction
 from itertools import islice, permutations, product
 
 from verify.kernel.certificates import Rejected
-from verify.kernel.rules.alphabets.coordinates import variation
 from verify.kernel.rules.alphabets.forms import Forms, forms_of, slack
 from verify.kernel.rules.alphabets.polynomials import (
     Polynomial,
@@ -23,6 +22,7 @@ from verify.kernel.rules.alphabets.polynomials import (
     kind_of,
     letters_in,
 )
+from verify.kernel.rules.alphabets.variations import variation
 from verify.language.claims import Claim
 from verify.language.sorts import Kind
 from verify.language.terms import Number, Symbol, Term, rebuild, substitute, walk

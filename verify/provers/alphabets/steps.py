@@ -10,7 +10,8 @@ from verify import provers
 from verify.kernel.certificates import Certificate, Rejected, Rule
 from verify.kernel.rules import logic
 from verify.kernel.rules.alphabets.forms import forms_of
-from verify.kernel.rules.alphabets.inequalities import as_reals, by_signs, impossible, instance, routine
+from verify.kernel.rules.alphabets.inequalities import by_signs, impossible, instance, routine
+from verify.kernel.rules.alphabets.unknowns import as_reals
 from verify.kernel.rules.common import size
 from verify.kernel.rules.derivations import cut
 from verify.language.claims import Claim, Prose

@@ -9,9 +9,10 @@ from verify import provers
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.kernel.certificates import Certificate, Rejected
 from verify.kernel.rules.calculus import bounds as rules
-from verify.kernel.rules.calculus.evaluation import Equals, Path, renamed
+from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite, neat
+from verify.kernel.rules.calculus.paths import Path, renamed
 from verify.language.claims import Claim
 from verify.language.terms import Number, Term, rebuild, substitute, walk
 from verify.operators import conditions, expand

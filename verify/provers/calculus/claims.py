@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from verify import provers
 from verify.kernel.certificates import Certificate, Rejected
-from verify.kernel.rules.calculus import evaluation as rules
-from verify.kernel.rules.calculus.evaluation import Closing, Path, Replacement
+from verify.kernel.rules.calculus import closing as rules
+from verify.kernel.rules.calculus.closing import Closing, Replacement
 from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite
+from verify.kernel.rules.calculus.paths import Path
 from verify.language.claims import Claim
 from verify.language.terms import Term
 from verify.operators.logic import RELATIONS

@@ -10,10 +10,11 @@ from verify import provers
 from verify.backends.symbolic import Unsupported, to_sympy
 from verify.kernel.certificates import Certificate, Rejected
 from verify.kernel.rules.calculus import evaluation as rules
-from verify.kernel.rules.calculus import limits
-from verify.kernel.rules.calculus.evaluation import Equals, Hypotheses, Path
+from verify.kernel.rules.calculus import limits, paths
+from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, has_analytic_part
+from verify.kernel.rules.calculus.paths import Hypotheses, Path
 from verify.kernel.rules.reals.regions import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
@@ -90,7 +91,7 @@ class Evaluator:
             return None if has_analytic_part(term) else self._tidied(term, hypotheses)
         if path:
             return self._inside_first(term, path, hypotheses)
-        term = rules.renamed(term, hypotheses)
+        term = paths.renamed(term, hypotheses)
         if (equation := _pinned(hypotheses)) is not None and (found := self._by_cases(term, equation, hypotheses)):
             return found
         for method in self._methods(term):
@@ -142,10 +143,10 @@ class Evaluator:
 
     def _inside_first(self, term: Term, path: Path, hypotheses: Hypotheses) -> Value | None:
         try:
-            inner = self.value(*rules.locate(term, path, hypotheses))
+            inner = self.value(*paths.locate(term, path, hypotheses))
         except Rejected:
             return None
-        return inner and _joined(path, inner, self.value(rules.put(term, path, inner.term, hypotheses), hypotheses))
+        return inner and _joined(path, inner, self.value(paths.put(term, path, inner.term, hypotheses), hypotheses))
 
     def _tidied(self, term: Term, hypotheses: Hypotheses) -> Value | None:
         try:
@@ -183,8 +184,8 @@ class Evaluator:
         if test in hypotheses or negation(test) in hypotheses:
             return None
         both = cases(term, test, term, TRUE)
-        first = self.value(*rules.locate(both, (0,), hypotheses))
-        second = first and self.value(*rules.locate(both, (2,), hypotheses))
+        first = self.value(*paths.locate(both, (0,), hypotheses))
+        second = first and self.value(*paths.locate(both, (2,), hypotheses))
         if not first or not second:
             return None
         result = cases(first.term, test, second.term, TRUE)

@@ -1,26 +1,33 @@
 """Ways to integrate. The shapes that named laws give are recognised here; SymPy is asked only about the rest."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import sympy
 from sympy.integrals.manualintegrate import manualintegrate
-from sympy.simplify.fu import TR8
 
 from verify.backends.symbolic import from_sympy
 from verify.kernel.rules.calculus import integrals as rules
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import neat
 from verify.kernel.rules.calculus.limits import ENDLESS
-from verify.kernel.rules.reals.normal_form import simplified
+from verify.kernel.rules.calculus.standard_integrals import STANDARD, standard_integral
 from verify.language.terms import Term, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, rational, sum_of
 from verify.operators.elementary import exp
 from verify.operators.laws import support
 from verify.operators.logic import eq, gt, le, lt, ne
-from verify.provers.calculus.steps import Step, divergence, need_nonzero, split_at, term_by_term
+from verify.provers.calculus.integrands import (
+    Shape,
+    antiderivative,
+    as_single_waves,
+    by_kernel,
+    quadratic,
+    reduced,
+    shape_of,
+    taken_apart,
+)
+from verify.provers.calculus.steps import Step, divergence, split_at, term_by_term
 from verify.provers.calculus.suggestions import as_term, ask, generic
 from verify.runtime.budget import Budget
 
@@ -54,7 +61,7 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
     *_, within = rules.range_of(term, Facts(facts.hypotheses), "integral")
     yield from _at_breaks(term, facts, within, budget)
     x, written = within.raw(variable), rules.body_formula(term, within)
-    groups = _grouped(taken_apart(_as_single_waves(written), x, within), x)
+    groups = by_kernel(taken_apart(as_single_waves(written), x, within), x)
     if not groups:
         yield Step(rules.by_antiderivative, ZERO)
         return
@@ -63,10 +70,10 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
         bells = [_bell(weight, kernel, x, facts) for kernel, weight in groups.items()]
         if all(bells):
             yield bells[0] if bells[0] and len(bells) == 1 else term_by_term(parts, x)
-    rates = [-shape.exponent / x for shape in (_shape(kernel, x) for kernel in groups) if shape.power == -1]
+    rates = [-shape.exponent / x for shape in (shape_of(kernel, x) for kernel in groups) if shape.power == -1]
     if (low, high) == (ZERO, INFINITY) and len(rates) == 2 and not any(rate.has(x) for rate in rates):
-        yield Step(rules.standard_integral, "frullani", *map(from_sympy, (next(iter(groups.values())), *rates)))
-    primitives = [_antiderivative(weight, kernel, x, facts) for kernel, weight in groups.items()]
+        yield Step(standard_integral, "frullani", *map(from_sympy, (next(iter(groups.values())), *rates)))
+    primitives = [antiderivative(weight, kernel, x, facts) for kernel, weight in groups.items()]
     if None not in primitives:
         yield Step(rules.by_antiderivative, sum_of(neat(primitive, within) for primitive in primitives))
     elif len(parts) > 1:
@@ -75,7 +82,7 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
         yield from _one_kind(term, *next(iter(groups.items())), x, facts)
     if not written.has(sympy.sin, sympy.cos) and any(_grows(kernel, x, facts) for kernel in groups):
         yield from divergence(term)
-    if len(groups) == 1 and _is_incomplete_gamma(_shape(next(iter(groups)), x), x) and low != ZERO != high:
+    if len(groups) == 1 and _is_incomplete_gamma(shape_of(next(iter(groups)), x), x) and low != ZERO != high:
         return
     yield from _substitutions(term, written, x)
     yield from (Step(rules.by_antiderivative, primitive) for primitive in antiderivatives(written, x, within, budget))
@@ -94,7 +101,7 @@ def _by_partial_fractions(expr: Expr, x: Expr) -> Expr:
     return sympy.Add(*(constant * manualintegrate(fraction, x) for constant, fraction in pairs))
 
 
-def _is_incomplete_gamma(shape: "_Shape", x: Expr) -> bool:
+def _is_incomplete_gamma(shape: Shape, x: Expr) -> bool:
     linear = shape.exponent.has(x) and not shape.exponent.diff(x).has(x)
     return linear and shape.rest == 1 and not shape.power.is_Rational
 
@@ -108,100 +115,10 @@ def _at_breaks(term: Term, facts: Facts, within: Facts, budget: Budget) -> Itera
         yield from split_at(term, test, facts, budget)
 
 
-def _as_single_waves(expr: Expr) -> Expr:
-    """sin x cos x as sin(2x)/2."""
-    waves = expr.atoms(sympy.sin, sympy.cos)
-    return TR8(TR8(expr)) if waves and expr.is_polynomial(*waves) else expr
-
-
-def taken_apart(expr: Expr, x: Expr, within: Facts) -> Expr:
-    """Logarithms and powers of products, and hyperbolic functions, in a form that shows how each factor holds x."""
-    if not expr.has(x) or not expr.args:
-        return expr
-    if isinstance(expr, sympy.log):
-        return sympy.expand_mul(within.raw(simplified(from_sympy(expr), within.region)))
-    expr = expr.func(*(taken_apart(arg, x, within) for arg in expr.args))
-    if isinstance(expr, sympy.sinh | sympy.cosh):
-        return expr.rewrite(sympy.exp)
-    if isinstance(expr, sympy.erf):
-        return expr.rewrite(sympy.erfc)
-    if expr.is_Pow and expr.exp.has(x) and not expr.base.has(x) and not x.is_integer:
-        return sympy.exp(expr.exp * sympy.log(expr.base))
-    if expr.is_Pow and not expr.exp.is_Integer and expr.base.is_Mul:
-        factors = [factor.as_base_exp() for factor in expr.base.args]
-        if all(within.holds(gt(from_sympy(base), 0)) for base, _ in factors):
-            return sympy.Mul(*(base ** (power * expr.exp) for base, power in factors))
-    return expr
-
-
-def summands(expr: Expr, x: Expr) -> list[Expr]:
-    """Multiply out, but leave polynomials in x, and whatever is free of it, as they are."""
-    if expr.is_polynomial(x):
-        return [expr]
-    if expr.is_Add:
-        return [part for arg in expr.args for part in summands(arg, x)]
-    if expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and 1 < expr.exp <= 8):
-        products = [sympy.S.One]
-        for factor in expr.args if expr.is_Mul else [expr.base] * int(expr.exp):
-            products = [a * b for a in products for b in summands(factor, x)]
-        return products
-    return [expr]
-
-
-def _grouped(expr: Expr, x: Expr) -> dict[Expr, Expr]:
-    """The integrand as a sum of polynomials times kernels, each kernel with one exponential at most."""
-    groups: dict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
-    for part in summands(expr, x):
-        weight = kernel = sympy.S.One
-        exponent = sympy.S.Zero
-        for factor in sympy.Mul.make_args(part):
-            if isinstance(factor, sympy.exp) and factor.has(x):
-                exponent += factor.exp
-            elif factor.is_polynomial(x):
-                weight *= factor
-            else:
-                kernel *= factor
-        constant, moving = sympy.expand(exponent).as_independent(x, as_Add=True)
-        if moving.is_polynomial(x):
-            moving = sum(sympy.factor(c) * x**i for (i,), c in sympy.Poly(moving, x).terms())
-        groups[sympy.powsimp(kernel) * sympy.exp(moving)] += weight * sympy.exp(constant)
-    return {kernel: weight for kernel, weight in groups.items() if weight != 0}
-
-
-class _Shape(NamedTuple):
-    """x^power (1 - x)^copower log(x)^logs log(1 - x)^cologs exp(exponent) rest."""
-
-    power: Expr
-    copower: Expr
-    logs: Expr
-    cologs: Expr
-    exponent: Expr
-    rest: Expr
-
-
-def _shape(kernel: Expr, x: Expr) -> _Shape:
-    bases = (x, 1 - x, sympy.log(x), sympy.log(1 - x), sympy.E)
-    powers, rest = dict.fromkeys(bases, sympy.S.Zero), sympy.S.One
-    for factor in sympy.Mul.make_args(kernel):
-        base, power = factor.as_base_exp()
-        if base in powers and (base is sympy.E or not power.has(x)):
-            powers[base] += power
-        else:
-            rest *= factor
-    return _Shape._make([*powers.values(), rest])
-
-
-def _quadratic(exponent: Expr, x: Expr) -> list[Expr] | None:
-    """(a, b) for the exponent a x² + b x."""
-    if not exponent.is_polynomial(x) or sympy.degree(exponent, x) > 2:
-        return None
-    return [sympy.Poly(exponent, x).coeff_monomial(x**i) for i in (2, 1)]
-
-
 def _bell(weight: Expr, kernel: Expr, x: Expr, facts: Facts) -> Step | None:
     """Complete the square, for a Gaussian bell times a polynomial or a wave."""
-    shape = _shape(kernel, x)
-    a, b = _quadratic(shape.exponent, x) or (0, 0)
+    shape = shape_of(kernel, x)
+    a, b = quadratic(shape.exponent, x) or (0, 0)
     if kernel != shape.rest * sympy.exp(shape.exponent) or a == 0 or facts.sign(from_sympy(a)) > 0:
         return None
     middle = sympy.factor(-b / (2 * a))
@@ -209,85 +126,22 @@ def _bell(weight: Expr, kernel: Expr, x: Expr, facts: Facts) -> Step | None:
     start = (scale * sympy.exp(-a * middle**2), -a, middle)
     if shape.rest == 1:
         coefficients = sympy.Poly(polynomial.subs(x, x + middle), x).all_coeffs()[::-1]
-        return Step(rules.standard_integral, "gauss", *(neat(p, facts) for p in (*start, *coefficients)))
+        return Step(standard_integral, "gauss", *(neat(p, facts) for p in (*start, *coefficients)))
     if polynomial == 1 and isinstance(shape.rest, sympy.sin | sympy.cos):
         angle = shape.rest.args[0] - (sympy.pi / 2 if isinstance(shape.rest, sympy.sin) else 0)
         if not angle.diff(x).has(x):
             wave = (*start, angle.diff(x), angle.subs(x, 0))
-            return Step(rules.standard_integral, "wave", *(neat(p, facts) for p in wave))
+            return Step(standard_integral, "wave", *(neat(p, facts) for p in wave))
     return None
 
 
 def _grows(kernel: Expr, x: Expr, facts: Facts) -> bool:
-    exponent = _shape(kernel, x).exponent
+    exponent = shape_of(kernel, x).exponent
     return exponent.has(x) and exponent.is_polynomial(x) and facts.holds(gt(from_sympy(sympy.LC(exponent, x)), 0))
 
 
-def _reduced(weight: Expr, a: Expr, b: Expr, x: Expr) -> tuple[Expr, Expr]:
-    """The polynomial q and the constant c with weight = q' + (2 a x + b) q + c."""
-    rest, q = sympy.Poly(weight, x).all_coeffs()[::-1], sympy.S.Zero
-    for degree in range(len(rest) - 1, 0 if a != 0 else -1, -1):
-        power = degree - (a != 0)
-        coefficient = rest[degree] / (2 * a if a != 0 else b)
-        q += coefficient * x**power
-        if power > 0:
-            rest[power - 1] -= power * coefficient
-        if a != 0:
-            rest[power] -= b * coefficient
-    return q, rest[0] if a != 0 else sympy.S.Zero
-
-
-def _antiderivative(weight: Expr, kernel: Expr, x: Expr, facts: Facts) -> Expr | None:
-    shape = _shape(kernel, x)
-    if kernel == sympy.exp(shape.exponent) and (coefficients := _quadratic(shape.exponent, x)):
-        a, b = coefficients
-        if a == b == 0:
-            return sympy.Poly(weight, x).integrate().as_expr()
-        if a != 0 and facts.sign(from_sympy(a)) > 0:
-            return None
-        if a == 0:
-            need_nonzero(b, facts)
-        q, c = _reduced(weight, a, b, x)
-        if c == 0:
-            return q * kernel
-        scale = facts.raw(neat(sympy.sqrt(-a), facts))
-        tail = sympy.erfc(scale * (x + sympy.factor(b / (2 * a)))) * sympy.exp(-(b**2) / (4 * a))
-        return q * kernel - facts.raw(neat(c * sympy.sqrt(sympy.pi) / (2 * scale), facts)) * tail
-    if isinstance(shape.rest, sympy.sin | sympy.cos) and kernel == shape.rest * sympy.exp(shape.exponent):
-        return _damped_wave(weight, shape, x, facts)
-    if kernel == x**shape.power * sympy.log(x) ** shape.logs and shape.logs.is_Integer and shape.logs >= 0:
-        terms = sympy.Poly(weight, x).terms()
-        return sum(c * _power_log(shape.power + i + 1, int(shape.logs), x, facts) for (i,), c in terms)
-    return None
-
-
-def _damped_wave(weight: Expr, shape: _Shape, x: Expr, facts: Facts) -> Expr | None:
-    """The real or imaginary part of an antiderivative of weight × exp((rate + i frequency) x)."""
-    angle = shape.rest.args[0]
-    rate, frequency = shape.exponent.diff(x), angle.diff(x)
-    if rate.has(x) or frequency.has(x):
-        return None
-    need_nonzero(frequency if rate == 0 else rate**2 + frequency**2, facts)
-    # q = Σ (-1)ʲ weight⁽ʲ⁾/cʲ⁺¹, with c = rate + i frequency.
-    inverse, real, imaginary = (rate - sympy.I * frequency) / (rate**2 + frequency**2), 0, 0
-    for j in range(sympy.degree(weight, x) + 1):
-        a, b = (inverse ** (j + 1)).as_real_imag()
-        real, imaginary = (total + (-1) ** j * part * weight.diff(x, j) for total, part in ((real, a), (imaginary, b)))
-    cos, sin = sympy.cos(angle), sympy.sin(angle)
-    wave = real * cos - imaginary * sin if isinstance(shape.rest, sympy.cos) else real * sin + imaginary * cos
-    return wave * sympy.exp(shape.exponent)
-
-
-def _power_log(s: Expr, logs: int, x: Expr, facts: Facts) -> Expr:
-    """An antiderivative of x^(s - 1) log(x)^logs."""
-    if s == 0:
-        return sympy.log(x if x.is_nonpositive is not True else -x) ** (logs + 1) / (logs + 1)
-    need_nonzero(s, facts)
-    return (x**s * sympy.log(x) ** logs - (logs and logs * _power_log(s, logs - 1, x, facts))) / s
-
-
 def _one_kind(term: Term, kernel: Expr, weight: Expr, x: Expr, facts: Facts) -> Iterator[Step]:
-    ends, shape = term.args[1:3], _shape(kernel, x)
+    ends, shape = term.args[1:3], shape_of(kernel, x)
     rate, power = sympy.factor(-shape.exponent).as_coeff_exponent(x)
     if isinstance(shape.rest, sympy.erfc) and kernel == shape.rest * sympy.exp(shape.exponent):
         yield from _against_a_tail(ends, weight, shape, x, facts)
@@ -304,27 +158,27 @@ def _one_kind(term: Term, kernel: Expr, weight: Expr, x: Expr, facts: Facts) -> 
     s = shape.power + degree + 1
     parameters = (s, rate, power, shape.logs) if is_gamma else (s, shape.copower + 1, shape.logs, shape.cologs)
     name = "gamma" if is_gamma else "beta"
-    if all(facts.decide(gt(from_sympy(p), 0)) for p in rules.STANDARD[name].positive(*parameters)):
-        yield Step(rules.standard_integral, name, *map(from_sympy, (scale, *parameters)))
+    if all(facts.decide(gt(from_sympy(p), 0)) for p in STANDARD[name].positive(*parameters)):
+        yield Step(standard_integral, name, *map(from_sympy, (scale, *parameters)))
     elif not is_gamma or facts.holds(gt(from_sympy(power), 0)):
         yield from divergence(term)
 
 
-def _against_a_tail(ends: tuple[Term, ...], weight: Expr, shape: _Shape, x: Expr, facts: Facts) -> Iterator[Step]:
+def _against_a_tail(ends: tuple[Term, ...], weight: Expr, shape: Shape, x: Expr, facts: Facts) -> Iterator[Step]:
     """A polynomial times a Gaussian or exponential times erfc: by parts, down to the standard integral."""
-    tail, bell, coefficients = shape.rest, sympy.exp(shape.exponent), _quadratic(shape.exponent, x)
+    tail, bell, coefficients = shape.rest, sympy.exp(shape.exponent), quadratic(shape.exponent, x)
     slope = tail.args[0].diff(x)
     if not coefficients or slope.has(x):
         return
     a, b = coefficients
-    q, c = (sympy.Poly(weight, x).integrate().as_expr(), 0) if a == b == 0 else _reduced(weight, a, b, x)
+    q, c = (sympy.Poly(weight, x).integrate().as_expr(), 0) if a == b == 0 else reduced(weight, a, b, x)
     if q != 0:
         rest = [c * bell * tail, -q * bell * tail.diff(x)]
         yield Step(rules.by_parts, from_sympy(q * bell * tail), from_sympy(sympy.Add(*rest)), final=False)
     elif ends == (-INFINITY, INFINITY):
         middle = sympy.factor(-b / (2 * a))
         parameters = (weight * sympy.exp(-a * middle**2), -a, middle, slope, tail.args[0].subs(x, 0))
-        yield Step(rules.standard_integral, "tail", *(neat(p, facts) for p in parameters))
+        yield Step(standard_integral, "tail", *(neat(p, facts) for p in parameters))
 
 
 def _substitutions(term: Term, written: Expr, x: Expr) -> Iterator[Step]:

@@ -14,7 +14,7 @@ from verify.kernel.rules.calculus.limits import ENDLESS
 from verify.language.terms import Term, substitute
 from verify.operators.arithmetic import INFINITY
 from verify.operators.logic import le, lt
-from verify.provers.calculus.integrals import summands, taken_apart
+from verify.provers.calculus.integrands import summands, taken_apart
 from verify.provers.calculus.steps import Step, divergence, need_nonzero, term_by_term
 from verify.provers.calculus.suggestions import as_term, ask
 from verify.runtime.budget import Budget

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from verify.kernel.certificates import Reduction, require, rule
-from verify.kernel.rules.alphabets.coordinates import smooth_part, variation
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
 from verify.kernel.rules.alphabets.inequalities import LINEARITY, obligations, require_arbitrary
 from verify.kernel.rules.alphabets.lowering import about_integrals, lowered
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE
+from verify.kernel.rules.alphabets.variations import smooth_part, variation
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim

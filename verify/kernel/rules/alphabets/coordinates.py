@@ -1,4 +1,4 @@
-"""Vectors and matrices as functions on an alphabet of indices, and derivatives of sums taken term by term."""
+"""Vectors and matrices as functions on an alphabet of indices, and derivatives in their entries."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +9,7 @@ from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, quantified, rewritten
 from verify.kernel.rules.alphabets.polynomials import letters_in
+from verify.kernel.rules.alphabets.variations import smooth_part, variation
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.common import has
 from verify.kernel.verdict import Axiom
@@ -17,9 +18,8 @@ from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, Dim, Letter, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.operators import conditions
-from verify.operators.arithmetic import ONE, ZERO, between, product_of, rational, sum_of, weighted_log
+from verify.operators.arithmetic import ONE, ZERO, between, product_of
 from verify.operators.collections import series, tuple_
-from verify.operators.elementary import cos, log, sin
 from verify.operators.logic import TRUE, all_of, and_, conjuncts, eq, forall, ge, indicator
 from verify.operators.matrices import shape
 from verify.operators.tables import alphabet_symbol, at, cardinality, for_every, tabulate, total
@@ -29,65 +29,6 @@ DIFFERENTIATION = Axiom(
 )
 DERIVATIVES = ("derivative", "gradient", "hessian")
 Point = tuple[Term, ...]
-
-
-def variation(term: Term, given: Callable[[Term], Term | None]) -> Term:
-    """The derivative of a term, from that of its parts for which `given` has one."""
-    if (known := given(term)) is not None:
-        return known
-    if term.op == "cases":
-        require(all(given(test) == ZERO for test in term.args[1::2]), "a condition varies")
-        return rebuild(term, (arg if i % 2 else variation(arg, given) for i, arg in enumerate(term.args)))
-    if term.op == "sum_over":
-        return rebuild(term, (term.args[0], variation(term.args[1], given)))
-    if term.op == "sqrt":
-        return variation(lowered(term.args[0] ** (ONE / 2)), given)
-    changes = ((i, variation(arg, given)) for i, arg in enumerate(term.args))
-    return sum_of(_chained(term, i, change) for i, change in changes if change != ZERO)
-
-
-def _chained(term: Term, index: int, change: Term) -> Term:
-    """The effect on a term of a change in one of its arguments."""
-    first, last = term.args[0], term.args[-1]
-
-    def times(*factors: Term) -> Term:
-        return product_of(factor for factor in (*factors, change) if factor != ONE)
-
-    match term.op, index:
-        case "add", _:
-            return change
-        case "neg", _:
-            return -change
-        case "mul", _:
-            return times(*term.args[:index], *term.args[index + 1 :])
-        case "div", _:
-            return -(times(first) / last**2) if index else change / last
-        case "pow", 0:
-            lower = last - 1 if (value := rational(last)) is None else Number(value - 1)
-            return ZERO if value == 0 else times(last, first**lower)
-        case "pow", 1:
-            return times(term, log(first))
-        case "exp", _:
-            return times(term)
-        case "log" | "weighted_log", _:
-            return change / last if term.op == "log" else times(first) / last if index else weighted_log(change, last)
-        case "sin" | "cos", _:
-            return times(cos(first)) if term.op == "sin" else -times(sin(first))
-    raise Rejected(f"{term.op} may have no derivative")
-
-
-def smooth_part(term: Term, variable: Term) -> Term:
-    """A term that is defined only where the given one is smooth in the variable."""
-    if not term.args or variable not in term.free:
-        return term
-    term = rebuild(term, (smooth_part(arg, variable) for arg in term.args))
-    if term.op == "weighted_log":
-        return term.args[0] + log(term.args[1])
-    if term.op == "sqrt" or (
-        term.op == "pow" and not (isinstance(term.args[1], Number) and term.args[1].sort == INTEGER)
-    ):
-        return term.args[-1] + log(term.args[0])
-    return term
 
 
 @rule(Claim)

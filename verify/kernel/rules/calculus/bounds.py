@@ -2,11 +2,12 @@
 
 from verify.backends import balls
 from verify.kernel.certificates import Reduction, require, rule
-from verify.kernel.rules.calculus.evaluation import Equals, Path, inside_range, put, renamed
+from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.extrema import place_of
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
 from verify.kernel.rules.calculus.integrals import range_of
+from verify.kernel.rules.calculus.paths import Path, inside_range, put, renamed
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.kernel.rules.reals.regions import AXIOMS
 from verify.kernel.verdict import Axiom
