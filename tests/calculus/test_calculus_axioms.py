@@ -198,7 +198,7 @@ def test_enclosures_agree_with_quadrature(a):
 
 
 def test_every_axiom_is_tested():
-    modules = (bounds, evaluation, extrema, integrals, limits, series)
+    modules = (bounds, closing, evaluation, extrema, integrals, limits, series, standard_integrals)
     axioms = {value for module in modules for value in vars(module).values() if isinstance(value, Axiom)}
     assert axioms - {use[0] for use in USES} == {
         integrals.DIVERGENCE,

@@ -7,7 +7,7 @@ from verify.kernel.rules import entropy as rules
 from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
-from verify.language.terms import Term, walk
+from verify.language.terms import Term
 from verify.provers import by
 from verify.runtime.budget import Budget, OutOfBudget
 
