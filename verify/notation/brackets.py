@@ -5,6 +5,7 @@ from verify.language.terms import Number, Symbol, Term
 from verify.notation import build
 from verify.notation.calls import call_definition
 from verify.notation.chance import entry_of_table
+from verify.notation.derivatives import plain_derivative
 from verify.notation.parser import PREFIXES, Parser, prefix
 from verify.notation.postfixes import evaluated
 from verify.notation.tokens import Kind
@@ -46,6 +47,12 @@ def _reals(p: Parser) -> Term:
 
 @prefix("(", "[")
 def _group(p: Parser) -> Term:
+    if p.at("(") and (derivative := plain_derivative(p)) is not None:
+        return derivative
+    if p.bracket_holds(";") and p.peek().text != "[":
+        if p.bracket_holds(","):
+            return _plain_matrix(p)
+        _check_no_spaced_entries(p)
     maps = p.bracket_holds(r"\mapsto")
     opener = p.advance()
     if maps:
@@ -98,15 +105,38 @@ def _mapping(p: Parser) -> Term:
 
 def _nested_lists(p: Parser) -> Term:
     rows = [p.arguments()]
-    while p.take(","):
+    while p.take(",", ";"):
+        if not p.at("[", "("):
+            p.unexpected("a row is needed here. Put it in brackets, as in [[a, b], [c, d]].")
         rows.append(p.arguments())
     p.expect("]")
     return _from_rows(p, rows)
 
 
+def _plain_matrix(p: Parser) -> Term:
+    """[a, b; c, d]"""
+    with p.brackets():
+        rows = [[p.expression()]]
+        while p.at(",", ";"):
+            if p.advance().text == ";":
+                rows.append([])
+            rows[-1].append(p.expression())
+    return _from_rows(p, rows)
+
+
+def _check_no_spaced_entries(p: Parser) -> None:
+    """In [a b; c -d] a space may part two entries."""
+    for i, token in p.level(p.index + 1):
+        before = p.tokens[i - 1]
+        ended = before.kind in (Kind.NAME, Kind.NUMBER) or before.text in (")", "}")
+        signed = token.text in ("-", "+") and not p.tokens[i + 1].gap
+        if token.gap and ended and (signed or token.kind in (Kind.NAME, Kind.NUMBER) or token.text in PREFIXES):
+            p.fail("this may be one entry or two. Put commas between the entries, as in [a, b; c, d].", token)
+
+
 def _from_rows(p: Parser, rows: list[list[Term]]) -> Term:
     if len({len(row) for row in rows}) > 1:
-        p.fail("the rows of this matrix differ in length. Check each & and \\\\.", p.peek(-1))
+        p.fail("the rows of this matrix differ in length. Check what parts the entries and the rows.", p.peek(-1))
     entries = [entry for row in rows for entry in row]
     return matrices.matrix(len(rows[0]), *entries) if len(entries) > 1 else entries[0]
 

@@ -5,11 +5,12 @@ from itertools import islice
 from verify.language.sorts import INTEGER, REAL, Matrix
 from verify.language.terms import Symbol, Term
 from verify.notation import build, calls
-from verify.notation.parser import Parser, prefix
-from verify.notation.tokens import Kind
+from verify.notation.parser import RELATION_SIGNS, Parser, prefix
+from verify.notation.tokens import Kind, Token
 from verify.operators import arithmetic, calculus, collections
 
 _MOST_DERIVATIVES = 12
+_ENDS_A_NUMERATOR = ("/", "+", "-", r"\pm", ",", ";", "*", r"\cdot", r"\times", *RELATION_SIGNS)
 
 
 def _order(p: Parser) -> int:
@@ -52,23 +53,37 @@ def _fraction(p: Parser) -> Term:
 
 
 def _at_leibniz(p: Parser) -> bool:
-    r"""\frac{d}{dx} is a derivative, unless d is a declared number or the denominator is not d times one name."""
+    r"""\frac{d}{dx} is a derivative, unless x is an integer or nothing is there to differentiate."""
     parts = list(islice(p.level(), 2))
     if len(parts) < 2 or (not p.looking_at("{", "d") and not p.looking_at("d", "{")):
         return False
     reader = Parser(p.tokens, p.source, p.scope)
     reader.index = parts[1][0]
-    if not reader.take_sequence("{", "d") or not reader.at_name:
+    names = _names_below(reader, "d") if reader.take("{") else []
+    if not names:
         return False
-    name = reader.name()
-    if reader.take("^"):
-        reader.raw_script()
     above = p.tokens[p.index + 2 : parts[1][0] - 1]
     # In dσ²/(dn), nothing above the line depends on n.
-    depends = len(above) < 2 or any(t.text in (name.partition("_")[0], *p.scope.definitions) for t in above)
+    depends = len(above) < 2 or _mentions(p, above, names)
     operator_only = not above or (above[0].text == "^" and len(above) <= 4)
     has_body = reader.take("}") and (reader.at_factor() if operator_only else depends)
-    return has_body and p.scope.sort_of(name) != INTEGER
+    return has_body and p.scope.sort_of(names[0]) != INTEGER
+
+
+def _names_below(p: Parser, d: str) -> list[str]:
+    """Pass over dx² dy, and give its variables."""
+    names = []
+    while p.at(d) and p.part(p.index + 1, min(p.index + 4, len(p.tokens) - 1)).at_name:
+        p.advance()
+        names.append(p.name())
+        if p.take("^"):
+            p.raw_script()
+    return names
+
+
+def _mentions(p: Parser, tokens: list[Token], names: list[str]) -> bool:
+    stems = {name.partition("_")[0] for name in (*names, *p.scope.definitions)}
+    return any(token.text in stems for token in tokens)
 
 
 def _leibniz(p: Parser) -> Term:
@@ -79,29 +94,70 @@ def _leibniz(p: Parser) -> Term:
     if braced:
         p.expect("}")
     p.expect("{")
+    variables = _variables_below(p, d, order)
+    p.expect("}")
+    return _differentiated(p, variables, _dependent(p, body, variables))
+
+
+def _variables_below(p: Parser, d: str, order: int) -> list[Symbol]:
     variables: list[Symbol] = []
-    while p.take(d):
+    while len(variables) < order and p.take(d):
         variable = _variable(p, p.name())
         variables += [variable] * _order(p)
-    p.expect("}")
-    if len(variables) != order:
+    if len(variables) != order or (p.at(d) and p.peek(2).text in ("}", ")")):
         p.fail("the orders above and below the line differ.", p.peek(-1))
-    if body is not None:
-        if isinstance(body, Symbol) and body not in variables:
-            p.fail(f"{body.name} is not known as a function of {variables[0].name}. Define it with :=.", p.peek(-1))
-        return _differentiated(p, variables, body)
-    return _differentiated(p, variables)
+    return variables
+
+
+def _dependent(p: Parser, body: Term | None, variables: list[Symbol]) -> Term | None:
+    if isinstance(body, Symbol) and body not in variables:
+        p.fail(f"{body.name} is not known as a function of {variables[0].name}. Define it with :=.", p.peek(-1))
+    return body
 
 
 def plain_derivative(p: Parser) -> Term | None:
-    """d/dx in plain text."""
-    if (
-        not (p.looking_at("d", "/", "d") or p.looking_at(r"\partial", "/", r"\partial"))
-        or p.peek(3).kind is not Kind.NAME
-    ):
+    """A derivative set with a slash: d/dx f, d²f/dx², ∂²/∂x∂y f, d²/(dx dy) f, or (d/dx) f."""
+    wrapped = p.at("(")
+    slash = _slash_of_derivative(p, p.index + wrapped)
+    if slash is None:
         return None
-    p.index += 3
-    return _differentiated(p, [_variable(p, p.name())])
+    p.index += wrapped
+    d = p.advance().text
+    order = _order(p)
+    above, p.index = p.part(p.index, slash), slash + 1
+    body = None if above.token.kind is Kind.END else build.operand(above.whole(above.expression))
+    bracketed = p.take("(")
+    variables = _variables_below(p, d, order)
+    for _ in range(bracketed + wrapped):
+        p.expect(")")
+    if body is None and p.at("+"):
+        p.fail("nothing is differentiated here. Put the function after the derivative.")
+    return _differentiated(p, variables, _dependent(p, body, variables))
+
+
+def _slash_of_derivative(p: Parser, start: int) -> int | None:
+    """Where the slash is, if a derivative starts at this token. A bracket before it must hold the operator alone."""
+    d = p.tokens[start].text
+    if d not in ("d", r"\partial") or p.tokens[start + 1].text == "_":
+        return None
+    reader = Parser(p.tokens, p.source, p.scope)
+    reader.index = start + 1
+    if reader.take("^") and reader.token.kind is not Kind.END:
+        reader.raw_script()
+    ends = (i for i, t in reader.level() if t.text in (d, *_ENDS_A_NUMERATOR) and p.tokens[i - 1].text != "^")
+    slash = next(ends, None)
+    if slash is None or p.tokens[slash].text != "/":
+        return None
+    above, reader.index = p.tokens[reader.index : slash], slash + 1
+    bracketed = reader.take("(")
+    names = _names_below(reader, d)
+    if not names or (bracketed and not reader.take(")")) or (start > p.index and (above or not reader.take(")"))):
+        return None
+    if not p.scope.knows(d):
+        return slash
+    # A declared d is a number, as in dσ²/(dn), unless there is something to differentiate.
+    has_body = _mentions(p, above, names) if above else reader.at_factor() or reader.at("-")
+    return slash if has_body and p.scope.sort_of(names[0]) != INTEGER else None
 
 
 @prefix(r"\diff")

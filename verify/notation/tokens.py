@@ -8,8 +8,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from verify.language.errors import InputError, LimitError
-from verify.notation.spellings import ACCENTS, FUNCTIONS, LETTERS, SYNONYMS, WORDS
+from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
 from verify.notation.units import UNIT
+from verify.notation.words import objection, parts_of
 
 MAX_CHARACTERS = 20_000
 
@@ -54,8 +55,6 @@ _SIDED_BARS = {("|", True): r"\lvert", ("|", False): r"\rvert", (r"\|", True): r
 _ANNOTATED = ("overset", "underset", "stackrel")
 _LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|multline|displaymath)\}")
 _CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
-_GLUED = sorted((word for word in WORDS if WORDS[word] in FUNCTIONS or WORDS[word] in LETTERS), key=len, reverse=True)
-_GLUED_WORD = re.compile("|".join(word for word in _GLUED if len(word) > 2 or word in ("ln", "pi")) + "|.")
 
 
 def tokenize(source: str) -> list[Token]:
@@ -125,14 +124,9 @@ class _Lexer:
         if text in WORDS and (not digits or following == "("):
             yield self.token(WORDS[text], start)
             return
-        parts = [letters] if letters in WORDS else _GLUED_WORD.findall(letters)
-        loose = "".join(part for part in parts if len(part) == 1)
-        if letters.lower() in ("yes", "no", "dne") or _reads_as_a_word(
-            loose, called=following == "(" and len(parts[-1]) == 1
-        ):
-            advice = "Check its spelling, or write a product with spaces between the letters."
-            raise InputError(f'"{letters}" is not a word that we know. {advice}', self.source, start)
-        for part in parts:
+        if cause := objection(letters, self.source, start):
+            raise InputError(cause, self.source, start)
+        for part in parts_of(letters):
             token = self.token(WORDS[part] if len(part) > 1 else part, start)
             yield token
             start += len(part)
@@ -223,17 +217,6 @@ def _differential(word: str) -> bool:
     return len(word) == 2 and word[0] == "d"
 
 
-def _reads_as_a_word(letters: str, called: bool) -> bool:
-    """Tell `entropy` from the products `abc`, `npq` and `XAXB`: it has a vowel and is not in alphabetical order."""
-    has_vowel = re.search("[aeiou]", letters[1:]) is not None
-    return (
-        len(letters) >= (3 if called else 4)
-        and letters[1:].islower()
-        and has_vowel
-        and letters != "".join(sorted(letters))
-    )
-
-
 def _script(character: str) -> str | None:
     kind = unicodedata.decomposition(character).partition(" ")[0]
     return {"<super>": "^", "<sub>": "_"}.get(kind)
@@ -300,4 +283,8 @@ def _opens_a_condition(tokens: list[Token]) -> bool:
 
 
 def _in_derivative(tokens: list[Token], i: int) -> bool:
-    return [token.text for token in tokens[max(i - 3, 0) : i]] == ["d", "}", "{"] or tokens[i - 1].text in ("^", "_")
+    return [token.text for token in tokens[max(i - 3, 0) : i]] == ["d", "}", "{"] or tokens[i - 1].text in (
+        "^",
+        "_",
+        "/",
+    )
