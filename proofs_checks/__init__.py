@@ -4,9 +4,8 @@ The results of a lecture on relative entropy and of a problem set on concentrati
 corrected form and checked by machine. Logarithms are natural, $0 \log 0 = 0$, and a divergence may be infinite. A
 distribution lives on a finite alphabet of any size, unless it is a named law or is called a measure.
 
-Every statement and every line of a derivation is printed from the object that was checked. Each result comes with near
-misses that the same checks must reject, since a check that cannot fail shows nothing. The chapters of errata refute
-what the sources print wrongly.
+Each result comes with near misses that the same checks must reject, since a check that cannot fail shows nothing. The
+chapters of errata refute what the sources print wrongly.
 """
 
 CHAPTERS = [

@@ -60,7 +60,7 @@ class Witness(Counterexample, Mapping[str, Any]):
         for hand, side, value in zip(("left", "right"), self.failed.args, self.sides, strict=False):
             if self.failed == statement and len(to_text(side)) > _LONGEST_SIDE_REPEATED:
                 values.append(f"the {hand} side is {value}")
-            elif rational(side) is None and to_text(side) != "0":
+            elif rational(side) is None and to_text(side) not in ("0", value):
                 values.append(f"{slot(side)} is {value}")
         found = " and ".join(values) or f"{slot(self.failed)} is false"
         return Prose(f"At {place}: {found}." if place else f"Here {found}.", *terms)

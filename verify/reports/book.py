@@ -93,10 +93,8 @@ class Entry:
 
     @property
     def only_a_step_fails(self) -> bool:
-        failing = [part for part in self.result.parts if part.status not in HOLDS]
-        return bool(failing) and all(
-            p.first_bad_step and p.verdict is not None and p.verdict.status in HOLDS for p in failing
-        )
+        verdicts = [part.verdict for part in self.result.parts if part.status not in HOLDS]
+        return bool(verdicts) and all(v is not None and v.status in HOLDS and not v.provisos for v in verdicts)
 
     @property
     def anchor(self) -> str:

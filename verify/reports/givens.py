@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from verify.engine.outcomes import PartResult
 from verify.engine.theorems import Formula, Part
 from verify.language.claims import Prose
-from verify.language.terms import Term
+from verify.language.terms import Term, walk
 from verify.notation.printer import fill
 
 
@@ -30,6 +30,10 @@ def _is_definition(given: Prose) -> bool:
     return ":=" in given.template
 
 
+def _uses_a_definition(given: Prose) -> bool:
+    return any(part.op == "defined" for term in given.terms for part in walk(term))
+
+
 def openings(parts: Sequence[Part], results: Sequence[PartResult]) -> Iterator[Prose | None]:
     """For each part, what leads up to its statement. "Also" and "instead" refer to the first formula's hypotheses."""
     defined: dict[Term, Prose] = {}
@@ -48,8 +52,11 @@ def openings(parts: Sequence[Part], results: Sequence[PartResult]) -> Iterator[P
             givens, how = [given for given in givens if given not in standing], " also" * bool(standing)
         else:
             how = " instead"
-        sentences = [joined(givens, f"Suppose{how} that ")] if givens else []
-        if how == " instead" and not givens:
-            sentences = [Prose("Drop the hypotheses.")]
+        # A hypothesis about a name comes after that name's definition.
+        later = [given for given in givens if definitions and _uses_a_definition(given)]
+        early = [given for given in givens if given not in later]
+        sentences = [joined(early, f"Suppose{how} that ")] if early else []
+        sentences += [Prose("Drop the hypotheses.")] * (how == " instead" and not early)
         sentences += [joined(definitions, "Let ")] if definitions else []
+        sentences += [joined(later, "Suppose that ")] if later else []
         yield _composed("{} " * len(sentences) + "Then", sentences) if sentences else None
