@@ -18,6 +18,36 @@ FACTOR = "answer = 'e^{-x^2/2}'\nup_to = 'factor'\n"
 ORDER = "given = ['n > 1', 'd > 1']\nanswer = 'n \\log n'\nup_to = 'order'\nvariables = ['n', 'd']\n"
 
 CASES = {
+    LOG: {
+        "correct": [
+            "about 0.144",
+            r"$\approx 0.144$",
+            "Roughly $0.144$.",
+            "It is approximately $0.144$ cm.",
+            "0.144\n\nthanks!",
+            "0.144\n\nBest wishes,\nChen",
+        ],
+        "wrong": ["about 0.145\n\nthanks!"],
+        "review": [
+            "not about $0.144$",
+            "0.144\n\nno wait",
+            "0.072\n\ntimes two",
+            "0.144\n\nsigma",
+            "$0.144$ less",
+            "$0.144$ s",
+        ],
+    },
+    "prompt = 'Bound the distance.'\ngiven = 'n > 0'\nanswer = '\\sqrt{n/2}'": {
+        "correct": [
+            "TV <= sqrt(n/2)",
+            r"By Pinsker, $d_{TV}(P, Q) \leq \sqrt{2n}/2$",
+            r"\|P - Q\|_{TV} \le \sqrt{n/2}",
+        ],
+        "wrong": ["TV <= n"],
+        "review": ["TV >= sqrt(n/2)", "d^2 <= n/2", "2 d <= sqrt(2n)", r"\log(d) \le \log(n/2)/2"],
+    },
+    "prompt = 'For which t does the bound hold?'\nanswer = 't \\le 3'": {"correct": ["t <= 3"]},
+    "answer = '(1/2, 1/4, 1/4)'": {"review": ["1/2, 1/4, 1/4"]},
     GAUSSIAN: {
         "correct": [
             "0.5*(mu/sigma)^2",
@@ -139,3 +169,10 @@ def test_marking_never_contradicts_a_labelled_pair():
         setting = Setting(tuple(case["given"]), None, 0, 20)
         found = mark_answer(Expression(id="1", answer=case["reference"]), case["answer"], setting)
         assert found.outcome in ("review", "correct" if case["equal"] else "wrong"), case
+
+
+def test_a_short_decimal_is_told_the_rule(mark):
+    assert "Give 3 decimal places" in mark(LOG + "rounding = { decimals = 3 }", "0.14").message
+    assert "Give 3 significant digits" in mark(LOG + "rounding = { digits = 3 }", "D = 0.14").message
+    assert "three significant digits" in mark(LOG, "0.14").message
+    assert "digits" not in mark(LOG + "rounding = { decimals = 3 }", "0.145").message

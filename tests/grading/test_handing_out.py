@@ -92,3 +92,20 @@ def test_the_gradescope_zip_runs_in_its_layout(assignment, write, tmp_path):
         (0, 1, ["review"]),
     ]
     assert "1b: Could not read" in results["output"] and "271828" not in json.dumps(results)
+
+
+def test_the_preview_flags_what_grading_would_not_follow(examples, write, tmp_path):
+    grading.write_handout(examples / "kl" / "assignment.toml", tmp_path)
+    answers = {"1a": "mu > 0", "1b": "TV <= sqrt(n) abs(mu)/(2 sigma)", "2a": "0.14", "3": "1 = 1\n2 = 2", "5": "idk"}
+    paper = write("a.md", "\n".join(f"Answer {id}: {text}" for id, text in (answers | {"7": "1, 2"}).items()))
+    problems = {reading.id: reading.problem for reading in grading.preview(tmp_path / "questions.toml", paper)}
+    assert "statement" in problems["1a"] and not problems["1b"] and "3 decimal places" in problems["2a"]
+    assert "laid out" in problems["3"] and problems["5"] and "kind" in problems["7"]
+
+
+def test_the_handout_says_how_an_object_is_written(write, tmp_path):
+    question = "id = '1'\nkind = 'object'\nfind = 'P'\nproperty = 'H(P) > 0'\nanswer = '(1/2, 1/4, 1/4)'"
+    grading.write_handout(write("a.toml", f"title = 'T'\n[[question]]\n{question}"), tmp_path)
+    assert r"$P = (\ldots, \ldots)$" in (tmp_path / "answers.md").read_text("utf-8")
+    (reading,) = grading.preview(tmp_path / "questions.toml", write("b.md", "Answer 1: 0.25, 0.25, 0.5"))
+    assert reading.reading.count("0.25") == 2 and not reading.problem

@@ -75,7 +75,34 @@ property = 'c t^2 - 2 a t \le c x^2 - 2 a x'
 answer = 'a / c'
 """
 
+MASSES = "kind = 'object'\nfind = 'P'\nproperty = 'H(P) = (7/4) \\log 2'\nanswer = 'P = (1/2, 1/4, 1/8, 1/8)'"
+VECTOR = "kind = 'object'\nfind = 'v'\nproperty = 'v^\\top v = 9'\nanswer = '[1, 2, 2]'"
+CAPACITY = r"""
+kind = 'bound'
+given = ['s > 0']
+quantity = '\frac12 \log_2(1 + s)'
+answer = '\frac{s}{2 \ln 2}'
+"""
+
 CASES = {
+    MASSES: {
+        "correct": [
+            "P = 1/2, 1/4, 1/8, 1/8",
+            "P = [0.5, 0.25, 0.125, 0.125]",
+            r"$\left\{\frac18, \frac18, \frac14, \frac12\right\}$",
+            "0,1/2,1/4,1/8,1/8.",
+            "1/2, 1/4, 1/8, 1/8\n\nthanks!",
+        ],
+        "wrong": ["P = 1/4, 1/4, 1/4, 1/4", "[0.5, 0.5]"],
+        "review": ["P = 0,5; 0,25; 0,125; 0,125"],
+    },
+    VECTOR: {"correct": ["v = 2, 2, 1", "[0, 3]", "[[2], [1], [2]]"], "wrong": ["1, 1, 1"]},
+    CAPACITY: {
+        "correct": [r"C \le s/(2 \ln 2)"],
+        "partial": ["0.73 s + 0.5", "0.8 s", "C(s) <= s"],
+        "wrong": ["0.71 s", "0.7211 s"],
+        "review": ["0.72135 s", "0.7213 s", "0.722 s", "s/1.386", r"\log_2(1 + s) \le s/\ln 2"],
+    },
     COSH: {
         "correct": [r"0.5\lambda^2", r"\log\cosh\lambda \le \lambda^2/2"],
         "partial": [r"\lambda^2", r"|\lambda|"],
@@ -116,6 +143,7 @@ CASES = {
             "x^2 + y^2 - 2xy = (x - y)^2 >= 0",
             "x^2 + y^2 = 2xy + (y - x)^2 >= 2xy",
             "x^2 + y^2\n= (x-y)^2 + 2xy\n>= 2xy",
+            "x^2 + y^2 = (x-y)^2 + 2xy >= 2xy\n\nthanks!",
         ],
         "wrong": ["x^2 + y^2 - 2xy >= 0", "x^2 + y^2 = (x + y)^2 >= 2xy", "x^2 + y^2 <= 2x^2 + 2y^2 >= 2xy"],
         "review": [
@@ -160,7 +188,7 @@ CASES = {
         "review": ["p = 0.1", "p = t, q = 1 - t", "p = 0.1, q = 0.9, p = 0.3"],
     },
     LAWS: {
-        "correct": ["P = (1/3, 1/3, 1/3), Q = (0.01, 0.49, 0.5)"],
+        "correct": ["P = (1/3, 1/3, 1/3), Q = (0.01, 0.49, 0.5)", "P = 1/2, 1/2, Q = [0.1, 0.9]\n\nThank you"],
         "wrong": ["P = (1/2, 1/2), Q = (1/2, 1/2)", "P = (5, 5), Q = (1/10, 9/10)"],
     },
     MATRICES: {
@@ -207,3 +235,11 @@ def test_a_weaker_bound_earns_the_stated_credit(mark):
 )
 def test_neither_the_unit_nor_a_common_factor_changes_a_derivations_mark(mark, working, expected, log_base):
     assert mark(PROCESSING, working, log_base).outcome == expected
+
+
+def test_a_student_sees_the_values_of_both_sides_unless_one_is_the_keys(mark):
+    for found in (mark(LOWER, "3x"), mark(SQUARES, "x^2 + y^2 = (x + y)^2 >= 2xy"), mark(SQUARES, "x^2 + y^2 >= 3xy")):
+        assert " at x = " in found.message and "Here " in found.message and not found.detail
+    weak = mark(LOWER, "x")
+    assert " at x = " in weak.message and "Here " not in weak.message
+    assert weak.detail.startswith("Here ") and "x = " not in weak.detail

@@ -4,6 +4,7 @@ They cheaply tell most different formulas apart, and so spare comparisons. They 
 """
 
 from collections.abc import Hashable
+from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +13,7 @@ from verify.backends.evaluation import Array
 from verify.backends.floats import Floats
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Term
+from verify.language.terms import Number, Term, substitute, walk
 from verify.operators import expand
 from verify.operators.logic import all_of, eq
 from verify.search.draws import TAME, Dice
@@ -40,6 +41,24 @@ def dwarfs(term: Term, key: Claim) -> bool:
     if values is None or known is None:
         return known is not None and set(Claim(term).symbols) <= set(key.symbols)
     return values.shape == known.shape and not (abs(values - known) < 1000 * (1 + abs(known))).any()
+
+
+def may_be_rounded(term: Term, key: Claim) -> bool:
+    """Whether the term is the key to within the last place of its decimals, those of two or more significant digits."""
+    places = {part: place for part in walk(term) if isinstance(part, Number) and (place := _last_place(part.value))}
+    values, known = _values(term, key), _values(key.statement, key)
+    if not places or values is None or known is None or values.shape != known.shape:
+        return False
+    slack = 1e-12 * abs(known)
+    for decimal, place in places.items():
+        moved = _values(substitute(term, {decimal: Number(decimal.value + place * Fraction(9, 10))}), key)
+        slack = slack + (0 if moved is None else abs(moved - values))
+    return not (abs(values - known) > slack).any()
+
+
+def _last_place(value: Fraction) -> Fraction | None:
+    scale = next((10**n for n in range(30) if 10**n % value.denominator == 0), 1)
+    return Fraction(1, scale) if scale > 1 and abs(value) * scale >= 10 else None
 
 
 @lru_cache(maxsize=8192)

@@ -19,7 +19,9 @@ from verify.runtime.files import write_text
 
 _HOW_TO_ANSWER = (
     "Put each answer in its place in answers.tex or answers.md, and hand in that file: a PDF alone has to be marked by "
-    "hand. Write LaTeX, or plain text such as exp(-t^2/2). If you show working, put the final formula in \\boxed. "
+    "hand. Write LaTeX, or plain text such as exp(-t^2/2). Write a list as (a, b, c), a set as {a, b} and a matrix as "
+    "[[a, b], [c, d]]. Give exact values unless a question says how to round. "
+    "If you show working, put the final formula in \\boxed. "
     "To see how your answers will be read, run: verify preview questions.toml answers.tex"
 )
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -124,7 +126,8 @@ def preview(questions: Path | str, answers: Path | str, page: Path | str | None 
     """How each answer in a student's file, zip or folder is read; typeset in the HTML file `page`, if given."""
     assignment = load_assignment(Path(questions))
     submission = read_one(Path(answers), assignment.ids)
-    readings = [_reading(q, submission.answer_to(q.id), setting_of(assignment, q)) for q in assignment.question]
+    asked = assignment.question if assignment.keyless else prepare(assignment).ready.values()
+    readings = [_reading(q, submission.answer_to(q.id), setting_of(assignment, q)) for q in asked]
     if page is not None:
         write_text(Path(page), pages.render("preview.html", title=assignment.title, readings=readings))
     return readings

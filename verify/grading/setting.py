@@ -11,6 +11,7 @@ from verify.engine.diagnosis import diagnose
 from verify.engine.verdict import Diagnosis, Verdict
 from verify.grading.fingerprints import clearly_differ, fingerprint
 from verify.grading.forms import shape
+from verify.grading.marks import Mark, earned
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
@@ -127,6 +128,21 @@ def place_of(verdict: Verdict) -> str:
 
 def evidence(verdict: Verdict) -> str:
     return str(verdict.counterexample or verdict.reason)
+
+
+def values_of(verdict: Verdict) -> str:
+    """The evidence that `place_of` leaves out."""
+    if verdict.counterexample is None or not place_of(verdict):
+        return evidence(verdict)
+    return str(replace(verdict.counterexample, point=()))
+
+
+def failure(opening: str, verdict: Verdict, *known: Term) -> Mark:
+    """No credit, and where the statement fails. The student sees its sides' values if both are among the `known`."""
+    message = f"{opening}{place_of(verdict)}."
+    if known and verdict.counterexample is not None and set(verdict.counterexample.failed.args) == set(known):
+        return earned(0, f"{message} {values_of(verdict)}")
+    return earned(0, message, values_of(verdict))
 
 
 def spelled_out(term: Term) -> Term:

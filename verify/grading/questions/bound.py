@@ -1,17 +1,18 @@
 """A bound on a quantity. One as strong as the key earns full marks, and a valid but weaker one a part of them."""
 
+from contextlib import suppress
 from typing import ClassVar, Literal, Self
 
 from verify.engine.answers import Pair
 from verify.engine.verdict import Verdict
 from verify.grading import written
-from verify.grading.fingerprints import dwarfs
+from verify.grading.fingerprints import dwarfs, may_be_rounded
 from verify.grading.forms import shape
-from verify.grading.marks import Mark, earned, for_review
+from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import Credit
 from verify.grading.questions.chains import sides_of
 from verify.grading.questions.formula import RESTATED, FormulaQuestion
-from verify.grading.setting import Setting, evidence, fails, holds, place_of
+from verify.grading.setting import Setting, evidence, fails, failure, holds, place_of, values_of
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import Matrix
@@ -29,7 +30,10 @@ class Bound(FormulaQuestion):
 
     def instructions(self) -> str:
         article = "an upper" if self.direction == "upper" else "a lower"
-        return f"Give {article} bound on ${self.quantity}$." + super().instructions()
+        return (
+            f"Give {article} bound on ${self.quantity}$, alone or as the right side of an inequality."
+            + super().instructions()
+        )
 
     def formula(self, text: str) -> str:
         r"""Of `quantity \le bound`, the bound."""
@@ -39,6 +43,25 @@ class Bound(FormulaQuestion):
         if set(signs) - towards - {"="}:
             raise InputError(f"Give the {self.direction} bound alone, or after the quantity and its sign.")
         return sides[-1] if set(signs) & towards else formula
+
+    def mark(self, text: str, setting: Setting) -> Mark:
+        """A right side that falls short may be a fair bound on something else, as on the quantity's square."""
+        mark = super().mark(text, setting)
+        sides, signs = sides_of(written.final_formula(text))
+        if (
+            mark.outcome in (Outcome.WRONG, Outcome.PARTIAL)
+            and set(signs) - {"="}
+            and not self._names(sides[0], setting)
+        ):
+            return for_review("The left side may not be the quantity that is to be bounded.")
+        return mark
+
+    def _names(self, left: str, setting: Setting) -> bool:
+        """Whether the left side of an inequality is the quantity, or a label for it."""
+        with suppress(InputError):
+            if holds(setting.compare(setting.pair(left, self.quantity))):
+                return True
+        return written.is_label(left)
 
     def prepared(self, setting: Setting) -> Self:
         for other in setting.read(self.answer, self.quantity, self.trivial or self.answer):
@@ -54,6 +77,8 @@ class Bound(FormulaQuestion):
         answer, key = pair.answers[-1], pair.frame.showing(pair.reference)
         if holds(setting.compare(pair)):
             return earned(1)
+        if may_be_rounded(answer, key):
+            return for_review("A decimal in this may be rounded. Give constants exactly.")
         quantity = setting.read(self.quantity, self.answer)[0]
         try:
             self._within(quantity.statement, answer)
@@ -63,10 +88,10 @@ class Bound(FormulaQuestion):
             return earned(0, RESTATED)
         both = key.showing(self._within(quantity.statement, key.statement))
         if (gap := setting.undefined(answer, both, points_count=False)) is not None:
-            return earned(0, f"The bound is not defined{place_of(gap)}.", evidence(gap))
+            return failure("The bound is not defined", gap)
         valid = self._bounds(quantity, answer, setting)
         if fails(valid):
-            return earned(0, f"This is not a bound: it fails{place_of(valid)}.", evidence(valid))
+            return failure("This is not a bound: it fails", valid, quantity.statement, answer)
         if not holds(valid):
             return for_review("It could not be decided whether this is a bound.", evidence(valid))
         # Unproved, a bound is trusted only if it follows from the key: a search can miss a failure far out.
@@ -91,7 +116,7 @@ class Bound(FormulaQuestion):
         if dwarfs(answer, key):
             return for_review("This bound is so weak that it may be trivial.")
         return earned(
-            self.weaker_credit, f"This bound is valid, but too weak{place_of(as_strong)}.", evidence(as_strong)
+            self.weaker_credit, f"This bound is valid, but too weak{place_of(as_strong)}.", values_of(as_strong)
         )
 
     def _bounds(self, quantity: Claim, bound: Term, setting: Setting) -> Verdict:

@@ -40,6 +40,7 @@ def sides_of(formula: str) -> tuple[list[str], list[str]]:
 
 def read_working(text: str) -> Working:
     """One chain, which may run over several displays; or else a statement on each line."""
+    text = text if _CONDITION.search(text) else written.without_sign_off(text)
     parts = written.split(text)
     plain = not any(parts.words) and "$" not in text and r"\\" not in text and not text.lstrip().startswith("\\[")
     rows = parts.formulas[0].splitlines() if plain else _without_asides(parts)

@@ -13,7 +13,7 @@ from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question
 from verify.grading.questions.chains import IFF, IMPLIES
 from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, Yardstick, read_steps
-from verify.grading.setting import Setting, evidence, fails, holds, place_of
+from verify.grading.setting import Setting, evidence, fails, failure, holds
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import is_scalar
@@ -23,6 +23,7 @@ from verify.notation.build import matched
 from verify.operators import logic
 from verify.operators.arithmetic import ONE, ZERO, abs_
 
+_LAID_OUT = "The working is not laid out as the question asks, so it cannot be followed."
 _SHOWN = {r"\le": "≤", r"\ge": "≥", IFF: "⇔", IMPLIES: "⇒"}
 _SHOWN |= {r"\preceq": "⪯", r"\succeq": "⪰", r"\prec": "≺", r"\succ": "≻"}
 
@@ -36,8 +37,14 @@ class Derivation(Question):
     mistake: tuple[Mistake, ...] = ()
 
     def instructions(self) -> str:
-        layout = "a statement on each line" if IFF in self.claim or IMPLIES in self.claim else "one chain of steps"
-        return f"Derive ${self.claim}$, with {layout}."
+        chain = r"one chain of steps, such as $a = b \le c$. It may run over several lines"
+        return f"Derive ${self.claim}$, with {'a statement on each line' if self._is_argument() else chain}."
+
+    def _is_argument(self) -> bool:
+        return IFF in self.claim or IMPLIES in self.claim
+
+    def warning(self, text: str, setting: Setting) -> str:
+        return _LAID_OUT if read_steps(text, setting).is_argument != self._is_argument() else ""
 
     def prepared(self, setting: Setting) -> Self:
         model = read_steps(self.answer, setting)
@@ -54,7 +61,7 @@ class Derivation(Question):
     def mark(self, text: str, setting: Setting) -> Mark:
         model, work = read_steps(self.answer, setting), read_steps(text, setting)
         if model.is_argument != work.is_argument:
-            return for_review("The working is not laid out as the question asks, so it was not followed.")
+            return for_review(_LAID_OUT)
         if model.is_argument:
             work = replace(work, signs=[model.direction] * len(work.signs))
         work = _unscaled(work, model, setting)
@@ -81,7 +88,7 @@ class Derivation(Question):
             if excuse := _excuse(left, sign, right, work, yardstick.model, setting):
                 return for_review(f"{step} fails as it stands, but {excuse}.", evidence(verdict))
             known = (m for m in self.mistake if _same(right, setting.read(m.answer)[0].statement, work.frame, setting))
-            return next((m.mark() for m in known), earned(0, f"{step} fails{place_of(verdict)}.", evidence(verdict)))
+            return next((m.mark() for m in known), failure(f"{step} fails", verdict, left, right))
         if not holds(verdict):
             return for_review(f"{step} could not be decided.", evidence(verdict))
         if sign not in SYMMETRIC and LOOSENED.get(sign, sign) != LOOSENED.get(direction, direction):

@@ -8,20 +8,26 @@ from pydantic import model_validator
 
 from verify.engine.answers import Pair
 from verify.engine.verdict import Verdict
+from verify.grading import written
 from verify.grading.forms import FORMS
 from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions import looser
 from verify.grading.questions.base import Credit, Texts
+from verify.grading.questions.chains import sides_of
 from verify.grading.questions.formula import FormulaQuestion
-from verify.grading.questions.rounding import Rounding
-from verify.grading.setting import Setting, evidence, fails, holds, place_of
+from verify.grading.questions.rounding import Rounding, decimals_in, significant_digits
+from verify.grading.setting import Setting, evidence, fails, holds, place_of, values_of
 from verify.language.errors import InputError
 from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol
 from verify.notation import to_text
 
+_NOT_THE_VALUE = "This is not the right value"
 _UP_TO = {"constant": "an added constant", "factor": "a constant factor", "order": "its order of growth"}
 _ORDER_SIGN = re.compile(r"\s*(?:O|\\mathcal\s*\{?O\}?|\\?Theta|Θ)\s*(?=\(|\\left|\\big)")
+_BOUND = re.compile(r"\bbound|\bat (?:most|least)\b", re.IGNORECASE)
+_LOWER = re.compile(r"\b(?:lower|below|at least)\b", re.IGNORECASE)
+_UPPER = re.compile(r"\b(?:upper|above|at most)\b", re.IGNORECASE)
 
 
 class Expression(FormulaQuestion):
@@ -43,8 +49,41 @@ class Expression(FormulaQuestion):
 
     def formula(self, text: str) -> str:
         formula = super().formula(text)
+        if self.asks_number and (towards := self._bound_signs()):
+            sides, signs = sides_of(formula)
+            if len(signs) == 1 and signs[0] in towards and written.is_label(sides[0]):
+                formula = sides[1]
         sign = _ORDER_SIGN.match(formula) if self.up_to == "order" else None
         return formula[sign.end() :] if sign else formula
+
+    def _bound_signs(self) -> tuple[str, ...]:
+        """The signs that may stand between a label and the answer, if the prompt asks for a bound on one side."""
+        lower, upper = _LOWER.search(self.prompt), _UPPER.search(self.prompt)
+        if not _BOUND.search(self.prompt) or (lower and upper):
+            return ()
+        return (r"\ge", ">") if lower else (r"\le", "<")
+
+    def warning(self, text: str, setting: Setting) -> str:
+        return super().warning(text, setting) or self._too_short(text)
+
+    def _too_short(self, text: str) -> str:
+        if self.rounding and any(map(self.rounding.is_too_short, decimals_in(self.formula(text)))):
+            return f"This has too few digits. {self.rounding.instructions()}"
+        return ""
+
+    def mark(self, text: str, setting: Setting) -> Mark:
+        """A wrong decimal is told the rule that it breaks. It is not told whether more digits would have been right."""
+        mark = super().mark(text, setting)
+        decimals = decimals_in(self.formula(text))
+        if not (mark.message.startswith(_NOT_THE_VALUE) and decimals) or setting.pair("0", self.answer).reference.free:
+            return mark
+        if rule := self._too_short(text):
+            return replace(mark, message=rule)
+        if self.rounding and self.rounding.exact:
+            return replace(mark, message=f"{mark.message} {self.rounding.instructions()}")
+        if not self.rounding and min(map(significant_digits, decimals)) < 3:
+            return replace(mark, message=f"{mark.message} A rounded decimal needs three significant digits.")
+        return mark
 
     def instructions(self) -> str:
         in_variables = f" in {', '.join(f'${name}$' for name in self.variables)}" if self.variables else ""
@@ -99,12 +138,12 @@ class Expression(FormulaQuestion):
             return earned(1)
         if not fails(verdict):
             return for_review(UNDECIDED, evidence(verdict))
-        message = f"This is not the right value{place_of(verdict)}."
+        message = f"{_NOT_THE_VALUE}{place_of(verdict)}."
         if foreign := sorted(pair.answers[-1].free - set(pair.frame.symbols), key=repr):
-            return earned(0, f"{message} Check your use of {to_text(foreign[0])}.", evidence(verdict))
+            return earned(0, f"{message} Check your use of {to_text(foreign[0])}.", values_of(verdict))
         if (diagnosis := setting.diagnosis(pair, verdict)) is None:
-            return earned(0, message, evidence(verdict))
-        return earned(0, f"{message} Likely slip: {diagnosis.kind}.", f"{diagnosis} {evidence(verdict)}")
+            return earned(0, message, values_of(verdict))
+        return earned(0, f"{message} Likely slip: {diagnosis.kind}.", f"{diagnosis} {values_of(verdict)}")
 
     def _variables(self, pair: Pair, setting: Setting) -> list[Symbol]:
         names = {symbol.name for claim in setting.read(*self.variables) for symbol in claim.statement.free}

@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from dataclasses import replace
+from functools import lru_cache
 from typing import ClassVar, Self
 
 from pydantic import Field, field_validator
@@ -18,6 +19,7 @@ from verify.language.errors import InputError
 from verify.language.sorts import PROPOSITION, SET, TUPLE, Matrix, is_scalar
 from verify.language.terms import Term
 from verify.notation import to_latex, to_text
+from verify.notation.spellings import GREEK
 
 RESTATED = "This restates the question, or leaves its calculation undone. Work it out."
 
@@ -26,7 +28,7 @@ _WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3,}|^[A-Za-z]{2}$|^n/a$", re.IGNORE
 
 
 class FormulaQuestion(Question):
-    PUBLIC: ClassVar[set[str]] = Question.PUBLIC | {"forbid", "symbols"}
+    PUBLIC: ClassVar[set[str]] = Question.PUBLIC | {"forbid", "symbols", "asks_number"}
 
     quantity: str = ""
     also: Texts = ()
@@ -36,6 +38,7 @@ class FormulaQuestion(Question):
     mistake: tuple[Mistake, ...] = ()
     carry: dict[str, str] = Field(default_factory=dict)
     carry_credit: Credit = 1.0
+    asks_number: bool = False  # filled in from the key: it is no list, set, matrix or statement
 
     @field_validator("forbid", "allow")
     @classmethod
@@ -72,10 +75,14 @@ class FormulaQuestion(Question):
         answer = setting.pair(formula, "0").answers[-1]
         if answer.sort == SET and re.fullmatch(r"-?\d+,\d+", formula):
             return "This is read as a list. Write a decimal point for one number, or a space after the comma for two."
-        return self._broken_rule(answer, setting)
+        # Without the key, the question's own formulas tell which symbols are expected.
+        posed = [*asked_for("", self.prompt, setting), *setting.read("0")[0].hypotheses]
+        known = {symbol.name for term in posed for symbol in term.free}
+        foreign = {symbol.name for symbol in answer.free} - known if self.prompt else set()
+        return _misreading(formula, answer, self.asks_number, foreign) or self._broken_rule(answer, setting)
 
     def mark(self, text: str, setting: Setting) -> Mark:
-        formula = self.formula(text)
+        formula = self._knowing_its_key(setting).formula(text)
         pair = setting.pair(formula, self.answer)
         answer = pair.answers[-1]
         restating = Restating(asked_for(self.quantity, self.prompt, setting), pair.reference, self.allow)
@@ -142,7 +149,10 @@ class FormulaQuestion(Question):
         setting.pair(self.answer, self.answer)
         for text in filter(None, (self.quantity, *self.also, *(self.symbols or ()), *(m.answer for m in self.mistake))):
             setting.pair(text, self.answer)
-        return self
+        return self._knowing_its_key(setting)
+
+    def _knowing_its_key(self, setting: Setting) -> Self:
+        return self.model_copy(update={"asks_number": _is_number(self.answer, setting)})
 
     def examples(self) -> list[KeyTest]:
         also = [KeyTest(answer=text, outcome=Outcome.CORRECT) for text in self.also]
@@ -158,17 +168,32 @@ class FormulaQuestion(Question):
         return ""
 
 
+@lru_cache(maxsize=256)
+def _is_number(key: str, setting: Setting) -> bool:
+    return is_scalar(setting.pair("0", key).reference.sort)
+
+
 def _misread(text: str, formula: str, pair: Pair) -> Mark | None:
     """Review for an answer that is not right as we read it, if the student may well have meant something else."""
     answer, key = pair.answers[-1], pair.reference
     foreign = {symbol.name for symbol in answer.free} - {symbol.name for symbol in pair.frame.symbols}
-    if _DECIMAL_COMMA.search(formula) and answer.sort in (SET, TUPLE) and key.sort not in (SET, TUPLE):
-        return for_review("A comma between digits was read as a list. Write a decimal point.")
-    if answer.sort == PROPOSITION and (is_scalar(key.sort) or isinstance(key.sort, Matrix)):
-        return for_review("This was read as a statement, but a value is asked for.")
-    # `one`, `see pdf` and `n/a` can be read as formulas in letters that the question never mentions.
-    if any(foreign & set(word) for word in _WORD.findall(formula.strip()) if not operators_named(word)):
-        return for_review("The answer seems to be in words, not a formula.")
+    if doubt := _misreading(formula, answer, is_scalar(key.sort) or isinstance(key.sort, Matrix), foreign):
+        return for_review(doubt)
+    if answer.op == "finite_set" and key.op in ("tuple", "matrix") and "," in formula:
+        return for_review("This was read as a set, which has no order. Put a list in round brackets.")
     if foreign and len(written.split(text).formulas) > 1:
         return for_review("The answer uses a symbol that the text round it may define.")
     return None
+
+
+def _misreading(formula: str, answer: Term, asks_value: bool, foreign: set[str]) -> str:
+    """The doubts about a reading that need no key, so that the preview can raise them too."""
+    if asks_value and _DECIMAL_COMMA.search(formula) and answer.sort in (SET, TUPLE):
+        return "A comma between digits was read as a list. Write a decimal point."
+    if asks_value and answer.sort == PROPOSITION:
+        return "This was read as a statement, but a value is asked for."
+    # `one`, `see pdf` and `n/a` can be read as formulas in letters that the question never mentions.
+    words = (word for word in _WORD.findall(formula.strip()) if not (operators_named(word) or f"\\{word}" in GREEK))
+    if any(foreign & set(word) for word in words):
+        return "The answer seems to be in words, not a formula."
+    return ""

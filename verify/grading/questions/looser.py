@@ -6,7 +6,7 @@ from math import gcd
 
 from verify.backends.balls import truth
 from verify.grading.marks import UNDECIDED, Mark, earned, for_review
-from verify.grading.setting import Setting, evidence, fails, holds, place_of
+from verify.grading.setting import Setting, evidence, fails, failure, holds
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Number, Symbol, Term, fresh, substitute, walk
@@ -35,7 +35,7 @@ def _at_two_points(
     if INFINITY in walk(answer) and INFINITY not in walk(key.statement):
         return for_review(UNDECIDED, "The answer may be infinite.")
     if (gap := setting.undefined(answer, key, points_count=False)) is not None:
-        return earned(0, f"The answer is not defined{place_of(gap)}.", evidence(gap))
+        return failure("The answer is not defined", gap)
     primed: dict[Symbol, Term] = {}
     for x in variables:
         primed[x] = fresh(x.name, x.sort, answer, *key.parts, *primed.values())

@@ -1,7 +1,7 @@
 """Any object with a stated property: a counterexample, an optimiser, a Hamiltonian. Any valid one earns full marks."""
 
 import re
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
 
@@ -9,27 +9,58 @@ from verify.grading import written
 from verify.grading.forms import CALCULUS, unevaluated_in
 from verify.grading.marks import Mark, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question, Texts
-from verify.grading.setting import Setting, evidence, fails, holds, place_of
+from verify.grading.setting import Setting, evidence, fails, failure, holds
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
-from verify.language.sorts import REAL
+from verify.language.sorts import PROPOSITION, REAL, SET, Matrix, is_scalar
+from verify.language.terms import Term, walk
 from verify.notation import to_latex, to_text
 from verify.notation.tokens import tokenize
 from verify.operators.logic import TRUE
 
 _MARKS = re.compile(r"\\[,;]|\\begin|\\end|[][(){},;\n]|\\q?quad|\\text\{\s*and\s*\}|\band\b")
+_BRACKETED = re.compile(r"(?:\\left)?(?:\[|\\?\{)(.*?)(?:\\right)?(?:\]|\\?\})", re.DOTALL)
+_DECIMAL_COMMA = re.compile(r"(?<![\d./])0,(?:[2-9]|\d{2,})(?![\d./])|(?<![\d./,])0,\d[,;]\s")
+
+Layout = Literal["formula", "list", "vector", "matrix", "set"]
+_EXAMPLES: dict[Layout, str] = {
+    "formula": r"\ldots",
+    "list": r"(\ldots, \ldots)",
+    "vector": r"[\ldots, \ldots]",
+    "matrix": r"[[\ldots, \ldots], [\ldots, \ldots]]",
+    "set": r"\{\ldots\}",
+}
+_HINTS: dict[Layout, str] = {
+    "list": " A list has commas between its entries, as many as you need.",
+    "matrix": " A matrix is given row by row, or as a pmatrix.",
+    "set": " A set may also be an interval.",
+}
+_WRONG_KIND = "The answer is not of the kind that the question asks for."
 
 
 class Object(Question):
-    PUBLIC: ClassVar[set[str]] = Question.PUBLIC | {"find"}
+    PUBLIC: ClassVar[set[str]] = Question.PUBLIC | {"find", "written_as"}
 
     find: Annotated[Texts, Field(min_length=1)]
     property: Texts = ()  # absent from the students' copy, since it may give the answer away
     symbols: Texts = ()
     mistake: tuple[Mistake, ...] = ()
+    written_as: tuple[Layout, ...] = ()  # for each name; filled in from the key
 
     def instructions(self) -> str:
-        return "Write " + ", ".join(rf"${name} = \ldots$" for name in self.find) + "."
+        layouts = list(map(self._layout_of, self.find))
+        blanks = (f"${name} = {_EXAMPLES[layout]}$" for name, layout in zip(self.find, layouts, strict=True))
+        return f"Write {', '.join(blanks)}." + "".join(hint for layout, hint in _HINTS.items() if layout in layouts)
+
+    def _layout_of(self, name: str) -> Layout:
+        return dict(zip(self.find, self.written_as, strict=False)).get(name, "formula")
+
+    def warning(self, text: str, setting: Setting) -> str:
+        for name, value in zip(self.find, self._values(text, setting), strict=True):
+            wanted, sort = self._layout_of(name), value.statement.sort
+            if sort == PROPOSITION or (is_scalar(sort) and wanted != "formula") or (sort == SET and wanted != "set"):
+                return f"{_WRONG_KIND} {self.instructions()}"
+        return ""
 
     def prepared(self, setting: Setting) -> Self:
         if not self.property:
@@ -39,10 +70,14 @@ class Object(Question):
             claim = setting.read(name)[0]
             if claim.statement.sort != REAL or any(claim.statement in h.free for h in claim.hypotheses):
                 raise InputError(f"{name} is to be found, but is also in the givens. State that under property.")
-        for text in (self.answer, *(mistake.answer for mistake in self.mistake)):
-            self._claims(self._values(text, setting), setting)
+        keys = self._values(self.answer, setting)
+        has_sets = any(part.sort == SET for claim in self._claims(keys, setting) for part in walk(claim.statement))
+        layouts = tuple(_layout(key.statement, has_sets) for key in keys)
+        ready = self.model_copy(update={"written_as": layouts})
+        for mistake in self.mistake:
+            self._claims(ready._values(mistake.answer, setting), setting)
         setting.read(*self.symbols)
-        return self
+        return ready
 
     def examples(self) -> list[KeyTest]:
         return [*super().examples(), *(mistake.example() for mistake in self.mistake)]
@@ -76,13 +111,13 @@ class Object(Question):
         try:
             claims = self._claims(values, setting)
         except SortError as error:
-            return for_review("The answer is not of the kind that the question asks for.", error.cause)
+            return for_review(_WRONG_KIND, error.cause)
         review = None
         for claim, model in zip(claims, self._claims(self._values(self.answer, setting), setting), strict=True):
             gap = setting.undefined(claim.statement, model.showing(model.statement if model.statement.free else TRUE))
             verdict = setting.check(claim) if gap is None else gap
             if fails(verdict) and (gap is None or not claim.statement.free):
-                return earned(0, f"This does not have the property asked for{place_of(verdict)}.", evidence(verdict))
+                return failure("This does not have the property asked for", verdict)
             if not holds(verdict):
                 review = for_review("It could not be decided whether this has the property.", evidence(verdict))
         return review or earned(1)
@@ -97,16 +132,58 @@ class Object(Question):
         """The value for each name in `find`: written as `p = …, q = …` in any order, or as a list in that order."""
         if len(self.find) == 1:
             formula = written.final_formula(text)
-            return [setting.read(formula.partition("=")[2] if _is_labelled(formula) else formula)[0]]
-        formulas = written.boxed(text) or written.split(text).formulas
-        parts = [part for formula in formulas for part in _parts(formula)]
+            value = formula.partition("=")[2] if _is_labelled(formula) else formula
+            return setting.read(self._as_asked(self.find[0], value))
+        formulas = written.boxed(text) or written.split(written.without_sign_off(text)).formulas
+        parts = [part for formula in formulas for part in self._assignments(formula)]
         if len(parts) == 1:
             parts = _parts(re.sub(r"(?s)^(?:.*=)?\s*(?:\\left)?\((.*?)(?:\\right)?\)\.?$", r"\1", parts[0]))
         by_name = {_name(part.partition("=")[0]): part.partition("=")[2] for part in parts if _is_labelled(part)}
         wanted = [_name(name) for name in self.find]
         if len(parts) != len(wanted) or (by_name and set(by_name) != set(wanted)):
             raise InputError(f"Give one value for each of {', '.join(self.find)}, as in {self.find[0]} = 1.")
-        return setting.read(*([by_name[name] for name in wanted] if by_name else parts))
+        return setting.read(*map(self._as_asked, self.find, [by_name[name] for name in wanted] if by_name else parts))
+
+    def _assignments(self, formula: str) -> list[str]:
+        """In `P = 1/2, 1/2, Q = 0.1, 0.9`, a part with no label goes on with the list before it."""
+        lists = {_name(name) for name in self.find if self._layout_of(name) in ("list", "vector")}
+        parts: list[str] = []
+        for part in _parts(formula):
+            if parts and not _is_labelled(part) and _is_labelled(parts[-1]) and _name(parts[-1].split("=")[0]) in lists:
+                _refuse_decimal_comma(formula)
+                parts[-1] += f", {part}"
+            else:
+                parts.append(part)
+        return parts
+
+    def _as_asked(self, name: str, value: str) -> str:
+        """Where a list is asked for, entries in any brackets or none are one. As a set they would lose repeats."""
+        layout, value = self._layout_of(name), value.strip().removesuffix(".")
+        if layout not in ("list", "vector"):
+            return value
+        entries = _parts(value)
+        if len(entries) == 1 and (inside := _BRACKETED.fullmatch(value)):
+            entries = _parts(inside[1])
+        if len(entries) < 2 or any(entry.startswith("[") for entry in entries):
+            return value
+        _refuse_decimal_comma(value)
+        if layout == "list":
+            return f"({', '.join(entries)})"
+        return r"\begin{pmatrix} " + r" \\ ".join(entries) + r" \end{pmatrix}"
+
+
+def _refuse_decimal_comma(text: str) -> None:
+    if _DECIMAL_COMMA.search(text):
+        raise InputError("A comma may be a decimal comma. Write decimal points, and a space after each comma.")
+
+
+def _layout(key: Term, has_sets: bool) -> Layout:
+    """Where the property speaks of sets, a pair may be an open interval."""
+    if key.sort == SET or (key.op == "tuple" and len(key.args) == 2 and has_sets):
+        return "set"
+    if isinstance(key.sort, Matrix):
+        return "vector" if key.sort.columns == 1 else "matrix"
+    return "list" if key.op == "tuple" else "formula"
 
 
 def _is_labelled(text: str) -> bool:

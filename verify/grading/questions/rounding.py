@@ -1,6 +1,7 @@
 """A question's own rule for how close a numerical answer must be."""
 
 import math
+import re
 from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Self
@@ -40,6 +41,11 @@ class Rounding(Table):
             return f"Give a number within {f'{float(self.relative) * 100:g}%' if self.relative else self.absolute}."
         return f"Give {f'{self.digits} significant digits' if self.digits else f'{self.decimals} decimal places'}."
 
+    def is_too_short(self, decimal: Decimal) -> bool:
+        return -int(decimal.as_tuple().exponent) < (self.decimals or -math.inf) or (
+            significant_digits(decimal) < (self.digits or 0)
+        )
+
     def closeness(self, answer: Term, key: Term) -> Term | None:
         """The statement that the answer is close enough, entry by entry. None where the rule does not apply."""
         if self.exact or key.free or answer.free:
@@ -67,6 +73,19 @@ class Rounding(Table):
         if self.digits is None:
             return le(abs_(answer - key), Fraction(self.absolute or Fraction(1, 2 * 10 ** (self.decimals or 0))))
         return _rounds_to(value, key, self.digits) if value else None
+
+
+def decimals_in(formula: str) -> list[Decimal]:
+    """The decimals, as written, of an answer that is one or a list of them, with perhaps a label and a unit."""
+    value = re.sub(r"\\text\{[^{}]*\}|\b(?:bit|nat)s?\b|\\(?:left|right)", "", re.split(r"=|≈|\\approx", formula)[-1])
+    decimal = r"-?\d*\.\d+(?:[eE][-+]?\d{1,4})?"
+    if re.search(r"[^][(){}\s\d,;.~\\]", re.sub(decimal, "", value)):
+        return []
+    return [Decimal(found) for found in re.findall(decimal, value)]
+
+
+def significant_digits(decimal: Decimal) -> int:
+    return len(decimal.as_tuple().digits)
 
 
 def _rounds_to(value: Fraction, key: Term, digits: int) -> Term:
