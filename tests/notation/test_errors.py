@@ -38,7 +38,9 @@ CASES = [
     (r"\sum_{▸k m} k > 0", [], "a statement is needed", "Write a relation"),
     (r"▸A A = A", A, "multiplies a matrix of shape n × d", "transposes"),
     (r"A ▸\le A", A, "compare numbers", r"use \preceq"),
-    (r"H(▸X) \ge 0", [], "X is a real number", 'Add "X: random variable"'),
+    (r"I(X; ▸Q) \ge 0", [], "Q is a real number", 'Add "Q: random variable"'),
+    (r"D(▸P \| Q) \le D(P \| R)", [], "P is a real number", 'Add "P, Q, R: distribution"'),
+    (r"▸H(P) \ge I(x; y)", [], "P is a real number", 'Add "P: distribution" and "x, y: random variable"'),
     (r"\begin{cases} 1 & f > ▸0 \end{cases} = 1", ["f: function"], "whole function", "Write its argument"),
 ]
 

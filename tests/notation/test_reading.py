@@ -234,7 +234,7 @@ def test_declarations_decide_what_a_letter_is(text, given, op):
 
 def test_log_base_changes_logarithms_and_entropies_but_not_ln():
     term = read_expression(r"\log x + \ln x + H(P)", ["P: distribution"], log_base=2).statement
-    assert repr(term) == "add(log_base(x, 2), log(x), in_base(entropy_of(P), 2))"
+    assert repr(term) == "add(log_base(x, 2), log_base(x, exp(1)), in_base(entropy_of(P), 2))"
 
 
 def test_what_the_reader_supposes_is_reported():

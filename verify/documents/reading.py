@@ -225,7 +225,7 @@ class _Reader:
         left_out = [fact for fact in linked if fact not in relevant] + self.malformed
         left_out += [fact for definition, fact in self.definitions.items() if definition not in definitions]
         draft.guesses += doubts_about(inline.used, self.sides)
-        # The reader would show our own names for the unknowns, and an entropy in bits as one in nats over log 2.
+        # The reader would show our own names for the unknowns, and mark each entropy with its unit.
         as_written = r"\Upsilon" in statement or draft.unknowns or any(t.op == "in_base" for t in walk(claim.statement))
         shown = written if as_written else to_latex(claim.statement)
         listed = [fact.text.strip() for fact in used if fact.role is not Role.HYPOTHESIS]

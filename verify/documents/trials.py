@@ -39,8 +39,8 @@ class Trial:
 
     @property
     def witness(self) -> str:
-        """In the author's units, in which H(X)/log 2 is H(X)."""
-        return str(self.verdict.counterexample).replace(f")/(log {self.attempt.log_base})", ")")
+        """In the author's units, which need no mark: H(X)_bits is H(X)."""
+        return re.sub(r"\)_(?:bits|\(base \d+\))", ")", str(self.verdict.counterexample))
 
     def outcome(self, status: StepStatus, reason: str) -> Outcome:
         base = self.attempt.log_base

@@ -12,7 +12,7 @@ from verify.language.sorts import Matrix, Table, is_scalar
 from verify.language.terms import Number, Term, apply, substitute, walk
 from verify.notation import to_text
 from verify.operators.arithmetic import sum_of
-from verify.operators.elementary import log
+from verify.operators.elementary import E, log
 
 Agreement = Callable[[Term, Term], Verdict]
 Slips = Iterator[tuple[Term, str]]
@@ -54,7 +54,7 @@ def _signs(reference: Term) -> Slips:
 
 def _log_bases(reference: Term) -> Slips:
     logs = [part for part in walk(reference) if part.op in _LOGARITHMIC]
-    if any(part.op == "log_base" for part in logs):
+    if any(part.op == "log_base" and part.args[1] != E for part in logs):
         natural = {part: log(part.args[0]) for part in logs if part.op == "log_base"}
         yield substitute(reference, natural), "The answer uses natural logarithms."
         yield reference * log(2), "The answer is in nats, not bits."

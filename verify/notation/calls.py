@@ -96,7 +96,7 @@ def function(p: Parser) -> Term:
         p.fail("the argument is missing.", p.peek(-1))
     if command == r"\cbrt":
         return arithmetic.root(*args, 3)
-    term = _logarithm(command, args, base) if op == "log" else applied(op, args)
+    term = _logarithm(p, command, args, base) if op == "log" else applied(op, args)
     return term if exponent is None else build.power(term, exponent)
 
 
@@ -110,13 +110,15 @@ def refuse_inverse(p: Parser) -> NoReturn:
     p.fail("the inverse of this function is not known. For a reciprocal, write a fraction.", p.peek(-1))
 
 
-def _logarithm(command: str, args: list[Term], base: Term | None) -> Term:
+def _logarithm(p: Parser, command: str, args: list[Term], base: Term | None) -> Term:
     if command in _FIXED_BASES:
         base = Number(_FIXED_BASES[command])
     x = applied("det", args) if command == r"\logdet" else 1 + args[0] if command == r"\log1p" else args[0]
     if len(args) > 1:
         return applied("log_base", args)
-    return applied("log", [x]) if base in (None, elementary.E) else applied("log_base", [x, base])
+    if base in (None, elementary.E) and p.scope.log_base is None:
+        return applied("log", [x])
+    return applied("log_base", [x, elementary.E if base is None else base])
 
 
 def law(p: Parser, op: str) -> Term:

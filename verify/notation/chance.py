@@ -2,7 +2,7 @@
 
 from verify.language.sorts import INTEGER, PROPOSITION, Law, Letter, RandomVariable, Table, is_scalar
 from verify.language.sorts import Kind as TableKind
-from verify.language.terms import Symbol, Term, apply
+from verify.language.terms import Number, Symbol, Term, apply, rebuild
 from verify.notation import build
 from verify.notation.calls import applied, operand_of_function
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, Parser, prefix
@@ -15,7 +15,16 @@ EVENT_LETTERS = "ABCES"
 
 
 def _in_units(p: Parser, quantity: Term) -> Term:
-    return quantity if p.scope.log_base is None else information.in_base(quantity, p.scope.log_base)
+    """In the units that `log_base` sets, unless a subscript names them: H(X)_{bits}, or H(X)_{base 10}."""
+    base = p.scope.log_base
+    if p.take_script("_", r"\mathrm{bits}"):
+        base = Number(2)
+    elif p.take_sequence("_", "{", r"\mathrm{base}"):
+        base = p.expression()
+        if (arithmetic.rational(base) or 0) <= 1:
+            p.fail("the base must be a number above 1.", p.peek(-1))
+        p.expect("}")
+    return quantity if base is None else information.in_base(quantity, base)
 
 
 def _subscript_law(p: Parser) -> tuple[list[Symbol], Term | None]:
@@ -178,10 +187,21 @@ def indicator(p: Parser) -> Term:
 
 
 def _law_of(term: Term) -> Term:
-    """A random variable in a divergence or an entropy stands for its law."""
+    """A random variable in a divergence or an entropy stands for its law, and masses may be in square brackets."""
     if term.op == "draw":
         return term.args[1]
-    return randomness.law_of(collections.tuple_(term)) if isinstance(term.sort, RandomVariable) else term
+    return (
+        randomness.law_of(collections.tuple_(term)) if isinstance(term.sort, RandomVariable) else _listed_masses(term)
+    )
+
+
+def _listed_masses(term: Term) -> Term:
+    """Elsewhere [a, b] is an interval, and [a, b, c] a column."""
+    if term.op == "defined":
+        return rebuild(term, (_listed_masses(term.args[0]), *term.args[1:]))
+    if term.op == "interval" and term.args[2:] == (arithmetic.ONE, arithmetic.ONE):
+        return collections.tuple_(*term.args[:2])
+    return collections.tuple_(*term.args[1:]) if term.op == "matrix" and term.args[0] == arithmetic.ONE else term
 
 
 def divergence(p: Parser, op: str, *parameters: Term) -> Term:
@@ -212,6 +232,10 @@ def _named_divergence(p: Parser) -> Term:
 
 
 def entropy(p: Parser) -> Term:
+    return _in_units(p, _entropy_in_nats(p))
+
+
+def _entropy_in_nats(p: Parser) -> Term:
     with p.brackets():
         start = p.index
         first = p.name() if p.at_name else ""
@@ -220,15 +244,15 @@ def entropy(p: Parser) -> Term:
         sort = p.scope.sort_of(first)
         undeclared_variable = simple and first[:1].isupper() and not p.scope.knows(first) and first[0] not in "PQ"
         if (simple and isinstance(sort, RandomVariable)) or undeclared_variable:
-            return _in_units(p, information.entropy(read_group(p), read_condition(p)))
+            return information.entropy(read_group(p), read_condition(p))
         args = [_law_of(arg) for arg in p.arguments_until(")")]
     if len(args) == 2 and isinstance(args[0].sort, Table | Law):
         advice = r"Write \sqrt{H^2(P, Q)} for the one, or H(P) + D(P \| Q) for the other."
         p.fail(f"this may be the Hellinger distance or the cross-entropy. {advice}", p.tokens[start])
     number = len(args) == 1 and is_scalar(args[0].sort) and not randomness.random_parts(args[0])
     if number and repr(args[0]) not in ("P", "Q"):
-        return _in_units(p, information.binary_entropy(*args))
-    return _in_units(p, information.entropy_of(args[0] if len(args) == 1 else collections.tuple_(*args)))
+        return information.binary_entropy(*args)
+    return information.entropy_of(args[0] if len(args) == 1 else collections.tuple_(*args))
 
 
 def binary_entropy(p: Parser) -> Term:
@@ -244,7 +268,8 @@ def mutual_information(p: Parser) -> Term:
             first, second = (collections.tuple_(variable) for variable in first.args)
         else:
             p.unexpected("a semicolon parts the two sides, as in I(X; Y, Z).")
-        return _in_units(p, information.mutual_information(first, second, read_condition(p)))
+        given = read_condition(p)
+    return _in_units(p, information.mutual_information(first, second, given))
 
 
 def _letters(p: Parser, alphabets: list[str | None]) -> list[Term]:

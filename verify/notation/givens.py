@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from verify.language.claims import Prose
 from verify.language.errors import InputError
@@ -38,6 +39,8 @@ _IN_WORDS = re.compile(
 )
 _LONGEST_DECLARATION = 1000
 _TEXT = re.compile(r"\\text\w*\{([^{}]*)\}")
+_PUNCTUATION = re.compile(r"(?P<opener>[(\[{⟨]|\\begin|\\langle)|(?P<closer>[)\]}⟩]|\\end|\\rangle)|\\?;")
+_DASHED_CHAIN = re.compile(r"(?:[A-Z(][\w{}(),']*-+){2,}[A-Z(][\w{}(),']*")
 _IID = re.compile(r"\\(?:overset|stackrel)\{[^~]*?i\.?i\.?d[^~]*?\}\s*\{?\\sim\}?")
 
 
@@ -47,6 +50,16 @@ def trailing_quantifier(p: Parser) -> slice | None:
     if i is None or p.tokens[i - 1].text in (":", r"\implies", r"\iff", r"\land", r"\lor", r"\neg"):
         return None
     return slice(i - (p.tokens[i - 1].text == ","), i + 1 + (p.tokens[i + 1].text == r"\all"))
+
+
+def _between_semicolons(text: str) -> list[str]:
+    """The givens in one string. A semicolon in brackets, as in I(X; Y), parts none."""
+    depth, cuts = 0, [-1]
+    for sign in _PUNCTUATION.finditer(text):
+        depth += bool(sign["opener"]) - bool(sign["closer"])
+        if sign[0] == ";" and depth == 0:
+            cuts.append(sign.start())
+    return [text[start + 1 : stop].strip() for start, stop in pairwise([*cuts, len(text)])]
 
 
 def _quantified_first(p: Parser, cut: slice) -> Parser:
@@ -69,7 +82,12 @@ class Givens:
     def read(self, texts: Sequence[str]) -> list[Term]:
         """Take in every given, and return the hypotheses."""
         self.scope.reading_givens = True
-        for text in texts:
+        # Inferred random variables join the family of the declared ones.
+        for name, sort in list(self.scope.sorts.items()):
+            if isinstance(sort, RandomVariable):
+                self._variables[name] = sort.alphabet
+                del self.scope.sorts[name]
+        for text in (piece for whole in texts for piece in _between_semicolons(whole)):
             plain = " ".join(_TEXT.sub(r" \1 ", text).replace("$", "").split())
             if words := len(plain) < _LONGEST_DECLARATION and _IN_WORDS.fullmatch(plain):
                 self._declare_in_words(words)
@@ -148,6 +166,8 @@ class Givens:
         if (cut := trailing_quantifier(p)) is not None and p.tokens[cut.stop - 1].text in (r"\all", r"\forall"):
             p = _quantified_first(p, cut)
         signs = [(i, token.text) for i, token in p.level() if token.text in (":=", ":", ",", r"\land", *RELATION_SIGNS)]
+        if _DASHED_CHAIN.fullmatch("".join(token.text for token in p.tokens)):
+            p.fail(r"this is a difference, not a statement. Write a Markov chain as X \to Y \to Z.")
         if not signs:
             if p.token.kind is not TokenKind.END:
                 self._pending.append(lambda: self._hypothesis(p))

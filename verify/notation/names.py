@@ -269,6 +269,9 @@ def _check_not_called(p: Parser, name: str, start: int) -> None:
     reader = p.part(p.index + 1, len(p.tokens) - 1)
     simple = reader.name() if reader.at_name else reader.token.kind is Kind.NUMBER and reader.advance()
     lone = simple and reader.at(")", ",", "|", r"\mid", ";")
+    if name in ("h_{2}", "H_{2}") or (name == "h" and not p.token.gap and not p.bracket_holds("+", "-")):
+        advice = f'For the binary entropy write H_b(p); or else define it, as in "{name}(x) := x^2".'
+        p.fail(f"{name} looks like a function, but it is not declared. {advice}", p.tokens[start])
     if name in FUNCTION_LETTERS or ((lone or p.bracket_holds(",", ";")) and not p.token.gap):
         advice = (
             f'Define it, as in "{name}(x) := x^2", or declare it, as in "{name}: function"; or write {name} \\cdot.'

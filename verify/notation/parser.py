@@ -48,6 +48,7 @@ class Parser(Cursor):
         self.open_bar = ""  # the bar that would close the innermost bracket, if that is an absolute value or a norm
         self.upper_sign = True  # which sign ± stands for
         self.met_plus_minus = False
+        self.head = 0  # where the innermost factor that is being read starts
 
     @contextmanager
     def placing(self, token: Token) -> Iterator[None]:
@@ -309,8 +310,12 @@ class Parser(Cursor):
             ended = token.kind is Kind.END
             missing = f'a term is missing before "{token.text}". Check for a stray sign.'
             self.unexpected("the formula ends too soon. Complete it." if ended else missing)
-        with self.placing(token), self.scope.deeper():
-            return read(self)
+        outer, self.head = self.head, self.index
+        try:
+            with self.placing(token), self.scope.deeper():
+                return read(self)
+        finally:
+            self.head = outer
 
     def factor(self) -> Term:
         term = self.primary()
@@ -414,7 +419,8 @@ class Parser(Cursor):
         """Any bracket around the arguments of a function."""
         pairs = {"(": ")", "[": "]", r"\{": r"\}", "{": "}"}
         if not self.at(*pairs):
-            self.unexpected("the arguments are missing here. Put them in brackets.")
+            name = re.sub(r"\\(?!math)", "", "".join(token.text for token in self.tokens[self.head : self.index]))
+            self.unexpected(f"the arguments of {name} are missing here. Put them in brackets.")
         closer = pairs[self.advance().text]
         with self.inside():
             yield

@@ -249,7 +249,8 @@ class _Printer:
         return rf"\left.{text}\right|_{{{name} = {self.show(point)}}}", Level.ATOM
 
     def layout_in_base(self, quantity: Term, base: Term) -> Printed:
-        return self.layout_div(quantity, apply("log", base))
+        unit = r"\mathrm{bits}" if base == Number(2) else rf"\mathrm{{base}} {self.show(base)}"
+        return f"{self.show(quantity, Level.ATOM)}_{{{unit}}}", Level.POWER
 
     def layout_pow(self, base: Term, exponent: Term) -> Printed:
         text = self.show(base, Level.ATOM)

@@ -1,6 +1,7 @@
 """Reading a whole claim: its givens, then its statement."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -20,6 +21,8 @@ from verify.operators import arithmetic, collections, elementary, logic, matrice
 MAX_DEPTH = 100
 MAX_SIZE = 50_000  # operators, once definitions are written out
 _MOST_INFERENCES = 100
+_MOST_NAMED = 12  # undeclared letters in one error
+_ADVICE = re.compile(r'Add "([^":]+): (distribution|random variable)" to given\.')
 
 LogBase = str | int | float | None
 
@@ -69,16 +72,39 @@ def read_together(
     givens = [given] if isinstance(given, str) else list(given or ())
     if not all(isinstance(text, str) for text in (*texts, *givens)):
         raise InputError("a formula and each of its givens must be a string.")
+    attempt = partial(_with_channels, texts, _base(log_base), read)
     try:
-        return _with_inference(texts, givens, _base(log_base), read, square_channels=False)
+        return attempt(givens)
+    except SortError as error:
+        raise _naming_all(error, lambda more: attempt([*givens, *more])) from None
+
+
+def _with_channels(texts: Sequence[str], base: Term | None, read: Sequence[Reader], givens: list[str]) -> list[Claim]:
+    try:
+        return _with_inference(texts, givens, base, read, square_channels=False)
     except SortError as error:
         # K ∘ L ∘ P and D(K ∘ P ‖ P) need channels from the alphabet to itself.
         if not any("channel" in text for text in givens):
             raise
         try:
-            return _with_inference(texts, givens, _base(log_base), read, square_channels=True)
+            return _with_inference(texts, givens, base, read, square_channels=True)
         except SortError:
             raise error from None
+
+
+def _naming_all(error: SortError, read_with: Callable[[list[str]], object]) -> SortError:
+    """Follow an error's advice to declare a letter, and that of the next error, so as to give it all at once."""
+    kinds: dict[str, str] = {}
+    cause = error.cause
+    while (advice := _ADVICE.search(cause)) and advice[1] not in kinds and len(kinds) < _MOST_NAMED:
+        kinds[advice[1]], cause = advice[2], ""
+        try:
+            read_with([f"{name}: {kind}" for name, kind in kinds.items()])
+        except InputError as later:
+            cause = later.cause
+    lines = (f'"{", ".join(n for n in kinds if kinds[n] == kind)}: {kind}"' for kind in dict.fromkeys(kinds.values()))
+    cause = _ADVICE.sub(lambda _: f"Add {' and '.join(lines)} to given.", error.cause)
+    return type(error)(cause, error.source, error.position)
 
 
 def _base(log_base: LogBase) -> Term | None:

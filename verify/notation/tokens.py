@@ -124,6 +124,9 @@ class _Lexer:
         if text in WORDS and (not digits or following == "("):
             yield self.token(WORDS[text], start)
             return
+        if text == "bits" and self.source.endswith(("_", "_{"), 0, start):
+            yield self.token(r"\mathrm{bits}", start, Kind.NAME)
+            return
         if cause := objection(letters, self.source, start):
             raise InputError(cause, self.source, start)
         for part in parts_of(letters):

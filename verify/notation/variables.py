@@ -1,8 +1,9 @@
 """Groups of random variables on finite alphabets, and the independences and Markov chains between them."""
 
+import re
 from typing import TYPE_CHECKING
 
-from verify.language.sorts import REAL
+from verify.language.sorts import REAL, RandomVariable
 from verify.language.terms import Symbol, Term
 from verify.notation.tokens import Token
 from verify.operators import randomness
@@ -42,9 +43,17 @@ def _variable(p: "Parser", name: str, place: Token) -> Term:
     if name in p.scope.draws:
         p.fail(f"{name} has a named law, but this needs a variable on a finite alphabet.", place)
     variable = Symbol(name, p.scope.sorts.get(name, REAL))
+    _infer(p, variable)
     with p.placing(place):
         randomness.variable_sort(variable)
     return variable
+
+
+def _infer(p: "Parser", variable: Term) -> None:
+    """An undeclared capital is a random variable here; but P and Q may be laws, and X_i under a sum is many."""
+    capital = re.fullmatch(r"(?:\\(?:hat|tilde|bar)\{)?[A-OR-Z]\}?(?:_\{(.*)\})?'*", repr(variable))
+    if capital and not any(index in (capital[1] or "") for index in p.scope.bound):
+        p.infer(variable, RandomVariable(repr(variable), ()))
 
 
 def dependence(p: "Parser", left: Term) -> Term:
@@ -52,9 +61,13 @@ def dependence(p: "Parser", left: Term) -> Term:
         groups = [group_of(left)]
         if p.take(r"\perp"):
             p.take(r"\perp")
-            return randomness.independent(groups[0], read_group(p), read_condition(p))
-        while p.take(r"\to"):
-            groups.append(read_group(p))
+            relation, groups = randomness.independent, [*groups, read_group(p), read_condition(p)]
+        else:
+            relation = randomness.markov_chain
+            while p.take(r"\to"):
+                groups.append(read_group(p))
         if len(groups) < 3:
             p.fail(r"a Markov chain has three variables or more. For a limit, write \lim_{x \to a}.")
-        return randomness.markov_chain(*groups)
+        for variable in groups[0].args:
+            _infer(p, variable)
+        return relation(*groups)

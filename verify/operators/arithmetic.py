@@ -103,7 +103,8 @@ def _factors(term: Term) -> list[Term]:
     if term.op == "neg":
         return [Number(-1), *_factors(term.args[0])]
     if term.op == "log_base":
-        return [1 / apply("log", term.args[1]), apply("log", term.args[0])]
+        x, base = term.args
+        return [apply("log", x)] if base == apply("exp", ONE) else [1 / apply("log", base), apply("log", x)]
     return [term]
 
 

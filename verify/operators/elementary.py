@@ -66,9 +66,14 @@ sigmoid = _function("sigmoid", "expit", means=lambda x: 1 / (1 + exp(-x)), domai
 logit = _function("logit", means=lambda p: log(p / (1 - p)), domain=lambda p: between(0, p, 1, strict=True))
 
 
-@operator(r"\log_{#2} &1", real_of(2), pointwise=True, domain=lambda x, b: [gt(x, 0), gt(b, 0), ne(b, 1)])
+def _log_domain(x: Term, base: Term) -> Iterable[Term]:
+    return [gt(x, 0)] if base == E else [gt(x, 0), gt(base, 0), ne(base, 1)]
+
+
+@operator(lambda _, base: r"\ln &1" if base == E else r"\log_{#2} &1", real_of(2), pointwise=True, domain=_log_domain)
 def log_base(x: Term, base: Term) -> Term:
-    return log(x) / log(base)
+    """With base e it is ln, as it must be shown to someone whose bare log has another base."""
+    return log(x) if base == E else log(x) / log(base)
 
 
 @operator(r"\Phi\left(#1\right)", real_of(1), domain=everywhere, pointwise=True)
