@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 import generated_statements
 from cross_examination import cross_examine
 
-SECONDS = {"generated": 0.06, "perturbed": 0.6}  # for the provers; the search has half
+SECONDS = {"generated": 0.045, "perturbed": 0.6}  # for the provers; the search has half
 BATCH = 1000
 
 

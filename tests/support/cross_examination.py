@@ -4,6 +4,7 @@ import logging
 import time
 from collections import Counter
 
+from verify import InputError
 from verify.engine.settling import attempt
 from verify.kernel.certificates import check
 from verify.notation import to_latex
@@ -47,6 +48,8 @@ def examined(claim, seconds, thorough):
         return workers.call(outcome, claim, seconds, thorough, seconds=5 + 2 * seconds), claim
     except workers.WorkerStopped as stopped:
         return f"crashed: {stopped}" if stopped.trace else "stopped", claim
+    except InputError as error:
+        return f"crashed: {error!r}", claim
 
 
 def cross_examine(claims, seconds, thorough=True, jobs=1):

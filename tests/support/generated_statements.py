@@ -81,7 +81,7 @@ def probability(rng):
     return [rf"X \sim {law}", "x > 0"], rng.sample(leaves, 3) * 2 + ["x", "y", "0", "1"], ALGEBRA[:9]
 
 
-FIELDS = {scalar: 36, calculus: 1, divergence: 2, entropy: 3, matrix: 2, probability: 1}
+FIELDS = {scalar: 48, calculus: 1, divergence: 2, entropy: 3, matrix: 2, probability: 1}
 
 
 def generated(seed):
