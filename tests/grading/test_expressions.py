@@ -176,3 +176,11 @@ def test_a_short_decimal_is_told_the_rule(mark):
     assert "Give 3 significant digits" in mark(LOG + "rounding = { digits = 3 }", "D = 0.14").message
     assert "three significant digits" in mark(LOG, "0.14").message
     assert "digits" not in mark(LOG + "rounding = { decimals = 3 }", "0.145").message
+
+
+def test_an_answer_in_the_other_unit_of_information_goes_to_review(mark):
+    in_bits = {"about 1.46 bits": "correct", "1.01 bits": "wrong", "$1.011$ nats": "review", "1.459 nats": "review"}
+    assert {text: mark(r"answer = '2/3 + \log(3)/2'", text, 2).outcome for text in in_bits} == in_bits
+    in_nats = {r"$\approx 0.144$ nats": "correct", "0.144 bits": "review", "0.208 bits": "review"}
+    assert {text: mark(LOG, text).outcome for text in in_nats} == in_nats
+    assert [mark("answer = 3", text).outcome for text in ("3 bits", "2.08 nats")] == ["correct", "review"]

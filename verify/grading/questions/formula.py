@@ -23,7 +23,10 @@ from verify.notation.spellings import GREEK
 
 RESTATED = "This restates the question, or leaves its calculation undone. Work it out."
 
+_OTHER_UNIT = "This may not be in the unit that the question uses. Bits and nats are not converted."
+_IN_NATS = {"log", "binary_entropy", "entropy", "entropy_of", "mutual_information", "kl"}
 _DECIMAL_COMMA = re.compile(r"\d(?:,|\{,\})\d")
+_INFORMATION_UNIT = re.compile(r"(?<![A-Za-z_\\])(bit|nat)s?\b")
 _WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3,}|^[A-Za-z]{2}$|^n/a$", re.IGNORECASE)
 
 
@@ -75,6 +78,9 @@ class FormulaQuestion(Question):
         answer = setting.pair(formula, "0").answers[-1]
         if answer.sort == SET and re.fullmatch(r"-?\d+,\d+", formula):
             return "This is read as a list. Write a decimal point for one number, or a space after the comma for two."
+        named, wanted = set(_INFORMATION_UNIT.findall(formula)), self._stated_unit(setting)
+        if named and wanted and named != wanted:
+            return _OTHER_UNIT
         # Without the key, the question's own formulas tell which symbols are expected.
         posed = [*asked_for("", self.prompt, setting), *setting.read("0")[0].hypotheses]
         known = {symbol.name for term in posed for symbol in term.free}
@@ -98,7 +104,22 @@ class FormulaQuestion(Question):
                 )
             if mark.outcome is not Outcome.CORRECT:
                 mark = self._known_mistake(formula, mark, setting) or _misread(text, formula, pair) or mark
+        if not self._unit_fits(formula, mark, pair.reference, setting):
+            mark = for_review(_OTHER_UNIT)
         return replace(mark, reading=to_latex(spelled_out(answer)))
+
+    def _unit_fits(self, formula: str, mark: Mark, key: Term, setting: Setting) -> bool:
+        """The reader drops "bits" and "nats" and converts nothing, so an answer in the other unit needs a person."""
+        if not (named := set(_INFORMATION_UNIT.findall(formula))):
+            return True
+        wanted = self._stated_unit(setting)
+        if not wanted and "log_base" not in operators_in(key) and operators_in(key) & _IN_NATS:
+            wanted = {"nat"}
+        return named == wanted if wanted else mark.outcome is Outcome.CORRECT
+
+    def _stated_unit(self, setting: Setting) -> set[str]:
+        stated = set(_INFORMATION_UNIT.findall(self.answer) or re.findall(r"\bin (bit|nat)s\b", self.prompt))
+        return stated or ({"bit"} if setting.log_base == "2" else set())
 
     def _value(self, pair: Pair, restating: Restating, setting: Setting) -> Mark:
         """Working such as `∫… = 1/3 = 0.333` may open with the question itself, and close with a rounded decimal."""
