@@ -1,9 +1,9 @@
 """Every feature through Python, the command line and pytest, on a usual input and on one ten times its size.
 
-Usage: python tests/benchmarks/overall.py [FEATURE ...] [--peers PYTHON]
+Usage: python tests/benchmarks/overall.py [FEATURE ...] [--peers PYTHON] [--psitip PYTHON]
 
-Each figure is a fresh process, from its start to its end. With --peers, the comparisons with other tools follow; PYTHON
-is an interpreter that has this package, math-verify, psitip, scikit-learn, celer and skglm.
+Each figure is a fresh process, from its start to its end. The comparisons with other tools follow, given interpreters
+that have them: --peers needs this package, math-verify, scikit-learn, celer and skglm; --psitip needs psitip.
 """
 
 import argparse
@@ -113,14 +113,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", nargs="*", metavar="FEATURE", help=", ".join(FEATURES))
     parser.add_argument("--peers", metavar="PYTHON")
+    parser.add_argument("--psitip", metavar="PYTHON")
     options = parser.parse_args()
     print("| Feature | Size | Python | Command line | pytest |\n|---|---|---|---|---|")
     for feature in options.features or FEATURES:
         for scale in (1, 10):
             print(row(feature, scale), flush=True)
     start_up()
-    for script in ("compare", "entropy", "simulation") if options.peers else ():
-        subprocess.run([options.peers, HERE / f"{script}.py"], check=True)
+    if options.peers:
+        subprocess.run([sys.executable, HERE / "compare.py", options.peers], check=True)
+        subprocess.run([options.peers, HERE / "simulation.py"], check=True)
+    if options.psitip:
+        subprocess.run([sys.executable, HERE / "entropy.py", options.psitip], check=True)
 
 
 if __name__ == "__main__":
