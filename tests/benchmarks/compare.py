@@ -56,9 +56,8 @@ def main():
     }
     for name, cases in {**files, "both": files["answers"] + files["pitfalls"]}.items():
         (ours, right), (theirs, peer_right) = run(sys.executable, OURS, cases), run(peer, PEER, cases)
-        print(
-            f"{name}: {ours:.2f} s ({right}/{len(cases)} right) against {theirs:.2f} s ({peer_right} right): {theirs / ours:.1f}x"
-        )
+        times = f"{ours:.2f} s ({right}/{len(cases)} right) against {theirs:.2f} s ({peer_right} right)"
+        print(f"{name}: {times}: {theirs / ours:.1f}x")
     ours = fastest([str(Path(sys.executable).with_name("verify")), "compare", "x + x", "2x"])
     theirs = fastest([peer, "-c", PEER + LOOP])
     print(f"cold: {ours:.2f} s against {theirs:.2f} s: {theirs / ours:.1f}x")
