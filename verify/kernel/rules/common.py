@@ -1,11 +1,15 @@
-"""Small functions on terms and goals that the rules and provers of several fields share."""
+"""Constants, and small functions on terms and goals, that the rules and provers of several fields share."""
 
 from collections.abc import Mapping
 from functools import lru_cache
 
 from verify.language.claims import Claim
 from verify.language.terms import Term, substitute, walk
-from verify.operators.arithmetic import ZERO
+from verify.operators.arithmetic import INFINITY, ZERO
+from verify.operators.logic import TRUE, not_
+
+FALSE = not_(TRUE)
+DERIVATIVES = ("derivative", "gradient", "hessian")
 
 
 def has(term: Term, *ops: str) -> bool:
@@ -26,6 +30,10 @@ def length(term: Term) -> int:
 def difference(left: Term, right: Term) -> Term:
     """right − left."""
     return right if left == ZERO else -left if right == ZERO else right - left
+
+
+def signed_infinity(sign: int) -> Term:
+    return INFINITY if sign > 0 else -INFINITY
 
 
 def substituted(goal: Claim, values: Mapping[Term, Term], *facts: Term) -> Claim:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from verify.kernel.certificates import Reduction, require, rule
 from verify.kernel.rules.alphabets.lowering import DIVERGENCES
+from verify.kernel.rules.common import DERIVATIVES
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import ALPHABET, INTEGER, REAL, Kind, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
@@ -25,7 +26,7 @@ MONOTONE_OPERATIONS = Axiom(
 )
 _MONOTONE = ("add", "neg", "mul", "div", "log", "exp", "sqrt")
 _SUMS = ("sum_over", "mean_under", "expectation", "sum", "integral", "average")
-_LIMITS = ("derivative", "gradient", "hessian", "limit")
+_LIMITS = (*DERIVATIVES, "limit")
 _ORDERS = {"le": "le", "lt": "lt", "preceq": "le", "prec": "lt"}
 _REVERSED = {"ge": "le", "gt": "lt", "succeq": "preceq", "succ": "prec"}
 

@@ -6,12 +6,12 @@ from itertools import islice
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules import logic
 from verify.kernel.rules.alphabets import extrema, limits, lowering, rewriting
-from verify.kernel.rules.alphabets.coordinates import DERIVATIVES, entrywise
+from verify.kernel.rules.alphabets.coordinates import entrywise
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import by_signs
 from verify.kernel.rules.alphabets.polynomials import kind_of, letters_in
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE
-from verify.kernel.rules.common import has
+from verify.kernel.rules.common import DERIVATIVES, has
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, Kind, Matrix, Table
 from verify.language.terms import Symbol, Term, walk

@@ -12,6 +12,7 @@ from verify.kernel.rules.calculus import extrema as rules
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, neat
 from verify.kernel.rules.calculus.limits import ENDLESS, limit_value
+from verify.kernel.rules.common import signed_infinity
 from verify.kernel.rules.reals.regions import NeedsCase
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, substitute, walk
@@ -129,7 +130,7 @@ def _peaks(body: Term, x: Symbol, low: Term, high: Term, sense: int, facts: Fact
     # The slope at each end tells whether the peak is there, and gives the cases in their plainest form.
     for end, side, outward in ((low, 1, le), (high, -1, ge)):
         there = limit_value(shown, x, end, side, facts)
-        if there == ENDLESS[side > 0] or (there not in ENDLESS and facts.decide(outward(there, 0))):
+        if there == signed_infinity(-side) or (there not in ENDLESS and facts.decide(outward(there, 0))):
             return [end, *critical]
     return [c for c in critical if not any(facts.holds(le(*t.args[::-1])) for t in between(low, c, high))] or [high]
 

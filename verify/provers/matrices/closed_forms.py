@@ -6,8 +6,9 @@ from itertools import takewhile
 import sympy
 
 from verify.kernel.certificates import Rejected, require
+from verify.kernel.rules.common import DERIVATIVES
 from verify.kernel.rules.matrices.algebra import product
-from verify.kernel.rules.matrices.analysis import DERIVATIVES, differentials, directions
+from verify.kernel.rules.matrices.analysis import differentials, directions
 from verify.kernel.rules.matrices.setting import Setting
 from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar, Word, combined
 from verify.language.claims import Claim

@@ -12,7 +12,7 @@ import sympy
 from verify import provers
 from verify.kernel.certificates import Certificate, Rejected
 from verify.kernel.rules import cases, derivations, logic
-from verify.kernel.rules.common import has
+from verify.kernel.rules.common import DERIVATIVES, has
 from verify.kernel.rules.matrices import analysis, order, principles, spectra
 from verify.kernel.rules.matrices.algebra import Sign, is_square
 from verify.kernel.rules.matrices.principles import by_principle, identity_like
@@ -141,7 +141,7 @@ class Search:
 
     def _evaluation(self, claim: Claim, node: Term) -> Attempts:
         then, setting = self.without(), Setting(claim)
-        if node.op in analysis.DERIVATIVES:
+        if node.op in DERIVATIVES:
             yield by(analysis.by_differential, claim, then=then)
         elif node.op == "average":
             x, law, body = node.args

@@ -7,7 +7,7 @@ from itertools import count
 
 from verify.kernel.certificates import Rejected
 from verify.kernel.rules import logic
-from verify.kernel.rules.common import difference, size
+from verify.kernel.rules.common import FALSE, difference, size
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.balls import OPERATIONS
 from verify.kernel.rules.reals.lemmas import atoms_of
@@ -44,7 +44,7 @@ def connectives(view: View) -> Iterator[Move]:
     elif statement.op == "or":
         for index in reversed(range(len(statement.args))):
             yield Move(logic.one_disjunct, (index,), then=Move(cases.within_domain))
-    elif statement.op == "not" and statement != cases.FALSE:
+    elif statement.op == "not" and statement != FALSE:
         yield Move(cases.by_contradiction, final=True)
 
 
@@ -141,5 +141,5 @@ def contradictions(view: View) -> Iterator[Move]:
         refutation = Move(cases.refute_hypothesis, (hypothesis,), then=Move(cases.within_domain))
         if not view.sample.count:
             yield refutation
-        if view.statement != cases.FALSE and not functions_in(view.statement):
+        if view.statement != FALSE and not functions_in(view.statement):
             yield Move(cases.by_contradiction, then=refutation)

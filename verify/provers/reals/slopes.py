@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby, product
 
 from verify.kernel.certificates import Rejected
-from verify.kernel.rules.common import size
+from verify.kernel.rules.common import signed_infinity, size
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.analysis import continuity, derivative_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
@@ -87,7 +87,7 @@ class Curve:
     def ends(self, side: int) -> list[End]:
         """A bound in variables that the function does not have is tried last."""
         points = [bound.term for bound in self.bounds(side)]
-        own = [point for point in points if point.free <= self.view.gap.free] or [-INFINITY if side > 0 else INFINITY]
+        own = [point for point in points if point.free <= self.view.gap.free] or [signed_infinity(-side)]
         return [self.end(point) for point in dict.fromkeys(own + points)]
 
     def then(self, move: Move) -> Move:

@@ -11,7 +11,7 @@ from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, qua
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.variations import smooth_part, variation
 from verify.kernel.rules.alphabets.wording import sentence
-from verify.kernel.rules.common import has
+from verify.kernel.rules.common import DERIVATIVES, has
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.errors import SortError
@@ -27,7 +27,6 @@ from verify.operators.tables import alphabet_symbol, at, cardinality, for_every,
 DIFFERENTIATION = Axiom(
     "differentiation of sums", "A finite sum is differentiated term by term, by the product and chain rules."
 )
-DERIVATIVES = ("derivative", "gradient", "hessian")
 Point = tuple[Term, ...]
 
 

@@ -8,6 +8,7 @@ from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.lowering import DIVERGENCES, about_integrals, lowered, quantified, rewritten
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
+from verify.kernel.rules.common import FALSE
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Kind, Letter, Table
@@ -16,7 +17,7 @@ from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, ZERO, rational, weighted_log
 from verify.operators.collections import series
 from verify.operators.elementary import log
-from verify.operators.logic import TRUE, cases, conjuncts, ge, gt, lt, not_
+from verify.operators.logic import TRUE, cases, conjuncts, ge, gt, lt
 from verify.operators.tables import at, dominated, for_every, letters, table, total, value_at
 
 CONTINUITY = Axiom(
@@ -27,7 +28,6 @@ CONTINUITY = Axiom(
 _POSITIVE = {Kind.DISTRIBUTION: Kind.POSITIVE_DISTRIBUTION, Kind.CHANNEL: Kind.POSITIVE_CHANNEL}
 _ARITHMETIC = {"number", "symbol", "at", "cardinality", "add", "neg", "mul", "div", "pow", "sqrt", "abs", "max", "min"}
 _INFINITE = DIVERGENCES | {"infinity", "integral", "sum", "product", "limit", "average", "derivative"}
-_FALSE = not_(TRUE)
 
 
 def _entries(divergence: Term) -> tuple[list[Symbol], Term, Term]:
@@ -248,7 +248,7 @@ def finite_or_infinite(goal: Claim, divergence: Term) -> Reduction:
     )
     statement, *hypotheses = (_folded(goal, part) for part in having(INFINITY))
     when_infinite = Claim(statement).assuming(*(part for fact in hypotheses for part in conjuncts(fact)))
-    settled = statement == TRUE or _FALSE in hypotheses
+    settled = statement == TRUE or FALSE in hypotheses
     goals = (*obligations(goal, map(lowered, conditions(divergence))), *[when_infinite] * (not settled), when_finite)
     template = (
         "If {0} is infinite there is nothing to prove, so let it be finite."
@@ -300,4 +300,4 @@ def _folded(goal: Claim, term: Term) -> Term:
     if not all(map(is_finite, others)):
         return term
     holds = {"eq": gap == 0, "ne": gap != 0, "le": gap >= 0, "ge": gap >= 0}.get(term.op, gap > 0)
-    return TRUE if holds else _FALSE
+    return TRUE if holds else FALSE

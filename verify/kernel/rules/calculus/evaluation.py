@@ -23,6 +23,7 @@ from verify.kernel.rules.calculus.paths import (
     put,
     renamed,
 )
+from verify.kernel.rules.common import signed_infinity
 from verify.kernel.rules.reals import regions
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
@@ -132,7 +133,7 @@ def at_value(term: Term, facts: Facts, symbol: Symbol, value: Term) -> tuple[Ter
 @identity()
 def arithmetic(term: Term, facts: Facts) -> tuple[Term, None]:
     sign = _infinite_sign(expand(term), facts)
-    return (neat(formula(term, facts), facts) if sign == 0 else INFINITY if sign > 0 else -INFINITY), None
+    return (neat(formula(term, facts), facts) if sign == 0 else signed_infinity(sign)), None
 
 
 def _infinite_sign(term: Term, facts: Facts) -> int:

@@ -6,12 +6,13 @@ from verify.kernel.rules.calculus.evaluation import identity
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, neat, need_equal
 from verify.kernel.rules.calculus.limits import ENDLESS, LIMITS, eventually, limit_value
+from verify.kernel.rules.common import signed_infinity
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Prose
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import ZERO, between
+from verify.operators.arithmetic import INFINITY, ZERO, between
 from verify.operators.logic import all_of, conjuncts, eq, ge, gt, implies, le, lt
 
 SLOPES = Axiom(
@@ -71,7 +72,7 @@ def approached(term: Term, facts: Facts, end: Term, side: int) -> tuple[Term, Pr
     assert isinstance(x, Symbol)
     require(eventually(expand(domain), x, end, side, facts), "the domain does not reach the point")
     value = limit_value(body, x, end, side, facts)
-    if value != ENDLESS[sense < 0]:
+    if value != signed_infinity(sense):
         require(is_finite(value), "the limit is on the wrong side")
         facts.assuming(domain).show(_no_better(body, value, sense))
     return value, Prose("The best value is approached as {0} tends to {1}: {2}.", x, end, eq(term, value))
@@ -99,7 +100,7 @@ def by_slopes(term: Term, facts: Facts, low: Term, peak: Term, high: Term, curve
     x, domain, body, sense = _parts(term)
     require(isinstance(x, Symbol) and x.sort == REAL, "the variable is not a real number")
     assert isinstance(x, Symbol)
-    require(low != ENDLESS[0] and high != ENDLESS[1], "the interval is reversed")
+    require(low != INFINITY and high != -INFINITY, "the interval is reversed")
     for end in (low, peak, high):
         require(x not in end.free and (end in ENDLESS or is_finite(end)), "the interval is not constant")
         facts.need(*conditions(end))
@@ -127,7 +128,7 @@ def by_slopes(term: Term, facts: Facts, low: Term, peak: Term, high: Term, curve
             f"The derivative {{0}} vanishes at {{1}}, and {shape if curved else 'changes sign only there'}: {{2}}.",
             shown, eq(x, peak), eq(term, value),
         )  # fmt: skip
-    if value != ENDLESS[sense < 0]:
+    if value != signed_infinity(sense):
         _need_nothing_better_outside(term, low, high, value, facts)
     return value, reason
 

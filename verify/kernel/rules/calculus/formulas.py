@@ -11,7 +11,7 @@ import sympy
 from verify.backends.symbolic import from_sympy, to_sympy
 from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.common import has, length
+from verify.kernel.rules.common import DERIVATIVES, has, length
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute
@@ -19,8 +19,7 @@ from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import eq, gt, lt, ne
 
-ANALYTIC = frozenset({"derivative", "gradient", "hessian", "integral", "sum", "product", "limit", "sup", "inf"})
-ANALYTIC |= {"average"}
+ANALYTIC = frozenset({*DERIVATIVES, "integral", "sum", "product", "limit", "sup", "inf", "average"})
 _KEPT = frozenset({"sinh", "cosh", "tanh"})
 _ENTIRE = _KEPT | {"add", "neg", "mul", "exp", "sin", "cos", "arctan", "erfc"}
 

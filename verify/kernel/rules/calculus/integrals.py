@@ -12,6 +12,7 @@ from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, multiplied_out, neat, need_equal
 from verify.kernel.rules.calculus.limits import ENDLESS, LIMITS, limit_value
 from verify.kernel.rules.calculus.paths import inside_range
+from verify.kernel.rules.common import signed_infinity
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, REAL
@@ -145,7 +146,7 @@ def _change_of(antiderivative: Term, rest: Term, term: Term, facts: Facts) -> Te
     )
     require(top not in ENDLESS or top != bottom, "this is ∞ - ∞")
     if top in ENDLESS or bottom in ENDLESS:
-        return top if top in ENDLESS else ENDLESS[bottom == INFINITY]
+        return top if top in ENDLESS else signed_infinity(-1 if bottom == INFINITY else 1)
     return neat(formula(top - bottom, facts), facts)
 
 
@@ -198,5 +199,5 @@ def diverges(term: Term, facts: Facts, sign: int, side: int) -> tuple[Term, Pros
     within.need(ge(body, 0))
     size = limit_value(body * side * (x if end in ENDLESS else end - x), x, end, -side, facts)
     require(size == INFINITY or (is_finite(size) and facts.holds(gt(size, 0))), "the body is small enough")
-    value = ENDLESS[sign < 0]
+    value = signed_infinity(sign)
     return value, Prose("Comparing with the harmonic case, {0}.", eq(term, value))

@@ -6,6 +6,7 @@ from verify.kernel.rules.calculus.formulas import (
     ANALYTIC,
     is_finite,
 )
+from verify.kernel.rules.common import DERIVATIVES
 from verify.language.sorts import REAL
 from verify.language.terms import OPERATORS, Number, Term, fresh, rebuild, substitute, walk
 from verify.operators.arithmetic import INFINITY, between, rational
@@ -18,7 +19,7 @@ Hypotheses = tuple[Term, ...]
 
 def renamed(term: Term, hypotheses: Hypotheses) -> Term:
     """The same term, with a bound symbol that nothing around it uses. A derivative looks after its own."""
-    if term.op not in ANALYTIC - {"derivative", "gradient", "hessian"}:
+    if term.op not in ANALYTIC - set(DERIVATIVES):
         return term
     around, scope = (term, *hypotheses), OPERATORS[term.op].scope
     taken = {symbol.name for part in around for symbol in part.free}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rules.common import DERIVATIVES
 from verify.kernel.rules.matrices.order import sole_relation
 from verify.kernel.rules.matrices.principles import require_plain
 from verify.kernel.rules.matrices.setting import granted, showing
@@ -21,7 +22,6 @@ DIFFERENTIALS = Axiom(
     "matrix differentials", "The sum, product and chain rules, d(A⁻¹) = -A⁻¹ dA A⁻¹ and d det A = det A · Tr(A⁻¹ dA)."
 )
 GAUSSIAN = Axiom("Gaussian moments", "For z ~ N(0, Σ): E z = 0, E zzᵀ = Σ and E exp(gᵀz) = exp(gᵀΣg/2).")
-DERIVATIVES = ("derivative", "gradient", "hessian")
 
 # Each slope is undefined wherever its function is defined but not smooth.
 _SLOPES = {
@@ -82,7 +82,8 @@ def _power_differential(base: Term, exponent: Term, x: Term, h: Term) -> Term:
 def directions(node: Term, *avoiding: Term) -> list[Symbol]:
     """A new direction for each time that a gradient or Hessian differentiates."""
     x = node.args[0]
-    return [fresh(name, x.sort, x, node, *avoiding) for name in ("h", "k")[: DERIVATIVES.index(node.op)]]
+    names = {"derivative": (), "gradient": ("h",), "hessian": ("h", "k")}[node.op]
+    return [fresh(name, x.sort, x, node, *avoiding) for name in names]
 
 
 def differentials(node: Term, along: Sequence[Term]) -> list[Term]:

@@ -8,10 +8,10 @@ from flint import arb, ctx
 
 from verify.backends import smt
 from verify.kernel.certificates import Reduction, Rejected, require, rule
-from verify.kernel.rules.common import difference
+from verify.kernel.rules.common import FALSE, difference
 from verify.kernel.rules.reals.analysis import derivative_of
 from verify.kernel.rules.reals.balls import OPERATIONS, ball_of, enclose
-from verify.kernel.rules.reals.cases import FALSE, defined
+from verify.kernel.rules.reals.cases import defined
 from verify.kernel.rules.reals.lemmas import ELEMENTARY, atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
 from verify.kernel.rules.reals.regions import AXIOMS, region_of

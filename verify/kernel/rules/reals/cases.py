@@ -6,7 +6,7 @@ from verify.backends import smt
 from verify.kernel.certificates import Reduction, Rejected, require, rule
 from verify.kernel.rules.alphabets.lowering import about_integrals
 from verify.kernel.rules.cases import defined_parts
-from verify.kernel.rules.common import substituted
+from verify.kernel.rules.common import DERIVATIVES, FALSE, substituted
 from verify.kernel.rules.reals.balls import OPERATIONS
 from verify.kernel.rules.reals.lemmas import ELEMENTARY, lemmas_for
 from verify.kernel.rules.reals.regions import AXIOMS, Region, region_of
@@ -17,18 +17,16 @@ from verify.language.terms import Symbol, Term, apply, canonical, rebuild, subst
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ZERO, rational
 from verify.operators.elementary import log
-from verify.operators.logic import TRUE, conjuncts, eq, le, lt, negation, not_
+from verify.operators.logic import TRUE, conjuncts, eq, le, lt, negation
 
 INDUCTION = Axiom("induction", "What holds of one integer, and passes from each to the next, holds from there on.")
-FALSE = not_(TRUE)
 _INFINITE = {INFINITY: 1, -INFINITY: -1}
-_DERIVATIVES = ("derivative", "gradient", "hessian")
 
 
 def defined(goal: Claim, *terms: Term) -> tuple[Claim, ...]:
     """The goals that these terms are finite numbers, or statements about them, with a value at the goal's points."""
     for term in map(expand, terms):
-        slopes = {part for part in walk(term) if part.op in _DERIVATIVES}  # `conditions` cannot tell if they exist
+        slopes = {part for part in walk(term) if part.op in DERIVATIVES}  # `conditions` cannot tell if they exist
         require(smt.is_finite(term) and (not slopes or slopes <= set(defined_parts(goal))), "this may have no value")
     return tuple(goal.showing(condition) for term in terms for condition in conditions(term))
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from verify.backends import smt
 from verify.kernel.certificates import Rejected, require
+from verify.kernel.rules.common import signed_infinity
 from verify.kernel.rules.reals.analysis import derivative_of, smoothness
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.kernel.rules.reals.regions import NeedsCase, Region, region_of
@@ -91,16 +92,12 @@ class _Expander:
             if size == -INFINITY:
                 return ZERO
             if sign:
-                return self._infinite(sign) if size == INFINITY else self._tidy(sign * exp(size))
+                return signed_infinity(sign) if size == INFINITY else self._tidy(sign * exp(size))
         elif s.lead > 0 or (not s.terms and s.order == 0):
             return ZERO
         elif s.lead == 0:
             return self.limit(substitute(s.terms[0], {_L: -1 / _H})) if _L in s.terms[0].free else s.terms[0]
-        return self._infinite(self._sign(s))
-
-    @staticmethod
-    def _infinite(sign: int) -> Term:
-        return INFINITY if sign > 0 else -INFINITY
+        return signed_infinity(self._sign(s))
 
     def _tidy(self, term: Term) -> Term:
         return simplified(term, self._region)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from verify.kernel.certificates import Reduction, require, rule
-from verify.kernel.rules.common import difference
+from verify.kernel.rules.common import difference, signed_infinity
 from verify.kernel.rules.reals.algebra import sides
 from verify.kernel.rules.reals.analysis import continuity, derivative_of, smoothness
 from verify.kernel.rules.reals.cases import defined
@@ -50,21 +50,17 @@ def _shown(goal: Claim, x: Symbol, t: Symbol) -> Term:
 
 def _before(a: Term, b: Term, side: int, strictly: bool) -> Term:
     """That b lies on the given side of a."""
-    return TRUE if a == _infinite(-side) else (lt if strictly else le)(*(a, b)[::side])
-
-
-def _infinite(side: int) -> Term:
-    return INFINITY if side > 0 else -INFINITY
+    return TRUE if a == signed_infinity(-side) else (lt if strictly else le)(*(a, b)[::side])
 
 
 def _at_end(goal: Claim, f: Term, t: Symbol, end: End, side: int, strictly: bool) -> tuple[tuple[Claim, ...], Term]:
     """The goals that f is not negative at an end that t approaches from the given side, and the value there."""
-    region, goals = region_of(goal.hypotheses), () if end.point == _infinite(-side) else defined(goal, end.point)
+    region, goals = region_of(goal.hypotheses), () if end.point == signed_infinity(-side) else defined(goal, end.point)
     if end.as_limit:
         value = limit_of(f, t, end.point, side, region)
         require(value != -INFINITY, "the function falls without bound")
     else:
-        require(end.point != _infinite(-side), "infinity is only reached as a limit")
+        require(end.point != signed_infinity(-side), "infinity is only reached as a limit")
         needs = tuple(substitute(condition, {t: end.point}) for condition in continuity(f, t))
         goals, goal = (*goals, *map(goal.showing, needs)), goal.assuming(*needs)
         value = simplified(substitute(f, {t: end.point}), region_of(goal.hypotheses))
