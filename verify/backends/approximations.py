@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from verify.backends.evaluation import Array, Evaluator, Unevaluable, weighted
+from verify.backends.binders import weighted
+from verify.backends.evaluation import Array, Evaluator, Unevaluable
 from verify.language.sorts import INTEGER, Matrix, is_scalar
 from verify.language.terms import OPERATORS, Number, Term, apply, substitute
 from verify.operators.arithmetic import INFINITY, ZERO

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from verify.language.sorts import INTEGER, Matrix, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, rebuild
-from verify.operators.arithmetic import INFINITY, ONE, rational, sum_of
+from verify.operators.arithmetic import ONE, rational, sum_of
 from verify.operators.elementary import PI, cos, digamma, exp, log, sin
 from verify.operators.logic import TRUE, all_of, cases, eq, le, lt, ne
 from verify.operators.matrices import det, inverse, trace
@@ -93,7 +93,7 @@ def differential(term: Term, x: Symbol, direction: Term) -> Term:
 
 
 def _finite(end: Term) -> bool:
-    return end.sort == INTEGER or (end.op != "infinity" and all(map(_finite, end.args)) and end != INFINITY)
+    return end.sort == INTEGER or (end.op != "infinity" and all(map(_finite, end.args)))
 
 
 def _power_rule(u: Term, v: Term, du: Term, dv: Term | None) -> Term:

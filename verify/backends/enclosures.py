@@ -8,8 +8,9 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from verify.backends import scalars
+from verify.backends.binders import limits_of, weighted
 from verify.backends.derivatives import NoRule, differential
-from verify.backends.evaluation import Array, Evaluator, Unevaluable, each, limits_of, weighted
+from verify.backends.evaluation import Array, Evaluator, Unevaluable, each
 from verify.language.sorts import INTEGER, REAL, Kind, Matrix, Table
 from verify.language.terms import Number, Symbol, Term, apply, walk
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
@@ -24,12 +25,12 @@ _PATIENT = 4096  # bits: only the last effort at a point pays for a long window
 def enclose(scope: Evaluator, term: Term) -> Array:
     match term.op, term.args:
         case "integral", (Symbol() as x, low, high, body):
-            first, last = _window(scope, low, high, ZERO, ONE)
+            first, last = _window(low, high, ZERO, ONE)
             return _with_rest(scope, _integral(scope, x, first, last, body), x, (low, first, last, high), body)
         case "average", (x, law, _) if x.sort == REAL:
             x, density, body = weighted(term)
             low, high = support(law)
-            first, last = _window(scope, low, high, *_location(law))
+            first, last = _window(low, high, *_location(law))
             part = _integral(scope, x, first, last, density * body)
             if (first, last) == (low, high):
                 return part
@@ -64,7 +65,7 @@ def _location(law: Term) -> tuple[Term, Term]:
     return ZERO, 2 / law.args[0] if law.op == "exponential" else Number(4)
 
 
-def _window(scope: Evaluator, low: Term, high: Term, centre: Term, width: Term) -> tuple[Term, Term]:
+def _window(low: Term, high: Term, centre: Term, width: Term) -> tuple[Term, Term]:
     """A bounded part of the range from low to high."""
     if low != -INFINITY and high != INFINITY:
         return low, high

@@ -18,14 +18,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.backends import tails
+from verify.backends.binders import limits_of, weighted
 from verify.backends.derivatives import NoRule, differential
 from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, Dim, Kind, Letter, Matrix, Sort, Table
-from verify.language.terms import Number, Symbol, Term, fresh, substitute
-from verify.operators import expand
-from verify.operators.arithmetic import INFINITY, ONE, max_, min_
+from verify.language.terms import Number, Symbol, Term
+from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.calculus import sum_
-from verify.operators.laws import density, support
-from verify.operators.logic import TRUE, conjuncts, eq
+from verify.operators.laws import support
+from verify.operators.logic import TRUE, eq
 from verify.operators.randomness import joint_law, variable_sort
 from verify.operators.tables import alphabet_of
 
@@ -61,22 +61,6 @@ def shape_of(sort: Sort, sizes: Sizes) -> tuple[int, int]:
 
 def axes_of(alphabets: Sequence[str], sizes: Sizes) -> list[int]:
     return [sizes[Symbol(alphabet, ALPHABET)] for alphabet in alphabets]
-
-
-def limits_of(x: Term, within: Term) -> tuple[Term, Term]:
-    """Bounds on x that a condition states outright. It may rule out more."""
-    pairs = [part.args for part in conjuncts(within) if part.op in ("le", "lt")]
-    lows = [low for low, high in pairs if high == x and not x.free & low.free]
-    highs = [high for low, high in pairs if low == x and not x.free & high.free]
-    return max_(*lows) if lows else -INFINITY, min_(*highs) if highs else INFINITY
-
-
-def weighted(average: Term) -> tuple[Symbol, Term, Term]:
-    """The variable of an average, its density and the body; renamed if the law's parameters use the same symbol."""
-    x, law, body = average.args
-    assert isinstance(x, Symbol)
-    renamed = fresh(x.name, x.sort, average)
-    return renamed, expand(density(law, renamed)), substitute(body, {x: renamed})
 
 
 def _lifted(a: Array, rank: int) -> Array:

@@ -7,7 +7,8 @@ from math import prod
 import numpy as np
 
 from verify.backends.approximations import NODES, STEP, first_copy, spread, stretch, within_error
-from verify.backends.evaluation import Array, Evaluator, Unevaluable, axes_of, limits_of, shape_of
+from verify.backends.binders import limits_of
+from verify.backends.evaluation import Array, Evaluator, Unevaluable, axes_of, shape_of
 from verify.language.sorts import INTEGER, Kind, Matrix, Table, is_scalar
 from verify.language.terms import Term
 from verify.operators.logic import TRUE, conjuncts, not_

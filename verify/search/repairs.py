@@ -38,9 +38,9 @@ def suggestions(claim: Claim, budget: Budget) -> Iterator[Suggestion]:
         samples = [_sample(space, sizes, budget) for sizes in space.size_choices(((2,), (3,), (5,)))]
     candidates = chain(
         _relations(claim, _WEAKER),
-        _constants(space, samples, budget, slips=True),
+        _constants(space, samples, slips=True),
         _domains(space, samples),
-        _constants(space, samples, budget, slips=False),
+        _constants(space, samples, slips=False),
         _relations(claim, _TURNED),
     )
     for sentence, repaired in candidates:
@@ -87,7 +87,7 @@ def _filled(term: Term, value: Term) -> Term:
     return value if term == _CONSTANT else rebuild(term, (_filled(arg, value) for arg in term.args))
 
 
-def _constants(space: Space, samples: list[tuple[Batch, Array]], budget: Budget, slips: bool) -> Iterator[Suggestion]:
+def _constants(space: Space, samples: list[tuple[Batch, Array]], slips: bool) -> Iterator[Suggestion]:
     """Other values for a numeral. With `slips`, for those with several digits, which look like rounded ones."""
     numerals = list(islice(_numerals(space.claim.statement), 12))
     for numeral, blanked in numerals:

@@ -7,8 +7,9 @@ from itertools import islice, product
 
 import numpy as np
 
+from verify.backends.costs import cost, is_analytic
 from verify.backends.evaluation import Array, Sizes, axes_of, shape_of
-from verify.backends.floats import Floats, cost, is_analytic
+from verify.backends.floats import Floats
 from verify.kernel import witness
 from verify.language.claims import Claim
 from verify.language.errors import SortError
