@@ -8,7 +8,7 @@ from flint import ctx, fmpq
 from verify.backends import scalars
 from verify.backends.balls import Balls, balls_at
 from verify.backends.closed_forms import ZERO, Closed
-from verify.backends.evaluation import Array, Sizes
+from verify.backends.evaluation import Array, Sizes, each
 from verify.backends.floats import TIE, Floats
 from verify.backends.scalars import Scalar
 from verify.kernel.witness import Point, sizes_at
@@ -30,7 +30,7 @@ def rounded(batch: Batch, number: Rounding = fraction) -> Values | None:
         return None
     with ctx.workprec(_BITS):
         return {
-            x: np.frompyfunc(number if x.sort == REAL else fraction, 1, 1)(value[:1].astype(float))
+            x: each(number if x.sort == REAL else fraction, value[:1].astype(float))
             for x, value in batch.values.items()
         }
 
@@ -80,7 +80,7 @@ def evaluator(values: Values, sizes: Sizes) -> Balls:
 
 
 def _rational(values: Array) -> Array:
-    return np.frompyfunc(lambda x: x if isinstance(x, fmpq) else ZERO, 1, 1)(values)
+    return each(lambda x: x if isinstance(x, fmpq) else ZERO, values)
 
 
 def summing_to_one(value: Array, length: int | None) -> Array:

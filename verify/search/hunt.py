@@ -9,6 +9,7 @@ import numpy as np
 
 from verify.backends.evaluation import Array, Sizes
 from verify.backends.floats import TIE
+from verify.kernel.rules.common import has
 from verify.kernel.verdict import Counterexample, Coverage
 from verify.kernel.witness import EFFORTS
 from verify.language.claims import Claim, Prose
@@ -139,7 +140,7 @@ class Hunt(Examiner):
     def seek_ties(self, batch: Batch, margin: Array) -> None:
         """A strict inequality may fail only where its sides touch: find that point, and guess its closed form."""
         numbers = [i for i, x in enumerate(batch.values) if x.sort == REAL]
-        strict = any(term.op in ("lt", "ne", "prec", "not", "implies") for term in walk(self.space.statement))
+        strict = has(self.space.statement, "lt", "ne", "prec", "not", "implies")
         rows = np.flatnonzero(margin > 0)[:600]
         fixed, each = self.price(batch.sizes)
         if not strict or not numbers or not len(rows) or fixed + 300 * each > 10:
@@ -194,6 +195,4 @@ class Hunt(Examiner):
 
 def _has_branches(space: Space) -> bool:
     """Whether the statement can fail on a thin set that random points would miss."""
-    return space.statement.op in ("lt", "ne") or any(
-        t.op in ("cases", "implies", "or") for t in walk(space.claim.statement)
-    )
+    return space.statement.op in ("lt", "ne") or has(space.claim.statement, "cases", "implies", "or")
