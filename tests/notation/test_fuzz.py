@@ -11,7 +11,10 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
+import pytest
+
 from verify import InputError
+from verify.language.terms import OPERATORS
 from verify.notation import prose_to_text, read_claim, read_expression, to_latex, to_text
 from verify.notation.cursor import COMMANDS
 from verify.notation.spellings import SYNONYMS, WORDS
@@ -95,3 +98,10 @@ def test_only_input_errors_come_out():
             raise AssertionError(f"seed {seed}: {text!r} given {given!r}") from error
     print(f"{seed:,} inputs: {accepted:,} read, the rest refused")
     assert 0.1 < accepted / seed < 0.9
+
+
+@pytest.mark.parametrize("arguments", ["()", "(x, y)", "(x, y, z, u, v)"])
+def test_any_name_survives_any_number_of_arguments(arguments):
+    names = [name for operator in OPERATORS.values() for name in operator.spellings] + ["H_b", "H", "D", "I", "E"]
+    accepted = [name for name in names if is_read(read_expression, name + arguments, [])]
+    assert "H_b" not in accepted and "sqrt" not in accepted

@@ -16,6 +16,7 @@ from verify.engine.answers import Pair, of_one_kind, read_pair
 from verify.engine.checking import DEFAULT_TIMEOUT, in_worker, validate
 from verify.engine.diagnosis import diagnose
 from verify.engine.verdict import Diagnosis, Verdict, searched
+from verify.kernel.rules.common import FALSE
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim
 from verify.language.errors import ShapeError
@@ -32,7 +33,6 @@ from verify.search import search
 
 T = TypeVar("T")
 
-_FALSE = logic.not_(logic.TRUE)
 _ANALYSIS = {"integral", "average", "limit", "sup", "inf"}
 _BRANCHING = {"abs", "cases", "floor", "max", "min"}
 _ONE_AT_A_TIME = threading.RLock()  # Arb's precision is global
@@ -64,7 +64,7 @@ def compare(
         # A product whose shapes do not fit has no value, so it is not the reference's.
         frame = read_expression(reference, given, log_base)
         diagnosis = Diagnosis("shape", f"The answer has no value: {error.cause}")
-        verdict = quickly(frame.showing(_FALSE), timeout, seed)
+        verdict = quickly(frame.showing(FALSE), timeout, seed)
         return replace(verdict, claim=frame, find_diagnosis=partial(_given, diagnosis))
     return compare_pair(pair if rounding else replace(pair, last_place=None), timeout=timeout, seed=seed)
 
@@ -118,7 +118,7 @@ def _equality(a: Term, b: Term) -> Term:
     """A statement that two objects are the same, in terms of their numbers."""
     if a.sort == b.sort == TUPLE or (isinstance(a.sort, Law) and bare(a).op == bare(b).op):
         parts = bare(a).args, bare(b).args
-        return logic.all_of(*map(_equality, *parts)) if len(parts[0]) == len(parts[1]) else _FALSE
+        return logic.all_of(*map(_equality, *parts)) if len(parts[0]) == len(parts[1]) else FALSE
     if a.op == b.op == "finite_set":
         each_way = ((a, b), (b, a))
         return logic.all_of(*(logic.any_of(*(_equality(x, y) for y in t.args)) for s, t in each_way for x in s.args))
@@ -132,8 +132,8 @@ def _equality(a: Term, b: Term) -> Term:
     if numbers or tables or (isinstance(a.sort, Matrix) and a.sort == b.sort):
         return logic.eq(a, b)
     if isinstance(a.sort, Law) and isinstance(b.sort, Law):
-        return logic.eq(apply("tv", a, b), 0) if a.sort == b.sort else _FALSE
-    return logic.TRUE if a == b else _FALSE
+        return logic.eq(apply("tv", a, b), 0) if a.sort == b.sort else FALSE
+    return logic.TRUE if a == b else FALSE
 
 
 def _where_defined(answer: Term, claim: Claim, timeout: float, seed: int) -> Verdict:
@@ -142,15 +142,17 @@ def _where_defined(answer: Term, claim: Claim, timeout: float, seed: int) -> Ver
     needs = [condition for condition in conditions(answer) if plainly(condition) not in claim.hypotheses]
     if verdict.status is Status.REFUTED or not needs:
         return verdict
-    somewhere = bool(verdict.coverage and verdict.coverage.points)
-    regions = {need: _closure(need) if somewhere else need for need in needs}
-    if not _fails(claim, logic.all_of(*(r for r in regions.values() if r != logic.TRUE)), timeout, seed):
-        return replace(verdict, find_notes=partial(_missed_points, claim, needs, timeout, seed))
-    for need, region in regions.items():
-        if (missed := quickly(claim.showing(region), timeout, seed)).status is Status.REFUTED:
-            diagnosis = Diagnosis("domain", f"The answer needs {to_text(plainly(need))}, which the reference does not.")
-            return replace(missed, find_diagnosis=partial(_given, diagnosis))
-    return Verdict(claim, reason="the answer may be undefined where the reference is not")
+    loosened = _closure if verdict.coverage and verdict.coverage.points else _given
+    # One search screens all the needs, in their plain and slightly stronger forms, which have no branches to visit.
+    screens = {need: screen for need in needs if (screen := loosened(plainly(need))) != logic.TRUE}
+    if _fails(claim, logic.all_of(*screens.values()), timeout, seed):
+        for need in screens:
+            if (missed := quickly(claim.showing(loosened(need)), timeout, seed)).status is Status.REFUTED:
+                text = f"The answer needs {to_text(plainly(need))}, which the reference does not."
+                return replace(missed, find_diagnosis=partial(_given, Diagnosis("domain", text)))
+        if all(plainly(need) == need for need in screens):
+            return Verdict(claim, reason="the answer may be undefined where the reference is not")
+    return replace(verdict, find_notes=partial(_missed_points, claim, needs, timeout, seed))
 
 
 def _fails(claim: Claim, condition: Term, timeout: float, seed: int) -> bool:

@@ -8,13 +8,14 @@ from typing import TypeVar
 from verify.engine.verdict import Verdict, searched
 from verify.kernel import certificates
 from verify.kernel.certificates import Certificate
+from verify.kernel.rules.common import FALSE
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
 from verify.language.terms import Term, walk
 from verify.notation import to_text
 from verify.operators import conditions
-from verify.operators.logic import TRUE, ge, not_
+from verify.operators.logic import ge
 from verify.operators.meaning import plainly
 from verify.provers import prove
 from verify.runtime import workers
@@ -99,7 +100,7 @@ def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int) -> Verdict:
 
 def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget: Budget) -> None:
     def is_empty(candidate: Claim) -> bool:
-        certificate = attempt(prove, candidate.showing(not_(TRUE)), budget, 0.2)
+        certificate = attempt(prove, candidate.showing(FALSE), budget, 0.2)
         return certificate is not None
 
     if given.hypotheses and is_empty(given):

@@ -13,7 +13,7 @@ from verify.operators.laws import average, bare, density, family_of, sample_symb
 from verify.operators.logic import TRUE, all_of, cases, eq, ge, gt, le, ne
 from verify.operators.matrices import det, inner, inverse, shape, size_term, trace
 from verify.operators.randomness import letters_for, mass, variable_sort
-from verify.operators.records import everywhere, expect, operator, real
+from verify.operators.records import everywhere, expect, operator, real, real_of
 from verify.operators.tables import at, for_every, letters, masses, table, total
 
 
@@ -146,7 +146,7 @@ def entropy_of(p: Term) -> Term:
     return -average(x, p, log(density(p, x)))
 
 
-@operator(r"H_b\left(#1\right)", real, domain=lambda p: between(0, p, 1))
+@operator(r"H_b\left(#1\right)", real_of(1), domain=lambda p: between(0, p, 1))
 def binary_entropy(p: Term) -> Term:
     return -weighted_log(p, p) - weighted_log(1 - p, 1 - p)
 

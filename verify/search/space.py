@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
+from math import prod
 
 import numpy as np
 
@@ -150,7 +151,7 @@ class Space:
     def price(self, sizes: Sizes) -> tuple[float, float]:
         """The milliseconds that a batch takes to build and assess: a fixed part, and a part for each point."""
         calls, entries = cost(all_of(self.statement, self.given), sizes)
-        stored = sum(np.prod(shape_of(x.sort, sizes)) for x in self.variables)
+        stored = sum(prod(shape_of(x.sort, sizes)) for x in self.variables)
         passes = 1 + 2 * len(self.repairs) + len(self.constraints)
         return 0.02 * calls + 0.2 * passes * len(self.variables), 2.5e-5 * entries + 2e-4 * stored * passes
 
