@@ -26,7 +26,7 @@ class Raise(logging.Handler):
 
 def work(seconds):
     """A budget that a busy machine does not shrink."""
-    return Budget(seconds, clock=lambda: time.process_time() / 4)
+    return Budget(seconds, clock=lambda: time.process_time() / 1.5)
 
 
 def outcome(claim, seconds, thorough):

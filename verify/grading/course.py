@@ -23,7 +23,7 @@ def grade(
     worksheet: Path | str | None = None,
     plain_names: bool = False,
     seed: int = 0,
-    jobs: int | None = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Results:
     """Mark every submission, write the results into the folder `output`, and return them with overrides applied."""

@@ -31,6 +31,8 @@ from verify.provers.calculus.steps import Step, divergence, split_at, term_by_te
 from verify.provers.calculus.suggestions import as_term, ask, generic
 from verify.runtime.budget import Budget
 
+_HIGHEST_BY_PARTS = 3
+
 
 def mean_steps(term: Term, facts: Facts, _budget: Budget) -> Iterator[Step]:
     if not _is_a_general_tail(term, facts):
@@ -73,6 +75,12 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
     rates = [-shape.exponent / x for shape in (shape_of(kernel, x) for kernel in groups) if shape.power == -1]
     if (low, high) == (ZERO, INFINITY) and len(rates) == 2 and not any(rate.has(x) for rate in rates):
         yield Step(standard_integral, "frullani", *map(from_sympy, (next(iter(groups.values())), *rates)))
+    # The antiderivative of a high power is long, and that of a long sum longer: take each term's standard integral.
+    powers = [shape_of(kernel, x).power for kernel in groups]
+    if (low, high) == (ZERO, INFINITY) and any(power.is_Integer and power > _HIGHEST_BY_PARTS for power in powers):
+        yield from (
+            [term_by_term(parts, x)] if len(parts) > 1 else _one_kind(term, *next(iter(groups.items())), x, facts)
+        )
     primitives = [antiderivative(weight, kernel, x, facts) for kernel, weight in groups.items()]
     if None not in primitives:
         yield Step(rules.by_antiderivative, sum_of(neat(primitive, within) for primitive in primitives))

@@ -234,11 +234,15 @@ def trims(curve: Curve) -> Iterator[Move]:
     if len(runs) < 2:
         return
     for side, run in ((1, runs[0]), (-1, runs[-1][::-1])):
-        end = next(end for end in curve.ends(side) if not end.point.free)
-        if len(run) > 1 and (
-            end.as_limit
-            or sample.sign(curve.at(curve.f, end.point)) <= 0
-            or not sample.is_defined(curve.at(curve.slope, end.point))
+        end = next((end for end in curve.ends(side) if not end.point.free), None)
+        if (
+            end is not None
+            and len(run) > 1
+            and (
+                end.as_limit
+                or sample.sign(curve.at(curve.f, end.point)) <= 0
+                or not sample.is_defined(curve.at(curve.slope, end.point))
+            )
         ):
             cut = simplest_between(*sorted((run[(len(run) - 1) * 2 // 3], run[-1])))
             yield curve.then(split(le(monomial_term(cut, ()), curve.x)))
