@@ -6,7 +6,7 @@ import pytest
 
 from verify import InputError
 from verify.language.errors import LimitError
-from verify.notation import read_claim
+from verify.notation import read_claim, read_expression
 
 P = ["P, Q: distribution"]
 A = [r"A \in \mathbb{R}^{n \times d}"]
@@ -100,3 +100,8 @@ def test_a_long_formula_is_shown_around_the_place():
     shown, message = str(pickle.loads(pickle.dumps(raised.value))).split("\n")
     assert len(shown) <= 100
     assert shown[message.index("^") :].startswith(r"\foo")
+
+
+def test_the_root_of_an_identity_of_no_size_is_refused_when_read():
+    with pytest.raises(InputError, match="size of I"):
+        read_expression("I^{1/2}", [r"M \in \mathbb{R}^{n \times n}"])

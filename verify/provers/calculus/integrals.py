@@ -76,8 +76,7 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
     if (low, high) == (ZERO, INFINITY) and len(rates) == 2 and not any(rate.has(x) for rate in rates):
         yield Step(standard_integral, "frullani", *map(from_sympy, (next(iter(groups.values())), *rates)))
     # The antiderivative of a high power is long, and that of a long sum longer: take each term's standard integral.
-    powers = [shape_of(kernel, x).power for kernel in groups]
-    if (low, high) == (ZERO, INFINITY) and any(power.is_Integer and power > _HIGHEST_BY_PARTS for power in powers):
+    if (low, high) == (ZERO, INFINITY) and any(sympy.degree(w, x) > _HIGHEST_BY_PARTS for w in groups.values()):
         yield from (
             [term_by_term(parts, x)] if len(parts) > 1 else _one_kind(term, *next(iter(groups.items())), x, facts)
         )
