@@ -186,7 +186,8 @@ def _within_limits(term: Term) -> Term:
 
 def _certain(term: Term) -> Term:
     """Refuse what has no value; a statement about random variables is one that holds surely."""
-    if term.sort != Matrix(None, None) and any(part.sort == Matrix(None, None) for part in walk(term)):
+    unsized = [part for part in walk(term) if part.sort == Matrix(None, None)]
+    if unsized and (term not in unsized or any(part.op == "matrix_root" for part in unsized)):
         raise InputError("the size of I cannot be told here. Write it as I_n.")
     if not randomness.random_parts(term):
         return term
