@@ -54,7 +54,7 @@ def main():
         name: [json.loads(line) for line in (CASES / f"{name}.jsonl").read_text("utf-8").splitlines()]
         for name in ("answers", "pitfalls")
     }
-    for name, cases in {**files, "both": files["answers"] + files["pitfalls"]}.items():
+    for name, cases in {"answers": files["answers"], "with pitfalls": files["answers"] + files["pitfalls"]}.items():
         (ours, right), (theirs, peer_right) = run(sys.executable, OURS, cases), run(peer, PEER, cases)
         times = f"{ours:.2f} s ({right}/{len(cases)} right) against {theirs:.2f} s ({peer_right} right)"
         print(f"{name}: {times}: {theirs / ours:.1f}x")
