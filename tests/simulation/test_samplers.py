@@ -52,7 +52,7 @@ def test_chi_squared_has_its_law_and_independent_rows(rng):
     assert not draws[:, 0].any()
     for column, k in zip(draws.T[1:], freedom[1:], strict=True):
         assert stats.kstest(column, stats.chi2(k).cdf).pvalue > 1e-3
-    halves = draws[:100_000, -1] - 1e9, draws[100_001:, -1] - 1e9  # these share a radius in Box and Muller's method
+    halves = draws[:100_000, -1] - 1e9, draws[100_001:, -1] - 1e9
     assert abs(np.corrcoef(np.square(halves))[0, 1]) < 0.015
 
 

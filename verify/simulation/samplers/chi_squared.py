@@ -8,6 +8,8 @@ because fresh temporaries of this size cost more in page faults than the method 
 import numpy as np
 
 _WORTH_VECTORISING = 4000
+_LEVELS = 2**16
+_USUAL = 3.0  # a normal variate beyond this is always examined
 
 
 def chi_squared(rng: np.random.Generator, count: int, freedom: np.ndarray, scale: float) -> np.ndarray:
@@ -15,37 +17,27 @@ def chi_squared(rng: np.random.Generator, count: int, freedom: np.ndarray, scale
     shapes = freedom / 2
     if count * len(shapes) < _WORTH_VECTORISING:
         return 2 * scale * rng.standard_gamma(shapes, (count, len(shapes)))
-    y, root, uniform, bound = np.empty((4, count + count % 2, len(shapes)))
-    _fill_with_normals(rng, y, scratch=root)
-    # For a shape a ≥ 1 and d = a − 1/3, propose d(1 + y)³ with y ∼ N(0, 1/(9d)).
+    y, draws = np.empty((2, count, len(shapes)))
+    rng.standard_normal(out=y)
+    # A proposal is rejected if a uniform U falls below its chance of rejection, which is small. So
+    # only the first 16 bits of U are drawn, and the rest where these leave a doubt.
+    leading = rng.bit_generator.random_raw(-(-y.size // 4)).view(np.uint16)[: y.size].reshape(y.shape)
+    # For a shape a ≥ 1 and d = a − 1/3, propose d(1 + z)³ with z = y/√(9d). The chance of rejection is
+    # 1 − exp(−3d·∫₀ᶻ t³/(1 + t) dt). For z > −1/4 that is at most d·z⁴ = y⁴/(81d), and for a usual y at most 1/d.
     d = np.maximum(shapes, 1) - 1 / 3
-    y *= (9 * d) ** -0.5
-    draws = np.square(np.add(y, 1, out=root))
-    draws *= root
-    draws *= 2 * scale * d
-    # The chance of rejection is 1 − exp(−3d·∫₀ʸ t³/(1 + t) dt). For y > −1/4 that is at most d·y⁴.
-    np.square(np.square(y, out=bound), out=bound)
-    bound *= d
-    doubtful = (rng.random(out=uniform) <= bound) | (y <= -1 / 4)
-    doubtful[:, shapes < 1] = True
-    places = np.flatnonzero(doubtful)
+    spread = (9 * d) ** -0.5
+    tame = (shapes >= 1) & (_USUAL * spread < 1 / 4)
+    most = np.where(tame, np.minimum(_LEVELS * _USUAL**4 / (81 * d), _LEVELS - 1), _LEVELS - 1).astype(np.uint16)
+    places = np.flatnonzero((leading <= most) | (y < -_USUAL) | (y > _USUAL))
+    y *= spread
     columns, z = places % len(d), y.take(places)
+    y += 1
+    np.square(y, out=draws)
+    draws *= y
+    draws *= 2 * scale * d
     possible = (z > -1) & (shapes[columns] >= 1)
     log_chance = 3 * d[columns] * (np.log1p(z * possible) - z * (1 - z * (1 / 2 - z / 3)))
-    rejected = ~possible | (np.log1p(-uniform.take(places)) >= log_chance)
+    uniform = (leading.take(places) + rng.random(len(places))) / _LEVELS
+    rejected = ~possible | (np.log1p(-uniform) >= log_chance)
     draws.put(places[rejected], 2 * scale * rng.standard_gamma(shapes[columns[rejected]]))
-    return draws[:count]
-
-
-def _fill_with_normals(rng: np.random.Generator, out: np.ndarray, scratch: np.ndarray) -> None:
-    """Box and Muller's method, through the tangent t of the half angle: NumPy vectorises that, but not the sine."""
-    radius, t = rng.random(out=scratch).reshape(2, -1)
-    cosine, sine = out.reshape(2, -1)
-    np.log(np.subtract(1, radius, out=radius), out=radius)
-    np.sqrt(np.multiply(radius, -2, out=radius), out=radius)
-    np.tan(np.multiply(t, np.pi, out=t), out=t)
-    # With q = 2r/(1 + t²), the point at radius r is (q − r, qt).
-    np.divide(radius, np.add(np.square(t, out=cosine), 1, out=cosine), out=cosine)
-    cosine *= 2
-    np.multiply(cosine, t, out=sine)
-    cosine -= radius
+    return draws

@@ -39,7 +39,9 @@ class Tridiagonal:
         pivots, _, failed = lapack.dpttrf(shifted.ravel(), self._couplings(), overwrite_d=True)
         if failed:
             raise ArithmeticError("a shifted tridiagonal matrix is not positive definite")
-        return np.log(pivots, out=pivots).reshape(shifted.shape).sum(axis=1)
+        # A logarithm costs more than a product, and eight pivots cannot overflow one.
+        groups = np.multiply.reduceat(pivots.reshape(shifted.shape), np.arange(0, shifted.shape[1], 8), axis=1)
+        return np.log(groups).sum(axis=1)
 
     def top_eigenpair(self) -> tuple[np.ndarray, np.ndarray]:
         """The largest eigenvalues and their unit eigenvectors, by Noda's iteration.
