@@ -15,7 +15,7 @@ from verify.kernel.rules.reals.lemmas import atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
 from verify.kernel.rules.reals.polynomials import Factored, Polynomial, collected, polynomial_term
 from verify.kernel.rules.reals.regions import region_of
-from verify.language.sorts import REAL
+from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, substitute
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, ZERO, product_of, sum_of
@@ -150,6 +150,8 @@ def separations(view: View) -> Iterator[Move]:
 
 def _floor(view: View, part: Term) -> Term | None:
     """The value of the part at 0, at 1 or where it is flat, if the sample has none lower."""
+    if not all(is_scalar(x.sort) for x in part.free):
+        return None
     first = in_order(part.free)[0]
     with suppress(Rejected):
         for point in (ZERO, ONE, *roots(derivative_of(part, first), first, view.region)):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from verify.backends.derivatives import NoRule, differential
 from verify.kernel.certificates import Rejected, require
+from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol, Term, rebuild
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, rational
@@ -57,6 +58,7 @@ def _requirements(term: Term, x: Symbol, smooth: bool) -> Iterator[Term]:
 
 def derivative_of(term: Term, x: Symbol) -> Term:
     """The derivative, unsimplified, wherever `smoothness` holds."""
+    require(is_scalar(x.sort), "this is not a number")
     try:
         return differential(_unweighted(expand(term), x), x, ONE)
     except NoRule as error:
