@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +11,12 @@ import click
 from verify.cli import shared
 from verify.cli.shared import ALL_WELL, BAD_INPUT, PATH, REFUTED, cli, print_json
 from verify.language.errors import InputError
+from verify.runtime.terminal import printable
 
 if TYPE_CHECKING:
     from verify.grading.results import Results
 
+_printable = partial(printable, keep="\n")
 assignment_file = click.argument("assignment", type=PATH)
 when_visible = click.option(
     "--visibility",
@@ -156,8 +159,3 @@ def _summarise(results: "Results", folder: Path) -> None:
     print(f"Open {folder / 'class.html'}; scores are in {folder / 'gradebook.csv'}.")
     if any(student.pending for student in results.students):
         print(f"Fill in the score column of {folder / 'review.csv'}, then grade again.")
-
-
-def _printable(text: str) -> str:
-    """Students' text must not drive the terminal."""
-    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)

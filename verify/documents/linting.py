@@ -20,6 +20,7 @@ from verify.engine.checking import validate
 from verify.language.errors import InputError
 from verify.notation import read_expression
 from verify.runtime.parallel import as_finished
+from verify.runtime.terminal import printable
 
 _ABOUT_SUSPECTS = " A suspect step fails only with --strict; a comment `% verify: given …` states its hypotheses."
 
@@ -43,7 +44,7 @@ class Result:
         )
         if given := [*self.outcome.hypotheses, *self.outcome.conditions]:
             lines.append(f"    given    {'; '.join(given)}")
-        return "\n".join(map(_printable, lines))
+        return "\n".join(map(printable, lines))
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Report:
         return f"{len(self.results)} step{'s' * (len(self.results) > 1)}: {counts}.{advice}"
 
     def diagnostics(self, everything: bool = False) -> list[str]:
-        problems = [_printable(f"{problem.place}: warning: {problem.message}") for problem in self.problems]
+        problems = [printable(f"{problem.place}: warning: {problem.message}") for problem in self.problems]
         return problems + [str(result) for result in (self.results if everything else self.flagged)]
 
     def to_json(self) -> dict[str, Any]:
@@ -82,10 +83,6 @@ class Report:
 
 def _place_json(place: Place) -> dict[str, Any]:
     return {"file": str(place.file), "line": place.line, "column": place.column, "cell": place.cell}
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def lint(

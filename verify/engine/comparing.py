@@ -15,7 +15,7 @@ from typing import TypeVar
 from verify.engine.answers import Pair, of_one_kind, read_pair
 from verify.engine.checking import DEFAULT_TIMEOUT, in_worker, validate
 from verify.engine.diagnosis import diagnose
-from verify.engine.verdict import Diagnosis, Verdict, searched
+from verify.engine.verdict import UPHELD, Diagnosis, Verdict, searched
 from verify.kernel.rules.common import FALSE
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim
@@ -83,7 +83,7 @@ def compare_pair(pair: Pair, *, timeout: float, seed: int) -> Verdict:
     for answer in pair.answers:
         alone = pair if answer is pair.answers[-1] else replace(pair, last_place=None)
         verdict = _compare(*of_one_kind(answer, pair.reference, pair.frame), alone, timeout / len(pair.answers), seed)
-        if verdict.status not in (Status.PROVED, Status.TESTED):
+        if verdict.status not in UPHELD:
             break
     return verdict
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from verify.engine.verdict import Verdict, searched
+from verify.engine.verdict import UPHELD, Verdict, searched
 from verify.kernel import certificates
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules.common import FALSE
@@ -123,7 +123,7 @@ def repair_for(claim: Claim, seconds: float, seed: int) -> Prose | None:
     with suppress(OutOfBudget):
         for sentence, repaired in suggestions(claim, budget):
             status = _status_of_repair(repaired, budget.share(0.7), seed)
-            if status in (Status.PROVED, Status.TESTED):
+            if status in UPHELD:
                 return Prose(f"It {sentence.template.removeprefix('It ').rstrip('.')} ({status}).", *sentence.terms)
     return None
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from verify.kernel.verdict import Counterexample, Coverage, Proof, Status
-from verify.language.claims import Claim, Prose
+from verify.language.claims import Claim, Prose, Slots
 from verify.language.terms import Term
 from verify.notation.printer import prose_to_markdown, prose_to_text, to_latex, to_text
 from verify.operators.arithmetic import rational
@@ -16,6 +16,7 @@ from verify.operators.tables import DISTRIBUTIONS
 if TYPE_CHECKING:
     from verify.search import Findings
 
+UPHELD = (Status.PROVED, Status.TESTED)
 _LONGEST_SIDE_REPEATED = 20  # characters
 
 
@@ -43,11 +44,7 @@ class Witness(Counterexample, Mapping[str, Any]):
 
     def told(self, statement: Term | None = None) -> Prose:
         """The point and the values there. A long side of the statement is not written out again."""
-        terms: list[Term] = []
-
-        def slot(term: Term) -> str:
-            terms.append(term)
-            return f"{{{len(terms) - 1}}}"
+        slot = Slots()
 
         def assignment(symbol: Term, value: Term) -> str:
             masses = list(_masses(value))
@@ -63,7 +60,7 @@ class Witness(Counterexample, Mapping[str, Any]):
             elif rational(side) is None and to_text(side) not in ("0", value):
                 values.append(f"{slot(side)} is {value}")
         found = " and ".join(values) or f"{slot(self.failed)} is false"
-        return Prose(f"At {place}: {found}." if place else f"Here {found}.", *terms)
+        return Prose(f"At {place}: {found}." if place else f"Here {found}.", *slot)
 
 
 def _masses(table: Term, letters: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Term]]:

@@ -8,7 +8,7 @@ from verify.engine.answers import Pair, read_pair
 from verify.engine.checking import check_claim
 from verify.engine.comparing import compare_pair, quickly
 from verify.engine.diagnosis import diagnose
-from verify.engine.verdict import Diagnosis, Verdict
+from verify.engine.verdict import UPHELD, Diagnosis, Verdict
 from verify.grading.fingerprints import clearly_differ, fingerprint
 from verify.grading.forms import shape
 from verify.grading.marks import Mark, earned
@@ -112,7 +112,7 @@ def _checked(claim: Claim, seconds: float, seed: int) -> Verdict:
 
 
 def holds(verdict: Verdict) -> bool:
-    return verdict.status in (Status.PROVED, Status.TESTED)
+    return verdict.status in UPHELD
 
 
 def fails(verdict: Verdict) -> bool:

@@ -19,6 +19,14 @@ class Prose:
         object.__setattr__(self, "terms", terms)
 
 
+class Slots(list[Term]):
+    """The terms of a sentence that is being written. Called on one more, it gives the text that stands for it."""
+
+    def __call__(self, term: Term) -> str:
+        self.append(term)
+        return f"{{{len(self) - 1}}}"
+
+
 @dataclass(frozen=True)
 class Claim:
     """A claim holds if its statement is true at every point where the hypotheses are true and it is defined.

@@ -6,13 +6,13 @@ from collections.abc import Callable
 import math_core
 
 from verify.notation.spellings import ACCENTS, LETTERS, SIGNS
+from verify.reports.html import CONVERTER
 
 _ALSO = """frac tfrac left right big Big log ln exp sin cos tan tanh cosh sinh det sup inf max min lim arg mid binom
     mathbb mathbf mathcal mathrm operatorname text leq geq neq ldots cdots quad overline widehat varepsilon varphi
     downarrow uparrow propto subset subseteq star"""
 _HARMLESS = {*LETTERS, *SIGNS, *ACCENTS, *(f"\\{name}" for name in _ALSO.split())}
 _HARMLESS |= {r"\,", r"\;", r"\!", r"\{", r"\}", "\\ "}
-_CONVERTER = math_core.LatexToMathML()
 
 
 def _is_mathematics(latex: str) -> bool:
@@ -20,7 +20,7 @@ def _is_mathematics(latex: str) -> bool:
     if not commands <= _HARMLESS or re.search(r"[%#&~]|\^\^", latex) or not latex.isascii():
         return False
     try:
-        _CONVERTER.convert_with_local_state(latex, displaystyle=False)
+        CONVERTER.convert_with_local_state(latex, displaystyle=False)
     except math_core.LatexError:
         return False
     return True

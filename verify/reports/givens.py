@@ -4,20 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from verify.engine.outcomes import PartResult
 from verify.engine.theorems import Formula, Part
-from verify.language.claims import Prose
+from verify.language.claims import Prose, Slots
 from verify.language.terms import Term, walk
 from verify.notation.printer import fill
 
 
 def _composed(template: str, sentences: Sequence[Prose]) -> Prose:
     """The template with a sentence at each {}."""
-    terms: list[Term] = []
-
-    def slot(term: Term) -> str:
-        terms.append(term)
-        return f"{{{len(terms) - 1}}}"
-
-    return Prose(template.format(*[fill(sentence, str, slot) for sentence in sentences]), *terms)
+    slot = Slots()
+    return Prose(template.format(*[fill(sentence, str, slot) for sentence in sentences]), *slot)
 
 
 def joined(items: Sequence[Prose], opening: str = "") -> Prose:

@@ -10,7 +10,7 @@ from verify.language.claims import Prose
 from verify.notation import to_latex
 from verify.notation.printer import fill
 
-_CONVERTER = math_core.LatexToMathML()
+CONVERTER = math_core.LatexToMathML()
 
 
 @cache
@@ -27,7 +27,7 @@ def page_environment(package: str) -> jinja2.Environment:
 def mathml(latex: str, display: bool = False) -> Markup:
     """LaTeX as MathML, which math-core escapes. What it cannot convert is shown as source."""
     try:
-        return Markup(_CONVERTER.convert_with_local_state(latex, displaystyle=display))
+        return Markup(CONVERTER.convert_with_local_state(latex, displaystyle=display))
     except math_core.LatexError:
         return Markup("<code>{}</code>").format(latex)
 

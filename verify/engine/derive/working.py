@@ -13,7 +13,7 @@ from verify.engine.derive.results import Derived
 from verify.engine.derive.steps import Explainer
 from verify.engine.derive.tidying import Tidier
 from verify.engine.settling import attempt, settle, with_domain
-from verify.engine.verdict import Verdict
+from verify.engine.verdict import UPHELD, Verdict
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import GAP_SIGNS, has_analytic_part, is_finite
 from verify.kernel.verdict import Status
@@ -33,7 +33,6 @@ from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import satisfiable
 
 _MOST_PROVISOS = 4
-_HOLDS = (Status.PROVED, Status.TESTED)
 
 
 def answer(question: Question, seconds: float, seed: int) -> Derived:
@@ -102,7 +101,7 @@ class _Work:
             value = substitute(value, {p: q for p, q in unsigned.items() if not facts.holds(gt(p.args[0], 0))})
             smooth = [c for c in map(_strictly, conditions(value)) if not facts.holds(c)]
             verdict = self._verdict(eq(derivative(x, value, x), body), *smooth)
-            if verdict.status in _HOLDS:
+            if verdict.status in UPHELD:
                 self._provide(*smooth, *verdict.added)
                 last = Prose("So {0} is an antiderivative, and any other differs from it by a constant.", value)
                 self._update(value=value, verdicts=(verdict,), working=(last,), reason=None)
@@ -121,7 +120,7 @@ class _Work:
         for tidier in (self._tidier(), None):  # the form that was found is the last resort
             pieces = pieces_of(found.value, facts, tidier, Evaluator(self.budget.share(0.3)))
             verdicts = [self._verdict(eq(self.term, piece.value), *piece.where) for piece in pieces]
-            if all(verdict.status in _HOLDS for verdict in verdicts):
+            if all(verdict.status in UPHELD for verdict in verdicts):
                 break
         else:
             wrong = any(verdict.status is Status.REFUTED for verdict in verdicts)
