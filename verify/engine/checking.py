@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from verify.engine.verdict import Verdict
+from verify.engine.verdict import Verdict, cut_short
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
@@ -42,7 +42,7 @@ def check_claim(claim: Claim, *, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
     try:
         verdict: Verdict = in_worker("settling.verdict_on", claim, timeout, seed, seconds=timeout)
     except workers.WorkerStopped as stopped:
-        verdict = stopped.checkpoint if isinstance(stopped.checkpoint, Verdict) else Verdict(claim, reason=str(stopped))
+        verdict = cut_short(stopped.checkpoint or Verdict(claim), str(stopped))
     return with_repair(verdict, timeout, seed)
 
 

@@ -15,7 +15,7 @@ from typing import TypeVar
 from verify.engine.answers import Pair, of_one_kind, read_pair
 from verify.engine.checking import DEFAULT_TIMEOUT, in_worker, validate
 from verify.engine.diagnosis import diagnose
-from verify.engine.verdict import UPHELD, Diagnosis, Verdict, searched
+from verify.engine.verdict import UPHELD, Diagnosis, Verdict, cut_short, searched
 from verify.kernel.rules.common import FALSE
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim
@@ -201,7 +201,7 @@ def _in_worker(function: str, claim: Claim, timeout: float, seed: int) -> Verdic
     try:
         verdict: Verdict = in_worker(function, claim, timeout, seed, seconds=timeout)
     except WorkerStopped as stopped:
-        return Verdict(claim, reason=str(stopped))
+        return cut_short(Verdict(claim), str(stopped))
     return verdict
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from verify.engine.verdict import UPHELD, Verdict, searched
+from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.kernel import certificates
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules.common import FALSE
@@ -58,6 +58,11 @@ def _follows(goal: Claim, budget: Budget, seed: int) -> bool:
 
 
 def settle(claim: Claim, budget: Budget, seed: int, prover: Prover = prove) -> tuple[Verdict, Certificate | None]:
+    verdict, certificate = _settle(claim, budget, seed, prover)
+    return cut_short(verdict) if budget.interrupted and verdict.status is Status.UNDECIDED else verdict, certificate
+
+
+def _settle(claim: Claim, budget: Budget, seed: int, prover: Prover) -> tuple[Verdict, Certificate | None]:
     given = claim
     claim, added = with_domain(claim, budget, seed)
     verdict = searched(Verdict(claim, added, reason="out of time"), attempt(search, claim, budget, 0.2, seed))

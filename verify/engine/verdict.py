@@ -103,6 +103,7 @@ class Verdict:
     counterexample: Witness | None = None
     coverage: Coverage | None = None
     reason: str = ""  # why it is undecided
+    interrupted: bool = False  # the clock, the memory limit or a stopped worker left it undecided: do not cache it
     # Worked out when first asked for, since each costs further checks.
     find_notes: Callable[[], tuple[str, ...]] | None = field(default=None, compare=False)
     find_repair: Callable[[], Prose | None] | None = field(default=None, compare=False)
@@ -216,6 +217,13 @@ class Verdict:
             "reason": self.reason or None,
             "notes": list(self.notes),
         }
+
+
+def cut_short(verdict: Verdict, reason: str = "out of time") -> Verdict:
+    """The verdict of a run that was interrupted. A proof or a counterexample stands; nothing else would repeat."""
+    if verdict.status in (Status.PROVED, Status.REFUTED):
+        return verdict
+    return replace(verdict, reason=reason, interrupted=True)
 
 
 def searched(verdict: Verdict, findings: "Findings | None") -> Verdict:

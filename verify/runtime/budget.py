@@ -20,6 +20,7 @@ class Budget:
         self._clock: Callable[[], float] = parent._clock if parent else clock
         self.deadline: float = parent.deadline if parent else clock() + seconds
         self._parent = parent
+        self.interrupted = False  # whether the clock, and not the count, ended any work under this budget
 
     @property
     def seconds_left(self) -> float:
@@ -27,11 +28,23 @@ class Budget:
 
     def spend(self, work: float = 1) -> None:
         """Call before each piece of work, with an estimate of its cost that does not come from the clock."""
+        if work > self.work:
+            self._charge(max(self.work, 0))  # no more than is left, so that one dear piece cannot drain a parent
+            raise OutOfBudget
+        self._charge(work)
+        if self._clock() > self.deadline:
+            self._interrupt()
+            raise OutOfBudget
+
+    def _charge(self, work: float) -> None:
         self.work -= work
         if self._parent:
-            self._parent.spend(work)
-        if self.work < 0 or self._clock() > self.deadline:
-            raise OutOfBudget
+            self._parent._charge(work)
+
+    def _interrupt(self) -> None:
+        self.interrupted = True
+        if self._parent:
+            self._parent._interrupt()
 
     def share(self, fraction: float) -> "Budget":
         """A part of what is left. Whoever catches its OutOfBudget can go on with the rest."""
