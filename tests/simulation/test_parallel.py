@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from verify import InputError
-from verify.runtime.parallel import parallel_map
+from verify.runtime.parallel import WorkersLost, parallel_map
 from verify.simulation import simulate
 
 SWEEP = partial(simulate, "lasso", d=[60, 3000], lam=[0.7, 1, 2], samples=6)
@@ -33,6 +33,22 @@ def test_the_progress_bar_is_drawn_on_a_terminal_only(monkeypatch):
 
 def test_two_workers_give_the_same_numbers():
     assert SWEEP(jobs=2).rows == SWEEP().rows
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL")
+def test_a_killed_worker_changes_no_number_and_one_that_always_dies_is_reported(tmp_path):
+    marker, parent = tmp_path / "killed", os.getpid()
+
+    def fatal_once(rng, k):
+        if k == 3 and os.getpid() != parent and not marker.exists():
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return rng.normal()
+
+    run = partial(simulate, fatal_once, k=range(6), samples=20)
+    assert run(jobs=2).rows == run().rows and marker.exists()
+    with pytest.raises(WorkersLost):
+        parallel_map(os._exit, [1, 1], jobs=2)
 
 
 def test_killing_a_dask_worker_changes_no_number(tmp_path):

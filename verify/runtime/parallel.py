@@ -3,6 +3,7 @@
 Tasks and results must pickle (cloudpickle is used, so lambdas do). Nothing heavy is imported until it is needed.
 """
 
+import os
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -10,12 +11,21 @@ from functools import partial
 from typing import TypeVar
 
 from verify.language.errors import InputError
+from verify.runtime.orphans import end_with_parent
 from verify.runtime.workers import thread_map
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
+_MOST_POOLS = 3  # in a row that lose a worker before any task ends
+
+
+class WorkersLost(RuntimeError):
+    """Worker processes died again and again, so a task could not be finished."""
+
+    def __str__(self) -> str:
+        return "worker processes keep dying: they are killed, crash or run out of memory. Try fewer jobs."
 
 
 def parallel_map(
@@ -68,14 +78,32 @@ def _on_this_machine(
 ) -> Generator[Result]:
     if jobs == 1 or len(tasks) <= 1:
         yield from map(run, tasks)
-        return
-    if threads:
+    elif threads:
         yield from thread_map(run, tasks, jobs)
-        return
-    import joblib
+    else:
+        yield from _in_processes(run, tasks, jobs)
 
-    pool = joblib.Parallel(n_jobs=min(jobs or joblib.cpu_count(), len(tasks)), return_as="generator_unordered")
-    yield from pool(map(joblib.delayed(run), tasks))
+
+def _in_processes(run: Callable[[Item], Result], tasks: list[Item], jobs: int | None) -> Generator[Result]:
+    """The death of one worker ends the whole pool, and a new pool takes the tasks that are left."""
+    import joblib
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+    left, losses = dict(enumerate(tasks)), 0
+    size = min(jobs or joblib.cpu_count(), len(tasks))
+    while left:
+        pool = joblib.Parallel(
+            size, "loky", return_as="generator_unordered", initializer=end_with_parent, initargs=(os.getpid(),)
+        )
+        try:
+            for index, result in pool([joblib.delayed(_numbered)(run, task) for task in left.items()]):
+                del left[index]
+                losses = 0
+                yield result
+        except TerminatedWorkerError as error:
+            losses += 1
+            if losses == _MOST_POOLS:
+                raise WorkersLost from error
 
 
 def _on_cluster(run: Callable[[Item], Result], tasks: list[Item], address: str) -> Generator[Result]:
@@ -92,7 +120,11 @@ def _on_cluster(run: Callable[[Item], Result], tasks: list[Item], address: str) 
         futures = [client.submit(partial(run, task), pure=False) for task in tasks]
         for future in distributed.as_completed(futures, loop=client.loop):
             # This waits for a second run if the worker that held the result has died meanwhile.
-            yield future.result()
+            try:
+                result = future.result()
+            except distributed.KilledWorker as error:
+                raise WorkersLost from error
+            yield result
             future.release()
 
 
