@@ -20,6 +20,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, TypeVar
 
 from verify.language.errors import InputError
+from verify.runtime.orphans import end_with_parent
 
 T = TypeVar("T")
 
@@ -28,7 +29,7 @@ _MOST_CALLS = 5000  # then a worker is replaced, since the caches of SymPy and z
 _MOST_THREADS = 8
 # A fixed hash seed keeps the order of sets, and so every verdict, the same from run to run.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-_START = "import sys; sys.path[:] = sys.argv[1:]; from verify.runtime.workers import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from verify.runtime.workers import serve; serve(int(sys.argv[1]))"
 
 _idle: dict[int, list[subprocess.Popen[bytes]]] = {}  # by process id: a forked child must not use its parent's
 _started: dict[int, Counter[subprocess.Popen[bytes]]] = {}  # with the calls that each has answered
@@ -87,7 +88,7 @@ def _take_worker() -> subprocess.Popen[bytes]:
     try:
         return _idle.setdefault(os.getpid(), []).pop()
     except IndexError:
-        command = [sys.executable, "-P", "-c", _START, *map(str, sys.path)]
+        command = [sys.executable, "-P", "-c", _START, str(os.getpid()), *map(str, sys.path)]
         worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT)
         _started.setdefault(os.getpid(), Counter())[worker] = 0
         return worker
@@ -123,16 +124,17 @@ def _reply(kind: str, value: object) -> None:
         _replies.flush()
 
 
-def serve() -> None:
+def serve(parent: int) -> None:
     """The worker's loop."""
     global _replies
     _replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    end_with_parent(parent)
     sys.setrecursionlimit(5000)
     gc.set_threshold(20_000)  # terms hold no cycles, and frequent collections took a tenth of the time
     _limit_memory()
-    with open(os.devnull, "w") as nowhere, contextlib.suppress(EOFError, BrokenPipeError, MemoryError):
+    with open(os.devnull, "wb") as nowhere, contextlib.suppress(EOFError, BrokenPipeError, MemoryError):
         while True:
             seconds, work = pickle.load(sys.stdin.buffer)
             # This watchdog is a C thread, so it fires even inside C code that holds the interpreter's lock.
