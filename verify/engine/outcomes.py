@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from verify.engine.checking import in_worker, validate, with_repair
 from verify.engine.derivations import read_derivation
 from verify.engine.theorems import Computed, Formula, Part, Simulated, Theorem
-from verify.engine.verdict import Verdict
+from verify.engine.verdict import Verdict, cut_short
 from verify.kernel.verdict import Axiom, Status
 from verify.language.errors import InputError
 from verify.runtime.workers import WorkerStopped
@@ -185,7 +185,7 @@ def _check_formula(theorem: Theorem, formula: Formula, meant_to_hold: bool) -> P
     try:
         verdict, lines = in_worker("deduction.verdicts_on", derivation, seconds=derivation.seconds)
     except WorkerStopped as stopped:
-        verdict = Verdict(derivation.claim, reason=str(stopped))
+        verdict = cut_short(Verdict(derivation.claim), str(stopped))
         lines = [Verdict(derivation.claim.showing(line.fact), reason=str(stopped)) for line in derivation.lines]
     if meant_to_hold:
         verdict = with_repair(verdict, derivation.timeout, theorem.seed)
