@@ -1,5 +1,6 @@
 """`verify lint`: check the formulas in documents."""
 
+import glob
 import sys
 from pathlib import Path
 
@@ -41,7 +42,8 @@ def lint(
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{html} is not the name of an HTML page. Give --html a name that ends in .html.")
     cache = default_folder() if use_cache else None
-    report = linting.lint(*files, log_base=log_base, timeout=timeout, seed=seed, jobs=jobs, cache=cache)
+    documents = [match for file in files for match in _matches(file)]
+    report = linting.lint(*documents, log_base=log_base, timeout=timeout, seed=seed, jobs=jobs, cache=cache)
     if as_json:
         print_json(report.to_json())
     else:
@@ -52,3 +54,10 @@ def lint(
         write_page(report, html)
     failed = report.counts[StepStatus.REFUTED] or (strict and (report.flagged or report.problems))
     sys.exit(REFUTED if failed else ALL_WELL)
+
+
+def _matches(file: Path) -> list[Path]:
+    """The shells of Windows leave a pattern such as *.tex to the program."""
+    if file.exists():
+        return [file]
+    return sorted(map(Path, glob.glob(str(file), recursive=True))) or [file]

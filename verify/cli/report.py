@@ -3,11 +3,15 @@
 import sys
 import textwrap
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from verify.cli import shared
-from verify.cli.shared import ALL_WELL, REFUTED, cli, print_json
+from verify.cli.shared import ALL_WELL, REFUTED, UNDECIDED, cli, print_json
+
+if TYPE_CHECKING:
+    from verify.engine.outcomes import TheoremResult
 
 
 @cli.command()
@@ -53,4 +57,17 @@ def report(
             print(f"\n{entry.theorem.id} fails:\n" + textwrap.indent("\n".join(entry.result.problems()), "  "))
         counts = ", ".join(f"{count} {status}" for status, count in book.counts.items())
         print(f"{counts or 'Checked'}. Wrote report.tex, report.html{', report.pdf' * pdf} to {output}.")
-    sys.exit(REFUTED if book.failures else ALL_WELL)
+    sys.exit(_exit_status([entry.result for entry in book.failures]))
+
+
+def _exit_status(failures: list["TheoremResult"]) -> int:
+    """A check that the clock or a stopped worker cut short has refuted nothing."""
+    from verify.engine.outcomes import REJECTED
+
+    if not failures:
+        return ALL_WELL
+    if any(result.status in REJECTED for result in failures):
+        return REFUTED
+    parts = [part for result in failures for part in (*result.parts, *result.false_variants)]
+    verdicts = [verdict for part in parts for verdict in (part.verdict, *(step.verdict for step in part.steps))]
+    return UNDECIDED if any(verdict is not None and verdict.interrupted for verdict in verdicts) else REFUTED

@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
-ALL_WELL, REFUTED, BAD_INPUT, UNDECIDED = range(4)
-INTERRUPTED = 130  # as a shell reports Ctrl-C
+ALL_WELL, REFUTED, BAD_INPUT, UNDECIDED, CRASHED = range(5)
+INTERRUPTED, BROKEN_PIPE, TERMINATED = 130, 141, 143  # as a shell reports SIGINT, SIGPIPE and SIGTERM
 
 PATH = click.Path(path_type=Path)
 
@@ -43,7 +44,27 @@ def output(default: str | None, help: str) -> Decorator:
     return click.option("--output", "--out", "-o", type=PATH, default=default, help=help)
 
 
-@click.group(context_settings={"show_default": True, "max_content_width": 120})
+@contextmanager
+def _aborting_on_broken_pipe() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError as error:
+        raise click.Abort from error
+
+
+class _Commands(click.Group):
+    """Click answers a broken pipe with status 1, which says "refuted". An Abort it leaves to its caller."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _aborting_on_broken_pipe():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _aborting_on_broken_pipe():
+            return super().invoke(ctx)
+
+
+@click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 120})
 @click.version_option(package_name="verify-proofs")
 def cli() -> None:
     """Prove, refute, print and grade claims in information theory and high-dimensional statistics."""
