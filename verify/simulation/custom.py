@@ -7,13 +7,13 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
 import numpy as np
 
 from verify.language.errors import InputError
+from verify.simulation.checkpoints import sources_of
 from verify.simulation.experiment import Experiment, Parameter, Samples
 from verify.simulation.parameters import describe_point
 
@@ -66,8 +66,5 @@ def _by_name(result: Any) -> Mapping[str, Any]:
 
 
 def _identity(sampler: Callable[..., Any]) -> bytes:
-    """Changes when the sampler does. A function in an importable module pickles as its name, so add that module."""
-    pickled = cloudpickle.dumps(sampler)
-    module = inspect.getmodule(sampler.func if isinstance(sampler, partial) else sampler)
-    source = getattr(module, "__file__", None)
-    return pickled + (Path(source).read_bytes() if source and module and module.__name__ != "__main__" else b"")
+    """A function in an importable module pickles as its name, so add the text of the user's modules."""
+    return b"".join([cloudpickle.dumps(sampler), *sources_of(sampler)])

@@ -5,28 +5,26 @@ tasks. So points are independent, and no number depends on the workers or on the
 """
 
 import hashlib
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import psutil
 from threadpoolctl import ThreadpoolController
 
 from verify.language.errors import InputError, LimitError
-from verify.runtime.files import replacing
 from verify.runtime.parallel import as_finished
+from verify.simulation.checkpoints import Checkpoint
 from verify.simulation.experiment import Experiment, Samples, evaluate
 from verify.simulation.parameters import SIZE, Point, describe_point
-
-# Raise this whenever a sampler's stream or the saved form changes: older checkpoints are then passed over.
-CHECKPOINT_FORMAT = 1
 
 _CACHE_BYTES = 8e6
 _BYTES_KEPT_PER_SAMPLE = 64
 _MOST_TASKS = 1_000_000
+_FEWEST_TIED_REDRAWN = 1000
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,9 @@ class Sweep:
         workers = psutil.cpu_count() or 1 if jobs is None else SIZE("jobs", jobs)
         self._name = experiment.name
         self._plan = _plan(experiment, points, samples, 1 if scheduler else workers)
-        self._store = None if checkpoint is None else _Checkpoint(checkpoint, experiment, seed)
+        self._store = None if checkpoint is None else Checkpoint(checkpoint, experiment, seed)
+        # A built-in sampler depends only on what names its checkpoint. Any other may read a global, a file or anything.
+        self._built_in = getattr(experiment.draw, "__module__", "").startswith(f"{__package__}.experiments.")
         self._map = partial(
             as_finished, partial(_run, experiment.name, experiment.draw, seed), jobs=jobs, scheduler=scheduler
         )
@@ -66,7 +66,7 @@ class Sweep:
     def run(self, quantities: list[str]) -> list[Samples]:
         """The samples at each point. Tasks that the checkpoint already holds are read rather than run."""
         tasks = [task for group in self._plan for task in group]
-        drawn = [self._store.load(task) if self._store else {} for task in tasks]
+        drawn = self._resumed(self._store) if self._store else [{} for _ in tasks]
         pending = [index for index, result in enumerate(drawn) if not result]
         for place, result in self._map([tasks[index] for index in pending], progress=self._name):
             self._require(quantities, result)
@@ -78,10 +78,39 @@ class Sweep:
         results = iter(drawn)
         return [_joined([next(results) for _ in group]) for group in self._plan]
 
+    def _resumed(self, store: Checkpoint) -> list[Samples]:
+        """What is saved of each task; nothing at all if some saved task comes out otherwise when it is drawn again."""
+        saved = [[(task, store.load(task)) for task in group] for group in self._plan]
+        trials = [] if self._built_in else [trial for group in saved for trial in _to_draw_again(group)]
+        if trials:
+            again = dict(self._map([task for task, _ in trials], progress=f"{self._name}, saved samples"))
+            if not all(_same(samples, again[place]) for place, (_, samples) in enumerate(trials)):
+                store.clear()
+                return [{} for group in saved for _ in group]
+        return [samples for group in saved for _, samples in group]
+
     def _require(self, quantities: list[str], result: Samples) -> None:
         for name in set(quantities) - result.keys():
             found = ", ".join(result)
             raise InputError(f"{self._name} measured {found}, but not {name}. Say which quantity each theory predicts.")
+
+
+def _to_draw_again(group: list[tuple[_Task, Samples]]) -> list[tuple[_Task, Samples]]:
+    """The saved tasks of one point that would show a change of the sampler.
+
+    One task of a continuous quantity does. Events and counts often agree by chance, so a tenth of them is drawn again.
+    """
+    saved = [(task, samples) for task, samples in group if samples]
+    if not saved:
+        return []
+    columns = _joined([samples for _, samples in saved[-2:] if samples.keys() == saved[-1][1].keys()]).values()
+    if all(values.dtype != bool and len(np.unique(values)) == len(values) for values in columns):
+        return saved[-1:]
+    return saved[-max(math.ceil(len(saved) / 10), math.ceil(_FEWEST_TIED_REDRAWN / saved[0][0].count)) :]
+
+
+def _same(saved: Samples, drawn: Samples) -> bool:
+    return saved.keys() == drawn.keys() and all(np.array_equal(saved[name], drawn[name]) for name in saved)
 
 
 def _plan(experiment: Experiment, points: list[Point], samples: int, workers: int) -> list[list[_Task]]:
@@ -127,29 +156,3 @@ def _thread_pools() -> ThreadpoolController:
 
 def _joined(parts: list[Samples]) -> Samples:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
-class _Checkpoint:
-    """A folder with one file for each finished task, named by everything that its numbers depend on."""
-
-    def __init__(self, folder: Path, experiment: Experiment, seed: int) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self._folder = folder
-        self._run = repr((np.__version__, experiment.name, seed)).encode() + experiment.identity()
-
-    def load(self, task: _Task) -> Samples:
-        try:
-            with self._path(task).open("rb") as file, np.load(file) as saved:
-                return dict(zip(saved["names"].tolist(), (saved[key] for key in saved if key != "names"), strict=True))
-        except (FileNotFoundError, BadZipFile, EOFError, ValueError):
-            return {}
-
-    def save(self, task: _Task, samples: Samples) -> None:
-        with replacing(self._path(task)) as scratch:
-            np.savez(scratch, *samples.values(), names=list(samples))
-
-    def _path(self, task: _Task) -> Path:
-        return (
-            self._folder
-            / f"v{CHECKPOINT_FORMAT}-{hashlib.sha256(self._run + repr(task).encode()).hexdigest()[:32]}.npz"
-        )
