@@ -7,6 +7,7 @@ from scipy.linalg import eigh_tridiagonal
 from scipy.optimize import linprog
 from scipy.special import gammaln, hyp1f1
 
+from verify import InputError
 from verify.simulation import simulate
 from verify.simulation.samplers import lasso
 from verify.simulation.samplers.chi_squared import chi_squared
@@ -185,6 +186,27 @@ def test_no_penalty_gives_the_least_l1_interpolant_or_least_squares(rng):
     assert lasso.solve_dense(matrix, y, 0)[0] == pytest.approx(parts[:60] - parts[60:], abs=1e-5)
     matrix, y, _ = dense_lasso(rng, 30, 2)
     assert lasso.solve_dense(matrix, y, 0)[0] == pytest.approx(np.linalg.lstsq(matrix, y)[0], abs=1e-7)
+
+
+def test_least_squares_on_a_nearly_singular_square_matrix_is_exact():
+    result = simulate("lasso", d=100, lam=0, delta=1, seed=55)
+    assert (result.status, result.rows[0]["nonzero_fraction"]["mean"]) == ("undecided", 1)
+    assert simulate("lasso_law", d=30, lam=0, delta=1, t=0).status == "undecided"
+
+
+@pytest.mark.parametrize("lam", [0, 1e-12, 1e-9, 1e-7])
+def test_a_tiny_penalty_on_an_ill_conditioned_matrix_has_its_closed_form(rng, lam):
+    """For A = U·diag(s) the coordinates separate: each is a soft thresholding of Uᵀy/s at λ/s²."""
+    rotation, scales = np.linalg.qr(rng.standard_normal((30, 30)))[0], np.geomspace(1, 1e-6, 30)
+    y = rng.standard_normal(30)
+    x, gap = lasso.solve_dense(rotation * scales, y, lam)
+    assert x == pytest.approx(lasso.soft_threshold(y @ rotation / scales, lam / scales**2), rel=1e-6)
+    assert gap <= lasso.GAP_TOLERANCE
+
+
+def test_noise_and_penalty_below_the_rounding_of_the_signal_are_refused():
+    with pytest.raises(InputError, match="rounding error decides"):
+        simulate("lasso", d=30, lam=0, sigma2=1e-300)
 
 
 def test_an_uncertified_solution_is_an_error(monkeypatch):

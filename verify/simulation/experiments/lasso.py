@@ -21,6 +21,7 @@ _MODEL = {
     "eps": Parameter(SIGN_MASS, label=r"$\varepsilon$"),
     "prior": Parameter(read_prior),
 }
+_RESOLVED = 1e-10  # the least penalty or noise that doubles tell from 0, as a share of the signal
 _LAM = r"$\lambda$"
 _RISK = r"risk $\|\hat x - x_0\|^2 / d$"
 
@@ -34,9 +35,12 @@ def _state(point: Point) -> LassoState:
 
 
 def _complete(point: Point) -> Point:
-    prior_of(point.get("eps"), point.get("prior"))
-    if point["lam"] == point["sigma2"] == 0:
-        raise InputError("With lam and sigma2 both 0, rounding error decides the support. Make one positive.")
+    signal = max(abs(atom) for atom, _ in prior_of(point.get("eps"), point.get("prior")))
+    if max(point["lam"], math.sqrt(point["sigma2"])) <= _RESOLVED * signal:
+        raise InputError(
+            "With lam and sigma2 both 0, or so small beside the signal, rounding error decides the support. "
+            f"Make lam or the root of sigma2 larger than {_RESOLVED * signal:g}."
+        )
     return point if "prior" in point else {**point, "eps": point.get("eps", EPS)}
 
 
@@ -108,8 +112,8 @@ def _extras(points: list[Point], seed: int) -> list[Chart]:
     model = _model(points[0])
     lam = min((point["lam"] for point in points), key=lambda lam: abs(lam - 1))
     histogram = _histogram({"d": max(point["d"] for point in points), "lam": lam, **model}, seed)
-    if math.isinf(lasso_optimal(**model).lam) or not model["sigma2"]:
-        return histogram  # without signal or without noise, no positive and finite penalty is best
+    if lasso_optimal(**model).lam > NON_NEGATIVE.high or not model["sigma2"]:
+        return histogram  # with next to no signal, or without noise, no positive penalty in range is best
     return [*histogram, *_optimum_charts(model), _sparsity_chart(model)]
 
 
@@ -188,6 +192,12 @@ def _draw_law(rng: np.random.Generator, count: int, **point: Any) -> Samples:
     return {"cdf": np.mean(_solve(rng, count, point).estimate <= point["t"], axis=1)}
 
 
+def _limiting_cdf(**point: Any) -> float:
+    """Least squares on a square matrix has no limiting law, and so no finite prediction."""
+    state = _state(point)
+    return math.inf if math.isinf(state.tau) else state.cdf(point["t"])
+
+
 LASSO_LAW = Experiment(
     "lasso_law",
     _draw_law,
@@ -200,7 +210,7 @@ LASSO_LAW = Experiment(
     (
         Claim(
             "cdf",
-            lambda **point: _state(point).cdf(point["t"]),
+            _limiting_cdf,
             allowance=_share_allowance,
             unit=0.05,
             label=r"share of $\hat x_i \leq t$",

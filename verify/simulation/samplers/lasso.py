@@ -8,7 +8,7 @@ No instance is dropped or drawn again.
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.linalg import lstsq
+from scipy.linalg import lstsq, qr, solve_triangular
 from scipy.optimize import nnls
 
 from verify.simulation.samplers.on_demand import OnDemandGaussian, apply, apply_transposed, bartlett
@@ -20,6 +20,8 @@ _GAP_PER_RESIDUAL = 1e-5
 _GAP_ROUNDING = 1e-13
 _FEW_ROWS = 40  # up to here one compiled solve is faster than iterating in Python
 _SMALLEST_PENALTY = 1e-10  # as a share of ‖y‖: what the active-set method can tell from zero
+_CORRELATION_ROUNDING = 1e-15  # likewise
+_MOST_ROUNDS = 3  # of refinement, for each coordinate
 
 
 @dataclass(frozen=True)
@@ -148,14 +150,55 @@ def solve_dense(matrix: np.ndarray, y: np.ndarray, lam: float) -> tuple[np.ndarr
     if scale == 0:
         return np.zeros(matrix.shape[1]), 0.0
     y, lam = y / scale, lam / scale
-    x = _active_set(matrix, y, max(lam, _SMALLEST_PENALTY))
+    x = _refined(matrix, y, lam, _active_set(matrix, y, max(lam, _SMALLEST_PENALTY)))
     residual = y - matrix @ x
     gap = float(duality_gap(x, residual, residual @ matrix, lam))
     if gap > GAP_TOLERANCE:
-        # Near λ = 0 a better dual point is the part of y outside the range of A.
-        inside = matrix @ (lstsq(matrix, y)[0] - x)
-        gap = inside @ inside / 2 + lam * np.abs(x).sum()
+        gap = _gap_at_small_penalty(matrix, x, residual, lam)
     return scale * x, gap
+
+
+def _gap_at_small_penalty(matrix: np.ndarray, x: np.ndarray, residual: np.ndarray, lam: float) -> float:
+    """Near λ = 0 the rounding in r = y − Ax swamps Aᵀr, so the dual point u is built from its two parts.
+
+    The part of r outside the range of A is orthogonal to every column. The part inside solves A_Sᵀu = λ·sign(x_S) on
+    the support S, and is shrunk until |Aᵀu| ≤ λ. The gap is ½‖r − u‖² + λ‖x‖₁ − xᵀAᵀu.
+    """
+    inside, dual = matrix @ lstsq(matrix, residual)[0], np.zeros_like(residual)
+    if lam and x.any():
+        dual = lstsq(matrix[:, x != 0].T, np.sign(x[x != 0]))[0]
+        dual *= lam / max(1, np.abs(dual @ matrix).max())
+    return float(np.sum((inside - dual) ** 2) / 2 + lam * np.abs(x).sum() - dual @ matrix @ x)
+
+
+def _refined(matrix: np.ndarray, y: np.ndarray, lam: float, x: np.ndarray) -> np.ndarray:
+    """Finish a rough solution. `_active_set` loses digits as λ falls, and most of them if A is nearly singular.
+
+    With support S and signs s the minimiser solves A_Sᵀ(y − A_S x) = λs. Each round moves towards it, and drops the
+    first coordinate to reach 0 on the way, or else takes in the one whose correlation is furthest above λ.
+    """
+    x, signs = x.copy(), np.sign(x)
+    for _ in range(_MOST_ROUNDS * len(x)):
+        support = np.flatnonzero(signs)
+        if not 0 < len(support) <= len(y):
+            break
+        q, r = qr(matrix[:, support], mode="economic")
+        goal = solve_triangular(r, y @ q - lam * solve_triangular(r, signs[support], trans="T"))
+        crossing = support[goal * signs[support] < 0]
+        move = np.zeros_like(x)
+        move[support] = goal - x[support]
+        if crossing.size:
+            first = crossing[np.argmin(-x[crossing] / move[crossing])]
+            x -= x[first] / move[first] * move
+            x[first] = signs[first] = 0
+            continue
+        x[support] = goal
+        correlation = np.where(signs, 0, (y - matrix @ x) @ matrix)
+        worst = np.argmax(np.abs(correlation))
+        if abs(correlation[worst]) <= lam + _CORRELATION_ROUNDING:
+            break
+        signs[worst] = np.sign(correlation[worst])
+    return x
 
 
 def _active_set(matrix: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:

@@ -36,7 +36,7 @@ class LassoState:
 
     @property
     def theta(self) -> float:
-        return self.alpha * self.tau
+        return self.alpha * self.tau if self.alpha else 0.0  # least squares has no threshold, even where τ = ∞
 
     def cdf(self, t: Any) -> Any:
         """The limiting share of the coordinates of x̂ that are at most t, for a number or an array."""
