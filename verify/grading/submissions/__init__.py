@@ -16,7 +16,7 @@ from verify.grading.submissions.files import (
     single_file,
     zip_files,
 )
-from verify.grading.submissions.owners import by_owner, without_wrapper
+from verify.grading.submissions.owners import by_owner, under_own_name, without_wrapper
 from verify.grading.submissions.records import Answer, QuestionIds, Roll, Submission
 from verify.grading.submissions.tables import read_table
 from verify.language.errors import InputError
@@ -45,7 +45,7 @@ def read_submissions(
         with ExitStack() as stack:
             owned = by_owner(_files(path, skip, stack), plain_names=plain_names)
             roll = Roll([_with_answers(submission, files, questions) for submission, files in owned])
-        if len(owned) == 1 and len(owned[0][1]) > 1:
+        if len(owned) == 1 and len(owned[0][1]) > 1 and owned[0][0].platform == "plain":
             roll.notices.append(
                 f"All the files were taken as one student's, {owned[0][0].id}. If that is the class, give that folder."
             )
@@ -69,7 +69,7 @@ def read_one(path: Path, questions: QuestionIds) -> Submission:
 def _files(path: Path, skip: Path | None, stack: ExitStack) -> list[File]:
     try:
         if path.is_dir():
-            return without_wrapper(folder_files(path, skip), zipped=False)
+            return without_wrapper(under_own_name(path.resolve().name, folder_files(path, skip)), zipped=False)
         if path.suffix.lower() == ".zip":
             return without_wrapper(zip_files(stack.enter_context(open_zip(path))), zipped=True)
     except InputError as error:
