@@ -5,7 +5,7 @@ import re
 from html.parser import HTMLParser
 from typing import Any
 
-from verify.grading.submissions.prose import CELL_BREAK
+from verify.grading.submissions.prose import CELL_BREAK, NO_TEXT
 from verify.language.errors import InputError
 
 
@@ -22,16 +22,26 @@ def notebook_text(notebook: str) -> str:
 def _shown(cell: dict[str, Any]) -> str:
     if cell["cell_type"] != "code":
         return "".join(cell["source"])
-    pieces = []
-    for output in cell.get("outputs", []):
-        data = output.get("data", {})
-        if output.get("name") == "stdout":
-            pieces.append("".join(output["text"]))
-        elif formats := [name for name in ("text/markdown", "text/latex", "text/plain") if name in data]:
-            pieces.append("" if "image/png" in data else "\n" + "".join(data[formats[0]]) + "\n")
+    code = "".join(cell["source"])
+    shown = "".join(_output_text(output) for output in cell.get("outputs", []))
+    if not shown.strip() and (cell.get("outputs") or re.search(r"(?m)^\s*[^\s#]", code)):
+        shown = NO_TEXT
+    elif any(not _output_text(output) for output in cell.get("outputs", [])):
+        shown += f"\n{NO_TEXT}"
     # An answer left in the code is not read, but the line that names it shows that there is one.
-    named = re.findall(r"(?i)\banswer[ _]*(\w[\w.()]*)", "".join(cell["source"]))
-    return "".join(pieces) + "".join(f"\n{CELL_BREAK}\n# Code for answer {label}" for label in named)
+    named = re.findall(r"(?i)\banswer[ _]*(\w[\w.()]*)", code)
+    return shown + "".join(f"\n{CELL_BREAK}\n# Code for answer {label}" for label in named)
+
+
+def _output_text(output: dict[str, Any]) -> str:
+    """One output comes in several forms. The plain text beside a picture only names it, or draws it in letters."""
+    if output.get("name") == "stdout":
+        return "".join(output["text"])
+    data = output.get("data", {})
+    forms = ["text/markdown", "text/latex"]
+    if not any(form.startswith("image/") for form in data):
+        forms.append("text/plain")
+    return next(("\n" + "".join(data[form]) + "\n" for form in forms if form in data), "")
 
 
 class _TextOfHtml(HTMLParser):
@@ -40,8 +50,11 @@ class _TextOfHtml(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.pieces: list[str] = []
+        self._title = ""
+        self._opened: dict[str, int] = {}
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._opened[tag] = len(self.pieces)
         if tag == "img":
             equation = dict(attrs).get("data-equation-content")
             self.pieces.append(f"${equation}$" if equation else r"\includegraphics")
@@ -49,7 +62,15 @@ class _TextOfHtml(HTMLParser):
             self.pieces.append({"sup": "^{", "sub": "_{", "br": "\n", "tr": "\n|"}.get(tag, ""))
 
     def handle_endtag(self, tag: str) -> None:
-        block = "\n" if re.fullmatch(r"p|div|li|pre|table|title|h\d", tag) else ""
+        if tag in ("title", "style", "script", "h1") and tag in self._opened:
+            start = self._opened.pop(tag)
+            words = " ".join("".join(self.pieces[start:]).split())
+            if tag == "title":
+                self._title = words
+            # Canvas heads a text entry with "Assignment: Student", as the page's title and again as its heading.
+            if tag != "h1" or (words == self._title and ":" in words):
+                del self.pieces[start:]
+        block = "\n" if re.fullmatch(r"p|div|li|pre|table|h\d", tag) else ""
         self.pieces.append({"sup": "}", "sub": "}", "td": "|", "th": "|"}.get(tag, block))
 
     def handle_data(self, data: str) -> None:

@@ -15,7 +15,7 @@ from verify.documents.macros import DEFINERS, Macros
 from verify.documents.sources import MARKDOWN_SUFFIXES, as_tex
 from verify.documents.tex import DIRECTIVE, argument_at
 from verify.grading.submissions.containers import html_text, notebook_text
-from verify.grading.submissions.prose import marked_answers, mentioned, says_answer
+from verify.grading.submissions.prose import NO_TEXT, marked_answers, mentioned, says_answer
 from verify.grading.submissions.records import Answer, QuestionIds
 from verify.language.errors import InputError
 
@@ -59,12 +59,7 @@ class _Document:
 def find_answers(files: dict[str, bytes], questions: QuestionIds) -> Found:
     # A byte of another encoding becomes U+FFFD: harmless in prose, and refused by the reader in a formula.
     texts = {name: re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", errors="replace")) for name, data in files.items()}
-    documents = {}
-    for name in texts:
-        try:
-            documents[name] = _document(name, texts, questions)
-        except InputError as error:
-            documents[name] = _Document("", [], error.cause)
+    documents = _documents(texts, questions)
     if any(document.text and document.answers and not document.guessed for document in documents.values()):
         documents |= {name: replace(document, answers=[]) for name, document in documents.items() if document.guessed}
     found = Found()
@@ -74,11 +69,28 @@ def find_answers(files: dict[str, bytes], questions: QuestionIds) -> Found:
         found.doubts |= _doubts(name, document, questions)
         for label, answer in document.answers:
             question = questions.find(label)
-            if question and not questions.is_blank(question, answer.text):
+            if question and answer.text == NO_TEXT:
+                found.doubts[question] = f"In {name}, this answer is a picture, or code that showed nothing."
+            elif question and not questions.is_blank(question, answer.text):
                 found.answers.append((question, answer))
+            elif question and name.lower().endswith(TABLES):
+                found.doubts[question] = f"{name} was handed in, but has no rows."
             elif answer.text and not question:
                 found.problems.append(f"{answer.source} answers {label[:40]!r}, which is not a question's id.")
     return found
+
+
+def _documents(texts: dict[str, str], questions: QuestionIds) -> dict[str, _Document]:
+    """A file that another one reads, at whatever depth, is a part of that one and no document by itself."""
+    documents = {}
+    parts: set[str] = set()
+    for name in sorted(texts, key=lambda name: r"\documentclass" not in texts[name]):
+        if name not in parts:
+            try:
+                documents[name] = _document(name, texts, questions, parts)
+            except InputError as error:
+                documents[name] = _Document("", [], error.cause)
+    return {name: documents[name] for name in texts if name not in parts}
 
 
 def _doubts(name: str, document: _Document, questions: QuestionIds) -> dict[str, str]:
@@ -90,7 +102,7 @@ def _doubts(name: str, document: _Document, questions: QuestionIds) -> dict[str,
     return {id: f"{name} names this question, but has no line 'Answer {id}:'." for id in unmarked}
 
 
-def _document(name: str, texts: dict[str, str], questions: QuestionIds) -> _Document:
+def _document(name: str, texts: dict[str, str], questions: QuestionIds, parts: set[str]) -> _Document:
     path, text = PurePosixPath(name), texts[name]
     suffix = path.suffix.lower()
     if "\0" in text:
@@ -99,10 +111,10 @@ def _document(name: str, texts: dict[str, str], questions: QuestionIds) -> _Docu
         if not questions.find(path.stem):
             raise InputError("a table is read only if it is named after its question, as in 1c.csv.")
         return _Document("", [(path.stem, Answer(text.strip(), name))])
-    if suffix in TEX_SUPPORT or (suffix == ".tex" and _is_included(name, texts)):
+    if suffix in TEX_SUPPORT:
         return _Document("", [])
     if suffix == ".tex":
-        return _tex_document(name, texts, questions)
+        return _tex_document(name, texts, questions, parts)
     shown = notebook_text(text) if suffix == ".ipynb" else html_text(text) if ".htm" in suffix else text
     defines = any(command in shown for command in DEFINERS)
     macros = expand(as_tex(Source(Path("answers.md"), shown))).macros if defines else {}
@@ -118,29 +130,27 @@ def _expanded(text: str, macros: Macros) -> str:
     return expand(Located.of(Source(Path(), text)), macros).text.text.strip() if "\\" in text else text
 
 
-def _included_file(name: str, wanted: str, texts: dict[str, str]) -> str | None:
-    base = posixpath.normpath(posixpath.join(posixpath.dirname(name), wanted.strip()))
-    return next((base + suffix for suffix in ("", ".tex", *TEX_SUPPORT) if base + suffix in texts), None)
+def _included_file(wanted: str, readers: list[str], texts: dict[str, str]) -> str | None:
+    """The file beside one of `readers`. On most students' machines, the case of a name does not matter."""
+    bases = [posixpath.normpath(posixpath.join(posixpath.dirname(reader), wanted.strip())) for reader in readers]
+    names = [base + suffix for base in bases for suffix in ("", ".tex", *TEX_SUPPORT)]
+    exact = (name for name in names if name in texts)
+    alike = (file for name in names for file in texts if file.casefold() == name.casefold())
+    return next(exact, None) or next(alike, None)
 
 
-def _is_included(name: str, texts: dict[str, str]) -> bool:
-    """Whether a main file reads this one, and so supplies its macros."""
-    return any(
-        _included_file(parent, wanted, texts) == name
-        for parent, text in texts.items()
-        if parent != name and r"\documentclass" in text
-        for wanted in re.findall(r"^[^%\n]*?\\(?:input|include|subfile)\s*\{([^{}]*)\}", text, re.MULTILINE)
-    )
-
-
-def _tex_document(name: str, texts: dict[str, str], questions: QuestionIds) -> _Document:
+def _tex_document(name: str, texts: dict[str, str], questions: QuestionIds, parts: set[str]) -> _Document:
+    """The files that it reads are added to `parts`."""
     absent = []
 
     def source(file: str) -> Located:
         return as_tex(Source(Path(file), texts[file])).sub(_TEX_MARK, lambda mark: rf"\{mark[1] or 'one'}@answer")
 
     def include(command: str, wanted: Located) -> Located | None:
-        if file := _included_file(name, wanted.text, texts):
+        readers = [name, wanted.place(0).file.as_posix()] if wanted.text else []
+        if file := _included_file(wanted.text, readers, texts):
+            if file != name and file.lower().endswith(".tex"):
+                parts.add(file)
             return source(file)
         if command in (r"\input", r"\include", r"\subfile"):
             absent.append(wanted.text)

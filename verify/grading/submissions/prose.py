@@ -11,6 +11,8 @@ from enum import IntEnum
 from verify.grading.submissions.records import QuestionIds
 
 CELL_BREAK = "\f"
+# The line that stands for a picture in a notebook, or for code that showed nothing.
+NO_TEXT = "\ufffc"
 
 _DRESS = r"(?:[\s#>*_]|-\s)*"
 _LABEL = r"\(?(?P<label>[^\W_](?:[\w.-]*[^\W_])?(?: ?\(\w+\))?)\)?"
@@ -42,7 +44,7 @@ class _Mark:
 
 
 def marked_answers(text: str, questions: QuestionIds) -> Iterator[tuple[str, str, int]]:
-    """The label, the text and the line number of each answer."""
+    """The label, the text and the line number of each answer. One that is only a picture or code is `NO_TEXT`."""
     lines = _lines(text)
     marks = dict(_marks(lines, questions))
     style = min((mark.style for mark in marks.values()), default=_Style.ANSWER)
@@ -51,14 +53,19 @@ def marked_answers(text: str, questions: QuestionIds) -> Iterator[tuple[str, str
         if mark.style is not style:
             continue
         below: list[str] = []
+        unread = False
         for number in range(start + 1, len(lines)):
             begun = lines[number] == CELL_BREAK and (mark.rest + "".join(below)).strip()
             if number in ends or _BREAK.match(lines[number]) or begun:
                 break
-            below.append(lines[number])
+            if lines[number] == NO_TEXT:
+                unread = True
+            else:
+                below.append(lines[number])
         # What follows the label in a heading is a title, unless nothing comes under it.
         titled = style is _Style.HEADING and lines[start].lstrip().startswith("#") and "".join(below).strip()
-        yield mark.label, "\n".join(below if titled else [mark.rest, *below]).strip(), start + 1
+        answer = "\n".join(below if titled else [mark.rest, *below]).strip()
+        yield mark.label, NO_TEXT if unread and not answer else answer, start + 1
 
 
 def says_answer(text: str, questions: QuestionIds) -> bool:
