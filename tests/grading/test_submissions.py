@@ -198,3 +198,114 @@ def test_duplicates_shifted_rows_and_unknown_columns_are_reported(write):
 def test_a_bad_file_is_refused_with_its_cause(write, name, content, cause):
     with pytest.raises(InputError, match=cause):
         read_submissions(write(name, content), IDS)
+
+
+FORMULA = {"image/png": "iVBOR", "text/latex": ["$\\displaystyle y$"], "text/plain": ["y"]}
+FIGURE = {"image/svg+xml": "<svg/>", "text/plain": ["<Figure size 640x480 with 1 Axes>"]}
+
+
+@pytest.mark.parametrize(
+    ("code", "outputs", "expected"),
+    [
+        ("y", [{"data": FORMULA}], "$\\displaystyle y$"),
+        ("y", [{"data": FORMULA}, {"data": FIGURE}], "$\\displaystyle y$"),
+        ("y", [{"data": FIGURE}, {"name": "stdout", "text": "y\n"}], "y"),
+        ("y", [{"data": FIGURE}], REVIEW),
+        ("y", [{"data": {"text/html": "<b>y</b>"}}], REVIEW),
+        ("y", [{"output_type": "error", "ename": "NameError"}], REVIEW),
+        ("y", [], REVIEW),
+        ("# Your code here", [], ""),
+    ],
+)
+def test_a_notebooks_output_is_read_or_sent_to_review(write, code, outputs, expected):
+    cells = [{"cell_type": "markdown", "source": "Answer 1a: x\n\nAnswer 1b:"}]
+    cells.append({"cell_type": "code", "source": code, "outputs": outputs})
+    assert by_student(write("class/s1.ipynb", json.dumps({"cells": cells})).parent) == {"s1": ["x", expected]}
+
+
+@pytest.mark.parametrize("opening", [r"\documentclass{article}", ""])
+@pytest.mark.parametrize(
+    "inner", [r"\input{parts/a}", r"\input{a.tex}", r"\include{Parts/A}", r"\def\p{parts}\input{\p/a}"]
+)
+def test_an_answer_under_several_inputs_is_read_once(write, opening, inner):
+    write("class/s1/parts/a.tex", r"\answer{1a}{2\m}")
+    write("class/s1/parts/body.tex", inner)
+    main = write("class/s1/work.tex", opening + r"\newcommand{\m}{y}\input{parts/body}\answer{1b}{\m}")
+    assert by_student(main.parents[1]) == {"s1": ["2y", "y"]}
+
+
+@pytest.mark.parametrize("title", ["Exercise 1", "Answer 1", "1"])
+@pytest.mark.parametrize(("body", "expected"), [("<p>1: x</p>", "x"), ("<p>Answer 1: x</p>", "x"), ("<p>x</p>", None)])
+def test_the_title_of_a_canvas_text_entry_is_no_answer(write, title, body, expected):
+    page = f"<head><title>{title}: Jo Doe</title></head><body>\n<h1>{title}: Jo Doe</h1>\n<div>{body}</div></body>"
+    (student,) = read_submissions(write("class/doejo_17_text.html", page).parent, QuestionIds({"1": ""})).submissions
+    answer = student.answer_to("1")
+    assert (None if answer.problem else answer.text) == expected
+
+
+def test_an_empty_table_goes_to_review(write):
+    write("class/s1/1b.csv", "")
+    assert by_student(write("class/s1/a.md", "Answer 1a: x").parents[1]) == {"s1": ["x", REVIEW]}
+
+
+@pytest.mark.parametrize(
+    ("names", "ids"),
+    [
+        (["team_1_107_9007_a.md"], ["107"]),
+        (["team_1_107_9007_a.md", "team_1_107_9008_b.md", "team_2_LATE_108_9009_a.md"], ["107", "108"]),
+        (["group_01_107_9007_a.md", "1_108_9008_a.md"], ["107", "108"]),
+        (["owls_1_107_text.html"], ["107"]),
+        (["owls_1_107_9007_a.md", "owls_2_108_9008_2_a.md"], ["107", "108"]),
+        (["owls_3_107_9007_a.md", "larks_108_9008_a.md"], ["107", "108"]),
+        (["doejo_107_9007_1_a.md"], ["107"]),
+        (["doejo_107_9007_2024_a.md", "doejo_107_9008_b.md"], ["107"]),
+        (["doejo_4821_99310_20231234_a.md", "roeal_4822_99311_20231235_a.md"], ["4821", "4822"]),
+        (["doejo_107_9007_20231234_a.md", "roeal_108_9008_a.md"], ["107", "108"]),
+    ],
+)
+def test_a_number_in_a_canvas_name_is_not_the_users_id(write, names, ids):
+    students = read_submissions(write("class.zip", zipped(dict.fromkeys(names, BOTH))), IDS).submissions
+    assert sorted((s.id, s.platform, s.identity_problem) for s in students) == [(id, "canvas", "") for id in ids]
+
+
+def test_a_canvas_name_with_two_readings_says_how_to_settle_it(write):
+    (student,) = read_submissions(write("one/owls_3_107_9007_a.md", BOTH), IDS).submissions
+    for name, id in [("owls_3_107_9007-a.md", "3"), ("owls3_107_9007_a.md", "107")]:
+        assert name in student.identity_problem
+        assert list(by_student(write(f"two/{name}", BOTH))) == [id]
+
+
+def test_one_folder_of_a_moodle_download_keeps_its_owner(write):
+    assert by_student(write("Jo Doe_7_assignsubmission_file/a.md", BOTH).parent) == {"7": ["x", "y"]}
+
+
+def test_whole_numbers_from_google_sheets_have_no_decimals(write):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for row in (["student", "1a", "1b"], [1234567, 1234567, 0.5]):
+        book.active.append(row)
+    book.save(stream)
+    with zipfile.ZipFile(stream) as saved:
+        parts = {name: saved.read(name).replace(b">1234567<", b">1234567.0<") for name in saved.namelist()}
+    assert by_student(write("class.xlsx", zipped(parts))) == {"1234567": ["1234567", "0.5"]}
+    assert by_student(write("class.csv", "student,1a,1b\n1234567.0,x,y\n")) == {"1234567": ["x", "y"]}
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("0,5;-1,386", ["0.5", "-1.386"]),
+        ("1,5E-03;0,5*max(0,1)", ["1.5E-03", "0.5*max(0,1)"]),
+        ("[0,1];1,2,3", ["[0,1]", "1,2,3"]),
+        ("0.5;1,386", ["0.5", "1,386"]),
+        ("1,000;x_1,2", ["1,000", "x_1,2"]),
+    ],
+)
+def test_decimal_commas_between_semicolons(write, cells, expected):
+    assert by_student(write("class.csv", f"student;1a;1b\ns1;{cells}\n")) == {"s1": expected}
+
+
+@pytest.mark.parametrize("row", ["Total,,3,4.5", "TOTAL:,,,", "Class average,,=AVERAGE(C2:C2),#DIV/0!", ",Mean,1,2"])
+def test_a_summary_row_is_no_student(write, row):
+    roll = read_submissions(write("class.csv", f"student,name,1a,1b\nmax,,1,2\n{row}\n"), IDS)
+    assert [student.id for student in roll.submissions] == ["max"]
+    assert roll.notices == ["class.csv, row 3 is a summary, not a student, and was skipped."]

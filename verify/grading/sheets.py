@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from verify.language.errors import InputError, LimitError
@@ -25,6 +25,7 @@ class Sheet:
     name: str
     header: list[str]
     rows: Rows
+    separator: str = ""
 
     def column(self, *titles: str) -> int | None:
         """The position of the first of `titles` that the header has."""
@@ -93,7 +94,7 @@ def _delimited(path: Path, key_titles: Sequence[str]) -> list[Sheet]:
     for separator in ",;\t|":
         if sheet := _below_header(path.name, _csv_rows(path.name, text, separator), key_titles):
             _refuse_runaway_quote(path.name, text, separator)
-            return [sheet]
+            return [replace(sheet, separator=separator)]
     return []
 
 
@@ -143,4 +144,6 @@ def _shown(value: Cell, number_format: str) -> Cell:
         places = len(match[2] or "")
         if float(shown := f"{value:0{len(number_format)}.{places}f}") == value:
             return shown
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return int(value)  # Google Sheets stores 1234567 as 1234567.0.
     return "" if value is None else value
