@@ -173,7 +173,7 @@ def test_jobs_and_a_scheduler_change_nothing(run, tmp_path):
     alone = contents(tmp_path / "out")
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **LOCAL) as cluster:
         for options in ({"jobs": 2}, {"scheduler": cluster.scheduler_address}):
-            marking._in_worker.cache_clear()
+            marking._KNOWN.clear()
             run(**options)
             assert contents(tmp_path / "out") == alone
 

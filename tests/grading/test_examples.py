@@ -5,7 +5,7 @@ import pytest
 from verify import grading
 
 EXPECTED = {
-    "kl/submissions": {"s001": "ccccccccc", "s002": "pcpwpwpww", "s003": "wcccwrwcm"},
+    "kl/submissions": {"s001": "ccccccccc", "s002": "pcpwpwpww", "s003": "wcccrrwcm"},
     "kl/submissions.csv": {"s004": "ccccmcccc", "s005": "wcwwmwpwc", "s006": "wwwcmmccw"},
     "concentration/submissions": {"s101": "c" * 19, "s102": "pwwpwmwmmwpwpwwwcpw", "s103": "crcmccmc" + "m" * 11},
 }

@@ -24,12 +24,12 @@ _POINTS = 14
 
 def fingerprint(term: Term, key: Claim) -> Hashable | None:
     """The same for equal terms, but for a rare flip in rounding. None for a term that has no values here."""
-    values = _values(term, key)
+    values = values_at(term, key)
     return None if values is None else tuple(f"{value:.5g}" if abs(value) > 1e-9 else "0" for value in values.ravel())
 
 
 def clearly_differ(one: Term, other: Term, key: Claim) -> bool:
-    a, b = _values(one, key), _values(other, key)
+    a, b = values_at(one, key), values_at(other, key)
     if a is None or b is None or a.shape != b.shape:
         return False
     return bool((np.isfinite(a) & np.isfinite(b) & ~np.isclose(a, b, rtol=1e-4, atol=1e-6)).any())
@@ -37,7 +37,7 @@ def clearly_differ(one: Term, other: Term, key: Claim) -> bool:
 
 def dwarfs(term: Term, key: Claim) -> bool:
     """Whether the term is nowhere within a thousand times the key's size of the key."""
-    values, known = _values(term, key), _values(key.statement, key)
+    values, known = values_at(term, key), values_at(key.statement, key)
     if values is None or known is None:
         return known is not None and set(Claim(term).symbols) <= set(key.symbols)
     return values.shape == known.shape and not (abs(values - known) < 1000 * (1 + abs(known))).any()
@@ -46,12 +46,12 @@ def dwarfs(term: Term, key: Claim) -> bool:
 def may_be_rounded(term: Term, key: Claim) -> bool:
     """Whether the term is the key to within the last place of its decimals, those of two or more significant digits."""
     places = {part: place for part in walk(term) if isinstance(part, Number) and (place := _last_place(part.value))}
-    values, known = _values(term, key), _values(key.statement, key)
+    values, known = values_at(term, key), values_at(key.statement, key)
     if not places or values is None or known is None or values.shape != known.shape:
         return False
     slack = 1e-12 * abs(known)
     for decimal, place in places.items():
-        moved = _values(substitute(term, {decimal: Number(decimal.value + place * Fraction(9, 10))}), key)
+        moved = values_at(substitute(term, {decimal: Number(decimal.value + place * Fraction(9, 10))}), key)
         slack = slack + (0 if moved is None else abs(moved - values))
     return not (abs(values - known) > slack).any()
 
@@ -62,7 +62,8 @@ def _last_place(value: Fraction) -> Fraction | None:
 
 
 @lru_cache(maxsize=8192)
-def _values(term: Term, key: Claim) -> Array | None:
+def values_at(term: Term, key: Claim) -> Array | None:
+    """The term's values at the key's points. None if it has none there."""
     with np.errstate(all="ignore"):
         batch = _points(key)
         if batch is None or not _is_numerical(term) or not set(Claim(term).symbols) <= set(key.symbols):

@@ -63,12 +63,6 @@ def outline(term: Term) -> Hashable:
     return frozenset(Counter(summand for summand in _summands(canonical(term)) if summand[0]).items())
 
 
-def cancels(term: Term) -> bool:
-    """Whether some of the term's summands add up to nothing."""
-    summands = list(_summands(canonical(term)))
-    return any(sum(weight for weight, other in summands if other == factors) == 0 for _, factors in summands)
-
-
 @lru_cache(maxsize=4096)
 def wording(term: Term) -> Hashable:
     """Equal only for terms that differ by the order of summands or factors, or by an added 0 or a factor 1."""
@@ -96,7 +90,7 @@ def _shape(term: Term) -> Hashable:
 def _summands(term: Term) -> Iterator[tuple[Fraction, Hashable]]:
     """Each summand as a rational weight and the set of its other factors, with their exponents."""
     weight, factors = Fraction(1), Counter[Term]()
-    for factor, exponent in _factors(term, 1):
+    for factor, exponent in factors_of(term):
         if (value := rational(factor)) is not None and (value or exponent > 0):
             weight *= value**exponent
         else:
@@ -108,14 +102,15 @@ def _summands(term: Term) -> Iterator[tuple[Fraction, Hashable]]:
         yield weight, frozenset(Counter((_atom(factor), exponent) for factor, exponent in left).items())
 
 
-def _factors(term: Term, exponent: int) -> Iterator[tuple[Term, int]]:
+def factors_of(term: Term, exponent: int = 1) -> Iterator[tuple[Term, int]]:
+    """The factors of a product or quotient, each with the exponent 1 or −1. A minus sign is the factor −1."""
     if term.op == "neg":
         yield Number(-1), 1
     if term.op in ("mul", "neg", "div"):
         for position, part in enumerate(term.args):
-            yield from _factors(part, -exponent if term.op == "div" and position else exponent)
+            yield from factors_of(part, -exponent if term.op == "div" and position else exponent)
     elif term.op == "pow" and term.args[1] == Number(1):
-        yield from _factors(term.args[0], exponent)
+        yield from factors_of(term.args[0], exponent)
     else:
         yield term, exponent
 

@@ -12,7 +12,7 @@ from verify.grading.fingerprints import fingerprint
 from verify.grading.forms import shape
 from verify.grading.marks import Outcome
 from verify.grading.results import StudentResult, WrongGroup
-from verify.grading.setting import Setting, holds
+from verify.grading.setting import Interrupted, Setting, holds
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.runtime import workers
@@ -54,7 +54,7 @@ def _leaders(readings: list[str], key: str, setting: Setting) -> list[int]:
     leaders = list(range(len(readings)))
     frame = setting.read(key)[0]
     for position, reading in enumerate(readings):
-        with suppress(InputError):
+        with suppress(InputError, Interrupted):
             claim = setting.read(reading)[0]
             signature = fingerprint(claim.statement, frame) or shape(claim.statement)
             first, known = firsts.setdefault(signature, (position, claim))

@@ -6,7 +6,7 @@ from pathlib import Path
 from verify.grading.assignment import load_assignment
 from verify.grading.marking import LOADING_SECONDS, mark_answer, prepare
 from verify.grading.questions.base import Question
-from verify.grading.setting import Setting
+from verify.grading.setting import Interrupted, Setting
 from verify.language.errors import InputError
 from verify.runtime import workers
 
@@ -23,8 +23,12 @@ def check_key(assignment: Path | str, *, seed: int = 0) -> dict[str, list[str]]:
         try:
             faults[id] = workers.call(_faults, question, marker.setting(question), seconds=seconds)
         except workers.WorkerStopped as error:
-            faults[id] = [f"The test was stopped: {error}. Raise time_limit, or simplify the question."]
+            faults[id] = [_stopped(error)]
     return faults
+
+
+def _stopped(error: Exception) -> str:
+    return f"The test was stopped: {error}. Raise time_limit, or simplify the question."
 
 
 def _faults(question: Question, setting: Setting) -> list[str]:
@@ -32,6 +36,8 @@ def _faults(question: Question, setting: Setting) -> list[str]:
         faults = question.key_faults(replace(setting, seconds=setting.seconds * _PATIENCE))
     except InputError as error:
         faults = [error.cause]
+    except Interrupted as error:
+        faults = [_stopped(error)]
     for example in question.examples():
         mark = mark_answer(question, example.answer, setting)
         if mark.outcome is not example.outcome:

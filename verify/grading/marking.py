@@ -1,14 +1,14 @@
 """Marking one student, and a class. Each answer is marked in a worker with hard limits on its time and memory."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 
 from verify.grading.assignment import Assignment
 from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import Question
 from verify.grading.questions.formula import FormulaQuestion
 from verify.grading.results import QuestionResult, StudentResult, rounded, ticket
-from verify.grading.setting import Setting, spelled_out
+from verify.grading.setting import Interrupted, Setting, spelled_out
 from verify.grading.submissions.records import Answer, Submission
 from verify.language.errors import InputError, ShapeError
 from verify.notation import to_latex
@@ -22,6 +22,10 @@ MAX_STOPPED = 2
 _VERDICT_SHARE = 0.3
 # A fresh worker first loads its libraries. That must not count against the answer which happens to come next.
 LOADING_SECONDS = 10
+
+_UNFINISHED = "The marking of this answer could not be finished."
+_KNOWN: dict[tuple[Question, str, Setting], Mark] = {}
+_MOST_KEPT = 20_000
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,7 @@ def mark_student(marker: Marker, submission: Submission) -> StudentResult:
             mark = _unmarked(answer, stopped) or _marked(marker, question, answer.text, marks)
         except workers.WorkerStopped as error:
             stopped += not error.trace
-            mark = for_review("The marking of this answer could not be finished.", f"It was stopped: {error}.")
+            mark = for_review(_UNFINISHED, f"It was stopped: {error}.")
         marks[question.id] = mark
         results.append(_result(submission, question, answer, mark))
     identity = {name: getattr(submission, name) for name in ("id", "name", "platform", "late", "identity_problem")}
@@ -112,9 +116,12 @@ def _marked(marker: Marker, question: Question, text: str, earlier: dict[str, Ma
     return mark
 
 
-@lru_cache(maxsize=20_000)
 def _in_worker(question: Question, text: str, setting: Setting, seconds: float) -> Mark:
-    return workers.call(mark_answer, question, text, setting, seconds=seconds)
+    """Students who give the same text share a mark, unless the clock had a part in it."""
+    mark = _KNOWN.get((question, text, setting)) or workers.call(mark_answer, question, text, setting, seconds=seconds)
+    if not mark.interrupted and len(_KNOWN) < _MOST_KEPT:
+        _KNOWN[question, text, setting] = mark
+    return mark
 
 
 def mark_answer(question: Question, text: str, setting: Setting) -> Mark:
@@ -122,6 +129,8 @@ def mark_answer(question: Question, text: str, setting: Setting) -> Mark:
         mark = question.mark(text, setting)
     except InputError as error:  # The key took part in this reading, so the cause is not for the student.
         mark = for_review("The answer could not be set beside the key.", error.cause)
+    except Interrupted as error:
+        mark = replace(for_review(_UNFINISHED, f"It was stopped: {error}."), interrupted=True)
     try:
         return mark if mark.reading else replace(mark, reading=question.read(text, setting))
     except ShapeError as error:

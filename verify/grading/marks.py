@@ -29,6 +29,7 @@ class Mark:
     detail: str = ""
     reading: str = ""
     carried: bool = False  # earned by following on from the student's own earlier error
+    interrupted: bool = False  # in review because the clock cut a verdict short, so another try may decide it
 
 
 def earned(credit: float, message: str = "", detail: str = "") -> Mark:

@@ -1,6 +1,7 @@
 """The givens of one question, and the engine's verdicts under them."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -14,8 +15,8 @@ from verify.grading.forms import shape
 from verify.grading.marks import Mark, earned
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim
-from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Term, rebuild, walk
+from verify.language.sorts import Matrix, RandomVariable, is_scalar
+from verify.language.terms import Symbol, Term, rebuild, walk
 from verify.notation import read_together, to_text
 from verify.notation.parser import Reader
 from verify.notation.reader import whole_expression, whole_statement
@@ -23,9 +24,25 @@ from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY
 from verify.operators.meaning import plainly
 
+REREAD = "The answer uses a symbol in another sense than the question does."
+
 _FOUND_EQUAL: dict[Hashable, Verdict] = {}
 _MOST_KEPT = 5000
-_searched = lru_cache(maxsize=2048)(quickly)
+
+
+class Interrupted(Exception):
+    """The clock cut a verdict short. Raised, it stays out of every cache, and no mark can rest on its absence."""
+
+
+def _finished(verdict: Verdict) -> Verdict:
+    if verdict.interrupted:
+        raise Interrupted(verdict.reason)
+    return verdict
+
+
+@lru_cache(maxsize=2048)
+def _searched(claim: Claim, seconds: float, seed: int) -> Verdict:
+    return _finished(quickly(claim, seconds, seed))
 
 
 @dataclass(frozen=True)
@@ -53,7 +70,7 @@ class Setting:
         question = (self.seed, pair.frame.hypotheses, pair.reference, pair.last_place, spellings)
         if question in _FOUND_EQUAL:
             return _FOUND_EQUAL[question]
-        verdict = compare_pair(pair, timeout=self.seconds, seed=self.seed)
+        verdict = _finished(compare_pair(pair, timeout=self.seconds, seed=self.seed))
         if holds(verdict) and len(_FOUND_EQUAL) < _MOST_KEPT:
             _FOUND_EQUAL[question] = verdict
         return verdict
@@ -74,7 +91,9 @@ class Setting:
             hopeless = fingerprint(other, key) is None or clearly_differ(one, other, key)
             return Verdict(key) if hopeless else self.equal(one, domain.showing(other))
 
-        return diagnose(answer, key.statement, agree)
+        with suppress(Interrupted):  # The mark stands without a diagnosis.
+            return diagnose(answer, key.statement, agree)
+        return None
 
     def check(self, claim: Claim) -> Verdict:
         return _checked(claim, self.seconds, self.seed)
@@ -105,10 +124,29 @@ def _up_to_spelling(term: Term) -> Hashable:
 @lru_cache(maxsize=2048)
 def _checked(claim: Claim, seconds: float, seed: int) -> Verdict:
     """A mark needs no proof, so the provers are spared what the quick search refutes or works out in full."""
-    quick = _searched(claim, seconds, seed)
-    if fails(quick) or (holds(quick) and not claim.statement.free):
-        return quick
-    return check_claim(claim, timeout=seconds, seed=seed)
+    with suppress(Interrupted):
+        quick = _searched(claim, seconds, seed)
+        if fails(quick) or (holds(quick) and not claim.statement.free):
+            return quick
+    return _finished(check_claim(claim, timeout=seconds, seed=seed))
+
+
+def rereads(alone: Claim, beside: Claim) -> bool:
+    """Whether the key, read beside an answer, has other sorts or givens than it has alone.
+
+    The reader infers sorts from use: Σₖ₌₁ⁿ in an answer would make the key's n an integer, and so excuse a difference.
+    """
+    sorts = {symbol.name: _sense(symbol) for symbol in beside.symbols}
+    if any(sorts.get(symbol.name, _sense(symbol)) != _sense(symbol) for symbol in alone.symbols):
+        return True
+    names = {symbol.name for symbol in alone.symbols}
+    about_key = (given for given in beside.hypotheses if not given.free or names & {x.name for x in given.free})
+    return set(map(to_text, about_key)) != set(map(to_text, alone.hypotheses))
+
+
+def _sense(symbol: Symbol) -> Hashable:
+    """A random variable's sort lists all the others in the claim, which an answer may add to."""
+    return RandomVariable if isinstance(symbol.sort, RandomVariable) else symbol.sort
 
 
 def holds(verdict: Verdict) -> bool:

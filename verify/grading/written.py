@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from verify.documents.tex import argument_at
 from verify.grading.forms import operators_named
@@ -50,6 +50,7 @@ class Written:
 
     formulas: list[str]
     words: list[str]
+    displays: list[str]  # the formulas that their delimiters set on a line of their own
 
 
 def split(text: str) -> Written:
@@ -57,10 +58,12 @@ def split(text: str) -> Written:
     text = _LAYOUT.sub("", text)
     matches = list(_MATHS.finditer(text))
     if not matches:
-        return Written([text.strip()], ["", ""])
+        return Written([text.strip()], ["", ""], [])
     edges = [0, *(edge for match in matches for edge in match.span()), len(text)]
     words = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    return Written([match[match.lastindex or 0].strip().strip("$") for match in matches], words)
+    formulas = [match[match.lastindex or 0].strip().strip("$") for match in matches]
+    is_display = (match[0].startswith(("$$", r"\[", r"\begin")) for match in matches)
+    return Written(formulas, words, list(compress(formulas, is_display)))
 
 
 def without_sign_off(text: str) -> str:

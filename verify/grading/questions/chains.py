@@ -6,25 +6,27 @@ from pathlib import Path
 
 from verify.documents.displays import Chain, chains
 from verify.documents.located import Located, Source
-from verify.documents.relations import IMPLICATION
+from verify.documents.relations import IMPLICATION, RELATION, Kind
 from verify.grading import written
+from verify.grading.questions.remarks import are_idle
 from verify.language.errors import InputError, LimitError
 
 MAX_STEPS = 40
 IFF, IMPLIES = r"\iff", r"\implies"
 
-_CONDITION = re.compile(
-    r"\b(?:if|when|case|assum\w+|suppos\w+|let|where|put|set|substitut\w+|for(?! all| every| any))\b", re.I
-)
+_EQUALITY_CASE = re.compile(r"\bequality\b[^.]*\b(?:if|iff|when|at|for)\s*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Working:
     """`signs[i]` stands between `lines[i]` and `lines[i + 1]`. With IFF or IMPLIES, the lines are statements."""
 
-    lines: list[str]
-    signs: list[str]
-    conditional: bool = False  # whether words beside it set a case or name a symbol, which the steps may rely on
+    lines: tuple[str, ...]
+    signs: tuple[str, ...]
+    asides: tuple[str, ...] = ()  # displayed statements that are no part of the chain, such as a lemma
+    reasons: tuple[str, ...] = ()  # relations within sentences and comments
+    has_prose: bool = False  # whether its words may change what a step means
+    has_arrows: bool = False  # whether an arrow that points onwards stands between every two statements
 
 
 def _chains(formula: str) -> list[Chain]:
@@ -38,27 +40,52 @@ def sides_of(formula: str) -> tuple[list[str], list[str]]:
     return (found[0].sides, [relation.sign for relation in found[0].relations]) if len(found) == 1 else ([], [])
 
 
-def read_working(text: str) -> Working:
-    """One chain, which may run over several displays; or else a statement on each line."""
-    text = text if _CONDITION.search(text) else written.without_sign_off(text)
-    parts = written.split(text)
+def read_working(text: str, *, as_chain: bool = False) -> Working:
+    """One chain, which may run over several displays; or else a statement on each line.
+
+    With `as_chain`, the longest chain is the working even if other displays stand beside it.
+    """
+    parts = written.split(written.without_sign_off(text))
     plain = not any(parts.words) and "$" not in text and r"\\" not in text and not text.lstrip().startswith("\\[")
     rows = parts.formulas[0].splitlines() if plain else _without_asides(parts)
     joined = r" \\ ".join(rows)
     found = _chains(joined)
-    if not found:
-        raise InputError("No steps were found. Write a chain such as a = b ≤ c.")
-    working = _linked(found) if not any(chain.premise for chain in found) else None
-    if working is None:
-        one_way = any(not re.search(r"iff|[lL]eftright|⇔|⟺", arrow) for arrow in IMPLICATION.findall(joined))
-        sign = IMPLIES if one_way or re.search(r"(?<![<=])==?>", joined) else IFF
-        working = Working([str(chain) for chain in found], [sign] * (len(found) - 1))
+    runs = [] if any(chain.premise for chain in found) else _linked(found)
+    longest = max(runs, key=lambda run: len(run.signs), default=None)
+    if longest and (len(runs) == 1 or (as_chain and len(longest.signs) > 1)):
+        asides = (_statement(run) for run in runs if run is not longest)
+        working = replace(longest, asides=(*longest.asides, *asides))
+    else:
+        working = _argument(found, joined)
     if not working.signs:
         raise InputError("No steps were found. Write a chain such as a = b ≤ c.")
-    if len(working.signs) > MAX_STEPS:
+    if len(working.signs) + len(working.asides) > MAX_STEPS:
         raise LimitError(f"There are more than {MAX_STEPS} steps.")
-    remarks = [remark.words for chain in found for remark in chain.remarks]
-    return replace(working, conditional=any(map(_CONDITION.search, parts.words + remarks)))
+    remarks = [remark for chain in found for remark in chain.remarks]
+    relations = [relation for chain in found for relation in chain.relations]
+    closing = text.strip().removeprefix(written.without_sign_off(text))
+    words = [*parts.words, closing, *(remark.words for remark in remarks), *(relation.label for relation in relations)]
+    in_sentences = () if plain else zip(parts.words, parts.formulas, strict=False)
+    inline = [formula for before, formula in in_sentences if formula not in rows and not _EQUALITY_CASE.search(before)]
+    inline += [formula.text.text for remark in remarks for formula in remark.formulas]
+    return replace(
+        working,
+        reasons=tuple(formula for formula in inline if RELATION.search(formula)),
+        has_prose=not all(map(are_idle, words)) or any(relation.kind is not Kind.EXACT for relation in relations),
+    )
+
+
+def _argument(found: list[Chain], text: str) -> Working:
+    arrows = IMPLICATION.findall(text)
+    one_way = [arrow for arrow in arrows if not re.search(r"iff|[lL]eftright|⇔|⟺", arrow)]
+    sign = IMPLIES if one_way or re.search(r"(?<![<=])==?>", text) else IFF
+    onwards = not any(re.search(r"[lL]eft|impliedby", arrow) for arrow in one_way)
+    has_arrows = onwards and all(chain.premise for chain in found[1:])
+    return Working(tuple(map(str, found)), (sign,) * (len(found) - 1), has_arrows=has_arrows)
+
+
+def _statement(run: Working) -> str:
+    return run.lines[0] + "".join(f" {sign} {line}" for sign, line in zip(run.signs, run.lines[1:], strict=True))
 
 
 def _without_asides(parts: written.Written) -> list[str]:
@@ -67,21 +94,25 @@ def _without_asides(parts: written.Written) -> list[str]:
     apart = [
         formula
         for formula, before, after in around
-        if not re.search(r"\w", before.rpartition("\n")[2] + after.partition("\n")[0])
+        if formula in parts.displays or not re.search(r"\w", before.rpartition("\n")[2] + after.partition("\n")[0])
     ]
     return apart or parts.formulas
 
 
-def _linked(found: list[Chain]) -> Working | None:
-    """Join chains if each one opens with the side that the last one ended on, or with the very first side."""
-    lines, signs = found[0].sides[:1], list[str]()
+def _linked(found: list[Chain]) -> list[Working]:
+    """Join each chain to the one before, if it opens with the side that that one ended on, or with its very first."""
+    runs: list[Working] = []
     for chain in found:
-        opening, ending = (re.sub(r"\s", "", side) for side in (chain.sides[0], chain.sides[-1]))
-        first, last = (re.sub(r"\s", "", line) for line in (lines[0], lines[-1]))
-        if signs and (opening, ending) == (first, last) and len(chain.relations) == 1:
-            continue  # a closing "therefore"
-        if opening != last and not (opening == first and set(signs) == {"="}):
-            return None
-        lines += chain.sides[1:]
-        signs += [relation.sign for relation in chain.relations]
-    return Working(lines, signs)
+        new = Working(tuple(chain.sides), tuple(relation.sign for relation in chain.relations))
+        if not runs:
+            runs.append(new)
+            continue
+        run = runs[-1]
+        opening, ending, first, last = (re.sub(r"\s", "", part.lines[end]) for part in (new, run) for end in (0, -1))
+        if {opening, ending} == {first, last} and len(new.signs) == 1:  # a closing "therefore"
+            runs[-1] = replace(run, asides=(*run.asides, str(chain)))
+        elif opening == last or (opening == first and set(run.signs) == {"="}):
+            runs[-1] = replace(run, lines=run.lines + new.lines[1:], signs=run.signs + new.signs)
+        else:
+            runs.append(new)
+    return runs

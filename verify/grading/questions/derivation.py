@@ -1,6 +1,11 @@
-"""A derivation, checked step by step. The model answer sets where it starts, where it ends, and what it shows."""
+"""A derivation, checked step by step. The model answer sets where it starts, where it ends, and what it shows.
+
+Full marks need every step to be true and surely small. Marks are lost only for a step that is refuted. All else is for
+a person to judge.
+"""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Annotated, ClassVar, Self
@@ -8,20 +13,23 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field
 
 from verify.engine.verdict import Verdict
+from verify.grading.fingerprints import may_be_rounded
 from verify.grading.forms import outline, split_constant
 from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question
-from verify.grading.questions.chains import IFF, IMPLIES
-from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, Yardstick, read_steps
-from verify.grading.setting import Setting, evidence, fails, failure, holds
+from verify.grading.questions.chains import IFF, IMPLIES, Working, read_working
+from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, read_steps
+from verify.grading.questions.yardstick import Yardstick
+from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
-from verify.language.sorts import is_scalar
+from verify.language.sorts import Letter, is_scalar
 from verify.language.terms import Term, apply
 from verify.notation import to_latex, to_text
 from verify.notation.build import matched
-from verify.operators import logic
+from verify.operators import conditions, logic
 from verify.operators.arithmetic import ONE, ZERO, abs_
+from verify.operators.meaning import plainly
 
 _LAID_OUT = "The working is not laid out as the question asks, so it cannot be followed."
 _SHOWN = {r"\le": "≤", r"\ge": "≥", IFF: "⇔", IMPLIES: "⇒"}
@@ -43,11 +51,17 @@ class Derivation(Question):
     def _is_argument(self) -> bool:
         return IFF in self.claim or IMPLIES in self.claim
 
+    def _model(self, setting: Setting) -> Steps:
+        return read_steps(setting, read_working(self.answer))[0]
+
+    def _working(self, text: str) -> Working:
+        return read_working(text, as_chain=not self._is_argument())
+
     def warning(self, text: str, setting: Setting) -> str:
-        return _LAID_OUT if read_steps(text, setting).is_argument != self._is_argument() else ""
+        return _LAID_OUT if read_steps(setting, self._working(text))[0].is_argument != self._is_argument() else ""
 
     def prepared(self, setting: Setting) -> Self:
-        model = read_steps(self.answer, setting)
+        model = self._model(setting)
         if len({LOOSENED.get(sign, sign) for sign in model.signs if sign not in SYMMETRIC}) > 1:
             raise InputError("the inequalities of the model answer point both ways, so it shows nothing. Check them.")
         for mistake in self.mistake:
@@ -56,79 +70,75 @@ class Derivation(Question):
         return self.model_copy(update={"claim": claim})
 
     def read(self, text: str, setting: Setting) -> str:
-        return read_steps(text, setting).latex()
+        return read_steps(setting, self._working(text))[0].latex()
 
     def mark(self, text: str, setting: Setting) -> Mark:
-        model, work = read_steps(self.answer, setting), read_steps(text, setting)
+        working = self._working(text)
+        model, work = read_steps(setting, read_working(self.answer), working)
+        if rereads(self._model(setting).whole, model.whole):
+            return for_review(REREAD)
+        if work.is_argument and not model.is_argument and _reduces_claim(working, work, model, setting):
+            return earned(1)
         if model.is_argument != work.is_argument:
             return for_review(_LAID_OUT)
         if model.is_argument:
             work = replace(work, signs=[model.direction] * len(work.signs))
-        work = _unscaled(work, model, setting)
+        else:  # A step need hold only where the claim has a meaning.
+            domain = (plainly(need) for end in (0, -1) for need in conditions(model.lines[end]))
+            model = replace(model, frame=model.frame.assuming(*domain))
+        work = _unscaled(replace(work, frame=model.frame), model, setting)
         aligned = _aligned(model, work, setting)
         if aligned is None:
             return for_review("The working does not begin with either side of the claim.")
-        yardstick = Yardstick(aligned)
+        yardstick = Yardstick(aligned, work)
         for number in range(1, len(work.lines)):
-            if fault := self._fault(number, work, yardstick, setting):
-                return self._stopped(fault, work.lines[:number], yardstick)
-        if shortfall := _shortfall(work, aligned, setting):
-            return self._stopped(shortfall, work.lines, yardstick)
-        return self._brevity(work, yardstick, setting) or earned(1)
+            if fault := self._fault(number, working, work, yardstick, setting):
+                return fault
+        doubt = _shortfall(work, aligned, setting) or self._gap(work, yardstick)
+        if not doubt and (not _all_hold(working.asides, setting) or _has_false_reason(working, model, setting)):
+            doubt = "Every step holds, but a formula beside them may not."
+        return for_review(doubt) if doubt else earned(1)
 
-    def _fault(self, number: int, work: Steps, yardstick: Yardstick, setting: Setting) -> Mark | None:
+    def _fault(self, number: int, working: Working, work: Steps, yardstick: Yardstick, setting: Setting) -> Mark | None:
         left, sign, right = list(work)[number - 1]
         step = f"Step {number}, {to_text(left)} {_SHOWN.get(sign, sign)} {to_text(right)},"
         direction = yardstick.model.direction
         try:
-            verdict = _verdict(left, sign, right, work.frame, yardstick.model, setting)
+            verdict = _verdict(left, sign, right, yardstick.model, setting)
         except SortError:
             return for_review(f"{step} relates objects of different kinds.")
         if fails(verdict):
-            if excuse := _excuse(left, sign, right, work, yardstick.model, setting):
+            if excuse := _excuse(number, working, work, yardstick.model, setting):
                 return for_review(f"{step} fails as it stands, but {excuse}.", evidence(verdict))
             known = (m for m in self.mistake if _same(right, setting.read(m.answer)[0].statement, work.frame, setting))
-            return next((m.mark() for m in known), failure(f"{step} fails", verdict, left, right))
+            mark = next((m.mark() for m in known), failure(f"{step} fails", verdict, left, right))
+            credit = mark.credit or self.partial_credit * yardstick.progress(work.lines[:number])
+            return earned(credit, mark.message, mark.detail)
         if not holds(verdict):
             return for_review(f"{step} could not be decided.", evidence(verdict))
         if sign not in SYMMETRIC and LOOSENED.get(sign, sign) != LOOSENED.get(direction, direction):
-            return earned(0, f"{step} holds, but points the wrong way for the claim.")
+            return for_review(f"{step} holds, but points the wrong way for the claim.")
         if setting.undefined(right, work.frame.showing(left), points_count=False) is not None:
             return for_review(f"{step} is not defined for every value that the question allows.")
-        if self.min_steps != 1 and yardstick.is_jump(left, right):
-            return earned(0, f"{step} is the claim itself. Show why it holds.")
         return None
 
-    def _stopped(self, fault: Mark, sound: list[Term], yardstick: Yardstick) -> Mark:
-        if fault.credit or fault.outcome is Outcome.REVIEW:
-            return fault
-        return earned(self.partial_credit * yardstick.progress(sound), fault.message, fault.detail)
-
-    def _brevity(self, work: Steps, yardstick: Yardstick, setting: Setting) -> Mark | None:
-        """Review for a sound chain from start to goal that may still leave out the point."""
+    def _gap(self, work: Steps, yardstick: Yardstick) -> str:
+        """Why a sound chain from start to goal may still leave out the point, if it may."""
         needed = self.min_steps or max(2, math.ceil(len(yardstick.model.signs) / 2))
         if needed == 1:
-            return None
-        steps = dict(enumerate(work, 1))
-        suspects = [number for number, (left, _, right) in steps.items() if yardstick.joins_disguises(left, right)]
-        inequalities = [number for number, step in steps.items() if step[1] not in (*SYMMETRIC, IMPLIES)]
-        unexplained = [number for number in inequalities if yardstick.is_unexplained(*steps[number])]
-        for number in unexplained:
-            ends = zip(steps[number][::2], (yardstick.start, yardstick.goal), strict=True)
-            if unexplained == inequalities or all(_same(*end, work.frame, setting) for end in ends):
-                suspects.append(number)
-        if suspects:
-            return for_review(f"Every step holds, but step {min(suspects)} may be no easier than the claim.")
+            return ""
+        if large := next((number for number, step in enumerate(work, 1) if not yardstick.is_small(*step)), None):
+            return f"Every step holds, but step {large} may be no easier than the claim."
         if len(set(map(outline, work.lines))) <= needed:
-            return for_review("Every step holds, but there are so few that one may leave out too much.")
-        return None
+            return "Every step holds, but there are so few that one may leave out too much."
+        return ""
 
     def examples(self) -> list[KeyTest]:
         return list(self.test)
 
     def key_faults(self, setting: Setting) -> list[str]:
         """A model answer may be the bare claim, which is then only checked."""
-        bare = len(read_steps(self.answer, setting).signs) == 1
+        bare = len(self._model(setting).signs) == 1
         mark = (self.model_copy(update={"min_steps": 1}) if bare else self).mark(self.answer, setting)
         return [] if mark.outcome is Outcome.CORRECT else [f"The key is marked {mark.outcome}. {mark.message}"]
 
@@ -159,47 +169,87 @@ def _aligned(model: Steps, work: Steps, setting: Setting) -> Steps | None:
     return next((option for option in options if _same(first, option.lines[0], work.frame, setting)), None)
 
 
-def _verdict(left: Term, sign: str, right: Term, frame: Claim, model: Steps, setting: Setting) -> Verdict:
+def _verdict(left: Term, sign: str, right: Term, model: Steps, setting: Setting) -> Verdict:
+    frame = model.frame
     if sign in SYMMETRIC:
         return setting.equal(right, frame.showing(left))
     if sign == IMPLIES:
-        return setting.check(frame.showing(right).assuming(*logic.conjuncts(left)))
+        return _follows(right, [left], frame, setting)
     # A step of the model in another spelling shares its verdict, which is worked out once for the class.
     for model_left, model_sign, model_right in model:
         if model_sign == sign and _same(left, model_left, frame, setting) and _same(right, model_right, frame, setting):
-            left, right, frame = model_left, model_right, model.frame
+            left, right = model_left, model_right
             break
     return setting.check(frame.showing(apply(OPERATORS[sign], *matched([left, right]))))
+
+
+def _follows(statement: Term, premises: list[Term], frame: Claim, setting: Setting) -> Verdict:
+    return setting.check(frame.showing(statement).assuming(*logic.conjuncts(logic.all_of(*premises))))
 
 
 def _same(line: Term, wanted: Term, frame: Claim, setting: Setting) -> bool:
     return line == wanted or holds(setting.equal(line, frame.showing(wanted)))
 
 
-def _excuse(left: Term, sign: str, right: Term, work: Steps, model: Steps, setting: Setting) -> str:
+def _all_hold(formulas: tuple[str, ...], setting: Setting) -> bool:
+    with suppress(InputError):
+        return all(holds(setting.check(setting.statements(formula)[0])) for formula in formulas)
+    return False
+
+
+def _has_false_reason(working: Working, model: Steps, setting: Setting) -> bool:
+    """Whether the words hold a false statement about the question's symbols. One about others is not ours to judge."""
+    known = {symbol.name for symbol in model.whole.symbols}
+    for reason in working.reasons:
+        with suppress(InputError):
+            claim = setting.statements(reason)[0]
+            is_ours = all(x.name in known or isinstance(x.sort, Letter) for x in claim.statement.free)
+            if is_ours and fails(setting.check(claim)):
+                return True
+    return False
+
+
+def _excuse(number: int, working: Working, work: Steps, model: Steps, setting: Setting) -> str:
     """Why a false step may yet be fair, if it may."""
+    left, sign, right = list(work)[number - 1]
     known = {symbol for part in (*model.lines, *model.frame.hypotheses) for symbol in part.free}
     if foreign := sorted((left.free | right.free) - known, key=repr):
         return f"{to_text(foreign[0])} may be defined elsewhere"
-    if work.conditional:
-        return "the words beside it may set a condition"
+    # A formula that always holds is a reason. Any other may be a condition or a definition.
+    if working.has_prose or not _all_hold(working.asides + working.reasons, setting):
+        return "what is written beside it may set a condition"
+    if work.is_argument:
+        if not fails(_follows(right, work.lines[:number], work.frame, setting)):
+            return "it may be meant one way only, or to follow from an earlier line"
+        return "" if fails(_follows(work.lines[0], [right], work.frame, setting)) else "it may be one of several cases"
+    if may_be_rounded(left, work.frame.showing(right)) or may_be_rounded(right, work.frame.showing(left)):
+        return "it may be rounded"
     if sign == "=" and not (left.free or right.free) and is_scalar(left.sort) and is_scalar(right.sort):
         close = logic.le(abs_(left - right), Fraction(1, 100) * abs_(left))
         return "it may be rounded" if holds(setting.check(work.frame.showing(close))) else ""
     return ""
 
 
-def _shortfall(work: Steps, model: Steps, setting: Setting) -> Mark | None:
-    """The mark for sound steps that do not come to the claim."""
+def _shortfall(work: Steps, model: Steps, setting: Setting) -> str:
+    """How sound steps fall short of the claim, if they do. Words may do the rest."""
     last, goal = work.lines[-1], model.lines[-1]
-    unfinished = earned(0, "Every step holds, but the claim is not reached.")
     if outline(last) != outline(goal):
-        if model.direction in SYMMETRIC and outline(last) in map(outline, model.lines):
-            return unfinished
         if model.direction in SYMMETRIC:
-            return for_review("Every step holds, but the last line is not written as the claim is.")
+            return "Every step holds, but the last line is not written as the claim is."
         if not _same(last, goal, work.frame, setting):
-            return unfinished
+            return "Every step holds, but the formulas do not reach the claim."
     if model.direction in LOOSENED and work.direction not in LOOSENED:
-        return earned(0, "No step is strict, but the claim is.")
-    return None
+        return "No step is strict, but the claim is."
+    return ""
+
+
+def _reduces_claim(working: Working, work: Steps, model: Steps, setting: Setting) -> bool:
+    """Whether the working turns an inequality into an evident one with ⇔, or derives it from an evident one with ⇒."""
+    if not working.has_arrows or model.direction not in (r"\le", r"\ge") or not is_scalar(model.lines[0].sort):
+        return False
+    ends = {outline(model.lines[0]), outline(model.lines[-1])}
+    orders = [work.lines[::-1], work.lines] if work.direction == IFF else [work.lines[::-1]]
+    lines = next((lines for lines in orders if set(map(outline, lines[0].args)) == ends), None)
+    if lines is None or not Yardstick(model, work).reduces(lines):
+        return False
+    return all(holds(setting.check(work.frame.showing(line))) for line in lines)
