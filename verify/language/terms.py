@@ -210,7 +210,7 @@ def canonical(term: Term, depth: int = 0) -> Term:
     scope, args = OPERATORS[term.op].scope, term.args
     if scope:
         bound = args[0].args or (args[0],)
-        names = {symbol: Symbol(f"\\xi_{{#{depth + i}}}", symbol.sort) for i, symbol in enumerate(bound)}
+        names = {symbol: fresh(f"\\xi_{{#{depth + i}}}", symbol.sort, term) for i, symbol in enumerate(bound)}
         args = tuple(substitute(a, names) if i == 0 or i in scope else a for i, a in enumerate(args))
         depth += len(bound)
     return rebuild(term, (canonical(arg, depth) for arg in args))

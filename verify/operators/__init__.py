@@ -5,6 +5,6 @@ Importing this package registers them all. Back ends evaluate the primitives tha
 
 from verify.language.terms import OPERATORS
 from verify.operators import information as information
-from verify.operators.meaning import conditions, expand, expand_claim, unfold
+from verify.operators.meaning import conditions, expand, expand_claim, necessary_conditions, unfold
 
-__all__ = ["OPERATORS", "conditions", "expand", "expand_claim", "unfold"]
+__all__ = ["OPERATORS", "conditions", "expand", "expand_claim", "necessary_conditions", "unfold"]

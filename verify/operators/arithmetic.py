@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from verify.language.errors import ShapeError, SortError
 from verify.language.sorts import INTEGER, REAL, Matrix, Sort
-from verify.language.terms import Number, Term, apply
+from verify.language.terms import Number, Term, apply, rebuild
 from verify.operators.logic import TRUE, and_, cases, eq, ge, gt, le, lt, ne, or_
 from verify.operators.records import everywhere, numeric, operator, primitive, real, real_of
 
@@ -62,13 +62,18 @@ def _power_sort(base: Term, exponent: Term) -> Sort:
     return INTEGER if natural and base.sort == INTEGER else real(base, exponent)
 
 
+def whole(term: Term) -> Term:
+    """The statement that a number is whole. A domain follows this, and never the sort, which substitution changes."""
+    return TRUE if term.sort == INTEGER else eq(term, floor(term))
+
+
 def _power_domain(base: Term, exponent: Term) -> Iterable[Term]:
     """A whole exponent takes any base (0⁰ = 1); any other needs a base ≥ 0; and 0 has no negative power."""
     value = rational(exponent)
     if value is None and exponent.sort == INTEGER:
         yield or_(ne(base, 0), ge(exponent, 0))
     elif value is None:
-        yield or_(gt(base, 0), and_(eq(base, 0), ge(exponent, 0)))
+        yield or_(gt(base, 0), and_(eq(base, 0), ge(exponent, 0)), and_(lt(base, 0), whole(exponent)))
     elif value.denominator > 1:
         yield ge(base, 0) if value > 0 else gt(base, 0)
     elif value < 0:
@@ -87,14 +92,39 @@ weighted_log = primitive("weighted_log", r"%1 \log @2", real)
 
 @operator(None, _product_sort, pointwise=True)
 def mul(*factors: Term) -> Term | None:
-    """A product of numbers and at most one matrix. A logarithm among its factors follows the rule 0 log 0 = 0."""
+    """A product of numbers and at most one matrix. A logarithm among its factors follows the rule 0 log 0 = 0.
+
+    That holds for numerals too, so that x log x keeps its meaning when 0 is put in the place of x.
+    """
     flat = [inner for factor in factors for inner in _factors(factor)]
-    logs = [i for i, factor in enumerate(flat) if factor.op == "log" and factor.free]
+    logs = [i for i, factor in enumerate(flat) if factor.op == "log" and not _is_nonzero_constant(factor)]
     if not logs or any(isinstance(factor.sort, Matrix) for factor in flat):
         return None
     others = flat[: logs[-1]] + flat[logs[-1] + 1 :]
     weight = product_of(others)
-    return weighted_log(weight, flat[logs[-1]].args[0]) if weight.free else None
+    return None if _is_nonzero_constant(weight) else weighted_log(weight, flat[logs[-1]].args[0])
+
+
+def _is_nonzero_constant(term: Term) -> bool:
+    """True if the form of a term shows it to be a defined constant other than 0."""
+    if term.op in ("mul", "div", "neg"):
+        return all(map(_is_nonzero_constant, term.args))
+    if term.op == "log":
+        return _exceeds_one(term.args[0]) or 0 < (rational(term.args[0]) or 0) < 1
+    return bool(rational(term)) or _exceeds_one(term)
+
+
+def _exceeds_one(term: Term) -> bool:
+    if term.op in ("mul", "sqrt"):
+        return all(map(_exceeds_one, term.args))
+    if term.op == "exp":
+        return (rational(term.args[0]) or 0) > 0
+    return term.op == "pi" or (rational(term) or 0) > 1
+
+
+def has_logarithm(factor: Term) -> bool:
+    """Whether a product with this factor may follow the rule 0 log 0 = 0."""
+    return any(inner.op == "log" for inner in _factors(factor))
 
 
 def _factors(term: Term) -> list[Term]:
@@ -154,13 +184,40 @@ def sqrt(x: Term) -> Term:
     return x ** Fraction(1, 2)
 
 
-@operator(r"\sqrt[#2]{#1}", lambda *args: real_of(2)(*args) and REAL, pointwise=True)
+def _odd(n: Term) -> Term:
+    return eq(n, 2 * floor(n / 2) + 1)
+
+
+def _root_domain(x: Term, degree: Term) -> Iterable[Term]:
+    yield ne(degree, 0)
+    value = rational(degree)
+    if not value:
+        negative = and_(lt(x, 0), or_(_odd(degree), whole(1 / degree)))
+        yield or_(gt(x, 0), and_(eq(x, 0), gt(degree, 0)), negative)
+    elif value % 2 != 1:
+        yield from _power_domain(x, Number(1 / value))
+    elif value < 0:
+        yield ne(x, 0)
+
+
+@operator(r"\sqrt[#2]{#1}", lambda *args: real_of(2)(*args) and REAL, domain=_root_domain, pointwise=True)
 def root(x: Term, degree: Term) -> Term:
     """An odd root of a negative number is negative."""
     value = rational(degree)
-    if value is not None and value > 0 and value % 2 == 1:
+    if value is None:
+        return cases(-((-x) ** (1 / degree)), and_(lt(x, 0), _odd(degree)), x ** (1 / degree), TRUE)
+    if value % 2 == 1:
         return cases(x ** (1 / value), ge(x, 0), -((-x) ** (1 / value)), TRUE)
     return x ** (1 / degree)
+
+
+def with_real_roots(term: Term) -> Term:
+    """The term as it is meant by someone for whom x^(1/3) is the cube root of a negative x too."""
+    term = rebuild(term, map(with_real_roots, term.args))
+    exponent = rational(term.args[1]) if term.op == "pow" else None
+    if exponent is None or exponent.denominator == 1 or exponent.denominator % 2 == 0:
+        return term
+    return root(term.args[0], exponent.denominator) ** exponent.numerator
 
 
 def between(low: Term | int, x: Term, high: Term | int, *, strict: bool = False) -> list[Term]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from verify.language.sorts import INTEGER
 from verify.language.terms import Term
-from verify.operators.arithmetic import ONE, between, floor, sqrt
+from verify.operators.arithmetic import ONE, between, floor, sqrt, whole
 from verify.operators.logic import TRUE, and_, cases, ge, gt, le, ne, or_
 from verify.operators.records import Builder, everywhere, operator, primitive, real, real_of
 
@@ -99,9 +99,13 @@ def double_factorial(n: Term) -> Term:
 
 
 def _binomial_domain(n: Term, k: Term) -> Iterable[Term]:
+    """0 ≤ k ≤ n; or a whole k, with an n that is natural or above both -1 and k - 1."""
+    if k.sort == n.sort == INTEGER:
+        return [ge(n, 0)]
+    wider = [gt(n, -1), or_(gt(n - k, -1), whole(n))]
     if k.sort == INTEGER:
-        return [ge(n, 0)] if n.sort == INTEGER else [or_(gt(n - k, -1), and_(ge(n, 0), le(n, floor(n))))]
-    return [ge(k, 0), le(k, n)]
+        return wider
+    return [or_(usual, and_(whole(k), *wider)) for usual in (ge(k, 0), le(k, n))]
 
 
 @operator(r"\binom{#1}{#2}", real_of(2), spellings=("binomial", "comb", "binom"), domain=_binomial_domain)

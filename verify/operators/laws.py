@@ -170,6 +170,10 @@ def family_of(law: Term) -> Family:
     return FAMILIES[bare(law).op]
 
 
+def atoms_of(law: Term) -> tuple[int, ...]:
+    return FAMILIES[law.op].atoms if law.op in FAMILIES else ()
+
+
 def support(law: Term) -> tuple[Term, Term]:
     low, high = family_of(law).support(*bare(law).args)
     return as_term(low), as_term(high)
@@ -192,7 +196,7 @@ def _average_sort(x: Term, law: Term, body: Term) -> Sort:
 @operator(r"\mathbb{E}_{#1 \sim #2}\left[#3\right]", _average_sort, scope=(2,))
 def average(x: Term, law: Term, body: Term) -> Term | None:
     """The mean of the body when x has the law. It may be ±∞; it is undefined if it is ∞ - ∞."""
-    atoms = FAMILIES[law.op].atoms if law.op in FAMILIES else ()
+    atoms = atoms_of(law)
     if not atoms:
         return average(x, bare(law), body) if law.op == "defined" else None
     return sum_of(density(law, Number(k)) * substitute(body, {x: Number(k)}) for k in atoms)

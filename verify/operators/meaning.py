@@ -5,12 +5,14 @@ from functools import lru_cache
 
 from verify.language.claims import Claim
 from verify.language.sorts import PROPOSITION, Letter, Table
-from verify.language.terms import OPERATORS, Term, apply, rebuild, substitute, walk
+from verify.language.terms import OPERATORS, Term, apply, canonical, rebuild, substitute, walk
 from verify.operators.arithmetic import ZERO, between, max_, min_, rational
 from verify.operators.collections import tuple_
 from verify.operators.laws import FAMILIES, bare, support
-from verify.operators.logic import TRUE, all_of, conjuncts, eq, ge, gt, implies, negation, not_, or_
+from verify.operators.logic import TRUE, all_of, cases, conjuncts, eq, ge, gt, implies, negation, not_, or_
 from verify.operators.tables import at, for_every, letters, tabulate, value_at
+
+_CONNECTIVES = ("and", "or", "implies", "forall", "exists")
 
 
 def unfold(term: Term) -> Term | None:
@@ -37,6 +39,7 @@ def expand(term: Term, keep: frozenset[str] = frozenset()) -> Term:
     unfolded = None if kept else unfold(term)
     if unfolded is not None:
         return expand(unfolded, keep)
+    term = restricted(term, keep)
     return rebuild(term, (expand(arg, keep) for arg in term.args))
 
 
@@ -54,6 +57,77 @@ def conditions(term: Term) -> tuple[Term, ...]:
     """
     found = (part for condition in _conditions(term) for part in conjuncts(condition))
     return tuple(dict.fromkeys(condition for condition in found if not _evident(condition)))
+
+
+@lru_cache(maxsize=1 << 14)
+def necessary_conditions(term: Term) -> tuple[Term, ...]:
+    """The conditions that hold wherever a statement is true, or a number has a value: all that a hypothesis grants.
+
+    They may be fewer than `conditions`, since an "or" is true where one side is, though the other is undefined.
+    """
+    if not conditions(term):
+        return ()
+    parts = map(necessary_conditions, term.args)
+    match term.op:
+        case "and":
+            found = [condition for part in parts for condition in part]
+        case "or":
+            first, *others = parts
+            found = [condition for condition in first if all(condition in other for other in others)]
+        case "implies":
+            found = [_guarded(term.args[0], condition) for condition in necessary_conditions(term.args[1])]
+        case "forall":
+            x = term.args[0]
+            found = [for_every([x], c) if x in c.free else c for c in necessary_conditions(term.args[1])]
+        case _ if (unfolded := _unfolded_statement(term)) is not None:
+            return necessary_conditions(unfolded)
+        case _:
+            tests = (part for whole in (term, expand(term)) for part in walk(whole) if part.op in _CONNECTIVES)
+            return () if any(map(conditions, tests)) else conditions(term)
+    return tuple(dict.fromkeys(condition for condition in found if condition != TRUE))
+
+
+def _unfolded_statement(term: Term) -> Term | None:
+    """What a statement unfolds to, if it has no domain of its own."""
+    is_statement = term.sort == PROPOSITION and bool(term.args) and OPERATORS[term.op].domain is None
+    return unfold(term) if is_statement else None
+
+
+def _lost_conditions(term: Term, keep: frozenset[str]) -> list[Term]:
+    """The conditions that expansion forgets: the mean p of Bern(p) is a formula for every p."""
+    if not conditions(term):
+        return []
+    left = {canonical(expand(condition)) for condition in conditions(expand(term, keep))}
+    return [condition for condition in conditions(term) if canonical(expand(condition)) not in left]
+
+
+def with_domains(statement: Term, keep: frozenset[str] = frozenset(), negated: bool = False) -> Term:
+    """A statement that is true at the same points as this one, and still only there once it is expanded."""
+    if not _lost_conditions(statement, keep):
+        return statement
+    if statement.op in (*_CONNECTIVES, "not"):
+        # Under a "not", and in an antecedent, what counts is where a part is false.
+        first, *others = statement.args
+        first = with_domains(first, keep, negated != (statement.op in ("not", "implies")))
+        return rebuild(statement, (first, *(with_domains(other, keep, negated) for other in others)))
+    if (unfolded := _unfolded_statement(statement)) is not None:
+        return with_domains(unfolded, keep, negated)
+    domain = _lost_conditions(statement, keep)
+    return implies(all_of(*domain), statement) if negated else all_of(*domain, statement)
+
+
+def restricted(term: Term, keep: frozenset[str] = frozenset()) -> Term:
+    """An extremum or a limit passes over the points where its body is undefined. Here it says which those are."""
+    if term.op not in ("sup", "inf", "limit"):
+        return term
+    x, *_, body = term.args
+    domain = [condition for condition in _lost_conditions(body, keep) if condition.free & x.free]
+    if term.op == "limit":
+        return rebuild(term, (*term.args[:3], cases(body, all_of(*domain)))) if domain else term
+    within = with_domains(term.args[1], keep)
+    if domain:
+        within = all_of(*dict.fromkeys((*conjuncts(within), *domain)))
+    return rebuild(term, (x, within, body))
 
 
 def _conditions(term: Term) -> Iterator[Term]:
@@ -131,12 +205,12 @@ def _range(binder: Term, condition: Term) -> Term | None:
 
 def plainly(condition: Term) -> Term:
     """A slightly stronger condition that a person would write: y > 0 for x log y, not "x = 0 or y > 0"."""
-    if condition.op != "or" or len(condition.args) != 2 or any(isinstance(t.sort, Letter) for t in walk(condition)):
+    if condition.op != "or" or any(isinstance(t.sort, Letter) for t in walk(condition)):
         return condition
-    first, second = condition.args
-    if first.op == "eq" and first.args[1] == ZERO:
-        return ge(first.args[0], 0) if second == gt(first.args[0], 0) else second
-    return first if first.op == "gt" and second.op == "and" else condition
+    first, *others = condition.args
+    if first.op == "eq" and first.args[1] == ZERO and len(others) == 1:
+        return ge(first.args[0], 0) if others[0] == gt(first.args[0], 0) else others[0]
+    return first if first.op in ("gt", "ge", "le") and all(other.op == "and" for other in others) else condition
 
 
 def _guarded(guard: Term, condition: Term) -> Term:
@@ -147,6 +221,8 @@ def _guarded(guard: Term, condition: Term) -> Term:
 
 def _evident(condition: Term) -> bool:
     """True for a comparison of numerals that holds, which is not worth a proof."""
+    if condition.op == "or":
+        return any(map(_evident, condition.args)) and not any(map(conditions, condition.args))
     if condition.op not in ("ne", "gt", "ge", "lt", "le"):
         return False
     left, right = map(rational, condition.args)

@@ -11,7 +11,7 @@ from verify.language.errors import SortError
 from verify.language.sorts import PROPOSITION, REAL, Kind, Law, RandomVariable, Sort, Table, is_scalar
 from verify.language.terms import Symbol, Term, fresh, rebuild, walk
 from verify.operators.collections import tuple_
-from verify.operators.laws import average
+from verify.operators.laws import atoms_of, average, bare
 from verify.operators.logic import TRUE, all_of, cases, eq, indicator
 from verify.operators.records import everywhere, expect, numeric, operator, primitive, proposition
 from verify.operators.tables import alphabet_of, at, for_every, letters, outer, tabulate, total
@@ -119,7 +119,9 @@ def _conditioned(body: Term, known: dict[Term, Term]) -> Term:
 
 @operator(r"\mathbb{E}\left[#1\right]", numeric)
 def expectation(body: Term) -> Term:
-    for variable in (part for part in random_parts(body) if part.op == "draw"):
+    # A law of a few atoms is averaged last: taken first, its signs could cancel two infinite means.
+    draws = (part for part in random_parts(body) if part.op == "draw")
+    for variable in sorted(draws, key=lambda part: bool(atoms_of(bare(part.args[1])))):
         name = repr(variable.args[0].args[0])
         taken = (t for t in walk(body) if isinstance(t, Symbol) and t.name != name)
         x = fresh(name.lower() if name.isalpha() else "x", variable.sort, *taken)
