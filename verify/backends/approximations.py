@@ -5,6 +5,7 @@ the value to mean anything, the value is NaN.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise, product
 from math import prod
 from typing import Any
@@ -15,8 +16,10 @@ from verify.backends.binders import weighted
 from verify.backends.evaluation import Array, Evaluator, Unevaluable
 from verify.language.sorts import INTEGER, Matrix, is_scalar
 from verify.language.terms import OPERATORS, Number, Term, apply, substitute
-from verify.operators.arithmetic import INFINITY, ZERO
+from verify.operators import expand, necessary_conditions
+from verify.operators.arithmetic import INFINITY, ZERO, with_real_roots
 from verify.operators.laws import support
+from verify.operators.logic import all_of
 
 STEP = 1 / 16
 NODES = STEP * (np.arange(-62, 62) + 0.3819)  # off centre, so as to miss a removable singularity at the midpoint
@@ -25,6 +28,7 @@ _WORST_ERROR = 1e-3
 _MOST_KINKS = 8
 _TERMS = 512
 _WINDOW = 7
+_TURNS = (2**0.5, 3**0.5, 7**0.5)  # their multiples fall irregularly between whole numbers
 # The centre of a law and its width, from its parameters.
 _LOCATIONS: dict[str, Callable[..., tuple[Array, Array]]] = {
     "normal": lambda mean, variance: (mean, variance**0.5),
@@ -202,33 +206,45 @@ def _series(scope: Evaluator, term: Term) -> Array:
     sizes = np.abs(terms - (term.op == "product"))
     kept, dropped = _drop_undefined(np.concatenate([np.zeros_like(sizes[:1]), sizes, np.zeros_like(sizes[:1])]))
     terms = np.where(np.isnan(terms), term.op == "product", terms)
-    partial = (np.cumsum if term.op == "sum" else np.cumprod)(terms, axis=0)
-    value, error = _accelerated(partial[2 ** np.arange(1, _TERMS.bit_length()) - 1])
+    running = (np.cumsum if term.op == "sum" else np.cumprod)(terms, axis=0)
+    lengths = 2 ** np.arange(1, _TERMS.bit_length())
+    value, error = _accelerated(running[lengths - 1])
+    # Terms that do not tend to 0 may cancel in pairs, so the sums of odd length must have the same limit.
+    error = error + np.abs(_accelerated(running[lengths - 2])[0] - value)
     scale = kept.sum(axis=0) if term.op == "sum" else np.abs(value)
     tail = kept[-_TERMS // 8 :].max(axis=0)
     settled = tail < 1e-17 * scale
     # A series that starts with a run of zeros has not shown us its terms.
     usable = (tail < kept.max(axis=0) / 2) & ~np.isnan(sizes[0]) & np.isinf(last)
-    value, error = np.where(settled, partial[-1], value), np.where(settled, 0.0, error)
+    value, error = np.where(settled, running[-1], value), np.where(settled, 0.0, error)
     return np.where(usable, within_error(value, error + dropped, scale), np.nan)
 
 
 def _limit(scope: Evaluator, term: Term) -> Array:
     x, point, side, body = term.args
-    target, steps = first_copy(scope.value(point)), scope.along(2.0 ** np.arange(1, 46))
-    sides = []
-    for sense in (1, -1) if side == ZERO and point not in (INFINITY, -INFINITY) else (-1 if side == Number(-1) else 1,):
-        approach = np.where(np.isinf(target), np.sign(target) * steps, target + sense / steps)
-        values = sample(scope, x, approach, body)
-        sides.append((_limit_of(values), np.isnan(values[-20:]).all(axis=0)))
-    (above, none_above), (below, none_below) = sides[0], sides[-1]
+    target = first_copy(scope.value(point))
+
+    def near(quantity: Term, sense: int, steps: Array) -> Array:
+        return sample(scope, x, np.where(np.isinf(target), np.sign(target) * steps, target + sense / steps), quantity)
+
+    if side != ZERO or point in (INFINITY, -INFINITY):
+        return _limit_of(scope, partial(near, body, -1 if side == Number(-1) else 1), x.sort == INTEGER)
+    body = expand(with_real_roots(body))
+    above, below = (_limit_of(scope, partial(near, body, sense), x.sort == INTEGER) for sense in (1, -1))
+    # A side is passed over where the body is undefined, but not where it only overflows.
+    domain, close = expand(all_of(*necessary_conditions(body))), scope.along(2.0 ** np.arange(10, 30) * np.pi)
+    none_above, none_below = ((near(domain, sense, close) < 0).all(axis=0) for sense in (1, -1))
     above, below = np.where(none_above, below, above), np.where(none_below, above, below)
     agree = (above == below) | (np.abs(above - below) <= 8 * (spread(above) + spread(below)))
     return np.where(first_copy(agree), above, np.nan)
 
 
-def _limit_of(values: Array) -> Array:
-    """Extrapolate from the last few values that rounding has not spoilt."""
+def _limit_of(scope: Evaluator, at: Callable[[Array], Array], whole: bool) -> Array:
+    """The limit of a function at infinity, from its last few values at powers of 2 that rounding has not spoilt.
+
+    (-1)ⁿ and x - ⌊x⌋ are constant there, so the values at irregular points between them must keep up.
+    """
+    values = at(scope.along(2.0 ** np.arange(1, 46)))
     sound = spread(values) <= 1e-7 * np.abs(first_copy(values))
     last = np.cumprod(sound | ~np.logical_or.accumulate(sound), axis=0).sum(axis=0) - 1
     picks = last + np.arange(1 - _WINDOW, 1).reshape(-1, *(1,) * last.ndim)
@@ -237,9 +253,13 @@ def _limit_of(values: Array) -> Array:
     steps = np.diff(first_copy(window), axis=0)
     growing = (steps[1:] / steps[:-1] > 0.9999).all(axis=0) & (np.abs(steps[-1]) > 1e-3 * np.abs(window[-1]))
     value = np.where(growing, np.sign(steps[-1]) * np.inf, value)
-    return np.where(
-        sound.any(axis=0) & (last >= _WINDOW), within_error(value, error, np.abs(window).max(axis=0)), np.nan
-    )
+    between = np.concatenate([2.0 ** (picks + 1) * (1 + (picks + 1) * turn % 1) for turn in _TURNS])
+    others = at(np.floor(between) if whole else np.concatenate([np.floor(between), between]))
+    reach = 4 * np.abs(first_copy(window - value)).max(axis=0) + 8 * spread(others) + 1e-9
+    lags = others * np.sign(value) < (window * np.sign(value)).min(axis=0) - 1
+    strays = first_copy(np.where(np.isinf(value), lags, np.abs(others - value) > reach)).any(axis=0)
+    converges = sound.any(axis=0) & (last >= _WINDOW) & ~strays
+    return np.where(converges, within_error(value, error, np.abs(window).max(axis=0)), np.nan)
 
 
 def difference_quotient(scope: Evaluator, body: Term, x: Any, directions: Sequence[Term]) -> Array:

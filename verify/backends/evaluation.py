@@ -21,7 +21,7 @@ from verify.backends import tails
 from verify.backends.binders import limits_of, weighted
 from verify.backends.derivatives import NoRule, differential
 from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, Dim, Kind, Letter, Matrix, Sort, Table
-from verify.language.terms import Number, Symbol, Term
+from verify.language.terms import Number, Symbol, Term, fresh, walk
 from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.calculus import sum_
 from verify.operators.laws import support
@@ -394,7 +394,7 @@ class Evaluator(ABC):
         shape, order = shape_of(x.sort, self.sizes), 1 if term.op == "gradient" else 2
         units = np.eye(prod(shape), dtype=int).reshape(-1, *shape)
         picks = np.indices((len(units),) * order).reshape(order, -1)
-        directions = [Symbol(f"direction {len(self._axes)}.{i}", x.sort) for i in range(order)]
+        directions = [fresh(f"direction {len(self._axes)}.{i}", x.sort, *walk(term)) for i in range(order)]
         moves = {d: self.integers(self.along(units[pick])) for d, pick in zip(directions, picks, strict=True)}
         inner = self.bind({x: self.value(point)} | moves, picks.shape[1])
         slopes = np.moveaxis(inner.spread(inner.slope(body, x, directions))[..., 0, 0], 0, -1)

@@ -22,6 +22,7 @@ from verify.language.terms import Symbol, Term
 
 TIE = 1e-100  # the margin, or minus the margin, of a relation whose sides cannot be told apart
 _TOLERANCE = 1e-13
+_LARGEST_WHOLE = 2.0**53  # beyond it, floats round integers too
 _POOL = 1 << 13
 _NOISE = 1 + 2e-14 * np.sin(np.arange(2 * _POOL)[:, None] ** 2 * [0, 1.0, 2**0.5])  # a fixed, irregular pattern
 _NOISE_BY_ROW = np.ascontiguousarray(_NOISE.T)
@@ -54,7 +55,8 @@ def _multiply(a: Array, b: Array) -> Array:
 def _power(a: Array, b: Array) -> Array:
     if b.size == 1 and b.item() == 2:
         return _bounded(a * a, a)
-    return _plainly(np.where(np.isnan(a) | ~np.isfinite(b), np.nan, _bounded(a**b, a)))
+    parity_lost = (a < 0) & (np.abs(b) >= _LARGEST_WHOLE)
+    return _plainly(np.where(np.isnan(a) | ~np.isfinite(b) | parity_lost, np.nan, _bounded(a**b, a)))
 
 
 def _log(a: Array) -> Array:
@@ -203,6 +205,10 @@ class Floats(Evaluator):
             return approximations.difference_quotient(self, body, x, directions)
 
     def _compute(self, term: Term) -> Array:
+        if term.sort == INTEGER and term.op in ("mul", "pow"):
+            value = super()._compute(term)
+            large = np.abs(value) > _LARGEST_WHOLE
+            return np.where(large, self._rounded(value), value) if large.any() else value
         if term.op in _EXACT or _is_whole(term) or term.sort == PROPOSITION:
             return super()._compute(term)
         if term.op == "add":
