@@ -14,7 +14,7 @@ from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
 from verify.language.terms import Term, walk
 from verify.notation import to_text
-from verify.operators import conditions
+from verify.operators import conditions, necessary_conditions
 from verify.operators.logic import ge
 from verify.operators.meaning import plainly
 from verify.provers import prove
@@ -42,7 +42,7 @@ def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[T
     added: list[Term] = []
     sizes = [ge(n, 1) for n in sorted(claim.dimensions, key=repr)]  # a condition may name n and no matrix
     for condition in conditions(claim.statement):
-        known = claim.assuming(*sizes, *(c for hypothesis in claim.hypotheses for c in conditions(hypothesis)))
+        known = claim.assuming(*sizes, *(c for given in claim.hypotheses for c in necessary_conditions(given)))
         if not _follows(known.showing(condition), budget, seed):
             added.append(plainly(condition))
             claim = claim.assuming(added[-1])

@@ -10,7 +10,7 @@ from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import ALPHABET, INTEGER, REAL, Kind, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
 from verify.language.terms import Symbol, Term, canonical, fresh, rebuild, substitute, walk
-from verify.operators import OPERATORS, conditions, expand, unfold
+from verify.operators import OPERATORS, conditions, expand, necessary_conditions, unfold
 from verify.operators.arithmetic import INFINITY, abs_, add, rational
 from verify.operators.logic import conjuncts, eq, ge, le, lt
 from verify.operators.tables import dominated, sort_facts
@@ -34,7 +34,8 @@ _REVERSED = {"ge": "le", "gt": "lt", "succeq": "preceq", "succ": "prec"}
 def granted(goal: Claim) -> Claim:
     """The goal with all that it may take for granted: its hypotheses and its statement are defined."""
     sizes = (ge(n, 1) for n in sorted(goal.dimensions, key=repr))
-    return goal.assuming(*sizes, *(c for part in (*goal.hypotheses, goal.statement) for c in conditions(part)))
+    needs = (c for hypothesis in goal.hypotheses for c in necessary_conditions(hypothesis))
+    return goal.assuming(*sizes, *needs, *conditions(goal.statement))
 
 
 @rule(Claim)

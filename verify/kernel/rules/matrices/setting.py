@@ -12,7 +12,7 @@ from verify.kernel.rules.matrices.words import Scalar, ratio
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Term
-from verify.operators import conditions, unfold
+from verify.operators import conditions, necessary_conditions, unfold
 from verify.operators.arithmetic import ZERO, rational, sum_of
 from verify.operators.collections import tuple_
 from verify.operators.logic import conjuncts, eq, ge
@@ -38,7 +38,8 @@ def gap(relation: Term) -> Term:
 def granted(goal: Claim) -> Claim:
     """The goal, assuming that its statement and its hypotheses are defined, and that its sizes are from 1 up."""
     sizes = (ge(size, 1) for size in sorted(goal.dimensions, key=repr))
-    return goal.assuming(*(condition for part in goal.parts for condition in conditions(part)), *sizes)
+    needs = (c for hypothesis in goal.hypotheses for c in necessary_conditions(hypothesis))
+    return goal.assuming(*conditions(goal.statement), *needs, *sizes)
 
 
 def showing(goal: Claim, *statements: Term, defining: Sequence[Term] = ()) -> tuple[Claim, ...]:
