@@ -19,6 +19,7 @@ from verify.language.sorts import ALPHABET, INTEGER, Kind, Letter, Matrix, Rando
 from verify.language.terms import Number, Symbol, Term, apply, walk
 from verify.operators import conditions, expand
 from verify.operators.logic import RELATIONS, all_of, eq
+from verify.operators.meaning import with_domains
 from verify.operators.randomness import joint_law
 from verify.operators.tables import sort_facts
 
@@ -42,7 +43,7 @@ def opened(claim: Claim) -> Claim:
 @lru_cache(maxsize=64)
 def requirements(claim: Claim) -> list[Term]:
     """What must be true at a counterexample, expanded."""
-    return [expand(part) for part in (*claim.hypotheses, *conditions(claim.statement))]
+    return [expand(part) for part in (*map(with_domains, claim.hypotheses), *conditions(claim.statement))]
 
 
 @lru_cache(maxsize=64)

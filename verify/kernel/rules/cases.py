@@ -7,14 +7,11 @@ from verify.kernel.rules.common import substituted
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term
+from verify.operators.arithmetic import has_logarithm
 from verify.operators.logic import RELATIONS, ge, gt, le
 
 EXTREMA = ("abs", "max", "min")
 _STRICT = RELATIONS | {"and", "add", "neg", "mul", "div", "pow", "sqrt", "exp", "log", "in_base", *EXTREMA}
-
-
-def _has_logarithm(factor: Term) -> bool:
-    return factor.op in ("log", "log_base") or (factor.op in ("mul", "neg") and any(map(_has_logarithm, factor.args)))
 
 
 def defined_parts(goal: Claim) -> Iterator[Term]:
@@ -22,7 +19,7 @@ def defined_parts(goal: Claim) -> Iterator[Term]:
 
     def within(term: Term) -> Iterator[Term]:
         for arg in term.args if term.op in _STRICT else term.args[: term.op == "defined"]:
-            if not (term.op == "mul" and _has_logarithm(arg)):  # 0 log u is defined whatever u is
+            if not (term.op == "mul" and has_logarithm(arg)):  # 0 log u is defined whatever u is
                 yield from within(arg)
         yield term
 

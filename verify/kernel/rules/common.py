@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from verify.language.claims import Claim
-from verify.language.terms import Term, substitute, walk
-from verify.operators.arithmetic import INFINITY, ZERO
+from verify.language.sorts import is_scalar
+from verify.language.terms import Term, rebuild, substitute, walk
+from verify.operators import unfold
+from verify.operators.arithmetic import INFINITY, ZERO, has_logarithm
 from verify.operators.logic import TRUE, not_
 
 FALSE = not_(TRUE)
@@ -38,5 +40,15 @@ def signed_infinity(sign: int) -> Term:
 
 def substituted(goal: Claim, values: Mapping[Term, Term], *facts: Term) -> Claim:
     """The goal and some further hypotheses, with the same replacements in each."""
-    statement, *hypotheses = (substitute(part, values) for part in (*goal.parts, *facts))
+    parts = (*goal.parts, *facts)
+    if any(map(has_logarithm, values.values())):
+        parts = tuple(map(_with_weights, parts))
+    statement, *hypotheses = (substitute(part, values) for part in parts)
     return Claim(statement).assuming(*hypotheses)
+
+
+def _with_weights(term: Term) -> Term:
+    """Write out which logarithm of each product follows 0 log 0 = 0, since a new one could take its place."""
+    weighted = unfold(term) if term.op == "mul" and is_scalar(term.sort) else None
+    term = term if weighted is None else weighted
+    return rebuild(term, map(_with_weights, term.args))

@@ -104,7 +104,8 @@ class Evaluator:
                     return found
             except (Rejected, Unsupported):
                 continue
-        return None
+        given = (h for h in hypotheses if h.op == "eq" and h.args[0] in term.free and not h.args[1].free)
+        return next(filter(None, (self._by_cases(term, equation, hypotheses) for equation in given)), None)
 
     def _methods(self, term: Term) -> list[Callable[[Term, Facts, Budget], Iterator[Step]]]:
         match term.op:

@@ -2,19 +2,21 @@
 
 from verify.backends import balls
 from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rules.calculus.convergence import require_joint_mean
 from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.extrema import place_of
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
 from verify.kernel.rules.calculus.integrals import range_of
 from verify.kernel.rules.calculus.paths import Path, inside_range, put, renamed
+from verify.kernel.rules.common import substituted
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.kernel.rules.reals.regions import AXIOMS
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, rebuild, substitute
-from verify.operators import conditions
+from verify.operators import conditions, necessary_conditions
 from verify.operators.arithmetic import ZERO, sum_of
 from verify.operators.elementary import log
 from verify.operators.logic import all_of, conjuncts, eq, ge, gt, le
@@ -30,7 +32,7 @@ QUADRATURE = Axiom(
 
 def direction(statement: Term, path: Path, facts: Facts) -> tuple[Term, int]:
     """The subterm at a path, and 1 if making it larger makes the inequality stronger, -1 if making it smaller does."""
-    require(statement.op in ("le", "lt", "ge", "gt") and bool(path), "the statement is not an inequality")
+    require(statement.op in ("le", "lt", "ge", "gt") and path[:1] in ((0,), (1,)), "this is no side of an inequality")
     sense = 1 if (statement.op in ("le", "lt")) == (path[0] == 0) else -1
     term = statement.args[path[0]]
     for index in path[1:]:
@@ -62,6 +64,8 @@ def compare_bodies(goal: Claim, path: Path, body: Term, value: Term) -> Reductio
     target, sense = direction(goal.statement, path, facts)
     require(target.op in ("integral", "sum", "product", "average") and is_finite(body), "there is no body to bound")
     target = renamed(target, goal.hypotheses)
+    if target.op == "average":
+        require_joint_mean(target, goal.hypotheses)
     old, new = target.args[-1], rebuild(target, (*target.args[:-1], body))
     within = facts.assuming(*inside_range(target)) if target.op == "average" else range_of(target, facts, target.op)[3]
     smaller, larger = (old, body)[::sense]
@@ -94,7 +98,8 @@ def bound_extremum(goal: Claim, path: Path, *data: Term) -> Reduction:
     if (sense > 0) == (target.op == "sup"):
         require(len(data) == 1, "this is not one bound")
         bound = data[0]
-        facts.assuming(within).need(relation(body, bound))
+        domain = facts.assuming(within, *necessary_conditions(within), *necessary_conditions(body))
+        domain.need(relation(body, bound))
         reason = Prose("It is enough to bound each value: {0}.", relation(body, bound))
     else:
         point = place_of(variable, data)
@@ -138,9 +143,9 @@ def take_logarithms(goal: Claim, divisor: Term) -> Reduction:
 @rule(Claim)
 def change_parameter(goal: Claim, old: Symbol, new: Symbol, forward: Term, backward: Term) -> Reduction:
     """Every value of `old` is `forward` at new = `backward`, so it is enough to treat every value of `new`."""
+    require(isinstance(old, Symbol) and isinstance(new, Symbol), "a parameter is a symbol")
     require(old.sort == new.sort == REAL and new.name not in {s.name for s in goal.symbols}, "the symbol is not new")
     require(is_finite(forward) and is_finite(backward) and old not in forward.free, "this is no change of parameter")
     back = substitute(forward, {new: backward})
     needs = (goal.showing(part) for part in (*conditions(backward), *conditions(back), eq(back, old)))
-    statement, *hypotheses = (substitute(part, {old: forward}) for part in goal.parts)
-    return Reduction((*needs, Claim(statement, tuple(hypotheses))), lambda: Prose("Write {0}.", eq(old, forward)))
+    return Reduction((*needs, substituted(goal, {old: forward})), lambda: Prose("Write {0}.", eq(old, forward)))

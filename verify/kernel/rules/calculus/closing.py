@@ -1,5 +1,6 @@
 """Closed forms in a claim: its analytic operators are spelled out, and then replaced by their values."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from verify.kernel.certificates import Certificate, Reduction, check, require, rule
@@ -14,9 +15,11 @@ from verify.kernel.verdict import Axiom, Proof
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Term, apply, rebuild
-from verify.operators import conditions, unfold
+from verify.operators import conditions, necessary_conditions, unfold
+from verify.operators.arithmetic import has_logarithm
 from verify.operators.laws import FAMILIES
 from verify.operators.logic import all_of, cases, conjuncts
+from verify.operators.meaning import restricted, with_domains
 
 MINORS = Axiom(
     "principal minors",
@@ -25,10 +28,9 @@ MINORS = Axiom(
 )
 
 
-def plain_conditions(term: Term) -> list[Term]:
-    """The conditions of a term that need no quantifier and no analysis."""
-    simple = (c for c in conditions(term) if not has(c, "forall"))
-    return [condition for condition in simple if not has_analytic_part(condition)]
+def _plain(needs: Iterable[Term]) -> list[Term]:
+    """The conditions that need no quantifier and no analysis."""
+    return [need for need in needs if not has(need, "forall") and not has_analytic_part(need)]
 
 
 def spelled_out(term: Term) -> Term:
@@ -39,11 +41,15 @@ def spelled_out(term: Term) -> Term:
     if (entrywise := written_entrywise(term)) is not None:
         return spelled_out(entrywise)
     if term.op in ("sup", "inf"):
-        x, within, body = _jointly(term).args
-        domain = all_of(*dict.fromkeys((*conjuncts(within), *plain_conditions(within), *plain_conditions(body))))
+        x, within, body = restricted(_jointly(term)).args
+        needs = _plain((*necessary_conditions(within), *necessary_conditions(body)))
+        domain = all_of(*dict.fromkeys((*conjuncts(within), *needs)))
         return apply(term.op, x, spelled_out(domain), spelled_out(body))
-    if term.op == "limit" and has_analytic_part(term.args[3]) and (needs := plain_conditions(term.args[3])):
-        return apply("limit", *map(spelled_out, term.args[:3]), cases(spelled_out(term.args[3]), all_of(*needs)))
+    if term.op == "limit" and has_analytic_part(term.args[3]):
+        body = restricted(term).args[3]
+        needs = _plain(necessary_conditions(body))
+        body = cases(spelled_out(body), all_of(*needs)) if needs else spelled_out(body)
+        return apply("limit", *map(spelled_out, term.args[:3]), body)
     # A product is unfolded to w log u, which stays defined at w = 0 when a numeral takes the place of w.
     hides = term.op in ("defined", "gradient", "hessian", "average", "mul") or not all(map(_is_plain, term.args))
     if hides and has_analytic_part(term) and (unfolded := unfold(term)) is not None:
@@ -75,7 +81,7 @@ def spell_out(goal: Claim) -> Reduction:
 
 
 def _spelled_out_claim(claim: Claim) -> Claim:
-    hypotheses = (*claim.hypotheses, *plain_conditions(claim.statement))
+    hypotheses = (*map(with_domains, claim.hypotheses), *_plain(conditions(claim.statement)))
     parts = (part for hypothesis in hypotheses for part in conjuncts(spelled_out(hypothesis)))
     return replace(claim, statement=spelled_out(claim.statement), hypotheses=()).assuming(*parts)
 
@@ -92,8 +98,11 @@ def located(claim: Claim, part: int, path: Path) -> tuple[Term, Hypotheses]:
 
 def _closed(claim: Claim, part: int, path: Path, value: Term) -> tuple[Equals, Claim]:
     (target, known), parts = located(claim, part, path), list(claim.parts)
-    # (-1)ⁿ is defined for an integer n, but (-1)ˣ for no real x, and a claim says nothing where it is undefined.
+    # The size of a matrix and the index of an entry must stay integers.
     require(target.sort != INTEGER or value.sort == INTEGER, "the value is not plainly whole")
+    if path and has_logarithm(value):  # it must not take the place of the logarithm that follows 0 log 0 = 0
+        around = (located(claim, part, path[:i])[0] for i in range(len(path)))
+        require(all(term.op != "mul" or unfold(term) is None for term in around), "a product is not spelled out")
     parts[part] = put(parts[part], path, value, _usable(claim, part))
     return Equals(target, value, known), replace(claim, statement=parts[0], hypotheses=tuple(parts[1:]))
 

@@ -11,7 +11,7 @@ from verify.kernel.verdict import Axiom
 from verify.language.claims import Prose
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute
-from verify.operators import conditions, expand
+from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import INFINITY, ZERO, between
 from verify.operators.logic import all_of, conjuncts, eq, ge, gt, implies, le, lt
 
@@ -26,6 +26,8 @@ def _parts(term: Term) -> tuple[Term, Term, Term, int]:
     require(term.op in ("sup", "inf"), "this is not an extremum")
     variable, within, body = term.args
     require(all(is_scalar(x.sort) for x in variable.free), "the variable is not a number")
+    needs = {*conditions(within), *conditions(body)}
+    require(needs <= {*necessary_conditions(within), *necessary_conditions(body)}, "an undefined part may not count")
     return variable, all_of(*conditions(within), within, *conditions(body)), body, 1 if term.op == "sup" else -1
 
 
@@ -111,7 +113,7 @@ def by_slopes(term: Term, facts: Facts, low: Term, peak: Term, high: Term, curve
     slope = function.diff(within.raw(x))
     shown = neat(slope, within)
     if peak in (low, high):
-        within.need_defined(_no_better(ZERO, shown, sense if peak == high else -sense))
+        within.need(_no_better(ZERO, shown, sense if peak == high else -sense))
         value = limit_value(from_sympy(function), x, peak, -1 if peak == high else 1, facts)
         value = value if value in ENDLESS else neat(formula(value, facts), facts)
         reason = Prose(
@@ -137,10 +139,10 @@ def _need_peak(slope: Expr, x: Symbol, peak: Term, sense: int, curved: bool, wit
     symbol = within.raw(x)
     if curved:
         need_equal(slope.subs(symbol, within.raw(peak)), within.raw(ZERO), within)
-        within.need_defined(_no_better(neat(slope.diff(symbol), within), ZERO, sense))
+        within.need(_no_better(neat(slope.diff(symbol), within), ZERO, sense))
     else:
-        within.assuming(lt(x, peak)).need_defined(_no_better(ZERO, neat(slope, within), sense))
-        within.assuming(gt(x, peak)).need_defined(_no_better(neat(slope, within), ZERO, sense))
+        within.assuming(lt(x, peak)).need(_no_better(ZERO, neat(slope, within), sense))
+        within.assuming(gt(x, peak)).need(_no_better(neat(slope, within), ZERO, sense))
 
 
 def _need_nothing_better_outside(term: Term, low: Term, high: Term, value: Term, facts: Facts) -> None:
@@ -152,4 +154,7 @@ def _need_nothing_better_outside(term: Term, low: Term, high: Term, value: Term,
             facts.assuming(domain, beyond(x, end)).need(_no_better(body, value, sense))
         at_end = substitute(domain, {x: end})
         better = _no_better(substitute(body, {x: end}), value, sense)
-        facts.need(better if facts.holds(at_end) else implies(at_end, better))
+        # Where the domain's own statement is undefined at the end, the end is not in it.
+        last = better if facts.holds(at_end) else implies(at_end, better)
+        if not facts.holds(last):
+            facts.show(last)

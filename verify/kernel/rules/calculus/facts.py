@@ -39,15 +39,15 @@ class Facts:
         return statement in self.hypotheses or self.region.shows(statement)
 
     def need(self, *statements: Term) -> None:
-        """Side conditions. Those that are not plain become goals."""
-        self.show(*(statement for statement in statements if not self.holds(statement)))
+        """Side conditions, which must be defined and true. Those that are not plain become goals.
 
-    def need_defined(self, statement: Term) -> None:
-        """A goal says nothing where it is undefined, so one that algebra has written needs its conditions too."""
-        self.need(*conditions(statement), statement)
+        A goal says nothing where it is undefined, so each comes after its own conditions.
+        """
+        needs = dict.fromkeys(part for statement in statements for part in (*conditions(statement), statement))
+        self.show(*(need for need in needs if not self.holds(need)))
 
     def show(self, *statements: Term) -> None:
-        """Goals that a reader should see proved."""
+        """Goals that a reader should see proved. They are asked for only where they are defined."""
         self.goals.update((Claim(statement, self.hypotheses), None) for statement in statements)
 
     def decide(self, test: Term) -> bool:

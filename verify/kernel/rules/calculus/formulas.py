@@ -18,6 +18,7 @@ from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, subst
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import eq, gt, lt, ne
+from verify.operators.randomness import random_parts
 
 ANALYTIC = frozenset({*DERIVATIVES, "integral", "sum", "product", "limit", "sup", "inf", "average"})
 _KEPT = frozenset({"sinh", "cosh", "tanh"})
@@ -35,8 +36,8 @@ def has_analytic_part(term: Term) -> bool:
 
 
 def is_finite(term: Term) -> bool:
-    """Whether the term is a real number wherever its conditions hold."""
-    return not has(expand(term), *ANALYTIC, "infinity")
+    """Whether the term is a real number, and not a random one, wherever its conditions hold."""
+    return not has(expand(term), *ANALYTIC, "infinity") and not random_parts(term)
 
 
 def formula(term: Term, facts: Facts, *moving: Symbol) -> Expr:
@@ -123,13 +124,25 @@ def _derivative(term: Term, facts: Facts, moving: Moving) -> Term:
     x, body, point = term.args
     assert isinstance(x, Symbol)
     if point == x and x.sort == REAL:
-        return from_sympy(facts.raw(one_branch(body, facts, moving | {x})).diff(facts.raw(x)))
+        slope = _with_powers_joined(facts.raw(one_branch(body, facts, moving | {x})).diff(facts.raw(x)))
+        facts.need(*conditions(slope))
+        return slope
     point = one_branch(point, facts, moving)
     y = fresh(x.name, REAL, term, *facts.hypotheses, *moving)
     slope = _derivative(rebuild(term, (y, substitute(body, {x: y}), y)), _At(facts, y, point), moving)
-    slope = substitute(from_sympy(sympy.powsimp(to_sympy(slope))), {y: point})
-    facts.need(*conditions(slope))
-    return slope
+    return substitute(slope, {y: point})
+
+
+def _with_powers_joined(expr: Expr) -> Term:
+    """SymPy writes the derivative of xⁿ as n xⁿ/x, which is undefined at 0."""
+    return from_sympy(sympy.powsimp(expr, combine="exp"))
+
+
+def _normal_form(expr: Expr, facts: Facts) -> Term:
+    """It equals the expression only where that is defined, and what SymPy has written need not be."""
+    term = _with_powers_joined(expr)
+    require(all(map(facts.holds, conditions(term))), "this may be undefined")
+    return simplified(term, facts.region)
 
 
 class _At(Facts):
@@ -154,14 +167,14 @@ class _At(Facts):
 def vanishes(expr: Expr, facts: Facts) -> bool:
     """True if algebra shows the expression to be zero; False says nothing."""
     with suppress(Rejected):
-        if expr == 0 or simplified(from_sympy(expr), facts.region) == ZERO:
+        if expr == 0 or _normal_form(expr, facts) == ZERO:
             return True
     return bool(multiplied_out(expr) == 0)
 
 
 def need_equal(left: Expr, right: Expr, facts: Facts) -> None:
     if not vanishes(left - right, facts):
-        facts.need_defined(eq(from_sympy(left), from_sympy(right)))
+        facts.need(eq(from_sympy(left), from_sympy(right)))
 
 
 def multiplied_out(expr: Expr) -> Expr:
@@ -179,6 +192,6 @@ def neat(expr: Expr, facts: Facts) -> Term:
     """The shortest of a few equal forms."""
     forms = [expr]
     with suppress(Rejected):
-        forms.append(facts.raw(simplified(from_sympy(expr), facts.region)))
+        forms.append(facts.raw(_normal_form(expr, facts)))
     forms += [multiplied_out(form) for form in forms if sympy.count_ops(form) <= _LONGEST_REARRANGED]
-    return min((from_sympy(sympy.powsimp(form, combine="exp")) for form in forms), key=length)
+    return min(map(_with_powers_joined, forms), key=length)

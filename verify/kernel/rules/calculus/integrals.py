@@ -6,7 +6,7 @@ import sympy
 
 from verify.backends.symbolic import from_sympy
 from verify.kernel.certificates import Rejected, require
-from verify.kernel.rules.calculus.convergence import majorants, oscillates
+from verify.kernel.rules.calculus.convergence import majorants, oscillates, require_joint_mean
 from verify.kernel.rules.calculus.evaluation import identity
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, multiplied_out, neat, need_equal
@@ -67,6 +67,7 @@ def against_density(term: Term, facts: Facts) -> tuple[Term, Prose]:
     require(term.op == "average" and term.args[1].op in FAMILIES, "this is not a mean under a named law")
     x, law, body = term.args
     require(all(map(is_finite, law.args)), "a parameter is not in closed form")
+    require_joint_mean(term, facts.hypotheses)
     facts.need(*conditions(law))
     new = apply("sum" if FAMILIES[law.op].discrete else "integral", x, *support(law), body * density(law, x))
     ends = [end for end in support(law) if end in ENDLESS]
@@ -177,7 +178,7 @@ def by_substitution(term: Term, facts: Facts, old: Term, start: Term, stop: Term
     require(slope in (1, -1) and x not in start.free | stop.free, "this is no change of variable")
     facts.need(*[lt(start, stop)] * (start not in ENDLESS and stop not in ENDLESS))
     stretch = neat(slope * formula(old, within, x).diff(within.raw(x)), within)
-    within.need_defined(gt(stretch, 0))
+    within.need(gt(stretch, 0))
     for end, side, image in zip((start, stop), (1, -1), (low, high)[::slope], strict=True):
         reached = limit_value(old, x, end, side, facts)
         require(reached == image or (is_finite(reached) and is_finite(image)), "the ends do not match")

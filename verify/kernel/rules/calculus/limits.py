@@ -9,11 +9,11 @@ from verify.kernel.rules.reals import limits
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, REAL
-from verify.language.terms import Number, Symbol, Term, apply, fresh, rebuild, substitute
-from verify.operators import conditions, expand
-from verify.operators.arithmetic import INFINITY, ZERO, abs_, rational
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute
+from verify.operators import conditions, expand, necessary_conditions
+from verify.operators.arithmetic import INFINITY, abs_, rational, with_real_roots
 from verify.operators.elementary import PI, cos
-from verify.operators.logic import all_of, eq, gt, lt, ne
+from verify.operators.logic import all_of, eq, lt, ne, negation, or_
 
 LIMITS = limits.EXPANSIONS
 LEIBNIZ = Axiom(
@@ -26,9 +26,10 @@ ENDLESS = (INFINITY, -INFINITY)
 def limit_value(body: Term, x: Term, point: Term, side: int, facts: Facts) -> Term:
     """The limit from one side, finite or not."""
     require(point in ENDLESS or is_finite(point), "the point is not a number")
-    facts.need(*conditions(point), *(c for c in conditions(body) if x not in c.free))
     assert isinstance(x, Symbol)
-    return limits.limit_of(_near(expand(body), x, point, side, facts), x, point, side, facts.region)
+    facts.need(*conditions(point), *(c for c in conditions(body) if x not in c.free))
+    within_domain = expand(apply("limit", x, point, side, body)).args[3]
+    return limits.limit_of(_near(within_domain, x, point, side, facts), x, point, side, facts.region)
 
 
 def _near(term: Term, x: Symbol, point: Term, side: int, facts: Facts) -> Term:
@@ -36,24 +37,31 @@ def _near(term: Term, x: Symbol, point: Term, side: int, facts: Facts) -> Term:
     if term.op == "cases":
         for value, test in zip(term.args[::2], term.args[1::2], strict=True):
             if eventually(test, x, point, side, facts):
+                facts.need(*(c for c in conditions(value) if x not in c.free))
                 return _near(value, x, point, side, facts)
         raise Rejected("no case applies near the point")
     if x not in term.free:
         return term
+    require(not term.args or not OPERATORS[term.op].scope, "this is not in closed form")
     term = rebuild(term, (_near(arg, x, point, side, facts) for arg in term.args))
-    if term.op == "pow" and x not in (base := term.args[0]).free and (power := term.args[1]).sort == INTEGER:
-        if facts.decide(lt(base, 0)):
+    if term.op == "pow" and x not in term.args[0].free and point in ENDLESS:
+        # A negative base has its powers at the whole values of x, and there (-1)ⁿ = cos(nπ).
+        base, power = term.args
+        at_whole_values = substitute(power, {x: Symbol(x.name, INTEGER)})
+        if at_whole_values.sort == INTEGER and facts.decide(lt(base, 0)):
             return cos(PI * power) * (-base) ** power
-        if facts.decide(eq(base, 0)):
-            require(eventually(gt(power, 0), x, point, side, facts), "0 has no such power")
-            return ZERO
     return term
 
 
 def eventually(test: Term, x: Symbol, point: Term, side: int, facts: Facts) -> bool:
     """The truth value that a test has at every point near enough."""
     if x not in test.free:
+        facts.need(*conditions(test))
         return facts.decide(test)
+    if test.op == "eq" and not conditions(test) and facts.holds(test):
+        return True
+    if test.op == "implies":
+        return eventually(or_(negation(test.args[0]), test.args[1]), x, point, side, facts)
     if test.op in ("and", "or"):
         return (all if test.op == "and" else any)(eventually(part, x, point, side, facts) for part in test.args)
     require(test.op in GAP_SIGNS, "this test is not a relation between numbers")
@@ -109,10 +117,13 @@ def take_limit(term: Term, facts: Facts, sides: tuple[int, ...]) -> tuple[Term, 
     x, point, side, body = term.args
     require(x.sort != INTEGER or point in ENDLESS, "an integer tends to infinity or to nothing")
     allowed = {1, -1} if side == Number(0) and point not in ENDLESS else {-1 if side == Number(-1) else 1}
-    require(bool(sides) and set(sides) <= allowed, "these are not its sides")
+    require(bool(sides) and set(sides) <= allowed and len(set(sides)) == len(sides), "these are not its sides")
+    if len(allowed) == 2:  # a side is not passed over because of a convention on x^(1/3)
+        body = with_real_roots(body)
+    domain = all_of(*necessary_conditions(body))
     for other in allowed - set(sides):
         assert isinstance(x, Symbol)
-        require(not eventually(all_of(*conditions(body)), x, point, other, facts), "the body is defined on that side")
+        require(not eventually(domain, x, point, other, facts), "the body is defined on that side")
     values = [limit_value(body, x, point, each, facts) for each in sides]
     if values[0] != values[-1]:
         if not all(map(is_finite, values)) or facts.holds(ne(*values)):

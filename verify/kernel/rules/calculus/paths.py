@@ -9,6 +9,7 @@ from verify.kernel.rules.calculus.formulas import (
 from verify.kernel.rules.common import DERIVATIVES
 from verify.language.sorts import REAL
 from verify.language.terms import OPERATORS, Number, Term, fresh, rebuild, substitute, walk
+from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, between, rational
 from verify.operators.laws import FAMILIES, support
 from verify.operators.logic import TRUE, all_of, conjuncts, gt, lt, ne, negation, or_
@@ -54,7 +55,8 @@ def _known_within(term: Term, index: int, hypotheses: Hypotheses) -> Hypotheses:
         earlier = map(negation, term.args[1 : index - index % 2 : 2])
         return (*hypotheses, *earlier, *([] if index % 2 else conjuncts(term.args[index + 1])))
     if term.op == "implies" and index == 1:
-        return (*hypotheses, *conjuncts(term.args[0]))
+        # Where the antecedent is undefined, the consequent still counts: if true, it makes the whole true.
+        return (*hypotheses, *(part for part in conjuncts(term.args[0]) if not conditions(part)))
     if not term.args or index not in OPERATORS[term.op].scope:
         return hypotheses
     bound = {symbol.name for symbol in term.args[0].free}

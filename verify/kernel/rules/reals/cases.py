@@ -14,10 +14,11 @@ from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, canonical, rebuild, substitute, walk
-from verify.operators import conditions, expand
+from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import INFINITY, ZERO, rational
 from verify.operators.elementary import log
 from verify.operators.logic import TRUE, conjuncts, eq, le, lt, negation
+from verify.operators.randomness import random_parts
 
 INDUCTION = Axiom("induction", "What holds of one integer, and passes from each to the next, holds from there on.")
 _INFINITE = {INFINITY: 1, -INFINITY: -1}
@@ -28,6 +29,7 @@ def defined(goal: Claim, *terms: Term) -> tuple[Claim, ...]:
     for term in map(expand, terms):
         slopes = {part for part in walk(term) if part.op in DERIVATIVES}  # `conditions` cannot tell if they exist
         require(smt.is_finite(term) and (not slopes or slopes <= set(defined_parts(goal))), "this may have no value")
+        require(not random_parts(term), "this is random")
     return tuple(goal.showing(condition) for term in terms for condition in conditions(term))
 
 
@@ -40,12 +42,13 @@ def is_real(statement: Term) -> bool:
 
 @rule(Claim)
 def within_domain(goal: Claim) -> Reduction:
-    """Expand the goal, keep the hypotheses about numbers, and suppose that all of it is defined."""
+    """Expand the goal, keep the hypotheses about numbers, and suppose what makes them true and it defined."""
     given = [h for hypothesis in goal.hypotheses for h in conjuncts(expand(hypothesis)) if is_real(h)]
     given += [le(1, size) for size in sorted(goal.dimensions, key=repr)]
     region, statement = region_of(tuple(given)), expand(goal.statement)
-    needed = (expand(condition) for part in (goal.statement, statement, *given) for condition in conditions(part))
-    granted = (c for condition in needed for c in conjuncts(condition) if is_real(c) and not region.evidently(c))
+    needed = [*conditions(goal.statement), *conditions(statement)]
+    needed += (condition for part in (*given, *goal.hypotheses) for condition in necessary_conditions(part))
+    granted = (c for need in needed for c in conjuncts(expand(need)) if is_real(c) and not region.evidently(c))
     # z3 takes every sum over an alphabet to be finite, and one against a measure is an integral.
     return Reduction((Claim(statement).assuming(*given, *granted),), axioms=about_integrals(goal))
 
@@ -68,6 +71,9 @@ def by_contradiction(goal: Claim) -> Reduction:
 @rule(Claim)
 def refute_hypothesis(goal: Claim, hypothesis: Term) -> Reduction:
     require(hypothesis in goal.hypotheses, "this is not a hypothesis")
+    require(
+        set(conditions(hypothesis)) <= set(necessary_conditions(hypothesis)), "it may hold where a part is undefined"
+    )
     opposite = Claim(negation(hypothesis), tuple(other for other in goal.hypotheses if other != hypothesis))
     return Reduction((opposite,), lambda: Prose("This case is empty, because {0}.", opposite.statement))
 

@@ -18,11 +18,11 @@ from verify.kernel.rules.reals.analysis import derivative_of, smoothness
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.kernel.rules.reals.regions import NeedsCase, Region, region_of
 from verify.kernel.verdict import Axiom
-from verify.language.terms import Symbol, Term, apply, substitute
-from verify.operators import expand
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, rational, sqrt, sum_of
+from verify.language.terms import Symbol, Term, apply, substitute, walk
+from verify.operators import conditions, expand
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, floor, rational, sqrt, sum_of
 from verify.operators.elementary import PI, exp, log
-from verify.operators.logic import le, lt
+from verify.operators.logic import eq, le, lt
 
 EXPANSIONS = Axiom(
     "asymptotic expansions",
@@ -60,9 +60,10 @@ def limit_of(term: Term, x: Symbol, point: Term, side: int, region: Region) -> T
     It is right at every point of the region where the parts free of x are defined. Raises NeedsCase or Rejected.
     """
     require(side in (1, -1) and x not in point.free, "this is not a one-sided approach to a point")
+    mentioned = (part for whole in (term, point, *region.facts) for part in walk(whole))
+    require(_OWN.isdisjoint(mentioned), "a symbol has the name of the small quantity")
     term = expand(substitute(expand(term), {x: {INFINITY: 1 / _H, -INFINITY: -1 / _H}.get(point, point + side * _H)}))
     require(smt.is_finite(term), "this may not be a finite number")
-    require(all(_OWN.isdisjoint(fact.free) for fact in region.facts), "the region speaks of the small quantity")
     try:
         return _limit(term, region_of((*region.facts, lt(0, _H), le(_L, -3))))
     except NeedsCase as undecided:
@@ -225,10 +226,12 @@ class _Expander:
                 return self._times(next(parts), self._power(next(parts), Fraction(-1)))
             case "pow", (u, v):
                 exponent = rational(v)
-                return self._of(exp(v * log(u))) if exponent is None else self._power(next(parts), exponent)
+                return self._general_power(u, v) if exponent is None else self._power(next(parts), exponent)
             case "exp" | "log", _:
                 return self._exp(next(parts)) if term.op == "exp" else self._log(next(parts))
             case "weighted_log", (_, u):
+                if _H not in u.free:  # the weight moves, so 0 log 0 = 0 is no help
+                    require(all(map(self._region.decides, conditions(log(u)))), "this logarithm is undefined")
                 return self._times(next(parts), self._of(log(u)))
             case "abs", (u,):
                 return self._of(self._sign(next(parts)) * u)
@@ -240,8 +243,19 @@ class _Expander:
                     return self._at_infinity(name, u, 1 if end == INFINITY else -1)
                 large, small = self._parts(next(parts))
                 require(large.keys() <= {0} and _L not in large.get(0, ZERO).free, "this converges too slowly")
+                if name == "floor" and (centre := rational(end)) is not None:
+                    steps_down = centre.denominator == 1 and self._sign(small) < 0
+                    return self._constant(end - 1 if steps_down else floor(end))
                 return self._taylor(apply(name, _Z), large.get(0, ZERO), small)
         raise Rejected(f"there is no expansion of {term.op}")
+
+    def _general_power(self, base: Term, exponent: Term) -> _Series:
+        """uᵛ is exp(v log u) only for u > 0. The series of a moving base shows its own sign."""
+        if _H in base.free or self._region.decides(lt(0, base)):
+            return self._of(exp(exponent * log(base)))
+        require(self._region.decides(eq(base, 0)), "a negative base has only whole powers")
+        require(self._sign(self._of(exponent)) > 0, "0 has no such power")
+        return self._constant(ZERO)
 
     def _at_infinity(self, name: str, u: Term, sign: int) -> _Series:
         match name, sign:

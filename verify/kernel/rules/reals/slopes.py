@@ -84,7 +84,7 @@ def from_anchor(goal: Claim, x: Symbol, anchor: End, side: int, stops: tuple[Ter
 
     A strict inequality comes from the rise if it is `steep`, and otherwise from the anchor.
     """
-    require(side in (1, -1), "a side is 1 or -1")
+    require(side in (1, -1) and isinstance(steep, bool), "a side is 1 or -1, and a rise is steep or not")
     f, t, strict = _function(goal, x, anchor.point, *stops)
     start, value = _at_end(goal, f, t, anchor, side, strict and not steep)
     placed = _before(anchor.point, x, side, steep or anchor.as_limit), *(_before(b, x, -side, False) for b in stops)
