@@ -18,14 +18,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.backends import tails
-from verify.backends.binders import limits_of, weighted
+from verify.backends.binders import limits_of, thin_pieces, weighted
 from verify.backends.derivatives import NoRule, differential
 from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, Dim, Kind, Letter, Matrix, Sort, Table
-from verify.language.terms import Number, Symbol, Term, fresh, walk
+from verify.language.terms import Number, Symbol, Term, apply, fresh, walk
+from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.calculus import sum_
 from verify.operators.laws import support
-from verify.operators.logic import TRUE, eq
+from verify.operators.logic import TRUE, all_of, eq
 from verify.operators.randomness import joint_law, variable_sort
 from verify.operators.tables import alphabet_of
 
@@ -350,6 +351,11 @@ class Evaluator(ABC):
     _product = _sum
 
     def _average(self, term: Term) -> Array:
+        """A density is a formula for any parameters, but a law only for some."""
+        allowed = expand(all_of(*conditions(term.args[1])))
+        return self.choose(self.value(allowed), self._mean(term), self.constant(np.nan))
+
+    def _mean(self, term: Term) -> Array:
         if (tail := tails.tail_of(term)) is not None and not (self.ties and term.args[0].sort == INTEGER):
             return tails.probability(self, term, tail)
         if term.args[0].sort != INTEGER or support(term.args[1])[1] == INFINITY:
@@ -360,7 +366,12 @@ class Evaluator(ABC):
     def _sup(self, term: Term) -> Array:
         x, within, body = term.args
         scope = self._enumerated(x, within)
-        return scope[0].gather("max" if term.op == "sup" else "min", body, scope[1]) if scope else self.analyse(term)
+        best = "max" if term.op == "sup" else "min"
+        if scope:
+            return scope[0].gather(best, body, scope[1])
+        if pieces := thin_pieces(x, within):
+            return self.value(apply(best, *(apply(term.op, x, piece, body) for piece in pieces)))
+        return self.analyse(term)
 
     _inf = _sup
 
