@@ -1,5 +1,6 @@
 """What the numerical back ends read off a binder: the range of its variable, and the weight of each value."""
 
+from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol, Term, fresh, substitute
 from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, max_, min_
@@ -10,7 +11,8 @@ from verify.operators.logic import all_of, conjuncts
 def limits_of(x: Term, within: Term) -> tuple[Term, Term]:
     """Bounds on x that a condition states outright. It may rule out more."""
     pairs = [part.args for part in conjuncts(within) if part.op in ("le", "lt")]
-    pairs += [pair for part in conjuncts(within) if part.op == "eq" for pair in (part.args, part.args[::-1])]
+    equations = (part.args for part in conjuncts(within) if part.op == "eq" and is_scalar(x.sort))
+    pairs += [pair for left, right in equations for pair in ((left, right), (right, left))]
     lows = [low for low, high in pairs if high == x and not x.free & low.free]
     highs = [high for low, high in pairs if low == x and not x.free & high.free]
     return max_(*lows) if lows else -INFINITY, min_(*highs) if highs else INFINITY

@@ -11,7 +11,7 @@ from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute
 from verify.operators import conditions, expand, necessary_conditions
-from verify.operators.arithmetic import INFINITY, abs_, rational, with_real_roots
+from verify.operators.arithmetic import INFINITY, abs_, rational, whole, with_real_roots
 from verify.operators.elementary import PI, cos
 from verify.operators.logic import all_of, eq, lt, ne, negation, or_
 
@@ -44,13 +44,20 @@ def _near(term: Term, x: Symbol, point: Term, side: int, facts: Facts) -> Term:
         return term
     require(not term.args or not OPERATORS[term.op].scope, "this is not in closed form")
     term = rebuild(term, (_near(arg, x, point, side, facts) for arg in term.args))
-    if term.op == "pow" and x not in term.args[0].free and point in ENDLESS:
-        # A negative base has its powers at the whole values of x, and there (-1)ⁿ = cos(nπ).
-        base, power = term.args
-        at_whole_values = substitute(power, {x: Symbol(x.name, INTEGER)})
-        if at_whole_values.sort == INTEGER and facts.decide(lt(base, 0)):
-            return cos(PI * power) * (-base) ** power
+    if term.op == "pow" and rational(term.args[1]) is None and _alternates(term, x, point, side, facts):
+        base, exponent = term.args
+        return cos(PI * exponent) * (-base) ** exponent
     return term
+
+
+def _alternates(power: Term, x: Symbol, point: Term, side: int, facts: Facts) -> bool:
+    """Whether the base is negative and the exponent whole, so that (-1)ⁿ = cos(nπ) applies."""
+    base, exponent = power.args
+    if x not in exponent.free:
+        return eventually(lt(base, 0), x, point, side, facts) and facts.decide(whole(exponent))
+    # Towards infinity the limit is taken along the values of x at which the power is defined: the whole ones.
+    at_whole_values = substitute(exponent, {x: Symbol(x.name, INTEGER)})
+    return point in ENDLESS and at_whole_values.sort == INTEGER and x not in base.free and facts.decide(lt(base, 0))
 
 
 def eventually(test: Term, x: Symbol, point: Term, side: int, facts: Facts) -> bool:
