@@ -88,6 +88,9 @@ class _Expander:
     def limit(self, term: Term) -> Term:
         s = self._of(term)
         if s.scale != ZERO:
+            steady = bool(s.terms) and _L not in s.terms[s.lead].free
+            if steady and self.limit(s.scale + s.lead * _L) == -INFINITY:
+                return ZERO  # whatever the sign of the coefficient is
             sign = self._sign(s) if s.terms else 0
             size = self.limit(s.scale + s.lead * _L + (log(sign * s.terms[s.lead]) if sign else 0))
             if size == -INFINITY:
