@@ -83,7 +83,10 @@ def necessary_conditions(term: Term) -> tuple[Term, ...]:
             return necessary_conditions(unfolded)
         case _:
             tests = (part for whole in (term, expand(term)) for part in walk(whole) if part.op in _CONNECTIVES)
-            return () if any(map(conditions, tests)) else conditions(term)
+            if not any(map(conditions, tests)):
+                return conditions(term)
+            # A compound test may be decided by one part alone. All that is sure is that a lone case applies.
+            found = conjuncts(term.args[1]) if term.op == "cases" and len(term.args) == 2 else []
     return tuple(dict.fromkeys(condition for condition in found if condition != TRUE))
 
 

@@ -1,0 +1,155 @@
+"""Claims at the edge of a domain, and certificates written against the rules. No search hides a false proof here."""
+
+import pytest
+
+import verify
+from verify.backends.balls import truth
+from verify.engine.settling import attempt
+from verify.kernel.certificates import Rejected
+from verify.kernel.rules.calculus import bounds, closing, integrals, limits
+from verify.kernel.rules.calculus.evaluation import Equals
+from verify.kernel.rules.calculus.extrema import attained
+from verify.kernel.rules.cases import by_largest
+from verify.kernel.rules.matrices.order import replace
+from verify.kernel.rules.reals import cases
+from verify.kernel.rules.reals.limits import limit_of
+from verify.kernel.rules.reals.regions import region_of
+from verify.kernel.rules.reals.slopes import End, from_anchor
+from verify.language.terms import Symbol, walk
+from verify.notation import read_claim, read_expression
+from verify.operators import conditions
+from verify.operators.arithmetic import ONE, ZERO
+from verify.operators.logic import all_of
+from verify.provers import prove
+from verify.runtime.budget import Budget
+
+x, y = Symbol("x"), Symbol("y")
+NATURAL = r"n \in \mathbb{N}"
+
+
+def is_proved(claim):
+    budget = Budget(600)
+    budget.work = 3000
+    return attempt(prove, claim, budget, 1) is not None
+
+
+def fails_at(goals, point):
+    """Whether some goal is defined and false at a point that meets its hypotheses."""
+    return any(
+        truth(all_of(*goal.hypotheses, *conditions(goal.statement)), point) and truth(goal.statement, point) is False
+        for goal in goals
+    )
+
+
+# Each pair is a true statement and a false one, with the same givens and the same budget.
+@pytest.mark.parametrize(
+    ("true", "false", "given"),
+    [
+        (r"\inf_{x : x \log x \ge 0} x = 0", r"\inf_{x : x \log x \ge 1} x = 0", []),
+        (r"\sum_{k=0}^2 k \log k = 2 \log 2", r"\sum_{k=0}^2 k \log k = 0", []),
+        (
+            r"\lim_{n \to \infty} \sqrt[n]{a} = \mathbf{1}\{a > 0\}",
+            r"\lim_{n \to \infty} \sqrt[n]{a} = 1",
+            [r"a \ge 0"],
+        ),
+        (r"\lim_{n \to \infty} r^{-n} = 0", r"\lim_{n \to \infty} r^n = \infty", ["r = -2"]),
+        (r"\lim_{n \to \infty} \sqrt[2n+1]{x} = -1", r"\lim_{n \to \infty} \sqrt[2n+1]{x} = 1", ["x < 0", NATURAL]),
+        (r"\frac{d}{dx} x^n = n x^{n-1}", r"\frac{d}{dx} x^n = 0", ["x = 0", NATURAL]),
+        (r"\frac{d}{dx} (x |a|^{x^2}) = \mathbf{1}\{a \ne 0\}", r"\frac{d}{dx} (x |a|^{x^2}) = 1", ["x = 0"]),
+        (r"\sup_{x \in [-2,1]} x^p = 4", r"\sup_{x \in [-2,1]} x^p = 1", ["p = 2"]),
+        (r"\lim_{x \to 0} x^n = 0", r"\lim_{x \to 0} 1/x^n = \infty", ["n = 1"]),
+        (r"\lim_{x \to 0} x^{1/3} = 0", r"\lim_{x \to 0} 1/x^{1/3} = \infty", []),
+        (r"x \ne 0", "x > 0", ["x^y = 4"]),
+        (r"x \ne 0", "x > 0", [r"\sqrt[n]{x} = -2 \lor \sqrt[n]{x} = 2"]),
+        (r"x^5 \ge x + 1", "x^5 > x + 1", [r"\frac{1}{x^5-x-1} > 0 \lor x^5 = x + 1"]),
+        (r"\sup_p \mathbb{E}[X] = 1", r"\sup_p \mathbb{E}[X] = \infty", [r"X \sim Bern(p)"]),
+        (r"\sup_p \mathbb{E}[X] = 3", r"\sup_p \mathbb{E}[X] = \infty", [r"X \sim Bin(3, p)"]),
+        (r"\mathbb{E}[R Y] = 0", r"\mathbb{E}[R/Y] = 0", [r"R \sim Rademacher", r"Y \sim Exp(1)"]),
+    ],
+)
+def test_the_provers_tell_the_true_from_the_false(true, false, given):
+    assert is_proved(read_claim(true, given))
+    assert not is_proved(read_claim(false, given))
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "status"),
+    [
+        (r"\sup_{p, q} TV(Bern(p), Bern(q)) \le 1", [], "proved"),
+        (r"p \le 1", [r"\mathbb{E}_{x \sim Bern(p)}[x] > 1/2"], "proved"),
+        ("b > a", [r"\mathbb{E}_{x \sim Unif(a, b)}[x] = 0"], "proved"),
+        (r"\lim_{n \to \infty} a^{1/n} = 0", ["a = 0"], "proved"),
+        (r"\lim_{n \to \infty} \sqrt[n]{a} = 1", [r"a \ge 0"], "refuted"),
+        ("x > 0", ["x^y = 4"], "refuted"),
+        (r"k \le n", [r"\binom{n}{k} = 0"], "refuted"),
+        (r"\lim_{n \to \infty} (-1)^n = 1", [NATURAL], "undecided"),
+    ],
+)
+def test_verdicts(statement, given, status):
+    assert verify.check(statement, given).status == status
+
+
+def test_a_point_outside_the_domain_leaves_a_false_goal():
+    extremum = read_expression(r"\inf_{x : x \log x \ge 1} x", []).statement
+    assert fails_at(attained.compute(extremum, (), ZERO).goals, {x: ZERO})
+
+
+@pytest.mark.parametrize(
+    ("statement", "point"),
+    [
+        (r"x \log \max(x, 0) + \max(x, 0) = 1", {x: ZERO}),
+        (r"\max(x, 0) \log x + \max(x, 0) = 1", {x: -ONE}),
+        (r"\log y \cdot |\log x| = 1", {x: ONE, y: -ONE}),
+    ],
+)
+def test_a_case_of_an_extremum_keeps_a_counterexample(statement, point):
+    claim = read_claim(statement, [])
+    extremum = next(term for term in walk(claim.statement) if term.op in ("max", "abs"))
+    assert fails_at(by_largest(claim, extremum).goals, point)
+
+
+def test_replacing_a_symbol_by_zero_keeps_a_counterexample():
+    assert fails_at(replace(read_claim(r"x \log x = 1", ["x = 0"]), x, ZERO).goals, {x: ZERO})
+
+
+def test_a_hypothesis_is_not_refuted_where_a_side_of_it_is_undefined():
+    claim = read_claim("x > 0", [r"\log x > x \lor x = -1"])
+    with pytest.raises(Rejected):
+        cases.refute_hypothesis(claim, claim.hypotheses[0])
+
+
+def test_each_side_of_a_limit_counts():
+    limit = read_expression(r"\lim_{x \to 0} |x|/x", []).statement
+    for sides in ((1, -1, 1), (1, 1), (1,), (1, -1)):
+        with pytest.raises(Rejected):
+            limits.take_limit.rule(Equals(limit, ONE, ()), sides)
+
+
+@pytest.mark.parametrize("name", ["#h", "#L", "#z"])
+def test_a_parameter_is_not_taken_for_the_small_quantity(name):
+    assert limit_of(x + y, x, ZERO, 1, region_of(())) == y
+    with pytest.raises(Rejected):
+        limit_of(x + Symbol(name), x, ZERO, 1, region_of(()))
+
+
+def test_a_strict_inequality_needs_a_steep_rise():
+    claim = read_claim("x - x > 0", ["x > 0"])
+    assert fails_at(from_anchor(claim, x, End(ZERO), 1, (), True).goals, {x: ONE})
+    with pytest.raises(Rejected):
+        from_anchor(claim, x, End(ZERO), 1, (), -2)
+
+
+def test_the_outer_mean_is_not_taken_where_the_joint_mean_does_not_exist():
+    claim = read_claim(r"\mathbb{E}[X/Y] \le 0", [r"X \sim N(0, 1)", r"Y \sim Exp(1)"])
+    (spelled,) = closing.spell_out(claim).goals
+    with pytest.raises(Rejected, match="joint mean"):
+        integrals.against_density.compute(spelled.statement.args[0], ())
+    with pytest.raises(Rejected, match="joint mean"):
+        bounds.compare_bodies(spelled, (0,), ZERO, ZERO)
+
+
+def test_a_parameter_does_not_become_random():
+    claim = read_claim(r"\mathrm{Var}(Z + y) = 4", [r"Z \sim N(0, 1)"])
+    z = next(term for term in walk(claim.statement) if term.op == "draw")
+    with pytest.raises(Rejected):
+        bounds.change_parameter(claim, y, x, x + z, y - z)
