@@ -6,19 +6,24 @@ import json.scanner
 import re
 from typing import Any
 
-from markdown_it import MarkdownIt
-
+from verify.documents.blocks import blocks_as_tex
+from verify.documents.displays import chains
 from verify.documents.located import Located, Source
-from verify.documents.tex import DIRECTIVE_CLOSE, DIRECTIVE_OPEN, RESERVED, strip_comments
+from verify.documents.tex import CODE_CLOSE, CODE_OPEN, DIRECTIVE_CLOSE, DIRECTIVE_OPEN, RESERVED, strip_comments
 from verify.language.errors import InputError
 
-_LINE = re.compile(r".*\n|.+")
-_QUOTE_MARKS = re.compile(r"^(?:[ \t]*(?:[-*+][ \t]+)?>[ \t]?)+")
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n\w[\w-]*:(?s:.*?)\n---[ \t]*$", re.MULTILINE)
 _WITHIN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t]*\n))"
+# Obsidian's comments stand between two %%. MyST's run from a % that opens a line, so two lines that open with %% and
+# go on are two of those.
 _INLINE = re.compile(
     rf"""<!--\s*verify:\s*(?P<directive>(?s:.*?))\s*(?:-->|\Z)
        | <!--(?s:.*?)(?:-->|\Z) | <(?P<tag>script|style|pre|code)\b(?s:.*?)(?:</(?P=tag)>|\Z)
+       | (?:^[ \t]*%+|%%)[ \t]*verify:[ \t]*(?P<percent_directive>.*?)[ \t]*(?:%%|$)
+       | ^[ \t]*%%[ \t]*$(?s:.*?)%%
+       | (?:^[ \t]*)?(?<!%)%%(?!%)(?s:(?!%%).)*+(?:(?<!\n)%%|%%(?![ \t]*\S)) | ^[ \t]*%.*
+       | {CODE_OPEN}[^{CODE_CLOSE}]*{CODE_CLOSE}
+       | \{{math\}}`(?P<role>[^`]+)`
        | \{{\{{<\s*include\s+(?P<quarto>[^\s>]+)\s*>\}}\}}
        | \$`(?P<github>[^`]+)`\$
        | (?P<ticks>`+)(?!`){_WITHIN_PARAGRAPH}{{1,500}}?(?P=ticks)
@@ -27,28 +32,48 @@ _INLINE = re.compile(
            | \\begin\{{(?P<name>[a-z]+\*?)\}}(?s:.{{0,20000}}?)\\end\{{(?P=name)\}}
            | \$(?:\\.|[^$\\\n]|\n(?![ \t]*\n)){{1,2000}}\$(?!\d)(?!(?<=\s\$)\$))
        | (?P<escape>\\.) | </?[a-z][^<>$\n]*> | \$""",
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
+_FENCES = {"github": "$", "role": "$", "doubled": "$$", "doubled_inline": "$", "maths": ""}
+_CODE_MARKS = re.compile(f"{CODE_OPEN}|{CODE_CLOSE}\n")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_DELIMITERS = re.compile(r"\$\$|(?<!\\)\\[][]")
 _ESCAPED_FOR_MARKDOWN = re.compile(r"\\\\\\\\?(?=\s)|\\newline\b|\\\\[{}](?!\s)|\\\\|\\[_*]|&(?:lt|gt|amp);")
 _JSON_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
 
 
-def markdown_as_tex(text: Located) -> Located:
-    text = _blocks(text.sub(_FRONT_MATTER, ""))
+def markdown_as_tex(text: Located, hide_indented: bool) -> Located:
+    text = blocks_as_tex(text.sub(_FRONT_MATTER, ""), hide_indented)
 
     def inline(match: re.Match[str]) -> str | Located:
-        if match["directive"] is not None:
-            return text.group(match, "directive").between(DIRECTIVE_OPEN, DIRECTIVE_CLOSE)
+        for group in ("directive", "percent_directive"):
+            if match[group] is not None:
+                return text.group(match, group).between(DIRECTIVE_OPEN, DIRECTIVE_CLOSE)
         if match["quarto"]:
             return text.group(match, "quarto").between(r"\input{", "}")
-        for group, fence in [("github", "$"), ("doubled", "$$"), ("doubled_inline", "$"), ("maths", "")]:
+        for group, fence in _FENCES.items():
             if match[group]:
-                return strip_comments(text.group(match, group).sub(_ESCAPED_FOR_MARKDOWN, _unescaped)).between(
-                    fence, fence
-                )
+                maths = text.group(match, group).sub(_CODE_MARKS, "").sub(_ESCAPED_FOR_MARKDOWN, _unescaped)
+                maths = strip_comments(maths)
+                return (maths if match["name"] else _with_rows_apart(maths)).between(fence, fence)
         return match["escape"] or " "
 
-    return text.sub(_INLINE, inline)
+    return text.sub(_INLINE, inline).sub(_CODE_MARKS, "")
+
+
+def _with_rows_apart(maths: Located) -> Located:
+    """A blank line between two whole equations parts them, as it does in MyST."""
+    gaps = list(_BLANK_LINE.finditer(maths.text))
+    if not gaps:
+        return maths
+    edges = zip([0, *(gap.end() for gap in gaps)], [*(gap.start() for gap in gaps), len(maths)], strict=True)
+    parts = [maths[start:end] for start, end in edges]
+    whole = [bool(chains(part.sub(_DELIMITERS, " "))) for part in parts]
+    rows = parts[:1]
+    for k in range(1, len(parts)):
+        apart = whole[k] and any(whole[:k]) and not parts[k - 1].text.rstrip().endswith("\\\\")
+        rows.append(parts[k].between(" \\\\\n" if apart else "\n", ""))
+    return Located.join(rows)
 
 
 def _unescaped(match: re.Match[str]) -> str:
@@ -57,41 +82,6 @@ def _unescaped(match: re.Match[str]) -> str:
     if found.startswith("&"):
         return html.unescape(found)
     return found[-1] if found in (r"\_", r"\*") else found[1:] if found[-1] in "{}" else "\\\\"
-
-
-def _blocks(text: Located) -> Located:
-    lines = [text.group(line) for line in _LINE.finditer(text.text)]
-    # A line of `=` or `-` under text is more often part of a formula than the underline of a heading.
-    parser = MarkdownIt("commonmark").disable(["lheading", "html_block", "inline"])
-    quoted_until = 0
-    for token in parser.parse(text.text):
-        if token.map is None:
-            continue
-        first, last = token.map[0], min(token.map[1], len(lines))
-        block = lines[first:last]
-        if token.type == "blockquote_open" and first >= quoted_until and not _inside_display(lines, first):
-            lines[first:last] = [line.sub(_QUOTE_MARKS, "") for line in block]
-            quoted_until = last
-        elif token.type == "heading_open":
-            command = "section" if token.tag in ("h1", "h2") else "subsection"
-            lines[first] = block[0].sub(re.compile(r"^\s*#+|\n"), "").between(f"\n\\{command}{{", "}\n\n")
-        elif token.type == "fence" and token.info.strip() in ("math", "{math}"):
-            lines[first], lines[last - 1] = block[0].generated("$$\n"), block[-1].generated("$$\n")
-        elif token.type == "fence" and (admonition := re.match(r"\{(?:prf:)?(theorem|lemma|proof|note)\}", token.info)):
-            lines[first] = block[0].generated(rf"\begin{{{admonition[1]}}}")
-            lines[last - 1] = block[-1].generated(rf"\end{{{admonition[1]}}}")
-        elif token.type == "fence":
-            lines[first:last] = [line.generated("\n") for line in block]
-    return Located.join([text[:0], *lines])
-
-
-def _inside_display(lines: list[Located], index: int) -> bool:
-    """Whether the paragraph above has an open `$$`: then a leading `>` is a relation, not a quotation."""
-    fences = 0
-    while index > 0 and lines[index - 1].text.strip():
-        index -= 1
-        fences += lines[index].text.count("$$")
-    return fences % 2 == 1
 
 
 class _JsonString(str):
@@ -107,7 +97,7 @@ def _string_with_span(document: str, start: int, strict: bool) -> tuple[str, int
     return string, end
 
 
-def notebook_as_tex(source: Source) -> Located:
+def notebook_as_tex(source: Source, hide_indented: bool) -> Located:
     """The Markdown cells of a notebook. Code cells and their outputs are passed over."""
     decoder: Any = json.JSONDecoder()
     decoder.parse_string = _string_with_span
@@ -122,7 +112,7 @@ def notebook_as_tex(source: Source) -> Located:
                 lines = cell["source"] if isinstance(cell["source"], list) else [cell["source"]]
                 source.cells.append((lines[0].span.start, number))
                 decoded = Located.join(raw[line.span].sub(_JSON_ESCAPE, _decoded) for line in lines)
-                cells.append(markdown_as_tex(decoded).between("", "\n\n"))
+                cells.append(markdown_as_tex(decoded, hide_indented).between("", "\n\n"))
     except json.JSONDecodeError as error:
         raise InputError(f"{source.path}:{error.lineno}:{error.colno}: not a notebook: {error.msg}.") from None
     except (KeyError, TypeError, AttributeError, RecursionError):

@@ -114,7 +114,7 @@ def outline(text: Located, preamble: str = "") -> tuple[list[Event], list[Proble
     return scanner.events, scanner.problems
 
 
-def _block_named(name: str) -> Block | None:
+def block_named(name: str) -> Block | None:
     name = name.lower().rstrip("*")
     return next((block for block, names in _BLOCK_NAMES.items() if re.fullmatch(f"(?:my|n)?(?:{names})", name)), None)
 
@@ -195,13 +195,13 @@ class _Scanner:
 
     def _run_in_heading(self) -> None:
         heading = _RUN_IN_HEADING.match(self.text.text, self.position)
-        if heading and (block := _block_named(heading["label"] or heading["plain"])):
+        if heading and (block := block_named(heading["label"] or heading["plain"])):
             self._emit(Open(block, delimited=False))
 
     def _heading(self, command: str) -> None:
         title = argument_at(self.text.text, self.position)
         label = re.match(rf"\W*({_LABEL})\b", self.text.text[title[0]], re.IGNORECASE) if title else None
-        block = _block_named(label[1]) if label else None
+        block = block_named(label[1]) if label else None
         # "Solution" goes with the problem above it, but "Solution 3.2" starts afresh.
         if block not in (Block.PROOF, Block.SOLUTION) or (title and re.search(r"\d", self.text.text[title[0]])):
             level = Block.SECTION if command in ("chapter", "section") else Block.SUBSECTION
@@ -214,7 +214,7 @@ class _Scanner:
             self._emit()
 
     def _environment(self, name: str, opens: bool) -> None:
-        if block := _block_named(self.theorem_titles.get(name, name)) or _block_named(name):
+        if block := block_named(self.theorem_titles.get(name, name)) or block_named(name):
             self._emit(Open(block) if opens else Close(block))
         elif name in self.theorem_titles or name == "frame":
             self._emit(Open(Block.REMARK) if opens else Close(Block.REMARK))

@@ -41,7 +41,7 @@ class Document:
 
 def load(path: Path) -> Document:
     source = read_source(path)
-    text = as_tex(source)
+    text = as_tex(source, hide_indented=True)
     macros: Macros = {}
     root, preamble = path, ""
     if path.suffix.lower() != ".tex":
@@ -75,7 +75,7 @@ class _Includer:
             ancestor = self.included_by.get(ancestor)
         self.included_by[path.resolve()] = including
         try:
-            return as_tex(read_source(path))
+            return as_tex(read_source(path), hide_indented=True)
         except OSError as error:
             raise InputError(f"The included file {path} cannot be opened: {error.strerror}.") from None
 

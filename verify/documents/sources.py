@@ -22,11 +22,14 @@ def read_source(path: Path) -> Source:
     return Source(path, RESERVED.sub(" ", content))
 
 
-def as_tex(source: Source) -> Located:
-    """The text without comments or code, and with macros not yet expanded. An unknown suffix is read as TeX."""
+def as_tex(source: Source, hide_indented: bool = False) -> Located:
+    """The text without comments or code, and with macros not yet expanded. An unknown suffix is read as TeX.
+
+    Markdown shows indented text as code. It is kept unless `hide_indented`, since a student may indent an answer.
+    """
     suffix = source.path.suffix.lower()
     if suffix == ".ipynb":
-        return notebook_as_tex(source)
+        return notebook_as_tex(source, hide_indented)
     if suffix in MARKDOWN_SUFFIXES:
-        return markdown_as_tex(Located.of(source))
+        return markdown_as_tex(Located.of(source), hide_indented)
     return strip_comments(Located.of(source))

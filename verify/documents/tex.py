@@ -7,8 +7,10 @@ from verify.documents.located import Located
 # A `% verify: ...` comment survives comment stripping between these two control characters.
 DIRECTIVE_OPEN, DIRECTIVE_CLOSE = "\x02", "\x03"
 DIRECTIVE = re.compile(f"{DIRECTIVE_OPEN}(?P<directive>[^{DIRECTIVE_OPEN}{DIRECTIVE_CLOSE}]*){DIRECTIVE_CLOSE}")
-# Characters that mark directives and formulas in our own texts. In a document they count as spaces.
-RESERVED = re.compile(f"[{DIRECTIVE_OPEN}{DIRECTIVE_CLOSE}⟦⟧\xa0]")
+# Markdown's indented code stands between these two until it is known whether it lies inside a formula.
+CODE_OPEN, CODE_CLOSE = "\x04", "\x05"
+# Characters that mark directives, code and formulas in our own texts. In a document they count as spaces.
+RESERVED = re.compile(f"[{DIRECTIVE_OPEN}{DIRECTIVE_CLOSE}{CODE_OPEN}{CODE_CLOSE}⟦⟧\xa0]")
 
 COMMAND = re.compile(r"\\(?:[A-Za-z@]+|.)", re.DOTALL)
 _TOKEN = re.compile(rf"{COMMAND.pattern}|.", re.DOTALL)
