@@ -1,8 +1,10 @@
 """The command, the page, the cache and collection by pytest."""
 
+import itertools
 import json
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from browser import FITS, WIDTHS, evaluate, needs_chromium
@@ -11,8 +13,10 @@ from click.testing import CliRunner
 from verify import InputError
 from verify.cli import lint as _  # noqa: F401  (registers the command)
 from verify.cli.shared import cli
-from verify.documents import linting
+from verify.documents import cache, checks, linting
 from verify.documents.linting import lint
+from verify.runtime import workers
+from verify.runtime.budget import Budget
 
 NOTES = "\\input{absent}\n\\[ 1 + 1 = 2 \\]\n\\[ 2 + 2 = 5 \\]\n\\[ y := \\text{<script>} \\]\n"
 
@@ -86,6 +90,42 @@ def test_a_changed_hypothesis_or_a_damaged_cache_gives_no_stale_outcome(write, t
     assert [status(1), status(0)] == ["proved", "refuted"]
     next((tmp_path / "cache").iterdir()).write_text("{")
     assert status(0) == "refuted"
+
+
+def stop_the_worker(patch):
+    def killed(*arguments, seconds):
+        raise workers.WorkerStopped(None)
+
+    patch.setattr(workers, "call", killed)
+
+
+def pause_the_worker(patch):
+    """An hour passes between any two looks at the clock."""
+    patch.setattr(workers, "call", lambda function, *arguments, seconds: function(*arguments))
+    patch.setattr(checks, "Budget", partial(Budget, clock=itertools.count(step=3600).__next__))
+
+
+@pytest.mark.parametrize("interrupt", [stop_the_worker, pause_the_worker])
+def test_an_interrupted_check_is_not_cached(write, tmp_path, monkeypatch, interrupt):
+    path = write(r"For all real $x$, \[ (x + 1)^2 = x^2 + 1 \]")
+    with monkeypatch.context() as patch:
+        interrupt(patch)
+        outcome = lint(path, jobs=1, cache=tmp_path).results[0].outcome
+    assert (outcome.status, outcome.interrupted) == ("undecided", True)
+    assert lint(path, jobs=1, cache=tmp_path).results[0].outcome.status == "refuted"
+
+
+@pytest.mark.parametrize("stamp", [{"format": 1}, {"code": "another release"}])
+def test_a_cache_of_other_code_is_passed_over(write, tmp_path, stamp):
+    path = write(r"\[ 2 + 2 = 5 \]")
+    lint(path, jobs=1, cache=tmp_path)
+    file = cache.Cache(tmp_path, path).file
+    wrong = json.loads(file.read_text("utf-8").replace('"refuted"', '"proved"'))
+    found = []
+    for stored in (wrong, wrong | stamp):
+        file.write_text(json.dumps(stored), "utf-8")
+        found.append(lint(path, jobs=1, cache=tmp_path).results[0].outcome.status)
+    assert found == ["proved", "refuted"]
 
 
 def test_pytest_collects_each_step_once(write, tmp_path):

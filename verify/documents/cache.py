@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from verify.documents.located import Place
 from verify.documents.outcomes import Outcome, StepStatus
 from verify.runtime.files import write_text
 
-FORMAT = 1
+FORMAT = 2
 
 
 def default_folder() -> Path:
@@ -53,10 +54,10 @@ class Cache:
         return {}
 
     def save(self, outcomes: dict[str, Outcome]) -> None:
-        stored = {key: asdict(outcome) for key, outcome in outcomes.items()}
+        stored = {key: asdict(outcome) for key, outcome in outcomes.items() if not outcome.interrupted}
         with suppress(OSError):
             write_text(self.file, json.dumps({"format": FORMAT, "code": _installed_code(), "outcomes": stored}))
 
 
-def _outcome(status: str, hypotheses: list[str], conditions: list[str], **texts: str) -> Outcome:
-    return Outcome(StepStatus(status), hypotheses=tuple(hypotheses), conditions=tuple(conditions), **texts)
+def _outcome(status: str, hypotheses: list[str], conditions: list[str], **rest: Any) -> Outcome:
+    return Outcome(StepStatus(status), hypotheses=tuple(hypotheses), conditions=tuple(conditions), **rest)

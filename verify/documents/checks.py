@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from verify.engine.verdict import Verdict, searched
+from verify.engine.verdict import Verdict, cut_short, searched
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.runtime import workers
@@ -25,7 +25,7 @@ def check(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
     try:
         return workers.call(_verdict, claim, settings, thoroughly, seconds=seconds)
     except workers.WorkerStopped as stopped:
-        return stopped.checkpoint if isinstance(stopped.checkpoint, Verdict) else Verdict(claim, reason=str(stopped))
+        return cut_short(stopped.checkpoint or Verdict(claim), str(stopped))
     except InputError as error:  # The hypotheses that were gathered contradict one another.
         return Verdict(claim, reason=error.cause.partition(". ")[0].replace("givens", "hypotheses"))
 
@@ -36,6 +36,8 @@ def _verdict(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
 
     budget = Budget(settings.timeout, parent=Budget(_CLOCK_SLACK * settings.timeout))
     if thoroughly:
-        return settle(claim, budget, settings.seed)[0]
-    findings = attempt(search, claim, budget, _SCREENING_SHARE, settings.seed)
-    return searched(Verdict(claim, reason="out of time"), findings)
+        verdict = settle(claim, budget, settings.seed)[0]
+    else:
+        findings = attempt(search, claim, budget, _SCREENING_SHARE, settings.seed)
+        verdict = searched(Verdict(claim, reason="out of time"), findings)
+    return cut_short(verdict) if budget.interrupted else verdict

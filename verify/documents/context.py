@@ -80,7 +80,10 @@ class Context:
             old = entry.fact
             if old.exact or entry.standing is Standing.FORGOTTEN or not set(old.subjects) & set(new.subjects):
                 continue
-            if old.role is Role.DEFINITION and new.role is Role.DEFINITION:
+            if new.role is Role.INTRODUCTION and new.text and not is_declaration(old):
+                # "For t > 0" does not narrow t = 1, and "for all t > 0" need not narrow t > 1.
+                entry.fact = replace(old, shadowed=old.shadowed or new.restricts or _is_value(old))
+            if old.role is Role.DEFINITION and (new.role is Role.DEFINITION or (new.restricts and _is_value(old))):
                 entry.standing = Standing.FORGOTTEN
             elif entry.standing is Standing.IN_FORCE and old.reach is not Reach.DOCUMENT:
                 # "For t > 0" may narrow the t in hand or bring a new one, so what was known stays as a spare.
@@ -187,6 +190,11 @@ class Context:
             for standing in (Standing.IN_FORCE, Standing.SPARE, Standing.ENDED)
         ]
         return Knowledge(found[0], *(tuple(fact for fact in facts if fact not in found[0]) for facts in found[1:]))
+
+
+def _is_value(fact: Fact) -> bool:
+    """Whether it sets a symbol to a number, as t = 1 does."""
+    return fact.role is Role.DEFINITION and fact.stems == set(fact.subjects) and "(" not in fact.text.partition(":=")[0]
 
 
 def _is_vocabulary(fact: Fact) -> bool:

@@ -11,6 +11,8 @@ from verify.documents.relations import IMPLICATION, RELATION, Kind, Relation, re
 from verify.documents.tex import Cursor, argument_at
 from verify.documents.tidying import rewrite_commands, tidy
 
+BRACE_MARK = r"\Upsilon"
+
 
 @dataclass(eq=False)
 class Chain:
@@ -23,6 +25,8 @@ class Chain:
     premise: "Chain | None" = None
     is_premise: bool = False
     under_brace: bool = False
+    # For a claim under a brace: the side that it stands in, with BRACE_MARK at its place.
+    surroundings: str = ""
 
     def __str__(self) -> str:
         return self.sides[0] + "".join(f" {r.sign} {s}" for r, s in zip(self.relations, self.sides[1:], strict=True))
@@ -80,11 +84,33 @@ _SPLIT_DELIMITER = re.compile(r"\\right\s*\.\s*\\left\s*\.")
 def chains(formula: Located) -> list[Chain]:
     """The chains of a formula in the order written, then those that its braces claim."""
     braced: list[Chain] = []
-    text = rewrite_commands(tidy(formula), _BRACE, lambda _, cursor: _without_brace(cursor, braced))
+    formula = tidy(formula)
+    found = _built(rewrite_commands(formula, _BRACE, lambda _, cursor: _without_brace(cursor, braced))).finish()
+    if braced:
+        _find_surroundings(formula, braced)
+    return found + braced
+
+
+def _built(text: Located) -> "_Builder":
     builder = _Builder()
     for row in _split(list(_pieces(text)), _Is.ROW):
         builder.add_row(row)
-    return builder.finish() + braced
+    return builder
+
+
+def _find_surroundings(formula: Located, braced: list[Chain]) -> None:
+    """Read the formula again, with a numbered mark before the content of each brace that makes a claim."""
+    seen: list[Chain] = []
+
+    def marked(_: str, cursor: Cursor) -> tuple[Located, Located]:
+        number = len(seen)
+        nothing, body = _without_brace(cursor, seen)
+        return (nothing.generated(f" {BRACE_MARK}_{{{number}}} ") if len(seen) > number else nothing), body
+
+    sides = [side for chain in _built(rewrite_commands(formula, _BRACE, marked)).chains for side in chain.sides]
+    for number, chain in enumerate(braced):
+        mark = f"{BRACE_MARK}_{{{number}}}"
+        chain.surroundings = next((side.replace(mark, BRACE_MARK) for side in sides if mark in side), "")
 
 
 def _without_brace(cursor: Cursor, braced: list[Chain]) -> tuple[Located, Located]:

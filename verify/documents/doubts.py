@@ -93,9 +93,8 @@ def unrestricted(question: Question, reading: Reading) -> list[Symbol]:
     """The numbers whose range the text leaves open: it neither bounds them nor says that they are any reals."""
     in_force = question.knowledge.in_force
     any_real = {name for fact in in_force if fact.role is Role.SORT and fact.text == "real" for name in fact.subjects}
-    any_real |= {
-        name for fact in in_force if fact.role is Role.INTRODUCTION and fact.restricts for name in fact.subjects
-    }
+    unranged = (fact for fact in in_force if fact.role is Role.INTRODUCTION and fact.restricts and not fact.text)
+    any_real |= {name for fact in unranged for name in fact.subjects}
     any_real |= {
         name for fact in reading.used if re.search(r"\\in\s*\\mathbb\W*R\W*$", fact.text) for name in fact.subjects
     }

@@ -53,6 +53,8 @@ class Fact:
     in_words: bool = False
     # An earlier display, which may itself be wrong.
     displayed: bool = False
+    # Said of an earlier symbol of the same name, before a "for all" or a binder. It may excuse a step, but proves none.
+    shadowed: bool = False
 
     def bears_on(self, stems: frozenset[str]) -> bool:
         """A definition bears only on what it defines; anything else on all that it mentions."""

@@ -36,13 +36,19 @@ def judge(question: Question, settings: Settings) -> Outcome:
     if not (question.left and question.right):
         return Outcome(StepStatus.UNREAD, "One side of this relation was not found.")
     try:
-        return _Judge(question, settings).outcome()
+        judging = _Judge(question, settings)
+        outcome = judging.outcome()
     except InputError as error:
         place = error.source[error.position or 0 :][:24].strip() if error.source else ""
         cause = _ADVICE.split(error.cause)[0]
         if place and r"\Upsilon" not in place:
             return Outcome(StepStatus.UNREAD, f'At "{place}": {cause}')
         return Outcome(StepStatus.UNREAD, cause[0].upper() + cause[1:] if re.match("[a-z]{2}", cause) else cause)
+    if not judging.bench.interrupted or outcome.status is StepStatus.PROVED:
+        return outcome
+    # The check that was cut short may have been the one to refute the step, or to excuse it.
+    reason = "A check ran out of time or memory, or its worker was stopped. It is tried again on the next run."
+    return Outcome(StepStatus.UNDECIDED, reason, outcome.reading, outcome.hypotheses, interrupted=True)
 
 
 class _Judge:

@@ -29,3 +29,5 @@ class Outcome:
     hypotheses: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
     counterexample: str | None = None
+    # The clock or a stopped worker cut one of its checks short, so another run may settle it. It is not cached.
+    interrupted: bool = False

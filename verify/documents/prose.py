@@ -99,6 +99,7 @@ _DEPENDENCE = re.compile(
     r"|orthogonal|orthonormal|idempotent|commut|sums? (?:up )?to (?:one|1)|kraft|prefix|conditioning on"
 )
 
+_COUNT = re.compile(r"(?:[^,(]+,)+\s*(?:\\[lc]?dots|\.\.\.)")
 _OTHER_ARITHMETIC = re.compile(r"\bmodulo\b|\bmod\b|\bxor\b|binary (?:field|addition|expansion)|finite field|\bparity")
 
 
@@ -208,7 +209,8 @@ class _SentenceReader:
         named_after = re.search(r"\b(?:of|on|over|in|to|from|than|given|by|at) ⟦$", self._before(first))
         if subjects and mood in (Mood.LET, Mood.FOR) and not named_after and self._is_quantified(first, last, mood):
             narrows = mood is Mood.FOR and bool(self.chains[last])
-            every = bool(re.search(r"\b(?:all|any|every) ⟦$", self._before(first))) and not self.chains[last]
+            every = bool(re.search(r"\b(?:all|any|every) +⟦$", self._before(first))) or self._counts(last)
+            every &= narrows or not self.chains[last]
             yield Fact(Role.INTRODUCTION, self.texts[last] * narrows, names, stems, place, reach, restricts=every)
         if mood is Mood.SOME and subjects:
             yield Fact(Role.TIE, "for some", names, stems, place, Reach.PARAGRAPH, restricts=True)
@@ -226,7 +228,13 @@ class _SentenceReader:
     def _is_quantified(self, first: int, last: int, mood: Mood) -> bool:
         """ "For $x > 0$" and "for any $X$" introduce a symbol; "a bound for $X$" does not."""
         plain_for = mood is Mood.FOR and not self.chains[last] and self._before(first).endswith("for ⟦")
-        return not plain_for and not (self.chains[last] and not is_range(self.chains[last][0]) and mood is Mood.FOR)
+        ranged = not self.chains[last] or is_range(self.chains[last][0]) or self._counts(last)
+        return not plain_for and (ranged or mood is not Mood.FOR)
+
+    def _counts(self, index: int) -> bool:
+        """Whether the formula is like t = 1, …, T."""
+        chain = next(iter(self.chains[index]), None)
+        return chain is not None and chain.relations[0].sign == "=" and bool(_COUNT.match(chain.sides[1]))
 
     def _relation_facts(self, chain: Chain, index: int, mood: Mood) -> Iterator[Fact]:
         text = self.texts[index]

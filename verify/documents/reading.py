@@ -13,7 +13,7 @@ from verify.documents.formulas.dots import without_dots
 from verify.documents.formulas.drafts import ARRAYS, DISTRIBUTIONS, DRAWN, EVENT, RANDOM, TABLE, Draft
 from verify.documents.formulas.events import find_events
 from verify.documents.formulas.grouping import Grouper, Reach
-from verify.documents.formulas.shapes import find_arrays, with_transposes
+from verify.documents.formulas.shapes import find_arrays, powers_of_t, with_transposes
 from verify.documents.formulas.shorthands import without_shorthands
 from verify.documents.formulas.symbols import stem_of, tree_of
 from verify.documents.formulas.syntax import parse, refuse_if_malformed
@@ -126,6 +126,7 @@ class _Reader:
         self.stated = {name: f.text for f in attempt.facts if f.role is Role.SORT for name in f.subjects}
         self.guesses: list[str] = []
         self.grouper = _grouper(question, attempt)
+        self.powers = powers_of_t(tree_of(question.chain), self.guesses.append)
         self.sides = [self._tree(side) for side in (attempt.left, attempt.right)]
         self.definitions: dict[Definition, Fact] = {}
         self.hypotheses: dict[Fact, Row] = {}
@@ -140,7 +141,7 @@ class _Reader:
 
     def _tree(self, text: str) -> Row:
         refuse_if_malformed(text)
-        row = within_limits(self.grouper(with_transposes(parse(text))))
+        row = within_limits(self.grouper(with_transposes(parse(text), self.powers)))
         return without_dots(sequences.with_blocks_listed(row), self.guesses.append)
 
     def _take(self, fact: Fact) -> None:

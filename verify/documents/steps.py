@@ -6,12 +6,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from verify.documents.assertions import defined_by, facts_of, is_range, relates_masses, value_of
+from verify.documents.binding import binders_around, inside
 from verify.documents.context import Context
 from verify.documents.directives import given_facts
 from verify.documents.displays import Chain, chains
 from verify.documents.facts import ALL_RANDOM, Fact, Reach, Role
 from verify.documents.formulas.symbols import key_of, parameters_of, stems_in, symbol_list, tree_of
-from verify.documents.formulas.trees import letters
+from verify.documents.formulas.trees import letters, show
 from verify.documents.located import Place, Problem
 from verify.documents.outline import Block, Close, Directive, Event, Formula, Open, Paragraph, Sentence, outline
 from verify.documents.project import load
@@ -206,7 +207,9 @@ class _Walker:
             whole = chain if link.relations[0].sign == r"\to" else link
             facts = self._definition(chain, index, framing) or facts_of(whole, reach)
             kept = (fact for fact in facts if intent is Intent.DEFINITION or fact.role is Role.DEFINITION)
-            self._add([replace(fact, reach=reach) for fact in kept])
+            # "Theorem: the mean is μ = …" gives μ a value, but it is for the proof to show it.
+            claimed = framing.mood is Mood.CLAIM and kind is Kind.EXACT and self.context.within(Block.THEOREM)
+            self._add([replace(fact, reach=reach, displayed=claimed and not framing.adjacent) for fact in kept])
         elif index == 0 and intent is Intent.CLAIM_OR_CONDITION and framing.mood is not Mood.WANT and _redefines(link):
             self._add([replace(fact, displayed=True) for fact in facts_of(link, Reach.BLOCK)])
         elif intent is Intent.CLAIM_OR_CONDITION or (
@@ -231,7 +234,11 @@ class _Walker:
         symbols = letters(tree_of(left) + tree_of(right))
         stems |= {x.text for x in symbols if x.call} | {x.text.upper() for m in symbols for x in parameters_of(m)}
         stems |= {stem[5:-1] for stem in stems if stem.startswith(r"\bar{")}
+        binders = binders_around(chain) if chain.under_brace else []
+        stems = stems.union(*(stems_in(show((*binder.sub, *binder.sup))) for binder in binders))
         knowledge = self.context.about(stems)
+        for binder in binders:
+            knowledge = inside(binder, knowledge, relation.place)
         reasons = [f for f in understand(Sentence(relation.label), relation.place).facts if ALL_RANDOM in f.stems]
         for name in sorted(self.rebound & {x.name for x in symbols if x.is_plain}):
             reasons.append(Fact(Role.TIE, f"let {name}", (), frozenset([ALL_RANDOM]), relation.place, restricts=True))

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from verify.documents.checks import Settings, check
+from verify.documents.facts import Fact, Role
+from verify.documents.formulas.symbols import key_of
 from verify.documents.outcomes import HOLDS, Outcome, StepStatus
 from verify.documents.questions import Question
 from verify.documents.reading import Attempt, Reading, read_step
@@ -51,6 +53,11 @@ class Trial:
 
     def as_checked(self) -> Outcome:
         """The outcome of a trial that found no counterexample."""
+        if self.holds and (repeated := self._repeated_definition()):
+            return self.outcome(StepStatus.DEFINITION, f"It only repeats {repeated.text.strip()}: nothing to check.")
+        if self.holds and (outer := next((fact for fact in self.reading.used if fact.shadowed), None)):
+            reason = f"It holds with {outer.text.strip()}, but that was said before its variable was bound."
+            return self.outcome(StepStatus.UNDECIDED, reason)
         status = StepStatus(self.verdict.status.value)
         reason = "" if status is StepStatus.PROVED else prose_to_text(self.verdict.evidence()[0])
         if self.holds and self.reading.instance:
@@ -59,6 +66,17 @@ class Trial:
             reason = f"{reason} It rests on earlier displays, which are taken on trust.".strip()
         return self.outcome(status, reason)
 
+    def _repeated_definition(self) -> Fact | None:
+        """A definition does not prove itself, and a formula that is only claimed for a name proves no other for it."""
+        if self.attempt.sign != "=":
+            return None
+        sides = {key_of(self.attempt.left), key_of(self.attempt.right)}
+        for fact in self.reading.used:
+            head, _, body = map(key_of, fact.text.partition(":="))
+            if fact.role is Role.DEFINITION and head in sides and (body in sides or fact.displayed):
+                return fact
+        return None
+
 
 class Bench:
     def __init__(self, question: Question, settings: Settings) -> None:
@@ -66,6 +84,7 @@ class Bench:
         self.settings = settings
         self._verdicts: dict[Claim, Verdict] = {}
         self._spent = 0
+        self.interrupted = False
 
     @property
     def is_spent(self) -> bool:
@@ -89,10 +108,15 @@ class Bench:
             if verdict.counterexample is None and self.is_spent:
                 verdict = Verdict(claim, reason="out of time")
             elif verdict.counterexample is None:
-                verdict = check(claim, self.settings, thoroughly=True)
+                verdict = self._check(claim, thoroughly=True)
                 self._spent += _FRUITLESS if verdict.status == "undecided" else 1
             self._verdicts[claim] = verdict
         return self._verdicts[claim]
 
     def screened(self, claim: Claim) -> Verdict:
-        return check(claim, self.settings, thoroughly=False)
+        return self._check(claim, thoroughly=False)
+
+    def _check(self, claim: Claim, thoroughly: bool) -> Verdict:
+        verdict = check(claim, self.settings, thoroughly)
+        self.interrupted |= verdict.interrupted
+        return verdict

@@ -11,6 +11,7 @@ from verify.documents.formulas.trees import (
     Is,
     Node,
     Row,
+    bound_by,
     group,
     has_sign,
     letters,
@@ -111,8 +112,8 @@ class Inliner:
         varying |= derivative_variables(row)
 
         def change(node: Node) -> Row | None:
-            if node.bound:
-                return (node.mapped(lambda inner: self(inner, varying | set(node.bound), active)),)
+            if bound := bound_by(node):
+                return (node.mapped(lambda inner: self(inner, varying | set(bound), active)),)
             if is_leibniz(node):
                 node = replace(node, args=(tuple(map(self._called, node.body)), node.args[1]))
                 return (replace(node, args=(self(node.body, varying, active), node.args[1])),)
@@ -129,6 +130,9 @@ class Inliner:
 
     def _written_out(self, node: Node, varying: frozenset[str], active: tuple[Definition, ...]) -> Row | None:
         for definition in self.definitions:
+            general = is_name(definition.head) and (parameters_of(definition.head) or not definition.head.call)
+            if not general and any(x.name in varying for x in letters([definition.head])):
+                continue  # The value of log t at some t is not its value under a sum over t.
             use = node if definition.head.sup or node.call else replace(node, sup=())
             if definition not in active and (value := definition.at(use)) is not None and not (use.sup and use.call):
                 self.used.append(definition)

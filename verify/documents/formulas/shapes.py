@@ -1,11 +1,13 @@
 """Which symbols are vectors and matrices, judging by transposes, norms, traces and bold type."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
 from verify.documents.formulas.drafts import ARRAYS, DISTRIBUTIONS, Draft
 from verify.documents.formulas.symbols import is_operator
+from verify.documents.formulas.syntax import BIG_OPERATORS
 from verify.documents.formulas.trees import RELATIONS, Is, Node, Row, has_sign, letters, nodes, sign
 
 _USUALLY_SCALAR = {
@@ -19,26 +21,54 @@ _OF_MATRICES = {r"\det", r"\logdet", r"\Tr", r"\tr", r"\trace", r"\succ", r"\suc
 _TOP = Node(Is.COMMAND, r"\top")
 
 
-def with_transposes(row: Row) -> Row:
-    """A^T is a transpose unless A is a usual number, and so is the prime in X'X."""
+def with_transposes(row: Row, powers: frozenset[Node]) -> Row:
+    """A^T is a transpose unless A is a usual number or one of `powers`, and so is the prime in X'X."""
     found = []
     for node, following in pairwise((*row, sign(""))):
-        power = [part.text for part in node.sup]
+        transposed = _may_be_transposed(node) and _base(node) not in powers
         before_factor = following.kind is Is.LETTER and not (node.call or following.call)
-        node = node.mapped(with_transposes, subscript=False)
+        node = node.mapped(lambda inner: with_transposes(inner, powers), subscript=False)
         if node.text == "1" and node.sub and not has_sign(nodes(node.sub), RELATIONS):
             node = replace(node, kind=Is.COMMAND, text=r"\mathbf{1}")
-        if (
-            power in (["T"], ["-", "T"])
-            and node.kind is not Is.BINDER
-            and node.text not in _USUALLY_SCALAR - {"c", "p"}
-        ):
-            if node.kind is not Is.NUMBER:
-                node = replace(node, sup=(*node.sup[:-1], _TOP))
-        elif node.marks == "'" and not power and (before_factor or node.kind is following.kind is Is.GROUP):
+        if transposed:
+            node = replace(node, sup=(*node.sup[:-1], _TOP))
+        elif node.marks == "'" and not node.sup and (before_factor or node.kind is following.kind is Is.GROUP):
             node = replace(node, marks="", sup=(_TOP,))
         found.append(node)
     return tuple(found)
+
+
+def powers_of_t(row: Row, doubt: Callable[[str], None]) -> frozenset[Node]:
+    """Where T is a number, as at the end of a sum: the bases for which ^T is a power, like β^T beside β^t."""
+    everything = nodes(row)
+    marked = [node for node in everything if _may_be_transposed(node)]
+    if sum(x.text == "T" for x in letters(row, subscripts=True)) <= len(marked):
+        return frozenset()
+    raised = {_base(node) for node in everything if letters(node.sup) and node not in marked}
+    others = {_base(node) for node in marked} - raised
+    rows = (row, *(inner for node in everything for inner in (*node.args, node.argument)))
+    products = [(a, b) for inner in rows for a, b in pairwise(inner) if b.kind in (Is.LETTER, Is.GROUP)]
+    unraised = [node for node in marked if _base(node) in others]
+    multiplied = any(a in unraised or (b in unraised and _base(b) == a) for a, b in products)  # x^T y, x x^T
+    arrays = [x for x in letters(unraised) if x.call or x.bold or _MATRIX_LETTER.fullmatch(x.text)]
+    if multiplied or arrays:
+        return frozenset(raised)
+    if others:
+        doubt("^T may be a transpose or a power")
+    return frozenset(raised | others)
+
+
+def _base(node: Node) -> Node:
+    return replace(node, sup=(), call=None)
+
+
+def _may_be_transposed(node: Node) -> bool:
+    """Not if T ends a range, as in Σ_{t=1}^T, [F]_0^T and (x_t)_{t=1}^T."""
+    if [part.text for part in node.sup] not in (["T"], ["-", "T"]) or node.kind in (Is.NUMBER, Is.SIGN):
+        return False
+    if node.kind is Is.GROUP:
+        return not (node.sub and (node.text != "(" or has_sign(node.sub, ["="])))
+    return node.text not in (*BIG_OPERATORS, r"\max", r"\min", *_USUALLY_SCALAR - {"c", "p"})
 
 
 def _is_transposed(node: Node) -> bool:

@@ -176,6 +176,15 @@ def letters(row: Iterable[Node], subscripts: bool = False) -> list[Node]:
     return [node for node in nodes(row, subscripts) if node.kind is Is.LETTER]
 
 
+def bound_by(node: Node) -> tuple[str, ...]:
+    """What a binder binds, or the x of a mean over x ∼ p or p(x)."""
+    if node.kind is not Is.COMMAND or not node.call:
+        return node.bound
+    *drawn, law = split(node.sub, [r"\sim"])
+    outcomes = drawn[0] if drawn else split(law[0].argument, ["|", ";"])[0] if law else ()
+    return tuple(x.name for x in letters(outcomes))
+
+
 def free_letters(row: Iterable[Node], subscripts: bool = False) -> list[Node]:
     """The letters that no binder in the row binds."""
     found = []
