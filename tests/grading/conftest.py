@@ -2,7 +2,9 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from results_folders import CLASS
 
+from verify import grading
 from verify.grading.assignment import load_assignment
 from verify.grading.marking import mark_answer, prepare
 
@@ -74,3 +76,14 @@ def assignment(write):
         answer = '271828 x'
         """,
     )
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def run(assignment, write, out):
+    """Grades a table of answers into `out`."""
+    return lambda table=CLASS, **options: grading.grade(assignment, write("class.csv", table), out, **options)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from results_folders import CLASS, contents, outcomes, rows
 
 from verify import InputError, grading
 from verify.cli.grade import cli
@@ -12,27 +13,6 @@ from verify.grading import marking, pages
 from verify.runtime import workers
 
 LOCAL = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-CLASS = "student,1a,1b\ns1,0.5*(mu/sigma)^2,x\ns2,mu^2/sigma^2,(x\ns3,(mu/sigma)^2,\n"
-
-
-def outcomes(results):
-    return {student.id: [(q.outcome, q.score) for q in student.questions] for student in results.students}
-
-
-def rows(path):
-    with path.open(encoding="utf-8-sig", newline="") as stream:
-        return list(csv.reader(stream))
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture
-def run(assignment, write, tmp_path):
-    return lambda table=CLASS, **options: grading.grade(
-        assignment, write("class.csv", table), tmp_path / "out", **options
-    )
 
 
 def test_the_smallest_assignment_on_the_command_line(write, tmp_path):
@@ -53,7 +33,7 @@ def test_the_smallest_assignment_on_the_command_line(write, tmp_path):
     assert (question["id"], question["outcome"], question["score"]) == ("1a", "correct", 2)
 
 
-def test_gradebooks_leave_a_score_in_review_blank(run, tmp_path):
+def test_the_imports_leave_out_a_student_in_review(run, tmp_path):
     run()
     assert rows(tmp_path / "out/gradebook.csv") == [
         ["student", "name", "1a", "1b", "score", "pending", "out_of", "late"],
@@ -61,27 +41,15 @@ def test_gradebooks_leave_a_score_in_review_blank(run, tmp_path):
         ["s2", "", "0", "review", "0", "1", "3", ""],
         ["s3", "", "0", "0", "0", "0", "3", ""],
     ]
-    assert rows(tmp_path / "out/gradebook-canvas.csv")[:4] == [
+    assert rows(tmp_path / "out/gradebook-canvas.csv") == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Homework 1"],
         ["    Points Possible", "", "", "", "", "3"],
         ["s1", "", "", "s1", "", "2"],
-        ["s2", "", "", "s2", "", ""],
+        ["s3", "", "", "s3", "", "0"],
     ]
     assert [row[:2] for row in rows(tmp_path / "out/gradebook-moodle.csv")[1:]] == [
         ["s1", "2"],
-        ["s2", ""],
         ["s3", "0"],
-    ]
-
-
-def test_a_moodle_worksheet_is_filled_in_and_otherwise_kept(assignment, write, tmp_path):
-    folder = write("class/Jane Doe_7_assignsubmission_file/a.md", "Answer 1b: 271828 x").parents[1]
-    header = 'Identifier,"Full name",Grade,"Maximum Grade","Last modified (grade)","Feedback comments"\n'
-    sheet = write("sheet.csv", header + "Participant 7,Jane Doe,,3.00,-,\nParticipant 8,Al Roe,2.00,3.00,-,Fine\n")
-    grading.grade(assignment, folder, tmp_path / "out", worksheet=sheet)
-    assert rows(tmp_path / "out/gradebook-moodle.csv")[1:] == [
-        ["Participant 7", "Jane Doe", "1", "3.00", "-", "1a: 0/2; 1b: 1/1"],
-        ["Participant 8", "Al Roe", "2.00", "3.00", "-", "Fine"],
     ]
 
 

@@ -32,6 +32,7 @@ when_visible = click.option(
 @shared.output("grades", "The folder for the results.")
 @click.option("--reveal-key", is_flag=True, help="Show the key in students' feedback.")
 @click.option("--worksheet", type=PATH, help="Moodle's offline grading worksheet, to fill in.")
+@click.option("--replace", is_flag=True, help="Drop the students of earlier runs who are not among these submissions.")
 @click.option("--plain-names", is_flag=True, help="Take file names as student ids, even if they look like Canvas's.")
 @shared.seed
 @shared.jobs()
@@ -46,8 +47,7 @@ def grade(assignment: Path, submissions: Path, output: Path, as_json: bool, **op
     from verify import grading
 
     results = grading.grade(assignment, submissions, output, **options)
-    for notice in results.notices:
-        print(f"notice: {_printable(notice)}", file=sys.stderr)
+    _print_notices(results)
     if as_json:
         print_json(results.model_dump(mode="json", exclude={"worksheet"}))
     else:
@@ -70,7 +70,9 @@ def override(results: Path, student: str, question: str, score: float | None, co
 
     if clear == (score is not None):
         raise InputError("Give either a score or --clear.")
-    _summarise(grading.override(results, student, question, score, comment), results)
+    changed = grading.override(results, student, question, score, comment)
+    _print_notices(changed)
+    _summarise(changed, results)
 
 
 @cli.command("check-key")
@@ -150,6 +152,11 @@ def autograde(root: Path, visibility: str, seed: int) -> None:
     from verify.grading import gradescope
 
     gradescope.autograde(root, visibility=visibility, seed=seed)
+
+
+def _print_notices(results: "Results") -> None:
+    for notice in results.notices:
+        print(f"notice: {_printable(notice)}", file=sys.stderr)
 
 
 def _summarise(results: "Results", folder: Path) -> None:

@@ -3,11 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from verify.grading import gradebooks, grouping
+from verify.grading import additions, grouping, moodle
 from verify.grading.assignment import load_assignment
 from verify.grading.marking import Marker, mark_class, prepare
-from verify.grading.overrides import OVERRIDES_FILE
-from verify.grading.publishing import FILES, ResultsFolder
+from verify.grading.publishing import FILES, ResultsFolder, first_few, locked
 from verify.grading.results import QuestionSummary, Results, WrongGroup
 from verify.grading.submissions import read_submissions
 from verify.language.errors import InputError
@@ -22,35 +21,72 @@ def grade(
     reveal_key: bool = False,
     worksheet: Path | str | None = None,
     plain_names: bool = False,
+    replace: bool = False,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Results:
-    """Mark every submission, write the results into the folder `output`, and return them with overrides applied."""
+    """Mark every submission, write the results into the folder `output`, and return them with overrides applied.
+
+    Students of earlier runs into that folder stay in the class, unless `replace` is set.
+    """
     submissions, output = Path(submissions), Path(output)
     inputs = {Path(path).resolve() for path in (submissions, worksheet) if path}
-    if inputs & {(output / name).resolve() for name in ("", "feedback", OVERRIDES_FILE, *FILES)}:
+    if inputs & {(output / name).resolve() for name in ("", "feedback", *FILES)}:
         raise InputError(f"The results in {output} would be written over the input. Choose another folder.")
     loaded = load_assignment(Path(assignment))
-    sheet = gradebooks.read_worksheet(Path(worksheet), loaded.total) if worksheet else None
-    ResultsFolder(output)  # A fault in what reviewers typed should show before the marking, not after it.
+    sheet = moodle.read_worksheet(Path(worksheet), loaded.total) if worksheet else None
     marker = prepare(loaded, seed)
     roll = read_submissions(submissions, loaded.ids, plain_names=plain_names, skip=output)
-    marker = marker.sampled(jobs, scheduler)
-    students = mark_class(marker, roll.submissions, jobs, scheduler)
-    wrong = [(id, grouping.wrong_answers(students, position)) for position, id in enumerate(marker.ready)]
-    results = Results(
-        title=loaded.title,
-        total=loaded.total,
-        reveal_key=reveal_key,
-        notices=roll.notices,
-        questions=parallel_map(partial(_summary, marker), wrong, jobs=jobs, scheduler=scheduler, threads=True),
-        students=students,
-        worksheet=sheet,
-    )
-    if sheet:
-        results.notices += gradebooks.worksheet_notices(sheet, results)
-    return ResultsFolder(output).publish(results)
+    with locked(output):
+        folder = ResultsFolder(output, inputs)
+        folder.take_typed_scores()  # A fault in what reviewers typed should show before the marking, not after it.
+        earlier = folder.earlier
+        whole = additions.joined(earlier, roll.submissions, loaded.ids.ids, replace=replace)
+        if earlier.students and earlier.title != loaded.title and not replace:
+            _refuse_another_assignment(folder, whole)
+        news = _comings_and_goings(whole)
+        if sheet is None and earlier.worksheet:
+            if earlier.title == loaded.title and moodle.other_maximum(earlier.worksheet, loaded.total) is None:
+                sheet = earlier.worksheet
+            else:
+                news.append("The title or the total has changed, so download Moodle's worksheet again.")
+        marker = marker.sampled(jobs, scheduler)
+        students = mark_class(marker, whole.submissions, jobs, scheduler)
+        wrong = [(id, grouping.wrong_answers(students, position)) for position, id in enumerate(marker.ready)]
+        doubtful = [f"{s.id}: {s.identity_problem}" for s in students if s.identity_problem and s.id in whole.kept]
+        results = Results(
+            title=loaded.title,
+            total=loaded.total,
+            reveal_key=reveal_key,
+            notices=roll.notices + doubtful,
+            questions=parallel_map(partial(_summary, marker), wrong, jobs=jobs, scheduler=scheduler, threads=True),
+            students=students,
+            worksheet=sheet,
+        )
+        folder = ResultsFolder(output, inputs)  # Someone may have saved a sheet during the marking.
+        folder.take_typed_scores()
+        news += additions.carry_over(folder.overrides, earlier, whole.successors)
+        return folder.publish(results, news)
+
+
+def _refuse_another_assignment(folder: ResultsFolder, whole: additions.Joined) -> None:
+    """A new title may be a correction, or the next homework, which must not inherit students and scores."""
+    if whole.kept or not additions.keeps_scored_answers(folder.overrides, folder.earlier, whole.successors):
+        raise InputError(
+            f"{folder.path} holds the results of {folder.earlier.title!r}. Choose another folder. "
+            "If only the title has changed, grade the whole class with --replace."
+        )
+
+
+def _comings_and_goings(whole: additions.Joined) -> list[str]:
+    renamed = [f"{id} is now {successor.id}" for id, successor in whole.successors.items() if successor.id != id]
+    lists = {
+        "Kept from earlier runs, and marked again (--replace drops them)": whole.kept,
+        "No longer in the class": whole.dropped,
+        "Ids that changed": renamed,
+    }
+    return [f"{heading}: {first_few(items)}." for heading, items in lists.items() if items]
 
 
 def _summary(marker: Marker, wrong: tuple[str, list[WrongGroup]]) -> QuestionSummary:

@@ -7,7 +7,7 @@ from verify.grading.assignment import Assignment
 from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import Question
 from verify.grading.questions.formula import FormulaQuestion
-from verify.grading.results import QuestionResult, StudentResult, rounded, ticket
+from verify.grading.results import QuestionResult, StudentResult, rounded, ticket_of
 from verify.grading.setting import Interrupted, Setting, spelled_out
 from verify.grading.submissions.records import Answer, Submission
 from verify.language.errors import InputError, ShapeError
@@ -176,5 +176,5 @@ def _result(submission: Submission, question: Question, answer: Answer, mark: Ma
         reading=mark.reading,
         message=mark.message,
         detail=mark.detail,
-        ticket=ticket(submission.id, question.id, " ".join(answer.text.split()), answer.problem),
+        ticket=ticket_of(submission.id, question.id, answer),
     )

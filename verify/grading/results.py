@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, ValidationError, computed_field
 
 from verify.grading.marks import Outcome
-from verify.grading.submissions.records import Platform
+from verify.grading.submissions.records import Answer, Platform
 from verify.language.errors import InputError
 
 
@@ -92,7 +92,8 @@ class Results(BaseModel):
     worksheet: Worksheet | None = None
 
 
-def ticket(*parts: str) -> str:
+def ticket_of(student: str, question: str, answer: Answer) -> str:
+    parts = student, question, " ".join(answer.text.split()), answer.problem
     # The letter stops a spreadsheet from reading the digits as a number.
     return "t" + hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -26,26 +27,39 @@ class Sheet:
     header: list[str]
     rows: Rows
     separator: str = ""
+    tab: str = ""  # its name, in a workbook that has several
 
     def column(self, *titles: str) -> int | None:
         """The position of the first of `titles` that the header has."""
-        present = [_title(cell) for cell in self.header]
-        return next((present.index(_title(title)) for title in titles if _title(title) in present), None)
+        present = [title_of(cell) for cell in self.header]
+        return next((present.index(title_of(title)) for title in titles if title_of(title) in present), None)
 
 
 def read_sheet(path: Path, key_titles: Sequence[str]) -> Sheet:
     """Read the table whose header has one of `key_titles`, whatever its separator and whatever stands above it."""
-    if path.stat().st_size > MAX_TABLE_BYTES:
-        raise LimitError(f"{path.name} is larger than {MAX_TABLE_BYTES >> 20} MB.")
-    if path.suffix.lower() == ".xlsx":
-        found = [sheet for rows in _worksheets(path) if (sheet := _below_header(path.name, rows, key_titles))]
-        if len(found) > 1:
-            raise InputError(f"{path.name}: {len(found)} sheets have a {key_titles[0]!r} column. Keep only one.")
-    else:
-        found = _delimited(path, key_titles)
+    found = read_sheets(path, key_titles)
+    if len(found) > 1:
+        raise InputError(f"{path.name}: {len(found)} sheets have a {key_titles[0]!r} column. Keep only one.")
     if not found:
         raise InputError(f"{path.name}: found no header row with a {key_titles[0]!r} column and one more. Add one.")
     return found[0]
+
+
+def read_sheets(path: Path, key_titles: Sequence[str], *, errors: str = "strict") -> list[Sheet]:
+    """Every such table in the file. `errors` says what to do with bytes that are not UTF-8, as in `bytes.decode`."""
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise LimitError(f"{path.name} is larger than {MAX_TABLE_BYTES >> 20} MB.")
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        return _delimited(path, key_titles, errors)
+    tabs = _worksheets(path)
+    found = {tab: _below_header(path.name, rows, key_titles) for tab, rows in tabs.items()}
+    return [replace(sheet, tab=tab if len(tabs) > 1 else "") for tab, sheet in found.items() if sheet]
+
+
+def number_in(cell: Cell) -> float | None:
+    """The number that a person typed, with a decimal point or a decimal comma."""
+    text = unicodedata.normalize("NFKC", str(cell)).strip().removeprefix("'").replace(",", ".").replace("−", "-")
+    return float(text) if re.fullmatch(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?", text) else None
 
 
 def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
@@ -64,7 +78,7 @@ def _inert(cell: Cell) -> Cell:
     return cell
 
 
-def _title(cell: Cell) -> str:
+def title_of(cell: Cell) -> str:
     return re.sub(r"[\W_]", "", str(cell)).casefold()
 
 
@@ -74,19 +88,19 @@ def _is_filled(row: list[Cell]) -> bool:
 
 
 def _below_header(name: str, rows: Iterator[list[Cell]], key_titles: Sequence[str]) -> Sheet | None:
-    wanted = {_title(title) for title in key_titles}
+    wanted = {title_of(title) for title in key_titles}
     filled = ((number, row) for number, row in enumerate(rows, 1) if _is_filled(row))
     for _, (_, row) in zip(range(_HEADER_WITHIN), filled, strict=False):
-        titles = [title for cell in row if (title := _title(cell))]
+        titles = [title for cell in row if (title := title_of(cell))]
         if len(titles) > 1 and wanted.intersection(titles):
             body = [(number, cells + [""] * (len(row) - len(cells))) for number, cells in filled]
             return Sheet(name, [str(cell).strip() for cell in row], body)
     return None
 
 
-def _delimited(path: Path, key_titles: Sequence[str]) -> list[Sheet]:
+def _delimited(path: Path, key_titles: Sequence[str], errors: str) -> list[Sheet]:
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        text = path.read_bytes().decode("utf-8-sig", errors)
     except UnicodeDecodeError as error:
         raise InputError(f"{path.name} is not UTF-8 text (byte {error.start}). Save it as CSV UTF-8.") from error
     # One overlong cell is that student's problem, and must not stop the reading of the table.
@@ -116,7 +130,7 @@ def _refuse_runaway_quote(name: str, text: str, separator: str) -> None:
         pass
 
 
-def _worksheets(path: Path) -> list[Iterator[list[Cell]]]:
+def _worksheets(path: Path) -> dict[str, Iterator[list[Cell]]]:
     import openpyxl
 
     try:
@@ -127,7 +141,7 @@ def _worksheets(path: Path) -> list[Iterator[list[Cell]]]:
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
-        return [iter([_cells(row) for row in sheet.iter_rows()]) for sheet in book.worksheets]
+        return {sheet.title: iter([_cells(row) for row in sheet.iter_rows()]) for sheet in book.worksheets}
     except LimitError:
         raise
     except Exception as error:  # openpyxl has no error of its own for a damaged part, and raises whatever comes

@@ -35,7 +35,7 @@ def read_table(path: Path, questions: QuestionIds) -> Roll:
             roll.notices.append(f"{path.name}, row {number} repeats the header and was skipped.")
             continue
         name = "" if name_column is None else str(cells[name_column]).strip()
-        submission = Submission(student_id(cells[student_column or 0]), name)
+        submission = Submission(_student_id(cells[student_column or 0]), name)
         is_summary = SUMMARY.fullmatch(submission.id or name or str(cells[0]).strip())
         if is_summary and all(_FIGURE.fullmatch(text) or SUMMARY.fullmatch(text) for text in _texts(cells, columns)):
             roll.notices.append(f"{path.name}, row {number} is a summary, not a student, and was skipped.")
@@ -62,9 +62,14 @@ def read_table(path: Path, questions: QuestionIds) -> Roll:
     return roll
 
 
-def student_id(cell: Cell) -> str:
+def _student_id(cell: Cell) -> str:
     """Without a spreadsheet's mark for text, or the decimals that a column of numbers may have been given."""
     return re.sub(r"^(\d+)[.,]0+$", r"\1", str(cell).strip().removeprefix("'"))
+
+
+def loose_id(id: str) -> str:
+    """What is left of an id after a spreadsheet has saved it, which turns 007 into 7."""
+    return re.sub(r"^0+(?=\d+$)", "", _student_id(id)).casefold()
 
 
 def with_decimal_points(text: str) -> str:
