@@ -139,7 +139,7 @@ CASES = {
         "wrong": ["n", "n^2", r"n d \log n"],
     },
     "given = ['v \\in \\mathbb{R}^n']\nanswer = '\\|v\\|_2^2'": {"correct": [r"\sum_{i=1}^n v_i^2", r"v^\top v"]},
-    "given = ['A \\in \\mathbb{R}^{n \\times d}']\nanswer = 'A^\\top A'": {"wrong": [r"A A^\top", "A A"]},
+    "given = ['A \\in \\mathbb{R}^{n \\times d}']\nanswer = 'A^\\top A'": {"wrong": [r"A A^\top"], "review": ["A A"]},
     "given = ['X, Y: random variable']\nquantity = 'I(X;Y)'\nanswer = 'H(X) - H(X|Y)'": {
         "correct": ["H(Y) - H(Y|X)"],
         "wrong": ["I(X;Y)", "I(Y;X)", "H(X)"],

@@ -82,16 +82,22 @@ def override(results: Path, student: str, question: str, score: float | None, co
 def check_key(assignment: Path, seed: int, as_json: bool) -> None:
     """Test an assignment's key before it goes out.
 
-    Its known mistakes and test answers are marked too.
+    Its known mistakes and test answers are marked too. Check that each formula is read as you meant it.
     """
     from verify import grading
 
     faults = grading.check_key(assignment, seed=seed)
+    readings = grading.key_readings(assignment)
     if as_json:
-        print_json({"questions": [{"id": id, "faults": found} for id, found in faults.items()]})
+        print_json({"questions": [{"id": id, "faults": faults[id], "readings": readings[id]} for id in faults]})
     else:
         for id, found in faults.items():
             print("\n".join(f"{id}: {fault}" for fault in found or ["ok"]))
+            for reading in readings[id]:
+                print(f"    {reading['role']} read as  {reading['reading']}")
+                for part in ("given", "presumed"):
+                    if reading[part]:
+                        print(f"        {part}  {'; '.join(reading[part])}")
     sys.exit(REFUTED if any(faults.values()) else ALL_WELL)
 
 

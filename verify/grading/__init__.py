@@ -5,7 +5,7 @@ A run goes `assignment` and `submissions` → `marking`, which asks each of the 
 
 from verify.grading.course import grade
 from verify.grading.handout import preview, write_handout
-from verify.grading.keys import check_key
+from verify.grading.keys import check_key, key_readings
 from verify.grading.publishing import override
 
-__all__ = ["check_key", "grade", "override", "preview", "write_handout"]
+__all__ = ["check_key", "grade", "key_readings", "override", "preview", "write_handout"]

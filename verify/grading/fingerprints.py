@@ -1,6 +1,7 @@
 """A formula's values at a few fixed points of a question's domain.
 
-They cheaply tell most different formulas apart, and so spare comparisons. They never award or refuse a point.
+They cheaply tell most different formulas apart, and so spare comparisons. They may send an answer to review, but no
+verdict rests on them.
 """
 
 from collections.abc import Hashable
@@ -20,6 +21,7 @@ from verify.search.draws import TAME, Dice
 from verify.search.space import Batch, Space
 
 _POINTS = 14
+_FEWEST_POINTS = 4
 
 
 def fingerprint(term: Term, key: Claim) -> Hashable | None:
@@ -35,12 +37,33 @@ def clearly_differ(one: Term, other: Term, key: Claim) -> bool:
     return bool((np.isfinite(a) & np.isfinite(b) & ~np.isclose(a, b, rtol=1e-4, atol=1e-6)).any())
 
 
-def dwarfs(term: Term, key: Claim) -> bool:
-    """Whether the term is nowhere within a thousand times the key's size of the key."""
-    values, known = values_at(term, key), values_at(key.statement, key)
-    if values is None or known is None:
-        return known is not None and set(Claim(term).symbols) <= set(key.symbols)
-    return values.shape == known.shape and not (abs(values - known) < 1000 * (1 + abs(known))).any()
+def seem_equal(one: Term, other: Term, key: Claim) -> bool:
+    """Whether the two have values at the key's points, and the same ones to within rounding error."""
+    a, b = values_at(one, key), values_at(other, key)
+    if a is None or b is None or a.shape != b.shape:
+        return False
+    finite = np.isfinite(a) & np.isfinite(b)
+    enough = finite.all(axis=(1, 2)).sum() >= min(_FEWEST_POINTS, len(a))
+    return bool(enough and np.allclose(a[finite], b[finite], rtol=1e-9, atol=1e-12))
+
+
+def constant_ratio(one: Term, other: Term, key: Claim) -> float | None:
+    """The factor, other than zero, that seems to turn `other` into `one`, if there is one."""
+    a, b = values_at(one, key), values_at(other, key)
+    if a is None or b is None or a.shape != b.shape:
+        return None
+    usable = np.isfinite(a) & np.isfinite(b) & (abs(b) > 1e-6)
+    ratio = float(np.median(a[usable] / b[usable])) if usable.any() else 0.0
+    return ratio if abs(ratio) > 1e-9 and seem_equal(one, Fraction(ratio) * other, key) else None
+
+
+def comes_within(factor: float, one: Term, other: Term, key: Claim) -> bool:
+    """Whether the two are seen to be within that factor of each other somewhere."""
+    values, known = values_at(one, key), values_at(other, key)
+    if values is None or known is None or values.shape != known.shape:
+        return False
+    with np.errstate(all="ignore"):
+        return bool((abs(np.log(values / known)) <= np.log(factor) + 1e-9).any())
 
 
 def may_be_rounded(term: Term, key: Claim) -> bool:
@@ -66,7 +89,7 @@ def values_at(term: Term, key: Claim) -> Array | None:
     """The term's values at the key's points. None if it has none there."""
     with np.errstate(all="ignore"):
         batch = _points(key)
-        if batch is None or not _is_numerical(term) or not set(Claim(term).symbols) <= set(key.symbols):
+        if batch is None or not is_numerical(term) or not set(Claim(term).symbols) <= set(key.symbols):
             return None
         values = Floats(batch.values, batch.sizes).plain(expand(term))
     return values if np.isfinite(values).any() else None
@@ -74,14 +97,14 @@ def values_at(term: Term, key: Claim) -> Array | None:
 
 @lru_cache(maxsize=256)
 def _points(key: Claim) -> Batch | None:
-    if not _is_numerical(key.statement):
+    if not is_numerical(key.statement):
         return None
-    numerical = [term for term in (key.statement, *key.symbols) if _is_numerical(term)]
+    numerical = [term for term in (key.statement, *key.symbols) if is_numerical(term)]
     space = Space(key.showing(all_of(*(eq(term, term) for term in numerical))))
     dice = Dice(np.random.default_rng(0), _POINTS)
     dice.temper[:] = TAME
     return next((space.draw(dice, sizes) for sizes in space.size_choices([[3, 2]])), None)
 
 
-def _is_numerical(term: Term) -> bool:
+def is_numerical(term: Term) -> bool:
     return is_scalar(term.sort) or isinstance(term.sort, Matrix)

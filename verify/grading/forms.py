@@ -153,6 +153,8 @@ def _has_symbolic_sum(term: Term) -> bool:
 
 def _is_expanded(answer: Term, key: Term) -> bool:
     summands = _signed(answer, "add")
+    if answer.op == "add" and any(part.op == "neg" and _has_symbolic_sum(part) for part in answer.args):
+        return False
     return not any(map(_has_symbolic_sum, summands)) and len(summands) <= len(_signed(key, "add"))
 
 
@@ -163,20 +165,33 @@ def _factor_count(term: Term) -> int:
 
 
 def _is_factored(answer: Term, key: Term) -> bool:
-    return _factor_count(answer) >= _factor_count(key)
+    return _factor_count(answer) >= _factor_count(key) and (_has_common_factor(key) or not _has_common_factor(answer))
+
+
+def _has_common_factor(term: Term) -> bool:
+    """Whether a whole number could still be taken out of one of the factors, as out of 2x + 2."""
+    bases = (factor.args[0] if factor.op == "pow" else factor for factor, _ in factors_of(term))
+    weights = ([weight for weight, _ in _summands(base)] for base in bases if base.op == "add" and base.free)
+    return any(all(w.denominator == 1 for w in row) and gcd(*map(int, row)) > 1 for row in weights)
 
 
 def _is_single_fraction(answer: Term, _key: Term) -> bool:
     top, *others = _signed(answer, "add")
     parts = top.args if top.op == "div" else (top,)
-    inner = (node for part in parts for node in walk(part))
-    return not others and not any(
-        node.op == "div" or (node.op == "pow" and (rational(node.args[1]) or 0) < 0) for node in inner
-    )
+    return not others and not any(map(_divides, parts))
+
+
+def _divides(term: Term) -> bool:
+    """Whether a fraction stands in the term, other than in an exponent or a function's argument."""
+    if term.op == "pow":
+        return (rational(term.args[1]) or 0) < 0 or _divides(term.args[0])
+    return term.op == "div" or (term.op in ("add", "mul", "neg") and any(map(_divides, term.args)))
 
 
 def _is_number(answer: Term, _key: Term) -> bool:
     top, *others = _signed(answer, "add")
+    if top.op == "mul" and len(top.args) == 2 and top.args[1].op == "pow" and top.args[1].args[0] == Number(10):
+        return not others and _is_number(top.args[0], _key) and rational(top) is not None  # 2.5 × 10⁻³
     if others or top.op != "div":
         return not others and isinstance(top, Number)
     numerator, denominator = (_signed(part, "add") for part in top.args)

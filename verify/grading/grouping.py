@@ -7,6 +7,7 @@ each is then compared only with the first answer that had the same values.
 from collections import defaultdict
 from collections.abc import Hashable
 from contextlib import suppress
+from itertools import permutations
 
 from verify.grading.fingerprints import fingerprint
 from verify.grading.forms import shape
@@ -58,6 +59,7 @@ def _leaders(readings: list[str], key: str, setting: Setting) -> list[int]:
             claim = setting.read(reading)[0]
             signature = fingerprint(claim.statement, frame) or shape(claim.statement)
             first, known = firsts.setdefault(signature, (position, claim))
-            if first != position and holds(setting.equal(claim.statement, known)):
+            # Equality is judged on the reference's domain, so it is asked both ways.
+            if first != position and all(holds(setting.equal(a.statement, b)) for a, b in permutations((claim, known))):
                 leaders[position] = first
     return leaders

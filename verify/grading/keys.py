@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from verify.engine.verdict import Verdict
 from verify.grading.assignment import load_assignment
 from verify.grading.marking import LOADING_SECONDS, mark_answer, prepare
-from verify.grading.questions.base import Question
+from verify.grading.questions.base import Question, Reading
 from verify.grading.setting import Interrupted, Setting
 from verify.language.errors import InputError
+from verify.notation import prose_to_text
 from verify.runtime import workers
 
 # A key is checked against its quantity once, so it can be given more time than an answer.
@@ -25,6 +28,18 @@ def check_key(assignment: Path | str, *, seed: int = 0) -> dict[str, list[str]]:
         except workers.WorkerStopped as error:
             faults[id] = [_stopped(error)]
     return faults
+
+
+def key_readings(assignment: Path | str) -> dict[str, list[dict[str, Any]]]:
+    """For each question, how its formulas are read: their symbols' sorts, the givens, and all that is presumed."""
+    marker = prepare(load_assignment(Path(assignment)))
+    return {id: list(map(_told, q.readings(marker.setting(q)))) for id, q in marker.ready.items()}
+
+
+def _told(reading: Reading) -> dict[str, Any]:
+    verdict = Verdict(reading.frame)
+    given = list(map(prose_to_text, verdict.givens))
+    return {"role": reading.role, "reading": reading.formula, "given": given, "presumed": verdict.conditions}
 
 
 def _stopped(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """Marking one student, and a class. Each answer is marked in a worker with hard limits on its time and memory."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from verify.grading.questions.formula import FormulaQuestion
 from verify.grading.results import QuestionResult, StudentResult, rounded, ticket_of
 from verify.grading.setting import Interrupted, Setting, spelled_out
 from verify.grading.submissions.records import Answer, Submission
-from verify.language.errors import InputError, ShapeError
+from verify.language.errors import InputError
 from verify.notation import to_latex
 from verify.operators.arithmetic import ZERO
 from verify.runtime import workers
@@ -23,6 +24,7 @@ _VERDICT_SHARE = 0.3
 # A fresh worker first loads its libraries. That must not count against the answer which happens to come next.
 LOADING_SECONDS = 10
 
+_NATURAL = re.compile(r"\bnatural log|\b(?:are|is) natural\b|\bnats\b|\\ln\b", re.IGNORECASE)
 _UNFINISHED = "The marking of this answer could not be finished."
 _KNOWN: dict[tuple[Question, str, Setting], Mark] = {}
 _MOST_KEPT = 20_000
@@ -46,7 +48,8 @@ class Marker:
 
 def setting_of(assignment: Assignment, question: Question, seed: int = 0) -> Setting:
     seconds = assignment.time_limit * _VERDICT_SHARE
-    return Setting(assignment.given + question.given, assignment.log_base, seed, seconds)
+    states_base = bool(assignment.log_base or _NATURAL.search(f"{assignment.instructions} {question.prompt}"))
+    return Setting(assignment.given + question.given, assignment.log_base, seed, seconds, states_base)
 
 
 def prepare(assignment: Assignment, seed: int = 0) -> Marker:
@@ -133,8 +136,6 @@ def mark_answer(question: Question, text: str, setting: Setting) -> Mark:
         mark = replace(for_review(_UNFINISHED, f"It was stopped: {error}."), interrupted=True)
     try:
         return mark if mark.reading else replace(mark, reading=question.read(text, setting))
-    except ShapeError as error:
-        return earned(0, f"The answer has no value: {error.cause}")
     except InputError as error:
         return for_review(unreadable(error))
 

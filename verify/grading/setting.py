@@ -10,12 +10,12 @@ from verify.engine.checking import check_claim
 from verify.engine.comparing import compare_pair, quickly
 from verify.engine.diagnosis import diagnose
 from verify.engine.verdict import UPHELD, Diagnosis, Verdict
-from verify.grading.fingerprints import clearly_differ, fingerprint
+from verify.grading.fingerprints import clearly_differ, fingerprint, is_numerical
 from verify.grading.forms import shape
 from verify.grading.marks import Mark, earned
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim
-from verify.language.sorts import Matrix, RandomVariable, is_scalar
+from verify.language.sorts import RandomVariable
 from verify.language.terms import Symbol, Term, rebuild, walk
 from verify.notation import read_together, to_text
 from verify.notation.parser import Reader
@@ -51,6 +51,7 @@ class Setting:
     log_base: str | None
     seed: int
     seconds: float  # for one verdict
+    states_base: bool = False  # whether students can know the base of a logarithm
 
     def defining(self, *definitions: str) -> "Setting":
         return replace(self, given=self.given + definitions)
@@ -83,7 +84,7 @@ class Setting:
         answer, key = pair.answers[-1], pair.frame.showing(pair.reference)
         if not clearly_differ(answer, key.statement, key):
             return verdict.diagnosis
-        domain = key.assuming(*map(plainly, conditions(key.statement)))
+        domain = where_defined(key, key.statement)
 
         def agree(one: Term, other: Term) -> Verdict:
             if other == key.statement:
@@ -103,7 +104,7 @@ class Setting:
 
         A verdict speaks only of the points where its statement is defined, so an answer must not shrink them.
         """
-        domain = frame.assuming(*map(plainly, conditions(frame.statement)))
+        domain = where_defined(frame, frame.statement)
         needs = (c for c in conditions(term) if plainly(c) not in domain.hypotheses and (points_count or c.op != "ne"))
         verdicts = (_searched(domain.showing(condition), self.seconds, self.seed) for condition in needs)
         return next(filter(fails, verdicts), None)
@@ -116,7 +117,7 @@ def _read(texts: tuple[str, ...], given: tuple[str, ...], log_base: str | None, 
 
 def _up_to_spelling(term: Term) -> Hashable:
     """Terms with one shape and one domain are equal, unless an infinity spoils the arithmetic."""
-    if not (is_scalar(term.sort) or isinstance(term.sort, Matrix)) or INFINITY in walk(term):
+    if not is_numerical(term) or INFINITY in walk(term):
         return term
     return term.sort, shape(term), frozenset(map(shape, conditions(term)))
 
@@ -129,6 +130,10 @@ def _checked(claim: Claim, seconds: float, seed: int) -> Verdict:
         if fails(quick) or (holds(quick) and not claim.statement.free):
             return quick
     return _finished(check_claim(claim, timeout=seconds, seed=seed))
+
+
+def where_defined(frame: Claim, *terms: Term) -> Claim:
+    return frame.assuming(*(plainly(need) for term in terms for need in conditions(term)))
 
 
 def rereads(alone: Claim, beside: Claim) -> bool:

@@ -1,12 +1,13 @@
 """What every kind of question has, and what a new kind must provide."""
 
 from abc import abstractmethod
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from verify.grading.marks import Mark, Outcome, earned
 from verify.grading.setting import Setting
+from verify.language.claims import Claim
 
 
 def listed(value: object) -> object:
@@ -43,6 +44,12 @@ class KeyTest(Table):
 
     answer: str
     outcome: Outcome
+
+
+class Reading(NamedTuple):
+    role: str  # the option of the assignment file that the formula comes from
+    formula: str
+    frame: Claim
 
 
 class Question(Table):
@@ -95,6 +102,10 @@ class Question(Table):
     def examples(self) -> list[KeyTest]:
         """Answers whose outcome is known, for testing the key."""
         return [KeyTest(answer=self.answer, outcome=Outcome.CORRECT), *self.test]
+
+    def readings(self, setting: Setting) -> list[Reading]:
+        """The key, and each other formula that marks depend on, as read."""
+        return []
 
     def key_faults(self, setting: Setting) -> list[str]:
         """What is wrong with the key, beyond what marking the examples shows."""

@@ -6,18 +6,34 @@ from typing import ClassVar, Literal, Self
 from verify.engine.answers import Pair
 from verify.engine.verdict import Verdict
 from verify.grading import written
-from verify.grading.fingerprints import dwarfs, may_be_rounded
-from verify.grading.forms import shape
+from verify.grading.fingerprints import comes_within, may_be_rounded
+from verify.grading.forms import SUMMARIES, shape
 from verify.grading.marks import Mark, Outcome, earned, for_review
-from verify.grading.questions.base import Credit
+from verify.grading.questions.base import Credit, Reading
 from verify.grading.questions.chains import sides_of
 from verify.grading.questions.formula import RESTATED, FormulaQuestion
-from verify.grading.setting import Setting, evidence, fails, failure, holds, place_of, values_of
+from verify.grading.questions.looser import with_second_point
+from verify.grading.questions.signs import Signs
+from verify.grading.setting import (
+    Setting,
+    evidence,
+    fails,
+    failure,
+    holds,
+    place_of,
+    spelled_out,
+    values_of,
+    where_defined,
+)
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
-from verify.language.sorts import Matrix
-from verify.language.terms import Term, apply, walk
-from verify.operators.arithmetic import INFINITY
+from verify.language.sorts import Matrix, RandomVariable, is_scalar
+from verify.language.terms import Term, apply, substitute, walk
+from verify.notation import to_text
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, max_, min_
+
+_AT_MOST_ONE = {"probability", "mass", "conditional_mass", "mass_of", "tv", "normal_cdf", "sigmoid"}
+_INFORMATIONS = SUMMARIES["divergence"] | {"entropy", "mutual_information", "binary_entropy"}
 
 
 class Bound(FormulaQuestion):
@@ -68,6 +84,10 @@ class Bound(FormulaQuestion):
             self._within(setting.read(self.quantity)[0].statement, other.statement)
         return super().prepared(setting)
 
+    def readings(self, setting: Setting) -> list[Reading]:
+        trivial = setting.read(self.trivial) if self.trivial else []
+        return [*super().readings(setting), *(Reading("trivial", to_text(claim.statement), claim) for claim in trivial)]
+
     def key_faults(self, setting: Setting) -> list[str]:
         quantity, key = setting.read(self.quantity, self.answer)
         verdict = self._bounds(quantity, key.statement, setting)
@@ -79,7 +99,8 @@ class Bound(FormulaQuestion):
             return earned(1)
         if may_be_rounded(answer, key):
             return for_review("A decimal in this may be rounded. Give constants exactly.")
-        quantity = setting.read(self.quantity, self.answer)[0]
+        # A bound need hold only where the key has a value.
+        quantity = where_defined(setting.read(self.quantity, self.answer)[0], key.statement)
         try:
             self._within(quantity.statement, answer)
         except SortError:
@@ -90,6 +111,8 @@ class Bound(FormulaQuestion):
         if (gap := setting.undefined(answer, both, points_count=False)) is not None:
             return failure("The bound is not defined", gap)
         valid = self._bounds(quantity, answer, setting)
+        if fails(valid) and (unknown := sorted(answer.free - {*key.symbols, *quantity.symbols}, key=repr)):
+            return for_review(f"{to_text(unknown[0])} may stand for a constant that is not given.", evidence(valid))
         if fails(valid):
             return failure("This is not a bound: it fails", valid, quantity.statement, answer)
         if not holds(valid):
@@ -99,25 +122,50 @@ class Bound(FormulaQuestion):
             return for_review(
                 "No failure of this bound was found, but it is not proved, and the key does not imply it."
             )
-        return self._strength(answer, key, setting)
+        return self._strength(answer, key, quantity, setting)
 
-    def _strength(self, answer: Term, key: Claim, setting: Setting) -> Mark:
-        as_strong = self._bounds(key.showing(answer), key.statement, setting)
+    def _strength(self, answer: Term, key: Claim, quantity: Claim, setting: Setting) -> Mark:
+        limit = self._evident_limit(quantity)
+        # Where the key says nothing, as where it bounds a probability by 2, an answer cannot be weaker.
+        cut = min_ if self.direction == "upper" else max_
+        as_strong = self._bounds(key.showing(answer if limit is None else cut(answer, limit)), key.statement, setting)
         if holds(as_strong):
             return earned(1, detail="The bound is stronger than the key.")
         if not fails(as_strong):
             return for_review("This is a bound, but its strength could not be decided.", evidence(as_strong))
-        says_nothing = answer in (INFINITY, -INFINITY) or (
-            self.trivial and holds(self._bounds(setting.read(self.trivial)[0], answer, setting))
-        )
-        if says_nothing:
+        trivia = [setting.read(self.trivial)[0]] if self.trivial else []
+        trivia += [] if limit is None else [key.showing(limit)]
+        says_nothing = [self._bounds(trivial, answer, setting) for trivial in trivia]
+        if answer in (INFINITY, -INFINITY) or any(map(holds, says_nothing)):
             return earned(0, "This bound is valid, but trivial.")
-        # So large a constant may fail only beyond the search's reach, and shows no work either way.
-        if dwarfs(answer, key):
+        if not all(map(fails, says_nothing)) or self._may_be_trivial(answer, key, quantity, setting):
             return for_review("This bound is so weak that it may be trivial.")
         return earned(
             self.weaker_credit, f"This bound is valid, but too weak{place_of(as_strong)}.", values_of(as_strong)
         )
+
+    def _evident_limit(self, quantity: Claim) -> Term | None:
+        """The bound that the quantity has by its nature, as a probability has 0 and 1."""
+        term = spelled_out(quantity.statement)
+        if self.direction == "upper":
+            return ONE if term.op in _AT_MOST_ONE else None
+        is_information = (term.args[0] if term.op == "in_base" else term).op in _INFORMATIONS
+        known = is_information or term.op in _AT_MOST_ONE or Signs(quantity.hypotheses).is_nonnegative(term)
+        return ZERO if known and is_scalar(term.sort) else None
+
+    def _may_be_trivial(self, answer: Term, key: Claim, quantity: Claim, setting: Setting) -> bool:
+        """Whether the answer is far from the key, or says no more than one constant would."""
+        frame = quantity.showing(quantity.statement + key.statement)
+        if not Claim(key.statement).symbols:
+            return not comes_within(2, answer, key.statement, frame)
+        if not comes_within(10, answer, key.statement, frame):
+            return True
+        # A constant lies between the two if the answer at any point bounds the quantity at every other.
+        variables = [x for x in quantity.symbols if x not in quantity.dimensions]
+        if any(isinstance(x.sort, RandomVariable) for x in variables):  # Their joint law has no second copy.
+            return False
+        both, primed = with_second_point(quantity, variables, answer)
+        return not fails(self._bounds(both, substitute(answer, primed), setting))
 
     def _bounds(self, quantity: Claim, bound: Term, setting: Setting) -> Verdict:
         return setting.check(quantity.showing(self._within(quantity.statement, bound)))

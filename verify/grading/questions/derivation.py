@@ -16,20 +16,19 @@ from verify.engine.verdict import Verdict
 from verify.grading.fingerprints import may_be_rounded
 from verify.grading.forms import outline, split_constant
 from verify.grading.marks import Mark, Outcome, earned, for_review
-from verify.grading.questions.base import KeyTest, Mistake, Question
+from verify.grading.questions.base import KeyTest, Mistake, Question, Reading
 from verify.grading.questions.chains import IFF, IMPLIES, Working, read_working
 from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, read_steps
 from verify.grading.questions.yardstick import Yardstick
-from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads
+from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads, where_defined
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import Letter, is_scalar
 from verify.language.terms import Term, apply
 from verify.notation import to_latex, to_text
 from verify.notation.build import matched
-from verify.operators import conditions, logic
+from verify.operators import logic
 from verify.operators.arithmetic import ONE, ZERO, abs_
-from verify.operators.meaning import plainly
 
 _LAID_OUT = "The working is not laid out as the question asks, so it cannot be followed."
 _SHOWN = {r"\le": "≤", r"\ge": "≥", IFF: "⇔", IMPLIES: "⇒"}
@@ -84,8 +83,7 @@ class Derivation(Question):
         if model.is_argument:
             work = replace(work, signs=[model.direction] * len(work.signs))
         else:  # A step need hold only where the claim has a meaning.
-            domain = (plainly(need) for end in (0, -1) for need in conditions(model.lines[end]))
-            model = replace(model, frame=model.frame.assuming(*domain))
+            model = replace(model, frame=where_defined(model.frame, model.lines[0], model.lines[-1]))
         work = _unscaled(replace(work, frame=model.frame), model, setting)
         aligned = _aligned(model, work, setting)
         if aligned is None:
@@ -132,6 +130,11 @@ class Derivation(Question):
         if len(set(map(outline, work.lines))) <= needed:
             return "Every step holds, but there are so few that one may leave out too much."
         return ""
+
+    def readings(self, setting: Setting) -> list[Reading]:
+        model = self._model(setting)
+        steps = "".join(f" {_SHOWN.get(sign, sign)} {to_text(line)}" for _, sign, line in model)
+        return [Reading("answer", to_text(model.lines[0]) + steps, model.frame)]
 
     def examples(self) -> list[KeyTest]:
         return list(self.test)

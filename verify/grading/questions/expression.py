@@ -14,6 +14,7 @@ from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions import looser
 from verify.grading.questions.base import Credit, Texts
 from verify.grading.questions.chains import sides_of
+from verify.grading.questions.conventions import convention
 from verify.grading.questions.formula import FormulaQuestion
 from verify.grading.questions.rounding import Rounding, decimals_in, significant_digits
 from verify.grading.setting import Setting, evidence, fails, holds, place_of, values_of
@@ -114,6 +115,10 @@ class Expression(FormulaQuestion):
 
     def judge(self, pair: Pair, setting: Setting) -> Mark:
         mark = self._against(pair, setting)
+        if mark.outcome is Outcome.WRONG and not (self.rounding or self.up_to):
+            key = pair.frame.showing(pair.reference)
+            if doubt := convention(pair.answers[-1], key, self._shown_symbols(setting), setting):
+                return for_review(doubt, mark.detail)
         if mark.outcome is Outcome.CORRECT and self.form and not FORMS[self.form][1](pair.answers[-1], pair.reference):
             return earned(self.form_credit, f"The value is right, but it must be {FORMS[self.form][0]}.")
         return mark

@@ -12,20 +12,21 @@ from verify.engine.answers import Pair
 from verify.grading import written
 from verify.grading.forms import UNEVALUATED, operators_in, operators_named
 from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
-from verify.grading.questions.base import Credit, KeyTest, Mistake, Question, Texts
-from verify.grading.questions.restating import Restating, asked_for
-from verify.grading.setting import Setting, fails, holds, spelled_out
+from verify.grading.questions.base import Credit, KeyTest, Mistake, Question, Reading, Texts
+from verify.grading.questions.conventions import IN_NATS
+from verify.grading.questions.restating import Restating, asked_for, formulas_in
+from verify.grading.setting import REREAD, Setting, fails, holds, rereads, spelled_out
 from verify.language.errors import InputError
 from verify.language.sorts import PROPOSITION, SET, TUPLE, Matrix, is_scalar
-from verify.language.terms import Term
+from verify.language.terms import Symbol, Term
 from verify.notation import to_latex, to_text
 from verify.notation.spellings import GREEK
 
 RESTATED = "This restates the question, or leaves its calculation undone. Work it out."
 
 _OTHER_UNIT = "This may not be in the unit that the question uses. Bits and nats are not converted."
-_IN_NATS = {"log", "binary_entropy", "entropy", "entropy_of", "mutual_information", "kl"}
 _DECIMAL_COMMA = re.compile(r"\d(?:,|\{,\})\d")
+_UNBRACKETED_EXPONENT = re.compile(r"(?<![A-Za-z])e\^-?(?:\d+|[A-Za-z])[A-Za-z]")
 _INFORMATION_UNIT = re.compile(r"(?<![A-Za-z_\\])(bit|nat)s?\b")
 _WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{3,}|^[A-Za-z]{2}$|^n/a$", re.IGNORECASE)
 
@@ -82,10 +83,13 @@ class FormulaQuestion(Question):
         if named and wanted and named != wanted:
             return _OTHER_UNIT
         # Without the key, the question's own formulas tell which symbols are expected.
-        posed = [*asked_for("", self.prompt, setting), *setting.read("0")[0].hypotheses]
-        known = {symbol.name for term in posed for symbol in term.free}
+        known = {symbol.name for symbol in self._shown_symbols(setting)}
         foreign = {symbol.name for symbol in answer.free} - known if self.prompt else set()
         return _misreading(formula, answer, self.asks_number, foreign) or self._broken_rule(answer, setting)
+
+    def _shown_symbols(self, setting: Setting) -> set[Symbol]:
+        posed = [*formulas_in(self.prompt, setting), *setting.read("0")[0].hypotheses]
+        return {symbol for term in posed for symbol in term.free}
 
     def mark(self, text: str, setting: Setting) -> Mark:
         formula = self._knowing_its_key(setting).formula(text)
@@ -94,6 +98,8 @@ class FormulaQuestion(Question):
         restating = Restating(asked_for(self.quantity, self.prompt, setting), pair.reference, self.allow)
         if restating.is_sure(answer):
             mark = earned(0, RESTATED)
+        elif rereads(setting.pair("0", self.answer).frame, pair.frame):
+            mark = for_review(REREAD)
         elif rule := self._broken_rule(answer, setting):
             mark = earned(0, rule)
         else:
@@ -113,7 +119,7 @@ class FormulaQuestion(Question):
         if not (named := set(_INFORMATION_UNIT.findall(formula))):
             return True
         wanted = self._stated_unit(setting)
-        if not wanted and "log_base" not in operators_in(key) and operators_in(key) & _IN_NATS:
+        if not wanted and "log_base" not in operators_in(key) and operators_in(key) & IN_NATS:
             wanted = {"nat"}
         return named == wanted if wanted else mark.outcome is Outcome.CORRECT
 
@@ -175,6 +181,12 @@ class FormulaQuestion(Question):
     def _knowing_its_key(self, setting: Setting) -> Self:
         return self.model_copy(update={"asks_number": _is_number(self.answer, setting)})
 
+    def readings(self, setting: Setting) -> list[Reading]:
+        texts = [("answer", self.answer), ("quantity", self.quantity), *(("also", text) for text in self.also)]
+        texts += [("mistake", mistake.answer) for mistake in self.mistake]
+        pairs = ((role, setting.pair("0", text)) for role, text in texts if text)
+        return [Reading(role, to_text(pair.reference), pair.frame) for role, pair in pairs]
+
     def examples(self) -> list[KeyTest]:
         also = [KeyTest(answer=text, outcome=Outcome.CORRECT) for text in self.also]
         return [*super().examples(), *also, *(mistake.example() for mistake in self.mistake)]
@@ -213,6 +225,8 @@ def _misreading(formula: str, answer: Term, asks_value: bool, foreign: set[str])
         return "A comma between digits was read as a list. Write a decimal point."
     if asks_value and answer.sort == PROPOSITION:
         return "This was read as a statement, but a value is asked for."
+    if _UNBRACKETED_EXPONENT.search(formula):
+        return "Only the first symbol after ^ was read as the exponent. Put the exponent in brackets."
     # `one`, `see pdf` and `n/a` can be read as formulas in letters that the question never mentions.
     words = (word for word in _WORD.findall(formula.strip()) if not (operators_named(word) or f"\\{word}" in GREEK))
     if any(foreign & set(word) for word in words):

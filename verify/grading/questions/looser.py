@@ -1,12 +1,14 @@
 """Matches looser than equality: up to an added constant, up to a factor, and in order of growth."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import product
 from math import gcd
 
 from verify.backends.balls import truth
+from verify.grading.fingerprints import seem_equal
 from verify.grading.marks import UNDECIDED, Mark, earned, for_review
-from verify.grading.setting import Setting, evidence, fails, failure, holds
+from verify.grading.setting import Setting, evidence, fails, failure, holds, where_defined
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Number, Symbol, Term, fresh, substitute, walk
@@ -16,7 +18,7 @@ from verify.operators.logic import eq
 
 def up_to_constant(answer: Term, key: Claim, variables: list[Symbol], setting: Setting) -> Mark:
     """a − k is constant in x exactly when a(x) − a(x′) = k(x) − k(x′)."""
-    return _at_two_points(answer, key, variables, setting, lambda a, a2, k, k2: eq(a + k2, a2 + k))
+    return _at_two_points(answer, key, variables, setting, lambda a, a2, k, k2: eq(a - a2, k - k2))
 
 
 def up_to_factor(answer: Term, key: Claim, variables: list[Symbol], setting: Setting) -> Mark:
@@ -36,15 +38,28 @@ def _at_two_points(
         return for_review(UNDECIDED, "The answer may be infinite.")
     if (gap := setting.undefined(answer, key, points_count=False)) is not None:
         return failure("The answer is not defined", gap)
-    primed: dict[Symbol, Term] = {}
-    for x in variables:
-        primed[x] = fresh(x.name, x.sort, answer, *key.parts, *primed.values())
-    both = key.assuming(*(substitute(hypothesis, primed) for hypothesis in key.hypotheses))
-    statement = relation(answer, substitute(answer, primed), key.statement, substitute(key.statement, primed))
-    verdict = setting.equal(statement.args[0], both.showing(statement.args[1]))
+
+    def sides(elsewhere: dict[Symbol, Term]) -> tuple[Term, ...]:
+        return relation(answer, substitute(answer, elsewhere), key.statement, substitute(key.statement, elsewhere)).args
+
+    both, primed = with_second_point(where_defined(key, key.statement), variables, answer)
+    left, right = sides(primed)
+    verdict = setting.equal(left, both.showing(right))
+    # −arctan(1/x) is an antiderivative of 1/(1 + x²), with one constant on each side of 0.
+    nearby: dict[Symbol, Term] = {x: x * Fraction(51, 50) for x in variables if x.sort == REAL}
+    if fails(verdict) and len(nearby) == len(variables) and seem_equal(*sides(nearby), key):
+        return for_review("This may differ from the right function by a constant on each interval.", evidence(verdict))
     if fails(verdict):
         return earned(0, "This differs from the right function by more than a constant.", evidence(verdict))
     return earned(1) if holds(verdict) else for_review(UNDECIDED, evidence(verdict))
+
+
+def with_second_point(frame: Claim, variables: list[Symbol], *terms: Term) -> tuple[Claim, dict[Symbol, Term]]:
+    """A primed copy of each variable, which none of the terms uses, and the frame with its givens about them too."""
+    primed: dict[Symbol, Term] = {}
+    for x in variables:
+        primed[x] = fresh(x.name, x.sort, *terms, *frame.parts, *primed.values())
+    return frame.assuming(*(substitute(hypothesis, primed) for hypothesis in frame.hypotheses)), primed
 
 
 def up_to_order(answer: Term, key: Claim, variables: list[Symbol], setting: Setting) -> Mark:
@@ -62,12 +77,13 @@ def up_to_order(answer: Term, key: Claim, variables: list[Symbol], setting: Sett
             limits.append(limit_of(ratio, t, INFINITY, -1, region_of(fixed.hypotheses)))
         except Rejected:
             limits.append(None)
-    for limit in limits:
-        if limit == INFINITY:
-            return earned(0, "This is not of the right order.", "It can grow faster than the key.")
-        if limit is not None and holds(setting.equal(limit, fixed)):
-            return earned(0, "This is not of the right order.", "It can grow more slowly than the key.")
-    return earned(1) if limits and None not in limits else for_review(UNDECIDED, "A limit was not found.")
+    if INFINITY in limits:
+        return earned(0, "This is not of the right order.", "It can grow faster than the key.")
+    vanishes = [setting.equal(limit, fixed) for limit in limits if limit is not None]
+    if any(map(holds, vanishes)):
+        return earned(0, "This is not of the right order.", "It can grow more slowly than the key.")
+    is_sure = limits and None not in limits and all(map(fails, vanishes))
+    return earned(1) if is_sure else for_review(UNDECIDED, "A limit was not found.")
 
 
 def _rays(t: Symbol, variables: list[Symbol], key: Claim) -> Iterator[dict[Symbol, Term]]:

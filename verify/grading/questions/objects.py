@@ -7,13 +7,14 @@ from pydantic import Field
 
 from verify.grading import written
 from verify.grading.forms import CALCULUS, unevaluated_in
-from verify.grading.marks import Mark, earned, for_review
-from verify.grading.questions.base import KeyTest, Mistake, Question, Texts
-from verify.grading.setting import Setting, evidence, fails, failure, holds
+from verify.grading.marks import Mark, Outcome, earned, for_review
+from verify.grading.questions.base import KeyTest, Mistake, Question, Reading, Texts
+from verify.grading.questions.conventions import is_rounded
+from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import PROPOSITION, REAL, SET, Matrix, is_scalar
-from verify.language.terms import Term, walk
+from verify.language.terms import Number, Term, walk
 from verify.notation import to_latex, to_text
 from verify.notation.tokens import tokenize
 from verify.operators.logic import TRUE
@@ -82,6 +83,12 @@ class Object(Question):
     def examples(self) -> list[KeyTest]:
         return [*super().examples(), *(mistake.example() for mistake in self.mistake)]
 
+    def readings(self, setting: Setting) -> list[Reading]:
+        keys = self._values(self.answer, setting)
+        answer = ", ".join(f"{name} = {to_text(key.statement)}" for name, key in zip(self.find, keys, strict=True))
+        properties = (Reading("property", to_text(claim.statement), claim) for claim in self._claims(keys, setting))
+        return [Reading("answer", answer, keys[0]), *properties]
+
     def read(self, text: str, setting: Setting) -> str:
         values = self._values(text, setting)
         return r",\; ".join(f"{name} = {to_latex(v.statement)}" for name, v in zip(self.find, values, strict=True))
@@ -93,6 +100,9 @@ class Object(Question):
             pairs = zip(values, self._values(mistake.answer, setting), strict=True)
             if all(holds(setting.equal(value.statement, known)) for value, known in pairs):
                 return mistake.mark()
+        keys = self._values(self.answer, setting)
+        if mark.outcome is Outcome.WRONG and any(map(_may_be_rounded, values, keys)):
+            return for_review("This fails as it stands, but a decimal in it may be rounded.", mark.detail)
         return mark
 
     def _objection(self, values: list[Claim], setting: Setting) -> Mark | None:
@@ -114,6 +124,8 @@ class Object(Question):
             return for_review(_WRONG_KIND, error.cause)
         review = None
         for claim, model in zip(claims, self._claims(self._values(self.answer, setting), setting), strict=True):
+            if rereads(model, claim):
+                return for_review(REREAD)
             gap = setting.undefined(claim.statement, model.showing(model.statement if model.statement.free else TRUE))
             verdict = setting.check(claim) if gap is None else gap
             if fails(verdict) and (gap is None or not claim.statement.free):
@@ -170,6 +182,14 @@ class Object(Question):
         if layout == "list":
             return f"({', '.join(entries)})"
         return r"\begin{pmatrix} " + r" \\ ".join(entries) + r" \end{pmatrix}"
+
+
+def _may_be_rounded(value: Claim, key: Claim) -> bool:
+    """Any valid object may be rounded, not only the key, so a long decimal is in doubt wherever it stands."""
+    decimals = (part.value for part in walk(value.statement) if isinstance(part, Number))
+    if any((100 * decimal) % 1 and decimal.denominator % 5 == 0 and decimal.numerator > 20 for decimal in decimals):
+        return True
+    return is_rounded(value.statement, key)
 
 
 def _refuse_decimal_comma(text: str) -> None:

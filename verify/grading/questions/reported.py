@@ -31,6 +31,8 @@ def read_rows(text: str, columns: list[str]) -> list[dict[str, Figure]]:
         separator = next((mark for mark in "&|\t;," if mark in line), None)
         titles = [_title(cell) for cell in _cells(line, separator)]
         if set(columns) <= set(titles):
+            if twice := [column for column in columns if titles.count(column) > 1]:
+                raise InputError(f"The table has more than one column {twice[0]}. Give only the one that is asked for.")
             body = [line for line in lines[start + 1 :] if re.search(r"\d", line)]
             return [_row(line, titles, columns, separator) for line in body]
     raise InputError(f"The table needs a header row with the columns {', '.join(columns)}.")

@@ -11,6 +11,7 @@ from verify.language.errors import InputError
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term, walk
 
+_OFFER = re.compile(r"\b(?:in terms of|(?:may|can) use|as a function of)\b(?:[^$.?]|\$[^$]*\$)*", re.IGNORECASE)
 _SUMS = {"sum", "product"}
 _FAMILY = {operator: name for name, operators in UNEVALUATED.items() for operator in operators}
 # Functions that are themselves an integral, a derivative or an extremum. To write one out is not to leave work undone.
@@ -67,11 +68,16 @@ def _calculation(term: Term) -> tuple[str, frozenset[Term]]:
     return _FAMILY[term.op], frozenset(part for part in walk(term) if not part.args)
 
 
-@lru_cache(maxsize=256)
 def asked_for(quantity: str, prompt: str, setting: Setting) -> list[Term]:
-    """The quantity to be found; if the instructor did not give it, each readable formula of the prompt."""
+    """The quantity to be found; if the instructor did not give it, the prompt's formulas, but for those it offers."""
+    return formulas_in(f"${quantity}$" if quantity else _OFFER.sub("", prompt), setting)
+
+
+@lru_cache(maxsize=256)
+def formulas_in(words: str, setting: Setting) -> list[Term]:
+    """Those that can be read."""
     terms = []
-    for text in [quantity] if quantity else re.findall(r"\$+([^$]+)\$", prompt):
+    for text in re.findall(r"\$+([^$]+)\$", words):
         with suppress(InputError):
             terms.append(setting.read(text)[0].statement)
     return terms

@@ -9,10 +9,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from zlib import crc32
 
-import numpy as np
-
-from verify.backends.evaluation import Array
-from verify.grading.fingerprints import values_at
+from verify.grading.fingerprints import constant_ratio, is_numerical, seem_equal
 from verify.grading.forms import SUMMARIES, operators_in
 from verify.grading.questions.signs import Signs
 from verify.language.claims import Claim
@@ -33,7 +30,6 @@ _DEFINITIONS |= {"at", "at_random", "value", "marginal", "conditional", "conditi
 # For each binder over numbers: the positions of its body and of its limits.
 _BINDERS = {"integral": (3, 1, 2), "sum": (3, 1, 2), "product": (3, 1, 2), "limit": (3, 1, 2), "average": (2, 1)}
 INDEPENDENCE = {"independent", "markov_chain"}
-_FEWEST_POINTS = 4
 
 
 class Routine:
@@ -44,48 +40,32 @@ class Routine:
 
     def __init__(self, frame: Claim, lines: Iterable[Term], signs: Signs, *, linear: bool) -> None:
         self._signs, self._linear = signs, linear
-        self._known: dict[Term, Array | None] = {}
-        veiled = (self._veiled_if_it_can_be(line) for line in lines)
+        self._known: dict[Term, Term | None] = {}
+        veiled = map(self._veiled_line, lines)
         sizes = [line if is_scalar(line.sort) else apply("frobenius_norm", line) for line in veiled if line is not None]
         # The points ignore independence, so that a step which needs it is not taken for algebra.
         givens = tuple(given for given in frame.hypotheses if not operators_in(given) & INDEPENDENCE)
         self._frame = Claim(sum_of(sizes), givens)
 
     def equal(self, one: Term, other: Term) -> bool:
-        pairs = self._paired(one, other)
-        return one == other or (pairs is not None and np.allclose(*pairs, rtol=1e-9, atol=1e-12))
+        a, b = self._veiled_line(one), self._veiled_line(other)
+        return one == other or (a is not None and b is not None and seem_equal(a, b, self._frame))
 
     def ratio(self, one: Term, other: Term) -> float | None:
-        """The constant, other than zero, that turns `other` into `one`, if there is one."""
-        pairs = self._paired(one, other)
-        if pairs is None or not abs(pairs[0]).max() > 1e-9 < abs(pairs[1]).max():
-            return None
-        largest = abs(pairs[1]).argmax()
-        ratio = float(pairs[0][largest] / pairs[1][largest])
-        return ratio if np.allclose(pairs[0], ratio * pairs[1], rtol=1e-9, atol=1e-12) else None
+        a, b = self._veiled_line(one), self._veiled_line(other)
+        return None if a is None or b is None else constant_ratio(a, b, self._frame)
 
-    def _paired(self, one: Term, other: Term) -> tuple[Array, Array] | None:
-        a, b = self._values(one), self._values(other)
-        if a is None or b is None or a.shape != b.shape:
-            return None
-        finite = np.isfinite(a) & np.isfinite(b)
-        return (a[finite], b[finite]) if finite.all(axis=(1, 2)).sum() >= min(_FEWEST_POINTS, len(a)) else None
-
-    def _values(self, line: Term) -> Array | None:
+    def _veiled_line(self, line: Term) -> Term | None:
         if line not in self._known:
-            veiled = self._veiled_if_it_can_be(line)
-            self._known[line] = None if veiled is None else values_at(veiled, self._frame)
+            try:
+                self._known[line] = self._veiled(line) if is_numerical(line) else None
+            except SortError:  # as where a random vector would have to be replaced by a number
+                self._known[line] = None
         return self._known[line]
-
-    def _veiled_if_it_can_be(self, line: Term) -> Term | None:
-        try:
-            return self._veiled(line) if is_scalar(line.sort) or isinstance(line.sort, Matrix) else None
-        except SortError:  # as where a random vector would have to be replaced by a number
-            return None
 
     def _veiled(self, term: Term) -> Term:
         op, args = term.op, term.args
-        if not args or not (is_scalar(term.sort) or isinstance(term.sort, Matrix)):
+        if not args or not is_numerical(term):
             return term
         if op in _NAMED_SUMS and isinstance(args[-1].sort, Law):
             return _arbitrary(op, *map(self._parameter, args))

@@ -110,6 +110,8 @@ class Simulation(Question):
 
     def mark(self, text: str, setting: Setting) -> Mark:
         rows = self._reported(text)
+        if len(rows) < len(self.rows) and len(rows) < len(read_rows(text, [*self.axes, *self.report])):
+            return for_review("Some rows are missing, and others, which may be meant for them, are off the grid.")
         faults, details = [], []
         for point, bands in self._bands.items():
             place = self._place(point)

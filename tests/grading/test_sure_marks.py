@@ -1,0 +1,130 @@
+"""Marks that would rest on a convention, on a changed reading of the key or on the clock, and vacuous bounds."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from verify.cli.grade import cli
+from verify.engine.verdict import Verdict, cut_short
+from verify.grading import grouping, marking, setting
+from verify.grading.questions import Bound
+from verify.grading.results import WrongGroup
+
+TAIL = r"""
+kind = 'bound'
+given = ['X \sim N(0, 1)', 't > 0']
+quantity = '\mathbb{P}(X \ge t)'
+answer = '2 e^{-t^2/2}'
+"""
+NO_HEADS = r"""
+kind = 'bound'
+given = ['0 < p < 1', 'n \in \mathbb{Z}', 'n \ge 1']
+quantity = '(1 - p)^n'
+answer = 'e^{-np}'
+"""
+PINSKER = r"""
+kind = 'bound'
+direction = 'lower'
+given = ['P, Q: distribution']
+quantity = 'D(P \| Q)'
+answer = '2 TV(P, Q)^2'
+"""
+TABLE = """
+kind = 'simulation'
+experiment = 'spiked'
+quantity = 'top_eigenvalue'
+grid = { n = [20], lam = [0.125, 2] }
+samples = 10
+"""
+
+CASES = {
+    TAIL: {
+        "correct": ["e^{-t^2/2}"],
+        "partial": ["1/t^2", "3 e^{-t^2/2}"],
+        "wrong": ["500", "1", "1 + 1/t^2"],
+        "review": ["0.999", "500 e^{-t^2/2}", "C e^{-t^2/2}"],
+    },
+    NO_HEADS: {"partial": ["1 - p/2"], "review": ["500", "1", "1 + p"]},
+    PINSKER: {"partial": ["TV(P, Q)^2"], "wrong": ["0", "-TV(P, Q)"], "review": ["TV(P, Q)^2/1000"]},
+    "kind = 'bound'\ngiven = '0 < p < 1'\nquantity = 'p(1-p)'\nanswer = '1/4'": {"partial": ["0.3"], "review": ["1"]},
+    "answer = 'x^3/3'": {"wrong": ["0.3 x^3", "x^3/3 + y"], "review": ["0.333 x^3", "x^3/3 + C", "t^3/3"]},
+    "prompt = 'Integrate $x^2$.'\nanswer = 'x^3/3'": {"wrong": ["t^3/3"], "review": ["X^3/3"]},
+    "answer = 'x^3/3'\nrounding = 'exact'": {"wrong": ["0.333 x^3"]},
+    "answer = '(1/3, 2/3)'": {"wrong": ["(0.667, 0.333)"], "review": ["(0.333, 0.667)"]},
+    r"answer = '\sqrt{2\pi\sigma^2}'": {"wrong": [r"2\pi\sigma"], "review": [r"\sigma\sqrt{2\pi}"]},
+    r"answer = '|\sigma|'": {"wrong": [r"\sigma"]},
+    r"answer = '\log 4'": {"wrong": ["3"], "review": ["2", r"\log_2 4"]},
+    "prompt = 'Give it in nats.'\nanswer = '\\log 4'": {"wrong": ["2"]},
+    "answer = 'e^{2x}'": {"review": ["e^2x"]},
+    "answer = '\\ln x'\nup_to = 'constant'": {"correct": [r"\ln|x| + K", r"\ln(3x) + C"], "wrong": [r"\ln x + C x"]},
+    "answer = '\\arctan x'\nup_to = 'constant'": {"wrong": [r"\arctan x + x/1000"], "review": [r"-\arctan(1/x)"]},
+    # Each answer would make the key's n a whole number, and the two then agree.
+    "answer = '|n|'\nallow = 'sum'": {"review": [r"\sum_{k=1}^n 1"]},
+    "kind = 'derivation'\nanswer = '(n+1)^2 = (n+1)(n+1) = n^2 + 2n + 1'": {
+        "review": [r"(n+1)^2 = (|n|+1)^2 + 0 \sum_{k=1}^n k = n^2 + 3n + 1"]
+    },
+    "prompt = 'Give the entropy. You may use $H_b(p)$.'\nanswer = '-p\\log p - (1-p)\\log(1-p)'": {
+        "correct": ["H_b(p)"]
+    },
+    "answer = '2(x+1)(x-1)'\nform = 'factored'": {"correct": ["-2(1-x)(1+x)"], "wrong": ["(2x+2)(x-1)"]},
+    "answer = 'x^2 - 2x + 1'\nform = 'expanded'": {"wrong": ["x^2 - (2x - 1)"]},
+    "answer = '(\\sqrt{x}+1)/x'\nform = 'single_fraction'": {"correct": ["(x^{1/2}+1)/x"]},
+    "answer = '3/400'\nform = 'number'": {"correct": [r"7.5 \times 10^{-3}"]},
+    "kind = 'object'\nfind = 'P'\nproperty = 'H(P) = \\log 3'\nanswer = '(1/3, 1/3, 1/3)'": {
+        "wrong": ["(0.5, 0.25, 0.25)"],
+        "review": ["(0.33, 0.33, 0.33)", "(0.333, 0.333, 0.334)"],
+    },
+    TABLE: {
+        "correct": ["lam,mean,std\n0.125,1.85,0.17\n2,2.5,0.3"],
+        "partial": ["lam,mean,std\n2,2.5,0.3"],
+        "review": [
+            "lam,mean,std\n0.12,1.85,0.17\n2,2.5,0.3",
+            "lam,mean,std,mean,std\n0.125,0.05,0.05,1.85,0.17\n2,0.7,0.1,2.5,0.3",
+        ],
+    },
+}
+
+
+def test_outcome(mark, table, answer, outcome):
+    found = mark(table, answer)
+    assert found.outcome == outcome, found
+
+
+def test_a_mark_that_the_clock_had_a_part_in_is_in_review_and_is_not_kept(monkeypatch):
+    """The search for a hole in the bound's domain is the one cut short, so the bound would otherwise look valid."""
+    question = Bound(id="1", kind="bound", quantity="-x^2 - 7", answer="-7")
+    givens = setting.Setting((), None, 0, 20)
+    monkeypatch.setattr(marking.workers, "call", lambda function, *args, seconds: function(*args))
+    with monkeypatch.context() as slow:
+        slow.setattr(setting, "quickly", lambda claim, *_: cut_short(Verdict(claim)))
+        stopped = marking._in_worker(question, r"-7 - x^2/2 + 0\sqrt{x}", givens, 20)
+    assert (stopped.outcome, stopped.interrupted) == ("review", True)
+    assert marking._in_worker(question, r"-7 - x^2/2 + 0\sqrt{x}", givens, 20).outcome == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "together"),
+    [
+        ("x + x", "2x", True),
+        (r"\min(x, 1000)", "x", False),
+        (r"2 \log x", r"\log(x^2)", False),
+    ],
+)
+def test_wrong_answers_are_grouped_only_if_they_are_equal_everywhere(one, other, together):
+    groups = [WrongGroup(reading=text, score=0, message="", diagnosis="", students=[text]) for text in (one, other)]
+    merged = grouping.merged(groups, "x^3", setting.Setting((), None, 0, 20))
+    assert len(merged) == (1 if together else 2)
+
+
+def test_the_key_test_shows_how_each_formula_is_read(write):
+    text = r"""
+        title = "T"
+        question = [{ id = "1", given = ['P: distribution'], quantity = '\sum_{k=1}^n H(P)', answer = 'n H(P)' }]
+    """
+    path = str(write("assignment.toml", text))
+    printed = CliRunner().invoke(cli, ["check-key", path]).output
+    assert "answer read as  n H(P)" in printed and "P is a distribution" in printed
+    assert "presumed  n is a positive integer" in printed
+    (question,) = json.loads(CliRunner().invoke(cli, ["check-key", path, "--json"]).output)["questions"]
+    assert [reading["role"] for reading in question["readings"]] == ["answer", "quantity"]

@@ -1,0 +1,95 @@
+"""Why an answer that differs from its key may yet be right, by a convention that the question does not rule out."""
+
+import re
+from itertools import product
+
+from verify.grading.fingerprints import is_numerical, may_be_rounded, seem_equal
+from verify.grading.forms import operators_in
+from verify.grading.setting import Setting, fails, holds
+from verify.language.claims import Claim
+from verify.language.sorts import INTEGER, REAL
+from verify.language.terms import Symbol, Term, apply, rebuild, substitute
+from verify.notation import to_text
+from verify.operators import logic
+from verify.operators.arithmetic import ZERO, between
+from verify.operators.elementary import log
+
+IN_NATS = {"log", "binary_entropy", "entropy", "entropy_of", "mutual_information", "kl"}
+
+_COUNTS = {"n", "m", "k", "d", "N", "M", "K"}
+_CHANCES = {"p", "q"}
+_SCALES = {r"\sigma", r"\tau", r"\lambda", r"\alpha", r"\beta", r"\delta", r"\epsilon", r"\varepsilon"}
+_CONSTANTS = {"C", "c", "K"}
+_MINDS_SIGNS = {"abs", "sign", "cases", "max", "min", "positive_part", "indicator", "floor", "ceil"}
+
+
+def convention(answer: Term, key: Claim, shown: set[Symbol], setting: Setting) -> str:
+    """The convention, if there is one. `shown` are the symbols that the question shows to students."""
+    is_lone_decimal = answer.sort == REAL and not answer.free  # which has a rule of its own
+    if not is_lone_decimal and is_rounded(answer, key):
+        return "A decimal in this may be rounded. Give constants exactly."
+    if not is_numerical(answer) or not is_numerical(key.statement):
+        return ""
+    # Unless the assignment says that logarithms are natural, a student of information theory may work in bits.
+    in_bits = [(_in_bits(answer), key), (answer, key.showing(_in_bits(key.statement)))]
+    if not setting.states_base and any(_is_about(*pair) for pair in in_bits if pair != (answer, key)):
+        return "This may take logarithms to another base, and the question does not state one."
+    foreign = sorted(answer.free - set(key.symbols) - shown, key=repr)
+    if len(foreign) == 1 and foreign[0].sort == REAL:
+        (ours,) = foreign
+        if _letter(ours) in _CONSTANTS and _adds_constant(answer, ours, key, setting):
+            return f"{to_text(ours)} may be a constant of integration."
+        for theirs in sorted(key.statement.free - answer.free, key=repr):
+            may_be_meant = theirs not in shown or _letter(theirs).lower() == _letter(ours).lower()
+            fits = may_be_meant and theirs.sort in (REAL, INTEGER)
+            if fits and holds(setting.equal(substitute(answer, {ours: theirs}), key)):
+                return f"{to_text(ours)} may be another name for a symbol of the question."
+    usual = [] if foreign or operators_in(key.statement) & _MINDS_SIGNS else _usual_ranges(key)
+    if usual and not fails(setting.equal(answer, key.assuming(*usual))):
+        return "This is right or wrong according to a range of values that the question does not state."
+    return ""
+
+
+def is_rounded(answer: Term, key: Claim) -> bool:
+    """Whether the answer seems to be the key with its constants rounded, entry by entry."""
+    if not (answer.op == key.statement.op and answer.op in ("tuple", "finite_set", "interval")):
+        return may_be_rounded(answer, key) and not seem_equal(answer, key.statement, key)
+    ours, theirs = answer.args, key.statement.args
+    close = {(a, b) for a, b in product(ours, theirs) if _is_about(a, key.showing(b))}
+    if not any(may_be_rounded(a, key.showing(b)) and not seem_equal(a, b, key.showing(b)) for a, b in close):
+        return False
+    if answer.op == "finite_set":
+        return {a for a, _ in close} == set(ours) and {b for _, b in close} == set(theirs)
+    return len(ours) == len(theirs) and close >= set(zip(ours, theirs, strict=True))
+
+
+def _is_about(entry: Term, wanted: Claim) -> bool:
+    return entry == wanted.statement or seem_equal(entry, wanted.statement, wanted) or may_be_rounded(entry, wanted)
+
+
+def _in_bits(term: Term) -> Term:
+    inner = rebuild(term, map(_in_bits, term.args))
+    return inner / log(2) if term.op in IN_NATS else inner
+
+
+def _adds_constant(answer: Term, constant: Symbol, key: Claim, setting: Setting) -> bool:
+    is_added = answer.op == "add" and constant in answer.args
+    return is_added and holds(setting.equal(substitute(answer, {constant: ZERO}), key))
+
+
+def _letter(symbol: Symbol) -> str:
+    return re.sub(r"_.*", "", symbol.name)
+
+
+def _usual_ranges(key: Claim) -> list[Term]:
+    """What the field takes for granted of n, p, σ and the like, for those of them that the givens leave free."""
+    bounded = {symbol for given in key.hypotheses for symbol in given.free}
+    ranges: list[Term] = []
+    for x in sorted(key.statement.free - bounded, key=repr):
+        if x.sort in (REAL, INTEGER) and _letter(x) in _COUNTS:
+            ranges += [logic.ge(x, 1), logic.eq(apply("floor", x), x)]
+        elif x.sort == REAL and _letter(x) in _CHANCES:
+            ranges += between(0, x, 1, strict=True)
+        elif x.sort == REAL and _letter(x) in _SCALES:
+            ranges.append(logic.gt(x, 0))
+    return ranges
