@@ -12,6 +12,7 @@ from verify.engine.unknowns import Values
 from verify.engine.verdict import Verdict
 from verify.kernel.certificates import Certificate, Rejected, check
 from verify.kernel.rules.derivations import use_theorem
+from verify.kernel.scope import on_spaces_of
 from verify.language.claims import Claim
 from verify.language.errors import SortError
 from verify.language.sorts import REAL, is_scalar
@@ -37,7 +38,7 @@ def _checked(derivation: Derivation) -> tuple[Verdict, list[Verdict], Certificat
     for line in derivation.lines:
         if not line.continues:
             results, chain = results + _ends_of(chain, derivation, side), []
-        claim = derivation.claim.showing(line.fact)
+        claim = on_spaces_of(derivation.claim, derivation.claim.showing(line.fact))
         joiner = Joiner(side, lines, results + chain, _cited(line.lemmas, claim))
         verdict, certificate = _settled(derivation, joiner.defining(claim, derivation.budget()), joiner)
         verdicts.append(replace(verdict, claim=claim.assuming(*verdict.added)))
@@ -90,7 +91,8 @@ def _ends_of(chain: list[Support], derivation: Derivation, side: SideConditions)
     if len(links) < 2 or len(sorts) > 1 or any(link.op not in RELATIONS for link in links):
         return chain
     strongest = min((link.op for link in links), key=lambda op: (op == "eq", op not in _STRICT))
-    claim = derivation.claim.showing(apply(strongest, links[0].args[0], links[-1].args[1]))
+    ends = apply(strongest, links[0].args[0], links[-1].args[1])
+    claim = on_spaces_of(derivation.claim, derivation.claim.showing(ends))
     certificate = attempt(Joiner(side, chain).by_shape, claim, derivation.budget(), 0.5)
     return [Support(claim, certificate, (claim.statement,))] if certificate else chain
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from verify.engine.theorems import Formula, Theorem, Use
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
-from verify.language.sorts import Letter
-from verify.language.terms import Symbol, Term
-from verify.notation import build, read_together
+from verify.language.sorts import Letter, RandomVariable
+from verify.language.terms import Symbol, Term, substitute
+from verify.notation import build, read_claim, read_together, to_text
 from verify.notation.parser import RELATIONS, Parser
 from verify.notation.reader import whole_expression, whole_statement
 from verify.notation.scope import Scope
@@ -93,13 +93,15 @@ def _relations(term: Term) -> list[Term]:
 def read_derivation(theorem: Theorem, formula: Formula) -> Derivation:
     uses = [*(use for step in formula.steps for use in step.using), *formula.using]
     values = [text for use in uses for _, text in use.values]
-    chain = _Chain()
+    chain, given = _Chain(), theorem.given if formula.given is None else formula.given
     claim, *rest = read_together(
         [formula.statement, *(step.text for step in formula.steps), *values],
-        theorem.given if formula.given is None else formula.given,
+        given,
         theorem.log_base,
         [chain.statement, *[chain.line] * len(formula.steps), *[whole_expression] * len(values)],
     )
+    if rest:
+        claim = _as_read_alone(claim, read_claim(formula.statement, given, theorem.log_base))
     claim = replace(claim, setting=tuple(said for said in claim.setting if not _only_in_steps(said, claim)))
     facts, terms = rest[: len(formula.steps)], iter(other.statement for other in rest[len(formula.steps) :])
 
@@ -113,6 +115,24 @@ def read_derivation(theorem: Theorem, formula: Formula) -> Derivation:
     ]
     timeout = theorem.timeout if formula.timeout is None else formula.timeout
     return Derivation(claim, tuple(lines), lemmas(formula.using), timeout, theorem.seed)
+
+
+def _as_read_alone(claim: Claim, alone: Claim) -> Claim:
+    """A step may not change what the theorem says, as I_n would by making a real n an integer."""
+    named = {symbol.name: symbol for symbol in claim.symbols}
+    changed = {old: new for old in alone.symbols if (new := named.get(old.name, old)) != old}
+    for old, new in changed.items():
+        # A further random variable only joins the family.
+        if not (isinstance(old.sort, RandomVariable) and isinstance(new.sort, RandomVariable)):
+            cause = f"{to_text(old)} is {old.sort} in the theorem, but a step makes it {new.sort}."
+            raise InputError(f"{cause} Declare it in the givens.")
+    statement, *hypotheses = (substitute(part, changed) for part in alone.parts)
+    if statement != claim.statement:
+        raise InputError("a step changes how the statement is read. Declare the letters of the steps in the givens.")
+    own = Claim(statement, tuple(hypotheses))
+    of_steps = (hypothesis for hypothesis in claim.hypotheses if hypothesis.free.isdisjoint(own.symbols))
+    presumed = tuple(dict.fromkeys(alone.presumed + claim.presumed))
+    return replace(own.assuming(*of_steps), setting=claim.setting, presumed=presumed)
 
 
 def _only_in_steps(declaration: Prose, claim: Claim) -> bool:

@@ -10,6 +10,7 @@ from verify.kernel.certificates import Certificate, Rejected, check
 from verify.kernel.rules import derivations as rules
 from verify.kernel.rules import logic
 from verify.kernel.rules.alphabets.extrema import bound_on_all
+from verify.kernel.scope import missing_sizes, on_spaces_of
 from verify.language.claims import Claim
 from verify.language.terms import Term
 from verify.operators import conditions
@@ -94,7 +95,8 @@ class Joiner:
     def defining(self, line: Claim, budget: Budget) -> Claim:
         """The line, granted those of its conditions that the lines above it or the givens show."""
         shown = []
-        for need in map(rules.granted(line.showing(TRUE)).showing, conditions(line.statement)):
+        for condition in conditions(line.statement):
+            need = on_spaces_of(line, rules.granted(line.showing(TRUE)).showing(condition))
             proof = attempt(self.by_shape, need, budget, 0.1) or attempt(self._side.from_givens, need, budget, 0.25)
             shown += [need.statement] if proof and check(need, proof) else []
         return line.assuming(*shown)
@@ -157,12 +159,21 @@ class Joiner:
         if not supports:
             return last(goal, budget)
         support, others = supports[0], supports[1:]
-        if support.values is None:
-            *needs, itself, rest = rules.cut(goal, support.claim.statement).goals
-            proof = by(rules.weaken, itself, support.claim.hypotheses, then=lambda _: support.certificate)
-        else:
-            _, *needs, rest = rules.use_theorem(goal, support.claim, support.values).goals
-            proof = support.certificate
+        for size in missing_sizes(goal, *support.facts):
+            if shown := self._side.of_all([rules.granted(goal).showing(size)], budget):
+                found = self._supported(supports, last, goal.assuming(size), budget)
+                return found and Certificate(rules.cut, (size,), (*shown, found))
+        try:
+            if support.values is None:
+                *needs, itself, rest = rules.cut(goal, support.claim.statement).goals
+                proof = by(
+                    rules.weaken, itself, support.claim.hypotheses, then={support.claim: support.certificate}.get
+                )
+            else:
+                _, *needs, rest = rules.use_theorem(goal, support.claim, support.values).goals
+                proof = support.certificate
+        except Rejected:
+            proof = None
         if proof is None or (shown := self._side.of_all(needs, budget)) is None:
             return self._supported(others, last, goal, budget)
         if (found := self._supported(others, last, rest, budget)) is None:

@@ -5,13 +5,15 @@ tree of rules with their data. Provers may find one however they like; `check` r
 frozen value of a field's own that only that field's rules produce.
 """
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from verify.kernel import scope
 from verify.kernel.verdict import Axiom, Proof, ProofStep
 from verify.language.claims import Claim, Prose
+from verify.language.terms import Term
 
 _TRUSTED_MODULES = "verify.kernel.rules."
 
@@ -41,14 +43,37 @@ class Rule:
         if not function.__module__.startswith(_TRUSTED_MODULES):
             raise TypeError("rules are defined in the kernel only")
         self.name, self.goal_type, self.axioms = function.__name__, goal_type, axioms
-        self._function = lru_cache(maxsize=1 << 12, typed=True)(function)
+        self._function, self._remembered = function, lru_cache(maxsize=1 << 12, typed=True)(self._apply)
 
     def __call__(self, goal: Any, *data: Hashable) -> Reduction:
         require(isinstance(goal, self.goal_type), f"{self.name} is not a rule for this kind of goal")
-        return self._function(goal, *data)
+        return self._remembered(goal, *data)
+
+    def _apply(self, goal: Any, *data: Hashable) -> Reduction:
+        """What `scope` describes is checked here, for every rule."""
+        supplied, own = list(_terms_in(data)), goal.parts if isinstance(goal, Claim) else _terms_in(goal)
+        require(not any(map(scope.could_be_captured, (*own, *supplied))), "a name here is reserved")
+        require(not any(map(scope.is_random, supplied)), "a mean could capture this random term")
+        if not isinstance(goal, Claim):
+            return self._function(goal, *data)
+        require(not scope.missing_sizes(goal, *supplied), "a new size is not known to be positive")
+        reduction = self._function(goal, *data)
+        goals = (scope.on_spaces_of(goal, part) if isinstance(part, Claim) else part for part in reduction.goals)
+        return replace(reduction, goals=tuple(goals))
 
     def __repr__(self) -> str:
         return self.name
+
+
+def _terms_in(data: object) -> Iterator[Term]:
+    """A lemma and a certificate are left out: they are checked as goals and as steps of their own."""
+    if isinstance(data, Term):
+        yield data
+    elif isinstance(data, tuple | frozenset):
+        for item in data:
+            yield from _terms_in(item)
+    elif is_dataclass(data) and not isinstance(data, Claim | Certificate | Prose):
+        yield from _terms_in(tuple(getattr(data, part.name) for part in fields(data)))
 
 
 def rule(goal_type: type, *axioms: Axiom) -> Callable[[Callable[..., Reduction]], Rule]:

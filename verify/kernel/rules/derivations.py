@@ -4,20 +4,23 @@ from dataclasses import replace
 from functools import lru_cache
 
 from verify.kernel.certificates import Reduction, require, rule
-from verify.kernel.rules.alphabets.lowering import DIVERGENCES
-from verify.kernel.rules.common import DERIVATIVES
+from verify.kernel.rules.common import has
+from verify.kernel.rules.infinities import Infinities
+from verify.kernel.rules.instances import instance_conditions
+from verify.kernel.scope import alphabets_in, alphabets_of, bound_symbols, hidden_tables, measure_spaces, measures_in
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import ALPHABET, INTEGER, REAL, Kind, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
+from verify.language.sorts import ALPHABET, INTEGER, REAL, Letter, RandomVariable, Table, is_scalar
 from verify.language.terms import Symbol, Term, canonical, fresh, rebuild, substitute, walk
-from verify.operators import OPERATORS, conditions, expand, necessary_conditions, unfold
-from verify.operators.arithmetic import INFINITY, abs_, add, rational
-from verify.operators.logic import conjuncts, eq, ge, le, lt
-from verify.operators.tables import dominated, sort_facts
+from verify.operators import conditions, expand, necessary_conditions, unfold
+from verify.operators.arithmetic import add
+from verify.operators.logic import conjuncts, eq, ge, le
+from verify.operators.randomness import variable_sort
+from verify.operators.tables import CHANNELS, sort_facts
 
 LINES_EXIST = Axiom(
     "the derivation's limits exist",
-    "The derivatives, limits and integrals that a derivation writes exist, and are finite where it subtracts them.",
+    "The derivatives, limits and integrals that a derivation writes exist.",
     assumed=True,
 )
 MONOTONE_OPERATIONS = Axiom(
@@ -25,8 +28,6 @@ MONOTONE_OPERATIONS = Axiom(
     "Sums, products with a factor that is not negative, logarithms, exponentials and square roots keep an inequality.",
 )
 _MONOTONE = ("add", "neg", "mul", "div", "log", "exp", "sqrt")
-_SUMS = ("sum_over", "mean_under", "expectation", "sum", "integral", "average")
-_LIMITS = (*DERIVATIVES, "limit")
 _ORDERS = {"le": "le", "lt": "lt", "preceq": "le", "prec": "lt"}
 _REVERSED = {"ge": "le", "gt": "lt", "succeq": "preceq", "succ": "prec"}
 
@@ -40,52 +41,23 @@ def granted(goal: Claim) -> Claim:
 
 @rule(Claim)
 def weaken(goal: Claim, hypotheses: tuple[Term, ...]) -> Reduction:
-    require(set(hypotheses) <= set(granted(goal).hypotheses), "these are not hypotheses of the goal")
-    reduced = Claim(goal.statement, hypotheses)
-    require(_has_measure(reduced) == _has_measure(goal), "this would turn an integral into a finite sum")
-    return Reduction((reduced,))
+    known = {*granted(goal).hypotheses, *(ge(measure, 0) for measure in measures_in(goal))}
+    require(set(hypotheses) <= known, "these are not hypotheses of the goal")
+    return Reduction((Claim(goal.statement, hypotheses),))
 
 
 @rule(Claim)
 def cut(goal: Claim, fact: Term) -> Reduction:
     """Show that a fact is defined and true, and then use it."""
-    defined, assumed = _definedness(fact, goal)
-    needs = tuple(granted(goal).showing(part) for part in (*defined, fact))
-    return Reduction((*needs, goal.assuming(*conjuncts(fact))), axioms=assumed)
+    infinities = Infinities(goal)
+    infinities.ends(fact)
+    needs = _showing(goal, *conditions(fact), *infinities.needs)
+    goals = (*needs, granted(goal).showing(fact), goal.assuming(*conjuncts(fact)))
+    return Reduction(goals, axioms=(LINES_EXIST,) if infinities.limits else ())
 
 
-def _definedness(fact: Term, goal: Claim) -> tuple[list[Term], tuple[Axiom, ...]]:
-    """Beyond `conditions`, a fact may be undefined through ∞ - ∞ or a missing limit that the goal does not have."""
-    new = set(walk(fact)).difference(*map(walk, goal.parts))
-    # A lone infinite term is harmless. One that may be taken from another is not.
-    sums = (t for t in new if t.op in _SUMS or (t.op == "add" and sum(map(_may_be_infinite, t.args)) > 1))
-    doubtful = {t for whole in sums for t in _subtracted(whole, False) if _may_be_infinite(t)}
-    doubtful |= {t for t in new if t.op in _LIMITS or (t.op == "add" and _clashes(t))}
-    finite = {t for t in doubtful if t.op in DIVERGENCES and isinstance(t.args[-1].sort, Table) and t.free <= fact.free}
-    needs = [*conditions(fact), *(dominated(*t.args[-2:]) for t in sorted(finite, key=repr))]
-    return needs, (LINES_EXIST,) if doubtful - finite else ()
-
-
-def _subtracted(term: Term, signed: bool) -> set[Term]:
-    """The divergences in a sum that stand under a minus sign, or beside a factor that may be negative."""
-    if term.op in DIVERGENCES:
-        return {term} if signed else set()
-    signed |= term.op == "neg" or (term.op in ("mul", "div") and sum((rational(t) or 0) <= 0 for t in term.args) > 1)
-    parts = () if term.op in ("exp", "indicator", "sup", "inf") else term.args
-    return {t for part in parts for t in _subtracted(part, signed)}
-
-
-def _clashes(total: Term) -> bool:
-    unbounded = ("integral", "average", "expectation", "sup", "inf", "sum")
-    return sum(any(t.op in unbounded and _may_be_infinite(t) for t in walk(part)) for part in total.args) > 1
-
-
-def _may_be_infinite(term: Term) -> bool:
-    unbounded = ("infinity", "integral", "average", "limit")
-    return any(
-        t.op in unbounded or (t.op in ("sup", "inf") and not isinstance(t.args[0].sort, Letter))
-        for t in walk(expand(term))
-    )
+def _showing(goal: Claim, *needs: Term) -> list[Claim]:
+    return [granted(goal).showing(need) for need in dict.fromkeys(needs)]
 
 
 @rule(Claim)
@@ -136,7 +108,7 @@ def congruence(goal: Claim) -> Reduction:
     low, high, relation = _opened(low), _opened(high), eq if op == "eq" else le
     require(low.op == high.op and len(low.args) == len(high.args), "the sides are built differently")
     if low.op == "sum_over":
-        require(low.args[0].sort == high.args[0].sort and not _has_measure(goal), "these are not sums on one alphabet")
+        require(low.args[0].sort == high.args[0].sort and not measures_in(goal), "these are not sums on one alphabet")
         letter = fresh(repr(low.args[0]), low.args[0].sort, *goal.parts)
         terms = (substitute(side.args[1], {side.args[0]: letter}) for side in (low, high))
         general = (fact.args for fact in goal.hypotheses if fact.op == "forall" and fact.args[0].sort == letter.sort)
@@ -168,81 +140,90 @@ def _opened(term: Term) -> Term:
 def use_theorem(goal: Claim, theorem: Claim, values: tuple[tuple[Symbol, Term], ...]) -> Reduction:
     """Put terms in the place of a theorem's symbols. They must be of the right sorts and meet its hypotheses."""
     chosen = {symbol: dict(values).get(symbol, symbol) for symbol in theorem.symbols}
-    finite = not _has_measure(theorem) and any(_alphabets(t.sort) for part in theorem.parts for t in walk(part))
-    require(not (finite and _has_measure(goal)), "a theorem about finite sums says nothing of integrals")
-    renaming = _alphabet_renaming(theorem, chosen)
+    sizes = [ge(n, 1) for n in sorted(theorem.dimensions, key=repr)]
     needs = [need for symbol, value in chosen.items() for need in _fits(symbol, value, theorem)]
+    _require_one_joint_law(theorem, chosen)
+    images = _alphabet_images(chosen)
+    finite = alphabets_in(*theorem.parts) - measure_spaces(theorem)
+    finite |= {image for name in finite for image in images.get(name, ())}
+    require(finite.isdisjoint(measure_spaces(goal)), "a theorem about finite sums says nothing of integrals")
+    renaming = _alphabet_renaming(theorem, images)
     renamed = {renaming.get(symbol, symbol): value for symbol, value in chosen.items()}
-    instance, *hypotheses = (substitute(_renamed(part, renaming), renamed) for part in theorem.parts)
-    assumed: tuple[Axiom, ...] = ()
-    for part in (*chosen.values(), *hypotheses, instance):
-        defined, axioms = _definedness(part, goal)
-        needs, assumed = needs + defined, assumed + axioms
-    goals = (theorem, *(granted(goal).showing(need) for need in dict.fromkeys((*needs, *hypotheses))))
+    parts = [_renamed(part, renaming) for part in theorem.parts]
+    instance, *hypotheses = (substitute(part, renamed) for part in parts)
+    # The values lie in the theorem's own domain, and its instance is defined: either may be the narrower.
+    defined = [condition for part in (*chosen.values(), *hypotheses, instance) for condition in conditions(part)]
+    defined += [condition for part in parts for condition in instance_conditions(part, renamed)]
+    infinities = Infinities(goal)
+    for value in chosen.values():
+        infinities.finite(value)
+    for part in (*hypotheses, instance):
+        infinities.ends(part)
+    shown = _showing(goal, *sizes, *needs, *defined, *infinities.needs, *hypotheses)
     return Reduction(
-        (*goals, goal.assuming(*conjuncts(instance))), lambda: Prose("An earlier theorem gives {0}.", instance), assumed
+        (theorem, *shown, goal.assuming(*conjuncts(instance))),
+        lambda: Prose("An earlier theorem gives {0}.", instance),
+        (LINES_EXIST,) if infinities.limits else (),
     )
 
 
 def _fits(symbol: Symbol, value: Term, theorem: Claim) -> list[Term]:
+    """What it takes for the value to be of the symbol's sort."""
     wanted, found = symbol.sort, value.sort
-    if symbol in theorem.dimensions:
-        require(value == symbol, "a dimension keeps its name")
-        return [ge(symbol, 1)]
+    require(value == symbol or symbol not in theorem.dimensions, "a dimension keeps its name")
     if isinstance(wanted, Table):
         require(
             isinstance(found, Table) and found.value in (wanted.value, INTEGER if wanted.value == REAL else None),
             "not such a table",
         )
         assert isinstance(found, Table)
-        require(not _may_be_infinite(value), "the entries may be infinite")
-        require(wanted.kind is not Kind.CHANNEL or len(wanted.alphabets) == len(found.alphabets), "not such a channel")
+        require(wanted.kind not in CHANNELS or len(wanted.alphabets) == len(found.alphabets), "not such a channel")
         same = isinstance(value, Symbol) and found.kind is wanted.kind
         return [] if same else sort_facts(value, Table(found.alphabets, wanted.kind))
     if isinstance(wanted, RandomVariable):
         require(isinstance(found, RandomVariable), "not a random variable")
-        return []
-    require(found == wanted or (wanted, found) == (REAL, INTEGER), "the sorts differ")
-    require(not (isinstance(found, Matrix) and _may_be_infinite(value)), "the entries may be infinite")
-    if _opened(value).op == "kl" and isinstance(_opened(value).args[0].sort, Table):
-        laws = _opened(value).args
-        require(not any(map(_may_be_infinite, laws)), "the masses may be infinite")
-        return [dominated(*laws)]
-    return [lt(abs_(value), INFINITY)] if _may_be_infinite(value) else []
+    else:
+        require(found == wanted or (wanted, found) == (REAL, INTEGER), "the sorts differ")
+    return []
 
 
-def _alphabets(sort: Sort) -> tuple[str, ...]:
-    return (
-        sort.alphabets
-        if isinstance(sort, Table)
-        else (sort.alphabet,)
-        if isinstance(sort, Letter | RandomVariable)
-        else ()
-    )
+def _require_one_joint_law(theorem: Claim, chosen: dict[Symbol, Term]) -> None:
+    """Random variables stand for a joint law, which must be replaced as a whole and along with them."""
+    variables = {symbol: value for symbol, value in chosen.items() if isinstance(symbol.sort, RandomVariable)}
+    require(len({variable_sort(value).family for value in variables.values()}) <= 1, "these have no joint law")
+    if named := hidden_tables(variables).intersection(chosen):
+        require(all(chosen[symbol] == symbol for symbol in (*named, *variables)), "a law is parted from its variable")
+    # What holds surely of one variable holds at each letter; of two, only at those that have mass.
+    merged = len(set(variables.values())) < len(variables)
+    require(not (merged and any(has(part, "surely") for part in theorem.parts)), "two variables would become one")
 
 
-def _alphabet_renaming(theorem: Claim, chosen: dict[Symbol, Term]) -> dict[Term, Term]:
-    """An alphabet may become another if it does so everywhere, or a product of others if nothing is bound to it."""
+def _alphabet_images(chosen: dict[Symbol, Term]) -> dict[str, tuple[str, ...]]:
+    """The alphabets that change, each with the alphabet or the product of alphabets that it becomes."""
     images: dict[str, tuple[str, ...]] = {}
     for symbol, value in chosen.items():
-        old, new = _alphabets(symbol.sort), _alphabets(value.sort)
+        old, new = alphabets_of(symbol.sort), alphabets_of(value.sort)
         require(len(old) in (1, len(new)), "the numbers of alphabets differ")
         for name, image in zip(old, [new] if len(old) == 1 else [(n,) for n in new], strict=True):
             require(images.setdefault(name, image) == image, "one alphabet is replaced in two ways")
-    images = {name: image for name, image in images.items() if image != (name,)}
-    parts = [t for term in theorem.parts for t in walk(term)]
-    bound = {symbol for t in parts if t.args and OPERATORS[t.op].scope for symbol in t.args[0].free}
-    if not any(name in images for s in bound for name in ((s.name,) if s.sort == ALPHABET else _alphabets(s.sort))):
+    return {name: image for name, image in images.items() if image != (name,)}
+
+
+def _alphabet_renaming(theorem: Claim, images: dict[str, tuple[str, ...]]) -> dict[Term, Term]:
+    """An alphabet may become another if it does so everywhere, or a product of others if nothing is bound to it."""
+    bound = (symbol for part in theorem.parts for symbol in bound_symbols(part))
+    if alphabets_in(*bound).isdisjoint(images):
         return {}
     require(all(len(image) == 1 for image in images.values()), "the theorem names that alphabet")
     names = {name: image[0] for name, image in images.items()}
-    renaming: dict[Term, Term] = {t: _on_alphabets(t, names) for t in parts if isinstance(t, Symbol)}
+    symbols = (t for part in theorem.parts for t in walk(part) if isinstance(t, Symbol))
+    renaming: dict[Term, Term] = {symbol: _on_alphabets(symbol, names) for symbol in symbols}
     require(len(set(renaming.values())) == len(renaming), "two symbols would become one")
     return renaming
 
 
 def _on_alphabets(symbol: Symbol, names: dict[str, str]) -> Symbol:
-    sort, alphabets = symbol.sort, tuple(names.get(name, name) for name in _alphabets(symbol.sort))
+    sort, alphabets = symbol.sort, tuple(names.get(name, name) for name in alphabets_of(symbol.sort))
     require(not isinstance(sort, RandomVariable), "the theorem names the alphabet of a random variable")
     if isinstance(sort, Table | Letter):
         return Symbol(
@@ -254,7 +235,3 @@ def _on_alphabets(symbol: Symbol, names: dict[str, str]) -> Symbol:
 def _renamed(term: Term, renaming: dict[Term, Term]) -> Term:
     """Unlike `substitute`, this reaches bound symbols too."""
     return renaming[term] if term in renaming else rebuild(term, (_renamed(arg, renaming) for arg in term.args))
-
-
-def _has_measure(claim: Claim) -> bool:
-    return any(isinstance(symbol.sort, Table) and symbol.sort.kind is Kind.MEASURE for symbol in claim.symbols)

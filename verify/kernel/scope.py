@@ -1,0 +1,86 @@
+"""What a goal says without a hypothesis, and what no rule may therefore bring in or drop.
+
+A goal tells by its symbols that a size is at least 1 and that a space need not be finite. A mean binds its random
+variables without naming them, and normal forms keep the names with a # in them for themselves.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from verify.language.claims import Claim
+from verify.language.sorts import ALPHABET, TUPLE, Kind, Letter, RandomVariable, Sort, Table
+from verify.language.terms import OPERATORS, Symbol, Term, walk
+from verify.operators.logic import ge
+from verify.operators.randomness import joint_law, labels_of, random_parts
+
+
+@lru_cache(maxsize=1 << 14)
+def could_be_captured(term: Term) -> bool:
+    """True if it has a private name, other than the letter of a sum, or binds the law of its own random variables."""
+    bound = bound_symbols(term)
+    named = term.free | {symbol for symbol in bound if not isinstance(symbol.sort, Letter)}
+    return any("#" in symbol.name for symbol in named) or not bound.isdisjoint(hidden_tables(term.free))
+
+
+@lru_cache(maxsize=1 << 14)
+def is_random(term: Term) -> bool:
+    """True for a formula in a random variable, which a mean would capture. The variable itself is only a name."""
+    if term.sort == TUPLE:
+        return any(map(is_random, term.args))
+    return not isinstance(term.sort, RandomVariable) and bool(random_parts(term))
+
+
+def bound_symbols(term: Term) -> set[Symbol]:
+    return {symbol for part in walk(term) if part.args and OPERATORS[part.op].scope for symbol in part.args[0].free}
+
+
+def hidden_tables(symbols: Iterable[Symbol]) -> set[Symbol]:
+    """The joint laws and the values that the random variables among the symbols stand for."""
+    sorts = [symbol.sort for symbol in symbols if isinstance(symbol.sort, RandomVariable) and symbol.sort.family]
+    return {table for sort in sorts for table in (joint_law(sort), labels_of(sort.alphabet))}
+
+
+def missing_sizes(goal: Claim, *terms: Term) -> list[Term]:
+    """That each dimension of the terms is at least 1, where the goal does not say so."""
+    new = frozenset().union(*map(_dimensions, terms)) - goal.dimensions
+    return [ge(n, 1) for n in sorted(new, key=repr) if ge(n, 1) not in goal.hypotheses]
+
+
+@lru_cache(maxsize=1 << 14)
+def _dimensions(term: Term) -> frozenset[Symbol]:
+    return Claim(term).dimensions
+
+
+def alphabets_of(sort: Sort) -> tuple[str, ...]:
+    if isinstance(sort, Table):
+        return sort.alphabets
+    return (sort.alphabet,) if isinstance(sort, Letter | RandomVariable) else ()
+
+
+def alphabets_in(*terms: Term) -> set[str]:
+    symbols = {part for term in terms for part in walk(term) if isinstance(part, Symbol)}
+    return {name for s in symbols for name in ((s.name,) if s.sort == ALPHABET else alphabets_of(s.sort))}
+
+
+def measures_in(claim: Claim) -> list[Symbol]:
+    symbols = frozenset().union(*(part.free for part in claim.parts))
+    return sorted((s for s in symbols if isinstance(s.sort, Table) and s.sort.kind is Kind.MEASURE), key=repr)
+
+
+def measure_spaces(claim: Claim) -> set[str]:
+    """The alphabets that need not be finite."""
+    return alphabets_in(*measures_in(claim))
+
+
+def may_not_attain(goal: Claim, term: Term) -> bool:
+    """True if an expanded term has an extremum over a space that need not be finite, and so may be infinite."""
+    extrema = (part.args[0] for part in walk(term) if part.op in ("sup", "inf"))
+    return bool(spaces := measure_spaces(goal)) and not spaces.isdisjoint(alphabets_in(*extrema))
+
+
+def on_spaces_of(goal: Claim, part: Claim) -> Claim:
+    """A part of the goal's proof, with ν ≥ 0 for each measure ν on a space that it would otherwise take for finite."""
+    if not (measures := measures_in(goal)):
+        return part
+    finite = alphabets_in(*part.parts) - measure_spaces(part)
+    return part.assuming(*(ge(measure, 0) for measure in measures if finite & alphabets_in(measure)))
