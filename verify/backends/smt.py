@@ -13,6 +13,7 @@ import z3
 
 from verify.language.sorts import INTEGER, PROPOSITION, Letter, is_scalar
 from verify.language.terms import Number, Term, apply, canonical
+from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, rational
 
 HIGHEST_DEGREE, HIGHEST_ROOT, _MOST_MONOMIALS = 48, 12, 200_000
@@ -26,7 +27,8 @@ _ARITHMETIC = {"add": "+", "mul": "*", "neg": "-"}
 def is_finite(term: Term) -> bool:
     """True if no part of an expanded term can be infinite."""
     if term.op in ("sup", "inf"):
-        return isinstance(term.args[0].sort, Letter) and term.args[1].op == "true" and is_finite(term.args[2])
+        letter, within, body = term.args  # the range is empty if the body is defined at no letter
+        return isinstance(letter.sort, Letter) and within.op == "true" and not conditions(body) and is_finite(body)
     return term != INFINITY and term.op not in ("integral", "average", "limit") and all(map(is_finite, term.args))
 
 

@@ -10,6 +10,7 @@ from verify.kernel.rules.common import DERIVATIVES, FALSE, substituted
 from verify.kernel.rules.reals.balls import OPERATIONS
 from verify.kernel.rules.reals.lemmas import ELEMENTARY, lemmas_for
 from verify.kernel.rules.reals.regions import AXIOMS, Region, region_of
+from verify.kernel.scope import may_not_attain
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, is_scalar
@@ -44,8 +45,10 @@ def is_real(statement: Term) -> bool:
 def within_domain(goal: Claim) -> Reduction:
     """Expand the goal, keep the hypotheses about numbers, and suppose what makes them true and it defined."""
     given = [h for hypothesis in goal.hypotheses for h in conjuncts(expand(hypothesis)) if is_real(h)]
+    given = [hypothesis for hypothesis in given if not may_not_attain(goal, hypothesis)]
     given += [le(1, size) for size in sorted(goal.dimensions, key=repr)]
     region, statement = region_of(tuple(given)), expand(goal.statement)
+    require(not may_not_attain(goal, statement), "this extremum may be infinite")
     needed = [*conditions(goal.statement), *conditions(statement)]
     needed += (condition for part in (*given, *goal.hypotheses) for condition in necessary_conditions(part))
     granted = (c for need in needed for c in conjuncts(expand(need)) if is_real(c) and not region.evidently(c))
@@ -136,6 +139,7 @@ def by_induction(goal: Claim, n: Symbol, first: Term, lasts: tuple[Term, ...]) -
 @rule(Claim, *AXIOMS)
 def settle_infinities(goal: Claim) -> Reduction:
     """Choose the branches that the hypotheses decide, and carry ±∞ up to the comparisons. May raise NeedsCase."""
+    require(not any(may_not_attain(goal, expand(part)) for part in goal.parts), "an extremum may be infinite")
     region = region_of(goal.hypotheses)
     statement, *hypotheses = (_absorbed(expand(part), region) for part in goal.parts)
     return Reduction((Claim(statement).assuming(*hypotheses),))
