@@ -7,7 +7,7 @@ from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
 from verify.kernel.rules.alphabets.inequalities import LINEARITY, obligations, require_arbitrary
 from verify.kernel.rules.alphabets.lowering import about_integrals, lowered
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE
-from verify.kernel.rules.alphabets.variations import smooth_part, variation
+from verify.kernel.rules.alphabets.variations import smoothness, variation
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim
@@ -46,7 +46,8 @@ def by_jensen(
     """The slack is at least Jensen's gap for f, which is convex on the line, or for u > 0 if `positive`."""
     require_arbitrary(goal, letters)
     parts = [part for point in points for part in point]
-    require(u.sort == REAL and all(u not in part.free for part in (*goal.parts, *parts)), "the variable is not new")
+    require(isinstance(u, Symbol) and u.sort == REAL, "the variable is not a real symbol")
+    require(all(u not in part.free for part in (*goal.parts, *parts)), "the variable is not new")
     require(f.free.isdisjoint(letters), "the function changes from letter to letter")
     require(is_comparison(goal.statement) and goal.statement.op in ("le", "ge"), "the statement is no weak inequality")
     forms, f = forms_of(goal), lowered(f)
@@ -59,7 +60,7 @@ def by_jensen(
         *(gt(v, 0) for _, v in points if positive),
         gt(total(letters, sum_of(w for w, _ in points)), 0),
     ]
-    convex = [*conditions(smooth_part(f, u)), ge(curvature(f, u), 0)]
+    convex = [*smoothness(f, u), ge(curvature(f, u), 0)]
     goals = (*obligations(goal, needs), *obligations(goal.assuming(*[gt(u, 0)] * positive), convex))
     template = "As {0} is convex in {1}, Jensen's inequality gives {2}."
     return Reduction(goals, lambda: sentence(template, f, u, goal.statement), about_integrals(goal, gap))

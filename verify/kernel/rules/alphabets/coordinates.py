@@ -9,15 +9,15 @@ from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, quantified, rewritten
 from verify.kernel.rules.alphabets.polynomials import letters_in
-from verify.kernel.rules.alphabets.variations import smooth_part, variation
+from verify.kernel.rules.alphabets.variations import smoothness, variation
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.common import DERIVATIVES, has
+from verify.kernel.scope import alphabets_in
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, Dim, Letter, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
-from verify.operators import conditions
 from verify.operators.arithmetic import ONE, ZERO, between, product_of
 from verify.operators.collections import series, tuple_
 from verify.operators.logic import TRUE, all_of, and_, conjuncts, eq, forall, ge, indicator
@@ -66,7 +66,7 @@ class _Coordinates:
     def __init__(self, goal: Claim) -> None:
         self._dimensions = goal.dimensions
         self._names: list[Term] = [t for part in goal.parts for t in walk(part) if isinstance(t, Symbol)]
-        require(all("I_{" not in repr(symbol.sort) for symbol in self._names), "an alphabet of indices is in use")
+        require(all("I_{" not in name for name in alphabets_in(*goal.parts)), "an alphabet of indices is in use")
         self._indices: dict[Term, Term] = {}
         self.sizes: list[Term] = []
         self.needs: list[Term] = []  # for the derivatives to exist
@@ -207,7 +207,7 @@ class _Coordinates:
             point = self.plain(point)
         earlier, self.needs = self.needs, []
         body = lowered(self._entry(term.args[1], *place))
-        self.needs += conditions(smooth_part(body, variable))
+        self.needs += smoothness(body, variable)
         for direction in directions:
             body = variation(body, partial(_partial, variable, direction))
         self.needs = earlier + [substitute(need, {variable: point}) for need in self.needs]

@@ -7,6 +7,7 @@ from verify.kernel.rules.alphabets.limits import finiteness
 from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, rewritten
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
+from verify.kernel.rules.instances import instance_conditions
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, Table
@@ -29,7 +30,7 @@ def _arbitrary(goal: Claim, extremum: Term, *avoiding: Term) -> tuple[Symbol, li
     """A new symbol for the variable of an extremum, what is supposed of it, and the body in that symbol."""
     variable, within, body = extremum.args
     require(isinstance(variable, Symbol), "the extremum is over several variables")
-    new = fresh(repr(variable), variable.sort, *goal.parts, extremum, *avoiding)
+    new = fresh(repr(variable), variable.sort, *goal.symbols, extremum, *avoiding)
     return new, conjuncts(substitute(within, {variable: new})), substitute(body, {variable: new})
 
 
@@ -66,6 +67,7 @@ def at_optimum(goal: Claim, extremum: Term, optimum: Term) -> Reduction:
     allowed = [substitute(fact, {variable: optimum}) for fact in supposed] + sort_facts(optimum, sort)
     parts = (optimum, *allowed, value)
     needs = [*(need for part in parts for need in (*conditions(part), *finiteness(part))), *allowed]
+    needs += [need for part in (*supposed, body) for need in instance_conditions(part, {variable: optimum})]
     bound = goal.showing(_NO_BETTER[extremum.op](body, value)).assuming(*supposed)
     # Under a sum over one of its letters it may be replaced only if the hypotheses say nothing of that letter.
     arbitrary = all(part.free.isdisjoint(letters_in(extremum)) for part in goal.parts)
@@ -73,7 +75,8 @@ def at_optimum(goal: Claim, extremum: Term, optimum: Term) -> Reduction:
         _replaced(goal, extremum, value) if arbitrary else goal.showing(substitute(goal.statement, {extremum: value}))
     )
     goals = (*obligations(goal, map(lowered, needs)), bound, reduced)
-    return Reduction(goals, lambda: sentence("We show that {0} is attained at {1}.", extremum, optimum))
+    axioms = about_integrals(goal, value)
+    return Reduction(goals, lambda: sentence("We show that {0} is attained at {1}.", extremum, optimum), axioms)
 
 
 @rule(Claim)

@@ -10,6 +10,7 @@ from verify.kernel.rules.alphabets.lowering import about_integrals, quantified
 from verify.kernel.rules.alphabets.signs import RELATIONS
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.common import has
+from verify.kernel.rules.instances import instance_conditions
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Letter
@@ -117,7 +118,7 @@ def positive_sum(goal: Claim, letters: tuple[Symbol, ...], summand: Term, test: 
 @rule(Claim)
 def somewhere_or_nowhere(goal: Claim, letters: tuple[Symbol, ...], test: Term) -> Reduction:
     """Two cases: no letters pass the test, or some do. With no letters, these are the test's failure and its truth."""
-    require(all(isinstance(x.sort, Letter) for x in letters), "only letters are counted")
+    require_arbitrary(goal, letters)
     nowhere, somewhere = for_every(letters, negation(test)), gt(total(letters, indicator(test)), 0) if letters else test
     forms_of(goal).truth(test)  # it has no ∞ − ∞ in it
     needs = obligations(goal, (for_every(letters, condition) for condition in conditions(test)))
@@ -143,8 +144,8 @@ def at_exception(goal: Claim, hypothesis: Term) -> Reduction:
 @rule(Claim)
 def instance(goal: Claim, lemma: Claim, values: tuple[tuple[Symbol, Term], ...]) -> Reduction:
     """The statement is a case of a lemma about real numbers, which hides whatever it does not need to know."""
-    given = dict(values)
-    require(all(symbol.sort == REAL for symbol in given), "only real numbers are replaced")
+    given: dict[Term, Term] = dict(values)
+    require(all(isinstance(x, Symbol) and x.sort == REAL for x in given), "only real symbols are replaced")
     require(substitute(lemma.statement, given) == goal.statement, "the statement is no instance of the lemma")
     require(lemma.dimensions <= goal.dimensions, "the lemma has dimensions of its own")
     supposed = [substitute(hypothesis, given) for hypothesis in lemma.hypotheses]
@@ -152,4 +153,7 @@ def instance(goal: Claim, lemma: Claim, values: tuple[tuple[Symbol, Term], ...])
         forms_of(goal).of(part)  # it is finite
     unknown = (*given.values(), *(fact for fact in supposed if fact not in goal.hypotheses))
     needs = [*(condition for part in unknown for condition in conditions(part)), *supposed]
+    # The lemma says nothing outside its own domain, which may be narrower than that of its instance.
+    granted = {condition for part in (goal.statement, *supposed) for condition in conditions(part)}
+    needs += [need for part in lemma.parts for need in instance_conditions(part, given) if need not in granted]
     return Reduction((lemma, *obligations(goal, needs)))

@@ -9,6 +9,7 @@ from verify.kernel.rules.alphabets.lowering import DIVERGENCES, about_integrals,
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.common import FALSE
+from verify.kernel.scope import may_not_attain
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Kind, Letter, Table
@@ -115,6 +116,7 @@ def by_continuity(goal: Claim, weights: tuple[Symbol, ...] = ()) -> Reduction:
 
 def _off_bounds(goal: Claim, weight: Symbol) -> list[Term]:
     alphabets = weight.sort.alphabets if isinstance(weight.sort, Table) else ()
+    require(isinstance(weight, Symbol), "a weight is a symbol")
     require(weight.sort == (Table(alphabets) if alphabets else REAL), "a weight is a real number or a function")
     point = letters(alphabets, *goal.parts)
     value = value_at(weight, point)
@@ -234,6 +236,8 @@ def finite_or_infinite(goal: Claim, divergence: Term) -> Reduction:
     require(divergence.op in ("kl", "chi2") and _is_divergence(divergence), "this is not a divergence of tables")
     require(not letters_in(divergence), "the divergence depends on a letter")
     point, p, q = _entries(divergence)
+    require(is_finite(p) and is_finite(q), "the masses may be infinite")
+    require(not any(may_not_attain(goal, lowered(part)) for part in goal.parts), "an extremum may be infinite")
     finite = (
         _finite_sum(divergence) if divergence.op == "kl" else total(point, cases((p - q) ** 2 / q, gt(q, 0), 0, TRUE))
     )

@@ -8,7 +8,7 @@ from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim
 from verify.language.sorts import TUPLE, Kind, Letter, Table
 from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, walk
-from verify.operators import expand
+from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, product_of
 from verify.operators.laws import bare
 from verify.operators.logic import eq, indicator
@@ -34,11 +34,16 @@ def quantified(statement: Term) -> tuple[tuple[Symbol, ...], Term]:
     return (letter, *others), body
 
 
-def rewritten(term: Term, change: Callable[[Term], Term]) -> Term:
-    """Change every part from the inside out, passing binders only where they bind letters."""
+def rewritten(term: Term, change: Callable[[Term], Term], widening: bool = False) -> Term:
+    """Change every part from the inside out, passing binders only where they bind letters.
+
+    An extremum ranges over the letters at which its body is defined, so a change that may widen a domain stops there.
+    """
     if term.args and OPERATORS[term.op].scope and not all(isinstance(x.sort, Letter) for x in term.args[0].free):
         return change(term)
-    return change(rebuild(term, (rewritten(arg, change) for arg in term.args)))
+    if widening and term.op in ("sup", "inf") and any(map(conditions, term.args[1:])):
+        return change(term)
+    return change(rebuild(term, (rewritten(arg, change, widening) for arg in term.args)))
 
 
 @lru_cache(maxsize=1 << 12)

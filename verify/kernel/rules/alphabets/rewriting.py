@@ -1,6 +1,5 @@
 """Rules that unfold definitions, rewrite by an equation, and give a function a name."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import permutations
 
@@ -33,7 +32,7 @@ def written_out(goal: Claim) -> Reduction:
         squared_root = part.op == "pow" and part.args[0].op == "sqrt" and part.args[1] == Number(2)
         return part.args[0] if settled else part.args[0].args[0] if squared_root else part
 
-    return Reduction((granted.showing(rewritten(granted.statement, change)),))
+    return Reduction((granted.showing(rewritten(granted.statement, change, widening=True)),))
 
 
 def _at_each_letter(fact: Term) -> Term:
@@ -49,7 +48,7 @@ def _at_each_letter(fact: Term) -> Term:
     return fact
 
 
-def _replacing(old: Term, new: Term) -> Callable[[Term], Term]:
+def _replaced(term: Term, old: Term, new: Term) -> Term:
     """Change what equals `old`, with any distinct letters in the place of its own, to `new` in those letters."""
     used, forms = letters_in(old), forms_of(Claim(TRUE))  # no fact applies to a letter that may be a bound one
     symbols = old.free - set(used)
@@ -69,7 +68,7 @@ def _replacing(old: Term, new: Term) -> Callable[[Term], Term]:
                 return substitute(new, names)
         return part
 
-    return change
+    return rewritten(lowered(term), change, widening=True)
 
 
 @rule(Claim)
@@ -77,13 +76,13 @@ def by_equation(goal: Claim, hypothesis: Term, side: int) -> Reduction:
     """Replace one side of an equation that holds for all letters by the other, wherever it occurs."""
     letters, equation = quantified(hypothesis)
     require(hypothesis in goal.hypotheses and equation.op == "eq", "this is not an equation among the hypotheses")
+    require(side in (0, 1), "an equation has two sides")
     old, new = equation.args[side], equation.args[1 - side]
     require(is_scalar(old.sort), "this is not an equation of numbers")
     require(set(letters_in(equation)) <= set(letters), "the equation holds only for particular letters")
     require(set(letters_in(new)) <= set(letters_in(old)), "the replacement has letters of its own")
-    change = _replacing(old, new)
-    others = (fact if fact == hypothesis else rewritten(lowered(fact), change) for fact in goal.hypotheses)
-    reduced = Claim(rewritten(lowered(goal.statement), change)).assuming(*others)
+    others = (fact if fact == hypothesis else _replaced(fact, old, new) for fact in goal.hypotheses)
+    reduced = Claim(_replaced(goal.statement, old, new)).assuming(*others)
     return Reduction((reduced,), lambda: sentence("By hypothesis, {0} may be replaced by {1}.", old, new))
 
 
@@ -97,7 +96,7 @@ def as_function(goal: Claim, term: Term, is_law: bool = False) -> Reduction:
     sort = Table(tuple(map(alphabet_of, point)), Kind.DISTRIBUTION if is_law else Kind.FUNCTION)
     require(not (is_law and about_integrals(goal)), "this space need not be finite")
     entry = at(fresh("R" if is_law else "g", sort, *symbols), *point)
-    statement, *hypotheses = (rewritten(lowered(part), _replacing(term, entry)) for part in goal.parts)
+    statement, *hypotheses = (_replaced(part, term, entry) for part in goal.parts)
     defined = (for_every(point, condition) for condition in conditions(term))
     needs = obligations(goal, (*defined, *map(lowered, sort_facts(tabulate(tuple_(*point), term), sort))))
     goals = (*needs, Claim(statement).assuming(*hypotheses))

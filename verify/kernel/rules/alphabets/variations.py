@@ -6,6 +6,7 @@ from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.alphabets.lowering import lowered
 from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Term, rebuild
+from verify.operators import conditions
 from verify.operators.arithmetic import ONE, ZERO, product_of, rational, sum_of, weighted_log
 from verify.operators.elementary import cos, log, sin
 
@@ -55,15 +56,23 @@ def _chained(term: Term, index: int, change: Term) -> Term:
     raise Rejected(f"{term.op} may have no derivative")
 
 
-def smooth_part(term: Term, variable: Term) -> Term:
-    """A term that is defined only where the given one is smooth in the variable."""
+def smoothness(term: Term, variable: Term) -> tuple[Term, ...]:
+    """Conditions under which the term is smooth in the variable."""
+    return conditions(term + _logarithms(term, variable))
+
+
+def _logarithms(term: Term, variable: Term) -> Term:
+    """A term that is defined only where each root, real power and weighted logarithm has a positive operand."""
     if not term.args or variable not in term.free:
-        return term
-    term = rebuild(term, (smooth_part(arg, variable) for arg in term.args))
+        return ZERO
+    if term.op == "cases":
+        return rebuild(term, (arg if i % 2 else _logarithms(arg, variable) for i, arg in enumerate(term.args)))
+    if term.op == "sum_over":
+        return rebuild(term, (term.args[0], _logarithms(term.args[1], variable)))
+    parts = [_logarithms(arg, variable) for arg in term.args]
+    whole_power = isinstance(term.args[-1], Number) and term.args[-1].sort == INTEGER
     if term.op == "weighted_log":
-        return term.args[0] + log(term.args[1])
-    if term.op == "sqrt" or (
-        term.op == "pow" and not (isinstance(term.args[1], Number) and term.args[1].sort == INTEGER)
-    ):
-        return term.args[-1] + log(term.args[0])
-    return term
+        parts.append(log(term.args[1]))
+    elif term.op == "sqrt" or (term.op == "pow" and not whole_power):
+        parts.append(log(term.args[0]))
+    return sum_of(parts)

@@ -131,6 +131,7 @@ class Algebra(Words):
                 return self._inverse(term, self.value(a)) if term.op == "inverse" else self._root(term, self.value(a))
             case "symbol" | "ones" | "diag" | "inverse" | "matrix_root", _:
                 if term not in self.letters:
+                    self._require_finite(term)
                     self.new_letter(term, term if term.op == "diag" else transpose(term))
                 return self.reduced((self.letters.index(term),))
         return self.value(_unfolded(term))
@@ -182,15 +183,19 @@ class Algebra(Words):
                 return self._size(sympy.expand(self.value(x)))
             case "rank", (a,) if self.is_injective(a):
                 return self.value(size_term(shape(a).columns))
-            case "symbol" | "entry" | "rank", _:
-                return self.atom(term)
-            case "vector_norm", (_, p) if rational(p) != 2:
+            case op, parts if op in ("symbol", "entry", "rank") or (op == "vector_norm" and rational(parts[1]) != 2):
+                self._require_finite(term)
                 return self.atom(term)
             case op, parts if op in _FUNCTIONS:
                 values = list(map(self.value, parts))
                 require(not any(value.has(*_UNDEFINED) for value in values), "this is defined nowhere")
                 return _FUNCTIONS[op](*values)
         return self.value(_unfolded(term))
+
+    def _require_finite(self, term: Term) -> None:
+        """A letter or an atom is finite if the matrix in it has a normal form."""
+        if term.args and isinstance(term.args[0].sort, Matrix):
+            self.value(term.args[0])
 
     def defined_factors(self, term: Term) -> tuple[Term, ...]:
         """By the rule 0 log 0 = 0, a product can be defined where one of its factors is not."""

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from verify.kernel.certificates import Reduction, Rejected, require, rule
 from verify.kernel.rules.common import DERIVATIVES
+from verify.kernel.rules.derivations import granted
+from verify.kernel.rules.instances import instance_conditions
 from verify.kernel.rules.matrices.order import sole_relation
 from verify.kernel.rules.matrices.principles import require_plain
-from verify.kernel.rules.matrices.setting import granted, showing
+from verify.kernel.rules.matrices.setting import showing
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import Matrix, is_scalar
@@ -153,9 +155,10 @@ def attained(goal: Claim, point: Term) -> Reduction:
     x, within, body = node.args
     require_plain(point, value, within, body)
     allowed, reached = (substitute(part, {x: point}) for part in (within, body))
+    inside = [need for part in (within, body) for need in instance_conditions(part, {x: point})]
     bound = _bounded(goal, node, value)
     text = Prose("The value {0} is reached at {1}, and no point does better.", value, eq(x, point))
-    return Reduction((*showing(goal, allowed, eq(reached, value), defining=[point]), bound), lambda: text)
+    return Reduction((*showing(goal, *inside, allowed, eq(reached, value), defining=[point]), bound), lambda: text)
 
 
 @rule(Claim)

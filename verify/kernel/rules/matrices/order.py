@@ -4,8 +4,10 @@ from contextlib import suppress
 
 from verify.kernel.certificates import Reduction, Rejected, require, rule
 from verify.kernel.rules.common import size, substituted
+from verify.kernel.rules.derivations import granted
+from verify.kernel.rules.instances import same_ranges
 from verify.kernel.rules.matrices.principles import ALGEBRA, CONE, DETERMINANT, require_plain
-from verify.kernel.rules.matrices.setting import ORDERS, Setting, gap, granted, relations, showing
+from verify.kernel.rules.matrices.setting import ORDERS, Setting, gap, relations, showing
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, Matrix, is_scalar
@@ -85,8 +87,10 @@ def replace(goal: Claim, old: Term, new: Term) -> Reduction:
     require_plain(new)
     # A whole exponent takes a negative base, and any other does not.
     require(bool(old.free) and (old.sort != INTEGER or new.sort == INTEGER), "this could narrow the domain")
+    require(is_scalar(old.sort) or isinstance(old.sort, Matrix), "only a number or a matrix is replaced")
     rest = substituted(granted(goal), {old: new})
-    return Reduction((*showing(goal, defining=[new]), granted(goal).showing(eq(old, new)), rest))
+    ranges = [need for part in goal.parts for need in same_ranges(part, {old: new})]
+    return Reduction((*showing(goal, *ranges, defining=[new]), granted(goal).showing(eq(old, new)), rest))
 
 
 @rule(Claim, ALGEBRA)

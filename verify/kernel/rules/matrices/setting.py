@@ -7,15 +7,16 @@ import sympy
 
 from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.common import difference, has, size
+from verify.kernel.rules.derivations import granted
 from verify.kernel.rules.matrices.algebra import Algebra, Sign, factors, is_square, product
 from verify.kernel.rules.matrices.words import Scalar, ratio
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Term
-from verify.operators import conditions, necessary_conditions, unfold
+from verify.operators import conditions, unfold
 from verify.operators.arithmetic import ZERO, rational, sum_of
 from verify.operators.collections import tuple_
-from verify.operators.logic import conjuncts, eq, ge
+from verify.operators.logic import conjuncts, eq
 from verify.operators.matrices import det, shape, transpose
 
 ORDERS = {"le": Sign.NONNEGATIVE, "preceq": Sign.NONNEGATIVE, "lt": Sign.POSITIVE, "prec": Sign.POSITIVE}
@@ -33,13 +34,6 @@ def gap(relation: Term) -> Term:
     """The right side less the left."""
     left, right = relation.args
     return right if left.op == "zeros" else difference(left, right)
-
-
-def granted(goal: Claim) -> Claim:
-    """The goal, assuming that its statement and its hypotheses are defined, and that its sizes are from 1 up."""
-    sizes = (ge(size, 1) for size in sorted(goal.dimensions, key=repr))
-    needs = (c for hypothesis in goal.hypotheses for c in necessary_conditions(hypothesis))
-    return goal.assuming(*conditions(goal.statement), *needs, *sizes)
 
 
 def showing(goal: Claim, *statements: Term, defining: Sequence[Term] = ()) -> tuple[Claim, ...]:
@@ -176,11 +170,12 @@ class Setting(Algebra):
             case "mul", _:
                 return min(map(self.sign, self.defined_factors(term)))
             case "div", (a, divisor):
-                return self.sign(a) if self.sign(divisor) else Sign.UNKNOWN
+                return min(self.sign(a), self._sign_of_reciprocal(divisor))
             case "inverse", (a,):
                 return Sign.POSITIVE if self.sign(a) else Sign.UNKNOWN
             case "pow", (base, exponent) if (power := rational(exponent)) is not None:
-                return max(self.sign(base), Sign.NONNEGATIVE if power % 2 != 1 else Sign.UNKNOWN)
+                sign = self.sign(base) if power >= 0 else self._sign_of_reciprocal(base)
+                return max(sign, Sign.NONNEGATIVE if power % 2 != 1 else Sign.UNKNOWN)
             case "matrix_root" | "abs", (a,):
                 return max(self.sign(a), Sign.NONNEGATIVE)
             case "transpose" | "det" | "lambda_max" | "lambda_min", (a,):
@@ -192,6 +187,12 @@ class Setting(Algebra):
             case "matmul", _:
                 return self._sign_of_product(factors(term))
         return Sign.UNKNOWN if (unfolded := unfold(term)) is None else self.sign(unfolded)
+
+    def _sign_of_reciprocal(self, divisor: Term) -> Sign:
+        """It is 0 if the divisor is infinite, which one with a normal form is not."""
+        if not self.sign(divisor):
+            return Sign.UNKNOWN
+        return Sign.POSITIVE if self.has_value(divisor) else Sign.NONNEGATIVE
 
     def _sign_of_sum(self, parts: tuple[Term, ...]) -> Sign:
         signs = list(map(self.sign, parts))

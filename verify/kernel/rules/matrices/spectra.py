@@ -1,9 +1,10 @@
 """Rules that speak of eigenvalues and eigenvectors."""
 
 from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rules.derivations import granted
 from verify.kernel.rules.matrices.algebra import is_square
 from verify.kernel.rules.matrices.principles import RAYLEIGH, identity_like, require_plain
-from verify.kernel.rules.matrices.setting import Setting, granted, showing
+from verify.kernel.rules.matrices.setting import Setting, showing
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix

@@ -1,0 +1,231 @@
+"""Certificates written directly for theorems, alphabets and matrices: true goals pass, and their false twins do not."""
+
+import pytest
+from proving import follows, proof_of
+
+from verify.kernel.certificates import Rejected
+from verify.kernel.rules import logic
+from verify.kernel.rules.alphabets.convexity import by_jensen
+from verify.kernel.rules.alphabets.coordinates import entrywise
+from verify.kernel.rules.alphabets.extrema import at_best_letter, at_optimum, bound_on_all
+from verify.kernel.rules.alphabets.inequalities import by_signs, instance, somewhere_or_nowhere
+from verify.kernel.rules.alphabets.limits import by_continuity
+from verify.kernel.rules.alphabets.rewriting import written_out
+from verify.kernel.rules.alphabets.variations import smoothness
+from verify.kernel.rules.derivations import cut, use_theorem
+from verify.kernel.rules.matrices import order
+from verify.language.claims import Claim
+from verify.language.sorts import Letter
+from verify.language.terms import Number, Symbol, substitute, walk
+from verify.notation import read_claim, read_expression, to_text
+from verify.operators.arithmetic import INFINITY, ZERO
+from verify.operators.calculus import sup
+from verify.operators.logic import TRUE, cases, eq, ge, gt, ne
+from verify.operators.tables import alphabet_symbol, at, cardinality
+
+TABLES = ["P, Q: distribution", "f: function", "K: channel"]
+KL = r"D(P \| Q)"
+x, u = Symbol("x", Letter("X")), Symbol("u")
+
+
+def claim(statement, *given):
+    return read_claim(statement, [*TABLES, *given])
+
+
+def term(text, *given):
+    return read_expression(text, [*TABLES, *given]).statement
+
+
+def first(goal, op):
+    return next(part for part in walk(goal.statement) if part.op == op)
+
+
+def is_usable(fact, *given, goal="0 < 1"):
+    """Whether the provers show all that `cut` asks before a fact may be used, but for the fact itself."""
+    needs = cut(claim(goal, *given), claim(fact, *given).statement).goals[:-2]
+    return all(proof_of(need, 300) for need in needs)
+
+
+def applies(lemma, values, *given):
+    """Whether the provers show all that an instance of a lemma needs."""
+    symbols = {symbol.name: symbol for symbol in lemma.symbols}
+    chosen = tuple((symbols[name], term(text, *given)) for name, text in values.items())
+    try:
+        needs = use_theorem(claim("0 < 1", *given), lemma, chosen).goals[1:-1]
+    except Rejected:
+        return False
+    return all(proof_of(need, 300) for need in needs)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        r"e^{#} - e^{#} \le 0",
+        r"\frac{e^{#}}{e^{#}} \le 1",
+        r"\sin(#) \le 1",
+        r"\sum_x f(x) # \le 1",
+        r"\tanh(#) < 1",
+    ],
+)
+def test_a_fact_that_an_infinite_divergence_leaves_undefined_needs_it_finite(template):
+    assert not is_usable(template.replace("#", KL))
+    assert is_usable(template.replace("#", KL), r"P \ll Q")
+
+
+@pytest.mark.parametrize("quantity", [r"\sup_{t > 0} (a t)", r"\int_0^\infty e^{a t} dt"])
+def test_an_integral_or_supremum_that_is_subtracted_is_proved_finite(quantity):
+    assert not is_usable(rf"({quantity}) - ({quantity}) \le 0", "a > 0")
+    assert is_usable(rf"({quantity}) - ({quantity}) \le 0", "a < 0")
+
+
+def test_a_difference_in_the_goal_is_known_to_be_defined_only_where_it_is_always_read():
+    difference = rf"{KL} - D(Q \| P)"
+    assert is_usable(rf"{difference} \le 1", goal=rf"{difference} \le 2")
+    assert not is_usable(rf"{difference} \le 1", goal=rf"a > 0 \lor {difference} \le 2")
+
+
+def test_a_real_symbol_takes_only_a_finite_value():
+    lemma = read_claim("a < a + 1")
+    for value in (r"\max_{x : f(x) > 0} f(x)", r"\max_x \sqrt{f(x)}", rf"e^{{{KL}}}"):
+        assert not applies(lemma, {"a": value})
+    assert applies(lemma, {"a": r"\max_x f(x)"})
+    assert applies(lemma, {"a": rf"e^{{{KL}}}"}, r"P \ll Q")
+
+
+def test_a_supremum_over_a_measure_space_may_be_infinite():
+    bounded = r"\sup_x f(x) < \infty"
+    assert proof_of(claim(bounded), 300)
+    assert not proof_of(claim(bounded, r"\nu: measure", r"\int 1 d\nu = 1"), 300)
+    assert not applies(read_claim("a < a + 1"), {"a": r"\sup_x f(x)"}, r"\nu: measure", r"\int 1 d\nu = 1")
+
+
+def test_an_instance_stays_in_the_lemmas_domain():
+    vector = r"v \in \mathbb{R}^n"
+    lemma = read_claim(r"\|v\|_\infty \le \|v\|_p", vector)  # the notation takes p = 0 for a count
+    assert applies(lemma, {"p": "3"}, vector, r"\|v\|_2 = 1")
+    assert not applies(lemma, {"p": "0"}, vector, r"\|v\|_2 = 1")
+
+
+def test_an_instance_keeps_the_range_of_an_extremum():
+    lemma = read_claim(r"\sup_t \|v\|_{p + 0 t} \le \sup_t \|v\|_p", r"v \in \mathbb{R}^n")
+    assert applies(lemma, {"p": "3"}, r"v \in \mathbb{R}^n", r"\|v\|_2 = 1")
+    assert not applies(lemma, {"p": "0"}, r"v \in \mathbb{R}^n", r"\|v\|_2 = 1")
+
+
+def test_a_function_does_not_stand_for_a_channel_in_a_joint_law():
+    lemma = claim(r"\|P \otimes K\|_1 = 1")
+    assert applies(lemma, {"K": "L"}, "L: channel")
+    assert not applies(lemma, {"K": "K/2 + L/2"}, "L: channel")
+
+
+def test_two_variables_stay_two_where_a_statement_holds_surely():
+    def merged(statement):
+        lemma = read_claim(statement, r"X, Y: random variable on \mathcal{X}")
+        return use_theorem(Claim(TRUE), lemma, (lemma.symbols,))
+
+    assert to_text(merged(r"H(X) \le H(Y)").goals[-1].hypotheses[-1]) == "H(Y) ≤ H(Y)"
+    with pytest.raises(Rejected):
+        merged(r"X \ge Y^2")
+
+
+def test_a_lemma_about_reals_replaces_only_symbols():
+    square = read_claim(r"a^2 \ge 0")
+    assert follows(instance, read_claim(r"(b - 1)^2 \ge 0"), square, ((Symbol("a"), term("b - 1")),))
+    assert not follows(instance, read_claim(r"b - 1 \ge 0"), square, ((square.statement.args[0], term("b - 1")),))
+
+
+def test_smoothness_keeps_the_poles_of_the_function_itself():
+    needs = smoothness(term(r"1 / (\sqrt{4 + u} - 3)^2"), u)
+    assert list(map(to_text, needs)) == ["4 + u ≥ 0", "(√(4 + u) - 3)² ≠ 0", "4 + u > 0"]
+
+
+@pytest.mark.parametrize(("shift", "convex"), [("+ 3", True), ("- 3", False)])
+def test_jensens_inequality_does_not_cross_a_pole(shift, convex):
+    function = term(rf"1 / (\sqrt{{4 + u}} {shift})^2")
+    statement = rf"\frac{{1}}{{(\sqrt{{4 + E_P[f]}} {shift})^2}} \le E_P[\frac{{1}}{{(\sqrt{{4 + f}} {shift})^2}}]"
+    goal = written_out(claim(statement, "f > 0")).goals[0]
+    points = ((at(term("P"), x), at(term("f"), x)),)
+    assert follows(by_jensen, goal, (x,), points, u, function, True, work=2000) == convex
+
+
+def test_only_a_symbol_is_moved_off_its_bounds():
+    assert not follows(by_continuity, claim(r"a \ge 1"), (ZERO / 2,))
+
+
+def test_a_case_is_not_taken_on_a_letter_that_the_hypotheses_speak_of():
+    goal, entry = claim("0 > 1", r"x \in \mathcal{X}", "f(x) = 0"), at(term("f"), x)
+    with pytest.raises(Rejected):
+        somewhere_or_nowhere(goal, (x,), gt(cases(INFINITY - INFINITY, ne(entry, 0), ZERO, TRUE), 0))
+
+
+def test_the_variable_of_a_supremum_is_not_taken_for_a_dimension():
+    vector = r"v \in \mathbb{R}^n"
+    n = next(iter(claim(r"\|v\|_2 \ge 0", vector).dimensions))
+    goal = claim(r"\sup_{k \in \mathbb{Z}} (-k) \le \|v\|_2", vector)
+    extremum = first(goal, "sup")
+    renamed = substitute(extremum.args[2], {extremum.args[0]: n})
+    goal = goal.showing(substitute(goal.statement, {extremum: sup(n, TRUE, renamed)}))
+    assert not follows(bound_on_all, goal)
+    assert follows(bound_on_all, claim(r"\sup_{k \in \mathbb{Z}} (-k^2) \le \|v\|_2", vector))
+
+
+def test_an_optimum_is_of_the_kind_that_the_supremum_ranges_over():
+    goal = claim(r"\sup_g \|P \otimes g\|_1 \ge 0", r"g: function on \mathcal{X} \times \mathcal{Y}")
+    at_optimum(goal, first(goal, "sup"), term("2 K"))
+    with pytest.raises(Rejected):
+        at_optimum(goal, first(goal, "sup"), term("K"))
+
+
+def test_a_root_is_not_dropped_where_it_sets_the_range_of_a_minimum():
+    assert proof_of(claim(r"\sum_x \sqrt{f(x)}^2 \le \sum_x f(x)"), 300)
+    assert not proof_of(claim(r"\min_x \sqrt{f(x)}^2 \le \min_x f(x)"), 300)
+
+
+def test_a_best_letter_is_not_chosen_for_every_outcome_at_once():
+    goal = claim(r"E[\max_x f(x) Z] \le 0", r"Z \sim N(0, 1)")
+    with pytest.raises(Rejected):
+        at_best_letter(goal, first(goal, "sup"))
+
+
+def test_an_alphabet_of_indices_is_not_one_that_the_claim_names():
+    goal = read_claim(r"m \le 3 + v^\top v", r"v \in \mathbb{R}^3")
+    entrywise(goal.assuming(eq(Symbol("m"), cardinality(alphabet_symbol("Y")))))
+    with pytest.raises(Rejected):
+        entrywise(goal.assuming(eq(Symbol("m"), cardinality(alphabet_symbol("I_{3}")))))
+
+
+def test_no_rule_takes_a_private_name_or_a_new_dimension():
+    goal, size = claim("0 > 1", r"n \in \mathbb{Z}"), term(r"\mathrm{Tr}(I_n)", r"n \in \mathbb{Z}")
+    for fact in (ge(Symbol("#h") ** 2, 0), ge(Symbol(r"\xi_{#0}") ** 2, 0), ge(size, 0)):
+        with pytest.raises(Rejected):
+            cut(goal, fact)
+    with pytest.raises(Rejected):
+        logic.assumption(Claim(eq(Symbol("#h"), 0), (eq(Symbol("#h"), 0),)))
+    assert follows(by_signs, Claim(ge(Symbol("h") ** 2, 0)))
+    cut(goal.assuming(ge(size.args[0].args[0], Number(1))), ge(size, 0))
+
+
+@pytest.mark.parametrize("template", [r"\mathrm{Tr}(A) / (#) > 0", r"\mathrm{Tr}(A) (#)^{-1} > 0", r"A / (#) \succ 0"])
+@pytest.mark.parametrize("infinite", [KL, r"\sup_t t^2"])
+def test_a_quotient_is_positive_only_if_its_divisor_is_finite(template, infinite):
+    def is_evident(statement, divisor):
+        goal = claim(statement.replace("#", divisor), r"A \in \mathbb{R}^{n \times n}", r"A \succ 0", f"{divisor} > 0")
+        return follows(order.evident, goal)
+
+    assert is_evident(template, "c")
+    assert not is_evident(template, infinite)
+    assert is_evident(template.replace(">", r"\ge").replace("succ", "succeq"), infinite)
+
+
+def test_a_norm_is_finite_only_if_its_vector_is():
+    def is_evident(factor):
+        return follows(order.evident, claim(rf"\|{factor} v\|_1 < \|{factor} v\|_1 + 1", r"v \in \mathbb{R}^n"))
+
+    assert is_evident("c")
+    assert not is_evident(KL)
+
+
+def test_a_replacement_keeps_the_rule_that_0_log_0_is_0():
+    goal = read_claim("0 > 1", ["a = 0", r"a \log a = 0"])
+    assert not follows(order.replace, goal, Symbol("a"), ZERO)
+    assert follows(order.replace, read_claim(r"a \log a = 0", "a = 0"), Symbol("a"), ZERO)
