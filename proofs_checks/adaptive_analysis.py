@@ -134,7 +134,7 @@ bias_le_sqrt_information = theorem(
 )
 
 bias_le_sqrt_log_card = theorem(
-    r"|B| \le \sqrt{2 \sigma^2 \log |\mathcal{T}| / n}",
+    r"|B| \le \sqrt{2 \sigma^2 \log(|\mathcal{T}|) / n}",
     [*SELECTION, *SUB_GAUSSIAN],
     id="adaptive.finite",
     known_as="Choosing among finitely many",
@@ -145,7 +145,7 @@ bias_le_sqrt_log_card = theorem(
             "This is the bound of Russo and Zou",
             using=bias_le_sqrt_information,
         ),
-        (r"\le \sqrt{2 \sigma^2 \log |\mathcal{T}| / n}", "Use the first line"),
+        (r"\le \sqrt{2 \sigma^2 \log(|\mathcal{T}|) / n}", "Use the first line"),
     ],
     false_variants=[
         simulated(

@@ -64,7 +64,7 @@ def test_spellings(reading, text, meaning, given):
     ],
 )
 def test_hypotheses_come_from_the_prose(reading, prose, hypothesis):
-    assert hypothesis in reading(prose + r" \[ 0 \le t E[X Y] \]").givens
+    assert hypothesis in reading(prose + r" \[ 0 \le t E[X] E[Y] \]").givens
 
 
 @pytest.mark.parametrize(

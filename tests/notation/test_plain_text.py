@@ -82,7 +82,7 @@ def test_reads_as(text, given, latex):
         ("H_2(p)", "H_b(p)"),
         ("1 + TV^2", "the arguments of TV^2 are missing"),
         ("2 d_{TV}", "the arguments of d_{TV} are missing"),
-        (r"\sum_{i=1}^3 H(X_i)", "random variable"),
+        (r"\sum_{i=1}^3 H(X_i)", "families cannot be read yet"),
         ("a cdot b", r"Did you mean \cdot?"),
     ],
 )
@@ -134,7 +134,7 @@ def test_a_chain_with_dashes_gets_a_hint(chain):
 )
 def test_undeclared_capitals_are_random_variables(statement, given):
     claim = read_claim(statement, given)
-    assert list(map(prose_to_text, claim.setting)) == ["X, Y, Z are random variables"]
+    assert list(map(prose_to_text, claim.setting)) == ["X, Y, Z are random variables on finite alphabets"]
     assert {x.sort.family for x in claim.symbols} == {claim.symbols[0].sort.family}
     assert to_latex(claim.statement) == to_latex(read_claim(statement, "X, Y, Z: random variable").statement)
 

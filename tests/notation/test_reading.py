@@ -34,7 +34,7 @@ NUMBERS = {
     "mul(log(x), log(y))": [r"\log x \log y"],
     "log(pow(x, 2))": [r"\log x^2", r"\log(x^2)"],
     "pow(log(x), 2)": [r"\log^2 x", r"\log(x)^2", r"(\log x)^2"],
-    "div(log(x), y)": [r"\log x / y", "log(x)/y"],
+    "div(log(x), y)": [r"\frac{\log x}{y}", "log(x)/y"],
     r"log(div(1, \delta))": [r"\log 1/\delta", r"\ln\frac1\delta"],
     "arcsin(x)": [r"\arcsin x", r"\sin^{-1} x", "asin(x)"],
     "artanh(x)": [r"\operatorname{artanh} x", r"\tanh^{-1}(x)", "atanh(x)"],
@@ -61,7 +61,7 @@ NUMBERS = {
     "tuple(1, 2)": ["(1, 2)"],
     "matrix(2, a, b, c, d)": [r"\begin{bmatrix} a & b \\ c & d \end{bmatrix}", "[[a, b], [c, d]]"],
     "div(d, mul(d, n))": [r"\frac{d}{d n}"],
-    "div(mul(d, pow(s, 2)), mul(d, n))": [r"\frac{d s^2}{d n}"],
+    "div(mul(d, pow(s, 2)), mul(d, n))": [r"\frac{d \cdot s^2}{d \cdot n}"],
 }
 CALCULUS = {
     "derivative(x, pow(x, 2), x)": [r"\frac{d}{dx} x^2", r"\partial_x x^2", "d/dx x^2", "diff(x**2, x)"],
@@ -150,7 +150,7 @@ def test_spellings(given, tree, spellings):
         (NORMAL, r"\Pr[|X| \ge t] + P(X > 0)", r"\mathbb{P}(\mathrm{abs}(X) \ge t) + \mathbb{P}(X > 0)"),
         (NORMAL, r"\mathbb{E} X e^X \log t", r"\mathbb{E}[X e^X] \log t"),
         (PQ, r"\mathbb{E}_P f \log f", r"\mathbb{E}_P[f \log f]"),
-        (PQ, r"\log 2 H(P)", r"\log(2) H(P)"),
+        (PQ, r"\log 2 \cdot H(P)", r"\log(2) H(P)"),
         (PQ, r"\sup_t t - \log \sum_x e^{t f(x)}", r"\sup_t (t - \log \sum_x e^{t f(x)})"),
         (PQ, r"\sum_x f(x) - \mathbb{E}_{x \sim P}[f(x)]", r"(\sum_x f(x)) - \mathbb{E}_{x \sim P}[f(x)]"),
         (PQ, r"\sum_x f(x) - \log \sum_x P(x)", r"(\sum_x f(x)) - \log \sum_x P(x)"),

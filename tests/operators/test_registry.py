@@ -29,7 +29,7 @@ from verify.search.space import Space
 GIVEN = [
     r"A, B \in \mathbb{R}^{3 \times 3}", r"v, w \in \mathbb{R}^3", r"m \in \mathbb{Z}", "P, Q: distribution",
     "f, g: function", "S, T: event", "K: channel", "X, Y, Z: random variable", r"G \sim \mathcal{N}(a, 2)",
-    r"J: distribution on \mathcal{X} \times \mathcal{Y}", "h(t) := t^2 + 1", r"\nu: measure",
+    r"J: distribution on \mathcal{X} \times \mathcal{Y}", "h(t) := t^2 + 1", r"\nu: measure", "a, b: real",
 ]  # fmt: skip
 LAWS = ["N(a, 2)", "Bern(1/3)", "Rademacher", "Bin(4, 1/3)", "Poi(2)", "Geom(1/2)", "Exp(2)", "Unif(a, a + 2)"]
 LAWS += ["Laplace(0, 2)", "Gamma(3, 2)", r"\chi^2_4", "Beta(2, 3)"]

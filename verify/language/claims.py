@@ -19,6 +19,10 @@ class Prose:
         object.__setattr__(self, "terms", terms)
 
 
+class Customary(Prose):
+    """What a reading must show, and a printed theorem may leave unsaid, such as that x is a real number."""
+
+
 class Slots(list[Term]):
     """The terms of a sentence that is being written. Called on one more, it gives the text that stands for it."""
 

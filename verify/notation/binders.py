@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from verify.language.errors import InputError
-from verify.language.sorts import INTEGER, REAL, Dim, Letter, Matrix, Sort, Table
+from verify.language.sorts import INTEGER, REAL, Dim, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.sorts import Kind as TableKind
 from verify.language.terms import Number, Symbol, Term, apply, substitute
-from verify.notation import build
+from verify.notation import build, letters
 from verify.notation.calls import function
-from verify.notation.chance import EVENT_LETTERS
 from verify.notation.cursor import nesting_change
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, RELATIONS, Parser, prefix
 from verify.notation.scope import Inferred
@@ -20,7 +19,8 @@ from verify.operators import arithmetic, calculus, logic, matrices, tables
 from verify.operators.arithmetic import INFINITY
 
 _ENDS_A_SUM = (*RELATION_SIGNS, ",", "&", "\\\\", r"\land", r"\lor", r"\implies", r"\iff", r"\dd")
-_CUSTOMARY_TABLES = {EVENT_LETTERS: TableKind.EVENT, "PQR": TableKind.DISTRIBUTION, "fg": TableKind.FUNCTION}
+_PAIRED = ("ijkl", "xy", "uv")
+_CUSTOMARY_TABLES = {letters.EVENTS: TableKind.EVENT, "PQR": TableKind.DISTRIBUTION, "fg": TableKind.FUNCTION}
 
 
 def _body(p: Parser, *variables: Symbol) -> Term:
@@ -86,7 +86,10 @@ def _ranging(
 ) -> Term:
     """Bind the variables of a script, trying the sorts that each may have, and read the condition on them."""
     names = _range_names(script, {token.text for token in p.tokens[p.index :] if token.kind is Kind.NAME})
+    _check_no_second_variable(p, script, names)
     declared, constraint = _declared_range(script)
+    if not declared and (script.token.kind is Kind.END):
+        p.scope.usage.unranged.update(names)
     rest = script.index
 
     def condition(variables: list[Symbol]) -> Term:
@@ -103,10 +106,34 @@ def _ranging(
             with p.scope.binding(*chosen):
                 return finish(chosen, condition(chosen))
         name = names[len(chosen)]
+        if name in p.scope.draws or isinstance(p.scope.sort_of(name), RandomVariable):
+            advice = r"Range over a distribution, as in \max_P H(P), or over letters, as in \sum_x."
+            script.fail(f"{name} is a random variable, and nothing can range over one yet. {advice}", script.tokens[0])
         sorts = [declared[name]] if name in declared else options(name)
         return p.first_that_reads(sorts, lambda sort: choose([*chosen, Symbol(name, sort)]))
 
     return choose([])
+
+
+def _check_no_second_variable(p: Parser, script: Parser, names: list[str]) -> None:
+    """Under i ≠ j, or x < y, both may range, unless the second has a meaning already."""
+    body = {token.text for _, token in _to_end_of_term(p)}
+    for token in script.tokens:
+        paired = any({token.text, name} <= set(kind) for name in names for kind in _PAIRED)
+        known = token.text in names or token.text in p.scope.bound or p.scope.declares(token.text)
+        if paired and not known and token.text in body:
+            advice = f"Write one sum or extremum for each, or declare {token.text}."
+            script.fail(f"it is not clear whether {token.text} ranges too. {advice}", token)
+
+
+def _to_end_of_term(p: Parser) -> Iterator[tuple[int, Token]]:
+    """The tokens from here to the relation or the bracket that ends this side."""
+    depth = 0
+    for i in range(p.index, len(p.tokens)):
+        depth += nesting_change(p.tokens[i])
+        if depth < 0 or (depth == 0 and p.tokens[i].text in _ENDS_A_SUM):
+            return
+        yield i, p.tokens[i]
 
 
 def _declared_range(script: Parser) -> tuple[dict[str, Sort], Constraint | None]:
@@ -127,6 +154,7 @@ def _indexed_length(p: Parser, index: str) -> Term | None:
     """The length of the first declared vector or matrix that the body subscripts with this index."""
     for i in range(p.index, len(p.tokens) - 2):
         sort = p.scope.sort_of(p.tokens[i].text)
+        sort = p.scope.draws[p.tokens[i].text].sort if p.tokens[i].text in p.scope.draws else sort
         if isinstance(sort, Matrix) and p.tokens[i + 1].text == "_":
             script = Parser(p.tokens, p.source, p.scope)
             script.index = i + 2
@@ -186,8 +214,8 @@ def _series(p: Parser) -> Term:
     def options(name: str) -> list[Sort]:
         if _indexed_length(p, name) is not None:
             return [INTEGER]
-        letters = p.scope.letter_sorts(name)
-        return [*letters, INTEGER] if RELATIONS.keys().isdisjoint(texts) else [INTEGER, *letters]
+        sorts = p.scope.letter_sorts(name)
+        return [*sorts, INTEGER] if RELATIONS.keys().isdisjoint(texts) else [INTEGER, *sorts]
 
     return _ranging(p, script, options, finish)
 
@@ -218,7 +246,9 @@ def _over_range(
         body, neutral = build.matched([body, Number(int(op == "product"))])
         body = logic.cases(body, condition, neutral, logic.TRUE)
     for x, length in reversed(lengths.items()):
-        if isinstance(x.sort, Letter) and op == "sum":
+        if isinstance(x.sort, Letter) and isinstance(body.sort, Table) and x not in body.free:
+            p.fail(f"the functions in this sum lack their argument. Write it, as in P({x.name}).", sign)
+        elif isinstance(x.sort, Letter) and op == "sum":
             body = tables.sum_over(x, body)
         elif length is not None:
             body = apply(op, x, 1, length, body)
@@ -259,19 +289,35 @@ def _extremum(p: Parser) -> Term:
 
     def finish(variables: list[Symbol], condition: Term) -> Term:
         lengths = [_indexed_length(p, x.name) if x.sort == INTEGER else None for x in variables]
-        body = _body(p, *variables)
+        with _lengths_inferred([x.name for x in variables], _length_of_range(variables[0], condition)):
+            body = _body(p, *variables)
         for x, length in zip(reversed(variables), reversed(lengths), strict=True):
-            within = logic.TRUE if length is None else logic.all_of(*arithmetic.between(1, x, length))
-            body, condition = apply(op, x, logic.all_of(condition, within), body), logic.TRUE
+            body, condition = apply(op, x, logic.all_of(condition, _within(x, length)), body), logic.TRUE
         return body
 
     return _ranging(p, p.script_parser(), lambda name: _any_sort(p, name), finish)
+
+
+def _within(index: Symbol, length: Term | None) -> Term:
+    return logic.TRUE if length is None else logic.all_of(*arithmetic.between(1, index, length))
+
+
+def _length_of_range(index: Symbol, condition: Term) -> Term | None:
+    """The length of the undeclared vectors that an index runs through: n, or the m of i ≤ m."""
+    if condition == logic.TRUE:
+        return Symbol("n", INTEGER)
+    tops = [part.args[1] for part in logic.conjuncts(condition) if part.op == "le" and part.args[0] == index]
+    return Symbol(tops[0].name, INTEGER) if len(tops) == 1 and isinstance(tops[0], Symbol) else None
 
 
 def _any_sort(p: Parser, name: str) -> list[Sort]:
     if known := p.scope.sort_of(name):
         return [known]
     if _indexed_length(p, name) is not None:
+        return [INTEGER]
+    ahead = [token.text for token in p.tokens[p.index :]]
+    subscripted = any(ahead[i + 1 + (ahead[i + 1] == "{")] == name for i, text in enumerate(ahead) if text == "_")
+    if name in letters.COUNTS and not p.scope.alphabets and (subscripted or "!" in ahead or r"\binom" in ahead):
         return [INTEGER]
     # A number would often fit too, as a constant function or a multiple, so the customary sort is tried first.
     kind = next((kind for letters, kind in _CUSTOMARY_TABLES.items() if name[0] in letters), None)
@@ -292,7 +338,10 @@ def _quantified(p: Parser) -> Term:
     p.index = end + 1
 
     def finish(variables: list[Symbol], condition: Term) -> Term:
-        body = p.statement()
+        ranges = [_within(x, _indexed_length(p, x.name)) for x in variables if x.sort == INTEGER]
+        with _lengths_inferred([x.name for x in variables], _length_of_range(variables[0], condition)):
+            body = p.statement()
+        condition = logic.all_of(*dict.fromkeys(part for c in (condition, *ranges) for part in logic.conjuncts(c)))
         if condition != logic.TRUE:
             body = (logic.implies if sign.text == r"\forall" else logic.and_)(condition, body)
         for x in reversed(variables):

@@ -1,6 +1,6 @@
-"""Numerals and whatever brackets enclose: groups, tuples, intervals, sets, norms, matrices and cases."""
+"""Numerals and whatever brackets enclose: groups, tuples, intervals, sets, matrices and cases."""
 
-from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, REAL, Letter, Matrix, Sort, Table, is_scalar
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, Sort, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term
 from verify.notation import build
 from verify.notation.calls import call_definition
@@ -9,6 +9,7 @@ from verify.notation.derivatives import plain_derivative
 from verify.notation.parser import PREFIXES, Parser, prefix
 from verify.notation.postfixes import evaluated
 from verify.notation.tokens import Kind
+from verify.notation.vectors import need_vector
 from verify.operators import arithmetic, collections, logic, matrices, tables
 from verify.operators.arithmetic import INFINITY
 
@@ -195,91 +196,6 @@ def _set_builder(p: Parser) -> Term:
     return p.first_that_reads([REAL, *p.scope.letter_sorts(name)], read)
 
 
-@prefix("|", r"\lvert", r"\mid")
-def _bars(p: Parser) -> Term:
-    def read(double: bool) -> Term:
-        closer = {r"\lvert": r"\rvert"}.get(p.token.text, p.token.text)
-        p.index += 1 + double
-        with p.inside("" if closer == r"\rvert" else closer):
-            inner = p.expression()
-        for _ in range(1 + double):
-            p.expect(closer, "|")
-        return _norm_of(p, inner) if double else magnitude(inner)
-
-    return p.first_that_reads([True, False] if p.looking_at("|", "|") else [False], read)
-
-
-def magnitude(term: Term) -> Term:
-    if term.sort == ALPHABET:
-        return tables.cardinality(term)
-    if isinstance(term.sort, Table) and term.sort.kind == "event":
-        return tables.table_norm(term, 1)
-    if isinstance(term.sort, Matrix):
-        return matrices.vector_norm(term, 2) if term.sort.columns == 1 else matrices.det(term)
-    return arithmetic.abs_(build.operand(term))
-
-
-@prefix(r"\|", r"\lVert")
-def _norm(p: Parser) -> Term:
-    sided = p.advance().text == r"\lVert"
-    with p.inside("" if sided else r"\|"):
-        inner = p.expression()
-    p.expect(r"\rVert" if sided else r"\|", r"\|")
-    return _norm_of(p, inner)
-
-
-def _norm_of(p: Parser, inner: Term) -> Term:
-    """‖x‖ with its subscript, which may follow a power: ‖x‖^2_2."""
-    exponent = None
-    if p.at("^") and (p.peek(2).text == "_" or (p.peek().text == "{" and p.peek(4).text == "_")):
-        p.advance()
-        exponent = p.limit_script()
-    norm = norm_named(inner, _norm_order(p))
-    return norm if exponent is None else norm**exponent
-
-
-def _norm_order(p: Parser) -> Term | str | None:
-    if not p.take("_"):
-        return None
-    start = p.index
-    word = "".join(p.raw_script()).replace(r"\mathrm", "").replace("{", "").replace("}", "").lstrip("\\")
-    if word in ("F", "Fro", "HS", "op", "*", "TV", "inf"):
-        return INFINITY if word == "inf" else word
-    p.index = start
-    if p.take_sequence("{", r"\ell", "_"):
-        order = p.script()
-        p.expect("}")
-        return order
-    return p.limit_script()
-
-
-def norm_named(inner: Term, order: Term | str | None) -> Term:
-    """A norm with no subscript is Euclidean for a vector, and the operator norm for a matrix."""
-    inner = build.operand(inner)
-    shape = build.entry_sort(inner)
-    if is_scalar(inner.sort):
-        return arithmetic.abs_(inner)
-    if isinstance(inner.sort, Table) and is_scalar(shape):
-        if order == "TV":
-            return tables.table_norm(inner, 1) / 2
-        return tables.table_norm(inner, order if isinstance(order, Term) else Number(2))
-    if isinstance(order, str):
-        by_name = {"op": matrices.operator_norm, "*": matrices.nuclear_norm}
-        return by_name.get(order, matrices.frobenius_norm)(inner)
-    if isinstance(order, Term) and isinstance(order.sort, Matrix):
-        return arithmetic.sqrt(matrices.inner(inner, order @ inner))
-    if isinstance(shape, Matrix) and shape.columns != 1 and order in (None, Number(2)):
-        return matrices.operator_norm(inner)
-    return matrices.vector_norm(inner, Number(2) if order is None else order)
-
-
-@prefix(r"\norm")
-def _norm_call(p: Parser) -> Term:
-    p.advance()
-    inner, *order = p.arguments()
-    return norm_named(inner, order[0]) if order else _norm_of(p, inner)
-
-
 @prefix(r"\lfloor", r"\lceil")
 def _rounded(p: Parser) -> Term:
     down = p.advance().text == r"\lfloor"
@@ -298,6 +214,9 @@ def _angles(p: Parser) -> Term:
         return collections.tuple_(*items)  # a vector, as schools write it
     if len(items) == 2:
         p.take_script("_", "F")
+        for item in items:
+            if is_scalar(item.sort) and item != arithmetic.ZERO:
+                need_vector(p, item, "an inner product")
         return matrices.inner(*build.matched(items))
     if len(items) != 1 or r"\langle" not in p.scope.definitions:
         p.fail(r'say which average this is, with a given such as "\langle f \rangle := \mathbb{E}_G[f]".', opener)

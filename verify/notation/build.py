@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from verify.language.errors import SortError
 from verify.language.sorts import REAL, SET, TUPLE, Dim, Law, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
-from verify.language.terms import Number, Term, apply, fresh, rebuild, substitute
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute
 from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness, tables, unfold
 from verify.operators.laws import bare
 
@@ -170,6 +170,43 @@ def dotted(left: Term, right: Term, sign: str) -> Term | None:
         return matrices.inner(left, right)
     laws = all(isinstance(side.sort, Table) and side.sort.kind in tables.DISTRIBUTIONS for side in (left, right))
     return tables.tensor(left, right) if sign == r"\times" and laws else None
+
+
+def composed(op: str, left: Term, right: Term) -> Term:
+    """K ∘ P and P ⊗ K. Only a symbol is known to be a channel, so a mixture of channels would pass for a joint law."""
+    for side in (left, right):
+        check_no_product_law(side)
+    if op == "tensor" and (has_channel(left) or (has_channel(right) and not isinstance(right, Symbol))):
+        advice = r"Write the joint law out, as in J(x, y) := P(x) K(y \mid x)."
+        raise SortError(rf"only a distribution and a declared channel, in that order, join with \otimes. {advice}")
+    return apply(op, left, right)
+
+
+def has_channel(term: Term) -> bool:
+    """Whether this is a channel, or is made of one entry by entry."""
+    if term.op == "defined":
+        return has_channel(term.args[0])
+    if term.args and OPERATORS[term.op].pointwise:
+        return any(map(has_channel, term.args))
+    return isinstance(term.sort, Table) and term.sort.kind in tables.CHANNELS
+
+
+def check_no_product_law(law: Term) -> None:
+    """Where a law is expected, Pⁿ and PQ are the laws of independent draws, not products letter by letter."""
+    if law.op == "defined":
+        check_no_product_law(law.args[0])
+    elif isinstance(law.sort, Table) and _is_product_of_laws(law) and law.op in ("pow", "mul"):
+        advice = r"For two independent draws write P \otimes Q, and for a product letter by letter, P(x) Q(x)."
+        raise SortError(f"a power or a product of laws cannot be read yet. {advice}")
+
+
+def _is_product_of_laws(term: Term) -> bool:
+    if term.op == "mul":
+        return all(map(_is_product_of_laws, term.args))
+    if term.op == "pow":
+        return isinstance(term.args[0].sort, Table)
+    laws = (*tables.DISTRIBUTIONS, *tables.CHANNELS)
+    return term.op in ("law_of", "output_law", "tensor") or (isinstance(term.sort, Table) and term.sort.kind in laws)
 
 
 def _same_alphabet(left: Term, right: Term) -> bool:

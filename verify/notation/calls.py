@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, REAL, TUPLE, Letter, Matrix, RandomVariable, Sort, Table
+from verify.language.sorts import INTEGER, REAL, TUPLE, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, substitute
-from verify.notation import build
+from verify.notation import build, letters
 from verify.notation.parser import Parser, prefix
+from verify.notation.postfixes import need_whole_numbers
 from verify.notation.spellings import FUNCTIONS
-from verify.notation.tokens import Kind
+from verify.notation.vectors import need_vector
 from verify.operators import OPERATORS, arithmetic, calculus, collections, elementary, logic, matrices, tables
 from verify.operators.laws import FAMILIES, vector_normal
 
@@ -20,17 +21,14 @@ _FIXED_BASES = {r"\log2": 2, r"\log10": 10}
 
 
 def operand_of_function(p: Parser) -> Term:
-    r"""What \log or \sin applies to when no bracket follows: log 2πe, log det A, log p(1-p), log 1/δ."""
+    r"""What \log or \sin applies to when no bracket follows: log 2πe, log det A, log 1/δ."""
     factors = [p.signed(p.factor)]
     if factors[0] == Number(1) and p.take("/"):
         return 1 / operand_of_function(p)
-    while p.at_factor() and p.token.gap < 2 and not p.at_function() and factors[-1].op not in ("div", *_CALLED):
-        if p.at("(", "[") and (p.token.gap or isinstance(factors[-1], Number)):
-            break
-        start, factor = p.index, p.factor()
-        if p.tokens[start].gap and isinstance(factors[-1], Number) and p.peek(-1).text == ")":  # log 2 H(P)
-            p.index = start
-            break
+    while p.at_factor() and not p.at_function() and factors[-1].op not in ("div", *_CALLED):
+        start, factor = p.token, p.factor()
+        if start.gap > 1 or start.text in ("(", "[") or (isinstance(factors[-1], Number) and p.peek(-1).text == ")"):
+            p.fail(r"it is not clear whether the function takes in this factor. Add brackets, or \cdot.", start)
         factors.append(factor)
     return build.product_of(factors)
 
@@ -73,7 +71,7 @@ def applied(op: str, arguments: Sequence[Term]) -> Term:
 
 @prefix(*FUNCTIONS, *_FIXED_BASES, r"\log1p", r"\logdet", r"\cbrt")
 def function(p: Parser) -> Term:
-    start, command = p.index, p.advance().text
+    command = p.advance().text
     op = FUNCTIONS.get(command, "log")
     if op in FAMILIES:
         return law(p, op)
@@ -88,22 +86,37 @@ def function(p: Parser) -> Term:
         if op not in _INVERSES:
             refuse_inverse(p)
         op, exponent = _INVERSES[op], None
-    bare = not p.at("(", "[", "{", r"\{")
+    bare, operand = not p.at("(", "[", "{", r"\{"), p.index
     args = _operands(p)
-    if op == "log" and bare and p.at("/") and p.peek().kind is Kind.NAME and _repeats(p, start):
-        p.fail("it is not clear whether the logarithm takes in this fraction. Add brackets, or use \\frac.")
+    if bare and p.at("/") and op not in ("det", "trace", "rank") and not _ends_at_slash(p, operand):
+        p.fail("it is not clear whether the function takes in this fraction. Add brackets, or use \\frac.")
     if not args:
         p.fail("the argument is missing.", p.peek(-1))
     if command == r"\cbrt":
         return arithmetic.root(*args, 3)
+    if op in ("factorial", "binomial"):
+        need_whole_numbers(p, *args)
+    if op in ("transpose", "inner"):
+        for number in (arg for arg in args if is_scalar(arg.sort)):
+            need_vector(p, number, "a transpose" if op == "transpose" else "an inner product")
     term = _logarithm(p, command, args, base) if op == "log" else applied(op, args)
     return term if exponent is None else build.power(term, exponent)
 
 
-def _repeats(p: Parser, start: int) -> bool:
-    """log n / n is (log n)/n; but p log p/q, where the operand is also the weight, is often meant as p log(p/q)."""
-    before, after = ([token.text for token in part] for part in (p.tokens[:start], p.tokens[start + 1 : p.index]))
-    return before[-len(after) :] == after
+def _ends_at_slash(p: Parser, operand: int) -> bool:
+    """log n / n and log a / log b are quotients of logarithms. But log 2/δ and sin π/2 may be functions of one."""
+    above = [token.text for token in p.tokens[operand : p.index]]
+    below = p.part(p.index + 1, len(p.tokens) - 1)
+    if below.at_function() and not below.at(r"\frac"):
+        return True
+    below.take_sequence(r"\sqrt", "{") or below.take(r"\sqrt")
+    return below.looking_at(*above) and below.peek(len(above)).text not in ("_", "'")
+
+
+def is_order(p: Parser, order: Term) -> bool:
+    """Whether a subscript is a number, such as the p of a norm, and not the name of another one: ψ₂, L^p, χ² or f."""
+    named = (x for x in order.free if not p.scope.declares(x.name) and x.name not in p.scope.bound)
+    return is_scalar(order.sort) and all(letters.letter_of(x.name) in letters.ORDERS for x in named)
 
 
 def refuse_inverse(p: Parser) -> NoReturn:
@@ -132,6 +145,8 @@ def law(p: Parser, op: str) -> Term:
         args = list(build.as_set(args[0]).args[:2])
     if op == "binomial_law" and args:
         p.infer(args[0], INTEGER)
+    if op == "normal" and len(args) == 2 and isinstance(args[1].sort, Matrix) and args[1].sort.rows:
+        p.infer(args[0], Matrix(args[1].sort.rows))
     return applied(op, args)
 
 
@@ -147,7 +162,12 @@ def _root(p: Parser) -> Term:
 @prefix(r"\binom")
 def _binomial(p: Parser) -> Term:
     p.advance()
-    return applied("binomial", p.arguments() if p.at("(") else [p.argument(), p.argument()])
+    return binomial(p, p.arguments() if p.at("(") else [p.argument(), p.argument()])
+
+
+def binomial(p: Parser, args: list[Term]) -> Term:
+    need_whole_numbers(p, *args)
+    return applied("binomial", args)
 
 
 @prefix(r"\gcd", r"\lcm")
@@ -236,7 +256,7 @@ def defined_name(p: Parser, name: str, primes: int = 0) -> Term:
     """A use of a definition: called, differentiated with primes, or bare, when one on letters stands for its table."""
     if not p.scope.definitions[name].parameters:
         return call_definition(p, name, [])
-    args = call_arguments(p) if p.at("(") or (p.at("[") and not p.token.gap) else None
+    args = call_arguments(p) if p.at("(") or p.at("[") else None
     if args is None or (len(args) == 1 and isinstance(args[0].sort, Table) and args[0].sort.kind == "event"):
         call = own_parameters(p, name)
         point = call.args[2:]

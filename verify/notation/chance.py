@@ -1,17 +1,16 @@
 """Expectations, probabilities, entropies and divergences, whose letters mean these unless they are declared."""
 
+from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, PROPOSITION, Law, Letter, RandomVariable, Table, is_scalar
 from verify.language.sorts import Kind as TableKind
 from verify.language.terms import Number, Symbol, Term, apply, rebuild
-from verify.notation import build
-from verify.notation.calls import applied, operand_of_function
+from verify.notation import build, letters
+from verify.notation.calls import applied
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
 from verify.notation.tokens import Kind
 from verify.notation.variables import read_condition, read_group
 from verify.operators import arithmetic, collections, information, laws, logic, matrices, randomness, tables
-
-EVENT_LETTERS = "ABCES"
 
 
 def _in_units(p: Parser, quantity: Term) -> Term:
@@ -36,6 +35,7 @@ def _subscript_law(p: Parser) -> tuple[list[Symbol], Term | None]:
     if tilde is None:
         under = script.whole(lambda: script.arguments_until(""))
         if len(under) == 1 and not randomness.random_parts(under[0]):
+            build.check_no_product_law(under[0])
             return [], under[0]
         if not under or not all(term.op == "draw" or isinstance(term.sort, RandomVariable) for term in under):
             script.fail("a distribution is needed here.", script.tokens[0])
@@ -46,6 +46,7 @@ def _subscript_law(p: Parser) -> tuple[list[Symbol], Term | None]:
     law = script.whole(script.expression)
     if isinstance(law.sort, Law) and len(names) == 1:
         return [Symbol(names[0], law.sort.value)], law
+    build.check_no_product_law(law)
     alphabets = tables.table(law).alphabets
     if len(names) != len(alphabets):
         script.fail(f"this is {law.sort}, so it draws {len(alphabets)} letter(s).", script.tokens[0])
@@ -85,14 +86,17 @@ def _expectation_sign(p: Parser) -> Term:
 
 def expectation(p: Parser) -> Term:
     point, law = _subscript_law(p)
-    given = None
+    given, enclosed = None, p.at("[", r"\{")
+    may_go_on = not enclosed and (not p.at("(") or p.bracket_holds("+", "-"))
     with p.scope.binding(*(point if law is not None else ())):
-        if p.at("[", r"\{") or (p.at("(") and not _raised(p)):
+        if enclosed or (p.at("(") and not _raised(p)):
             with p.brackets():
                 body = p.expression()
                 given = _condition(p) if p.take_bar() else None
         else:
             body = _unbracketed(p)
+    if may_go_on:
+        _check_nothing_random_follows(p)
     body = build.operand(body)
     if given is None:
         return _under(p, point, law, body)
@@ -104,15 +108,27 @@ def expectation(p: Parser) -> Term:
 
 
 def _unbracketed(p: Parser) -> Term:
-    """E X log X takes in each further factor that is random, since it would mean nothing outside."""
-    factors = [operand_of_function(p)]
-    while p.at_function() and not p.at(r"\mathbb{E}", r"\mathbb{P}", *BIG_OPERATORS):
-        start, factor = p.index, p.factor()
-        if not (randomness.random_parts(factor) or isinstance(factor.sort, Table)):
+    """E X log X takes in each further factor, up to the next mean and to a function of what is not random."""
+    factors = [p.signed(p.factor)]
+    while p.at_factor() and not p.at("E", r"\mathbb{E}", r"\mathbb{P}", r"\Var", r"\Cov", *BIG_OPERATORS):
+        start, called = p.index, p.at_function()
+        factor = p.factor()
+        if called and not (randomness.random_parts(factor) or isinstance(factor.sort, Table)):
             p.index = start
             break
         factors.append(factor)
     return build.product_of(factors)
+
+
+def _check_nothing_random_follows(p: Parser) -> None:
+    """E(X - a)(Y - b) and E X/Y may be the mean of the whole."""
+    start = p.index
+    joined = p.take("/", "*", r"\cdot")
+    if (joined or p.at_factor()) and not p.at("E", r"\mathbb{E}", r"\mathbb{P}", r"\Var", r"\Cov", "-", "+"):
+        place = p.token
+        if randomness.random_parts(p.factor()):
+            p.fail(r"it is not clear whether the mean takes in this factor. Write \mathbb{E}[\,\cdot\,].", place)
+    p.index = start
 
 
 def _raised(p: Parser) -> bool:
@@ -149,7 +165,7 @@ def _spread(p: Parser) -> Term:
     p.advance()
     point, law = _subscript_law(p)
     with p.scope.binding(*(point if law is not None else ())):
-        args = [build.operand(arg) for arg in (p.arguments() if p.at("(", "[", r"\{") else [operand_of_function(p)])]
+        args = [build.operand(arg) for arg in (p.arguments() if p.at("(", "[", r"\{") else [_unbracketed(p)])]
     if len(args) not in (1, 2):
         p.fail("a variance takes one argument and a covariance two.", p.peek(-1))
     op = "variance" if len(args) == 1 else "covariance"
@@ -172,6 +188,9 @@ def _indicator(p: Parser) -> Term:
             return entry_of_table(p, subject) if p.at("(") else subject
         if not is_scalar(subject.sort):
             return logic.indicator(collections.member(build.operand(p.primary()), build.as_set(subject)))
+        if p.scope.undeclared(subject) and repr(subject) not in letters.SIZES:
+            advice = rf'Add "{subject}: event" to given, or write a condition, as in \mathbf{{1}}\{{x > 0\}}.'
+            p.fail(f"this may be an indicator or a vector of ones. {advice}", p.peek(-1))
         p.infer(subject, INTEGER)
         return matrices.ones(subject, 1)
     if not p.bracket_holds(*RELATION_SIGNS):
@@ -190,6 +209,9 @@ def _law_of(term: Term) -> Term:
     """A random variable in a divergence or an entropy stands for its law, and masses may be in square brackets."""
     if term.op == "draw":
         return term.args[1]
+    build.check_no_product_law(term)
+    if build.has_channel(term):
+        raise SortError(r"this is a channel, but a distribution is needed. Take a row, as in K(\cdot \mid x).")
     return (
         randomness.law_of(collections.tuple_(term)) if isinstance(term.sort, RandomVariable) else _listed_masses(term)
     )
@@ -251,6 +273,9 @@ def _entropy_in_nats(p: Parser) -> Term:
         p.fail(f"this may be the Hellinger distance or the cross-entropy. {advice}", p.tokens[start])
     number = len(args) == 1 and is_scalar(args[0].sort) and not randomness.random_parts(args[0])
     if number and repr(args[0]) not in ("P", "Q"):
+        if capitals := [x for x in p.scope.undeclared(args[0]) if letters.is_capital(x.name)]:
+            advice = rf"Name it as a variable of its own; or write H_b, if {capitals[0]} is a number."
+            p.fail(f"the entropy of a function of {capitals[0]} cannot be read yet. {advice}", p.tokens[start])
         return information.binary_entropy(*args)
     return information.entropy_of(args[0] if len(args) == 1 else collections.tuple_(*args))
 
@@ -279,7 +304,7 @@ def _letters(p: Parser, alphabets: list[str | None]) -> list[Term]:
         letter = p.set_expression()
         if isinstance(letter, Symbol) and not p.scope.knows(letter.name):
             expected = alphabets[len(found)] if len(found) < len(alphabets) else None
-            if expected and letter.name[0] in EVENT_LETTERS:
+            if expected and letter.name[0] in letters.EVENTS:
                 raise Inferred(letter.name, Table((expected,), TableKind.EVENT))
             raise Inferred(letter.name, Letter(expected) if expected else p.scope.letter_sorts(letter.name)[0])
         found.append(letter)

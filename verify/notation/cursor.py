@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from verify.language.errors import InputError
+from verify.notation.letters import INDICES
 from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
-from verify.notation.tokens import Kind, Token
+from verify.notation.tokens import Kind, Style, Token
 
 OPENERS = {"(", "[", "{", r"\{", r"\langle", r"\lfloor", r"\lceil", r"\lvert", r"\lVert"}
 CLOSERS = {")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", r"\rvert", r"\rVert"}
 COMMANDS = {*SYNONYMS.values(), *WORDS.values(), *OPENERS, *CLOSERS, *ACCENTS, r"\dd", r"\rnull", r"\over", r"\choose"}
 COMMANDS |= {r"\at"}
+_SIBLINGS = ("ijkl", "xyz", "XYZ")
 _LONGEST_RUN = 30  # of names that dots stand for
 
 
@@ -93,14 +95,15 @@ class Cursor:
 
     def raw_script(self) -> list[str]:
         """The tokens of a subscript or superscript, unread."""
-        if not self.at("{"):
+        if not self.at("{", "("):
             if self.token.kind is Kind.END:
                 self.fail("a subscript is missing here.")
             return [self.advance().text]
         start, depth = self.index, 0
-        while (depth := depth + self.at("{") - self.at("}")) > 0:
+        opener, closer = ("{", "}") if self.at("{") else ("(", ")")
+        while (depth := depth + self.at(opener) - self.at(closer)) > 0:
             if self.advance().kind is Kind.END:
-                self.fail("this brace is never closed. Add }.", self.tokens[start])
+                self.fail(f"this bracket is never closed. Add {closer}.", self.tokens[start])
         self.advance()
         return [token.text for token in self.tokens[start + 1 : self.index - 1]]
 
@@ -137,17 +140,33 @@ class Cursor:
             if self.take("'") or self.take_script("^", "'"):
                 primes += "'"
             elif not subscript and self.take("_"):
-                subscript = f"_{{{join_tokens(self.raw_script())}}}"
+                self._check_no_run_of_indices()
+                subscript = f"_{{{self._script_of_name()}}}"
             elif not superscript and not primes and self.take_script("^", "*"):
                 superscript = "^{*}"
             elif not superscript and self.looking_at("^", "{", "(") and self._one_token_in_brackets():
                 self.advance()
-                superscript = f"^{{{join_tokens(self.raw_script())}}}"
+                superscript = f"^{{{self._script_of_name()}}}"
             else:
                 return subscript + superscript + primes
 
     def _one_token_in_brackets(self) -> bool:
-        return self.peek(4).text == ")" and self.peek(5).text == "}"
+        """^{(t)}, or the ^{(t+1)} of the next iterate."""
+        texts = [self.peek(i).text for i in range(4, 8)]
+        shifted = self.peek(3).text in INDICES and texts[0] in ("+", "-") and texts[1:] == ["1", ")", "}"]
+        return texts[:2] == [")", "}"] or shifted
+
+    def _check_no_run_of_indices(self) -> None:
+        """TeX reads A_ij as A_i j, and plain text as A_{ij}."""
+        pair = {self.token.text, self.peek().text}
+        if self.peek().style is Style.RUN_ON and self.peek(2).text != "_" and any(pair <= set(s) for s in _SIBLINGS):
+            self.fail("it is not clear whether the second letter is in the subscript. Put the subscript in braces.")
+
+    def _script_of_name(self) -> str:
+        """In plain text x_(n+1) is x_{n+1}, but X_(1) is an order statistic."""
+        kept = self.at("(") and self.peek(2).text == ")"
+        script = join_tokens(self.raw_script())
+        return f"({script})" if kept else script
 
     def name(self) -> str:
         return self.stem() + self.decorations()
@@ -174,10 +193,12 @@ def join_tokens(texts: list[str]) -> str:
     """The canonical text of a subscript. Only harmless tokens are kept as they are, since names go into TeX files."""
 
     def spelled(text: str) -> str:
-        if text in LETTERS or text in (r"\infty", r"\mid", r"\max", r"\min"):
+        if text in LETTERS or text in (r"\infty", r"\mid", r"\max", r"\min", *ACCENTS):
             return text + " "
-        if text.startswith((r"\mathrm{", r"\mathcal{")):
-            return text[8:-1] if text.startswith(r"\mathrm") else text
-        return "".join(c for c in text if c.isalnum() or c in "+-*,.()'|_:=<>/") if text not in "{}" else text
+        if text.startswith(r"\mathrm{"):
+            return text[8:-1]
+        if text.startswith(r"\mathcal{") or text in ("{", "}", r"\{", r"\}", r"\|"):
+            return text
+        return "".join(c for c in text if c.isalnum() or c in "+-*,.()[]'|_^:;!=<>/") or "?"
 
     return "".join(map(spelled, texts)).strip()

@@ -4,10 +4,10 @@ from itertools import islice
 
 from verify.language.sorts import INTEGER, REAL, Matrix
 from verify.language.terms import Symbol, Term
-from verify.notation import build, calls
+from verify.notation import build, calls, letters
 from verify.notation.parser import RELATION_SIGNS, Parser, prefix
-from verify.notation.tokens import Kind, Token
-from verify.operators import arithmetic, calculus, collections
+from verify.notation.tokens import Kind, Token, tokenize
+from verify.operators import arithmetic, calculus, collections, matrices
 
 _MOST_DERIVATIVES = 12
 _ENDS_A_NUMERATOR = ("/", "+", "-", r"\pm", ",", ";", "*", r"\cdot", r"\times", *RELATION_SIGNS)
@@ -24,17 +24,32 @@ def _order(p: Parser) -> int:
 
 def _variable(p: Parser, name: str) -> Symbol:
     sort = p.scope.sort_of(name) or REAL
-    if (sort != REAL and not isinstance(sort, Matrix)) or name in p.scope.definitions:
+    if (sort != REAL and not isinstance(sort, Matrix)) or name in p.scope.definitions or name in p.scope.draws:
         p.fail(f"{name} is not a real variable, so nothing can be differentiated in it.", p.peek(-1))
     return Symbol(name, sort)
 
 
-def _differentiated(p: Parser, variables: list[Symbol], body: Term | None = None) -> Term:
+def _differentiated(p: Parser, variables: list[Symbol], body: Term | None = None, sign: str = "") -> Term:
     if body is None:
         body = _derivative_body(p)
     for x in variables:
-        body = (calculus.gradient if isinstance(x.sort, Matrix) else calculus.derivative)(x, body, x)
+        if sign == "d":
+            p.scope.usage.total.add(x.name)
+        entry = _as_entry(p, x)
+        if entry is not None:  # ∂/∂θ_j is an entry of the gradient in θ
+            body = matrices.entry(calculus.gradient(entry.args[0], body, entry.args[0]), *entry.args[1:])
+        else:
+            body = (calculus.gradient if isinstance(x.sort, Matrix) else calculus.derivative)(x, body, x)
     return body
+
+
+def _as_entry(p: Parser, x: Symbol) -> Term | None:
+    """θ_j, if it is an entry of a vector or a matrix."""
+    if p.scope.knows(x.name) or not isinstance(p.scope.sort_of(letters.stem_of(x.name)), Matrix):
+        return None
+    reader = Parser(tokenize(x.name), p.source, p.scope)
+    term = reader.whole(reader.primary)
+    return term if term.op == "entry" and isinstance(term.args[0], Symbol) else None
 
 
 def _derivative_body(p: Parser) -> Term:
@@ -63,10 +78,13 @@ def _at_leibniz(p: Parser) -> bool:
     if not names:
         return False
     above = p.tokens[p.index + 2 : parts[1][0] - 1]
-    # In dσ²/(dn), nothing above the line depends on n.
+    # With d declared, as in dσ²/(dn), nothing above the line depends on n.
     depends = len(above) < 2 or _mentions(p, above, names)
     operator_only = not above or (above[0].text == "^" and len(above) <= 4)
-    has_body = reader.take("}") and (reader.at_factor() if operator_only else depends)
+    closed = reader.take("}")
+    if closed and above and not p.scope.knows("d") and p.scope.sort_of(names[0]) != INTEGER:
+        return True
+    has_body = closed and (reader.at_factor() or reader.at("-") if operator_only else depends)
     return has_body and p.scope.sort_of(names[0]) != INTEGER
 
 
@@ -96,7 +114,7 @@ def _leibniz(p: Parser) -> Term:
     p.expect("{")
     variables = _variables_below(p, d, order)
     p.expect("}")
-    return _differentiated(p, variables, _dependent(p, body, variables))
+    return _differentiated(p, variables, _dependent(p, body, variables), d)
 
 
 def _variables_below(p: Parser, d: str, order: int) -> list[Symbol]:
@@ -110,7 +128,7 @@ def _variables_below(p: Parser, d: str, order: int) -> list[Symbol]:
 
 
 def _dependent(p: Parser, body: Term | None, variables: list[Symbol]) -> Term | None:
-    if isinstance(body, Symbol) and body not in variables:
+    if isinstance(body, Symbol) and body not in variables and body.name != letters.stem_of(variables[0].name):
         p.fail(f"{body.name} is not known as a function of {variables[0].name}. Define it with :=.", p.peek(-1))
     return body
 
@@ -132,7 +150,7 @@ def plain_derivative(p: Parser) -> Term | None:
         p.expect(")")
     if body is None and p.at("+"):
         p.fail("nothing is differentiated here. Put the function after the derivative.")
-    return _differentiated(p, variables, _dependent(p, body, variables))
+    return _differentiated(p, variables, _dependent(p, body, variables), d)
 
 
 def _slash_of_derivative(p: Parser, start: int) -> int | None:
@@ -207,6 +225,8 @@ def _nabla(p: Parser) -> Term:
         p.index = start
         variables, order = _subscripted(p)
         point, body = [*variables], _derivative_body(p)
+    if any(_as_entry(p, x) is not None for x in variables):
+        p.fail(r"\nabla is taken in a whole vector. For one entry write \partial.", p.tokens[start])
     if order > 2:
         p.fail(r"\nabla gives a gradient and \nabla^2 a Hessian; there is no higher order.", p.tokens[start])
     x, at = (collections.tuple_(*group) if len(group) > 1 else group[0] for group in (variables, point))

@@ -9,13 +9,13 @@ from verify.language.claims import Prose
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, Kind, Law, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Symbol, Term
-from verify.notation import calls
+from verify.notation import calls, letters
 from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.scope import Definition, Scope
 from verify.notation.spaces import alphabet, space, symmetry
 from verify.notation.tokens import Kind as TokenKind
-from verify.notation.tokens import tokenize
-from verify.notation.variables import dependence, read_group
+from verify.notation.tokens import Style, tokenize
+from verify.notation.variables import dependence, infer_variable, read_group
 from verify.operators import collections, logic, randomness, tables
 
 _KINDS = {kind.value: kind for kind in Kind if kind is not Kind.LABELS}
@@ -37,11 +37,12 @@ _IN_WORDS = re.compile(
     r"(?:\s+(?:on|from)\s+(?P<source>.+?))?(?:\s+to\s+(?P<target>.+?))?[\s.]*",
     re.IGNORECASE,
 )
+_UNKNOWN_KIND = f"this is not a kind of object that can be read yet. Use one of: {', '.join(sorted(_WORDS))}."
+_IN_OTHER_WORDS = re.compile(r"(?!\\forall|\\exists|forall|∀|∃)[\w\s,{}\\]+:\s*(?P<kind>[A-Za-z-]{4}.*)")
 _LONGEST_DECLARATION = 1000
 _TEXT = re.compile(r"\\text\w*\{([^{}]*)\}")
 _PUNCTUATION = re.compile(r"(?P<opener>[(\[{⟨]|\\begin|\\langle)|(?P<closer>[)\]}⟩]|\\end|\\rangle)|\\?;")
 _DASHED_CHAIN = re.compile(r"(?:[A-Z(][\w{}(),']*-+){2,}[A-Z(][\w{}(),']*")
-_IID = re.compile(r"\\(?:overset|stackrel)\{[^~]*?i\.?i\.?d[^~]*?\}\s*\{?\\sim\}?")
 
 
 def trailing_quantifier(p: Parser) -> slice | None:
@@ -74,7 +75,7 @@ class Givens:
     scope: Scope
     square_channels: bool = False  # whether a channel with no stated alphabets maps the alphabet to itself
     setting: list[Prose] = field(default_factory=list)
-    independent: list[set[str]] = field(default_factory=list)  # groups of variables with named laws
+    independent: list[set[str]] = field(default_factory=list)  # stated groups that hold a variable with a named law
     _variables: dict[str, str] = field(default_factory=dict)  # finite random variables, with their alphabets
     _laws: list[tuple[list[str], Parser]] = field(default_factory=list)
     _pending: list[Callable[[], list[Term]]] = field(default_factory=list)
@@ -91,11 +92,14 @@ class Givens:
             plain = " ".join(_TEXT.sub(r" \1 ", text).replace("$", "").split())
             if words := len(plain) < _LONGEST_DECLARATION and _IN_WORDS.fullmatch(plain):
                 self._declare_in_words(words)
+            elif len(plain) < _LONGEST_DECLARATION and (words := _IN_OTHER_WORDS.fullmatch(plain)):
+                raise InputError(_UNKNOWN_KIND, plain, words.start("kind"))
             else:
-                self._take(self._parser(_IID.sub(r"\\sim", text)), together=bool(_IID.search(text)))
+                self._take(self._parser(text))
         self._declare_variables()
         for names, parser in self._laws:
             self._draw(names, parser)
+        self._check_laws_are_not_random()
         hypotheses = [hypothesis for read in self._pending for hypothesis in read()]
         for name in self.scope.definitions:
             self._describe_definition(name)
@@ -121,8 +125,12 @@ class Givens:
         p, kind = self._parser(words["names"].replace(" and ", ",")), words["kind"].lower()
         names = p.whole(p.names)
         source = self._alphabets(words["source"]) if words["source"] else None
+        takes_target = kind == "function" or _KINDS.get(kind) in tables.CHANNELS
+        takes_source = kind in _KINDS or ("random variable" in kind and len(source or ()) == 1)
+        if (source and not takes_source) or (words["target"] and not takes_target):
+            raise InputError(f'"{kind}" cannot be read with this alphabet or range.', words.string, words.end("kind"))
         if "independent" in kind:
-            self._pending.append(lambda: self._independence(names))
+            self._pending.append(lambda: self._independence(p, names))
         if "random variable" in kind:
             self._variables |= {name: source[0] if source else name for name in names}
         elif kind in _SYMMETRIC:
@@ -149,6 +157,8 @@ class Givens:
             found = [alphabet(p) or p.name()]
             while p.take(r"\times", "x", ",", "*"):
                 found.append(alphabet(p) or p.name())
+            if not {"R", "N"}.isdisjoint(found) and r"\mathcal" not in text:
+                p.fail("alphabets are finite, and functions or laws on the real line cannot be read yet.", p.tokens[0])
             return tuple(found)
 
         return p.whole(read)
@@ -162,7 +172,7 @@ class Givens:
             p.fail(r"a function takes its values in \mathbb{R} or \mathbb{R}^d.", p.tokens[0])
         return found[0]
 
-    def _take(self, p: Parser, together: bool) -> None:
+    def _take(self, p: Parser) -> None:
         if (cut := trailing_quantifier(p)) is not None and p.tokens[cut.stop - 1].text in (r"\all", r"\forall"):
             p = _quantified_first(p, cut)
         signs = [(i, token.text) for i, token in p.level() if token.text in (":=", ":", ",", r"\land", *RELATION_SIGNS)]
@@ -176,13 +186,11 @@ class Givens:
         if any(text == ":=" for _, text in signs[:2]) or sign == ":=":
             self._define(p)
         elif sign == ":" and not p.at(r"\forall", r"\exists"):
-            p.fail(
-                f"this is not a kind of object that we know. Use one of: {', '.join(sorted(_WORDS))}.", p.tokens[i + 1]
-            )
+            p.fail(_UNKNOWN_KIND, p.tokens[i + 1])
         elif (split := self._separator(p, signs, i)) is not None:
-            self._take(p.part(0, split), together)
-            self._take(p.part(split + 1, len(p.tokens) - 1), together)
-        elif not (sign in (r"\in", r"\sim") and self._declare_by_sign(p, i, together)):
+            self._take(p.part(0, split))
+            self._take(p.part(split + 1, len(p.tokens) - 1))
+        elif not (sign in (r"\in", r"\sim") and self._declare_by_sign(p, i)):
             self._pending.append(lambda: self._hypothesis(p))
 
     @staticmethod
@@ -193,7 +201,7 @@ class Givens:
         last = max(i for i, text in signs if text in RELATION_SIGNS)
         return next((i for i, text in signs if first < i < last and text in (",", r"\land")), None)
 
-    def _declare_by_sign(self, p: Parser, sign: int, together: bool) -> bool:
+    def _declare_by_sign(self, p: Parser, sign: int) -> bool:
         subjects = p.part(0, sign)
         if p.at("(") and p.tokens[sign].text == r"\in":
             return self._declare_coordinates(p, sign)
@@ -204,7 +212,8 @@ class Givens:
         rest = p.part(sign + 1, len(p.tokens) - 1)
         if p.tokens[sign].text == r"\sim":
             self._laws.append((names, rest))
-            self.independent += [set(names)] * together
+            if p.tokens[sign].style is Style.INDEPENDENT and len(names) > 1:
+                self._pending.append(lambda: self._independence(p, names))
             return True
         found = space(rest)
         if found is None:
@@ -222,7 +231,7 @@ class Givens:
         power = next((len(end) for end in (["^", count], ["^", "{", count, "}"]) if texts[-len(end) :] == end), 0)
         if power and count != "1" and texts[sign - 1] == ")":
             tokens = [*p.tokens[1 : sign - 1], *p.tokens[sign : -1 - power], p.tokens[-1]]
-            self._take(Parser(tokens, p.source, self.scope), together=False)
+            self._take(Parser(tokens, p.source, self.scope))
         return bool(power and count != "1" and texts[sign - 1] == ")")
 
     def _define(self, p: Parser) -> None:
@@ -251,10 +260,10 @@ class Givens:
             if isinstance(sort, Table) and len(sort.alphabets) == 1:
                 self._variables |= dict.fromkeys(names, sort.alphabets[0])
         family = tuple(self._variables.items())
-        for name, letters in family:
+        for name, values in family:
             if self.scope.knows(name):
                 raise InputError(f"{name} is declared twice, once as a random variable. Keep one.")
-            self.scope.sorts[name] = RandomVariable(letters, family)
+            self.scope.sorts[name] = RandomVariable(values, family)
 
     def _draw(self, names: list[str], p: Parser) -> None:
         law = p.whole(p.expression)
@@ -275,29 +284,53 @@ class Givens:
                     fact = logic.eq(randomness.law_of(variable), law)
                 self._pending.append(lambda fact=fact: [fact])  # type: ignore[misc]
 
-    def _independence(self, names: list[str]) -> list[Term]:
-        """Mutual independence: each variable is independent of all before it."""
-        if all(name in self.scope.draws for name in names):
+    def _check_laws_are_not_random(self) -> None:
+        """In Y ~ N(X, 1) the law of Y is conditional on X, whichever is declared first."""
+        for names, p in self._laws:
+            for draw in (self.scope.draws[name] for name in names if name in self.scope.draws):
+                law = draw.args[1]
+                random = [x for x in law.free if x.name in self.scope.draws or x.name in self._variables]
+                random += [x for x in self.scope.undeclared(law) if letters.letter_of(x.name) in letters.RANDOM]
+                if random or randomness.random_parts(law):
+                    advice = r"Write the variable out, as in Y := X + Z with Z \sim N(0, 1), or declare a real number."
+                    p.fail(f"a law with a random parameter cannot be read yet. {advice}", p.tokens[0])
+
+    def _independence(self, p: Parser, names: list[str]) -> list[Term]:
+        """Mutual independence: each variable is independent of all before it. Draws are so by their nature."""
+        drawn = [name for name in names if name in self.scope.draws]
+        if drawn:
             self.independent.append(set(names))
-            self.setting.append(Prose("{0} are independent", collections.tuple_(*map(Symbol, names))))
-            return []
-        variables = [Symbol(name, self.scope.sorts.get(name, REAL)) for name in names]
+            self.setting.append(Prose("{0} are independent", collections.series(*map(Symbol, names))))
+        variables = [Symbol(name, self.scope.sorts.get(name, REAL)) for name in names if name not in drawn]
+        for variable in variables:
+            infer_variable(p, variable)
+            with p.placing(p.tokens[0]):
+                randomness.variable_sort(variable)
         group = collections.tuple_
         return [
-            randomness.independent(group(*variables[:i]), group(variables[i]), group()) for i in range(1, len(names))
+            randomness.independent(group(*variables[:i]), group(variables[i]), group())
+            for i in range(1, len(variables))
         ]
 
     def _hypothesis(self, p: Parser) -> list[Term]:
         if any(token.text == r"\perp" for token in p.tokens) and p.at_name:
             left = p.names()
-            if left[0] in self.scope.draws and len(left) == 1 and p.take(r"\perp"):
+            if len(left) == 1 and self._mentions_a_draw(p) and p.take(r"\perp"):
                 p.take(r"\perp")
-                return self._independence([*left, p.whole(p.name)])
+                return self._independence(p, [*left, p.whole(p.name)])
             if len(left) > 1:
                 p.index = 0
                 return [p.whole(lambda: dependence(p, read_group(p)))]
             p.index = 0
         return logic.conjuncts(logic.any_of(*p.whole(lambda: p.both_signs(p.proposition))))
+
+    def _mentions_a_draw(self, p: Parser) -> bool:
+        """Whether a variable with a named law stands on either side of the ⊥ that the parser is at."""
+        after = p.part(p.index, len(p.tokens) - 1)
+        while after.take(r"\perp"):
+            pass
+        sides = (p.part(0, p.index), after)
+        return any(side.at_name and side.name() in self.scope.draws for side in sides)
 
     def _describe_definition(self, name: str) -> None:
         """Read each definition once by itself, to show it. One that only makes sense at its calls is left out."""

@@ -1,26 +1,28 @@
 """What a name stands for: what it was declared or defined to be; or else its usual meaning; or else a number."""
 
 import re
+import string
 
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Table
+from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Number, Symbol, Term
-from verify.notation import calls, chance
+from verify.notation import calls, chance, letters
 from verify.notation.derivatives import plain_derivative
 from verify.notation.parser import RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
 from verify.notation.spellings import ACCENTS
-from verify.notation.tokens import Kind, Token
+from verify.notation.tokens import Kind
+from verify.notation.undeclared import holds_arguments, real_number
 from verify.operators import arithmetic, collections, elementary, laws, matrices, tables
 
 _DOUBLE_BAR = (r"\|", "|", r"\mid")
 _CONSTANTS = {"e": elementary.E, r"\pi": elementary.PI}
 _ONE_ARGUMENT = {r"\Phi": "normal_cdf", r"\phi": "normal_pdf", r"\Gamma": "gamma"}
-_DIVERGENCES = {"KL": "kl", "kl": "kl", "TV": "tv", "JS": "jensen_shannon"}
-# Letters that name functions so often that a product would be a misreading.
-FUNCTION_LETTERS = ("f", "g")
+_DIVERGENCES = {"KL": "kl", "kl": "kl", "TV": "tv", "JS": "jensen_shannon", r"\chi ^2": "chi2"}
 _SPECTRAL = {r"\lambda_{\max}": "lambda_max", r"\lambda_{\min}": "lambda_min", r"\sigma_{\max}": "operator_norm"}
-_USUAL_FUNCTIONS = {*_ONE_ARGUMENT, *_SPECTRAL, *FUNCTION_LETTERS, "H_{b}", "h_{b}", "D_{KL}", "d_{TV}", "D_{TV}"}
+_USUAL_FUNCTIONS = {*_ONE_ARGUMENT, *_SPECTRAL, *letters.FUNCTIONS, "H_{b}", "h_{b}", "D_{KL}", "d_{TV}", "D_{TV}"}
+_INDEX_LETTERS = frozenset((*string.ascii_lowercase, r"\ell", *letters.COUNTS))
+_OF_MATRICES = (r"\det", r"\Tr", r"\tr", r"\nabla", r"\top", r"\preceq", r"\succeq", r"\prec", r"\succ")
 _AROUND_A_SLOT = ("(", ")", ",", ";", "|", r"\mid")
 
 
@@ -32,10 +34,11 @@ def _named(p: Parser) -> Term:
     stem = p.stem()
     after_stem = p.index
     name = stem + p.decorations()
+    p.scope.usage.places.setdefault((p.source, name), first.position)
     if (call := _unusual_call(p, name, start)) is not None:
         return call
     variable = isinstance(p.scope.sort_of(name), RandomVariable)
-    if p.scope.knows(name) and not (variable and name in ("H", "I") and p.at("(") and not p.token.gap):
+    if p.scope.knows(name) and not (variable and name in ("H", "I") and p.at("(")):
         return _known(p, name)
     unprimed = name.rstrip("'")
     barred = p.scope.sort_of(name.removeprefix(r"\bar{").removesuffix("}"))
@@ -46,7 +49,7 @@ def _named(p: Parser) -> Term:
     if unprimed in p.scope.definitions and p.scope.definitions[unprimed].parameters:
         return calls.defined_name(p, unprimed, len(name) - len(unprimed))
     after_name, p.index = p.index, after_stem
-    if (term := _decorated(p, stem, name)) is not None:
+    if (term := _decorated(p, start, name, after_name)) is not None:
         return term
     p.index = after_stem
     unclaimed = variable or not p.scope.knows(stem) or name.startswith(("P_", "p_"))
@@ -57,9 +60,7 @@ def _named(p: Parser) -> Term:
         p.fail(f'"{stem[8:-1]}" is not a name that we know. Declare it in the givens, or define it with :=.', first)
     if stem.startswith(r"\mathrm{"):
         raise Inferred(name, REAL)
-    _check_no_bound_index(p, stem, p.tokens[after_stem:after_name], start)
-    _check_not_called(p, name, start)
-    return Symbol(name)
+    return real_number(p, name, start, p.tokens[start + 1 : after_name])
 
 
 def _unusual_call(p: Parser, name: str, start: int) -> Term | None:
@@ -119,12 +120,26 @@ def _known(p: Parser, name: str) -> Term:
         symbol = scope.draws[name] if name in scope.draws else Symbol(name, scope.sorts[name])
     if isinstance(symbol.sort, Table) and p.at("(") and _holds_letters(p):
         return chance.entry_of_table(p, symbol)
-    at_letter = p.at("(") and not p.token.gap and isinstance(scope.sort_of(p.peek().text), Letter)
+    at_letter = p.at("(") and isinstance(scope.sort_of(p.peek().text), Letter)
     if (symbol.sort == REAL or isinstance(symbol.sort, Letter)) and at_letter and p.peek(2).text in (")", ","):
         raise SortError(f'{name} is {symbol.sort}, but it is called. Add "{name}: function" to given.')
     if name in ("D", "d") and isinstance(symbol, Symbol) and p.bracket_holds(r"\|"):
         return chance.divergence(p, "kl" if name == "D" else "binary")
-    return symbol
+    return _not_called(p, symbol, name)
+
+
+def _not_called(p: Parser, term: Term, name: str) -> Term:
+    """Refuse x(t), v[i] and π(a | s), where the name is a number or a vector. A(v) is a product."""
+    if not p.at("(", "[") or isinstance(term.sort, Table) or not holds_arguments(p):
+        return term
+    if p.bracket_holds(","):  # a multiple of a column
+        is_product = isinstance(term.sort, Matrix) or p.peek().kind is not Kind.NAME
+    else:
+        is_product = isinstance(term.sort, Matrix) and isinstance(p.scope.sort_of(p.peek().text), Matrix)
+    if not is_product:
+        advice = rf"Define a function with :=, or write {name} \cdot."
+        p.fail(f"{name} is {term.sort}, but it is called. {advice}", p.peek(-1))
+    return term
 
 
 def _holds_letters(p: Parser) -> bool:
@@ -133,46 +148,64 @@ def _holds_letters(p: Parser) -> bool:
     return not arithmetical or p.bracket_holds(*RELATION_SIGNS)
 
 
-def _decorated(p: Parser, stem: str, name: str) -> Term | None:
-    """A declared name with a subscript or a prime that is not part of any name: an entry, or a transpose."""
-    sort = p.scope.sort_of(stem)
-    if stem in p.scope.definitions and not p.scope.definitions[stem].parameters and p.at("_"):
-        term = calls.defined_name(p, stem)
-        return term if isinstance(term.sort, Matrix) else None
-    if isinstance(sort, Matrix) and p.at("'"):
-        return Symbol(stem, sort)
-    if not p.take("_"):
+def _decorated(p: Parser, start: int, name: str, end: int) -> Term | None:
+    """A known name with a subscript or a prime that is not part of any name: an entry, or a transpose."""
+    stem, subscript = letters.stem_of(name), letters.subscript_of(name)
+    if not subscript:
+        is_matrix = p.at("'") and isinstance(_sort_of(p, stem), Matrix)
+        return _known(p, stem) if is_matrix else None
+    p.index = next(i for i in range(start, end) if p.tokens[i].text == "_")
+    if subscript in ("+", "-"):
+        return _known(p, stem) if p.scope.knows(stem) else real_number(p, stem, start, [])
+    whole = stem + name.removeprefix(f"{stem}_{{{subscript}}}")  # x^{(i)}, of x_j^{(i)}
+    sort = _sort_of(p, whole)
+    if not isinstance(sort, Matrix | Table):
         return None
-    if any(p.at(sign) or p.looking_at("{", sign, "}") for sign in "+-"):
-        p.index -= 1
-        return _known(p, stem) if p.scope.knows(stem) else Symbol(stem)
+    base = _known(p, whole)
+    p.expect("_")
     if isinstance(sort, Matrix):
-        digits = name.removeprefix(stem).strip("_{}")
-        if sort.columns != 1 and len(digits) == 2 and digits.isdigit():
-            p.raw_script()
-            return matrices.entry(Symbol(stem, sort), *(Number(int(digit)) for digit in digits))
-        indices = p.indices()
-        for index in indices:
-            p.infer(index, INTEGER)
-        return matrices.entry(Symbol(stem, sort), *indices)
-    if isinstance(sort, Table):
-        start = p.index
-        texts = p.raw_script()
-        if all(isinstance(p.scope.sort_of(text), Letter) for text in texts if text != ","):
-            p.index = start
-            return tables.at(Symbol(stem, sort), *p.indices())
-    return None
+        term = matrices.entry(base, *_indices(p, sort, subscript))
+    elif all(isinstance(p.scope.sort_of(text), Letter) for text in subscript.split(",")):
+        term = tables.at(base, *p.indices())
+    else:
+        return None
+    p.index = end
+    return _not_called(p, term, name)
+
+
+def _sort_of(p: Parser, name: str) -> Sort | None:
+    """The sort of a name that is declared, drawn, or defined without parameters."""
+    definition = p.scope.definitions.get(name)
+    if name not in p.scope.bound and definition is not None and not definition.parameters:
+        return None if name in p.scope.expanding else calls.call_definition(p, name, []).sort
+    return p.scope.sort_of(name) or (p.scope.draws[name].sort if name in p.scope.draws else None)
+
+
+def _indices(p: Parser, shape: Matrix, subscript: str) -> list[Term]:
+    if shape.columns != 1 and len(subscript) == 2 and subscript.isdigit():
+        return [Number(int(digit)) for digit in subscript]
+    indices = p.indices()
+    for index in indices:
+        names = p.scope.undeclared(index)
+        if index == arithmetic.ZERO or any(letters.letter_of(x.name) not in _INDEX_LETTERS for x in names):
+            advice = "Entries are counted from 1, and index sets cannot be read yet. Declare this name, or its index."
+            p.fail(f"this may be an entry, or another object. {advice}", p.peek(-1))
+        if isinstance(index, Number) and p.scope.guessed_length:
+            p.fail(r"the length of this vector is not known. Declare it, as in x \in \mathbb{R}^2.", p.peek(-1))
+        for x in names:
+            p.infer(x, INTEGER)
+    return indices
 
 
 def _customary(p: Parser, stem: str, name: str) -> Term | None:
     """The usual meaning of an undeclared letter, if what follows it fits."""
-    subscript = name.removeprefix(stem).removeprefix("_{").removesuffix("}")
+    subscript = letters.subscript_of(name)
     opens = p.at("(", "[")
     if stem.startswith(r"\mathcal{") and stem != r"\mathcal{N}":
         alphabet = stem[9:-1] + p.decorations()
         return tables.alphabet_symbol(alphabet) if alphabet in p.scope.alphabets else None
-    if not subscript and stem in _CONSTANTS:
-        return _CONSTANTS[stem]
+    if name in _CONSTANTS or (stem in _CONSTANTS and p.looking_at("^", "{", "(")):
+        return _not_called(p, _CONSTANTS[stem], stem) if p.peek().kind is Kind.NAME else _CONSTANTS[stem]
     if stem in ("D", "d") and subscript in _DIVERGENCES:
         p.decorations()
         return chance.divergence(p, _DIVERGENCES[subscript])
@@ -180,7 +213,7 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
         p.decorations()
         return calls.applied(_SPECTRAL[name], p.arguments()) if p.at("(", "[") else None
     if name == "C" and p.at("(") and p.bracket_holds(","):
-        return calls.applied("binomial", p.arguments())
+        return calls.binomial(p, p.arguments())
     if stem in ("H", "h") and subscript == "b":
         p.decorations()
         return chance.binary_entropy(p)
@@ -189,22 +222,19 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
         return calls.applied("gamma_law" if stem == r"\Gamma" and len(args) == 2 else _ONE_ARGUMENT[stem], args)
     if stem in ("N", r"\mathcal{N}", "U", r"\mathcal{U}") and p.bracket_holds(","):
         return calls.law(p, "normal" if "N" in stem else "uniform")
-    if stem == r"\chi" and p.take_script("^", "2"):
+    if stem == r"\chi":
         return _chi_squared(p)
     if stem == "H" and p.take_script("^", "2"):
         return chance.divergence(p, "hellinger2") if p.bracket_holds(",", *_DOUBLE_BAR) else None
     if (stem == "H" and opens) or (stem == "h" and opens and p.peek().text in p.scope.draws):
         return chance.entropy(p)
     if stem == "D" and p.take("_"):
-        order = p.script_parser()
-        return chance.divergence(p, "renyi", order.whole(order.expression)) if p.bracket_holds(*_DOUBLE_BAR) else None
+        return _by_order(p)
     if stem in ("D", "d") and _bars_between(p):
         return chance.divergence(p, "kl" if stem == "D" else "binary")
     if stem == "I":
         return _letter_i(p)
-    if stem == "E" and (
-        p.at("[") or ((opens or p.at("_")) and (p.scope.draws or p.scope.alphabets or r"\sim" in p.source))
-    ):
+    if stem == "E" and name.removeprefix(stem)[:1] in ("", "_") and _averages(p):
         return chance.expectation(p)
     if stem in ("P", "p"):
         return _letter_p(p, subscript)
@@ -217,9 +247,36 @@ def _bars_between(p: Parser) -> bool:
     return bars == [r"\|"] or (len(bars) == 2 and adjacent)
 
 
+def _by_order(p: Parser) -> Term | None:
+    """Rényi's divergence, whose subscript is a number."""
+    script = p.script_parser()
+    if not p.bracket_holds(*_DOUBLE_BAR):
+        return None
+    order = script.whole(script.expression)
+    if not calls.is_order(p, order):
+        advice = r"Write its sum out. For Rényi's, call the order \alpha, or declare it."
+        script.fail(f"this divergence cannot be read yet. {advice}", script.tokens[0])
+    return chance.divergence(p, "renyi", order)
+
+
+def _averages(p: Parser) -> bool:
+    """Whether an undeclared E is a mean: it is unless nothing follows it, or only a small letter that is not random."""
+    ahead = p.part(p.index, len(p.tokens) - 1)
+    if ahead.take("_"):
+        ahead.raw_script()
+    if ahead.at("(", "[", r"\{", "|", r"\|", r"\lvert", r"\lVert", r"\sum") or ahead.at_function():
+        return ahead.at_factor()
+    name = ahead.name() if ahead.at_name else ""
+    random = name in p.scope.draws or isinstance(p.scope.sort_of(name), RandomVariable | Table)
+    return random or (bool(name) and (letters.letter_of(name) in letters.RANDOM or name in p.scope.definitions))
+
+
 def _chi_squared(p: Parser) -> Term | None:
-    if p.take("_"):
-        return laws.chi_squared_law(p.script())
+    freedom = p.script_parser() if p.take("_") else None
+    if not p.take_script("^", "2"):
+        return None
+    if freedom is not None:
+        return laws.chi_squared_law(freedom.whole(freedom.expression))
     if p.bracket_holds(",", *_DOUBLE_BAR):
         return chance.divergence(p, "chi2")
     return calls.law(p, "chi_squared_law") if p.at("(") else None
@@ -230,9 +287,11 @@ def _letter_i(p: Parser) -> Term | None:
         return chance.mutual_information(p)
     if p.bracket_holds(*RELATION_SIGNS):
         return chance.indicator(p)
-    if not p.scope.has_matrices and not any(
-        token.text in (r"\det", r"\Tr", r"\nabla") or "matrix" in token.text for token in p.tokens
-    ):
+    about_matrices = p.scope.has_matrices or any(t.text in _OF_MATRICES or "matrix" in t.text for t in p.tokens)
+    in_a_law = any(token.text in ("N", r"\mathcal{N}", r"\Normal", r"\Gaussian") for token in p.tokens[: p.index])
+    ahead = p.part(p.index, len(p.tokens) - 1)
+    sized = ahead.take("_") and "".join(ahead.raw_script()) in letters.SIZES
+    if not (about_matrices or in_a_law or sized) or (ahead.at("(") and holds_arguments(ahead) and not about_matrices):
         return None
     return calls.identity(p, [p.limit_script()] if p.take("_") else [])
 
@@ -245,35 +304,3 @@ def _letter_p(p: Parser, subscript: str) -> Term | None:
     if p.at("(") and p.peek().kind is Kind.NAME and chance.names_an_outcome(p):
         return chance.mass_by_names(p)
     return None
-
-
-def _check_no_bound_index(p: Parser, stem: str, decorations: list[Token], start: int) -> None:
-    """a_i under a sum over i is no constant: it is an entry of a vector, or a function of a letter."""
-    bound = [p.scope.bound[token.text] for token in decorations if token.text in p.scope.bound]
-    if not bound or (p.scope.expanding and all(x.sort == REAL for x in bound)):
-        return
-    plain = [token.text for token in decorations if token.text not in ("_", "{", "}", ",")] == [x.name for x in bound]
-    if plain and not p.scope.knows(stem):
-        if all(x.sort == INTEGER for x in bound) and len(bound) <= 2:
-            raise Inferred(stem, Matrix(*(f"#{x.name}" for x in bound)))
-        if all(isinstance(x.sort, Letter) for x in bound):
-            raise Inferred(stem, Table(tuple(map(tables.alphabet_of, bound))))
-    advice = rf'Add "{stem} \in \mathbb{{R}}^n" to given, or define it as a function with :=.'
-    p.fail(f"this depends on {bound[0].name} in a way that is not known. {advice}", p.tokens[start])
-
-
-def _check_not_called(p: Parser, name: str, start: int) -> None:
-    """p(1 - p) is a product, but nobody writes the product of f and x as f(x)."""
-    if not p.at("(") or p.token.gap > 1:
-        return
-    reader = p.part(p.index + 1, len(p.tokens) - 1)
-    simple = reader.name() if reader.at_name else reader.token.kind is Kind.NUMBER and reader.advance()
-    lone = simple and reader.at(")", ",", "|", r"\mid", ";")
-    if name in ("h_{2}", "H_{2}") or (name == "h" and not p.token.gap and not p.bracket_holds("+", "-")):
-        advice = f'For the binary entropy write H_b(p); or else define it, as in "{name}(x) := x^2".'
-        p.fail(f"{name} looks like a function, but it is not declared. {advice}", p.tokens[start])
-    if name in FUNCTION_LETTERS or ((lone or p.bracket_holds(",", ";")) and not p.token.gap):
-        advice = (
-            f'Define it, as in "{name}(x) := x^2", or declare it, as in "{name}: function"; or write {name} \\cdot.'
-        )
-        p.fail(f"{name} looks like a function, but it is not declared. {advice}", p.tokens[start])

@@ -13,10 +13,11 @@ from verify.language.sorts import ALPHABET, PROPOSITION, REAL, SET, TUPLE, Matri
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build
 from verify.notation.cursor import CLOSERS, Cursor
-from verify.notation.postfixes import evaluated, postfix
+from verify.notation.letters import is_capital
+from verify.notation.postfixes import evaluated, need_whole_numbers, postfix
 from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import FUNCTIONS
-from verify.notation.tokens import Kind, Token
+from verify.notation.tokens import Kind, Style, Token
 from verify.notation.variables import dependence, group_of
 from verify.operators import arithmetic, elementary, logic, randomness, tables
 
@@ -85,6 +86,10 @@ class Parser(Cursor):
         """Declare a name by its use, if nothing else has."""
         if isinstance(term, Symbol) and term.sort == REAL and not self.scope.knows(term.name):
             raise Inferred(term.name, sort)
+
+    def doubt(self, name: str, cause: str, place: Token) -> None:
+        """Refuse, unless by the end the name has also stood alone as a number, or its sort has been inferred."""
+        self.scope.usage.unless_alone.setdefault(name, InputError(cause, self.source, place.position))
 
     def whole(self, read: Callable[[], T]) -> T:
         with self.placing(self.token):
@@ -171,6 +176,8 @@ class Parser(Cursor):
         links = []
         while self.at(*RELATION_SIGNS[:-2]):
             sign = self.advance()
+            if sign.style is Style.INDEPENDENT:
+                self.fail("independent draws can only be declared, as a given. State the independence by itself.", sign)
             with self.placing(sign):
                 right = self.set_expression()
                 links.append(self._relation(sign.text, left, right))
@@ -194,7 +201,16 @@ class Parser(Cursor):
         if RELATIONS[sign] in build.LOEWNER:
             for side, other in ((left, right), (right, left)):
                 self.infer(side, other.sort if isinstance(other.sort, Matrix) and other.sort.rows else Matrix("n", "n"))
+        self._infer_shapes([left, right])
         return build.relation(RELATIONS[sign], left, right)
+
+    def _infer_shapes(self, terms: list[Term]) -> None:
+        """A small letter that is added to a vector or equated with one is a vector too."""
+        vector = next((t.sort for t in terms if isinstance(t.sort, Matrix) and t.sort.columns == 1), None)
+        for term in terms if vector else ():
+            name = term.args[0] if term.op == "neg" else term
+            if vector and not is_capital(repr(name)):
+                self.infer(name, vector)
 
     # Expressions
 
@@ -220,6 +236,7 @@ class Parser(Cursor):
             start = self.token
             terms.append(self.signed(self._summand))
         with self.placing(start):
+            self._infer_shapes(terms)
             return build.sum_of(terms)
 
     def _summand(self) -> Term:
@@ -265,23 +282,30 @@ class Parser(Cursor):
         op = "output_law" if self.advance().text == r"\circ" else "tensor"
         with self.scope.deeper():
             right = self.factor()
-            return apply(op, left, self._composed(right) if self.at(r"\circ") else right)
+            right = self._composed(right) if self.at(r"\circ") else right
+            return build.composed(op, left, right)
 
     def _juxtaposed(self, previous: Term) -> Term:
         if self.token.kind is Kind.NUMBER and isinstance(previous, Number) and self.peek(-1).kind is Kind.NUMBER:
             self.fail(r"two numbers stand side by side. Join them, or put \cdot between them.")
-        return self.factor()
+        start, called = self.token, self.at("(", "[") and self.peek(-1).text not in (")", "]")
+        called &= previous.op != "transpose"
+        factor = self.factor()
+        if called and isinstance(previous.sort, Table) and not isinstance(factor.sort, Table):
+            cause = "a function on a finite alphabet takes letters, and one of a real number cannot be read yet."
+            self.fail(rf"{cause} Define it with :=, or write \cdot for a product.", start)
+        return factor
 
     def _denominator(self, numerator: Term) -> Term:
         """In t²/2σ² the letters go below the line, and in 1/2 (a + b) or x/2 log x the rest stays above it."""
         factors = [self.signed(self.factor)]
         numerals = isinstance(numerator, Number) and isinstance(factors[0], Number)
         simple = self.peek(-1).text != ")" and not numerals
-        while self.at_factor() and not self.at_function() and self.token.gap < 2:
+        while self.at_factor() and not self.at_function():
             if numerals and (self.token.gap or not self.at_name):
                 break
             after_command = self.peek(-1).text.startswith("\\")
-            if not (simple and self.at_name and (self.token.gap == 0 or after_command)):
+            if not (simple and self.at_name and self.token.gap <= after_command):
                 self.fail("it is not clear whether this is above or below the line. Add brackets, or use \\frac.")
             factors.append(self.factor())
         return build.product_of(factors)
@@ -356,7 +380,7 @@ class Parser(Cursor):
 
     def script_parser(self) -> "Parser":
         """A parser for the script that starts here, which can be read more than once; this one moves past it."""
-        start, braced = self.index, self.at("{")
+        start, braced = self.index, self.at("{", "(")
         self.raw_script()
         return self.part(start + braced, self.index - braced)
 
@@ -392,10 +416,16 @@ class Parser(Cursor):
     def over(self, left: Term) -> Term:
         if self.take(r"\over"):
             return build.quotient(left, self.expression())
-        return elementary.binomial(left, self.expression()) if self.take(r"\choose") else left
+        if not self.take(r"\choose"):
+            return left
+        below = self.expression()
+        need_whole_numbers(self, left, below)
+        return elementary.binomial(left, below)
 
     def indices(self) -> list[Term]:
         """The subscript of an entry: i, or {i, j}, or {ij}."""
+        if self.looking_at("{", "(") or (self.at("(") and self.peek(2).text == ")"):
+            self.fail("an order statistic cannot be read yet. For an entry, leave out the round brackets.")
         if not self.at("{"):
             return [self.limit_script()]
         texts = [token.text for _, token in self.level(self.index + 1)]

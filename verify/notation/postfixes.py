@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from verify.language.sorts import INTEGER, Kind, Matrix, Table
-from verify.language.terms import Symbol, Term, substitute
-from verify.notation import build
+from verify.language.sorts import INTEGER, Kind, Matrix, Table, is_scalar
+from verify.language.terms import Symbol, Term, substitute, walk
+from verify.notation import build, letters
+from verify.notation.vectors import need_vector
 from verify.operators import arithmetic, elementary, logic, matrices, tables
 
 if TYPE_CHECKING:
@@ -12,19 +13,21 @@ if TYPE_CHECKING:
 
 
 def postfix(p: "Parser", base: Term) -> Term:
-    if p.take(".T") or p.take_script("^", r"\top"):
+    if p.take(".T") or p.take_script("^", r"\top") or _takes_letter_of_transpose(p, base):
+        if is_scalar(base.sort):
+            _check_not_an_entry(p, base)
+            need_vector(p, base, "a transpose")
         return matrices.transpose(base) if base.op != "tuple" else build.operand(base)
     if base.op == "tuple" or isinstance(build.entry_sort(base), Matrix):
-        if p.take("'") or p.take_script("^", "'", *(letter for letter in "Tt" if not p.scope.knows(letter))):
+        if p.take("'") or p.take_script("^", "'"):
             return matrices.transpose(base) if base.op != "tuple" else build.operand(base)
         if any(p.take_sequence("^", "{", "-", top, "}") for top in (r"\top", "T")):
             return matrices.transpose(matrices.inverse(base))
         if p.take("_"):
             return matrices.entry(base, *p.indices())
-    if p.take_sequence("!", "!"):
-        return elementary.double_factorial(base)
     if p.take("!"):
-        return elementary.factorial(build.operand(base))
+        need_whole_numbers(p, base)
+        return elementary.double_factorial(base) if p.take("!") else elementary.factorial(build.operand(base))
     if p.take("%"):
         if p.at_name or p.token.text[:1].isdigit():
             p.fail(r"% is read as percent. For a remainder write \bmod, and for a product \cdot.", p.peek(-1))
@@ -38,6 +41,43 @@ def postfix(p: "Parser", base: Term) -> Term:
     if not p.take("^"):
         p.fail(f"{p.token.text} has no meaning after this. Name the object with a definition.")
     return _raised(p, base)
+
+
+def _takes_letter_of_transpose(p: "Parser", base: Term) -> bool:
+    """^T and ^t transpose, unless they may be the power of a number or of a square matrix."""
+    letter = p.peek(1 + (p.peek().text == "{")).text
+    if not p.at("^") or letter not in ("T", "t"):
+        return False
+    shape, counts = build.entry_sort(base), p.scope.knows(letter) or letter in p.scope.usage.letters
+    if isinstance(shape, Matrix) or base.op == "tuple":
+        square = isinstance(shape, Matrix) and shape.rows == shape.columns
+        is_power = square and (p.scope.knows(letter) if letter == "T" else counts)
+        return not is_power and p.take_script("^", letter)
+    # In γ^T and (1 - η)^T there is a horizon T, which the claim mentions again. In x^T y there is none.
+    start = p.index
+    if letter == "t" or not is_scalar(base.sort) or not base.free or not p.take_script("^", "T"):
+        return False
+    latin = all(len(letters.letter_of(x.name)) == 1 for x in base.free) and base.op in ("symbol", "entry")
+    if not counts or (latin and p.at_name and not p.scope.declares(repr(base))):
+        return True
+    p.index = start
+    return False
+
+
+def _check_not_an_entry(p: "Parser", base: Term) -> None:
+    if base.op == "entry":
+        p.fail("this is one entry, so it has no transpose. Rows and columns cannot be read yet.", p.peek(-1))
+
+
+def need_whole_numbers(p: "Parser", *arguments: Term) -> None:
+    """An undeclared letter that counts, as in (n - k)! or a binomial coefficient, is an integer."""
+    for argument in arguments:
+        names = p.scope.undeclared(argument)
+        linear = names and all(part.op in ("symbol", "number", "add", "neg", "mul") for part in walk(argument))
+        if linear and all(part.sort == INTEGER for part in walk(argument) if part.op == "number"):
+            for x in names:
+                if letters.letter_of(x.name) in letters.COUNTS:
+                    p.infer(x, INTEGER)
 
 
 def _signed_part(p: "Parser", base: Term, *marks: str) -> Term | None:
@@ -54,6 +94,14 @@ def _raised(p: "Parser", base: Term) -> Term:
     exponent = p.exponent()
     if (part := _signed_part(p, base, "_")) is not None:  # TeX sets (x)^2_+ as it sets (x)_+^2
         base = part
+    if arithmetic.rational(exponent) == -1 and base.op == "entry" and len(base.args) == 3:
+        cause = r"this may be an entry of the inverse. Write (A^{-1})_{ij} for that, or else a fraction."
+        p.fail(cause, p.peek(-1))
+    if arithmetic.rational(exponent) == -1 and base.op in ("symbol", "mul", "add"):
+        for x in p.scope.undeclared(base):
+            if letters.is_capital(x.name) and letters.letter_of(x.name) not in letters.CONSTANT_CAPITALS:
+                advice = rf'Add "{x.name} \in \mathbb{{R}}^{{n \times n}}" or "{x.name}: real" to given.'
+                p.doubt(f"{x.name}^{{-1}}", f"{x.name} is inverted, so it may be a matrix. {advice}", p.peek(-1))
     if (arithmetic.rational(base) or 0) < 0:
         for symbol in sorted(exponent.free, key=repr):
             p.infer(symbol, INTEGER)
@@ -67,6 +115,8 @@ def evaluated(p: "Parser", body: Term) -> Term:
     for equation in logic.conjuncts(script.whole(script.proposition)):
         if equation.op != "eq" or not isinstance(equation.args[0], Symbol):
             p.fail("say where to evaluate this, as in _{x = 0}.", p.peek(-1))
+        if equation.args[0] not in body.free:
+            p.fail(f"this does not depend on {equation.args[0]}. Define its parts with :=.", p.peek(-1))
         values[equation.args[0]] = equation.args[1]
     if p.at("^"):
         p.fail("a difference between two limits is not read. Write both values out.")

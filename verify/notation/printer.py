@@ -12,6 +12,7 @@ from itertools import pairwise
 from verify.language.claims import Prose
 from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, Kind, Table
 from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
+from verify.notation.letters import looks_called
 from verify.notation.spellings import ACCENTS, LETTERS, SIGNS
 from verify.operators import OPERATORS
 from verify.operators.arithmetic import ONE
@@ -39,7 +40,7 @@ _AVERAGES = {
 }
 _OPEN_ENDED = ("sum", "product", "sum_over", "sup", "inf", "limit")  # they would take in later terms
 # Before a bracket, these letters would be read as functions.
-_CALLABLE = {"f", "g", "H", "h", "E", "I", "N", "U", "P", "D", r"\Phi", r"\phi", r"\Gamma"}
+_CALLABLE = {"E", "I", "N", "U", "P", "D", r"\Gamma"}
 
 
 def to_latex(term: Term) -> str:
@@ -71,6 +72,10 @@ def fill(prose: Prose, words: Callable[[str], str], formula: Callable[[Term], st
 def _bracketed(text: str) -> str:
     tall = re.search(r"\\(frac|sum|int|prod|begin|binom|left)|\^\{[^}]*\^", text)
     return rf"\left({text}\right)" if tall else f"({text})"
+
+
+def _is_callable(name: str) -> bool:
+    return name in _CALLABLE or looks_called(name)
 
 
 def _is_average(term: Term) -> bool:
@@ -208,18 +213,22 @@ class _Printer:
             if own < Level.BINDER or (own == Level.BINDER and not last) or (own == Level.PRODUCT and not chained):
                 piece, own = _bracketed(piece), Level.ATOM
             if previous is not None:
-                text += r" \cdot " if self.needs_dot(previous, level, piece, own) else " "
+                text += r" \cdot " if self.needs_dot(previous, level, factor, piece, own) else " "
             text, level, previous = text + piece, own, factor
         return text, Level.BINDER if level == Level.BINDER else Level.PRODUCT
 
     @staticmethod
-    def needs_dot(previous: Term, previous_level: Level, piece: str, level: Level) -> bool:
+    def needs_dot(previous: Term, previous_level: Level, factor: Term, piece: str, level: Level) -> bool:
         if piece[0].isdigit() or (previous_level == Level.FUNCTION and level != Level.FUNCTION):
             return True
         if isinstance(previous, Number):
             return re.match(r"\\frac\{[\d.]+\}\{[\d.]+\}", piece) is not None
-        named = previous.op == "defined" or isinstance(previous.sort, Table) or repr(previous) in _CALLABLE
-        return named and previous.op in ("symbol", "defined") and piece.startswith(("(", r"\left("))
+        if not piece.startswith(("(", r"\left(")):
+            return False
+        if previous.op == "defined" or isinstance(previous.sort, Table):
+            return True
+        is_needed = factor.op in ("add", "pow", "factorial", "matmul") or not isinstance(previous, Symbol)
+        return not is_needed or (isinstance(previous, Symbol) and _is_callable(previous.name))
 
     def layout_matmul(self, *factors: Term) -> Printed:
         return " ".join(self.show(factor, Level.POWER) for factor in factors), Level.PRODUCT

@@ -1,22 +1,29 @@
 """Reading a whole claim: its givens, then its statement."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import groupby
 
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError, LimitError, SortError
-from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, Matrix, RandomVariable, Sort, Table
-from verify.language.terms import Number, Symbol, Term, walk
+from verify.language.sorts import INTEGER, PROPOSITION, Matrix, Sort
+from verify.language.terms import Symbol, Term, walk
 from verify.notation import binders as binders
 from verify.notation import brackets as brackets
+from verify.notation import means
 from verify.notation import names as names
+from verify.notation import norms as norms
+from verify.notation.binding import check_binders
+from verify.notation.conventions import check_conventions
+from verify.notation.declarations import declarations, ranges
 from verify.notation.givens import Givens, trailing_quantifier
+from verify.notation.indices import at_every_index, check_families
 from verify.notation.parser import Parser, Reader
 from verify.notation.scope import Inferred, Scope
 from verify.notation.tokens import Kind, tokenize
-from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness, tables
+from verify.notation.whole import Whole
+from verify.operators import arithmetic, collections, elementary, logic
 
 MAX_DEPTH = 100
 MAX_SIZE = 50_000  # operators, once definitions are written out
@@ -43,9 +50,15 @@ def whole_statement(p: Parser) -> Term:
         return logic.any_of(*p.both_signs(p.proposition))
     # A trailing "for all x > 0" is a hypothesis.
     head, p.index = p.part(0, cut.start), cut.stop
-    ranges = [term for term in p.listed() if not isinstance(term, Symbol)]
+    listed = p.listed()
+    bounds = [term for term in listed if not isinstance(term, Symbol)]
     statement = head.whole(lambda: whole_statement(head))
-    return logic.implies(logic.all_of(*ranges), statement) if ranges else statement
+    variables = collections.tuple_(*listed).free & statement.free
+    one_sided = statement.op == "iff" and any(not side.free >= variables for side in statement.args)
+    if statement.op == "exists" or one_sided:
+        advice = r"Put it in its place, as in \exists C : \forall x > 0 : …"
+        p.fail(f"it is not clear how far this quantifier reaches. {advice}", p.tokens[cut.stop - 1])
+    return logic.implies(logic.all_of(*bounds), statement) if bounds else statement
 
 
 def whole_expression(p: Parser) -> Term:
@@ -120,52 +133,76 @@ def _with_inference(
     texts: Sequence[str], givens: list[str], base: Term | None, read: Sequence[Reader], square_channels: bool
 ) -> list[Claim]:
     inferred: dict[str, Sort] = {}
+    guessed_length = False
     for _ in range(_MOST_INFERENCES):
+        scope = Scope(base, dict(inferred), inferred=frozenset(inferred), guessed_length=guessed_length)
         try:
-            return _read(
-                texts,
-                givens,
-                Givens(Scope(base, dict(inferred), inferred=frozenset(inferred)), square_channels),
-                read,
-                inferred,
-            )
+            return _read(texts, givens, Givens(scope, square_channels), read)
         except Inferred as found:
             sizes = (found.sort.rows, found.sort.columns) if isinstance(found.sort, Matrix) else ()
             if any(str(size).startswith("#") for size in sizes):
                 advice = rf'Add "{found.name} \in \mathbb{{R}}^n" to given, and sum from 1 to n.'
-                raise InputError(f"{found.name} is indexed, but its length is not known. {advice}") from None
+                cause = f"{found.name} is indexed, but its length is not known. {advice}"
+                raise scope.usage.refusal(found.name, cause, texts) from None
+            declared = {size for size in sizes if isinstance(size, str) and scope.declares(size)}
             inferred[found.name] = found.sort
-            inferred |= {size: INTEGER for size in sizes if isinstance(size, str)}
+            inferred |= {size: INTEGER for size in sizes if isinstance(size, str) and size not in declared}
+            guessed_length |= found.guessed_length
     raise LimitError(f"more than {_MOST_INFERENCES} names here are not declared. Declare them in the givens.")
 
 
-def _read(
-    texts: Sequence[str], givens: list[str], reader: Givens, read: Sequence[Reader], inferred: dict[str, Sort]
-) -> list[Claim]:
-    hypotheses = [_certain(_within_limits(hypothesis)) for hypothesis in reader.read(givens)]
+def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequence[Reader]) -> list[Claim]:
+    scope = reader.scope
+    parsers = [Parser(tokenize(text), text, scope) for text in texts]
+    scope.usage.letters = {letter for p in parsers for letter in _letters_in_use(p)}
+    hypotheses = [_sized(_within_limits(hypothesis)) for hypothesis in reader.read(givens)]
     terms = []
-    for text, read_one in zip(texts, read or [whole_expression] * len(texts), strict=True):
-        p = Parser(tokenize(text), text, reader.scope)
+    for p, read_one in zip(parsers, read or [whole_expression] * len(texts), strict=True):
         if p.token.kind is Kind.END:
             raise InputError("there is no formula here.")
         with p.placing(p.token):
-            terms.append(_certain(_within_limits(p.whole(partial(read_one, p)))))
-    hypotheses = [_for_every_letter(hypothesis, terms, inferred) for hypothesis in hypotheses]
+            terms.append(_sized(_within_limits(p.whole(partial(read_one, p)))))
+    _check_usage(Whole(scope, texts, terms, hypotheses))
+    for i, p in enumerate(parsers):
+        with p.placing(p.tokens[0]):
+            terms[i] = means.almost_surely(terms[i])
+    whole = Whole(scope, texts, terms, [means.almost_surely(hypothesis) for hypothesis in hypotheses])
+    means.check_finiteness(whole)
+    hypotheses = at_every_index(whole)
     everything = Claim(collections.tuple_(*terms), tuple(hypotheses))
     # An undeclared n that ends a sum is taken for a positive integer, and the verdict says so.
-    counts = [n for n in everything.symbols if inferred.get(n.name) == INTEGER and n not in everything.dimensions]
+    counts = [n for n in everything.symbols if n.sort == INTEGER and n.name in scope.inferred]
+    counts = [n for n in counts if n not in everything.dimensions]
     unbounded = [n for n in counts if not any(n in hypothesis.free for hypothesis in hypotheses)]
     hypotheses += [logic.ge(n, 1) for n in unbounded]
     presumed = [Prose("{0} is a positive integer" if n in unbounded else "{0} is an integer", n) for n in counts]
-    presumed += _presumed_independence(terms + hypotheses, reader.independent)
-    setting = (*_declarations(everything), *reader.setting)
-    return [Claim(term, tuple(dict.fromkeys(hypotheses)), setting, tuple(presumed)) for term in terms]
+    presumed += means.presumed_independence(whole, reader.independent)
+    claims = (Claim(term, tuple(dict.fromkeys(hypotheses)), presumed=tuple(presumed)) for term in terms)
+    setting = (*declarations(everything), *reader.setting)
+    return [replace(claim, setting=(*setting, *ranges(claim))) for claim in claims]
 
 
-def _for_every_letter(hypothesis: Term, terms: list[Term], inferred: dict[str, Sort]) -> Term:
-    """The given f(x) ≥ 0 is about every letter, unless x is declared or the statement is about that same x."""
-    loose = [x for x in hypothesis.free if isinstance(x.sort, Letter) and x.name in inferred]
-    return tables.for_every(sorted((x for x in loose if not any(x in t.free for t in terms)), key=repr), hypothesis)
+def _letters_in_use(p: Parser) -> Iterator[str]:
+    """The letters of a formula, but not one that is a whole script: the T of x^T, and the p of a norm."""
+    texts = ["", "", *(token.text for token in p.tokens)]
+    for i, token in enumerate(p.tokens):
+        before = texts[i + 1] if texts[i + 1] != "{" or texts[i + 3 : i + 4] != ["}"] else texts[i]
+        ends_a_sum = before == "^" and any(text in (r"\sum", r"\prod") for text in texts[max(i - 7, 0) : i + 1])
+        if token.kind is Kind.NAME and (before not in ("^", "_") or ends_a_sum):
+            yield token.text
+
+
+def _check_usage(whole: Whole) -> None:
+    """No silent reading: infer what the whole text shows of a name, and refuse what it leaves in doubt."""
+    means.infer_random_variables(whole)
+    usage = whole.scope.usage
+    for name, refusal in usage.unless_alone.items():
+        if name not in usage.alone:
+            raise refusal
+    check_families(whole)
+    check_binders(whole)
+    check_conventions(whole)
+    means.check_means(whole)
 
 
 def _within_limits(term: Term) -> Term:
@@ -184,83 +221,8 @@ def _within_limits(term: Term) -> Term:
     return term
 
 
-def _certain(term: Term) -> Term:
-    """Refuse what has no value; a statement about random variables is one that holds surely."""
+def _sized(term: Term) -> Term:
     unsized = [part for part in walk(term) if part.sort == Matrix(None, None)]
     if unsized and (term not in unsized or any(part.op == "matrix_root" for part in unsized)):
         raise InputError("the size of I cannot be told here. Write it as I_n.")
-    if not randomness.random_parts(term):
-        return term
-    if term.sort != PROPOSITION:
-        raise InputError(r"this is random. Take its expectation, or a probability, as in \mathbb{E}[X].")
-    return logic.all_of(
-        *(randomness.surely(part) if randomness.random_parts(part) else part for part in logic.conjuncts(term))
-    )
-
-
-def _presumed_independence(terms: list[Term], stated: list[set[str]]) -> list[Prose]:
-    groups = set()
-    for term in terms:
-        for part in walk(term):
-            if part.op in ("expectation", "probability", "variance", "covariance", "surely"):
-                draws = {t for arg in part.args for t in randomness.random_parts(arg)}
-                groups.add(tuple(sorted(repr(t.args[0].args[0]) if t.args else "" for t in draws)))
-    named = [tuple(filter(None, group)) for group in sorted(groups) if len(group) > 1 and any(group)]
-    return [
-        Prose(
-            "{0} are independent" if len(group) > 1 else "{0} is independent of the rest", _listed(map(Symbol, group))
-        )
-        for group in named
-        if not any(set(group) <= names for names in stated)
-    ]
-
-
-def _listed(terms: Iterable[Term]) -> Term:
-    terms = list(terms)
-    return collections.series(*terms) if len(terms) > 1 else terms[0]
-
-
-def _declarations(claim: Claim) -> list[Prose]:
-    symbols = [symbol for symbol in claim.symbols if symbol.sort != REAL and symbol not in claim.dimensions]
-    several = len({a for s in symbols if isinstance(s.sort, Table) for a in s.sort.alphabets}) > 1
-
-    def kind(symbol: Symbol) -> str:
-        sort = symbol.sort
-        shared = isinstance(sort, RandomVariable) and sum(a == sort.alphabet for _, a in sort.family) > 1
-        return repr(sort.alphabet if shared else None) if isinstance(sort, RandomVariable) else repr(sort)
-
-    return [_describe(list(group), several) for _, group in groupby(sorted(symbols, key=kind), key=kind)]
-
-
-def _describe(symbols: list[Symbol], name_alphabets: bool) -> Prose:
-    sort, subject, many = symbols[0].sort, _listed(symbols), len(symbols) > 1
-
-    def noun(word: str) -> str:
-        return f"{{0}} are {word}s" if many else f"{{0}} is {'an' if word[0] in 'aeiou' else 'a'} {word}"
-
-    if isinstance(sort, Matrix):
-        return Prose("{0}", _in_space(subject, sort))
-    if isinstance(sort, Letter):
-        return Prose(noun("letter") + " of {1}", subject, tables.alphabet_symbol(sort.alphabet))
-    if isinstance(sort, RandomVariable):
-        shared = sum(alphabet == sort.alphabet for _, alphabet in sort.family) > 1
-        return Prose(noun("random variable") + " on {1}" * shared, subject, tables.alphabet_symbol(sort.alphabet))
-    if not isinstance(sort, Table):
-        return Prose(noun("integer"), subject)
-    alphabets = [tables.alphabet_symbol(name) for name in sort.alphabets]
-    if sort.kind in tables.CHANNELS:
-        return Prose(
-            noun(sort.kind) + " from {1} to {2}", subject, collections.cartesian(*alphabets[:-1]), alphabets[-1]
-        )
-    text = noun(sort.kind) + " on {1}" * name_alphabets + " with values in {2}" * isinstance(sort.value, Matrix)
-    values = [_space(sort.value)] if isinstance(sort.value, Matrix) else []
-    return Prose(text, subject, collections.cartesian(*alphabets), *values)
-
-
-def _space(sort: Matrix) -> Term:
-    sizes = [matrices.size_term(size) for size in (sort.rows, sort.columns)]
-    return collections.real_space(*sizes[: 1 if sizes[1] == Number(1) else 2])
-
-
-def _in_space(subject: Term, sort: Matrix) -> Term:
-    return collections.belongs(subject, _space(sort))
+    return term

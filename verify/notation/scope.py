@@ -1,11 +1,11 @@
 """What names mean while a claim is read: declarations, definitions, and the variables that are bound."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from verify.language.errors import LimitError
-from verify.language.sorts import Dim, Letter, Matrix, RandomVariable, Sort, Table
+from verify.language.errors import InputError, LimitError
+from verify.language.sorts import REAL, Dim, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Symbol, Term
 from verify.notation.tokens import Token
 
@@ -26,9 +26,28 @@ class Definition:
 class Inferred(Exception):
     """The use of an undeclared name shows its sort. Reading starts again, so that every use agrees."""
 
-    def __init__(self, name: str, sort: Sort) -> None:
+    def __init__(self, name: str, sort: Sort, guessed_length: bool = False) -> None:
         super().__init__(name, sort)
         self.name, self.sort = name, sort
+        self.guessed_length = guessed_length  # of a vector, where nothing in the text gives it
+
+
+@dataclass
+class Usage:
+    """How the text uses its names. What one use leaves in doubt, another may settle."""
+
+    letters: set[str] = field(default_factory=set)  # every letter of the formulas, outside subscripts
+    places: dict[tuple[str, str], int] = field(default_factory=dict)  # where a text first has a name
+    alone: set[str] = field(default_factory=set)  # the names that somewhere stand as numbers, with no bracket after
+    unless_alone: dict[str, InputError] = field(default_factory=dict)  # the refusal of a name that never does
+    unranged: set[str] = field(default_factory=set)  # variables of extrema and quantifiers with no range of their own
+    total: set[str] = field(default_factory=set)  # variables of derivatives that are written with d, not ∂
+
+    def refusal(self, name: str, cause: str, sources: Sequence[str] = ()) -> InputError:
+        """An error at the name, in the first of these texts that has it, or else in any."""
+        found = [source for source, other in self.places if other == name]
+        source = next(iter([*(text for text in sources if text in found), *found, *sources]), None)
+        return InputError(cause, source, self.places.get((source or "", name), 0))
 
 
 @dataclass
@@ -40,12 +59,22 @@ class Scope:
     bound: dict[str, Symbol] = field(default_factory=dict)
     expanding: list[str] = field(default_factory=list)
     inferred: frozenset[str] = frozenset()  # the names whose sorts come from their use
+    guessed_length: bool = False  # whether the vectors' length is only the customary letter
     reading_givens: bool = False
+    usage: Usage = field(default_factory=Usage)
     nesting: int = 0
     steps: int = 0
 
     def knows(self, name: str) -> bool:
         return name in self.bound or name in self.sorts or name in self.definitions or name in self.draws
+
+    def declares(self, name: str) -> bool:
+        """Whether the givens say what the name is."""
+        return name not in self.bound and self.knows(name) and name not in self.inferred
+
+    def undeclared(self, term: Term) -> list[Symbol]:
+        """The free symbols that are real numbers only because nothing says otherwise."""
+        return sorted((x for x in term.free if x.sort == REAL and not self.knows(x.name)), key=repr)
 
     def sort_of(self, name: str) -> Sort | None:
         return self.bound[name].sort if name in self.bound else self.sorts.get(name)
@@ -61,6 +90,14 @@ class Scope:
         return list(dict.fromkeys(found))
 
     @property
+    def declared_names(self) -> list[str]:
+        return [name for name in (*self.sorts, *self.definitions, *self.draws) if name not in self.inferred]
+
+    @property
+    def has_random_variables(self) -> bool:
+        return bool(self.draws) or any(isinstance(sort, RandomVariable) for sort in self.sorts.values())
+
+    @property
     def has_matrices(self) -> bool:
         sorts = [*self.sorts.values(), *(draw.sort for draw in self.draws.values())]
         return any(isinstance(sort.value if isinstance(sort, Table) else sort, Matrix) for sort in sorts)
@@ -68,7 +105,8 @@ class Scope:
     @property
     def lengths(self) -> list[Dim]:
         """The sizes of the declared vectors and matrices."""
-        shapes = [sort for sort in self.sorts.values() if isinstance(sort, Matrix)]
+        sorts = [*self.sorts.values(), *(draw.sort for draw in self.draws.values())]
+        shapes = [sort for sort in sorts if isinstance(sort, Matrix)]
         return list(dict.fromkeys(size for shape in shapes for size in (shape.columns, shape.rows) if size != 1))
 
     def variable_for(self, letter: str) -> Symbol | None:

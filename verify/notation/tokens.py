@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Generator, Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from verify.language.errors import InputError, LimitError
+from verify.notation.marks import is_remark, says_independent
 from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
 from verify.notation.units import UNIT
 from verify.notation.words import objection, parts_of
@@ -22,15 +24,26 @@ class Kind(Enum):
     END = auto()
 
 
+class Style(Enum):
+    """What the way a token was written says of it."""
+
+    PLAIN = auto()
+    BOLD = auto()  # a letter in bold, or under an arrow
+    RUN_ON = auto()  # a later part of a run of letters, as sin is in xsin
+    INDEPENDENT = auto()  # the ~ of independent draws
+
+
 class Token(NamedTuple):
     kind: Kind
     text: str
     position: int
     gap: int = 0  # before it: 0 for nothing, 1 for white space, 2 for a spacing command
+    style: Style = Style.PLAIN
 
 
 _PIECE = re.compile(
     r"""(?P<space>\s+|\$|\\[()\[\]])
+    | (?P<surely>\(a\.s\.\)|a\.s\.|almost\ surely|with\ probability\ (?:one|1(?![\d.]|\s*[-/])))
     | (?P<thin>\\[,;:!$\ ]|\\\n|\\q?quad(?![a-zA-Z])|\\(?:hspace|phantom|label|tag|color|textcolor)\*?\{[^{}]*\})
     | (?P<repeating>\d*\.\d*\\(?:overline|bar|dot)(?:\{\d+\}|\ ?\d))
     | (?P<number>(?:(?:[1-9]\d{0,2}(?:(?:\{,\}|,\\!|\\,|,)\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)
@@ -45,7 +58,8 @@ _GROUP = re.compile(r"\*?\s*(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}|(\\[a-
 _SIZING = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?|mleft|mright)")
 _SILENT = {"displaystyle", "textstyle", "limits", "nolimits", "nonumber", "notag", "boxed", "mathop", "bf", "rm", "it"}
 _SILENT |= {"sf", "mathstrut", "strut", "allowbreak", "scriptstyle", "thinspace", "enspace", "mathrel", "mathbin"}
-_BOLD = {"mathbf", "boldsymbol", "bm", "pmb", "vec", "mathit", "mathnormal", "bold"}
+_BOLD = {"mathbf", "boldsymbol", "bm", "pmb", "vec", "bold"}
+_ITALIC = {"mathit", "mathnormal"}
 _UPRIGHT = {"mathrm", "operatorname", "mathsf", "mathtt", "text", "textrm", "textnormal", "textup", "textit", "mbox"}
 _UPRIGHT |= {"textbf", "textsf"}
 _ALPHABETS = {"mathbb": "mathbb", "mathds": "mathbb", "mathbbm": "mathbb", "mathcal": "mathcal", "cal": "mathcal"}
@@ -53,6 +67,9 @@ _ALPHABETS |= {"mathscr": "mathcal", "mathfrak": "mathfrak"}
 _MEANINGFUL_LETTERS = {rf"\mathbb{{{letter}}}" for letter in "EPRZNS"}
 _SIDED_BARS = {("|", True): r"\lvert", ("|", False): r"\rvert", (r"\|", True): r"\lVert", (r"\|", False): r"\rVert"}
 _ANNOTATED = ("overset", "underset", "stackrel")
+_TAKES_LIMITS = (r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}")
+_TAKES_REMARKS = ("=", ":=", "<", ">", r"\le", r"\ge", r"\ne", r"\preceq", r"\succeq", r"\implies", r"\iff")
+_VARIANTS = ((r"\epsilon", r"\varepsilon"), (r"\phi", r"\varphi"))
 _LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|multline|displaymath)\}")
 _CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
 
@@ -60,10 +77,19 @@ _CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-
 def tokenize(source: str) -> list[Token]:
     if len(source) > MAX_CHARACTERS:
         raise LimitError(f"this formula has {len(source):,} characters; the limit is {MAX_CHARACTERS:,}. Split it up.")
+    return list(_tokens(source))
+
+
+@lru_cache(maxsize=64)  # reading starts again at each inference of a sort
+def _tokens(source: str) -> tuple[Token, ...]:
+    for letter, variant in _VARIANTS:
+        if letter in source and variant in source:
+            cause = f"{letter} and {variant} are read as one letter. Use one of them, or another letter."
+            raise InputError(cause, source, source.index(variant))
     tokens = _on_one_line(list(_Lexer(source).scan(0, len(source))))
     while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
         tokens.pop()
-    return [*_in_context(tokens), Token(Kind.END, "", len(source))]
+    return (*_subscripts_first(_in_context(tokens)), Token(Kind.END, "", len(source)))
 
 
 class _Lexer:
@@ -89,7 +115,7 @@ class _Lexer:
             match = _PIECE.match(self.source, at, end)
             assert match is not None
             start, text, at = at, match.group(), match.end()
-            if match.lastgroup in ("space", "thin"):
+            if match.lastgroup in ("space", "thin", "surely"):  # whatever is said of random variables is said surely
                 self.gap = max(self.gap, 2 if match.lastgroup == "thin" and text != r"\!" else 1)
             elif match.lastgroup == "number":
                 at = yield from self.numeral(text, start)
@@ -129,9 +155,9 @@ class _Lexer:
             return
         if cause := objection(letters, self.source, start):
             raise InputError(cause, self.source, start)
-        for part in parts_of(letters):
+        for i, part in enumerate(parts_of(letters)):
             token = self.token(WORDS[part] if len(part) > 1 else part, start)
-            yield token
+            yield token._replace(style=Style.RUN_ON) if i else token
             start += len(part)
         # s1 is s_1, but not in x^n2 or \frac a2, where TeX takes one character.
         if digits and token.kind is Kind.NAME and not re.search(r"([\^_]|frac|binom)\s*\w$", self.source[:start][-12:]):
@@ -143,14 +169,18 @@ class _Lexer:
         name = text[1:]
         if _SIZING.fullmatch(text):
             self.sized = name
-        elif name in _BOLD or name in _UPRIGHT or name in _ALPHABETS:
+        elif name in _BOLD or name in _ITALIC or name in _UPRIGHT or name in _ALPHABETS:
             group = self.group(text, start, at, end)
             yield from self.styled(name, start, *group.span(group.lastindex or 0))
             return group.end()
-        elif name in _ANNOTATED:  # a note over a sign
-            group = self.group(text, start, self.group(text, start, at, end).end(), end)
-            yield from self.scan(*group.span(group.lastindex or 0))
-            return group.end()
+        elif name in _ANNOTATED:
+            note = self.group(text, start, at, end)
+            base = self.group(text, start, note.end(), end)
+            yield from self.annotated(name, start, note, base)
+            return base.end()
+        elif name in ("star", "ast") and not self.source[:start].rstrip("{ ").endswith(("^", "_")):
+            cause = rf"{text} between terms may be a convolution, which cannot be read yet. For a product write \cdot."
+            raise InputError(cause, self.source, start)
         elif name in ("underbrace", "overbrace"):
             group = self.group(text, start, at, end)
             yield from self.scan(*group.span())
@@ -163,6 +193,21 @@ class _Lexer:
         elif name not in _SILENT:
             yield self.token(WORDS.get(name, text) if name not in ("all", "for", "or", "not", "dot") else text, start)
         return at
+
+    def annotated(self, command: str, start: int, note: re.Match[str], base: re.Match[str]) -> Iterator[Token]:
+        words, tokens = note[note.lastindex or 0], list(self.scan(*base.span(base.lastindex or 0)))
+        sign = " ".join(token.text for token in tokens)
+        if tokens and tokens[0].text in _TAKES_LIMITS:
+            yield from (*tokens, self.token("_" if command == "underset" else "^", start), self.token("{", start))
+            yield from (*self.scan(*note.span(note.lastindex or 0)), self.token("}", start))
+        elif sign == r"\sim" and says_independent(words):
+            yield tokens[0]._replace(style=Style.INDEPENDENT)
+        elif sign in _TAKES_REMARKS and is_remark(words, self.source[:start]):
+            yield from tokens
+        else:
+            advice = r"Leave it out if it is only a remark, or set it as a label, as in \overset{(a)}{=}."
+            cause = f'the mark "{words}" may change the meaning of "{sign}", and it cannot be read yet. {advice}'
+            raise InputError(cause, self.source, start)
 
     def group(self, command: str, start: int, at: int, end: int) -> re.Match[str]:
         group = _GROUP.match(self.source, at, end)
@@ -181,6 +226,8 @@ class _Lexer:
             yield self.token(text, start, Kind.SIGN if text in _MEANINGFUL_LETTERS else Kind.NAME)
         elif style in _UPRIGHT and re.fullmatch("[A-Za-z]{2,}", body) and body not in WORDS and not _differential(body):
             yield self.token(rf"\mathrm{{{body}}}", start, Kind.NAME)
+        elif style in _BOLD and (len(body) == 1 or body in LETTERS):
+            yield from (token._replace(style=Style.BOLD) for token in self.scan(first, last))
         else:
             yield from self.scan(first, last)
 
@@ -276,6 +323,30 @@ def _in_context(tokens: list[Token]) -> list[Token]:
         else:
             result.append(token)
     return result
+
+
+def _subscripts_first(tokens: list[Token]) -> list[Token]:
+    """x^2_j as x_j^2, since TeX sets them alike. In the plain text e^x_1, the subscript is that of x."""
+    for i in range(1, len(tokens)):
+        accented = tokens[i - 1].text == "}" and i >= 4 and tokens[i - 4].text in ACCENTS
+        if tokens[i].text != "^" or not (tokens[i - 1].kind is Kind.NAME or accented):
+            continue
+        middle = _end_of_script(tokens, i)
+        if middle >= len(tokens) or tokens[middle].text != "_" or (i >= 2 and tokens[i - 2].text in ("^", "_")):
+            continue
+        if tokens[i + 1].kind is not Kind.NAME or tokens[i - 1].text != "e":
+            end = _end_of_script(tokens, middle)
+            tokens[i:end] = [*tokens[middle:end], *tokens[i:middle]]
+    return tokens
+
+
+def _end_of_script(tokens: list[Token], mark: int) -> int:
+    depth = 0
+    for i in range(mark + 1, len(tokens)):
+        depth += (tokens[i].text == "{") - (tokens[i].text == "}")
+        if depth <= 0:
+            return i + 1
+    return len(tokens)
 
 
 def _opens_a_condition(tokens: list[Token]) -> bool:

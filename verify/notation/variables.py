@@ -1,16 +1,19 @@
 """Groups of random variables on finite alphabets, and the independences and Markov chains between them."""
 
-import re
+import string
 from typing import TYPE_CHECKING
 
 from verify.language.sorts import REAL, RandomVariable
 from verify.language.terms import Symbol, Term
-from verify.notation.tokens import Token
+from verify.notation import letters
+from verify.notation.tokens import Kind, Token
 from verify.operators import randomness
 from verify.operators.collections import tuple_
 
 if TYPE_CHECKING:
     from verify.notation.parser import Parser
+
+_VARIABLE_LETTERS = frozenset(string.ascii_uppercase) - {"P", "Q"}
 
 
 def group_of(term: Term) -> Term:
@@ -42,23 +45,30 @@ def read_condition(p: "Parser") -> Term:
 def _variable(p: "Parser", name: str, place: Token) -> Term:
     if name in p.scope.draws:
         p.fail(f"{name} has a named law, but this needs a variable on a finite alphabet.", place)
+    p.scope.usage.places.setdefault((p.source, name), place.position)
     variable = Symbol(name, p.scope.sorts.get(name, REAL))
-    _infer(p, variable)
+    infer_variable(p, variable)
     with p.placing(place):
         randomness.variable_sort(variable)
     return variable
 
 
-def _infer(p: "Parser", variable: Term) -> None:
+def infer_variable(p: "Parser", variable: Term) -> None:
     """An undeclared capital is a random variable here; but P and Q may be laws, and X_i under a sum is many."""
-    capital = re.fullmatch(r"(?:\\(?:hat|tilde|bar)\{)?[A-OR-Z]\}?(?:_\{(.*)\})?'*", repr(variable))
-    if capital and not any(index in (capital[1] or "") for index in p.scope.bound):
-        p.infer(variable, RandomVariable(repr(variable), ()))
+    name = repr(variable)
+    if not isinstance(variable, Symbol) or p.scope.knows(name):
+        return
+    if not letters.is_plain_variable(name) or not p.scope.bound.keys().isdisjoint(letters.script_letters(name)):
+        p.fail(f"{name} stands for members of a family, and families cannot be read yet. List them.", p.peek(-1))
+    if letters.letter_of(name) in _VARIABLE_LETTERS and "^" not in name:
+        p.infer(variable, RandomVariable(name, ()))
 
 
 def dependence(p: "Parser", left: Term) -> Term:
     with p.placing(p.token):
         groups = [group_of(left)]
+        if p.at(r"\to") and (p.peek().kind is Kind.NUMBER or p.peek().text in (r"\infty", "-", "+")):
+            p.fail(r"a bare limit, and orders of growth under one, cannot be read yet. Write \lim_{x \to a}.")
         if p.take(r"\perp"):
             p.take(r"\perp")
             relation, groups = randomness.independent, [*groups, read_group(p), read_condition(p)]
@@ -69,5 +79,5 @@ def dependence(p: "Parser", left: Term) -> Term:
         if len(groups) < 3:
             p.fail(r"a Markov chain has three variables or more. For a limit, write \lim_{x \to a}.")
         for variable in groups[0].args:
-            _infer(p, variable)
+            infer_variable(p, variable)
         return relation(*groups)

@@ -12,7 +12,7 @@ from verify.language.sorts import PROPOSITION, REAL, Kind, Law, RandomVariable, 
 from verify.language.terms import Symbol, Term, fresh, rebuild, walk
 from verify.operators.collections import tuple_
 from verify.operators.laws import atoms_of, average, bare
-from verify.operators.logic import TRUE, all_of, cases, eq, indicator
+from verify.operators.logic import TRUE, all_of, cases, eq, indicator, or_
 from verify.operators.records import everywhere, expect, numeric, operator, primitive, proposition
 from verify.operators.tables import alphabet_of, at, for_every, letters, outer, tabulate, total
 
@@ -148,14 +148,15 @@ def probability(event: Term, *given: Term) -> Term:
     return probability(all_of(event, *given)) / probability(*given) if given else expectation(indicator(event))
 
 
-@operator("#1", proposition)
+@operator(r"#1 \text{ a.s.}", proposition)
 def surely(event: Term) -> Term:
-    """A statement about random variables holds with probability one; one about a single variable, at every letter."""
+    """With probability one. For a single variable on a finite alphabet: at every letter that has mass."""
     parts = random_parts(event)
     if len(parts) > 1 or parts[0].op == "draw" or any(t.op == "conditional_expectation" for t in walk(event)):
         return eq(probability(event), 1)
     point = letters_for(parts, event)
-    return for_every(point, realise(event, {parts[0]: point[0]}))
+    impossible = eq(mass(tuple_(*parts), tuple_(*point)), 0)
+    return for_every(point, or_(impossible, realise(event, {parts[0]: point[0]})))
 
 
 @operator(r"\mathrm{Cov}\left(#1, #2\right)", lambda x, y: numeric(outer(x, y)))

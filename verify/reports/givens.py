@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from verify.engine.outcomes import PartResult
 from verify.engine.theorems import Formula, Part
-from verify.language.claims import Prose, Slots
+from verify.language.claims import Customary, Prose, Slots
 from verify.language.terms import Term, walk
 from verify.notation.printer import fill
 
@@ -38,7 +38,7 @@ def openings(parts: Sequence[Part], results: Sequence[PartResult]) -> Iterator[P
         if result.verdict is None or not isinstance(part, Formula):
             yield None
             continue
-        givens = [given for given in result.verdict.givens if not _is_definition(given)]
+        givens = [g for g in result.verdict.givens if not _is_definition(g) and not isinstance(g, Customary)]
         definitions = [g for g in result.verdict.givens if _is_definition(g) and defined.get(g.terms[0]) != g]
         defined |= {definition.terms[0]: definition for definition in definitions}
         if first is None:

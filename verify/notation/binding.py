@@ -1,0 +1,98 @@
+"""A binder must reach what it is meant to: no derivative of a constant by mistake, and no family read as one member."""
+
+from verify.language.sorts import Matrix
+from verify.language.terms import OPERATORS, Symbol, Term
+from verify.notation import letters
+from verify.notation.printer import to_text
+from verify.notation.whole import Whole, name_of, named_parts
+
+_DERIVATIVES = ("derivative", "gradient", "hessian")
+_WORDS = {"sup": "extremum", "inf": "extremum", "limit": "limit", "integral": "integral", "sum_over": "sum"}
+_WORDS |= dict.fromkeys(_DERIVATIVES, "derivative")
+# Written without its argument, each of these is likelier a function than a constant.
+_UNKNOWN_FUNCTIONS = frozenset(("f", "g", "h", "u", "v", "y", "F", "G", r"\phi", r"\psi"))
+
+
+def check_binders(whole: Whole) -> None:
+    for binder, x in whole.binders():
+        body = binder.args[OPERATORS[binder.op].scope[-1]]
+        _check_no_hidden_index(whole, binder, x, body)
+        if binder.op in _WORDS:
+            _check_varies(whole, binder, x, body)
+        if binder.op in ("sup", "inf", "forall", "exists") and x.name in whole.scope.usage.unranged:
+            _check_no_given_is_a_range(whole, x)
+        if binder.op in (*_DERIVATIVES, "integral", "limit", "sup", "inf", "sum"):
+            _check_no_given_ties(whole, binder, x, body)
+
+
+def _check_no_hidden_index(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:
+    """X_i under a sum over i, and P_θ under a derivative in θ, are one object each. So is v, to a bound v_1."""
+    for part in named_parts(body):
+        name = name_of(part)
+        is_bound = part.op != "draw" and part not in binder.free
+        if x.name in letters.script_letters(name) and not is_bound:
+            advice = r"List its members, as in X_1, X_2, X_3; or declare a vector, as in a \in \mathbb{R}^n."
+            whole.refuse(name, f"{name} depends on {x.name}, and families cannot be read yet. {advice}")
+        is_entry = letters.subscript_of(x.name) and name == letters.stem_of(x.name) and not whole.scope.knows(x.name)
+        if is_entry and isinstance(part.sort, Matrix) and not isinstance(x.sort, Matrix):
+            whole.refuse(name, f"{x.name} is an entry of {name}, and only a derivative can be taken in an entry.")
+
+
+def _check_varies(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:
+    undeclared = [y for y in whole.undeclared(body) if y in binder.free and y != x]
+    functions = [y for y in undeclared if letters.letter_of(y.name) in _UNKNOWN_FUNCTIONS]
+    if binder.args[0].free & body.free:
+        suspects = [y for y in functions if y.name == "f"]
+        if binder.op in _DERIVATIVES:  # as in (x y)' = y + x y'
+            suspects += [y for y in undeclared if Symbol(y.name + "'") in whole.free]
+    elif binder.op in ("sup", "inf"):
+        advice = "Define what depends on it with :=, or leave it out."
+        whole.refuse(x.name, f"{x.name} does not occur in what this extremum is taken of. {advice}")
+    elif binder.op in ("sum_over", "integral"):
+        suspects = functions
+    else:
+        suspects = undeclared if _is_written(binder, body) else []
+    if suspects:
+        name = suspects[0].name
+        advice = f'Write its argument or define it with :=; or add "{name}: real" to given if it is constant.'
+        whole.refuse(name, f"{name} is read as constant in this {_WORDS[binder.op]}, but may depend on {x}. {advice}")
+
+
+def _is_written(binder: Term, body: Term) -> bool:
+    """False for a derivative of a defined function, which is constant if its definition says so."""
+    return not (binder.op in _DERIVATIVES and body.op == "defined")
+
+
+def _check_no_given_is_a_range(whole: Whole, x: Symbol) -> None:
+    """The given x > 0 says nothing to inf_x, unless it is meant as the range."""
+    if x in whole.free_in_terms or x.name in whole.scope.inferred:
+        return
+    for hypothesis in whole.hypotheses:
+        if x in hypothesis.free:
+            advice = rf"Put it in the range, as in \inf_{{{x.name} : …}}, or use another letter."
+            whole.refuse(x.name, f"the given {to_text(hypothesis)} does not reach {x.name} where it is bound. {advice}")
+
+
+def _check_no_given_ties(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:
+    """The given y = x² is about one value of x. It does not make y vary with a bound x."""
+    if binder.op in _DERIVATIVES:
+        may_vary = x.name in whole.scope.usage.total or not binder.args[0].free & body.free
+    else:
+        may_vary = x not in whole.free_in_terms
+    for y in sorted(_tied_to(whole, x) & body.free & binder.free, key=repr) if may_vary else ():
+        advice = rf"Define {y.name} with :=; or, if it is held fixed, use \partial or another letter for {x.name}."
+        whole.refuse(y.name, f"a given ties {y.name} to {x.name}, but it does not vary with it here. {advice}")
+
+
+def _tied_to(whole: Whole, x: Symbol) -> set[Symbol]:
+    """The letters that equations among the givens may make functions of x. But x = a only says where x is."""
+    equations = [h for h in whole.hypotheses if h.op == "eq"]
+    tied = {x}
+    for _ in equations:
+        for equation in equations:
+            left, right = equation.args
+            if isinstance(left, Symbol):
+                tied |= {left} if right.free & tied else set()
+            elif equation.free & tied:
+                tied |= equation.free
+    return tied - {x}

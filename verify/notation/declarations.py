@@ -1,0 +1,86 @@
+"""The sort of every symbol, in words, as a reading shows it."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from verify.language.claims import Claim, Customary, Prose
+from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Table
+from verify.language.terms import Number, Symbol, Term, walk
+from verify.operators import collections, matrices, tables
+
+
+def listed(terms: Iterable[Term]) -> Term:
+    terms = list(terms)
+    return collections.series(*terms) if len(terms) > 1 else terms[0]
+
+
+def declarations(claim: Claim) -> list[Prose]:
+    """One sentence for each sort. A dimension is shown by the space that it sizes."""
+    symbols = [symbol for symbol in claim.symbols if symbol not in claim.dimensions]
+    alphabets = {a for s in symbols if isinstance(s.sort, Table) for a in s.sort.alphabets}
+    several = len(alphabets | {s.sort.alphabet for s in symbols if isinstance(s.sort, RandomVariable)}) > 1
+
+    def kind(symbol: Symbol) -> tuple[bool, str]:
+        sort = symbol.sort
+        if isinstance(sort, RandomVariable):
+            return False, repr(sort.alphabet if _shares_alphabet(sort, alphabets) else None)
+        return sort == REAL, repr(sort)
+
+    groups = (list(group) for _, group in groupby(sorted(symbols, key=kind), key=kind))
+    return [_describe(group, several, alphabets) for group in groups]
+
+
+def ranges(claim: Claim) -> list[Prose]:
+    """What each extremum and quantifier ranges over. An integer or a letter shows by its use."""
+    binders = (term for part in claim.parts for term in walk(part) if term.op in ("sup", "inf", "forall", "exists"))
+    found: list[Prose] = []
+    for x in dict.fromkeys(binder.args[0] for binder in binders):
+        if x in claim.symbols:
+            continue
+        if isinstance(x.sort, Matrix):
+            found.append(Customary("{0} ranges over {1}", x, _space(x.sort)))
+        elif isinstance(x.sort, Table) or x.sort == REAL:
+            kind = x.sort.kind if isinstance(x.sort, Table) else "real number"
+            found.append(Customary(f"{{0}} ranges over {kind}s", x))
+    return found
+
+
+def _shares_alphabet(sort: RandomVariable, of_tables: set[str]) -> bool:
+    return sort.alphabet in of_tables or sum(alphabet == sort.alphabet for _, alphabet in sort.family) > 1
+
+
+def _describe(symbols: list[Symbol], name_alphabets: bool, of_tables: set[str]) -> Prose:
+    sort, subject, many = symbols[0].sort, listed(symbols), len(symbols) > 1
+
+    def noun(word: str) -> str:
+        return f"{{0}} are {word}s" if many else f"{{0}} is {'an' if word[0] in 'aeiou' else 'a'} {word}"
+
+    if isinstance(sort, Matrix):
+        return Prose("{0}", collections.belongs(subject, _space(sort)))
+    if isinstance(sort, Letter):
+        return Prose(noun("letter") + " of {1}", subject, tables.alphabet_symbol(sort.alphabet))
+    if isinstance(sort, RandomVariable):
+        if _shares_alphabet(sort, of_tables):
+            where = " on a finite alphabet {1}"
+        else:
+            where = " on finite alphabets" if many else " on a finite alphabet"
+        return Prose(noun("random variable") + where, subject, tables.alphabet_symbol(sort.alphabet))
+    if not isinstance(sort, Table):
+        return Prose(noun("integer"), subject) if sort == INTEGER else Customary(noun("real number"), subject)
+    alphabets = [tables.alphabet_symbol(name) for name in sort.alphabets]
+    if sort.kind in tables.CHANNELS:
+        inputs = collections.cartesian(*alphabets[:-1])
+        return Prose(noun(sort.kind) + " from {1} to {2}", subject, inputs, alphabets[-1])
+    text = noun(sort.kind)
+    if sort.kind != "measure":
+        text += " on a finite alphabet"
+    if name_alphabets:
+        text += " on {1}" if sort.kind == "measure" else " {1}"
+    if not isinstance(sort.value, Matrix):
+        return Prose(text, subject, collections.cartesian(*alphabets))
+    return Prose(text + " with values in {2}", subject, collections.cartesian(*alphabets), _space(sort.value))
+
+
+def _space(sort: Matrix) -> Term:
+    sizes = [matrices.size_term(size) for size in (sort.rows, sort.columns)]
+    return collections.real_space(*sizes[: 1 if sizes[1] == Number(1) else 2])

@@ -1,0 +1,65 @@
+"""A given with a free index or letter holds at every one: a_i ≥ 0, and f(x) ≥ 0."""
+
+from verify.language.sorts import INTEGER, Letter
+from verify.language.terms import Symbol, Term, walk
+from verify.notation import letters
+from verify.notation.printer import to_text
+from verify.notation.whole import Whole, name_of, named_parts
+from verify.operators import arithmetic, logic, matrices, tables
+
+
+def at_every_index(whole: Whole) -> list[Term]:
+    """The hypotheses, each for all values of its free indices. Those that only bound an index give its range."""
+    indices = {x for hypothesis in whole.hypotheses for x in _free_indices(whole, hypothesis)}
+    ranges = [h for h in whole.hypotheses if h.free & indices and not _free_indices(whole, h)]
+    found = []
+    for hypothesis in whole.hypotheses:
+        if own := sorted(_free_indices(whole, hypothesis), key=repr):
+            guards = [h for h in ranges if h.free & indices <= set(own)]
+            within = logic.all_of(*_within(hypothesis, own), *guards)
+            hypothesis = tables.for_every(own, logic.implies(within, hypothesis))
+        elif hypothesis in ranges and hypothesis.free & indices - whole.free_in_terms:
+            continue
+        found.append(_for_every_letter(whole, hypothesis))
+    return found
+
+
+def _free_indices(whole: Whole, hypothesis: Term) -> set[Symbol]:
+    entries = (part for part in walk(hypothesis) if part.op == "entry")
+    used = {x for entry in entries for index in entry.args[1:] for x in index.free if x in hypothesis.free}
+    sizes = {Symbol(size, INTEGER) for size in whole.scope.lengths if isinstance(size, str)}
+    for x in sorted(used - sizes, key=repr):
+        if whole.scope.declares(x.name) and x not in whole.free_in_terms:
+            advice = rf"Write \forall {x.name} : or \exists {x.name} : before it."
+            whole.refuse(x.name, f"it is not clear whether {to_text(hypothesis)} holds at every {x.name}. {advice}")
+    return {x for x in used - sizes if x.name in whole.scope.inferred}
+
+
+def _within(hypothesis: Term, indices: list[Symbol]) -> list[Term]:
+    """That each entry at these indices is one of its vector's."""
+    bounds: list[Term] = []
+    for entry in (part for part in walk(hypothesis) if part.op == "entry"):
+        shape = matrices.shape(entry.args[0])
+        for index, size in zip(entry.args[1:], (shape.rows, shape.columns), strict=False):
+            if index.free & set(indices) and index.free <= hypothesis.free:
+                bounds += arithmetic.between(1, index, matrices.size_term(size))
+    return list(dict.fromkeys(bounds))
+
+
+def _for_every_letter(whole: Whole, hypothesis: Term) -> Term:
+    """The given f(x) ≥ 0 is about every letter, unless x is declared or the statement is about that same x."""
+    loose = [x for x in hypothesis.free if isinstance(x.sort, Letter) and x.name in whole.scope.inferred]
+    return tables.for_every(sorted((x for x in loose if x not in whole.free_in_terms), key=repr), hypothesis)
+
+
+def check_families(whole: Whole) -> None:
+    """A given about X_i is meant for X_1 and X_j too, but here it would not reach them."""
+    scope = whole.scope
+    given = {name_of(part) for hypothesis in whole.hypotheses for part in named_parts(hypothesis)}
+    given |= set(scope.declared_names)
+    members = {letters.stem_of(name): name for name in sorted(given) if letters.subscript_of(name) in letters.INDICES}
+    for x in sorted(whole.free_in_terms, key=repr):
+        member = members.get(letters.stem_of(x.name))
+        if member is not None and letters.subscript_of(x.name) and x.name not in given:
+            advice = f"State it of {x.name} too, or declare a vector of numbers."
+            whole.refuse(x.name, f"a given on {member} may be meant for a family, which cannot be read yet. {advice}")

@@ -1,0 +1,168 @@
+"""What is random in a claim: the capitals under a mean, what holds almost surely, and what is presumed independent."""
+
+from collections.abc import Iterator
+
+from verify.language.claims import Prose
+from verify.language.errors import InputError
+from verify.language.sorts import PROPOSITION, REAL, Letter, Matrix, RandomVariable, Table
+from verify.language.terms import Symbol, Term, rebuild, walk
+from verify.notation import letters
+from verify.notation.declarations import listed
+from verify.notation.scope import Inferred
+from verify.notation.whole import Whole, name_of
+from verify.operators import logic, randomness
+from verify.operators.arithmetic import INFINITY
+from verify.operators.randomness import random_parts
+
+_MEANS = ("expectation", "probability", "variance", "covariance", "conditional_expectation")
+_UNDER_A_LAW = ("mean_under", "variance_under", "covariance_under")
+_ON_ALPHABETS = ("entropy", "mutual_information", "mass", "conditional_mass", "law_of", "cardinality", "at_random")
+
+
+def infer_random_variables(whole: Whole) -> None:
+    """W, X, Y and Z are random under a mean. So is any other capital, if its mean would otherwise act on nothing."""
+    averaged = list(_averaged(whole))
+    for body in averaged:
+        for x in whole.undeclared(body):
+            if letters.letter_of(x.name) in letters.RANDOM and x in _outside_means(body):
+                _make_random(whole, x)
+    for body in (body for body in averaged if not random_parts(body)):
+        for x in _doubtful_letters(whole, body):
+            _make_random(whole, x)
+
+
+def _averaged(whole: Whole) -> Iterator[Term]:
+    for mean in (term for term in whole.subterms if term.op in _MEANS):
+        yield from mean.args[:1] if mean.op == "conditional_expectation" else mean.args
+
+
+def _outside_means(term: Term) -> frozenset[Symbol]:
+    """The symbols outside every mean, and outside the parameters of every law."""
+    if term.op in (*_MEANS, "draw"):
+        return frozenset()
+    if not term.args:
+        return term.free
+    return term.free & frozenset().union(*map(_outside_means, term.args[:1] if term.op == "defined" else term.args))
+
+
+def _doubtful_letters(whole: Whole, body: Term) -> list[Symbol]:
+    """The capitals and estimators in a mean, but not the M of P(X ≥ M) ≤ E[X]/M, which also stands outside one."""
+    outside = _outside_means(body)
+    candidates = [x for x in whole.undeclared(body) if x in outside and _may_be_random(x.name)]
+    constants = {x for term in whole.subterms if term.op == "draw" for x in term.free}
+    for x in candidates:
+        first = next((term for term in whole.terms if x in term.free), None)
+        if first is not None and x in _outside_means(first):
+            constants.add(x)
+    return [x for x in candidates if x not in constants]
+
+
+def _may_be_random(name: str) -> bool:
+    return letters.is_capital(name) or name.startswith(r"\hat")
+
+
+def _make_random(whole: Whole, x: Symbol) -> None:
+    """Refuse where the name is surely meant to be made of other variables, since a new one would be unrelated."""
+    scope, name = whole.scope, x.name
+    if not letters.is_plain_variable(name):
+        whole.refuse(name, f"{name} is made of a family, and families cannot be read yet. Define it with :=.")
+    is_derived = letters.stem_of(name) != letters.letter_of(name) or name.endswith(("'", "^{*}"))
+    related = any(letters.letter_of(other.name) == letters.letter_of(name) for other in whole.free if other != x)
+    if scope.draws or (is_derived and related):
+        advice = f'Define it with :=, give it a law, or add "{name}: random variable" or "{name}: real" to given.'
+        whole.refuse(name, f"{name} is under a mean, but nothing says what it is. {advice}")
+    raise Inferred(name, RandomVariable(name, ()))
+
+
+def check_means(whole: Whole) -> None:
+    """A mean acts on something, and no letter under it is left that may be random."""
+    for body in _averaged(whole):
+        doubtful = _doubtful_letters(whole, body)
+        loose = [x for x in sorted(_outside_means(body), key=repr) if not _is_settled(whole, x)]
+        if doubtful or (loose and not random_parts(body)):
+            name = (doubtful or loose)[0].name
+            advice = f'Add "{name}: random variable" or "{name}: real" to given, or give it a law.'
+            whole.refuse(name, f"{name} is under a mean, but it is not declared, and may be random. {advice}")
+        for x in loose:
+            if isinstance(x.sort, Matrix) and letters.is_capital(x.name):
+                whole.refuse(x.name, f"{x.name} is a family of random variables, which cannot be read yet. List them.")
+    for mean in whole.subterms:
+        if mean.op in (*_UNDER_A_LAW, "average"):
+            _check_mean_under_a_law(whole, mean)
+
+
+def _is_settled(whole: Whole, x: Symbol) -> bool:
+    """Whether the givens say what this is; or it is a bound number, and no capital."""
+    if x not in whole.free:
+        return not (x.sort == REAL and letters.letter_of(x.name) in letters.RANDOM)
+    return whole.scope.declares(x.name) or isinstance(x.sort, RandomVariable)
+
+
+def _check_mean_under_a_law(whole: Whole, mean: Term) -> None:
+    for body in mean.args[2:] if mean.op == "average" else mean.args[1:]:
+        if mean.op == "average":
+            varies = mean.args[0] in body.free
+        elif body.op == "tabulate":
+            varies = bool(body.args[0].free & body.args[1].free)
+        else:
+            varies = isinstance(body.sort, Table)
+        for x in whole.undeclared(body):
+            is_function = letters.letter_of(x.name) in (*letters.FUNCTIONS, *letters.RANDOM) and mean.op != "average"
+            if (is_function and x in _outside_means(body)) or not (varies or _has_mean_under_a_law(body)):
+                advice = f'Add "{x.name}: function" or "{x.name}: real" to given.'
+                whole.refuse(x.name, f"{x.name} is under a mean, but it is not declared, and may vary. {advice}")
+
+
+def _has_mean_under_a_law(term: Term) -> bool:
+    return any(part.op in (*_UNDER_A_LAW, "average") for part in walk(term))
+
+
+def almost_surely(term: Term) -> Term:
+    """A statement about random variables holds with probability one. Each side of X ≥ 0 ⟹ E X ≥ 0 is one."""
+    if not random_parts(term):
+        return term
+    if term.sort != PROPOSITION:
+        raise InputError(r"this is random. Take its expectation, or a probability, as in \mathbb{E}[X].")
+    if term.op == "and":
+        return logic.all_of(*map(almost_surely, logic.conjuncts(term)))
+    if term.op in ("forall", "exists"):
+        return rebuild(term, (term.args[0], almost_surely(term.args[1])))
+    if term.op in ("implies", "iff", "or"):
+        if sum(bool(random_parts(side)) for side in term.args) == 1:
+            return rebuild(term, map(almost_surely, term.args))
+        if term.op != "or" and any(part.op in _MEANS for part in walk(term)):
+            advice = "Put the condition among the givens."
+            raise InputError(f"it is not clear whether this holds at each outcome, or of whole variables. {advice}")
+    return randomness.surely(term)
+
+
+def presumed_independence(whole: Whole, stated: list[set[str]]) -> list[Prose]:
+    """Variables with named laws are presumed independent of one another, unless a given is about their joint law."""
+    groups = set()
+    for i, term in enumerate(whole.parts):
+        for part in walk(term):
+            if part.op not in (*_MEANS, "surely"):
+                continue
+            variables = {variable for arg in part.args for variable in random_parts(arg)}
+            names = sorted(map(name_of, variables))
+            drawn = sum(variable.op == "draw" for variable in variables)
+            if len(names) < 2 or not drawn or any(set(names) <= group for group in stated):
+                continue
+            if drawn < len(names) or i >= len(whole.terms):
+                advice = f'Add "{", ".join(names)}: independent" to given, or define one from the others with :=.'
+                whole.refuse(names[0], f"the joint law of {' and '.join(names)} cannot be read yet. {advice}")
+            groups.add(tuple(names))
+    return [Prose("{0} are independent", listed(map(Symbol, group))) for group in sorted(groups)]
+
+
+def check_finiteness(whole: Whole) -> None:
+    """On a finite alphabet every mean is finite and every tail ends. Of any law, that would be another claim."""
+    if any(term.op in _ON_ALPHABETS or isinstance(term.sort, Letter) for term in whole.subterms):
+        return
+    for part in (part for term in whole.terms for part in walk(term)):
+        finite = [x for x in sorted(part.free, key=repr) if isinstance(x.sort, RandomVariable)]
+        compared = part.op in logic.RELATIONS and not {INFINITY, -INFINITY}.isdisjoint(part.args)
+        bounded = part.op == "exists" and any(t.op in ("le", "lt", "ge", "gt") for t in walk(part))
+        if finite and (compared or bounded or (part.op == "limit" and part.args[1] in (INFINITY, -INFINITY))):
+            cause = f"{finite[0]} is read on a finite alphabet, so whether this is finite cannot be asked yet."
+            whole.refuse(finite[0].name, rf"{cause} Give it a named law, as in {finite[0]} \sim N(0, 1).")

@@ -1,0 +1,114 @@
+"""A name that nothing declares is a real number, unless the way it is written shows that it is something else."""
+
+import re
+
+from verify.language.sorts import INTEGER, Letter, Matrix, RandomVariable, Table
+from verify.language.terms import Symbol, Term
+from verify.notation import letters
+from verify.notation.parser import Parser
+from verify.notation.scope import Inferred
+from verify.notation.spellings import FUNCTIONS
+from verify.notation.tokens import Kind, Style, Token
+from verify.notation.vectors import as_vector
+from verify.operators import tables
+
+# Scripts that pick out or gather other things: x_{1:n}, x_{<t}, x_{-i}, x_{(1)}, x_{[n]}, Σ_{i=1}.
+_SELECTS = re.compile(r"[:<>=\[?]|^(?:le|ge|ne)|^-\w|^\(.*\)$")
+
+
+def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> Term:
+    """The undeclared name that starts at this token and ends just behind the parser."""
+    stem, first = letters.stem_of(name), p.tokens[start]
+    _check_no_bound_index(p, stem, decorations, first)
+    _check_not_called(p, name, first)
+    if stem == r"\Sigma" and not p.at("^") and decorations and p.at_factor():
+        p.fail(r"\Sigma is a letter. For a sum, write \sum.", first)
+    if _SELECTS.search(letters.subscript_of(name)):
+        p.fail(f"the subscript of {name} selects from a family, which cannot be read yet. Name the members.", first)
+    if stem == r"\delta" and re.fullmatch("[ijkl],?[ijkl]", letters.subscript_of(name)):
+        p.fail(r"Kronecker's delta is not read. Write \mathbf{1}\{i = j\}.", first)
+    if not letters.subscript_of(name) and any(t.style is Style.BOLD for t in p.tokens[start : p.index]):
+        as_vector(p.scope, name, "it is set in bold or under an arrow")
+    _note_use(p, name, first)
+    return Symbol(name)
+
+
+def _note_use(p: Parser, name: str, first: Token) -> None:
+    """Whether the name stands alone here, or may be part of another: the a of asech(t), and the Δ of Δx."""
+    if p.token.style is Style.RUN_ON and p.token.text in FUNCTIONS and p.peek().text == "(":
+        word = re.search(r"[A-Za-z]*$", p.source[: p.token.position])
+        called = f"{word[0] if word else name}{p.token.text[1:]}"
+        p.doubt(name, f'"{called}" is not a function that we know. For a product, write {name} \\cdot.', first)
+    elif name == r"\Delta" and p.at_name:
+        p.doubt(name, r"an increment such as \Delta x is not read. Give it a letter, or write \Delta \cdot.", first)
+    elif not p.at("(", "["):
+        p.scope.usage.alone.add(name)
+
+
+def _check_no_bound_index(p: Parser, stem: str, decorations: list[Token], first: Token) -> None:
+    """a_i under a sum over i is no constant: it is an entry of a vector, or a function of a letter."""
+    bound = [p.scope.bound[token.text] for token in decorations if token.text in p.scope.bound]
+    if not bound or (p.scope.expanding and not any(x.sort == INTEGER or isinstance(x.sort, Letter) for x in bound)):
+        return
+    plain = [token.text for token in decorations if token.text not in ("_", "{", "}", ",")] == [x.name for x in bound]
+    if plain and not p.scope.knows(stem):
+        _check_no_relative(p, stem, len(bound), first)
+        if all(x.sort == INTEGER for x in bound) and len(bound) <= 2:
+            raise Inferred(stem, Matrix(*(f"#{x.name}" for x in bound)))
+        if all(isinstance(x.sort, Letter) for x in bound):
+            raise Inferred(stem, Table(tuple(map(tables.alphabet_of, bound))))
+    advice = rf'Add "{stem} \in \mathbb{{R}}^n" to given, or define it as a function with :=.'
+    p.fail(f"this depends on {bound[0].name} in a way that is not known. {advice}", first)
+
+
+def _check_no_relative(p: Parser, stem: str, indices: int, first: Token) -> None:
+    """A new vector or function would be unrelated to what its entries are surely meant to be."""
+    scope = p.scope
+    members = [name for name in scope.declared_names if letters.stem_of(name) == stem and letters.subscript_of(name)]
+    if members:
+        advice = rf'Write out its members, or declare a vector of numbers, as in "{stem} \in \mathbb{{R}}^n".'
+        p.fail(f"this is one of a family with {members[0]}, and families cannot be read yet. {advice}", first)
+    if stem == r"\delta" and indices == 2:
+        p.fail(r"Kronecker's delta is not read. Write \mathbf{1}\{i = j\}.", first)
+    whole = scope.sorts.get(stem.upper()) if stem.islower() else None
+    if isinstance(whole, Matrix | Table) and scope.declares(stem.upper()):
+        p.fail(f"this may be an entry of {stem.upper()}. Write it with that letter, or declare {stem}.", first)
+    if isinstance(whole, RandomVariable) or (stem in ("p", "q") and scope.has_random_variables):
+        p.fail(rf"this may belong to a random variable's law. Write \sum_x and P_X(x), or declare {stem}.", first)
+
+
+def _check_not_called(p: Parser, name: str, first: Token) -> None:
+    """p(1 - p) is a product. But nobody brackets a factor that needs no brackets, as in F(x) or u(2x)."""
+    if not p.at("(", "["):
+        return
+    letter = letters.letter_of(name)
+    is_entropy = name in ("h_{2}", "H_{2}")
+    advice = f'Define it, as in "{name}(x) := x^2", or declare it, as in "{name}: function"; or write {name} \\cdot.'
+    if is_entropy or name == "h":
+        advice = f'For the binary entropy write H_b(p); or else define it, as in "{name}(x) := x^2".'
+    cause = f"{name} looks like a function, but it is not declared. {advice}"
+    if letter in letters.GROWTH:
+        cause = f"an order of growth such as {name}(…) cannot be read yet. State a limit, or a bound with its constant."
+    is_function = letter in (*letters.FUNCTIONS, "O", "o", r"\mathcal{O}") or name.endswith("'") or is_entropy
+    if is_function or holds_arguments(p):
+        p.fail(cause, first)
+    if letters.looks_called(name) or first.style is Style.RUN_ON or not _brackets_are_needed(p):
+        p.doubt(name, cause, first)
+
+
+def holds_arguments(p: Parser) -> bool:
+    """Whether the bracket that opens here holds a list, or nothing but a name or a numeral."""
+    reader = p.part(p.index + 1, len(p.tokens) - 1)
+    simple = reader.name() if reader.at_name else reader.token.kind is Kind.NUMBER and reader.advance()
+    odd_bars = sum(token.text == "|" for _, token in p.level(p.index + 1)) % 2 == 1
+    return bool(simple and reader.at(")", "]")) or p.bracket_holds(",", ";", r"\mid") or odd_bars
+
+
+def _brackets_are_needed(p: Parser) -> bool:
+    """They are around a sum, and before a power or a factorial."""
+    inside = [(i, token.text) for i, token in p.level(p.index + 1)]
+    signs = ("+", "-", r"\pm", r"\mp")
+    if any(text in signs and p.tokens[i - 1].text not in ("^", "_") for i, text in inside[1:]):
+        return True
+    after = [token.text for _, token in p.level()][1:2]
+    return after in (["^"], ["!"])
