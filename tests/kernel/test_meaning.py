@@ -11,7 +11,7 @@ from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.extrema import attained
 from verify.kernel.rules.cases import by_largest
 from verify.kernel.rules.matrices.order import replace
-from verify.kernel.rules.reals import cases
+from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.limits import limit_of
 from verify.kernel.rules.reals.regions import region_of
 from verify.kernel.rules.reals.slopes import End, from_anchor
@@ -116,6 +116,13 @@ def test_a_hypothesis_is_not_refuted_where_a_side_of_it_is_undefined():
     claim = read_claim("x > 0", [r"\log x > x \lor x = -1"])
     with pytest.raises(Rejected):
         cases.refute_hypothesis(claim, claim.hypotheses[0])
+
+
+def test_facts_cannot_be_used_and_then_withdrawn():
+    claim = read_claim("x > 0", [])
+    assert fails_at(algebra.suffices(claim, (claim.statement,)).goals, {x: ZERO})
+    with pytest.raises(Rejected):
+        algebra.suffices(claim, iter([claim.statement]))
 
 
 def test_each_side_of_a_limit_counts():

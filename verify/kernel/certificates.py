@@ -5,7 +5,7 @@ tree of rules with their data. Provers may find one however they like; `check` r
 frozen value of a field's own that only that field's rules produce.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -74,6 +74,8 @@ def _terms_in(data: object) -> Iterator[Term]:
             yield from _terms_in(item)
     elif is_dataclass(data) and not isinstance(data, Claim | Certificate | Prose):
         yield from _terms_in(tuple(getattr(data, part.name) for part in fields(data)))
+    else:  # an iterator, for one, would be empty when a rule came to read it a second time
+        require(isinstance(data, str) or not isinstance(data, Iterable), "these data are not plain")
 
 
 def rule(goal_type: type, *axioms: Axiom) -> Callable[[Callable[..., Reduction]], Rule]:

@@ -18,7 +18,6 @@ from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, subst
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import eq, gt, lt, ne
-from verify.operators.randomness import random_parts
 
 ANALYTIC = frozenset({*DERIVATIVES, "integral", "sum", "product", "limit", "sup", "inf", "average"})
 _KEPT = frozenset({"sinh", "cosh", "tanh"})
@@ -36,8 +35,8 @@ def has_analytic_part(term: Term) -> bool:
 
 
 def is_finite(term: Term) -> bool:
-    """Whether the term is a real number, and not a random one, wherever its conditions hold."""
-    return not has(expand(term), *ANALYTIC, "infinity") and not random_parts(term)
+    """Whether the term is a real number wherever its conditions hold."""
+    return not has(expand(term), *ANALYTIC, "infinity")
 
 
 def formula(term: Term, facts: Facts, *moving: Symbol) -> Expr:

@@ -19,7 +19,6 @@ from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import INFINITY, ZERO, rational
 from verify.operators.elementary import log
 from verify.operators.logic import TRUE, conjuncts, eq, le, lt, negation
-from verify.operators.randomness import random_parts
 
 INDUCTION = Axiom("induction", "What holds of one integer, and passes from each to the next, holds from there on.")
 _INFINITE = {INFINITY: 1, -INFINITY: -1}
@@ -30,7 +29,6 @@ def defined(goal: Claim, *terms: Term) -> tuple[Claim, ...]:
     for term in map(expand, terms):
         slopes = {part for part in walk(term) if part.op in DERIVATIVES}  # `conditions` cannot tell if they exist
         require(smt.is_finite(term) and (not slopes or slopes <= set(defined_parts(goal))), "this may have no value")
-        require(not random_parts(term), "this is random")
     return tuple(goal.showing(condition) for term in terms for condition in conditions(term))
 
 
