@@ -4,14 +4,18 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from proving import proof_of
 
 import verify
 from verify.cli.derive import derive as command
 from verify.engine.derive import finding, working
 from verify.engine.derive.questions import expression
 from verify.engine.derive.tidying import Tidier
-from verify.engine.derive.writing import cost
-from verify.notation import read_expression
+from verify.engine.derive.writing import Writer, cost
+from verify.language.terms import Number
+from verify.notation import read_expression, to_text
+from verify.operators import conditions
+from verify.operators.logic import conjuncts
 
 EXERCISES = tomllib.loads(Path(__file__).with_name("exercises.toml").read_text("utf-8"))["exercise"]
 PATIENCE = 120  # seconds, for a loaded machine
@@ -25,6 +29,26 @@ def is_equal(result, answer, given=()):
     return result == answer or verify.compare(result, answer, given, timeout=PATIENCE).status in ("proved", "tested")
 
 
+def equations(derived):
+    """Each equation that a step states, as a claim under the givens, its case and what its own sentence adds."""
+    case = ()
+    for step in derived.working:
+        terms = list(step.terms)
+        if step.template.startswith("Suppose"):
+            case = (terms.pop(),)
+        where = terms.pop().args if step.template.endswith(f", for {{{len(terms) - 1}}}.") else ()
+        stated = (part for term in terms for part in conjuncts(term) if part.op == "eq")
+        # One with a letter on its left names a point, a case or the result.
+        yield from (derived.claim.assuming(*case, *where).showing(eq) for eq in stated if eq.args[0].args)
+
+
+def unproved_equations(derived):
+    claims = [claim for claim in equations(derived) if claim.statement.args[1].op != "cases"]
+    assert claims
+    needs = (claim.showing(part) for claim in claims for part in (*conditions(claim.statement), claim.statement))
+    return [to_text(need.statement) for need in needs if not proof_of(need, 5000)]
+
+
 @pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise["ask"])
 def test_an_exercise_gets_the_textbooks_answer_in_a_tidy_form(exercise):
     given, answer = exercise.get("given", []), exercise["answer"]
@@ -33,8 +57,40 @@ def test_an_exercise_gets_the_textbooks_answer_in_a_tidy_form(exercise):
     assert is_equal(derived.result, answer, given)
     assert cost(derived.value) <= 1.5 * cost(read_expression(answer, given).statement)
     assert len(derived.steps) >= 2
+    assert unproved_equations(derived) == []
     if "optimiser" in exercise:
         assert is_equal(*derived.optimiser.values(), exercise["optimiser"], given)
+
+
+@pytest.mark.parametrize(
+    ("text", "given"),
+    [
+        (r"\int_{-\infty}^\infty e^{a x^2 + b x} dx", ["a, b < 0"]),
+        (r"\int_0^\infty \frac{dx}{x^2 - a}", ["a < 0"]),
+        (r"\int_1^\infty x^a dx", []),
+        (r"\int_0^1 \int_0^y |x - y| dx dy", []),
+        (r"\sum_{k=1}^\infty a^k / k", ["-1 < a < 0"]),
+        (r"\frac{d}{dx} \sqrt{a x}", ["a, x < 0"]),
+        (r"\frac{d}{dx} x |x|", [r"x \ge 0"]),
+        (r"\lim_{x \to 0} \frac{\sqrt{a^2 + x} + a}{x}", ["a < 0"]),
+        (r"\sup_{x > 0} (a x + b/x)", ["a, b < 0"]),
+        (r"E[e^{t X}]", ["a < 0", r"X \sim \mathrm{Exp}(-a)"]),
+        (r"P(X < Y)", [r"X \sim \mathrm{Exp}(1)", r"Y \sim \mathrm{Exp}(2)"]),
+    ],
+)
+def test_every_printed_equation_is_true_with_negative_parameters_cases_and_inner_integrals(text, given):
+    assert unproved_equations(derive(text, given)) == []
+
+
+def test_the_root_of_a_negated_parameter_keeps_its_sign():
+    derived = derive(r"\int_{-\infty}^\infty e^{a x^2} dx", "a < 0")
+    assert derived.steps[0].endswith(r"= \sqrt{-\frac{\pi}{a}}$.")
+
+
+def test_a_formula_that_is_wrongly_tidied_is_not_shown_in_a_step(monkeypatch):
+    monkeypatch.setattr(Writer, "_written", lambda _, expr: Number(7))
+    derived = working.answer(expression(r"\int_0^1 x e^x dx", (), None), PATIENCE, 0)
+    assert len(derived.steps) >= 2 and unproved_equations(derived) == []
 
 
 def test_a_derivative_is_explained_rule_by_rule():

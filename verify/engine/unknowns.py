@@ -36,7 +36,7 @@ def with_unknowns(goal: Claim, kept: Test) -> tuple[Claim, Values] | None:
     statement = general(goal.statement)
     facts = [general(fact) for fact in goal.hypotheses if _on_numbers(fact)]
     facts += [ge(n, 1) for n in sorted(goal.dimensions, key=repr)]
-    claim = Claim(statement).assuming(*_related(statement, facts))
+    claim = Claim(statement).assuming(*related(statement, facts))
     values = tuple(pair for pair in unknowns.values() if pair[0] in claim.symbols)
     return (claim, values) if values else None
 
@@ -58,7 +58,7 @@ def _on_numbers(statement: Term) -> bool:
     return statement.op in RELATIONS and all(is_scalar(side.sort) for side in statement.args)
 
 
-def _related(statement: Term, facts: list[Term]) -> list[Term]:
+def related(statement: Term, facts: list[Term]) -> list[Term]:
     """The facts that share a symbol with the statement, directly or through other facts."""
     symbols = statement.free
     while (wider := symbols.union(*(fact.free for fact in facts if fact.free & symbols))) != symbols:

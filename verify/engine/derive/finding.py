@@ -1,27 +1,30 @@
 """Finding a closed form: by the rules of calculus, by differentials for matrices and tables, and last by SymPy."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from verify.backends.derivatives import NoRule, differential
 from verify.backends.symbolic import Unsupported
 from verify.engine.derive.writing import cost
+from verify.engine.unknowns import related
 from verify.kernel import certificates
-from verify.kernel.certificates import Rejected
+from verify.kernel.certificates import Certificate, Rejected
 from verify.kernel.rules.calculus import closing, paths
 from verify.kernel.rules.calculus import evaluation as rules
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, formula, has_analytic_part, is_finite, one_branch
-from verify.kernel.rules.calculus.integrals import against_density
+from verify.kernel.rules.calculus.integrals import against_density, split_range
 from verify.kernel.rules.calculus.literals import entries
 from verify.kernel.rules.common import has
 from verify.kernel.rules.matrices.setting import Setting
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix, Table, is_scalar
 from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
-from verify.operators import expand
+from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE
+from verify.operators.collections import series, tuple_
 from verify.operators.laws import FAMILIES
 from verify.operators.logic import TRUE, eq
 from verify.provers.calculus import integrals
@@ -33,17 +36,38 @@ DIVERGENCES = ("kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi", "jensen_
 _KEPT = frozenset({"mul", "sqrt", "factorial", "binomial", "expectation", "inner", "gt", "ge"})
 
 
+class Step(NamedTuple):
+    """A sentence, and what it needs beyond the givens: its case, or the range of the variable of an outer integral."""
+
+    prose: Prose
+    where: tuple[Term, ...] = ()
+
+    @property
+    def sentence(self) -> Prose:
+        if not self.where:
+            return self.prose
+        template, terms = self.prose.template, self.prose.terms
+        return Prose(f"{template.removesuffix('.')}, for {{{len(terms)}}}.", *terms, series(*self.where))
+
+
 @dataclass
 class Finding:
     """`value` still has an analytic part if no closed form was found for that part."""
 
     value: Term
-    steps: list[Prose] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     in_matrices: list[Term] = field(default_factory=list)  # the parts that differentials worked out
 
     @property
     def is_closed(self) -> bool:
         return not has_analytic_part(self.value)
+
+
+def is_proved(statement: Term, facts: Facts, prove: Callable[[Claim], Certificate | None]) -> bool:
+    """Whether the statement is shown to be defined, and true."""
+    needs = [condition for condition in conditions(statement) if not facts.holds(condition)]
+    claims = (Claim(part, facts.hypotheses) for part in (*needs, statement))
+    return all((found := prove(claim)) is not None and certificates.check(claim, found) is not None for claim in claims)
 
 
 def has_symbols_of(term: Term, kind: type) -> bool:
@@ -55,7 +79,7 @@ def find(claim: Claim, evaluator: Evaluator) -> Finding:
     if found.value.op in (*DIVERGENCES, "variance", "covariance") and not has_symbols_of(found.value, Table):
         found.value = expand(found.value, _KEPT)
         if not has(found.value, "infinity"):
-            found.steps.append(Prose("By definition, {0}.", eq(claim.statement, found.value)))
+            found.steps.append(Step(Prose("By definition, {0}.", eq(claim.statement, found.value))))
     if has_symbols_of(found.value, Table):
         found.value = _with_differentials(found.value, found.steps)
     elif has_symbols_of(found.value, Matrix) or has(found.value, "vector_normal"):
@@ -84,13 +108,14 @@ def _spelled(claim: Claim) -> tuple[Term, paths.Hypotheses]:
     return closing.located(closing.spell_out(claim).goals[0], 0, ())
 
 
-def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Prose]) -> Term:
+def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Step]) -> Term:
     term, hypotheses = _spelled(claim)
     value = evaluator.value(term, hypotheses)
     if value is None:
         return term
-    proof = certificates.check(rules.Equals(term, value.term, hypotheses), value.certificate)  # type: ignore[arg-type]
-    steps += [step.prose for step in proof.steps if _is_about(step.prose)]
+    goal = rules.Equals(term, value.term, hypotheses)
+    certificates.check(goal, value.certificate)  # type: ignore[arg-type]
+    steps += dict.fromkeys(_told(goal, value.certificate, hypotheses))
     with suppress(Rejected, Unsupported):
         if (
             term.op not in ANALYTIC
@@ -98,7 +123,7 @@ def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Prose
             and (filled := _filled(term, hypotheses, evaluator)) != term
         ):
             reason = "Putting in what was found" if has_analytic_part(term) else "Written out"
-            steps.append(Prose(f"{reason}, {{0}}.", eq(asked, filled)))
+            steps.append(Step(Prose(f"{reason}, {{0}}.", eq(asked, filled))))
     return value.term
 
 
@@ -113,12 +138,26 @@ def _filled(term: Term, hypotheses: paths.Hypotheses, evaluator: Evaluator) -> T
     return one_branch(expand(term), Facts(hypotheses), frozenset()) if hides else term
 
 
-def _is_about(step: Prose) -> bool:
-    """Leaves out the proofs of side conditions."""
-    return step.template.startswith(("Take the case", "Split the range")) or any(map(has_analytic_part, step.terms))
+def _told(goal: rules.Equals, certificate: Certificate, given: paths.Hypotheses) -> Iterator[Step]:
+    """The steps of an evaluation, without the proofs of its side conditions."""
+    reduction = certificate.rule(goal, *certificate.data)
+    if reduction.explain:
+        prose = reduction.explain()
+        if any(map(has_analytic_part, prose.terms)):
+            yield Step(prose, _beyond(given, goal.hypotheses, prose))
+        elif certificate.rule in (rules.by_cases.rule, split_range.rule):
+            yield Step(prose)
+    for left, premise in zip(reduction.goals, certificate.premises, strict=True):
+        if isinstance(left, rules.Equals):
+            yield from _told(left, premise, given)
 
 
-def _with_differentials(term: Term, steps: list[Prose]) -> Term:
+def _beyond(given: paths.Hypotheses, known: paths.Hypotheses, prose: Prose) -> tuple[Term, ...]:
+    """What is known, but not given, of the symbols of a sentence and of those that they are tied to."""
+    return tuple(related(tuple_(*prose.terms), [hypothesis for hypothesis in known if hypothesis not in given]))
+
+
+def _with_differentials(term: Term, steps: list[Step]) -> Term:
     """Differentiate under the sums over an alphabet."""
     if not has_analytic_part(term):
         return term
@@ -127,7 +166,7 @@ def _with_differentials(term: Term, steps: list[Prose]) -> Term:
     if term.op == "derivative" and isinstance(x := term.args[0], Symbol):
         with suppress(NoRule):
             slope = substitute(differential(expand(term.args[1]), x, ONE), {x: term.args[2]})
-            steps.append(Prose("Differentiating under the sum, {0}.", eq(term, slope)))
+            steps.append(Step(Prose("Differentiating under the sum, {0}.", eq(term, slope))))
             return slope
     return term
 
@@ -145,9 +184,8 @@ def suggested(claim: Claim, evaluator: Evaluator) -> Finding:
             term = paths.put(term, path, closed, hypotheses)
         except (Rejected, Unsupported):
             return Finding(term)
-        found.steps.append(
-            Prose("By the rules of calculus, {0}." if value else "SymPy suggests {0}.", eq(part, closed))
-        )
+        prose = Prose("By the rules of calculus, {0}." if value else "SymPy suggests {0}.", eq(part, closed))
+        found.steps.append(Step(prose, _beyond(hypotheses, known, prose)))
     found.value = term
     return found
 

@@ -1,6 +1,7 @@
 """Steps for a student. The kernel's own steps are set tidily; a derivative is taken apart rule by rule.
 
-An equation that is written here, and not by the kernel, is shown only once it has been proved.
+An equation that is written here, and not by the kernel, is shown only once it has been proved. So is a formula that
+takes the place of one of the kernel's.
 """
 
 from collections.abc import Iterator
@@ -8,27 +9,31 @@ from contextlib import suppress
 from itertools import pairwise
 
 from verify.backends.symbolic import Unsupported
+from verify.engine.derive.finding import Step, is_proved
 from verify.engine.derive.pieces import plain_relation
 from verify.engine.derive.tidying import Tidier
 from verify.engine.derive.writing import cost, flattened, is_plain
-from verify.kernel import certificates
-from verify.kernel.certificates import Rejected
+from verify.engine.settling import attempt
+from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rules.calculus import paths
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
 from verify.kernel.rules.calculus.limits import ENDLESS, differentiate
-from verify.kernel.rules.calculus.paths import inside_range
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import REAL, Matrix
-from verify.language.terms import Term, apply, fresh, rebuild, substitute, walk
+from verify.language.sorts import PROPOSITION, REAL, Matrix
+from verify.language.terms import OPERATORS, Term, apply, fresh, rebuild, substitute, walk
+from verify.operators import conditions
 from verify.operators.arithmetic import ZERO, product_of, sum_of
 from verify.operators.calculus import derivative, gradient
 from verify.operators.elementary import log
 from verify.operators.laws import bare
 from verify.operators.logic import all_of, conjuncts, eq
 from verify.operators.matrices import inner
+from verify.provers import prove
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.matrices import closed_forms
 
 _MOST_ROUNDS = 3
+_SHARE_OF_A_REWRITING = 0.05  # of the budget, for the proof that a tidy formula is the same
 
 
 def chain(*terms: Term) -> Term:
@@ -38,6 +43,12 @@ def chain(*terms: Term) -> Term:
 class Explainer:
     def __init__(self, tidier: Tidier, evaluator: Evaluator) -> None:
         self._tidier, self._evaluator, self._hypotheses = tidier, evaluator, tidier.facts.hypotheses
+
+    def told(self, step: Step) -> list[Prose]:
+        """Each sentence says where it holds, if that is not wherever the givens do."""
+        there = Explainer(self._tidier.assuming(*step.where), self._evaluator)
+        where = tuple(dict.fromkeys(plain_relation(condition, self._tidier.facts) for condition in step.where))
+        return [Step(prose, where).sentence for prose in there.retold(step.prose)]
 
     def retold(self, step: Prose) -> list[Prose]:
         """A step of the kernel, in as many steps as a student needs."""
@@ -57,12 +68,34 @@ class Explainer:
         if term.args and is_plain(term):
             with suppress(Unsupported):
                 written = self._tidier.written(self._tidier.facts.raw(term).powsimp(combine="exp"))
-                return written if cost(written) <= cost(term) else term
-        if term.op in ("sup", "inf"):
-            term = rebuild(term, (term.args[0], self._without_repeats(term.args[1]), term.args[2]))
-        if term.op in ("defined", "draw") or not term.args:
+                return self._in_place_of(term, written) if cost(written) <= cost(term) else term
+        if term.op in ("defined", "draw", "label") or not term.args:
             return term
+        if OPERATORS[term.op].scope:
+            return self._polished_binder(paths.renamed(term, self._hypotheses))
         return flattened(rebuild(term, map(self.polished, term.args)))
+
+    def _in_place_of(self, term: Term, tidy: Term) -> Term:
+        """The tidy form, if it is proved to be defined and to have the term's value wherever that has one."""
+        same = tidy == term or is_proved(eq(tidy, term), self._tidier.facts.assuming(*conditions(term)), self._brief)
+        return tidy if same else term
+
+    def _brief(self, claim: Claim) -> Certificate | None:
+        return attempt(prove, claim, self._evaluator.budget, _SHARE_OF_A_REWRITING)
+
+    def _polished_binder(self, term: Term) -> Term:
+        """Each part under what is known there: the hypotheses may speak of the bound symbol's name."""
+        args = list(term.args)
+        for i in range(1, len(args)):
+            with suppress(Rejected):
+                part, known = paths.locate(term, (i,), self._hypotheses)
+                inside = Explainer(self._tidier.knowing(known), self._evaluator)
+                new = inside._without_repeats(part) if part.sort == PROPOSITION else inside.polished(part)
+                # An extremum or a limit ranges over where its body is defined, which must stay as it is.
+                there = inside._tidier.facts.assuming(*conditions(new))
+                if term.op not in ("sup", "inf", "limit") or all(map(there.holds, conditions(part))):
+                    args[i] = new
+        return rebuild(term, args)
 
     def _without_repeats(self, domain: Term) -> Term:
         kept: list[Term] = []
@@ -84,13 +117,14 @@ class Explainer:
         if body.op == "pow" and all(x in arg.free for arg in body.args) and is_finite(value):
             logarithm = body.args[1] * log(body.args[0])
             if (exponent := tends_to(logarithm)) is not None and is_finite(exponent):
-                yield Prose("The logarithm has the limit {0}.", eq(of(logarithm), self._tidier.tidy(exponent)))
+                tidy = self._in_place_of(exponent, self._tidier.tidy(exponent))
+                yield Prose("The logarithm has the limit {0}.", eq(of(logarithm), tidy))
                 yield Prose("As the exponential is continuous, {0}.", eq(target, self.polished(value)))
         elif body.op == "div" and x.sort == REAL and depth < _MOST_ROUNDS:
             ends = set(map(tends_to, body.args))
             if ends != {ZERO} and not ends <= set(ENDLESS):
                 return
-            near = Explainer(self._tidier.assuming(*inside_range(target)), self._evaluator)
+            near = Explainer(self._tidier.assuming(*paths.inside_range(target)), self._evaluator)
             top, bottom = (near._value(derivative(x, arg, x)) for arg in body.args)
             if top is None or bottom is None:
                 return
@@ -102,9 +136,7 @@ class Explainer:
                 yield from list(self._limit(simpler, value, depth + 1)) or [last]
 
     def _is_proved(self, statement: Term) -> bool:
-        claim = Claim(statement, self._hypotheses)
-        certificate = self._evaluator.prove(claim)
-        return certificate is not None and certificates.check(claim, certificate) is not None
+        return is_proved(statement, self._tidier.facts, self._evaluator.prove)
 
     def _value(self, term: Term) -> Term | None:
         """None where the derivative takes more than the rules for smooth functions."""

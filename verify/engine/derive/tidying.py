@@ -36,6 +36,10 @@ class Tidier(Writer):
     def assuming(self, *more: Term) -> "Tidier":
         return Tidier(self.facts.assuming(*more), self._asked, self._budget) if more else self
 
+    def knowing(self, hypotheses: tuple[Term, ...]) -> "Tidier":
+        """With these hypotheses in the place of its own."""
+        return Tidier(Facts(hypotheses), self._asked, self._budget)
+
     def _tidy(self, term: Term) -> Term:
         if not term.args or term.op in ("defined", "draw"):
             return term

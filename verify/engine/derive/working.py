@@ -131,9 +131,10 @@ class _Work:
         value = joined(pieces)
         title = self.derived.question.title
         last = Prose("So {0}.", eq(self.term if title is None else title, value))
-        self._update(value=value, verdicts=tuple(verdicts), working=(*found.steps, last), reason=None)
+        plain = [step.sentence for step in found.steps]
+        self._update(value=value, verdicts=tuple(verdicts), working=(*plain, last), reason=None)
         ending = (last, *self._optimum(pieces))
-        self._update(working=(*found.steps, *ending))
+        self._update(working=(*plain, *ending))
         self._update(working=(*self._explained(found, pieces), *ending))
 
     def _found(self) -> Finding:
@@ -187,7 +188,7 @@ class _Work:
                 yield Prose("Suppose now that {0}." if i else "Suppose first that {0}.", all_of(*piece.where))
             explainer = Explainer(self._tidier(*piece.where), evaluator)
             steps = [step for part in found.in_matrices for step in explainer.in_matrices(part)]
-            yield from dict.fromkeys([*steps, *(told for step in found.steps for told in explainer.retold(step))])
+            yield from dict.fromkeys([*steps, *(told for step in found.steps for told in explainer.told(step))])
 
 
 def _strictly(condition: Term) -> Term:

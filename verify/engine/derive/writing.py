@@ -73,7 +73,7 @@ class Writer:
         roots = [(base, 2 * power) for base, power in powers if abs(power) == sympy.S.Half]
         others = [(base, power) for base, power in powers if abs(power) != sympy.S.Half]
         radicand = sympy.Mul(*(base**power for base, power in roots))
-        whole = radicand.as_coeff_Mul(rational=True)[0]
+        whole = abs(radicand.as_coeff_Mul(rational=True)[0])
         # √2/2 is 1/√2, and √2/(2√π) is 1/√(2π).
         if whole != 1 and number.q % whole.p == 0 and (len(roots) > 1 or others):
             number, radicand = number * whole, radicand / whole**2
