@@ -106,10 +106,14 @@ def test_an_instance_stays_in_the_lemmas_domain():
     assert not applies(lemma, {"p": "0"}, vector, r"\|v\|_2 = 1")
 
 
-def test_an_instance_keeps_the_range_of_an_extremum():
-    lemma = read_claim(r"\sup_t \|v\|_{p + 0 t} \le \sup_t \|v\|_p", r"v \in \mathbb{R}^n")
-    assert applies(lemma, {"p": "3"}, r"v \in \mathbb{R}^n", r"\|v\|_2 = 1")
-    assert not applies(lemma, {"p": "0"}, r"v \in \mathbb{R}^n", r"\|v\|_2 = 1")
+def test_a_replacement_keeps_the_range_of_an_extremum():
+    goal = read_claim(r"\sup_{t : t < 0 \lor a/a = 1} t \ge 1")
+
+    def range_is_kept(claim):
+        return all(proof_of(need, 300) for need in order.replace(claim, term("a/a"), Number(1)).goals[:-2])
+
+    assert range_is_kept(goal.assuming(gt(Symbol("a"), 0)))
+    assert not range_is_kept(goal)
 
 
 def test_a_function_does_not_stand_for_a_channel_in_a_joint_law():
