@@ -81,7 +81,7 @@ def test_a_team_whose_members_are_in_doubt_gives_nobody_a_grade(upload, folders,
     assert "7 has no row in the Moodle worksheet" in upload.notices
 
 
-@pytest.mark.parametrize("folder", ["Participant_7", "jd12 Jane ODoe_7", "Team A-Jane ODoe Jane_7", "ODoe, Jane_7"])
+@pytest.mark.parametrize("folder", ["Participant_7", "jd12 Jane ODoe_7", "Team A-Jane ODoe_7", "ODoe, Jane_7"])
 def test_a_student_is_found_under_any_form_of_the_name(upload, folder):
     assert grades(upload({folder: ONE_POINT}, [(7, "Jane O'Doe", "Team A"), (8, "Al Roe", "Team A")])) == ["1", ""]
 

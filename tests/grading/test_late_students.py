@@ -26,6 +26,7 @@ def test_a_resubmission_takes_the_place_of_the_earlier_work(run):
     run()
     results = run("student,1a,1b\nS2,,271828 x\n")
     assert [(student.id, student.score) for student in results.students] == [("s1", 2), ("S2", 1), ("s3", 0)]
+    assert "Answers that changed: S2." in results.notices
 
 
 def test_the_others_are_marked_by_the_new_key_and_points(assignment, run):

@@ -187,6 +187,30 @@ def test_a_score_typed_under_the_old_points_is_not_taken_under_the_new(assignmen
         run(table)
 
 
+def test_the_same_score_may_be_typed_again_under_new_points(assignment, run, out):
+    table = "student,1a,1b\ns1,(x,\n"
+    for points in (2, 10):
+        with_points(assignment, points)
+        assert outcomes(run(table))["s1"][0] == ("review", 0)
+        save(out / "review.xlsx", typed(rows(out / "review.csv"), "s1", {"score": 1}))
+        assert outcomes(run(table))["s1"][0] == ("partial", 1)
+
+
+def test_the_gradebooks_of_a_killed_run_are_no_edits(run, out, queue):
+    before = contents(out)
+    grading.override(out, "s1", "1b", 1)
+    for name, content in before.items():
+        if name.name not in ("overrides.json", "results.json"):
+            (out / name).write_bytes(content)
+    assert outcomes(run())["s1"][1] == ("correct", 1)
+
+
+def test_deleted_overrides_are_recovered_from_the_gradebook(run, out, queue):
+    grading.override(out, "s2", "1b", 0.5)
+    (out / "overrides.json").unlink()
+    assert s2(run()) == ("partial", 0.5)
+
+
 def test_a_queue_saved_in_windows_encoding(run, out, queue, stops):
     assert all(cell.isascii() for row in queue for cell in row)
     save(out / "review.csv", typed(queue, "s2", {"score": 1, "comment": "Très bien."}), encoding="cp1252")

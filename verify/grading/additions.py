@@ -17,6 +17,7 @@ class Joined:
     submissions: list[Submission]
     kept: list[str]  # the earlier students who are not among the new submissions
     dropped: list[str]
+    changed: list[str]  # those whose answers are not as before
     successors: dict[str, Submission]  # by the id that the student had before
 
 
@@ -36,7 +37,17 @@ def joined(earlier: Results, submissions: list[Submission], questions: list[str]
     if kept:
         in_place = (kept.get(student.id) or successors.get(student.id) for student in earlier.students)
         submissions = list(({s.id: s for s in in_place if s} | new).values())
-    return Joined(submissions, list(kept), dropped, successors)
+    changed = [
+        successor.id
+        for student in earlier.students
+        if (successor := successors.get(student.id))
+        and not all(
+            _is_same(_stored_answer(student, q), successor.answer_to(q.id))
+            for q in student.questions
+            if q.id in questions
+        )
+    ]
+    return Joined(submissions, list(kept), dropped, changed, successors)
 
 
 def carry_over(overrides: Overrides, earlier: Results, successors: dict[str, Submission]) -> list[str]:

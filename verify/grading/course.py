@@ -84,6 +84,7 @@ def _comings_and_goings(whole: additions.Joined) -> list[str]:
     lists = {
         "Kept from earlier runs, and marked again (--replace drops them)": whole.kept,
         "No longer in the class": whole.dropped,
+        "Answers that changed": whole.changed,
         "Ids that changed": renamed,
     }
     return [f"{heading}: {first_few(items)}." for heading, items in lists.items() if items]

@@ -31,14 +31,17 @@ def read_worksheet(path: Path, total: float) -> Worksheet:
     if sheet.column("Scale") is not None:
         raise InputError(f"{path.name}: Moodle grades this assignment on a scale. Set its grade type to points.")
     width = len(sheet.header)
-    for number, cells in sheet.rows:
+    rows = [
+        (number, cells) for number, cells in sheet.rows if re.search(r"\d", str(cells[sheet.column("Identifier") or 0]))
+    ]
+    for number, cells in rows:
         if any(str(cell).strip() for cell in cells[width:]):
             raise InputError(f"{path.name}, row {number} has more cells than the header. Download it again.")
     # Moodle finds a column by its exact title, and refuses a row of another width.
     exact = {sheet.column(title): title for title in (*_REQUIRED, "Feedback comments")}
     worksheet = Worksheet(
         header=[exact.get(column, title) for column, title in enumerate(sheet.header)],
-        rows=[[str(cell) for cell in cells[:width]] for _, cells in sheet.rows],
+        rows=[[str(cell) for cell in cells[:width]] for _, cells in rows],
     )
     if (maximum := other_maximum(worksheet, total)) is not None:
         raise InputError(
@@ -153,10 +156,14 @@ def _is_named(student: StudentResult, full_name: str, *, in_team: bool) -> bool:
     if student.name == "Participant" or not (full_name or in_team):  # blind marking
         return True
     # A site may add a username or a middle name to either, and a zip may garble the letters beyond ASCII.
-    ours, theirs = (set(re.sub(r"[^a-z ]", "", _folder_name(name)).split()) for name in (student.name, full_name))
+    ours, theirs = _plain_words(student.name), _plain_words(full_name)
     if not (ours and theirs):
         return _folder_name(student.name) == _folder_name(full_name)
     return ours <= theirs or theirs <= ours
+
+
+def _plain_words(name: str) -> set[str]:
+    return set(re.sub(r"[^a-z ]", "", _folder_name(name).replace("-", " ")).split())
 
 
 def _folder_name(name: str) -> str:

@@ -13,7 +13,7 @@ from verify.grading.gradebooks import GRADEBOOKS
 from verify.grading.overrides import OVERRIDES_FILE, QUEUE_FILE, Overrides, overridden, review_queue
 from verify.grading.results import Results, StudentResult, load, rounded
 from verify.grading.sheets import csv_text
-from verify.grading.typed import MEMORY_FILE, Memory, TypedScores, scores_shown
+from verify.grading.typed import MEMORY_FILE, Memory, TypedScores, digest, scores_shown
 from verify.language.errors import InputError
 from verify.runtime.files import write_together
 
@@ -59,12 +59,13 @@ class ResultsFolder:
         results = overridden(automatic, self.overrides)
         results.notices = list(dict.fromkeys(results.notices + moodle.notices(results)))
         feedback = {student.id: feedback_file(student.id) for student in results.students}
-        # People's scores go first, and the queue that they came from last, in case the process is killed in between.
+        gradebooks = {name: csv_text(table(results)) for name, table in GRADEBOOKS.items()}
+        # In this order, even if the process is killed halfway, no score leaves a sheet before it is stored.
         texts = {
             OVERRIDES_FILE: self.overrides.model_dump_json(indent=2) + "\n",
             RESULTS_FILE: automatic.model_dump_json(indent=1) + "\n",
-            MEMORY_FILE: self._memory_after(results).model_dump_json() + "\n",
-            **{name: csv_text(table(results)) for name, table in GRADEBOOKS.items()},
+            **gradebooks,
+            MEMORY_FILE: self._memory_after(results, gradebooks).model_dump_json() + "\n",
             "class.html": pages.class_page(results, feedback),
             QUEUE_FILE: review_queue(results),
             **{feedback[student.id]: pages.feedback(results, student) for student in results.students},
@@ -82,10 +83,11 @@ class ResultsFolder:
         results.notices += [*self.typed.notices, *news, *self._roundings(), *self._changes(results)]
         return results
 
-    def _memory_after(self, results: Results) -> Memory:
+    def _memory_after(self, results: Results, gradebooks: dict[str, str]) -> Memory:
         former = set(self._memory.former if self._memory else []) | scores_shown(self._shown)
         seen = {name: sorted(entries) for name, entries in self.typed.seen.items()}
-        return Memory(former=sorted(former - scores_shown(results)), seen=seen)
+        digests = [digest(text.encode()) for text in gradebooks.values()]
+        return Memory(former=sorted(former - scores_shown(results)), seen=seen, digests=digests)
 
     def _roundings(self) -> list[str]:
         return [

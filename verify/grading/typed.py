@@ -4,6 +4,7 @@ A cell counts as typed if we did not write it so, and it was not so when the she
 written again by each run. Any other is left as it is, and `sheets.json` remembers what it held.
 """
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -16,7 +17,7 @@ from pydantic import BaseModel
 from verify.grading import moodle
 from verify.grading.gradebooks import GRADEBOOKS, PLAIN_FILE
 from verify.grading.marks import Outcome
-from verify.grading.overrides import QUEUE_FILE, QUEUE_HEADER, Overrides, overridden
+from verify.grading.overrides import OVERRIDES_FILE, QUEUE_FILE, QUEUE_HEADER, Overrides, overridden
 from verify.grading.results import QuestionResult, Results, StudentResult, rounded
 from verify.grading.sheets import Cell, Sheet, csv_text, number_in, read_sheets, title_of
 from verify.grading.submissions.tables import SUMMARY, loose_id
@@ -44,6 +45,8 @@ class Memory(BaseModel):
     # The scores that gradebook.csv showed once and shows no longer. A sheet that has one may be an old copy.
     former: list[Entry] = []
     seen: dict[str, list[Entry]] = {}
+    # Of our gradebooks. With them, one that a killed run left behind is not taken for an edit.
+    digests: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,10 @@ class _Typed:
     score: float
     comment: str = ""
     doubt: str = ""  # why it cannot be used
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def scores_shown(results: Results) -> set[Entry]:
@@ -127,7 +134,7 @@ class TypedScores:
 
     def _read(self, path: Path, *, is_input: bool) -> None:
         name = path.relative_to(self._folder).as_posix()
-        if name in GRADEBOOKS and path.read_bytes() == csv_text(GRADEBOOKS[name](self._shown)).encode():
+        if name in GRADEBOOKS and self._is_untouched(path):
             return
         is_ours, is_copy = name in (*GRADEBOOKS, QUEUE_FILE), _is_named_like_ours(path)
         may_score = not is_input and (is_copy or bool(self._shown.students))
@@ -148,6 +155,13 @@ class TypedScores:
         if cells.entries and not is_ours:
             self.seen[name] = cells.entries
 
+    def _is_untouched(self, path: Path) -> bool:
+        ours = [digest(csv_text(GRADEBOOKS[path.name](self._shown)).encode())]
+        # If the overrides are gone, the gradebook is the last record of them.
+        if self._memory and path.with_name(OVERRIDES_FILE).exists():
+            ours += self._memory.digests
+        return digest(path.read_bytes()) in ours
+
     def _read_sheet(self, sheet: Sheet, cells: "_Cells", is_copy: bool) -> bool:
         titles = {title_of(title) for title in sheet.header}
         questions = _question_columns(sheet, self._shown)
@@ -164,14 +178,17 @@ class TypedScores:
         words = {columns["reason"], columns["source"]}
         for number, row in sheet.rows:
             text = {title: "" if at is None else str(row[at]).strip() for title, at in columns.items()}
-            if title_of(text["score"]) == "score":  # the header again, where two queues were joined
+            is_summary = SUMMARY.fullmatch(text["student"]) and not (text["ticket"] or text["question"])
+            if is_summary or title_of(text["score"]) == "score":  # Two queues that were joined repeat the header.
                 continue
             where, who = cells.where(sheet, number), text["ticket"] or f"{text['student']} {text['question']}"
             new = {title for title in ("points", "score", "comment") if cells.is_new((who, title, _value(text[title])))}
             for column, cell in enumerate(row):
                 is_ours = number_in(cell) is None if column in words else column in columns.values()
                 if not is_ours and cells.is_new((who, f"column {column}", _value(cell))) and cells.would_lose(cell):
-                    self._faults.append(f"{where}: {str(cell)[:40]!r} is outside the columns score and comment.")
+                    self._faults.append(
+                        f"{where}: {str(cell)[:40]!r} is outside the columns score and comment, and would be lost."
+                    )
             try:
                 self._read_queue_row(where, who, text, new, cells)
             except InputError as error:
@@ -179,11 +196,13 @@ class TypedScores:
 
     def _read_queue_row(self, where: str, who: str, text: dict[str, str], new: set[str], cells: "_Cells") -> None:
         score, points = number_in(text["score"]), number_in(text["points"])
-        is_typed = bool(new & {"score", "comment"})
+        is_typed = bool(new & {"score", "comment"} or ("points" in new and text["score"]))
         taken = next((old for old in self._overrides.overrides if old.ticket == text["ticket"]), None)
         if taken and taken.score == score and points == taken.points and text["comment"] in ("", taken.comment):
             return
         if not (is_typed or ("points" in new and (who in self._tickets or not text["ticket"]))):
+            if text["score"] and not taken and who in self._tickets:
+                self.notices.append(f"{where}: the score {text['score']} was cleared since, and is not used again.")
             return
         student, question = self._queued(text)
         if text["points"] and points != question.points:

@@ -69,7 +69,7 @@ def _student_id(cell: Cell) -> str:
 
 def loose_id(id: str) -> str:
     """What is left of an id after a spreadsheet has saved it, which turns 007 into 7."""
-    return re.sub(r"^0+(?=\d+$)", "", _student_id(id)).casefold()
+    return re.sub(r"^0+(?=\d+$)", "", " ".join(_student_id(id).split())).casefold()
 
 
 def with_decimal_points(text: str) -> str:
