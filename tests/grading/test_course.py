@@ -111,6 +111,15 @@ def test_a_newer_format_is_refused_and_left_alone(run, write, name):
     assert stored.read_text() == '{"format": 2}'
 
 
+def test_results_that_have_lost_a_mark_are_refused(run, out):
+    run()
+    stored = json.loads((out / "results.json").read_text("utf-8"))
+    stored["students"][1]["questions"].pop()
+    (out / "results.json").write_text(json.dumps(stored))
+    with pytest.raises(InputError, match="s2 does not have one mark for each question"):
+        run()
+
+
 def test_an_interrupted_run_leaves_the_earlier_results(run, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -5,6 +5,7 @@ import threading
 import time
 from pathlib import Path
 
+import openpyxl
 import pytest
 from results_folders import CLASS, contents, outcomes, rows, save, type_in, typed
 
@@ -39,7 +40,9 @@ def with_points(assignment, points):
     assignment.write_text(assignment.read_text().replace("points = 2", f"points = {points}"))
 
 
-@pytest.mark.parametrize("name", ["review.xlsx", "review-2.csv", "Copy of Review.CSV", "mine.csv", "ann/review.csv"])
+@pytest.mark.parametrize(
+    "name", ["review.xlsx", "review-2.csv", "Copy of Review.CSV", "mine.csv", "review.txt", "ann/review.csv"]
+)
 def test_a_copy_of_the_queue_is_used_once(run, out, queue, name):
     save(out / name, typed(queue, "s2", {"score": 0.5}))
     assert s2(run()) == ("partial", 0.5)
@@ -58,6 +61,19 @@ def test_scores_in_a_gradebook_are_used_and_reported(run, out, queue, name):
     first, second = run(), run()
     assert any("s3 now has 1.5 for question 1a" in notice for notice in first.notices)
     assert [student.score for student in second.students] == [2, 0.5, 1.5]
+
+
+def test_every_sheet_of_a_workbook_is_read_or_named(run, out, queue):
+    book = openpyxl.Workbook()
+    for tab, table in {"Ann": queue, "Bob": typed(queue, "s2", {"score": 0.125}), "Notes": [["s3", 1]]}.items():
+        sheet = book.create_sheet(tab)
+        for row in table:
+            sheet.append(row)
+    book.save(out / "review.xlsx")
+    results = run()
+    assert s2(results) == ("partial", 0.12)
+    for expected in ("sheet Notes was not read", "sheet Bob, row 2: s2 now has", "0.125 counts as 0.12"):
+        assert any(expected in notice for notice in results.notices), expected
 
 
 def test_a_row_added_to_the_queue_needs_no_ticket(run, out, queue):

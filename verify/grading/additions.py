@@ -6,7 +6,7 @@ The others are marked again from their stored answers, so that one key and one s
 import re
 from dataclasses import dataclass
 
-from verify.grading.overrides import Overrides
+from verify.grading.overrides import Override, Overrides
 from verify.grading.results import QuestionResult, Results, StudentResult, ticket_of
 from verify.grading.submissions.records import Answer, Submission
 from verify.grading.submissions.tables import SUMMARY, loose_id, with_decimal_points
@@ -53,23 +53,21 @@ def joined(earlier: Results, submissions: list[Submission], questions: list[str]
 def carry_over(overrides: Overrides, earlier: Results, successors: dict[str, Submission]) -> list[str]:
     """Keep each person's score with its answer, where only the id or our way of reading it has changed."""
     notices = []
-    for student in earlier.students:
-        for question in student.questions:
-            override, successor = overrides.fitting(student, question), successors.get(student.id)
-            if override is None or successor is None:
-                continue
-            answer = successor.answer_to(question.id)
-            ticket = ticket_of(successor.id, question.id, answer)
-            is_same = _is_same(_stored_answer(student, question), answer)
-            other = overrides.find(successor.id, question.id) if successor.id != student.id else None
-            if other and (other.ticket == ticket or not is_same):
-                continue
-            if other:
-                notices.append(f"{successor.id}, question {question.id}: the answer that had {other.score:g} is gone.")
-                overrides.withdraw(successor.id, question.id)
-            override.student = successor.id
-            if is_same:
-                override.ticket = ticket
+    for override, student, question in _scored(overrides, earlier):
+        if (successor := successors.get(student.id)) is None:
+            continue
+        answer = successor.answer_to(question.id)
+        ticket = ticket_of(successor.id, question.id, answer)
+        is_same = _is_same(_stored_answer(student, question), answer)
+        other = overrides.find(successor.id, question.id) if successor.id != student.id else None
+        if other and (other.ticket == ticket or not is_same):
+            continue
+        if other:
+            notices.append(f"{successor.id}, question {question.id}: the answer that had {other.score:g} is gone.")
+            overrides.withdraw(successor.id, question.id)
+        override.student = successor.id
+        if is_same:
+            override.ticket = ticket
     return notices
 
 
@@ -77,10 +75,13 @@ def keeps_scored_answers(overrides: Overrides, earlier: Results, successors: dic
     """Whether every answer that a person scored is among the new submissions."""
     return all(
         student.id in successors and _is_same(_stored_answer(student, q), successors[student.id].answer_to(q.id))
-        for student in earlier.students
-        for q in student.questions
-        if overrides.fitting(student, q)
+        for _, student, q in _scored(overrides, earlier)
     )
+
+
+def _scored(overrides: Overrides, results: Results) -> list[tuple[Override, StudentResult, QuestionResult]]:
+    by_ticket = {q.ticket: (student, q) for student in results.students for q in student.questions}
+    return [(override, *by_ticket[override.ticket]) for override in overrides.overrides if override.ticket in by_ticket]
 
 
 def _under_another_id(student: StudentResult, submissions: list[Submission], known: set[str]) -> Submission | None:

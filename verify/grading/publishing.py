@@ -42,7 +42,7 @@ class ResultsFolder:
             self.earlier = load(Results, path / RESULTS_FILE)
         stored = load(Overrides, path / OVERRIDES_FILE) if (path / OVERRIDES_FILE).exists() else Overrides()
         stored.fill_in_points(self.earlier)
-        self.overrides = stored.model_copy(deep=True)
+        self._stored, self.overrides = stored, stored.model_copy(deep=True)
         self._shown = overridden(self.earlier, stored)
         self._memory = load(Memory, path / MEMORY_FILE) if (path / MEMORY_FILE).exists() else None
         self.typed = TypedScores(path, self.earlier, stored, self._memory, inputs)
@@ -93,7 +93,7 @@ class ResultsFolder:
         return [
             f"{new.student}, question {new.question}: {new.score:g} counts as {rounded(new.score):g}."
             for new in self.overrides.overrides
-            if new.score != rounded(new.score)
+            if new.score != rounded(new.score) and new not in self._stored.overrides
         ]
 
     def _changes(self, results: Results) -> list[str]:

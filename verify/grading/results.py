@@ -2,9 +2,9 @@
 
 import hashlib
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, Self, TypeVar
 
-from pydantic import BaseModel, ValidationError, computed_field
+from pydantic import BaseModel, ValidationError, computed_field, model_validator
 
 from verify.grading.marks import Outcome
 from verify.grading.submissions.records import Answer, Platform
@@ -90,6 +90,14 @@ class Results(BaseModel):
     questions: list[QuestionSummary]
     students: list[StudentResult]
     worksheet: Worksheet | None = None
+
+    @model_validator(mode="after")
+    def _is_a_full_table(self) -> Self:
+        ids = [question.id for question in self.questions]
+        for student in self.students:
+            if [question.id for question in student.questions] != ids:
+                raise ValueError(f"{student.id} does not have one mark for each question")
+        return self
 
 
 def ticket_of(student: str, question: str, answer: Answer) -> str:

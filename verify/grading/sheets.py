@@ -37,7 +37,7 @@ class Sheet:
 
 def read_sheet(path: Path, key_titles: Sequence[str]) -> Sheet:
     """Read the table whose header has one of `key_titles`, whatever its separator and whatever stands above it."""
-    found = read_sheets(path, key_titles)
+    found = [sheet for sheet in read_sheets(path, key_titles) if sheet.header]
     if len(found) > 1:
         raise InputError(f"{path.name}: {len(found)} sheets have a {key_titles[0]!r} column. Keep only one.")
     if not found:
@@ -46,14 +46,19 @@ def read_sheet(path: Path, key_titles: Sequence[str]) -> Sheet:
 
 
 def read_sheets(path: Path, key_titles: Sequence[str], *, errors: str = "strict") -> list[Sheet]:
-    """Every such table in the file. `errors` says what to do with bytes that are not UTF-8, as in `bytes.decode`."""
+    """Every such table in the file. A workbook's sheet that holds something else is listed with no header.
+
+    `errors` says what to do with bytes that are not UTF-8, as in `bytes.decode`.
+    """
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise LimitError(f"{path.name} is larger than {MAX_TABLE_BYTES >> 20} MB.")
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
         return _delimited(path, key_titles, errors)
-    tabs = _worksheets(path)
-    found = {tab: _below_header(path.name, rows, key_titles) for tab, rows in tabs.items()}
-    return [replace(sheet, tab=tab if len(tabs) > 1 else "") for tab, sheet in found.items() if sheet]
+    tabs = {tab: rows for tab, rows in _worksheets(path).items() if any(map(_is_filled, rows))}
+    found = {tab: _below_header(path.name, iter(rows), key_titles) for tab, rows in tabs.items()}
+    return [
+        replace(sheet or Sheet(path.name, [], []), tab=tab if len(tabs) > 1 else "") for tab, sheet in found.items()
+    ]
 
 
 def number_in(cell: Cell) -> float | None:
@@ -130,7 +135,7 @@ def _refuse_runaway_quote(name: str, text: str, separator: str) -> None:
         pass
 
 
-def _worksheets(path: Path) -> dict[str, Iterator[list[Cell]]]:
+def _worksheets(path: Path) -> dict[str, list[list[Cell]]]:
     import openpyxl
 
     try:
@@ -141,7 +146,7 @@ def _worksheets(path: Path) -> dict[str, Iterator[list[Cell]]]:
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
-        return {sheet.title: iter([_cells(row) for row in sheet.iter_rows()]) for sheet in book.worksheets}
+        return {sheet.title: [_cells(row) for row in sheet.iter_rows()] for sheet in book.worksheets}
     except LimitError:
         raise
     except Exception as error:  # openpyxl has no error of its own for a damaged part, and raises whatever comes

@@ -33,7 +33,7 @@ _DESCRIBES = re.compile(
     r"identifier|id|sis\w+id|student|studentid|username|name|fullname|emailaddress|idnumber|section|group|status"
     r"|lastmodified\w+|onlinetext|gradecanbechanged|\w*date"
 )
-_MOST_FAULTS = 20
+_MOST_LINES = 20
 
 # Whose row, which column, and what it holds.
 Entry = tuple[str, str, str]
@@ -101,7 +101,7 @@ class TypedScores:
                 self.notices += [f"{typed.where}: this command replaces the score {typed.score:g}." for typed in others]
 
     def store_in(self, overrides: Overrides) -> None:
-        faults = list(self._faults)
+        faults, used = list(self._faults), []
         for ticket, entries in self._typed.items():
             student, question = self._tickets[ticket]
             if doubts := [f"{typed.where}: {typed.doubt}" for typed in entries if typed.doubt]:
@@ -116,7 +116,7 @@ class TypedScores:
                     comment = comment or stored.comment
                 overrides.set(student, question, entries[0].score, comment)
                 if not entries[0].where.startswith(f"{self._folder / QUEUE_FILE},"):
-                    self.notices.append(
+                    used.append(
                         f"{entries[0].where}: {student.id} now has {entries[0].score:g} for question {question.id}."
                     )
         # A total that a person added up is in order if the scores now add up to it.
@@ -128,9 +128,9 @@ class TypedScores:
             if entry not in coming
         ]
         if faults:
-            more = [f"There are {len(faults) - _MOST_FAULTS} more."] if len(faults) > _MOST_FAULTS else []
             advice = "Nothing was changed. Mend the sheet, or move it out of the folder if it is out of date."
-            raise InputError("\n".join([*faults[:_MOST_FAULTS], *more, advice]))
+            raise InputError("\n".join([*_shortened(faults), advice]))
+        self.notices += _shortened(used)
 
     def _read(self, path: Path, *, is_input: bool) -> None:
         name = path.relative_to(self._folder).as_posix()
@@ -146,12 +146,13 @@ class TypedScores:
         cells = _Cells(path, is_ours, before if may_score else None)
         # Ids and scores are ASCII, so they survive a spreadsheet that saves in another encoding.
         sheets = read_sheets(path, ("ticket", *_IDS), errors="replace")
-        understood = [self._read_sheet(sheet, cells, is_copy) for sheet in sheets]
-        if may_score and not any(understood):
-            if not is_copy:
-                self.notices.append(f"{path} was not read: it has no columns for students and their scores.")
-            elif re.search(rb"\d", path.read_bytes()):
+        unread = [sheet for sheet in sheets if not (sheet.header and self._read_sheet(sheet, cells, is_copy))]
+        if may_score and is_copy and len(unread) == len(sheets):
+            if re.search(rb"\d", path.read_bytes()):
                 self._faults.append(f"{path} has lost its header, or is not UTF-8. Mend that, and save it again.")
+        elif may_score and (unread or not sheets):
+            tabs = "".join(f", sheet {sheet.tab}" for sheet in unread if sheet.tab)
+            self.notices.append(f"{path}{tabs} was not read: it has no columns for students and their scores.")
         if cells.entries and not is_ours:
             self.seen[name] = cells.entries
 
@@ -331,18 +332,26 @@ class _Cells:
         return self.is_ours or number_in(cell) is not None
 
 
+def _shortened(lines: list[str]) -> list[str]:
+    if len(lines) <= _MOST_LINES:
+        return lines
+    return [*lines[:_MOST_LINES], f"There are {len(lines) - _MOST_LINES} more like these."]
+
+
 def _is_named_like_ours(path: Path) -> bool:
-    return bool(re.search("review|gradebook", path.stem, re.IGNORECASE))
+    return bool(re.search("(?<!p)review|gradebook", path.stem, re.IGNORECASE))
 
 
 def _sheet_files(folder: Path) -> Iterator[Path]:
     """Below the top, there may be students' own tables and other results, so only copies of our sheets count."""
     for path in sorted(folder.rglob("*")):
         parts = path.relative_to(folder).parts
-        if path.suffix.lower() not in (*_READABLE, *_UNREADABLE) or any(p.startswith((".", "~$")) for p in parts):
+        suffix = path.suffix.lower()
+        is_sheet = suffix in (*_READABLE, *_UNREADABLE) or (suffix == ".txt" and _is_named_like_ours(path))
+        if not is_sheet or any(part.startswith((".", "~$")) for part in parts):
             continue
         is_copy = _is_named_like_ours(path) and not path.with_name("results.json").exists()
-        if (path.parent == folder or is_copy) and (path.is_file() or path.suffix == ".numbers"):
+        if (path.parent == folder or is_copy) and (path.is_file() or suffix == ".numbers"):
             yield path
 
 
