@@ -25,7 +25,7 @@ def check(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
     try:
         return workers.call(_verdict, claim, settings, thoroughly, seconds=seconds)
     except workers.WorkerStopped as stopped:
-        return cut_short(stopped.checkpoint or Verdict(claim), str(stopped))
+        return cut_short(Verdict(claim) if stopped.checkpoint is None else stopped.checkpoint, str(stopped))
     except InputError as error:  # The hypotheses that were gathered contradict one another.
         return Verdict(claim, reason=error.cause.partition(". ")[0].replace("givens", "hypotheses"))
 

@@ -42,7 +42,7 @@ def check_claim(claim: Claim, *, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
     try:
         verdict: Verdict = in_worker("settling.verdict_on", claim, timeout, seed, seconds=timeout)
     except workers.WorkerStopped as stopped:
-        verdict = cut_short(stopped.checkpoint or Verdict(claim), str(stopped))
+        verdict = cut_short(Verdict(claim) if stopped.checkpoint is None else stopped.checkpoint, str(stopped))
     return with_repair(verdict, timeout, seed)
 
 
