@@ -121,7 +121,7 @@ CASES = {
     GIBBS: {
         "correct": [
             r"D(P\|Q) = -\sum_x P(x)\log(Q(x)/P(x)) \ge -\log\sum_x P(x) Q(x)/P(x) = -\log 1 = 0",
-            r"0 = \sum_x (P(x) - Q(x)) \le \sum_x P(x)\log(P(x)/Q(x)) = D(P\|Q)",
+            r"0 = \sum_x P(x)(1 - Q(x)/P(x)) \le \sum_x P(x)\log(P(x)/Q(x)) = D(P\|Q)",
             r"D(P\|Q) \ge \sum_x P(x)(1 - Q(x)/P(x)) = 0",
             r"-D(P\|Q) = \sum_x P(x) \log(Q(x)/P(x)) \le \log\sum_x Q(x) = \log 1 = 0",
         ],

@@ -68,11 +68,21 @@ def read_working(text: str, *, as_chain: bool = False) -> Working:
     in_sentences = () if plain else zip(parts.words, parts.formulas, strict=False)
     inline = [formula for before, formula in in_sentences if formula not in rows and not _EQUALITY_CASE.search(before)]
     inline += [formula.text.text for remark in remarks for formula in remark.formulas]
+    # In "the last term is $≤ 0$", the words say what the formula's missing side is.
+    after_words = [row for before, row in zip(parts.words, parts.formulas, strict=False) if re.search(r"\w", before)]
+    is_glued = any(row in rows and not _stands_alone(row) for row in after_words)
     return replace(
         working,
         reasons=tuple(formula for formula in inline if RELATION.search(formula)),
-        has_prose=not all(map(are_idle, words)) or any(relation.kind is not Kind.EXACT for relation in relations),
+        has_prose=is_glued
+        or not all(map(are_idle, words))
+        or any(relation.kind is not Kind.EXACT for relation in relations),
     )
+
+
+def _stands_alone(formula: str) -> bool:
+    found = _chains(formula)
+    return bool(found and found[0].sides[0])
 
 
 def _argument(found: list[Chain], text: str) -> Working:

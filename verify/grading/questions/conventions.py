@@ -31,8 +31,8 @@ def convention(answer: Term, key: Claim, shown: set[Symbol], setting: Setting) -
     if not is_numerical(answer) or not is_numerical(key.statement):
         return ""
     # Unless the assignment says that logarithms are natural, a student of information theory may work in bits.
-    in_bits = [(_in_bits(answer), key), (answer, key.showing(_in_bits(key.statement)))]
-    if not setting.states_base and any(_is_about(*pair) for pair in in_bits if pair != (answer, key)):
+    converted = [(in_bits(answer), key), (answer, key.showing(in_bits(key.statement)))]
+    if not setting.states_base and any(_is_about(*pair) for pair in converted if pair != (answer, key)):
         return "This may take logarithms to another base, and the question does not state one."
     foreign = sorted(answer.free - set(key.symbols) - shown, key=repr)
     if len(foreign) == 1 and foreign[0].sort == REAL:
@@ -67,8 +67,9 @@ def _is_about(entry: Term, wanted: Claim) -> bool:
     return entry == wanted.statement or seem_equal(entry, wanted.statement, wanted) or may_be_rounded(entry, wanted)
 
 
-def _in_bits(term: Term) -> Term:
-    inner = rebuild(term, map(_in_bits, term.args))
+def in_bits(term: Term) -> Term:
+    """The term with its logarithms and entropies taken to base 2."""
+    inner = rebuild(term, map(in_bits, term.args))
     return inner / log(2) if term.op in IN_NATS else inner
 
 

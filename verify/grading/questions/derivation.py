@@ -14,10 +14,11 @@ from pydantic import Field
 
 from verify.engine.verdict import Verdict
 from verify.grading.fingerprints import may_be_rounded
-from verify.grading.forms import outline, split_constant
+from verify.grading.forms import operators_in, outline, split_constant
 from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question, Reading
 from verify.grading.questions.chains import IFF, IMPLIES, Working, read_working
+from verify.grading.questions.conventions import in_bits
 from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, read_steps
 from verify.grading.questions.yardstick import Yardstick
 from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads, where_defined
@@ -76,8 +77,14 @@ class Derivation(Question):
         model, work = read_steps(setting, read_working(self.answer), working)
         if rereads(self._model(setting).whole, model.whole):
             return for_review(REREAD)
-        if work.is_argument and not model.is_argument and _reduces_claim(working, work, model, setting):
-            return earned(1)
+        is_long_enough = len(work.lines) >= (self.min_steps or 2)
+        if (
+            work.is_argument
+            and not model.is_argument
+            and is_long_enough
+            and _reduces_claim(working, work, model, setting)
+        ):
+            return _finished(working, model, setting)
         if model.is_argument != work.is_argument:
             return for_review(_LAID_OUT)
         if model.is_argument:
@@ -93,9 +100,7 @@ class Derivation(Question):
             if fault := self._fault(number, working, work, yardstick, setting):
                 return fault
         doubt = _shortfall(work, aligned, setting) or self._gap(work, yardstick)
-        if not doubt and (not _all_hold(working.asides, setting) or _has_false_reason(working, model, setting)):
-            doubt = "Every step holds, but a formula beside them may not."
-        return for_review(doubt) if doubt else earned(1)
+        return for_review(doubt) if doubt else _finished(working, model, setting)
 
     def _fault(self, number: int, working: Working, work: Steps, yardstick: Yardstick, setting: Setting) -> Mark | None:
         left, sign, right = list(work)[number - 1]
@@ -125,6 +130,8 @@ class Derivation(Question):
         needed = self.min_steps or max(2, math.ceil(len(yardstick.model.signs) / 2))
         if needed == 1:
             return ""
+        if not yardstick.is_joined_by(work):
+            return "Every step holds, but the first line or the last is not written as in the claim."
         if large := next((number for number, step in enumerate(work, 1) if not yardstick.is_small(*step)), None):
             return f"Every step holds, but step {large} may be no easier than the claim."
         if len(set(map(outline, work.lines))) <= needed:
@@ -194,6 +201,13 @@ def _same(line: Term, wanted: Term, frame: Claim, setting: Setting) -> bool:
     return line == wanted or holds(setting.equal(line, frame.showing(wanted)))
 
 
+def _finished(working: Working, model: Steps, setting: Setting) -> Mark:
+    """The mark for steps that prove the claim."""
+    if _all_hold(working.asides, setting) and not _has_false_reason(working, model, setting):
+        return earned(1)
+    return for_review("Every step holds, but a formula beside them may not.")
+
+
 def _all_hold(formulas: tuple[str, ...], setting: Setting) -> bool:
     with suppress(InputError):
         return all(holds(setting.check(setting.statements(formula)[0])) for formula in formulas)
@@ -225,6 +239,10 @@ def _excuse(number: int, working: Working, work: Steps, model: Steps, setting: S
         if not fails(_follows(right, work.lines[:number], work.frame, setting)):
             return "it may be meant one way only, or to follow from an earlier line"
         return "" if fails(_follows(work.lines[0], [right], work.frame, setting)) else "it may be one of several cases"
+    names_a_base = setting.log_base is None and "log_base" in operators_in(left) | operators_in(right)
+    if (names_a_base or not setting.states_base) and (in_bits(left), in_bits(right)) != (left, right):
+        if not fails(_verdict(in_bits(left), sign, in_bits(right), model, setting)):
+            return "it may take logarithms to another base"
     if may_be_rounded(left, work.frame.showing(right)) or may_be_rounded(right, work.frame.showing(left)):
         return "it may be rounded"
     if sign == "=" and not (left.free or right.free) and is_scalar(left.sort) and is_scalar(right.sort):

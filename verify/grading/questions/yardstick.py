@@ -5,6 +5,7 @@ name its reason: it is a step of the model answer, routine algebra, or one use o
 would give the whole claim at once is not accepted for any step.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from itertools import islice, product
@@ -48,6 +49,14 @@ class Yardstick:
             return True
         return self._imitates(left, sign, right)
 
+    def is_joined_by(self, work: Steps) -> bool:
+        """Whether the working is written from one end of the claim to the other. Equal values could hide a step."""
+        ends = ((work.lines[0], self.start), (work.lines[-1], self.goal))
+        return all(
+            _reorders(line, end) or self._as_written(line) == self._as_written(end) or self._same_sides(line, end)
+            for line, end in ends
+        )
+
     def progress(self, lines: list[Term]) -> float:
         """How far some sound lines go, as a share of the lines between the model's ends."""
         pads = [line for line in lines if shape(line) == shape(self.start) or self._wraps_start(line)]
@@ -66,12 +75,14 @@ class Yardstick:
             is_named = written_out(self.model.lines[end]).op in _NAMED_SUMS and self.model.direction != "="
             unfolds = is_named and self.model.signs[end] == "=" and line == self.model.lines[end]
             if unfolds and len(self.model.lines) > 3 and self._termwise.equal(line, self.model.lines[inner]):
-                return outline(self.model.lines[inner])
-        return outline(line)
+                line = self.model.lines[inner]
+                break
+        plain = written_out(line)
+        return outline(plain), frozenset(_letters(plain).items())
 
     def _imitates(self, left: Term, sign: str, right: Term) -> bool:
         """Whether this is a step of the model in other words. Other words could hide a square, or the whole claim."""
-        if self._linear.equal(left, self.start) and self._linear.equal(right, self.goal):
+        if self._is_crux(left, right):
             return False
         for a, model_sign, b in self._model_steps:
             if (
@@ -135,11 +146,21 @@ class Yardstick:
             yield from ((bound, left) for bound in lemma.bounds(right, sign in FALLING, self._signs))
 
     def _explains(self, lemma: Lemma, left: Term, sign: str, right: Term) -> bool:
-        bounds = self._bounds(lemma, left, sign, right)
-        if lemma.is_visible or not (self._termwise.equal(left, self.start) and self._termwise.equal(right, self.goal)):
-            return any(self._termwise.equal(bound, other) for bound, other in bounds)
-        # Once the bound is simplified, nothing tells this step from the claim.
-        return any(wording(bound) == wording(written_out(other)) for bound, other in bounds)
+        found = (pair for pair in self._bounds(lemma, left, sign, right) if self._termwise.equal(*pair))
+        if lemma.is_visible or not self._is_crux(left, right):
+            return any(True for _ in found)
+        # The more the lemma's bound is simplified, the less there is to tell this step from the claim.
+        if self._termwise.equal(left, self.start) and self._termwise.equal(right, self.goal):
+            return any(wording(bound) == wording(written_out(other)) for bound, other in found)
+        is_inner = shape(left) != shape(self.start) and shape(right) != shape(self.goal)
+        return any(
+            _letters(bound) == _letters(written_out(other)) or (is_inner and shape(bound) == shape(written_out(other)))
+            for bound, other in found
+        )
+
+    def _is_crux(self, left: Term, right: Term) -> bool:
+        """Whether the two sides are only the ends of the claim, rewritten."""
+        return self._linear.equal(left, self.start) and self._linear.equal(right, self.goal)
 
     # Statements
 
@@ -178,6 +199,12 @@ class Yardstick:
 
 def _reorders(left: Term, right: Term) -> bool:
     return shape(left) == shape(right)
+
+
+def _letters(term: Term) -> Counter[Term]:
+    """How often each free symbol is written. The count falls when a factor cancels."""
+    counts = sum(map(_letters, term.args), Counter[Term]()) if term.args else Counter[Term](term.free)
+    return Counter({symbol: counts[symbol] for symbol in term.free})
 
 
 def _sides(statement: Term) -> list[Term]:
