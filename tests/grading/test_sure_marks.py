@@ -48,6 +48,14 @@ CASES = {
     NO_HEADS: {"partial": ["1 - p/2"], "review": ["500", "1", "1 + p"]},
     PINSKER: {"partial": ["TV(P, Q)^2"], "wrong": ["0", "-TV(P, Q)"], "review": ["TV(P, Q)^2/1000"]},
     "kind = 'bound'\ngiven = '0 < p < 1'\nquantity = 'p(1-p)'\nanswer = '1/4'": {"partial": ["0.3"], "review": ["1"]},
+    # Only the quantity shows that n is a whole number.
+    "kind = 'bound'\nquantity = '\\sum_{k=1}^n 1/k'\nanswer = '1 + \\log n'": {
+        "partial": [r"2 + \log n"],
+        "wrong": [r"\log n"],
+    },
+    "answer = '2n'\nalso = ['n!']": {"correct": [r"\Gamma(n+1)", "n!"]},
+    "answer = 'm!'": {"correct": ["m (m-1)!"], "wrong": ["(m-1)!"]},
+    "answer = 'x^2'": {"review": [r"\|x\|^2", "E[x]^2"]},
     "answer = 'x^3/3'": {"wrong": ["0.3 x^3", "x^3/3 + y"], "review": ["0.333 x^3", "x^3/3 + C", "t^3/3"]},
     "prompt = 'Integrate $x^2$.'\nanswer = 'x^3/3'": {"wrong": ["t^3/3"], "review": ["X^3/3"]},
     "answer = 'x^3/3'\nrounding = 'exact'": {"wrong": ["0.333 x^3"]},

@@ -15,12 +15,14 @@ from verify.grading.questions.formula import RESTATED, FormulaQuestion
 from verify.grading.questions.looser import with_second_point
 from verify.grading.questions.signs import Signs
 from verify.grading.setting import (
+    REREAD,
     Setting,
     evidence,
     fails,
     failure,
     holds,
     place_of,
+    rereads,
     spelled_out,
     values_of,
     where_defined,
@@ -29,7 +31,7 @@ from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import Matrix, RandomVariable, is_scalar
 from verify.language.terms import Term, apply, substitute, walk
-from verify.notation import to_text
+from verify.notation import to_latex, to_text
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, max_, min_
 
 _AT_MOST_ONE = {"probability", "mass", "conditional_mass", "mass_of", "tv", "normal_cdf", "sigmoid"}
@@ -80,8 +82,9 @@ class Bound(FormulaQuestion):
         return written.is_label(left)
 
     def prepared(self, setting: Setting) -> Self:
-        for other in setting.read(self.answer, self.quantity, self.trivial or self.answer):
-            self._within(setting.read(self.quantity)[0].statement, other.statement)
+        quantity, *others = setting.read(self.quantity, self.answer, self.trivial or self.answer)
+        for other in others:
+            self._within(quantity.statement, other.statement)
         return super().prepared(setting)
 
     def readings(self, setting: Setting) -> list[Reading]:
@@ -99,8 +102,13 @@ class Bound(FormulaQuestion):
             return earned(1)
         if may_be_rounded(answer, key):
             return for_review("A decimal in this may be rounded. Give constants exactly.")
+        # The quantity may settle a sort that the key leaves open, as a sum up to n makes n an integer.
+        posed = (self.quantity, to_latex(spelled_out(key.statement)), self.trivial or "0")
+        quantity, key, trivial, ours = setting.read(*posed, to_latex(spelled_out(answer)))
+        if rereads(setting.read(*posed)[0], quantity):
+            return for_review(REREAD)
         # A bound need hold only where the key has a value.
-        quantity = where_defined(setting.read(self.quantity, self.answer)[0], key.statement)
+        answer, quantity = ours.statement, where_defined(quantity, key.statement)
         try:
             self._within(quantity.statement, answer)
         except SortError:
@@ -122,9 +130,9 @@ class Bound(FormulaQuestion):
             return for_review(
                 "No failure of this bound was found, but it is not proved, and the key does not imply it."
             )
-        return self._strength(answer, key, quantity, setting)
+        return self._strength(answer, key, quantity, [trivial] if self.trivial else [], setting)
 
-    def _strength(self, answer: Term, key: Claim, quantity: Claim, setting: Setting) -> Mark:
+    def _strength(self, answer: Term, key: Claim, quantity: Claim, trivia: list[Claim], setting: Setting) -> Mark:
         limit = self._evident_limit(quantity)
         # Where the key says nothing, as where it bounds a probability by 2, an answer cannot be weaker.
         cut = min_ if self.direction == "upper" else max_
@@ -133,8 +141,7 @@ class Bound(FormulaQuestion):
             return earned(1, detail="The bound is stronger than the key.")
         if not fails(as_strong):
             return for_review("This is a bound, but its strength could not be decided.", evidence(as_strong))
-        trivia = [setting.read(self.trivial)[0]] if self.trivial else []
-        trivia += [] if limit is None else [key.showing(limit)]
+        trivia = trivia if limit is None else [*trivia, key.showing(limit)]
         says_nothing = [self._bounds(trivial, answer, setting) for trivial in trivia]
         if answer in (INFINITY, -INFINITY) or any(map(holds, says_nothing)):
             return earned(0, "This bound is valid, but trivial.")

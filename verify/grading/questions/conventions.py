@@ -8,7 +8,7 @@ from verify.grading.forms import operators_in
 from verify.grading.setting import Setting, fails, holds
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
-from verify.language.terms import Symbol, Term, apply, rebuild, substitute
+from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
 from verify.notation import to_text
 from verify.operators import logic
 from verify.operators.arithmetic import ZERO, between
@@ -93,4 +93,7 @@ def _usual_ranges(key: Claim) -> list[Term]:
             ranges += between(0, x, 1, strict=True)
         elif x.sort == REAL and _letter(x) in _SCALES:
             ranges.append(logic.gt(x, 0))
+    for n, k in (part.args for part in walk(key.statement) if part.op == "binomial"):
+        if n.free | k.free <= key.statement.free:  # and not the index of a sum
+            ranges += between(0, k, n)
     return ranges

@@ -113,7 +113,9 @@ class Derivation(Question):
         if fails(verdict):
             if excuse := _excuse(number, working, work, yardstick.model, setting):
                 return for_review(f"{step} fails as it stands, but {excuse}.", evidence(verdict))
-            known = (m for m in self.mistake if _same(right, setting.read(m.answer)[0].statement, work.frame, setting))
+            slips = setting.read(*(m.answer for m in self.mistake), *read_working(self.answer).lines)
+            pairs = zip(self.mistake, slips, strict=False)
+            known = (mistake for mistake, slip in pairs if _same(right, slip.statement, work.frame, setting))
             mark = next((m.mark() for m in known), failure(f"{step} fails", verdict, left, right))
             credit = mark.credit or self.partial_credit * yardstick.progress(work.lines[:number])
             return earned(credit, mark.message, mark.detail)
@@ -240,9 +242,9 @@ def _excuse(number: int, working: Working, work: Steps, model: Steps, setting: S
             return "it may be meant one way only, or to follow from an earlier line"
         return "" if fails(_follows(work.lines[0], [right], work.frame, setting)) else "it may be one of several cases"
     names_a_base = setting.log_base is None and "log_base" in operators_in(left) | operators_in(right)
-    if (names_a_base or not setting.states_base) and (in_bits(left), in_bits(right)) != (left, right):
-        if not fails(_verdict(in_bits(left), sign, in_bits(right), model, setting)):
-            return "it may take logarithms to another base"
+    may_be_in_bits = (names_a_base or not setting.states_base) and (in_bits(left), in_bits(right)) != (left, right)
+    if may_be_in_bits and not fails(_verdict(in_bits(left), sign, in_bits(right), model, setting)):
+        return "it may take logarithms to another base"
     if may_be_rounded(left, work.frame.showing(right)) or may_be_rounded(right, work.frame.showing(left)):
         return "it may be rounded"
     if sign == "=" and not (left.free or right.free) and is_scalar(left.sort) and is_scalar(right.sort):

@@ -98,12 +98,10 @@ class FormulaQuestion(Question):
         restating = Restating(asked_for(self.quantity, self.prompt, setting), pair.reference, self.allow)
         if restating.is_sure(answer):
             mark = earned(0, RESTATED)
-        elif rereads(setting.pair("0", self.answer).frame, pair.frame):
-            mark = for_review(REREAD)
         elif rule := self._broken_rule(answer, setting):
             mark = earned(0, rule)
         else:
-            mark = self._value(pair, restating, setting)
+            mark = self._best(formula, restating, setting)
             if mark.credit and (family := restating.doubt(answer)):
                 mark = for_review(
                     f"This may leave the calculation undone, since it still holds this operator: {family}."
@@ -127,29 +125,34 @@ class FormulaQuestion(Question):
         stated = set(_INFORMATION_UNIT.findall(self.answer) or re.findall(r"\bin (bit|nat)s\b", self.prompt))
         return stated or ({"bit"} if setting.log_base == "2" else set())
 
+    def _best(self, formula: str, restating: Restating, setting: Setting) -> Mark:
+        """The best mark against any accepted key."""
+        marks = []
+        for key in (self.answer, *self.also):
+            pair = setting.pair(formula, key)
+            if rereads(setting.pair("0", key).frame, pair.frame):
+                marks.append(for_review(REREAD))
+            else:
+                marks.append(self._value(pair, restating, setting))
+            if marks[-1].outcome is Outcome.CORRECT:
+                break
+        return max(marks, key=lambda mark: (mark.credit == 1, mark.outcome is Outcome.REVIEW, mark.credit))
+
     def _value(self, pair: Pair, restating: Restating, setting: Setting) -> Mark:
         """Working such as `∫… = 1/3 = 0.333` may open with the question itself, and close with a rounded decimal."""
         values = [value for value in pair.answers[:-1] if not (restating.is_sure(value) or restating.doubt(value))]
-        working = [self._best(replace(pair, answers=(value,), last_place=None), setting) for value in values]
-        final = self._best(replace(pair, answers=pair.answers[-1:]), setting)
+        working = [self.judge(replace(pair, answers=(value,), last_place=None), setting) for value in values]
+        final = self.judge(replace(pair, answers=pair.answers[-1:]), setting)
         if any(mark.credit != final.credit or mark.outcome is not final.outcome for mark in working):
             return for_review("The values that this sets equal do not earn the same mark.")
         return final
-
-    def _best(self, pair: Pair, setting: Setting) -> Mark:
-        """The best mark against any accepted key."""
-        marks = [self.judge(pair, setting)]
-        for text in self.also if marks[0].outcome is not Outcome.CORRECT else ():
-            key = setting.pair(text, text).reference
-            marks.append(self.judge(replace(pair, frame=pair.frame.showing(key), reference=key), setting))
-        return max(marks, key=lambda mark: (mark.credit == 1, mark.outcome is Outcome.REVIEW, mark.credit))
 
     def _known_mistake(self, formula: str, mark: Mark, setting: Setting) -> Mark | None:
         doubt = None
         for mistake in self.mistake:
             pair = setting.pair(formula, mistake.answer)
             outcomes = {self.matches(replace(pair, answers=(value,)), setting) for value in pair.answers}
-            if Outcome.CORRECT in outcomes:
+            if Outcome.CORRECT in outcomes and not rereads(setting.pair("0", mistake.answer).frame, pair.frame):
                 return mistake.mark()
             if Outcome.REVIEW in outcomes and mistake.credit > mark.credit:
                 doubt = for_review(UNDECIDED, f"It may be the known mistake {mistake.answer}.")
