@@ -47,7 +47,8 @@ def _at_two_points(
     verdict = setting.equal(left, both.showing(right))
     # −arctan(1/x) is an antiderivative of 1/(1 + x²), with one constant on each side of 0.
     nearby: dict[Symbol, Term] = {x: x * Fraction(51, 50) for x in variables if x.sort == REAL}
-    if fails(verdict) and len(nearby) == len(variables) and seem_equal(*sides(nearby), key):
+    here, there = sides(nearby)
+    if fails(verdict) and len(nearby) == len(variables) and seem_equal(here, there, key):
         return for_review("This may differ from the right function by a constant on each interval.", evidence(verdict))
     if fails(verdict):
         return earned(0, "This differs from the right function by more than a constant.", evidence(verdict))
