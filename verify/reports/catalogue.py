@@ -94,7 +94,7 @@ def _importable_name(source: str) -> str:
 def _import(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
-    except Exception as error:  # the user's own code failed: say where, without our traceback
+    except (Exception, SystemExit) as error:  # the user's own code failed: say where, without our traceback
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
         place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
         raise InputError(f"{name} cannot be imported{place}: {type(error).__name__}: {error}") from None
