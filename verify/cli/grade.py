@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from verify.cli import shared
-from verify.cli.shared import ALL_WELL, BAD_INPUT, PATH, REFUTED, cli, print_json
+from verify.cli.shared import ALL_WELL, BAD_INPUT, PATH, REFUTED, UNDECIDED, cli, print_json
 from verify.language.errors import InputError
 from verify.runtime.terminal import printable
 
@@ -85,6 +85,7 @@ def check_key(assignment: Path, seed: int, as_json: bool) -> None:
     Its known mistakes and test answers are marked too. Check that each formula is read as you meant it.
     """
     from verify import grading
+    from verify.grading.keys import Unfinished
 
     faults = grading.check_key(assignment, seed=seed)
     readings = grading.key_readings(assignment)
@@ -98,7 +99,9 @@ def check_key(assignment: Path, seed: int, as_json: bool) -> None:
                 for part in ("given", "presumed"):
                     if reading[part]:
                         print(f"        {part}  {'; '.join(reading[part])}")
-    sys.exit(REFUTED if any(faults.values()) else ALL_WELL)
+    unfinished = [isinstance(fault, Unfinished) for found in faults.values() for fault in found]
+    if unfinished:
+        sys.exit(UNDECIDED if all(unfinished) else REFUTED)
 
 
 @cli.command()

@@ -17,6 +17,10 @@ from verify.runtime import workers
 _PATIENCE = 5
 
 
+class Unfinished(str):
+    """In a list of faults, a test that was cut short and so found nothing wrong."""
+
+
 def check_key(assignment: Path | str, *, seed: int = 0) -> dict[str, list[str]]:
     """For each question, what is wrong with its key, its known mistakes or its test answers."""
     marker = prepare(load_assignment(Path(assignment)), seed).sampled()
@@ -42,8 +46,8 @@ def _told(reading: Reading) -> dict[str, Any]:
     return {"role": reading.role, "reading": reading.formula, "given": given, "presumed": verdict.conditions}
 
 
-def _stopped(error: Exception) -> str:
-    return f"The test was stopped: {error}. Raise time_limit, or simplify the question."
+def _stopped(error: Exception) -> Unfinished:
+    return Unfinished(f"The test was stopped: {error}. Raise time_limit, or simplify the question.")
 
 
 def _faults(question: Question, setting: Setting) -> list[str]:
