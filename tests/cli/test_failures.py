@@ -134,3 +134,33 @@ def test_a_report_that_a_stopped_worker_cut_short_refutes_nothing(run, monkeypat
     assert run("report", "false_entry.py")[0] == 1
     monkeypatch.setattr(outcomes, "in_worker", killed)
     assert run("report", "true_entry.py")[0] == 3
+
+
+def test_a_key_whose_test_was_stopped_is_not_faulted(run, monkeypatch):
+    from verify.grading import keys
+    from verify.runtime import workers
+
+    def killed(function, *arguments, seconds):
+        if function is keys._faults:
+            raise workers.WorkerStopped(None)
+        return call(function, *arguments, seconds=seconds)
+
+    call = workers.call
+    monkeypatch.setattr(workers, "call", killed)
+    status, printed = run("check-key", str(Path(__file__).parents[2] / "docs/examples/kl/assignment.toml"))
+    assert status == 3 and "The test was stopped" in printed
+
+
+def test_a_catalogue_that_exits_is_bad_input(run, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("exiting_entry.py").write_text("raise SystemExit(1)", encoding="utf-8")
+    status, printed = run("report", "exiting_entry.py")
+    assert status == 2 and "cannot be imported" in printed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_in_another_encoding(run):
+    name = os.fsdecode(b"n\xe9.tex")
+    Path(name).write_text(r"\[ 1 + 1 = 2 \]", encoding="utf-8")
+    assert run("lint", "--no-cache", "--all", name, "--html", "page.html")[0] == 0
+    assert "n?.tex" in Path("page.html").read_text("utf-8")

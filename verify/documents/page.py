@@ -16,4 +16,5 @@ def write_page(report: Report, path: Path) -> None:
     ]
     checked = sum(report.counts[status] for status in (*HOLDS, *FLAGGED))
     template = page_environment(__package__).get_template("lint.html")
-    write_text(path, template.render(report=report, files=files, checked=checked))
+    page = template.render(report=report, files=files, checked=checked)
+    write_text(path, page.encode(errors="replace").decode())  # a file's name may hold bytes of another encoding
