@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import site
 import sysconfig
 from collections.abc import Callable
 from functools import partial
@@ -54,8 +55,8 @@ def sources_of(function: Callable[..., Any]) -> list[bytes]:
 
     The main script is left out, so that its grid can be edited: its functions are pickled whole.
     """
-    libraries = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
-    libraries.append(Path(__file__).parents[1])
+    installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    libraries = [*map(Path, installed), Path(__file__).parents[1]]
     files, seen, pending = [], set(), [function]
     while pending:
         value = pending.pop()
