@@ -56,6 +56,9 @@ CASES = {
     "answer = '2n'\nalso = ['n!']": {"correct": [r"\Gamma(n+1)", "n!"]},
     "answer = 'm!'": {"correct": ["m (m-1)!"], "wrong": ["(m-1)!"]},
     "answer = 'x^2'": {"review": [r"\|x\|^2", "E[x]^2"]},
+    "kind = 'derivation'\nanswer = '\\log(x^3) = 3 \\log x'": {
+        "review": [r"\log(x^3) = \log(x^3) + 1 - 1 = 3\log x + 1 - 1 = 3\log x"]
+    },
     "answer = 'x^3/3'": {"wrong": ["0.3 x^3", "x^3/3 + y"], "review": ["0.333 x^3", "x^3/3 + C", "t^3/3"]},
     "prompt = 'Integrate $x^2$.'\nanswer = 'x^3/3'": {"wrong": ["t^3/3"], "review": ["X^3/3"]},
     "answer = 'x^3/3'\nrounding = 'exact'": {"wrong": ["0.333 x^3"]},

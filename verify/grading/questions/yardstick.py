@@ -107,7 +107,7 @@ class Yardstick:
     def _multiplies_out(self, left: Term, right: Term) -> bool:
         """Whether brackets are opened or closed, and no terms are collected."""
         ours, theirs = _monomials(left), _monomials(right)
-        if len(ours) != len(theirs) or not 1 < len(ours) < _MOST_SUMMANDS:
+        if len(ours) != len(theirs) or len(ours) >= _MOST_SUMMANDS:
             return False
         for monomial in ours:
             match = next((i for i, other in enumerate(theirs) if self._termwise.equal(monomial, other)), None)
