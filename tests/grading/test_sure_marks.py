@@ -59,6 +59,13 @@ CASES = {
     "kind = 'derivation'\nanswer = '\\log(x^3) = 3 \\log x'": {
         "review": [r"\log(x^3) = \log(x^3) + 1 - 1 = 3\log x + 1 - 1 = 3\log x"]
     },
+    "kind = 'derivation'\nanswer = '(s^2 + \\sigma^2)^2 = (s^2 + \\sigma^2)(s^2 + \\sigma^2) \\ge 0'": {
+        "wrong": [r"(s^2 + \sigma^2)^2 = s^4 + \sigma^4 \ge 0"],
+        "review": [
+            r"(s^2 + \sigma^2)^2 = (s^2 + \sigma |\sigma|)^2 \ge 0",
+            r"(s^2 + \sigma^2)^2 = e^{4 \log s} (1 + \sigma^2/s^2)^2 \ge 0",
+        ],
+    },
     "answer = 'x^3/3'": {"wrong": ["0.3 x^3", "x^3/3 + y"], "review": ["0.333 x^3", "x^3/3 + C", "t^3/3"]},
     "prompt = 'Integrate $x^2$.'\nanswer = 'x^3/3'": {"wrong": ["t^3/3"], "review": ["X^3/3"]},
     "answer = 'x^3/3'\nrounding = 'exact'": {"wrong": ["0.333 x^3"]},

@@ -44,7 +44,7 @@ def convention(answer: Term, key: Claim, shown: set[Symbol], setting: Setting) -
             fits = may_be_meant and theirs.sort in (REAL, INTEGER)
             if fits and holds(setting.equal(substitute(answer, {ours: theirs}), key)):
                 return f"{to_text(ours)} may be another name for a symbol of the question."
-    usual = [] if foreign or operators_in(key.statement) & _MINDS_SIGNS else _usual_ranges(key)
+    usual = [] if foreign else usual_ranges(key)
     if usual and not fails(setting.equal(answer, key.assuming(*usual))):
         return "This is right or wrong according to a range of values that the question does not state."
     return ""
@@ -82,8 +82,10 @@ def _letter(symbol: Symbol) -> str:
     return re.sub(r"_.*", "", symbol.name)
 
 
-def _usual_ranges(key: Claim) -> list[Term]:
+def usual_ranges(key: Claim) -> list[Term]:
     """What the field takes for granted of n, p, σ and the like, for those of them that the givens leave free."""
+    if operators_in(key.statement) & _MINDS_SIGNS:  # Whoever writes |σ| has not taken σ > 0 for granted.
+        return []
     bounded = {symbol for given in key.hypotheses for symbol in given.free}
     ranges: list[Term] = []
     for x in sorted(key.statement.free - bounded, key=repr):

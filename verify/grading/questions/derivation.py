@@ -18,7 +18,7 @@ from verify.grading.forms import operators_in, outline, split_constant
 from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question, Reading
 from verify.grading.questions.chains import IFF, IMPLIES, Working, read_working
-from verify.grading.questions.conventions import in_bits
+from verify.grading.questions.conventions import in_bits, usual_ranges
 from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, read_steps
 from verify.grading.questions.yardstick import Yardstick
 from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads, where_defined
@@ -77,13 +77,7 @@ class Derivation(Question):
         model, work = read_steps(setting, read_working(self.answer), working)
         if rereads(self._model(setting).whole, model.whole):
             return for_review(REREAD)
-        is_long_enough = len(work.lines) >= (self.min_steps or 2)
-        if (
-            work.is_argument
-            and not model.is_argument
-            and is_long_enough
-            and _reduces_claim(working, work, model, setting)
-        ):
+        if len(work.lines) >= (self.min_steps or 2) and _reduces_claim(working, work, model, setting):
             return _finished(working, model, setting)
         if model.is_argument != work.is_argument:
             return for_review(_LAID_OUT)
@@ -110,6 +104,8 @@ class Derivation(Question):
             verdict = _verdict(left, sign, right, yardstick.model, setting)
         except SortError:
             return for_review(f"{step} relates objects of different kinds.")
+        if setting.undefined(right, work.frame.showing(left), points_count=False) is not None:
+            return for_review(f"{step} is not defined for every value that the question allows.")
         if fails(verdict):
             if excuse := _excuse(number, working, work, yardstick.model, setting):
                 return for_review(f"{step} fails as it stands, but {excuse}.", evidence(verdict))
@@ -123,8 +119,6 @@ class Derivation(Question):
             return for_review(f"{step} could not be decided.", evidence(verdict))
         if sign not in SYMMETRIC and LOOSENED.get(sign, sign) != LOOSENED.get(direction, direction):
             return for_review(f"{step} holds, but points the wrong way for the claim.")
-        if setting.undefined(right, work.frame.showing(left), points_count=False) is not None:
-            return for_review(f"{step} is not defined for every value that the question allows.")
         return None
 
     def _gap(self, work: Steps, yardstick: Yardstick) -> str:
@@ -241,6 +235,9 @@ def _excuse(number: int, working: Working, work: Steps, model: Steps, setting: S
         if not fails(_follows(right, work.lines[:number], work.frame, setting)):
             return "it may be meant one way only, or to follow from an earlier line"
         return "" if fails(_follows(work.lines[0], [right], work.frame, setting)) else "it may be one of several cases"
+    usual = usual_ranges(model.whole)
+    if usual and not fails(_verdict(left, sign, right, replace(model, frame=model.frame.assuming(*usual)), setting)):
+        return "it may rest on a range of values that the question does not state"
     names_a_base = setting.log_base is None and "log_base" in operators_in(left) | operators_in(right)
     may_be_in_bits = (names_a_base or not setting.states_base) and (in_bits(left), in_bits(right)) != (left, right)
     if may_be_in_bits and not fails(_verdict(in_bits(left), sign, in_bits(right), model, setting)):
@@ -268,7 +265,9 @@ def _shortfall(work: Steps, model: Steps, setting: Setting) -> str:
 
 def _reduces_claim(working: Working, work: Steps, model: Steps, setting: Setting) -> bool:
     """Whether the working turns an inequality into an evident one with ⇔, or derives it from an evident one with ⇒."""
-    if not working.has_arrows or model.direction not in (r"\le", r"\ge") or not is_scalar(model.lines[0].sort):
+    if not (work.is_argument and working.has_arrows):
+        return False
+    if model.direction not in (r"\le", r"\ge") or not is_scalar(model.lines[0].sort):
         return False
     ends = {outline(model.lines[0]), outline(model.lines[-1])}
     orders = [work.lines[::-1], work.lines] if work.direction == IFF else [work.lines[::-1]]
