@@ -7,8 +7,17 @@ from verify.kernel.certificates import Rejected, check
 from verify.runtime.budget import WORK_PER_SECOND, Budget, OutOfBudget
 
 
-def work_of(units):
-    return Budget(units / WORK_PER_SECOND, clock=lambda: 0.0)
+def work_of(units, stop_after=None):
+    """A budget with no clock. With `stop_after` it is shared out as usual, but ends once that much is spent."""
+    budget = None
+
+    def clock():
+        if budget and stop_after is not None and units - budget.work > stop_after:
+            raise OutOfBudget
+        return 0.0
+
+    budget = Budget(units / WORK_PER_SECOND, clock=clock)
+    return budget
 
 
 def proof_of(claim, work, prover=provers.prove):

@@ -1,38 +1,13 @@
-"""The provers alone, with no search for a counterexample to hide a false proof."""
-
-import tomllib
-from pathlib import Path
+"""What has no value gets none. `tests/provers/test_statements.py` proves `statements.toml`."""
 
 import pytest
+from proving import work_of
 
 from verify.engine.settling import attempt
-from verify.kernel.certificates import check
 from verify.kernel.rules.calculus import check_closing
 from verify.kernel.rules.calculus.formulas import has_analytic_part
-from verify.notation import read_claim, read_expression
-from verify.provers import prove
+from verify.notation import read_expression
 from verify.provers.calculus import close
-from verify.runtime.budget import Budget
-
-STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_text("utf-8"))["statement"]
-
-
-def work_of(seconds):
-    """A budget that a loaded machine does not shorten."""
-    budget = Budget(600)
-    budget.work = Budget(seconds).work
-    return budget
-
-
-@pytest.mark.parametrize("case", STATEMENTS, ids=lambda case: case["true"])
-def test_a_statement_is_proved_and_its_false_neighbour_is_not(case):
-    claim = read_claim(case["true"], case.get("given", []))
-    certificate = prove(claim, work_of(10))
-    assert certificate is not None
-    assert check(claim, certificate).axioms
-    assert case["wrong"][0] in case["true"]
-    neighbour = read_claim(case["true"].replace(*case["wrong"]), case.get("given", []))
-    assert attempt(prove, neighbour, work_of(0.2), 1) is None
 
 
 @pytest.mark.parametrize(
@@ -56,5 +31,5 @@ def test_a_statement_is_proved_and_its_false_neighbour_is_not(case):
 )
 def test_what_does_not_exist_gets_no_value(expression, given):
     claim = read_expression(expression, given)
-    closed, _ = check_closing(claim, attempt(close, claim, work_of(0.3), 1) or ())
+    closed, _ = check_closing(claim, attempt(close, claim, work_of(300), 1) or ())
     assert has_analytic_part(closed.statement)
