@@ -19,6 +19,7 @@ from verify.operators import arithmetic, calculus, logic, matrices, tables
 from verify.operators.arithmetic import INFINITY
 
 _ENDS_A_SUM = (*RELATION_SIGNS, ",", "&", "\\\\", r"\land", r"\lor", r"\implies", r"\iff", r"\dd")
+_SIDE_BY_SIDE = ("sum", "sum_over", "product", "sup", "inf")
 _PAIRED = ("ijkl", "xy", "uv")
 _CUSTOMARY_TABLES = {letters.EVENTS: TableKind.EVENT, "PQR": TableKind.DISTRIBUTION, "fg": TableKind.FUNCTION}
 
@@ -38,6 +39,14 @@ def _body(p: Parser, *variables: Symbol) -> Term:
             last = term_start
     with p.scope.binding(*variables):
         return build.operand(p.expression(last))
+
+
+def _parted(body: Term, variables: list[Symbol]) -> tuple[Term, list[Term]]:
+    """In ∏ aᵢ ∏ bᵢ and max aᵢ Σ bⱼ the second operator stands beside the first, not under it."""
+    last = body.args[-1] if body.op == "mul" else body
+    if body.op == "mul" and last.op in _SIDE_BY_SIDE and last.free.isdisjoint(variables):
+        return arithmetic.product_of(body.args[:-1]), [last]
+    return body, []
 
 
 def _rebinds(p: Parser, i: int, stems: set[str]) -> bool:
@@ -197,9 +206,10 @@ def _series(p: Parser) -> Term:
         indices = [Symbol(name, INTEGER) for name in names]
         with _lengths_inferred(names, high if low == arithmetic.ONE else None):
             body = _body(p, *indices)
+        body, beside = _parted(body, indices) if op == "product" else (body, [])
         for index in reversed(indices):
             body = apply(op, index, low, high, body)
-        return body
+        return build.product_of([body, *beside])
 
     texts = [token.text for token in script.tokens]
 
@@ -209,7 +219,8 @@ def _series(p: Parser) -> Term:
             body = _body(p, *variables)
         if texts[1:] == [r"\in", r"\mathbb{Z}", ""]:
             return apply(op, variables[0], -INFINITY, INFINITY, body)
-        return _over_range(p, sign, op, lengths, condition, body)
+        body, beside = _parted(body, variables) if op == "product" else (body, [])
+        return build.product_of([_over_range(p, sign, op, lengths, condition, body), *beside])
 
     def options(name: str) -> list[Sort]:
         if _indexed_length(p, name) is not None:
@@ -290,10 +301,10 @@ def _extremum(p: Parser) -> Term:
     def finish(variables: list[Symbol], condition: Term) -> Term:
         lengths = [_indexed_length(p, x.name) if x.sort == INTEGER else None for x in variables]
         with _lengths_inferred([x.name for x in variables], _length_of_range(variables[0], condition)):
-            body = _body(p, *variables)
+            body, beside = _parted(_body(p, *variables), variables)
         for x, length in zip(reversed(variables), reversed(lengths), strict=True):
             body, condition = apply(op, x, logic.all_of(condition, _within(x, length)), body), logic.TRUE
-        return body
+        return build.product_of([body, *beside])
 
     return _ranging(p, p.script_parser(), lambda name: _any_sort(p, name), finish)
 

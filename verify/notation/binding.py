@@ -10,7 +10,7 @@ _DERIVATIVES = ("derivative", "gradient", "hessian")
 _WORDS = {"sup": "extremum", "inf": "extremum", "limit": "limit", "integral": "integral", "sum_over": "sum"}
 _WORDS |= dict.fromkeys(_DERIVATIVES, "derivative")
 # Written without its argument, each of these is likelier a function than a constant.
-_UNKNOWN_FUNCTIONS = frozenset(("f", "g", "h", "u", "v", "y", "F", "G", r"\phi", r"\psi"))
+_UNKNOWN_FUNCTIONS = frozenset(("f", "g", "h", "p", "q", "u", "v", "y", "F", "G", r"\phi", r"\psi"))
 
 
 def check_binders(whole: Whole) -> None:

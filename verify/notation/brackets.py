@@ -8,7 +8,7 @@ from verify.notation.chance import entry_of_table
 from verify.notation.derivatives import plain_derivative
 from verify.notation.parser import PREFIXES, Parser, prefix
 from verify.notation.postfixes import evaluated
-from verify.notation.tokens import Kind
+from verify.notation.tokens import Kind, Token
 from verify.notation.vectors import need_vector
 from verify.operators import arithmetic, collections, logic, matrices, tables
 from verify.operators.arithmetic import INFINITY
@@ -70,6 +70,8 @@ def _group(p: Parser) -> Term:
     closer = p.expect(matching, *((")", "]") if len(items) == 2 else ()))
     if not items:
         p.fail("these brackets are empty.", opener)
+    if len(items) == 1 and opener.text == "[":
+        _check_brackets_are_needed(p, items[0], opener)
     if len(items) == 1:
         return entry_of_table(p, items[0]) if isinstance(items[0].sort, Table) and _at_point(p) else items[0]
     if len(items) == 2 and (opener.text == "[" or closer.text == "]" or {INFINITY, -INFINITY} & set(items)):
@@ -169,7 +171,17 @@ def _set(p: Parser) -> Term:
             # Braces around one thing are only brackets, unless a set is expected or they are all that there is.
             term = collections.finite_set(*items) if len(items) != 1 or _set_expected(p, opener) else items[0]
     p.expect(closer)
+    if closer == r"\}":
+        _check_brackets_are_needed(p, term, p.tokens[opener])
     return term
+
+
+def _check_brackets_are_needed(p: Parser, inside: Term, opener: Token) -> None:
+    """Around one letter, [x] and {x} are its whole and fractional parts, or sets."""
+    alone = p.tokens[0] == opener and p.token.kind is Kind.END
+    if isinstance(inside, Symbol) and is_scalar(inside.sort) and not alone and not p.at("_", "^"):
+        advice = r"Write \lfloor x \rfloor for a whole part, and \{1, \dots, n\} for [n]."
+        p.fail(f"these brackets around one letter have several meanings. {advice}", opener)
 
 
 def _set_expected(p: Parser, opener: int) -> bool:

@@ -200,6 +200,21 @@ def check_no_product_law(law: Term) -> None:
         raise SortError(f"a power or a product of laws cannot be read yet. {advice}")
 
 
+def is_difference_of_laws(term: Term) -> bool:
+    return (
+        term.op == "add"
+        and [arg.op for arg in term.args][1:] == ["neg"]
+        and all(_is_product_of_laws(law) for law in (term.args[0], term.args[1].args[0]))
+    )
+
+
+def check_not_a_distance(left: Term, right: Term) -> None:
+    """|P - Q| ≤ c would hold letter by letter."""
+    for side, other in ((left, right), (right, left)):
+        if side.op == "abs" and is_difference_of_laws(side.args[0]) and is_scalar(other.sort):
+            raise SortError(r"this may be a distance. Write TV(P, Q) or \|P - Q\|_1, or else |P(x) - Q(x)|.")
+
+
 def _is_product_of_laws(term: Term) -> bool:
     if term.op == "mul":
         return all(map(_is_product_of_laws, term.args))

@@ -25,12 +25,18 @@ def operand_of_function(p: Parser) -> Term:
     factors = [p.signed(p.factor)]
     if factors[0] == Number(1) and p.take("/"):
         return 1 / operand_of_function(p)
-    while p.at_factor() and not p.at_function() and factors[-1].op not in ("div", *_CALLED):
+    while p.at_factor() and not p.at_function() and not _ends_an_operand(factors[-1]):
         start, factor = p.token, p.factor()
-        if start.gap > 1 or start.text in ("(", "[") or (isinstance(factors[-1], Number) and p.peek(-1).text == ")"):
+        is_call = isinstance(factors[-1], Number) and p.peek(-1).text == ")"  # log 2 H(P)
+        if start.gap > 1 or start.text in ("(", "[") or is_call or factors[-1].op == "div":
             p.fail(r"it is not clear whether the function takes in this factor. Add brackets, or \cdot.", start)
         factors.append(factor)
     return build.product_of(factors)
+
+
+def _ends_an_operand(factor: Term) -> bool:
+    """A function or a fraction of letters does. The e of log 2πeσ² and the half of sin ½x do not."""
+    return bool(factor.free) if factor.op == "div" else factor.op in _CALLED and factor != elementary.E
 
 
 _CALLED = tuple(

@@ -89,6 +89,9 @@ def expectation(p: Parser) -> Term:
     given, enclosed = None, p.at("[", r"\{")
     may_go_on = not enclosed and (not p.at("(") or p.bracket_holds("+", "-"))
     with p.scope.binding(*(point if law is not None else ())):
+        if enclosed and p.bracket_holds("-") and _raised(p):
+            advice = r"Write \mathbb{E}[(X - a)^2] or (\mathbb{E}[X - a])^2."
+            p.fail(f"books differ on whether this is the mean of a power or the power of a mean. {advice}")
         if enclosed or (p.at("(") and not _raised(p)):
             with p.brackets():
                 body = p.expression()
@@ -276,6 +279,7 @@ def _entropy_in_nats(p: Parser) -> Term:
         if capitals := [x for x in p.scope.undeclared(args[0]) if letters.is_capital(x.name)]:
             advice = rf"Name it as a variable of its own; or write H_b, if {capitals[0]} is a number."
             p.fail(f"the entropy of a function of {capitals[0]} cannot be read yet. {advice}", p.tokens[start])
+        p.scope.usage.in_entropy.add(repr(args[0]))
         return information.binary_entropy(*args)
     return information.entropy_of(args[0] if len(args) == 1 else collections.tuple_(*args))
 

@@ -1,12 +1,11 @@
 """Undeclared names whose meaning a reader in the field would take from the rest of the claim. Each is refused."""
 
-from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, Matrix, Sort
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import OPERATORS, Symbol, Term, walk
 from verify.notation import letters
 from verify.notation.build import entry_sort
 from verify.notation.scope import Inferred
 from verify.notation.whole import Whole
-from verify.operators import logic
 
 _UNITS = (Symbol("i"), Symbol("j"))
 
@@ -18,6 +17,11 @@ def check_conventions(whole: Whole) -> None:
     for term in whole.subterms:
         if term.op == "mul":
             _check_no_missing_matrix(whole, term)
+    if whole.terms[0].sort == PROPOSITION:
+        for x in sorted(whole.terms[0].free, key=repr):
+            _check_not_customary(whole, x)
+        for term in walk(whole.terms[0]):
+            _check_not_matrix_algebra(whole, term)
     for unit in _UNITS:
         if unit in whole.free_in_terms and not whole.scope.knows(unit.name):
             _check_not_imaginary(whole, unit)
@@ -48,13 +52,48 @@ def _check_not_derived(whole: Whole, x: Symbol) -> None:
         whole.refuse(name, f"{name} is not declared, and may stand for something made of {sources[0]}. {advice}")
 
 
+def _check_not_customary(whole: Whole, x: Symbol) -> None:
+    """A statement that names z_α, Hₙ, λ_max, x̄ or y'' just once is about what that stands for, not about any number."""
+    scope, name = whole.scope, x.name
+    if scope.declares(name) or len(scope.usage.places.get(name, ())) != 1 or isinstance(x.sort, Matrix | Table):
+        return
+    if isinstance(x.sort, RandomVariable) and not any(t.op == "value" and x in t.free for t in whole.subterms):
+        return
+    others = {y.name for y in whole.free if y != x}
+    scripts = letters.script_letters(name)
+    has_matrix = any(isinstance(y.sort, Matrix) and y.sort.columns != 1 for y in whole.free)
+    is_customary = (
+        name.startswith((r"\bar", r"\dot"))
+        or (name.endswith("'") and x.sort == REAL and name.rstrip("'") in others)
+        or any(letter in others or letter.isupper() or letter in (r"\max", r"\min") for letter in scripts)
+        or (bool(scripts) and letters.is_capital(name) and x.sort == REAL)
+        or (has_matrix and letters.letter_of(name) in letters.SPECTRA and bool(letters.subscript_of(name)))
+        or (name in scope.usage.in_entropy and bool(others))
+    )
+    if is_customary and not isinstance(x.sort, Letter):
+        advice = "Define it with :=, or declare it if it may be anything."
+        whole.refuse(name, f"{name} seems to stand for something in particular, but nothing says what. {advice}")
+
+
+def _check_not_matrix_algebra(whole: Whole, term: Term) -> None:
+    """AB and I - P, with nothing declared. A law of numbers may fail for the matrices that they usually are."""
+    if term.op not in ("mul", "add"):
+        return
+    bases = [part.args[0] if part.op in ("pow", "exp", "neg") else part for part in term.args]
+    names = {x.name for x in whole.undeclared(term) if x in bases and x not in whole.bounded}
+    capitals = {x.name for x in whole.undeclared(term) if letters.is_capital(x.name)}
+    if len(names & letters.MATRIX_CAPITALS) > 1 if term.op == "mul" else "I" in names and len(capitals) > 1:
+        name = min(capitals - {"I"})
+        advice = rf'Add "{name} \in \mathbb{{R}}^{{n \times n}}" or "{name}: real" to given.'
+        whole.refuse(name, f"{name} is not declared, and may be a matrix. {advice}")
+
+
 def _check_no_missing_matrix(whole: Whole, product: Term) -> None:
     """In AB and xᵀAx an undeclared capital is a matrix. A bound such as L > 0 shows that L is a number."""
     is_shaped = any(_multiplies_matrices(factor) for factor in product.args)
-    bounded = {x for h in whole.hypotheses if h.op in logic.RELATIONS - {"eq"} for x in h.args if x.sort == REAL}
     for x in (factor for factor in product.args if is_shaped and factor in whole.undeclared(product)):
         name = repr(x)
-        if letters.is_capital(name) and (x not in bounded or letters.letter_of(name) in letters.MATRIX_CAPITALS):
+        if letters.is_capital(name) and (x not in whole.bounded or letters.letter_of(name) in letters.MATRIX_CAPITALS):
             advice = rf'Add "{name} \in \mathbb{{R}}^{{n \times n}}" or "{name}: real" to given.'
             whole.refuse(name, f"{name} multiplies a vector or a matrix, but it is not declared. {advice}")
 

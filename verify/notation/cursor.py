@@ -166,6 +166,8 @@ class Cursor:
         """In plain text x_(n+1) is x_{n+1}, but X_(1) is an order statistic."""
         kept = self.at("(") and self.peek(2).text == ")"
         script = join_tokens(self.raw_script())
+        if not script:
+            self.fail("this subscript is empty.", self.peek(-1))
         return f"({script})" if kept else script
 
     def name(self) -> str:

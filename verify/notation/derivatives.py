@@ -194,9 +194,11 @@ def _subscripted(p: Parser) -> tuple[list[Symbol], int]:
         p.fail(f"name the variable, as in {sign.text}_x.", sign)
     script = p.script_parser()
     names = []
-    while script.token.kind is not Kind.END:
-        if not script.take("(", ")", ","):
-            names.append(script.name())
+    bracketed = script.take("(")
+    while script.at_name:
+        names.append(script.name())
+        script.take(",")
+    script.whole(lambda: bracketed and script.expect(")"))
     if not names:
         p.fail(f"name the variable, as in {sign.text}_x.", sign)
     return [_variable(p, name) for name in names], order * _order(p)

@@ -219,6 +219,9 @@ class Givens:
         if found is None:
             return False
         rest.whole(lambda: None)
+        small = [name for name in names if not letters.is_capital(name)]
+        if small and p.tokens[sign + 1].text == r"\mathbb{S}":
+            p.fail(rf"{small[0]} may be on a sphere, which cannot be read yet. Write \|{small[0]}\| = 1.", p.tokens[0])
         symbols, constraint = self._declare(p, names, found[0]), found[1]
         if constraint:
             self._pending.append(lambda: [fact for symbol in symbols for fact in constraint(symbol)])

@@ -58,6 +58,12 @@ def check_families(whole: Whole) -> None:
     given = {name_of(part) for hypothesis in whole.hypotheses for part in named_parts(hypothesis)}
     given |= set(scope.declared_names)
     members = {letters.stem_of(name): name for name in sorted(given) if letters.subscript_of(name) in letters.INDICES}
+    stated = {x.name for x in whole.free_in_terms}
+    for stem, member in members.items():
+        index = letters.subscript_of(member)
+        neighbours = {f"{stem}_{{{index}{step}}}" for step in ("+1", "-1")} & given
+        if index in stated and neighbours and not neighbours & stated:
+            whole.refuse(member, f"a recursion for {member} cannot be read yet. State one step of it.")
     for x in sorted(whole.free_in_terms, key=repr):
         member = members.get(letters.stem_of(x.name))
         if member is not None and letters.subscript_of(x.name) and x.name not in given:

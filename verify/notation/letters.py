@@ -8,6 +8,9 @@ RANDOM = frozenset("WXYZ")
 EVENTS = "ABCES"
 CONSTANT_CAPITALS = frozenset("CDKLMNRT")
 MATRIX_CAPITALS = frozenset(("A", "B", r"\Sigma", r"\Lambda"))
+VECTORS = frozenset((*"abuvwxyz", r"\beta", r"\theta", r"\mu"))
+SPECTRA = (r"\lambda", r"\sigma")
+NOISE = frozenset((r"\epsilon", r"\xi"))
 COUNTS = frozenset("ijklmnrKMN")
 INDICES = frozenset("ijklmnst")
 SIZES = frozenset("ndpmkND")
@@ -56,4 +59,6 @@ def is_plain_variable(name: str) -> bool:
 
 def looks_called(name: str) -> bool:
     """Whether a bracket after this name is likelier to hold arguments than a factor."""
-    return letter_of(name) in (*FUNCTIONS, *LIKELY_FUNCTIONS, *GROWTH) or name.endswith(("'", "^{*}"))
+    if any(letter.isupper() for letter in script_letters(name)) or name.endswith(("'", "^{*}")):
+        return True
+    return letter_of(name) in (*FUNCTIONS, *LIKELY_FUNCTIONS, *GROWTH)

@@ -50,6 +50,8 @@ def _doubtful_letters(whole: Whole, body: Term) -> list[Symbol]:
     outside = _outside_means(body)
     candidates = [x for x in whole.undeclared(body) if x in outside and _may_be_random(x.name)]
     constants = {x for term in whole.subterms if term.op == "draw" for x in term.free}
+    noise = [x for x in candidates if letters.letter_of(x.name) in letters.NOISE]
+    constants |= {x for x in noise if body.sort == PROPOSITION or x in whole.bounded}  # a tolerance
     for x in candidates:
         first = next((term for term in whole.terms if x in term.free), None)
         if first is not None and x in _outside_means(first):
@@ -58,7 +60,7 @@ def _doubtful_letters(whole: Whole, body: Term) -> list[Symbol]:
 
 
 def _may_be_random(name: str) -> bool:
-    return letters.is_capital(name) or name.startswith(r"\hat")
+    return letters.is_capital(name) or name.startswith(r"\hat") or letters.letter_of(name) in letters.NOISE
 
 
 def _make_random(whole: Whole, x: Symbol) -> None:
@@ -67,7 +69,7 @@ def _make_random(whole: Whole, x: Symbol) -> None:
     if not letters.is_plain_variable(name):
         whole.refuse(name, f"{name} is made of a family, and families cannot be read yet. Define it with :=.")
     is_derived = letters.stem_of(name) != letters.letter_of(name) or name.endswith(("'", "^{*}"))
-    related = any(letters.letter_of(other.name) == letters.letter_of(name) for other in whole.free if other != x)
+    related = any(letters.letter_of(y.name) == letters.letter_of(name) for y in whole.free if y.sort != REAL)
     if scope.draws or (is_derived and related):
         advice = f'Define it with :=, give it a law, or add "{name}: random variable" or "{name}: real" to given.'
         whole.refuse(name, f"{name} is under a mean, but nothing says what it is. {advice}")
@@ -123,6 +125,10 @@ def almost_surely(term: Term) -> Term:
         return term
     if term.sort != PROPOSITION:
         raise InputError(r"this is random. Take its expectation, or a probability, as in \mathbb{E}[X].")
+    operators = {part.op for part in walk(term)}
+    if term.op in logic.RELATIONS and "value" in operators and operators & {"entropy", "mutual_information"}:
+        advice = r"For the size of its alphabet write |\mathcal{X}|."
+        raise InputError(f"a random variable stands here outside every entropy and mean. {advice}")
     if term.op == "and":
         return logic.all_of(*map(almost_surely, logic.conjuncts(term)))
     if term.op in ("forall", "exists"):

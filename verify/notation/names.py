@@ -34,7 +34,7 @@ def _named(p: Parser) -> Term:
     stem = p.stem()
     after_stem = p.index
     name = stem + p.decorations()
-    p.scope.usage.places.setdefault((p.source, name), first.position)
+    p.scope.usage.note(name, p.source, first)
     if (call := _unusual_call(p, name, start)) is not None:
         return call
     variable = isinstance(p.scope.sort_of(name), RandomVariable)

@@ -44,7 +44,7 @@ def _magnitude(p: Parser, term: Term) -> Term:
         return matrices.vector_norm(term, 2) if term.sort.columns == 1 else matrices.det(term)
     if isinstance(term, Symbol) and term.name.startswith(r"\mathcal") and not p.scope.knows(term.name):
         advice = rf'Declare what lives on it, as in "P: distribution on {term.name}", or give its size a letter.'
-        p.doubt(f"|{term.name}|", f"{term.name} is not the alphabet of anything here. {advice}", p.peek(-2))
+        p.doubt(f"{term.name} is not the alphabet of anything here. {advice}", p.peek(-2))
     return arithmetic.abs_(build.operand(term))
 
 
@@ -112,6 +112,8 @@ def _norm_named(p: Parser, inner: Term, order: Term | str | None) -> Term:
             return tables.table_norm(inner, 1) / 2
         if isinstance(order, str):
             raise SortError(_UNKNOWN_NORM)
+        if order is None and build.is_difference_of_laws(inner):
+            raise SortError(r"between distributions this norm has several meanings. Write _1, _2 or _{TV}.")
         return tables.table_norm(inner, Number(2) if order is None else order)
     is_vector = isinstance(shape, Matrix) and shape.columns == 1
     if isinstance(order, str):

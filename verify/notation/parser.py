@@ -13,12 +13,12 @@ from verify.language.sorts import ALPHABET, PROPOSITION, REAL, SET, TUPLE, Matri
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build
 from verify.notation.cursor import CLOSERS, Cursor
-from verify.notation.letters import is_capital
 from verify.notation.postfixes import evaluated, need_whole_numbers, postfix
 from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.variables import dependence, group_of
+from verify.notation.vectors import infer_like_vectors, infer_operand
 from verify.operators import arithmetic, elementary, logic, randomness, tables
 
 T = TypeVar("T")
@@ -87,9 +87,9 @@ class Parser(Cursor):
         if isinstance(term, Symbol) and term.sort == REAL and not self.scope.knows(term.name):
             raise Inferred(term.name, sort)
 
-    def doubt(self, name: str, cause: str, place: Token) -> None:
-        """Refuse, unless by the end the name has also stood alone as a number, or its sort has been inferred."""
-        self.scope.usage.unless_alone.setdefault(name, InputError(cause, self.source, place.position))
+    def doubt(self, cause: str, place: Token, unless_alone: str | None = None) -> None:
+        """Refuse once all is read, since a later use may show a sort, or that this name is a number."""
+        self.scope.usage.doubts.append((unless_alone, InputError(cause, self.source, place.position)))
 
     def whole(self, read: Callable[[], T]) -> T:
         with self.placing(self.token):
@@ -201,16 +201,9 @@ class Parser(Cursor):
         if RELATIONS[sign] in build.LOEWNER:
             for side, other in ((left, right), (right, left)):
                 self.infer(side, other.sort if isinstance(other.sort, Matrix) and other.sort.rows else Matrix("n", "n"))
-        self._infer_shapes([left, right])
+        infer_like_vectors(self, [left, right])
+        build.check_not_a_distance(left, right)
         return build.relation(RELATIONS[sign], left, right)
-
-    def _infer_shapes(self, terms: list[Term]) -> None:
-        """A small letter that is added to a vector or equated with one is a vector too."""
-        vector = next((t.sort for t in terms if isinstance(t.sort, Matrix) and t.sort.columns == 1), None)
-        for term in terms if vector else ():
-            name = term.args[0] if term.op == "neg" else term
-            if vector and not is_capital(repr(name)):
-                self.infer(name, vector)
 
     # Expressions
 
@@ -236,7 +229,7 @@ class Parser(Cursor):
             start = self.token
             terms.append(self.signed(self._summand))
         with self.placing(start):
-            self._infer_shapes(terms)
+            infer_like_vectors(self, terms)
             return build.sum_of(terms)
 
     def _summand(self) -> Term:
@@ -291,6 +284,7 @@ class Parser(Cursor):
         start, called = self.token, self.at("(", "[") and self.peek(-1).text not in (")", "]")
         called &= previous.op != "transpose"
         factor = self.factor()
+        infer_operand(self, previous, factor)
         if called and isinstance(previous.sort, Table) and not isinstance(factor.sort, Table):
             cause = "a function on a finite alphabet takes letters, and one of a real number cannot be read yet."
             self.fail(rf"{cause} Define it with :=, or write \cdot for a product.", start)

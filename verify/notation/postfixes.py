@@ -101,7 +101,7 @@ def _raised(p: "Parser", base: Term) -> Term:
         for x in p.scope.undeclared(base):
             if letters.is_capital(x.name) and letters.letter_of(x.name) not in letters.CONSTANT_CAPITALS:
                 advice = rf'Add "{x.name} \in \mathbb{{R}}^{{n \times n}}" or "{x.name}: real" to given.'
-                p.doubt(f"{x.name}^{{-1}}", f"{x.name} is inverted, so it may be a matrix. {advice}", p.peek(-1))
+                p.doubt(f"{x.name} is inverted, so it may be a matrix. {advice}", p.peek(-1))
     if (arithmetic.rational(base) or 0) < 0:
         for symbol in sorted(exponent.free, key=repr):
             p.infer(symbol, INTEGER)

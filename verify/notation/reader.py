@@ -196,7 +196,7 @@ def _check_usage(whole: Whole) -> None:
     """No silent reading: infer what the whole text shows of a name, and refuse what it leaves in doubt."""
     means.infer_random_variables(whole)
     usage = whole.scope.usage
-    for name, refusal in usage.unless_alone.items():
+    for name, refusal in usage.doubts:
         if name not in usage.alone:
             raise refusal
     check_families(whole)

@@ -37,17 +37,20 @@ class Usage:
     """How the text uses its names. What one use leaves in doubt, another may settle."""
 
     letters: set[str] = field(default_factory=set)  # every letter of the formulas, outside subscripts
-    places: dict[tuple[str, str], int] = field(default_factory=dict)  # where a text first has a name
+    places: dict[str, set[tuple[str, int]]] = field(default_factory=dict)  # of each name: the text and the position
     alone: set[str] = field(default_factory=set)  # the names that somewhere stand as numbers, with no bracket after
-    unless_alone: dict[str, InputError] = field(default_factory=dict)  # the refusal of a name that never does
+    doubts: list[tuple[str | None, InputError]] = field(default_factory=list)  # each void if its name stands alone
     unranged: set[str] = field(default_factory=set)  # variables of extrema and quantifiers with no range of their own
     total: set[str] = field(default_factory=set)  # variables of derivatives that are written with d, not ∂
+    in_entropy: set[str] = field(default_factory=set)  # the p of H(p), which is taken for a probability
 
-    def refusal(self, name: str, cause: str, sources: Sequence[str] = ()) -> InputError:
-        """An error at the name, in the first of these texts that has it, or else in any."""
-        found = [source for source, other in self.places if other == name]
-        source = next(iter([*(text for text in sources if text in found), *found, *sources]), None)
-        return InputError(cause, source, self.places.get((source or "", name), 0))
+    def note(self, name: str, source: str, token: Token) -> None:
+        self.places.setdefault(name, set()).add((source, token.position))
+
+    def refusal(self, name: str, cause: str, texts: Sequence[str]) -> InputError:
+        """An error at the name, in the first of these texts that has it, or else in a given."""
+        places = sorted(self.places.get(name, ()), key=lambda at: ([*texts, at[0]].index(at[0]), at))
+        return InputError(cause, *places[0]) if places else InputError(cause, texts[0], 0)
 
 
 @dataclass

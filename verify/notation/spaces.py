@@ -36,6 +36,8 @@ def space(p: Parser) -> tuple[Sort, Constraint | None] | None:
             sizes = _sizes(p)
             if symmetric:
                 sign = tuple(p.raw_script()) if p.take("_") else sign
+                if sign not in ((), ("+",), ("+", "+")) or len(set(sizes)) > 1:
+                    p.fail(r"the symmetric matrices are \mathbb{S}^n, \mathbb{S}^n_+ or \mathbb{S}^n_{++}.", p.peek(-1))
                 return Matrix(sizes[0], sizes[0]), partial(symmetry, sign)
             return matrix_sort(sizes[0], sizes[1] if len(sizes) > 1 else 1), None
         if not symmetric and p.index == start + 1 and not p.at("_", r"\setminus"):

@@ -1,6 +1,7 @@
 """A name that nothing declares is a real number, unless the way it is written shows that it is something else."""
 
 import re
+from itertools import pairwise
 
 from verify.language.sorts import INTEGER, Letter, Matrix, RandomVariable, Table
 from verify.language.terms import Symbol, Term
@@ -21,8 +22,9 @@ def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> T
     stem, first = letters.stem_of(name), p.tokens[start]
     _check_no_bound_index(p, stem, decorations, first)
     _check_not_called(p, name, first)
-    if stem == r"\Sigma" and not p.at("^") and decorations and p.at_factor():
-        p.fail(r"\Sigma is a letter. For a sum, write \sum.", first)
+    if stem == r"\Sigma":
+        advice = r'For a sum write \sum; for a matrix add "\Sigma \in \mathbb{S}^n_{++}" or the like to given.'
+        p.doubt(rf"\Sigma is not declared, and is seldom a number. {advice}", first)
     if _SELECTS.search(letters.subscript_of(name)):
         p.fail(f"the subscript of {name} selects from a family, which cannot be read yet. Name the members.", first)
     if stem == r"\delta" and re.fullmatch("[ijkl],?[ijkl]", letters.subscript_of(name)):
@@ -38,11 +40,27 @@ def _note_use(p: Parser, name: str, first: Token) -> None:
     if p.token.style is Style.RUN_ON and p.token.text in FUNCTIONS and p.peek().text == "(":
         word = re.search(r"[A-Za-z]*$", p.source[: p.token.position])
         called = f"{word[0] if word else name}{p.token.text[1:]}"
-        p.doubt(name, f'"{called}" is not a function that we know. For a product, write {name} \\cdot.', first)
+        p.doubt(
+            f'"{called}" is not a function that we know. For a product, write {name} \\cdot.', first, unless_alone=name
+        )
     elif name == r"\Delta" and p.at_name:
-        p.doubt(name, r"an increment such as \Delta x is not read. Give it a letter, or write \Delta \cdot.", first)
+        p.doubt(
+            r"an increment such as \Delta x is not read. Give it a letter, or write \Delta \cdot.",
+            first,
+            unless_alone=name,
+        )
+    elif name == "d" and p.token.style is Style.RUN_ON and len(_letters_after_d(p)) > 1:
+        p.doubt(
+            r"a differential is read only in a derivative or an integral. For a product write d \cdot.",
+            first,
+            unless_alone=name,
+        )
     elif not p.at("(", "["):
         p.scope.usage.alone.add(name)
+
+
+def _letters_after_d(p: Parser) -> set[str]:
+    return {x.text for d, x in pairwise(p.tokens) if d.text == "d" and x.style is Style.RUN_ON and x.text in "tuvwxyz"}
 
 
 def _check_no_bound_index(p: Parser, stem: str, decorations: list[Token], first: Token) -> None:
@@ -70,6 +88,10 @@ def _check_no_relative(p: Parser, stem: str, indices: int, first: Token) -> None
         p.fail(f"this is one of a family with {members[0]}, and families cannot be read yet. {advice}", first)
     if stem == r"\delta" and indices == 2:
         p.fail(r"Kronecker's delta is not read. Write \mathbf{1}\{i = j\}.", first)
+    if stem in letters.SPECTRA and any(isinstance(sort, Matrix) and sort.columns != 1 for sort in scope.sorts.values()):
+        p.fail(
+            rf"ordered eigenvalues and singular values cannot be read yet. Declare {stem}, if it is a vector.", first
+        )
     whole = scope.sorts.get(stem.upper()) if stem.islower() else None
     if isinstance(whole, Matrix | Table) and scope.declares(stem.upper()):
         p.fail(f"this may be an entry of {stem.upper()}. Write it with that letter, or declare {stem}.", first)
@@ -92,8 +114,10 @@ def _check_not_called(p: Parser, name: str, first: Token) -> None:
     is_function = letter in (*letters.FUNCTIONS, "O", "o", r"\mathcal{O}") or name.endswith("'") or is_entropy
     if is_function or holds_arguments(p):
         p.fail(cause, first)
-    if letters.looks_called(name) or first.style is Style.RUN_ON or not _brackets_are_needed(p):
-        p.doubt(name, cause, first)
+    # V(X + Y) is a call, but C(x + y) and P(1 + r) are products.
+    is_operator = letters.is_capital(name) and letter not in letters.CONSTANT_CAPITALS and p.peek().text != "1"
+    if letters.looks_called(name) or is_operator or first.style is Style.RUN_ON or not _brackets_are_needed(p):
+        p.doubt(cause, first, unless_alone=name)
 
 
 def holds_arguments(p: Parser) -> bool:

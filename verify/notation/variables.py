@@ -45,7 +45,7 @@ def read_condition(p: "Parser") -> Term:
 def _variable(p: "Parser", name: str, place: Token) -> Term:
     if name in p.scope.draws:
         p.fail(f"{name} has a named law, but this needs a variable on a finite alphabet.", place)
-    p.scope.usage.places.setdefault((p.source, name), place.position)
+    p.scope.usage.note(name, p.source, place)
     variable = Symbol(name, p.scope.sorts.get(name, REAL))
     infer_variable(p, variable)
     with p.placing(place):

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NoReturn
 
 from verify.language.errors import SortError
-from verify.language.sorts import Dim, Matrix
+from verify.language.sorts import Dim, Matrix, is_scalar
 from verify.language.terms import Symbol, Term
 from verify.notation import letters
 from verify.notation.scope import Inferred, Scope
@@ -31,6 +31,26 @@ def need_vector(p: "Parser", number: Term, operator: str) -> None:
     raise SortError(f"this is {operator} of a number. {advice}")
 
 
+def infer_like_vectors(p: "Parser", terms: list[Term]) -> None:
+    """What is added to a vector, or equated with one, is a vector too."""
+    vector = next((term.sort for term in terms if isinstance(term.sort, Matrix) and term.sort.columns == 1), None)
+    if vector is not None:
+        for number in (term for term in terms if is_scalar(term.sort)):
+            _infer_small_letters(p, number, vector)
+
+
+def infer_operand(p: "Parser", left: Term, right: Term) -> None:
+    """Numbers stand before a matrix, so the x of Ax and of wᵀx is a vector."""
+    if isinstance(left.sort, Matrix) and left.sort.columns not in (1, None) and is_scalar(right.sort):
+        _infer_small_letters(p, right, Matrix(left.sort.columns))
+
+
+def _infer_small_letters(p: "Parser", number: Term, vector: Matrix) -> None:
+    for x in _last_factors(number):
+        if isinstance(x, Symbol) and letters.letter_of(x.name) in letters.VECTORS:
+            p.infer(x, vector)
+
+
 def _last_factors(term: Term) -> list[Term]:
     """x and y, of t x + (1 - t) y."""
     if term.op in ("add", "neg"):
@@ -45,11 +65,16 @@ def as_vector(scope: Scope, name: str, why: str) -> NoReturn:
     length = _only_length(scope)
     if letters.is_capital(name):
         advice = rf'Add "{name} \in \mathbb{{R}}^{{n \times d}}" or the like to given.'
-    elif letters.letter_of(name) in _NOT_VECTORS or length is None or name == length:
+    elif letters.letter_of(name) in _NOT_VECTORS or length in (None, name) or _is_restricted(name):
         advice = rf'Add "{name} \in \mathbb{{R}}^n" or the like to given.'
     else:
         raise Inferred(name, Matrix(length), guessed_length=not scope.lengths)
     raise SortError(f"{name} is not declared, and is no number, since {why}. {advice}")
+
+
+def _is_restricted(name: str) -> bool:
+    """x_S is a part of x."""
+    return any(letter.isupper() and letter not in letters.CONSTANT_CAPITALS for letter in letters.script_letters(name))
 
 
 def _only_length(scope: Scope) -> Dim:

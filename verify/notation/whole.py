@@ -34,6 +34,12 @@ class Whole:
     def free_in_terms(self) -> frozenset[Symbol]:
         return frozenset().union(*(term.free for term in self.terms))
 
+    @cached_property
+    def bounded(self) -> frozenset[Term]:
+        """The sides of the inequalities among the givens. L > 0 shows that L is a number."""
+        orders = (h for h in self.hypotheses if h.op in ("lt", "le", "gt", "ge"))
+        return frozenset(side for hypothesis in orders for side in hypothesis.args)
+
     def undeclared(self, term: Term) -> list[Symbol]:
         """The letters in a subterm that nothing declares or binds."""
         return [x for x in self.scope.undeclared(term) if x in self.free]

@@ -1,0 +1,151 @@
+"""Each kind of text that looks like one claim and could be read as another: its verdict, or why it is refused."""
+
+import pytest
+
+import verify
+from verify import InputError
+from verify.notation import read_expression
+
+PQ = "P, Q: distribution"
+VECTOR = r"\theta \in \mathbb{R}^n"
+PAIR = r"X \sim N(0, [2, 1/2; 1/2, 1])"
+
+VERDICTS = [
+    ("E[XY] = E[X] E[Y]", "", "refuted"),
+    ("E(X + Y) = E(X) + E(Y)", "", "proved"),
+    ("Var(A + B) = Var(A) + Var(B)", "", "refuted"),
+    ("E[XY] = E[X] E[Y]", "X, Y: independent", "proved"),
+    (r"P(X \ge M) \le E[X]/M", r"X \ge 0; M > 0", "proved"),
+    (r"\langle x, y \rangle^2 = \|x\|^2 \|y\|^2", "", "refuted"),
+    (r"\langle x, y \rangle^2 \le \|x\|^2 \|y\|^2", "", "proved"),
+    ("x^T y = y^T x", "", "proved"),
+    (r"\|x\|_1 \le \|x\|_2", "", "refuted"),
+    (r"(1 - p)^T \le e^{-p T}", r"0 < p < 1; T \ge 0", "proved"),
+    ("E[X_1^2] = E[X_1]^2", PAIR, "refuted"),
+    ("E[X_1 X_2] = 1/2", PAIR, "proved"),
+    (r"\frac{\partial}{\partial\theta_1} \|\theta\|^2 = 0", VECTOR, "refuted"),
+    (r"\frac{\partial}{\partial\theta_1} \|\theta\|^2 = 2\theta_1", VECTOR, "proved"),
+    ("I(X; Y) = 0", r"X, Y \overset{iid}{\sim} P; P: distribution", "proved"),
+    ("I(X; Y) = 0", r"X, Y \sim P; P: distribution", "refuted"),
+    (r"x^2 \overset{(a)}{\ge} 0", "", "proved"),
+    (r"\underset{x}{\min} (x^2 + 1) = 1", "", "proved"),
+    (r"\sum_i a_i \ge 0", r"a_i \ge 0", "proved"),
+    (r"\sum_i a_i \ge 1", r"a_i \ge 0", "refuted"),
+    (r"\sum_i a_i \ge 0", r"a_i \ge 0 \text{ for all } i", "proved"),
+    (r"E\|X\|^2 = n", r"X \sim N(0, I_n)", "proved"),
+    (r"D_{\chi^2}(P \| Q) = \chi^2(P \| Q)", PQ, "proved"),
+    (r"E[Y] \ge 0", rf"{PQ}; X \sim P; Y \sim Q; X \ge 0", "refuted"),
+    (r"E[X] \ge 0", r"X \ge 0", "proved"),
+    ("X = 0", "E[X^2] = 0", "proved"),
+    (r"X \ge 0 \implies E[X] \ge 0", "", "proved"),
+    (r"\frac{d}{dx} y = 2x", "y := x^2", "proved"),
+    (r"\prod_{k=1}^2 k \prod_{k=1}^2 k = 4", "", "proved"),
+    (r"\log 2\pi e \sigma^2 = 1 + \log(2\pi\sigma^2)", r"\sigma > 0", "proved"),
+    ("e^{(x)} = e^x", "", "proved"),
+]
+
+
+@pytest.mark.parametrize(("statement", "given", "status"), VERDICTS)
+def test_the_verdict_is_about_what_was_written(statement, given, status):
+    assert verify.check(statement, given).status == status
+
+
+REFUSALS = [
+    (r"Var(\sum_{i=1}^n X_i) = n^2", r"X_i \overset{iid}{\sim} N(0, 1)", "families cannot be read yet"),
+    (r"E[\sum_{i=1}^3 X_i] = 0", r"X_1, X_2, X_3 \sim N(0, 1)", "families cannot be read yet"),
+    (r"E[Z \sum_i X_i] = 0", r"Z \sim N(0, 1)", "family of random variables"),
+    (r"\sum_i H(X_i) = n H(X_1)", "X_i: random variable", "famil"),
+    (r"a_1 + a_2 \ge 0", r"a_i \ge 0", "meant for a family"),
+    (r"\sum_i a_i > 0", r"a \in R^n; k \in \{1, \dots, n\}; a_k > 0", "holds at every k"),
+    (r"\sum_{i \ne j} a_i a_j \ge 0", r"a \in R^n", "whether j ranges too"),
+    (r"\frac{d}{d\theta} P_\theta(x) = 0", r"P_\theta: distribution", "depends on"),
+    ("AB = BA", r"A \succ 0", "B multiplies a vector or a matrix"),
+    ("AB = BA", "", "may be a matrix"),
+    ("f(1) + f(2) = f(3)", "f: function", "takes letters"),
+    ("P(0) = 0", "P: distribution", "takes letters"),
+    (r"a''(\theta^T x) \ge 0", r"a: function; \theta, x \in R^d", "looks like a function"),
+    (r"u(2x) \ge 0", "", "looks like a function"),
+    (r"h_\theta (x) \ge 0", "", "looks like a function"),
+    (r"x[i] \ge 0", r"x \in R^n", "it is called"),
+    (r"\pi(a) \le 1", "", "it is called"),
+    (r"\|X\|_{\psi_2} = \|X\|_{L^1}", "X: random variable", "norm of a random number"),
+    (r"\|f\|_{L^2} \ge 0", "f: function", "this norm cannot be read yet"),
+    (r"\|v\|_A \ge 0", r"v \in R^n", "this norm cannot be read yet"),
+    (r"||A x|| \ge 0", r"A: real; x := 2 f", "norm"),
+    (r"X \overset{d}{=} Y", "X, Y: random variable", "may change the meaning"),
+    (r"X \stackrel{\text{law}}{=} Y", "X, Y: random variable", "may change the meaning"),
+    (r"\log(1+x) = x + O(x^2)", "", "order of growth"),
+    (r"\log(1+x) = x + O(x^2)", r"x \to 0", "orders of growth"),
+    (r"D(P^n \| Q^n) = n D(P \| Q)", PQ, "power or a product of laws"),
+    (r"e^{i\pi} = -1", "", "imaginary unit"),
+    (r"A^* A \succeq 0", r"A \in R^{n \times n}", "made of A"),
+    ("exp2(t) = 2^t", "", "takes in this factor"),
+    (r"atan2(3, 3) = \pi/4", "", "takes in this factor"),
+    ("asech(t) > 0", "", "not a function that we know"),
+    ("Var(Y) = 1", r"X \sim N(0, 1); Y \sim N(X, 1)", "random parameter"),
+    ("Var(Y) = 1", r"Y \sim N(\theta, 1); \theta \sim N(0, 1)", "random parameter"),
+    ("Cov(X, Y) = 0", r"X \sim N(0, 1)", "nothing says what it is"),
+    ("Cov(X, Y) = 0", r"X \sim N(0, 1); Y: random variable", "joint law of X and Y"),
+    ("E[x^2] = E[x]^2", "", "may be random"),
+    ("E_P[f^2] = E_P[f]^2", "P: distribution", 'Add "f: function"'),
+    (r"\max_X H(X) \le H(X)", "X: random variable", "nothing can range over one"),
+    (r"\sup_t y = y", "", "does not occur"),
+    (r"\frac{d}{dx} y = 0", "y = x^2", "may depend on x"),
+    (r"\frac{d}{dx} (x y) = y", "y = x^2", "ties y to x"),
+    (r"\int_0^1 x y \, dx = y/2", "y = x^2", "ties y to x"),
+    (r"\sup_{\theta_1} \|\theta\| = \|\theta\| + 0 \sup_t t", VECTOR, "entry of"),
+    (r"E[e^{tX}] < \infty", "X: random variable", "finite alphabet"),
+    (r"\exists C > 0 : |X| \le C", "X: random variable", "finite alphabet"),
+    (r"\exists C : \sin x \le C x^2 \text{ for all } x > 0", "", "how far this quantifier reaches"),
+    (r"A^{-1}_{ij} = 1", r"A \in R^{n \times n}", "entry of the inverse"),
+    (r"E[X] \ge 0", "X: real random variable", "can be read yet"),
+]
+
+
+@pytest.mark.parametrize(("statement", "given", "cause"), REFUSALS)
+def test_a_refusal_says_what_cannot_be_read(statement, given, cause):
+    with pytest.raises(InputError, match=cause):
+        verify.check(statement, given)
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "status"),
+    [
+        ("AB = BA", r"A \succ 0; B: real", "proved"),
+        ("E[c] = c", "c: real", "proved"),
+        (r"\frac{d}{dx} y = 0", "y: real", "proved"),
+        (r"\|x\|^2 = x^2", "x: real", "proved"),
+        (r"i^2 \ge 0", "i: real", "proved"),
+        ("Cov(X, Y) = 0", r"X \sim N(0, 1); Y: random variable; X \perp Y", "proved"),
+    ],
+)
+def test_a_declaration_settles_the_doubt(statement, given, status):
+    assert verify.check(statement, given).status == status
+
+
+def test_the_reading_gives_the_sort_of_every_symbol():
+    verdict = verify.check(r"E[t X] \le \sup_u u^2 + \|v\|^2 + k!", "k: integer")
+    assert verdict.to_json()["given"] == [
+        "X is a random variable on a finite alphabet",
+        "v ∈ ℝ^n",
+        "k is an integer",
+        "t is a real number",
+        "u ranges over real numbers",
+    ]
+
+
+def test_the_two_orders_of_scripts_are_one_entry():
+    given = r"x^{(i)}, x \in \mathbb{R}^d"
+    assert verify.compare("x^{(i)}_j", "x_j^{(i)}", given).status in ("proved", "tested")
+    assert verify.compare("x^{(i)}_j", "x_j", given).status == "refuted"
+
+
+def test_a_space_before_the_arguments_changes_nothing():
+    given = r"h_\theta(x) := \theta x^2"
+    assert read_expression(r"h_\theta (x + 1)", given) == read_expression(r"h_\theta(x + 1)", given)
+
+
+def test_derive_differentiates_in_an_entry():
+    given = [VECTOR, r"j \in \{1, \dots, n\}"]
+    found = verify.derive(r"\frac{\partial}{\partial \theta_j} \|\theta\|^2", given)
+    assert verify.compare(found.result, r"2 \theta_j", given).status in ("proved", "tested")
