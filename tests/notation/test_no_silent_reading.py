@@ -22,9 +22,12 @@ VERDICTS = [
     (r"\|x\|_1 \le \|x\|_2", "", "refuted"),
     (r"(1 - p)^T \le e^{-p T}", r"0 < p < 1; T \ge 0", "proved"),
     ("E[X_1^2] = E[X_1]^2", PAIR, "refuted"),
-    ("E[X_1 X_2] = 1/2", PAIR, "proved"),
+    ("E[X_1^2] = E[X_1]^2", r"X \sim N(m, S); m \in R^n; S \succ 0", "refuted"),
+    ("Var(X_1) = 2", PAIR, "proved"),
+    ("E[X_1 X_2] = 1/2", PAIR, "tested"),
+    (r"S_{12}^2 \le Var(X_1) Var(X_2)", r"X \sim N(0, S); S \in R^{2 \times 2}", "tested"),
     (r"\frac{\partial}{\partial\theta_1} \|\theta\|^2 = 0", VECTOR, "refuted"),
-    (r"\frac{\partial}{\partial\theta_1} \|\theta\|^2 = 2\theta_1", VECTOR, "proved"),
+    (r"\frac{\partial}{\partial\theta_1} \|\theta\|^2 = 2\theta_1", VECTOR, "tested"),
     ("I(X; Y) = 0", r"X, Y \overset{iid}{\sim} P; P: distribution", "proved"),
     ("I(X; Y) = 0", r"X, Y \sim P; P: distribution", "refuted"),
     (r"x^2 \overset{(a)}{\ge} 0", "", "proved"),
@@ -81,7 +84,7 @@ REFUSALS = [
     (r"A^* A \succeq 0", r"A \in R^{n \times n}", "made of A"),
     ("exp2(t) = 2^t", "", "takes in this factor"),
     (r"atan2(3, 3) = \pi/4", "", "takes in this factor"),
-    ("asech(t) > 0", "", "not a function that we know"),
+    ("fabs(t) > 0", "", "not a function that we know"),
     ("Var(Y) = 1", r"X \sim N(0, 1); Y \sim N(X, 1)", "random parameter"),
     ("Var(Y) = 1", r"Y \sim N(\theta, 1); \theta \sim N(0, 1)", "random parameter"),
     ("Cov(X, Y) = 0", r"X \sim N(0, 1)", "nothing says what it is"),
@@ -124,13 +127,13 @@ def test_a_declaration_settles_the_doubt(statement, given, status):
 
 
 def test_the_reading_gives_the_sort_of_every_symbol():
-    verdict = verify.check(r"E[t X] \le \sup_u u^2 + \|v\|^2 + k!", "k: integer")
+    verdict = verify.check(r"E[t X] \le \sup_s s^2 + \|v\|^2 + j!", "j: integer")
     assert verdict.to_json()["given"] == [
-        "X is a random variable on a finite alphabet",
         "v ∈ ℝ^n",
-        "k is an integer",
+        "X is a random variable on a finite alphabet",
+        "j is an integer",
         "t is a real number",
-        "u ranges over real numbers",
+        "s ranges over real numbers",
     ]
 
 

@@ -151,8 +151,10 @@ def law(p: Parser, op: str) -> Term:
         args = list(build.as_set(args[0]).args[:2])
     if op == "binomial_law" and args:
         p.infer(args[0], INTEGER)
-    if op == "normal" and len(args) == 2 and isinstance(args[1].sort, Matrix) and args[1].sort.rows:
-        p.infer(args[0], Matrix(args[1].sort.rows))
+    if op == "normal" and len(args) == 2:
+        for size in (arg.sort.rows for arg in args if isinstance(arg.sort, Matrix) and arg.sort.rows):
+            p.infer(args[0], Matrix(size))
+            p.infer(args[1], Matrix(size, size))
     return applied(op, args)
 
 

@@ -8,6 +8,7 @@ from functools import reduce
 from typing import TypeAlias
 
 from verify.language.claims import Claim
+from verify.language.errors import InputError
 from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol, Term, rebuild, walk
 from verify.operators.arithmetic import ONE, ZERO, rational, sqrt, sum_of
@@ -16,6 +17,7 @@ from verify.operators.elementary import cos, exp, sin
 
 _I = Symbol("i")
 _MOST_FACTORS = 64
+_LINEAR = ("add", "neg", "tuple", "finite_set")
 Parts: TypeAlias = tuple[Term, Term]
 
 
@@ -31,6 +33,9 @@ def in_parts(answer: Term, reference: Term, frame: Claim) -> tuple[Term, Term]:
     try:
         return _split(answer), _split(reference)
     except _NotComplex:
+        if _I not in answer.free & reference.free:  # as in cos(ix) and cosh x
+            advice = 'Add "i: real" to given if it is not.'
+            raise InputError(f"i may be the imaginary unit, and numbers are real in this function. {advice}") from None
         return answer, reference
 
 
@@ -47,7 +52,7 @@ def _mixes(term: Term) -> bool:
     holders = [arg for arg in term.args if not _is_real(arg)]
     if term.op in ("mul", "div"):
         return len(holders) > 1 or (term.op == "div" and not _is_real(term.args[1]))
-    return _imaginary_root(term) or (bool(holders) and term.op in ("pow", "exp", "abs"))
+    return _imaginary_root(term) or (bool(holders) and term.op not in _LINEAR and bool(term.args))
 
 
 def _split(term: Term) -> Term:

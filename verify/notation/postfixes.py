@@ -1,5 +1,6 @@
 """What may follow a factor: powers, transposes, factorials, percent and degree signs, parts and entries."""
 
+import string
 from typing import TYPE_CHECKING
 
 from verify.language.sorts import INTEGER, Kind, Matrix, Table, is_scalar
@@ -70,13 +71,13 @@ def _check_not_an_entry(p: "Parser", base: Term) -> None:
 
 
 def need_whole_numbers(p: "Parser", *arguments: Term) -> None:
-    """An undeclared letter that counts, as in (n - k)! or a binomial coefficient, is an integer."""
+    """An undeclared Latin letter in (n - k)! or in a binomial coefficient is an integer."""
     for argument in arguments:
         names = p.scope.undeclared(argument)
         linear = names and all(part.op in ("symbol", "number", "add", "neg", "mul") for part in walk(argument))
         if linear and all(part.sort == INTEGER for part in walk(argument) if part.op == "number"):
             for x in names:
-                if letters.letter_of(x.name) in letters.COUNTS:
+                if letters.letter_of(x.name) in string.ascii_letters:
                     p.infer(x, INTEGER)
 
 

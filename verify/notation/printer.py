@@ -159,6 +159,8 @@ class _Printer:
             return f"({text})" if mark == "?" and len(arg.args) > 1 else text
         if mark == "@" and isinstance(arg.sort, Table) and arg.op in ("symbol", "defined") and len(term.args) > 1:
             return self.show(arg)
+        if mark == "@" and term.op == "entry" and re.search(r"_\{[^{}]*\}$", self.show(arg)):
+            return _bracketed(self.show(arg))
         if mark == "&":
             text, level = self.layout(arg)
             bare = isinstance(arg, Symbol | Number) or arg.op in ("at", "mass", "abs", "cardinality", "pi", "det")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Law, Matrix, Sort
-from verify.language.terms import Number, Symbol, Term, as_term, fresh, substitute
+from verify.language.terms import Number, Symbol, Term, as_term, fresh, substitute, walk
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, floor, sqrt, sum_of
 from verify.operators.elementary import PI, binomial, exp, factorial, gamma
 from verify.operators.logic import eq, ge, gt, lt, succ
-from verify.operators.matrices import shape, zeros_like
+from verify.operators.matrices import entry, shape, zeros_like
 from verify.operators.records import Builder, expect, numeric, operator, primitive, real_of
 
 
@@ -196,7 +196,20 @@ def _average_sort(x: Term, law: Term, body: Term) -> Sort:
 @operator(r"\mathbb{E}_{#1 \sim #2}\left[#3\right]", _average_sort, scope=(2,))
 def average(x: Term, law: Term, body: Term) -> Term | None:
     """The mean of the body when x has the law. It may be ±∞; it is undefined if it is ∞ - ∞."""
+    if law.op == "vector_normal":
+        return _marginal_average(x, law, body)
     atoms = atoms_of(law)
     if not atoms:
         return average(x, bare(law), body) if law.op == "defined" else None
     return sum_of(density(law, Number(k)) * substitute(body, {x: Number(k)}) for k in atoms)
+
+
+def _marginal_average(x: Term, law: Term, body: Term) -> Term | None:
+    """A body that holds only the entry x_j of a normal vector is averaged over N(m_j, S_jj)."""
+    part = next((t for t in walk(body) if t.op == "entry" and t.args[0] == x and t.free <= body.free), None)
+    if part is None:
+        return None
+    (mean, covariance), j = law.args, part.args[1]
+    y = fresh("y", REAL, law, body)
+    body = substitute(body, {part: y})
+    return None if x in body.free else average(y, normal(entry(mean, j), entry(covariance, j, j)), body)
