@@ -1,6 +1,7 @@
 """What the proofs on alphabets assume and show. `tests/provers/test_statements.py` proves `statements.toml`."""
 
 import proving
+import pytest
 
 from verify.notation import prose_to_text, read_claim
 from verify.provers.alphabets import prove
@@ -32,3 +33,15 @@ def test_pinskers_inequality_reads_as_in_a_textbook():
 def test_lemmas_that_are_not_needed_are_not_shown():
     lines = text_of(r"\max_x P(x) \le 1 + \sum_x Q(x)^2", "P, Q: distribution")
     assert sum(line.startswith("No term of the sum is negative") for line in lines) == 1
+
+
+@pytest.mark.parametrize(
+    ("statement", "line"),
+    [
+        (r"\sum_x \log(f(x)^2) = 2 \sum_x \log(-f(x))", "By linearity, both sides come to 2 ∑_x log |f(x)|."),
+        (r"\frac{d}{dt} \sum_x t \log(-f(x)) = \sum_x \log(-f(x))", "both sides come to ∑_x log |f(x)|."),
+        (r"(\sum_x \log(-f(x)))^2 + 1 \ge 2 \sum_x \log(-f(x))", "With a = ∑_x log |f(x)|,"),
+    ],
+)
+def test_no_line_takes_the_logarithm_of_a_negative_function(statement, line):
+    assert line in text_of(statement, "f: function", "f < 0")[0]

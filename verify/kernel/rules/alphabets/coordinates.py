@@ -50,8 +50,9 @@ def entrywise(goal: Claim) -> Reduction:
 
 def _in_coordinates(goal: Claim, differentiated: bool) -> Prose:
     def simplified(part: Term) -> Term:
+        forms = forms_of(goal)
         with suppress(Rejected):
-            return rebuild(part, (forms_of(goal).of(side).term for side in part.args)) if is_comparison(part) else part
+            return rebuild(part, (forms.shown(forms.of(side)) for side in part.args)) if is_comparison(part) else part
         return part
 
     opening = "Differentiating term by term" if differentiated else "In coordinates"

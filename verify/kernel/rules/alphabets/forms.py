@@ -12,7 +12,7 @@ from math import floor
 
 from verify.kernel.certificates import Rejected, require
 from verify.kernel.rules.alphabets.evidence import sign_of_form, sign_of_term
-from verify.kernel.rules.alphabets.lowering import quantified
+from verify.kernel.rules.alphabets.lowering import quantified, rewritten
 from verify.kernel.rules.alphabets.polynomials import (
     ONE,
     UNIT,
@@ -37,7 +37,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import Letter, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, rebuild, substitute
 from verify.operators import unfold
-from verify.operators.arithmetic import rational
+from verify.operators.arithmetic import abs_, rational
 from verify.operators.elementary import exp, log
 from verify.operators.logic import conjuncts, eq, gt, indicator, ne
 
@@ -338,6 +338,15 @@ class Forms:
             if atom.op == "add" and lowest < 0 and self._is(atom, POSITIVE):
                 form = self.product(form, single(atom, -lowest))
         return form
+
+    def shown(self, form: Polynomial) -> Term:
+        """The form for a reader, to whom log u does not mean log|u|."""
+
+        def change(part: Term) -> Term:
+            signed = part.op == "log" and not self.sign(self.of(part.args[0])) <= NONNEGATIVE
+            return log(abs_(part.args[0])) if signed else part
+
+        return rewritten(form.term, change)
 
     def evident(self, statement: Term) -> bool:
         """True if signs alone show that the statement holds wherever it is defined."""

@@ -79,7 +79,7 @@ def _evident_prose(goal: Claim) -> Prose:
     forms = forms_of(goal)
     left, right = map(forms.of, goal.statement.args)
     if left == right:
-        return sentence("By linearity, both sides come to {0}.", left.term)
+        return sentence("By linearity, both sides come to {0}.", forms.shown(left))
     return sentence("By linearity and the signs of the terms, {0}.", goal.statement)
 
 

@@ -34,7 +34,8 @@ def as_reals(goal: Claim, kept: tuple[Term, ...] | None = None) -> Reduction:
     reduced = Claim(statement).assuming(*(hypotheses if kept is None else kept))
 
     def explain() -> Prose:
-        named = [eq(name, readable(atom)) for atom, name in unknowns.names.items() if name in reduced.symbols]
+        used = {name: single(atom) for atom, name in unknowns.names.items() if name in reduced.symbols}
+        named = [eq(name, readable(forms_of(goal).shown(atom))) for name, atom in used.items()]
         opening = "With {0}, it" if named else "It"
         return Prose(opening + " remains to show that {1}.", apply("series", *named), statement)
 

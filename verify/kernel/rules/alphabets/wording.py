@@ -127,7 +127,8 @@ def _law(term: Term, x: Term) -> Term | None:
     if found is None or any(part.op not in _MIXING for part in walk(found)):
         return None
     tables = [table(part.args[0]).kind for part in walk(term) if part.op == "at" and not part.args[0].args]
-    return found if set(tables) <= set(DISTRIBUTIONS) and found.op != "neg" else None
+    signed = any(part.op == "neg" and x in part.free for part in walk(term))
+    return found if set(tables) <= set(DISTRIBUTIONS) and not signed else None
 
 
 def _as_table(term: Term, x: Term) -> Term | None:
