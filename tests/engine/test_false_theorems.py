@@ -62,6 +62,7 @@ def test_what_needs_a_finite_alphabet_is_not_used_on_a_measure():
     steps = [r"\inf_x f(x) > 0", r"\int 1 d\nu > 0"]
     assert not is_proved(r"(\inf_x f(x)) \int 1 d\nu > 0", MEASURE, steps=steps)
     assert not is_proved(r"\inf_x f(x) > 0 \land \int 1 d\nu > 0", MEASURE)
+    assert not is_proved(r"\inf_x f(x) > 0", MEASURE, steps=steps[1:])
     assert is_proved(r"\inf_x f(x) > 0", MEASURE[1:])
     assert is_proved(r"c \int 1 d\nu > 0", [*MEASURE, "c > 0"], steps=steps[1:])
 

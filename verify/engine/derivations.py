@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from verify.engine.theorems import Formula, Theorem, Use
+from verify.kernel.scope import on_spaces_of
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
 from verify.language.sorts import Letter, RandomVariable
@@ -102,6 +103,8 @@ def read_derivation(theorem: Theorem, formula: Formula) -> Derivation:
     )
     if rest:
         claim = _as_read_alone(claim, read_claim(formula.statement, given, theorem.log_base))
+    for other in rest:  # a space that carries a measure in a step is not finite in the statement
+        claim = on_spaces_of(other, claim)
     claim = replace(claim, setting=tuple(said for said in claim.setting if not _only_in_steps(said, claim)))
     facts, terms = rest[: len(formula.steps)], iter(other.statement for other in rest[len(formula.steps) :])
 
