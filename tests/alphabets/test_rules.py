@@ -80,11 +80,17 @@ def test_by_signs_takes_only_multiples_of_hypotheses_with_the_right_sign():
         (r"\sum_x K(y|x) = 1", ["K: channel", r"y \in \mathcal{Y}"]),
         (r"\sum_x (t P(x) + (1 - t) Q(x))^2 t > 0", [r"0 \le t \le 1"]),
         (r"t P(x) + (1 - t) Q(x) \ge 0", [r"0 \le t \le 2", r"x \in \mathcal{X}"]),
-        (r"\sum_x g(x) \ge 0", [r"x \in \mathcal{X}", "f(x) = 0", r"\forall x : g(x) \ge f(x)"]),
     ],
 )
 def test_by_signs_does_not_find_a_falsehood_evident(statement, given):
     assert rejects(by_signs, claim(statement, *given))
+
+
+def test_what_is_known_of_one_letter_is_not_known_of_a_bound_one_of_its_name():
+    g = at(Symbol("g", F.sort), x)
+    known = (eq(f, 0), forall(x, ge(g, f)))
+    assert rejects(by_signs, Claim(ge(total([x], g), 0), known))
+    assert not rejects(by_signs, Claim(ge(total([x], g - f), 0), known))
 
 
 def test_summed_checks_the_sum_the_letters_the_relation_and_the_weight():
