@@ -122,7 +122,7 @@ def test_the_letter_of_a_sum_is_not_one_that_the_givens_speak_of():
         logic.assumption(goal)
 
 
-CONTEXTS = ["(#) + c", "-(#)", "c (#)", "(#) / c", r"\log(#)", "e^{#}", r"\sqrt{#}", r"\mathbf{1}\{# > c\}"]
+CONTEXTS = ["(#) + c", "-(#)", r"c \cdot (#)", "(#) / c", r"\log(#)", "e^{#}", r"\sqrt{#}", r"\mathbf{1}\{# > c\}"]
 
 
 @settings(max_examples=25, derandomize=True, database=None, deadline=None)
