@@ -27,7 +27,8 @@ OPTIONAL = re.compile(
 SWAPS = [
     ["+", "-"], ["=", "<", ">"], [r"\le", r"\ge", "<"], [r"\leq", r"\geq"], ["<=", ">="], [r"\preceq", r"\succeq"],
     [r"\succ", r"\succeq", r"\prec"], ["^", "_"], [r"\sum", r"\prod"], [r"\sup", r"\inf"], [r"\max", r"\min"],
-    [r"\log", r"\exp"], [r"\sin", r"\cos"], [r"\hat", r"\bar"], [r"\top", "2"], [r"\infty", "7"], [r"\forall", r"\exists"],
+    [r"\log", r"\exp"], [r"\sin", r"\cos"], [r"\hat", r"\bar"], [r"\top", "2"], [r"\infty", "7"],
+    [r"\forall", r"\exists"],
 ]  # fmt: skip
 
 
@@ -109,7 +110,7 @@ def test_spaces_change_no_reading():
 @pytest.mark.parametrize("superscript", ["2", "{2}", "{(t)}", "*", "n", "{-1}", r"{\prime}", "T"])
 @pytest.mark.parametrize("subscript", ["j", "{j}", "1", "{jk}"])
 def test_the_order_of_two_scripts_changes_nothing(letter, superscript, subscript):
-    for given in ([], [rf"x, x^{{(t)}}, \theta, \theta^*, \hat\beta \in R^d; A \in R^{{d \times d}}"]):
+    for given in ([], [r"x, x^{(t)}, \theta, \theta^*, \hat\beta \in R^d; A \in R^{d \times d}"]):
         orders = (f"{letter}^{superscript} _{subscript}", f"{letter}_{subscript} ^{superscript}")
         first, second = (reading(f"{scripted} \\le 2 {scripted} + y", given) for scripted in orders)
         assert first == second

@@ -216,7 +216,7 @@ def test_named_laws(law, tree):
 @pytest.mark.parametrize(
     ("text", "given", "op"),
     [
-        (r"|\Sigma|", [], "abs"),
+        (r"|\Sigma|", [r"\Sigma: real"], "abs"),
         (r"|\Sigma|", [r"\Sigma \succ 0"], "det"),
         (r"\Phi(t)", [r"\Phi(x) := 2x"], "defined"),
         (r"\pi", [r"\pi: distribution"], "symbol"),

@@ -33,7 +33,7 @@ def _check_no_hidden_index(whole: Whole, binder: Term, x: Symbol, body: Term) ->
         if x.name in letters.script_letters(name) and not is_bound:
             advice = r"List its members, as in X_1, X_2, X_3; or declare a vector, as in a \in \mathbb{R}^n."
             whole.refuse(name, f"{name} depends on {x.name}, and families cannot be read yet. {advice}")
-        is_entry = letters.subscript_of(x.name) and name == letters.stem_of(x.name) and not whole.scope.knows(x.name)
+        is_entry = name != x.name and name == letters.without_subscript(x.name) and not whole.scope.knows(x.name)
         if is_entry and isinstance(part.sort, Matrix) and not isinstance(x.sort, Matrix):
             whole.refuse(name, f"{x.name} is an entry of {name}, and only a derivative can be taken in an entry.")
 
@@ -63,12 +63,16 @@ def _is_written(binder: Term, body: Term) -> bool:
     return not (binder.op in _DERIVATIVES and body.op == "defined")
 
 
+def _is_also_free(whole: Whole, x: Symbol) -> bool:
+    return any(y.name == x.name for y in whole.free_in_terms)
+
+
 def _check_no_given_is_a_range(whole: Whole, x: Symbol) -> None:
     """The given x > 0 says nothing to inf_x, unless it is meant as the range."""
-    if x in whole.free_in_terms or x.name in whole.scope.inferred:
+    if _is_also_free(whole, x) or x.name in whole.scope.inferred:
         return
     for hypothesis in whole.hypotheses:
-        if x in hypothesis.free:
+        if any(y.name == x.name for y in hypothesis.free):
             advice = rf"Put it in the range, as in \inf_{{{x.name} : …}}, or use another letter."
             whole.refuse(x.name, f"the given {to_text(hypothesis)} does not reach {x.name} where it is bound. {advice}")
 
@@ -78,7 +82,7 @@ def _check_no_given_ties(whole: Whole, binder: Term, x: Symbol, body: Term) -> N
     if binder.op in _DERIVATIVES:
         may_vary = x.name in whole.scope.usage.total or not binder.args[0].free & body.free
     else:
-        may_vary = x not in whole.free_in_terms
+        may_vary = not _is_also_free(whole, x)
     for y in sorted(_tied_to(whole, x) & body.free & binder.free, key=repr) if may_vary else ():
         advice = rf"Define {y.name} with :=; or, if it is held fixed, use \partial or another letter for {x.name}."
         whole.refuse(y.name, f"a given ties {y.name} to {x.name}, but it does not vary with it here. {advice}")
@@ -87,7 +91,8 @@ def _check_no_given_ties(whole: Whole, binder: Term, x: Symbol, body: Term) -> N
 def _tied_to(whole: Whole, x: Symbol) -> set[Symbol]:
     """The letters that equations among the givens may make functions of x. But x = a only says where x is."""
     equations = [h for h in whole.hypotheses if h.op == "eq"]
-    tied = {x}
+    own = {y for y in whole.free if y.name == x.name}
+    tied = set(own)
     for _ in equations:
         for equation in equations:
             left, right = equation.args
@@ -95,4 +100,4 @@ def _tied_to(whole: Whole, x: Symbol) -> set[Symbol]:
                 tied |= {left} if right.free & tied else set()
             elif equation.free & tied:
                 tied |= equation.free
-    return tied - {x}
+    return tied - own

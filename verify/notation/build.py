@@ -5,6 +5,7 @@ from fractions import Fraction
 from verify.language.errors import SortError
 from verify.language.sorts import REAL, SET, TUPLE, Dim, Law, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute
+from verify.notation import letters
 from verify.operators import arithmetic, collections, elementary, logic, matrices, randomness, tables, unfold
 from verify.operators.laws import bare
 
@@ -103,6 +104,8 @@ def power(base: Term, exponent: Term) -> Term:
     base, exponent = operand(base), operand(exponent)
     if base == elementary.E:
         return elementary.exp(exponent)
+    if isinstance(exponent, Symbol) and exponent.name in letters.COUNTS and _is_product_of_laws(base):
+        check_no_product_law(base**exponent)
     value = arithmetic.rational(exponent)
     if isinstance(base.sort, Matrix) and value in (-1, Fraction(1, 2)):
         return matrices.inverse(base) if value == -1 else matrices.matrix_root(base)
@@ -193,8 +196,9 @@ def has_channel(term: Term) -> bool:
 
 def check_no_product_law(law: Term) -> None:
     """Where a law is expected, Pⁿ and PQ are the laws of independent draws, not products letter by letter."""
-    if law.op == "defined":
-        check_no_product_law(law.args[0])
+    if law.op in ("defined", "neg", "add"):
+        for part in law.args if law.op == "add" else law.args[:1]:
+            check_no_product_law(part)
     elif isinstance(law.sort, Table) and _is_product_of_laws(law) and law.op in ("pow", "mul"):
         advice = r"For two independent draws write P \otimes Q, and for a product letter by letter, P(x) Q(x)."
         raise SortError(f"a power or a product of laws cannot be read yet. {advice}")

@@ -1,5 +1,7 @@
 """Expectations, probabilities, entropies and divergences, whose letters mean these unless they are declared."""
 
+import re
+
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, PROPOSITION, Law, Letter, RandomVariable, Table, is_scalar
 from verify.language.sorts import Kind as TableKind
@@ -89,7 +91,7 @@ def expectation(p: Parser) -> Term:
     given, enclosed = None, p.at("[", r"\{")
     may_go_on = not enclosed and (not p.at("(") or p.bracket_holds("+", "-"))
     with p.scope.binding(*(point if law is not None else ())):
-        if enclosed and p.bracket_holds("-") and _raised(p):
+        if enclosed and p.bracket_holds("+", "-") and _raised(p) and not _has_mean_of_a_power(p):
             advice = r"Write \mathbb{E}[(X - a)^2] or (\mathbb{E}[X - a])^2."
             p.fail(f"books differ on whether this is the mean of a power or the power of a mean. {advice}")
         if enclosed or (p.at("(") and not _raised(p)):
@@ -132,6 +134,11 @@ def _check_nothing_random_follows(p: Parser) -> None:
         if randomness.random_parts(p.factor()):
             p.fail(r"it is not clear whether the mean takes in this factor. Write \mathbb{E}[\,\cdot\,].", place)
     p.index = start
+
+
+def _has_mean_of_a_power(p: Parser) -> bool:
+    """Whether the text also writes E[(X + Y)²], which shows what it means by E[X + Y]²."""
+    return re.search(r"\)\^(?:\w|\{\w\})\]", "".join(token.text for token in p.tokens)) is not None
 
 
 def _raised(p: Parser) -> bool:

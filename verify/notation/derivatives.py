@@ -45,11 +45,13 @@ def _differentiated(p: Parser, variables: list[Symbol], body: Term | None = None
 
 def _as_entry(p: Parser, x: Symbol) -> Term | None:
     """θ_j, if it is an entry of a vector or a matrix."""
-    if p.scope.knows(x.name) or not isinstance(p.scope.sort_of(letters.stem_of(x.name)), Matrix):
+    if p.scope.knows(x.name) or not p.scope.knows(letters.without_subscript(x.name)):
         return None
     reader = Parser(tokenize(x.name), p.source, p.scope)
     term = reader.whole(reader.primary)
-    return term if term.op == "entry" and isinstance(term.args[0], Symbol) else None
+    if term.op == "entry" and not isinstance(term.args[0], Symbol):
+        p.fail(f"{x.name} is not a real variable, so nothing can be differentiated in it.", p.peek(-1))
+    return term if term.op == "entry" else None
 
 
 def _derivative_body(p: Parser) -> Term:
@@ -128,7 +130,7 @@ def _variables_below(p: Parser, d: str, order: int) -> list[Symbol]:
 
 
 def _dependent(p: Parser, body: Term | None, variables: list[Symbol]) -> Term | None:
-    if isinstance(body, Symbol) and body not in variables and body.name != letters.stem_of(variables[0].name):
+    if isinstance(body, Symbol) and body not in variables and body.name != letters.without_subscript(variables[0].name):
         p.fail(f"{body.name} is not known as a function of {variables[0].name}. Define it with :=.", p.peek(-1))
     return body
 

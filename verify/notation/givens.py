@@ -137,6 +137,7 @@ class Givens:
             self._pending.append(lambda: [fact for name in names for fact in self._symmetry(p, name, kind)])
         elif kind in _NUMBERS:
             symbols = self._declare(p, names, _NUMBERS[kind])
+            self.scope.constants.update(names)
             self._pending.append(lambda: [logic.ge(n, 1) for n in symbols if kind == "positive integer"])
         elif _KINDS.get(kind) in tables.CHANNELS:
             target = self._alphabets(words["target"]) if words["target"] else ("X" if self.square_channels else "Y",)

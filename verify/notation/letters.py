@@ -42,6 +42,11 @@ def subscript_of(name: str) -> str:
     return found[1] if found else ""
 
 
+def without_subscript(name: str) -> str:
+    """x^{(i)}, of x_{j}^{(i)}."""
+    return stem_of(name) + name.removeprefix(stem_of(name)).removeprefix(f"_{{{subscript_of(name)}}}")
+
+
 def script_letters(name: str) -> list[str]:
     """The letters in a name's scripts: i and t of x_{i}^{(t)}. Three or more in a row are a word, as in x_{min}."""
     runs = _SCRIPT_LETTER.findall(name.removeprefix(stem_of(name)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from verify.language.claims import Prose
 from verify.language.errors import InputError
-from verify.language.sorts import PROPOSITION, REAL, Letter, Matrix, RandomVariable, Table
+from verify.language.sorts import PROPOSITION, REAL, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Symbol, Term, rebuild, walk
 from verify.notation import letters
 from verify.notation.declarations import listed
@@ -12,6 +12,7 @@ from verify.notation.scope import Inferred
 from verify.notation.whole import Whole, name_of
 from verify.operators import logic, randomness
 from verify.operators.arithmetic import INFINITY
+from verify.operators.collections import REALS
 from verify.operators.randomness import random_parts
 
 _MEANS = ("expectation", "probability", "variance", "covariance", "conditional_expectation")
@@ -79,25 +80,32 @@ def _make_random(whole: Whole, x: Symbol) -> None:
 def check_means(whole: Whole) -> None:
     """A mean acts on something, and no letter under it is left that may be random."""
     for body in _averaged(whole):
-        doubtful = _doubtful_letters(whole, body)
-        loose = [x for x in sorted(_outside_means(body), key=repr) if not _is_settled(whole, x)]
-        if doubtful or (loose and not random_parts(body)):
-            name = (doubtful or loose)[0].name
-            advice = f'Add "{name}: random variable" or "{name}: real" to given, or give it a law.'
-            whole.refuse(name, f"{name} is under a mean, but it is not declared, and may be random. {advice}")
-        for x in loose:
-            if isinstance(x.sort, Matrix) and letters.is_capital(x.name):
+        outside = [x for x in sorted(_outside_means(body), key=repr) if not isinstance(x.sort, RandomVariable)]
+        for x in outside:
+            if isinstance(x.sort, Matrix) and letters.is_capital(x.name) and x.name in whole.scope.inferred:
                 whole.refuse(x.name, f"{x.name} is a family of random variables, which cannot be read yet. List them.")
+        doubtful = [*_doubtful_letters(whole, body), *(x for x in outside if _is_named_as_random(whole, x))]
+        if not random_parts(body):
+            doubtful += [x for x in outside if not _is_surely_constant(whole, x)]
+        for name in (x.name for x in doubtful):
+            advice = f'Add "{name}: random variable" or "{name}: real" to given, or give it a law.'
+            whole.refuse(name, f"{name} is under a mean, but nothing says whether it is random. {advice}")
     for mean in whole.subterms:
         if mean.op in (*_UNDER_A_LAW, "average"):
             _check_mean_under_a_law(whole, mean)
 
 
-def _is_settled(whole: Whole, x: Symbol) -> bool:
-    """Whether the givens say what this is; or it is a bound number, and no capital."""
-    if x not in whole.free:
-        return not (x.sort == REAL and letters.letter_of(x.name) in letters.RANDOM)
-    return whole.scope.declares(x.name) or isinstance(x.sort, RandomVariable)
+def _is_named_as_random(whole: Whole, x: Symbol) -> bool:
+    """X ∈ ℝ, X ∈ ℝⁿ and sup_X may all be about a random X. A matrix X is as often a fixed design."""
+    is_value = is_scalar(x.sort) or (isinstance(x.sort, Matrix) and x.sort.columns == 1)
+    return is_value and letters.letter_of(x.name) in letters.RANDOM and x.name not in whole.scope.constants
+
+
+def _is_surely_constant(whole: Whole, x: Symbol) -> bool:
+    """Whether it is bound, or declared in words; or declared, with a letter that is never used for what is random."""
+    if x not in whole.free or x.name in whole.scope.constants:
+        return True
+    return whole.scope.declares(x.name) and not _may_be_random(x.name) and letters.letter_of(x.name) not in "uvwxyz"
 
 
 def _check_mean_under_a_law(whole: Whole, mean: Term) -> None:
@@ -168,6 +176,7 @@ def check_finiteness(whole: Whole) -> None:
     for part in (part for term in whole.terms for part in walk(term)):
         finite = [x for x in sorted(part.free, key=repr) if isinstance(x.sort, RandomVariable)]
         compared = part.op in logic.RELATIONS and not {INFINITY, -INFINITY}.isdisjoint(part.args)
+        compared |= part.op == "member" and part.args[1] == REALS
         bounded = part.op == "exists" and any(t.op in ("le", "lt", "ge", "gt") for t in walk(part))
         if finite and (compared or bounded or (part.op == "limit" and part.args[1] in (INFINITY, -INFINITY))):
             cause = f"{finite[0]} is read on a finite alphabet, so whether this is finite cannot be asked yet."

@@ -6,7 +6,7 @@ import string
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Number, Symbol, Term
-from verify.notation import calls, chance, letters
+from verify.notation import build, calls, chance, letters
 from verify.notation.derivatives import plain_derivative
 from verify.notation.parser import RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
@@ -107,6 +107,8 @@ def _raised_call(p: Parser, start: int, opening: int) -> Term:
     if arithmetic.rational(exponent) == -1:
         p.index = opening
         calls.refuse_inverse(p)
+    if call.op == "at":
+        build.power(call.args[0], exponent)  # refuses Pⁿ(x)
     return call**exponent
 
 
@@ -157,7 +159,7 @@ def _decorated(p: Parser, start: int, name: str, end: int) -> Term | None:
     p.index = next(i for i in range(start, end) if p.tokens[i].text == "_")
     if subscript in ("+", "-"):
         return _known(p, stem) if p.scope.knows(stem) else real_number(p, stem, start, [])
-    whole = stem + name.removeprefix(f"{stem}_{{{subscript}}}")  # x^{(i)}, of x_j^{(i)}
+    whole = letters.without_subscript(name)
     sort = _sort_of(p, whole)
     if not isinstance(sort, Matrix | Table):
         return None

@@ -62,6 +62,7 @@ class Scope:
     bound: dict[str, Symbol] = field(default_factory=dict)
     expanding: list[str] = field(default_factory=list)
     inferred: frozenset[str] = frozenset()  # the names whose sorts come from their use
+    constants: set[str] = field(default_factory=set)  # declared in words as numbers. X ∈ ℝ gives only a range
     guessed_length: bool = False  # whether the vectors' length is only the customary letter
     reading_givens: bool = False
     usage: Usage = field(default_factory=Usage)
