@@ -80,6 +80,7 @@ def test_the_provers_tell_the_true_from_the_false(true, false, given):
         ("b > a", [r"\mathbb{E}_{x \sim Unif(a, b)}[x] = 0"], "proved"),
         (r"\lim_{n \to \infty} a^{1/n} = 0", ["a = 0"], "proved"),
         (r"\lim_{n \to \infty} \sqrt[n]{a} = 1", [r"a \ge 0"], "refuted"),
+        (r"\frac{d^2}{dx^2} x^n = 0", ["x = 0", NATURAL], "refuted"),
         ("x > 0", ["x^y = 4"], "refuted"),
         (r"k \le n", [r"\binom{n}{k} = 0"], "refuted"),
         (r"\lim_{n \to \infty} (-1)^n = 1", [NATURAL], "undecided"),

@@ -97,6 +97,7 @@ def test_a_counterexample_keeps_parameters_in_range(given):
         (r"\sup_p TV(Bern(p), Bern(1/4))", 0.75),
         (r"\sup_p \mathbb{E}_{k \sim Bin(3, p)}[k]", 3),
         (r"\inf_{x : \log x > 1 \lor x = -1} x", -1),
+        (r"\sup_{x \ge 0} \mathbf{1}\{x \log x = 0 \land x < 1\}", 1),
         (r"\lim_{x \to 0} \sqrt{x} + 1", 1),
         (r"\lim_{x \to \infty} (1 + \sin(x)/x)", 1),
         (r"\sum_{k=1}^\infty (-1)^k/k", -np.log(2)),

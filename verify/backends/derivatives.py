@@ -102,7 +102,7 @@ def _power_rule(u: Term, v: Term, du: Term, dv: Term | None) -> Term:
     value = rational(v)
     if value is not None and value.denominator == 1:
         return value * u ** (value - 1) * du if value else 0 * du
-    return v * u**v * du / u
+    return v * u ** (v - 1) * du if v.sort == INTEGER else v * u**v * du / u
 
 
 def _steady(test: Term, x: Symbol) -> Term:

@@ -76,6 +76,11 @@ def _zoom(scope: Evaluator, x: Term, objective: Objective, low: Array, high: Arr
         step *= 2 / (_ZOOM_POINTS - 1)
     unbounded = at_the_edge > 1e-2 * (1 + np.abs(value))
     error = np.where(x.sort == INTEGER, 0.0, error) + 10 * at_the_edge
+    # The grid misses 0 and 1, where 0 log 0, 0⁰ or a logarithm may give the body a value that it has nowhere near.
+    for special in (0.0, 1.0):
+        values, scores = (found[0] for found in objective({x: scope.along(np.array([special]))}))
+        better = scores > first_copy(value + error)
+        value, where = np.where(better, values, value), np.where(better, special, where)
     return np.where(unbounded, np.inf, value), {x: where}, error
 
 
