@@ -14,14 +14,16 @@ from verify.language.errors import InputError
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n\w[\w-]*:(?s:.*?)\n---[ \t]*$", re.MULTILINE)
 _WITHIN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t]*\n))"
-# Obsidian's comments stand between two %%. MyST's run from a % that opens a line, so two lines that open with %% and
-# go on are two of those.
+# MyST's comments run from a % that opens a line, so two lines that open with %% and go on are two of those.
+# Obsidian's stand between two %%. One of several paragraphs must open a line, and close at the edge of one, so that a
+# stray %% hides nothing up to some later `%%time`.
 _INLINE = re.compile(
     rf"""<!--\s*verify:\s*(?P<directive>(?s:.*?))\s*(?:-->|\Z)
        | <!--(?s:.*?)(?:-->|\Z) | <(?P<tag>script|style|pre|code)\b(?s:.*?)(?:</(?P=tag)>|\Z)
        | (?:^[ \t]*%+|%%)[ \t]*verify:[ \t]*(?P<percent_directive>.*?)[ \t]*(?:%%|$)
-       | ^[ \t]*%%[ \t]*$(?s:.*?)%%
-       | (?:^[ \t]*)?(?<!%)%%(?!%)(?s:(?!%%).)*+(?:(?<!\n)%%|%%(?![ \t]*\S)) | ^[ \t]*%.*
+       | ^[ \t]*%%[ \t]*$(?s:(?!%%).)*+(?<=\n)%%
+       | ^[ \t]*%%(?!%)(?s:(?!%%).)*+%%[ \t]*$
+       | (?:^[ \t]*)?(?<!%)%%(?!%)(?:(?!%%){_WITHIN_PARAGRAPH})*+(?:(?<![\n`])%%|%%[ \t]*$) | ^[ \t]*%.*
        | {CODE_OPEN}[^{CODE_CLOSE}]*{CODE_CLOSE}
        | \{{math\}}`(?P<role>[^`]+)`
        | \{{\{{<\s*include\s+(?P<quarto>[^\s>]+)\s*>\}}\}}
