@@ -4,9 +4,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from results_folders import rows, save, type_in
 
 from verify import InputError, grading
+from verify.cli.grade import cli
 
 HEADER = ["Identifier", "Full name", "Group", "Grade", "Maximum Grade", "Last modified (grade)", "Feedback comments"]
 ONE_POINT, TWO_POINTS = "Answer 1b: 271828 x", "Answer 1a: 0.5*(mu/sigma)^2"
@@ -87,9 +89,17 @@ def test_a_student_is_found_under_any_form_of_the_name(upload, folder):
 
 
 def test_without_the_worksheet_no_participant_is_named(upload, out):
-    assert upload({"Red Pandas_7": ONE_POINT}) == []
+    assert [row[0][:2] for row in upload({"Red Pandas_7": ONE_POINT})] == ["1.", "2.", "3.", "4."]
+    assert "Participant" not in (out / "gradebook-moodle.csv").read_text()
     assert "--worksheet" in upload.notices
     assert rows(out / "gradebook.csv")[1][:5] == ["7", "Red Pandas", "0", "1", "1"]
+
+
+def test_the_command_ends_with_the_steps_to_get_the_worksheet(assignment, write, out):
+    download = write("class/Jane Doe_7_assignsubmission_file/a.md", ONE_POINT).parents[1]
+    result = CliRunner().invoke(cli, ["grade", str(assignment), str(download), "-o", str(out)])
+    assert result.output.count("--worksheet FILE") == 1
+    assert result.output.endswith("choose 'Upload grading worksheet', and give it gradebook-moodle.csv.\n")
 
 
 def test_a_late_team_joins_the_worksheet_that_was_given(upload):

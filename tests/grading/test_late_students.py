@@ -12,6 +12,7 @@ def test_a_late_student_is_added_to_the_class(run, out):
     type_in(out / "review.csv", "s2", {"score": 0.5})
     results = run(LATE)
     assert outcomes(results)["s1"] == before["s1"]
+    assert "Added to the class: s4." in results.notices
     assert [(row[0], row[4]) for row in rows(out / "gradebook.csv")[1:]] == [
         ("s1", "2"),
         ("s2", "0.5"),

@@ -41,7 +41,17 @@ def with_points(assignment, points):
 
 
 @pytest.mark.parametrize(
-    "name", ["review.xlsx", "review-2.csv", "Copy of Review.CSV", "mine.csv", "review.txt", "ann/review.csv"]
+    "name",
+    [
+        "review.xlsx",
+        "review-2.csv",
+        "Copy of Review.CSV",
+        "mine.csv",
+        "review.txt",
+        "ann/review.csv",
+        "done/ann.xlsx",
+        "mine.txt",
+    ],
 )
 def test_a_copy_of_the_queue_is_used_once(run, out, queue, name):
     save(out / name, typed(queue, "s2", {"score": 0.5}))
@@ -54,7 +64,7 @@ def test_a_copy_of_the_queue_is_used_once(run, out, queue, name):
     assert s2(run()) == ("review", 0)
 
 
-@pytest.mark.parametrize("name", ["gradebook.csv", "gradebook.xlsx", "final marks.csv"])
+@pytest.mark.parametrize("name", ["gradebook.csv", "gradebook.xlsx", "final marks.csv", "done/final.csv"])
 def test_scores_in_a_gradebook_are_used_and_reported(run, out, queue, name):
     table = typed(rows(out / "gradebook.csv"), "s2", {"1b": "0,5", "score": "0.5", "pending": "0"})
     save(out / name, typed(table, "s3", {"1a": 1.5}), delimiter=";")
@@ -97,7 +107,8 @@ def test_ids_that_a_spreadsheet_garbled_still_match(write, out):
     ("name", "row", "cells", "cause"),
     [
         ("review.csv", "s2", {"points": "0.5"}, "row 2: the points are 0.5, but question 1b is out of 1"),
-        ("review.csv", "s2", {"comment": "0.5"}, "row 2: the score '' is not a number"),
+        ("review.csv", "s2", {"comment": "0.5"}, "row 2: there is a comment, but no score"),
+        ("review.csv", "s2", {"answer": "0.5"}, "row 2: '0.5' is outside the columns score and comment"),
         ("review.csv", "s2", {"reason": "0.5"}, "row 2: '0.5' is outside the columns score and comment"),
         ("review.csv", "s2", {"score": "1_0"}, "row 2: the score '1_0' is not a number"),
         ("review.csv", "s2", {"score": "2"}, "row 2: .* from 0 to 1"),
@@ -122,6 +133,11 @@ def test_what_cannot_be_used_stops_the_run(out, queue, stops, name, row, cells, 
         ("review.ods", "PK", "review.ods may hold scores"),
         ("review.csv", "s2,1b,1,0.5\n", "lost its header"),
         ("review.csv", "student,question,score,my score\ns2,1b,,0.5\n", "outside the columns"),
+        ("review.csv", "student,question,score,notes\ns2,1b,,give 1/2\n", "outside the columns"),
+        ("review.csv", "student,question,score,my mark\ns2,1b,,half\n", "outside the columns"),
+        ("mine.csv", "student,question,score,notes\ns2,1b,,0.5 pts\n", "outside the columns"),
+        ("mine.csv", "student,question,score\ns2,1b,0.5\n".encode("utf-16"), "saved as UTF-16"),
+        ("mine.csv", "name,Q1a,Q1b\ns2,,0.5\n", "may be an answer or a score"),
         ("totals.csv", "student,grade\ns2,0.5\n", "no score for one question"),
         ("extra.csv", "student,1b\ns2,0.5\n", "may be an answer or a score"),
     ],
@@ -131,12 +147,36 @@ def test_a_sheet_that_cannot_be_understood_stops_the_run(write, queue, stops, na
     stops(cause)
 
 
+def test_notes_in_added_columns_are_kept_and_stop_nothing(run, out, queue):
+    header, row = typed(queue, "s2", {"score": 0.5})
+    save(out / "review.csv", [[*header, "Notes"], [*row, "See line 3."]])
+    assert s2(run()) == ("partial", 0.5)
+    header, first, *others = rows(out / "gradebook.csv")
+    save(out / "gradebook.csv", [["Section", *header], ["2", *first, "Ill on 1/2/2026"], *(["", *r] for r in others)])
+    results = run()
+    assert [student.score for student in results.students] == [2, 0.5, 0]
+    assert any("sheet-notes.txt" in notice for notice in results.notices)
+    assert (out / "sheet-notes.txt").read_text().splitlines() == [
+        "s2, question 1b (Notes in review.csv): See line 3.",
+        "s1 (Section in gradebook.csv): 2",
+        "s1 (column 10 in gradebook.csv): Ill on 1/2/2026",
+    ]
+
+
 def test_the_inputs_may_lie_among_the_results(assignment, write, out):
     table = write("out/class.csv", "student,1a,1b\ns1,1,2\n")
     write("out/roster.csv", "student,year\ns1,2\n")
     grading.grade(assignment, table, out)
     grading.grade(assignment, write("out/late.csv", "student,1a,1b\ns2,2,1\n"), out)
     assert [student.score for student in grading.override(out, "s1", "1a", 2).students] == [2, 0]
+
+
+def test_a_sheet_that_a_student_hands_in_sets_no_score(assignment, write, out):
+    write("out/class/s1/a.md", "Answer 1a: 0\n\nAnswer 1b: 0")
+    write("out/class/s1/review.csv", "student,question,score\ns1,1a,2\n")
+    for _ in range(2):
+        assert grading.grade(assignment, out / "class", out).students[0].score == 0
+    assert grading.override(out, "s1", "1b", 1).students[0].score == 1
 
 
 @pytest.mark.parametrize("other", ["review.csv", "review-2.csv", "gradebook.csv"])

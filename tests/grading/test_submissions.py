@@ -304,7 +304,17 @@ def test_decimal_commas_between_semicolons(write, cells, expected):
     assert by_student(write("class.csv", f"student;1a;1b\ns1;{cells}\n")) == {"s1": expected}
 
 
-@pytest.mark.parametrize("row", ["Total,,3,4.5", "TOTAL:,,,", "Class average,,=AVERAGE(C2:C2),#DIV/0!", ",Mean,1,2"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Total,,3,4.5",
+        "TOTAL:,,,",
+        "Class average,,=AVERAGE(C2:C2),#DIV/0!",
+        ",Mean,1,2",
+        "Total (1 student),,1,2",
+        "Summe,,1,2",
+    ],
+)
 def test_a_summary_row_is_no_student(write, row):
     roll = read_submissions(write("class.csv", f"student,name,1a,1b\nmax,,1,2\n{row}\n"), IDS)
     assert [student.id for student in roll.submissions] == ["max"]

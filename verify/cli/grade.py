@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,8 +48,8 @@ def grade(assignment: Path, submissions: Path, output: Path, as_json: bool, **op
     from verify import grading
 
     results = grading.grade(assignment, submissions, output, **options)
-    _print_notices(results)
     if as_json:
+        _print_notices(results.notices)
         print_json(results.model_dump(mode="json", exclude={"worksheet"}))
     else:
         _summarise(results, output)
@@ -71,7 +72,6 @@ def override(results: Path, student: str, question: str, score: float | None, co
     if clear == (score is not None):
         raise InputError("Give either a score or --clear.")
     changed = grading.override(results, student, question, score, comment)
-    _print_notices(changed)
     _summarise(changed, results)
 
 
@@ -163,15 +163,21 @@ def autograde(root: Path, visibility: str, seed: int) -> None:
     gradescope.autograde(root, visibility=visibility, seed=seed)
 
 
-def _print_notices(results: "Results") -> None:
-    for notice in results.notices:
+def _print_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
         print(f"notice: {_printable(notice)}", file=sys.stderr)
 
 
 def _summarise(results: "Results", folder: Path) -> None:
+    """What stops an upload comes last, where no other line hides it."""
+    from verify.grading.moodle import NEEDS_WORKSHEET
+
+    _print_notices(notice for notice in results.notices if notice != NEEDS_WORKSHEET)
     counts = Counter(question.outcome for student in results.students for question in student.questions)
     outcomes = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
     print(f"{_printable(results.title)}: {len(results.students)} students; {outcomes}.")
     print(f"Open {folder / 'class.html'}; scores are in {folder / 'gradebook.csv'}.")
     if any(student.pending for student in results.students):
         print(f"Fill in the score column of {folder / 'review.csv'}, then grade again.")
+    if NEEDS_WORKSHEET in results.notices:
+        print(f"\n{NEEDS_WORKSHEET}", file=sys.stderr)

@@ -16,6 +16,7 @@ from verify.grading.submissions.tables import SUMMARY, loose_id, with_decimal_po
 class Joined:
     submissions: list[Submission]
     kept: list[str]  # the earlier students who are not among the new submissions
+    added: list[str]  # to a class that there was before
     dropped: list[str]
     changed: list[str]  # those whose answers are not as before
     successors: dict[str, Submission]  # by the id that the student had before
@@ -34,6 +35,8 @@ def joined(earlier: Results, submissions: list[Submission], questions: list[str]
     is_whole_class = bool(successors) and all(student.identity_problem for student in absent)
     kept = {s.id: _stored(s, questions) for s in absent if not (replace or is_whole_class or _is_summary(s))}
     dropped = [student.id for student in absent if student.id not in kept]
+    staying = {successor.id for successor in successors.values()}
+    added = [id for id in new if id not in staying] if known else []
     if kept:
         in_place = (kept.get(student.id) or successors.get(student.id) for student in earlier.students)
         submissions = list(({s.id: s for s in in_place if s} | new).values())
@@ -47,7 +50,7 @@ def joined(earlier: Results, submissions: list[Submission], questions: list[str]
             if q.id in questions
         )
     ]
-    return Joined(submissions, list(kept), dropped, changed, successors)
+    return Joined(submissions, list(kept), added, dropped, changed, successors)
 
 
 def carry_over(overrides: Overrides, earlier: Results, successors: dict[str, Submission]) -> list[str]:

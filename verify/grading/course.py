@@ -82,6 +82,7 @@ def _refuse_another_assignment(folder: ResultsFolder, whole: additions.Joined) -
 def _comings_and_goings(whole: additions.Joined) -> list[str]:
     renamed = [f"{id} is now {successor.id}" for id, successor in whole.successors.items() if successor.id != id]
     lists = {
+        "Added to the class": whole.added,
         "Kept from earlier runs, and marked again (--replace drops them)": whole.kept,
         "No longer in the class": whole.dropped,
         "Answers that changed": whole.changed,

@@ -12,8 +12,11 @@ from verify.grading.sheets import Cell
 Table = list[list[Cell]]
 
 
+def plain_header(results: Results) -> list[str]:
+    return ["student", "name", *(question.id for question in results.questions), "score", "pending", "out_of", "late"]
+
+
 def _plain(results: Results) -> Table:
-    ids = [question.id for question in results.questions]
     rows: Table = [
         [
             student.id,
@@ -26,7 +29,7 @@ def _plain(results: Results) -> Table:
         ]
         for student in results.students
     ]
-    return [["student", "name", *ids, "score", "pending", "out_of", "late"], *rows]
+    return [[*plain_header(results)], *rows]
 
 
 def _for_canvas(results: Results) -> Table:
@@ -49,8 +52,8 @@ def _for_moodle(results: Results) -> Table:
     """The offline grading worksheet, which a Moodle download needs; otherwise a file for Moodle's gradebook import."""
     if results.worksheet:
         return moodle.filled(results.worksheet, results)
-    if any(student.platform == "moodle" for student in results.students):
-        return [[moodle.NEEDS_WORKSHEET]]
+    if moodle.needs_worksheet(results):
+        return [[line] for line in moodle.NEEDS_WORKSHEET.splitlines()]
     grades: Table = [[s.id, s.score, moodle.summary(s)] for s in results.students if s.is_final]
     return [["username", results.title, f"{results.title} (feedback)"], *grades]
 

@@ -16,12 +16,19 @@ from verify.grading.sheets import Cell, Sheet, number_in, read_sheet
 from verify.language.errors import InputError
 
 NEEDS_WORKSHEET = (
-    "To upload these grades, turn on 'Offline grading worksheet' among the assignment's feedback types in Moodle, "
-    "download the worksheet, and grade again with --worksheet FILE. Only it tells teams from students."
+    "Nothing can be uploaded to Moodle yet, since only its grading worksheet tells teams from students.\n"
+    "1. In the assignment's settings in Moodle, under 'Feedback types', turn on 'Offline grading worksheet'.\n"
+    "2. On its page of submissions, choose the action 'Download grading worksheet'.\n"
+    "3. Run verify grade as before, with --worksheet FILE. Scores that people set are kept.\n"
+    "4. On that page, choose 'Upload grading worksheet', and give it gradebook-moodle.csv."
 )
 
 _REQUIRED = ("Identifier", "Grade", "Last modified (grade)")
 _PART = r"[A-Za-z0-9][\w.()-]*: (?:in review|\d+(?:\.\d+)?/\d+(?:\.\d+)?)"
+
+
+def needs_worksheet(results: Results) -> bool:
+    return results.worksheet is None and any(student.platform == "moodle" for student in results.students)
 
 
 def read_worksheet(path: Path, total: float) -> Worksheet:
@@ -31,9 +38,8 @@ def read_worksheet(path: Path, total: float) -> Worksheet:
     if sheet.column("Scale") is not None:
         raise InputError(f"{path.name}: Moodle grades this assignment on a scale. Set its grade type to points.")
     width = len(sheet.header)
-    rows = [
-        (number, cells) for number, cells in sheet.rows if re.search(r"\d", str(cells[sheet.column("Identifier") or 0]))
-    ]
+    identifier = sheet.column("Identifier") or 0
+    rows = [(number, cells) for number, cells in sheet.rows if re.search(r"\d", str(cells[identifier]))]
     for number, cells in rows:
         if any(str(cell).strip() for cell in cells[width:]):
             raise InputError(f"{path.name}, row {number} has more cells than the header. Download it again.")
@@ -65,7 +71,7 @@ def filled(worksheet: Worksheet, results: Results) -> list[list[Cell]]:
             # Moodle silently skips a grade above the maximum, which extra credit could give.
             row[sheet.column("Grade") or 0] = min(student.score, results.total)
             if (column := sheet.column("Feedback comments")) is not None:
-                row[column] = with_summary(str(row[column]).strip() and str(row[column]), summary(student), results)
+                row[column] = with_summary(str(row[column]), summary(student), results)
     return [list(worksheet.header), *rows]
 
 
@@ -80,14 +86,14 @@ def with_summary(comment: str, new: str, results: Results) -> str:
         named = {part.partition(":")[0] for part in found[0].split("; ")}
         if named == ids or (len(named) > 1 and found[0] == comment.strip()):
             return comment[: found.start()] + new + comment[found.end() :]
-    return comment or new
+    return comment if comment.strip() else new
 
 
 def notices(results: Results) -> list[str]:
     """The grades that will not reach Moodle as they stand, and those there that an upload would replace."""
     worksheet = results.worksheet
     if worksheet is None:
-        return [NEEDS_WORKSHEET] if any(student.platform == "moodle" for student in results.students) else []
+        return [NEEDS_WORKSHEET] if needs_worksheet(results) else []
     owners = _row_owners(worksheet, results)
     listed = {student.id for student in owners if student}
     found = [

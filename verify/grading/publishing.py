@@ -13,12 +13,15 @@ from verify.grading.gradebooks import GRADEBOOKS
 from verify.grading.overrides import OVERRIDES_FILE, QUEUE_FILE, Overrides, overridden, review_queue
 from verify.grading.results import Results, StudentResult, load, rounded
 from verify.grading.sheets import csv_text
-from verify.grading.typed import MEMORY_FILE, Memory, TypedScores, digest, scores_shown
+from verify.grading.typed import TypedScores
+from verify.grading.typed.cells import MEMORY_FILE, Memory, digest
+from verify.grading.typed.columns import scores_shown
 from verify.language.errors import InputError
 from verify.runtime.files import write_together
 
 RESULTS_FILE = "results.json"
-FILES = (OVERRIDES_FILE, RESULTS_FILE, MEMORY_FILE, *GRADEBOOKS, "class.html", QUEUE_FILE)
+NOTES_FILE = "sheet-notes.txt"
+FILES = (OVERRIDES_FILE, RESULTS_FILE, MEMORY_FILE, NOTES_FILE, *GRADEBOOKS, "class.html", QUEUE_FILE)
 _MOST_NAMED = 10
 
 
@@ -64,6 +67,7 @@ class ResultsFolder:
         texts = {
             OVERRIDES_FILE: self.overrides.model_dump_json(indent=2) + "\n",
             RESULTS_FILE: automatic.model_dump_json(indent=1) + "\n",
+            **self._notes(),
             **gradebooks,
             MEMORY_FILE: self._memory_after(results, gradebooks).model_dump_json() + "\n",
             "class.html": pages.class_page(results, feedback),
@@ -80,8 +84,18 @@ class ResultsFolder:
         for student in self.earlier.students:
             if student.id not in feedback:
                 (self.path / feedback_file(student.id)).unlink(missing_ok=True)
+        if self.typed.notes:
+            results.notices.append(f"The words in added columns set no score, and are now in {self.path / NOTES_FILE}.")
         results.notices += [*self.typed.notices, *news, *self._roundings(), *self._changes(results)]
         return results
+
+    def _notes(self) -> dict[str, str]:
+        if not self.typed.notes:
+            return {}
+        path = self.path / NOTES_FILE
+        earlier = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
+        lines = earlier + [note for note in self.typed.notes if note not in earlier]
+        return {NOTES_FILE: "".join(f"{line}\n" for line in lines)}
 
     def _memory_after(self, results: Results, gradebooks: dict[str, str]) -> Memory:
         former = set(self._memory.former if self._memory else []) | scores_shown(self._shown)
@@ -149,10 +163,7 @@ def override(folder: Path | str, student_id: str, question_id: str, score: float
             raise InputError(f"There is no student {student_id!r} with a question {question_id!r}. See gradebook.csv.")
         opened.typed.settle(student_id, question_id, score)
         opened.take_typed_scores()
-        is_replaced = stored and stored.score != score
-        news = (
-            [f"{student_id} had {stored.score:g} from a person for question {question_id}."]
-            if stored and is_replaced
-            else []
-        )
+        news = []
+        if stored and stored.score != score:
+            news.append(f"{student_id} had {stored.score:g} from a person for question {question_id}.")
         return opened.publish(opened.earlier, news)

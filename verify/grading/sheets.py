@@ -108,6 +108,8 @@ def _delimited(path: Path, key_titles: Sequence[str], errors: str) -> list[Sheet
         text = path.read_bytes().decode("utf-8-sig", errors)
     except UnicodeDecodeError as error:
         raise InputError(f"{path.name} is not UTF-8 text (byte {error.start}). Save it as CSV UTF-8.") from error
+    if "\0" in text:
+        raise InputError(f'{path.name} is not UTF-8 text. If it was saved as UTF-16 ("Unicode"), save it as CSV UTF-8.')
     # One overlong cell is that student's problem, and must not stop the reading of the table.
     csv.field_size_limit(MAX_TABLE_BYTES)
     for separator in ",;\t|":

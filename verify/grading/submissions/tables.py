@@ -13,7 +13,8 @@ from verify.language.errors import InputError
 _STUDENT_COLUMNS = ("student", "studentid", "students", "id")
 SUMMARY = re.compile(
     r"(?:(?:grand|class|overall) )?(?:(?:sub)?totals?|sum|mean|average|avg|median|count|std|stdev|standard deviation"
-    r"|minimum|maximum|points possible)(?: (?:score|points))?\W*",
+    r"|minimum|maximum|points possible|summe|gesamt|mittelwert|durchschnitt|somme|moyenne|promedio|totale|totaal)"
+    r"(?: (?:score|points|marks)| ?\(.*\))?\W*",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(r"[-+\d.,% ]*|=[A-Z.]+\(.*\)|#.*")

@@ -4,49 +4,34 @@ A cell counts as typed if we did not write it so, and it was not so when the she
 written again by each run. Any other is left as it is, and `sheets.json` remembers what it held.
 """
 
-import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from pydantic import BaseModel
-
-from verify.grading import moodle
-from verify.grading.gradebooks import GRADEBOOKS, PLAIN_FILE
+from verify.grading.gradebooks import GRADEBOOKS, PLAIN_FILE, plain_header
 from verify.grading.marks import Outcome
 from verify.grading.overrides import OVERRIDES_FILE, QUEUE_FILE, QUEUE_HEADER, Overrides, overridden
 from verify.grading.results import QuestionResult, Results, StudentResult, rounded
-from verify.grading.sheets import Cell, Sheet, csv_text, number_in, read_sheets, title_of
+from verify.grading.sheets import Sheet, csv_text, number_in, read_sheets, title_of
 from verify.grading.submissions.tables import SUMMARY, loose_id
+from verify.grading.typed.cells import Cells, Entry, Memory, digest, garbled, may_be_score, spelled
+from verify.grading.typed.columns import (
+    DESCRIBES,
+    ID_TITLES,
+    entries_of,
+    question_columns,
+    row_id,
+    scores_shown,
+    written_entries,
+)
+from verify.grading.typed.files import UNREADABLE, is_named_like_ours, sheet_files
 from verify.language.errors import InputError
 
-MEMORY_FILE = "sheets.json"
-
-_READABLE = (".csv", ".tsv", ".xlsx", ".xlsm")
-_UNREADABLE = (".xls", ".xlsb", ".ods", ".fods", ".numbers")
-_IDS = ("student", "student id", "Identifier", "username", "id", "name")
-_CANVAS_IDS = ("ID", "SIS Login ID", "Student")
-_DESCRIBES = re.compile(
-    r"identifier|id|sis\w+id|student|studentid|username|name|fullname|emailaddress|idnumber|section|group|status"
-    r"|lastmodified\w+|onlinetext|gradecanbechanged|\w*date"
-)
 _MOST_LINES = 20
 
-# Whose row, which column, and what it holds.
-Entry = tuple[str, str, str]
 Place = tuple[StudentResult, QuestionResult]
-
-
-class Memory(BaseModel):
-    format: Literal[1] = 1
-    # The scores that gradebook.csv showed once and shows no longer. A sheet that has one may be an old copy.
-    former: list[Entry] = []
-    seen: dict[str, list[Entry]] = {}
-    # Of our gradebooks. With them, one that a killed run left behind is not taken for an edit.
-    digests: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -57,19 +42,6 @@ class _Typed:
     doubt: str = ""  # why it cannot be used
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def scores_shown(results: Results) -> set[Entry]:
-    return {
-        (student.id, question.id, _value(question.score))
-        for student in results.students
-        for question in student.questions
-        if question.outcome is not Outcome.REVIEW
-    }
-
-
 class TypedScores:
     """What the sheets hold beyond `automatic` and `overrides`, from which ours were written. `inputs` are not ours."""
 
@@ -78,9 +50,10 @@ class TypedScores:
     ) -> None:
         self.seen: dict[str, set[Entry]] = {}
         self.notices: list[str] = []
+        self.notes: list[str] = []  # the words in columns that a person added to the queue or the gradebook
         self._folder, self._automatic, self._overrides, self._memory = folder, automatic, overrides, memory
         self._shown = overridden(automatic, overrides)
-        self._written = _written(self._shown)
+        self._written = written_entries(self._shown)
         self._totals = {"score", "grade", "total", "points", "mark", "marks", title_of(automatic.title)} - {""}
         self._former = set(memory.former if memory else []) | scores_shown(automatic)
         self._tickets = {q.ticket: (s, q) for s in self._shown.students for q in s.questions}
@@ -90,8 +63,9 @@ class TypedScores:
         self._typed: dict[str, list[_Typed]] = defaultdict(list)  # by ticket
         self._others: list[tuple[str, Entry, str]] = []  # where, what, and the text of a cell that scores no answer
         self._faults: list[str] = []
-        for path in _sheet_files(folder):
-            self._read(path, is_input=path.resolve() in inputs)
+        within = [path for path in inputs if path.is_relative_to(folder.resolve())]
+        for path in sheet_files(folder):
+            self._read(path, is_input=any(map(path.resolve().is_relative_to, within)))
 
     def settle(self, student: str, question: str, score: float | None) -> None:
         """A command that names an answer has the last word on it."""
@@ -120,7 +94,7 @@ class TypedScores:
                         f"{entries[0].where}: {student.id} now has {entries[0].score:g} for question {question.id}."
                     )
         # A total that a person added up is in order if the scores now add up to it.
-        coming = _written(overridden(self._automatic, overrides)) if self._others else set()
+        coming = written_entries(overridden(self._automatic, overrides)) if self._others else set()
         faults += [
             f"{where}: {text!r} is not what was written there, and is no score for one question. "
             f"Type scores in a question's column of {PLAIN_FILE}."
@@ -136,16 +110,19 @@ class TypedScores:
         name = path.relative_to(self._folder).as_posix()
         if name in GRADEBOOKS and self._is_untouched(path):
             return
-        is_ours, is_copy = name in (*GRADEBOOKS, QUEUE_FILE), _is_named_like_ours(path)
+        is_ours, is_copy = name in (*GRADEBOOKS, QUEUE_FILE), is_named_like_ours(path)
         may_score = not is_input and (is_copy or bool(self._shown.students))
-        if path.suffix.lower() in _UNREADABLE:
+        if path.suffix.lower() in UNREADABLE:
             if may_score:
                 self._faults.append(f"{path} may hold scores, but cannot be read. Save it as xlsx or CSV in its place.")
             return
         before = set(self._memory.seen.get(name, []) if self._memory else [])
-        cells = _Cells(path, is_ours, before if may_score else None)
+        cells = Cells(path, is_ours, before if may_score else None)
         # Ids and scores are ASCII, so they survive a spreadsheet that saves in another encoding.
-        sheets = read_sheets(path, ("ticket", *_IDS), errors="replace")
+        sheets = read_sheets(path, ("ticket", *ID_TITLES), errors="replace")
+        if name in (QUEUE_FILE, PLAIN_FILE):
+            for sheet in sheets:
+                self._take_notes(sheet)
         unread = [sheet for sheet in sheets if not (sheet.header and self._read_sheet(sheet, cells, is_copy))]
         if may_score and is_copy and len(unread) == len(sheets):
             if re.search(rb"\d", path.read_bytes()):
@@ -156,6 +133,25 @@ class TypedScores:
         if cells.entries and not is_ours:
             self.seen[name] = cells.entries
 
+    def _take_notes(self, sheet: Sheet) -> None:
+        """Take the words out of the columns that are not ours. What may be a score stays, and stops the run."""
+        is_queue = sheet.name == QUEUE_FILE
+        titles = QUEUE_HEADER if is_queue else plain_header(self._shown)
+        ours = {sheet.column(title) for title in titles} | question_columns(sheet, self._shown).keys()
+        question = sheet.column("question")
+        for _, row in sheet.rows:
+            whose = row_id(sheet, row) + ("" if question is None else f", question {row[question]}")
+            for column, cell in enumerate(row):
+                text = " ".join(str(cell).split())
+                if column in ours or not text or "\ufffd" in text:
+                    continue
+                title = "".join(sheet.header[column : column + 1]) or f"column {column + 1}"
+                describes = DESCRIBES.fullmatch(title_of(title))
+                if describes or not (may_be_score(text) or self._totals & {*title.casefold().split()}):
+                    self.notes.append(f"{whose} ({title} in {sheet.name}): {text}")
+                    if is_queue or not describes:  # A gradebook's rows may be known by such a column.
+                        row[column] = ""
+
     def _is_untouched(self, path: Path) -> bool:
         ours = [digest(csv_text(GRADEBOOKS[path.name](self._shown)).encode())]
         # If the overrides are gone, the gradebook is the last record of them.
@@ -163,9 +159,9 @@ class TypedScores:
             ours += self._memory.digests
         return digest(path.read_bytes()) in ours
 
-    def _read_sheet(self, sheet: Sheet, cells: "_Cells", is_copy: bool) -> bool:
+    def _read_sheet(self, sheet: Sheet, cells: Cells, is_copy: bool) -> bool:
         titles = {title_of(title) for title in sheet.header}
-        questions = _question_columns(sheet, self._shown)
+        questions = question_columns(sheet, self._shown)
         if titles & {"ticket", "question"} and "outof" not in titles:
             self._read_queue(sheet, cells)
         elif is_copy or questions or titles & self._totals:
@@ -174,19 +170,24 @@ class TypedScores:
             return False
         return True
 
-    def _read_queue(self, sheet: Sheet, cells: "_Cells") -> None:
+    def _read_queue(self, sheet: Sheet, cells: Cells) -> None:
         columns = {title: sheet.column(title) for title in QUEUE_HEADER}
-        words = {columns["reason"], columns["source"]}
         for number, row in sheet.rows:
             text = {title: "" if at is None else str(row[at]).strip() for title, at in columns.items()}
             is_summary = SUMMARY.fullmatch(text["student"]) and not (text["ticket"] or text["question"])
             if is_summary or title_of(text["score"]) == "score":  # Two queues that were joined repeat the header.
                 continue
             where, who = cells.where(sheet, number), text["ticket"] or f"{text['student']} {text['question']}"
-            new = {title for title in ("points", "score", "comment") if cells.is_new((who, title, _value(text[title])))}
+            new = {
+                title for title in ("points", "score", "comment") if cells.is_new((who, title, spelled(text[title])))
+            }
+            words = {columns["reason"], columns["source"]}
+            # A spreadsheet makes numbers of answers such as (2) and 50%, but of none that has a letter or is empty.
+            if who in self._tickets and not re.fullmatch(r"(?i)[\W\de]+", self._tickets[who][1].answer):
+                words.add(columns["answer"])
             for column, cell in enumerate(row):
                 is_ours = number_in(cell) is None if column in words else column in columns.values()
-                if not is_ours and cells.is_new((who, f"column {column}", _value(cell))) and cells.would_lose(cell):
+                if not is_ours and cells.is_new((who, f"column {column}", spelled(cell))) and cells.would_lose(cell):
                     self._faults.append(
                         f"{where}: {str(cell)[:40]!r} is outside the columns score and comment, and would be lost."
                     )
@@ -195,7 +196,7 @@ class TypedScores:
             except InputError as error:
                 self._faults.append(f"{where}: {error.cause}")
 
-    def _read_queue_row(self, where: str, who: str, text: dict[str, str], new: set[str], cells: "_Cells") -> None:
+    def _read_queue_row(self, where: str, who: str, text: dict[str, str], new: set[str], cells: Cells) -> None:
         score, points = number_in(text["score"]), number_in(text["points"])
         is_typed = bool(new & {"score", "comment"} or ("points" in new and text["score"]))
         taken = next((old for old in self._overrides.overrides if old.ticket == text["ticket"]), None)
@@ -209,10 +210,12 @@ class TypedScores:
         if text["points"] and points != question.points:
             raise InputError(
                 f"the points are {text['points']}, but question {question.id} is out of {question.points:g}. "
-                f"Type the score in the score column, out of {question.points:g}, and put that in the points column."
+                f"Put {question.points:g} back in the points column, and type a score out of that in the score column."
             )
         if not is_typed:
             return
+        if not text["score"]:
+            raise InputError("there is a comment, but no score. Type one in, or move the words to a new column.")
         if "\ufffd" in text["comment"]:
             raise InputError("the comment is not UTF-8 text. Save the sheet as CSV UTF-8.")
         score = _score(text["score"], question)
@@ -229,7 +232,7 @@ class TypedScores:
         ticketed = self._tickets.get(text["ticket"].lower())
         if ticketed is None:
             raise InputError("this ticket is not in results.json, so the answer has changed since. Clear the row.")
-        alike = [_garbled(text["student"]), _garbled(text["question"])] == [_garbled(part.id) for part in ticketed]
+        alike = [garbled(text["student"]), garbled(text["question"])] == [garbled(part.id) for part in ticketed]
         if named and not alike:
             student, question = ticketed
             raise InputError(f"the ticket belongs to {student.id}, question {question.id}. Clear it if that is wrong.")
@@ -245,38 +248,38 @@ class TypedScores:
         return (student, found[0]) if student and found else None
 
     def _conflict(
-        self, student: StudentResult, question: QuestionResult, score: float, cells: "_Cells", cell: tuple[str, str]
+        self, student: StudentResult, question: QuestionResult, score: float, cells: Cells, cell: tuple[str, str]
     ) -> str:
         """A stored score may be corrected in the sheet that it came from. Any other sheet may be older than it."""
         stored = self._overrides.fitting(student, question)
-        if stored is None or rounded(stored.score) == rounded(score) or cells.held((*cell, _value(stored.score))):
+        if stored is None or rounded(stored.score) == rounded(score) or cells.held((*cell, spelled(stored.score))):
             return ""
         return (
             f"{student.id} has {score:g} for question {question.id}, but a person already gave {stored.score:g}. "
             "Clear the cell to keep that, or change it with verify override."
         )
 
-    def _read_gradebook(self, sheet: Sheet, cells: "_Cells", questions: dict[int, int], *, has_scores: bool) -> None:
+    def _read_gradebook(self, sheet: Sheet, cells: Cells, questions: dict[int, int], *, has_scores: bool) -> None:
         out_of = sheet.column("out_of")
         for number, row in sheet.rows:
-            who = _row_id(sheet, row)
+            who = row_id(sheet, row)
             student = self._student(who)
             if student is None and who.casefold() != "points possible" and SUMMARY.fullmatch(who):
                 continue
             where = cells.where(sheet, number)
-            for column, entry in _entries(sheet, row, self._shown, skip=questions):
+            for column, entry in entries_of(sheet, row, self._shown, skip=questions):
                 text = str(row[column]).strip()
                 is_total = entry[1] in self._totals
                 is_typed = cells.is_new(entry) and entry not in self._written and not text.upper().startswith("=SUM(")
-                if is_typed and (is_total or (has_scores and cells.would_lose(text))):
+                if is_typed and (is_total or (has_scores and cells.would_lose(entry[2]))):
                     self._others.append((f"{where}, column {column + 1}", entry, text[:40]))
             for column, position in questions.items():
                 text, id = str(row[column]).strip(), self._shown.questions[position].id
-                if not cells.is_new((student.id if student else who, id, _value(text))) or text.lower() == "review":
+                if not cells.is_new((student.id if student else who, id, spelled(text))) or text.lower() == "review":
                     continue
                 question = student.questions[position] if student else None
                 if not has_scores:
-                    if number_in(text) is not None and (not question or _value(text) != _value(question.answer)):
+                    if number_in(text) is not None and (not question or spelled(text) != spelled(question.answer)):
                         self._faults.append(
                             f"{where}: {text} may be an answer or a score. Type scores in {PLAIN_FILE}."
                         )
@@ -287,10 +290,10 @@ class TypedScores:
                     is_rescaled = out_of is not None and number_in(row[out_of]) not in (None, self._shown.total)
                     self._read_score(where, text, (student, question), cells, is_rescaled=is_rescaled)
 
-    def _read_score(self, where: str, text: str, place: Place, cells: "_Cells", *, is_rescaled: bool) -> None:
+    def _read_score(self, where: str, text: str, place: Place, cells: Cells, *, is_rescaled: bool) -> None:
         student, question = place
         is_marked = question.outcome is not Outcome.REVIEW
-        if is_marked and _value(text) == _value(question.score):
+        if is_marked and spelled(text) == spelled(question.score):
             return
         try:
             score = _score(text, question)
@@ -300,7 +303,7 @@ class TypedScores:
         doubt = self._conflict(student, question, score, cells, (student.id, question.id))
         # Without a memory, nothing is known of the runs from which a copy may date.
         is_undated = self._memory is None and is_marked and not cells.is_ours
-        if not doubt and (is_rescaled or is_undated or (student.id, question.id, _value(score)) in self._former):
+        if not doubt and (is_rescaled or is_undated or (student.id, question.id, spelled(score)) in self._former):
             doubt = (
                 f"{student.id} has {score:g} for question {question.id}, which may be left from an earlier run. "
                 "If it is meant, set it with verify override."
@@ -308,61 +311,10 @@ class TypedScores:
         self._typed[question.ticket].append(_Typed(where, score, doubt=doubt))
 
 
-class _Cells:
-    """The entries of one file, beside those that it had `before`. With None for that, none of them counts as new."""
-
-    def __init__(self, path: Path, is_ours: bool, before: set[Entry] | None) -> None:
-        self.path, self.is_ours, self._before = path, is_ours, before
-        self.entries: set[Entry] = set()
-
-    def where(self, sheet: Sheet, number: int) -> str:
-        return f"{self.path}, {f'sheet {sheet.tab}, ' if sheet.tab else ''}row {number}"
-
-    def is_new(self, entry: Entry) -> bool:
-        if not entry[2]:
-            return False
-        self.entries.add(entry)
-        return not self.held(entry)
-
-    def held(self, entry: Entry) -> bool:
-        return self._before is None or entry in self._before
-
-    def would_lose(self, cell: Cell) -> bool:
-        """A number may be a score. Words are lost only with a sheet that is written again."""
-        return self.is_ours or number_in(cell) is not None
-
-
 def _shortened(lines: list[str]) -> list[str]:
     if len(lines) <= _MOST_LINES:
         return lines
     return [*lines[:_MOST_LINES], f"There are {len(lines) - _MOST_LINES} more like these."]
-
-
-def _is_named_like_ours(path: Path) -> bool:
-    return bool(re.search("(?<!p)review|gradebook", path.stem, re.IGNORECASE))
-
-
-def _sheet_files(folder: Path) -> Iterator[Path]:
-    """Below the top, there may be students' own tables and other results, so only copies of our sheets count."""
-    for path in sorted(folder.rglob("*")):
-        parts = path.relative_to(folder).parts
-        suffix = path.suffix.lower()
-        is_sheet = suffix in (*_READABLE, *_UNREADABLE) or (suffix == ".txt" and _is_named_like_ours(path))
-        if not is_sheet or any(part.startswith((".", "~$")) for part in parts):
-            continue
-        is_copy = _is_named_like_ours(path) and not path.with_name("results.json").exists()
-        if (path.parent == folder or is_copy) and (path.is_file() or suffix == ".numbers"):
-            yield path
-
-
-def _value(cell: Cell) -> str:
-    """One spelling for a cell, however a spreadsheet has saved it."""
-    number = number_in(cell)
-    return " ".join(str(cell).split()).removeprefix("'") if number is None else f"{number:.10g}"
-
-
-def _garbled(id: str) -> str:
-    return loose_id(_value(id))
 
 
 def _score(text: str, question: QuestionResult) -> float:
@@ -372,54 +324,3 @@ def _score(text: str, question: QuestionResult) -> float:
     if not 0 <= score <= question.points:
         raise InputError(f"question {question.id} has {score:g}. Give a score from 0 to {question.points:g}.")
     return score
-
-
-def _row_id(sheet: Sheet, row: list[Cell]) -> str:
-    titles = _IDS if sheet.column("SIS Login ID") is None else _CANVAS_IDS
-    ids = (str(row[column]).strip() for title in titles if (column := sheet.column(title)) is not None)
-    return next(filter(None, ids), "")
-
-
-def _question_columns(sheet: Sheet, results: Results) -> dict[int, int]:
-    """For a column, the position of its question. They are taken in order, since a spreadsheet saves 1.10 as 1.1."""
-    columns: dict[int, int] = {}
-    if sheet.column("SIS Login ID", "Last modified (grade)", f"{results.title} (feedback)") is not None:
-        return columns  # An import has only totals, whatever the assignment is called.
-    for spelling in (str.strip, _garbled):
-        for position, question in enumerate(results.questions):
-            alike = [at for at, title in enumerate(sheet.header) if spelling(title) == spelling(question.id)]
-            free = [column for column in alike if column not in columns]
-            if free and position not in columns.values():
-                columns[free[0]] = position
-    return columns
-
-
-def _entries(sheet: Sheet, row: list[Cell], results: Results, skip: Collection[int]) -> Iterator[tuple[int, Entry]]:
-    """The cells of a gradebook's row, but for those that only describe the student."""
-    who = loose_id(_row_id(sheet, row))
-    for column, cell in enumerate(row):
-        title = title_of(sheet.header[column]) if column < len(sheet.header) else ""
-        if column not in skip and (title == title_of(results.title) or not _DESCRIBES.fullmatch(title)):
-            if "feedback" in title:  # A spreadsheet may have saved it in another encoding.
-                cell = re.sub(r"[^ -~]|\?", "", moodle.with_summary(str(cell), "", results))
-            yield column, (who, title, _value(cell))
-
-
-def _written(results: Results) -> set[Entry]:
-    """What our gradebooks hold for these results, and what Moodle's worksheet held before it was filled in."""
-    tables = [table(results) for table in GRADEBOOKS.values()]
-    if results.worksheet:
-        tables.append([list(row) for row in (results.worksheet.header, *results.worksheet.rows)])
-    # Version 0.1 gave each folder's grade to the participant with that number, with a worksheet or without.
-    tables.append([["Identifier", "Grade", "Maximum Grade"]])
-    tables[-1] += [
-        [f"Participant {student.id}", min(student.score, results.total), results.total]
-        for student in results.students
-        if student.platform == "moodle"
-    ]
-    written = set()
-    for header, *rows in tables:
-        sheet = Sheet("", list(map(str, header)), [])
-        questions = _question_columns(sheet, results)
-        written |= {entry for row in rows for _, entry in _entries(sheet, row, results, skip=questions)}
-    return written
