@@ -22,7 +22,7 @@ def test_every_goal_needs_its_certificate():
 
 
 def test_a_bound_variable_is_not_the_free_one_of_its_name():
-    (goal,) = logic.arbitrary_value(read_claim(r"\forall x : x > 0", ["x > 0"])).goals
+    (goal,) = logic.arbitrary_value(read_claim(r"\forall x \in \mathbb{R} : x > 0", ["x > 0"])).goals
     with pytest.raises(Rejected):
         logic.assumption(goal)
 

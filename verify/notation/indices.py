@@ -64,8 +64,7 @@ def check_families(whole: Whole) -> None:
         neighbours = {f"{stem}_{{{index}{step}}}" for step in ("+1", "-1")} & given
         if index in stated and neighbours and not neighbours & stated:
             whole.refuse(member, f"a recursion for {member} cannot be read yet. State one step of it.")
-    for x in sorted(whole.free_in_terms, key=repr):
-        member = members.get(letters.stem_of(x.name))
-        if member is not None and letters.subscript_of(x.name) and x.name not in given:
-            advice = f"State it of {x.name} too, or declare a vector of numbers."
-            whole.refuse(x.name, f"a given on {member} may be meant for a family, which cannot be read yet. {advice}")
+    for name in sorted(stated - given):
+        if letters.subscript_of(name) and letters.stem_of(name) in members:
+            cause = f"a given on {members[letters.stem_of(name)]} may be meant for a family, which cannot be read yet."
+            whole.refuse(name, f"{cause} State it of {name} too, or declare a vector of numbers.")
