@@ -6,6 +6,7 @@ it binds (or a tuple of them). Python's + - * / @ ** build terms; `==` compares 
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -85,7 +86,9 @@ class Number(Term):
         self._identify(self.value)
 
     def __repr__(self) -> str:
-        return str(self.value)
+        # str() refuses an int of more than 4,300 digits, but not a Decimal.
+        top, bottom = map(Decimal, self.value.as_integer_ratio())
+        return f"{top}" if bottom == 1 else f"{top}/{bottom}"
 
 
 class Symbol(Term):

@@ -132,6 +132,7 @@ def serve(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     end_with_parent(parent)
     sys.setrecursionlimit(5000)
+    sys.set_int_max_str_digits(0)  # exact points have long numbers; the time limit guards against the longest
     gc.set_threshold(20_000)  # terms hold no cycles, and frequent collections took a tenth of the time
     _limit_memory()
     with open(os.devnull, "wb") as nowhere, contextlib.suppress(EOFError, BrokenPipeError, MemoryError):
