@@ -1,8 +1,9 @@
-"""The entropy prover beside PSITIP, on Han's inequality and on Markov chains, with shuffled labels.
+"""`verify.check` beside PSITIP, on Han's inequality and on Markov chains, with shuffled labels.
 
 Usage: python tests/benchmarks/entropy.py PYTHON [SECONDS], where PYTHON is an interpreter that has psitip installed.
-Each side runs in a fresh process, warmed on a small case. The figures are CPU seconds from the statement to the answer;
-ours include the kernel's replay. PSITIP has its default solver, and is stopped after SECONDS of CPU (default 60).
+Each side runs in a fresh process, warmed on a small case. The figures are seconds on the clock from the statement to
+the answer; ours include the reading, the search and the kernel's replay. PSITIP has its default solver, and is stopped
+after SECONDS of CPU (default 60).
 """
 
 import json
@@ -11,10 +12,7 @@ import subprocess
 import sys
 
 OURS = r"""
-from verify.kernel.certificates import check
-from verify.notation import read_claim
-from verify.provers import prove
-from verify.runtime.budget import Budget
+import verify
 
 def proves(kind, order):
     x = [f"X_{{{i}}}" for i in order]
@@ -24,9 +22,7 @@ def proves(kind, order):
     else:
         given.append(r" \to ".join(x))
         statement = f"I({x[0]}; {x[-1]}) <= I({x[n // 2 - 1]}; {x[n // 2]})"
-    claim = read_claim(statement, given)
-    certificate = prove(claim, Budget(600))
-    return certificate is not None and check(claim, certificate) is not None
+    return verify.check(statement, given).status == "proved"
 """
 PEER = r"""
 from psitip import H, I, markov, rv
@@ -41,10 +37,10 @@ RUN = """
 import json, resource, sys, time
 kind, order, limit = json.load(sys.stdin)
 assert proves(kind, [2, 0, 3, 1])
-start = time.process_time()
-resource.setrlimit(resource.RLIMIT_CPU, (int(start) + limit + 1,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time()) + limit + 1,) * 2)
+start = time.perf_counter()
 assert proves(kind, order)
-print(time.process_time() - start)
+print(time.perf_counter() - start)
 """
 
 

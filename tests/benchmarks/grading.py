@@ -138,7 +138,7 @@ def run(size):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         expected, distinct = write_class(folder, size)
-        command = [sys.executable, "-c", "from verify.cli import main; main()", "grade", "assignment.toml"]
+        command = [sys.executable, "-m", "verify", "grade", "assignment.toml"]
         cost = measure([*command, "submissions", "-o", "grades", "--jobs", "2"], folder)
         students = json.loads((folder / "grades" / "results.json").read_text("utf-8"))["students"]
     surprises = [

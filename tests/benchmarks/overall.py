@@ -56,8 +56,7 @@ def report(folder, scale):
     entry = r"""verify.theorem(r"\log(@ x y) \le @ x + y - 2", ["x, y > 0"], false_variants=[r"\log(@ x) \le x - 2"],
     steps=[r"= \log(@ x) + \log y", r"\le (@ x - 1) + (y - 1)"])"""
     test = f"claims = [{listed(entry, 10 * scale, ', ')}]"
-    python = "from verify.reports import book, catalogue, printing\n"
-    python += "printing.as_tex(book.check_catalogue(catalogue.load('test_it.py')))"
+    python = f"{test}\nassert all(claim.check().status == 'proved' for claim in claims)"
     return python, ["report", "test_it.py"], test
 
 

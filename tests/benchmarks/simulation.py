@@ -3,6 +3,7 @@
 Needs scikit-learn, celer and skglm. Our side is the whole of `simulate`, with its predictions and its tests.
 """
 
+import json
 import subprocess
 import sys
 import time
@@ -13,13 +14,21 @@ import numpy as np
 from scipy.sparse.linalg import eigsh
 from threadpoolctl import threadpool_limits
 
-from verify.simulation import simulate
-from verify.simulation.samplers.lasso import GAP_TOLERANCE, duality_gap
-from verify.simulation.theory import lasso as state_evolution
+from verify import simulate
+from verify.simulation.samplers.lasso import GAP_TOLERANCE, duality_gap  # only to stop the peers where we stop
 
 SIZES = (50, 200, 800)
 TENTHS = [k / 10 for k in range(31)]
 RNG = np.random.default_rng(0)
+OURS = """
+import json, sys, time, threadpoolctl, verify
+name, options = json.loads(sys.argv[1])
+verify.simulate(name, lam=0.55, **({"d": 20, "delta": 0.5} if name == "lasso" else {"n": 10}))  # loads the libraries
+with threadpoolctl.threadpool_limits(1):
+    start = time.process_time()
+    verify.simulate(name, **options)
+    print(time.process_time() - start)
+"""
 
 
 def timed(work, clock=time.process_time):
@@ -29,12 +38,9 @@ def timed(work, clock=time.process_time):
 
 
 def ours(name, **options):
-    """The median of three runs, none of which finds its predictions already computed."""
-    seconds = []
-    for seed in range(3):
-        state_evolution._state.cache_clear()
-        seconds.append(timed(partial(simulate, name, seed=seed, **options))[0])
-    return np.median(seconds)
+    """The median of three runs, each in a process of its own so that none finds its predictions already computed."""
+    runs = ([sys.executable, "-c", OURS, json.dumps([name, options | {"seed": seed}])] for seed in range(3))
+    return np.median([float(subprocess.check_output(run)) for run in runs])
 
 
 def report(task, our_seconds, peers):
@@ -102,7 +108,6 @@ def dense_lasso(peers, sizes, samples):
 
 
 def speeds():
-    simulate("spiked", n=10, lam=1)
     report("spiked, homework sweep", ours("spiked"), {"ARPACK": timed(dense_spiked)[0]})
     per_sample = timed(partial(dense_logdet, 20))[0] / 20
     for samples in (20, 200):
@@ -118,7 +123,7 @@ def memory():
     # The peak that getrusage reports would be inherited from this process.
     peak = "print(next(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM')))"
     for call in ('"spiked", n=10**6, lam=2', '"lasso", d=10**6, lam=1'):
-        script = f"from verify.simulation import simulate; simulate({call}, samples=1); {peak}"
+        script = f"from verify import simulate; simulate({call}, samples=1); {peak}"
         seconds, output = timed(partial(subprocess.check_output, [sys.executable, "-c", script]), time.perf_counter)
         print(f"{call}: {int(output) / 1024:.0f} MB, {seconds:.1f} s with the imports", flush=True)
 

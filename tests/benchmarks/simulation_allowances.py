@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from verify.simulation import simulate
+from verify import simulate
 
 STRENGTHS = [0, 0.3, 0.6, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 10]
 SWEEPS = [
