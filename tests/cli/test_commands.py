@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -16,7 +17,9 @@ def verify(*arguments):
 
 
 def imported(*arguments):
-    log = subprocess.run([sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True).stderr
+    """By the command and by its workers."""
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    log = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, env=environment).stderr
     return {line.rpartition("|")[2].strip() for line in log.splitlines()}
 
 

@@ -6,7 +6,7 @@ import pytest
 from verify.kernel.verdict import Counterexample
 from verify.notation import read_claim, to_text
 from verify.runtime.budget import Budget, OutOfBudget
-from verify.search import satisfiable, search
+from verify.search import Depth, satisfiable, search
 from verify.search.draws import Dice
 from verify.search.edge_cases import edge_case
 from verify.search.space import Space
@@ -23,7 +23,7 @@ def findings(statement, given=(), seed=0, seconds=4):
     """With an allowance of work, and no clock."""
     budget = Budget(seconds)
     budget.deadline += 1000
-    return search(read_claim(statement, given), budget, seed, thorough=True)
+    return search(read_claim(statement, given), budget, seed, Depth.THOROUGH)
 
 
 FALSE = {
@@ -107,7 +107,7 @@ def test_a_violation_that_balls_cannot_confirm_is_only_a_suspicion():
 def test_no_point_is_counted_under_contradictory_givens():
     claim = read_claim("x > 0", [r"x + 1 \le x"])
     assert not satisfiable(claim, Budget(100))
-    assert "no point" in search(claim, Budget(100)).reason
+    assert "no point" in search(claim, Budget(100)).reason.template
 
 
 def test_a_budget_that_runs_out_while_hypothesis_shrinks_keeps_the_counterexample():

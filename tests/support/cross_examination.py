@@ -12,7 +12,7 @@ from verify.operators import conditions
 from verify.provers import prove
 from verify.runtime import workers
 from verify.runtime.budget import Budget
-from verify.search import search
+from verify.search import Depth, search
 
 OUTCOMES = {(True, True): "conflict", (True, False): "proved", (False, True): "refuted", (False, False): "open"}
 
@@ -39,7 +39,8 @@ def outcome(claim, seconds, thorough):
     finally:
         logger.handlers = []
     proved = certificate is not None and check(claim, certificate) is not None
-    findings = attempt(search, claim, work(seconds), 0.5, 0, proved and thorough)
+    depth = Depth.THOROUGH if proved and thorough else Depth.GLANCE
+    findings = attempt(search, claim, work(seconds), 0.5, 0, depth)
     return OUTCOMES[proved, findings is not None and findings.counterexample is not None]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from verify.engine.verdict import Verdict, cut_short, searched
+from verify.engine.verdict import Verdict, cut_short
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.runtime import workers
@@ -31,13 +31,13 @@ def check(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
 
 
 def _verdict(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
-    from verify.engine.settling import attempt, settle
-    from verify.search import search
+    from verify.engine.settling import by_search, settle
+    from verify.search import Depth
 
     budget = Budget(settings.timeout, parent=Budget(_CLOCK_SLACK * settings.timeout))
     if thoroughly:
-        verdict = settle(claim, budget, settings.seed)[0]
+        verdict = settle(claim, budget, settings.seed, depth=Depth.COVER_AND_GO_ON)[0]
     else:
-        findings = attempt(search, claim, budget, _SCREENING_SHARE, settings.seed)
-        verdict = searched(Verdict(claim, reason="out of time"), findings)
+        unsettled = Verdict(claim, reason="out of time")
+        verdict = by_search(unsettled, claim, budget.share(_SCREENING_SHARE), settings.seed, Depth.COVER)
     return cut_short(verdict) if budget.interrupted else verdict

@@ -132,6 +132,8 @@ def _last_place(text: str) -> Fraction | None:
 
 def of_one_kind(answer: Term, reference: Term, frame: Claim) -> tuple[Term, Term]:
     """Read (a, b) as an interval, a column or a list, and `x = 1 or x = 2` as a set, as the other side requires."""
+    if any(lists_relations(term) and not _lists_solutions(term) for term in (answer, reference)):
+        return answer, reference
     answer = _like(answer, reference, frame)
     reference = _like(reference, answer, frame)
     if isinstance(answer.sort, Matrix) or isinstance(reference.sort, Matrix):
@@ -141,7 +143,7 @@ def of_one_kind(answer: Term, reference: Term, frame: Claim) -> tuple[Term, Term
 
 
 def _like(term: Term, other: Term, frame: Claim) -> Term:
-    if term.op == "finite_set" and any(item.op == "eq" for item in term.args):  # x = 1, 2
+    if term.op == "finite_set" and lists_relations(term):
         term = collections.finite_set(*(item.args[1] if item.op == "eq" else item for item in term.args))
     if term.sort == PROPOSITION and other.sort != PROPOSITION:
         return _as_object(term, other)
@@ -154,6 +156,24 @@ def _like(term: Term, other: Term, frame: Claim) -> Term:
     if term.sort == SET and other.sort == PROPOSITION and (x := _unknown(other, term, frame)) is not None:
         return collections.member(x, term)
     return term
+
+
+def lists_relations(term: Term) -> bool:
+    """Whether a set or a tuple has among its members, at any depth, a relation or a set that stands for one."""
+    return term.op in ("finite_set", "tuple") and any(map(_is_or_lists_a_relation, term.args))
+
+
+def _is_or_lists_a_relation(term: Term) -> bool:
+    compound = term.sort == SET and term.op not in ("finite_set", "interval")
+    return term.sort == PROPOSITION or compound or lists_relations(term)
+
+
+def _lists_solutions(term: Term) -> bool:
+    """As `x = 1, 2` and `x_1 = 1, x_2 = 2` do, but not `x = 1, y = 2`."""
+    relations = [item for item in term.args if _is_or_lists_a_relation(item)]
+    if not all(item.op == "eq" and isinstance(item.args[0], Symbol) for item in relations):
+        return False
+    return len({repr(item.args[0]).partition("_")[0] for item in relations}) == 1
 
 
 def _is_range(term: Term) -> bool:

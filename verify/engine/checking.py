@@ -5,14 +5,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from verify.engine.verdict import Verdict, cut_short
 from verify.kernel.verdict import Status
-from verify.language.claims import Claim, Prose
+from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.notation import LogBase, read_claim
 from verify.runtime import workers
+
+T = TypeVar("T")
 
 DEFAULT_TIMEOUT = 10.0
 GRACE = 0.5  # seconds past its budget after which a worker is stopped
@@ -37,10 +39,11 @@ def check(
     return check_claim(read_claim(statement, given, log_base), timeout=timeout, seed=seed)
 
 
-def check_claim(claim: Claim, *, timeout: float = DEFAULT_TIMEOUT, seed: int = 0) -> Verdict:
+def check_claim(claim: Claim, *, timeout: float = DEFAULT_TIMEOUT, seed: int = 0, brief: bool = False) -> Verdict:
+    """If it is `brief`, `tested` needs only the search that `compare` makes, and the rest goes as far as it can."""
     validate(timeout, seed)
     try:
-        verdict: Verdict = in_worker("settling.verdict_on", claim, timeout, seed, seconds=timeout)
+        verdict: Verdict = in_worker("settling.verdict_on", claim, timeout, seed, brief, seconds=timeout)
     except workers.WorkerStopped as stopped:
         verdict = cut_short(Verdict(claim) if stopped.checkpoint is None else stopped.checkpoint, str(stopped))
     return with_repair(verdict, timeout, seed)
@@ -49,7 +52,9 @@ def check_claim(claim: Claim, *, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
 def with_repair(verdict: Verdict, timeout: float, seed: int) -> Verdict:
     if verdict.status is not Status.REFUTED:
         return verdict
-    return replace(verdict, find_repair=partial(_repair, verdict.claim, min(timeout, _REPAIR_SECONDS), seed))
+    seconds = min(timeout, _REPAIR_SECONDS)
+    repair = partial(later, None, "settling.repair_for", verdict.claim, seconds, seed, seconds=seconds)
+    return replace(verdict, find_repair=repair)
 
 
 def validate(timeout: float, seed: int) -> None:
@@ -59,12 +64,18 @@ def validate(timeout: float, seed: int) -> None:
         raise InputError(f"seed is {seed!r}, but it must be a whole number from 0 up.")
 
 
-def _repair(claim: Claim, seconds: float, seed: int) -> Prose | None:
+def known(finding: T) -> T:
+    """Unlike a lambda, a partial of this can cross between processes."""
+    return finding
+
+
+def later(otherwise: T, name: str, *args: object, seconds: float) -> T:
+    """Work out a remark on a verdict, once it is asked for. A worker that is stopped leaves it unsaid."""
     try:
-        repair: Prose | None = in_worker("settling.repair_for", claim, seconds, seed, seconds=seconds)
+        remark: T = in_worker(name, *args, seconds=seconds)
     except workers.WorkerStopped:
-        return None
-    return repair
+        return otherwise
+    return remark
 
 
 def in_worker(name: str, *args: object, seconds: float) -> Any:

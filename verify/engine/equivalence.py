@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from verify.engine.settling import attempt, settle
+from verify.engine.settling import attempt, by_search, settle
 from verify.engine.verdict import Verdict, searched
 from verify.kernel.certificates import check
 from verify.kernel.verdict import Coverage, Proof, Status
@@ -13,22 +13,20 @@ from verify.operators import conditions, expand
 from verify.operators.logic import TRUE, conjuncts
 from verify.provers import prove
 from verify.runtime.budget import Budget
-from verify.search import satisfiable, search
+from verify.search import Depth, satisfiable, search
 
 
-def same_values(claim: Claim, seconds: float, seed: int) -> Verdict:
-    budget = Budget(seconds)
+def same_values(claim: Claim, budget: Budget, seed: int) -> Verdict:
     try:
-        return replace(settle(claim, budget, seed)[0], added=())
+        return replace(settle(claim, budget, seed, depth=Depth.COVER_AND_GO_ON)[0], added=())
     except InputError:
         if not attempt(satisfiable, claim.showing(TRUE), budget, 0.5):
             raise
         return Verdict(claim, reason="the answer is defined nowhere")
 
 
-def same_solutions(claim: Claim, seconds: float, seed: int) -> Verdict:
+def same_solutions(claim: Claim, budget: Budget, seed: int) -> Verdict:
     """Each relation of an `iff` must be defined and true wherever the other one is."""
-    budget = Budget(seconds)
     settle(claim.showing(TRUE), budget.share(0.2), seed)  # refuses contradictory givens
     answer, reference = claim.statement.args
     goals = [
@@ -36,10 +34,13 @@ def same_solutions(claim: Claim, seconds: float, seed: int) -> Verdict:
         for known, wanted in ((answer, reference), (reference, answer))
         for need in (*conditions(wanted), wanted)
     ]
-    verdicts = [_shown(goal, budget.share(0.5), seed) for goal in goals]
-    for status in (Status.REFUTED, Status.UNDECIDED):
-        if failed := [verdict for verdict in verdicts if verdict.status is status]:
-            return failed[0]
+    verdicts = []
+    for goal in goals:
+        verdicts.append(_shown(goal, budget.share(0.5), seed))
+        if verdicts[-1].status is Status.REFUTED:
+            return verdicts[-1]
+    if undecided := [verdict for verdict in verdicts if verdict.status is Status.UNDECIDED]:
+        return replace(undecided[0], interrupted=any(verdict.interrupted for verdict in undecided))
     proofs = [verdict.proof for verdict in verdicts if verdict.proof]
     if len(proofs) < len(goals):
         return Verdict(claim, coverage=Coverage(sum(v.coverage.points for v in verdicts if v.coverage), (), seed))
@@ -49,12 +50,12 @@ def same_solutions(claim: Claim, seconds: float, seed: int) -> Verdict:
 
 def _shown(goal: Claim, budget: Budget, seed: int) -> Verdict:
     """As `settle`, but a relation with no solutions implies anything, and one with few cannot be sampled."""
-    verdict = searched(Verdict(goal, reason="out of time"), attempt(search, goal, budget, 0.2, seed))
+    verdict = searched(Verdict(goal, reason="out of time"), attempt(search, goal, budget, 0.2, seed, Depth.GLANCE))
     if verdict.status is Status.REFUTED:
         return verdict
     if certificate := attempt(prove, goal, budget, 0.4):
         return replace(verdict, proof=check(goal, certificate))
-    verdict = searched(verdict, attempt(search, goal, budget, 0.9, seed, True))
+    verdict = by_search(verdict, goal, budget, seed, Depth.COVER_AND_GO_ON)
     if verdict.status is Status.TESTED and any(map(_has_equation, goal.hypotheses)) and not _solved(goal):
         return replace(verdict, reason="the search may have missed some solutions of an equation")
     return verdict

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import TypeVar
 
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
@@ -10,17 +11,18 @@ from verify.kernel import certificates
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules.common import FALSE
 from verify.kernel.verdict import Status
+from verify.kernel.witness import opened
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
 from verify.language.terms import Term, walk
 from verify.notation import to_text
 from verify.operators import conditions, necessary_conditions
-from verify.operators.logic import ge
+from verify.operators.logic import any_of, conjuncts, ge, negation
 from verify.operators.meaning import plainly
 from verify.provers import prove
 from verify.runtime import workers
 from verify.runtime.budget import Budget, OutOfBudget
-from verify.search import satisfiable, search
+from verify.search import Depth, satisfiable, search
 
 T = TypeVar("T")
 Prover = Callable[[Claim, Budget], Certificate | None]
@@ -52,51 +54,66 @@ def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[T
 def _follows(goal: Claim, budget: Budget, seed: int) -> bool:
     certificate = attempt(prove, goal, budget, 0.005)
     if certificate is None:
-        findings = attempt(search, goal, budget, 0.05, seed)
+        findings = attempt(search, goal, budget, 0.05, seed, Depth.GLANCE)
         certificate = None if findings and findings.counterexample else attempt(prove, goal, budget, 0.2)
     return certificate is not None and certificates.check(goal, certificate) is not None
 
 
-def settle(claim: Claim, budget: Budget, seed: int, prover: Prover = prove) -> tuple[Verdict, Certificate | None]:
-    verdict, certificate = _settle(claim, budget, seed, prover)
-    return cut_short(verdict) if budget.interrupted and verdict.status is Status.UNDECIDED else verdict, certificate
-
-
-def _settle(claim: Claim, budget: Budget, seed: int, prover: Prover) -> tuple[Verdict, Certificate | None]:
-    given = claim
+def settle(
+    claim: Claim, budget: Budget, seed: int, prover: Prover = prove, depth: Depth = Depth.THOROUGH
+) -> tuple[Verdict, Certificate | None]:
+    """Each turn has a share of its own, so that neither the search nor the provers can spend the other's."""
+    given, seconds = claim, budget.seconds_left
     claim, added = with_domain(claim, budget, seed)
-    verdict = searched(Verdict(claim, added, reason="out of time"), attempt(search, claim, budget, 0.2, seed))
+    verdict = Verdict(claim, added, reason="out of time")
+    verdict = searched(verdict, attempt(search, claim, budget, 0.2, seed, Depth.GLANCE))
     if verdict.status is Status.REFUTED:
         return verdict, None
-    workers.checkpoint(replace(verdict, reason="out of time"))
+    workers.checkpoint(cut_short(verdict))
     has_points = bool(verdict.coverage and verdict.coverage.points) or bool(attempt(satisfiable, claim, budget, 0.1))
     if not has_points:
         _refuse_if_empty(given, claim, added, budget)
     # Most proofs are short and most errors shallow, so each side gets a small turn before the provers get the rest.
-    certificate = attempt(prover, claim, budget, 0.15)
+    certificate = attempt(prover, claim, budget.on_the_processor(0.5 * seconds), 0.15)
+    # What follows repeats the turns above at more length, so the clock matters only from here on.
+    rest = budget.share(1)
     if certificate is None:
-        verdict = _search_thoroughly(verdict, budget, seed)
+        verdict = _search_thoroughly(verdict, rest, seed, depth)
         if verdict.status is Status.REFUTED:
             return verdict, None
-        workers.checkpoint(verdict)
-        certificate = attempt(prover, claim, budget, 0.95)
+        workers.checkpoint(cut_short(verdict))
+        certificate = attempt(prover, claim, rest.on_the_processor(0.55 * seconds), 0.95)
     if certificate is None:
-        return verdict, None
+        return cut_short(verdict) if rest.interrupted else verdict, None
     if not (has_points or (verdict.coverage and verdict.coverage.points)):
-        return replace(verdict, reason="no point was found that meets the givens, so a proof might be empty"), None
+        verdict = replace(verdict, reason="no point was found that meets the givens, so a proof might be empty")
+        return cut_short(verdict) if rest.interrupted else verdict, None
     return replace(verdict, proof=certificates.check(claim, certificate), reason=""), certificate
 
 
-def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int) -> Verdict:
+def by_search(verdict: Verdict, claim: Claim, budget: Budget, seed: int, depth: Depth) -> Verdict:
+    """The verdict after a search. A branch in which it found no point must be proved not to occur."""
+    findings = attempt(search, claim, budget, 0.9, seed, depth)
+    if findings and findings.unreached and not findings.reason and not findings.suspicion:
+        domain, proving = opened(claim), budget.on_the_processor(0.3 * budget.seconds_left)
+        domain = domain.assuming(*conditions(domain.statement))
+        goals = ((b, domain.showing(any_of(*map(negation, conjuncts(b))))) for b in findings.unreached)
+        unreached = (branch for branch, goal in goals if attempt(prove, goal, proving, 0.4) is None)
+        findings = replace(findings, unreached=tuple(islice(unreached, 1)))
+    verdict = searched(verdict, findings)
+    return cut_short(verdict) if budget.interrupted else verdict
+
+
+def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int, depth: Depth) -> Verdict:
     """Search the claim with its integrals and extrema in certified closed form, where they have one."""
     claim = verdict.claim
     if any(part.op in _NEEDS_CLOSING for part in walk(claim.statement)):
         from verify.kernel.rules.calculus import check_closing
         from verify.provers.calculus import close
 
-        if closing := attempt(close, claim, budget, 0.3):
+        if closing := attempt(close, claim, budget.on_the_processor(0.4 * budget.seconds_left), 0.3):
             claim, _ = check_closing(claim, closing)
-    verdict = searched(verdict, attempt(search, claim, budget, 0.4, seed, True))
+    verdict = by_search(verdict, claim, budget.share(0.6), seed, depth)
     witness, written = verdict.counterexample, verdict.claim.statement
     if witness is not None and witness.failed == claim.statement and claim.statement.op == written.op:
         return replace(verdict, counterexample=replace(witness, failed=written))  # its sides have the same values
@@ -116,8 +133,8 @@ def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget
         raise InputError(f"the statement is defined nowhere under the givens: it needs {needed}. Check the givens.")
 
 
-def verdict_on(claim: Claim, seconds: float, seed: int) -> Verdict:
-    return settle(claim, Budget(seconds), seed)[0]
+def verdict_on(claim: Claim, seconds: float, seed: int, brief: bool) -> Verdict:
+    return settle(claim, Budget(seconds), seed, depth=Depth.COVER_AND_GO_ON if brief else Depth.THOROUGH)[0]
 
 
 def repair_for(claim: Claim, seconds: float, seed: int) -> Prose | None:
@@ -135,6 +152,6 @@ def repair_for(claim: Claim, seconds: float, seed: int) -> Prose | None:
 
 def _status_of_repair(repaired: Claim, budget: Budget, seed: int) -> Status:
     try:
-        return settle(repaired, budget, seed)[0].status
+        return settle(repaired, budget, seed, depth=Depth.COVER_AND_GO_ON)[0].status
     except InputError:  # the narrower domain is empty
         return Status.UNDECIDED

@@ -232,9 +232,8 @@ def searched(verdict: Verdict, findings: "Findings | None") -> Verdict:
         return verdict
     if findings.counterexample is not None:
         return replace(verdict, counterexample=Witness(**vars(findings.counterexample)), reason="")
-    if not findings.coverage.points and verdict.coverage and verdict.coverage.points:
-        return verdict
-    reason = "" if findings.coverage.points else findings.reason or "no valid point was found"
-    if findings.suspicion is not None:
-        reason = prose_to_text(findings.suspicion).rstrip(".")
-    return replace(verdict, coverage=findings.coverage, reason=reason)
+    doubt = findings.suspicion or findings.reason
+    if doubt is None and findings.unreached:
+        doubt = Prose("the search found no point at which {0}, and there may be some", findings.unreached[0])
+    coverage = findings.coverage if findings.coverage.points else verdict.coverage or findings.coverage
+    return replace(verdict, coverage=coverage, reason=prose_to_text(doubt) if doubt else "")

@@ -129,7 +129,7 @@ def _checked(claim: Claim, seconds: float, seed: int) -> Verdict:
         quick = _searched(claim, seconds, seed)
         if fails(quick) or (holds(quick) and not claim.statement.free):
             return quick
-    return _finished(check_claim(claim, timeout=seconds, seed=seed))
+    return _finished(check_claim(claim, timeout=seconds, seed=seed, brief=True))
 
 
 def where_defined(frame: Claim, *terms: Term) -> Claim:

@@ -11,10 +11,12 @@ from typing import Any
 
 from verify.kernel.certificates import Certificate, Rejected, Rule
 from verify.kernel.rules import logic
+from verify.kernel.rules.entropy import variables_in
 from verify.language.claims import Claim
 from verify.runtime.budget import Budget, OutOfBudget
 
 FIELDS = ("entropy", "matrices", "alphabets", "calculus", "reals")
+_MOST_WRITTEN_OUT = 6  # variables whose entropies are written as sums, the normal forms of which permute the letters
 _CONNECTIVES = {
     "and": logic.each_conjunct,
     "implies": logic.suppose_antecedent,
@@ -58,6 +60,8 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
     if connective := _CONNECTIVES.get(claim.statement.op):
         return by(connective, claim, then=then)
     for field in FIELDS:
+        if field == "alphabets" and len(variables_in(claim.statement)) > _MOST_WRITTEN_OUT:
+            continue
         try:
             if found := importlib.import_module(f"{__name__}.{field}").prove(claim, budget.share(0.9)):
                 return found

@@ -36,6 +36,7 @@ def conic_weights(
         options={"time_limit": budget.seconds_left},
     )
     if not solution.success:
+        budget.spend(0)  # it may be the clock that stopped it
         return None
     used = [int(j) for j in np.flatnonzero(solution.x > _NEGLIGIBLE)]
     weights = _solve(target, [vectors[j] for j in used])

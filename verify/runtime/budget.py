@@ -19,36 +19,44 @@ class Budget:
         self.work = seconds * WORK_PER_SECOND
         self._clock: Callable[[], float] = parent._clock if parent else clock
         self.deadline: float = parent.deadline if parent else clock() + seconds
-        self._parent = parent
+        self._ancestors: tuple[Budget, ...] = (parent, *parent._ancestors) if parent else ()
+        # For work that is timed by the processor: the budget whose clock it must also keep to.
+        self._outer: Budget | None = parent._outer if parent else None
         self.interrupted = False  # whether the clock, and not the count, ended any work under this budget
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self.deadline - self._clock())
+        own = max(0.0, self.deadline - self._clock())
+        return min(own, self._outer.seconds_left) if self._outer else own
 
     def spend(self, work: float = 1) -> None:
         """Call before each piece of work, with an estimate of its cost that does not come from the clock."""
-        if work > self.work:
-            self._charge(max(self.work, 0))  # no more than is left, so that one dear piece cannot drain a parent
+        budgets = (self, *self._ancestors)
+        left = min(budget.work for budget in budgets)
+        for budget in budgets:
+            budget.work -= min(work, left)  # a piece that is too dear for a share costs that share, and no more
+        if work >= left:
             raise OutOfBudget
-        self._charge(work)
-        if self._clock() > self.deadline:
-            self._interrupt()
+        timed = self._outer or self
+        if timed._clock() > timed.deadline:
+            for budget in budgets:
+                budget.interrupted = True
             raise OutOfBudget
-
-    def _charge(self, work: float) -> None:
-        self.work -= work
-        if self._parent:
-            self._parent._charge(work)
-
-    def _interrupt(self) -> None:
-        self.interrupted = True
-        if self._parent:
-            self._parent._interrupt()
+        if self._outer and self._clock() > self.deadline:
+            raise OutOfBudget
 
     def share(self, fraction: float) -> "Budget":
         """A part of what is left. Whoever catches its OutOfBudget can go on with the rest."""
-        part = Budget(max(self.work, 0) * fraction / WORK_PER_SECOND, self)
+        part = Budget(self.work * fraction / WORK_PER_SECOND, self)
         # Twice its share of the time: slack for a slow machine, which still leaves some for the next method.
         part.deadline = self._clock() + self.seconds_left * min(2 * fraction, (1 + fraction) / 2)
+        return part
+
+    def on_the_processor(self, seconds: float) -> "Budget":
+        """What is left, up to so much of the processor's time, for work whose cost cannot be counted beforehand.
+
+        A busy machine does not shorten that time, so using it up is no interruption.
+        """
+        part = Budget(self.work / WORK_PER_SECOND, self)
+        part._outer, part._clock, part.deadline = self._outer or self, time.process_time, time.process_time() + seconds
         return part

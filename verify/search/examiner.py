@@ -6,27 +6,31 @@ from contextlib import suppress
 import numpy as np
 
 from verify.backends.evaluation import Array, Sizes
-from verify.backends.floats import TIE
+from verify.backends.floats import TIE, Floats
 from verify.kernel import witness
+from verify.kernel.rules.common import has
 from verify.kernel.verdict import Counterexample
 from verify.kernel.witness import EFFORTS, Point
-from verify.language.claims import Prose
-from verify.language.sorts import REAL
+from verify.language.claims import Prose, Slots
+from verify.language.sorts import is_scalar
 from verify.language.terms import Term
 from verify.operators import expand
 from verify.operators.logic import all_of
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import exact
-from verify.search.draws import Dice
+from verify.search.draws import SIMPLE, TAME, WILD, Dice
 from verify.search.optimise import shrink, simpler, simplicity_order
 from verify.search.rounding import fraction
-from verify.search.space import Batch, Space
+from verify.search.space import Batch, Space, row_length
+from verify.search.tally import Tally
 
 QUICK_EFFORTS = EFFORTS[:2]
 _PROBING = ((256, False),)
 DEEP_PROBING = (*_PROBING, (256, True), (4096, False))
 _CLEAR = 1e-7  # a relative violation that rounding cannot explain
-_LARGEST_EXACT = 5000  # entries in a point
+_LARGEST_EXACT, _LARGEST_SHRUNK = 20_000, 300  # entries in a point
+_DEAREST_PROBE = 200  # milliseconds
+_LOST_SHARE = 0.04  # of the ordinary points; quadrature and extrapolation give out at a few
 
 
 class Found(Exception):
@@ -42,11 +46,14 @@ class Examiner:
     def __init__(self, space: Space, budget: Budget, seed: int) -> None:
         self.space, self.budget, self.seed = space, budget, seed
         self.rng = np.random.default_rng(abs(seed))
-        self.points = 0
-        self.sizes: set[int] = set()
+        self.tally = Tally(space)
         self.consistent = False  # whether some point met the givens beyond doubt
         self.obstacle: str | None = None
         self.suspicion: Prose | None = None
+        self.blind_spot: Prose | None = None  # where the givens hold, but the statement could not be evaluated
+        self._ordinary = 0  # points drawn at no extreme scale that met the givens
+        self._lost: list[Batch] = []  # those of them at which floats gave the statement no value
+        self._lost_simple: Batch | None = None
         self._prices: dict[tuple[int, ...], tuple[float, float]] = {}
         self._judged: dict[tuple[Term | tuple[int, bool], ...], bool] = {}
         self._latest_sizes: Sizes = {}  # of the point that the kernel saw last
@@ -56,61 +63,108 @@ class Examiner:
     def reason(self) -> str:
         if self.obstacle:
             return f"the statement could not be evaluated: {self.obstacle}"
+        if self.tally.too_large:
+            return "it is too large for the search"
         if self._met_givens:
             return "the statement is undefined, or too large to evaluate, at every point that was tried"
         return "no point was found that meets the givens and at which the statement is defined"
 
-    def examine(self, batch: Batch) -> Array:
-        """Count a batch's valid points, and follow up its violations."""
+    def examine(self, batch: Batch, tempers: Array | None = None) -> Array:
+        """Count a batch's valid points, and follow up its violations. Fresh draws come with their tempers."""
         margin, floats = self.space.assess(batch)
         margin, given = (np.broadcast_to(m, batch.count) for m in (margin, floats.margin(self.space.given)))
-        valid = np.flatnonzero(~np.isnan(margin))
         self._met_givens |= bool((given > TIE).any())
         self.obstacle = self.obstacle or next(iter(floats.obstacles), None)
-        self.pursue(batch, margin)
-        if len(valid):
-            self.points += len(valid)
-            self.sizes |= set(batch.sizes.values())
+        holds = margin > 0
+        holds[self.pursue(batch, margin)] = True
+        if len(valid := np.flatnonzero(holds)):
+            self.tally.add(batch, valid, floats)
             self.consistent = self.consistent or bool((given[valid] > TIE).any()) or self._meets_givens(batch, valid)
+        if tempers is not None:
+            self._keep_lost(batch, (given > 0) & (tempers != WILD), np.isnan(margin), tempers)
         return margin
+
+    def _keep_lost(self, batch: Batch, ordinary: Array, lost: Array, tempers: Array) -> None:
+        """Simple points sit on kinks and on zero masses, which are thin sets; but a series diverges at just those."""
+        converging = has(self.space.statement, "limit", "integral", "sum", "product") and self.space.needs_analysis
+        self._ordinary += int((ordinary & (tempers == TAME)).sum())
+        lost = lost & ordinary
+        if not lost.any():
+            return
+        for x, value in batch.values.items():
+            if row_length(x, batch.sizes):
+                lost &= value.all(axis=(1, 2))
+        self._lost += [batch.take([row]) for row in np.flatnonzero(lost & (tempers == TAME))[:200]]
+        if converging:
+            for row in simplicity_order(batch, np.flatnonzero(lost & (tempers == SIMPLE))[:200])[:1]:
+                self._lost_simple = self._lost_simple or batch.take([row])
+
+    def look_at_lost_points(self) -> None:
+        """A region in which balls, too, give the statement no value is one that the search says nothing of."""
+        lost = self._lost[:3] if len(self._lost) > _LOST_SHARE * self._ordinary else []
+        for batch in [self._lost_simple, *lost] if self._lost_simple else lost:
+            if self.blind_spot is None and not self._holds_in_balls(batch):
+                self.blind_spot = self._told(batch, "the statement could not be evaluated{at}, where the givens hold")
+
+    def _holds_in_balls(self, batch: Batch) -> bool:
+        if (point := self.exactly(batch)) is None:
+            return False
+        return self.conclude_simply(batch, point, _PROBING) or exact.truths(self.space, point)[1]
 
     def _meets_givens(self, batch: Batch, rows: Array) -> bool:
         """Floats take x + 1 ≤ x for a tie when x is large, so a point that meets the givens only by ties is checked."""
         points = (self.exactly(batch.take([row])) for row in simplicity_order(batch, rows[:32])[:3])
         return any(point is not None and exact.truths(self.space, point)[0] >= 0 for point in points)
 
-    def pursue(self, batch: Batch, margin: Array) -> None:
-        clear, tied = np.flatnonzero(margin < -TIE), np.flatnonzero(margin == -TIE)
-        if len(clear):
+    def pursue(self, batch: Batch, margin: Array) -> list[int]:
+        """Put the simplest violations to the kernel. Gives the rows that it cleared."""
+        clear, tied, cleared = np.flatnonzero(margin < -TIE), np.flatnonzero(margin == -TIE), []
+        if len(clear) and _entries(batch) > _LARGEST_EXACT:
+            self.suspicion = Prose("in floating point the statement fails, at a point that is too large to confirm")
+        elif len(clear):
             rows = simplicity_order(batch, clear[:200])
             for row in dict.fromkeys([*rows[: 1 + self._patience], clear[margin[clear].argmin()]]):
-                point = batch.take([row])
-                simple = shrink(self.space, point, self.rng, self.spend, 8) if exact.is_intricate(point) else point
+                point = simple = batch.take([row])
+                if _entries(batch) <= _LARGEST_SHRUNK and exact.is_intricate(point):
+                    simple = shrink(self.space, point, self.rng, self.spend, 8)
                 for candidate in (simple, point)[: 1 + (simple is not point)]:
-                    if not self.attempt(candidate, EFFORTS[: 3 + (self._patience > 1)]) and margin[row] < -_CLEAR:
-                        self.suspect(candidate)
+                    if self.attempt(candidate, EFFORTS[: 3 + (self._patience > 1)]):
+                        cleared.append(row)
+                    elif margin[row] < -_CLEAR:
+                        self.suspect(candidate, "in floating point the statement fails{at}")
                 if self.suspicion and self._patience == 1:
                     break
         for row in simplicity_order(batch, tied[:200])[: 2 * self._patience] if len(tied) else ():
-            self.attempt(batch.take([row]), QUICK_EFFORTS)
+            if self.attempt(batch.take([row]), QUICK_EFFORTS if self.space.variables else EFFORTS):
+                cleared.append(row)
+            else:
+                self.suspect(batch.take([row]), "in floating point the two sides meet{at}")
+        return cleared
 
-    def probe(self, batch: Batch, margin: Array, count: int) -> None:
+    def probe(self, batch: Batch, margin: Array, count: int, if_blind: int = 3) -> None:
         """Ask the balls about points at which floats see only a tie, or nothing at all."""
         blind = np.isnan(margin).all()
         rows = np.flatnonzero(np.isnan(margin) if blind else margin == TIE)
-        if not blind and self.space.needs_analysis:
+        if self.exact_price(batch.sizes) > _DEAREST_PROBE or (not blind and self.space.needs_analysis):
             return
+        if blind:
+            given = Floats(batch.values, batch.sizes).margin(self.space.given)
+            rows = np.flatnonzero(np.broadcast_to(given >= -TIE, batch.count))
         if not len(rows) or (self._patience == 1 and not blind and len(rows) < 0.9 * np.isfinite(margin).sum()):
             return
         generic = rows[np.argsort(np.isin(rows % 7, (0, 3)), kind="stable")]
-        for row in generic[: max(count, 3 * blind)]:
-            point = self.exactly(batch.take([row]))
-            if point is None:
+        misses = 0
+        for row in generic[: max(count, 2 * if_blind) if blind else count]:
+            one = batch.take([row])
+            if (point := self.exactly(one)) is None:
                 continue
             deep = self._patience > 1 or not self.space.variables
-            self.conclude_simply(batch.take([row]), point, DEEP_PROBING if deep and not batch.sizes else _PROBING)
+            self.conclude_simply(one, point, DEEP_PROBING if deep and not batch.sizes else _PROBING)
             if blind and exact.truths(self.space, point) == (1, True):
-                self.points, self.consistent = self.points + 1, True
+                self.tally.add(one, np.arange(1), Floats(one.values, one.sizes))
+                self.consistent, misses = True, 0
+            elif blind and (misses := misses + 1) >= max(count, 3):
+                break
 
     def probe_overflow(self, batch: Batch, margin: Array, count: int) -> None:
         """Ask them, too, about points that meet the givens but at which floats give out."""
@@ -125,7 +179,7 @@ class Examiner:
     def conclude_simply(self, batch: Batch, point: Point, efforts: Sequence[tuple[int, bool]]) -> bool:
         """Floats cannot shrink a counterexample that they cannot see, so the kernel tries its roundings."""
         verdict = self.verdict(point, efforts)
-        if isinstance(verdict, Counterexample) and exact.has_long_numbers(batch):
+        if isinstance(verdict, Counterexample) and _entries(batch) <= _LARGEST_SHRUNK and exact.has_long_numbers(batch):
             with suppress(OutOfBudget):
                 options = simpler(batch)
                 options = self.space.project(options, Dice(self.rng, options.count))
@@ -137,8 +191,7 @@ class Examiner:
         return self.conclude(verdict)
 
     def exactly(self, batch: Batch, number: exact.Rounding = fraction, on_edges: bool = False) -> Point | None:
-        small = sum(value.size for value in batch.values.values()) <= _LARGEST_EXACT
-        values = exact.rounded(batch, number) if small else None
+        values = exact.rounded(batch, number) if _entries(batch) <= _LARGEST_EXACT else None
         edges = exact.ties(self.space, batch) if on_edges else ()
         return None if values is None else exact.completed(self.space, batch.sizes, values, edges)
 
@@ -170,20 +223,21 @@ class Examiner:
             raise Found(verdict)
         return bool(verdict)
 
-    def suspect(self, batch: Batch) -> None:
+    def suspect(self, batch: Batch, finding: str) -> None:
         """Only a tame point counts: quadrature can miss a narrow peak, and floats can underflow."""
         sizes = np.abs(np.concatenate([np.zeros(1), *(value.ravel() for value in batch.values.values())]))
-        if self.suspicion or ((sizes > 0) & ((sizes < 1e-3) | (sizes > 50))).any():
-            return
-        with suppress(KeyError):
-            point = self.exactly(batch) or {}
-            shown = [term for x in self.space.variables if x.sort == REAL for term in (x, point[x])]
-            at = ", ".join(f"{{{i}}} = {{{i + 1}}}" for i in range(0, len(shown), 2))
-            text = f"in floating point the statement fails{f' at {at}' * bool(at)}, but that could not be confirmed"
-            self.suspicion = Prose(text, *shown)
-        self.suspicion = self.suspicion or Prose(
-            "in floating point the statement fails, but that could not be confirmed"
-        )
+        if not ((sizes > 0) & ((sizes < 1e-3) | (sizes > 50))).any():
+            self.doubt(batch, finding)
+
+    def doubt(self, batch: Batch, finding: str) -> None:
+        self.suspicion = self.suspicion or self._told(batch, f"{finding}, but that could not be confirmed")
+
+    def _told(self, batch: Batch, text: str) -> Prose:
+        """The text, with the numbers of the batch's first point in the place of {at}."""
+        slot = Slots()
+        numbers = [(x, value.flat[0]) for x, value in batch.values.items() if is_scalar(x.sort)]
+        place = ", ".join(f"{slot(x)} = {value:.6g}" for x, value in numbers)
+        return Prose(text.format(at=f" at {place}" if place else ""), *slot)
 
     def price(self, sizes: Sizes) -> tuple[float, float]:
         key = tuple(sizes.values())
@@ -194,8 +248,13 @@ class Examiner:
 
     def exact_price(self, sizes: Sizes) -> float:
         fixed, each = self.price(sizes)
-        return 1 + fixed + min(200 * each, 100)
+        return 1 + fixed + min(200 * each, 100 if self.space.needs_analysis else 1000)
 
     def spend(self, batch: Batch) -> None:
         fixed, each = self.price(batch.sizes)
         self.budget.spend(fixed + each * batch.count)
+
+
+def _entries(batch: Batch) -> int:
+    """In one point."""
+    return sum(value[0].size for value in batch.values.values())

@@ -1,7 +1,8 @@
-"""The order of the search: random batches, then edges, an optimiser and exact edge cases; small sizes first."""
+"""The order of the search: random batches, every size and branch, then edges, an optimiser and exact edge cases."""
 
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from itertools import islice
 
@@ -14,63 +15,88 @@ from verify.kernel.verdict import Counterexample, Coverage
 from verify.kernel.witness import EFFORTS
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
-from verify.language.terms import Number, walk
-from verify.operators.logic import TRUE, not_
+from verify.language.terms import Number, Term, walk
+from verify.operators.logic import TRUE, conjuncts, not_
 from verify.runtime.budget import Budget, OutOfBudget
+from verify.search import exact
+from verify.search import sizes as patterns
 from verify.search.draws import Dice
 from verify.search.examiner import DEEP_PROBING, QUICK_EFFORTS, Examiner, Found
-from verify.search.optimise import descend, nudged, simplicity_order
+from verify.search.optimise import descend, is_strict, nudged, simplicity_order, touching
 from verify.search.rounding import recognised
+from verify.search.shared_bits import shared_bits
 from verify.search.space import Batch, Space
+from verify.search.tally import MANY_POINTS
 
-# Patterns of sizes, each repeated over the claim's alphabets and dimensions in turn.
-_QUICK_SIZES = ((2,), (3, 2), (4, 5, 3))
-_THOROUGH_SIZES = (
-    (1,), (2,), (2, 3), (3, 2), (1, 2), (2, 1), (3,), (2, 2, 4), (2, 4), (4, 2), (4,), (5,), (6,), (8,),
-    (2, 9), (9, 2), (12,), (17,), (32,), (32, 2), (2, 32), (64,), (200,), (1100,),
-)  # fmt: skip
 _LARGEST_QUICK_SIZE = 5
 _SLOWEST_POINT = 60  # milliseconds
+_FEW_IN_A_BRANCH = 20
+_STRICT = ("lt", "gt", "ne", "prec", "succ", "not", "implies", "iff", "member")  # or may hide a strict relation
+_MOST_GATHERING = 800  # units of work
+
+
+class Depth(Enum):
+    GLANCE = auto()  # finds most errors, but is never enough for `tested`
+    COVER = auto()  # many points, over every size and branch
+    COVER_AND_GO_ON = auto()  # then the thorough stages, as far as the count of work allows
+    THOROUGH = auto()  # every stage, to its end
 
 
 @dataclass(frozen=True)
 class Findings:
     counterexample: Counterexample | None
     coverage: Coverage
-    reason: str | None = None  # why no point could be tested
-    suspicion: Prose | None = None  # floats show a clear violation, which could not be confirmed
+    reason: Prose | None = None  # why the search falls short of a test
+    suspicion: Prose | None = None  # floats show a violation, which could not be confirmed
+    unreached: tuple[Term, ...] = ()  # branches without a valid point: the test stands only if they cannot occur
 
 
-def search(claim: Claim, budget: Budget, seed: int = 0, thorough: bool = False) -> Findings:
+def search(claim: Claim, budget: Budget, seed: int = 0, depth: Depth = Depth.COVER) -> Findings:
     """Look for a counterexample. If the budget runs out, report what was covered until then."""
-    counterexample = None
+    counterexample, finished = None, False
     with np.errstate(all="ignore"):
         hunt = Hunt(Space(claim), budget, seed)
         try:
-            hunt.quickly()
-            if thorough:
+            hunt.glance()
+            if depth is not Depth.GLANCE:
+                hunt.cover()
+            finished = depth is not Depth.THOROUGH
+            if depth in (Depth.COVER_AND_GO_ON, Depth.THOROUGH):
                 hunt.thoroughly()
+            finished = True
         except Found as found:
             counterexample = hunt.smallest(found)
         except OutOfBudget:
-            hunt.obstacle = hunt.obstacle or "the time ran out"
-    points = max(hunt.points if hunt.consistent else 0, int(counterexample is not None))
-    coverage = Coverage(points, tuple(sorted(hunt.sizes)), seed)
+            pass
+    points = max(hunt.tally.points if hunt.consistent else 0, int(counterexample is not None))
+    coverage = Coverage(points, tuple(sorted(hunt.tally.sizes)), seed)
     if counterexample:
         return Findings(counterexample, coverage)
-    return Findings(None, coverage, None if points else hunt.reason(), hunt.suspicion)
+    if not finished or (points and depth is Depth.GLANCE):
+        return Findings(None, coverage, Prose("the search did not reach its end in the time allowed"), hunt.suspicion)
+    reason = hunt.blind_spot or hunt.tally.shortfall() if points else Prose(hunt.reason())
+    return Findings(None, coverage, reason, hunt.suspicion, hunt.tally.unreached())
 
 
 def satisfiable(claim: Claim, budget: Budget) -> bool:
     """Whether a point was found that meets the hypotheses. False does not show that there is none."""
-    return search(claim.showing(TRUE), budget).coverage.points > 0
+    depths = (Depth.GLANCE, Depth.COVER)
+    return any(search(claim.showing(TRUE), budget, depth=depth).coverage.points for depth in depths)
 
 
 class Hunt(Examiner):
     """The stages. Each builds batches of points, and has them examined."""
 
-    def quickly(self) -> None:
-        choices = self.space.size_choices(_QUICK_SIZES)
+    def glance(self) -> None:
+        self._first_sizes_tried = False
+        if not self.try_shared_bits():
+            self.try_first_sizes()
+
+    def try_first_sizes(self) -> None:
+        self._first_sizes_tried = True
+        wanted = self.space.size_choices(patterns.FIRST)
+        choices = self.affordable(wanted)
+        self.tally.too_large = len(choices) < len(wanted)
         for sizes in choices:
             batch, margin = self.sample(sizes, 256 if not sizes else 160, 6 / len(choices))
             if sizes is choices[0]:
@@ -80,20 +106,75 @@ class Hunt(Examiner):
                 if _has_branches(self.space):
                     self.visit_edges(batch, margin, 3)
         for sizes in choices * 2:
-            if self.points < 10 and self.space.variables and not self.obstacle and not self.suspicion:
+            if self.tally.points < 10 and self.space.variables and not self.obstacle and not self.suspicion:
                 self.probe(*self.sample(sizes, 2000, 10), 1)
+
+    def try_shared_bits(self) -> bool:
+        """Whether the claim is one of many entropies, and such laws meet its givens."""
+        if not has(self.space.claim.statement, "entropy", "mutual_information", "independent", "markov_chain", "true"):
+            return False
+        if (laws := shared_bits(self.space.claim, self.rng)) is None:
+            return False
+        self.budget.spend(len(laws.parities) ** 2 / 5)
+        given, margin = (np.broadcast_to(m, laws.count) for m in laws.margins())
+        for row in laws.smallest_first(np.flatnonzero((given > 0) & (margin < 0)))[:2]:
+            point = laws.point(row)
+            if point is None or not self.conclude(self.verdict(point, QUICK_EFFORTS)):
+                self.suspicion = Prose("in floating point the statement fails, but that could not be confirmed")
+        valid = laws.smallest_first(np.flatnonzero((given > 0) & (margin > 0)))
+        if len(valid) and (point := laws.point(valid[0])) is not None and exact.truths(self.space, point)[0] >= 0:
+            self.tally.points += len(valid)
+            self.consistent = True
+        return self.consistent
+
+    def cover(self) -> None:
+        """Reach the sizes and the branches that the claim tells apart, and enough points in all."""
+        if not self._first_sizes_tried:
+            self.try_first_sizes()
+        if self.space.sizers:
+            for sizes in self.affordable(self.space.size_choices(patterns.telling_apart(len(self.space.sizers)))):
+                self.sample(sizes, 21, 1)
+        for branch, count in self.tally.branches.items():
+            if count < _FEW_IN_A_BRANCH:
+                self.tally.branches[branch] += self.search_within(branch)
+        if self.tally.shortfall() and not self.tally.too_large and not self.suspicion:
+            self.gather(MANY_POINTS, 500)
+        self.look_at_lost_points()
+
+    def search_within(self, branch: Term) -> int:
+        """Take a branch as a given, so that points are built to lie in it. Gives the number of valid ones."""
+        within = Hunt(Space(self.space.claim.assuming(*conjuncts(branch))), self.budget, self.seed)
+        try:
+            within.gather(_FEW_IN_A_BRANCH, 30)
+        except Found as found:
+            self._latest_sizes = {}
+            raise Found(within.smallest(found)) from None
+        self.suspicion = self.suspicion or within.suspicion
+        self.tally.sizes |= within.tally.sizes
+        return within.tally.points if within.consistent else 0
+
+    def gather(self, wanted: int, milliseconds: float) -> None:
+        """Draw at growing sizes until there are as many valid points as are wanted."""
+        choices = self.affordable(self.space.size_choices((*patterns.FIRST, *patterns.LADDER)))
+        floor = self.budget.work - _MOST_GATHERING
+        for sizes in choices:
+            self.probe(*self.sample(sizes, 1000, milliseconds / min(len(choices), 8)), 1, if_blind=wanted)
+            if self.tally.points >= wanted or self.budget.work < floor:
+                break
 
     def thoroughly(self) -> None:
         self._patience = 4
-        choices = [s for s in self.space.size_choices(_THOROUGH_SIZES) if self.price(s)[1] < _SLOWEST_POINT]
+        choices = self.affordable(self.space.size_choices(patterns.LADDER))
         samples = []
         for sizes in choices:
             samples.append(self.sample(sizes, 30_000 if not sizes else 3000, 300 / max(len(choices), 4)))
             self.probe(*samples[-1], 1 if sizes else 12)
             self.probe_overflow(*samples[-1], 1 if sizes else 24)
+        self.look_at_lost_points()
         if not self.space.variables:
             return
         usable = [(batch, margin) for batch, margin in samples if not np.isnan(margin).all()]
+        self.watch_growth([batch for batch, _ in usable if len(set(batch.sizes.values())) == 1])
         self.solve()
         for batch, margin in usable[:3]:
             self.visit_edges(batch, margin, 8)
@@ -104,11 +185,29 @@ class Hunt(Examiner):
         for batch, margin in usable[1:2] or usable or samples[:1]:
             self.try_edge_cases(batch, margin)
 
+    def watch_growth(self, batches: list[Batch]) -> None:
+        """An inequality whose room shrinks steadily with the logarithm of the size, as in H(P) ≤ 20, runs out of it."""
+        if self.space.statement.op not in ("le", "lt") or len(batches) < 4:
+            return
+        rooms, logs = [], []
+        for batch in batches[-4:]:
+            self.spend(batch)
+            rooms.append(1e9 * np.nanmin(self.space.assess(batch, 1e9)[0]))  # so soft a margin is the gap itself
+            logs.append(np.log(max(batch.sizes.values())))
+        slopes = np.diff(rooms) / np.diff(logs)
+        if rooms[-1] > 0 and slopes[0] < -1e-6 and (slopes[1:] < 0.8 * slopes[:-1]).all():
+            reason = Prose("its sides draw together as the sizes grow, and may cross beyond those that were tried")
+            self.blind_spot = self.blind_spot or reason
+
+    def affordable(self, choices: list[Sizes]) -> list[Sizes]:
+        return [sizes for sizes in choices if self.price(sizes)[1] < _SLOWEST_POINT]
+
     def sample(self, sizes: Sizes, most: int, milliseconds: float) -> tuple[Batch, Array]:
         count = int(np.clip(milliseconds / self.price(sizes)[1], 3, most)) if self.space.variables else 1
         self.spend(Batch(sizes, {}, count))
-        batch = self.space.draw(Dice(self.rng, count), sizes)
-        return batch, self.examine(batch)
+        dice = Dice(self.rng, count)
+        batch = self.space.draw(dice, sizes)
+        return batch, self.examine(batch, dice.temper.ravel())
 
     def visit_edges(self, batch: Batch, margin: Array, most: int) -> None:
         batch = batch.take(np.flatnonzero(~np.isnan(margin))[:64])
@@ -139,18 +238,26 @@ class Hunt(Examiner):
 
     def seek_ties(self, batch: Batch, margin: Array) -> None:
         """A strict inequality may fail only where its sides touch: find that point, and guess its closed form."""
-        numbers = [i for i, x in enumerate(batch.values) if x.sort == REAL]
-        strict = has(self.space.statement, "lt", "ne", "prec", "not", "implies")
         rows = np.flatnonzero(margin > 0)[:600]
-        fixed, each = self.price(batch.sizes)
-        if not strict or not numbers or not len(rows) or fixed + 300 * each > 10:
+        if not has(self.space.claim.statement, *_STRICT) or not len(rows):
             return
-        start = batch.take(np.resize(simplicity_order(batch, rows)[:120:4], 30))
-        only = np.resize(numbers, start.count)
-        for moving in (only, np.roll(only, 1), *[np.full(start.count, -1)] * (2 * (len(numbers) > 1))):
-            start, margin = descend(self.space, start, Dice(self.rng, 10 * start.count), 35, self.spend, moving)
-            for row in simplicity_order(start, np.flatnonzero(margin < 1e-8))[:12]:
+        numbers = [i for i, x in enumerate(batch.values) if x.sort == REAL]
+        fixed, each = self.price(batch.sizes)
+        starts = int(np.clip(0.3 / each, 1, 30))
+        start = batch.take(np.resize(simplicity_order(batch, rows)[:120:4], starts))
+        # One number at a time keeps the others simple. Then everything moves at once.
+        turns = []
+        if numbers and fixed + 10 * starts * each < 10:
+            turns += [np.resize(numbers, starts), np.roll(np.resize(numbers, starts), 1)]
+        if is_strict(self.space.statement) if not turns else len(batch.values) > 1:
+            turns += [np.full(starts, -1)] * 2
+        for moving in turns:
+            start, margin = descend(self.space, start, Dice(self.rng, 10 * starts), 35, self.spend, moving)
+            for row in simplicity_order(start, np.flatnonzero(margin < 1e-8))[: 12 if numbers else 2]:
                 self.attempt(start.take([row]), EFFORTS[:3], recognised)
+        if is_strict(self.space.statement):
+            for row in simplicity_order(start, touching(self.space, start, self.rng, self.spend))[:1]:
+                self.doubt(start.take([row]), "in floating point the two sides meet{at}")
 
     def solve(self) -> None:
         """Under many polynomial givens, chance seldom lands in the thin set where a claim fails; z3 can find it."""

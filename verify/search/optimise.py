@@ -5,15 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from verify.backends.evaluation import Array
-from verify.backends.floats import TIE
+from verify.backends.floats import TIE, Floats
 from verify.language.sorts import INTEGER, Kind, Letter, Table
-from verify.language.terms import Symbol
+from verify.language.terms import Symbol, Term
 from verify.search.draws import Dice
 from verify.search.rounding import intricacy, roundings
 from verify.search.space import Batch, Space, row_length
 
 Spend = Callable[[Batch], None]
 _LONGEST_ENTRYWISE = 16
+_NEIGHBOURS = 24
 
 
 def simplicity_order(batch: Batch, rows: Array) -> Array:
@@ -92,6 +93,41 @@ def descend(
         if only is None and (scores < 0).any():
             break
     return best, space.assess(best, float(only is not None))[0]
+
+
+def is_strict(statement: Term) -> bool:
+    """Whether an expanded statement excludes a boundary."""
+    if statement.op in ("and", "or", "forall"):
+        return any(map(is_strict, statement.args))
+    if statement.op == "implies":
+        return is_strict(statement.args[1])
+    return statement.op in ("lt", "ne", "prec", "not")
+
+
+def touching(space: Space, batch: Batch, rng: np.random.Generator, spend: Spend) -> Array:
+    """The rows at which the two sides meet, away from infinity and from any bound that the givens exclude.
+
+    Where sides only draw together, as e⁻ˣ and 0 do, a small step changes the gap by a small factor. Where they meet,
+    it opens the gap by orders of magnitude.
+    """
+    margin, floats = space.assess(batch, 1.0)
+    inside = np.abs(margin) < 1e-9
+    for fact in space.facts:
+        if is_strict(fact):
+            inside = inside & (floats.margin(fact) > 1e-3)
+    for x, value in batch.values.items():
+        inside = inside & (np.abs(value) < 1e3).all(axis=(1, 2))
+        if getattr(x.sort, "kind", None) in (Kind.POSITIVE_DISTRIBUTION, Kind.POSITIVE_CHANNEL):
+            inside = inside & (value > 1e-3).all(axis=(1, 2))
+    rows = np.flatnonzero(inside)
+    if not len(rows):
+        return rows
+    around = batch.take(np.repeat(rows, _NEIGHBOURS))
+    spend(around)
+    dice, every = Dice(rng, around.count), dict.fromkeys(batch.values, np.array(True))
+    around = space.project(_mutated(around, dice, np.full((around.count, 1, 1), 0.03), every), dice)
+    gaps = np.abs(Floats(around.values, around.sizes, 1.0).margin(space.statement))
+    return rows[gaps.reshape(len(rows), -1).max(axis=1) > 1e-5]
 
 
 def shrink(space: Space, point: Batch, rng: np.random.Generator, spend: Spend, passes: int) -> Batch:

@@ -17,7 +17,7 @@ from verify.operators.logic import all_of, eq, ge, gt, le, lt
 from verify.operators.matrices import transpose
 from verify.runtime.budget import Budget
 from verify.search.draws import Dice
-from verify.search.hunt import search
+from verify.search.hunt import Depth, search
 from verify.search.optimise import simplicity_order
 from verify.search.rounding import neighbours
 from verify.search.space import Batch, Space
@@ -50,7 +50,7 @@ def suggestions(claim: Claim, budget: Budget) -> Iterator[Suggestion]:
 
 def _survives(claim: Claim, budget: Budget) -> bool:
     budget.spend()
-    findings = search(claim, budget)
+    findings = search(claim, budget, depth=Depth.GLANCE)
     return findings.coverage.points > 0 and not findings.counterexample and not findings.suspicion
 
 

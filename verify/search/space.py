@@ -1,8 +1,8 @@
 """The points of a claim: its unknowns and sizes, and how to build batches of points that meet its givens."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, product
 from math import prod
 
@@ -27,7 +27,7 @@ from verify.search.moves import SLACK, Move
 Values = dict[Symbol, Array]
 _ORDERS = ("eq", "le", "lt", "preceq", "prec")
 _MOST_MOVES = 12
-_LARGEST_SIZE = 64
+_LARGEST_SIZE = 2000
 
 
 @dataclass(frozen=True)
@@ -133,20 +133,25 @@ class Space:
 
     # Sizes
 
-    def size_choices(self, wanted: Sequence[Sequence[int]]) -> list[Sizes]:
+    def size_choices(self, wanted: Iterable[Sequence[int]]) -> list[Sizes]:
         """For each pattern, repeated over the sizes in turn, the nearest sizes that the givens allow."""
         facts = all_of(*(fact for fact in self.facts if fact.free <= set(self.sizers) and not _has_letters(fact)))
         numerals = {int(t.value) for t in walk(facts) if isinstance(t, Number) and 1 <= t.value <= _LARGEST_SIZE}
         options = sorted({1, 2, 3, 4, 6} | numerals | {n + 1 for n in numerals})
-        chosen: list[Sizes] = []
+
+        @cache
+        def allowed(sizes: tuple[int, ...]) -> bool:
+            return facts == TRUE or Floats({}, dict(zip(self.sizers, sizes, strict=True))).value(facts).item() > 0
+
+        chosen: list[tuple[int, ...] | None] = []
         for pattern in wanted:
             ideal = [pattern[i % len(pattern)] for i in range(len(self.sizers))]
-            nearest = (sorted({*options, n}, key=lambda m, n=n: (abs(m - n), -m)) for n in ideal)  # type: ignore[misc]
-            candidates = (dict(zip(self.sizers, sizes, strict=True)) for sizes in islice(product(*nearest), 300))
-            sizes = next((s for s in candidates if facts == TRUE or Floats({}, s).value(facts).item() > 0), None)
-            if sizes is not None and sizes not in chosen:
-                chosen.append(sizes)
-        return chosen
+            nearest = (
+                sorted({*options, n} if x in facts.free else {n}, key=lambda m, n=n: (abs(m - n), -m))  # type: ignore[misc]
+                for x, n in zip(self.sizers, ideal, strict=True)
+            )
+            chosen.append(next(filter(allowed, islice(product(*nearest), 300)), None))
+        return [dict(zip(self.sizers, sizes, strict=True)) for sizes in dict.fromkeys(chosen) if sizes is not None]
 
     def price(self, sizes: Sizes) -> tuple[float, float]:
         """The milliseconds that a batch takes to build and assess: a fixed part, and a part for each point."""
