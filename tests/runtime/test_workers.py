@@ -20,6 +20,14 @@ def test_a_worker_is_reused_and_replaced_when_it_overruns_inside_c_code():
     assert workers.call(math.factorial, 5, seconds=30) == 120
 
 
+def test_an_internal_error_is_logged_in_one_line(caplog):
+    with pytest.raises(workers.WorkerStopped, match="internal error") as stopped:
+        workers.call(math.factorial, -1, seconds=30)
+    (line,) = caplog.text.splitlines()
+    assert "ValueError" in line and "workers.py" in line
+    assert stopped.value.trace.startswith("Traceback")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory limit is kept on Linux only")
 def test_a_worker_stops_at_the_memory_limit():
     with pytest.raises(workers.WorkerStopped):

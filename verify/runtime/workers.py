@@ -21,6 +21,7 @@ from typing import IO, Any, TypeVar
 
 from verify.language.errors import InputError
 from verify.runtime.orphans import end_with_parent
+from verify.runtime.terminal import printable
 
 T = TypeVar("T")
 
@@ -65,10 +66,19 @@ def call(function: Callable[..., T], *args: Any, seconds: float) -> T:
     if reply[0] == "raised":
         raise reply[1]
     if reply[0] == "broke":
-        logging.getLogger(__name__).error("verify: internal error; please report it.\n%s", reply[1])
+        log = logging.getLogger(__name__)
+        log.error("verify: internal error; please report it. %s", _one_line(reply[1]))
+        log.debug("%s", reply[1])
         raise WorkerStopped(None, reply[1])
     result: T = reply[1]
     return result
+
+
+def _one_line(trace: str) -> str:
+    """The error, and where it was raised."""
+    lines = trace.splitlines()
+    place = next(line for line in reversed(lines) if line.lstrip(" |").startswith("File "))
+    return printable(f"{lines[-1]} ({place.strip()})")
 
 
 def thread_map(function: Callable[[Any], T], items: Iterable[Any], jobs: int | None = None) -> Iterator[T]:
