@@ -87,7 +87,7 @@ def test_every_sheet_of_a_workbook_is_read_or_named(run, out, queue):
 
 
 def test_a_row_added_to_the_queue_needs_no_ticket(run, out, queue):
-    save(out / "review.csv", [*queue, ["S3", "1A", "", "1", "Half."]])
+    save(out / "review.csv", [*queue, ["S3", "1A", "", "1", "Half."], ["Total", "2", "1", "1"]])
     question = run().students[2].questions[0]
     assert (question.score, question.message) == (1, "Half.")
 

@@ -174,7 +174,7 @@ class TypedScores:
         columns = {title: sheet.column(title) for title in QUEUE_HEADER}
         for number, row in sheet.rows:
             text = {title: "" if at is None else str(row[at]).strip() for title, at in columns.items()}
-            is_summary = SUMMARY.fullmatch(text["student"]) and not (text["ticket"] or text["question"])
+            is_summary = SUMMARY.fullmatch(text["student"]) and not (text["ticket"] or self._student(text["student"]))
             if is_summary or title_of(text["score"]) == "score":  # Two queues that were joined repeat the header.
                 continue
             where, who = cells.where(sheet, number), text["ticket"] or f"{text['student']} {text['question']}"
