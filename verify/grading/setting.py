@@ -112,7 +112,7 @@ class Setting:
 
 @lru_cache(maxsize=512)
 def _read(texts: tuple[str, ...], given: tuple[str, ...], log_base: str | None, reader: Reader) -> list[Claim]:
-    return read_together(texts, given, log_base, [reader] * len(texts))
+    return read_together(texts, given, log_base, [reader] * len(texts)) if texts else []
 
 
 def _up_to_spelling(term: Term) -> Hashable:
