@@ -19,6 +19,7 @@ from verify.language.terms import Number, Symbol, Term, apply, walk
 from verify.operators import expand
 from verify.operators.arithmetic import rational
 from verify.operators.logic import TRUE, all_of, conjuncts, eq, le
+from verify.operators.meaning import with_domains
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, sort_facts
 from verify.search import joint_laws, moves
 from verify.search.draws import Dice, normalised
@@ -64,7 +65,7 @@ class Space:
         self.statement = expand(claim.statement)
         self.sizers = witness.sizers(claim)
         self.variables = [x for x in witness.unknowns(claim) if x not in self.sizers]
-        given = [part for hypothesis in claim.hypotheses for part in conjuncts(expand(hypothesis))]
+        given = [part for hypothesis in claim.hypotheses for part in conjuncts(expand(with_domains(hypothesis)))]
         # A condition on every term of a sum or an integral shows in that binder's own value.
         needed = [part for fact in witness.requirements(claim) for part in conjuncts(fact)]
         self.facts = list(dict.fromkeys(fact for fact in needed if fact in given or not _over_numbers(fact)))

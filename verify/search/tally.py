@@ -7,10 +7,11 @@ import numpy as np
 
 from verify.backends.evaluation import Array
 from verify.backends.floats import TIE, Floats
+from verify.backends.smt import is_expressible
 from verify.language.claims import Prose, Slots
 from verify.language.sorts import INTEGER, REAL, Kind, Letter, Table
 from verify.language.terms import Symbol, Term, walk
-from verify.operators import expand
+from verify.operators import expand, necessary_conditions
 from verify.operators.arithmetic import ZERO, rational
 from verify.operators.logic import TRUE, all_of, conjuncts, gt, lt, negation
 from verify.operators.randomness import random_parts
@@ -28,7 +29,8 @@ class Tally:
         self.space = space
         self.points = 0
         self.sizes: set[int] = set()
-        self.branches = Counter(dict.fromkeys(branches(space.claim.statement), 0))  # the valid points in each
+        found = (*branches(space.claim.statement), *_ways_to_meet(space.claim.hypotheses))
+        self.branches = Counter(dict.fromkeys(found, 0))  # the valid points in each
         self.too_large = False  # whether some of the first sizes cost too much
         self._values: dict[Symbol, set[float]] = {x: set() for x in space.variables if not self._is_finite(x)}
 
@@ -114,6 +116,27 @@ def branches(statement: Term) -> list[Term]:
         if branch.free and branch.free <= statement.free and not _varies(branch)
     )
     return list(dict.fromkeys(found))
+
+
+def _ways_to_meet(givens: tuple[Term, ...]) -> list[Term]:
+    """The sides of each "or" in the givens, and in their domains: xʸ = z may hold at a negative x and a whole y."""
+    ways: list[Term] = []
+    for given in givens:
+        for fact in (*conjuncts(expand(given)), *map(expand, necessary_conditions(given))):
+            if len(sides := _sides(fact)) > 1 and is_expressible(fact) and fact.free <= given.free:
+                ways += (side for side in sides if side.free and not _varies(side))
+    return ways
+
+
+def _sides(statement: Term) -> list[Term]:
+    match statement.op, statement.args:
+        case "or", options:
+            return [side for option in options for side in _sides(option)]
+        case "implies", (antecedent, consequent):
+            return [*_sides(negation(antecedent)), *_sides(consequent)]
+        case "not", (denied,) if denied.op == "and":
+            return [side for part in denied.args for side in _sides(negation(part))]
+    return [statement]
 
 
 def _varies(branch: Term) -> bool:
