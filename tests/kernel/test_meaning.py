@@ -84,10 +84,20 @@ def test_the_provers_tell_the_true_from_the_false(true, false, given):
         ("x > 0", ["x^y = 4"], "refuted"),
         (r"k \le n", [r"\binom{n}{k} = 0"], "refuted"),
         (r"\lim_{n \to \infty} (-1)^n = 1", [NATURAL], "undecided"),
+        ("x > 0", [r"\log x > 1 \lor e^x = x^2"], "undecided"),
+        (r"x \ge 0", ["x^y = z", r"(y - 1001.5)^2 \le 1"], "refuted"),
+        (r"\sup_{x \in [0, 8]} x^{2/3} = 4", [], "proved"),
+        (r"\sup_{x \in [-8, 1]} x^{2/3} = 4", [], "undecided"),
+        (r"x \ge 0", ["x^{1/3} = y"], "undecided"),
     ],
 )
 def test_verdicts(statement, given, status):
     assert verify.check(statement, given).status == status
+
+
+def test_an_answer_has_the_solutions_of_each_side_of_an_or():
+    assert verify.compare(r"\log x > 1 \lor x = -1", "x > e").status == "refuted"
+    assert verify.compare(r"1/x > 1 \lor x = 0", r"0 \le x < 1").status == "undecided"
 
 
 def test_a_point_outside_the_domain_leaves_a_false_goal():

@@ -9,7 +9,7 @@ from verify.kernel.verdict import Coverage, Proof, Status
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.terms import Term, walk
-from verify.operators import conditions, expand
+from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.logic import TRUE, conjuncts
 from verify.provers import prove
 from verify.runtime.budget import Budget
@@ -30,13 +30,16 @@ def same_solutions(claim: Claim, budget: Budget, seed: int) -> Verdict:
     settle(claim.showing(TRUE), budget.share(0.2), seed)  # refuses contradictory givens
     answer, reference = claim.statement.args
     goals = [
-        claim.showing(need).assuming(*conditions(known), *conjuncts(known))
+        claim.showing(need).assuming(*necessary_conditions(known), *conjuncts(known))
         for known, wanted in ((answer, reference), (reference, answer))
         for need in (*conditions(wanted), wanted)
     ]
+    needless = {c for side in (answer, reference) for c in conditions(side) if c not in necessary_conditions(side)}
     verdicts = []
     for goal in goals:
         verdicts.append(_shown(goal, budget.share(0.5), seed))
+        if verdicts[-1].status is Status.REFUTED and goal.statement in needless:
+            verdicts[-1] = Verdict(claim, reason='one side of an "or" is undefined where the other may hold')
         if verdicts[-1].status is Status.REFUTED:
             return verdicts[-1]
     if undecided := [verdict for verdict in verdicts if verdict.status is Status.UNDECIDED]:

@@ -14,9 +14,10 @@ from verify.kernel.verdict import Status
 from verify.kernel.witness import opened
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
-from verify.language.terms import Term, walk
+from verify.language.terms import Term, substitute, walk
 from verify.notation import to_text
 from verify.operators import conditions, necessary_conditions
+from verify.operators.arithmetic import with_real_roots
 from verify.operators.logic import any_of, conjuncts, ge, negation
 from verify.operators.meaning import plainly
 from verify.provers import prove
@@ -61,6 +62,22 @@ def _follows(goal: Claim, budget: Budget, seed: int) -> bool:
 
 def settle(
     claim: Claim, budget: Budget, seed: int, prover: Prover = prove, depth: Depth = Depth.THOROUGH
+) -> tuple[Verdict, Certificate | None]:
+    """A verdict stands unless it is reversed for a reader to whom x^(1/3) is the cube root of a negative x too."""
+    verdict, certificate = _in_turns(claim, budget, seed, prover, depth)
+    # Elsewhere in the statement, x ≥ 0 is a condition that the verdict reports.
+    extrema = {term: with_real_roots(term) for term in walk(claim.statement) if term.op in ("sup", "inf")}
+    other = Claim(substitute(claim.statement, extrema), tuple(map(with_real_roots, claim.hypotheses)))
+    if other != claim and verdict.status is not Status.UNDECIDED:
+        statuses = {verdict.status, _status_of(other, budget.share(0.5), seed)}
+        if Status.REFUTED in statuses and not statuses.isdisjoint(UPHELD):
+            advice = r"write \sqrt[3]{x} for the real root, or say that the base is not negative"
+            return Verdict(claim, reason=f"it depends on whether x^(1/3) is defined for x < 0: {advice}"), None
+    return verdict, certificate
+
+
+def _in_turns(
+    claim: Claim, budget: Budget, seed: int, prover: Prover, depth: Depth
 ) -> tuple[Verdict, Certificate | None]:
     """Each turn has a share of its own, so that neither the search nor the provers can spend the other's."""
     given, seconds = claim, budget.seconds_left
@@ -144,14 +161,14 @@ def repair_for(claim: Claim, seconds: float, seed: int) -> Prose | None:
     budget = Budget(seconds)
     with suppress(OutOfBudget):
         for sentence, repaired in suggestions(claim, budget):
-            status = _status_of_repair(repaired, budget.share(0.7), seed)
+            status = _status_of(repaired, budget.share(0.7), seed)
             if status in UPHELD:
                 return Prose(f"It {sentence.template.removeprefix('It ').rstrip('.')} ({status}).", *sentence.terms)
     return None
 
 
-def _status_of_repair(repaired: Claim, budget: Budget, seed: int) -> Status:
+def _status_of(claim: Claim, budget: Budget, seed: int) -> Status:
     try:
-        return settle(repaired, budget, seed, depth=Depth.COVER_AND_GO_ON)[0].status
+        return settle(claim, budget, seed, depth=Depth.COVER_AND_GO_ON)[0].status
     except InputError:  # the narrower domain is empty
         return Status.UNDECIDED
