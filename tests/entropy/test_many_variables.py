@@ -41,6 +41,12 @@ def test_data_processing_along_a_chain(n):
     assert status(rf"{ends} \le {link}", given) == "refuted"
 
 
+def test_one_alphabet_bounds_a_long_chain():
+    x, given = variables(14)
+    bound = rf"\log|\mathcal{{X}}{x[3][1:]}|"
+    assert status(rf"I({x[0]}; {x[-1]}) \le {bound}", [*given, r" \to ".join(x)]) == "proved"
+
+
 def test_a_witness_may_need_every_variable():
     x, given = variables(12)
     verdict = verify.check(rf"I({x[0]}; {x[-1]}) \le 0.99 I({x[5]}; {x[6]})", [*given, r" \to ".join(x)])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from verify.kernel.rules.entropy import Group, Information, Linear, gap, subsets, variables_in
+from verify.kernel.rules.entropy import Group, Information, Linear, gap, size_bound, subsets, variables_in
 
 _FEW_VARIABLES = 6
 _MOST_VARIABLES = 12
@@ -13,7 +13,8 @@ _MOST_GROUPS = 150
 def families(goal: Linear) -> Iterator[list[Information]]:
     """Families of growing size. The last one, up to twelve variables, generates every Shannon inequality."""
     groups = _groups(key for relation in (goal.statement, *goal.known) for key in gap(relation))
-    stated = variables_in(goal.statement)
+    sized = (v for v in goal.variables if size_bound(v).args[1] in gap(goal.statement))
+    stated = variables_in(goal.statement).union(sized)
     if len(goal.variables) > _FEW_VARIABLES >= len(stated):
         yield [*elemental(stated), *_inherited(goal, stated)]
     if len(goal.variables) > _FEW_VARIABLES:
