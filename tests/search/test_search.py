@@ -17,6 +17,7 @@ SQUARE = [r"A, B \in \mathbb{R}^{n \times n}"]
 BINOMIAL = [r"n \in \mathbb{N}", r"p, \delta \in (0, 1)", r"X \sim \mathrm{Bin}(n, p)"]
 SLOPES = [r"a_0 \ge a_1 - s h", r"a_2 \ge a_1 + s h", r"b_1 \ge b_0 + c_0 h", r"b_0 \ge b_1 - c_1 h", "h > 0"]
 SLOPES += [r"b_2 \ge b_1 + c_1 h", r"b_1 \ge b_2 - c_2 h", *(rf"|a_{i} - b_{i}| \le \epsilon" for i in range(3))]
+SQUARES = " + ".join(f"x_{{{i}}}^2" for i in range(20))
 
 
 def findings(statement, given=(), seed=0, seconds=4):
@@ -36,6 +37,9 @@ FALSE = {
     "at one point of the plane": (r"(x - \pi)^2 + (y - e)^2 > 0", []),
     "on a curve": ("a b < a^3/3 + 2 b^{3/2}/3", ["a, b > 2"]),
     "where many numbers are zero": (" + ".join(f"x_{{{i}}}^2" for i in range(40)) + " > 0", []),
+    "in a valley of twenty dimensions": (
+        " + ".join(f"x_{{{i}}} x_{{{i + 1}}}" for i in range(19)) + rf" \le 0.98 ({SQUARES})", []
+    ),
     "below rounding error": (r"\log(1 + e^x) \le x", [r"x \ge 40"]),
     "past the range of floats": (r"\log \log x \le 10", ["x > 3"]),
     "at a mass below that range": (r"D(P \| Q) \le 10^6 TV(P, Q)", ["P, Q: positive distribution"]),

@@ -22,7 +22,7 @@ from verify.search import exact
 from verify.search import sizes as patterns
 from verify.search.draws import Dice
 from verify.search.examiner import DEEP_PROBING, QUICK_EFFORTS, Examiner, Found
-from verify.search.optimise import descend, is_strict, nudged, simplicity_order, touching
+from verify.search.optimise import descend, is_strict, nudged, simplicity_order, slide, touching
 from verify.search.rounding import recognised
 from verify.search.shared_bits import shared_bits
 from verify.search.space import Batch, Space
@@ -32,6 +32,7 @@ _LARGEST_QUICK_SIZE = 5
 _SLOWEST_POINT = 60  # milliseconds
 _FEW_IN_A_BRANCH = 20
 _STRICT = ("lt", "gt", "ne", "prec", "succ", "not", "implies", "iff", "member")  # or may hide a strict relation
+_MANY_NUMBERS = 6
 _MOST_GATHERING = 800  # units of work
 
 
@@ -182,6 +183,8 @@ class Hunt(Examiner):
             self.seek_ties(batch, margin)
         for batch, margin in usable[:13]:
             self.optimise(batch, margin, 900 / min(max(len(usable), 3), 13))
+        for batch, margin in usable[:1]:
+            self.follow_slopes(batch, margin)
         for batch, margin in usable[1:2] or usable or samples[:1]:
             self.try_edge_cases(batch, margin)
 
@@ -227,6 +230,14 @@ class Hunt(Examiner):
             picks = np.r_[np.resize(ranked, starts // 3), self.rng.choice(rows, starts - starts // 3)]
             dice = Dice(self.rng, litter * starts)
             self.pursue(*descend(self.space, batch.take(picks), dice, generations, self.spend))
+
+    def follow_slopes(self, batch: Batch, margin: Array) -> None:
+        """From the closest call, if the claim has many numbers."""
+        rows, numbers = np.flatnonzero(margin > TIE), sum(x.sort == REAL for x in batch.values)
+        if len(rows) and numbers >= _MANY_NUMBERS:
+            fixed, each = self.price(batch.sizes)
+            steps = int(min(500 / (2 * fixed + each * (numbers + 40)), 60))
+            self.pursue(*slide(self.space, batch.take([rows[margin[rows].argmin()]]), self.rng, steps, self.spend))
 
     def leave_ties(self, batch: Batch, margin: Array) -> None:
         """A constant that is slightly off fails just beside a point of equality, so step off those."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from verify.backends.evaluation import Array
 from verify.backends.floats import TIE, Floats
-from verify.language.sorts import INTEGER, Kind, Letter, Table
+from verify.language.sorts import INTEGER, REAL, Kind, Letter, Table
 from verify.language.terms import Symbol, Term
 from verify.search.draws import Dice
 from verify.search.rounding import intricacy, roundings
@@ -15,6 +15,7 @@ from verify.search.space import Batch, Space, row_length
 Spend = Callable[[Batch], None]
 _LONGEST_ENTRYWISE = 16
 _NEIGHBOURS = 24
+_STRIDES = np.geomspace(1e-5, 1, 40)[:, None]
 
 
 def simplicity_order(batch: Batch, rows: Array) -> Array:
@@ -93,6 +94,38 @@ def descend(
         if only is None and (scores < 0).any():
             break
     return best, space.assess(best, float(only is not None))[0]
+
+
+def slide(space: Space, start: Batch, rng: np.random.Generator, steps: int, spend: Spend) -> tuple[Batch, Array]:
+    """Follow conjugate gradients from one point. In many dimensions, that finds a valley which mutations do not."""
+    moving = [x for x in start.values if x.sort == REAL]
+
+    def assessed(points: Array) -> tuple[Batch, Array]:
+        batch = start.take(np.zeros(len(points), int))
+        batch.values.update(zip(moving, points.T.reshape(len(moving), -1, 1, 1), strict=True))
+        spend(batch)
+        batch = space.project(batch, Dice(rng, batch.count))
+        margin = space.assess(batch)[0]
+        return batch, np.where(np.isnan(margin), np.inf, margin)
+
+    best, margin = start, space.assess(start)[0]
+    direction = before = np.zeros(len(moving))
+    for _ in range(steps):
+        here = np.concatenate([best.values[x].ravel() for x in moving])
+        scale = np.abs(here).max() or 1.0
+        slope = assessed(here + 1e-7 * scale * np.eye(len(here)))[1] - margin
+        slope = np.where(np.isfinite(slope), slope, 0.0)
+        # Polak and Ribière's rule
+        direction = max(0.0, slope @ (slope - before) / (before @ before or np.inf)) * direction - slope
+        if not direction.any():
+            break
+        line, margins = assessed(here + scale * _STRIDES * direction / np.abs(direction).max())
+        if margins.min() >= margin[0]:
+            break
+        best, margin, before = line.take([margins.argmin()]), margins[[margins.argmin()]], slope
+        if margin[0] < -TIE:
+            break
+    return best, margin
 
 
 def is_strict(statement: Term) -> bool:
