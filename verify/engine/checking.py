@@ -13,10 +13,10 @@ from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.notation import LogBase, read_claim
 from verify.runtime import workers
+from verify.runtime.budget import DEFAULT_TIMEOUT
 
 T = TypeVar("T")
 
-DEFAULT_TIMEOUT = 10.0
 GRACE = 0.5  # seconds past its budget after which a worker is stopped
 _REPAIR_SECONDS = 3.0
 

@@ -1,18 +1,14 @@
-"""`compare`: read an answer and a reference here, and compare them in a worker that keeps the limits."""
+"""`compare`. The reader is loaded on first use, while a worker starts, since the two take about as long."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from typing import TYPE_CHECKING
 
-from verify.engine.answers import Pair, read_pair
-from verify.engine.checking import DEFAULT_TIMEOUT, in_worker, known, validate
-from verify.engine.verdict import Diagnosis, Verdict, cut_short
-from verify.language.claims import Claim
-from verify.language.errors import ShapeError
-from verify.notation import LogBase, read_expression
-from verify.operators.collections import same_as
-from verify.operators.logic import TRUE, not_
-from verify.runtime.workers import WorkerStopped
+from verify.runtime import workers
+from verify.runtime.budget import DEFAULT_TIMEOUT
+
+if TYPE_CHECKING:
+    from verify.engine.verdict import Verdict
+    from verify.notation import LogBase
 
 
 def compare(
@@ -22,9 +18,9 @@ def compare(
     *,
     timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
-    log_base: LogBase = None,
+    log_base: "LogBase" = None,
     rounding: bool = True,
-) -> Verdict:
+) -> "Verdict":
     r"""`proved` or `tested` means equal; `refuted` means different, with a counterexample and perhaps a diagnosis.
 
     >>> compare(r"2 \log x", r"\log x^2").status
@@ -32,32 +28,7 @@ def compare(
 
     With `rounding`, a lone decimal of three or more significant digits is equal if it is the correctly rounded value.
     """
-    validate(timeout, seed)
-    try:
-        pair = read_pair(answer, reference, given, log_base)
-    except ShapeError as error:
-        if error.source != answer:
-            raise
-        # A product whose shapes do not fit has no value, so it is not the reference's.
-        frame = read_expression(reference, given, log_base)
-        diagnosis = Diagnosis("shape", f"The answer has no value: {error.cause}")
-        verdict = quickly(frame.showing(not_(TRUE)), timeout, seed)
-        return replace(verdict, claim=frame, find_diagnosis=partial(known, diagnosis))
-    return compare_pair(pair if rounding else replace(pair, last_place=None), timeout=timeout, seed=seed)
+    workers.prepare("verify.engine.agreement")
+    from verify.engine.pairs import compare_texts
 
-
-def compare_pair(pair: Pair, *, timeout: float, seed: int) -> Verdict:
-    try:
-        verdict: Verdict = in_worker("agreement.verdict_on", pair, timeout, seed, seconds=timeout)
-    except WorkerStopped as stopped:
-        return cut_short(Verdict(pair.frame.showing(same_as(pair.answers[-1], pair.reference))), str(stopped))
-    return verdict
-
-
-def quickly(claim: Claim, timeout: float, seed: int) -> Verdict:
-    """The search that `compare` makes, on a statement."""
-    try:
-        verdict: Verdict = in_worker("agreement.by_search_alone", claim, timeout, seed, seconds=timeout)
-    except WorkerStopped as stopped:
-        return cut_short(Verdict(claim), str(stopped))
-    return verdict
+    return compare_texts(answer, reference, given, timeout, seed, log_base, rounding)

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from verify.engine.answers import Pair, read_pair
 from verify.engine.checking import check_claim
-from verify.engine.comparing import compare_pair, quickly
 from verify.engine.diagnosis import diagnose
+from verify.engine.pairs import compare_pair, quickly
 from verify.engine.verdict import UPHELD, Diagnosis, Verdict
 from verify.grading.fingerprints import clearly_differ, fingerprint, is_numerical
 from verify.grading.forms import shape

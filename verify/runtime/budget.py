@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+DEFAULT_TIMEOUT = 10.0  # seconds
 WORK_PER_SECOND = 1000
 
 

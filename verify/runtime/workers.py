@@ -8,6 +8,7 @@ import atexit
 import contextlib
 import faulthandler
 import gc
+import importlib
 import logging
 import os
 import pickle
@@ -30,7 +31,7 @@ _MOST_CALLS = 5000  # then a worker is replaced, since the caches of SymPy and z
 _MOST_THREADS = 8
 # A fixed hash seed keeps the order of sets, and so every verdict, the same from run to run.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-_START = "import sys; sys.path[:] = sys.argv[2:]; from verify.runtime.workers import serve; serve(int(sys.argv[1]))"
+_START = "import sys; sys.path[:] = sys.argv[3:]; from verify.runtime.workers import serve; serve(*sys.argv[1:3])"
 
 _idle: dict[int, list[subprocess.Popen[bytes]]] = {}  # by process id: a forked child must not use its parent's
 _started: dict[int, Counter[subprocess.Popen[bytes]]] = {}  # with the calls that each has answered
@@ -94,14 +95,24 @@ def checkpoint(value: object) -> None:
     _reply("checkpoint", value)
 
 
+def prepare(module: str) -> None:
+    """Unless a worker is waiting, start one that loads a module while the caller does something else."""
+    if _replies is None and not _idle.get(os.getpid()):
+        _idle.setdefault(os.getpid(), []).append(_start(module))
+
+
 def _take_worker() -> subprocess.Popen[bytes]:
     try:
         return _idle.setdefault(os.getpid(), []).pop()
     except IndexError:
-        command = [sys.executable, "-P", "-c", _START, str(os.getpid()), *map(str, sys.path)]
-        worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT)
-        _started.setdefault(os.getpid(), Counter())[worker] = 0
-        return worker
+        return _start(__name__)
+
+
+def _start(module: str) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-c", _START, str(os.getpid()), module, *map(str, sys.path)]
+    worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT)
+    _started.setdefault(os.getpid(), Counter())[worker] = 0
+    return worker
 
 
 def _release(worker: subprocess.Popen[bytes]) -> None:
@@ -134,17 +145,18 @@ def _reply(kind: str, value: object) -> None:
         _replies.flush()
 
 
-def serve(parent: int) -> None:
+def serve(parent: str, module: str) -> None:
     """The worker's loop."""
     global _replies
     _replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    end_with_parent(parent)
+    end_with_parent(int(parent))
     sys.setrecursionlimit(5000)
     sys.set_int_max_str_digits(0)  # exact points have long numbers; the time limit guards against the longest
     gc.set_threshold(20_000)  # terms hold no cycles, and frequent collections took a tenth of the time
     _limit_memory()
+    importlib.import_module(module)
     with open(os.devnull, "wb") as nowhere, contextlib.suppress(EOFError, BrokenPipeError, MemoryError):
         while True:
             seconds, work = pickle.load(sys.stdin.buffer)

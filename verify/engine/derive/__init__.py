@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verify.engine.checking import DEFAULT_TIMEOUT, in_worker, validate
+from verify.engine.checking import in_worker, validate
 from verify.engine.derive import questions
 from verify.engine.derive.questions import Question
 from verify.engine.derive.results import Derived, Family
 from verify.language.claims import Prose
 from verify.notation import LogBase
 from verify.runtime import workers
+from verify.runtime.budget import DEFAULT_TIMEOUT
 
 __all__ = ["Derived", "Family", "derive", "derive_family"]
 
