@@ -23,6 +23,28 @@ def test_a_late_student_is_added_to_the_class(run, out):
     assert results.questions[0].wrong_groups[0].students == ["s2", "s3"]
 
 
+@pytest.mark.parametrize("file", ["answers.md", "hw1.md"])
+def test_a_late_students_own_folder_gives_the_id(assignment, write, out, file):
+    grading.grade(assignment, write("class/s1/hw1.md", "Answer 1b: x").parents[1], out)
+    for student in ("j.doe", "s3", "s1"):
+        late = write(f"late/{student}/{file}", "Answer 1b: 271828 x")
+        results = grading.grade(assignment, late.parent, out)
+    assert [(student.id, student.score) for student in results.students] == [("s1", 1), ("j.doe", 1), ("s3", 1)]
+    with pytest.raises(InputError, match="does not say whose work it is"):
+        grading.grade(assignment, late, out)
+
+
+def test_a_late_student_may_have_the_id_of_a_question(run):
+    run()
+    assert run("student,1a,1b\n1b,,271828 x\n").students[-1].id == "1b"
+
+
+def test_a_canvas_group_that_hands_in_again_through_another_member_has_one_grade(assignment, write, out):
+    grading.grade(assignment, write("first/team_1_107_9007_a.md", "Answer 1b: x"), out)
+    grading.grade(assignment, write("second/team_1_108_9051_a.md", "Answer 1b: 271828 x"), out)
+    assert rows(out / "gradebook-canvas.csv")[2:] == [["team_1", "108", "", "", "", "1"]]
+
+
 def test_a_resubmission_takes_the_place_of_the_earlier_work(run):
     run()
     results = run("student,1a,1b\nS2,,271828 x\n")

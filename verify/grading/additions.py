@@ -5,6 +5,7 @@ The others are marked again from their stored answers, so that one key and one s
 
 import re
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from verify.grading.overrides import Override, Overrides
 from verify.grading.results import QuestionResult, Results, StudentResult, ticket_of
@@ -53,6 +54,16 @@ def joined(earlier: Results, submissions: list[Submission], questions: list[str]
     return Joined(submissions, list(kept), added, dropped, changed, successors)
 
 
+def has_no_names(earlier: Results, submissions: list[Submission], questions: list[str]) -> bool:
+    """Whether these are one student's files, such as answers.tex and 1c.csv, each taken for a student of that name."""
+    sources = (question.source for student in earlier.students for question in student.questions)
+    usual = {"answers", "main", *(PurePosixPath(source).stem for source in sources)}
+    usual -= {student.id for student in earlier.students}
+    answering = {s.id for s in submissions if s.answers and s.id not in questions}
+    is_download = any(submission.platform != "plain" for submission in submissions)
+    return bool(earlier.students and answering) and answering <= usual and not is_download
+
+
 def carry_over(overrides: Overrides, earlier: Results, successors: dict[str, Submission]) -> list[str]:
     """Keep each person's score with its answer, where only the id or our way of reading it has changed."""
     notices = []
@@ -99,8 +110,10 @@ def _under_another_id(student: StudentResult, submissions: list[Submission], kno
 
 
 def _was_called(submission: Submission, student: StudentResult) -> bool:
-    if student.platform == submission.platform == "canvas":  # the number in a group's name was taken for the id
-        return submission.name == f"{student.name}_{student.id}"
+    if student.platform == submission.platform == "canvas":
+        # A group's work may come under another member's id, or the number in its name was taken for the id.
+        is_group = re.search(r"_\d+$", submission.name)
+        return bool(is_group) and submission.name in (student.name, f"{student.name}_{student.id}")
     if student.platform == "plain" != submission.platform:  # the whole name of the file was
         return student.id.startswith(f"{submission.name}_") and f"_{submission.id}_" in f"_{student.id}"
     return student.platform == submission.platform and loose_id(student.id) == loose_id(submission.id)

@@ -8,7 +8,8 @@ from verify.grading.assignment import load_assignment
 from verify.grading.marking import Marker, mark_class, prepare
 from verify.grading.publishing import FILES, ResultsFolder, first_few, locked
 from verify.grading.results import QuestionSummary, Results, WrongGroup
-from verify.grading.submissions import read_submissions
+from verify.grading.submissions import read_one, read_submissions
+from verify.grading.submissions.records import QuestionIds, Roll
 from verify.language.errors import InputError
 from verify.runtime.parallel import parallel_map
 
@@ -42,6 +43,8 @@ def grade(
         folder = ResultsFolder(output, inputs)
         folder.take_typed_scores()  # A fault in what reviewers typed should show before the marking, not after it.
         earlier = folder.earlier
+        if additions.has_no_names(earlier, roll.submissions, loaded.ids.ids):
+            roll = _under_folders_name(submissions, loaded.ids)
         whole = additions.joined(earlier, roll.submissions, loaded.ids.ids, replace=replace)
         if earlier.students and earlier.title != loaded.title and not replace:
             _refuse_another_assignment(folder, whole)
@@ -68,6 +71,16 @@ def grade(
         folder.take_typed_scores()
         news += additions.carry_over(folder.overrides, earlier, whole.successors)
         return folder.publish(results, news)
+
+
+def _under_folders_name(path: Path, questions: QuestionIds) -> Roll:
+    """Otherwise each late student would be called "answers", and take the place of the one before."""
+    if not (path.is_dir() or path.suffix.lower() == ".zip"):
+        raise InputError(f"{path} does not say whose work it is. Name the file after the student, or give its folder.")
+    submission = read_one(path.resolve(), questions)
+    if path.is_dir():
+        submission.id = path.resolve().name  # an id may have a dot in it
+    return Roll([submission], [f"{submission.id}: {note}" for note in submission.unread[:3]])
 
 
 def _refuse_another_assignment(folder: ResultsFolder, whole: additions.Joined) -> None:
