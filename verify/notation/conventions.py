@@ -17,7 +17,7 @@ def check_conventions(whole: Whole) -> None:
     for term in whole.subterms:
         if term.op == "mul":
             _check_no_missing_matrix(whole, term)
-    if whole.terms and whole.terms[0].sort == PROPOSITION:
+    if whole.terms[0].sort == PROPOSITION:
         for x in sorted(whole.terms[0].free, key=repr):
             _check_not_customary(whole, x)
         for term in walk(whole.terms[0]):
