@@ -122,7 +122,7 @@ def slide(space: Space, start: Batch, rng: np.random.Generator, steps: int, spen
         line, margins = assessed(here + scale * _STRIDES * direction / np.abs(direction).max())
         if margins.min() >= margin[0]:
             break
-        lowest = margins.argmin(keepdims=True)
+        lowest = margins.argmin(axis=0, keepdims=True)
         best, margin, before = line.take(lowest), margins[lowest], slope
         if margin[0] < -TIE:
             break

@@ -7,7 +7,6 @@ import numpy as np
 
 from verify.backends.evaluation import Array
 from verify.backends.floats import TIE, Floats
-from verify.backends.smt import is_expressible
 from verify.language.claims import Prose, Slots
 from verify.language.sorts import INTEGER, REAL, Kind, Letter, Table
 from verify.language.terms import Symbol, Term, walk
@@ -123,9 +122,15 @@ def _ways_to_meet(givens: tuple[Term, ...]) -> list[Term]:
     ways: list[Term] = []
     for given in givens:
         for fact in (*conjuncts(expand(given)), *map(expand, necessary_conditions(given))):
-            if len(sides := _sides(fact)) > 1 and is_expressible(fact) and fact.free <= given.free:
+            if len(sides := _sides(fact)) > 1 and _is_elementary(fact) and fact.free <= given.free:
                 ways += (side for side in sides if side.free and not _varies(side))
     return ways
+
+
+def _is_elementary(fact: Term) -> bool:
+    from verify.backends.smt import is_expressible  # z3 is slow to load, and few givens have an "or"
+
+    return is_expressible(fact)
 
 
 def _sides(statement: Term) -> list[Term]:
