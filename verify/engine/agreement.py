@@ -118,7 +118,8 @@ def _compare(answer: Term, reference: Term, pair: Pair, budget: Budget, seed: in
     if answer.sort == reference.sort == PROPOSITION:
         verdict = same_solutions(frame.showing(logic.iff(answer, reference)), budget, seed)
         unknown = answer.args[0] if answer.op == "eq" else answer
-        if verdict.status is Status.REFUTED and _is_solved_for(unknown, answer) and _is_solved_for(unknown, reference):
+        are_solved = _is_solved_for(unknown, answer) and _is_solved_for(unknown, reference)
+        if verdict.status is Status.REFUTED and are_solved and pair.allows_constant:
             verdict = _up_to_a_constant(verdict, answer.args[1], reference.args[1], frame, budget, seed)
         return replace(verdict, claim=frame.showing(shown))
     domain = frame.assuming(*map(plainly, conditions(reference)))
@@ -129,7 +130,7 @@ def _compare(answer: Term, reference: Term, pair: Pair, budget: Budget, seed: in
         if verdict.status is not Status.REFUTED:
             return _noting(replace(verdict, claim=frame.showing(statement)), "The answer is taken as a rounded value.")
     verdict = _where_defined(answer, domain.showing(statement), budget, seed)
-    if verdict.status is Status.REFUTED:
+    if verdict.status is Status.REFUTED and pair.allows_constant:
         verdict = _up_to_a_constant(verdict, answer, reference, frame, budget, seed)
     verdict = replace(
         verdict, claim=frame.showing(statement if statement.op == "eq" and statement.args[0] == answer else shown)

@@ -34,6 +34,8 @@ class Pair:
     reference: Term
     # If the last answer is a lone decimal of three or more significant digits: the value of its last place.
     last_place: Fraction | None = None
+    # Whether a letter such as C may be a constant of integration. In a bound or a step of a proof it is not one.
+    allows_constant: bool = True
 
 
 def read_pair(answer: str, reference: str, given: Sequence[str] | str, log_base: LogBase) -> Pair:
