@@ -55,6 +55,27 @@ CASES = {
     },
     "answer = '2n'\nalso = ['n!']": {"correct": [r"\Gamma(n+1)", "n!"]},
     "answer = 'm!'": {"correct": ["m (m-1)!"], "wrong": ["(m-1)!"]},
+    r"answer = '\ln x + C'": {
+        "correct": [r"\ln(3x) + C", r"\ln x + K"],
+        "wrong": [r"2 \ln x + C"],
+        "review": [r"\ln x"],
+    },
+    r"answer = '\sqrt[5]{t}'": {"correct": ["t^{1/5}"], "wrong": ["t^{1/3}"]},
+    "answer = '\\sqrt[5]{t}'\nup_to = 'constant'": {"correct": ["t^{1/5} + 2"]},
+    "answer = '\\sqrt[5]{t}'\nup_to = 'factor'": {"correct": ["2 t^{1/5}"]},
+    "answer = 't'\nmistake = [{ answer = '\\sqrt[5]{t}', credit = 0.5 }]": {"partial": ["t^{1/5}"]},
+    "kind = 'bound'\nquantity = '-1 + \\sqrt[3]{t}'\nanswer = '\\sqrt[3]{t}'": {
+        "correct": ["t^{1/3}"],
+        "partial": ["t^{1/3} + 1"],
+    },
+    "kind = 'bound'\nquantity = 'C + \\sin x'\nanswer = 'C + |x|'": {"wrong": ["C + |x| - 5"]},
+    "kind = 'derivation'\nmin_steps = 1\nanswer = '2(x + 1) + C = 2x + 2 + C'": {
+        "wrong": ["2(x + 1) + C = 2x + C = 2x + 2 + C"]
+    },
+    "given = 'P: distribution'\nanswer = '\\min(H(P), 2)'": {"wrong": ["H(P)"]},
+    "answer = 'm!'\nup_to = 'factor'": {"wrong": ["(m+1)!"], "review": ["2 m (m-1)!"]},
+    "kind = 'bound'\nquantity = 'm! - 1'\nanswer = 'm!'": {"correct": ["m (m-1)!"], "review": ["2 m (m-1)!"]},
+    "answer = '\\log(\\sigma^2)/2'\nup_to = 'constant'": {"wrong": [r"2\log\sigma"], "review": [r"\log(3\sigma)"]},
     "answer = 'x^2'": {"review": [r"\|x\|^2", "E[x]^2"]},
     "kind = 'derivation'\nanswer = '\\log(x^3) = 3 \\log x'": {
         "review": [r"\log(x^3) = \log(x^3) + 1 - 1 = 3\log x + 1 - 1 = 3\log x"]
@@ -126,12 +147,13 @@ def test_a_mark_that_the_clock_had_a_part_in_is_in_review_and_is_not_kept(monkey
     [
         ("x + x", "2x", True),
         (r"\min(x, 1000)", "x", False),
+        (r"\min(H(P), 2)", "H(P)", False),
         (r"2 \log x", r"\log(x^2)", False),
     ],
 )
 def test_wrong_answers_are_grouped_only_if_they_are_equal_everywhere(one, other, together):
     groups = [WrongGroup(reading=text, score=0, message="", diagnosis="", students=[text]) for text in (one, other)]
-    merged = grouping.merged(groups, "x^3", setting.Setting((), None, 0, 20))
+    merged = grouping.merged(groups, "x^3 H(P)", setting.Setting(("P: distribution",), None, 0, 20))
     assert len(merged) == (1 if together else 2)
 
 

@@ -68,7 +68,7 @@ class Setting:
     def compare(self, pair: Pair) -> Verdict:
         """Most of a class's right answers differ only in spelling, and share one verdict."""
         spellings = tuple(map(_up_to_spelling, pair.answers))
-        question = (self.seed, pair.frame.hypotheses, pair.reference, pair.last_place, spellings)
+        question = (self.seed, pair.frame.hypotheses, pair.reference, pair.last_place, pair.allows_constant, spellings)
         if question in _FOUND_EQUAL:
             return _FOUND_EQUAL[question]
         verdict = _finished(compare_pair(pair, timeout=self.seconds, seed=self.seed))
@@ -77,7 +77,7 @@ class Setting:
         return verdict
 
     def equal(self, term: Term, reference: Claim) -> Verdict:
-        return self.compare(Pair(reference, (term,), reference.statement))
+        return self.compare(Pair(reference, (term,), reference.statement, allows_constant=False))
 
     def diagnosis(self, pair: Pair, verdict: Verdict) -> Diagnosis | None:
         """The verdict's own diagnosis, found sooner: the key's usual slips are fingerprinted once for the class."""

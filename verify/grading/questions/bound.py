@@ -1,6 +1,7 @@
 """A bound on a quantity. One as strong as the key earns full marks, and a valid but weaker one a part of them."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import ClassVar, Literal, Self
 
 from verify.engine.answers import Pair
@@ -11,6 +12,7 @@ from verify.grading.forms import SUMMARIES, shape
 from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import Credit, Reading
 from verify.grading.questions.chains import sides_of
+from verify.grading.questions.conventions import UNSTATED_RANGE, on_domain
 from verify.grading.questions.formula import RESTATED, FormulaQuestion
 from verify.grading.questions.looser import with_second_point
 from verify.grading.questions.signs import Signs
@@ -29,10 +31,11 @@ from verify.grading.setting import (
 )
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
-from verify.language.sorts import Matrix, RandomVariable, is_scalar
+from verify.language.sorts import INTEGER, Matrix, RandomVariable, is_scalar
 from verify.language.terms import Term, apply, substitute, walk
 from verify.notation import to_latex, to_text
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, max_, min_
+from verify.operators.logic import ge
 
 _AT_MOST_ONE = {"probability", "mass", "conditional_mass", "mass_of", "tv", "normal_cdf", "sigmoid"}
 _INFORMATIONS = SUMMARIES["divergence"] | {"entropy", "mutual_information", "binary_entropy"}
@@ -98,7 +101,7 @@ class Bound(FormulaQuestion):
 
     def judge(self, pair: Pair, setting: Setting) -> Mark:
         answer, key = pair.answers[-1], pair.frame.showing(pair.reference)
-        if holds(setting.compare(pair)):
+        if holds(setting.compare(replace(pair, allows_constant=False))):
             return earned(1)
         if may_be_rounded(answer, key):
             return for_review("A decimal in this may be rounded. Give constants exactly.")
@@ -116,8 +119,11 @@ class Bound(FormulaQuestion):
         if _is_built_on(quantity.statement, answer, key.statement) or holds(setting.equal(answer, quantity)):
             return earned(0, RESTATED)
         both = key.showing(self._within(quantity.statement, key.statement))
+        answer = on_domain(answer, both, setting)
         if (gap := setting.undefined(answer, both, points_count=False)) is not None:
-            return failure("The bound is not defined", gap)
+            counted = both.assuming(*(ge(x, 1) for x in both.symbols if x.sort == INTEGER))
+            is_sure = setting.undefined(answer, counted, points_count=False) is not None
+            return failure("The bound is not defined", gap) if is_sure else for_review(UNSTATED_RANGE, evidence(gap))
         valid = self._bounds(quantity, answer, setting)
         if fails(valid) and (unknown := sorted(answer.free - {*key.symbols, *quantity.symbols}, key=repr)):
             return for_review(f"{to_text(unknown[0])} may stand for a constant that is not given.", evidence(valid))
@@ -131,6 +137,9 @@ class Bound(FormulaQuestion):
                 "No failure of this bound was found, but it is not proved, and the key does not imply it."
             )
         return self._strength(answer, key, quantity, [trivial] if self.trivial else [], setting)
+
+    def matches(self, pair: Pair, setting: Setting) -> Outcome:
+        return super().matches(replace(pair, allows_constant=False), setting)
 
     def _strength(self, answer: Term, key: Claim, quantity: Claim, trivia: list[Claim], setting: Setting) -> Mark:
         limit = self._evident_limit(quantity)

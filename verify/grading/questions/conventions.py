@@ -3,6 +3,7 @@
 import re
 from itertools import product
 
+from verify.engine.conventions import with_odd_roots
 from verify.grading.fingerprints import is_numerical, may_be_rounded, seem_equal
 from verify.grading.forms import operators_in
 from verify.grading.setting import Setting, fails, holds
@@ -11,15 +12,15 @@ from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
 from verify.notation import to_text
 from verify.operators import logic
-from verify.operators.arithmetic import ZERO, between
+from verify.operators.arithmetic import between
 from verify.operators.elementary import log
 
+UNSTATED_RANGE = "This is right or wrong according to a range of values that the question does not state."
 IN_NATS = {"log", "binary_entropy", "entropy", "entropy_of", "mutual_information", "kl"}
 
 _COUNTS = {"n", "m", "k", "d", "N", "M", "K"}
 _CHANCES = {"p", "q"}
 _SCALES = {r"\sigma", r"\tau", r"\lambda", r"\alpha", r"\beta", r"\delta", r"\epsilon", r"\varepsilon"}
-_CONSTANTS = {"C", "c", "K"}
 _MINDS_SIGNS = {"abs", "sign", "cases", "max", "min", "positive_part", "indicator", "floor", "ceil"}
 
 
@@ -37,8 +38,6 @@ def convention(answer: Term, key: Claim, shown: set[Symbol], setting: Setting) -
     foreign = sorted(answer.free - set(key.symbols) - shown, key=repr)
     if len(foreign) == 1 and foreign[0].sort == REAL:
         (ours,) = foreign
-        if _letter(ours) in _CONSTANTS and _adds_constant(answer, ours, key, setting):
-            return f"{to_text(ours)} may be a constant of integration."
         for theirs in sorted(key.statement.free - answer.free, key=repr):
             may_be_meant = theirs not in shown or _letter(theirs).lower() == _letter(ours).lower()
             fits = may_be_meant and theirs.sort in (REAL, INTEGER)
@@ -46,8 +45,14 @@ def convention(answer: Term, key: Claim, shown: set[Symbol], setting: Setting) -
                 return f"{to_text(ours)} may be another name for a symbol of the question."
     usual = [] if foreign else usual_ranges(key)
     if usual and not fails(setting.equal(answer, key.assuming(*usual))):
-        return "This is right or wrong according to a range of values that the question does not state."
+        return UNSTATED_RANGE
     return ""
+
+
+def on_domain(answer: Term, key: Claim, setting: Setting) -> Term:
+    """The answer, with its fractional powers taken as odd roots if it needs that to have a value where the key has."""
+    rooted = with_odd_roots(answer)
+    return answer if rooted == answer or setting.undefined(answer, key, points_count=False) is None else rooted
 
 
 def is_rounded(answer: Term, key: Claim) -> bool:
@@ -71,11 +76,6 @@ def in_bits(term: Term) -> Term:
     """The term with its logarithms and entropies taken to base 2."""
     inner = rebuild(term, map(in_bits, term.args))
     return inner / log(2) if term.op in IN_NATS else inner
-
-
-def _adds_constant(answer: Term, constant: Symbol, key: Claim, setting: Setting) -> bool:
-    is_added = answer.op == "add" and constant in answer.args
-    return is_added and holds(setting.equal(substitute(answer, {constant: ZERO}), key))
 
 
 def _letter(symbol: Symbol) -> str:

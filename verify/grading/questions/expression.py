@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar, Literal, Self
 
 from pydantic import model_validator
@@ -14,7 +15,7 @@ from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions import looser
 from verify.grading.questions.base import Credit, Texts
 from verify.grading.questions.chains import sides_of
-from verify.grading.questions.conventions import convention
+from verify.grading.questions.conventions import UNSTATED_RANGE, convention, on_domain, usual_ranges
 from verify.grading.questions.formula import FormulaQuestion
 from verify.grading.questions.rounding import Rounding, decimals_in, significant_digits
 from verify.grading.setting import Setting, evidence, fails, holds, place_of, values_of
@@ -131,7 +132,13 @@ class Expression(FormulaQuestion):
     def _against(self, pair: Pair, setting: Setting) -> Mark:
         answer = pair.answers[-1]
         if self.up_to and is_scalar(answer.sort):
-            return looser.TESTS[self.up_to](answer, pair.frame, self._variables(pair, setting), setting)
+            test = partial(looser.TESTS[self.up_to], on_domain(answer, pair.frame, setting))
+            variables, usual = self._variables(pair, setting), usual_ranges(pair.frame)
+            mark = test(pair.frame, variables, setting)
+            if mark.outcome is Outcome.WRONG and usual:
+                is_sure = test(pair.frame.assuming(*usual), variables, setting).outcome is Outcome.WRONG
+                return mark if is_sure else for_review(UNSTATED_RANGE, mark.detail)
+            return mark
         if self.rounding:
             pair = replace(pair, last_place=None)
             if (close := self.rounding.closeness(answer, pair.reference)) is not None:
