@@ -73,8 +73,11 @@ CASES = {
         "wrong": ["2(x + 1) + C = 2x + C = 2x + 2 + C"]
     },
     "given = 'P: distribution'\nanswer = '\\min(H(P), 2)'": {"wrong": ["H(P)"]},
-    "answer = 'm!'\nup_to = 'factor'": {"wrong": ["(m+1)!"], "review": ["2 m (m-1)!"]},
-    "kind = 'bound'\nquantity = 'm! - 1'\nanswer = 'm!'": {"correct": ["m (m-1)!"], "review": ["2 m (m-1)!"]},
+    "answer = 'm!'\nup_to = 'factor'": {"correct": ["2 m (m-1)!"], "wrong": ["(m+1)!"]},
+    "kind = 'bound'\ngiven = ['m \\in \\mathbb{Z}', 'm \\ge 0']\nquantity = 'm! - 1'\nanswer = 'm!'": {
+        "correct": ["m (m-1)!"],
+        "review": ["2 m (m-1)!"],
+    },
     "answer = '\\log(\\sigma^2)/2'\nup_to = 'constant'": {"wrong": [r"2\log\sigma"], "review": [r"\log(3\sigma)"]},
     "answer = 'x^2'": {"review": [r"\|x\|^2", "E[x]^2"]},
     "kind = 'derivation'\nanswer = '\\log(x^3) = 3 \\log x'": {

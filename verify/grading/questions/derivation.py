@@ -178,7 +178,10 @@ def _aligned(model: Steps, work: Steps, setting: Setting) -> Steps | None:
 def _verdict(left: Term, sign: str, right: Term, model: Steps, setting: Setting) -> Verdict:
     frame = model.frame
     if sign in SYMMETRIC:
-        return setting.equal(right, frame.showing(left))
+        verdict = setting.equal(right, frame.showing(left))
+        # A comparison assumes the domain of the left side, which for a series is beyond the search.
+        is_open = is_scalar(left.sort) and is_scalar(right.sort) and not (holds(verdict) or fails(verdict))
+        return setting.check(frame.showing(logic.eq(left, right))) if is_open else verdict
     if sign == IMPLIES:
         return _follows(right, [left], frame, setting)
     # A step of the model in another spelling shares its verdict, which is worked out once for the class.
