@@ -33,6 +33,11 @@ def searched(statement, given=(), budget=None):
         (r"\lim_{n \to \infty} (-1)^n = 1", [r"n \in \mathbb{N}"], "undefined"),
         (GEOMETRIC, ["x < 1"], "could not be evaluated at x = -1"),
         (GEOMETRIC, [r"-1 \le x < 1"], "could not be evaluated at x = -1"),
+        ("H(X) < 3/2", [r"H(X) \le 3/2"], "the two sides meet"),
+        (r"\sum_{k=1}^n 1/k \le 20", [], "draw together as the sizes grow"),
+        (r"\mathrm{Tr}(I_n) \le 5000", [], "draw together as the sizes grow"),
+        (r"x \log x < 10^6", [r"x \log x \le 10^6"], "a given allows its two sides to be equal"),
+        (r"I(X; Y) \le 10", [], "draw together as the sizes grow"),
         (r"H(P) \le 20", LAW, "draw together as the sizes grow"),
     ],
 )
@@ -51,6 +56,7 @@ def test_a_false_claim_without_an_exact_witness_is_undecided(statement, given, r
         (r"n! \le 2^{n+1}", [r"n \in \mathbb{N}", r"n \le 4"]),
         ("e^x > 1 + x", [r"x \ne 0"]),
         (r"\tanh x < 1", []),
+        (r"(x)_+ < \log(1 + e^x) \le (x)_+ + \log 2", []),
         (r"|x - \sin x| \le x^3/6", ["x > 0"]),
     ],
 )

@@ -22,6 +22,7 @@ from verify.search import exact
 from verify.search import sizes as patterns
 from verify.search.draws import Dice
 from verify.search.examiner import DEEP_PROBING, QUICK_EFFORTS, Examiner, Found
+from verify.search.growth import growing, runs_out_of_room
 from verify.search.optimise import descend, is_strict, nudged, simplicity_order, slide, touching
 from verify.search.rounding import recognised
 from verify.search.shared_bits import shared_bits
@@ -172,15 +173,19 @@ class Hunt(Examiner):
             self.probe(*samples[-1], 1 if sizes else 12)
             self.probe_overflow(*samples[-1], 1 if sizes else 24)
         self.look_at_lost_points()
+        usable = [(batch, margin) for batch, margin in samples if not np.isnan(margin).all()]
+        self.watch_growth([batch for batch, _ in usable])
         if not self.space.variables:
             return
-        usable = [(batch, margin) for batch, margin in samples if not np.isnan(margin).all()]
-        self.watch_growth([batch for batch, _ in usable if len(set(batch.sizes.values())) == 1])
         self.solve()
         for batch, margin in usable[:3]:
             self.visit_edges(batch, margin, 8)
             self.leave_ties(batch, margin)
             self.seek_ties(batch, margin)
+        # The sides of a strict inequality may meet only from some size on.
+        later = [(batch, margin) for batch, margin in usable[3:] if self.price(batch.sizes)[1] < 0.3]
+        if later and not self.suspicion:
+            self.seek_ties(*min(later, key=lambda sample: np.nanmin(sample[1])))
         for batch, margin in usable[:13]:
             self.optimise(batch, margin, 900 / min(max(len(usable), 3), 13))
         for batch, margin in usable[:1]:
@@ -189,18 +194,13 @@ class Hunt(Examiner):
             self.try_edge_cases(batch, margin)
 
     def watch_growth(self, batches: list[Batch]) -> None:
-        """An inequality whose room shrinks steadily with the logarithm of the size, as in H(P) ≤ 20, runs out of it."""
-        if self.space.statement.op not in ("le", "lt") or len(batches) < 4:
-            return
-        rooms, logs = [], []
-        for batch in batches[-4:]:
-            self.spend(batch)
-            rooms.append(1e9 * np.nanmin(self.space.assess(batch, 1e9)[0]))  # so soft a margin is the gap itself
-            logs.append(np.log(max(batch.sizes.values())))
-        slopes = np.diff(rooms) / np.diff(logs)
-        if rooms[-1] > 0 and slopes[0] < -1e-6 and (slopes[1:] < 0.8 * slopes[:-1]).all():
-            reason = Prose("its sides draw together as the sizes grow, and may cross beyond those that were tried")
-            self.blind_spot = self.blind_spot or reason
+        """Sizes, and the lengths of sums, end somewhere. See whether the statement is about to fail there."""
+        for scales, points in growing(self.space, batches, self.rng):
+            for batch in points:
+                self.spend(batch)
+                self.examine(batch)
+            if self.blind_spot is None and runs_out_of_room(self.space, scales, points):
+                self.blind_spot = Prose("its sides draw together as the sizes grow, and may cross beyond those tried")
 
     def affordable(self, choices: list[Sizes]) -> list[Sizes]:
         return [sizes for sizes in choices if self.price(sizes)[1] < _SLOWEST_POINT]

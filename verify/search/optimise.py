@@ -8,6 +8,7 @@ from verify.backends.evaluation import Array
 from verify.backends.floats import TIE, Floats
 from verify.language.sorts import INTEGER, REAL, Kind, Letter, Table
 from verify.language.terms import Symbol, Term
+from verify.operators.logic import all_of, conjuncts
 from verify.search.draws import Dice
 from verify.search.rounding import intricacy, roundings
 from verify.search.space import Batch, Space, row_length
@@ -144,8 +145,9 @@ def touching(space: Space, batch: Batch, rng: np.random.Generator, spend: Spend)
     Where sides only draw together, as e⁻ˣ and 0 do, a small step changes the gap by a small factor. Where they meet,
     it opens the gap by orders of magnitude.
     """
+    strict = all_of(*filter(is_strict, conjuncts(space.statement)))
     margin, floats = space.assess(batch, 1.0)
-    inside = np.abs(margin) < 1e-9
+    inside = ~np.isnan(margin) & (np.abs(floats.margin(strict)) < 1e-9)
     for fact in space.facts:
         if is_strict(fact):
             inside = inside & (floats.margin(fact) > 1e-3)
@@ -160,7 +162,7 @@ def touching(space: Space, batch: Batch, rng: np.random.Generator, spend: Spend)
     spend(around)
     dice, every = Dice(rng, around.count), dict.fromkeys(batch.values, np.array(True))
     around = space.project(_mutated(around, dice, np.full((around.count, 1, 1), 0.03), every), dice)
-    gaps = np.abs(Floats(around.values, around.sizes, 1.0).margin(space.statement))
+    gaps = np.abs(Floats(around.values, around.sizes, 1.0).margin(strict))
     return rows[gaps.reshape(len(rows), -1).max(axis=1) > 1e-5]
 
 

@@ -175,6 +175,11 @@ class Space:
         values = {
             x: np.zeros(shape_of(x.sort, sizes)) + levels * (not isinstance(x.sort, Letter)) for x in self.variables
         }
+        for x, value in values.items():
+            # In the second point, the variables of a joint law are copies of one another.
+            if isinstance(x.sort, Table) and x.sort.kind in DISTRIBUTIONS and len(x.sort.alphabets) > 1:
+                letters = np.indices(axes_of(x.sort.alphabets, sizes))
+                value[1] = (letters == letters[0]).all(axis=0).reshape(-1, 1)
         return self.project(Batch(sizes, values, dice.count), dice)
 
     def project(self, batch: Batch, dice: Dice) -> Batch:

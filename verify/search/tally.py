@@ -51,6 +51,8 @@ class Tally:
         """Why these points are too few. Few are enough where the givens allow no others."""
         if self.too_large:
             return Prose("it is too large for the search to try at several sizes")
+        if _may_be_tied(self.space):
+            return Prose("the inequality is strict, and a given allows its two sides to be equal")
         if scarce := self._scarce():
             slot = Slots()
             return Prose(f"too few values of {', '.join(map(slot, scarce))} were found that meet the givens", *slot)
@@ -91,6 +93,13 @@ class Tally:
 
 def _margins(floats: Floats, statement: Term, batch: Batch) -> Array:
     return np.broadcast_to(floats.margin(statement), batch.count)
+
+
+def _may_be_tied(space: Space) -> bool:
+    """Whether a given is the weak form of a strict part of the statement, so that all rests on that bound."""
+    weak = {frozenset(fact.args) for fact in space.facts if fact.op == "le"}
+    weak -= {frozenset(fact.args) for fact in space.facts if fact.op in ("lt", "ne")}
+    return any(part.op in ("lt", "ne") and frozenset(part.args) in weak for part in conjuncts(space.statement))
 
 
 def _fixes(fact: Term, x: Symbol) -> bool:

@@ -1,0 +1,45 @@
+"""Inequalities that hold at every size that can be tried, and plainly not at all sizes, such as H(P) ≤ 20."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from verify.backends.floats import TIE
+from verify.kernel.rules.common import has
+from verify.language.sorts import INTEGER
+from verify.search.draws import Dice
+from verify.search.space import Batch, Space
+
+_LENGTHS = (40, 80, 160, 320)  # floats add up at most 400 terms
+_POINTS = 40
+
+
+def growing(
+    space: Space, batches: list[Batch], rng: np.random.Generator
+) -> Iterator[tuple[Sequence[int], list[Batch]]]:
+    """Four growing scales with a batch at each: for all the sizes together, and for each integer that may end a sum."""
+    if space.statement.op not in ("le", "lt") or not batches:
+        return
+    even = [batch.sizes for batch in batches if len(set(batch.sizes.values())) == 1][-4:]
+    if len(even) == 4:
+        # Random points would make the trend ragged, and these are the usual extremes.
+        yield [max(sizes.values()) for sizes in even], [space.uniform_points(sizes, Dice(rng, 3)) for sizes in even]
+    if not has(space.statement, "sum", "product") or space.needs_analysis:
+        return
+    start = batches[0].take(np.arange(min(batches[0].count, _POINTS)))
+    for x in space.variables:
+        if x.sort == INTEGER and all(side < 0 for _, side in space.limits[x]):
+            moved = (start.values | {x: np.full_like(start.values[x], length)} for length in _LENGTHS)
+            points = (Batch(start.sizes, values, start.count) for values in moved)
+            yield _LENGTHS, [space.project(batch, Dice(rng, batch.count)) for batch in points]
+
+
+def runs_out_of_room(space: Space, scales: Sequence[int], batches: list[Batch]) -> bool:
+    """Whether the least margin falls with the logarithm of the scale, and shows no sign of levelling off."""
+    for softness in (0.0, 1e9):  # relative, then absolute
+        margins = (space.assess(batch, softness)[0] for batch in batches)
+        rooms = np.array([margin.min(where=margin > TIE, initial=np.inf) for margin in margins]) * (softness or 1)
+        slopes = np.diff(rooms) / np.diff(np.log(scales))
+        if rooms[-1] > 0 and slopes[0] < -1e-6 and (slopes[1:] < 0.9 * slopes[:-1]).all():
+            return True
+    return False
