@@ -12,7 +12,7 @@ from functools import partial
 
 from verify.engine.answers import Pair, lists_relations, of_one_kind
 from verify.engine.checking import known, later
-from verify.engine.conventions import Constants, with_odd_roots
+from verify.engine.conventions import Constants
 from verify.engine.diagnosis import diagnose
 from verify.engine.equivalence import same_solutions, same_values
 from verify.engine.settling import attempt, by_search
@@ -25,7 +25,7 @@ from verify.language.sorts import INTEGER, PROPOSITION, REAL, SET, TUPLE, Law, M
 from verify.language.terms import Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.notation import to_text
 from verify.operators import collections, conditions, expand, logic, matrices
-from verify.operators.arithmetic import INFINITY, abs_
+from verify.operators.arithmetic import INFINITY, abs_, with_real_roots
 from verify.operators.laws import bare
 from verify.operators.meaning import plainly
 from verify.runtime.budget import Budget
@@ -53,7 +53,7 @@ def by_search_alone(claim: Claim, seconds: float, seed: int) -> Verdict:
 
 def _by_any_convention(answer: Term, reference: Term, pair: Pair, budget: Budget, seed: int) -> Verdict:
     """As they are written, and then with odd roots of negative numbers."""
-    rooted = with_odd_roots(answer), with_odd_roots(reference)
+    rooted = with_real_roots(answer), with_real_roots(reference)
     if rooted == (answer, reference):
         return _of_any_kind(answer, reference, pair, budget, seed)
     with suppress(InputError):  # a reference such as (-8)^(1/3) is defined nowhere

@@ -1,26 +1,17 @@
-"""Conventions under which two terms with different values are one answer: odd roots, and arbitrary constants."""
+"""Arbitrary constants, by which two terms with different values may be one answer."""
 
 import re
 from collections.abc import Iterator
 
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import Symbol, Term, fresh, rebuild, substitute
-from verify.operators.arithmetic import ZERO, rational, root
+from verify.language.terms import Symbol, Term, fresh, substitute
+from verify.operators.arithmetic import ZERO, rational
 from verify.operators.calculus import derivative
 from verify.operators.logic import eq
 
 _CONSTANT = re.compile(r"[CKck](_\{\d\}|'+)?")
 _USUAL_VARIABLES = {"x", "y", "z", "t", "u", "s", r"\theta"}
-
-
-def with_odd_roots(term: Term) -> Term:
-    """Each power p/q with q odd as a real root, so that (-8)^(2/3) is 4."""
-    term = rebuild(term, map(with_odd_roots, term.args))
-    exponent = rational(term.args[1]) if term.op == "pow" else None
-    if exponent is None or exponent.denominator == 1 or exponent.denominator % 2 == 0:
-        return term
-    return root(term.args[0], exponent.denominator) ** exponent.numerator
 
 
 class Constants:

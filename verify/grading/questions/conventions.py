@@ -3,7 +3,6 @@
 import re
 from itertools import product
 
-from verify.engine.conventions import with_odd_roots
 from verify.grading.fingerprints import is_numerical, may_be_rounded, seem_equal
 from verify.grading.forms import operators_in
 from verify.grading.setting import Setting, fails, holds
@@ -12,7 +11,7 @@ from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
 from verify.notation import to_text
 from verify.operators import logic
-from verify.operators.arithmetic import between
+from verify.operators.arithmetic import between, with_real_roots
 from verify.operators.elementary import log
 
 UNSTATED_RANGE = "This is right or wrong according to a range of values that the question does not state."
@@ -51,7 +50,7 @@ def convention(answer: Term, key: Claim, shown: set[Symbol], setting: Setting) -
 
 def on_domain(answer: Term, key: Claim, setting: Setting) -> Term:
     """The answer, with its fractional powers taken as odd roots if it needs that to have a value where the key has."""
-    rooted = with_odd_roots(answer)
+    rooted = with_real_roots(answer)
     return answer if rooted == answer or setting.undefined(answer, key, points_count=False) is None else rooted
 
 
