@@ -87,6 +87,18 @@ def test_a_prover_that_the_clock_cuts_short_leaves_the_claim_undecided():
     assert (verdict.status, verdict.interrupted, verdict.coverage.points > 1000) == ("undecided", True, True)
 
 
+def test_a_busy_machine_does_not_shorten_a_turn_on_the_processor():
+    now = [0]
+    budget = Budget(10, clock=lambda: now[0])
+    now[0] = 9
+    turn = budget.on_the_processor(0.5).share(0.25)
+    assert turn.seconds == 2.5
+    now[0] = 11
+    with pytest.raises(OutOfBudget):
+        turn.spend()
+    assert budget.interrupted
+
+
 def test_an_overpriced_piece_costs_only_its_own_share():
     budget = Budget(10, clock=lambda: 0)
     with pytest.raises(OutOfBudget):

@@ -80,7 +80,7 @@ def _in_turns(
     claim: Claim, budget: Budget, seed: int, prover: Prover, depth: Depth
 ) -> tuple[Verdict, Certificate | None]:
     """Each turn has a share of its own, so that neither the search nor the provers can spend the other's."""
-    given, seconds = claim, budget.seconds_left
+    given = claim
     claim, added = with_domain(claim, budget, seed)
     verdict = Verdict(claim, added, reason="out of time")
     verdict = searched(verdict, attempt(search, claim, budget, 0.2, seed, Depth.GLANCE))
@@ -91,7 +91,7 @@ def _in_turns(
     if not has_points:
         _refuse_if_empty(given, claim, added, budget)
     # Most proofs are short and most errors shallow, so each side gets a small turn before the provers get the rest.
-    certificate = attempt(prover, claim, budget.on_the_processor(0.5 * seconds), 0.15)
+    certificate = attempt(prover, claim, budget.on_the_processor(0.5), 0.15)
     # What follows repeats the turns above at more length, so the clock matters only from here on.
     rest = budget.share(1)
     if certificate is None:
@@ -99,7 +99,7 @@ def _in_turns(
         if verdict.status is Status.REFUTED:
             return verdict, None
         workers.checkpoint(cut_short(verdict))
-        certificate = attempt(prover, claim, rest.on_the_processor(0.55 * seconds), 0.95)
+        certificate = attempt(prover, claim, rest.on_the_processor(0.55), 0.95)
     if certificate is None:
         return cut_short(verdict) if rest.interrupted else verdict, None
     if not (has_points or (verdict.coverage and verdict.coverage.points)):
@@ -112,7 +112,7 @@ def by_search(verdict: Verdict, claim: Claim, budget: Budget, seed: int, depth: 
     """The verdict after a search. A branch in which it found no point must be proved not to occur."""
     findings = attempt(search, claim, budget, 0.9, seed, depth)
     if findings and findings.unreached and not findings.reason and not findings.suspicion:
-        domain, proving = opened(claim), budget.on_the_processor(0.3 * budget.seconds_left)
+        domain, proving = opened(claim), budget.on_the_processor(0.3)
         domain = domain.assuming(*conditions(domain.statement))
         goals = ((b, domain.showing(any_of(*map(negation, conjuncts(b))))) for b in findings.unreached)
         unreached = (branch for branch, goal in goals if attempt(prove, goal, proving, 0.4) is None)
@@ -128,7 +128,7 @@ def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int, depth: Depth
         from verify.kernel.rules.calculus import check_closing
         from verify.provers.calculus import close
 
-        if closing := attempt(close, claim, budget.on_the_processor(0.4 * budget.seconds_left), 0.3):
+        if closing := attempt(close, claim, budget.on_the_processor(0.4), 0.3):
             claim, _ = check_closing(claim, closing)
     verdict = by_search(verdict, claim, budget.share(0.6), seed, depth)
     witness, written = verdict.counterexample, verdict.claim.statement

@@ -20,6 +20,7 @@ class Budget:
         self.work = seconds * WORK_PER_SECOND
         self._clock: Callable[[], float] = parent._clock if parent else clock
         self.deadline: float = parent.deadline if parent else clock() + seconds
+        self.seconds: float = parent.seconds if parent else seconds  # its time, were nothing spent before it
         self._ancestors: tuple[Budget, ...] = (parent, *parent._ancestors) if parent else ()
         # For work that is timed by the processor: the budget whose clock it must also keep to.
         self._outer: Budget | None = parent._outer if parent else None
@@ -50,14 +51,17 @@ class Budget:
         """A part of what is left. Whoever catches its OutOfBudget can go on with the rest."""
         part = Budget(self.work * fraction / WORK_PER_SECOND, self)
         # Twice its share of the time: slack for a slow machine, which still leaves some for the next method.
-        part.deadline = self._clock() + self.seconds_left * min(2 * fraction, (1 + fraction) / 2)
+        slack, now = min(2 * fraction, (1 + fraction) / 2), self._clock()
+        part.seconds, part.deadline = slack * self.seconds, now + slack * max(0.0, self.deadline - now)
         return part
 
-    def on_the_processor(self, seconds: float) -> "Budget":
-        """What is left, up to so much of the processor's time, for work whose cost cannot be counted beforehand.
+    def on_the_processor(self, fraction: float) -> "Budget":
+        """The work that is left, up to a part of this budget's time as the processor counts it.
 
-        A busy machine does not shorten that time, so using it up is no interruption.
+        It is for work whose cost cannot be told beforehand. A busy machine does not shorten that time, so using it up
+        is no interruption.
         """
         part = Budget(self.work / WORK_PER_SECOND, self)
-        part._outer, part._clock, part.deadline = self._outer or self, time.process_time, time.process_time() + seconds
+        part._outer, part._clock, part.seconds = self._outer or self, time.process_time, fraction * self.seconds
+        part.deadline = time.process_time() + part.seconds
         return part
