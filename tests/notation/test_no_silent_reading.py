@@ -47,6 +47,19 @@ VERDICTS = [
     (r"\prod_{k=1}^2 k \prod_{k=1}^2 k = 4", "", "proved"),
     (r"\log 2\pi e \sigma^2 = 1 + \log(2\pi\sigma^2)", r"\sigma > 0", "proved"),
     ("e^{(x)} = e^x", "", "proved"),
+    (r"\frac{d}{dx}(x^2 \sin x) = \frac{d}{dx}(x^2) \sin x + x^2 \frac{d}{dx}(\sin x)", "", "proved"),
+    (r"\frac{d}{dx}(x^2 \sin x) = \frac{d}{dx}(x^2) \sin x", "", "refuted"),
+    (r"\frac{d}{dx} (1 - x)(1 + x) = -2x", "", "proved"),
+    (r"\frac{d}{dx} c = 0", "", "proved"),
+    (r"\frac{\partial}{\partial x} y^2 = 0", "", "proved"),
+    ("E[UV] = U E[V]", "", "refuted"),
+    (r"\log p^2 (1 - p)^3 = 2 \log p + 3 \log(1 - p)", "0 < p < 1", "proved"),
+    (r"k \cdot k! \ge 1", "", "refuted"),
+    (r"x_1 + x_2 = 2 \bar x", r"x \in R^2", "tested"),
+    (r"(x \cdot y)^2 \le \|x\|^2 \|y\|^2", "", "proved"),
+    (r"A^2 + B^2 \ge 2AB", "", "proved"),
+    ("Var(X + N) = 2", r"X, N \sim N(0, 1)", "proved"),
+    ("3x10^-2 = 0.03", "", "proved"),
 ]
 
 
@@ -65,6 +78,25 @@ REFUSALS = [
     (r"\sum_{i \ne j} a_i a_j \ge 0", r"a \in R^n", "whether j ranges too"),
     (r"\frac{d}{d\theta} P_\theta(x) = 0", r"P_\theta: distribution", "depends on"),
     ("AB = BA", r"A \succ 0", "B multiplies a vector or a matrix"),
+    (r"\max x_i = \min x_i", r"x \in R^n", "say what this runs over"),
+    ("x_i = x_j", r"x \in R^n; x_i \ge x_j", "at every i or at one"),
+    (r"\|x\|_1 = n |x_k|", r"x \in R^n; |x_k| = \|x\|_\infty", "at every k or at one"),
+    ("P(x_1) = 1/2", "P: distribution; P(x_0) = 1/2", "or at one"),
+    (r"\log (2\pi e)^n = n \log(2\pi e)", "", "inside the function or outside"),
+    (r"\log (n - 1)! \ge 0", "", "inside the function or outside"),
+    ("Var(X + Y) = E((X + Y)^2) - E(X + Y)^2", "", "books differ"),
+    ("P(A') = 1 - P(A)", "P: distribution; A: event", "complement"),
+    (r"P(A - B) \ge 0", "P: distribution; A, B: event", "takes letters"),
+    ("L(t + h) + L(t - h) = L(t + 2h) + L(t - 2h)", "", "looks like a function"),
+    (r"\frac{d \sin x}{d \cos x} = \tan x", "", "taken in one letter"),
+    (r"\sin^{(4)}(x) = \sin x", "", "derivative or an iterate"),
+    ("f_{xy} = f_{yx}", "f(x, y) := x^2 y", "made of f"),
+    (r"7 = 1 \mod 3", "", "congruence"),
+    (r"A \bullet B = B \bullet A", r"A, B \succeq 0", "inner product"),
+    ("5C2 = 10", "", "count choices"),
+    ("x = +-2", "", "plus or minus"),
+    ("1/√2π < 1", "", "how far this root reaches"),
+    (r"2\frac12 s = s", "", "mixed number"),
     ("AB = BA", "", "may be a matrix"),
     ("f(1) + f(2) = f(3)", "f: function", "takes letters"),
     ("P(0) = 0", "P: distribution", "takes letters"),
@@ -148,6 +180,10 @@ def test_the_two_orders_of_scripts_are_one_entry():
     given = r"x^{(i)}, x \in \mathbb{R}^d"
     assert verify.compare("x^{(i)}_j", "x_j^{(i)}", given).status in ("proved", "tested")
     assert verify.compare("x^{(i)}_j", "x_j", given).status == "refuted"
+
+
+def test_two_tails_between_commas_are_alternatives():
+    assert verify.compare("x < -2, x > 2", "|x| > 2").status == "proved"
 
 
 def test_a_space_before_the_arguments_changes_nothing():

@@ -36,6 +36,7 @@ LAWS += ["Laplace(0, 2)", "Gamma(3, 2)", r"\chi^2_4", "Beta(2, 3)"]
 WRITTEN = [
     "a - b / 3 + a b", "a^b", "a^3 + a^{-2}", "e^a + \\pi", r"a \log b", r"\sqrt[3]{a}", r"\log_3 a", "m!",
     "(2m + 1)!!", r"\binom{m}{2}", r"\Gamma(a) + \Phi(a) + \phi(a)", "(a)_+", r"a \bmod 3", "h(a)", r"\max\{a, b, 1\}",
+    r"\min\{a, b\}",
     r"\begin{cases} a & a > b \\ b & a \le b \end{cases}", r"\mathbf{1}\{a < b \text{ and } a \ne 0\}", "a < \\infty",
     r"\neg (a \ge b) \text{ or } a = 1", r"a > 0 \implies b > 0", r"a > 0 \iff b > 0", r"A A^\top \succeq B",
     r"A A^\top \succ 0", r"I \preceq A^\top A", r"0 \prec A^\top A", r"\forall t > 0 : a^2 + t > 0",

@@ -131,7 +131,7 @@ def _check_no_second_variable(p: Parser, script: Parser, names: list[str]) -> No
         paired = any({token.text, name} <= set(kind) for name in names for kind in _PAIRED)
         known = token.text in names or token.text in p.scope.bound or p.scope.declares(token.text)
         if paired and not known and token.text in body:
-            advice = f"Write one sum or extremum for each, or declare {token.text}."
+            advice = r"Write one sum or extremum for each, as in \sum_{i=1}^n \sum_{j=i+1}^n."
             script.fail(f"it is not clear whether {token.text} ranges too. {advice}", token)
 
 

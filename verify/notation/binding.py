@@ -11,6 +11,7 @@ _WORDS = {"sup": "extremum", "inf": "extremum", "limit": "limit", "integral": "i
 _WORDS |= dict.fromkeys(_DERIVATIVES, "derivative")
 # Written without its argument, each of these is likelier a function than a constant.
 _UNKNOWN_FUNCTIONS = frozenset(("f", "g", "h", "p", "q", "u", "v", "y", "F", "G", r"\phi", r"\psi"))
+_CONSTANTS, _COORDINATES = frozenset("abckC"), frozenset("txyz")
 
 
 def check_binders(whole: Whole) -> None:
@@ -50,17 +51,15 @@ def _check_varies(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:
         whole.refuse(x.name, f"{x.name} does not occur in what this extremum is taken of. {advice}")
     elif binder.op in ("sum_over", "integral"):
         suspects = functions
+    elif binder.op in _DERIVATIVES and body.op == "defined":  # constant because its definition says so
+        suspects = []
     else:
-        suspects = undeclared if _is_written(binder, body) else []
+        is_partial = binder.op in _DERIVATIVES and x.name not in whole.scope.usage.total
+        suspects = [y for y in undeclared if y.name not in (_CONSTANTS | _COORDINATES if is_partial else _CONSTANTS)]
     if suspects:
         name = suspects[0].name
         advice = f'Write its argument or define it with :=; or add "{name}: real" to given if it is constant.'
         whole.refuse(name, f"{name} is read as constant in this {_WORDS[binder.op]}, but may depend on {x}. {advice}")
-
-
-def _is_written(binder: Term, body: Term) -> bool:
-    """False for a derivative of a defined function, which is constant if its definition says so."""
-    return not (binder.op in _DERIVATIVES and body.op == "defined")
 
 
 def _is_also_free(whole: Whole, x: Symbol) -> bool:

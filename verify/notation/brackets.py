@@ -24,6 +24,10 @@ def _number(p: Parser) -> Term:
         fraction = p.primary()
         top, bottom = fraction.args if fraction.op == "div" else (fraction, fraction)
         if isinstance(top, Number) and isinstance(bottom, Number) and 0 < top.value < bottom.value and not p.at("^"):
+            if p.at_factor():
+                p.fail(
+                    r"this may be a mixed number or a product. Write \cdot or + before the fraction.", p.tokens[start]
+                )
             return number + fraction  # a mixed number, as in 1½
         p.index = start
     return number

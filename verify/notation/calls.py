@@ -11,6 +11,7 @@ from verify.notation import build, letters
 from verify.notation.parser import Parser, prefix
 from verify.notation.postfixes import need_whole_numbers
 from verify.notation.spellings import FUNCTIONS
+from verify.notation.tokens import Kind
 from verify.notation.vectors import need_vector
 from verify.operators import OPERATORS, arithmetic, calculus, collections, elementary, logic, matrices, tables
 from verify.operators.laws import FAMILIES, vector_normal
@@ -28,7 +29,8 @@ def operand_of_function(p: Parser) -> Term:
     while p.at_factor() and not p.at_function() and not _ends_an_operand(factors[-1]):
         start, factor = p.token, p.factor()
         is_call = isinstance(factors[-1], Number) and p.peek(-1).text == ")"  # log 2 H(P)
-        if start.gap > 1 or start.text in ("(", "[") or is_call or factors[-1].op == "div":
+        in_brackets = start.text in ("(", "[") and not factor.op == factors[-1].op == "pow"  # not log pᵏ(1 - p)ⁿ
+        if start.gap > 1 or in_brackets or is_call or factors[-1].op == "div":
             p.fail(r"it is not clear whether the function takes in this factor. Add brackets, or \cdot.", start)
         factors.append(factor)
     return build.product_of(factors)
@@ -87,6 +89,8 @@ def function(p: Parser) -> Term:
         if op == "log" and p.take("_"):
             base = p.limit_script()
         elif exponent is None and p.take("^"):
+            if p.looking_at("{", "("):
+                p.fail(r"this may be a derivative or an iterate. Write \frac{d}{dx}, or a power without brackets.")
             exponent = p.limit_script()
     if exponent is not None and arithmetic.rational(exponent) == -1:
         if op not in _INVERSES:
@@ -98,6 +102,10 @@ def function(p: Parser) -> Term:
         p.fail("it is not clear whether the function takes in this fraction. Add brackets, or use \\frac.")
     if not args:
         p.fail("the argument is missing.", p.peek(-1))
+    if op in ("max", "min") and len(args) == 1:
+        p.fail(rf"say what this runs over, as in \{op}_i x_i; or list the numbers.", p.peek(-1))
+    if op in ("log", "trace") and not bare:
+        _check_nothing_may_be_inside(p, args[0])
     if command == r"\cbrt":
         return arithmetic.root(*args, 3)
     if op in ("factorial", "binomial"):
@@ -107,6 +115,13 @@ def function(p: Parser) -> Term:
             need_vector(p, number, "a transpose" if op == "transpose" else "an inner product")
     term = _logarithm(p, command, args, base) if op == "log" else applied(op, args)
     return term if exponent is None else build.power(term, exponent)
+
+
+def _check_nothing_may_be_inside(p: Parser, argument: Term) -> None:
+    """log(1 + x)² is a square of a logarithm. In log (2πe)ⁿ and log (n - 1)!, the brackets may be the power's."""
+    is_square = p.looking_at("^", "2") or p.looking_at("^", "{", "2", "}")
+    if p.peek(-1).text == ")" and argument.args and (p.at("!") or (p.at("^") and not is_square)):
+        p.fail("it is not clear whether this is inside the function or outside. Add brackets.")
 
 
 def _ends_at_slash(p: Parser, operand: int) -> bool:
@@ -160,7 +175,9 @@ def law(p: Parser, op: str) -> Term:
 
 @prefix(r"\sqrt")
 def _root(p: Parser) -> Term:
-    p.advance()
+    in_plain_text = p.source[p.advance().position] != "\\"
+    if in_plain_text and p.token.kind is Kind.NUMBER and p.peek().kind is Kind.NAME and not p.peek().gap:
+        p.fail("it is not clear how far this root reaches. Add brackets.", p.peek())
     if p.at("["):
         degree = p.arguments()
         return applied("root", [p.script(), *degree])

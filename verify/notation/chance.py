@@ -91,7 +91,7 @@ def expectation(p: Parser) -> Term:
     given, enclosed = None, p.at("[", r"\{")
     may_go_on = not enclosed and (not p.at("(") or p.bracket_holds("+", "-"))
     with p.scope.binding(*(point if law is not None else ())):
-        if enclosed and p.bracket_holds("+", "-") and _raised(p) and not _has_mean_of_a_power(p):
+        if p.bracket_holds("+", "-") and _raised(p) and enclosed != _has_mean_of_a_power(p):
             advice = r"Write \mathbb{E}[(X - a)^2] or (\mathbb{E}[X - a])^2."
             p.fail(f"books differ on whether this is the mean of a power or the power of a mean. {advice}")
         if enclosed or (p.at("(") and not _raised(p)):
@@ -137,8 +137,8 @@ def _check_nothing_random_follows(p: Parser) -> None:
 
 
 def _has_mean_of_a_power(p: Parser) -> bool:
-    """Whether the text also writes E[(X + Y)²], which shows what it means by E[X + Y]²."""
-    return re.search(r"\)\^(?:\w|\{\w\})\]", "".join(token.text for token in p.tokens)) is not None
+    """Whether the text also writes E[(X + Y)²]. Then E[X + Y]² is the square of the mean, and so may E(X + Y)² be."""
+    return re.search(r"E\}?[\[(]\([^=]*\)\^(?:\w|\{\w\})[\])]", "".join(token.text for token in p.tokens)) is not None
 
 
 def _raised(p: Parser) -> bool:
@@ -292,6 +292,8 @@ def _entropy_in_nats(p: Parser) -> Term:
 
 
 def binary_entropy(p: Parser) -> Term:
+    if p.peek().kind is Kind.NAME and p.peek(2).text == "*" and p.peek(3).kind is Kind.NAME:
+        p.fail(r"this may be a binary convolution. Write it out, or write \cdot for a product.", p.peek(2))
     return _in_units(p, applied("binary_entropy", p.arguments()))
 
 
@@ -315,6 +317,8 @@ def _letters(p: Parser, alphabets: list[str | None]) -> list[Term]:
         letter = p.set_expression()
         if isinstance(letter, Symbol) and not p.scope.knows(letter.name):
             expected = alphabets[len(found)] if len(found) < len(alphabets) else None
+            if expected and letter.name[0] in letters.EVENTS and letter.name.endswith("'"):
+                p.fail(f"this may be a complement. Write {letter.name[0]}^c, or declare this event.", p.peek(-1))
             if expected and letter.name[0] in letters.EVENTS:
                 raise Inferred(letter.name, Table((expected,), TableKind.EVENT))
             raise Inferred(letter.name, Letter(expected) if expected else p.scope.letter_sorts(letter.name)[0])

@@ -20,7 +20,7 @@ def check_conventions(whole: Whole) -> None:
     if whole.terms[0].sort == PROPOSITION:
         for x in sorted(whole.terms[0].free, key=repr):
             _check_not_customary(whole, x)
-        for term in walk(whole.terms[0]):
+        for term in walk(whole.terms[0]) if _may_be_about_matrices(whole.terms[0]) else ():
             _check_not_matrix_algebra(whole, term)
     for unit in _UNITS:
         if unit in whole.free_in_terms and not whole.scope.knows(unit.name):
@@ -43,13 +43,21 @@ def _check_not_derived(whole: Whole, x: Symbol) -> None:
     is_point = isinstance(sort, Matrix) and sort.columns == 1 and letter not in scope.draws
     if sort and is_point and not letters.subscript_of(name) and not name.startswith(r"\bar"):
         raise Inferred(name, sort)  # x* and x̂ are other points of the same space
-    sources = [letter] if sort is not None or (letter in scope.definitions and name.endswith("'")) else []
+    sources = [letter] if sort is not None or _is_derivative_of_a_definition(whole, name) else []
     sources += [other for other in letters.script_letters(name) if other.isupper() and _sort_of(whole, other)]
     if letters.subscript_of(name) and isinstance(_sort_of(whole, letter.upper()), Matrix) and letter.islower():
         sources.append(letter.upper())
     if sources and sources[0] != name:
         advice = f'Define it with :=, or declare it, as in "{name}: real".'
         whole.refuse(name, f"{name} is not declared, and may stand for something made of {sources[0]}. {advice}")
+
+
+def _is_derivative_of_a_definition(whole: Whole, name: str) -> bool:
+    """y' for y := x², and f_x for f(x, y) := x² y."""
+    definition = whole.scope.definitions.get(letters.letter_of(name))
+    if definition is None:
+        return False
+    return name.endswith("'") or not set(definition.parameters).isdisjoint(letters.script_letters(name))
 
 
 def _check_not_customary(whole: Whole, x: Symbol) -> None:
@@ -64,7 +72,7 @@ def _check_not_customary(whole: Whole, x: Symbol) -> None:
     has_matrix = any(isinstance(y.sort, Matrix) and y.sort.columns != 1 for y in whole.free)
     is_customary = (
         name.startswith((r"\bar", r"\dot"))
-        or (name.endswith("'") and x.sort == REAL and name.rstrip("'") in others)
+        or (name.endswith("'") and x.sort == REAL and name.rstrip("'") in others and whole.terms[0].op == "eq")
         or any(letter in others or letter.isupper() or letter in (r"\max", r"\min") for letter in scripts)
         or (bool(scripts) and letters.is_capital(name) and x.sort == REAL)
         or (has_matrix and letters.letter_of(name) in letters.SPECTRA and bool(letters.subscript_of(name)))
@@ -73,6 +81,10 @@ def _check_not_customary(whole: Whole, x: Symbol) -> None:
     if is_customary and not isinstance(x.sort, Letter):
         advice = "Define it with :=, or declare it if it may be anything."
         whole.refuse(name, f"{name} seems to stand for something in particular, but nothing says what. {advice}")
+
+
+def _may_be_about_matrices(statement: Term) -> bool:
+    return all(part.op not in ("lt", "le", "gt", "ge", "log", "sqrt") for part in walk(statement))
 
 
 def _check_not_matrix_algebra(whole: Whole, term: Term) -> None:

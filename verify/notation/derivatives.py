@@ -55,10 +55,18 @@ def _as_entry(p: Parser, x: Symbol) -> Term | None:
 
 
 def _derivative_body(p: Parser) -> Term:
-    """The next product; but in d/dx (f) · g, only the bracket."""
+    """The next product. But brackets that a product would not need, as in d/dx (x²) sin x, hold the whole of it."""
     after = [token.text for _, token in islice(p.level(), 2)]
-    closed = after[:1] in (["("], ["["]) and after[1:] in ([r"\cdot"], ["*"], [r"\times"])
-    return build.operand(p.factor() if closed else p.signed(p.product))
+    is_sum = p.bracket_holds("+", "-")
+    closed = after[:1] in (["("], ["["]) and after[1:] not in (["^"], ["!"], ["'"], ["_"])
+    if closed and (not is_sum or p.at("[") or after[1:] in ([r"\cdot"], ["*"], [r"\times"])):
+        return build.operand(p.factor())
+    start, body = p.token, build.operand(p.signed(p.product))
+    factors = body.args if body.op in ("mul", "div") else ()
+    others = sum(token.text in ("d", r"\partial") and p.tokens[i - 1].text == "{" for i, token in enumerate(p.tokens))
+    if any(factor.op == "derivative" for factor in factors[1:]) or (closed and factors and others > 2):
+        p.fail("it is not clear how much is differentiated here. Put it all in one pair of brackets.", start)
+    return body
 
 
 @prefix(r"\frac")
@@ -66,7 +74,17 @@ def _fraction(p: Parser) -> Term:
     p.advance()
     if p.looking_at("{", r"\partial") or p.looking_at(r"\partial", "{") or _at_leibniz(p):
         return _leibniz(p)
+    if p.looking_at("{", "d") and not p.scope.knows("d"):
+        _check_no_differential_below(p)
     return build.quotient(p.argument(), p.argument())
+
+
+def _check_no_differential_below(p: Parser) -> None:
+    """In d sin x / d cos x the d would cancel."""
+    reader = Parser(p.tokens, p.source, p.scope)
+    reader.index = next(islice(p.level(), 1, None), (p.index,))[0]
+    if reader.take_sequence("{", "d") and reader.at_factor() and not reader.at_name:
+        p.fail("a derivative is taken in one letter. Give this one a letter, or declare d.", reader.token)
 
 
 def _at_leibniz(p: Parser) -> bool:

@@ -1,6 +1,8 @@
 """A given with a free index or letter holds at every one: a_i ≥ 0, and f(x) ≥ 0."""
 
-from verify.language.sorts import INTEGER, Letter
+from typing import NoReturn
+
+from verify.language.sorts import INTEGER, Letter, Matrix, Table
 from verify.language.terms import Symbol, Term, walk
 from verify.notation import letters
 from verify.notation.printer import to_text
@@ -30,9 +32,25 @@ def _free_indices(whole: Whole, hypothesis: Term) -> set[Symbol]:
     sizes = {Symbol(size, INTEGER) for size in whole.scope.lengths if isinstance(size, str)}
     for x in sorted(used - sizes, key=repr):
         if whole.scope.declares(x.name) and x not in whole.free_in_terms:
-            advice = rf"Write \forall {x.name} : or \exists {x.name} : before it."
-            whole.refuse(x.name, f"it is not clear whether {to_text(hypothesis)} holds at every {x.name}. {advice}")
-    return {x for x in used - sizes if x.name in whole.scope.inferred}
+            _refuse_as_particular(whole, hypothesis, x)
+    indices = {x for x in used - sizes if x.name in whole.scope.inferred}
+    if indices and (_picks_out(hypothesis, indices) or (len(indices) > 1 and indices & whole.free_in_terms)):
+        _refuse_as_particular(whole, hypothesis, min(indices, key=repr))
+    return indices
+
+
+def _picks_out(hypothesis: Term, indices: set[Symbol]) -> bool:
+    """x_k = max_i x_i says which k is meant."""
+    if hypothesis.op != "eq":
+        return False
+    left, right = hypothesis.args
+    shared = any(isinstance(x.sort, Matrix | Table) for x in left.free & right.free)
+    return shared and not (left.free & indices and right.free & indices)
+
+
+def _refuse_as_particular(whole: Whole, hypothesis: Term, x: Symbol) -> NoReturn:
+    advice = rf"Write \forall {x.name} : before it, or declare {x.name} and use it in the statement."
+    whole.refuse(x.name, f"it is not clear whether {to_text(hypothesis)} holds at every {x.name} or at one. {advice}")
 
 
 def _within(hypothesis: Term, indices: list[Symbol]) -> list[Term]:
@@ -49,7 +67,11 @@ def _within(hypothesis: Term, indices: list[Symbol]) -> list[Term]:
 def _for_every_letter(whole: Whole, hypothesis: Term) -> Term:
     """The given f(x) ≥ 0 is about every letter, unless x is declared or the statement is about that same x."""
     loose = [x for x in hypothesis.free if isinstance(x.sort, Letter) and x.name in whole.scope.inferred]
-    return tables.for_every(sorted((x for x in loose if x not in whole.free_in_terms), key=repr), hypothesis)
+    loose = sorted((x for x in loose if x not in whole.free_in_terms), key=repr)
+    for x in loose:
+        if letters.letter_of(x.name) != x.name.rstrip("'") or _picks_out(hypothesis, {x}):  # as x₀ and x* do
+            _refuse_as_particular(whole, hypothesis, x)
+    return tables.for_every(loose, hypothesis)
 
 
 def check_families(whole: Whole) -> None:

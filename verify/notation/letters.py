@@ -19,6 +19,7 @@ GROWTH = frozenset(("O", "o", r"\mathcal{O}", r"\Omega", r"\Theta", r"\omega"))
 # Before a bracket the first are always functions. The second are, unless they also stand alone as numbers.
 FUNCTIONS = ("f", "g")
 LIKELY_FUNCTIONS = frozenset((*"hFGHQ", r"\psi", r"\Psi", r"\phi", r"\Phi", r"\ell", r"\zeta", r"\Lambda", r"\sigma"))
+LIKELY_FUNCTIONS |= {r"\gamma", r"\delta"}
 
 _ACCENT = "|".join(map(re.escape, ACCENTS))
 _LETTER = re.compile(rf"(?:(?:{_ACCENT})\{{)?(\\math\w+\{{\w+\}}|\\[a-zA-Z]+|.)\}}?")

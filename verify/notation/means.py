@@ -52,10 +52,12 @@ def _doubtful_letters(whole: Whole, body: Term) -> list[Symbol]:
     candidates = [x for x in whole.undeclared(body) if x in outside and _may_be_random(x.name)]
     constants = {x for term in whole.subterms if term.op == "draw" for x in term.free}
     noise = [x for x in candidates if letters.letter_of(x.name) in letters.NOISE]
+    constants |= {x for x in candidates if x in whole.bounded and x in _outside_means(whole.terms[0])}
     constants |= {x for x in noise if body.sort == PROPOSITION or x in whole.bounded}  # a tolerance
     for x in candidates:
         first = next((term for term in whole.terms if x in term.free), None)
-        if first is not None and x in _outside_means(first):
+        may_be_fixed = letters.letter_of(x.name) in (*letters.CONSTANT_CAPITALS, *letters.NOISE, "A", "B", r"\Delta")
+        if may_be_fixed and first is not None and x in _outside_means(first):
             constants.add(x)
     return [x for x in candidates if x not in constants]
 

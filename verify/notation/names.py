@@ -3,9 +3,10 @@
 import re
 import string
 
+from verify.language.claims import Prose
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Sort, Table
-from verify.language.terms import Number, Symbol, Term
+from verify.language.terms import Number, Symbol, Term, fresh
 from verify.notation import build, calls, chance, letters
 from verify.notation.derivatives import plain_derivative
 from verify.notation.parser import RELATION_SIGNS, Parser, prefix
@@ -13,7 +14,7 @@ from verify.notation.scope import Inferred
 from verify.notation.spellings import ACCENTS
 from verify.notation.tokens import Kind
 from verify.notation.undeclared import holds_arguments, real_number
-from verify.operators import arithmetic, collections, elementary, laws, matrices, tables
+from verify.operators import arithmetic, calculus, collections, elementary, laws, logic, matrices, tables
 
 _DOUBLE_BAR = (r"\|", "|", r"\mid")
 _CONSTANTS = {"e": elementary.E, r"\pi": elementary.PI}
@@ -38,12 +39,15 @@ def _named(p: Parser) -> Term:
     if (call := _unusual_call(p, name, start)) is not None:
         return call
     variable = isinstance(p.scope.sort_of(name), RandomVariable)
-    if p.scope.knows(name) and not (variable and name in ("H", "I") and p.at("(")):
+    is_operator = (variable and name in ("H", "I") and p.at("(")) or (name == "N" and _holds_parameters(p))
+    if p.scope.knows(name) and not is_operator:
         return _known(p, name)
     unprimed = name.rstrip("'")
-    barred = p.scope.sort_of(name.removeprefix(r"\bar{").removesuffix("}"))
+    barred = p.scope.sort_of(name[5:-1]) if name.startswith(r"\bar{") else None
     if isinstance(barred, Table) and barred.kind == "event":
         return tables.complement(Symbol(name[5:-1], barred))
+    if isinstance(barred, Matrix) and barred.columns == 1 and name[5:-1] not in p.scope.draws:
+        return _mean_of_entries(p, name, Symbol(name[5:-1], barred))
     if (order := re.fullmatch(r"(.*)\^\{\((\d)\)\}", name)) and order[1] in p.scope.definitions and p.at("("):
         return calls.defined_name(p, order[1], int(order[2]))
     if unprimed in p.scope.definitions and p.scope.definitions[unprimed].parameters:
@@ -52,7 +56,7 @@ def _named(p: Parser) -> Term:
     if (term := _decorated(p, start, name, after_name)) is not None:
         return term
     p.index = after_stem
-    unclaimed = variable or not p.scope.knows(stem) or name.startswith(("P_", "p_"))
+    unclaimed = variable or is_operator or not p.scope.knows(stem) or name.startswith(("P_", "p_"))
     if unclaimed and (term := _customary(p, stem, name)) is not None:
         return term
     p.index = after_name
@@ -61,6 +65,20 @@ def _named(p: Parser) -> Term:
     if stem.startswith(r"\mathrm{"):
         raise Inferred(name, REAL)
     return real_number(p, name, start, p.tokens[start + 1 : after_name])
+
+
+def _holds_parameters(p: Parser) -> bool:
+    """N(0, 1) is a law even where N is also a count or a noise."""
+    is_function = "N" in p.scope.definitions or isinstance(p.scope.sort_of("N"), Table | Matrix)
+    return p.bracket_holds(",") and not is_function
+
+
+def _mean_of_entries(p: Parser, name: str, vector: Symbol) -> Term:
+    length = matrices.size_term(matrices.shape(vector).rows)
+    i = fresh("i", INTEGER, vector, length)
+    mean = logic.defined(calculus.sum_(i, 1, length, matrices.entry(vector, i)) / length, logic.label(Symbol(name)))
+    p.scope.implied[Prose("{0} := {1}", mean, mean.args[0])] = None
+    return mean
 
 
 def _unusual_call(p: Parser, name: str, start: int) -> Term | None:
@@ -192,7 +210,7 @@ def _indices(p: Parser, shape: Matrix, subscript: str) -> list[Term]:
         if index == arithmetic.ZERO or any(letters.letter_of(x.name) not in _INDEX_LETTERS for x in names):
             advice = "Entries are counted from 1, and index sets cannot be read yet. Declare this name, or its index."
             p.fail(f"this may be an entry, or another object. {advice}", p.peek(-1))
-        if isinstance(index, Number) and p.scope.guessed_length:
+        if isinstance(index, Number) and p.scope.hints.guessed_length:
             p.fail(r"the length of this vector is not known. Declare it, as in x \in \mathbb{R}^2.", p.peek(-1))
         for x in names:
             p.infer(x, INTEGER)

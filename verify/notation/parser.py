@@ -18,7 +18,7 @@ from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.variables import dependence, group_of
-from verify.notation.vectors import infer_like_vectors, infer_operand
+from verify.notation.vectors import check_dot, infer_like_vectors, infer_operand
 from verify.operators import arithmetic, elementary, logic, randomness, tables
 
 T = TypeVar("T")
@@ -40,6 +40,11 @@ def prefix(*starts: str | Kind) -> Callable[[Reader], Reader]:
         return reader
 
     return register
+
+
+def _is_function_of_letters(term: Term) -> bool:
+    """True of the f - 1 in the product P(f - 1), and not of the A - B in the probability P(A - B)."""
+    return isinstance(term.sort, Table) and not all(getattr(x.sort, "kind", None) == "event" for x in term.free)
 
 
 class Parser(Cursor):
@@ -201,6 +206,10 @@ class Parser(Cursor):
         if RELATIONS[sign] in build.LOEWNER:
             for side, other in ((left, right), (right, left)):
                 self.infer(side, other.sort if isinstance(other.sort, Matrix) and other.sort.rows else Matrix("n", "n"))
+        if sign == "=" and right.op == "mod" and left.op != "mod" and r"\bmod" not in self.source:
+            self.fail(
+                r"this may be a congruence. Write \bmod for a remainder, on each side that has one.", self.peek(-1)
+            )
         infer_like_vectors(self, [left, right])
         build.check_not_a_distance(left, right)
         return build.relation(RELATIONS[sign], left, right)
@@ -253,8 +262,9 @@ class Parser(Cursor):
         with self.placing(start):
             while True:
                 if self.at(*_TIMES):
-                    sign, right = self.advance().text, self.signed(self.factor)
-                    special = build.dotted(factors[-1], right, sign)
+                    sign, right = self.advance(), self.signed(self.factor)
+                    check_dot(self, factors[-1], right, sign)
+                    special = build.dotted(factors[-1], right, sign.text)
                     factors[-1:] = [factors[-1], right] if special is None else [special]
                 elif self.take("/"):
                     numerator = build.product_of(factors)
@@ -285,7 +295,7 @@ class Parser(Cursor):
         called &= previous.op != "transpose"
         factor = self.factor()
         infer_operand(self, previous, factor)
-        if called and isinstance(previous.sort, Table) and not isinstance(factor.sort, Table):
+        if called and isinstance(previous.sort, Table) and not _is_function_of_letters(factor):
             cause = "a function on a finite alphabet takes letters, and one of a real number cannot be read yet."
             self.fail(rf"{cause} Define it with :=, or write \cdot for a product.", start)
         return factor

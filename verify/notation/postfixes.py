@@ -78,6 +78,7 @@ def need_whole_numbers(p: "Parser", *arguments: Term) -> None:
         if linear and all(part.sort == INTEGER for part in walk(argument) if part.op == "number"):
             for x in names:
                 if letters.letter_of(x.name) in string.ascii_letters:
+                    p.scope.hints.from_zero.add(x.name)
                     p.infer(x, INTEGER)
 
 

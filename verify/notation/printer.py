@@ -78,6 +78,10 @@ def _is_callable(name: str) -> bool:
     return name in _CALLABLE or looks_called(name)
 
 
+def _is_long_trace(term: Term) -> bool:
+    return term.op == "trace" and bool(term.args[0].args)
+
+
 def _is_average(term: Term) -> bool:
     return term.op in _AVERAGES and getattr(term.args[0].sort, "kind", None) is not Kind.MEASURE
 
@@ -265,7 +269,7 @@ class _Printer:
 
     def layout_pow(self, base: Term, exponent: Term) -> Printed:
         text = self.show(base, Level.ATOM)
-        if text in ("H", r"\chi") or base.op in ("exp", "sqrt", "expectation", "mean_under"):
+        if text in ("H", r"\chi") or base.op in ("exp", "sqrt", "expectation", "mean_under") or _is_long_trace(base):
             text = _bracketed(self.show(base))
         return f"{text}^{{{self.in_script(exponent)}}}", Level.POWER
 

@@ -20,7 +20,7 @@ from verify.notation.declarations import declarations, ranges
 from verify.notation.givens import Givens, trailing_quantifier
 from verify.notation.indices import at_every_index, check_families
 from verify.notation.parser import Parser, Reader
-from verify.notation.scope import Inferred, Scope
+from verify.notation.scope import Hints, Inferred, Scope
 from verify.notation.tokens import Kind, tokenize
 from verify.notation.whole import Whole
 from verify.operators import arithmetic, collections, elementary, logic
@@ -69,7 +69,17 @@ def whole_expression(p: Parser) -> Term:
         return collections.finite_set(*dict.fromkeys(items))
     # x = 1, x = 2 lists solutions; x = 1, y = 2 is one of them.
     alternatives = all(item.op == "eq" and item.args[0] == items[0].args[0] for item in items)
+    alternatives |= _are_two_tails(items)
     return (logic.any_of if alternatives or any(t.text in (r"\pm", r"\mp") for t in p.tokens) else logic.all_of)(*items)
+
+
+def _are_two_tails(items: list[Term]) -> bool:
+    """x < -2, x > 2 cannot both hold."""
+    sides = {item.op[0]: item.args for item in items if item.op in ("lt", "le", "gt", "ge")}
+    if len(items) != 2 or len(sides) != 2 or sides["l"][0] != sides["g"][0]:
+        return False
+    top, bottom = (arithmetic.rational(sides[way][1]) for way in "lg")
+    return top is not None and bottom is not None and top < bottom
 
 
 def read_together(
@@ -133,9 +143,9 @@ def _with_inference(
     texts: Sequence[str], givens: list[str], base: Term | None, read: Sequence[Reader], square_channels: bool
 ) -> list[Claim]:
     inferred: dict[str, Sort] = {}
-    guessed_length = False
+    hints = Hints()
     for _ in range(_MOST_INFERENCES):
-        scope = Scope(base, dict(inferred), inferred=frozenset(inferred), guessed_length=guessed_length)
+        scope = Scope(base, dict(inferred), inferred=frozenset(inferred), hints=hints)
         try:
             return _read(texts, givens, Givens(scope, square_channels), read)
         except Inferred as found:
@@ -147,7 +157,6 @@ def _with_inference(
             declared = {size for size in sizes if isinstance(size, str) and scope.declares(size)}
             inferred[found.name] = found.sort
             inferred |= {size: INTEGER for size in sizes if isinstance(size, str) and size not in declared}
-            guessed_length |= found.guessed_length
     raise LimitError(f"more than {_MOST_INFERENCES} names here are not declared. Declare them in the givens.")
 
 
@@ -173,12 +182,19 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     # An undeclared n that ends a sum is taken for a positive integer, and the verdict says so.
     counts = [n for n in everything.symbols if n.sort == INTEGER and n.name in scope.inferred]
     counts = [n for n in counts if n not in everything.dimensions]
-    unbounded = [n for n in counts if not any(n in hypothesis.free for hypothesis in hypotheses)]
-    hypotheses += [logic.ge(n, 1) for n in unbounded]
-    presumed = [Prose("{0} is a positive integer" if n in unbounded else "{0} is an integer", n) for n in counts]
+    presumed = []
+    for n in counts:
+        if n.name in scope.hints.from_zero:
+            presumed.append(Prose("{0} is a non-negative integer", n))
+            hypotheses.append(logic.ge(n, 0))
+        elif any(n in hypothesis.free for hypothesis in hypotheses):
+            presumed.append(Prose("{0} is an integer", n))
+        else:
+            presumed.append(Prose("{0} is a positive integer", n))
+            hypotheses.append(logic.ge(n, 1))
     presumed += means.presumed_independence(whole, reader.independent)
     claims = (Claim(term, tuple(dict.fromkeys(hypotheses)), presumed=tuple(presumed)) for term in terms)
-    setting = (*declarations(everything), *reader.setting)
+    setting = (*declarations(everything), *reader.setting, *scope.implied)
     return [replace(claim, setting=(*setting, *ranges(claim))) for claim in claims]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from verify.language.claims import Prose
 from verify.language.errors import InputError, LimitError
 from verify.language.sorts import REAL, Dim, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Symbol, Term
@@ -26,10 +27,17 @@ class Definition:
 class Inferred(Exception):
     """The use of an undeclared name shows its sort. Reading starts again, so that every use agrees."""
 
-    def __init__(self, name: str, sort: Sort, guessed_length: bool = False) -> None:
+    def __init__(self, name: str, sort: Sort) -> None:
         super().__init__(name, sort)
         self.name, self.sort = name, sort
-        self.guessed_length = guessed_length  # of a vector, where nothing in the text gives it
+
+
+@dataclass
+class Hints:
+    """What an inference showed beyond a sort. It is kept when reading starts again."""
+
+    guessed_length: bool = False  # the vectors' length is only the customary letter
+    from_zero: set[str] = field(default_factory=set)  # the integers under a factorial, which may be 0
 
 
 @dataclass
@@ -63,7 +71,8 @@ class Scope:
     expanding: list[str] = field(default_factory=list)
     inferred: frozenset[str] = frozenset()  # the names whose sorts come from their use
     constants: set[str] = field(default_factory=set)  # declared in words as numbers. X ∈ ℝ gives only a range
-    guessed_length: bool = False  # whether the vectors' length is only the customary letter
+    hints: Hints = field(default_factory=Hints)
+    implied: dict[Prose, None] = field(default_factory=dict)  # the definitions that go without saying, in order
     reading_givens: bool = False
     usage: Usage = field(default_factory=Usage)
     nesting: int = 0

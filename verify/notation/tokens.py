@@ -70,6 +70,16 @@ _ANNOTATED = ("overset", "underset", "stackrel")
 _TAKES_LIMITS = (r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}")
 _TAKES_REMARKS = ("=", ":=", "<", ">", r"\le", r"\ge", r"\ne", r"\preceq", r"\succeq", r"\implies", r"\iff")
 _VARIANTS = ((r"\epsilon", r"\varepsilon"), (r"\phi", r"\varphi"))
+_PLAIN_TEXT_DOUBTS = [
+    (
+        re.compile(r"(?<![\w\\.^{])(?:\d+|[nm])[CP](?:\d+|[rk])(?![\w^])"),
+        r"this may count choices. Write \binom{n}{k}.",
+    ),
+    (re.compile(r"(?<![\^_])\+-"), r"this may be plus or minus. Write \pm, or one sign."),
+    (re.compile(r"(?:sum|prod|∑|∏)_[a-z]\s*="), r"TeX would take one letter as this limit. Put the limit in braces."),
+    (re.compile(r"(?:int|∫)_\w\^\d(?:π|\\?pi)"), "TeX would take one digit as this limit. Put the limit in braces."),
+    (re.compile(r"(?<![A-Za-z\\])(?:Re|Im)\s*[(\[]"), "complex numbers cannot be read yet. Write the part out."),
+]
 _LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|multline|displaymath)\}")
 _CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
 
@@ -86,6 +96,9 @@ def _tokens(source: str) -> tuple[Token, ...]:
         if letter in source and variant in source:
             cause = f"{letter} and {variant} are read as one letter. Use one of them, or another letter."
             raise InputError(cause, source, source.index(variant))
+    for pattern, cause in _PLAIN_TEXT_DOUBTS:
+        if found := pattern.search(source):
+            raise InputError(cause, source, found.start())
     tokens = _on_one_line(list(_Lexer(source).scan(0, len(source))))
     while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
         tokens.pop()
@@ -149,6 +162,9 @@ class _Lexer:
         digits = text[len(letters) :]
         if text in WORDS and (not digits or following == "("):
             yield self.token(WORDS[text], start)
+            return
+        if text == "x10" and following == "^" and self.source[start - 1 : start].isdigit():
+            yield from self.standing_for(r"\times 10", start)
             return
         if text == "bits" and self.source.endswith(("_", "_{"), 0, start):
             yield self.token(r"\mathrm{bits}", start, Kind.NAME)

@@ -1,7 +1,7 @@
 """A name that nothing declares is a real number, unless the way it is written shows that it is something else."""
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from verify.language.sorts import INTEGER, Letter, Matrix, RandomVariable, Table
 from verify.language.terms import Symbol, Term
@@ -25,6 +25,12 @@ def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> T
     if stem == r"\Sigma":
         advice = r'For a sum write \sum; for a matrix add "\Sigma \in \mathbb{S}^n_{++}" or the like to given.'
         p.doubt(rf"\Sigma is not declared, and is seldom a number. {advice}", first)
+    if name == r"\Pi" or (
+        name == "E" and p.at("^") and p.peek().kind is not Kind.NUMBER and not p.looking_at("^", "{", "2")
+    ):
+        p.doubt(rf'this may be a constant of mathematics. Write \pi or e, or add "{name}: real" to given.', first)
+    if stem == "C" and p.at("^") and re.fullmatch(r"[nmN]|[3-9]|\d\d+", letters.subscript_of(name)):
+        p.fail(rf'this may count choices. Write \binom{{n}}{{k}}, or add "{name}: real" to given.', first)
     if _SELECTS.search(letters.subscript_of(name)):
         p.fail(f"the subscript of {name} selects from a family, which cannot be read yet. Name the members.", first)
     if stem == r"\delta" and re.fullmatch("[ijkl],?[ijkl]", letters.subscript_of(name)):
@@ -105,7 +111,7 @@ def _check_not_called(p: Parser, name: str, first: Token) -> None:
         return
     letter = letters.letter_of(name)
     is_entropy = name in ("h_{2}", "H_{2}")
-    advice = f'Define it, as in "{name}(x) := x^2", or declare it, as in "{name}: function"; or write {name} \\cdot.'
+    advice = f'Define it, as in "{name}(x) := x^2", or write {name} \\cdot. On an alphabet, add "{name}: function".'
     if is_entropy or name == "h":
         advice = f'For the binary entropy write H_b(p); or else define it, as in "{name}(x) := x^2".'
     cause = f"{name} looks like a function, but it is not declared. {advice}"
@@ -115,9 +121,17 @@ def _check_not_called(p: Parser, name: str, first: Token) -> None:
     if is_function or holds_arguments(p):
         p.fail(cause, first)
     # V(X + Y) is a call, but C(x + y) and P(1 + r) are products.
-    is_operator = letters.is_capital(name) and letter not in letters.CONSTANT_CAPITALS and p.peek().text != "1"
+    is_operator = letters.is_capital(name) and letter not in letters.CONSTANT_CAPITALS and not _is_growth_factor(p)
+    # So is L(θ + h) - L(θ - h), where L is called twice.
+    is_operator |= (
+        name not in letters.COUNTS and sum(at[0] == p.source for at in p.scope.usage.places.get(name, ())) > 1
+    )
     if letters.looks_called(name) or is_operator or first.style is Style.RUN_ON or not _brackets_are_needed(p):
         p.doubt(cause, first, unless_alone=name)
+
+
+def _is_growth_factor(p: Parser) -> bool:
+    return p.peek().text == "1" or [token.text for _, token in islice(p.level(), 1, 2)] == ["^"]
 
 
 def holds_arguments(p: Parser) -> bool:
@@ -134,5 +148,5 @@ def _brackets_are_needed(p: Parser) -> bool:
     signs = ("+", "-", r"\pm", r"\mp")
     if any(text in signs and p.tokens[i - 1].text not in ("^", "_") for i, text in inside[1:]):
         return True
-    after = [token.text for _, token in p.level()][1:2]
+    after = [token.text for _, token in islice(p.level(), 1, 2)]
     return after in (["^"], ["!"])

@@ -7,6 +7,7 @@ from verify.language.sorts import Dim, Matrix, is_scalar
 from verify.language.terms import Symbol, Term
 from verify.notation import letters
 from verify.notation.scope import Inferred, Scope
+from verify.notation.tokens import Token
 from verify.operators import randomness
 
 if TYPE_CHECKING:
@@ -45,6 +46,18 @@ def infer_operand(p: "Parser", left: Term, right: Term) -> None:
         _infer_small_letters(p, right, Matrix(left.sort.columns))
 
 
+def check_dot(p: "Parser", left: Term, right: Term, sign: Token) -> None:
+    """x · y is an inner product if either is a vector, and so is A • B."""
+    if sign.text != r"\cdot":
+        return
+    for known, other in ((left, right), (right, left)):
+        if isinstance(known.sort, Matrix) and known.sort.columns == 1 and letters.letter_of(repr(other)) in "uvwxyz":
+            p.infer(other, known.sort)
+    square = all(isinstance(side.sort, Matrix) and side.sort.columns != 1 for side in (left, right))
+    if square and p.source.startswith((r"\bullet", "•"), sign.position):
+        p.fail(r"this may be an inner product. Write \langle A, B \rangle, or AB.", sign)
+
+
 def _infer_small_letters(p: "Parser", number: Term, vector: Matrix) -> None:
     for x in _last_factors(number):
         if isinstance(x, Symbol) and letters.letter_of(x.name) in letters.VECTORS:
@@ -68,7 +81,8 @@ def as_vector(scope: Scope, name: str, why: str) -> NoReturn:
     elif letters.letter_of(name) in _NOT_VECTORS or length in (None, name) or _is_restricted(name):
         advice = rf'Add "{name} \in \mathbb{{R}}^n" or the like to given.'
     else:
-        raise Inferred(name, Matrix(length), guessed_length=not scope.lengths)
+        scope.hints.guessed_length |= not scope.lengths
+        raise Inferred(name, Matrix(length))
     raise SortError(f"{name} is not declared, and is no number, since {why}. {advice}")
 
 

@@ -51,7 +51,7 @@ cosh = _function("cosh", means=lambda x: (exp(x) + exp(-x)) / 2, domain=everywhe
 tanh = _function("tanh", means=lambda x: sinh(x) / cosh(x), domain=everywhere)
 coth = _function("coth", means=lambda x: cosh(x) / sinh(x), domain=lambda x: [ne(x, 0)])
 sech = _function("sech", means=lambda x: 1 / cosh(x), domain=everywhere)
-csch = _function("csch", means=lambda x: 1 / sinh(x), domain=lambda x: [ne(x, 0)])
+csch = _function("csch", "cosech", means=lambda x: 1 / sinh(x), domain=lambda x: [ne(x, 0)])
 arsinh = _function("arsinh", "asinh", "arcsinh", means=lambda x: log(x + sqrt(x**2 + 1)), domain=everywhere)
 arcosh = _function("arcosh", "acosh", "arccosh", means=lambda x: log(x + sqrt(x**2 - 1)), domain=lambda x: [ge(x, 1)])
 artanh = _function(
