@@ -195,3 +195,16 @@ def test_derive_differentiates_in_an_entry():
     given = [VECTOR, r"j \in \{1, \dots, n\}"]
     found = verify.derive(r"\frac{\partial}{\partial \theta_j} \|\theta\|^2", given)
     assert verify.compare(found.result, r"2 \theta_j", given).status in ("proved", "tested")
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "cause"),
+    [
+        ("2,5", "5/2", "decimal comma"),
+        ("Exp(x)", "e^x", "exponential law"),
+        (r"\cos(ix)", r"\cosh x", "imaginary unit"),
+    ],
+)
+def test_an_answer_that_may_be_right_in_another_notation_is_refused(answer, reference, cause):
+    with pytest.raises(InputError, match=cause):
+        verify.compare(answer, reference)

@@ -229,14 +229,14 @@ def missed_points(claim: Claim, needs: list[Term], seed: int) -> tuple[str, ...]
 def _essential(equation: Term, need: Term) -> Term:
     """What is left of a need by convention. Where a count such as C(n, k) is 0, its factorials may be of anything."""
     counts = equation.op == "eq" and is_scalar(equation.args[1].sort) and _is_in_whole_numbers(need)
-    return logic.or_(_closure(need), logic.eq(equation.args[1], 0)) if counts and need.op != "ne" else _closure(need)
+    return logic.or_(closure(need), logic.eq(equation.args[1], 0)) if counts and need.op != "ne" else closure(need)
 
 
-def _closure(condition: Term) -> Term:
+def closure(condition: Term) -> Term:
     """A weaker condition. Where it fails, the condition fails on a whole region."""
     if condition.op in ("and", "or", "forall", "implies"):
         first = 1 if condition.op in ("forall", "implies") else 0
-        return rebuild(condition, (*condition.args[:first], *map(_closure, condition.args[first:])))
+        return rebuild(condition, (*condition.args[:first], *map(closure, condition.args[first:])))
     if condition.op in ("lt", "le", "gt", "ge") and _is_in_whole_numbers(condition):
         small, large = condition.args if condition.op in ("lt", "le") else condition.args[::-1]
         return logic.le(small, large + _FIRST_FEW)

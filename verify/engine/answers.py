@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from verify.language.claims import Claim
 from verify.language.errors import InputError
-from verify.language.sorts import PROPOSITION, SET, TUPLE, Matrix
+from verify.language.sorts import PROPOSITION, SET, TUPLE, Matrix, is_scalar
 from verify.language.terms import Symbol, Term
 from verify.notation import LogBase, build, read_together
 from verify.notation.imaginary import in_parts
@@ -120,9 +120,20 @@ def _read(
 ) -> Pair:
     readers: list[Callable[[Parser], Term]] = [partial(_piece, cut) for cut in (reference_cut, *cuts)]
     frame, *answers = read_together([reference, *[answer] * len(cuts)], given, log_base, readers)
+    if is_scalar(frame.statement.sort):
+        _check_is_no_number_in_disguise(answers[-1].statement, answer)
     tokens = _parser(answer).tokens[cuts[-1] or slice(None)]
     last_place = _last_place("".join(token.text for token in tokens))
     return Pair(frame, tuple(other.statement for other in answers), frame.statement, last_place)
+
+
+def _check_is_no_number_in_disguise(answer: Term, text: str) -> None:
+    """Where a number is asked for, 2,5 is no list and Exp(x) no law."""
+    comma = re.search(r"\d,\d", text)
+    if comma and answer.op in ("finite_set", "tuple") and len(answer.args) == 2:
+        raise InputError("this may be a decimal comma. Write a point.", text, comma.start() + 1)
+    if answer.op == "exponential":
+        raise InputError("Exp is the exponential law. For the function, write exp.", text, max(text.find("Exp"), 0))
 
 
 def _last_place(text: str) -> Fraction | None:

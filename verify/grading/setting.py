@@ -1,10 +1,11 @@
 """The givens of one question, and the engine's verdicts under them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from verify.engine.agreement import closure
 from verify.engine.answers import Pair, read_pair
 from verify.engine.checking import check_claim
 from verify.engine.diagnosis import diagnose
@@ -22,6 +23,7 @@ from verify.notation.parser import Reader
 from verify.notation.reader import whole_expression, whole_statement
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY
+from verify.operators.logic import TRUE
 from verify.operators.meaning import plainly
 
 REREAD = "The answer uses a symbol in another sense than the question does."
@@ -106,6 +108,15 @@ class Setting:
         """
         domain = where_defined(frame, frame.statement)
         needs = (c for c in conditions(term) if plainly(c) not in domain.hypotheses and (points_count or c.op != "ne"))
+        return self._first_failure(domain, needs)
+
+    def undefined_on_a_region(self, term: Term, frame: Claim) -> Verdict | None:
+        """The same, passing over what `compare` does: isolated points, and the first few whole numbers."""
+        domain = where_defined(frame, frame.statement)
+        needs = (closure(c) for c in conditions(term) if plainly(c) not in domain.hypotheses)
+        return self._first_failure(domain, (need for need in needs if need != TRUE))
+
+    def _first_failure(self, domain: Claim, needs: Iterable[Term]) -> Verdict | None:
         verdicts = (_searched(domain.showing(condition), self.seconds, self.seed) for condition in needs)
         return next(filter(fails, verdicts), None)
 

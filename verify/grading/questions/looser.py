@@ -36,7 +36,7 @@ def _at_two_points(
         return earned(0, "The answer is a constant.")
     if INFINITY in walk(answer) and INFINITY not in walk(key.statement):
         return for_review(UNDECIDED, "The answer may be infinite.")
-    if (gap := setting.undefined(answer, key, points_count=False)) is not None:
+    if (gap := setting.undefined_on_a_region(answer, key)) is not None:
         return failure("The answer is not defined", gap)
 
     def sides(elsewhere: dict[Symbol, Term]) -> tuple[Term, ...]:
