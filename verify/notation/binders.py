@@ -303,14 +303,21 @@ def _extremum(p: Parser) -> Term:
         with _lengths_inferred([x.name for x in variables], _length_of_range(variables[0], condition)):
             body, beside = _parted(_body(p, *variables), variables)
         for x, length in zip(reversed(variables), reversed(lengths), strict=True):
-            body, condition = apply(op, x, logic.all_of(condition, _within(x, length)), body), logic.TRUE
+            body, condition = apply(op, x, _within(condition, x, length), body), logic.TRUE
         return build.product_of([body, *beside])
 
     return _ranging(p, p.script_parser(), lambda name: _any_sort(p, name), finish)
 
 
-def _within(index: Symbol, length: Term | None) -> Term:
-    return logic.TRUE if length is None else logic.all_of(*arithmetic.between(1, index, length))
+def _within(condition: Term, index: Symbol, length: Term | None) -> Term:
+    """The condition, and that the index is one of its vector's."""
+    if length is None:
+        return condition
+    if length == index:
+        raise InputError(f"{index} is both an index and the length here, and sequences cannot be read yet. Rename one.")
+    if not {logic.le(0, index), logic.ge(index, 0)}.isdisjoint(logic.conjuncts(condition)):
+        raise InputError("entries are counted from 1, so this index cannot start at 0.")
+    return logic.all_of(*dict.fromkeys([*logic.conjuncts(condition), *arithmetic.between(1, index, length)]))
 
 
 def _length_of_range(index: Symbol, condition: Term) -> Term | None:
@@ -349,10 +356,11 @@ def _quantified(p: Parser) -> Term:
     p.index = end + 1
 
     def finish(variables: list[Symbol], condition: Term) -> Term:
-        ranges = [_within(x, _indexed_length(p, x.name)) for x in variables if x.sort == INTEGER]
+        lengths = {x: _indexed_length(p, x.name) for x in variables if x.sort == INTEGER}
         with _lengths_inferred([x.name for x in variables], _length_of_range(variables[0], condition)):
             body = p.statement()
-        condition = logic.all_of(*dict.fromkeys(part for c in (condition, *ranges) for part in logic.conjuncts(c)))
+        for index, length in lengths.items():
+            condition = _within(condition, index, length)
         if condition != logic.TRUE:
             body = (logic.implies if sign.text == r"\forall" else logic.and_)(condition, body)
         for x in reversed(variables):

@@ -183,7 +183,8 @@ def _set(p: Parser) -> Term:
 def _check_brackets_are_needed(p: Parser, inside: Term, opener: Token) -> None:
     """Around one letter, [x] and {x} are its whole and fractional parts, or sets."""
     alone = p.tokens[0] == opener and p.token.kind is Kind.END
-    if isinstance(inside, Symbol) and is_scalar(inside.sort) and not alone and not p.at("_", "^"):
+    is_lone = isinstance(inside, Symbol) or (isinstance(inside, Number) and opener.text != "[")
+    if is_lone and is_scalar(inside.sort) and not alone and not p.at("_", "^"):
         advice = r"Write \lfloor x \rfloor for a whole part, and \{1, \dots, n\} for [n]."
         p.fail(f"these brackets around one letter have several meanings. {advice}", opener)
 

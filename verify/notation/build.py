@@ -175,6 +175,21 @@ def dotted(left: Term, right: Term, sign: str) -> Term | None:
     return tables.tensor(left, right) if sign == r"\times" and laws else None
 
 
+def with_both_signs(upper: Term, lower: Term | None = None) -> Term:
+    """x = ±1 gives alternatives, while x ≠ ±1 and (a ± b)² = a² ± 2ab + b² each say two things."""
+    if lower is None or upper == lower:
+        return upper
+    if upper.op == lower.op and upper.op in ("and", "or", "not", "implies", "iff", "forall", "exists"):
+        differing = sum(a != b for a, b in zip(upper.args, lower.args, strict=True))
+        if differing == 1:
+            return rebuild(upper, map(with_both_signs, upper.args, lower.args))
+        if upper.op == "and" and all(part.op == "eq" for part in upper.args):  # x = ±1, y = ∓1
+            return logic.or_(upper, lower)
+        raise SortError("it is not clear how these signs go together. Write each case out.")
+    is_solved = upper.args[0] == lower.args[0] or (upper.args[1] == lower.args[1] and isinstance(upper.args[1], Symbol))
+    return (logic.or_ if upper.op == "eq" and is_solved else logic.and_)(upper, lower)
+
+
 def composed(op: str, left: Term, right: Term) -> Term:
     """K ∘ P and P ⊗ K. Only a symbol is known to be a channel, so a mixture of channels would pass for a joint law."""
     for side in (left, right):

@@ -103,7 +103,9 @@ def _check_not_matrix_algebra(whole: Whole, term: Term) -> None:
 def _check_no_missing_matrix(whole: Whole, product: Term) -> None:
     """In AB and xᵀAx an undeclared capital is a matrix. A bound such as L > 0 shows that L is a number."""
     is_shaped = any(_multiplies_matrices(factor) for factor in product.args)
-    for x in (factor for factor in product.args if is_shaped and factor in whole.undeclared(product)):
+    summands = [term for factor in product.args for term in (factor.args if factor.op == "add" else (factor,))]
+    bare = [term.args[0] if term.op == "neg" else term for term in summands]
+    for x in (x for x in whole.undeclared(product) if is_shaped and x in bare):
         name = repr(x)
         if letters.is_capital(name) and (x not in whole.bounded or letters.letter_of(name) in letters.MATRIX_CAPITALS):
             advice = rf'Add "{name} \in \mathbb{{R}}^{{n \times n}}" or "{name}: real" to given.'

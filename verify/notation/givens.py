@@ -9,7 +9,7 @@ from verify.language.claims import Prose
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, Kind, Law, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Symbol, Term
-from verify.notation import calls, letters
+from verify.notation import build, calls, letters
 from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.scope import Definition, Scope
 from verify.notation.spaces import alphabet, space, symmetry
@@ -326,7 +326,7 @@ class Givens:
                 p.index = 0
                 return [p.whole(lambda: dependence(p, read_group(p)))]
             p.index = 0
-        return logic.conjuncts(logic.any_of(*p.whole(lambda: p.both_signs(p.proposition))))
+        return logic.conjuncts(p.whole(lambda: build.with_both_signs(*p.both_signs(p.proposition))))
 
     def _mentions_a_draw(self, p: Parser) -> bool:
         """Whether a variable with a named law stands on either side of the ⊥ that the parser is at."""

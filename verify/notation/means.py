@@ -92,9 +92,12 @@ def check_means(whole: Whole) -> None:
         for name in (x.name for x in doubtful):
             advice = f'Add "{name}: random variable" or "{name}: real" to given, or give it a law.'
             whole.refuse(name, f"{name} is under a mean, but nothing says whether it is random. {advice}")
-    for mean in whole.subterms:
-        if mean.op in (*_UNDER_A_LAW, "average"):
-            _check_mean_under_a_law(whole, mean)
+    for term in whole.subterms:
+        if term.op == "normal_pdf" and any(isinstance(x.sort, RandomVariable) for x in term.free):
+            advice = r"Define it with :=, or write the normal density out."
+            whole.refuse(r"\phi", rf"\phi may be any function here, and those cannot be read yet. {advice}")
+        if term.op in (*_UNDER_A_LAW, "average"):
+            _check_mean_under_a_law(whole, term)
 
 
 def _is_named_as_random(whole: Whole, x: Symbol) -> bool:
@@ -173,13 +176,26 @@ def presumed_independence(whole: Whole, stated: list[set[str]]) -> list[Prose]:
 
 def check_finiteness(whole: Whole) -> None:
     """On a finite alphabet every mean is finite and every tail ends. Of any law, that would be another claim."""
-    if any(term.op in _ON_ALPHABETS or isinstance(term.sort, Letter) for term in whole.subterms):
-        return
-    for part in (part for term in whole.terms for part in walk(term)):
-        finite = [x for x in sorted(part.free, key=repr) if isinstance(x.sort, RandomVariable)]
-        compared = part.op in logic.RELATIONS and not {INFINITY, -INFINITY}.isdisjoint(part.args)
-        compared |= part.op == "member" and part.args[1] == REALS
-        bounded = part.op == "exists" and any(t.op in ("le", "lt", "ge", "gt") for t in walk(part))
-        if finite and (compared or bounded or (part.op == "limit" and part.args[1] in (INFINITY, -INFINITY))):
-            cause = f"{finite[0]} is read on a finite alphabet, so whether this is finite cannot be asked yet."
-            whole.refuse(finite[0].name, rf"{cause} Give it a named law, as in {finite[0]} \sim N(0, 1).")
+    by_choice = any(term.op in _ON_ALPHABETS or isinstance(term.sort, Letter) for term in whole.subterms)
+    for part in (part for term in whole.terms for part in walk(term) if _asks_if_finite(part)):
+        for x in sorted(part.free, key=repr):
+            if isinstance(x.sort, RandomVariable) and not by_choice:
+                cause = f"{x} is read on a finite alphabet, so whether this is finite cannot be asked yet."
+                whole.refuse(x.name, rf"{cause} Give it a named law, as in {x} \sim N(0, 1).")
+            if x.name in whole.scope.inferred and any(t.op == "entry" and t.args[0] == x for t in walk(part)):
+                advice = rf'Add "{x} \in \mathbb{{R}}^n" to given if it is finite.'
+                whole.refuse(x.name, f"{x} may be an infinite sequence, which cannot be read yet. {advice}")
+
+
+def _asks_if_finite(term: Term) -> bool:
+    if term.op in logic.RELATIONS:
+        return not {INFINITY, -INFINITY}.isdisjoint(term.args)
+    if term.op == "exists":
+        return any(part.op in ("le", "lt", "ge", "gt") for part in walk(term)) and not _is_index(term)
+    if term.op == "member":
+        return term.args[1] == REALS
+    return term.op == "limit" and term.args[1] in (INFINITY, -INFINITY)
+
+
+def _is_index(binder: Term) -> bool:
+    return any(part.op == "entry" and binder.args[0] in part.args[1:] for part in walk(binder))

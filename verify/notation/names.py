@@ -3,7 +3,7 @@
 import re
 import string
 
-from verify.language.claims import Prose
+from verify.language.claims import Customary, Prose
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Number, Symbol, Term, fresh
@@ -19,6 +19,7 @@ from verify.operators import arithmetic, calculus, collections, elementary, laws
 _DOUBLE_BAR = (r"\|", "|", r"\mid")
 _CONSTANTS = {"e": elementary.E, r"\pi": elementary.PI}
 _ONE_ARGUMENT = {r"\Phi": "normal_cdf", r"\phi": "normal_pdf", r"\Gamma": "gamma"}
+_OF_THE_NORMAL_LAW = {r"\Phi": "distribution function", r"\phi": "density"}
 _DIVERGENCES = {"KL": "kl", "kl": "kl", "TV": "tv", "JS": "jensen_shannon", r"\chi ^2": "chi2"}
 _SPECTRAL = {r"\lambda_{\max}": "lambda_max", r"\lambda_{\min}": "lambda_min", r"\sigma_{\max}": "operator_norm"}
 _USUAL_FUNCTIONS = {*_ONE_ARGUMENT, *_SPECTRAL, *letters.FUNCTIONS, "H_{b}", "h_{b}", "D_{KL}", "d_{TV}", "D_{TV}"}
@@ -238,6 +239,8 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
         p.decorations()
         return chance.binary_entropy(p)
     if stem in _ONE_ARGUMENT and p.at("("):
+        if stem in _OF_THE_NORMAL_LAW:
+            p.scope.implied[Customary(f"{{0}} is the standard normal {_OF_THE_NORMAL_LAW[stem]}", Symbol(stem))] = None
         args = p.arguments()
         return calls.applied("gamma_law" if stem == r"\Gamma" and len(args) == 2 else _ONE_ARGUMENT[stem], args)
     if stem in ("N", r"\mathcal{N}", "U", r"\mathcal{U}") and p.bracket_holds(","):

@@ -52,7 +52,7 @@ class Parser(Cursor):
         super().__init__(tokens, source)
         self.scope = scope
         self.open_bar = ""  # the bar that would close the innermost bracket, if that is an absolute value or a norm
-        self.upper_sign = True  # which sign ± stands for
+        self.upper_sign: bool | None = None  # which sign ± stands for; None where both are not read
         self.met_plus_minus = False
         self.head = 0  # where the innermost factor that is being read starts
 
@@ -132,11 +132,19 @@ class Parser(Cursor):
     def _joined(self, sign: str, connective: Callable[..., Term], read: Callable[[], Term]) -> Term:
         parts, start = [read()], self.token
         while self.take(sign) or self.take_sequence(",", sign):
+            self._check_no_minimum(self.peek(-1))
             parts.append(read())
         if len(parts) == 1:
             return parts[0]
         with self.placing(start):
             return connective(*parts)
+
+    def _check_no_minimum(self, sign: Token) -> None:
+        """0 ≤ x ∧ y ≤ x may be a chain through min(x, y)."""
+        before, after = self.peek(-2), self.token
+        between_letters = before.kind is after.kind is Kind.NAME and before.text != after.text
+        if between_letters and self.source.startswith((r"\wedge", r"\vee"), sign.position):
+            self.fail(r"this may be a minimum or a maximum. Write \min or \max, or else \land or \lor.", sign)
 
     def listed(self) -> list[Term]:
         """Things between commas. In `x, y > 0` and `0 < p, q < 1` the relation is said of each name."""
@@ -251,7 +259,10 @@ class Parser(Cursor):
         if not self.at(*_SIGNS):
             return read()
         sign = self.advance()
-        self.met_plus_minus |= sign.text in (r"\pm", r"\mp")
+        if sign.text in (r"\pm", r"\mp"):
+            if self.upper_sign is None:
+                self.fail(r"both signs cannot be read here. Write each case, or a set such as \{-1, 1\}.", sign)
+            self.met_plus_minus = True
         negative = sign.text in ("-", r"\mp" if self.upper_sign else r"\pm")
         with self.placing(sign), self.scope.deeper():
             term = self.signed(read)

@@ -11,7 +11,7 @@ from verify.language.sorts import INTEGER, PROPOSITION, Matrix, Sort
 from verify.language.terms import Symbol, Term, walk
 from verify.notation import binders as binders
 from verify.notation import brackets as brackets
-from verify.notation import means
+from verify.notation import build, means
 from verify.notation import names as names
 from verify.notation import norms as norms
 from verify.notation.binding import check_binders
@@ -47,7 +47,7 @@ def read_expression(text: str, given: Sequence[str] | str = (), log_base: LogBas
 def whole_statement(p: Parser) -> Term:
     cut = trailing_quantifier(p)
     if cut is None:
-        return logic.any_of(*p.both_signs(p.proposition))
+        return build.with_both_signs(*p.both_signs(p.proposition))
     # A trailing "for all x > 0" is a hypothesis.
     head, p.index = p.part(0, cut.start), cut.stop
     listed = p.listed()
@@ -62,7 +62,10 @@ def whole_statement(p: Parser) -> Term:
 
 
 def whole_expression(p: Parser) -> Term:
-    items = [item for option in p.both_signs(p.listed) for item in option]
+    options = p.both_signs(p.listed)
+    items = [item for option in options for item in option]
+    if len(options) == len(items) == 2 and items[0].sort == PROPOSITION:
+        return build.with_both_signs(*items)
     if len(items) == 1:
         return p.over(items[0])
     if any(item.sort != PROPOSITION for item in items):

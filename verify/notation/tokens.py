@@ -75,6 +75,7 @@ _PLAIN_TEXT_DOUBTS = [
         re.compile(r"(?<![\w\\.^{])(?:\d+|[nm])[CP](?:\d+|[rk])(?![\w^])"),
         r"this may count choices. Write \binom{n}{k}.",
     ),
+    (re.compile(r"(?<![A-Za-z\\^_])[a-z]2\^\{?-?[a-z]"), r"this 2 may be a subscript or a base. Write _2, or \cdot 2."),
     (re.compile(r"(?<![\^_])\+-"), r"this may be plus or minus. Write \pm, or one sign."),
     (re.compile(r"(?:sum|prod|∑|∏)_[a-z]\s*="), r"TeX would take one letter as this limit. Put the limit in braces."),
     (re.compile(r"(?:int|∫)_\w\^\d(?:π|\\?pi)"), "TeX would take one digit as this limit. Put the limit in braces."),

@@ -61,8 +61,22 @@ def _note_use(p: Parser, name: str, first: Token) -> None:
             first,
             unless_alone=name,
         )
+    elif (bracket := _bracket_after_a_power(p)) is not None:
+        # u²(x) and ψ⁻¹(1 - t) are calls, and σ²(1 - ρ²) is a product.
+        is_inverse = p.looking_at("^", "{", "-", "1", "}") and letters.looks_called(name)
+        if is_inverse or not _brackets_are_needed(bracket):
+            p.doubt(rf"{name} looks like a function, but it is not declared. Define it, or write \cdot.", first, name)
     elif not p.at("(", "["):
         p.scope.usage.alone.add(name)
+
+
+def _bracket_after_a_power(p: Parser) -> Parser | None:
+    ahead = Parser(p.tokens, p.source, p.scope)
+    ahead.index = p.index
+    if not ahead.take("^") or ahead.token.kind is Kind.END or ahead.at("(", "-"):
+        return None
+    ahead.raw_script()
+    return ahead if ahead.at("(") else None
 
 
 def _letters_after_d(p: Parser) -> set[str]:
