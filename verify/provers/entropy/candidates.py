@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from verify.kernel.rules.entropy import Group, Information, Linear, gap, size_bound, subsets, variables_in
+from verify.language.terms import walk
 
 _FEW_VARIABLES = 6
 _MOST_VARIABLES = 12
@@ -49,12 +50,25 @@ def _between(groups: list[Group]) -> list[Information]:
     return list(dict.fromkeys(family))
 
 
+def _independences(goal: Linear) -> list[Information]:
+    """The informations that are known to vanish, whether written as independence or as I(A; B | C) = 0."""
+    found = []
+    for relation in goal.known:
+        form = gap(relation)
+        for term in walk(relation):
+            if term.op in ("independent", "mutual_information"):
+                information = Information(*(frozenset(group.args) for group in term.args))
+                if form == {group: -weight for group, weight in information.form.items()}:
+                    found.append(information)
+    return found
+
+
 def _orders(goal: Linear) -> list[list[Group]]:
-    """The variables by name, and in the order in which the hypotheses bring them in."""
-    met = [
-        v for relation in goal.known if relation.op == "independent" for i in (0, 2, 1) for v in relation.args[i].args
-    ]
-    orders = dict.fromkeys(tuple(dict.fromkeys([*first, *sorted(goal.variables, key=repr)])) for first in (met, []))
+    """As the hypotheses bring the variables in; by name; and by name after those that are in every entropy."""
+    met = [v for a, b, c in _independences(goal) for group in (a, c, b) for v in sorted(group, key=repr)]
+    named, groups = sorted(goal.variables, key=repr), _groups(gap(goal.statement))
+    everywhere = [v for v in named if all(v in group for group in groups)]
+    orders = dict.fromkeys(tuple(dict.fromkeys([*first, *named])) for first in (met, [], everywhere))
     return [[frozenset({variable}) for variable in order] for order in orders]
 
 
@@ -72,7 +86,7 @@ def _along(order: list[Group], groups: list[Group]) -> list[Information]:
 
 def _inherited(goal: Linear, stated: Group) -> Iterator[Information]:
     """What it takes to derive each independence among the statement's variables from those that are known."""
-    known = [Information(*(frozenset(g.args) for g in r.args)) for r in goal.known if r.op == "independent"]
+    known = _independences(goal)
     known += [Information(b, a, c) for a, b, c in known]
     failed: set[Information] = set()
     for information in elemental(stated):
