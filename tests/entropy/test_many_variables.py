@@ -1,6 +1,7 @@
 """Families of every size from 3 to 14, through `check` with its default settings."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -45,6 +46,24 @@ def test_one_alphabet_bounds_a_long_chain():
     x, given = variables(14)
     bound = rf"\log|\mathcal{{X}}{x[3][1:]}|"
     assert status(rf"I({x[0]}; {x[-1]}) \le {bound}", [*given, r" \to ".join(x)]) == "proved"
+
+
+def test_a_long_chain_may_lose_more_than_its_weakest_link():
+    x, given = variables(10)
+    weakest = rf"\min({', '.join(f'I({a}; {b})' for a, b in pairwise(x))})"
+    assert status(rf"I({x[0]}; {x[-1]}) \ge {weakest}", [*given, r" \to ".join(x)]) == "refuted"
+
+
+def test_hans_inequality_given_another_variable():
+    x, given = variables(13)
+    left_out = " + ".join(rf"H({', '.join(x[:i] + x[i + 1 :])} \mid Z)" for i in range(13))
+    assert status(rf"12 H({', '.join(x)} \mid Z) \le {left_out}", [f"Z, {given[0]}"]) == "proved"
+
+
+def test_a_chain_may_be_written_as_informations_that_vanish():
+    x, given = variables(14)
+    links = [rf"I({', '.join(x[:i])}; {x[i + 1]} \mid {x[i]}) = 0" for i in range(1, 13)]
+    assert status(rf"I({x[0]}; {x[-1]}) \le I({x[2]}; {x[9]})", [*given, *links]) == "proved"
 
 
 def test_a_witness_may_need_every_variable():

@@ -29,6 +29,7 @@ _PROBING = ((256, False),)
 DEEP_PROBING = (*_PROBING, (256, True), (4096, False))
 _CLEAR = 1e-7  # a relative violation that rounding cannot explain
 _LARGEST_EXACT, _LARGEST_SHRUNK = 20_000, 300  # entries in a point
+_MOST_RESTORED = 6  # constraints on a rounded law; restoring each one multiplies the length of its fractions
 _DEAREST_PROBE = 200  # milliseconds
 _LOST_SHARE = 0.04  # of the ordinary points; quadrature and extrapolation give out at a few
 
@@ -191,6 +192,8 @@ class Examiner:
         return self.conclude(verdict)
 
     def exactly(self, batch: Batch, number: exact.Rounding = fraction, on_edges: bool = False) -> Point | None:
+        if len(self.space.constraints) > _MOST_RESTORED and exact.is_intricate(batch):
+            return None
         values = exact.rounded(batch, number) if _entries(batch) <= _LARGEST_EXACT else None
         edges = exact.ties(self.space, batch) if on_edges else ()
         return None if values is None else exact.completed(self.space, batch.sizes, values, edges)

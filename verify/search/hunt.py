@@ -7,8 +7,9 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
+from flint import fmpq
 
-from verify.backends.evaluation import Array, Sizes
+from verify.backends.evaluation import Array, Sizes, shape_of
 from verify.backends.floats import TIE
 from verify.kernel.rules.common import has
 from verify.kernel.verdict import Counterexample, Coverage
@@ -33,6 +34,7 @@ _LARGEST_QUICK_SIZE = 5
 _SLOWEST_POINT = 60  # milliseconds
 _FEW_IN_A_BRANCH = 20
 _STRICT = ("lt", "gt", "ne", "prec", "succ", "not", "implies", "iff", "member")  # or may hide a strict relation
+_LARGEST_DENSE = 2**12  # masses, none of them zero, that the kernel can check in a second or two
 _MANY_NUMBERS = 6
 _MOST_GATHERING = 800  # units of work
 
@@ -129,9 +131,24 @@ class Hunt(Examiner):
             self.consistent = True
         return self.consistent
 
+    def try_noisy_copies(self) -> None:
+        """Bits that are all equal half of the time, and else independent. As a chain, they lose at every link."""
+        (law,) = self.space.variables
+        for sizes in self.space.size_choices([(2,)]):
+            if (cells := shape_of(law.sort, sizes)[0]) > _LARGEST_DENSE:
+                continue
+            masses = np.full((1, cells, 1), fmpq(1, 2 * cells), object)
+            masses[0, [0, -1]] += fmpq(1, 4)
+            batch = Batch(sizes, {law: masses.astype(float)}, 1)
+            self.spend(batch)
+            if self.space.assess(self.space.project(batch, Dice(self.rng, 1)))[0] < 0:
+                point = exact.completed(self.space, sizes, {law: masses})
+                self.conclude(None if point is None else self.verdict(point, QUICK_EFFORTS))
+
     def cover(self) -> None:
         """Reach the sizes and the branches that the claim tells apart, and enough points in all."""
         if not self._first_sizes_tried:
+            self.try_noisy_copies()
             self.try_first_sizes()
         if self.space.sizers:
             for sizes in self.affordable(self.space.size_choices(patterns.telling_apart(len(self.space.sizers)))):
