@@ -4,6 +4,9 @@ Usage: python tests/benchmarks/entropy.py PYTHON [SECONDS], where PYTHON is an i
 Each side runs in a fresh process, warmed on a small case. The figures are seconds on the clock from the statement to
 the answer; ours include the reading, the search and the kernel's replay. PSITIP has its default solver, and is stopped
 after SECONDS of CPU (default 60).
+
+PSITIP needs only some of its requirements here:
+    pip install --no-deps psitip && pip install numpy scipy matplotlib pulp pyomo ortools lark-parser
 """
 
 import json
