@@ -86,8 +86,9 @@ class Examiner:
         return margin
 
     def _keep_lost(self, batch: Batch, ordinary: Array, lost: Array, tempers: Array) -> None:
-        """Simple points sit on kinks and on zero masses, which are thin sets; but a series diverges at just those."""
-        converging = has(self.space.statement, "limit", "integral", "sum", "product") and self.space.needs_analysis
+        """Simple points sit on thin sets, such as kinks; but at just those a series diverges, or a range is empty."""
+        analytic = has(self.space.statement, "limit", "integral", "sum", "product", "sup", "inf")
+        converging = analytic and self.space.needs_analysis
         self._ordinary += int((ordinary & (tempers == TAME)).sum())
         lost = lost & ordinary
         if not lost.any():
