@@ -8,7 +8,7 @@ from verify.language.sorts import INTEGER, REAL, Dim, Matrix, Sort, is_scalar, m
 from verify.language.terms import Number, Symbol, Term, fresh
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, rational, sqrt
 from verify.operators.calculus import sum_, sup
-from verify.operators.logic import all_of, eq, ge, indicator, ne, succeq
+from verify.operators.logic import all_of, and_, eq, ge, gt, indicator, lt, ne, or_, succeq
 from verify.operators.records import everywhere, expect, numeric, operator, primitive, real
 
 _DECLARE = r'Add "{} \in \mathbb{R}^{n \times d}" or the like to given.'
@@ -168,12 +168,12 @@ def _norm_sort(v: Term, p: Term) -> Sort:
     return real(p)
 
 
-@operator(
-    r"\left\|#1\right\|_{#2}",
-    _norm_sort,
-    domain=lambda _, p: [] if p in (INFINITY, ZERO) else [ge(p, 1)],
-    pointwise=True,
-)
+def _norm_domain(_: Term, p: Term) -> list[Term]:
+    """A norm for p ≥ 1, but a formula for any p > 0. ‖v‖₀ is a notation, and no value of that formula."""
+    return [] if p in (INFINITY, ZERO) else [or_(ge(p, 1), and_(gt(p, 0), lt(p, 1)))]
+
+
+@operator(r"\left\|#1\right\|_{#2}", _norm_sort, domain=_norm_domain, pointwise=True)
 def vector_norm(v: Term, p: Term) -> Term:
     if p == Number(2):
         return sqrt(inner(v, v))
