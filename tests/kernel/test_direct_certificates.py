@@ -14,13 +14,16 @@ from verify.kernel.rules.alphabets.rewriting import written_out
 from verify.kernel.rules.alphabets.variations import smoothness
 from verify.kernel.rules.derivations import cut, use_theorem
 from verify.kernel.rules.matrices import order
+from verify.kernel.rules.reals import algebra
+from verify.kernel.rules.reals import cases as reals
 from verify.language.claims import Claim
 from verify.language.sorts import Letter
 from verify.language.terms import Number, Symbol, substitute, walk
 from verify.notation import read_claim, read_expression, to_text
 from verify.operators.arithmetic import INFINITY, ZERO
 from verify.operators.calculus import sup
-from verify.operators.logic import TRUE, cases, eq, ge, gt, ne
+from verify.operators.elementary import exp
+from verify.operators.logic import TRUE, cases, eq, ge, gt, lt, ne
 from verify.operators.tables import alphabet_symbol, at, cardinality
 
 TABLES = ["P, Q: distribution", "f: function", "K: channel"]
@@ -93,10 +96,27 @@ def test_a_real_symbol_takes_only_a_finite_value():
 
 
 def test_a_supremum_over_a_measure_space_may_be_infinite():
-    bounded = r"\sup_x f(x) < \infty"
+    bounded = r"\sup_x f(x) < \sup_x f(x) + 1"
     assert proof_of(claim(bounded), 300)
     assert not proof_of(claim(bounded, r"\nu: measure", r"\int 1 d\nu = 1"), 300)
     assert not applies(read_claim("a < a + 1"), {"a": r"\sup_x f(x)"}, r"\nu: measure", r"\int 1 d\nu = 1")
+
+
+@pytest.mark.parametrize(
+    "apply_rule",
+    [
+        lambda goal: algebra.by_solver(goal, 50_000),
+        algebra.by_ranges,
+        lambda goal: reals.by_cases(goal, goal.statement),
+        lambda goal: reals.name_quantity(goal, first(goal, "sup"), u),
+    ],
+)
+def test_the_rules_for_reals_take_no_supremum_over_a_measure_space_for_a_number(apply_rule):
+    top = term(r"\sup_x f(x)")
+    goal = Claim(lt(0, exp(-top)))
+    apply_rule(goal)
+    with pytest.raises(Rejected, match="may be infinite"):
+        apply_rule(goal.assuming(*claim("0 < 1", r"\nu: measure", r"\int 1 d\nu = 1").hypotheses))
 
 
 def test_an_instance_stays_in_the_lemmas_domain():
@@ -122,14 +142,10 @@ def test_a_function_does_not_stand_for_a_channel_in_a_joint_law():
     assert not applies(lemma, {"K": "K/2 + L/2"}, "L: channel")
 
 
-def test_two_variables_stay_two_where_a_statement_holds_surely():
-    def merged(statement):
-        lemma = read_claim(statement, r"X, Y: random variable on \mathcal{X}")
-        return use_theorem(Claim(TRUE), lemma, (lemma.symbols,))
-
-    assert to_text(merged(r"H(X) \le H(Y)").goals[-1].hypotheses[-1]) == "H(Y) ≤ H(Y)"
-    with pytest.raises(Rejected):
-        merged(r"X \ge Y^2")
+def test_what_holds_surely_of_two_variables_holds_surely_when_they_are_one():
+    lemma = read_claim(r"X \ge Y^2", r"X, Y: random variable on \mathcal{X}")
+    instance = use_theorem(Claim(TRUE), lemma, (lemma.symbols,)).goals[-1].hypotheses[-1]
+    assert to_text(instance) == "Y ≥ Y² a.s."
 
 
 def test_a_lemma_about_reals_replaces_only_symbols():

@@ -57,6 +57,8 @@ class Rule:
         if not isinstance(goal, Claim):
             return self._function(goal, *data)
         require(not scope.missing_sizes(goal, *supplied), "a new size is not known to be positive")
+        if any(axiom.of_reals for axiom in self.axioms):
+            require(not scope.may_not_attain(goal, *own, *supplied), "an extremum may be infinite")
         reduction = self._function(goal, *data)
         goals = (scope.on_spaces_of(goal, part) if isinstance(part, Claim) else part for part in reduction.goals)
         return replace(reduction, goals=tuple(goals))

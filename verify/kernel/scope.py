@@ -8,10 +8,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from verify.language.claims import Claim
-from verify.language.sorts import ALPHABET, TUPLE, Kind, Letter, RandomVariable, Sort, Table
+from verify.language.sorts import TUPLE, Kind, Letter, RandomVariable, Table
 from verify.language.terms import OPERATORS, Symbol, Term, walk
+from verify.operators import expand
 from verify.operators.logic import ge
 from verify.operators.randomness import joint_law, labels_of, random_parts
+from verify.operators.tables import alphabets_in
 
 
 @lru_cache(maxsize=1 << 14)
@@ -51,17 +53,6 @@ def _dimensions(term: Term) -> frozenset[Symbol]:
     return Claim(term).dimensions
 
 
-def alphabets_of(sort: Sort) -> tuple[str, ...]:
-    if isinstance(sort, Table):
-        return sort.alphabets
-    return (sort.alphabet,) if isinstance(sort, Letter | RandomVariable) else ()
-
-
-def alphabets_in(*terms: Term) -> set[str]:
-    symbols = {part for term in terms for part in walk(term) if isinstance(part, Symbol)}
-    return {name for s in symbols for name in ((s.name,) if s.sort == ALPHABET else alphabets_of(s.sort))}
-
-
 def measures_in(claim: Claim) -> list[Symbol]:
     symbols = frozenset().union(*(part.free for part in claim.parts))
     return sorted((s for s in symbols if isinstance(s.sort, Table) and s.sort.kind is Kind.MEASURE), key=repr)
@@ -72,9 +63,9 @@ def measure_spaces(claim: Claim) -> set[str]:
     return alphabets_in(*measures_in(claim))
 
 
-def may_not_attain(goal: Claim, term: Term) -> bool:
-    """True if an expanded term has an extremum over a space that need not be finite, and so may be infinite."""
-    extrema = (part.args[0] for part in walk(term) if part.op in ("sup", "inf"))
+def may_not_attain(goal: Claim, *terms: Term) -> bool:
+    """True if a term has an extremum over a space that need not be finite, and so may be infinite."""
+    extrema = (part.args[0] for term in terms for part in walk(expand(term)) if part.op in ("sup", "inf"))
     return bool(spaces := measure_spaces(goal)) and not spaces.isdisjoint(alphabets_in(*extrema))
 
 

@@ -24,6 +24,8 @@ class Axiom:
     statement: str
     # True for a hypothesis that we cannot check and the reader must grant, such as differentiation under an integral.
     assumed: bool = False
+    # True for one about real numbers, whose rules take a maximum over letters for one of them.
+    of_reals: bool = False
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,19 @@
 from collections.abc import Iterable, Sequence
 
 from verify.language.errors import SortError
-from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, REAL, Kind, Letter, Sort, Table, is_scalar
-from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, substitute
+from verify.language.sorts import (
+    ALPHABET,
+    INTEGER,
+    PROPOSITION,
+    REAL,
+    Kind,
+    Letter,
+    RandomVariable,
+    Sort,
+    Table,
+    is_scalar,
+)
+from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, substitute, walk
 from verify.operators.arithmetic import INFINITY, ONE, abs_, max_
 from verify.operators.calculus import sup
 from verify.operators.collections import tuple_
@@ -29,6 +40,17 @@ def masses(term: Term, wanted: str = "distribution") -> Table:
 def alphabet_symbol(name: str) -> Term:
     """The alphabet itself, as in |𝒳|. Its size belongs to a point, but it is no free symbol."""
     return apply("label", Symbol(name, ALPHABET))
+
+
+def alphabets_of(sort: Sort) -> tuple[str, ...]:
+    if isinstance(sort, Table):
+        return sort.alphabets
+    return (sort.alphabet,) if isinstance(sort, Letter | RandomVariable) else ()
+
+
+def alphabets_in(*terms: Term) -> set[str]:
+    symbols = {part for term in terms for part in walk(term) if isinstance(part, Symbol)}
+    return {name for s in symbols for name in ((s.name,) if s.sort == ALPHABET else alphabets_of(s.sort))}
 
 
 def alphabet_of(term: Term) -> str:

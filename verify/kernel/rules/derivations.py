@@ -4,10 +4,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from verify.kernel.certificates import Reduction, require, rule
-from verify.kernel.rules.common import has
 from verify.kernel.rules.infinities import Infinities
 from verify.kernel.rules.instances import instance_conditions
-from verify.kernel.scope import alphabets_in, alphabets_of, bound_symbols, hidden_tables, measure_spaces, measures_in
+from verify.kernel.scope import bound_symbols, hidden_tables, measure_spaces, measures_in
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import ALPHABET, INTEGER, REAL, Letter, RandomVariable, Table, is_scalar
@@ -16,7 +15,7 @@ from verify.operators import conditions, expand, necessary_conditions, unfold
 from verify.operators.arithmetic import add
 from verify.operators.logic import conjuncts, eq, ge, le
 from verify.operators.randomness import variable_sort
-from verify.operators.tables import CHANNELS, sort_facts
+from verify.operators.tables import CHANNELS, alphabets_in, alphabets_of, sort_facts
 
 LINES_EXIST = Axiom(
     "the derivation's limits exist",
@@ -193,9 +192,6 @@ def _require_one_joint_law(theorem: Claim, chosen: dict[Symbol, Term]) -> None:
     require(len({variable_sort(value).family for value in variables.values()}) <= 1, "these have no joint law")
     if named := hidden_tables(variables).intersection(chosen):
         require(all(chosen[symbol] == symbol for symbol in (*named, *variables)), "a law is parted from its variable")
-    # What holds surely of one variable holds at each letter; of two, only at those that have mass.
-    merged = len(set(variables.values())) < len(variables)
-    require(not (merged and any(has(part, "surely") for part in theorem.parts)), "two variables would become one")
 
 
 def _alphabet_images(chosen: dict[Symbol, Term]) -> dict[str, tuple[str, ...]]:

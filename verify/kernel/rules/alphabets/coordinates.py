@@ -12,7 +12,6 @@ from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.variations import smoothness, variation
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.common import DERIVATIVES, has
-from verify.kernel.scope import alphabets_in
 from verify.kernel.verdict import Axiom
 from verify.language.claims import Claim, Prose
 from verify.language.errors import SortError
@@ -22,7 +21,7 @@ from verify.operators.arithmetic import ONE, ZERO, between, product_of
 from verify.operators.collections import series, tuple_
 from verify.operators.logic import TRUE, all_of, and_, conjuncts, eq, forall, ge, indicator
 from verify.operators.matrices import shape
-from verify.operators.tables import alphabet_symbol, at, cardinality, for_every, tabulate, total
+from verify.operators.tables import alphabet_symbol, alphabets_in, at, cardinality, for_every, tabulate, total
 
 DIFFERENTIATION = Axiom(
     "differentiation of sums", "A finite sum is differentiated term by term, by the product and chain rules."

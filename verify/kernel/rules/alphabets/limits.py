@@ -237,7 +237,7 @@ def finite_or_infinite(goal: Claim, divergence: Term) -> Reduction:
     require(not letters_in(divergence), "the divergence depends on a letter")
     point, p, q = _entries(divergence)
     require(is_finite(p) and is_finite(q), "the masses may be infinite")
-    require(not any(may_not_attain(goal, lowered(part)) for part in goal.parts), "an extremum may be infinite")
+    require(not may_not_attain(goal, *goal.parts), "an extremum may be infinite")
     finite = (
         _finite_sum(divergence) if divergence.op == "kl" else total(point, cases((p - q) ** 2 / q, gt(q, 0), 0, TRUE))
     )

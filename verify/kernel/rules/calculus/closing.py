@@ -11,6 +11,7 @@ from verify.kernel.rules.calculus.formulas import (
 from verify.kernel.rules.calculus.literals import written_entrywise
 from verify.kernel.rules.calculus.paths import Hypotheses, Path, locate, put
 from verify.kernel.rules.common import has
+from verify.kernel.scope import may_not_attain
 from verify.kernel.verdict import Axiom, Proof
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, is_scalar
@@ -98,6 +99,7 @@ def located(claim: Claim, part: int, path: Path) -> tuple[Term, Hypotheses]:
 
 def _closed(claim: Claim, part: int, path: Path, value: Term) -> tuple[Equals, Claim]:
     (target, known), parts = located(claim, part, path), list(claim.parts)
+    require(not may_not_attain(claim, *claim.parts), "an extremum may be infinite")
     # The size of a matrix and the index of an entry must stay integers.
     require(target.sort != INTEGER or value.sort == INTEGER, "the value is not plainly whole")
     if path and has_logarithm(value):  # it must not take the place of the logarithm that follows 0 log 0 = 0

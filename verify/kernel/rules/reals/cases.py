@@ -26,6 +26,7 @@ _INFINITE = {INFINITY: 1, -INFINITY: -1}
 
 def defined(goal: Claim, *terms: Term) -> tuple[Claim, ...]:
     """The goals that these terms are finite numbers, or statements about them, with a value at the goal's points."""
+    require(not may_not_attain(goal, *terms), "an extremum may be infinite")
     for term in map(expand, terms):
         slopes = {part for part in walk(term) if part.op in DERIVATIVES}  # `conditions` cannot tell if they exist
         require(smt.is_finite(term) and (not slopes or slopes <= set(defined_parts(goal))), "this may have no value")
@@ -137,7 +138,6 @@ def by_induction(goal: Claim, n: Symbol, first: Term, lasts: tuple[Term, ...]) -
 @rule(Claim, *AXIOMS)
 def settle_infinities(goal: Claim) -> Reduction:
     """Choose the branches that the hypotheses decide, and carry ±∞ up to the comparisons. May raise NeedsCase."""
-    require(not any(may_not_attain(goal, expand(part)) for part in goal.parts), "an extremum may be infinite")
     region = region_of(goal.hypotheses)
     statement, *hypotheses = (_absorbed(expand(part), region) for part in goal.parts)
     return Reduction((Claim(statement).assuming(*hypotheses),))

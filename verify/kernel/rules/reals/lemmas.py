@@ -21,6 +21,7 @@ ELEMENTARY = Axiom(
     "elementary functions",
     "exp, log, powers, the trigonometric functions, erfc and Γ have their usual laws, signs and monotonicity; "
     "exp and log lie on one side of their tangents; and Stirling's series encloses log Γ and ψ.",
+    of_reals=True,
 )
 _MOST_PAIRED = 8
 _DOMAINS = {"log": lambda u: lt(0, u), "arcsin": lambda u: le(u * u, 1)}
