@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from verify.language.claims import Prose
 from verify.language.errors import InputError
-from verify.language.sorts import PROPOSITION, REAL, Letter, Matrix, RandomVariable, Table, is_scalar
+from verify.language.sorts import PROPOSITION, REAL, Kind, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Symbol, Term, rebuild, walk
 from verify.notation import letters
 from verify.notation.declarations import listed
@@ -14,6 +14,7 @@ from verify.operators import logic, randomness
 from verify.operators.arithmetic import INFINITY
 from verify.operators.collections import REALS
 from verify.operators.randomness import random_parts
+from verify.operators.tables import alphabets_in
 
 _MEANS = ("expectation", "probability", "variance", "covariance", "conditional_expectation")
 _UNDER_A_LAW = ("mean_under", "variance_under", "covariance_under")
@@ -155,6 +156,21 @@ def almost_surely(term: Term) -> Term:
     return randomness.surely(term)
 
 
+def without_null_letters(given: Term, whole: Whole) -> Term:
+    """X ≥ 0 a.s. may be taken at every letter if nothing but X speaks of its alphabet: the others can be deleted."""
+    if given.op == "and":
+        return rebuild(given, (without_null_letters(part, whole) for part in given.args))
+    if given.op != "surely" or any(term.op in ("draw", "conditional_expectation") for term in walk(given)):
+        return given
+    variable, *others = random_parts(given.args[0])
+    rest = (term for term in whole.subterms if not term.args and term != variable)
+    tables = (term.sort for term in whole.subterms if isinstance(term.sort, Table))
+    alphabet = randomness.variable_sort(variable).alphabet
+    if others or alphabet in alphabets_in(*rest) or any(alphabet in table.alphabets for table in tables):
+        return given
+    return randomness.at_every_value(given.args[0])
+
+
 def presumed_independence(whole: Whole, stated: list[set[str]]) -> list[Prose]:
     """Variables with named laws are presumed independent of one another, unless a given is about their joint law."""
     groups = set()
@@ -199,3 +215,13 @@ def _asks_if_finite(term: Term) -> bool:
 
 def _is_index(binder: Term) -> bool:
     return any(part.op == "entry" and binder.args[0] in part.args[1:] for part in walk(binder))
+
+
+def check_integrability(whole: Whole) -> None:
+    """A proof takes every integral against a measure to be finite, so it cannot show that one is."""
+    measures = [x for x in sorted(whole.free, key=repr) if isinstance(x.sort, Table) and x.sort.kind is Kind.MEASURE]
+    for term in whole.terms[:1] if measures else ():
+        for part in logic.conjuncts(term.args[1] if term.op == "implies" else term):
+            if _asks_if_finite(part) and any(isinstance(x.sort, Table) for x in part.free):
+                cause = f"integrals against {measures[0]} are taken to be finite, so this cannot be asked yet."
+                whole.refuse(measures[0].name, f"{cause} State a finite bound.")

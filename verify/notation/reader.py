@@ -180,7 +180,8 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
             terms[i] = means.almost_surely(terms[i])
     whole = Whole(scope, texts, terms, [means.almost_surely(hypothesis) for hypothesis in hypotheses])
     means.check_finiteness(whole)
-    hypotheses = at_every_index(whole)
+    means.check_integrability(whole)
+    hypotheses = [means.without_null_letters(given, whole) for given in at_every_index(whole)]
     everything = Claim(collections.tuple_(*terms), tuple(hypotheses))
     # An undeclared n that ends a sum is taken for a positive integer, and the verdict says so.
     counts = [n for n in everything.symbols if n.sort == INTEGER and n.name in scope.inferred]

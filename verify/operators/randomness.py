@@ -17,7 +17,7 @@ from verify.operators.records import everywhere, expect, numeric, operator, prim
 from verify.operators.tables import alphabet_of, at, for_every, letters, outer, tabulate, total
 
 _BINDS_RANDOMNESS = {"expectation", "probability", "variance", "covariance", "mass", "law_of", "conditional_mass"}
-_BINDS_RANDOMNESS |= {"entropy", "mutual_information", "independent", "markov_chain", "surely"}
+_BINDS_RANDOMNESS |= {"entropy", "mutual_information", "independent", "markov_chain", "surely", "at_every_value"}
 
 
 def variable_sort(term: Term) -> RandomVariable:
@@ -157,6 +157,14 @@ def surely(event: Term) -> Term:
     point = letters_for(parts, event)
     impossible = eq(mass(tuple_(*parts), tuple_(*point)), 0)
     return for_every(point, or_(impossible, realise(event, {parts[0]: point[0]})))
+
+
+@operator(r"#1 \text{ a.s.}", proposition)
+def at_every_value(event: Term) -> Term:
+    """`surely` for one variable on a finite alphabet, once the letters without mass have been deleted."""
+    (variable,) = random_parts(event)
+    point = letters_for([variable], event)
+    return for_every(point, realise(event, {variable: point[0]}))
 
 
 @operator(r"\mathrm{Cov}\left(#1, #2\right)", lambda x, y: numeric(outer(x, y)))

@@ -58,7 +58,7 @@ class Signs:
 
 def _orders(hypothesis: Term) -> Iterator[tuple[Term, Term]]:
     for part in conjuncts(hypothesis):
-        if part.op in ("forall", "surely"):
+        if part.op in ("forall", "surely", "at_every_value"):
             yield from _orders(part.args[-1])
         elif part.op in ("le", "lt"):
             yield part.args[0], part.args[1]
