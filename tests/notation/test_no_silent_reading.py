@@ -47,6 +47,7 @@ VERDICTS = [
     (r"\prod_{k=1}^2 k \prod_{k=1}^2 k = 4", "", "proved"),
     (r"\log 2\pi e \sigma^2 = 1 + \log(2\pi\sigma^2)", r"\sigma > 0", "proved"),
     ("e^{(x)} = e^x", "", "proved"),
+    (r"I(X_1; X_5) \le I(X_3; X_4)", r"X_1 \to X_2 \to \cdots \to X_5", "proved"),
     (r"(a \pm b)^2 = a^2 \pm 2ab + b^2", "", "proved"),
     (r"(a \pm b)^2 = a^2 + 2ab + b^2", "", "refuted"),
     (r"x^2 = 1 \iff x = \pm 1", "", "proved"),

@@ -179,12 +179,12 @@ class Cursor:
             names += self.names_after(names[-1])
         return names
 
-    def names_after(self, previous: str) -> list[str]:
+    def names_after(self, previous: str, separator: str = ",") -> list[str]:
         r"""The next name; or, after X_1, all that `\dots, X_4` stands for."""
         dots = self.token
         if not self.take(r"\dots"):
             return [self.name()]
-        self.take(",")
+        self.take(separator)
         ends = re.fullmatch(r"(.+)_\{(\d{1,4})\} \1_\{(\d{1,4})\}", f"{previous} {self.name()}")
         if ends is None or not 0 < int(ends[3]) - int(ends[2]) <= _LONGEST_RUN:
             self.fail(rf"dots stand for up to {_LONGEST_RUN} numbered names, as in X_1, \dots, X_4. List them.", dots)

@@ -75,7 +75,11 @@ def dependence(p: "Parser", left: Term) -> Term:
         else:
             relation = randomness.markov_chain
             while p.take(r"\to"):
-                groups.append(read_group(p))
+                if p.at(r"\dots") and len(groups[-1].args) == 1:
+                    dots, names = p.token, p.names_after(repr(groups[-1].args[0]), r"\to")
+                    groups += (tuple_(_variable(p, name, dots)) for name in names)
+                else:
+                    groups.append(read_group(p))
         if len(groups) < 3:
             p.fail(r"a Markov chain has three variables or more. For a limit, write \lim_{x \to a}.")
         for variable in groups[0].args:
