@@ -171,3 +171,12 @@ def test_a_parameter_does_not_become_random():
     z = next(term for term in walk(claim.statement) if term.op == "draw")
     with pytest.raises(Rejected):
         bounds.change_parameter(claim, y, x, x + z, y - z)
+
+
+@pytest.mark.parametrize(("given", "allows_negative"), [(r"x \ge 0", False), (r"x \ge -1", True)])
+def test_the_domain_of_a_power_keeps_only_the_cases_that_the_hypotheses_leave(given, allows_negative):
+    (goal,) = cases.within_domain(read_claim("x^y = 1", given)).goals
+    domain = goal.hypotheses[-1]
+    assert truth(domain, {x: -ONE, y: ONE}) is allows_negative
+    assert truth(domain, {x: ZERO, y: ONE})
+    assert truth(domain, {x: ZERO, y: -ONE}) is False

@@ -18,7 +18,7 @@ from verify.language.terms import Symbol, Term, apply, canonical, rebuild, subst
 from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import INFINITY, ZERO, rational
 from verify.operators.elementary import log
-from verify.operators.logic import TRUE, conjuncts, eq, le, lt, negation
+from verify.operators.logic import TRUE, any_of, conjuncts, eq, le, lt, negation
 
 INDUCTION = Axiom("induction", "What holds of one integer, and passes from each to the next, holds from there on.")
 _INFINITE = {INFINITY: 1, -INFINITY: -1}
@@ -50,9 +50,19 @@ def within_domain(goal: Claim) -> Reduction:
     require(not may_not_attain(goal, statement), "this extremum may be infinite")
     needed = [*conditions(goal.statement), *conditions(statement)]
     needed += (condition for part in (*given, *goal.hypotheses) for condition in necessary_conditions(part))
-    granted = (c for need in needed for c in conjuncts(expand(need)) if is_real(c) and not region.evidently(c))
+    granted = [c for need in needed for c in conjuncts(expand(need)) if is_real(c) and not region.evidently(c)]
+    narrowed = [_without_empty_options(condition, region) for condition in granted]
     # z3 takes every sum over an alphabet to be finite, and one against a measure is an integral.
-    return Reduction((Claim(statement).assuming(*given, *granted),), axioms=about_integrals(goal))
+    axioms = about_integrals(goal) + (() if narrowed == granted else (ELEMENTARY,))
+    return Reduction((Claim(statement).assuming(*given, *narrowed),), axioms=axioms)
+
+
+def _without_empty_options(condition: Term, region: Region) -> Term:
+    """The domain of xʸ speaks of a negative x and a whole y, which is only a burden where x ≥ 0."""
+    if condition.op != "or":
+        return condition
+    options = [o for o in condition.args if not any(region.evidently(negation(part)) for part in conjuncts(o))]
+    return any_of(*options) if options else condition
 
 
 @rule(Claim)
