@@ -122,7 +122,8 @@ def _compare(answer: Term, reference: Term, pair: Pair, budget: Budget, seed: in
         if verdict.status is Status.REFUTED and are_solved and pair.allows_constant:
             verdict = _up_to_a_constant(verdict, answer.args[1], reference.args[1], frame, budget, seed)
         return replace(verdict, claim=frame.showing(shown))
-    domain = frame.assuming(*map(plainly, conditions(reference)))
+    # A condition with no symbol in it, such as k! ≠ 0 for every k, rules out no point, and no search could confirm it.
+    domain = frame.assuming(*(plainly(need) for need in conditions(reference) if need.free or need.op != "forall"))
     statement = _equality(answer, reference)
     if pair.last_place is not None and is_scalar(reference.sort) and not reference.free:
         rounded = logic.le(abs_(answer - reference), Number(pair.last_place * Fraction(1, 2)))
