@@ -77,7 +77,7 @@ def assignment():
         f'[[question]]\nid = "{number}"\ngiven = {json.dumps(given)}\nanswer = {json.dumps(right[0])}\n'
         for number, (given, right, _) in enumerate(EXPRESSIONS, 1)
     )
-    return 'title = "Benchmark"\n' + "\n".join(tables) + OTHERS
+    return 'title = "Benchmark"\ninstructions = "Logarithms are natural."\n' + "\n".join(tables) + OTHERS
 
 
 def respelt(formula, rng):
