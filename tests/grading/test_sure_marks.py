@@ -40,10 +40,25 @@ samples = 10
 
 CASES = {
     TAIL: {
-        "correct": ["e^{-t^2/2}"],
+        "correct": [
+            "e^{-t^2/2}",
+            r"P(X \ge t) \le e^{-t^2/2} \text{ for all } t > 0",
+            r"P(X \ge t) \le e^{-t^2/2} \le 2 e^{-t^2/2}",
+        ],
         "partial": ["1/t^2", "3 e^{-t^2/2}"],
         "wrong": ["500", "1", "1 + 1/t^2"],
-        "review": ["0.999", "500 e^{-t^2/2}", "C e^{-t^2/2}"],
+        "review": [
+            "0.999",
+            "500 e^{-t^2/2}",
+            "C e^{-t^2/2}",
+            r"P(X \ge t) \le e^{-t^2/2} \text{ for } t > 10",
+            r"P(X \ge t) \le e^{-t^2/2} \text{ is false}",
+            r"P(X \ge t) \le e^{-st + s^2/2}, s = t",
+            r"P(X \ge t) \le e^{-t^2/2} \le 1",
+            r"P(X \ge t) \le 0 \le e^{-t^2/2}",
+            r"P(X \le t) \le e^{-t^2/2}",
+            r"P(X \ge t) = e^{-t^2/2}",
+        ],
     },
     NO_HEADS: {"partial": ["1 - p/2"], "review": ["500", "1", "1 + p"]},
     PINSKER: {"partial": ["TV(P, Q)^2"], "wrong": ["0", "-TV(P, Q)"], "review": ["TV(P, Q)^2/1000"]},
@@ -117,6 +132,38 @@ CASES = {
         "wrong": ["(0.5, 0.25, 0.25)"],
         "review": ["(0.33, 0.33, 0.33)", "(0.333, 0.333, 0.334)"],
     },
+    # Habits of writing that the reader takes otherwise.
+    "given = '\\sigma > 0'\nanswer = '\\log(2\\pi\\sigma^2)'": {
+        "review": ["log(2*pi*sigma2)"],
+        "wrong": ["log(pi*sigma2)", r"\log(2\pi\sigma_2)"],
+    },
+    "given = 'a, b > 0'\nanswer = '\\sqrt{ab}'": {"review": ["√ab", r"\cancel{2} \sqrt{ab}"], "wrong": ["√a b"]},
+    "answer = 'e^{-t^2/2}'": {"review": ["e^-t^2/2"], "wrong": ["e^-t^2/3"]},
+    "given = 'n \\in \\mathbb{N}'\nanswer = '\\binom{n}{2}'": {"review": [r"\begin{pmatrix} n \\ 2 \end{pmatrix}"]},
+    "answer = '3/40'\nform = 'number'": {"review": [r"7.5\%"], "wrong": [r"75\%", "6/80"]},
+    "answer = '1 - e^{-2}'": {"review": ["0.8646", "86.5%", "1 - 0.135"], "wrong": ["0.8645", "0.86"]},
+    r"answer = '\sqrt{ab}'": {"review": [r"\sqrt a \sqrt b"], "wrong": [r"a \sqrt b"]},
+    "given = 'a b > 0'\nanswer = '\\log(ab)'": {"wrong": [r"\log a + \log b"]},
+    "answer = '\\log(xy)'\nup_to = 'constant'\nvariables = ['x', 'y']": {"review": [r"\log x + \log y + 1"]},
+    "given = '0 < p < 1'\nanswer = '1/(p(1-p))'": {
+        "review": [
+            "1/(pq)",
+            "1/(pq) where q = 1 - p",
+            "7 where q = 1/(p(1-p))",
+            "1/(pq), q = 1 - p",
+            "1/(p(1-p)), 0 < p < 1",
+        ],
+        "wrong": ["p/q"],
+    },
+    r"answer = '\sum_{k=0}^\infty \frac{\lambda^{2k}}{2^k k!}'": {
+        "correct": [r"e^{\lambda^2/2}"],
+        "wrong": [r"\cosh\lambda"],
+    },
+    "prompt = 'Bound the distance.'\ngiven = 'n > 0'\nanswer = '1/n'": {
+        "correct": [r"TV \le 1/n \text{ for all } n > 0"],
+        "review": [r"TV \le 1/n \text{ for } n > 5"],
+    },
+    "kind = 'object'\nfind = 'x'\nproperty = 'x^2 < x/2'\nanswer = '1/4'": {"wrong": ["0.617"]},
     TABLE: {
         "correct": ["lam,mean,std\n0.125,1.85,0.17\n2,2.5,0.3"],
         "partial": ["lam,mean,std\n2,2.5,0.3"],

@@ -16,6 +16,7 @@ from verify.grading.forms import shape
 from verify.grading.marks import Mark, earned
 from verify.kernel.verdict import Status
 from verify.language.claims import Claim
+from verify.language.errors import InputError
 from verify.language.sorts import RandomVariable
 from verify.language.terms import Symbol, Term, rebuild, walk
 from verify.notation import read_together, to_text
@@ -30,6 +31,7 @@ REREAD = "The answer uses a symbol in another sense than the question does."
 
 _FOUND_EQUAL: dict[Hashable, Verdict] = {}
 _MOST_KEPT = 5000
+_read_pair = lru_cache(maxsize=1024)(read_pair)
 
 
 class Interrupted(Exception):
@@ -65,7 +67,7 @@ class Setting:
         return _read(texts, self.given, self.log_base, whole_statement)
 
     def pair(self, answer: str, reference: str) -> Pair:
-        return read_pair(answer, reference, self.given, self.log_base)
+        return _read_pair(answer, reference, self.given, self.log_base)
 
     def compare(self, pair: Pair) -> Verdict:
         """Most of a class's right answers differ only in spelling, and share one verdict."""
@@ -100,6 +102,12 @@ class Setting:
 
     def check(self, claim: Claim) -> Verdict:
         return _checked(claim, self.seconds, self.seed)
+
+    def all_hold(self, statements: Iterable[str]) -> bool:
+        """Whether each can be read, and holds wherever the givens do."""
+        with suppress(InputError):
+            return all(holds(self.check(self.statements(text)[0])) for text in statements)
+        return False
 
     def undefined(self, term: Term, frame: Claim, *, points_count: bool = True) -> Verdict | None:
         """A refutation of "`term` is defined wherever the frame's statement is", if the search finds one.

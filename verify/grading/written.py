@@ -40,6 +40,8 @@ _ALTERS = re.compile(
     r"|one|two|three|infinity|percent|(?:bit|nat)s?|actually|instead|ignore|oops|mistake|incorrect|false|nope)\b",
     re.IGNORECASE,
 )
+# In `1/(pq) where q = 1 - p`, what stands before the sign is no label.
+_CLAUSE = re.compile(r"[^=<>≤≥]*[\w)\]}][\s,]*(?:\\\w+[\s{]*){0,3}\b(?:where|with|when|if|for|since|because)\b[^=]*=")
 _SECOND_LINE = re.compile(r"[^-+*/=,;(\[{\\\s]\s*\n\s*[^=)\]}\s]")
 _SENTENCE = re.compile(r"[^\W\d_]+(?:[ ,'’-]+[^\W\d_]+){2,}[.!]")
 
@@ -109,11 +111,12 @@ def final_formula(text: str) -> str:
     """The one formula that is the answer: the boxed one if there is one, or else the only one."""
     written = split(without_sign_off(text))
     boxes = boxed(text)
-    if len(boxes) == 1:
-        return _OPENS_WITH_ABOUT.sub("", boxes[0])
-    if boxes or len(written.formulas) > 1:
+    if len(boxes or written.formulas) > 1:
         raise InputError(r"The answer holds several formulas. Put \boxed{...} round the final one.")
-    return _alone(written)
+    formula = _OPENS_WITH_ABOUT.sub("", boxes[0] if boxes else _alone(written)).strip()
+    if _CLAUSE.match(formula) and r"\begin" not in formula:
+        raise InputError("A clause after the formula may change its meaning. Write the answer as one formula.")
+    return formula
 
 
 def _alone(written: Written) -> str:
@@ -132,4 +135,4 @@ def _alone(written: Written) -> str:
     closes = re.match(r"[ *]*(?:[.!]|\n\s*\n|\s*$)", after) or re.match(r"\s*\n\s*[A-Z]", after)
     if not (_INTRODUCES.search(lead_in.strip()) and closes) or _QUALIFIES.search(f"{lead_in} {after}"):
         raise InputError(r"The words round the formula may change its meaning. Put \boxed{...} round the answer.")
-    return _OPENS_WITH_ABOUT.sub("", formula).strip()
+    return formula

@@ -12,8 +12,8 @@ from verify.grading.forms import SUMMARIES, shape
 from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import Credit, Reading
 from verify.grading.questions.chains import sides_of
-from verify.grading.questions.conventions import UNSTATED_RANGE, on_domain
-from verify.grading.questions.formula import RESTATED, FormulaQuestion
+from verify.grading.questions.conventions import ROUNDED, UNSTATED_RANGE, on_domain, taken_positive
+from verify.grading.questions.formula import CONDITIONAL, RESTATED, FormulaQuestion, is_unconditional
 from verify.grading.questions.looser import with_second_point
 from verify.grading.questions.signs import Signs
 from verify.grading.setting import (
@@ -66,23 +66,39 @@ class Bound(FormulaQuestion):
         return sides[-1] if set(signs) & towards else formula
 
     def mark(self, text: str, setting: Setting) -> Mark:
-        """A right side that falls short may be a fair bound on something else, as on the quantity's square."""
-        mark = super().mark(text, setting)
-        sides, signs = sides_of(written.final_formula(text))
-        if (
-            mark.outcome in (Outcome.WRONG, Outcome.PARTIAL)
-            and set(signs) - {"="}
-            and not self._names(sides[0], setting)
-        ):
-            return for_review("The left side may not be the quantity that is to be bounded.")
+        mark, formula = super().mark(text, setting), written.final_formula(text)
+        if mark.outcome is not Outcome.REVIEW and (doubt := self._doubt(formula, mark, setting)):
+            return for_review(doubt)
         return mark
 
-    def _names(self, left: str, setting: Setting) -> bool:
-        """Whether the left side of an inequality is the quantity, or a label for it."""
+    def _doubt(self, formula: str, mark: Mark, setting: Setting) -> str:
+        """Why the rest of a whole inequality may change what its right side deserves, if it may."""
+        if not is_unconditional(formula, setting):
+            return CONDITIONAL
+        sides, signs = sides_of(formula)
+        if not signs:
+            return ""
+        left, inequalities = self._as_quantity(sides[0], setting), len(signs) - signs.count("=")
+        is_quantity = left is not None and holds(left)
+        if not inequalities:
+            return "This says that the quantity equals its bound." if is_quantity and mark.credit else ""
+        # A right side that falls short may be a fair bound on something else, as on the quantity's square.
+        is_label = left is None and (mark.outcome is Outcome.CORRECT or written.is_label(sides[0]))
+        if not (is_quantity or is_label):
+            return "The left side may not be the quantity that is to be bounded."
+        if mark.outcome is not Outcome.CORRECT:
+            return "This gives several bounds, and the last falls short." if inequalities > 1 else ""
+        quantity, *steps = setting.read(self.quantity, *sides[1:])
+        is_sound = all(holds(self._bounds(quantity, step.statement, setting)) for step in steps[:-1])
+        return "" if is_sound else "The last bound is right, but one before it may not be."
+
+    def _as_quantity(self, left: str, setting: Setting) -> Verdict | None:
+        """Whether the left side equals the quantity. None if it is no formula in the question's symbols."""
         with suppress(InputError):
-            if holds(setting.compare(setting.pair(left, self.quantity))):
-                return True
-        return written.is_label(left)
+            pair = setting.pair(left, self.quantity)
+            if pair.answers[-1].free <= set(pair.frame.symbols):
+                return setting.compare(pair)
+        return None
 
     def prepared(self, setting: Setting) -> Self:
         quantity, *others = setting.read(self.quantity, self.answer, self.trivial or self.answer)
@@ -104,7 +120,7 @@ class Bound(FormulaQuestion):
         if holds(setting.compare(replace(pair, allows_constant=False))):
             return earned(1)
         if may_be_rounded(answer, key):
-            return for_review("A decimal in this may be rounded. Give constants exactly.")
+            return for_review(ROUNDED)
         # The quantity may settle a sort that the key leaves open, as a sum up to n makes n an integer.
         posed = (self.quantity, to_latex(spelled_out(key.statement)), self.trivial or "0")
         quantity, key, trivial, ours = setting.read(*posed, to_latex(spelled_out(answer)))
@@ -121,8 +137,9 @@ class Bound(FormulaQuestion):
         both = key.showing(self._within(quantity.statement, key.statement))
         answer = on_domain(answer, both, setting)
         if (gap := setting.undefined(answer, both, points_count=False)) is not None:
-            counted = both.assuming(*(ge(x, 1) for x in both.symbols if x.sort == INTEGER))
-            is_sure = setting.undefined(answer, counted, points_count=False) is not None
+            counts = (ge(x, 1) for x in both.symbols if x.sort == INTEGER)
+            usual = both.assuming(*counts, *taken_positive(answer, key))
+            is_sure = setting.undefined(answer, usual, points_count=False) is not None
             return failure("The bound is not defined", gap) if is_sure else for_review(UNSTATED_RANGE, evidence(gap))
         valid = self._bounds(quantity, answer, setting)
         if fails(valid) and (unknown := sorted(answer.free - {*key.symbols, *quantity.symbols}, key=repr)):

@@ -8,12 +8,13 @@ from verify.documents.displays import Chain, chains
 from verify.documents.located import Located, Source
 from verify.documents.relations import IMPLICATION, RELATION, Kind
 from verify.grading import written
-from verify.grading.questions.remarks import are_idle
+from verify.grading.questions.remarks import are_idle, raise_doubt
 from verify.language.errors import InputError, LimitError
 
 MAX_STEPS = 40
 IFF, IMPLIES = r"\iff", r"\implies"
 
+_STRUCK_OUT = re.compile(r"~~|\\(?:[xb]?cancel|sout)")
 _EQUALITY_CASE = re.compile(r"\bequality\b[^.]*\b(?:if|iff|when|at|for)\s*$", re.IGNORECASE)
 
 
@@ -26,6 +27,7 @@ class Working:
     asides: tuple[str, ...] = ()  # displayed statements that are no part of the chain, such as a lemma
     reasons: tuple[str, ...] = ()  # relations within sentences and comments
     has_prose: bool = False  # whether its words may change what a step means
+    has_doubts: bool = False  # whether its words may take back sound steps
     has_arrows: bool = False  # whether an arrow that points onwards stands between every two statements
 
 
@@ -38,6 +40,14 @@ def sides_of(formula: str) -> tuple[list[str], list[str]]:
     """The sides and signs of one formula; nothing if it is not a single chain of relations."""
     found = _chains(formula)
     return (found[0].sides, [relation.sign for relation in found[0].relations]) if len(found) == 1 else ([], [])
+
+
+def remarks_on(formula: str) -> tuple[str, list[str]]:
+    """The words and the formulas that stand beside the first chain of relations, and that `sides_of` leaves out."""
+    found = _chains(formula)
+    remarks = [remark for chain in found for remark in chain.remarks]
+    formulas = [part.text.text for remark in remarks for part in remark.formulas]
+    return " ".join(remark.words for remark in remarks), [*formulas, *map(str, found[1:])]
 
 
 def read_working(text: str, *, as_chain: bool = False) -> Working:
@@ -71,12 +81,12 @@ def read_working(text: str, *, as_chain: bool = False) -> Working:
     # In "the last term is $≤ 0$", the words say what the formula's missing side is.
     after_words = [row for before, row in zip(parts.words, parts.formulas, strict=False) if re.search(r"\w", before)]
     is_glued = any(row in rows and not _stands_alone(row) for row in after_words)
+    is_loose = any(relation.kind is not Kind.EXACT for relation in relations)
     return replace(
         working,
         reasons=tuple(formula for formula in inline if RELATION.search(formula)),
-        has_prose=is_glued
-        or not all(map(are_idle, words))
-        or any(relation.kind is not Kind.EXACT for relation in relations),
+        has_prose=is_glued or is_loose or bool(_STRUCK_OUT.search(text)) or not all(map(are_idle, words)),
+        has_doubts=any(map(raise_doubt, words)),
     )
 
 

@@ -3,31 +3,35 @@
 import re
 from itertools import product
 
+from verify.engine.answers import Pair
 from verify.grading.fingerprints import is_numerical, may_be_rounded, seem_equal
 from verify.grading.forms import operators_in
 from verify.grading.setting import Setting, fails, holds
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
-from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
+from verify.language.terms import Number, Symbol, Term, apply, rebuild, substitute, walk
 from verify.notation import to_text
-from verify.operators import logic
-from verify.operators.arithmetic import between, with_real_roots
-from verify.operators.elementary import log
+from verify.operators import conditions, logic
+from verify.operators.arithmetic import abs_, between, with_real_roots
+from verify.operators.elementary import E, log
 
 UNSTATED_RANGE = "This is right or wrong according to a range of values that the question does not state."
+ROUNDED = "A decimal in this may be rounded. Give constants exactly."
 IN_NATS = {"log", "binary_entropy", "entropy", "entropy_of", "mutual_information", "kl"}
 
 _COUNTS = {"n", "m", "k", "d", "N", "M", "K"}
 _CHANCES = {"p", "q"}
 _SCALES = {r"\sigma", r"\tau", r"\lambda", r"\alpha", r"\beta", r"\delta", r"\epsilon", r"\varepsilon"}
+_CUSTOMARY = {"q": 1 - Symbol("p"), "E": E}
 _MINDS_SIGNS = {"abs", "sign", "cases", "max", "min", "positive_part", "indicator", "floor", "ceil"}
 
 
-def convention(answer: Term, key: Claim, shown: set[Symbol], setting: Setting) -> str:
+def convention(pair: Pair, shown: set[Symbol], setting: Setting) -> str:
     """The convention, if there is one. `shown` are the symbols that the question shows to students."""
-    is_lone_decimal = answer.sort == REAL and not answer.free  # which has a rule of its own
-    if not is_lone_decimal and is_rounded(answer, key):
-        return "A decimal in this may be rounded. Give constants exactly."
+    answer, key = pair.answers[-1], pair.frame.showing(pair.reference)
+    is_numeral = isinstance(answer.args[0] if answer.op == "neg" else answer, Number)
+    if is_rounded(answer, key) and (not is_numeral or _is_cut_off(pair, setting)):
+        return ROUNDED
     if not is_numerical(answer) or not is_numerical(key.statement):
         return ""
     # Unless the assignment says that logarithms are natural, a student of information theory may work in bits.
@@ -42,10 +46,19 @@ def convention(answer: Term, key: Claim, shown: set[Symbol], setting: Setting) -
             fits = may_be_meant and theirs.sort in (REAL, INTEGER)
             if fits and holds(setting.equal(substitute(answer, {ours: theirs}), key)):
                 return f"{to_text(ours)} may be another name for a symbol of the question."
-    usual = [] if foreign else usual_ranges(key)
+    customary = substitute(answer, {x: _CUSTOMARY[x.name] for x in foreign if x.name in _CUSTOMARY and x.sort == REAL})
+    if customary != answer and seem_equal(customary, key.statement, key):
+        return "A symbol that the question does not define may have its customary meaning."
+    usual = [] if foreign else usual_ranges(key) + taken_positive(answer, key)
     if usual and not fails(setting.equal(answer, key.assuming(*usual))):
         return UNSTATED_RANGE
     return ""
+
+
+def _is_cut_off(pair: Pair, setting: Setting) -> bool:
+    """Whether a decimal has digits enough and lies towards zero, as 0.666 does of 2/3."""
+    smaller = logic.le(abs_(pair.answers[-1]), abs_(pair.reference))
+    return pair.last_place is not None and holds(setting.check(pair.frame.showing(smaller)))
 
 
 def on_domain(answer: Term, key: Claim, setting: Setting) -> Term:
@@ -79,6 +92,16 @@ def in_bits(term: Term) -> Term:
 
 def _letter(symbol: Symbol) -> str:
     return re.sub(r"_.*", "", symbol.name)
+
+
+def taken_positive(answer: Term, key: Claim) -> list[Term]:
+    """What √a √b takes for granted as an answer for √(ab), of the symbols that the givens leave free."""
+    if operators_in(key.statement) & _MINDS_SIGNS:
+        return []
+    ours, theirs = ({need for need in conditions(term) if need.op != "ne"} for term in (answer, key.statement))
+    shared = {x for need in ours - theirs for x in need.free} & {x for need in theirs for x in need.free}
+    free = shared - {symbol for given in key.hypotheses for symbol in given.free}
+    return [logic.gt(x, 0) for x in sorted(free, key=repr) if x.sort == REAL]
 
 
 def usual_ranges(key: Claim) -> list[Term]:

@@ -19,6 +19,7 @@ from verify.grading.marks import Mark, Outcome, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question, Reading
 from verify.grading.questions.chains import IFF, IMPLIES, Working, read_working
 from verify.grading.questions.conventions import in_bits, usual_ranges
+from verify.grading.questions.rereading import rereadings
 from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, read_steps
 from verify.grading.questions.yardstick import Yardstick
 from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads, where_defined
@@ -179,7 +180,7 @@ def _verdict(left: Term, sign: str, right: Term, model: Steps, setting: Setting)
     frame = model.frame
     if sign in SYMMETRIC:
         verdict = setting.equal(right, frame.showing(left))
-        # A comparison assumes the domain of the left side, which for a series is beyond the search.
+        # A comparison assumes the domain of the left side, which for a series may be beyond the search.
         is_open = is_scalar(left.sort) and is_scalar(right.sort) and not (holds(verdict) or fails(verdict))
         return setting.check(frame.showing(logic.eq(left, right))) if is_open else verdict
     if sign == IMPLIES:
@@ -202,25 +203,32 @@ def _same(line: Term, wanted: Term, frame: Claim, setting: Setting) -> bool:
 
 def _finished(working: Working, model: Steps, setting: Setting) -> Mark:
     """The mark for steps that prove the claim."""
-    if _all_hold(working.asides, setting) and not _has_false_reason(working, model, setting):
+    if working.has_doubts:
+        return for_review("Every step holds, but the words beside them may take that back.")
+    if setting.all_hold(working.asides) and not _has_false_reason(working, model, setting):
         return earned(1)
     return for_review("Every step holds, but a formula beside them may not.")
 
 
-def _all_hold(formulas: tuple[str, ...], setting: Setting) -> bool:
-    with suppress(InputError):
-        return all(holds(setting.check(setting.statements(formula)[0])) for formula in formulas)
-    return False
-
-
 def _has_false_reason(working: Working, model: Steps, setting: Setting) -> bool:
-    """Whether the words hold a false statement about the question's symbols. One about others is not ours to judge."""
+    """Whether the words hold a false statement, other than one that introduces a symbol, as t > 0 and q = 1 − p do."""
     known = {symbol.name for symbol in model.whole.symbols}
     for reason in working.reasons:
         with suppress(InputError):
             claim = setting.statements(reason)[0]
-            is_ours = all(x.name in known or isinstance(x.sort, Letter) for x in claim.statement.free)
-            if is_ours and fails(setting.check(claim)):
+            new = {x for x in claim.statement.free if x.name not in known and not isinstance(x.sort, Letter)}
+            sides = [side for part in logic.conjuncts(claim.statement) for side in part.args]
+            introduces = any(x in sides and sum(x in side.free for side in sides) == sides.count(x) for x in new)
+            if not introduces and fails(setting.check(claim)):
+                return True
+    return False
+
+
+def _may_be_misread(number: int, working: Working, model: Steps, setting: Setting) -> bool:
+    for other in rereadings("\n".join(working.lines[number - 1 : number + 1])):
+        with suppress(InputError):
+            left, right, *_ = setting.read(*other.split("\n"), *map(to_latex, model.lines))
+            if not fails(_verdict(left.statement, working.signs[number - 1], right.statement, model, setting)):
                 return True
     return False
 
@@ -232,8 +240,10 @@ def _excuse(number: int, working: Working, work: Steps, model: Steps, setting: S
     if foreign := sorted((left.free | right.free) - known, key=repr):
         return f"{to_text(foreign[0])} may be defined elsewhere"
     # A formula that always holds is a reason. Any other may be a condition or a definition.
-    if working.has_prose or not _all_hold(working.asides + working.reasons, setting):
+    if working.has_prose or not setting.all_hold(working.asides + working.reasons):
         return "what is written beside it may set a condition"
+    if _may_be_misread(number, working, model, setting):
+        return "it may be meant otherwise than it was read"
     if work.is_argument:
         if not fails(_follows(right, work.lines[:number], work.frame, setting)):
             return "it may be meant one way only, or to follow from an earlier line"

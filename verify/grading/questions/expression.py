@@ -15,8 +15,8 @@ from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions import looser
 from verify.grading.questions.base import Credit, Texts
 from verify.grading.questions.chains import sides_of
-from verify.grading.questions.conventions import UNSTATED_RANGE, convention, on_domain, usual_ranges
-from verify.grading.questions.formula import FormulaQuestion
+from verify.grading.questions.conventions import UNSTATED_RANGE, convention, on_domain, taken_positive, usual_ranges
+from verify.grading.questions.formula import CONDITIONAL, FormulaQuestion, is_unconditional
 from verify.grading.questions.rounding import Rounding, decimals_in, significant_digits
 from verify.grading.setting import Setting, evidence, fails, holds, place_of, values_of
 from verify.language.errors import InputError
@@ -75,7 +75,9 @@ class Expression(FormulaQuestion):
 
     def mark(self, text: str, setting: Setting) -> Mark:
         """A wrong decimal is told the rule that it breaks. It is not told whether more digits would have been right."""
-        mark = super().mark(text, setting)
+        mark, whole = super().mark(text, setting), written.final_formula(text)
+        if self._bound_signs() and self.formula(text) != whole and not is_unconditional(whole, setting):
+            return for_review(CONDITIONAL)
         decimals = decimals_in(self.formula(text))
         if not (mark.message.startswith(_NOT_THE_VALUE) and decimals) or setting.pair("0", self.answer).reference.free:
             return mark
@@ -116,10 +118,9 @@ class Expression(FormulaQuestion):
 
     def judge(self, pair: Pair, setting: Setting) -> Mark:
         mark = self._against(pair, setting)
-        if mark.outcome is Outcome.WRONG and not (self.rounding or self.up_to):
-            key = pair.frame.showing(pair.reference)
-            if doubt := convention(pair.answers[-1], key, self._shown_symbols(setting), setting):
-                return for_review(doubt, mark.detail)
+        differs = mark.outcome is Outcome.WRONG and not (self.rounding or self.up_to)
+        if differs and (doubt := convention(pair, self._shown_symbols(setting), setting)):
+            return for_review(doubt, mark.detail)
         if mark.outcome is Outcome.CORRECT and self.form and not FORMS[self.form][1](pair.answers[-1], pair.reference):
             return earned(self.form_credit, f"The value is right, but it must be {FORMS[self.form][0]}.")
         return mark
@@ -133,7 +134,8 @@ class Expression(FormulaQuestion):
         answer = pair.answers[-1]
         if self.up_to and is_scalar(answer.sort):
             test = partial(looser.TESTS[self.up_to], on_domain(answer, pair.frame, setting))
-            variables, usual = self._variables(pair, setting), usual_ranges(pair.frame)
+            variables = self._variables(pair, setting)
+            usual = usual_ranges(pair.frame) + taken_positive(answer, pair.frame)
             mark = test(pair.frame, variables, setting)
             if mark.outcome is Outcome.WRONG and usual:
                 is_sure = test(pair.frame.assuming(*usual), variables, setting).outcome is Outcome.WRONG

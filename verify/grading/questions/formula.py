@@ -2,18 +2,22 @@
 
 import re
 from abc import abstractmethod
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import ClassVar, Self
 
 from pydantic import Field, field_validator
 
-from verify.engine.answers import Pair
+from verify.engine.answers import Pair, lists_relations
 from verify.grading import written
 from verify.grading.forms import UNEVALUATED, operators_in, operators_named
 from verify.grading.marks import UNDECIDED, Mark, Outcome, earned, for_review
 from verify.grading.questions.base import Credit, KeyTest, Mistake, Question, Reading, Texts
+from verify.grading.questions.chains import remarks_on
 from verify.grading.questions.conventions import IN_NATS
+from verify.grading.questions.remarks import are_idle
+from verify.grading.questions.rereading import rereadings
 from verify.grading.questions.restating import Restating, asked_for, formulas_in
 from verify.grading.setting import REREAD, Setting, fails, holds, rereads, spelled_out
 from verify.language.errors import InputError
@@ -23,6 +27,7 @@ from verify.notation import to_latex, to_text
 from verify.notation.spellings import GREEK
 
 RESTATED = "This restates the question, or leaves its calculation undone. Work it out."
+CONDITIONAL = "What is written beside the answer may set a condition."
 
 _OTHER_UNIT = "This may not be in the unit that the question uses. Bits and nats are not converted."
 _DECIMAL_COMMA = re.compile(r"\d(?:,|\{,\})\d")
@@ -108,9 +113,18 @@ class FormulaQuestion(Question):
                 )
             if mark.outcome is not Outcome.CORRECT:
                 mark = self._known_mistake(formula, mark, setting) or _misread(text, formula, pair) or mark
+            if mark.outcome in (Outcome.WRONG, Outcome.PARTIAL):
+                mark = self._reread(formula, mark, restating, setting) or mark
         if not self._unit_fits(formula, mark, pair.reference, setting):
             mark = for_review(_OTHER_UNIT)
         return replace(mark, reading=to_latex(spelled_out(answer)))
+
+    def _reread(self, formula: str, mark: Mark, restating: Restating, setting: Setting) -> Mark | None:
+        for other in rereadings(formula):
+            with suppress(InputError):
+                if self._best(other, restating, setting).credit > mark.credit:
+                    return for_review("This falls short as it was read, but may be meant otherwise.", f"As {other}")
+        return None
 
     def _unit_fits(self, formula: str, mark: Mark, key: Term, setting: Setting) -> bool:
         """The reader drops "bits" and "nats" and converts nothing, so an answer in the other unit needs a person."""
@@ -204,6 +218,12 @@ class FormulaQuestion(Question):
         return ""
 
 
+def is_unconditional(inequality: str, setting: Setting) -> bool:
+    """Whether all that stands beside it is harmless, as "for all t > 0" is where that is given."""
+    words, formulas = remarks_on(inequality)
+    return are_idle(re.sub(r"\b(?:for|every|any)\b", "", words)) and setting.all_hold(formulas)
+
+
 @lru_cache(maxsize=256)
 def _is_number(key: str, setting: Setting) -> bool:
     return is_scalar(setting.pair("0", key).reference.sort)
@@ -226,7 +246,7 @@ def _misreading(formula: str, answer: Term, asks_value: bool, foreign: set[str])
     """The doubts about a reading that need no key, so that the preview can raise them too."""
     if asks_value and _DECIMAL_COMMA.search(formula) and answer.sort in (SET, TUPLE):
         return "A comma between digits was read as a list. Write a decimal point."
-    if asks_value and answer.sort == PROPOSITION:
+    if asks_value and (answer.sort == PROPOSITION or lists_relations(answer)):
         return "This was read as a statement, but a value is asked for."
     if _UNBRACKETED_EXPONENT.search(formula):
         return "Only the first symbol after ^ was read as the exponent. Put the exponent in brackets."

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from verify.grading import written
 from verify.grading.forms import CALCULUS, unevaluated_in
-from verify.grading.marks import Mark, Outcome, earned, for_review
+from verify.grading.marks import Mark, earned, for_review
 from verify.grading.questions.base import KeyTest, Mistake, Question, Reading, Texts
 from verify.grading.questions.conventions import is_rounded
 from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads
@@ -17,7 +17,7 @@ from verify.language.sorts import PROPOSITION, REAL, SET, Matrix, is_scalar
 from verify.language.terms import Number, Term, walk
 from verify.notation import to_latex, to_text
 from verify.notation.tokens import tokenize
-from verify.operators.logic import TRUE
+from verify.operators.logic import TRUE, conjuncts
 
 _MARKS = re.compile(r"\\[,;]|\\begin|\\end|[][(){},;\n]|\\q?quad|\\text\{\s*and\s*\}|\band\b")
 _BRACKETED = re.compile(r"(?:\\left)?(?:\[|\\?\{)(.*?)(?:\\right)?(?:\]|\\?\})", re.DOTALL)
@@ -100,9 +100,6 @@ class Object(Question):
             pairs = zip(values, self._values(mistake.answer, setting), strict=True)
             if all(holds(setting.equal(value.statement, known)) for value, known in pairs):
                 return mistake.mark()
-        keys = self._values(self.answer, setting)
-        if mark.outcome is Outcome.WRONG and any(map(_may_be_rounded, values, keys)):
-            return for_review("This fails as it stands, but a decimal in it may be rounded.", mark.detail)
         return mark
 
     def _objection(self, values: list[Claim], setting: Setting) -> Mark | None:
@@ -122,15 +119,20 @@ class Object(Question):
             claims = self._claims(values, setting)
         except SortError as error:
             return for_review(_WRONG_KIND, error.cause)
-        review = None
-        for claim, model in zip(claims, self._claims(self._values(self.answer, setting), setting), strict=True):
+        review, keys = None, self._values(self.answer, setting)
+        for claim, model in zip(claims, self._claims(keys, setting), strict=True):
             if rereads(model, claim):
                 return for_review(REREAD)
             gap = setting.undefined(claim.statement, model.showing(model.statement if model.statement.free else TRUE))
             verdict = setting.check(claim) if gap is None else gap
             if fails(verdict) and (gap is None or not claim.statement.free):
-                return failure("This does not have the property asked for", verdict)
-            if not holds(verdict):
+                # A strict inequality can be met by a decimal exactly, so it gives no cause to round.
+                is_strict = gap is None and all(part.op in ("lt", "gt", "ne") for part in conjuncts(claim.statement))
+                is_near_key = any(is_rounded(value.statement, key) for value, key in zip(values, keys, strict=True))
+                if not is_near_key and (is_strict or not any(map(_has_long_decimal, values))):
+                    return failure("This does not have the property asked for", verdict)
+                review = for_review("This fails as it stands, but a decimal in it may be rounded.", evidence(verdict))
+            elif not holds(verdict):
                 review = for_review("It could not be decided whether this has the property.", evidence(verdict))
         return review or earned(1)
 
@@ -184,12 +186,10 @@ class Object(Question):
         return r"\begin{pmatrix} " + r" \\ ".join(entries) + r" \end{pmatrix}"
 
 
-def _may_be_rounded(value: Claim, key: Claim) -> bool:
+def _has_long_decimal(value: Claim) -> bool:
     """Any valid object may be rounded, not only the key, so a long decimal is in doubt wherever it stands."""
     decimals = (part.value for part in walk(value.statement) if isinstance(part, Number))
-    if any((100 * decimal) % 1 and decimal.denominator % 5 == 0 and decimal.numerator > 20 for decimal in decimals):
-        return True
-    return is_rounded(value.statement, key)
+    return any((100 * decimal) % 1 and decimal.denominator % 5 == 0 and decimal.numerator > 20 for decimal in decimals)
 
 
 def _refuse_decimal_comma(text: str) -> None:

@@ -24,6 +24,16 @@ _IDLE = """
     am bayes cauchy chebyshev gibbs gm hölder jensen kl markov pinsker schwarz shannon taylor triangle
 """
 _IDLE_WORDS = frozenset(_IDLE.split())
+_DOUBTING = re.compile(
+    r"~~|\\(?:sout|st)\b|\b(?:false|wrong|incorrect|mistake|error|ignore|oops|guess|unsure|stuck|no idea|not sure"
+    r"|(?:can|could)(?:not| not|n?['’]t) (?:prove|show|justify)|assum\w+|independent)\b",
+    re.IGNORECASE,
+)
+
+
+def raise_doubt(words: str) -> bool:
+    """Whether they may take back sound steps, or rest them on an assumption."""
+    return bool(_DOUBTING.search(words))
 
 
 def are_idle(words: str) -> bool:

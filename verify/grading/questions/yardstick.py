@@ -17,14 +17,15 @@ from verify.grading.questions.routine import INDEPENDENCE, Routine
 from verify.grading.questions.signs import Signs
 from verify.grading.questions.steps import FALLING, Steps
 from verify.language.sorts import is_scalar
-from verify.language.terms import Term, walk
+from verify.language.terms import Term, rebuild, walk
 from verify.operators.arithmetic import ZERO, product_of, rational
 
 Move = Callable[[Term, Term], bool]
 
 _NAMED_SUMS = set[str]().union(*SUMMARIES.values()) - SUMMARIES["sum"] - SUMMARIES["product"]
+_CURVED = ("pow", "exp", "log", "sqrt")
 _MOST_SUMMANDS = 64
-_TURNED = {"ge": "le", "gt": "lt"}
+_TURNED = ("ge", "gt")
 
 
 class Yardstick:
@@ -44,7 +45,8 @@ class Yardstick:
         if sign in (IFF, IMPLIES):
             return self._is_small_inference(left, right)
         if sign == "=":
-            return any(move(left, right) for move in self._moves) or self._imitates(left, sign, right)
+            is_routine = any(move(left, right) for move in self._moves) or self._imitates(left, sign, right)
+            return is_routine and not _moves_a_mean_inside(left, right)
         if any(self._explains(lemma, left, sign, right) for lemma in self._lemmas):
             return True
         return self._imitates(left, sign, right)
@@ -199,6 +201,22 @@ class Yardstick:
 
 def _reorders(left: Term, right: Term) -> bool:
     return shape(left) == shape(right)
+
+
+def _moves_a_mean_inside(left: Term, right: Term) -> bool:
+    """Whether the sides differ as E[X²] and E[X]² do. Such a step is true only where two errors cancel."""
+
+    def without_means(term: Term) -> Term:
+        return (
+            without_means(term.args[-1]) if term.op == "expectation" else rebuild(term, map(without_means, term.args))
+        )
+
+    def functions_of_means(line: Term) -> int:
+        return sum(part.op in _CURVED and "expectation" in operators_in(part) for part in walk(line))
+
+    if functions_of_means(left) == functions_of_means(right):
+        return False
+    return outline(without_means(left)) == outline(without_means(right))
 
 
 def _letters(term: Term) -> Counter[Term]:
