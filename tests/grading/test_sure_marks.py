@@ -10,6 +10,7 @@ from verify.engine.verdict import Verdict, cut_short
 from verify.grading import grouping, marking, setting
 from verify.grading.questions import Bound
 from verify.grading.results import WrongGroup
+from verify.language.errors import InputError
 
 TAIL = r"""
 kind = 'bound'
@@ -205,6 +206,15 @@ def test_wrong_answers_are_grouped_only_if_they_are_equal_everywhere(one, other,
     groups = [WrongGroup(reading=text, score=0, message="", diagnosis="", students=[text]) for text in (one, other)]
     merged = grouping.merged(groups, "x^3 H(P)", setting.Setting(("P: distribution",), None, 0, 20))
     assert len(merged) == (1 if together else 2)
+
+
+def test_a_key_that_cannot_be_read_is_named_and_leaves_the_results_as_they_were(run, assignment, out):
+    run()
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    assignment.write_text(assignment.read_text("utf-8").replace("271828 x", "x + O(x^2)"), "utf-8")
+    with pytest.raises(InputError, match=r"(?s)question 1b:.*order of growth"):
+        run()
+    assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
 
 
 def test_the_key_test_shows_how_each_formula_is_read(write):
