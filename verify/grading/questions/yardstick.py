@@ -207,9 +207,9 @@ def _moves_a_mean_inside(left: Term, right: Term) -> bool:
     """Whether the sides differ as E[X²] and E[X]² do. Such a step is true only where two errors cancel."""
 
     def without_means(term: Term) -> Term:
-        return (
-            without_means(term.args[-1]) if term.op == "expectation" else rebuild(term, map(without_means, term.args))
-        )
+        if term.op == "expectation":
+            return without_means(term.args[-1])
+        return rebuild(term, map(without_means, term.args))
 
     def functions_of_means(line: Term) -> int:
         return sum(part.op in _CURVED and "expectation" in operators_in(part) for part in walk(line))
