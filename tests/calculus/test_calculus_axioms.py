@@ -98,7 +98,11 @@ USES = [
         r"\int_0^1 |x - p| dx",
         lambda a, b, p, n: quad(lambda x: p - x, 0, p) + quad(lambda x: x - p, p, 1),
     ),
-    (integrals.SUBSTITUTION, r"\int_0^1 \log(1/x)^a dx", lambda a, b, p, n: quad(lambda x: math.log(1 / x) ** a, 0, 1)),
+    (
+        integrals.SUBSTITUTION,
+        r"\int_0^1 (\log(1/x))^a dx",
+        lambda a, b, p, n: quad(lambda x: math.log(1 / x) ** a, 0, 1),
+    ),
     (
         standard_integrals.STANDARD_INTEGRALS,
         r"\int_0^\infty x^a e^{-b x} dx",

@@ -139,7 +139,7 @@ CASES = {
         "wrong": ["log(pi*sigma2)", r"\log(2\pi\sigma_2)"],
     },
     "given = 'a, b > 0'\nanswer = '\\sqrt{ab}'": {"review": ["√ab", r"\cancel{2} \sqrt{ab}"], "wrong": ["√a b"]},
-    "answer = 'e^{-t^2/2}'": {"review": ["e^-t^2/2"], "wrong": ["e^-t^2/3"]},
+    "answer = 'e^{-t^2/2}'": {"review": ["e^-t^2/2"], "wrong": ["e^(-t^2/3)"]},
     "given = 'n \\in \\mathbb{N}'\nanswer = '\\binom{n}{2}'": {"review": [r"\begin{pmatrix} n \\ 2 \end{pmatrix}"]},
     "answer = '3/40'\nform = 'number'": {"review": [r"7.5\%"], "wrong": [r"75\%", "6/80"]},
     "answer = '1 - e^{-2}'": {"review": ["0.8646", "86.5%", "1 - 0.135"], "wrong": ["0.8645", "0.86"]},

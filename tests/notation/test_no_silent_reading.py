@@ -4,7 +4,7 @@ import pytest
 
 import verify
 from verify import InputError
-from verify.notation import read_expression
+from verify.notation import read_expression, to_text
 
 PQ = "P, Q: distribution"
 VECTOR = r"\theta \in \mathbb{R}^n"
@@ -47,6 +47,15 @@ VERDICTS = [
     (r"\prod_{k=1}^2 k \prod_{k=1}^2 k = 4", "", "proved"),
     (r"\log 2\pi e \sigma^2 = 1 + \log(2\pi\sigma^2)", r"\sigma > 0", "proved"),
     ("e^{(x)} = e^x", "", "proved"),
+    ("E[Y^2] = E[Y]^2", "Y = aX + b", "refuted"),
+    (r"E[X] \le Y", r"X \le Y", "refuted"),
+    ("H(X) = 0", r"X: random variable; X \in \{1, \dots, 6\}", "refuted"),
+    (r"|a| = a \text{ with } a > 0", "", "proved"),
+    (r"x^2 > 1 \implies x > 1 \implies x > 0", "", "refuted"),
+    (r"2x = 2 \iff x = 1 \iff 3x = 3", "", "proved"),
+    (r"Var(X) = \phi(1 - \phi)", r"X \sim Bern(\phi)", "proved"),
+    (r"e^2 \ge 1", "e = x - y", "refuted"),
+    (r"\ln 2 \, H(X) \le H(X)", "", "proved"),
     (r"I(X_1; X_5) \le I(X_3; X_4)", r"X_1 \to X_2 \to \cdots \to X_5", "proved"),
     (r"(a \pm b)^2 = a^2 \pm 2ab + b^2", "", "proved"),
     (r"(a \pm b)^2 = a^2 + 2ab + b^2", "", "refuted"),
@@ -115,6 +124,22 @@ REFUSALS = [
     (r"\lim_{x \to \pm 1} x = 1", "", "both signs cannot be read"),
     (r"\sup_{s = \pm 1} -s = -1", "", "both signs cannot be read"),
     (r"\max_{0 \le k \le n} a_k \ge a_1", "", "counted from 1"),
+    ("Var(S) = 0", "S = A + B", "may be random"),
+    ("H(X) = 0", r"X \in \mathbb{N}", "may be random"),
+    (r"\sin x \le x, \quad x \ge 0", "", "condition or a second claim"),
+    (r"2 + 2 = 4 \quad (2)", "", "stands apart"),
+    ("5!=100", "", "factorial or"),
+    ("n log2 n > 0", "", "may be a base"),
+    (r"x \ge 1", r"x \ge 1 \text{ fixed}", "Leave prose out"),
+    ("1 - e^-λt > 0", "", "exponent may go on"),
+    ("x^1/2 > 0", "", "exponent may go on"),
+    ("np.trace(A*B) = np.trace(A@B)", r"A, B \in R^{n \times n}", "NumPy gives this another meaning"),
+    (r"P(A \cap B \cup A \cap B^c) = P(A)", "P: distribution; A, B: event", "comes first"),
+    (r"E_{x \sim P} f(x) - g(x) = 0", "P: distribution; f, g: function", "how far this mean reaches"),
+    (r"TV(P, Q) = \frac12 |P - Q|", PQ, "may be a distance"),
+    (r"H(X \mid Y = y) \ge 0", "", "conditioning on one value"),
+    (r"E[Var(Y \mid X)] \ge 0", "", "conditional variance"),
+    ("σ2/n > 0", "", "a subscript, a power or a factor"),
     ("AB = BA", "", "may be a matrix"),
     ("f(1) + f(2) = f(3)", "f: function", "takes letters"),
     ("P(0) = 0", "P: distribution", "takes letters"),
@@ -204,6 +229,15 @@ def test_two_tails_between_commas_are_alternatives():
     assert verify.compare("x < -2, x > 2", "|x| > 2").status == "proved"
 
 
+def test_counts_are_integers():
+    assert "i ∈ ℤ" in to_text(read_expression(r"\max_{1 \le i \le n} i (n - i)").statement)
+    assert verify.check("P(X = n) = (1 - p)^{n-1} p", r"X \sim Geom(p); n \ge 1").status in ("proved", "tested")
+
+
+def test_numpys_logarithm_is_natural_in_any_base():
+    assert verify.compare("np.log(2)", r"\ln 2", log_base=2).status in ("proved", "tested")
+
+
 def test_a_space_before_the_arguments_changes_nothing():
     given = r"h_\theta(x) := \theta x^2"
     assert read_expression(r"h_\theta (x + 1)", given) == read_expression(r"h_\theta(x + 1)", given)
@@ -219,6 +253,7 @@ def test_derive_differentiates_in_an_entry():
     ("answer", "reference", "cause"),
     [
         ("2,5", "5/2", "decimal comma"),
+        ("1/2, 1/4, 1/4", "1/2, 1/2, 1/4", "has repeats"),
         ("Exp(x)", "e^x", "exponential law"),
         (r"\cos(ix)", r"\cosh x", "imaginary unit"),
     ],

@@ -306,7 +306,14 @@ def _extremum(p: Parser) -> Term:
             body, condition = apply(op, x, _within(condition, x, length), body), logic.TRUE
         return build.product_of([body, *beside])
 
-    return _ranging(p, p.script_parser(), lambda name: _any_sort(p, name), finish)
+    script = p.script_parser()
+    return _ranging(p, script, lambda name: [INTEGER] if _is_count(script, name) else _any_sort(p, name), finish)
+
+
+def _is_count(script: Parser, name: str) -> bool:
+    """The i of 1 ≤ i ≤ n."""
+    texts = [token.text for token in script.tokens]
+    return name in ("i", "j", "k") and texts[1:4] == [r"\le", name, r"\le"] and texts[4] in letters.SIZES
 
 
 def _within(condition: Term, index: Symbol, length: Term | None) -> Term:

@@ -227,13 +227,6 @@ def is_difference_of_laws(term: Term) -> bool:
     )
 
 
-def check_not_a_distance(left: Term, right: Term) -> None:
-    """|P - Q| ≤ c would hold letter by letter."""
-    for side, other in ((left, right), (right, left)):
-        if side.op == "abs" and is_difference_of_laws(side.args[0]) and is_scalar(other.sort):
-            raise SortError(r"this may be a distance. Write TV(P, Q) or \|P - Q\|_1, or else |P(x) - Q(x)|.")
-
-
 def _is_product_of_laws(term: Term) -> bool:
     if term.op == "mul":
         return all(map(_is_product_of_laws, term.args))

@@ -12,12 +12,13 @@ from verify.notation.parser import Parser, prefix
 from verify.notation.postfixes import need_whole_numbers
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind
-from verify.notation.vectors import need_vector
+from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import OPERATORS, arithmetic, calculus, collections, elementary, logic, matrices, tables
 from verify.operators.laws import FAMILIES, vector_normal
 
 _INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan", "cot", "sec", "csc")}
 _INVERSES |= {name: f"ar{name}" for name in ("sinh", "cosh", "tanh")}
+_INFORMATION = ("entropy", "entropy_of", "binary_entropy", "mutual_information", "kl", "in_base")
 _FIXED_BASES = {r"\log2": 2, r"\log10": 10}
 
 
@@ -27,8 +28,11 @@ def operand_of_function(p: Parser) -> Term:
     if factors[0] == Number(1) and p.take("/"):
         return 1 / operand_of_function(p)
     while p.at_factor() and not p.at_function() and not _ends_an_operand(factors[-1]):
-        start, factor = p.token, p.factor()
-        is_call = isinstance(factors[-1], Number) and p.peek(-1).text == ")"  # log 2 H(P)
+        index, start, factor = p.index, p.token, p.factor()
+        if start.gap and not factors[-1].free and factor.op in _INFORMATION:  # log 2 H(X) converts units
+            p.index = index
+            break
+        is_call = isinstance(factors[-1], Number) and p.peek(-1).text == ")"
         in_brackets = start.text in ("(", "[") and not factor.op == factors[-1].op == "pow"  # not log pᵏ(1 - p)ⁿ
         if start.gap > 1 or in_brackets or is_call or factors[-1].op == "div":
             p.fail(r"it is not clear whether the function takes in this factor. Add brackets, or \cdot.", start)
@@ -105,7 +109,7 @@ def function(p: Parser) -> Term:
     if op in ("max", "min") and len(args) == 1:
         p.fail(rf"say what this runs over, as in \{op}_i x_i; or list the numbers.", p.peek(-1))
     if op in ("log", "trace") and not bare:
-        _check_nothing_may_be_inside(p, args[0])
+        _check_nothing_may_be_inside(p, op, args[0])
     if command == r"\cbrt":
         return arithmetic.root(*args, 3)
     if op in ("factorial", "binomial"):
@@ -117,9 +121,10 @@ def function(p: Parser) -> Term:
     return term if exponent is None else build.power(term, exponent)
 
 
-def _check_nothing_may_be_inside(p: Parser, argument: Term) -> None:
+def _check_nothing_may_be_inside(p: Parser, op: str, argument: Term) -> None:
     """log(1 + x)² is a square of a logarithm. In log (2πe)ⁿ and log (n - 1)!, the brackets may be the power's."""
     is_square = p.looking_at("^", "2") or p.looking_at("^", "{", "2", "}")
+    is_square &= not (op == "trace" and argument.op == "add")
     if p.peek(-1).text == ")" and argument.args and (p.at("!") or (p.at("^") and not is_square)):
         p.fail("it is not clear whether this is inside the function or outside. Add brackets.")
 
@@ -176,12 +181,14 @@ def law(p: Parser, op: str) -> Term:
 @prefix(r"\sqrt")
 def _root(p: Parser) -> Term:
     in_plain_text = p.source[p.advance().position] != "\\"
-    if in_plain_text and p.token.kind is Kind.NUMBER and p.peek().kind is Kind.NAME and not p.peek().gap:
+    if in_plain_text and p.token.kind in (Kind.NUMBER, Kind.NAME) and p.peek().kind is Kind.NAME and not p.peek().gap:
         p.fail("it is not clear how far this root reaches. Add brackets.", p.peek())
     if p.at("["):
         degree = p.arguments()
         return applied("root", [p.script(), *degree])
-    return applied("sqrt", [p.script() if p.at("{") else p.single()])
+    operand = p.script() if p.at("{") else p.single()
+    check_not_numpy(p, operand)
+    return applied("sqrt", [operand])
 
 
 @prefix(r"\binom")

@@ -1,6 +1,7 @@
 """Expectations, probabilities, entropies and divergences, whose letters mean these unless they are declared."""
 
 import re
+from itertools import takewhile
 
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, PROPOSITION, Law, Letter, RandomVariable, Table, is_scalar
@@ -100,6 +101,8 @@ def expectation(p: Parser) -> Term:
                 given = _condition(p) if p.take_bar() else None
         else:
             body = _unbracketed(p)
+    if law is not None and not enclosed:
+        _check_letter_does_not_follow(p, point)
     if may_go_on:
         _check_nothing_random_follows(p)
     body = build.operand(body)
@@ -134,6 +137,16 @@ def _check_nothing_random_follows(p: Parser) -> None:
         if randomness.random_parts(p.factor()):
             p.fail(r"it is not clear whether the mean takes in this factor. Write \mathbb{E}[\,\cdot\,].", place)
     p.index = start
+
+
+def _check_letter_does_not_follow(p: Parser, point: list[Symbol]) -> None:
+    """In E_{x ~ P} f(x) - g(x), the second x is surely the first."""
+    names = {x.name for x in point if not p.scope.declares(x.name) and x.name not in p.scope.bound}
+    for token in takewhile(
+        lambda t: t.text not in (*RELATION_SIGNS, *BIG_OPERATORS, "E", r"\mathbb{E}"), p.tokens[p.index :]
+    ):
+        if token.text in names:
+            p.fail(r"it is not clear how far this mean reaches. Put its argument in square brackets.", token)
 
 
 def _has_mean_of_a_power(p: Parser) -> bool:
@@ -174,6 +187,8 @@ def probability(p: Parser, under: Term | None = None) -> Term:
 def _spread(p: Parser) -> Term:
     p.advance()
     point, law = _subscript_law(p)
+    if p.at("(", "[") and sum(token.text in ("|", r"\mid") for _, token in p.level(p.index + 1)) % 2:
+        p.fail(r"a conditional variance cannot be read yet. Write \mathbb{E}[Y^2 \mid X] - \mathbb{E}[Y \mid X]^2.")
     with p.scope.binding(*(point if law is not None else ())):
         args = [build.operand(arg) for arg in (p.arguments() if p.at("(", "[", r"\{") else [_unbracketed(p)])]
     if len(args) not in (1, 2):
@@ -276,7 +291,9 @@ def _entropy_in_nats(p: Parser) -> Term:
         sort = p.scope.sort_of(first)
         undeclared_variable = simple and first[:1].isupper() and not p.scope.knows(first) and first[0] not in "PQ"
         if (simple and isinstance(sort, RandomVariable)) or undeclared_variable:
-            return information.entropy(read_group(p), read_condition(p))
+            groups = read_group(p), read_condition(p)
+            _check_no_value_is_given(p)
+            return information.entropy(*groups)
         args = [_law_of(arg) for arg in p.arguments_until(")")]
     if len(args) == 2 and isinstance(args[0].sort, Table | Law):
         advice = r"Write \sqrt{H^2(P, Q)} for the one, or H(P) + D(P \| Q) for the other."
@@ -286,9 +303,17 @@ def _entropy_in_nats(p: Parser) -> Term:
         if capitals := [x for x in p.scope.undeclared(args[0]) if letters.is_capital(x.name)]:
             advice = rf"Name it as a variable of its own; or write H_b, if {capitals[0]} is a number."
             p.fail(f"the entropy of a function of {capitals[0]} cannot be read yet. {advice}", p.tokens[start])
+        for x in args[0].free:
+            if letters.letter_of(x.name) in letters.RANDOM and x.name not in (*p.scope.constants, *p.scope.bound):
+                p.fail(f'{x} may be random. Add "{x}: random variable" to given, or write H_b.', p.tokens[start])
         p.scope.usage.in_entropy.add(repr(args[0]))
         return information.binary_entropy(*args)
     return information.entropy_of(args[0] if len(args) == 1 else collections.tuple_(*args))
+
+
+def _check_no_value_is_given(p: Parser) -> None:
+    if p.at("="):
+        p.fail(r"conditioning on one value cannot be read here yet. Write H(P_{Y \mid X}(\cdot \mid x)).")
 
 
 def binary_entropy(p: Parser) -> Term:
@@ -307,6 +332,7 @@ def mutual_information(p: Parser) -> Term:
         else:
             p.unexpected("a semicolon parts the two sides, as in I(X; Y, Z).")
         given = read_condition(p)
+        _check_no_value_is_given(p)
     return _in_units(p, information.mutual_information(first, second, given))
 
 

@@ -11,6 +11,8 @@ _UNITS = (Symbol("i"), Symbol("j"))
 
 
 def check_conventions(whole: Whole) -> None:
+    if Symbol(r"\phi") in whole.free and any(term.op == "normal_pdf" for term in whole.subterms):
+        raise Inferred(r"\phi", REAL)  # a number in one place is a number in φ(1 - φ) too
     equated = {x for hypothesis in whole.hypotheses if hypothesis.op == "eq" for x in hypothesis.free}
     for x in sorted({x for part in whole.parts for x in whole.undeclared(part)} - equated, key=repr):
         _check_not_derived(whole, x)

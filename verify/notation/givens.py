@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from verify.language.claims import Prose
 from verify.language.errors import InputError
-from verify.language.sorts import INTEGER, REAL, Kind, Law, Matrix, RandomVariable, Sort, Table
+from verify.language.sorts import INTEGER, REAL, Kind, Law, Matrix, RandomVariable, Sort, Table, is_scalar
 from verify.language.terms import Symbol, Term
 from verify.notation import build, calls, letters
 from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.scope import Definition, Scope
-from verify.notation.spaces import alphabet, space, symmetry
+from verify.notation.spaces import Constraint, alphabet, space, symmetry
 from verify.notation.tokens import Kind as TokenKind
 from verify.notation.tokens import Style, tokenize
 from verify.notation.variables import dependence, infer_variable, read_group
@@ -88,14 +88,9 @@ class Givens:
             if isinstance(sort, RandomVariable):
                 self._variables[name] = sort.alphabet
                 del self.scope.sorts[name]
-        for text in (piece for whole in texts for piece in _between_semicolons(whole)):
-            plain = " ".join(_TEXT.sub(r" \1 ", text).replace("$", "").split())
-            if words := len(plain) < _LONGEST_DECLARATION and _IN_WORDS.fullmatch(plain):
-                self._declare_in_words(words)
-            elif len(plain) < _LONGEST_DECLARATION and (words := _IN_OTHER_WORDS.fullmatch(plain)):
-                raise InputError(_UNKNOWN_KIND, plain, words.start("kind"))
-            else:
-                self._take(self._parser(text))
+        formulas = [text for whole in texts for text in _between_semicolons(whole) if not self._is_in_words(text)]
+        for text in formulas:
+            self._take(self._parser(text))
         self._declare_variables()
         for names, parser in self._laws:
             self._draw(names, parser)
@@ -105,6 +100,17 @@ class Givens:
             self._describe_definition(name)
         self.scope.reading_givens = False
         return hypotheses
+
+    def _is_in_words(self, text: str) -> bool:
+        """Take in a declaration in words, if this is one."""
+        plain = " ".join(_TEXT.sub(r" \1 ", text).replace("$", "").split())
+        if len(plain) >= _LONGEST_DECLARATION:
+            return False
+        if words := _IN_WORDS.fullmatch(plain):
+            self._declare_in_words(words)
+        elif other := _IN_OTHER_WORDS.fullmatch(plain):
+            raise InputError(_UNKNOWN_KIND, plain, other.start("kind"))
+        return words is not None
 
     def _parser(self, text: str) -> Parser:
         return Parser(tokenize(text), text, self.scope)
@@ -223,10 +229,17 @@ class Givens:
         small = [name for name in names if not letters.is_capital(name)]
         if small and p.tokens[sign + 1].text == r"\mathbb{S}":
             p.fail(rf"{small[0]} may be on a sphere, which cannot be read yet. Write \|{small[0]}\| = 1.", p.tokens[0])
-        symbols, constraint = self._declare(p, names, found[0]), found[1]
-        if constraint:
-            self._pending.append(lambda: [fact for symbol in symbols for fact in constraint(symbol)])
+        sort, constraint = found
+        self._declare(p, [name for name in names if name not in self._variables or not is_scalar(sort)], sort)
+        self._pending.append(lambda: [fact for name in names for fact in self._in_space(name, sort, constraint)])
         return True
+
+    def _in_space(self, name: str, sort: Sort, constraint: Constraint | None) -> list[Term]:
+        """What `name ∈ space` says beyond a sort. Of a random variable, it gives the values."""
+        subject = self.scope.draws[name] if name in self.scope.draws else Symbol(name, self.scope.sorts[name])
+        value = build.operand(subject) if isinstance(subject.sort, RandomVariable) else subject
+        facts = constraint(value) if constraint else []
+        return [*facts, collections.member(value, collections.INTEGERS)] if value.sort == REAL != sort else facts
 
     def _declare_coordinates(self, p: Parser, sign: int) -> bool:
         r"""(x, y) \in \mathbb{R}^2 and (p, q) \in (0, 1)^2 say the same of each coordinate."""
@@ -326,6 +339,8 @@ class Givens:
                 p.index = 0
                 return [p.whole(lambda: dependence(p, read_group(p)))]
             p.index = 0
+        if p.peek().text == "=" and p.at("e", r"\pi"):  # e = x - y names an error, and says nothing of Euler's number
+            p.infer(Symbol(p.token.text), REAL)
         return logic.conjuncts(p.whole(lambda: build.with_both_signs(*p.both_signs(p.proposition))))
 
     def _mentions_a_draw(self, p: Parser) -> bool:

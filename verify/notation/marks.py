@@ -3,7 +3,9 @@ r"""What \overset and \underset put on a sign: a label or a reason, which change
 import re
 
 _FONTS = re.compile(r"\\(?:text|math)[a-z]*|\\(?:operatorname|rm|it|sf|tiny|small|scriptsize|mbox)\b|\\[,;! ]|[{}$~]")
-_LABEL = re.compile(r"\((?:[a-zA-Z]|[ivx]+|[\d.]+[a-z]?|\\(?:star|ast|dagger)|\*+)\)|[?!*]|\\(?:star|ast|Delta)|[\d.]+")
+_LABEL = re.compile(
+    r"\((?:[a-zA-Z]|[ivx]+|[\d.]+[a-z]?|\\(?:star|ast|dagger)|\*+)\)|[?!*]|\\(?:star|ast|Delta|triangle)|[\d.]+"
+)
 _REFERENCE = re.compile(r"\(?\\(?:eqref|ref|[cC]ref)\b.*")
 _REASON = re.compile(r"\(?[A-Z][A-Z.-]+\)?|\(?[\w\s.,'’–-]*[^\W\d]{3}[\w\s.,'’–()-]*")
 # Equal in law, in probability, for large n, roughly: each is a relation of its own.

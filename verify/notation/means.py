@@ -31,6 +31,11 @@ def infer_random_variables(whole: Whole) -> None:
     for body in (body for body in averaged if not random_parts(body)):
         for x in _doubtful_letters(whole, body):
             _make_random(whole, x)
+    for part in (part for part in whole.parts if random_parts(part)):  # as in the given Y = aX + b
+        for x in (x for x in whole.undeclared(part) if x in _outside_means(part)):
+            is_named = part.op == "eq" and x == part.args[0] and letters.is_capital(x.name)
+            if is_named or letters.letter_of(x.name) in letters.RANDOM:
+                _make_random(whole, x)
 
 
 def _averaged(whole: Whole) -> Iterator[Term]:
@@ -76,7 +81,7 @@ def _make_random(whole: Whole, x: Symbol) -> None:
     related = any(letters.letter_of(y.name) == letters.letter_of(name) for y in whole.free if y.sort != REAL)
     if scope.draws or (is_derived and related):
         advice = f'Define it with :=, give it a law, or add "{name}: random variable" or "{name}: real" to given.'
-        whole.refuse(name, f"{name} is under a mean, but nothing says what it is. {advice}")
+        whole.refuse(name, f"{name} seems to be random, but nothing says what it is. {advice}")
     raise Inferred(name, RandomVariable(name, ()))
 
 
@@ -93,6 +98,9 @@ def check_means(whole: Whole) -> None:
         for name in (x.name for x in doubtful):
             advice = f'Add "{name}: random variable" or "{name}: real" to given, or give it a law.'
             whole.refuse(name, f"{name} is under a mean, but nothing says whether it is random. {advice}")
+    for given in (h for h in whole.hypotheses if h.op == "eq" and sum(bool(random_parts(s)) for s in h.args) == 1):
+        for x in (x for x in whole.undeclared(given) if x in _outside_means(given) and letters.is_capital(x.name)):
+            whole.refuse(x.name, f'{x} may be random. Add "{x}: random variable" or "{x}: real" to given.')
     for term in whole.subterms:
         if term.op == "normal_pdf" and any(isinstance(x.sort, RandomVariable) for x in term.free):
             advice = r"Define it with :=, or write the normal density out."

@@ -6,7 +6,7 @@ from verify.language.terms import Number, Symbol, Term
 from verify.notation import build
 from verify.notation.calls import is_order
 from verify.notation.parser import Parser, prefix
-from verify.notation.vectors import need_vector
+from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import arithmetic, matrices, tables
 from verify.operators.arithmetic import INFINITY
 
@@ -63,6 +63,8 @@ def _norm_call(p: Parser) -> Term:
     inner, *order = p.arguments()
     if len(order) > 1:
         p.fail("a norm takes a vector or a matrix, and its order.", p.peek(-1))
+    if isinstance(inner.sort, Matrix) and inner.sort.columns != 1 and not order:
+        check_not_numpy(p, inner)
     return _norm_named(p, inner, order[0]) if order else _norm_of(p, inner)
 
 

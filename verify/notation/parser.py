@@ -9,25 +9,24 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from verify.language.errors import InputError, LimitError
-from verify.language.sorts import ALPHABET, PROPOSITION, REAL, SET, TUPLE, Matrix, Sort, Table
+from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Sort, Table
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build
 from verify.notation.cursor import CLOSERS, Cursor
 from verify.notation.postfixes import evaluated, need_whole_numbers, postfix
+from verify.notation.relations import RELATIONS, check_no_minimum, relation
 from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind, Style, Token
-from verify.notation.variables import dependence, group_of
+from verify.notation.variables import dependence
 from verify.notation.vectors import check_dot, infer_like_vectors, infer_operand
-from verify.operators import arithmetic, elementary, logic, randomness, tables
+from verify.operators import arithmetic, elementary, logic, tables
 
 T = TypeVar("T")
 Reader = Callable[["Parser"], Term]
 
 # How to read a factor that starts with a given sign, or with a name. The other modules of this package fill it in.
 PREFIXES: dict[str | Kind, Reader] = {}
-RELATIONS = {"=": "eq", r"\ne": "ne", "<": "lt", r"\le": "le", ">": "gt", r"\ge": "ge"}
-RELATIONS |= {f"\\{op}": op for op in build.LOEWNER}
 RELATION_SIGNS = (*RELATIONS, r"\in", r"\notin", r"\ll", r"\subseteq", r"\perp", r"\sim", r"\to")
 BIG_OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\partial", r"\nabla")
 _TIMES = ("*", r"\cdot", r"\times", "@")
@@ -122,29 +121,28 @@ class Parser(Cursor):
     # Statements
 
     def statement(self) -> Term:
-        left = self._joined(r"\lor", logic.or_, lambda: self._joined(r"\land", logic.and_, self.chain))
-        if not self.at(r"\implies", r"\iff"):
-            return left
-        sign = self.advance()
-        with self.placing(sign), self.scope.deeper():
-            return apply(sign.text[1:], left, self.statement())
+        """A ⇒ B ⇒ C claims each link, as a < b < c does."""
+        left, links = self._alternatives(), []
+        while self.at(r"\implies", r"\iff"):
+            sign = self.advance()
+            with self.placing(sign):
+                right = self._alternatives()
+                links.append(apply(sign.text[1:], left, right))
+            left = right
+        return logic.all_of(*links) if links else left
+
+    def _alternatives(self) -> Term:
+        return self._joined(r"\lor", logic.or_, lambda: self._joined(r"\land", logic.and_, self.chain))
 
     def _joined(self, sign: str, connective: Callable[..., Term], read: Callable[[], Term]) -> Term:
         parts, start = [read()], self.token
         while self.take(sign) or self.take_sequence(",", sign):
-            self._check_no_minimum(self.peek(-1))
+            check_no_minimum(self)
             parts.append(read())
         if len(parts) == 1:
             return parts[0]
         with self.placing(start):
             return connective(*parts)
-
-    def _check_no_minimum(self, sign: Token) -> None:
-        """0 ≤ x ∧ y ≤ x may be a chain through min(x, y)."""
-        before, after = self.peek(-2), self.token
-        between_letters = before.kind is after.kind is Kind.NAME and before.text != after.text
-        if between_letters and self.source.startswith((r"\wedge", r"\vee"), sign.position):
-            self.fail(r"this may be a minimum or a maximum. Write \min or \max, or else \land or \lor.", sign)
 
     def listed(self) -> list[Term]:
         """Things between commas. In `x, y > 0` and `0 < p, q < 1` the relation is said of each name."""
@@ -193,41 +191,19 @@ class Parser(Cursor):
                 self.fail("independent draws can only be declared, as a given. State the independence by itself.", sign)
             with self.placing(sign):
                 right = self.set_expression()
-                links.append(self._relation(sign.text, left, right))
+                links.append(relation(self, sign.text, left, right))
             left = right
         return logic.all_of(*links) if links else left
-
-    def _relation(self, sign: str, left: Term, right: Term) -> Term:
-        if sign in (r"\in", r"\notin"):
-            inside = build.membership(left, right)
-            return inside if sign == r"\in" else logic.not_(inside)
-        if sign == r"\ll":
-            return tables.dominated(left, right)
-        if sign == r"\subseteq":
-            everything = right.sort == ALPHABET
-            tables.both(left, left if everything else right)  # each is an event
-            return logic.TRUE if everything else logic.le(left, right)
-        if sign == r"\sim":
-            return logic.eq(randomness.law_of(group_of(left)), right)
-        if sign == r"\perp":
-            self.fail("independence cannot be part of a chain. State it on its own.")
-        if RELATIONS[sign] in build.LOEWNER:
-            for side, other in ((left, right), (right, left)):
-                self.infer(side, other.sort if isinstance(other.sort, Matrix) and other.sort.rows else Matrix("n", "n"))
-        if sign == "=" and right.op == "mod" and left.op != "mod" and r"\bmod" not in self.source:
-            self.fail(
-                r"this may be a congruence. Write \bmod for a remainder, on each side that has one.", self.peek(-1)
-            )
-        infer_like_vectors(self, [left, right])
-        build.check_not_a_distance(left, right)
-        return build.relation(RELATIONS[sign], left, right)
 
     # Expressions
 
     def set_expression(self) -> Term:
-        left = self.expression()
+        left, signs = self.expression(), set()
         while self.at(r"\cup", r"\cap", r"\setminus") or self._at_plain_union(left):
             sign = self.advance()
+            signs.add(sign.text)
+            if {r"\cup", r"\cap"} <= signs:
+                self.fail("it is not clear whether the union or the intersection comes first. Add brackets.", sign)
             with self.placing(sign):
                 right = self.expression()
                 if not isinstance(left.sort, Table):
@@ -302,6 +278,10 @@ class Parser(Cursor):
     def _juxtaposed(self, previous: Term) -> Term:
         if self.token.kind is Kind.NUMBER and isinstance(previous, Number) and self.peek(-1).kind is Kind.NUMBER:
             self.fail(r"two numbers stand side by side. Join them, or put \cdot between them.")
+        if self.token.gap > 2:
+            self.fail(r"this stands apart, as a label or a condition does. Write \cdot, or \text{ for }.")
+        if self.token.kind is Kind.NUMBER and not self.token.gap and repr(previous) == self.peek(-1).text:
+            self.fail(r"this may be a subscript, a power or a factor. Write _, ^ or \cdot.")
         start, called = self.token, self.at("(", "[") and self.peek(-1).text not in (")", "]")
         called &= previous.op != "transpose"
         factor = self.factor()

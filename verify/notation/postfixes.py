@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from verify.language.sorts import INTEGER, Kind, Matrix, Table, is_scalar
 from verify.language.terms import Symbol, Term, substitute, walk
 from verify.notation import build, letters
-from verify.notation.vectors import need_vector
+from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import arithmetic, elementary, logic, matrices, tables
 
 if TYPE_CHECKING:
@@ -93,6 +93,8 @@ def _signed_part(p: "Parser", base: Term, *marks: str) -> Term | None:
 
 
 def _raised(p: "Parser", base: Term) -> Term:
+    if p.source.startswith("**", p.peek(-1).position):
+        check_not_numpy(p, base)
     exponent = p.exponent()
     if (part := _signed_part(p, base, "_")) is not None:  # TeX sets (x)^2_+ as it sets (x)_+^2
         base = part

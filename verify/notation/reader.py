@@ -45,9 +45,9 @@ def read_expression(text: str, given: Sequence[str] | str = (), log_base: LogBas
 
 
 def whole_statement(p: Parser) -> Term:
-    cut = trailing_quantifier(p)
+    cut = trailing_quantifier(p) or _trailing_condition(p)
     if cut is None:
-        return build.with_both_signs(*p.both_signs(p.proposition))
+        return build.with_both_signs(*p.both_signs(partial(_without_a_doubtful_condition, p)))
     # A trailing "for all x > 0" is a hypothesis.
     head, p.index = p.part(0, cut.start), cut.stop
     listed = p.listed()
@@ -61,6 +61,28 @@ def whole_statement(p: Parser) -> Term:
     return logic.implies(logic.all_of(*bounds), statement) if bounds else statement
 
 
+def _trailing_condition(p: Parser) -> slice | None:
+    """The word before the condition of `… with x > 0`, which among the givens is only an "and"."""
+    i = next((i for i, token in p.level() if token.text == r"\land" and p.source.startswith("with", token.position)), 0)
+    return slice(i - (p.tokens[i - 1].text == ","), i + 1) if i else None
+
+
+def _without_a_doubtful_condition(p: Parser) -> Term:
+    """In `sin x ≤ x, x ≥ 0` the second is likelier a condition than a claim."""
+    commas = [token for _, token in p.level() if token.text == ","]
+    statement = p.proposition()
+    first, *others = statement.args if commas and statement.op == "and" else [statement]
+    if not _is_range(first) and any(_is_range(other) and other.free & first.free for other in others):
+        p.fail(r"this may be a condition or a second claim. Write \text{ for }, or \text{ and }.", commas[-1])
+    return statement
+
+
+def _is_range(statement: Term) -> bool:
+    parts = logic.conjuncts(statement)
+    orders = all(part.op in ("lt", "le", "gt", "ge", "ne", "member") for part in parts)
+    return orders and all(isinstance(side, Symbol) or not side.free for part in parts for side in part.args)
+
+
 def whole_expression(p: Parser) -> Term:
     options = p.both_signs(p.listed)
     items = [item for option in options for item in option]
@@ -69,6 +91,8 @@ def whole_expression(p: Parser) -> Term:
     if len(items) == 1:
         return p.over(items[0])
     if any(item.sort != PROPOSITION for item in items):
+        if any(len(set(option)) < len(option) for option in options):
+            p.fail("a bare list is a set, and this one has repeats. Put it in round brackets.", p.tokens[0])
         return collections.finite_set(*dict.fromkeys(items))
     # x = 1, x = 2 lists solutions; x = 1, y = 2 is one of them.
     alternatives = all(item.op == "eq" and item.args[0] == items[0].args[0] for item in items)

@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from verify.language.errors import InputError, LimitError
+from verify.notation.ambiguities import check_spelling
 from verify.notation.marks import is_remark, says_independent
 from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
 from verify.notation.units import UNIT
@@ -37,7 +38,7 @@ class Token(NamedTuple):
     kind: Kind
     text: str
     position: int
-    gap: int = 0  # before it: 0 for nothing, 1 for white space, 2 for a spacing command
+    gap: int = 0  # before it: 0 for nothing, 1 for white space, 2 for a spacing command, 3 for a quad
     style: Style = Style.PLAIN
 
 
@@ -69,18 +70,7 @@ _SIDED_BARS = {("|", True): r"\lvert", ("|", False): r"\rvert", (r"\|", True): r
 _ANNOTATED = ("overset", "underset", "stackrel")
 _TAKES_LIMITS = (r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}")
 _TAKES_REMARKS = ("=", ":=", "<", ">", r"\le", r"\ge", r"\ne", r"\preceq", r"\succeq", r"\implies", r"\iff")
-_VARIANTS = ((r"\epsilon", r"\varepsilon"), (r"\phi", r"\varphi"))
-_PLAIN_TEXT_DOUBTS = [
-    (
-        re.compile(r"(?<![\w\\.^{])(?:\d+|[nm])[CP](?:\d+|[rk])(?![\w^])"),
-        r"this may count choices. Write \binom{n}{k}.",
-    ),
-    (re.compile(r"(?<![A-Za-z\\^_])[a-z]2\^\{?-?[a-z]"), r"this 2 may be a subscript or a base. Write _2, or \cdot 2."),
-    (re.compile(r"(?<![\^_])\+-"), r"this may be plus or minus. Write \pm, or one sign."),
-    (re.compile(r"(?:sum|prod|∑|∏)_[a-z]\s*="), r"TeX would take one letter as this limit. Put the limit in braces."),
-    (re.compile(r"(?:int|∫)_\w\^\d(?:π|\\?pi)"), "TeX would take one digit as this limit. Put the limit in braces."),
-    (re.compile(r"(?<![A-Za-z\\])(?:Re|Im)\s*[(\[]"), "complex numbers cannot be read yet. Write the part out."),
-]
+_PIECE_OF_MATHEMATICS = re.compile(r"\$[^$]*\$|\\[A-Za-z]+|almost surely|with probability one|with probability")
 _LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|multline|displaymath)\}")
 _CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
 
@@ -93,13 +83,7 @@ def tokenize(source: str) -> list[Token]:
 
 @lru_cache(maxsize=64)  # reading starts again at each inference of a sort
 def _tokens(source: str) -> tuple[Token, ...]:
-    for letter, variant in _VARIANTS:
-        if letter in source and variant in source:
-            cause = f"{letter} and {variant} are read as one letter. Use one of them, or another letter."
-            raise InputError(cause, source, source.index(variant))
-    for pattern, cause in _PLAIN_TEXT_DOUBTS:
-        if found := pattern.search(source):
-            raise InputError(cause, source, found.start())
+    check_spelling(source)
     tokens = _on_one_line(list(_Lexer(source).scan(0, len(source))))
     while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
         tokens.pop()
@@ -130,7 +114,8 @@ class _Lexer:
             assert match is not None
             start, text, at = at, match.group(), match.end()
             if match.lastgroup in ("space", "thin", "surely"):  # whatever is said of random variables is said surely
-                self.gap = max(self.gap, 2 if match.lastgroup == "thin" and text != r"\!" else 1)
+                width = 2 if match.lastgroup == "thin" and text != r"\!" else 1
+                self.gap = max(self.gap, 3 if "quad" in text else width)
             elif match.lastgroup == "number":
                 at = yield from self.numeral(text, start)
             elif match.lastgroup == "repeating":
@@ -138,7 +123,8 @@ class _Lexer:
             elif match.lastgroup == "environment":
                 yield self.token(re.sub(r"[\s*]", "", text[: text.index("}") + 1]), start)
             elif match.lastgroup == "word":
-                yield from self.word(text.rpartition(".")[2], start, self.source[at : at + 1])
+                word = "ln" if text.endswith(".log") else text.rpartition(".")[2]  # np.log is natural in any base
+                yield from self.word(word, start, self.source[at : at + 1])
             elif match.lastgroup == "command":
                 at = yield from self.command(text, start, at, end)
             else:
@@ -236,6 +222,8 @@ class _Lexer:
         body = self.source[first:last].strip()
         if style in _UPRIGHT and UNIT.fullmatch(body) and re.search(r"\d\}?(\s|\\[,; ]|~)*$", self.source[:start][-9:]):
             raise InputError(f'"{body}" is a unit, and units are not read here. Leave it out.', self.source, start)
+        if style.startswith(("text", "mbox")) and " " in self.source[first:last]:
+            self.check_no_prose(first, last)
         if style not in _UPRIGHT and (body == "1" or (body == "I" and _ALPHABETS.get(style) == "mathbb")):
             yield self.token(r"\mathbf{1}", start)
         elif style in _ALPHABETS and re.fullmatch("[A-Za-z]", body):
@@ -247,6 +235,14 @@ class _Lexer:
             yield from (token._replace(style=Style.BOLD) for token in self.scan(first, last))
         else:
             yield from self.scan(first, last)
+
+    def check_no_prose(self, first: int, last: int) -> None:
+        """Words among spaces are no names, and no products of letters."""
+        text = _PIECE_OF_MATHEMATICS.sub(lambda found: " " * len(found[0]), self.source[first:last])
+        for word in re.finditer("[A-Za-z]{2,}", text):
+            if word[0] not in WORDS and not _differential(word[0]):
+                cause = f'"{word[0]}" is not a word that we know. Leave prose out of the formula.'
+                raise InputError(cause, self.source, first + word.start())
 
     def character(self, text: str, start: int, at: int, end: int) -> Generator[Token, None, int]:
         if text == "!=" and self.gap == 0 and self.source[at : at + 1].isspace():

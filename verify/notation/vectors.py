@@ -22,6 +22,8 @@ def need_vector(p: "Parser", number: Term, operator: str) -> None:
     if randomness.random_parts(number):
         advice = r"Write the mean out, as in \mathbb{E}[|X|^p]^{1/p}, or declare a random vector by its law."
         raise SortError(f"{operator} of a random number cannot be read yet. {advice}")
+    if number.op == "vector_norm" and operator != "a norm":
+        raise SortError("|x| is the length of a vector, not its absolute values. Write the sum out.")
     if all(p.scope.declares(x.name) for x in number.free):
         return
     undeclared = p.scope.undeclared(number)
@@ -48,6 +50,8 @@ def infer_operand(p: "Parser", left: Term, right: Term) -> None:
 
 def check_dot(p: "Parser", left: Term, right: Term, sign: Token) -> None:
     """x · y is an inner product if either is a vector, and so is A • B."""
+    if sign.text == "*":
+        check_not_numpy(p, left, right)
     if sign.text != r"\cdot":
         return
     for known, other in ((left, right), (right, left)):
@@ -56,6 +60,13 @@ def check_dot(p: "Parser", left: Term, right: Term, sign: Token) -> None:
     square = all(isinstance(side.sort, Matrix) and side.sort.columns != 1 for side in (left, right))
     if square and p.source.startswith((r"\bullet", "•"), sign.position):
         p.fail(r"this may be an inner product. Write \langle A, B \rangle, or AB.", sign)
+
+
+def check_not_numpy(p: "Parser", *operands: Term) -> None:
+    """NumPy takes A * B, A**2 and sqrt(A) entry by entry, and norm(A) is its Frobenius norm."""
+    is_code = any(mark in p.source for mark in ("np.", "numpy.", "@"))
+    if is_code and all(isinstance(operand.sort, Matrix) for operand in operands):
+        p.fail("NumPy gives this another meaning for a matrix. Write it in mathematical notation.", p.peek(-1))
 
 
 def _infer_small_letters(p: "Parser", number: Term, vector: Matrix) -> None:

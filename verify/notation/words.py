@@ -12,7 +12,7 @@ _COMMANDS = {command[1:] for command in (*SYNONYMS, *SYNONYMS.values(), *ACCENTS
 # Words that the test of vowels lets through: they are short, in alphabetical order, or hold the name of a function.
 _ENGLISH = re.compile(
     "yes|no|dne|the|are|was|has|but|its|our|use|see|get|let|now|any|via|per|too|qed|ans|why|how|you|one|two|bit|nat"
-    "|hint|know|first|most|almost|below|begin|best|since|using|minus|sine|cosine|second|limit",
+    "|odd|only|whp|iid|hint|know|first|most|almost|below|begin|best|since|using|minus|sine|cosine|second|limit",
     re.IGNORECASE,
 )
 _SPACE = r"(?:\s|~|\\[ ,;])+"

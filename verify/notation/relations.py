@@ -1,0 +1,67 @@
+"""What a relation sign says of its two sides, and what it shows of their sorts."""
+
+from typing import TYPE_CHECKING
+
+from verify.language.errors import SortError
+from verify.language.sorts import ALPHABET, INTEGER, Matrix, Table, is_scalar
+from verify.language.terms import Symbol, Term, walk
+from verify.notation import build, letters
+from verify.notation.tokens import Kind
+from verify.notation.variables import group_of
+from verify.notation.vectors import infer_like_vectors
+from verify.operators import logic, randomness, tables
+
+if TYPE_CHECKING:
+    from verify.notation.parser import Parser
+
+RELATIONS = {"=": "eq", r"\ne": "ne", "<": "lt", r"\le": "le", ">": "gt", r"\ge": "ge"}
+RELATIONS |= {f"\\{op}": op for op in build.LOEWNER}
+
+
+def relation(p: "Parser", sign: str, left: Term, right: Term) -> Term:
+    if sign in (r"\in", r"\notin"):
+        inside = build.membership(left, right)
+        return inside if sign == r"\in" else logic.not_(inside)
+    if sign == r"\ll":
+        return tables.dominated(left, right)
+    if sign == r"\subseteq":
+        everything = right.sort == ALPHABET
+        tables.both(left, left if everything else right)  # each is an event
+        return logic.TRUE if everything else logic.le(left, right)
+    if sign == r"\sim":
+        return logic.eq(randomness.law_of(group_of(left)), right)
+    if sign == r"\perp":
+        p.fail("independence cannot be part of a chain. State it on its own.")
+    if sign == "=" and right.op == "mod" and left.op != "mod" and r"\bmod" not in p.source:
+        p.fail(r"this may be a congruence. Write \bmod for a remainder, on each side that has one.", p.peek(-1))
+    for side, other in ((left, right), (right, left)):
+        _infer_side(p, RELATIONS[sign], side, other)
+        _check_not_a_distance(side, other)
+    infer_like_vectors(p, [left, right])
+    return build.relation(RELATIONS[sign], left, right)
+
+
+def _infer_side(p: "Parser", op: str, side: Term, other: Term) -> None:
+    """A side of ⪯ is a matrix, and the k of P(X = k) is an integer if X is."""
+    if op in build.LOEWNER:
+        p.infer(side, other.sort if isinstance(other.sort, Matrix) and other.sort.rows else Matrix("n", "n"))
+    counted = other.op == "draw" and other.sort == INTEGER
+    if counted and isinstance(side, Symbol) and side.name in letters.COUNTS and not p.scope.knows(side.name):
+        p.scope.hints.from_zero.add(side.name)
+        p.infer(side, INTEGER)
+
+
+def _check_not_a_distance(side: Term, other: Term) -> None:
+    """|P - Q| ≤ c would hold letter by letter."""
+    if not (isinstance(side.sort, Table) and is_scalar(other.sort)):
+        return
+    if any(part.op == "abs" and build.is_difference_of_laws(part.args[0]) for part in walk(side)):
+        raise SortError(r"this may be a distance. Write TV(P, Q) or \|P - Q\|_1, or else |P(x) - Q(x)|.")
+
+
+def check_no_minimum(p: "Parser") -> None:
+    """0 ≤ x ∧ y ≤ x may be a chain through min(x, y). The parser is just past the sign."""
+    before, sign, after = p.peek(-2), p.peek(-1), p.token
+    between_letters = before.kind is after.kind is Kind.NAME and before.text != after.text
+    if between_letters and p.source.startswith((r"\wedge", r"\vee"), sign.position):
+        p.fail(r"this may be a minimum or a maximum. Write \min or \max, or else \land or \lor.", sign)
