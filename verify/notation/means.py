@@ -1,24 +1,16 @@
-"""What is random in a claim: the capitals under a mean, what holds almost surely, and what is presumed independent."""
+"""What is random under a mean: the capitals that are inferred to be, and the letters that are left in doubt."""
 
 from collections.abc import Iterator
 
-from verify.language.claims import Prose
-from verify.language.errors import InputError
-from verify.language.sorts import PROPOSITION, REAL, Kind, Letter, Matrix, RandomVariable, Table, is_scalar
-from verify.language.terms import Symbol, Term, rebuild, walk
+from verify.language.sorts import PROPOSITION, REAL, Matrix, RandomVariable, Table, is_scalar
+from verify.language.terms import Symbol, Term, walk
 from verify.notation import letters
-from verify.notation.declarations import listed
 from verify.notation.scope import Inferred
-from verify.notation.whole import Whole, name_of
-from verify.operators import logic, randomness
-from verify.operators.arithmetic import INFINITY
-from verify.operators.collections import REALS
+from verify.notation.whole import Whole
 from verify.operators.randomness import random_parts
-from verify.operators.tables import alphabets_in
 
-_MEANS = ("expectation", "probability", "variance", "covariance", "conditional_expectation")
+MEANS = ("expectation", "probability", "variance", "covariance", "conditional_expectation")
 _UNDER_A_LAW = ("mean_under", "variance_under", "covariance_under")
-_ON_ALPHABETS = ("entropy", "mutual_information", "mass", "conditional_mass", "law_of", "cardinality", "at_random")
 
 
 def infer_random_variables(whole: Whole) -> None:
@@ -39,13 +31,13 @@ def infer_random_variables(whole: Whole) -> None:
 
 
 def _averaged(whole: Whole) -> Iterator[Term]:
-    for mean in (term for term in whole.subterms if term.op in _MEANS):
+    for mean in (term for term in whole.subterms if term.op in MEANS):
         yield from mean.args[:1] if mean.op == "conditional_expectation" else mean.args
 
 
 def _outside_means(term: Term) -> frozenset[Symbol]:
     """The symbols outside every mean, and outside the parameters of every law."""
-    if term.op in (*_MEANS, "draw"):
+    if term.op in (*MEANS, "draw"):
         return frozenset()
     if not term.args:
         return term.free
@@ -139,97 +131,3 @@ def _check_mean_under_a_law(whole: Whole, mean: Term) -> None:
 
 def _has_mean_under_a_law(term: Term) -> bool:
     return any(part.op in (*_UNDER_A_LAW, "average") for part in walk(term))
-
-
-def almost_surely(term: Term) -> Term:
-    """A statement about random variables holds with probability one. Each side of X ≥ 0 ⟹ E X ≥ 0 is one."""
-    if not random_parts(term):
-        return term
-    if term.sort != PROPOSITION:
-        raise InputError(r"this is random. Take its expectation, or a probability, as in \mathbb{E}[X].")
-    operators = {part.op for part in walk(term)}
-    if term.op in logic.RELATIONS and "value" in operators and operators & {"entropy", "mutual_information"}:
-        advice = r"For the size of its alphabet write |\mathcal{X}|."
-        raise InputError(f"a random variable stands here outside every entropy and mean. {advice}")
-    if term.op == "and":
-        return logic.all_of(*map(almost_surely, logic.conjuncts(term)))
-    if term.op in ("forall", "exists"):
-        return rebuild(term, (term.args[0], almost_surely(term.args[1])))
-    if term.op in ("implies", "iff", "or"):
-        if sum(bool(random_parts(side)) for side in term.args) == 1:
-            return rebuild(term, map(almost_surely, term.args))
-        if term.op != "or" and any(part.op in _MEANS for part in walk(term)):
-            advice = "Put the condition among the givens."
-            raise InputError(f"it is not clear whether this holds at each outcome, or of whole variables. {advice}")
-    return randomness.surely(term)
-
-
-def without_null_letters(given: Term, whole: Whole) -> Term:
-    """X ≥ 0 a.s. may be taken at every letter if nothing but X speaks of its alphabet: the others can be deleted."""
-    if given.op == "and":
-        return rebuild(given, (without_null_letters(part, whole) for part in given.args))
-    if given.op != "surely" or any(term.op in ("draw", "conditional_expectation") for term in walk(given)):
-        return given
-    variable, *others = random_parts(given.args[0])
-    rest = (term for term in whole.subterms if not term.args and term != variable)
-    tables = (term.sort for term in whole.subterms if isinstance(term.sort, Table))
-    alphabet = randomness.variable_sort(variable).alphabet
-    if others or alphabet in alphabets_in(*rest) or any(alphabet in table.alphabets for table in tables):
-        return given
-    return randomness.at_every_value(given.args[0])
-
-
-def presumed_independence(whole: Whole, stated: list[set[str]]) -> list[Prose]:
-    """Variables with named laws are presumed independent of one another, unless a given is about their joint law."""
-    groups = set()
-    for i, term in enumerate(whole.parts):
-        for part in walk(term):
-            if part.op not in (*_MEANS, "surely"):
-                continue
-            variables = {variable for arg in part.args for variable in random_parts(arg)}
-            names = sorted(map(name_of, variables))
-            drawn = sum(variable.op == "draw" for variable in variables)
-            if len(names) < 2 or not drawn or any(set(names) <= group for group in stated):
-                continue
-            if drawn < len(names) or i >= len(whole.terms):
-                advice = f'Add "{", ".join(names)}: independent" to given, or define one from the others with :=.'
-                whole.refuse(names[0], f"the joint law of {' and '.join(names)} cannot be read yet. {advice}")
-            groups.add(tuple(names))
-    return [Prose("{0} are independent", listed(map(Symbol, group))) for group in sorted(groups)]
-
-
-def check_finiteness(whole: Whole) -> None:
-    """On a finite alphabet every mean is finite and every tail ends. Of any law, that would be another claim."""
-    by_choice = any(term.op in _ON_ALPHABETS or isinstance(term.sort, Letter) for term in whole.subterms)
-    for part in (part for term in whole.terms for part in walk(term) if _asks_if_finite(part)):
-        for x in sorted(part.free, key=repr):
-            if isinstance(x.sort, RandomVariable) and not by_choice:
-                cause = f"{x} is read on a finite alphabet, so whether this is finite cannot be asked yet."
-                whole.refuse(x.name, rf"{cause} Give it a named law, as in {x} \sim N(0, 1).")
-            if x.name in whole.scope.inferred and any(t.op == "entry" and t.args[0] == x for t in walk(part)):
-                advice = rf'Add "{x} \in \mathbb{{R}}^n" to given if it is finite.'
-                whole.refuse(x.name, f"{x} may be an infinite sequence, which cannot be read yet. {advice}")
-
-
-def _asks_if_finite(term: Term) -> bool:
-    if term.op in logic.RELATIONS:
-        return not {INFINITY, -INFINITY}.isdisjoint(term.args)
-    if term.op == "exists":
-        return any(part.op in ("le", "lt", "ge", "gt") for part in walk(term)) and not _is_index(term)
-    if term.op == "member":
-        return term.args[1] == REALS
-    return term.op == "limit" and term.args[1] in (INFINITY, -INFINITY)
-
-
-def _is_index(binder: Term) -> bool:
-    return any(part.op == "entry" and binder.args[0] in part.args[1:] for part in walk(binder))
-
-
-def check_integrability(whole: Whole) -> None:
-    """A proof takes every integral against a measure to be finite, so it cannot show that one is."""
-    measures = [x for x in sorted(whole.free, key=repr) if isinstance(x.sort, Table) and x.sort.kind is Kind.MEASURE]
-    for term in whole.terms[:1] if measures else ():
-        for part in logic.conjuncts(term.args[1] if term.op == "implies" else term):
-            if _asks_if_finite(part) and any(isinstance(x.sort, Table) for x in part.free):
-                cause = f"integrals against {measures[0]} are taken to be finite, so this cannot be asked yet."
-                whole.refuse(measures[0].name, f"{cause} State a finite bound.")

@@ -11,7 +11,7 @@ from verify.language.sorts import INTEGER, PROPOSITION, Matrix, Sort
 from verify.language.terms import Symbol, Term, walk
 from verify.notation import binders as binders
 from verify.notation import brackets as brackets
-from verify.notation import build, means
+from verify.notation import build, finiteness, means, outcomes
 from verify.notation import names as names
 from verify.notation import norms as norms
 from verify.notation.binding import check_binders
@@ -201,11 +201,11 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     _check_usage(Whole(scope, texts, terms, hypotheses))
     for i, p in enumerate(parsers):
         with p.placing(p.tokens[0]):
-            terms[i] = means.almost_surely(terms[i])
-    whole = Whole(scope, texts, terms, [means.almost_surely(hypothesis) for hypothesis in hypotheses])
-    means.check_finiteness(whole)
-    means.check_integrability(whole)
-    hypotheses = [means.without_null_letters(given, whole) for given in at_every_index(whole)]
+            terms[i] = outcomes.almost_surely(terms[i])
+    whole = Whole(scope, texts, terms, [outcomes.almost_surely(hypothesis) for hypothesis in hypotheses])
+    finiteness.check_finiteness(whole)
+    finiteness.check_integrability(whole)
+    hypotheses = [outcomes.without_null_letters(given, whole) for given in at_every_index(whole)]
     everything = Claim(collections.tuple_(*terms), tuple(hypotheses))
     # An undeclared n that ends a sum is taken for a positive integer, and the verdict says so.
     counts = [n for n in everything.symbols if n.sort == INTEGER and n.name in scope.inferred]
@@ -220,7 +220,7 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
         else:
             presumed.append(Prose("{0} is a positive integer", n))
             hypotheses.append(logic.ge(n, 1))
-    presumed += means.presumed_independence(whole, reader.independent)
+    presumed += outcomes.presumed_independence(whole, reader.independent)
     claims = (Claim(term, tuple(dict.fromkeys(hypotheses)), presumed=tuple(presumed)) for term in terms)
     setting = (*declarations(everything), *reader.setting, *scope.implied)
     return [replace(claim, setting=(*setting, *ranges(claim))) for claim in claims]
