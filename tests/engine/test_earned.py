@@ -39,6 +39,10 @@ def searched(statement, given=(), budget=None):
         (r"x \log x < 10^6", [r"x \log x \le 10^6"], "a given allows its two sides to be equal"),
         (r"I(X; Y) \le 10", [], "draw together as the sizes grow"),
         (r"H(P) \le 20", LAW, "draw together as the sizes grow"),
+        (r"0 \le H(P) \le 20", LAW, "draw together as the sizes grow"),
+        (r"H(X) \le H(Y) + 10", [], "draw together as the sizes grow"),
+        (r"H(P) \le H(Q) + 12", ["P, Q: distribution"], "draw together as the sizes grow"),
+        (r"(\inf_x f(x)) \int 1 \, d\nu > 0", [r"\nu: measure", "f: function", "f > 0"], "finite spaces only"),
     ],
 )
 def test_a_false_claim_without_an_exact_witness_is_undecided(statement, given, reason):

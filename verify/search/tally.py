@@ -51,6 +51,8 @@ class Tally:
         """Why these points are too few. Few are enough where the givens allow no others."""
         if self.too_large:
             return Prose("it is too large for the search to try at several sizes")
+        if _needs_infinite_spaces(self.space):
+            return Prose("an extremum on a measure space need not be attained, and the search tries finite spaces only")
         if _may_be_tied(self.space):
             return Prose("the inequality is strict, and a given allows its two sides to be equal")
         if scarce := self._scarce():
@@ -95,6 +97,12 @@ def _margins(floats: Floats, statement: Term, batch: Batch) -> Array:
     return np.broadcast_to(floats.margin(statement), batch.count)
 
 
+def _needs_infinite_spaces(space: Space) -> bool:
+    measures = (x.sort for x in space.variables if isinstance(x.sort, Table) and x.sort.kind is Kind.MEASURE)
+    points = {Letter(alphabet) for measure in measures for alphabet in measure.alphabets}
+    return any(term.op in ("sup", "inf") and term.args[0].sort in points for term in walk(space.statement))
+
+
 def _may_be_tied(space: Space) -> bool:
     """Whether a given is the weak form of a strict part of the statement, so that all rests on that bound."""
     weak = {frozenset(fact.args) for fact in space.facts if fact.op == "le"}
@@ -116,7 +124,7 @@ def _fixes(fact: Term, x: Symbol) -> bool:
 
 
 def branches(statement: Term) -> list[Term]:
-    """The conditions under which each minimum, absolute value, case or implication takes each of its forms."""
+    """The conditions under which each minimum, absolute value, case or connective takes each of its forms."""
     found = (
         branch
         for term in walk(statement)
@@ -175,6 +183,8 @@ def _branches_of(term: Term) -> Iterator[Term]:
             yield from (test, negation(test))
         case "implies", (test, _):
             yield test
+        case "or", options:
+            yield from map(negation, options)
         case "cases", parts:
             tests = parts[1::2]
             for i, test in enumerate(tests):
