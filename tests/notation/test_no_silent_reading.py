@@ -4,7 +4,7 @@ import pytest
 
 import verify
 from verify import InputError
-from verify.notation import read_expression, to_text
+from verify.notation import prose_to_text, read_expression, to_text
 
 PQ = "P, Q: distribution"
 VECTOR = r"\theta \in \mathbb{R}^n"
@@ -217,6 +217,11 @@ def test_the_reading_gives_the_sort_of_every_symbol():
         "t is a real number",
         "s ranges over real numbers",
     ]
+
+
+def test_the_space_of_a_measure_is_not_called_finite():
+    setting = read_expression(r"\int f \, d\nu", r"\nu: measure; f: function").setting
+    assert sorted(map(prose_to_text, setting)) == ["f is a function", "ν is a measure"]
 
 
 def test_the_two_orders_of_scripts_are_one_entry():

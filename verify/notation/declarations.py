@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from verify.language.claims import Claim, Customary, Prose
-from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Table
+from verify.language.sorts import INTEGER, REAL, Kind, Letter, Matrix, RandomVariable, Table
 from verify.language.terms import Number, Symbol, Term, walk
 from verify.operators import collections, matrices, tables
 
@@ -27,7 +27,9 @@ def declarations(claim: Claim) -> list[Prose]:
         return sort == REAL, repr(sort)
 
     groups = (list(group) for _, group in groupby(sorted(symbols, key=kind), key=kind))
-    return [_describe(group, several, alphabets) for group in groups]
+    measures = (s.sort for s in symbols if isinstance(s.sort, Table) and s.sort.kind is Kind.MEASURE)
+    infinite = {alphabet for measure in measures for alphabet in measure.alphabets}
+    return [_describe(group, several, alphabets, infinite) for group in groups]
 
 
 def ranges(claim: Claim) -> list[Prose]:
@@ -49,7 +51,7 @@ def _shares_alphabet(sort: RandomVariable, of_tables: set[str]) -> bool:
     return sort.alphabet in of_tables or sum(alphabet == sort.alphabet for _, alphabet in sort.family) > 1
 
 
-def _describe(symbols: list[Symbol], name_alphabets: bool, of_tables: set[str]) -> Prose:
+def _describe(symbols: list[Symbol], name_alphabets: bool, of_tables: set[str], infinite: set[str]) -> Prose:
     sort, subject, many = symbols[0].sort, listed(symbols), len(symbols) > 1
 
     def noun(word: str) -> str:
@@ -72,10 +74,10 @@ def _describe(symbols: list[Symbol], name_alphabets: bool, of_tables: set[str]) 
         inputs = collections.cartesian(*alphabets[:-1])
         return Prose(noun(sort.kind) + " from {1} to {2}", subject, inputs, alphabets[-1])
     text = noun(sort.kind)
-    if sort.kind != "measure":
-        text += " on a finite alphabet"
-    if name_alphabets:
-        text += " on {1}" if sort.kind == "measure" else " {1}"
+    if infinite.isdisjoint(sort.alphabets):
+        text += " on a finite alphabet {1}" if name_alphabets else " on a finite alphabet"
+    elif name_alphabets:  # a measure's space is any measurable one
+        text += " on {1}"
     if not isinstance(sort.value, Matrix):
         return Prose(text, subject, collections.cartesian(*alphabets))
     return Prose(text + " with values in {2}", subject, collections.cartesian(*alphabets), _space(sort.value))
