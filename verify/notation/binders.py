@@ -126,11 +126,10 @@ def _ranging(
 
 def _check_no_second_variable(p: Parser, script: Parser, names: list[str]) -> None:
     """Under i ≠ j, or x < y, both may range, unless the second has a meaning already."""
-    body = {token.text for _, token in _to_end_of_term(p)}
     for token in script.tokens:
         paired = any({token.text, name} <= set(kind) for name in names for kind in _PAIRED)
         known = token.text in names or token.text in p.scope.bound or p.scope.declares(token.text)
-        if paired and not known and token.text in body:
+        if paired and not known and any(later.text == token.text for _, later in _to_end_of_term(p)):
             advice = r"Write one sum or extremum for each, as in \sum_{i=1}^n \sum_{j=i+1}^n."
             script.fail(f"it is not clear whether {token.text} ranges too. {advice}", token)
 

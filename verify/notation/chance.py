@@ -1,6 +1,7 @@
 """Expectations, probabilities, entropies and divergences, whose letters mean these unless they are declared."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 
 from verify.language.errors import SortError
@@ -11,7 +12,7 @@ from verify.notation import build, letters
 from verify.notation.calls import applied
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
-from verify.notation.tokens import Kind
+from verify.notation.tokens import Kind, tokenize
 from verify.notation.variables import read_condition, read_group
 from verify.operators import arithmetic, collections, information, laws, logic, matrices, randomness, tables
 
@@ -92,7 +93,7 @@ def expectation(p: Parser) -> Term:
     given, enclosed = None, p.at("[", r"\{")
     may_go_on = not enclosed and (not p.at("(") or p.bracket_holds("+", "-"))
     with p.scope.binding(*(point if law is not None else ())):
-        if p.bracket_holds("+", "-") and _raised(p) and enclosed != _has_mean_of_a_power(p):
+        if p.bracket_holds("+", "-") and _raised(p) and enclosed != _has_mean_of_a_power(p.source):
             advice = r"Write \mathbb{E}[(X - a)^2] or (\mathbb{E}[X - a])^2."
             p.fail(f"books differ on whether this is the mean of a power or the power of a mean. {advice}")
         if enclosed or (p.at("(") and not _raised(p)):
@@ -149,9 +150,11 @@ def _check_letter_does_not_follow(p: Parser, point: list[Symbol]) -> None:
             p.fail(r"it is not clear how far this mean reaches. Put its argument in square brackets.", token)
 
 
-def _has_mean_of_a_power(p: Parser) -> bool:
+@lru_cache(maxsize=1)
+def _has_mean_of_a_power(source: str) -> bool:
     """Whether the text also writes E[(X + Y)²]. Then E[X + Y]² is the square of the mean, and so may E(X + Y)² be."""
-    return re.search(r"E\}?[\[(]\([^=]*\)\^(?:\w|\{\w\})[\])]", "".join(token.text for token in p.tokens)) is not None
+    spelled = "".join(token.text for token in tokenize(source))
+    return re.search(r"E\}?[\[(]\([^=]*\)\^(?:\w|\{\w\})[\])]", spelled) is not None
 
 
 def _raised(p: Parser) -> bool:

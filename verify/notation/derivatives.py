@@ -1,6 +1,6 @@
 r"""Derivatives in every spelling, and \frac, which may be one."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 from verify.language.sorts import INTEGER, REAL, Matrix
 from verify.language.terms import Symbol, Term
@@ -63,10 +63,14 @@ def _derivative_body(p: Parser) -> Term:
         return build.operand(p.factor())
     start, body = p.token, build.operand(p.signed(p.product))
     factors = body.args if body.op in ("mul", "div") else ()
-    others = sum(token.text in ("d", r"\partial") and p.tokens[i - 1].text == "{" for i, token in enumerate(p.tokens))
-    if any(factor.op == "derivative" for factor in factors[1:]) or (closed and factors and others > 2):
+    if any(factor.op == "derivative" for factor in factors[1:]) or (closed and factors and _has_several(p)):
         p.fail("it is not clear how much is differentiated here. Put it all in one pair of brackets.", start)
     return body
+
+
+def _has_several(p: Parser) -> bool:
+    """Whether the text has more than one derivative that is set as a fraction."""
+    return sum(brace.text == "{" and d.text in ("d", r"\partial") for brace, d in pairwise(p.tokens)) > 2
 
 
 @prefix(r"\frac")
