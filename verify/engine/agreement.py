@@ -14,6 +14,7 @@ from verify.engine.answers import Pair, lists_relations, of_one_kind
 from verify.engine.checking import known, later
 from verify.engine.conventions import Constants
 from verify.engine.diagnosis import diagnose
+from verify.engine.domains import where_defined
 from verify.engine.equivalence import same_solutions, same_values
 from verify.engine.settling import attempt, by_search
 from verify.engine.verdict import UPHELD, Diagnosis, Verdict, Witness, searched
@@ -152,7 +153,7 @@ def _up_to_a_constant(
     refuted: Verdict, answer: Term, reference: Term, frame: Claim, budget: Budget, seed: int
 ) -> Verdict:
     """Equal if a constant of integration is plainly meant, undecided if one may be, and otherwise still refuted."""
-    constants, domain = Constants(answer, reference, frame), frame.assuming(*map(plainly, conditions(reference)))
+    constants, domain = Constants(answer, reference, frame), where_defined(frame, reference)
     if constants.is_integral:
         verdict = _where_defined(answer, constants.constant_gap(domain), budget, seed)
         if verdict.status is not Status.REFUTED:

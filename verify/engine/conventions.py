@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from verify.engine.domains import with_second_point
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import Symbol, Term, fresh, substitute
+from verify.language.terms import Symbol, Term, substitute
 from verify.operators.arithmetic import ZERO, rational
 from verify.operators.calculus import derivative
 from verify.operators.logic import eq
@@ -41,11 +42,8 @@ class Constants:
     def constant_gap(self, domain: Claim) -> Claim:
         """The two differ by the same amount at any two points."""
         gap = substitute(self.answer - self.reference, dict.fromkeys((*self.of_answer, *self.of_reference), ZERO))
-        elsewhere: dict[Term, Term] = {}
-        for x in self.variables:
-            elsewhere[x] = fresh(x.name, x.sort, self.answer, self.reference, *domain.hypotheses, *elsewhere.values())
-        there = (substitute(hypothesis, elsewhere) for hypothesis in domain.hypotheses)
-        return domain.assuming(*there).showing(eq(gap, substitute(gap, elsewhere)))
+        both, primed = with_second_point(domain, self.variables, self.answer, self.reference)
+        return both.showing(eq(gap, substitute(gap, primed)))
 
     def likenesses(self) -> Iterator[tuple[Term, Term, str]]:
         """What would make the answer right if these letters are arbitrary: a form of it, a statement, and why."""

@@ -9,6 +9,7 @@ from verify.engine.agreement import closure
 from verify.engine.answers import Pair, read_pair
 from verify.engine.checking import check_claim
 from verify.engine.diagnosis import diagnose
+from verify.engine.domains import where_defined
 from verify.engine.pairs import compare_pair, quickly
 from verify.engine.verdict import UPHELD, Diagnosis, Verdict
 from verify.grading.fingerprints import clearly_differ, fingerprint, is_numerical
@@ -149,10 +150,6 @@ def _checked(claim: Claim, seconds: float, seed: int) -> Verdict:
         if fails(quick) or (holds(quick) and not claim.statement.free):
             return quick
     return _finished(check_claim(claim, timeout=seconds, seed=seed, brief=True))
-
-
-def where_defined(frame: Claim, *terms: Term) -> Claim:
-    return frame.assuming(*(plainly(need) for term in terms for need in conditions(term)))
 
 
 def rereads(alone: Claim, beside: Claim) -> bool:

@@ -27,11 +27,9 @@ _CUSTOMARY_TABLES = {letters.EVENTS: TableKind.EVENT, "PQR": TableKind.DISTRIBUT
 def _body(p: Parser, *variables: Symbol) -> Term:
     """The next product, and any later terms of the sum that mention a bound variable: sup_t at - t² takes both."""
     stems = {variable.name.partition("_")[0].rstrip("'") for variable in variables}
-    depth, term_start, last = 0, p.index, p.index
-    for i in range(p.index, len(p.tokens)):
-        text = p.tokens[i].text
-        depth += nesting_change(p.tokens[i])
-        if depth < 0 or (depth == 0 and text in _ENDS_A_SUM) or (term_start > p.index and _rebinds(p, i, stems)):
+    term_start = last = p.index
+    for i, depth, text in _to_end_of_side(p):
+        if term_start > p.index and _rebinds(p, i, stems):
             break
         if depth == 0 and text in ("+", "-") and i > p.index:
             term_start = i + 1
@@ -56,7 +54,7 @@ def _rebinds(p: Parser, i: int, stems: set[str]) -> bool:
         return any(d.text == r"\dd" and x.text in stems for d, x in pairwise(p.tokens[i:]))
     if text in (r"\partial", r"\nabla") or text not in (*BIG_OPERATORS, r"\mathbb{E}", r"\mathbb{P}", r"\Var", "E"):
         return text in stems and p.tokens[i + 1].text in (r"\mapsto", ":")
-    ahead = p.part(i + 1, len(p.tokens) - 1)
+    ahead = p.ahead(i + 1)
     if ahead.take("^"):
         ahead.raw_script()
     script = ahead.raw_script() if ahead.take("_") else []
@@ -129,19 +127,19 @@ def _check_no_second_variable(p: Parser, script: Parser, names: list[str]) -> No
     for token in script.tokens:
         paired = any({token.text, name} <= set(kind) for name in names for kind in _PAIRED)
         known = token.text in names or token.text in p.scope.bound or p.scope.declares(token.text)
-        if paired and not known and any(later.text == token.text for _, later in _to_end_of_term(p)):
+        if paired and not known and any(text == token.text for _, _, text in _to_end_of_side(p)):
             advice = r"Write one sum or extremum for each, as in \sum_{i=1}^n \sum_{j=i+1}^n."
             script.fail(f"it is not clear whether {token.text} ranges too. {advice}", token)
 
 
-def _to_end_of_term(p: Parser) -> Iterator[tuple[int, Token]]:
-    """The tokens from here to the relation or the bracket that ends this side."""
+def _to_end_of_side(p: Parser) -> Iterator[tuple[int, int, str]]:
+    """The place, depth and text of each token from here to the relation or the bracket that ends this side."""
     depth = 0
     for i in range(p.index, len(p.tokens)):
         depth += nesting_change(p.tokens[i])
         if depth < 0 or (depth == 0 and p.tokens[i].text in _ENDS_A_SUM):
             return
-        yield i, p.tokens[i]
+        yield i, depth, p.tokens[i].text
 
 
 def _declared_range(script: Parser) -> tuple[dict[str, Sort], Constraint | None]:
@@ -164,8 +162,7 @@ def _indexed_length(p: Parser, index: str) -> Term | None:
         sort = p.scope.sort_of(p.tokens[i].text)
         sort = p.scope.draws[p.tokens[i].text].sort if p.tokens[i].text in p.scope.draws else sort
         if isinstance(sort, Matrix) and p.tokens[i + 1].text == "_":
-            script = Parser(p.tokens, p.source, p.scope)
-            script.index = i + 2
+            script = p.ahead(i + 2)
             texts = [text for text in script.raw_script() if text != ","]
             if index in texts[:2]:
                 return matrices.size_term((sort.rows, sort.columns)[texts.index(index)])
@@ -437,7 +434,6 @@ def _differential(p: Parser, sign: Token) -> tuple[str, slice]:
     for i in range(p.index, len(p.tokens)):
         inner += (p.tokens[i].text == r"\int") - (p.tokens[i].text == r"\dd")
         if inner < 0:
-            reader = Parser(p.tokens, p.source, p.scope)
-            reader.index = i + 1
+            reader = p.ahead(i + 1)
             return reader.name(), slice(i, reader.index)
     raise InputError("this integral has no differential. End it with dx.", p.source, sign.position)

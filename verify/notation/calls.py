@@ -132,7 +132,7 @@ def _check_nothing_may_be_inside(p: Parser, op: str, argument: Term) -> None:
 def _ends_at_slash(p: Parser, operand: int) -> bool:
     """log n / n and log a / log b are quotients of logarithms. But log 2/δ and sin π/2 may be functions of one."""
     above = [token.text for token in p.tokens[operand : p.index]]
-    below = p.part(p.index + 1, len(p.tokens) - 1)
+    below = p.ahead(p.index + 1)
     if below.at_function() and not below.at(r"\frac"):
         return True
     below.take_sequence(r"\sqrt", "{") or below.take(r"\sqrt")

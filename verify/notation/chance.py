@@ -14,6 +14,7 @@ from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
 from verify.notation.tokens import Kind, tokenize
 from verify.notation.variables import read_condition, read_group
+from verify.notation.whole import name_of
 from verify.operators import arithmetic, collections, information, laws, logic, matrices, randomness, tables
 
 
@@ -43,7 +44,7 @@ def _subscript_law(p: Parser) -> tuple[list[Symbol], Term | None]:
             return [], under[0]
         if not under or not all(term.op == "draw" or isinstance(term.sort, RandomVariable) for term in under):
             script.fail("a distribution is needed here.", script.tokens[0])
-        return [Symbol(repr(term.args[0].args[0]) if term.args else repr(term), term.sort) for term in under], None
+        return [Symbol(name_of(term), term.sort) for term in under], None
     script.take("(")
     names = script.names()
     script.index = tilde + 1
@@ -59,7 +60,7 @@ def _subscript_law(p: Parser) -> tuple[list[Symbol], Term | None]:
 
 def _under(p: Parser, point: list[Symbol], law: Term | None, body: Term) -> Term:
     if law is None:
-        unbound = {repr(t.args[0].args[0]) if t.args else repr(t) for t in randomness.random_parts(body)}
+        unbound = set(map(name_of, randomness.random_parts(body)))
         if point and not unbound <= {x.name for x in point}:
             p.fail(r"an average over only some variables is not read. Write \mathbb{E}[\,\cdot \mid X].", p.peek(-1))
         return randomness.expectation(body)
@@ -380,7 +381,7 @@ def entry_of_table(p: Parser, f: Term) -> Term:
 
 def names_an_outcome(p: Parser) -> bool:
     """Whether the bracket that opens here starts with x, for a declared random variable X."""
-    reader = p.part(p.index + 1, len(p.tokens) - 1)
+    reader = p.ahead(p.index + 1)
     name = reader.name()
     return name[0].islower() and p.scope.variable_for(name) is not None and reader.at(")", ",", "|", r"\mid")
 

@@ -85,8 +85,7 @@ def _fraction(p: Parser) -> Term:
 
 def _check_no_differential_below(p: Parser) -> None:
     """In d sin x / d cos x the d would cancel."""
-    reader = Parser(p.tokens, p.source, p.scope)
-    reader.index = next(islice(p.level(), 1, None), (p.index,))[0]
+    reader = p.ahead(next(islice(p.level(), 1, None), (p.index,))[0])
     if reader.take_sequence("{", "d") and reader.at_factor() and not reader.at_name:
         p.fail("a derivative is taken in one letter. Give this one a letter, or declare d.", reader.token)
 
@@ -96,8 +95,7 @@ def _at_leibniz(p: Parser) -> bool:
     parts = list(islice(p.level(), 2))
     if len(parts) < 2 or (not p.looking_at("{", "d") and not p.looking_at("d", "{")):
         return False
-    reader = Parser(p.tokens, p.source, p.scope)
-    reader.index = parts[1][0]
+    reader = p.ahead(parts[1][0])
     names = _names_below(reader, "d") if reader.take("{") else []
     if not names:
         return False
@@ -115,7 +113,7 @@ def _at_leibniz(p: Parser) -> bool:
 def _names_below(p: Parser, d: str) -> list[str]:
     """Pass over dx² dy, and give its variables."""
     names = []
-    while p.at(d) and p.part(p.index + 1, min(p.index + 4, len(p.tokens) - 1)).at_name:
+    while p.at(d) and p.ahead(p.index + 1).at_name:
         p.advance()
         names.append(p.name())
         if p.take("^"):
@@ -182,8 +180,7 @@ def _slash_of_derivative(p: Parser, start: int) -> int | None:
     d = p.tokens[start].text
     if d not in ("d", r"\partial") or p.tokens[start + 1].text == "_":
         return None
-    reader = Parser(p.tokens, p.source, p.scope)
-    reader.index = start + 1
+    reader = p.ahead(start + 1)
     if reader.take("^") and reader.token.kind is not Kind.END:
         reader.raw_script()
     ends = (i for i, t in reader.level() if t.text in (d, *_ENDS_A_NUMERATOR) and p.tokens[i - 1].text != "^")

@@ -88,7 +88,7 @@ class Givens:
             if isinstance(sort, RandomVariable):
                 self._variables[name] = sort.alphabet
                 del self.scope.sorts[name]
-        formulas = [text for whole in texts for text in _between_semicolons(whole) if not self._is_in_words(text)]
+        formulas = [text for whole in texts for text in _between_semicolons(whole) if not self._take_in_words(text)]
         for text in formulas:
             self._take(self._parser(text))
         self._declare_variables()
@@ -101,8 +101,8 @@ class Givens:
         self.scope.reading_givens = False
         return hypotheses
 
-    def _is_in_words(self, text: str) -> bool:
-        """Take in a declaration in words, if this is one."""
+    def _take_in_words(self, text: str) -> bool:
+        """Take in a declaration in words, and say whether this is one."""
         plain = " ".join(_TEXT.sub(r" \1 ", text).replace("$", "").split())
         if len(plain) >= _LONGEST_DECLARATION:
             return False

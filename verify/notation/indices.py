@@ -12,11 +12,12 @@ from verify.operators import arithmetic, logic, matrices, tables
 
 def at_every_index(whole: Whole) -> list[Term]:
     """The hypotheses, each for all values of its free indices. Those that only bound an index give its range."""
-    indices = {x for hypothesis in whole.hypotheses for x in _free_indices(whole, hypothesis)}
-    ranges = [h for h in whole.hypotheses if h.free & indices and not _free_indices(whole, h)]
+    free = {hypothesis: _free_indices(whole, hypothesis) for hypothesis in whole.hypotheses}
+    indices = {x for own in free.values() for x in own}
+    ranges = [h for h in whole.hypotheses if h.free & indices and not free[h]]
     found = []
     for hypothesis in whole.hypotheses:
-        if own := sorted(_free_indices(whole, hypothesis), key=repr):
+        if own := sorted(free[hypothesis], key=repr):
             guards = [h for h in ranges if h.free & indices <= set(own)]
             within = logic.all_of(*_within(hypothesis, own), *guards)
             hypothesis = tables.for_every(own, logic.implies(within, hypothesis))

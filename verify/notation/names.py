@@ -88,11 +88,11 @@ def _unusual_call(p: Parser, name: str, start: int) -> Term | None:
     defined = sort is None and name in p.scope.definitions and bool(p.scope.definitions[name].parameters)
     is_function = defined or isinstance(sort, Table) or (not p.scope.knows(name) and name in _USUAL_FUNCTIONS)
     if is_function and p.at("^") and (p.peek().kind is not Kind.SIGN or p.peek().text in ("{", "-")):
-        script = p.part(end + 1, len(p.tokens) - 1)
+        script = p.ahead(end + 1)
         script.take("-")
         script.raw_script()
         if script.at("(") and script.token.gap < 2 and (not isinstance(sort, Table) or _holds_letters(script)):
-            return _raised_call(p, start, end + 1 + script.index)
+            return _raised_call(p, start, script.index)
     slots = [
         i
         for i, token in (p.level(end + 1) if p.at("(") and p.scope.alphabets else ())
@@ -284,7 +284,7 @@ def _by_order(p: Parser) -> Term | None:
 
 def _averages(p: Parser) -> bool:
     """Whether an undeclared E is a mean: it is unless nothing follows it, or only a small letter that is not random."""
-    ahead = p.part(p.index, len(p.tokens) - 1)
+    ahead = p.ahead(p.index)
     if ahead.take("_"):
         ahead.raw_script()
     if ahead.at("(", "[", r"\{", "|", r"\|", r"\lvert", r"\lVert", r"\sum") or ahead.at_function():
@@ -312,7 +312,7 @@ def _letter_i(p: Parser) -> Term | None:
         return chance.indicator(p)
     about_matrices = p.scope.has_matrices or any(t.text in _OF_MATRICES or "matrix" in t.text for t in p.tokens)
     in_a_law = any(token.text in ("N", r"\mathcal{N}", r"\Normal", r"\Gaussian") for token in p.tokens[: p.index])
-    ahead = p.part(p.index, len(p.tokens) - 1)
+    ahead = p.ahead(p.index)
     sized = ahead.take("_") and "".join(ahead.raw_script()) in letters.SIZES
     if not (about_matrices or in_a_law or sized) or (ahead.at("(") and holds_arguments(ahead) and not about_matrices):
         return None

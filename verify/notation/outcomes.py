@@ -29,7 +29,7 @@ def almost_surely(term: Term) -> Term:
     if term.op in ("implies", "iff", "or"):
         if sum(bool(random_parts(side)) for side in term.args) == 1:
             return rebuild(term, map(almost_surely, term.args))
-        if term.op != "or" and any(part.op in MEANS for part in walk(term)):
+        if term.op != "or" and not operators.isdisjoint(MEANS):
             advice = "Put the condition among the givens."
             raise InputError(f"it is not clear whether this holds at each outcome, or of whole variables. {advice}")
     return randomness.surely(term)

@@ -379,6 +379,12 @@ class Parser(Cursor):
         self.raw_script()
         return self.part(start + braced, self.index - braced)
 
+    def ahead(self, index: int) -> "Parser":
+        """A parser that looks on from that token, while this one stays where it is."""
+        other = Parser(self.tokens, self.source, self.scope)
+        other.index = min(index, len(self.tokens) - 1)
+        return other
+
     def part(self, start: int, stop: int) -> "Parser":
         end = self.tokens[stop]._replace(kind=Kind.END, text="")
         return Parser([*self.tokens[start:stop], end], self.source, self.scope)

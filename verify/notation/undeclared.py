@@ -15,6 +15,7 @@ from verify.operators import tables
 
 # Scripts that pick out or gather other things: x_{1:n}, x_{<t}, x_{-i}, x_{(1)}, x_{[n]}, Σ_{i=1}.
 _SELECTS = re.compile(r"[:<>=\[?]|^(?:le|ge|ne)|^-\w|^\(.*\)$")
+_KRONECKER = r"Kronecker's delta is not read. Write \mathbf{1}\{i = j\}."
 
 
 def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> Term:
@@ -34,7 +35,7 @@ def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> T
     if _SELECTS.search(letters.subscript_of(name)):
         p.fail(f"the subscript of {name} selects from a family, which cannot be read yet. Name the members.", first)
     if stem == r"\delta" and re.fullmatch("[ijkl],?[ijkl]", letters.subscript_of(name)):
-        p.fail(r"Kronecker's delta is not read. Write \mathbf{1}\{i = j\}.", first)
+        p.fail(_KRONECKER, first)
     if not letters.subscript_of(name) and any(t.style is Style.BOLD for t in p.tokens[start : p.index]):
         as_vector(p.scope, name, "it is set in bold or under an arrow")
     _note_use(p, name, first)
@@ -71,8 +72,7 @@ def _note_use(p: Parser, name: str, first: Token) -> None:
 
 
 def _bracket_after_a_power(p: Parser) -> Parser | None:
-    ahead = Parser(p.tokens, p.source, p.scope)
-    ahead.index = p.index
+    ahead = p.ahead(p.index)
     if not ahead.take("^") or ahead.token.kind is Kind.END or ahead.at("(", "-"):
         return None
     ahead.raw_script()
@@ -107,7 +107,7 @@ def _check_no_relative(p: Parser, stem: str, indices: int, first: Token) -> None
         advice = rf'Write out its members, or declare a vector of numbers, as in "{stem} \in \mathbb{{R}}^n".'
         p.fail(f"this is one of a family with {members[0]}, and families cannot be read yet. {advice}", first)
     if stem == r"\delta" and indices == 2:
-        p.fail(r"Kronecker's delta is not read. Write \mathbf{1}\{i = j\}.", first)
+        p.fail(_KRONECKER, first)
     if stem in letters.SPECTRA and any(isinstance(sort, Matrix) and sort.columns != 1 for sort in scope.sorts.values()):
         p.fail(
             rf"ordered eigenvalues and singular values cannot be read yet. Declare {stem}, if it is a vector.", first
@@ -150,7 +150,7 @@ def _is_growth_factor(p: Parser) -> bool:
 
 def holds_arguments(p: Parser) -> bool:
     """Whether the bracket that opens here holds a list, or nothing but a name or a numeral."""
-    reader = p.part(p.index + 1, len(p.tokens) - 1)
+    reader = p.ahead(p.index + 1)
     simple = reader.name() if reader.at_name else reader.token.kind is Kind.NUMBER and reader.advance()
     odd_bars = sum(token.text == "|" for _, token in p.level(p.index + 1)) % 2 == 1
     return bool(simple and reader.at(")", "]")) or p.bracket_holds(",", ";", r"\mid") or odd_bars

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import ClassVar, Literal, Self
 
 from verify.engine.answers import Pair
+from verify.engine.domains import where_defined, with_second_point
 from verify.engine.verdict import Verdict
 from verify.grading import written
 from verify.grading.fingerprints import comes_within, may_be_rounded
@@ -14,7 +15,6 @@ from verify.grading.questions.base import Credit, Reading
 from verify.grading.questions.chains import sides_of
 from verify.grading.questions.conventions import ROUNDED, UNSTATED_RANGE, on_domain, taken_positive
 from verify.grading.questions.formula import CONDITIONAL, RESTATED, FormulaQuestion, is_unconditional
-from verify.grading.questions.looser import with_second_point
 from verify.grading.questions.signs import Signs
 from verify.grading.setting import (
     REREAD,
@@ -27,7 +27,6 @@ from verify.grading.setting import (
     rereads,
     spelled_out,
     values_of,
-    where_defined,
 )
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError

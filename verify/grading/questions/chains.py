@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from verify.documents.displays import Chain, chains
@@ -50,6 +51,7 @@ def remarks_on(formula: str) -> tuple[str, list[str]]:
     return " ".join(remark.words for remark in remarks), [*formulas, *map(str, found[1:])]
 
 
+@lru_cache(maxsize=256)  # the model answer is wanted for every student
 def read_working(text: str, *, as_chain: bool = False) -> Working:
     """One chain, which may run over several displays; or else a statement on each line.
 

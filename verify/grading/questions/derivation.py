@@ -12,6 +12,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field
 
+from verify.engine.domains import where_defined
 from verify.engine.verdict import Verdict
 from verify.grading.fingerprints import may_be_rounded
 from verify.grading.forms import operators_in, outline, split_constant
@@ -22,7 +23,7 @@ from verify.grading.questions.conventions import in_bits, usual_ranges
 from verify.grading.questions.rereading import rereadings
 from verify.grading.questions.steps import LOOSENED, OPERATORS, SYMMETRIC, Steps, read_steps
 from verify.grading.questions.yardstick import Yardstick
-from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads, where_defined
+from verify.grading.setting import REREAD, Setting, evidence, fails, failure, holds, rereads
 from verify.language.claims import Claim
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import Letter, is_scalar

@@ -6,9 +6,10 @@ from itertools import product
 from math import gcd
 
 from verify.backends.balls import truth
+from verify.engine.domains import where_defined, with_second_point
 from verify.grading.fingerprints import seem_equal
 from verify.grading.marks import UNDECIDED, Mark, earned, for_review
-from verify.grading.setting import Setting, evidence, fails, failure, holds, where_defined
+from verify.grading.setting import Setting, evidence, fails, failure, holds
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Number, Symbol, Term, fresh, substitute, walk
@@ -53,14 +54,6 @@ def _at_two_points(
     if fails(verdict):
         return earned(0, "This differs from the right function by more than a constant.", evidence(verdict))
     return earned(1) if holds(verdict) else for_review(UNDECIDED, evidence(verdict))
-
-
-def with_second_point(frame: Claim, variables: list[Symbol], *terms: Term) -> tuple[Claim, dict[Symbol, Term]]:
-    """A primed copy of each variable, which none of the terms uses, and the frame with its givens about them too."""
-    primed: dict[Symbol, Term] = {}
-    for x in variables:
-        primed[x] = fresh(x.name, x.sort, *terms, *frame.parts, *primed.values())
-    return frame.assuming(*(substitute(hypothesis, primed) for hypothesis in frame.hypotheses)), primed
 
 
 def up_to_order(answer: Term, key: Claim, variables: list[Symbol], setting: Setting) -> Mark:
