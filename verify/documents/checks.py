@@ -27,7 +27,7 @@ def check(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
     except workers.WorkerStopped as stopped:
         return cut_short(Verdict(claim) if stopped.checkpoint is None else stopped.checkpoint, str(stopped))
     except InputError as error:  # The hypotheses that were gathered contradict one another.
-        return Verdict(claim, reason=error.cause.partition(". ")[0].replace("givens", "hypotheses"))
+        return Verdict(claim, reason=error.problem.rstrip(".").replace("givens", "hypotheses"))
 
 
 def _verdict(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:

@@ -7,6 +7,7 @@ from verify.documents.facts import ALL_RANDOM, Fact, Role
 from verify.documents.formulas.symbols import stem_of, stems_in
 from verify.documents.questions import Question
 from verify.documents.reading import Reading
+from verify.language.claims import Independence
 from verify.language.sorts import Kind, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Symbol, Term, walk
 from verify.operators.arithmetic import rational
@@ -53,7 +54,7 @@ def ties(question: Question, reading: Reading) -> Iterator[str]:
         yield f"the text does not write out {', '.join(name.strip() for name in reading.unknowns[:3])}"
     yield from reading.guesses
     yield from (f"{fact.text.strip()} could not be used" for fact in reading.unread if fact.bears_on(stems))
-    if any("independent" in prose.template for prose in reading.claim.presumed):
+    if any(isinstance(prose, Independence) for prose in reading.claim.presumed):
         yield "the text does not say how the variables depend on one another"
     for fact in () if is_exact(question, reading) else (*question.knowledge.in_force, *question.knowledge.spare):
         if fact.role is not Role.TIE:

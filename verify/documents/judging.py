@@ -24,8 +24,6 @@ _MOST_SPARE_FACTS = 12
 _ABOUT_LAWS = re.compile(r"\\sim|\\perp|\\to\b|: i[nd]|[A-Z]\W*[(\[]|\\Var")
 _CHANCE_EQUATION = re.compile(r"^(?!.*\\sim)(?=.*=)(?![HI]\W.*=\s*0$).*(?:[A-Z]\W*(?:\\left)?[(\[]|[vV]ar|\\Pr|\\int)")
 _AVERAGES = re.compile(r"[EV]\}?\s*(?:\\left|\\big)?[(\[]|[vV]ar|[cC]ov|\\mathbb")
-# The reader's advice is for one who writes givens.
-_ADVICE = re.compile(r"(?<=\.) (?=Add |Declare |Define |Name the |Write an int|Check (?:the|its) (?:decl|giv))")
 
 
 def judge(question: Question, settings: Settings) -> Outcome:
@@ -40,7 +38,7 @@ def judge(question: Question, settings: Settings) -> Outcome:
         outcome = judging.outcome()
     except InputError as error:
         place = error.source[error.position or 0 :][:24].strip() if error.source else ""
-        cause = _ADVICE.split(error.cause)[0]
+        cause = error.problem
         if place and r"\Upsilon" not in place:
             return Outcome(StepStatus.UNREAD, f'At "{place}": {cause}')
         return Outcome(StepStatus.UNREAD, cause[0].upper() + cause[1:] if re.match("[a-z]{2}", cause) else cause)

@@ -159,13 +159,13 @@ class _Reader:
 
     def reading(self) -> Reading:
         failure: InputError | None = None
-        # Writing out needs a sum or a list, and eager shapes can only mend an error of shapes.
+        # Writing out needs a sum or a list, and eager shapes can only mend an error of sorts.
         texts = (self.attempt.left, self.attempt.right, *(fact.text for fact in self.definitions.values()))
         families = any(re.search(r"\\(?:sum|prod|max|min|big)|dots|\.\.\.", text) for text in texts)
         for definitions in dict.fromkeys([tuple(self.definitions), ()]):
             for form in _FORMS:
                 if not form.opaque and (
-                    (form.written_out and not families) or (form.eager and not _about_shapes(failure))
+                    (form.written_out and not families) or (form.eager and not isinstance(failure, SortError))
                 ):
                     continue
                 try:
@@ -275,10 +275,6 @@ class _Reader:
             raise InputError("a hypothesis is about something that the text does not write out.")
         draft.instance += [f"one choice of {name}" for name in unknowns.stand_ins]
         return unknowns, dependence.givens(draft)
-
-
-def _about_shapes(error: InputError | None) -> bool:
-    return isinstance(error, SortError) and bool(re.search("vector|matri|shape", error.cause))
 
 
 def _has_lone_unknown(claim: Claim) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from verify.engine.theorems import Formula, Theorem, Use
 from verify.kernel.scope import on_spaces_of
-from verify.language.claims import Claim, Prose
+from verify.language.claims import Claim, Defining, Prose
 from verify.language.errors import InputError
 from verify.language.sorts import Letter, RandomVariable
 from verify.language.terms import Symbol, Term, substitute
@@ -143,7 +143,7 @@ def _only_in_steps(declaration: Prose, claim: Claim) -> bool:
     named = declaration.terms[0].free if declaration.terms else frozenset()
     return (
         bool(named)
-        and ":=" not in declaration.template
+        and not isinstance(declaration, Defining)
         and all(isinstance(x.sort, Letter) and x not in claim.symbols for x in named)
     )
 

@@ -167,10 +167,11 @@ def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget
 
     if given.hypotheses and is_empty(given):
         listed = "; ".join(map(to_text, given.hypotheses))
-        raise InputError(f"the givens contradict one another: {listed}. Correct or drop one of them.")
+        raise InputError(f"the givens contradict one another: {listed}.", advice="Correct or drop one of them.")
     if added and is_empty(claim):
         needed = " and ".join(map(to_text, added))
-        raise InputError(f"the statement is defined nowhere under the givens: it needs {needed}. Check the givens.")
+        problem = f"the statement is defined nowhere under the givens: it needs {needed}."
+        raise InputError(problem, advice="Check the givens.")
 
 
 def verdict_on(claim: Claim, seconds: float, seed: int, brief: bool) -> Verdict:
@@ -186,7 +187,7 @@ def repair_for(claim: Claim, seconds: float, seed: int) -> Prose | None:
         for sentence, repaired in suggestions(claim, budget):
             status = _status_of(repaired, budget.share(0.7), seed)
             if status in UPHELD:
-                return Prose(f"It {sentence.template.removeprefix('It ').rstrip('.')} ({status}).", *sentence.terms)
+                return Prose(f"It {sentence.template} ({status}).", *sentence.terms)
     return None
 
 

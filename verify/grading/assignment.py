@@ -15,6 +15,7 @@ from verify.grading.questions.formula import FormulaQuestion
 from verify.grading.submissions.records import QuestionIds, spelling
 from verify.language.errors import InputError
 
+_COMMAND_IN_DOUBLE_QUOTES = re.compile(r"""[=\[,\n]\s*"[^"\n]*(?<!\\)\\[^\\"]""")
 _QUOTES = r"Write formulas in 'single quotes': between double quotes, TOML takes \f, \t, \n and the like for escapes."
 # What is left of \frac, \theta, \beta, \rho or \nabla between double quotes.
 _EATEN_COMMAND = re.compile(r"[\b\f]|\r(?!\n)|\t(?:heta|au\b|op\b|imes|ext|frac|anh|ilde)|\n(?:abla|u\b|eq\b)")
@@ -44,11 +45,12 @@ class Assignment(Table):
 
 def load_assignment(path: Path) -> Assignment:
     try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=str)
+        text = path.read_text(encoding="utf-8-sig")
+        tables = tomllib.loads(text, parse_float=str)
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        hint = _QUOTES if re.search("scape|hex", str(error)) else ""
+        hint = _QUOTES if _COMMAND_IN_DOUBLE_QUOTES.search(text) else ""
         raise InputError(f"{path} is not valid TOML: {error}. {hint}".strip()) from error
     try:
         return _assignment(tables)

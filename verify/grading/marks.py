@@ -29,6 +29,7 @@ class Mark:
     detail: str = ""
     reading: str = ""
     carried: bool = False  # earned by following on from the student's own earlier error
+    differs: bool = False  # wrong because its value is not the key's, and not for its form or as a known mistake
     interrupted: bool = False  # in review because the clock cut a verdict short, so another try may decide it
 
 

@@ -23,6 +23,14 @@ class Customary(Prose):
     """What a reading must show, and a printed theorem may leave unsaid, such as that x is a real number."""
 
 
+class Defining(Prose):
+    """A definition: its first term is the name, and its second the meaning."""
+
+
+class Independence(Prose):
+    """A sentence that says that some variables are independent."""
+
+
 class Slots(list[Term]):
     """The terms of a sentence that is being written. Called on one more, it gives the text that stands for it."""
 

@@ -4,13 +4,23 @@ _EXCERPT_WIDTH = 100
 
 
 class InputError(ValueError):
-    """Input that cannot be read: the place, the cause and a way forward."""
+    """Input that cannot be read: the place, the cause and a way forward.
 
-    def __init__(self, cause: str, source: str | None = None, position: int | None = None) -> None:
-        super().__init__(cause, source, position)
-        self.cause = cause
+    `advice` is the part of the cause that is for one who writes givens. The author of a document sees `problem` alone.
+    """
+
+    def __init__(
+        self, problem: str, source: str | None = None, position: int | None = None, *, advice: str = ""
+    ) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.advice = advice
         self.source = source
         self.position = position
+
+    @property
+    def cause(self) -> str:
+        return f"{self.problem} {self.advice}" if self.advice else self.problem
 
     def __str__(self) -> str:
         if self.source is None:
@@ -23,6 +33,15 @@ class InputError(ValueError):
 
 class SortError(InputError):
     """An operator was applied to the wrong kind of object."""
+
+
+class Undeclared(SortError):
+    """A name that would fit its place if it were declared as `kind`, such as "distribution"."""
+
+    def __init__(self, problem: str, name: str = "", kind: str = "") -> None:
+        super().__init__(problem, advice=f'Add "{name}: {kind}" to given.')
+        self.name = name
+        self.kind = kind
 
 
 class ShapeError(SortError):

@@ -48,7 +48,7 @@ def _check_varies(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:
             suspects += [y for y in undeclared if Symbol(y.name + "'") in whole.free]
     elif binder.op in ("sup", "inf"):
         advice = "Define what depends on it with :=, or leave it out."
-        whole.refuse(x.name, f"{x.name} does not occur in what this extremum is taken of. {advice}")
+        whole.refuse(x.name, f"{x.name} does not occur in what this extremum is taken of.", advice=advice)
     elif binder.op in ("sum_over", "integral"):
         suspects = functions
     elif binder.op in _DERIVATIVES and body.op == "defined":  # constant because its definition says so
@@ -84,7 +84,7 @@ def _check_no_given_ties(whole: Whole, binder: Term, x: Symbol, body: Term) -> N
         may_vary = not _is_also_free(whole, x)
     for y in sorted(_tied_to(whole, x) & body.free & binder.free, key=repr) if may_vary else ():
         advice = rf"Define {y.name} with :=; or, if it is held fixed, use \partial or another letter for {x.name}."
-        whole.refuse(y.name, f"a given ties {y.name} to {x.name}, but it does not vary with it here. {advice}")
+        whole.refuse(y.name, f"a given ties {y.name} to {x.name}, but it does not vary with it here.", advice=advice)
 
 
 def _tied_to(whole: Whole, x: Symbol) -> set[Symbol]:

@@ -46,7 +46,7 @@ def _reals(p: Parser) -> Term:
     script = p.raw_script() if p.take("_") else [">", "0"]
     closed = {("+",): 1, (r"\ge", "0"): 1, (">", "0"): 0, ("+", "+"): 0}.get(tuple(script))
     if closed is None:
-        p.fail("this set of numbers is not one that we know. Write an interval.")
+        p.fail("this set of numbers is not one that we know.", advice="Write an interval.")
     return collections.interval(0, INFINITY, closed, 0)
 
 
@@ -106,7 +106,8 @@ def _mapping(p: Parser) -> Term:
             return tables.tabulate(collections.tuple_(*point), p.expression())
 
     if not p.scope.alphabets:
-        p.fail("only a function on an alphabet is written with an arrow. Define this one with :=.", p.peek(-1))
+        advice = "Define this one with :=."
+        p.fail("only a function on an alphabet is written with an arrow.", p.peek(-1), advice=advice)
     return choose([])
 
 

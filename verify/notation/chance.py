@@ -219,7 +219,7 @@ def _indicator(p: Parser) -> Term:
             return logic.indicator(collections.member(build.operand(p.primary()), build.as_set(subject)))
         if p.scope.undeclared(subject) and repr(subject) not in letters.SIZES:
             advice = rf'Add "{subject}: event" to given, or write a condition, as in \mathbf{{1}}\{{x > 0\}}.'
-            p.fail(f"this may be an indicator or a vector of ones. {advice}", p.peek(-1))
+            p.fail("this may be an indicator or a vector of ones.", p.peek(-1), advice=advice)
         p.infer(subject, INTEGER)
         return matrices.ones(subject, 1)
     if not p.bracket_holds(*RELATION_SIGNS):
@@ -255,7 +255,7 @@ def _listed_masses(term: Term) -> Term:
     return collections.tuple_(*term.args[1:]) if term.op == "matrix" and term.args[0] == arithmetic.ONE else term
 
 
-def divergence(p: Parser, op: str, *parameters: Term) -> Term:
+def divergence(p: Parser, op: str, *parameters: Term, binary: bool = False) -> Term:
     if parameters == (arithmetic.ONE,):
         return divergence(p, "kl")
     if parameters == (arithmetic.INFINITY,):
@@ -268,10 +268,10 @@ def divergence(p: Parser, op: str, *parameters: Term) -> Term:
             start = p.token
             law = _law_of(p.expression())
             with p.placing(start):
-                pair.append(laws.bernoulli(law) if op == "binary" else law)
+                pair.append(laws.bernoulli(law) if binary else law)
                 information.entropy_of(pair[-1])  # so that a wrong sort is reported at its own place
-    term = apply("kl" if op == "binary" else op, *parameters, *pair)
-    return _in_units(p, term) if op in ("kl", "binary", "renyi", "jensen_shannon") else term
+    term = apply(op, *parameters, *pair)
+    return _in_units(p, term) if op in ("kl", "renyi", "jensen_shannon") else term
 
 
 @prefix(r"\KL", r"\TV", r"\JS", r"\JSD", r"\chisquared")
@@ -309,7 +309,8 @@ def _entropy_in_nats(p: Parser) -> Term:
             p.fail(f"the entropy of a function of {capitals[0]} cannot be read yet. {advice}", p.tokens[start])
         for x in args[0].free:
             if letters.letter_of(x.name) in letters.RANDOM and x.name not in (*p.scope.constants, *p.scope.bound):
-                p.fail(f'{x} may be random. Add "{x}: random variable" to given, or write H_b.', p.tokens[start])
+                advice = f'Add "{x}: random variable" to given, or write H_b.'
+                p.fail(f"{x} may be random.", p.tokens[start], advice=advice)
         p.scope.usage.in_entropy.add(repr(args[0]))
         return information.binary_entropy(*args)
     return information.entropy_of(args[0] if len(args) == 1 else collections.tuple_(*args))

@@ -51,7 +51,7 @@ def _check_not_derived(whole: Whole, x: Symbol) -> None:
         sources.append(letter.upper())
     if sources and sources[0] != name:
         advice = f'Define it with :=, or declare it, as in "{name}: real".'
-        whole.refuse(name, f"{name} is not declared, and may stand for something made of {sources[0]}. {advice}")
+        whole.refuse(name, f"{name} is not declared, and may stand for something made of {sources[0]}.", advice=advice)
 
 
 def _is_derivative_of_a_definition(whole: Whole, name: str) -> bool:
@@ -82,7 +82,7 @@ def _check_not_customary(whole: Whole, x: Symbol) -> None:
     )
     if is_customary and not isinstance(x.sort, Letter):
         advice = "Define it with :=, or declare it if it may be anything."
-        whole.refuse(name, f"{name} seems to stand for something in particular, but nothing says what. {advice}")
+        whole.refuse(name, f"{name} seems to stand for something in particular, but nothing says what.", advice=advice)
 
 
 def _may_be_about_matrices(statement: Term) -> bool:
@@ -99,7 +99,7 @@ def _check_not_matrix_algebra(whole: Whole, term: Term) -> None:
     if len(names & letters.MATRIX_CAPITALS) > 1 if term.op == "mul" else "I" in names and len(capitals) > 1:
         name = min(capitals - {"I"})
         advice = rf'Add "{name} \in \mathbb{{R}}^{{n \times n}}" or "{name}: real" to given.'
-        whole.refuse(name, f"{name} is not declared, and may be a matrix. {advice}")
+        whole.refuse(name, f"{name} is not declared, and may be a matrix.", advice=advice)
 
 
 def _check_no_missing_matrix(whole: Whole, product: Term) -> None:
@@ -111,7 +111,7 @@ def _check_no_missing_matrix(whole: Whole, product: Term) -> None:
         name = repr(x)
         if letters.is_capital(name) and (x not in whole.bounded or letters.letter_of(name) in letters.MATRIX_CAPITALS):
             advice = rf'Add "{name} \in \mathbb{{R}}^{{n \times n}}" or "{name}: real" to given.'
-            whole.refuse(name, f"{name} multiplies a vector or a matrix, but it is not declared. {advice}")
+            whole.refuse(name, f"{name} multiplies a vector or a matrix, but it is not declared.", advice=advice)
 
 
 def _multiplies_matrices(factor: Term) -> bool:
@@ -132,4 +132,4 @@ def _check_not_imaginary(whole: Whole, unit: Symbol) -> None:
             is_doubtful = bool(holders) and (term.sort == PROPOSITION or (in_exponent and bound))
         if is_doubtful:
             advice = f'Add "{unit.name}: real" to given if it is not.'
-            whole.refuse(unit.name, f"{unit.name} may be the imaginary unit, and numbers are real here. {advice}")
+            whole.refuse(unit.name, f"{unit.name} may be the imaginary unit, and numbers are real here.", advice=advice)

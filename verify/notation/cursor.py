@@ -66,8 +66,8 @@ class Cursor:
             self.unexpected(f'"{texts[0]}" is missing here. Check that the brackets balance.')
         return self.advance()
 
-    def fail(self, cause: str, token: Token | None = None) -> NoReturn:
-        raise InputError(cause, self.source, (token or self.token).position)
+    def fail(self, cause: str, token: Token | None = None, *, advice: str = "") -> NoReturn:
+        raise InputError(cause, self.source, (token or self.token).position, advice=advice)
 
     def unexpected(self, cause: str, place: Token | None = None) -> NoReturn:
         """Fail at a token that does not fit; if it is a command that means nothing anywhere, say that instead."""

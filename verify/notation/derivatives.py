@@ -151,7 +151,8 @@ def _variables_below(p: Parser, d: str, order: int) -> list[Symbol]:
 
 def _dependent(p: Parser, body: Term | None, variables: list[Symbol]) -> Term | None:
     if isinstance(body, Symbol) and body not in variables and body.name != letters.without_subscript(variables[0].name):
-        p.fail(f"{body.name} is not known as a function of {variables[0].name}. Define it with :=.", p.peek(-1))
+        advice = "Define it with :=."
+        p.fail(f"{body.name} is not known as a function of {variables[0].name}.", p.peek(-1), advice=advice)
     return body
 
 

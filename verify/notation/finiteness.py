@@ -20,7 +20,7 @@ def check_finiteness(whole: Whole) -> None:
                 whole.refuse(x.name, rf"{cause} Give it a named law, as in {x} \sim N(0, 1).")
             if x.name in whole.scope.inferred and any(t.op == "entry" and t.args[0] == x for t in walk(part)):
                 advice = rf'Add "{x} \in \mathbb{{R}}^n" to given if it is finite.'
-                whole.refuse(x.name, f"{x} may be an infinite sequence, which cannot be read yet. {advice}")
+                whole.refuse(x.name, f"{x} may be an infinite sequence, which cannot be read yet.", advice=advice)
 
 
 def _asks_if_finite(term: Term) -> bool:

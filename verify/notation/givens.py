@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from verify.language.claims import Prose
+from verify.language.claims import Defining, Independence, Prose
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, Kind, Law, Matrix, RandomVariable, Sort, Table, is_scalar
 from verify.language.terms import Symbol, Term
@@ -317,7 +317,7 @@ class Givens:
         drawn = [name for name in names if name in self.scope.draws]
         if drawn:
             self.independent.append(set(names))
-            self.setting.append(Prose("{0} are independent", collections.series(*map(Symbol, names))))
+            self.setting.append(Independence("{0} are independent", collections.series(*map(Symbol, names))))
         variables = [Symbol(name, self.scope.sorts.get(name, REAL)) for name in names if name not in drawn]
         for variable in variables:
             infer_variable(p, variable)
@@ -360,4 +360,4 @@ class Givens:
             if type(error) is InputError:
                 raise
         else:
-            self.setting.append(Prose("{0} := {1}", call, call.args[0]))
+            self.setting.append(Defining("{0} := {1}", call, call.args[0]))

@@ -35,7 +35,9 @@ def in_parts(answer: Term, reference: Term, frame: Claim) -> tuple[Term, Term]:
     except _NotComplex:
         if _I not in answer.free & reference.free:  # as in cos(ix) and cosh x
             advice = 'Add "i: real" to given if it is not.'
-            raise InputError(f"i may be the imaginary unit, and numbers are real in this function. {advice}") from None
+            raise InputError(
+                "i may be the imaginary unit, and numbers are real in this function.", advice=advice
+            ) from None
         return answer, reference
 
 

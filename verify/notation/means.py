@@ -68,12 +68,12 @@ def _make_random(whole: Whole, x: Symbol) -> None:
     """Refuse where the name is surely meant to be made of other variables, since a new one would be unrelated."""
     scope, name = whole.scope, x.name
     if not letters.is_plain_variable(name):
-        whole.refuse(name, f"{name} is made of a family, and families cannot be read yet. Define it with :=.")
+        whole.refuse(name, f"{name} is made of a family, and families cannot be read yet.", advice="Define it with :=.")
     is_derived = letters.stem_of(name) != letters.letter_of(name) or name.endswith(("'", "^{*}"))
     related = any(letters.letter_of(y.name) == letters.letter_of(name) for y in whole.free if y.sort != REAL)
     if scope.draws or (is_derived and related):
         advice = f'Define it with :=, give it a law, or add "{name}: random variable" or "{name}: real" to given.'
-        whole.refuse(name, f"{name} seems to be random, but nothing says what it is. {advice}")
+        whole.refuse(name, f"{name} seems to be random, but nothing says what it is.", advice=advice)
     raise Inferred(name, RandomVariable(name, ()))
 
 
@@ -89,14 +89,14 @@ def check_means(whole: Whole) -> None:
             doubtful += [x for x in outside if not _is_surely_constant(whole, x)]
         for name in (x.name for x in doubtful):
             advice = f'Add "{name}: random variable" or "{name}: real" to given, or give it a law.'
-            whole.refuse(name, f"{name} is under a mean, but nothing says whether it is random. {advice}")
+            whole.refuse(name, f"{name} is under a mean, but nothing says whether it is random.", advice=advice)
     for given in (h for h in whole.hypotheses if h.op == "eq" and sum(bool(random_parts(s)) for s in h.args) == 1):
         for x in (x for x in whole.undeclared(given) if x in _outside_means(given) and letters.is_capital(x.name)):
-            whole.refuse(x.name, f'{x} may be random. Add "{x}: random variable" or "{x}: real" to given.')
+            whole.refuse(x.name, f"{x} may be random.", advice=f'Add "{x}: random variable" or "{x}: real" to given.')
     for term in whole.subterms:
         if term.op == "normal_pdf" and any(isinstance(x.sort, RandomVariable) for x in term.free):
             advice = r"Define it with :=, or write the normal density out."
-            whole.refuse(r"\phi", rf"\phi may be any function here, and those cannot be read yet. {advice}")
+            whole.refuse(r"\phi", r"\phi may be any function here, and those cannot be read yet.", advice=advice)
         if term.op in (*_UNDER_A_LAW, "average"):
             _check_mean_under_a_law(whole, term)
 
@@ -126,7 +126,7 @@ def _check_mean_under_a_law(whole: Whole, mean: Term) -> None:
             is_function = letters.letter_of(x.name) in (*letters.FUNCTIONS, *letters.RANDOM) and mean.op != "average"
             if (is_function and x in _outside_means(body)) or not (varies or _has_mean_under_a_law(body)):
                 advice = f'Add "{x.name}: function" or "{x.name}: real" to given.'
-                whole.refuse(x.name, f"{x.name} is under a mean, but it is not declared, and may vary. {advice}")
+                whole.refuse(x.name, f"{x.name} is under a mean, but it is not declared, and may vary.", advice=advice)
 
 
 def _has_mean_under_a_law(term: Term) -> bool:

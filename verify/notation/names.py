@@ -3,7 +3,7 @@
 import re
 import string
 
-from verify.language.claims import Customary, Prose
+from verify.language.claims import Customary, Defining
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Number, Symbol, Term, fresh
@@ -62,7 +62,11 @@ def _named(p: Parser) -> Term:
         return term
     p.index = after_name
     if stem.startswith(r"\mathrm{") and (p.at("(") or not p.scope.reading_givens):
-        p.fail(f'"{stem[8:-1]}" is not a name that we know. Declare it in the givens, or define it with :=.', first)
+        p.fail(
+            f'"{stem[8:-1]}" is not a name that we know.',
+            first,
+            advice="Declare it in the givens, or define it with :=.",
+        )
     if stem.startswith(r"\mathrm{"):
         raise Inferred(name, REAL)
     return real_number(p, name, start, p.tokens[start + 1 : after_name])
@@ -78,7 +82,7 @@ def _mean_of_entries(p: Parser, name: str, vector: Symbol) -> Term:
     length = matrices.size_term(matrices.shape(vector).rows)
     i = fresh("i", INTEGER, vector, length)
     mean = logic.defined(calculus.sum_(i, 1, length, matrices.entry(vector, i)) / length, logic.label(Symbol(name)))
-    p.scope.implied[Prose("{0} := {1}", mean, mean.args[0])] = None
+    p.scope.implied[Defining("{0} := {1}", mean, mean.args[0])] = None
     return mean
 
 
@@ -143,9 +147,9 @@ def _known(p: Parser, name: str) -> Term:
         return chance.entry_of_table(p, symbol)
     at_letter = p.at("(") and isinstance(scope.sort_of(p.peek().text), Letter)
     if (symbol.sort == REAL or isinstance(symbol.sort, Letter)) and at_letter and p.peek(2).text in (")", ","):
-        raise SortError(f'{name} is {symbol.sort}, but it is called. Add "{name}: function" to given.')
+        raise SortError(f"{name} is {symbol.sort}, but it is called.", advice=f'Add "{name}: function" to given.')
     if name in ("D", "d") and isinstance(symbol, Symbol) and p.bracket_holds(r"\|"):
-        return chance.divergence(p, "kl" if name == "D" else "binary")
+        return chance.divergence(p, "kl", binary=name == "d")
     return _not_called(p, symbol, name)
 
 
@@ -159,7 +163,7 @@ def _not_called(p: Parser, term: Term, name: str) -> Term:
         is_product = isinstance(term.sort, Matrix) and isinstance(p.scope.sort_of(p.peek().text), Matrix)
     if not is_product:
         advice = rf"Define a function with :=, or write {name} \cdot."
-        p.fail(f"{name} is {term.sort}, but it is called. {advice}", p.peek(-1))
+        p.fail(f"{name} is {term.sort}, but it is called.", p.peek(-1), advice=advice)
     return term
 
 
@@ -209,10 +213,12 @@ def _indices(p: Parser, shape: Matrix, subscript: str) -> list[Term]:
     for index in indices:
         names = p.scope.undeclared(index)
         if index == arithmetic.ZERO or any(letters.letter_of(x.name) not in _INDEX_LETTERS for x in names):
-            advice = "Entries are counted from 1, and index sets cannot be read yet. Declare this name, or its index."
-            p.fail(f"this may be an entry, or another object. {advice}", p.peek(-1))
+            limits = "Entries are counted from 1, and index sets cannot be read yet."
+            advice = "Declare this name, or its index."
+            p.fail(f"this may be an entry, or another object. {limits}", p.peek(-1), advice=advice)
         if isinstance(index, Number) and p.scope.hints.guessed_length:
-            p.fail(r"the length of this vector is not known. Declare it, as in x \in \mathbb{R}^2.", p.peek(-1))
+            advice = r"Declare it, as in x \in \mathbb{R}^2."
+            p.fail("the length of this vector is not known.", p.peek(-1), advice=advice)
         for x in names:
             p.infer(x, INTEGER)
     return indices
@@ -254,7 +260,7 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
     if stem == "D" and p.take("_"):
         return _by_order(p)
     if stem in ("D", "d") and _bars_between(p):
-        return chance.divergence(p, "kl" if stem == "D" else "binary")
+        return chance.divergence(p, "kl", binary=stem == "d")
     if stem == "I":
         return _letter_i(p)
     if stem == "E" and name.removeprefix(stem)[:1] in ("", "_") and _averages(p):

@@ -44,7 +44,7 @@ def _magnitude(p: Parser, term: Term) -> Term:
         return matrices.vector_norm(term, 2) if term.sort.columns == 1 else matrices.det(term)
     if isinstance(term, Symbol) and term.name.startswith(r"\mathcal") and not p.scope.knows(term.name):
         advice = rf'Declare what lives on it, as in "P: distribution on {term.name}", or give its size a letter.'
-        p.doubt(f"{term.name} is not the alphabet of anything here. {advice}", p.peek(-2))
+        p.doubt(f"{term.name} is not the alphabet of anything here.", p.peek(-2), advice=advice)
     return arithmetic.abs_(build.operand(term))
 
 
@@ -100,7 +100,8 @@ def _norm_named(p: Parser, inner: Term, order: Term | str | None) -> Term:
     shape = build.entry_sort(inner)
     if is_scalar(inner.sort):
         if order == "TV":
-            raise SortError('total variation compares distributions. Declare them, as in "P, Q: distribution".')
+            advice = 'Declare them, as in "P, Q: distribution".'
+            raise SortError("total variation compares distributions.", advice=advice)
         need_vector(p, inner, "a norm")
         if order not in (None, INFINITY) and not (isinstance(order, Number) and order.value >= 1):
             raise SortError("this norm has no meaning for a number. Write its absolute value.")

@@ -1,6 +1,6 @@
 """Statements about random variables: what holds almost surely, and what is presumed independent."""
 
-from verify.language.claims import Prose
+from verify.language.claims import Independence, Prose
 from verify.language.errors import InputError
 from verify.language.sorts import PROPOSITION, Table
 from verify.language.terms import Symbol, Term, rebuild, walk
@@ -64,6 +64,6 @@ def presumed_independence(whole: Whole, stated: list[set[str]]) -> list[Prose]:
                 continue
             if drawn < len(names) or i >= len(whole.terms):
                 advice = f'Add "{", ".join(names)}: independent" to given, or define one from the others with :=.'
-                whole.refuse(names[0], f"the joint law of {' and '.join(names)} cannot be read yet. {advice}")
+                whole.refuse(names[0], f"the joint law of {' and '.join(names)} cannot be read yet.", advice=advice)
             groups.add(tuple(names))
-    return [Prose("{0} are independent", listed(map(Symbol, group))) for group in sorted(groups)]
+    return [Independence("{0} are independent", listed(map(Symbol, group))) for group in sorted(groups)]

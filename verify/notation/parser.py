@@ -61,9 +61,9 @@ class Parser(Cursor):
         try:
             yield
         except InputError as error:
-            if error.source is not None:
-                raise
-            raise type(error)(error.cause, self.source, token.position) from None
+            if error.source is None:
+                error.source, error.position = self.source, token.position
+            raise
 
     @contextmanager
     def inside(self, bar: str = "") -> Iterator[None]:
@@ -91,9 +91,9 @@ class Parser(Cursor):
         if isinstance(term, Symbol) and term.sort == REAL and not self.scope.knows(term.name):
             raise Inferred(term.name, sort)
 
-    def doubt(self, cause: str, place: Token, unless_alone: str | None = None) -> None:
+    def doubt(self, cause: str, place: Token, unless_alone: str | None = None, *, advice: str = "") -> None:
         """Refuse once all is read, since a later use may show a sort, or that this name is a number."""
-        self.scope.usage.doubts.append((unless_alone, InputError(cause, self.source, place.position)))
+        self.scope.usage.doubts.append((unless_alone, InputError(cause, self.source, place.position, advice=advice)))
 
     def whole(self, read: Callable[[], T]) -> T:
         with self.placing(self.token):
@@ -288,7 +288,7 @@ class Parser(Cursor):
         infer_operand(self, previous, factor)
         if called and isinstance(previous.sort, Table) and not _is_function_of_letters(factor):
             cause = "a function on a finite alphabet takes letters, and one of a real number cannot be read yet."
-            self.fail(rf"{cause} Define it with :=, or write \cdot for a product.", start)
+            self.fail(cause, start, advice=r"Define it with :=, or write \cdot for a product.")
         return factor
 
     def _denominator(self, numerator: Term) -> Term:

@@ -40,7 +40,7 @@ def postfix(p: "Parser", base: Term) -> Term:
     if isinstance(base.sort, Table) and base.sort.kind is Kind.EVENT and p.take_script("^", "c", "C", r"\complement"):
         return tables.complement(base)
     if not p.take("^"):
-        p.fail(f"{p.token.text} has no meaning after this. Name the object with a definition.")
+        p.fail(f"{p.token.text} has no meaning after this.", advice="Name the object with a definition.")
     return _raised(p, base)
 
 
@@ -105,7 +105,7 @@ def _raised(p: "Parser", base: Term) -> Term:
         for x in p.scope.undeclared(base):
             if letters.is_capital(x.name) and letters.letter_of(x.name) not in letters.CONSTANT_CAPITALS:
                 advice = rf'Add "{x.name} \in \mathbb{{R}}^{{n \times n}}" or "{x.name}: real" to given.'
-                p.doubt(f"{x.name} is inverted, so it may be a matrix. {advice}", p.peek(-1))
+                p.doubt(f"{x.name} is inverted, so it may be a matrix.", p.peek(-1), advice=advice)
     if (arithmetic.rational(base) or 0) < 0:
         for symbol in sorted(exponent.free, key=repr):
             p.infer(symbol, INTEGER)
@@ -120,7 +120,7 @@ def evaluated(p: "Parser", body: Term) -> Term:
         if equation.op != "eq" or not isinstance(equation.args[0], Symbol):
             p.fail("say where to evaluate this, as in _{x = 0}.", p.peek(-1))
         if equation.args[0] not in body.free:
-            p.fail(f"this does not depend on {equation.args[0]}. Define its parts with :=.", p.peek(-1))
+            p.fail(f"this does not depend on {equation.args[0]}.", p.peek(-1), advice="Define its parts with :=.")
         values[equation.args[0]] = equation.args[1]
     if p.at("^"):
         p.fail("a difference between two limits is not read. Write both values out.")

@@ -1,12 +1,11 @@
 """Reading a whole claim: its givens, then its statement."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from verify.language.claims import Claim, Prose
-from verify.language.errors import InputError, LimitError, SortError
+from verify.language.errors import InputError, LimitError, SortError, Undeclared
 from verify.language.sorts import INTEGER, PROPOSITION, Matrix, Sort
 from verify.language.terms import Symbol, Term, walk
 from verify.notation import binders as binders
@@ -29,7 +28,7 @@ MAX_DEPTH = 100
 MAX_SIZE = 50_000  # operators, once definitions are written out
 _MOST_INFERENCES = 100
 _MOST_NAMED = 12  # undeclared letters in one error
-_ADVICE = re.compile(r'Add "([^":]+): (distribution|random variable)" to given\.')
+_NAMED_TOGETHER = ("distribution", "random variable")
 
 LogBase = str | int | float | None
 
@@ -125,8 +124,10 @@ def read_together(
     attempt = partial(_with_channels, texts, _base(log_base), read)
     try:
         return attempt(givens)
-    except SortError as error:
-        raise _naming_all(error, lambda more: attempt([*givens, *more])) from None
+    except Undeclared as error:
+        if error.kind in _NAMED_TOGETHER:
+            error.advice = _naming_all(error, lambda more: attempt([*givens, *more]))
+        raise
 
 
 def _with_channels(texts: Sequence[str], base: Term | None, read: Sequence[Reader], givens: list[str]) -> list[Claim]:
@@ -142,19 +143,19 @@ def _with_channels(texts: Sequence[str], base: Term | None, read: Sequence[Reade
             raise error from None
 
 
-def _naming_all(error: SortError, read_with: Callable[[list[str]], object]) -> SortError:
+def _naming_all(error: Undeclared, read_with: Callable[[list[str]], object]) -> str:
     """Follow an error's advice to declare a letter, and that of the next error, so as to give it all at once."""
     kinds: dict[str, str] = {}
-    cause = error.cause
-    while (advice := _ADVICE.search(cause)) and advice[1] not in kinds and len(kinds) < _MOST_NAMED:
-        kinds[advice[1]], cause = advice[2], ""
+    while error.kind in _NAMED_TOGETHER and error.name not in kinds and len(kinds) < _MOST_NAMED:
+        kinds[error.name] = error.kind
         try:
             read_with([f"{name}: {kind}" for name, kind in kinds.items()])
-        except InputError as later:
-            cause = later.cause
+        except Undeclared as later:
+            error = later
+        except InputError:
+            break
     lines = (f'"{", ".join(n for n in kinds if kinds[n] == kind)}: {kind}"' for kind in dict.fromkeys(kinds.values()))
-    cause = _ADVICE.sub(lambda _: f"Add {' and '.join(lines)} to given.", error.cause)
-    return type(error)(cause, error.source, error.position)
+    return f"Add {' and '.join(lines)} to given."
 
 
 def _base(log_base: LogBase) -> Term | None:
@@ -179,12 +180,12 @@ def _with_inference(
             sizes = (found.sort.rows, found.sort.columns) if isinstance(found.sort, Matrix) else ()
             if any(str(size).startswith("#") for size in sizes):
                 advice = rf'Add "{found.name} \in \mathbb{{R}}^n" to given, and sum from 1 to n.'
-                cause = f"{found.name} is indexed, but its length is not known. {advice}"
-                raise scope.usage.refusal(found.name, cause, texts) from None
+                cause = f"{found.name} is indexed, but its length is not known."
+                raise scope.usage.refusal(found.name, cause, texts, advice=advice) from None
             declared = {size for size in sizes if isinstance(size, str) and scope.declares(size)}
             inferred[found.name] = found.sort
             inferred |= {size: INTEGER for size in sizes if isinstance(size, str) and size not in declared}
-    raise LimitError(f"more than {_MOST_INFERENCES} names here are not declared. Declare them in the givens.")
+    raise LimitError(f"more than {_MOST_INFERENCES} names here are not declared.", advice="Declare them in the givens.")
 
 
 def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequence[Reader]) -> list[Claim]:

@@ -55,10 +55,11 @@ class Usage:
     def note(self, name: str, source: str, token: Token) -> None:
         self.places.setdefault(name, set()).add((source, token.position))
 
-    def refusal(self, name: str, cause: str, texts: Sequence[str]) -> InputError:
+    def refusal(self, name: str, cause: str, texts: Sequence[str], *, advice: str = "") -> InputError:
         """An error at the name, in the first of these texts that has it, or else in a given."""
         places = sorted(self.places.get(name, ()), key=lambda at: ([*texts, at[0]].index(at[0]), at))
-        return InputError(cause, *places[0]) if places else InputError(cause, texts[0], 0)
+        source, position = places[0] if places else (texts[0], 0)
+        return InputError(cause, source, position, advice=advice)
 
 
 @dataclass

@@ -33,7 +33,11 @@ def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> T
     if stem == "C" and p.at("^") and re.fullmatch(r"[nmN]|[3-9]|\d\d+", letters.subscript_of(name)):
         p.fail(rf'this may count choices. Write \binom{{n}}{{k}}, or add "{name}: real" to given.', first)
     if _SELECTS.search(letters.subscript_of(name)):
-        p.fail(f"the subscript of {name} selects from a family, which cannot be read yet. Name the members.", first)
+        p.fail(
+            f"the subscript of {name} selects from a family, which cannot be read yet.",
+            first,
+            advice="Name the members.",
+        )
     if stem == r"\delta" and re.fullmatch("[ijkl],?[ijkl]", letters.subscript_of(name)):
         p.fail(_KRONECKER, first)
     if not letters.subscript_of(name) and any(t.style is Style.BOLD for t in p.tokens[start : p.index]):
@@ -66,7 +70,12 @@ def _note_use(p: Parser, name: str, first: Token) -> None:
         # u²(x) and ψ⁻¹(1 - t) are calls, and σ²(1 - ρ²) is a product.
         is_inverse = p.looking_at("^", "{", "-", "1", "}") and letters.looks_called(name)
         if is_inverse or not _brackets_are_needed(bracket):
-            p.doubt(rf"{name} looks like a function, but it is not declared. Define it, or write \cdot.", first, name)
+            p.doubt(
+                f"{name} looks like a function, but it is not declared.",
+                first,
+                name,
+                advice=r"Define it, or write \cdot.",
+            )
     elif not p.at("(", "["):
         p.scope.usage.alone.add(name)
 
@@ -96,7 +105,7 @@ def _check_no_bound_index(p: Parser, stem: str, decorations: list[Token], first:
         if all(isinstance(x.sort, Letter) for x in bound):
             raise Inferred(stem, Table(tuple(map(tables.alphabet_of, bound))))
     advice = rf'Add "{stem} \in \mathbb{{R}}^n" to given, or define it as a function with :=.'
-    p.fail(f"this depends on {bound[0].name} in a way that is not known. {advice}", first)
+    p.fail(f"this depends on {bound[0].name} in a way that is not known.", first, advice=advice)
 
 
 def _check_no_relative(p: Parser, stem: str, indices: int, first: Token) -> None:
@@ -110,7 +119,9 @@ def _check_no_relative(p: Parser, stem: str, indices: int, first: Token) -> None
         p.fail(_KRONECKER, first)
     if stem in letters.SPECTRA and any(isinstance(sort, Matrix) and sort.columns != 1 for sort in scope.sorts.values()):
         p.fail(
-            rf"ordered eigenvalues and singular values cannot be read yet. Declare {stem}, if it is a vector.", first
+            "ordered eigenvalues and singular values cannot be read yet.",
+            first,
+            advice=f"Declare {stem}, if it is a vector.",
         )
     whole = scope.sorts.get(stem.upper()) if stem.islower() else None
     if isinstance(whole, Matrix | Table) and scope.declares(stem.upper()):
@@ -126,14 +137,16 @@ def _check_not_called(p: Parser, name: str, first: Token) -> None:
     letter = letters.letter_of(name)
     is_entropy = name in ("h_{2}", "H_{2}")
     advice = f'Define it, as in "{name}(x) := x^2", or write {name} \\cdot. On an alphabet, add "{name}: function".'
+    cause = f"{name} looks like a function, but it is not declared."
     if is_entropy or name == "h":
-        advice = f'For the binary entropy write H_b(p); or else define it, as in "{name}(x) := x^2".'
-    cause = f"{name} looks like a function, but it is not declared. {advice}"
+        cause += f' For the binary entropy write H_b(p); or else define it, as in "{name}(x) := x^2".'
+        advice = ""
     if letter in letters.GROWTH:
         cause = f"an order of growth such as {name}(…) cannot be read yet. State a limit, or a bound with its constant."
+        advice = ""
     is_function = letter in (*letters.FUNCTIONS, "O", "o", r"\mathcal{O}") or name.endswith("'") or is_entropy
     if is_function or holds_arguments(p):
-        p.fail(cause, first)
+        p.fail(cause, first, advice=advice)
     # V(X + Y) is a call, but C(x + y) and P(1 + r) are products.
     is_operator = letters.is_capital(name) and letter not in letters.CONSTANT_CAPITALS and not _is_growth_factor(p)
     # So is L(θ + h) - L(θ - h), where L is called twice.
@@ -141,7 +154,7 @@ def _check_not_called(p: Parser, name: str, first: Token) -> None:
         name not in letters.COUNTS and sum(at[0] == p.source for at in p.scope.usage.places.get(name, ())) > 1
     )
     if letters.looks_called(name) or is_operator or first.style is Style.RUN_ON or not _brackets_are_needed(p):
-        p.doubt(cause, first, unless_alone=name)
+        p.doubt(cause, first, unless_alone=name, advice=advice)
 
 
 def _is_growth_factor(p: Parser) -> bool:

@@ -31,7 +31,7 @@ def need_vector(p: "Parser", number: Term, operator: str) -> None:
         if isinstance(x, Symbol) and x in undeclared:
             as_vector(p.scope, x.name, f"it is under {operator}")
     advice = r'Declare its vectors or matrices, as in "x \in \mathbb{R}^n".'
-    raise SortError(f"this is {operator} of a number. {advice}")
+    raise SortError(f"this is {operator} of a number.", advice=advice)
 
 
 def infer_like_vectors(p: "Parser", terms: list[Term]) -> None:
@@ -94,7 +94,7 @@ def as_vector(scope: Scope, name: str, why: str) -> NoReturn:
     else:
         scope.hints.guessed_length |= not scope.lengths
         raise Inferred(name, Matrix(length))
-    raise SortError(f"{name} is not declared, and is no number, since {why}. {advice}")
+    raise SortError(f"{name} is not declared, and is no number, since {why}.", advice=advice)
 
 
 def _is_restricted(name: str) -> bool:

@@ -50,8 +50,8 @@ class Whole:
             if term.args and OPERATORS[term.op].scope and term.op != "label":
                 yield from ((term, x) for x in sorted(term.args[0].free, key=repr))
 
-    def refuse(self, name: str, cause: str) -> NoReturn:
-        raise self.scope.usage.refusal(name, cause, self.texts)
+    def refuse(self, name: str, cause: str, *, advice: str = "") -> NoReturn:
+        raise self.scope.usage.refusal(name, cause, self.texts, advice=advice)
 
 
 def name_of(variable: Term) -> str:

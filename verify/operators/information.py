@@ -13,18 +13,18 @@ from verify.operators.laws import average, bare, density, family_of, sample_symb
 from verify.operators.logic import TRUE, all_of, cases, eq, ge, gt, le, ne
 from verify.operators.matrices import det, inner, inverse, shape, size_term, trace
 from verify.operators.randomness import letters_for, mass, variable_sort
-from verify.operators.records import everywhere, expect, operator, real, real_of
+from verify.operators.records import everywhere, expect_kind, operator, real, real_of
 from verify.operators.tables import at, for_every, letters, masses, table, total
 
 
 def _laws_sort(*laws: Term) -> Sort:
     for law in laws:
         fits = isinstance(law.sort, Table | Law) or (law.sort == TUPLE and bool(real(*bare(law).args)))
-        expect(law, fits, "a distribution is needed here", 'Add "{}: distribution" to given.')
+        expect_kind(law, fits, "a distribution is needed here", "distribution")
         if isinstance(law.sort, Table):
             masses(law)
     if len(set(map(_space, laws))) > 1:
-        raise SortError("these distributions are not on the same space. Check their declarations.")
+        raise SortError("these distributions are not on the same space.", advice="Check their declarations.")
     return REAL
 
 

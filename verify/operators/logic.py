@@ -22,7 +22,7 @@ def _equality(left: Term, right: Term) -> Sort:
     elif isinstance(b, RandomVariable):
         b = Letter(b.alphabet)
     if a != b and not (is_scalar(a) and is_scalar(b)):
-        raise SortError(f"one side is {left.sort} and the other is {right.sort}. Check the declarations.")
+        raise SortError(f"one side is {left.sort} and the other is {right.sort}.", advice="Check the declarations.")
     return PROPOSITION
 
 

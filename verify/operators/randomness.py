@@ -13,7 +13,7 @@ from verify.language.terms import Symbol, Term, fresh, rebuild, walk
 from verify.operators.collections import tuple_
 from verify.operators.laws import atoms_of, average, bare
 from verify.operators.logic import TRUE, all_of, cases, eq, indicator, or_
-from verify.operators.records import everywhere, expect, numeric, operator, primitive, proposition
+from verify.operators.records import everywhere, expect_kind, numeric, operator, primitive, proposition
 from verify.operators.tables import alphabet_of, at, for_every, letters, outer, tabulate, total
 
 _BINDS_RANDOMNESS = {"expectation", "probability", "variance", "covariance", "mass", "law_of", "conditional_mass"}
@@ -22,7 +22,7 @@ _BINDS_RANDOMNESS |= {"entropy", "mutual_information", "independent", "markov_ch
 
 def variable_sort(term: Term) -> RandomVariable:
     fits = isinstance(term.sort, RandomVariable)
-    expect(term, fits, "a random variable on a finite alphabet is needed here", 'Add "{}: random variable" to given.')
+    expect_kind(term, fits, "a random variable on a finite alphabet is needed here", "random variable")
     assert isinstance(term.sort, RandomVariable)
     return term.sort
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from verify.language.errors import SortError
+from verify.language.errors import SortError, Undeclared
 from verify.language.sorts import PROPOSITION, REAL, Matrix, Sort, is_scalar
-from verify.language.terms import OPERATORS, Operator, Term, apply
+from verify.language.terms import OPERATORS, Operator, Symbol, Term, apply
 
 Builder = Callable[..., Term]
 Template = str | Callable[..., str] | None
@@ -14,6 +14,8 @@ Template = str | Callable[..., str] | None
 
 def primitive(name: str, latex: Template, sort: Callable[..., Sort], **record: Any) -> Builder:
     """Register an operator and return the function that applies it."""
+    if name in OPERATORS:
+        raise ValueError(f"there is an operator called {name} already")
     OPERATORS[name] = Operator(name, latex, sort, **record)
     return partial(apply, name)
 
@@ -29,10 +31,20 @@ def everywhere(*_: Term) -> Iterable[Term]:
 
 
 def expect(term: Term, fits: bool, wanted: str, advice: str = "") -> None:
-    if not fits:
-        name = getattr(term, "name", "this")
-        advice = advice.replace("{}", name) if name != "this" or "{}" not in advice else "Check the declarations."
-        raise SortError(f"{name} is {term.sort}, but {wanted}. {advice or 'Check the declarations.'}")
+    """In the advice, {} stands for the term's name."""
+    if fits:
+        return
+    name = term.name if isinstance(term, Symbol) else "this"
+    if not advice or ("{}" in advice and not isinstance(term, Symbol)):
+        advice = "Check the declarations."
+    raise SortError(f"{name} is {term.sort}, but {wanted}.", advice=advice.replace("{}", name))
+
+
+def expect_kind(term: Term, fits: bool, wanted: str, kind: str) -> None:
+    """As `expect`, where a symbol would fit if it were declared as `kind`."""
+    if not fits and isinstance(term, Symbol):
+        raise Undeclared(f"{term.name} is {term.sort}, but {wanted}.", term.name, kind)
+    expect(term, fits, wanted)
 
 
 def real(*args: Term) -> Sort:

@@ -20,14 +20,14 @@ from verify.operators.arithmetic import INFINITY, ONE, abs_, max_
 from verify.operators.calculus import sup
 from verify.operators.collections import tuple_
 from verify.operators.logic import TRUE, eq, forall, ge, gt, implies, indicator, ne, or_
-from verify.operators.records import everywhere, expect, numeric, operator, primitive, proposition, real
+from verify.operators.records import everywhere, expect, expect_kind, numeric, operator, primitive, proposition, real
 
 CHANNELS = (Kind.CHANNEL, Kind.POSITIVE_CHANNEL)
 DISTRIBUTIONS = (Kind.DISTRIBUTION, Kind.POSITIVE_DISTRIBUTION)
 
 
 def table(term: Term, wanted: str = "distribution") -> Table:
-    expect(term, isinstance(term.sort, Table), f"a {wanted} is needed here", f'Add "{{}}: {wanted}" to given.')
+    expect_kind(term, isinstance(term.sort, Table), f"a {wanted} is needed here", wanted)
     assert isinstance(term.sort, Table)
     return term.sort
 
@@ -133,7 +133,7 @@ def _output_sort(channel: Term, p: Term) -> Sort:
     inputs = masses(channel, "channel").alphabets[:-1]
     if inputs != masses(p).alphabets:
         advice = r'Declare its alphabets, as in "K: channel from \mathcal{Y} to \mathcal{Z}".'
-        raise SortError(f"this channel takes letters of {' × '.join(inputs)}, but it is given {p.sort}. {advice}")
+        raise SortError(f"this channel takes letters of {' × '.join(inputs)}, but it is given {p.sort}.", advice=advice)
     return Table(table(channel).alphabets[-1:])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from verify.engine.outcomes import PartResult
 from verify.engine.theorems import Formula, Part
-from verify.language.claims import Customary, Prose, Slots
+from verify.language.claims import Customary, Defining, Prose, Slots
 from verify.language.terms import Term, walk
 from verify.notation.printer import fill
 
@@ -21,10 +21,6 @@ def joined(items: Sequence[Prose], opening: str = "") -> Prose:
     return _composed(f"{opening}{slots}.", items)
 
 
-def _is_definition(given: Prose) -> bool:
-    return ":=" in given.template
-
-
 def _uses_a_definition(given: Prose) -> bool:
     return any(part.op == "defined" for term in given.terms for part in walk(term))
 
@@ -38,8 +34,8 @@ def openings(parts: Sequence[Part], results: Sequence[PartResult]) -> Iterator[P
         if result.verdict is None or not isinstance(part, Formula):
             yield None
             continue
-        givens = [g for g in result.verdict.givens if not _is_definition(g) and not isinstance(g, Customary)]
-        definitions = [g for g in result.verdict.givens if _is_definition(g) and defined.get(g.terms[0]) != g]
+        givens = [g for g in result.verdict.givens if not isinstance(g, Defining | Customary)]
+        definitions = [g for g in result.verdict.givens if isinstance(g, Defining) and defined.get(g.terms[0]) != g]
         defined |= {definition.terms[0]: definition for definition in definitions}
         if first is None:
             first, standing, how = part, givens, ""

@@ -24,7 +24,6 @@ from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol
 from verify.notation import to_text
 
-_NOT_THE_VALUE = "This is not the right value"
 _UP_TO = {"constant": "an added constant", "factor": "a constant factor", "order": "its order of growth"}
 _ORDER_SIGN = re.compile(r"\s*(?:O|\\mathcal\s*\{?O\}?|\\?Theta|Θ)\s*(?=\(|\\left|\\big)")
 _BOUND = re.compile(r"\bbound|\bat (?:most|least)\b", re.IGNORECASE)
@@ -79,7 +78,7 @@ class Expression(FormulaQuestion):
         if self._bound_signs() and self.formula(text) != whole and not is_unconditional(whole, setting):
             return for_review(CONDITIONAL)
         decimals = decimals_in(self.formula(text))
-        if not (mark.message.startswith(_NOT_THE_VALUE) and decimals) or setting.pair("0", self.answer).reference.free:
+        if not (mark.differs and decimals) or setting.pair("0", self.answer).reference.free:
             return mark
         if rule := self._too_short(text):
             return replace(mark, message=rule)
@@ -152,12 +151,12 @@ class Expression(FormulaQuestion):
             return earned(1)
         if not fails(verdict):
             return for_review(UNDECIDED, evidence(verdict))
-        message = f"{_NOT_THE_VALUE}{place_of(verdict)}."
+        message, detail = f"This is not the right value{place_of(verdict)}.", values_of(verdict)
         if foreign := sorted(pair.answers[-1].free - set(pair.frame.symbols), key=repr):
-            return earned(0, f"{message} Check your use of {to_text(foreign[0])}.", values_of(verdict))
-        if (diagnosis := setting.diagnosis(pair, verdict)) is None:
-            return earned(0, message, values_of(verdict))
-        return earned(0, f"{message} Likely slip: {diagnosis.kind}.", f"{diagnosis} {values_of(verdict)}")
+            message = f"{message} Check your use of {to_text(foreign[0])}."
+        elif (diagnosis := setting.diagnosis(pair, verdict)) is not None:
+            message, detail = f"{message} Likely slip: {diagnosis.kind}.", f"{diagnosis} {detail}"
+        return replace(earned(0, message, detail), differs=True)
 
     def _variables(self, pair: Pair, setting: Setting) -> list[Symbol]:
         names = {symbol.name for claim in setting.read(*self.variables) for symbol in claim.statement.free}

@@ -40,6 +40,7 @@ class _Typed:
     score: float
     comment: str = ""
     doubt: str = ""  # why it cannot be used
+    in_queue: bool = False
 
 
 class TypedScores:
@@ -89,7 +90,7 @@ class TypedScores:
                 if stored and stored.score == entries[0].score:
                     comment = comment or stored.comment
                 overrides.set(student, question, entries[0].score, comment)
-                if not entries[0].where.startswith(f"{self._folder / QUEUE_FILE},"):
+                if not entries[0].in_queue:
                     used.append(
                         f"{entries[0].where}: {student.id} now has {entries[0].score:g} for question {question.id}."
                     )
@@ -220,7 +221,8 @@ class TypedScores:
             raise InputError("the comment is not UTF-8 text. Save the sheet as CSV UTF-8.")
         score = _score(text["score"], question)
         doubt = self._conflict(student, question, score, cells, (who, "score"))
-        self._typed[question.ticket].append(_Typed(where, score, text["comment"], doubt))
+        in_queue = cells.path == self._folder / QUEUE_FILE
+        self._typed[question.ticket].append(_Typed(where, score, text["comment"], doubt, in_queue))
 
     def _queued(self, text: dict[str, str]) -> Place:
         """A spreadsheet may garble the ids, so the ticket decides. A row that a person adds needs none."""
