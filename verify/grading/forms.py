@@ -20,7 +20,7 @@ CALCULUS = {
 SUMMARIES = {
     "sum": {"sum", "sum_over"},
     "product": {"product"},
-    "expectation": {"average", "mean_under", "gibbs_average", "expectation", "conditional_expectation"},
+    "expectation": {"average", "mean_under", "expectation", "conditional_expectation"},
     "variance": {"variance", "variance_under", "covariance", "covariance_under"},
     "probability": {"probability"},
     "divergence": {"kl", "tv", "chi2", "hellinger2", "jensen_shannon", "renyi"},
