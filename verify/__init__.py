@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from verify.engine.derive import derive, derive_family
     from verify.engine.theorems import Theorem, computed, part, simulated, step, theorem
     from verify.engine.verdict import Verdict
-    from verify.kernel.verdict import Status
+    from verify.language.statuses import Status
     from verify.simulation import Prediction, simulate
 
 _HOMES = {
@@ -20,7 +20,7 @@ _HOMES = {
     "engine.derive": ["derive", "derive_family"],
     "engine.theorems": ["Theorem", "computed", "part", "simulated", "step", "theorem"],
     "engine.verdict": ["Verdict"],
-    "kernel.verdict": ["Status"],
+    "language.statuses": ["Status"],
     "simulation": ["Prediction", "simulate"],
 }
 

@@ -87,8 +87,8 @@ def test_a_hypothesis_grants_only_what_its_truth_needs(hypothesis, granted):
 )
 def test_a_counterexample_keeps_parameters_in_range(given):
     claim = read_claim("x < 0", [given])
-    assert witness.confirm(claim, {x: Number(Fraction(1, 2))}) is not None
-    assert witness.confirm(claim, {x: Number(2)}) is None
+    assert isinstance(witness.judge(claim, {x: Number(Fraction(1, 2))}), witness.Counterexample)
+    assert isinstance(witness.judge(claim, {x: Number(2)}), bool)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from verify.kernel.verdict import Counterexample
+from verify.explain.counterexamples import presented
 from verify.notation import read_claim, to_text
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import Depth, satisfiable, search
@@ -89,11 +89,11 @@ def test_rounding_raises_no_false_alarm_on_a_tight_claim(statement, given):
     ],
 )
 def test_a_witness_is_simple(statement, given, point):
-    assert [to_text(value) for _, value in findings(statement, given).counterexample.point] == [point]
+    assert [to_text(value) for _, value in presented(findings(statement, given).counterexample).point] == [point]
 
 
 def test_a_witness_has_the_smallest_alphabet():
-    (_, size), _ = findings(r"H(P) \le 3", PQ).counterexample.point
+    (_, size), _ = presented(findings(r"H(P) \le 3", PQ).counterexample).point
     assert to_text(size) == "21"  # e³ = 20.09
 
 
@@ -115,16 +115,17 @@ def test_no_point_is_counted_under_contradictory_givens():
 
 
 def test_a_budget_that_runs_out_while_hypothesis_shrinks_keeps_the_counterexample():
-    space, verdicts = Space(read_claim("x > 0")), ["the counterexample"]
+    space, found = Space(read_claim("x > 0")), findings("x > 0", []).counterexample
+    verdicts = [found]
 
     def judge(point):
         if not verdicts:
             raise OutOfBudget
-        return Counterexample((), space.statement, (verdicts.pop(),))
+        return verdicts.pop()
 
     with np.errstate(all="ignore"):
         bases = space.draw(Dice(np.random.default_rng(0), 8), {})
-        assert edge_case(space, bases, 0, 20, judge).sides == ("the counterexample",)
+        assert edge_case(space, bases, 0, 20, judge) is found
 
 
 def test_a_number_is_not_solved_for_from_a_table():

@@ -1,17 +1,25 @@
 """The check behind `refuted` accepts a true counterexample, and rejects the same one damaged in each way."""
 
+import pickle
+from dataclasses import replace
+
 import pytest
 
+from verify.explain.counterexamples import presented
 from verify.kernel import witness
 from verify.language.sorts import ALPHABET
 from verify.notation import read_claim, read_expression, to_text
 
 
 def confirmed(statement, given, values):
-    claim = witness.opened(read_claim(statement, given))
-    names = {x: f"|{x.name}|" if x.sort == ALPHABET else x.name for x in witness.unknowns(claim)}
+    claim = read_claim(statement, given)
+    names = {x: f"|{x.name}|" if x.sort == ALPHABET else x.name for x in witness.unknowns(witness.opened(claim))}
     point = {x: read_expression(values[name]).statement for x, name in names.items() if name in values}
-    return witness.confirm(claim, point)
+    found = witness.judge(claim, point)
+    if isinstance(found, bool):
+        return None
+    assert found.claim == claim
+    return presented(found)
 
 
 PQ = {"|X|": "2", "P": "(1/2, 1/2)", "Q": "(1/4, 3/4)"}
@@ -75,3 +83,12 @@ def test_the_failed_link_is_shown_with_enough_digits_to_tell_its_sides_apart():
 def test_halves_are_shown_as_fractions_and_hundredths_as_decimals():
     found = confirmed("P = Q", ["P, Q: distribution"], PQ | {"Q": "(0.49, 0.51)"})
     assert [to_text(value) for _, value in found.point] == ["2", "(1/2, 1/2)", "(0.49, 0.51)"]
+
+
+def test_only_the_kernel_makes_a_counterexample():
+    found, true = confirmed("x > 0", [], {"x": "0"}).checked, read_claim("x = x")
+    assert pickle.loads(pickle.dumps(found)) == found
+    with pytest.raises(TypeError):
+        witness.Counterexample(object(), true, found.point, found.effort)
+    with pytest.raises((TypeError, ValueError)):
+        replace(found, claim=true)

@@ -1,7 +1,8 @@
 """The Arb back end: rigorous values at one exact point. Work inside `with flint.ctx.workprec(bits)`."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -138,6 +139,13 @@ def balls_at(point: Mapping[Symbol, Term], sizes: Sizes, ties: bool = False) -> 
         flat = np.concatenate([constants.value(expand(entry)).ravel() for entry in entries])
         values[symbol] = flat.reshape(1, 1, *shape_of(symbol.sort, sizes))
     return Balls(values, sizes, ties)
+
+
+@contextmanager
+def precise_balls(point: Mapping[Symbol, Term], sizes: Sizes, bits: int, ties: bool) -> Iterator[Balls]:
+    """The evaluator at a point, while the precision is so many bits."""
+    with ctx.workprec(bits), np.errstate(all="ignore"):
+        yield balls_at(point, sizes, ties)
 
 
 def enclosure(term: Term, point: Mapping[Symbol, Term] | None = None, bits: int = 128) -> Scalar:

@@ -17,12 +17,13 @@ from verify.engine.diagnosis import diagnose
 from verify.engine.domains import where_defined
 from verify.engine.equivalence import same_solutions, same_values
 from verify.engine.settling import attempt, by_search
-from verify.engine.verdict import UPHELD, Diagnosis, Verdict, Witness, searched
+from verify.engine.verdict import UPHELD, Diagnosis, Verdict, searched
+from verify.explain.witnesses import Witness
 from verify.kernel.rules.common import FALSE
-from verify.kernel.verdict import Status
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, SET, TUPLE, Law, Matrix, Table, is_scalar
+from verify.language.statuses import Status
 from verify.language.terms import Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.notation import to_text
 from verify.operators import collections, conditions, expand, logic, matrices
@@ -89,7 +90,7 @@ def _of_any_kind(answer: Term, reference: Term, pair: Pair, budget: Budget, seed
                 reason = other.reason or 'they agree only if a list of relations is joined by "and", or by "or"'
                 verdict = Verdict(other.claim, reason=reason, interrupted=other.interrupted)
                 break
-    return replace(verdict, claim=pair.frame.showing(collections.same_as(*kinds)))
+    return replace(verdict, asked=pair.frame.showing(collections.same_as(*kinds)))
 
 
 def _lists_only_relations(term: Term) -> bool:
@@ -122,7 +123,7 @@ def _compare(answer: Term, reference: Term, pair: Pair, budget: Budget, seed: in
         are_solved = _is_solved_for(unknown, answer) and _is_solved_for(unknown, reference)
         if verdict.status is Status.REFUTED and are_solved and pair.allows_constant:
             verdict = _up_to_a_constant(verdict, answer.args[1], reference.args[1], frame, budget, seed)
-        return replace(verdict, claim=frame.showing(shown))
+        return replace(verdict, asked=frame.showing(shown))
     # A condition with no symbol in it, such as k! ≠ 0 for every k, rules out no point, and no search could confirm it.
     domain = frame.assuming(*(plainly(need) for need in conditions(reference) if need.free or need.op != "forall"))
     statement = _equality(answer, reference)
@@ -130,12 +131,12 @@ def _compare(answer: Term, reference: Term, pair: Pair, budget: Budget, seed: in
         rounded = logic.le(abs_(answer - reference), Number(pair.last_place * Fraction(1, 2)))
         verdict = _settled(domain.showing(rounded), budget, seed)
         if verdict.status is not Status.REFUTED:
-            return _noting(replace(verdict, claim=frame.showing(statement)), "The answer is taken as a rounded value.")
+            return _noting(replace(verdict, asked=frame.showing(statement)), "The answer is taken as a rounded value.")
     verdict = _where_defined(answer, domain.showing(statement), budget, seed)
     if verdict.status is Status.REFUTED and pair.allows_constant:
         verdict = _up_to_a_constant(verdict, answer, reference, frame, budget, seed)
     verdict = replace(
-        verdict, claim=frame.showing(statement if statement.op == "eq" and statement.args[0] == answer else shown)
+        verdict, asked=frame.showing(statement if statement.op == "eq" and statement.args[0] == answer else shown)
     )
     if verdict.status is not Status.REFUTED or verdict.find_diagnosis:
         return verdict
@@ -206,8 +207,10 @@ def _where_defined(answer: Term, claim: Claim, budget: Budget, seed: int) -> Ver
         for need in screens:
             if (witness := _failure(claim, loosened(need), screening, seed)) is not None:
                 text = f"The answer needs {to_text(plainly(need))}, which the reference does not."
-                witness = witness if witness.failed.args == need.args else replace(witness, failed=need, sides=())
-                return Verdict(claim, counterexample=witness, find_diagnosis=partial(known, Diagnosis("domain", text)))
+                if witness.failed.args != need.args:
+                    witness = replace(witness, failed=need, sides=(), numbers=())
+                diagnosis = partial(known, Diagnosis("domain", text))
+                return Verdict(witness.checked.claim, counterexample=witness, find_diagnosis=diagnosis)
         if all(plainly(need) == need for need in screens):
             return Verdict(claim, reason="the answer may be undefined where the reference is not")
     if screening.interrupted or screening.work <= 0:

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from verify.engine.verdict import Verdict, cut_short
-from verify.kernel.verdict import Status
 from verify.language.claims import Claim
 from verify.language.errors import InputError
+from verify.language.statuses import Status
 from verify.notation import LogBase, read_claim
 from verify.runtime import workers
 from verify.runtime.budget import DEFAULT_TIMEOUT

@@ -5,10 +5,10 @@ from fractions import Fraction
 from itertools import combinations, islice, permutations
 
 from verify.engine.verdict import Diagnosis, Verdict
-from verify.kernel.verdict import Status
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import Matrix, Table, is_scalar
+from verify.language.statuses import Status
 from verify.language.terms import Number, Term, apply, substitute, walk
 from verify.notation import to_text
 from verify.operators.arithmetic import sum_of
@@ -100,12 +100,11 @@ def _branches(reference: Term) -> Slips:
 def _factors(answer: Term, reference: Term, agree: Agreement) -> Slips:
     """Read the ratio at the counterexample, and try the simple number, or root of one, that it is near."""
     witness = agree(answer, reference).counterexample
-    if witness is None or len(witness.sides) != 2:
+    if witness is None or not witness.numbers:
         return
     try:
-        entries = (map(_number, side.replace("[", "").replace("]", "").split(", ")) for side in witness.sides)
-        ratio = Fraction(next(a / b for a, b in zip(*entries, strict=True) if b))
-    except (ValueError, OverflowError, StopIteration):  # past the floats, or given as a range
+        ratio = Fraction(next(a / b for a, b in zip(*witness.numbers, strict=True) if b))
+    except (ValueError, OverflowError, StopIteration):  # past the floats, or known only within a range
         ratio = Fraction(1)
     square = Number((ratio**2).limit_denominator(64))
     simple = ratio.limit_denominator(64)
@@ -119,11 +118,6 @@ def _factors(answer: Term, reference: Term, agree: Agreement) -> Slips:
         if is_scalar(factor.sort) and factor != Number(0):
             yield factor * reference, f"The answer is off by a factor of {to_text(factor)}."
             yield reference / factor, f"The answer lacks a factor of {to_text(factor)}."
-
-
-def _number(text: str) -> float:
-    numerator, _, denominator = text.partition("/")
-    return float(numerator) / float(denominator or 1)
 
 
 def _omissions(reference: Term) -> Slips:

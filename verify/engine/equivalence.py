@@ -5,9 +5,10 @@ from dataclasses import replace
 from verify.engine.settling import attempt, by_search, settle
 from verify.engine.verdict import Verdict, searched
 from verify.kernel.certificates import check
-from verify.kernel.verdict import Coverage, Proof, Status
+from verify.kernel.verdict import Proof
 from verify.language.claims import Claim
 from verify.language.errors import InputError
+from verify.language.statuses import Coverage, Status
 from verify.language.terms import Term, walk
 from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.logic import TRUE, conjuncts
@@ -18,7 +19,7 @@ from verify.search import Depth, satisfiable, search
 
 def same_values(claim: Claim, budget: Budget, seed: int) -> Verdict:
     try:
-        return replace(settle(claim, budget, seed, depth=Depth.COVER_AND_GO_ON)[0], added=())
+        return settle(claim, budget, seed, depth=Depth.COVER_AND_GO_ON)[0]
     except InputError:
         if not attempt(satisfiable, claim.showing(TRUE), budget, 0.5):
             raise

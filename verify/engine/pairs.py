@@ -34,7 +34,7 @@ def compare_texts(
         frame = read_expression(reference, given, log_base)
         diagnosis = Diagnosis("shape", f"The answer has no value: {error.cause}")
         verdict = quickly(frame.showing(not_(TRUE)), timeout, seed)
-        return replace(verdict, claim=frame, find_diagnosis=partial(known, diagnosis))
+        return replace(verdict, asked=frame, find_diagnosis=partial(known, diagnosis))
     return compare_pair(pair if rounding else replace(pair, last_place=None), timeout=timeout, seed=seed)
 
 

@@ -10,10 +10,10 @@ from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.kernel import certificates
 from verify.kernel.certificates import Certificate
 from verify.kernel.rules.common import FALSE
-from verify.kernel.verdict import Status
 from verify.kernel.witness import opened
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
+from verify.language.statuses import Status
 from verify.language.terms import Term, substitute, walk
 from verify.notation import to_text
 from verify.operators import conditions, necessary_conditions

@@ -1,85 +1,21 @@
 """The verdict that users get, and how it is shown in a terminal, in LaTeX, in Jupyter and as JSON."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from verify.kernel.verdict import Counterexample, Coverage, Proof, Status
-from verify.language.claims import Claim, Prose, Slots
+from verify.explain.witnesses import Witness
+from verify.kernel.verdict import Proof
+from verify.language.claims import Claim, Prose
+from verify.language.statuses import Coverage, Status
 from verify.language.terms import Term
 from verify.notation.printer import prose_to_markdown, prose_to_text, to_latex, to_text
-from verify.operators.arithmetic import rational
-from verify.operators.tables import DISTRIBUTIONS
 
 if TYPE_CHECKING:
     from verify.search import Findings
 
 UPHELD = (Status.PROVED, Status.TESTED)
-_LONGEST_SIDE_REPEATED = 20  # characters
-
-
-@dataclass(frozen=True, repr=False)
-class Witness(Counterexample, Mapping[str, Any]):
-    """A counterexample that is also a mapping from names to values: fractions, tuples of them, or LaTeX."""
-
-    def __getitem__(self, name: str) -> Any:
-        return {symbol.name: _plain(value) for symbol, value in self.point}[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return (symbol.name for symbol, _ in self.point)
-
-    def __len__(self) -> int:
-        return len(self.point)
-
-    def __bool__(self) -> bool:
-        return True
-
-    def __str__(self) -> str:
-        return prose_to_text(self.told())
-
-    def __repr__(self) -> str:
-        return f"<Witness {self}>"
-
-    def told(self, statement: Term | None = None) -> Prose:
-        """The point and the values there. A long side of the statement is not written out again."""
-        slot = Slots()
-
-        def assignment(symbol: Term, value: Term) -> str:
-            masses = list(_masses(value))
-            if getattr(symbol.sort, "kind", None) not in DISTRIBUTIONS or len(masses[0][0]) < 3:
-                return f"{slot(symbol)} = {slot(value)}"
-            return f"{slot(symbol)} has mass " + ", ".join(f"{slot(mass)} at {letters}" for letters, mass in masses)
-
-        place = ", ".join(assignment(*pair) for pair in self.point)
-        values = []
-        for hand, side, value in zip(("left", "right"), self.failed.args, self.sides, strict=False):
-            if self.failed == statement and len(to_text(side)) > _LONGEST_SIDE_REPEATED:
-                values.append(f"the {hand} side is {value}")
-            elif rational(side) is None and to_text(side) not in ("0", value):
-                values.append(f"{slot(side)} is {value}")
-        found = " and ".join(values) or f"{slot(self.failed)} is false"
-        return Prose(f"At {place}: {found}." if place else f"Here {found}.", *slot)
-
-
-def _masses(table: Term, letters: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Term]]:
-    """The entries of nested tuples that are not zero, each with its letters, counted from 1."""
-    if table.op != "tuple":
-        yield from [(letters, table)] * (rational(table) != 0)
-    else:
-        for letter, row in enumerate(table.args, start=1):
-            yield from _masses(row, (*letters, letter))
-
-
-def _plain(value: Term) -> Any:
-    if value.op == "tuple":
-        return tuple(map(_plain, value.args))
-    if value.op == "matrix":
-        width, entries = int(rational(value.args[0]) or 1), tuple(map(_plain, value.args[1:]))
-        return entries if width == 1 else tuple(entries[i : i + width] for i in range(0, len(entries), width))
-    number: Fraction | None = rational(value)
-    return to_latex(value) if number is None else number
 
 
 @dataclass(frozen=True)
@@ -97,13 +33,15 @@ class Diagnosis:
 class Verdict:
     """The status follows from the evidence: a proof or a counterexample from the kernel, or a search's coverage."""
 
-    claim: Claim
+    claim: Claim  # what the evidence is about
     added: tuple[Term, ...] = ()  # conditions, beyond the givens, under which the statement is defined
     proof: Proof | None = None
     counterexample: Witness | None = None
     coverage: Coverage | None = None
     reason: str = ""  # why it is undecided
     interrupted: bool = False  # the clock, the memory limit or a stopped worker left it undecided: do not cache it
+    # What is displayed in place of the claim, such as the two terms that `compare` was given. No evidence is about it.
+    asked: Claim | None = None
     # Worked out when first asked for, since each costs further checks.
     find_notes: Callable[[], tuple[str, ...]] | None = field(default=None, compare=False)
     find_repair: Callable[[], Prose | None] | None = field(default=None, compare=False)
@@ -121,13 +59,18 @@ class Verdict:
         raise TypeError('a verdict is not true or false; compare its status, as in verdict.status == "proved"')
 
     @property
+    def shown(self) -> Claim:
+        return self.asked or self.claim
+
+    @property
     def reading(self) -> str:
         """The statement as it was read, in LaTeX."""
-        return to_latex(self.claim.statement)
+        return to_latex(self.shown.statement)
 
     @property
     def provisos(self) -> tuple[Prose, ...]:
-        return (*self.claim.presumed, *(Prose("{0}", condition) for condition in self.added))
+        added = (condition for condition in self.added if condition in self.shown.hypotheses)
+        return (*self.shown.presumed, *(Prose("{0}", condition) for condition in added))
 
     @property
     def conditions(self) -> list[str]:
@@ -150,13 +93,13 @@ class Verdict:
 
     @property
     def givens(self) -> list[Prose]:
-        return [*self.claim.setting, *(Prose("{0}", h) for h in self.claim.hypotheses if h not in self.added)]
+        return [*self.shown.setting, *(Prose("{0}", h) for h in self.shown.hypotheses if h not in self.added)]
 
     def evidence(self) -> list[Prose]:
         """The sentences that back the status."""
         lines = [step.prose for step in self.proof.steps] if self.proof else []
         if self.counterexample is not None:
-            lines = [self.counterexample.told(self.claim.statement)]
+            lines = [self.counterexample.told(self.shown.statement)]
             lines += [Prose(str(self.diagnosis))] if self.diagnosis else []
             lines += [self.repair] if self.repair else []
         elif self.proof is not None:
@@ -177,14 +120,14 @@ class Verdict:
         return f"{self.status}{', provided ' * bool(self.provisos)}{' and '.join(map(show, self.provisos))}"
 
     def __str__(self) -> str:
-        lines = [f"read as  {to_text(self.claim.statement)}"]
+        lines = [f"read as  {to_text(self.shown.statement)}"]
         lines += [f"given    {'; '.join(map(prose_to_text, self.givens))}"] * bool(self.givens)
         return "\n".join(
             [*lines, self._headline(prose_to_text), *(f"  {prose_to_text(line)}" for line in self.evidence())]
         )
 
     def __repr__(self) -> str:
-        return f"<Verdict {self.status}: {to_text(self.claim.statement)}>"
+        return f"<Verdict {self.status}: {to_text(self.shown.statement)}>"
 
     def _paragraphs(self, show: Callable[[Prose], str], bold: str) -> list[str]:
         given = [f"Given {'; '.join(map(show, self.givens))}."] * bool(self.givens)
@@ -231,7 +174,9 @@ def searched(verdict: Verdict, findings: "Findings | None") -> Verdict:
     if findings is None:
         return verdict
     if findings.counterexample is not None:
-        return replace(verdict, counterexample=Witness(**vars(findings.counterexample)), reason="")
+        from verify.explain.counterexamples import presented
+
+        return replace(verdict, counterexample=presented(findings.counterexample), reason="")
     doubt = findings.suspicion or findings.reason
     if doubt is None and findings.unreached:
         doubt = Prose("the search found no point at which {0}, and there may be some", findings.unreached[0])

@@ -15,10 +15,10 @@ from verify.engine.verdict import UPHELD, Diagnosis, Verdict
 from verify.grading.fingerprints import clearly_differ, fingerprint, is_numerical
 from verify.grading.forms import shape
 from verify.grading.marks import Mark, earned
-from verify.kernel.verdict import Status
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import RandomVariable
+from verify.language.statuses import Status
 from verify.language.terms import Symbol, Term, rebuild, walk
 from verify.notation import read_together, to_text
 from verify.notation.parser import Reader

@@ -1,19 +1,8 @@
-"""The statuses, and the evidence that each one needs. All of it is plain data that can cross between processes."""
+"""Proofs and their axioms, as plain data that can cross between processes."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from verify.language.claims import Prose
-from verify.language.terms import Symbol, Term
-
-
-class Status(StrEnum):
-    PROVED = "proved"
-    TESTED = "tested"
-    REFUTED = "refuted"
-    UNDECIDED = "undecided"
-    CONSISTENT = "consistent"
-    INCONSISTENT = "inconsistent"
 
 
 @dataclass(frozen=True)
@@ -37,23 +26,3 @@ class ProofStep:
 class Proof:
     steps: tuple[ProofStep, ...]
     axioms: tuple[Axiom, ...]
-
-
-@dataclass(frozen=True)
-class Counterexample:
-    """A point that meets the hypotheses exactly and makes the statement false."""
-
-    # Exact values; a table is shown as a tuple or a matrix.
-    point: tuple[tuple[Symbol, Term], ...]
-    # The relation that fails there, and the value of each of its sides, with enough digits to tell them apart.
-    failed: Term
-    sides: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Coverage:
-    """Where a search looked without finding a counterexample."""
-
-    points: int  # that met the hypotheses and at which the statement could be evaluated
-    sizes: tuple[int, ...]  # of alphabets and dimensions
-    seed: int

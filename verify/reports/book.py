@@ -9,8 +9,9 @@ from string import ascii_lowercase
 
 from verify.engine.outcomes import HOLDS, PartResult, StepResult, TheoremResult
 from verify.engine.theorems import Computed, Formula, Part, Step, Theorem
-from verify.kernel.verdict import Axiom, Status
+from verify.kernel.verdict import Axiom
 from verify.language.claims import Prose
+from verify.language.statuses import Status
 from verify.language.terms import Term
 from verify.operators.logic import RELATIONS, conjuncts
 from verify.reports.catalogue import Catalogue, Chapter

@@ -15,8 +15,7 @@ from verify.backends import scalars
 from verify.backends.closed_forms import ONE, ZERO, Exact
 from verify.backends.evaluation import Array, Sizes
 from verify.backends.scalars import Scalar
-from verify.kernel.verdict import Counterexample
-from verify.kernel.witness import Point
+from verify.kernel.witness import Counterexample, Point
 from verify.language.sorts import INTEGER, Kind, Matrix, is_scalar
 from verify.language.terms import Symbol
 from verify.runtime.budget import OutOfBudget

@@ -9,8 +9,7 @@ from verify.backends.evaluation import Array, Sizes
 from verify.backends.floats import TIE, Floats
 from verify.kernel import witness
 from verify.kernel.rules.common import has
-from verify.kernel.verdict import Counterexample
-from verify.kernel.witness import EFFORTS, Point
+from verify.kernel.witness import EFFORTS, Counterexample, Point
 from verify.language.claims import Prose, Slots
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term
@@ -216,7 +215,7 @@ class Examiner:
         if key not in self._judged:
             self._latest_sizes = witness.sizes_at(self.space.claim, point)
             self.budget.spend(self.exact_price(self._latest_sizes))
-            verdict = witness.judge(self.space.claim, point, efforts)
+            verdict = witness.judge(self.space.asked, point, efforts)
             if isinstance(verdict, Counterexample):
                 return verdict
             self._judged[key] = verdict

@@ -12,10 +12,10 @@ from flint import fmpq
 from verify.backends.evaluation import Array, Sizes, shape_of
 from verify.backends.floats import TIE
 from verify.kernel.rules.common import has
-from verify.kernel.verdict import Counterexample, Coverage
-from verify.kernel.witness import EFFORTS
+from verify.kernel.witness import EFFORTS, Counterexample
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
+from verify.language.statuses import Coverage
 from verify.language.terms import Number, Term, walk
 from verify.operators.logic import TRUE, conjuncts, not_
 from verify.runtime.budget import Budget, OutOfBudget

@@ -61,6 +61,7 @@ def _over_numbers(fact: Term) -> bool:
 
 class Space:
     def __init__(self, claim: Claim) -> None:
+        self.asked = claim
         self.claim = claim = witness.opened(claim)
         self.statement = expand(claim.statement)
         self.sizers = witness.sizers(claim)

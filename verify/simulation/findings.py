@@ -13,8 +13,8 @@ from statistics import median_low
 
 import numpy as np
 
-from verify.kernel.verdict import Status
 from verify.language.errors import InputError
+from verify.language.statuses import Status
 from verify.simulation.experiment import Claim, Experiment, Formula, evaluate
 from verify.simulation.intervals import Interval, chance_interval, deviation_interval, mean_interval, variance_interval
 from verify.simulation.parameters import Point, describe_point

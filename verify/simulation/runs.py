@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from verify.kernel.verdict import Status
 from verify.language.errors import InputError
+from verify.language.statuses import Status
 from verify.simulation.charts import Chart
 from verify.simulation.custom import SOLE_QUANTITY, custom_experiment
 from verify.simulation.experiment import Claim, Experiment, Formula, Samples

@@ -6,8 +6,8 @@ from typing import Any
 
 from verify.engine.derive.questions import Question
 from verify.engine.verdict import Verdict
-from verify.kernel.verdict import Status
 from verify.language.claims import Claim, Prose
+from verify.language.statuses import Status
 from verify.language.terms import Term
 from verify.notation.printer import fill, prose_to_markdown, prose_to_text, to_latex, to_text
 

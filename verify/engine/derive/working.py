@@ -16,9 +16,9 @@ from verify.engine.settling import attempt, settle, with_domain
 from verify.engine.verdict import UPHELD, Verdict
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import GAP_SIGNS, has_analytic_part, is_finite
-from verify.kernel.verdict import Status
 from verify.language.claims import Prose
 from verify.language.errors import InputError
+from verify.language.statuses import Status
 from verify.language.terms import Term, apply, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO, abs_
