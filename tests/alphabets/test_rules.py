@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from verify.kernel.certificates import Certificate, Rejected, check
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.alphabets.convexity import by_jensen
 from verify.kernel.rules.alphabets.coordinates import entrywise
 from verify.kernel.rules.alphabets.extrema import at_best_letter, at_optimum, bound_on_all
@@ -21,6 +21,7 @@ from verify.kernel.rules.alphabets.inequalities import (
 from verify.kernel.rules.alphabets.limits import by_continuity, finite_divergences, finite_or_infinite
 from verify.kernel.rules.alphabets.rewriting import as_function, by_equation, written_out
 from verify.kernel.rules.alphabets.unknowns import as_reals
+from verify.kernel.theorem import check
 from verify.language.claims import Claim
 from verify.language.sorts import Kind, Letter, Table
 from verify.language.terms import Number, Symbol, walk
@@ -31,6 +32,7 @@ from verify.operators.elementary import exp, log
 from verify.operators.information import kl
 from verify.operators.logic import TRUE, cases, eq, forall, ge, gt, le, ne, not_
 from verify.operators.tables import at, tabulate, total
+from verify.provers.sketches import Sketch
 
 x, y = Symbol("x", Letter("X")), Symbol("y", Letter("X"))
 P, Q, R = (Symbol(name, Table(("X",), Kind.DISTRIBUTION)) for name in "PQR")
@@ -141,8 +143,8 @@ def test_as_reals_keeps_only_facts_that_it_found():
 
 
 def test_a_routine_proof_is_still_checked():
-    evident = Certificate(by_signs)
-    proof = check(Claim(ge(total([x], p * q), 0)), Certificate(routine, (evident,)))
+    evident = Sketch(by_signs)
+    proof = check(Claim(ge(total([x], p * q), 0)), Sketch(routine, (evident,)))
     assert not proof.steps and proof.axioms
     assert rejects(routine, Claim(gt(total([x], p * q), 0)), evident)
 

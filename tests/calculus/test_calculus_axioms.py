@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import integrate, optimize, stats
 
 from verify.backends.symbolic import to_sympy
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import (
     bounds,
     check_closing,
@@ -23,7 +23,7 @@ from verify.kernel.rules.calculus import (
     series,
     standard_integrals,
 )
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 from verify.notation import read_claim, read_expression
 from verify.provers.calculus import close
 from verify.runtime.budget import Budget

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from verify.engine.settling import attempt
-from verify.kernel.certificates import Certificate, Rejected, Rule, check
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import (
     bounds,
     closing,
@@ -18,6 +18,7 @@ from verify.kernel.rules.calculus import (
     standard_integrals,
 )
 from verify.kernel.rules.calculus.evaluation import Equals, Identity
+from verify.kernel.theorem import Rule, check
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER
 from verify.language.terms import Symbol, substitute
@@ -25,6 +26,7 @@ from verify.notation import read_claim, read_expression
 from verify.operators.logic import eq
 from verify.provers import prove
 from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
 CASES = tomllib.loads(Path(__file__).with_name("rules.toml").read_text("utf-8"))["case"]
@@ -87,8 +89,8 @@ def test_a_certificate_gives_one_value_only(text):
     assert check(Equals(term, value, ()), certificate).steps
     for goal, damaged in [
         (Equals(term, value + 1, ()), certificate),
-        (Equals(term, term, ()), Certificate(evaluation.evaluated)),
-        (Equals(term, value, ()), Certificate(certificate.rule, certificate.data, certificate.premises[1:])),
+        (Equals(term, term, ()), Sketch(evaluation.evaluated)),
+        (Equals(term, value, ()), Sketch(certificate.rule, certificate.data, certificate.premises[1:])),
     ]:
         with pytest.raises(Rejected):
             check(goal, damaged)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import verify
 from verify import part, step, theorem
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules import derivations, logic
 from verify.notation import read_claim, read_together, to_text
 

@@ -18,7 +18,7 @@ GEOMETRIC = r"\sum_{k=0}^\infty x^k = 1/(1 - x)"
 
 def searched(statement, given=(), budget=None):
     """The verdict when no prover succeeds."""
-    return settle(read_claim(statement, given), budget or Budget(PATIENCE), 0, lambda claim, budget: None)[0]
+    return settle(read_claim(statement, given), budget or Budget(PATIENCE), 0, lambda claim, budget: None)
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,10 @@ from random import Random
 import numpy as np
 import pytest
 
-from verify.kernel.certificates import Rejected, check
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules import entropy as rules
 from verify.kernel.rules.entropy import Information
+from verify.kernel.theorem import check
 from verify.notation import read_claim
 from verify.operators.arithmetic import ONE
 from verify.provers import prove

@@ -3,8 +3,9 @@
 import pytest
 from proving import follows, proof_of
 
-from verify.kernel.certificates import Rejected
-from verify.kernel.rules import logic
+from verify.kernel import logic
+from verify.kernel.logic import cut, use_theorem
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.alphabets.convexity import by_jensen
 from verify.kernel.rules.alphabets.coordinates import entrywise
 from verify.kernel.rules.alphabets.extrema import at_best_letter, at_optimum, bound_on_all
@@ -12,7 +13,6 @@ from verify.kernel.rules.alphabets.inequalities import by_signs, instance, somew
 from verify.kernel.rules.alphabets.limits import by_continuity
 from verify.kernel.rules.alphabets.rewriting import written_out
 from verify.kernel.rules.alphabets.variations import smoothness
-from verify.kernel.rules.derivations import cut, use_theorem
 from verify.kernel.rules.matrices import order
 from verify.kernel.rules.reals import algebra
 from verify.kernel.rules.reals import cases as reals

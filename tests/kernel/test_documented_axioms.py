@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from verify import kernel
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -1,24 +1,26 @@
 import pytest
 
-from verify.kernel.certificates import Certificate, Reduction, Rejected, check, rule
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules import derivations, logic
+from verify.kernel.theorem import Reduction, check, rule
 from verify.language.claims import Claim
 from verify.notation import read_claim
+from verify.provers.sketches import Sketch
 
 
 def test_only_the_kernel_defines_rules():
     with pytest.raises(TypeError):
         rule(Claim)(lambda goal: Reduction())
     with pytest.raises(Rejected):
-        check(read_claim("1 = 2"), Certificate(lambda goal: Reduction()))
+        check(read_claim("1 = 2"), Sketch(lambda goal: Reduction()))
 
 
 def test_every_goal_needs_its_certificate():
-    claim, given = read_claim("0 < x < 1", ["0 < x"]), Certificate(logic.assumption)
+    claim, given = read_claim("0 < x < 1", ["0 < x"]), Sketch(logic.assumption)
     for premises in [(given,), (given, given)]:
         with pytest.raises(Rejected):
-            check(claim, Certificate(logic.each_conjunct, (), premises))
-    assert check(read_claim("0 < x < 1", ["0 < x < 1"]), Certificate(logic.each_conjunct, (), (given, given)))
+            check(claim, Sketch(logic.each_conjunct, (), premises))
+    assert check(read_claim("0 < x < 1", ["0 < x < 1"]), Sketch(logic.each_conjunct, (), (given, given)))
 
 
 def test_a_bound_variable_is_not_the_free_one_of_its_name():

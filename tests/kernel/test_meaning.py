@@ -5,7 +5,7 @@ import pytest
 import verify
 from verify.backends.balls import truth
 from verify.engine.settling import attempt
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import bounds, closing, integrals, limits
 from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.extrema import attained

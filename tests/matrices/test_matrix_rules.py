@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 import pytest
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.matrices import analysis, order, principles, spectra
 from verify.kernel.rules.matrices.principles import PRINCIPLES, by_principle
 from verify.kernel.rules.matrices.setting import Setting

@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from proving import work_of
+from proving import proof_of, within_domain, work_of
 
 from verify import provers
-from verify.kernel.certificates import Rejected, check
+from verify.explain.proofs import explained
+from verify.kernel.rejection import Rejected
+from verify.kernel.theorem import check
 from verify.notation import read_claim, to_latex
 from verify.provers import alphabets
 from verify.provers.alphabets import steps
@@ -58,12 +60,17 @@ def cases():
 CASES = list(cases())
 
 
+@cache
+def claim_of(case, statement):
+    return within_domain(read_claim(statement, case.given))
+
+
 def search(case, statement, limit=None):
     """A certificate or None, and the work spent. The limit stops the search but leaves each method its usual share."""
     budget = work_of(case.field.work, stop_after=limit)
     certificate = None
     with suppress(OutOfBudget):
-        certificate = case.field.prove(read_claim(statement, case.given), budget)
+        certificate = case.field.prove(claim_of(case, statement), budget)
     return certificate, case.field.work - budget.work
 
 
@@ -72,16 +79,22 @@ def solved(case):
     return search(case, case.true)
 
 
+@cache
+def certified(case):
+    return provers.certify(claim_of(case, case.true), solved(case)[0], work_of(case.field.work))
+
+
 def replays(case, statement):
     """Whether the true statement's certificate proves this one."""
     with suppress(Rejected):
-        return bool(check(read_claim(statement, case.given), solved(case)[0]))
+        return bool(check(claim_of(case, statement), certified(case)))
     return False
 
 
 def is_found(case, statement):
     """Whether a proof is found with the work that the true statement took."""
-    return search(case, statement, max(solved(case)[1], case.field.least))[0] is not None
+    sketch, _ = search(case, statement, max(solved(case)[1], case.field.least))
+    return bool(sketch and proof_of(claim_of(case, statement), case.field.work, lambda *_: sketch))
 
 
 def named(chosen):
@@ -90,9 +103,8 @@ def named(chosen):
 
 @named(CASES)
 def test_a_true_statement_is_proved_in_steps_that_can_be_printed(case):
-    certificate, _ = solved(case)
-    assert certificate is not None
-    proof = check(read_claim(case.true, case.given), certificate)
+    assert solved(case)[0] is not None
+    proof = explained(claim_of(case, case.true), certified(case))
     lines = [step.prose.template.format(*map(to_latex, step.prose.terms)) for step in proof.steps]
     assert proof.axioms or case.field.name != "calculus"
     assert lines or case.field.name == "alphabets"  # which keeps quiet about a routine proof

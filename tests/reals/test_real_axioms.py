@@ -11,7 +11,7 @@ from flint import ctx
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.reals.analysis import derivative_of, smoothness
 from verify.kernel.rules.reals.balls import ball_of, enclose, exact
 from verify.kernel.rules.reals.lemmas import lemmas_for

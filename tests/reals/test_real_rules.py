@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules import cases as extrema
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.limits import limit_of

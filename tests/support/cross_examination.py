@@ -6,7 +6,7 @@ from collections import Counter
 
 from verify import InputError
 from verify.engine.settling import attempt
-from verify.kernel.certificates import check
+from verify.kernel.theorem import check
 from verify.notation import to_latex
 from verify.operators import conditions
 from verify.provers import prove

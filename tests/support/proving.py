@@ -3,7 +3,9 @@
 from contextlib import suppress
 
 from verify import provers
-from verify.kernel.certificates import Rejected, check
+from verify.kernel.rejection import Rejected
+from verify.provers.sketches import Sketch
+from verify.provers.tactics import provisos
 from verify.runtime.budget import WORK_PER_SECOND, Budget, OutOfBudget
 
 
@@ -20,18 +22,28 @@ def work_of(units, stop_after=None):
     return budget
 
 
+def within_domain(claim):
+    """The claim with those conditions of its statement that do not follow from its givens, as `check` adds them."""
+    for condition in provisos(claim):
+        if not proof_of(claim.showing(condition), 100):
+            claim = claim.assuming(condition)
+    return claim
+
+
 def proof_of(claim, work, prover=provers.prove):
     """What the kernel makes of the prover's certificate; None if it finds none with that much work."""
     with suppress(OutOfBudget):
-        if certificate := prover(claim, work_of(work)):
-            return check(claim, certificate)
+        return provers.proof_of(claim, work_of(work), prover)
     return None
 
 
 def follows(rule, goal, *data, work=300):
     """Whether the rule applies, and the provers prove each goal that it leaves."""
     try:
-        goals = rule(goal, *data).goals
+        step = rule(goal, *data)
     except Rejected:
         return False
-    return all(proof_of(left, work) for left in goals)
+    with suppress(OutOfBudget):
+        premises = tuple(provers.prove(left, work_of(work)) for left in step.goals)
+        return all(premises) and bool(proof_of(goal, work, lambda *_: Sketch(rule, data, premises)))
+    return False

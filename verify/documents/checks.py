@@ -36,7 +36,7 @@ def _verdict(claim: Claim, settings: Settings, thoroughly: bool) -> Verdict:
 
     budget = Budget(settings.timeout, parent=Budget(_CLOCK_SLACK * settings.timeout))
     if thoroughly:
-        verdict = settle(claim, budget, settings.seed, depth=Depth.COVER_AND_GO_ON)[0]
+        verdict = settle(claim, budget, settings.seed, depth=Depth.COVER_AND_GO_ON)
     else:
         unsettled = Verdict(claim, reason="out of time")
         verdict = by_search(unsettled, claim, budget.share(_SCREENING_SHARE), settings.seed, Depth.COVER)

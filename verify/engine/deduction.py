@@ -10,8 +10,8 @@ from verify.engine.joining import Joiner, SideConditions, Support
 from verify.engine.settling import attempt, settle
 from verify.engine.unknowns import Values
 from verify.engine.verdict import Verdict
-from verify.kernel.certificates import Certificate, Rejected, check
-from verify.kernel.rules.derivations import use_theorem
+from verify.kernel.instances import use_theorem
+from verify.kernel.rejection import Rejected
 from verify.kernel.scope import on_spaces_of
 from verify.language.claims import Claim
 from verify.language.errors import SortError
@@ -19,17 +19,14 @@ from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, walk
 from verify.operators import OPERATORS
 from verify.operators.logic import RELATIONS, conjuncts
+from verify.provers import theorem_of
 
 _MOST_INSTANCES = 3
 _STRICT = ("lt", "gt", "prec", "succ")
 
 
-def verdicts_on(derivation: Derivation) -> tuple[Verdict, list[Verdict]]:
-    return _checked(derivation)[:2]
-
-
 @lru_cache(maxsize=256)
-def _checked(derivation: Derivation) -> tuple[Verdict, list[Verdict], Certificate | None]:
+def verdicts_on(derivation: Derivation) -> tuple[Verdict, list[Verdict]]:
     side = SideConditions(derivation.claim)
     verdicts: list[Verdict] = []
     lines: list[Support] = []
@@ -40,28 +37,28 @@ def _checked(derivation: Derivation) -> tuple[Verdict, list[Verdict], Certificat
             results, chain = results + _ends_of(chain, derivation, side), []
         claim = on_spaces_of(derivation.claim, derivation.claim.showing(line.fact))
         joiner = Joiner(side, lines, results + chain, _cited(line.lemmas, claim))
-        verdict, certificate = _settled(derivation, joiner.defining(claim, derivation.budget()), joiner)
-        verdicts.append(replace(verdict, claim=claim.assuming(*verdict.added)))
-        if certificate and not verdict.added:
-            lines.append(Support(verdict.claim, certificate, tuple(conjuncts(line.fact))))
+        verdict = _settled(derivation, joiner.defining(claim, derivation.budget()), joiner)
+        verdicts.append(replace(verdict, asked=claim.assuming(*verdict.added)))
+        if verdict.proof and not verdict.added:
+            lines.append(Support(verdict.proof.theorem, tuple(conjuncts(line.fact))))
             chain.append(lines[-1])
     cited = _cited(derivation.lemmas, derivation.claim)
     joiner = Joiner(side, lines, results + _ends_of(chain, derivation, side), cited, concluding=True)
-    verdict, certificate = _settled(derivation, derivation.claim, joiner)
-    return verdict, verdicts, None if verdict.added else certificate
+    return _settled(derivation, derivation.claim, joiner), verdicts
 
 
 def _cited(lemmas: Sequence[Lemma], goal: Claim) -> list[Support]:
     """The instances of those earlier theorems that are proved and fit."""
     found = []
     for lemma in lemmas:
-        theorem, proof = lemma.derivation.claim, _checked(lemma.derivation)[2]
-        if proof is None:
+        verdict = verdicts_on(lemma.derivation)[0]
+        if verdict.proof is None or verdict.added:
             continue
+        theorem = verdict.proof.theorem.claim
         for values in [lemma.values] if lemma.values else _matches(theorem, goal):
             with suppress(Rejected, SortError):
                 facts = use_theorem(goal, theorem, values).goals[-1].hypotheses[len(goal.hypotheses) :]
-                found.append(Support(theorem, proof, facts, values))
+                found.append(Support(verdict.proof.theorem, facts, values, lemma.name))
     return found
 
 
@@ -93,14 +90,9 @@ def _ends_of(chain: list[Support], derivation: Derivation, side: SideConditions)
     strongest = min((link.op for link in links), key=lambda op: (op == "eq", op not in _STRICT))
     ends = apply(strongest, links[0].args[0], links[-1].args[1])
     claim = on_spaces_of(derivation.claim, derivation.claim.showing(ends))
-    certificate = attempt(Joiner(side, chain).by_shape, claim, derivation.budget(), 0.5)
-    return [Support(claim, certificate, (claim.statement,))] if certificate else chain
+    theorem = attempt(theorem_of, claim, derivation.budget(), 0.5, Joiner(side, chain).by_shape, side.of_one)
+    return [Support(theorem, (claim.statement,))] if theorem else chain
 
 
-def _settled(derivation: Derivation, claim: Claim, joiner: Joiner) -> tuple[Verdict, Certificate | None]:
-    verdict, certificate = settle(claim, derivation.budget(), derivation.seed, joiner.prove)
-    if verdict.proof:  # earlier lines and theorems are printed with their own proofs
-        shown = {step.prose for old in joiner.known for step in check(old.claim, old.certificate).steps}
-        own = tuple(step for step in verdict.proof.steps if step.prose not in shown)
-        verdict = replace(verdict, proof=replace(verdict.proof, steps=own))
-    return verdict, certificate
+def _settled(derivation: Derivation, claim: Claim, joiner: Joiner) -> Verdict:
+    return settle(claim, derivation.budget(), derivation.seed, joiner.proof_of)

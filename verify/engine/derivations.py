@@ -24,6 +24,7 @@ _MOST_LOAD = 12  # how many times its processor time a check may take on the clo
 class Lemma:
     derivation: "Derivation"
     values: tuple[tuple[Symbol, Term], ...]
+    name: str  # under which its use is printed, if it has one
 
 
 @dataclass(frozen=True)
@@ -163,4 +164,4 @@ def _lemma(use: Use, terms: list[Term]) -> Lemma | None:
         if (name := p.whole(p.name)) not in symbols:
             raise InputError(f"{use.theorem!r} has no symbol {name}. Its symbols are {', '.join(symbols)}.")
         values.append((symbols[name], term))
-    return Lemma(derivation, tuple(values))
+    return Lemma(derivation, tuple(values), use.theorem.known_as)

@@ -4,22 +4,21 @@ from dataclasses import replace
 
 from verify.engine.settling import attempt, by_search, settle
 from verify.engine.verdict import Verdict, searched
-from verify.kernel.certificates import check
-from verify.kernel.verdict import Proof
+from verify.explain.proofs import Proof
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.statuses import Coverage, Status
 from verify.language.terms import Term, walk
 from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.logic import TRUE, conjuncts
-from verify.provers import prove
+from verify.provers import proof_of
 from verify.runtime.budget import Budget
 from verify.search import Depth, satisfiable, search
 
 
 def same_values(claim: Claim, budget: Budget, seed: int) -> Verdict:
     try:
-        return settle(claim, budget, seed, depth=Depth.COVER_AND_GO_ON)[0]
+        return settle(claim, budget, seed, depth=Depth.COVER_AND_GO_ON)
     except InputError:
         if not attempt(satisfiable, claim.showing(TRUE), budget, 0.5):
             raise
@@ -49,7 +48,7 @@ def same_solutions(claim: Claim, budget: Budget, seed: int) -> Verdict:
     if len(proofs) < len(goals):
         return Verdict(claim, coverage=Coverage(sum(v.coverage.points for v in verdicts if v.coverage), (), seed))
     steps = tuple(step for proof in proofs for step in proof.steps)
-    return Verdict(claim, proof=Proof(steps, tuple(dict.fromkeys(a for proof in proofs for a in proof.axioms))))
+    return Verdict(claim, proof=Proof(proofs[-1].theorem, steps))
 
 
 def _shown(goal: Claim, budget: Budget, seed: int) -> Verdict:
@@ -57,8 +56,8 @@ def _shown(goal: Claim, budget: Budget, seed: int) -> Verdict:
     verdict = searched(Verdict(goal, reason="out of time"), attempt(search, goal, budget, 0.2, seed, Depth.GLANCE))
     if verdict.status is Status.REFUTED:
         return verdict
-    if certificate := attempt(prove, goal, budget, 0.4):
-        return replace(verdict, proof=check(goal, certificate))
+    if proof := attempt(proof_of, goal, budget, 0.4):
+        return replace(verdict, proof=proof)
     verdict = by_search(verdict, goal, budget, seed, Depth.COVER_AND_GO_ON)
     if verdict.status is Status.TESTED and any(map(_has_equation, goal.hypotheses)) and not _solved(goal):
         return replace(verdict, reason="the search may have missed some solutions of an equation")

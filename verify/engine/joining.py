@@ -1,77 +1,88 @@
 """Proving one line of a derivation from earlier lines and earlier theorems. The kernel replays whatever is found."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from verify.engine.settling import attempt
 from verify.engine.unknowns import Test, Values, is_algebraic, is_arithmetic, with_unknowns
-from verify.kernel.certificates import Certificate, Rejected, check
-from verify.kernel.rules import derivations as rules
-from verify.kernel.rules import logic
-from verify.kernel.rules.alphabets.extrema import bound_on_all
+from verify.explain.proofs import SILENT, Proof
+from verify.kernel import logic
+from verify.kernel.infinities import limit_exists
+from verify.kernel.instances import use_theorem
+from verify.kernel.order import bound_on_all, congruence
+from verify.kernel.rejection import Rejected
 from verify.kernel.scope import missing_sizes, on_spaces_of
-from verify.language.claims import Claim
+from verify.kernel.theorem import Theorem, by_theorem
+from verify.language.claims import Claim, Prose
 from verify.language.terms import Term
 from verify.operators import conditions
-from verify.operators.logic import TRUE
-from verify.provers import by, prove
+from verify.operators.logic import TRUE, all_of, conjuncts
+from verify.provers import by, proof_of, prove, theorem_of
+from verify.provers.sketches import Sketch, found_for, quietly
+from verify.provers.tactics import definedness, granted, transitivity
 from verify.runtime.budget import Budget
 
-Method = Callable[[Claim, Budget], Certificate | None]
+Method = Callable[[Claim, Budget], Sketch | None]
 
 
 @dataclass(frozen=True)
 class Support:
     """Something proved: an earlier line, or an earlier theorem with terms for its symbols."""
 
-    claim: Claim
-    certificate: Certificate
+    theorem: Theorem
     facts: tuple[Term, ...]  # what it adds to a goal
     values: Values | None = None  # None for a line
+    name: str = ""  # of an earlier theorem
 
 
 class SideConditions:
     """The small goals of one derivation. The same ones come back on line after line, so their proofs are kept."""
 
     def __init__(self, theorem: Claim) -> None:
-        self._givens = rules.granted(theorem.showing(TRUE)).hypotheses
-        self._proofs: dict[Claim, Certificate] = {}
+        self._givens = granted(theorem.showing(TRUE)).hypotheses
+        self._proofs: dict[Claim, Sketch] = {}
 
-    def prove(self, claim: Claim, budget: Budget) -> Certificate | None:
+    def prove(self, claim: Claim, budget: Budget) -> Sketch | None:
         if claim not in self._proofs and (found := prove(claim, budget)):
             self._proofs[claim] = found
         return self._proofs.get(claim)
 
-    def from_givens(self, need: Claim, budget: Budget) -> Certificate | None:
-        return by(rules.weaken, need, self._givens, then=lambda claim: self.prove(claim, budget))
+    def from_givens(self, need: Claim, budget: Budget) -> Sketch | None:
+        return by(logic.weaken, need, self._givens, then=lambda claim: self.prove(claim, budget))
 
-    def of_all(self, needs: Sequence[Claim], budget: Budget) -> tuple[Certificate, ...] | None:
-        """Each from the theorem's own givens if they are enough, since fewer facts are quicker to use."""
+    def of_one(self, need: Claim, budget: Budget) -> Sketch | None:
+        """From the theorem's own givens if they are enough, since fewer facts are quicker to use."""
+        if need.statement.op in ("is_defined", "is_finite"):
+            found = by(logic.assumption, need) or definedness(need, budget, self.of_one)
+            return found or attempt(self.prove, need, budget, 0.3) or by(limit_exists, need)
+        return (
+            _chained(need)
+            or by(logic.weaken, need, self._givens, then=self._proofs.get)
+            or attempt(partial(self.by_unknowns, is_algebraic), need, budget, 0.2)
+            or attempt(self.from_givens, need, budget, 0.5)
+            or attempt(self.prove, need, budget, 0.3)
+        )
+
+    def of_all(self, needs: Sequence[Claim], budget: Budget) -> tuple[Sketch, ...] | None:
         found = []
         for need in needs:
-            proof = (
-                _chained(need)
-                or by(rules.weaken, need, self._givens, then=self._proofs.get)
-                or attempt(partial(self.by_unknowns, is_algebraic), need, budget, 0.2)
-                or attempt(self.from_givens, need, budget, 0.5)
-                or attempt(self.prove, need, budget, 0.3)
-            )
-            if proof is None:
+            if (proof := self.of_one(need, budget)) is None:
                 return None
-            found.append(proof)
+            found.append(quietly(proof) or proof)
         return tuple(found)
 
-    def by_unknowns(self, kept: Test, goal: Claim, budget: Budget) -> Certificate | None:
+    def by_unknowns(self, kept: Test, goal: Claim, budget: Budget) -> Sketch | None:
         """As an instance of a claim about real numbers."""
         general = with_unknowns(goal, kept)
         if general is None or (proof := self.prove(general[0], budget)) is None:
             return None
 
-        def then(need: Claim) -> Certificate | None:
+        def then(need: Claim) -> Sketch | None:
             return proof if need == general[0] else _chained(need) or self.from_givens(need, budget)
 
-        return by(rules.use_theorem, goal, *general, then=then)
+        found = by(use_theorem, goal, *general, then=then)
+        return found and replace(found, remark=SILENT)
 
 
 class Joiner:
@@ -96,12 +107,16 @@ class Joiner:
         """The line, granted those of its conditions that the lines above it or the givens show."""
         shown = []
         for condition in conditions(line.statement):
-            need = on_spaces_of(line, rules.granted(line.showing(TRUE)).showing(condition))
-            proof = attempt(self.by_shape, need, budget, 0.1) or attempt(self._side.from_givens, need, budget, 0.25)
-            shown += [need.statement] if proof and check(need, proof) else []
+            need = on_spaces_of(line, granted(line.showing(TRUE)).showing(condition))
+            by_shape = attempt(theorem_of, need, budget, 0.1, self.by_shape, self._side.of_one)
+            if by_shape or attempt(theorem_of, need, budget, 0.25, self._side.from_givens, self._side.of_one):
+                shown.append(need.statement)
         return line.assuming(*shown)
 
-    def prove(self, goal: Claim, budget: Budget) -> Certificate | None:
+    def proof_of(self, goal: Claim, budget: Budget) -> Proof | None:
+        return proof_of(goal, budget, self.prove, self._side.of_one)
+
+    def prove(self, goal: Claim, budget: Budget) -> Sketch | None:
         if goal.statement.op == "and":
             return by(logic.each_conjunct, goal, then=lambda part: self.prove(part, budget))
         # A line is tried alone before it is tried with the earlier ones; the statement, the other way round.
@@ -124,7 +139,7 @@ class Joiner:
                 return found
         return None
 
-    def by_shape(self, goal: Claim, budget: Budget) -> Certificate | None:
+    def by_shape(self, goal: Claim, budget: Budget) -> Sketch | None:
         """What is known chains from one side to the other, or does so at the one place where the two sides differ."""
         if not _chained(_granting(goal, self.known)):
             return self._descending(self.by_shape, goal, budget)
@@ -134,57 +149,60 @@ class Joiner:
             needed = others if _chained(_granting(goal, others)) else needed
         return self._supported(needed, lambda claim, _: _chained(claim), goal, budget)
 
-    def _by_algebra(self, kept: Test, goal: Claim, budget: Budget) -> Certificate | None:
+    def _by_algebra(self, kept: Test, goal: Claim, budget: Budget) -> Sketch | None:
         """It follows from what is known, with all but the operations that are kept taken as unknown numbers."""
         hoped = with_unknowns(_granting(goal, self._brief), kept)
         if hoped is None or not self._side.prove(hoped[0], budget):
             return None
         return self._supported(self._brief, partial(self._side.by_unknowns, kept), goal, budget)
 
-    def _for_every_value(self, goal: Claim, budget: Budget) -> Certificate | None:
+    def _for_every_value(self, goal: Claim, budget: Budget) -> Sketch | None:
         """An earlier line bounds whatever a supremum ranges over."""
         return by(bound_on_all, goal, then=lambda claim: self.by_shape(claim, budget))
 
-    def _descending(self, method: Method, goal: Claim, budget: Budget) -> Certificate | None:
+    def _descending(self, method: Method, goal: Claim, budget: Budget) -> Sketch | None:
         try:
-            *signs, inner = rules.congruence(goal).goals
+            *signs, inner = congruence(goal).goals
         except Rejected:
             return None
         if (proof := method(inner, budget)) is None or (premises := self._side.of_all(signs, budget)) is None:
             return None
-        return Certificate(rules.congruence, (), (*premises, proof))
+        return Sketch(congruence, (), (*premises, proof))
 
-    def _supported(self, supports: Sequence[Support], last: Method, goal: Claim, budget: Budget) -> Certificate | None:
+    def _supported(self, supports: Sequence[Support], last: Method, goal: Claim, budget: Budget) -> Sketch | None:
         """Add each support to the goal, passing over those whose conditions cannot be shown, and end with `last`."""
         if not supports:
             return last(goal, budget)
         support, others = supports[0], supports[1:]
         for size in missing_sizes(goal, *support.facts):
-            if shown := self._side.of_all([rules.granted(goal).showing(size)], budget):
+            if shown := self._side.of_all([goal.showing(size)], budget):
                 found = self._supported(supports, last, goal.assuming(size), budget)
-                return found and Certificate(rules.cut, (size,), (*shown, found))
+                return found and Sketch(logic.cut, (size,), (*shown, found))
+        claim, proof = support.theorem.claim, Sketch(by_theorem, (support.theorem,))
+        if support.values is None:
+            found = self._supported(others, last, goal.assuming(*conjuncts(claim.statement)), budget)
+            return found and Sketch(logic.cut, (claim.statement,), (found_for(claim, proof), found))
         try:
-            if support.values is None:
-                *needs, itself, rest = rules.cut(goal, support.claim.statement).goals
-                proof = by(
-                    rules.weaken, itself, support.claim.hypotheses, then={support.claim: support.certificate}.get
-                )
-            else:
-                _, *needs, rest = rules.use_theorem(goal, support.claim, support.values).goals
-                proof = support.certificate
+            reduction = use_theorem(goal, claim, support.values)
         except Rejected:
-            proof = None
-        if proof is None or (shown := self._side.of_all(needs, budget)) is None:
+            return self._supported(others, last, goal, budget)
+        _, *supposed, rest = reduction.goals
+        needs = use_theorem.open_needs(goal, reduction)
+        if (shown := self._side.of_all([*needs, *supposed], budget)) is None:
             return self._supported(others, last, goal, budget)
         if (found := self._supported(others, last, rest, budget)) is None:
             return None
-        if support.values is None:
-            return Certificate(rules.cut, (support.claim.statement,), (*shown, proof, found))
-        return Certificate(rules.use_theorem, (support.claim, support.values), (proof, *shown, found))
+        remark = _under_name(support) if support.name else None
+        return Sketch(use_theorem, (claim, support.values), (proof, *shown[len(needs) :], found), remark)
 
 
-def _chained(goal: Claim) -> Certificate | None:
-    return by(logic.assumption, goal) or by(rules.transitivity, goal)
+def _under_name(support: Support) -> Prose:
+    name = support.name.replace("{", "{{").replace("}", "}}")
+    return Prose(f"{name[0].upper()}{name[1:]} gives {{0}}.", all_of(*support.facts))
+
+
+def _chained(goal: Claim) -> Sketch | None:
+    return by(logic.assumption, goal) or by(transitivity, goal)
 
 
 def _granting(goal: Claim, supports: Sequence[Support]) -> Claim:
@@ -193,6 +211,6 @@ def _granting(goal: Claim, supports: Sequence[Support]) -> Claim:
 
 def _compares_terms(goal: Claim) -> bool:
     try:
-        return not rules.congruence(goal).goals[-1].statement.free <= goal.statement.free
+        return not congruence(goal).goals[-1].statement.free <= goal.statement.free
     except Rejected:
         return False

@@ -9,7 +9,7 @@ from verify.engine.checking import in_worker, validate, with_repair
 from verify.engine.derivations import read_derivation
 from verify.engine.theorems import Computed, Formula, Part, Simulated, Theorem
 from verify.engine.verdict import Verdict, cut_short
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 from verify.language.errors import InputError
 from verify.language.statuses import Status
 from verify.runtime.workers import WorkerStopped

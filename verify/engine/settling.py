@@ -7,8 +7,7 @@ from itertools import islice
 from typing import TypeVar
 
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
-from verify.kernel import certificates
-from verify.kernel.certificates import Certificate
+from verify.explain.proofs import Proof
 from verify.kernel.rules.common import FALSE
 from verify.kernel.witness import opened
 from verify.language.claims import Claim, Prose
@@ -21,13 +20,14 @@ from verify.operators.arithmetic import ZERO, with_real_roots
 from verify.operators.logic import any_of, conjuncts, ge, negation, succ
 from verify.operators.matrices import zeros_like
 from verify.operators.meaning import plainly
-from verify.provers import prove
+from verify.provers import proof_of, theorem_of
+from verify.provers.tactics import provisos
 from verify.runtime import workers
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import Depth, satisfiable, search
 
 T = TypeVar("T")
-Prover = Callable[[Claim, Budget], Certificate | None]
+Method = Callable[[Claim, Budget], Proof | None]
 
 _NEEDS_CLOSING = {"derivative", "gradient", "hessian", "integral", "sum", "product", "limit", "sup", "inf", "average"}
 _NEEDS_CLOSING |= {"draw", "kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi"}
@@ -46,7 +46,7 @@ def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[T
     added: list[Term] = []
     givens = claim.hypotheses
     sizes = [ge(n, 1) for n in sorted(claim.dimensions, key=repr)]  # a condition may name n and no matrix
-    for condition in conditions(claim.statement):
+    for condition in provisos(claim):
         known = claim.assuming(*sizes, *(c for given in claim.hypotheses for c in necessary_conditions(given)))
         if _is_positive_variance(condition, conditions(claim.statement)):
             claim = claim.assuming(condition)  # it follows, but the provers do not see that
@@ -76,18 +76,18 @@ def _as_added(condition: Term, given: tuple[Term, ...], claim: Claim, budget: Bu
 
 
 def _follows(goal: Claim, budget: Budget, seed: int) -> bool:
-    certificate = attempt(prove, goal, budget, 0.005)
-    if certificate is None:
+    theorem = attempt(theorem_of, goal, budget, 0.005)
+    if theorem is None:
         findings = attempt(search, goal, budget, 0.05, seed, Depth.GLANCE)
-        certificate = None if findings and findings.counterexample else attempt(prove, goal, budget, 0.2)
-    return certificate is not None and certificates.check(goal, certificate) is not None
+        theorem = None if findings and findings.counterexample else attempt(theorem_of, goal, budget, 0.2)
+    return theorem is not None
 
 
 def settle(
-    claim: Claim, budget: Budget, seed: int, prover: Prover = prove, depth: Depth = Depth.THOROUGH
-) -> tuple[Verdict, Certificate | None]:
+    claim: Claim, budget: Budget, seed: int, prover: Method = proof_of, depth: Depth = Depth.THOROUGH
+) -> Verdict:
     """A verdict stands unless it is reversed for a reader to whom x^(1/3) is the cube root of a negative x too."""
-    verdict, certificate = _in_turns(claim, budget, seed, prover, depth)
+    verdict = _in_turns(claim, budget, seed, prover, depth)
     # Elsewhere in the statement, x ≥ 0 is a condition that the verdict reports.
     extrema = {term: with_real_roots(term) for term in walk(claim.statement) if term.op in ("sup", "inf")}
     other = Claim(substitute(claim.statement, extrema), tuple(map(with_real_roots, claim.hypotheses)))
@@ -95,50 +95,48 @@ def settle(
         statuses = {verdict.status, _status_of(other, budget.share(0.5), seed)}
         if Status.REFUTED in statuses and not statuses.isdisjoint(UPHELD):
             advice = r"write \sqrt[3]{x} for the real root, or say that the base is not negative"
-            return Verdict(claim, reason=f"it depends on whether x^(1/3) is defined for x < 0: {advice}"), None
-    return verdict, certificate
+            return Verdict(claim, reason=f"it depends on whether x^(1/3) is defined for x < 0: {advice}")
+    return verdict
 
 
-def _in_turns(
-    claim: Claim, budget: Budget, seed: int, prover: Prover, depth: Depth
-) -> tuple[Verdict, Certificate | None]:
+def _in_turns(claim: Claim, budget: Budget, seed: int, prover: Method, depth: Depth) -> Verdict:
     """Each turn has a share of its own, so that neither the search nor the provers can spend the other's."""
     given = claim
     claim, added = with_domain(claim, budget, seed)
     verdict = Verdict(claim, added, reason="out of time")
     verdict = searched(verdict, attempt(search, claim, budget, 0.2, seed, Depth.GLANCE))
     if verdict.status is Status.REFUTED:
-        return verdict, None
+        return verdict
     workers.checkpoint(cut_short(verdict))
     has_points = bool(verdict.coverage and verdict.coverage.points) or bool(attempt(satisfiable, claim, budget, 0.1))
     if not has_points:
         _refuse_if_empty(given, claim, added, budget)
     # Most proofs are short and most errors shallow, so each side gets a small turn before the provers get the rest.
-    certificate = attempt(prover, claim, budget.on_the_processor(0.5), 0.15)
+    proof = attempt(prover, claim, budget.on_the_processor(0.5), 0.15)
     # What follows repeats the turns above at more length, so the clock matters only from here on.
     rest = budget.share(1)
-    if certificate is None:
+    if proof is None:
         verdict = _search_thoroughly(verdict, rest, seed, depth)
         if verdict.status is Status.REFUTED:
-            return verdict, None
+            return verdict
         workers.checkpoint(cut_short(verdict))
-        certificate = attempt(prover, claim, rest.on_the_processor(0.55), 0.95)
-    if certificate is None:
-        return cut_short(verdict) if rest.interrupted else verdict, None
+        proof = attempt(prover, claim, rest.on_the_processor(0.55), 0.95)
+    if proof is None:
+        return cut_short(verdict) if rest.interrupted else verdict
     if not (has_points or (verdict.coverage and verdict.coverage.points)):
         verdict = replace(verdict, reason="no point was found that meets the givens, so a proof might be empty")
-        return cut_short(verdict) if rest.interrupted else verdict, None
-    return replace(verdict, proof=certificates.check(claim, certificate), reason=""), certificate
+        return cut_short(verdict) if rest.interrupted else verdict
+    return replace(verdict, proof=proof, reason="")
 
 
 def by_search(verdict: Verdict, claim: Claim, budget: Budget, seed: int, depth: Depth) -> Verdict:
     """The verdict after a search. A branch in which it found no point must be proved not to occur."""
     findings = attempt(search, claim, budget, 0.9, seed, depth)
     if findings and findings.unreached and not findings.reason and not findings.suspicion:
-        domain, proving = opened(claim), budget.on_the_processor(0.3)
-        domain = domain.assuming(*conditions(domain.statement))
-        goals = ((b, domain.showing(any_of(*map(negation, conjuncts(b))))) for b in findings.unreached)
-        unreached = (branch for branch, goal in goals if attempt(prove, goal, proving, 0.4) is None)
+        region, proving = opened(claim), budget.on_the_processor(0.3)
+        region = region.assuming(*conditions(region.statement))
+        goals = ((b, region.showing(any_of(*map(negation, conjuncts(b))))) for b in findings.unreached)
+        unreached = (branch for branch, goal in goals if attempt(theorem_of, goal, proving, 0.4) is None)
         findings = replace(findings, unreached=tuple(islice(unreached, 1)))
     verdict = searched(verdict, findings)
     return cut_short(verdict) if budget.interrupted else verdict
@@ -162,8 +160,7 @@ def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int, depth: Depth
 
 def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget: Budget) -> None:
     def is_empty(candidate: Claim) -> bool:
-        certificate = attempt(prove, candidate.showing(FALSE), budget, 0.2)
-        return certificate is not None
+        return attempt(theorem_of, candidate.showing(FALSE), budget, 0.2) is not None
 
     if given.hypotheses and is_empty(given):
         listed = "; ".join(map(to_text, given.hypotheses))
@@ -175,7 +172,7 @@ def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget
 
 
 def verdict_on(claim: Claim, seconds: float, seed: int, brief: bool) -> Verdict:
-    return settle(claim, Budget(seconds), seed, depth=Depth.COVER_AND_GO_ON if brief else Depth.THOROUGH)[0]
+    return settle(claim, Budget(seconds), seed, depth=Depth.COVER_AND_GO_ON if brief else Depth.THOROUGH)
 
 
 def repair_for(claim: Claim, seconds: float, seed: int) -> Prose | None:
@@ -193,6 +190,6 @@ def repair_for(claim: Claim, seconds: float, seed: int) -> Prose | None:
 
 def _status_of(claim: Claim, budget: Budget, seed: int) -> Status:
     try:
-        return settle(claim, budget, seed, depth=Depth.COVER_AND_GO_ON)[0].status
+        return settle(claim, budget, seed, depth=Depth.COVER_AND_GO_ON).status
     except InputError:  # the narrower domain is empty
         return Status.UNDECIDED

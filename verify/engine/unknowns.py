@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from verify.kernel.rules.derivations import granted, meaning
+from verify.kernel.domains import meaning
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, fresh, rebuild
 from verify.operators import OPERATORS, conditions
 from verify.operators.logic import RELATIONS, ge
+from verify.provers.tactics import granted
 
 Values = tuple[tuple[Symbol, Term], ...]
 Test = Callable[[Term], bool]

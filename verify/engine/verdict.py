@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from verify.explain.proofs import Proof
 from verify.explain.witnesses import Witness
-from verify.kernel.verdict import Proof
 from verify.language.claims import Claim, Prose
 from verify.language.statuses import Coverage, Status
 from verify.language.terms import Term

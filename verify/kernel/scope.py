@@ -7,6 +7,7 @@ variables without naming them, and normal forms keep the names with a # in them 
 from collections.abc import Iterable
 from functools import lru_cache
 
+from verify.kernel.rejection import require
 from verify.language.claims import Claim
 from verify.language.sorts import TUPLE, Kind, Letter, RandomVariable, Table
 from verify.language.terms import OPERATORS, Symbol, Term, walk
@@ -16,12 +17,22 @@ from verify.operators.randomness import joint_law, labels_of, random_parts
 from verify.operators.tables import alphabets_in
 
 
+def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
+    """What is asked of the goal and the data of every rule."""
+    terms = (*goal.parts, *data)
+    require(not any(map(could_be_captured, terms)), "a name here is reserved")
+    require(not any(map(is_random, data)), "a mean could capture this random term")
+    require(not missing_sizes(goal, *data), "a new size is not known to be positive")
+    require(not may_not_attain(Claim(goal.statement, terms), *terms), "an extremum on a measure space may be infinite")
+
+
 @lru_cache(maxsize=1 << 14)
 def could_be_captured(term: Term) -> bool:
-    """True if it has a private name, other than the letter of a sum, or binds the law of its own random variables."""
+    """True if it has a private name, other than the letter of a sum, or binds a size or a hidden joint law."""
     bound = bound_symbols(term)
     named = term.free | {symbol for symbol in bound if not isinstance(symbol.sort, Letter)}
-    return any("#" in symbol.name for symbol in named) or not bound.isdisjoint(hidden_tables(term.free))
+    unseen = hidden_tables(term.free) | _dimensions(term)
+    return any("#" in symbol.name for symbol in named) or not bound.isdisjoint(unseen)
 
 
 @lru_cache(maxsize=1 << 14)

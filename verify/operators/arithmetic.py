@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from verify.language.errors import ShapeError, SortError
-from verify.language.sorts import INTEGER, REAL, Matrix, Sort
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Matrix, Sort
 from verify.language.terms import Number, Term, apply, rebuild
 from verify.operators.logic import TRUE, and_, cases, eq, ge, gt, le, lt, ne, or_
 from verify.operators.records import everywhere, numeric, operator, primitive, real, real_of
@@ -182,6 +182,22 @@ def sign(x: Term) -> Term:
 @operator(r"\sqrt{#1}", real_of(1), spellings=("sqrt",), pointwise=True)
 def sqrt(x: Term) -> Term:
     return x ** Fraction(1, 2)
+
+
+def _property_sort(term: Term) -> Sort:
+    return numeric(term) and PROPOSITION
+
+
+@operator(r"#1 \text{ is finite}", _property_sort, pointwise=True)
+def is_finite(x: Term) -> Term:
+    """For a matrix, X − X is defined only if no entry is infinite."""
+    return eq(0 * (x - x), 0 * x) if isinstance(x.sort, Matrix) else lt(abs_(x), INFINITY)
+
+
+@operator(r"#1 \text{ is defined}", _property_sort, pointwise=True)
+def is_defined(x: Term) -> Term:
+    """It is never false: where x is undefined, so is this."""
+    return eq(0 * x, 0 * x) if isinstance(x.sort, Matrix) else le(-INFINITY, x)
 
 
 def _odd(n: Term) -> Term:

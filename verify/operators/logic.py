@@ -35,6 +35,7 @@ def _loewner(left: Term, right: Term) -> Sort:
 true = primitive("true", r"\mathrm{true}", proposition)
 TRUE = true()
 not_ = primitive("not", r"\neg @1", proposition)
+FALSE = not_(TRUE)
 and_ = primitive("and", None, proposition)
 or_ = primitive("or", None, proposition)
 implies = primitive("implies", None, proposition)

@@ -96,7 +96,7 @@ def _unfolded_statement(term: Term) -> Term | None:
     return unfold(term) if is_statement else None
 
 
-def _lost_conditions(term: Term, keep: frozenset[str]) -> list[Term]:
+def lost_conditions(term: Term, keep: frozenset[str] = frozenset()) -> list[Term]:
     """The conditions that expansion forgets: the mean p of Bern(p) is a formula for every p."""
     if not conditions(term):
         return []
@@ -106,7 +106,7 @@ def _lost_conditions(term: Term, keep: frozenset[str]) -> list[Term]:
 
 def with_domains(statement: Term, keep: frozenset[str] = frozenset(), negated: bool = False) -> Term:
     """A statement that is true at the same points as this one, and still only there once it is expanded."""
-    if not _lost_conditions(statement, keep):
+    if not lost_conditions(statement, keep):
         return statement
     if statement.op in (*_CONNECTIVES, "not"):
         # Under a "not", and in an antecedent, what counts is where a part is false.
@@ -115,7 +115,7 @@ def with_domains(statement: Term, keep: frozenset[str] = frozenset(), negated: b
         return rebuild(statement, (first, *(with_domains(other, keep, negated) for other in others)))
     if (unfolded := _unfolded_statement(statement)) is not None:
         return with_domains(unfolded, keep, negated)
-    domain = _lost_conditions(statement, keep)
+    domain = lost_conditions(statement, keep)
     return implies(all_of(*domain), statement) if negated else all_of(*domain, statement)
 
 
@@ -124,7 +124,7 @@ def restricted(term: Term, keep: frozenset[str] = frozenset()) -> Term:
     if term.op not in ("sup", "inf", "limit"):
         return term
     x, *_, body = term.args
-    domain = [condition for condition in _lost_conditions(body, keep) if condition.free & x.free]
+    domain = [condition for condition in lost_conditions(body, keep) if condition.free & x.free]
     if term.op == "limit":
         return rebuild(term, (*term.args[:3], cases(body, all_of(*domain)))) if domain else term
     within = with_domains(term.args[1], keep)

@@ -1,4 +1,4 @@
-"""The search for certificates. Nothing here is trusted: the kernel replays whatever is found.
+"""The search for proofs. Nothing here is trusted: a sketch is completed to a certificate, which the kernel replays.
 
 Each package in FIELDS has a function `prove(claim, budget)`. It returns None at once for a claim outside its field, and
 may hand the goals that it leaves back to `prove` here.
@@ -9,27 +9,31 @@ import logging
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
-from verify.kernel.certificates import Certificate, Rejected, Rule
-from verify.kernel.rules import logic
+from verify.explain.proofs import Proof, explained
+from verify.kernel import logic
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.entropy import variables_in
+from verify.kernel.theorem import Certificate, Rule, Theorem, check
 from verify.language.claims import Claim
+from verify.provers.sketches import Certifier, Prover, Sketch, Tactic
+from verify.provers.tactics import definedness, unfolded
 from verify.runtime.budget import Budget, OutOfBudget
 
 FIELDS = ("entropy", "matrices", "alphabets", "calculus", "reals")
 _MOST_WRITTEN_OUT = 6  # variables whose entropies are written as sums, the normal forms of which permute the letters
-_CONNECTIVES = {
+_CONNECTIVES: dict[str, Rule | Tactic] = {
     "and": logic.each_conjunct,
     "implies": logic.suppose_antecedent,
     "forall": logic.arbitrary_value,
-    "iff": logic.by_definition,
-    "member": logic.by_definition,
-    "defined": logic.by_definition,
+    "iff": unfolded,
+    "member": unfolded,
+    "defined": unfolded,
 }
 
 
 def by(
-    rule: Rule, goal: Any, *data: Hashable, then: Callable[[Any], Certificate | None] | None = None
-) -> Certificate | None:
+    rule: Rule | Tactic, goal: Any, *data: Hashable, then: Callable[[Any], Sketch | None] | None = None
+) -> Sketch | None:
     """Apply a rule and prove each goal that it leaves with `then`. None if the rule or any goal fails."""
     try:
         goals = rule(goal, *data).goals
@@ -40,25 +44,27 @@ def by(
         if then is None or (premise := then(remaining)) is None:
             return None
         premises.append(premise)
-    return Certificate(rule, data, tuple(premises))
+    return Sketch(rule, data, tuple(premises))
 
 
-def first(attempts: Iterable[Certificate | None]) -> Certificate | None:
+def first(attempts: Iterable[Sketch | None]) -> Sketch | None:
     """The first attempt that succeeds. Given a generator, it makes none after that."""
     return next(filter(None, attempts), None)
 
 
-def prove(claim: Claim, budget: Budget) -> Certificate | None:
-    """A certificate for the claim, or None. Raises OutOfBudget only when this very budget is spent."""
+def prove(claim: Claim, budget: Budget) -> Sketch | None:
+    """A sketch of a proof of the claim, or None. Raises OutOfBudget only when this very budget is spent."""
     budget.spend()
 
-    def then(goal: Claim) -> Certificate | None:
+    def then(goal: Claim) -> Sketch | None:
         return prove(goal, budget)
 
     if found := by(logic.assumption, claim):
         return found
     if connective := _CONNECTIVES.get(claim.statement.op):
         return by(connective, claim, then=then)
+    if claim.statement.op in ("is_defined", "is_finite") and (found := definedness(claim, budget, prove)):
+        return found
     for field in FIELDS:
         if field == "alphabets" and len(variables_in(claim.statement)) > _MOST_WRITTEN_OUT:
             continue
@@ -75,3 +81,30 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
         options = reversed(range(len(claim.statement.args)))
         return first(by(logic.one_disjunct, claim, index, then=then) for index in options)
     return None
+
+
+def certify(claim: Claim, sketch: Sketch, budget: Budget, side: Prover = prove, quiet: bool = False) -> Certificate:
+    """Complete a sketch, with `side` for its side conditions. Raises Rejected if that fails."""
+    return Certifier(budget, side).certificate(claim, sketch, quiet)
+
+
+def _certificate(claim: Claim, budget: Budget, prover: Prover, side: Prover, quiet: bool) -> Certificate | None:
+    if (sketch := prover(claim, budget)) is None:
+        return None
+    try:
+        return certify(claim, sketch, budget.renewed(), side, quiet)
+    except Rejected:
+        logging.getLogger(__name__).debug("a sketch of %s could not be completed", claim, exc_info=True)
+        return None
+
+
+def proof_of(claim: Claim, budget: Budget, prover: Prover = prove, side: Prover = prove) -> Proof | None:
+    """The claim as a theorem with its proof in words, or None. Raises OutOfBudget."""
+    certificate = _certificate(claim, budget, prover, side, quiet=False)
+    return certificate and explained(claim, certificate)
+
+
+def theorem_of(claim: Claim, budget: Budget, prover: Prover = prove, side: Prover = prove) -> Theorem | None:
+    """As `proof_of`, for a proof that nobody will read."""
+    certificate = _certificate(claim, budget, prover, side, quiet=True)
+    return certificate and check(claim, certificate)

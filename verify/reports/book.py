@@ -9,7 +9,7 @@ from string import ascii_lowercase
 
 from verify.engine.outcomes import HOLDS, PartResult, StepResult, TheoremResult
 from verify.engine.theorems import Computed, Formula, Part, Step, Theorem
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 from verify.language.claims import Prose
 from verify.language.statuses import Status
 from verify.language.terms import Term

@@ -12,7 +12,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from verify.engine.outcomes import HOLDS, REJECTED
-from verify.kernel.verdict import Proof
+from verify.explain.proofs import Proof
 from verify.language.claims import Prose
 from verify.language.errors import InputError
 from verify.notation import tex, to_latex

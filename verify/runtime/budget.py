@@ -65,3 +65,7 @@ class Budget:
         part._outer, part._clock, part.seconds = self._outer or self, time.process_time, fraction * self.seconds
         part.deadline = time.process_time() + part.seconds
         return part
+
+    def renewed(self) -> "Budget":
+        """What is left of the whole budget, for finishing what a share of it has found."""
+        return self._ancestors[-1] if self._ancestors else self

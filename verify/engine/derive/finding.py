@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from verify import provers
 from verify.backends.derivatives import NoRule, differential
 from verify.backends.symbolic import Unsupported
 from verify.engine.derive.writing import cost
 from verify.engine.unknowns import related
-from verify.kernel import certificates
-from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import closing, paths
 from verify.kernel.rules.calculus import evaluation as rules
 from verify.kernel.rules.calculus.facts import Facts
@@ -19,6 +19,7 @@ from verify.kernel.rules.calculus.integrals import against_density, split_range
 from verify.kernel.rules.calculus.literals import entries
 from verify.kernel.rules.common import has
 from verify.kernel.rules.matrices.setting import Setting
+from verify.kernel.theorem import check
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix, Table, is_scalar
 from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
@@ -31,6 +32,8 @@ from verify.provers.calculus import integrals
 from verify.provers.calculus.evaluation import Evaluator, innermost
 from verify.provers.calculus.suggestions import as_term, ask, generic
 from verify.provers.matrices import closed_forms
+from verify.provers.sketches import Sketch
+from verify.runtime.budget import DEFAULT_TIMEOUT, Budget
 
 DIVERGENCES = ("kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi", "jensen_shannon")
 _KEPT = frozenset({"mul", "sqrt", "factorial", "binomial", "expectation", "inner", "gt", "ge"})
@@ -63,11 +66,11 @@ class Finding:
         return not has_analytic_part(self.value)
 
 
-def is_proved(statement: Term, facts: Facts, prove: Callable[[Claim], Certificate | None]) -> bool:
+def is_proved(statement: Term, facts: Facts, prove: Callable[[Claim], Sketch | None]) -> bool:
     """Whether the statement is shown to be defined, and true."""
     needs = [condition for condition in conditions(statement) if not facts.holds(condition)]
     claims = (Claim(part, facts.hypotheses) for part in (*needs, statement))
-    return all((found := prove(claim)) is not None and certificates.check(claim, found) is not None for claim in claims)
+    return all(provers.theorem_of(claim, Budget(DEFAULT_TIMEOUT), lambda goal, _: prove(goal)) for claim in claims)
 
 
 def has_symbols_of(term: Term, kind: type) -> bool:
@@ -114,7 +117,7 @@ def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Step]
     if value is None:
         return term
     goal = rules.Equals(term, value.term, hypotheses)
-    certificates.check(goal, value.certificate)  # type: ignore[arg-type]
+    check(goal, provers.certify(goal, value.certificate, evaluator.budget.renewed(), quiet=True))  # type: ignore[arg-type]
     steps += dict.fromkeys(_told(goal, value.certificate, hypotheses))
     with suppress(Rejected, Unsupported):
         if (
@@ -138,9 +141,9 @@ def _filled(term: Term, hypotheses: paths.Hypotheses, evaluator: Evaluator) -> T
     return one_branch(expand(term), Facts(hypotheses), frozenset()) if hides else term
 
 
-def _told(goal: rules.Equals, certificate: Certificate, given: paths.Hypotheses) -> Iterator[Step]:
+def _told(goal: rules.Equals, certificate: Sketch, given: paths.Hypotheses) -> Iterator[Step]:
     """The steps of an evaluation, without the proofs of its side conditions."""
-    reduction = certificate.rule(goal, *certificate.data)
+    reduction = certificate.rule(goal, *certificate.data)  # type: ignore[misc, arg-type]
     if reduction.explain:
         prose = reduction.explain()
         if any(map(has_analytic_part, prose.terms)):

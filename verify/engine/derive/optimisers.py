@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from verify import provers
 from verify.backends.symbolic import Unsupported
 from verify.engine.derive.tidying import Tidier
-from verify.kernel import certificates
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import closing, paths
 from verify.kernel.rules.calculus import extrema as rules
 from verify.kernel.rules.calculus.facts import Facts
@@ -34,7 +34,7 @@ def optimiser(extremum: Term, value: Term, tidier: Tidier, evaluator: Evaluator)
             there = all_of(*conditions(within), within, *conditions(body), eq(body, value))
             needs = (*(c for v in place.values() for c in conditions(v)), *conjuncts(substitute(there, place)))
             goal = Claim(all_of(*needs), tidier.facts.hypotheses)
-            if (certificate := evaluator.prove(goal)) and certificates.check(goal, certificate):
+            if provers.theorem_of(goal, evaluator.budget, lambda claim, _: evaluator.prove(claim)):
                 return place
     return None
 

@@ -9,7 +9,7 @@ import sympy
 
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.engine.derive.tidying import Tidier
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import GAP_SIGNS, is_finite
 from verify.language.claims import Claim

@@ -14,7 +14,7 @@ from verify.engine.derive.pieces import plain_relation
 from verify.engine.derive.tidying import Tidier
 from verify.engine.derive.writing import cost, flattened, is_plain
 from verify.engine.settling import attempt
-from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import paths
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
 from verify.kernel.rules.calculus.limits import ENDLESS, differentiate
@@ -31,6 +31,7 @@ from verify.operators.matrices import inner
 from verify.provers import prove
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.matrices import closed_forms
+from verify.provers.sketches import Sketch
 
 _MOST_ROUNDS = 3
 _SHARE_OF_A_REWRITING = 0.05  # of the budget, for the proof that a tidy formula is the same
@@ -80,7 +81,7 @@ class Explainer:
         same = tidy == term or is_proved(eq(tidy, term), self._tidier.facts.assuming(*conditions(term)), self._brief)
         return tidy if same else term
 
-    def _brief(self, claim: Claim) -> Certificate | None:
+    def _brief(self, claim: Claim) -> Sketch | None:
         return attempt(prove, claim, self._evaluator.budget, _SHARE_OF_A_REWRITING)
 
     def _polished_binder(self, term: Term) -> Term:

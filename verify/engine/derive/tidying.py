@@ -10,7 +10,7 @@ from sympy.simplify.fu import TR5, TR6, TR8, TR2i, hyper_as_trig
 
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.engine.derive.writing import PHI, Writer, cost, flattened, is_plain
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import is_finite
 from verify.kernel.rules.reals.normal_form import simplified

@@ -86,7 +86,7 @@ class _Work:
     def _verdict(self, statement: Term, *where: Term) -> Verdict:
         claim = self.derived.claim.assuming(*where).showing(statement)
         try:
-            return settle(claim, self.budget.share(0.7), self.seed)[0]
+            return settle(claim, self.budget.share(0.7), self.seed)
         except InputError as error:  # a result that is defined nowhere is our fault, not the user's
             return Verdict(claim, reason=str(error))
 

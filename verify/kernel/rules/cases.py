@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rejection import require
 from verify.kernel.rules.common import substituted
+from verify.kernel.theorem import Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term
@@ -26,7 +27,7 @@ def defined_parts(goal: Claim) -> Iterator[Term]:
     return (term for part in goal.parts for term in within(part) if is_scalar(term.sort))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def by_largest(goal: Claim, extremum: Term) -> Reduction:
     require(extremum.op in EXTREMA and extremum in defined_parts(goal), "this extremum may not be defined")
     options = (extremum.args[0], -extremum.args[0]) if extremum.op == "abs" else extremum.args
@@ -37,7 +38,7 @@ def by_largest(goal: Claim, extremum: Term) -> Reduction:
     return Reduction(tuple(cases), lambda: Prose("We take each value that {0} can have in turn.", extremum))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def by_sign(goal: Claim, number: Term) -> Reduction:
     require(number in defined_parts(goal), "this number may not be defined")
     cases = gt(number, 0), le(number, 0)

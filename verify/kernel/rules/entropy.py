@@ -10,9 +10,9 @@ from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.common import difference
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, REAL, is_scalar
 from verify.language.terms import Number, Term, fresh, substitute, walk
@@ -143,7 +143,7 @@ def variables_in(*terms: Term) -> Group:
     return frozenset(variable for measure in measures for group in measure.args for variable in group.args)
 
 
-@rule(Claim)
+@old_rule(Claim)
 def as_linear(goal: Claim) -> Reduction:
     """Keep the linear hypotheses, and show an equation as two inequalities."""
     goal = expanded(goal)
@@ -154,7 +154,7 @@ def as_linear(goal: Claim) -> Reduction:
     return Reduction(tuple(Linear(half, known, variables_in(*parts, *known)) for half in halves))
 
 
-@rule(Linear, SHANNON)
+@old_rule(Linear, SHANNON)
 def sum_of_informations(goal: Linear, parts: tuple[tuple[Fraction, Information | Term], ...]) -> Reduction:
     """The gap is a sum of informations and of gaps that are known, with weights of the right sign."""
     bounds = set(map(size_bound, goal.variables))
@@ -189,7 +189,7 @@ def _explain_sum(statement: Term, parts: tuple[tuple[Fraction, Information | Ter
     return Prose(text, eq(_slack(statement), total), known)
 
 
-@rule(Linear, COPY)
+@old_rule(Linear, COPY)
 def copy(goal: Linear, copied: Group, given: Group) -> Reduction:
     """Extend the joint law by copies that are tied to the rest only through the given variables."""
     require(copied | given <= goal.variables and not copied & given, "these variables cannot be copied")
@@ -210,7 +210,7 @@ def subsets(group: Group) -> Iterator[Group]:
     return (frozenset(chosen) for size in range(len(members) + 1) for chosen in combinations(members, size))
 
 
-@rule(Claim, SHANNON, UNIFORM_BOUND)
+@old_rule(Claim, SHANNON, UNIFORM_BOUND)
 def as_real_numbers(goal: Claim, informations: tuple[Information, ...]) -> Reduction:
     """Name each joint entropy and each size, and remember of them only these inequalities."""
     goal = expanded(goal)

@@ -6,7 +6,7 @@ channel in a tensor product. An instance of a formula could then say more than t
 
 from collections.abc import Iterator, Mapping
 
-from verify.kernel.certificates import require
+from verify.kernel.rejection import require
 from verify.language.terms import OPERATORS, Symbol, Term, canonical, fresh, substitute
 from verify.operators import conditions
 from verify.operators.tables import CHANNELS, for_every, table

@@ -1,14 +1,14 @@
 """Divergences, entropies, expectations and norms on alphabets of any size."""
 
-from verify.kernel.certificates import Certificate
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, RandomVariable, Table
 from verify.language.terms import Number, Term, walk
 from verify.provers.alphabets.search import Search
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
 
-def prove(claim: Claim, budget: Budget) -> Certificate | None:
+def prove(claim: Claim, budget: Budget) -> Sketch | None:
     if not any(map(_in_field, walk(claim.statement))):
         return None
     return Search(budget).solve(claim)

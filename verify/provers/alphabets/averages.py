@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations, product
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.alphabets.convexity import Weighted, curvature
 from verify.kernel.rules.alphabets.forms import forms_of
 from verify.kernel.rules.alphabets.polynomials import kind_of, letters_in

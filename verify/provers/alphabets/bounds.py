@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, permutations, product
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
 from verify.kernel.rules.alphabets.polynomials import Polynomial, kind_of, letters_in, monomial, raised
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE, POSITIVE

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
-from verify.kernel.certificates import Certificate
+from verify.kernel.logic import cut
 from verify.kernel.rules.alphabets.convexity import by_jensen
 from verify.kernel.rules.alphabets.forms import forms_of, slack
 from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, somewhere_or_nowhere, summed
 from verify.kernel.rules.alphabets.polynomials import is_flag
 from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.common import has
-from verify.kernel.rules.derivations import cut
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, apply, fresh, substitute
+from verify.operators import conditions
 from verify.operators.arithmetic import ONE, sum_of, weighted_log
 from verify.operators.collections import series
 from verify.operators.logic import TRUE, eq, ge, gt, le, negation
@@ -35,8 +35,9 @@ from verify.provers.alphabets.averages import (
 )
 from verify.provers.alphabets.bounds import same_gap
 from verify.provers.alphabets.shapes import masses_at, open_sum, outer_sums, outside_sums, test_of
-from verify.provers.alphabets.steps import Method, Values, quietly
+from verify.provers.alphabets.steps import Method, Values
 from verify.provers.alphabets.summands import Summands, adding_up
+from verify.provers.sketches import Sketch, quietly
 
 _P, _Q, _U = Symbol("p"), Symbol("q"), Symbol("u")
 # Lower bounds on p log(p/q), from the Padé approximants of the logarithm at 1.
@@ -59,13 +60,13 @@ def _bending(jensen: Jensen) -> str:
 
 
 class Convexity(Summands):
-    def _jensen(self, jensen: Jensen, goal: Claim) -> Certificate | None:
+    def _jensen(self, jensen: Jensen, goal: Claim) -> Sketch | None:
         f = jensen.f if jensen.convex else tidy(-jensen.f)
         data = jensen.letters, jensen.points, jensen.u, f, jensen.positive
         remark = Prose(_bending(jensen) + " gives {2}.", jensen.f, jensen.u, goal.statement)
         return quietly(by(by_jensen, goal, *data, then=self.side), remark)
 
-    def by_spreading(self, goal: Claim) -> Certificate | None:
+    def by_spreading(self, goal: Claim) -> Sketch | None:
         """Bound each sum over mixtures, or over the outputs of a channel, by one over their ingredients."""
         found = []
         for whole in outer_sums(goal.statement):
@@ -80,7 +81,7 @@ class Convexity(Summands):
             return direct
         return self.replacing(goal, found, self.attack) if found else None
 
-    def by_chords(self, goal: Claim) -> Certificate | None:
+    def by_chords(self, goal: Claim) -> Sketch | None:
         """A convex function of a bounded one lies below its chord, whose mean is that of a law on the two ends."""
         known = []
         for point, weight, jensen, whole in chords(goal):
@@ -93,7 +94,7 @@ class Convexity(Summands):
             goal, ranges, lambda g: quietly(self.directly(g)), lambda g: self.replacing(g, known, self.attack)
         )
 
-    def by_means(self, goal: Claim) -> Certificate | None:
+    def by_means(self, goal: Claim) -> Sketch | None:
         """One summand is a convex or concave function of another, relative to a law or a third, as in Hölder's."""
         for jensen in chain(means(goal), powers(goal)):
             fact = (ge if jensen.convex else le)(jensen.apart, jensen.together)
@@ -106,9 +107,7 @@ class Convexity(Summands):
                 return found
         return None
 
-    def _summing(
-        self, point: Letters, fact: Term, jensen: Jensen, goal: Claim, weight: Term = ONE
-    ) -> Certificate | None:
+    def _summing(self, point: Letters, fact: Term, jensen: Jensen, goal: Claim, weight: Term = ONE) -> Sketch | None:
         data = point, weight, fact, goal.statement
         found = self.step(summed, goal, *data, before=partial(self._jensen, jensen), then=partial(adding_up, ()))
         template = _bending(jensen) + " gives {2}. Summing over {3}" + " with weights {4}" * (weight != ONE) + ", {5}."
@@ -122,7 +121,7 @@ class Convexity(Summands):
         facts = [relation(jensen.apart, jensen.together) for jensen in found]
         fact = relation(whole, sum_of(jensen.together for jensen in found))
 
-        def method(reduced: Claim, done: int = 0) -> Certificate | None:
+        def method(reduced: Claim, done: int = 0) -> Sketch | None:
             if done == len(found):
                 return adding_up(tuple(facts), reduced)
             before, then = partial(self._jensen, found[done]), partial(method, done=done + 1)
@@ -143,7 +142,7 @@ class Convexity(Summands):
         merged = [self.merged_bound(goal, whole, (flag, 1 - flag), point) for whole in outer_sums(goal.statement)]
         return bool(self._sharpening(goal, list(filter(None, merged))))
 
-    def on_events(self, goal: Claim) -> Certificate | None:
+    def on_events(self, goal: Claim) -> Sketch | None:
         """Set aside the cases where the goal's one event is empty or full; then every law gives both sides mass."""
         events = bounds.events(goal) or bounds.soft_events(goal)
         if len(events) != 1:
@@ -156,23 +155,23 @@ class Convexity(Summands):
             for block, passes in ((flag, test), (1 - flag, negation(test) if is_flag(flag) else test))
         }
 
-        def positive(side: Claim) -> Certificate | None:
+        def positive(side: Claim) -> Sketch | None:
             return by(positive_sum, side, point, *sides[side.statement], then=self.side) or self.positivity(side)
 
-        def finish(reduced: Claim) -> Certificate | None:
+        def finish(reduced: Claim) -> Sketch | None:
             return self._on_two_points(events[0], reduced) or self.directly(reduced)
 
-        def proper(reduced: Claim) -> Certificate | None:
+        def proper(reduced: Claim) -> Sketch | None:
             return self.having(reduced, list(sides), lambda side: quietly(positive(side)), finish)
 
         if not is_flag(flag):
             return proper(goal)
         simple = partial(by, by_signs), self.absurd, self.on_one_point, self.attack
 
-        def degenerate(remark: Prose | None, reduced: Claim) -> Certificate | None:
+        def degenerate(remark: Prose | None, reduced: Claim) -> Sketch | None:
             return quietly(self.in_turn(reduced, *simple), remark)
 
-        def nonempty(reduced: Claim) -> Certificate | None:
+        def nonempty(reduced: Claim) -> Sketch | None:
             data = point, negation(test)
             return self.step(somewhere_or_nowhere, reduced, *data, before=partial(degenerate, None), then=proper)
 
@@ -180,7 +179,7 @@ class Convexity(Summands):
         remark = Prose("The cases where the event {0} is empty or full are simpler, and are checked apart.", event)
         return self.step(somewhere_or_nowhere, goal, point, test, before=partial(degenerate, remark), then=nonempty)
 
-    def _on_two_points(self, event: bounds.Event, goal: Claim) -> Certificate | None:
+    def _on_two_points(self, event: bounds.Event, goal: Claim) -> Sketch | None:
         """Data processing through an event: what is left is a claim about two Bernoulli laws."""
         (point, flag), wholes = event, outer_sums(goal.statement)
         for whole in wholes if has(goal.statement, "exp") else ():
@@ -190,7 +189,7 @@ class Convexity(Summands):
         merged = [self.merged_bound(goal, whole, (flag, 1 - flag), point) for whole in wholes]
         return self.replacing(goal, list(filter(None, merged)), self._for_two_points)
 
-    def _for_two_points(self, goal: Claim) -> Certificate | None:
+    def _for_two_points(self, goal: Claim) -> Sketch | None:
         """If the reals do not manage the logarithms at once, put rational functions in their place."""
         if found := self.by_reals(goal, hurried=True):
             return found
@@ -206,16 +205,16 @@ class Convexity(Summands):
                 return found
         return self.by_reals(goal)
 
-    def _below_log(self, lemma: Claim, values: Values, remark: Prose, goal: Claim) -> Certificate | None:
+    def _below_log(self, lemma: Claim, values: Values, remark: Prose, goal: Claim) -> Sketch | None:
         return quietly(self.by_instance(goal, lemma, values, self.real_goal), remark)
 
-    def on_one_point(self, goal: Claim) -> Certificate | None:
+    def on_one_point(self, goal: Claim) -> Sketch | None:
         """Data processing through the channel that forgets everything."""
         wholes = [whole for whole in outer_sums(goal.statement) if forms_of(goal).of(whole).atoms]
         merged = [self.merged_bound(goal, whole, (ONE,), open_sum(whole, goal)[0]) for whole in wholes]
         return self.replacing(goal, list(filter(None, merged)), self.by_reals) if merged and all(merged) else None
 
-    def replacing(self, goal: Claim, known: Sequence[Bound], then: Method) -> Certificate | None:
+    def replacing(self, goal: Claim, known: Sequence[Bound], then: Method) -> Sketch | None:
         """Put bounds in the place of the sums in which the statement is monotone the right way."""
         used = self._sharpening(goal, known)
         return self._replaced(used, then, goal) if used else None
@@ -228,20 +227,20 @@ class Convexity(Summands):
                 sharper, used = changed, [*used, bound]
         return used if used and self.plausible(goal.showing(sharper)) else []
 
-    def _replaced(self, used: Sequence[Bound], then: Method, goal: Claim) -> Certificate | None:
+    def _replaced(self, used: Sequence[Bound], then: Method, goal: Claim) -> Sketch | None:
         if not used:
             return quietly(by(by_signs, goal)) or then(goal)
         fact, (whole, value) = used[0].fact, used[0].fact.args
         sharper = substitute(goal.statement, {whole: value})
         lemma, values = self._monotonicity(goal, fact)
 
-        def monotone(reduced: Claim) -> Certificate | None:
+        def monotone(reduced: Claim) -> Sketch | None:
             gain = slack(goal.statement) - slack(sharper)
             for scale in bounds.proportion(goal, gain, slack(fact)):
                 return quietly(by(by_signs, reduced, ((ONE, sharper), (scale, fact))))
             return quietly(self.by_instance(reduced, lemma, values, self.by_reals))
 
-        def bounded(reduced: Claim) -> Certificate | None:
+        def bounded(reduced: Claim) -> Sketch | None:
             return self.step(cut, reduced, sharper, before=partial(self._replaced, used[1:], then), then=monotone)
 
         return self.step(cut, goal, fact, before=used[0].method, then=bounded)
@@ -251,5 +250,5 @@ class Convexity(Summands):
         s, t = (fresh(name, REAL, *goal.parts) for name in ("s_{0}", "s_{1}"))
         shape = substitute(goal.statement, {fact.args[0]: s})
         sign = [ge(s, 0)] * forms_of(goal).evident(ge(fact.args[0], 0))
-        lemma = goal.showing(shape).assuming(apply(fact.op, s, t), substitute(shape, {s: t}), *sign)
+        lemma = goal.showing(shape).assuming(apply(fact.op, s, t), substitute(shape, {s: t}), *sign, *conditions(shape))
         return lemma, ((s, fact.args[0]), (t, fact.args[1]))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, permutations, product
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.alphabets.forms import Forms, forms_of, slack
 from verify.kernel.rules.alphabets.polynomials import (
     Polynomial,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.alphabets.forms import forms_of
 from verify.kernel.rules.alphabets.limits import as_sums
 from verify.kernel.rules.alphabets.polynomials import single

@@ -3,8 +3,7 @@
 from functools import partial
 from itertools import islice
 
-from verify.kernel.certificates import Certificate
-from verify.kernel.rules import logic
+from verify.kernel import logic
 from verify.kernel.rules.alphabets import extrema, limits, lowering, rewriting
 from verify.kernel.rules.alphabets.coordinates import entrywise
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
@@ -22,23 +21,24 @@ from verify.provers import by, first
 from verify.provers.alphabets.optima import optima
 from verify.provers.alphabets.shapes import laws_in, open_sum, outer_sums, reachable, without_sums
 from verify.provers.alphabets.tactics import Method, Tactics
+from verify.provers.sketches import Sketch
 
 _CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
 _DELICATE = lowering.DIVERGENCES | {"log", "weighted_log", "sqrt", "div"}
 
 
 class Search(Tactics):
-    def solve(self, goal: Claim) -> Certificate | None:
+    def solve(self, goal: Claim) -> Sketch | None:
         return self.once(goal, self._solve)
 
-    def _solve(self, goal: Claim) -> Certificate | None:
+    def _solve(self, goal: Claim) -> Sketch | None:
         if found := by(logic.assumption, goal) or by(by_signs, goal):
             return found
         if goal.statement.op in _CONNECTIVES:
             return by(_CONNECTIVES[goal.statement.op], goal, then=self.solve)
         return self.step(rewriting.written_out, goal, then=self._written)
 
-    def _written(self, goal: Claim) -> Certificate | None:
+    def _written(self, goal: Claim) -> Sketch | None:
         statement = goal.statement
         if any(p.op in DERIVATIVES or isinstance(p.sort, Matrix) for p in walk(statement)):
             return self.step(entrywise, goal, then=self.solve)
@@ -52,7 +52,7 @@ class Search(Tactics):
             return self.by_reals(goal)
         return by(logic.assumption, goal) or by(by_signs, goal) or self._rewritten(0, goal)
 
-    def _rewritten(self, start: int, goal: Claim) -> Certificate | None:
+    def _rewritten(self, start: int, goal: Claim) -> Sketch | None:
         """Use each hypothesis that gives the entries of a table or of a marginal."""
         for index, fact in enumerate(goal.hypotheses[start:], start):
             own, body = lowering.quantified(fact)
@@ -62,7 +62,7 @@ class Search(Tactics):
                 return self.step(rewriting.by_equation, goal, fact, sides[0], then=partial(self._rewritten, index + 1))
         return by(by_signs, goal) or self._abbreviated(goal) or self._without_suprema(goal)
 
-    def _abbreviated(self, goal: Claim) -> Certificate | None:
+    def _abbreviated(self, goal: Claim) -> Sketch | None:
         """An inner product under a sum is often just some function of the letter, and a marginal just some law."""
         summands = (open_sum(whole, goal)[1] for whole in outer_sums(goal.statement))
         inner = (part for summand in summands for part in outer_sums(summand) if letters_in(part))
@@ -73,7 +73,7 @@ class Search(Tactics):
                 return self.step(rewriting.as_function, goal, part, _is_marginal(part), then=self.solve)
         return None
 
-    def _without_suprema(self, goal: Claim) -> Certificate | None:
+    def _without_suprema(self, goal: Claim) -> Sketch | None:
         suprema = [p for p in walk(goal.statement) if p.op in ("sup", "inf") and isinstance(p.args[0].sort, Table)]
         if not suprema:
             return self._without_zeros(goal)
@@ -85,7 +85,7 @@ class Search(Tactics):
                 return self.step(extrema.at_optimum, goal, suprema[0], optimum, before=self.solve, then=self.solve)
         return None
 
-    def _without_zeros(self, goal: Claim) -> Certificate | None:
+    def _without_zeros(self, goal: Claim) -> Sketch | None:
         """Smoothing loses the hypotheses about the laws, so where there are some it is not the only way tried."""
         delicate = any(isinstance(s.sort, Table) for part in _delicate_operands(goal.statement) for s in part.free)
         choices = dict.fromkeys([_weights(goal), ()]) if delicate else ()
@@ -101,13 +101,13 @@ class Search(Tactics):
         )
         return self.in_turn(goal, quick, smoothed, full) if lost else smoothed(goal)
 
-    def _smoothed(self, weights: tuple[Symbol, ...], goal: Claim) -> Certificate | None:
+    def _smoothed(self, weights: tuple[Symbol, ...], goal: Claim) -> Sketch | None:
         return self.step(limits.by_continuity, goal, weights, then=partial(self._with_zeros, finish=self.attack))
 
-    def _with_zeros(self, goal: Claim, finish: Method) -> Certificate | None:
+    def _with_zeros(self, goal: Claim, finish: Method) -> Sketch | None:
         """Name the best letters, and settle whether each divergence is finite."""
 
-        def then(reduced: Claim) -> Certificate | None:
+        def then(reduced: Claim) -> Sketch | None:
             return by(by_signs, reduced) or self._with_zeros(reduced, finish)
 
         for part in goal.parts:

@@ -7,21 +7,23 @@ from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from verify import provers
-from verify.kernel.certificates import Certificate, Rejected, Rule
-from verify.kernel.rules import logic
+from verify.kernel import logic
+from verify.kernel.logic import cut
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.alphabets.forms import forms_of
-from verify.kernel.rules.alphabets.inequalities import by_signs, impossible, instance, routine
+from verify.kernel.rules.alphabets.inequalities import by_signs, impossible, instance
 from verify.kernel.rules.alphabets.unknowns import as_reals
 from verify.kernel.rules.common import size
-from verify.kernel.rules.derivations import cut
+from verify.kernel.theorem import Rule
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Symbol, Term
 from verify.operators.logic import TRUE
 from verify.provers import by
 from verify.provers.alphabets.sampling import plausible
+from verify.provers.sketches import Sketch, quietly
 from verify.runtime.budget import Budget, OutOfBudget
 
-Method: TypeAlias = Callable[[Claim], Certificate | None]
+Method: TypeAlias = Callable[[Claim], Sketch | None]
 Values: TypeAlias = tuple[tuple[Symbol, Term], ...]
 _DEEPEST = 12
 _HURRIED_WORK = 200
@@ -37,27 +39,22 @@ class Summing(NamedTuple):
     remark: Prose | None = None
 
 
-def quietly(certificate: Certificate | None, remark: Prose | None = None) -> Certificate | None:
-    """The same proof, told in one remark or not at all."""
-    return certificate and Certificate(routine, (certificate, remark))
-
-
 class Steps(ABC):
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self._tried: dict[tuple[Claim, str], Certificate | None] = {}
-        self._real: dict[Claim, tuple[Certificate | None, bool]] = {}  # with whether it was tried in a hurry
+        self._tried: dict[tuple[Claim, str], Sketch | None] = {}
+        self._real: dict[Claim, tuple[Sketch | None, bool]] = {}  # with whether it was tried in a hurry
         self._depth = 0
 
     @abstractmethod
-    def solve(self, goal: Claim) -> Certificate | None:
+    def solve(self, goal: Claim) -> Sketch | None:
         """Any goal, from the beginning."""
 
     @abstractmethod
-    def attack(self, goal: Claim) -> Certificate | None:
+    def attack(self, goal: Claim) -> Sketch | None:
         """A comparison of finite sums."""
 
-    def once(self, goal: Claim, method: Method) -> Certificate | None:
+    def once(self, goal: Claim, method: Method) -> Sketch | None:
         """Remember the outcome. While it is being sought it counts as a failure, which ends circles."""
         key = goal, method.__name__
         if key not in self._tried and self._depth < _DEEPEST:
@@ -76,11 +73,11 @@ class Steps(ABC):
         self.budget.spend(4)
         return plausible(goal)
 
-    def side(self, goal: Claim) -> Certificate | None:
+    def side(self, goal: Claim) -> Sketch | None:
         """A side condition, which the reader is spared."""
         return quietly(self.if_plausible(goal))
 
-    def if_plausible(self, goal: Claim) -> Certificate | None:
+    def if_plausible(self, goal: Claim) -> Sketch | None:
         return by(logic.assumption, goal) or by(by_signs, goal) or (self.solve(goal) if self.plausible(goal) else None)
 
     def leaves(self, rule: Rule, goal: Claim, *data: Hashable) -> tuple[Any, ...] | None:
@@ -92,7 +89,7 @@ class Steps(ABC):
 
     def step(
         self, rule: Rule, goal: Claim, *data: Hashable, then: Method, before: Method | None = None
-    ) -> Certificate | None:
+    ) -> Sketch | None:
         """Prove the last goal that a rule leaves with `then`, the one before with `before`, and the side conditions."""
         goals = self.leaves(rule, goal, *data)
         if goals is None:
@@ -103,9 +100,9 @@ class Steps(ABC):
             if (premise := method(remaining)) is None:
                 return None
             premises.append(premise)
-        return Certificate(rule, data, tuple(reversed(premises)))
+        return Sketch(rule, data, tuple(reversed(premises)))
 
-    def in_turn(self, goal: Claim, *tactics: Method) -> Certificate | None:
+    def in_turn(self, goal: Claim, *tactics: Method) -> Sketch | None:
         """The first that succeeds. One that meets a term with no normal form has only failed."""
         for tactic in tactics:
             with suppress(Rejected):
@@ -113,7 +110,7 @@ class Steps(ABC):
                     return found
         return None
 
-    def having(self, goal: Claim, facts: Sequence[Term], method: Method, then: Method) -> Certificate | None:
+    def having(self, goal: Claim, facts: Sequence[Term], method: Method, then: Method) -> Sketch | None:
         """Add those of the facts that the method proves, and go on."""
         for index, fact in enumerate(facts):
             goals = self.leaves(cut, goal, fact) if fact not in goal.hypotheses and fact != goal.statement else None
@@ -122,10 +119,10 @@ class Steps(ABC):
                 return self.step(cut, goal, fact, before=method, then=rest)
         return then(goal)
 
-    def by_instance(self, goal: Claim, lemma: Claim, values: Values, method: Method) -> Certificate | None:
+    def by_instance(self, goal: Claim, lemma: Claim, values: Values, method: Method) -> Sketch | None:
         return by(instance, goal, lemma, values, then=lambda claim: (method if claim == lemma else self.side)(claim))
 
-    def by_reals(self, goal: Claim, hurried: bool = False) -> Certificate | None:
+    def by_reals(self, goal: Claim, hurried: bool = False) -> Sketch | None:
         """Leave it to the reals, with as few hypotheses as make it plausible."""
         real = self.leaves(as_reals, goal)
         if not real:
@@ -141,17 +138,17 @@ class Steps(ABC):
             unknowns = wider
         return None
 
-    def absurd(self, goal: Claim) -> Certificate | None:
+    def absurd(self, goal: Claim) -> Sketch | None:
         """The hypotheses, taken at the letters that they name, contradict one another."""
 
-        def contradiction(reduced: Claim) -> Certificate | None:
+        def contradiction(reduced: Claim) -> Sketch | None:
             real = self.leaves(as_reals, reduced)
             hopeful = real and self.plausible(real[0])
             return by(as_reals, reduced, then=partial(self.real_goal, hurried=True)) if hopeful else None
 
         return quietly(by(impossible, goal, then=contradiction), Prose("The hypotheses rule this case out."))
 
-    def real_goal(self, goal: Claim, hurried: bool = False) -> Certificate | None:
+    def real_goal(self, goal: Claim, hurried: bool = False) -> Sketch | None:
         """What the other provers can do with half of the budget that is left, or with very little if hurried."""
         if goal not in self._real or (self._real[goal] == (None, True) and not hurried):
             share = min(0.5, _HURRIED_WORK / max(self.budget.work, 1)) if hurried else 0.5

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 
-from verify.kernel.certificates import Certificate
-from verify.kernel.rules import logic
+from verify.kernel import logic
+from verify.kernel.logic import cut
 from verify.kernel.rules.alphabets.forms import forms_of, slack, smaller_first
 from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, summed
 from verify.kernel.rules.alphabets.polynomials import Polynomial, added
 from verify.kernel.rules.common import has
-from verify.kernel.rules.derivations import cut
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Number, Symbol, Term, substitute
 from verify.operators.arithmetic import ONE, product_of
@@ -20,8 +19,9 @@ from verify.operators.tables import alphabet_of, letters, total
 from verify.provers import by, first
 from verify.provers.alphabets.linearising import Merged, frozen, linear_summand, merged, summands
 from verify.provers.alphabets.shapes import flags_in, test_of
-from verify.provers.alphabets.steps import Method, Steps, Summing, quietly
+from verify.provers.alphabets.steps import Method, Steps, Summing
 from verify.provers.alphabets.tangents import Tangent, tangents
+from verify.provers.sketches import Sketch, quietly
 
 _U = Symbol("u")
 _TANGENT = Claim(ge(log(_U), 1 - 1 / _U), (gt(_U, 0),))
@@ -33,10 +33,10 @@ _CROSS_TERMS = Claim(
 
 
 class Summands(Steps):
-    def directly(self, goal: Claim) -> Certificate | None:
+    def directly(self, goal: Claim) -> Sketch | None:
         return self.once(goal, self._directly)
 
-    def _directly(self, goal: Claim) -> Certificate | None:
+    def _directly(self, goal: Claim) -> Sketch | None:
         if found := by(by_signs, goal):
             return found
         if goal.statement.op == "eq":
@@ -45,7 +45,7 @@ class Summands(Steps):
         found = first(self._by_tangents(goal, merger) for merger in chain(mergers, frozen(goal)))
         return found or first(self.by_summand(goal, merger, self.pointwise) for merger in mergers)
 
-    def by_summand(self, goal: Claim, merger: Merged, method: Method) -> Certificate | None:
+    def by_summand(self, goal: Claim, merger: Merged, method: Method) -> Sketch | None:
         relation, forms = eq if goal.statement.op == "eq" else ge, forms_of(goal)
         for summand, left in summands(goal, merger):
             fact, result = relation(summand, 0), relation(total(merger.letters, summand), 0) if left else goal.statement
@@ -57,12 +57,12 @@ class Summands(Steps):
                     return found
         return None
 
-    def _by_tangents(self, goal: Claim, merger: Merged) -> Certificate | None:
+    def _by_tangents(self, goal: Claim, merger: Merged) -> Sketch | None:
         laws = merger.laws if merger.remainder else merger.laws[:1]
         spread = (forms_of(goal).of(merger.summand + merger.remainder.term * law) for law in laws)
         return first(self._bounding_logs(goal, merger.letters, summand) for summand in spread)
 
-    def _bounding_logs(self, goal: Claim, point: tuple[Symbol, ...], summand: Polynomial) -> Certificate | None:
+    def _bounding_logs(self, goal: Claim, point: tuple[Symbol, ...], summand: Polynomial) -> Sketch | None:
         forms = forms_of(goal)
         for chosen in tangents(forms, summand):
             self.budget.spend(3 * len(chosen))
@@ -82,29 +82,29 @@ class Summands(Steps):
                 return found
         return None
 
-    def _leaving(self, rest: Term, method: Method, results: tuple[Term, ...], goal: Claim) -> Certificate | None:
-        def before(remaining: Claim) -> Certificate | None:
+    def _leaving(self, rest: Term, method: Method, results: tuple[Term, ...], goal: Claim) -> Sketch | None:
+        def before(remaining: Claim) -> Sketch | None:
             return method(remaining) or self.by_reals(remaining)
 
         return self.step(cut, goal, rest, before=before, then=partial(adding_up, (*results, rest)))
 
-    def _tangent_line(self, goal: Claim) -> Certificate | None:
+    def _tangent_line(self, goal: Claim) -> Sketch | None:
         values = ((_U, goal.statement.args[0].args[0]),)
         return quietly(self.by_instance(goal, _TANGENT, values, self.real_goal))
 
-    def adding(self, goal: Claim, sums: Sequence[Summing], method: Method, then: Method) -> Certificate | None:
+    def adding(self, goal: Claim, sums: Sequence[Summing], method: Method, then: Method) -> Sketch | None:
         if not sums:
             return then(goal)
         (*data, remark), rest = sums[0], partial(self.adding, sums=sums[1:], method=method, then=then)
         if remark is None:
             return self.step(summed, goal, *data, before=method, then=rest)
 
-        def lemma(reduced: Claim) -> Certificate | None:
+        def lemma(reduced: Claim) -> Sketch | None:
             return quietly(self.step(summed, reduced, *data, before=method, then=partial(adding_up, ())), remark)
 
         return self.step(cut, goal, sums[0].result, before=lemma, then=rest)
 
-    def pointwise(self, goal: Claim) -> Certificate | None:
+    def pointwise(self, goal: Claim) -> Sketch | None:
         """With every sum taken as an unknown."""
         if found := by(logic.assumption, goal) or by(by_signs, goal):
             return found
@@ -113,7 +113,7 @@ class Summands(Steps):
             self._bounding_logs(goal, (), forms_of(goal).of(slack(goal.statement))) if weak else None
         ) or self.by_reals(goal)
 
-    def by_products(self, goal: Claim) -> Certificate | None:
+    def by_products(self, goal: Claim) -> Sketch | None:
         """Cauchy–Schwarz in the form (Σ c)² ≤ Σ a Σ b, for summands with c² ≤ a b."""
         small, large = smaller_first(goal.statement)
         if small.op != "pow" or small.args[1] != Number(2) or large.op != "mul":
@@ -136,10 +136,10 @@ class Summands(Steps):
         method = partial(self.by_instance, lemma=_CROSS_TERMS, values=values, method=self.real_goal)
         return quietly(self.adding(goal, [summing], method, partial(adding_up, ())), remark)
 
-    def positivity(self, goal: Claim) -> Certificate | None:
+    def positivity(self, goal: Claim) -> Sketch | None:
         return self.once(goal, self._positivity)
 
-    def _positivity(self, goal: Claim) -> Certificate | None:
+    def _positivity(self, goal: Claim) -> Sketch | None:
         if found := by(by_signs, goal) or self.by_reals(goal):
             return found
         for merger in merged(goal):
@@ -153,15 +153,15 @@ class Summands(Steps):
                         return found
         return None
 
-    def _condition(self, goal: Claim) -> Certificate | None:
+    def _condition(self, goal: Claim) -> Sketch | None:
         return self.by_reals(goal) or (self.side(goal) if goal.statement.op not in ("gt", "lt") else None)
 
 
-def adding_up(results: tuple[Term, ...], goal: Claim) -> Certificate | None:
+def adding_up(results: tuple[Term, ...], goal: Claim) -> Sketch | None:
     return by(logic.assumption, goal) or combining(tuple((ONE, result) for result in results), goal)
 
 
-def combining(multiples: tuple[tuple[Term, Term], ...], goal: Claim) -> Certificate | None:
+def combining(multiples: tuple[tuple[Term, Term], ...], goal: Claim) -> Sketch | None:
     return by(by_signs, goal, multiples)
 
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import chain, islice, product
 
-from verify.kernel.certificates import Certificate
+from verify.kernel.logic import cut, weaken
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack, smaller_first
 from verify.kernel.rules.alphabets.inequalities import at_exception, by_signs, somewhere_or_nowhere
 from verify.kernel.rules.alphabets.lowering import lowered
@@ -12,7 +12,6 @@ from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.signs import NONZERO
 from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.common import has
-from verify.kernel.rules.derivations import cut, weaken
 from verify.language.claims import Claim
 from verify.language.terms import Term, apply, rebuild, substitute
 from verify.operators.arithmetic import ONE
@@ -23,15 +22,16 @@ from verify.provers.alphabets.convexity import Bound, Convexity
 from verify.provers.alphabets.linearising import as_written, merged, summands
 from verify.provers.alphabets.shapes import outer_sums, outside_sums, without_sums
 from verify.provers.alphabets.squares import gram_inequalities
-from verify.provers.alphabets.steps import Method, Summing, quietly
+from verify.provers.alphabets.steps import Method, Summing
 from verify.provers.alphabets.summands import combining
+from verify.provers.sketches import Sketch, quietly
 
 
 class Tactics(Convexity):
-    def attack(self, goal: Claim) -> Certificate | None:
+    def attack(self, goal: Claim) -> Sketch | None:
         return self.once(goal, self._attack)
 
-    def _attack(self, goal: Claim) -> Certificate | None:
+    def _attack(self, goal: Claim) -> Sketch | None:
         if found := by(by_signs, goal):
             return found
         if letters_in(goal.statement) and (found := self.pointwise(goal) or self._from_single_terms(goal)):
@@ -48,7 +48,7 @@ class Tactics(Convexity):
             goal, positive, lambda side: quietly(self.positivity(side) or self._by_squares(side)), self._prepared
         )
 
-    def _around(self, kink: tuple[Term, Term, Term], goal: Claim) -> Certificate | None:
+    def _around(self, kink: tuple[Term, Term, Term], goal: Claim) -> Sketch | None:
         """An absolute value, a maximum or a minimum is one of two things: prove the statement for each, or by cases."""
         part, one, other = kink
         variants = [substitute(goal.statement, {part: option}) for option in (one, other)]
@@ -59,14 +59,14 @@ class Tactics(Convexity):
                 return found
         gap = one if part.op == "abs" else one - other
 
-        def either_way(reduced: Claim) -> Certificate | None:
+        def either_way(reduced: Claim) -> Sketch | None:
             if _kink(reduced) != kink:
                 return self.attack(reduced)
             return by(somewhere_or_nowhere, reduced, (), ge(gap, 0), then=self.attack)
 
         return self.having(goal, [ge(gap, 0), le(gap, 0)], self.directly, either_way)
 
-    def _prepared(self, goal: Claim) -> Certificate | None:
+    def _prepared(self, goal: Claim) -> Sketch | None:
         statement = goal.statement
         if statement.op == "eq":
             halves = [le(*statement.args), ge(*statement.args)]
@@ -84,22 +84,22 @@ class Tactics(Convexity):
         tactics.insert(0 if self.two_points_suffice(goal) else len(tactics), self.on_events)
         return self.in_turn(goal, *tactics)
 
-    def _through(self, goal: Claim, fact: Term, method: Method, then: Method | None = None) -> Certificate | None:
+    def _through(self, goal: Claim, fact: Term, method: Method, then: Method | None = None) -> Sketch | None:
         """Prove a fact from which the goal follows, by the algebra of real numbers unless `then` says otherwise."""
         if not self.plausible(goal.showing(fact)):
             return None
         return self.step(cut, goal, fact, before=method, then=then or (lambda rest: quietly(self.by_reals(rest))))
 
-    def from_hypotheses(self, goal: Claim) -> Certificate | None:
+    def from_hypotheses(self, goal: Claim) -> Sketch | None:
         """What follows from facts about the same sums, with no look inside them."""
         found = first(by(by_signs, goal, (multiple,)) for multiple in bounds.eliminations(goal))
         return found or self.by_reals(goal)
 
-    def _from_single_terms(self, goal: Claim) -> Certificate | None:
+    def _from_single_terms(self, goal: Claim) -> Sketch | None:
         sums = list(bounds.single_terms(goal))
         return self._with_fewest(goal, sums) if sums else None
 
-    def _from_one_term(self, goal: Claim, comparison: Term) -> Certificate | None:
+    def _from_one_term(self, goal: Claim, comparison: Term) -> Sketch | None:
         """The slack of a comparison is a sum of terms that are not negative, so it bounds the one at the goal's letter.
 
         That gives cases of equality, where a hypothesis makes the slack small, and strict inequalities.
@@ -115,25 +115,25 @@ class Tactics(Convexity):
                     return self.adding(goal, [bound], self.pointwise, partial(self._by_sign_of_term, sign))
         return None
 
-    def _by_sign_of_term(self, sign: Term, goal: Claim) -> Certificate | None:
+    def _by_sign_of_term(self, sign: Term, goal: Claim) -> Sketch | None:
         return self.step(cut, goal, sign, before=self.by_reals, then=self.by_reals)
 
-    def _from_vanishing_sums(self, goal: Claim) -> Certificate | None:
+    def _from_vanishing_sums(self, goal: Claim) -> Sketch | None:
         facts = (fact for fact in goal.hypotheses if is_comparison(fact) and outer_sums(fact))
         return first(self._from_one_term(goal, op(*fact.args)) for fact in facts for op in (ge, le))
 
-    def _strictly(self, goal: Claim) -> Certificate | None:
+    def _strictly(self, goal: Claim) -> Sketch | None:
         for fact in (fact for fact in goal.hypotheses if self.leaves(at_exception, goal, fact)):
             return self.step(at_exception, goal, fact, then=partial(self._from_one_term, comparison=goal.statement))
         return None
 
-    def _through_algebra(self, goal: Claim) -> Certificate | None:
+    def _through_algebra(self, goal: Claim) -> Sketch | None:
         """Go by way of a bound on a relative entropy that holds no logarithm."""
         facts = (fact for whole in outer_sums(goal.statement) for fact in bounds.algebraic_bounds(goal, whole))
         others = (fact for fact in facts if not bounds.same_gap(goal, fact) and self.plausible(goal.showing(fact)))
         return first(self.replacing(goal, [Bound(fact, self.attack)], self.attack) for fact in others)
 
-    def _eliminating(self, goal: Claim) -> Certificate | None:
+    def _eliminating(self, goal: Claim) -> Sketch | None:
         """Fold a hypothesis on sums into the statement, which can then do without it."""
         for factor, fact in bounds.eliminations(goal):
             rest = ge(slack(goal.statement) - factor * slack(fact), 0)
@@ -142,13 +142,13 @@ class Tactics(Convexity):
                 return found
         return first(self._through(goal, sharper, self._unaided) for sharper in bounds.substitutions(goal))
 
-    def _unaided(self, goal: Claim) -> Certificate | None:
+    def _unaided(self, goal: Claim) -> Sketch | None:
         bare = without_sums(goal)
         return by(weaken, goal, bare.hypotheses, then=self.solve) if self.plausible(bare) else None
 
     # Lemmas about the sums, and then algebra
 
-    def _by_squares(self, goal: Claim) -> Certificate | None:
+    def _by_squares(self, goal: Claim) -> Sketch | None:
         """An algebraic statement that is not linear in its sums is most often a case of Cauchy–Schwarz."""
         outside = [part.op for part in outside_sums(goal.statement) if outer_sums(part)]
         if has(goal.statement, "log", "weighted_log", "exp") or {"sqrt", "pow"}.isdisjoint(outside):
@@ -156,12 +156,12 @@ class Tactics(Convexity):
         found = first(self.adding(goal, [one], self.pointwise, self.by_reals) for one in gram_inequalities(goal))
         return found or (self.by_products(goal) if goal.statement.op in ("le", "ge") else None)
 
-    def _by_oscillation(self, goal: Claim) -> Certificate | None:
+    def _by_oscillation(self, goal: Claim) -> Sketch | None:
         """Where a divergence bounds a difference of means, go by way of the total variation."""
         facts = bounds.oscillations(goal) if has(goal.statement, "weighted_log", "sqrt") else ()
         return self.replacing(goal, [Bound(fact, self.attack) for fact in facts], self.attack)
 
-    def _from_lemmas(self, goal: Claim) -> Certificate | None:
+    def _from_lemmas(self, goal: Claim) -> Sketch | None:
         sums = [s for s in bounds.averaged_hypotheses(goal) if self.plausible(goal.showing(s.fact))]
         sums += [*gram_inequalities(goal), *(bounds.truncations(goal) if has(goal.statement, "abs") else ())]
         self.budget.spend(10 * len(sums))
@@ -175,17 +175,17 @@ class Tactics(Convexity):
         found = first(self.by_summand(goal, merger, self._from_single_terms) for merger in mergers)
         return found or self._by_truncation(goal)
 
-    def _by_truncation(self, goal: Claim) -> Certificate | None:
+    def _by_truncation(self, goal: Claim) -> Sketch | None:
         """Cauchy–Schwarz against the indicator of a tail, as in the inequalities of Cantelli and Paley–Zygmund."""
 
-        def squares(reduced: Claim) -> Certificate | None:
+        def squares(reduced: Claim) -> Sketch | None:
             found = list(gram_inequalities(reduced))
             return self._with_fewest(reduced, found[-1:]) or self._with_fewest(reduced, found)
 
         tails = () if has(goal.statement, "abs") else bounds.truncations(goal)
         return first(self.adding(goal, [one], self.pointwise, squares) for one in tails)
 
-    def _with_fewest(self, goal: Claim, sums: list[Summing]) -> Certificate | None:
+    def _with_fewest(self, goal: Claim, sums: list[Summing]) -> Sketch | None:
         """Leave it to the reals, given these sums, and then their ranges too. Keep only the lemmas that are needed."""
         facts = [one.result for one in sums]
         if not self.by_reals(goal.assuming(*facts)):
@@ -200,7 +200,7 @@ class Tactics(Convexity):
         ranges = [fact for fact in facts if all(fact != one.result for one in used)]
         return self.adding(goal, used, self.pointwise, lambda g: self.having(g, ranges, self._range, self.by_reals))
 
-    def _range(self, goal: Claim) -> Certificate | None:
+    def _range(self, goal: Claim) -> Sketch | None:
         return self.directly(goal) if has(goal.statement, "log", "weighted_log") else quietly(self.directly(goal))
 
 

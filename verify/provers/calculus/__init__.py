@@ -6,11 +6,11 @@ What is left is a statement about real numbers.
 
 from typing import TYPE_CHECKING
 
-from verify.kernel.certificates import Certificate
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Symbol, Term, walk
 from verify.operators import expand
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _BINDERS = ("derivative", "integral", "sum", "product", "limit", "sup", "inf", "average")
 
 
-def prove(claim: Claim, budget: Budget) -> Certificate | None:
+def prove(claim: Claim, budget: Budget) -> Sketch | None:
     if not _in_field(claim):
         return None
     from verify.provers.calculus import claims

@@ -7,7 +7,7 @@ import sympy
 
 from verify import provers
 from verify.backends.symbolic import Unsupported, from_sympy
-from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import bounds as rules
 from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.facts import Facts
@@ -21,10 +21,11 @@ from verify.operators.logic import TRUE, cases, le
 from verify.provers.calculus import tails
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.suggestions import as_term, ask
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
 
 
-def prove(claim: Claim, budget: Budget) -> Certificate | None:
+def prove(claim: Claim, budget: Budget) -> Sketch | None:
     if claim.statement.op not in ("le", "lt", "ge", "gt") or (path := next(_outermost(claim.statement), None)) is None:
         return None
     if found := provers.by(rules.by_quadrature, claim):
@@ -54,7 +55,7 @@ def _outermost(term: Term, path: Path = ()) -> Iterator[Path]:
             yield from _outermost(arg, (*path, i))
 
 
-def _bound_extremum(claim: Claim, path: Path, data: tuple[Term, ...], budget: Budget) -> Certificate | None:
+def _bound_extremum(claim: Claim, path: Path, data: tuple[Term, ...], budget: Budget) -> Sketch | None:
     share = budget.share(0.5)
     with suppress(OutOfBudget, Unsupported):
         return provers.by(rules.bound_extremum, claim, path, *data, then=lambda goal: provers.prove(goal, share))
@@ -66,12 +67,12 @@ def _trial_points(target: Term) -> list[tuple[Term, ...]]:
     return [(value,) * len(target.args[0].free) for value in values]
 
 
-def _compared(claim: Claim, path: Path, target: Term, body: Term, evaluator: Evaluator) -> Certificate | None:
+def _compared(claim: Claim, path: Path, target: Term, body: Term, evaluator: Evaluator) -> Sketch | None:
     value = evaluator.value(rebuild(target, (*target.args[:-1], body)), claim.hypotheses)
     if value is None or not is_finite(value.term):
         return None
 
-    def then(goal: Claim | Equals) -> Certificate | None:
+    def then(goal: Claim | Equals) -> Sketch | None:
         if isinstance(goal, Equals):
             return value.certificate
         if target.op == "average" and goal.hypotheses == claim.hypotheses:
@@ -81,14 +82,14 @@ def _compared(claim: Claim, path: Path, target: Term, body: Term, evaluator: Eva
     return provers.by(rules.compare_bodies, claim, path, body, value.term, then=then)
 
 
-def _in_shares(goal: Claim, mean: Term, body: Term, evaluator: Evaluator) -> Certificate | None:
+def _in_shares(goal: Claim, mean: Term, body: Term, evaluator: Evaluator) -> Sketch | None:
     """Each of two tails gets half of the bound."""
     if body.op != "add" or goal.statement.op != "le":
         return None
     values = [evaluator.value(rebuild(mean, (*mean.args[:-1], part)), goal.hypotheses) for part in body.args]
     parts = [value.term for value in values if value]
 
-    def then(share: Claim) -> Certificate | None:
+    def then(share: Claim) -> Sketch | None:
         is_tail = share.statement.op == "le" and share.statement.args[0] in parts
         return (tails.prove_exponential_bound if is_tail else provers.prove)(share, evaluator.budget)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from verify import provers
-from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import closing as rules
 from verify.kernel.rules.calculus.closing import Closing, Replacement
 from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite
@@ -14,10 +15,11 @@ from verify.language.terms import Term
 from verify.operators.logic import RELATIONS
 from verify.provers.calculus import bounds
 from verify.provers.calculus.evaluation import Evaluator, innermost
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
 
 
-def prove(claim: Claim, budget: Budget) -> Certificate | None:
+def prove(claim: Claim, budget: Budget) -> Sketch | None:
     (spelled,) = rules.spell_out(claim).goals
     assert isinstance(spelled, Claim)
     replacements, closed = _closed(spelled, budget.share(0.6))
@@ -29,8 +31,8 @@ def prove(claim: Claim, budget: Budget) -> Certificate | None:
     if not found:
         return None
     for step in reversed(replacements):
-        found = Certificate(rules.closed_form, (step.part, step.path, step.value), (step.certificate, found))
-    return Certificate(rules.spell_out, (), (found,))
+        found = Sketch(rules.closed_form, (step.part, step.path, step.value), (step.certificate, found))
+    return Sketch(rules.spell_out, (), (found,))
 
 
 def _is_done(claim: Claim) -> bool:
@@ -40,7 +42,14 @@ def _is_done(claim: Claim) -> bool:
 def closing(claim: Claim, budget: Budget) -> Closing:
     (spelled,) = rules.spell_out(claim).goals
     assert isinstance(spelled, Claim)
-    return _closed(spelled, budget)[0]
+    steps = []
+    for step in _closed(spelled, budget)[0]:
+        goal, spelled = rules.closed_form(spelled, step.part, step.path, step.value).goals
+        try:
+            steps.append(replace(step, certificate=provers.certify(goal, step.certificate, budget.renewed())))
+        except Rejected:
+            break
+    return tuple(steps)
 
 
 def _closed(claim: Claim, budget: Budget) -> tuple[Closing, Claim]:

@@ -8,7 +8,7 @@ import sympy
 
 from verify import provers
 from verify.backends.symbolic import Unsupported, to_sympy
-from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import evaluation as rules
 from verify.kernel.rules.calculus import limits, paths
 from verify.kernel.rules.calculus.evaluation import Equals
@@ -23,6 +23,7 @@ from verify.operators.logic import TRUE, cases, eq, negation
 from verify.provers.calculus import extrema, integrals, series
 from verify.provers.calculus.steps import Step, split_at
 from verify.provers.calculus.suggestions import as_term, roots
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
 
 _DEEPEST = 24
@@ -31,7 +32,7 @@ _STEP_WORK = 10
 
 class Value(NamedTuple):
     term: Term
-    certificate: Certificate
+    certificate: Sketch
 
 
 def innermost(term: Term, path: Path = ()) -> Iterator[Path]:
@@ -57,10 +58,10 @@ class Evaluator:
     def __init__(self, budget: Budget, guesses: tuple[Term, ...] = ()) -> None:
         self.budget, self.guesses = budget, guesses
         self._values: dict[tuple[Term, Hypotheses], Value | None] = {}
-        self._proofs: dict[Claim, Certificate | None] = {}
+        self._proofs: dict[Claim, Sketch | None] = {}
         self._depth = 0
 
-    def prove(self, goal: Claim) -> Certificate | None:
+    def prove(self, goal: Claim) -> Sketch | None:
         if goal not in self._proofs:
             try:
                 self._proofs[goal] = provers.prove(goal, self.budget.share(0.4))
@@ -140,7 +141,7 @@ class Evaluator:
             premises.append(premise)
         # A step that ends in a formula has already put it in its best form.
         rest = (self._finished if step.final and not has_analytic_part(new) else then)(new, hypotheses)
-        return rest and Value(rest.term, Certificate(step.identity.rule, step.data, (*premises, rest.certificate)))
+        return rest and Value(rest.term, Sketch(step.identity.rule, step.data, (*premises, rest.certificate)))
 
     def _inside_first(self, term: Term, path: Path, hypotheses: Hypotheses) -> Value | None:
         try:
@@ -192,7 +193,7 @@ class Evaluator:
         result = cases(first.term, test, second.term, TRUE)
         same = self._after(Step(rules.same_in_both_cases), result, hypotheses, self._finished)
         rest = _joined((0,), first, _joined((2,), second, same or self._finished(result, hypotheses)))
-        return rest and Value(rest.term, Certificate(rules.by_cases.rule, (test,), (rest.certificate,)))
+        return rest and Value(rest.term, Sketch(rules.by_cases.rule, (test,), (rest.certificate,)))
 
 
 def _pinned(hypotheses: Hypotheses) -> Term | None:
@@ -203,4 +204,4 @@ def _pinned(hypotheses: Hypotheses) -> Term | None:
 
 def _joined(path: Path, inner: Value, rest: Value | None) -> Value | None:
     data: tuple[Hashable, ...] = (path, inner.term)
-    return rest and Value(rest.term, Certificate(rules.inner_value, data, (inner.certificate, rest.certificate)))
+    return rest and Value(rest.term, Sketch(rules.inner_value, data, (inner.certificate, rest.certificate)))

@@ -7,7 +7,7 @@ from itertools import pairwise
 import sympy
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import extrema as rules
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, neat

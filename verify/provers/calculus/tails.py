@@ -8,7 +8,7 @@ import sympy
 
 from verify import provers
 from verify.backends.symbolic import Unsupported, from_sympy
-from verify.kernel.certificates import Certificate, Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import bounds as rules
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, neat
@@ -24,6 +24,7 @@ from verify.operators.elementary import exp, log
 from verify.operators.logic import gt
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.suggestions import roots, without_abs
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
 
 
@@ -109,7 +110,7 @@ def _branches(term: Term) -> Iterator[Term]:
     yield from (part for value in term.args[::2] for part in _branches(value)) if term.op == "cases" else [term]
 
 
-def prove_exponential_bound(claim: Claim, budget: Budget) -> Certificate | None:
+def prove_exponential_bound(claim: Claim, budget: Budget) -> Sketch | None:
     """Compare exponents, per trial: what is left of Chernoff's bound is then free of the number of trials."""
     facts = Facts(claim.hypotheses)
     for divisor in _scales(claim, facts):
@@ -126,7 +127,7 @@ def _scales(claim: Claim, facts: Facts) -> Iterator[Term]:
         yield sizes[0] if sizes else ONE
 
 
-def _rescaled(claim: Claim, budget: Budget) -> Certificate | None:
+def _rescaled(claim: Claim, budget: Budget) -> Sketch | None:
     """Measure one parameter in units of another, if the other then drops out."""
     facts, symbols = Facts(claim.hypotheses), sorted(claim.statement.free, key=repr)
     with suppress(Rejected, Unsupported):

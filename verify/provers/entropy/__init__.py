@@ -1,7 +1,6 @@
 """Entropy identities and inequalities, under Markov, independence, functional and other linear constraints."""
 
 from verify import provers
-from verify.kernel.certificates import Certificate
 from verify.kernel.rules import cases
 from verify.kernel.rules import entropy as rules
 from verify.kernel.rules.common import has
@@ -9,6 +8,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term
 from verify.provers import by
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
 
 _SUBJECTS = rules.INFORMATION | {"independent", "markov_chain"}
@@ -17,13 +17,13 @@ _NONLINEAR_COST = 10  # for each joint entropy, of the solver's first look, whic
 _MOST_COPIES = 2
 
 
-def prove(claim: Claim, budget: Budget) -> Certificate | None:
+def prove(claim: Claim, budget: Budget) -> Sketch | None:
     if not has(claim.statement, *_SUBJECTS):
         return None
     return _by_cases(claim, budget) or _nonlinear(claim, budget) or _non_shannon(claim, budget)
 
 
-def _by_cases(claim: Claim, budget: Budget) -> Certificate | None:
+def _by_cases(claim: Claim, budget: Budget) -> Sketch | None:
     from verify.provers.entropy.shannon import prove_linear
 
     budget.spend()
@@ -44,7 +44,7 @@ def _lp_is_complete(relations: tuple[Term, ...]) -> bool:
     return sum(isinstance(key, Term) and not key.free for key in keys) <= 1
 
 
-def _nonlinear(claim: Claim, budget: Budget) -> Certificate | None:
+def _nonlinear(claim: Claim, budget: Budget) -> Sketch | None:
     """Hand the real prover what the LP cannot see: products and ratios of entropies, parameters, and sizes."""
     from verify.provers.entropy.candidates import elemental
 
@@ -53,7 +53,7 @@ def _nonlinear(claim: Claim, budget: Budget) -> Certificate | None:
     if _lp_is_complete(parts) or len(variables) > _MOST_NONLINEAR_VARIABLES:
         return None
 
-    def real(goal: Claim) -> Certificate | None:
+    def real(goal: Claim) -> Sketch | None:
         is_real = all(is_scalar(symbol.sort) for symbol in goal.statement.free)
         return provers.prove(goal, budget.share(0.3)) if is_real else None
 
@@ -64,13 +64,13 @@ def _nonlinear(claim: Claim, budget: Budget) -> Certificate | None:
         return None
 
 
-def _non_shannon(claim: Claim, budget: Budget) -> Certificate | None:
+def _non_shannon(claim: Claim, budget: Budget) -> Sketch | None:
     from verify.provers.entropy.shannon import COPIED_SIZES, prove_linear, prove_with_copies
 
     if len(rules.variables_in(*rules.expanded(claim).parts)) not in COPIED_SIZES:
         return None
 
-    def copying(goal: rules.Linear) -> Certificate | None:
+    def copying(goal: rules.Linear) -> Sketch | None:
         attempts = (prove_with_copies(goal, budget, copies) for copies in range(1, _MOST_COPIES + 1))
         return prove_linear(goal, budget) or provers.first(attempts)
 

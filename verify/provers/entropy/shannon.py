@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from verify.kernel.certificates import Certificate
 from verify.kernel.rules import entropy as rules
 from verify.kernel.rules.entropy import Form, Group, Information, Linear, gap
 from verify.language.terms import Term
@@ -11,19 +10,20 @@ from verify.operators.arithmetic import ONE
 from verify.provers import by, first
 from verify.provers.cones import conic_weights
 from verify.provers.entropy.candidates import elemental, families
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
 COPIED_SIZES = range(4, 7)  # up to three variables, every linear inequality is of Shannon's kind
 _MARGIN = Fraction(1, 10**4)
 
 
-def prove_linear(goal: Linear, budget: Budget) -> Certificate | None:
+def prove_linear(goal: Linear, budget: Budget) -> Sketch | None:
     if goal.statement.op != "lt" and not gap(goal.statement):
         return by(rules.sum_of_informations, goal, ())
     return first(_combine(goal, family, budget) for family in families(goal))
 
 
-def prove_with_copies(goal: Linear, budget: Budget, copies: int) -> Certificate | None:
+def prove_with_copies(goal: Linear, budget: Budget, copies: int) -> Sketch | None:
     if not copies:
         return _combine(goal, elemental(goal.variables), budget)
     for copied, given in _copies(goal.variables) if len(goal.variables) in COPIED_SIZES else ():
@@ -39,7 +39,7 @@ def _copies(variables: Group) -> Iterator[tuple[Group, Group]]:
             yield from ((frozenset({variable}), given) for variable in sorted(variables - given, key=repr))
 
 
-def _combine(goal: Linear, family: list[Information], budget: Budget) -> Certificate | None:
+def _combine(goal: Linear, family: list[Information], budget: Budget) -> Sketch | None:
     budget.spend(len(family) / 30)
     relations = [*goal.known, *map(rules.size_bound, sorted(goal.variables, key=repr))]
     parts: list[tuple[int, Information | Term]] = [(1, part) for part in family]

@@ -1,14 +1,14 @@
 """Identities, inequalities, gradients and Hessians of vectors and matrices, in any dimension."""
 
-from verify.kernel.certificates import Certificate
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, Table
 from verify.language.terms import Term, walk
 from verify.operators.logic import RELATIONS
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
 
-def prove(claim: Claim, budget: Budget) -> Certificate | None:
+def prove(claim: Claim, budget: Budget) -> Sketch | None:
     if claim.statement.op not in RELATIONS or not in_field(claim):
         return None
     from verify.provers.matrices.search import Search, quietened

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import sympy
 
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.common import DERIVATIVES
 from verify.kernel.rules.matrices.algebra import product
 from verify.kernel.rules.matrices.analysis import differentials, directions

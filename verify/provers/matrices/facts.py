@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 from itertools import product as choices
 
-from verify.kernel.certificates import Rejected, Rule
-from verify.kernel.rules import derivations
+from verify.kernel import logic
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.matrices import principles, spectra
 from verify.kernel.rules.matrices.algebra import Sign, factors, is_square, product
 from verify.kernel.rules.matrices.principles import Principle, by_principle, identity_like
 from verify.kernel.rules.matrices.setting import NORMS, ORDERS, Setting, gap, relations
+from verify.kernel.theorem import Rule
 from verify.language.claims import Claim
 from verify.language.errors import SortError
 from verify.language.sorts import REAL, Matrix, is_scalar
@@ -190,7 +191,7 @@ def determinant_facts(claim: Claim, setting: Setting, lemmas: bool) -> Iterator[
         mean = trace(inverse(base) @ a) / size
         if not logs:
             lemma = le((det(a) / det(base)) ** (1 / size), mean)
-            yield from [Fact(gap(lemma), (derivations.cut, (lemma,)))] if lemmas and lemma != claim.statement else []
+            yield from [Fact(gap(lemma), (logic.cut, (lemma,)))] if lemmas and lemma != claim.statement else []
             continue
         levelled = any(part.op in ("trace", "frobenius_norm") for t in logs for part in walk(t))
         for at in (base, mean * base)[: 1 + levelled]:

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import sympy
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.common import has
 from verify.kernel.rules.matrices import principles
 from verify.kernel.rules.matrices.algebra import Sign, is_square, product

@@ -10,8 +10,9 @@ from itertools import product as choices
 import sympy
 
 from verify import provers
-from verify.kernel.certificates import Certificate, Rejected
-from verify.kernel.rules import cases, derivations, logic
+from verify.kernel import logic
+from verify.kernel.rejection import Rejected
+from verify.kernel.rules import cases
 from verify.kernel.rules.common import DERIVATIVES, has
 from verify.kernel.rules.matrices import analysis, order, principles, spectra
 from verify.kernel.rules.matrices.algebra import Sign, is_square
@@ -32,17 +33,18 @@ from verify.provers.matrices.combination import combinations
 from verify.provers.matrices.facts import Step
 from verify.provers.matrices.gram import Column, Gram, basis, column, completed_squares
 from verify.provers.matrices.spectral import reductions
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
 
-Attempts = Iterator[Certificate | None]
-Prover = Callable[[Claim], Certificate | None]
+Attempts = Iterator[Sketch | None]
+Prover = Callable[[Claim], Sketch | None]
 _DEEPEST = 14
 _MOST_REAL_FACTS = 12
 _EXTREMES = ("lambda_max", "lambda_min", "operator_norm")
 _BRANCHING = (logic.each_conjunct, cases.by_largest, cases.by_sign)
 
 
-def _is_evident(claim: Claim) -> Certificate | None:
+def _is_evident(claim: Claim) -> Sketch | None:
     return by(logic.assumption, claim) or by(order.evident, claim)
 
 
@@ -53,7 +55,7 @@ def _positive_parts(term: Term, sign: int = 1) -> Iterator[Term]:
         yield from _positive_parts(arg, -sign if term.op == "neg" else sign)
 
 
-def quietened(certificate: Certificate, aside: bool = False) -> Certificate:
+def quietened(certificate: Sketch, aside: bool = False) -> Sketch:
     """Leave the evident side conditions out of the account. A rule's last goal carries the argument."""
     if certificate.rule is order.evident:
         return replace(certificate, data=(not aside,))
@@ -72,7 +74,7 @@ class Search:
     def without(self, *methods: object) -> Prover:
         return replace(self, spent=self.spent.union(methods), depth=self.depth + 1).prove
 
-    def prove(self, claim: Claim) -> Certificate | None:
+    def prove(self, claim: Claim) -> Sketch | None:
         self.budget.spend(3)
         if claim.statement.op == "and":
             return by(logic.each_conjunct, claim, then=self.prove)
@@ -84,7 +86,7 @@ class Search:
         except (Rejected, SortError):
             return None
 
-    def _after(self, claim: Claim, steps: list[Step], finish: Prover) -> Certificate | None:
+    def _after(self, claim: Claim, steps: list[Step], finish: Prover) -> Sketch | None:
         """Take each step, and finish the goal that the last one leaves. That goes first, as it is likeliest to fail."""
         if not steps:
             return finish(claim)
@@ -98,7 +100,7 @@ class Search:
             if premises[-1] is not None:
                 premises.append(self.without(steps[0], "lemmas")(side))
         found = [premise for premise in premises if premise is not None]
-        return Certificate(rule, data, (*found[1:], found[0])) if len(found) == len(sides) + 1 else None
+        return Sketch(rule, data, (*found[1:], found[0])) if len(found) == len(sides) + 1 else None
 
     def _attempts(self, claim: Claim) -> Attempts:
         if any(expand(part, KEPT) != part for part in claim.parts) and "spelling" not in self.spent:
@@ -194,7 +196,7 @@ class Search:
                 if a not in self.spent and setting.sign(a) != Sign.POSITIVE and setting.is_zero(a - transpose(a)):
                     definite = succ(a, zeros_like(a))
                     if self.without(a, "wide")(claim.showing(definite)):
-                        yield by(derivations.cut, claim, definite, then=self.without(a))
+                        yield by(logic.cut, claim, definite, then=self.without(a))
 
     def _scalar(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
         extrema = [t for t in cases.defined_parts(claim) if t.op in cases.EXTREMA and has_matrices(t)]
@@ -297,10 +299,10 @@ class Search:
             data = setting.scalar_term(multiplier), total
             yield self._after(claim, steps, partial(self._decomposed, *data))
 
-    def _decomposed(self, multiplier: Term, total: Term, claim: Claim) -> Certificate | None:
+    def _decomposed(self, multiplier: Term, total: Term, claim: Claim) -> Sketch | None:
         return by(order.decompose, claim, multiplier, total, then=self.without("wide"))
 
-    def _by_real_numbers(self, claim: Claim, setting: Setting, columns: list[Column]) -> Certificate | None:
+    def _by_real_numbers(self, claim: Claim, setting: Setting, columns: list[Column]) -> Sketch | None:
         """Hand the real prover the facts that speak only of the goal's own atoms."""
         numbers = {atom for term, atom in setting.atoms.items() if term.op not in ("trace", "matmul")}
         atoms = setting.value(gap(*relations(claim.statement))).free_symbols
@@ -310,7 +312,7 @@ class Search:
         }
         chosen = [c for c in useful.values() if all(rule is by_principle for rule, _ in c.steps)][:_MOST_REAL_FACTS]
 
-        def real(goal: Claim) -> Certificate | None:
+        def real(goal: Claim) -> Sketch | None:
             if any(map(has_matrices, goal.parts)):
                 return self.without("wide")(goal)
             with suppress(OutOfBudget):

@@ -5,17 +5,17 @@
 
 from flint import ctx
 
-from verify.kernel.certificates import Certificate
 from verify.kernel.rules.reals.cases import is_real, within_domain
 from verify.language.claims import Claim
 from verify.operators import expand
 from verify.provers.reals.moves import Move
 from verify.provers.reals.samples import BITS
 from verify.provers.reals.search import Search
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
 
-def prove(claim: Claim, budget: Budget) -> Certificate | None:
+def prove(claim: Claim, budget: Budget) -> Sketch | None:
     if not is_real(expand(claim.statement)):
         return None
     with ctx.workprec(BITS):

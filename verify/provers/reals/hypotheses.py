@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from verify.kernel.certificates import Rejected
-from verify.kernel.rules import logic
+from verify.kernel import logic
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.common import FALSE, difference, size
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.balls import OPERATIONS

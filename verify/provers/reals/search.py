@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import chain
 
 from verify.backends import smt
-from verify.kernel.certificates import Certificate, Rejected
-from verify.kernel.rules import logic
+from verify.kernel import logic
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.common import size
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.normal_form import factored
@@ -19,6 +19,7 @@ from verify.operators.logic import ge, gt, le, lt
 from verify.provers.reals import hypotheses, slopes, transforms
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.shapes import functions_in
+from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
 
 _DEEPEST, _MOST_DERIVATIVES, _MOST_CURVES = 40, 10, 4
@@ -29,13 +30,13 @@ _STATING = (slopes.from_anchor, slopes.between_ends, algebra.rearrange)  # their
 
 class Search:
     def __init__(self) -> None:
-        self._found: dict[tuple[Claim, bool], Certificate | None] = {}
+        self._found: dict[tuple[Claim, bool], Sketch | None] = {}
         self._path: list[Move] = []
 
-    def solve(self, goal: Claim, budget: Budget, aloud: bool = True) -> Certificate | None:
+    def solve(self, goal: Claim, budget: Budget, aloud: bool = True) -> Sketch | None:
         """Side conditions are not proved `aloud`: a one-line proof of them is left out of the account."""
         if View(goal).region.evidently(goal.statement):
-            return Certificate(algebra.by_ranges, (aloud,))
+            return Sketch(algebra.by_ranges, (aloud,))
         if (goal, aloud) in self._found or len(self._path) > _DEEPEST:
             return self._found.get((goal, aloud))
         self._found[goal, aloud] = None  # so that a goal is not used in its own proof
@@ -46,7 +47,7 @@ class Search:
             raise
         return self._found[goal, aloud]
 
-    def _first_success(self, view: View, budget: Budget, aloud: bool) -> Certificate | None:
+    def _first_success(self, view: View, budget: Budget, aloud: bool) -> Sketch | None:
         tried = set()
         with suppress(Rejected):
             for move in self._moves(view, aloud):
@@ -63,14 +64,14 @@ class Search:
                     return found
         return None
 
-    def make(self, move: Move, goal: Claim, budget: Budget, aloud: bool) -> Certificate | None:
+    def make(self, move: Move, goal: Claim, budget: Budget, aloud: bool) -> Sketch | None:
         self._path.append(move)
         try:
             return self._made(move, goal, budget, aloud)
         finally:
             self._path.pop()
 
-    def _made(self, move: Move, goal: Claim, budget: Budget, aloud: bool) -> Certificate | None:
+    def _made(self, move: Move, goal: Claim, budget: Budget, aloud: bool) -> Sketch | None:
         try:
             goals = move.rule(goal, *move.data).goals
         except NeedsCase as undecided:
@@ -93,7 +94,7 @@ class Search:
             if premise is None:
                 return None
             premises.append(premise)
-        return Certificate(move.rule, move.data, tuple(premises))
+        return Sketch(move.rule, move.data, tuple(premises))
 
     def _moves(self, view: View, aloud: bool) -> Iterator[Move]:
         if any(not smt.is_finite(part) and INFINITY in walk(part) for part in map(expand, view.goal.parts)):

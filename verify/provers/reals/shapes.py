@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import ceil, floor, inf
 from typing import NamedTuple
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.common import difference, size
 from verify.kernel.rules.reals.lemmas import atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified

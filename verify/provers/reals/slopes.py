@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import groupby, product
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.common import signed_infinity, size
 from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.rules.reals.analysis import continuity, derivative_of

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.cases import EXTREMA
 from verify.kernel.rules.common import size
 from verify.kernel.rules.reals import algebra, cases

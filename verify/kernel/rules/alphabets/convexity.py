@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rejection import require
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
 from verify.kernel.rules.alphabets.inequalities import LINEARITY, obligations, require_arbitrary
 from verify.kernel.rules.alphabets.lowering import about_integrals, lowered
 from verify.kernel.rules.alphabets.signs import NONNEGATIVE
 from verify.kernel.rules.alphabets.variations import smoothness, variation
 from verify.kernel.rules.alphabets.wording import sentence
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, substitute
@@ -39,7 +39,7 @@ def jensen_gap(letters: Sequence[Symbol], points: Sequence[Weighted], u: Symbol,
     return total(letters, sum_of(w * substitute(f, {u: v}) for w, v in points)) - mass * substitute(f, {u: mean})
 
 
-@rule(Claim, JENSEN, LINEARITY)
+@old_rule(Claim, JENSEN, LINEARITY)
 def by_jensen(
     goal: Claim, letters: tuple[Symbol, ...], points: tuple[Weighted, ...], u: Symbol, f: Term, positive: bool
 ) -> Reduction:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, quantified, rewritten
@@ -12,7 +12,7 @@ from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.variations import smoothness, variation
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.common import DERIVATIVES, has
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, Dim, Letter, Matrix, Table, is_scalar
@@ -29,7 +29,7 @@ DIFFERENTIATION = Axiom(
 Point = tuple[Term, ...]
 
 
-@rule(Claim)
+@old_rule(Claim)
 def entrywise(goal: Claim) -> Reduction:
     """Write vectors and matrices in coordinates, and work out derivatives."""
     coordinates = _Coordinates(goal)

@@ -1,6 +1,6 @@
 """Rules for maxima over letters, and for suprema over functions and distributions."""
 
-from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rejection import require
 from verify.kernel.rules.alphabets.forms import smaller_first
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.limits import finiteness
@@ -8,7 +8,7 @@ from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, rew
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.instances import instance_conditions
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, Table
 from verify.language.terms import Symbol, Term, canonical, fresh, substitute
@@ -34,7 +34,7 @@ def _arbitrary(goal: Claim, extremum: Term, *avoiding: Term) -> tuple[Symbol, li
     return new, conjuncts(substitute(within, {variable: new})), substitute(body, {variable: new})
 
 
-@rule(Claim, ATTAINMENT)
+@old_rule(Claim, ATTAINMENT)
 def at_best_letter(goal: Claim, extremum: Term) -> Reduction:
     """Name a letter at which a maximum or minimum is attained."""
     require(extremum.op in _NO_BETTER and not letters_in(extremum), "this is not a closed extremum")
@@ -53,7 +53,7 @@ def at_best_letter(goal: Claim, extremum: Term) -> Reduction:
     )
 
 
-@rule(Claim)
+@old_rule(Claim)
 def at_optimum(goal: Claim, extremum: Term, optimum: Term) -> Reduction:
     """An extremum over tables is its value at an admissible table that no other improves on."""
     require(extremum.op in _NO_BETTER and isinstance(extremum.args[0].sort, Table), "this is no extremum over tables")
@@ -79,7 +79,7 @@ def at_optimum(goal: Claim, extremum: Term, optimum: Term) -> Reduction:
     return Reduction(goals, lambda: sentence("We show that {0} is attained at {1}.", extremum, optimum), axioms)
 
 
-@rule(Claim)
+@old_rule(Claim)
 def bound_on_all(goal: Claim) -> Reduction:
     """A supremum is at most any bound on all its values, and likewise an infimum."""
     require(goal.statement.op in ("le", "ge"), "the statement is not a weak inequality")

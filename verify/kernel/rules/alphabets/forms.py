@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cache, lru_cache, partial, reduce
 from math import floor
 
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.alphabets.evidence import sign_of_form, sign_of_term
 from verify.kernel.rules.alphabets.lowering import quantified, rewritten
 from verify.kernel.rules.alphabets.polynomials import (

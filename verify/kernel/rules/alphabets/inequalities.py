@@ -1,9 +1,8 @@
 """Rules that settle a comparison by its signs, sum pointwise inequalities, and use a lemma."""
 
 from collections.abc import Iterable
-from functools import partial
 
-from verify.kernel.certificates import Certificate, Reduction, check, require, rule
+from verify.kernel.rejection import require
 from verify.kernel.rules.alphabets import signs
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
 from verify.kernel.rules.alphabets.lowering import about_integrals, quantified
@@ -11,7 +10,7 @@ from verify.kernel.rules.alphabets.signs import RELATIONS
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.common import has
 from verify.kernel.rules.instances import instance_conditions
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Letter
 from verify.language.terms import Symbol, Term, apply, fresh, substitute
@@ -40,20 +39,13 @@ def require_arbitrary(goal: Claim, letters: tuple[Symbol, ...]) -> None:
     require(all(part.free.isdisjoint(letters) for part in goal.parts), "the letters are not arbitrary")
 
 
-@rule(Claim)
-def routine(goal: Claim, certificate: Certificate, remark: Prose | None = None) -> Reduction:
-    """Check a proof in full, but spare the reader its steps. A remark may stand in their place."""
-    explain = None if remark is None else partial(sentence, remark.template, *remark.terms)
-    return Reduction((), explain, check(goal, certificate).axioms)
-
-
-@rule(Claim)
+@old_rule(Claim)
 def impossible(goal: Claim) -> Reduction:
     """Anything follows from hypotheses that cannot all hold."""
     return Reduction((goal.showing(gt(0, 0)),))
 
 
-@rule(Claim, LINEARITY)
+@old_rule(Claim, LINEARITY)
 def by_signs(goal: Claim, multiples: tuple[tuple[Term, Term], ...] = ()) -> Reduction:
     """Take multiples of hypotheses from the statement's slack; the normal form of what is left has the right sign."""
     forms, axioms = forms_of(goal), about_integrals(goal, goal.statement)
@@ -83,7 +75,7 @@ def _evident_prose(goal: Claim) -> Prose:
     return sentence("By linearity and the signs of the terms, {0}.", goal.statement)
 
 
-@rule(Claim, LINEARITY, MONOTONICITY)
+@old_rule(Claim, LINEARITY, MONOTONICITY)
 def summed(goal: Claim, letters: tuple[Symbol, ...], weight: Term, fact: Term, result: Term) -> Reduction:
     """A fact that holds at every letter may be summed with weights that are not negative. `result` states the sum."""
     require_arbitrary(goal, letters)
@@ -103,7 +95,7 @@ def summed(goal: Claim, letters: tuple[Symbol, ...], weight: Term, fact: Term, r
     return Reduction(goals, explain, about_integrals(goal, whole))
 
 
-@rule(Claim, MONOTONICITY)
+@old_rule(Claim, MONOTONICITY)
 def positive_sum(goal: Claim, letters: tuple[Symbol, ...], summand: Term, test: Term) -> Reduction:
     """A sum is positive if no term is negative and the terms are positive on a set that is not empty."""
     require_arbitrary(goal, letters)
@@ -115,7 +107,7 @@ def positive_sum(goal: Claim, letters: tuple[Symbol, ...], summand: Term, test: 
     return Reduction(obligations(goal, needs), axioms=about_integrals(goal, count))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def somewhere_or_nowhere(goal: Claim, letters: tuple[Symbol, ...], test: Term) -> Reduction:
     """Two cases: no letters pass the test, or some do. With no letters, these are the test's failure and its truth."""
     require_arbitrary(goal, letters)
@@ -127,7 +119,7 @@ def somewhere_or_nowhere(goal: Claim, letters: tuple[Symbol, ...], test: Term) -
     return Reduction(goals, explain, about_integrals(goal, somewhere))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def at_exception(goal: Claim, hypothesis: Term) -> Reduction:
     """Name a letter at which what the hypothesis denies of all letters fails."""
     require(hypothesis in goal.hypotheses and hypothesis.op == "not", "this is not a denial among the hypotheses")
@@ -141,7 +133,7 @@ def at_exception(goal: Claim, hypothesis: Term) -> Reduction:
     return Reduction((reduced,), lambda: sentence("By hypothesis, there is a letter at which {0}.", fact))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def instance(goal: Claim, lemma: Claim, values: tuple[tuple[Symbol, Term], ...]) -> Reduction:
     """The statement is a case of a lemma about real numbers, which hides whatever it does not need to know."""
     given: dict[Term, Term] = dict(values)

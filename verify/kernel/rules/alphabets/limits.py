@@ -2,7 +2,7 @@
 
 from math import inf
 
-from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rejection import require
 from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.lowering import DIVERGENCES, about_integrals, lowered, quantified, rewritten
@@ -10,7 +10,7 @@ from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
 from verify.kernel.rules.common import FALSE
 from verify.kernel.scope import may_not_attain
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Kind, Letter, Table
 from verify.language.terms import Symbol, Term, canonical, rebuild, substitute, walk
@@ -73,7 +73,7 @@ def _granting(goal: Claim, needs: list[Term]) -> tuple[Claim, ...]:
     return (*goals, goal)
 
 
-@rule(Claim)
+@old_rule(Claim)
 def finite_divergences(goal: Claim, part: Term) -> Reduction:
     """Write out the divergences in the statement or in a hypothesis, whose second laws are positive."""
     require(part in goal.parts, "this is no part of the claim")
@@ -83,7 +83,7 @@ def finite_divergences(goal: Claim, part: Term) -> Reduction:
     return Reduction((*goals, Claim(statement, tuple(hypotheses))))
 
 
-@rule(Claim, CONTINUITY)
+@old_rule(Claim, CONTINUITY)
 def by_continuity(goal: Claim, weights: tuple[Symbol, ...] = ()) -> Reduction:
     """A weak inequality that holds for positive distributions and channels holds for all, if it passes to the limit.
 
@@ -230,7 +230,7 @@ def _is_law(term: Term) -> bool:
     return isinstance(term, Symbol) and table(term).kind in (*_POSITIVE, *_POSITIVE.values())
 
 
-@rule(Claim)
+@old_rule(Claim)
 def finite_or_infinite(goal: Claim, divergence: Term) -> Reduction:
     """Two cases: the second law dominates the first and the divergence is a finite sum, or it is infinite."""
     require(divergence.op in ("kl", "chi2") and _is_divergence(divergence), "this is not a divergence of tables")

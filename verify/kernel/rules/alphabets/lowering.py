@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from verify.kernel.certificates import require
-from verify.kernel.verdict import Axiom
+from verify.kernel.rejection import require
+from verify.kernel.theorem import Axiom
 from verify.language.claims import Claim
 from verify.language.sorts import TUPLE, Kind, Letter, Table
 from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, walk

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from itertools import permutations
 
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.alphabets.forms import forms_of
 from verify.kernel.rules.alphabets.inequalities import obligations
 from verify.kernel.rules.alphabets.limits import is_finite
 from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, quantified, rewritten
 from verify.kernel.rules.alphabets.polynomials import letters_in
 from verify.kernel.rules.alphabets.wording import sentence
+from verify.kernel.theorem import Reduction, old_rule
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, Kind, Letter, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, canonical, fresh, rebuild, substitute, walk
@@ -20,7 +21,7 @@ from verify.operators.logic import TRUE, conjuncts, forall
 from verify.operators.tables import alphabet_of, at, for_every, sort_facts, tabulate
 
 
-@rule(Claim)
+@old_rule(Claim)
 def written_out(goal: Claim) -> Reduction:
     """Unfold the definitions, grant that the statement is defined, and drop needless cases and roots."""
     facts = (*goal.hypotheses, *conditions(goal.statement))
@@ -71,7 +72,7 @@ def _replaced(term: Term, old: Term, new: Term) -> Term:
     return rewritten(lowered(term), change, widening=True)
 
 
-@rule(Claim)
+@old_rule(Claim)
 def by_equation(goal: Claim, hypothesis: Term, side: int) -> Reduction:
     """Replace one side of an equation that holds for all letters by the other, wherever it occurs."""
     letters, equation = quantified(hypothesis)
@@ -86,7 +87,7 @@ def by_equation(goal: Claim, hypothesis: Term, side: int) -> Reduction:
     return Reduction((reduced,), lambda: sentence("By hypothesis, {0} may be replaced by {1}.", old, new))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def as_function(goal: Claim, term: Term, is_law: bool = False) -> Reduction:
     """Take a term for an arbitrary function of its letters, or for an arbitrary distribution if it is one."""
     point = letters_in(term)

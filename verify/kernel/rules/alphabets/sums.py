@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
-from verify.kernel.certificates import require
+from verify.kernel.rejection import require
 from verify.kernel.rules.alphabets.polynomials import Monomial, Polynomial, in_order, kind_of, monomial, spelling
 from verify.language.terms import Symbol, Term, substitute, walk
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, alphabet_symbol, cardinality, total

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import product
 
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.alphabets.forms import Forms, forms_of
 from verify.kernel.rules.alphabets.inequalities import LINEARITY
 from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, quantified
 from verify.kernel.rules.alphabets.polynomials import Polynomial, is_flag, letters_in, single
 from verify.kernel.rules.alphabets.signs import RELATIONS, Signs
 from verify.kernel.rules.alphabets.wording import readable, tidy
+from verify.kernel.theorem import Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, rebuild, substitute, walk
@@ -19,7 +20,7 @@ from verify.operators.logic import eq, ge, gt, indicator, or_
 _STATING = {sign: op for op, sign in RELATIONS.items() if op not in ("lt", "le")}
 
 
-@rule(Claim, LINEARITY)
+@old_rule(Claim, LINEARITY)
 def as_reals(goal: Claim, kept: tuple[Term, ...] | None = None) -> Reduction:
     """Make an unknown of each entry and each irreducible sum. `kept` chooses among the hypotheses that result."""
     unknowns = Unknowns(goal)

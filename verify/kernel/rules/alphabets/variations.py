@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.alphabets.lowering import lowered
 from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Term, rebuild

@@ -1,7 +1,7 @@
 """Inequalities whose sums, integrals and extrema have no closed form: replace one by a bound on the safe side."""
 
 from verify.backends import balls
-from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rejection import require
 from verify.kernel.rules.calculus.convergence import require_joint_mean
 from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.extrema import place_of
@@ -12,7 +12,7 @@ from verify.kernel.rules.calculus.paths import Path, inside_range, put, renamed
 from verify.kernel.rules.common import substituted
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.kernel.rules.reals.regions import AXIOMS
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, rebuild, substitute
@@ -57,7 +57,7 @@ def _estimated(goal: Claim, path: Path, bound: Term, facts: Facts) -> Claim:
     return goal.showing(statement)
 
 
-@rule(Claim, MONOTONICITY, *AXIOMS)
+@old_rule(Claim, MONOTONICITY, *AXIOMS)
 def compare_bodies(goal: Claim, path: Path, body: Term, value: Term) -> Reduction:
     """Bound the body of an integral, sum, product or mean at every point. The new one has the given value."""
     facts = Facts(goal.hypotheses)
@@ -78,14 +78,14 @@ def compare_bodies(goal: Claim, path: Path, body: Term, value: Term) -> Reductio
     )
 
 
-@rule(Claim, QUADRATURE)
+@old_rule(Claim, QUADRATURE)
 def by_quadrature(goal: Claim) -> Reduction:
     require(not goal.statement.free and goal.statement.op in ("le", "lt", "ge", "gt"), "this does not compare numbers")
     require(balls.truth(goal.statement) is True, "the enclosures do not show it")
     return Reduction(explain=lambda: Prose("Rigorous enclosures of the two sides show that {0}.", goal.statement))
 
 
-@rule(Claim, MONOTONICITY, *AXIOMS)
+@old_rule(Claim, MONOTONICITY, *AXIOMS)
 def bound_extremum(goal: Claim, path: Path, *data: Term) -> Reduction:
     """A supremum is at most any bound on its body, and at least its body at any point. `data` is one or the other."""
     facts = Facts(goal.hypotheses)
@@ -111,7 +111,7 @@ def bound_extremum(goal: Claim, path: Path, *data: Term) -> Reduction:
     return Reduction((*facts.goals, reduced), lambda: reason)
 
 
-@rule(Claim, *AXIOMS)
+@old_rule(Claim, *AXIOMS)
 def in_equal_shares(goal: Claim, *parts: Term) -> Reduction:
     """The left side is at most a sum of n parts, and each part is at most an n-th of the right side."""
     statement, facts = goal.statement, Facts(goal.hypotheses)
@@ -126,7 +126,7 @@ def in_equal_shares(goal: Claim, *parts: Term) -> Reduction:
     )
 
 
-@rule(Claim, *AXIOMS)
+@old_rule(Claim, *AXIOMS)
 def take_logarithms(goal: Claim, divisor: Term) -> Reduction:
     """Compare the logarithms of two positive sides, and divide by a positive number."""
     statement, facts = goal.statement, Facts(goal.hypotheses)
@@ -140,7 +140,7 @@ def take_logarithms(goal: Claim, divisor: Term) -> Reduction:
     )
 
 
-@rule(Claim)
+@old_rule(Claim)
 def change_parameter(goal: Claim, old: Symbol, new: Symbol, forward: Term, backward: Term) -> Reduction:
     """Every value of `old` is `forward` at new = `backward`, so it is enough to treat every value of `new`."""
     require(isinstance(old, Symbol) and isinstance(new, Symbol), "a parameter is a symbol")

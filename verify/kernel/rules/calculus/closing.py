@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
-from verify.kernel.certificates import Certificate, Reduction, check, require, rule
+from verify.kernel.rejection import require
 from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.formulas import (
     has_analytic_part,
@@ -12,7 +13,7 @@ from verify.kernel.rules.calculus.literals import written_entrywise
 from verify.kernel.rules.calculus.paths import Hypotheses, Path, locate, put
 from verify.kernel.rules.common import has
 from verify.kernel.scope import may_not_attain
-from verify.kernel.verdict import Axiom, Proof
+from verify.kernel.theorem import Axiom, Reduction, Theorem, check, old_rule
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Term, apply, rebuild
@@ -75,7 +76,7 @@ def _is_plain(term: Term) -> bool:
     return not has(term, *FAMILIES, "vector_normal")
 
 
-@rule(Claim)
+@old_rule(Claim)
 def spell_out(goal: Claim) -> Reduction:
     minors = has(goal.statement, "preceq", "prec", "succeq", "succ")
     return Reduction((_spelled_out_claim(goal),), axioms=(MINORS,) * minors)
@@ -109,13 +110,13 @@ def _closed(claim: Claim, part: int, path: Path, value: Term) -> tuple[Equals, C
     return Equals(target, value, known), replace(claim, statement=parts[0], hypotheses=tuple(parts[1:]))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def closed_form(goal: Claim, part: int, path: Path, value: Term) -> Reduction:
     """Put its value in the place of a subterm of the statement (part 0) or of a hypothesis."""
     return Reduction(_closed(goal, part, path, value))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def same_sides(goal: Claim) -> Reduction:
     """Closed forms may leave ∞ = ∞."""
     statement = goal.statement
@@ -129,17 +130,16 @@ class Replacement:
     part: int
     path: Path
     value: Term
-    certificate: Certificate
+    certificate: Any
 
 
 Closing = tuple[Replacement, ...]
 
 
-def check_closing(claim: Claim, closing: Closing) -> tuple[Claim, Proof]:
+def check_closing(claim: Claim, closing: Closing) -> tuple[Claim, list[Theorem]]:
     """The claim with closed forms put in, and their derivation. A counterexample to it is one to the claim."""
     closed, proofs = _spelled_out_claim(claim), []
     for replacement in closing:
         goal, closed = _closed(closed, replacement.part, replacement.path, replacement.value)
         proofs.append(check(goal, replacement.certificate))  # type: ignore[arg-type]
-    steps = tuple(dict.fromkeys(step for proof in proofs for step in proof.steps))
-    return closed, Proof(steps, tuple(dict.fromkeys(axiom for proof in proofs for axiom in proof.axioms)))
+    return closed, proofs

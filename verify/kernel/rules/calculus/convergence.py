@@ -9,7 +9,7 @@ from math import inf
 import sympy
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.certificates import require
+from verify.kernel.rejection import require
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.language.terms import Term, walk
 from verify.operators import expand

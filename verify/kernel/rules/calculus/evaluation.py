@@ -6,7 +6,7 @@ from functools import lru_cache, wraps
 from typing import NamedTuple
 
 from verify.backends.symbolic import Unsupported
-from verify.kernel.certificates import Reduction, Rejected, Rule, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import (
     formula,
@@ -25,7 +25,7 @@ from verify.kernel.rules.calculus.paths import (
 )
 from verify.kernel.rules.common import signed_infinity
 from verify.kernel.rules.reals import regions
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, Rule, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, substitute
@@ -81,18 +81,18 @@ def identity(*axioms: Axiom) -> Callable[[Callable[..., tuple[Term, Prose | None
             new, goals, reason = compute(goal.term, goal.hypotheses, *data)
             return Reduction((*goals, replace(goal, term=new)), (lambda: reason) if reason else None)
 
-        return Identity(compute, rule(Equals, ALGEBRA, *regions.AXIOMS, *axioms)(step))
+        return Identity(compute, old_rule(Equals, ALGEBRA, *regions.AXIOMS, *axioms)(step))
 
     return register
 
 
-@rule(Equals)
+@old_rule(Equals)
 def inner_value(goal: Equals, path: Path, value: Term) -> Reduction:
     target, known = locate(goal.term, path, goal.hypotheses)
     return Reduction((Equals(target, value, known), replace(goal, term=put(goal.term, path, value, goal.hypotheses))))
 
 
-@rule(Equals, ALGEBRA)
+@old_rule(Equals, ALGEBRA)
 def evaluated(goal: Equals) -> Reduction:
     require(goal.term == goal.value, "the term is not the value")
     require(all(is_finite(v) or v in (INFINITY, -INFINITY) for v in _branches(goal.value)), "this is no closed form")

@@ -1,13 +1,13 @@
 """Suprema and infima: a bound that holds throughout, and is attained or approached."""
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.calculus.evaluation import identity
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, neat, need_equal
 from verify.kernel.rules.calculus.limits import ENDLESS, LIMITS, eventually, limit_value
 from verify.kernel.rules.common import signed_infinity
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 from verify.language.claims import Prose
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute

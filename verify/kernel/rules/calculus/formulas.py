@@ -9,7 +9,7 @@ from contextlib import suppress
 import sympy
 
 from verify.backends.symbolic import from_sympy, to_sympy
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.common import DERIVATIVES, has, length
 from verify.kernel.rules.reals.normal_form import simplified

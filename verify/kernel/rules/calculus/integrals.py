@@ -5,7 +5,7 @@ from contextlib import suppress
 import sympy
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.calculus.convergence import majorants, oscillates, require_joint_mean
 from verify.kernel.rules.calculus.evaluation import identity
 from verify.kernel.rules.calculus.facts import Expr, Facts
@@ -13,7 +13,7 @@ from verify.kernel.rules.calculus.formulas import formula, is_finite, multiplied
 from verify.kernel.rules.calculus.limits import ENDLESS, LIMITS, limit_value
 from verify.kernel.rules.calculus.paths import inside_range
 from verify.kernel.rules.common import signed_infinity
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import Symbol, Term, apply, substitute, walk

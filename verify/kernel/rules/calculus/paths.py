@@ -1,6 +1,6 @@
 """Subterms by their path from the root: what is known there, and how a value is put in their place."""
 
-from verify.kernel.certificates import require
+from verify.kernel.rejection import require
 from verify.kernel.rules.calculus.convergence import require_joint_mean
 from verify.kernel.rules.calculus.formulas import (
     ANALYTIC,

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import sympy
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.certificates import require
+from verify.kernel.rejection import require
 from verify.kernel.rules.calculus.evaluation import identity
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, neat, need_equal
 from verify.kernel.rules.calculus.integrals import body_formula, range_of
 from verify.kernel.rules.calculus.limits import LIMITS, limit_value
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 from verify.language.claims import Prose
 from verify.language.terms import Term, apply, substitute
 from verify.operators import conditions

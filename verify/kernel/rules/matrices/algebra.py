@@ -14,7 +14,7 @@ from typing import Any
 import sympy
 
 from verify.backends.symbolic import Unsupported, from_sympy
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar, Word, Words, combined, ratio, vanishes
 from verify.language.sorts import Dim, Matrix, is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute

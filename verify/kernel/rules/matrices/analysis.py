@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.common import DERIVATIVES
 from verify.kernel.rules.derivations import granted
 from verify.kernel.rules.instances import instance_conditions
 from verify.kernel.rules.matrices.order import sole_relation
 from verify.kernel.rules.matrices.principles import require_plain
 from verify.kernel.rules.matrices.setting import showing
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, fresh, rebuild, substitute
@@ -106,7 +106,7 @@ def _smooth(term: Term) -> list[Term]:
     return [*(inner for part in parts for inner in _smooth(part)), *conditions(term)]
 
 
-@rule(Claim, DIFFERENTIALS)
+@old_rule(Claim, DIFFERENTIALS)
 def by_differential(goal: Claim) -> Reduction:
     node, result = sole_relation(goal, "eq").args
     require(node.op in DERIVATIVES and isinstance(node.args[0], Symbol), "the left side is not a derivative")
@@ -125,7 +125,7 @@ def by_differential(goal: Claim) -> Reduction:
     return Reduction((*needs, granted(goal).showing(eq(steps[-1], paired))), lambda: text)
 
 
-@rule(Claim, GAUSSIAN)
+@old_rule(Claim, GAUSSIAN)
 def by_gaussian_moments(goal: Claim, h: Symbol, centre: Term, slope: Term, curvature: Term) -> Reduction:
     """The body, or its logarithm, is a polynomial around the mean. A matrix is first paired with an arbitrary h."""
     node, result = sole_relation(goal, "eq").args
@@ -147,7 +147,7 @@ def by_gaussian_moments(goal: Claim, h: Symbol, centre: Term, slope: Term, curva
     return Reduction(showing(goal, eq(around, expansion), eq(value, result)), lambda: text)
 
 
-@rule(Claim)
+@old_rule(Claim)
 def attained(goal: Claim, point: Term) -> Reduction:
     """A bound that is attained is the supremum or infimum."""
     node, value = sole_relation(goal, "eq").args
@@ -161,7 +161,7 @@ def attained(goal: Claim, point: Term) -> Reduction:
     return Reduction((*showing(goal, *inside, allowed, eq(reached, value), defining=[point]), bound), lambda: text)
 
 
-@rule(Claim)
+@old_rule(Claim)
 def bounded_everywhere(goal: Claim) -> Reduction:
     low, high = sole_relation(goal, "le").args
     require(low.op == "sup" or high.op == "inf", "this does not bound an extremum")

@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.common import size, substituted
 from verify.kernel.rules.derivations import granted
 from verify.kernel.rules.instances import same_ranges
 from verify.kernel.rules.matrices.principles import ALGEBRA, CONE, DETERMINANT, require_plain
 from verify.kernel.rules.matrices.setting import ORDERS, Setting, gap, relations, showing
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, Matrix, is_scalar
 from verify.language.terms import Term, apply, fresh, walk
@@ -30,7 +30,7 @@ def _axioms(setting: Setting, *others: Axiom) -> tuple[Axiom, ...]:
     return (ALGEBRA, *others, *[DETERMINANT] * any(isinstance(t, Term) and t.op == "det" for t in setting.memo))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def evident(goal: Claim, aloud: bool = True) -> Reduction:
     """The sides have one normal form, or the sign of their difference shows in how it is written."""
     setting, relation = Setting(goal), sole_relation(goal, "eq", "ne", *ORDERS)
@@ -47,7 +47,7 @@ def evident(goal: Claim, aloud: bool = True) -> Reduction:
     return Reduction((), lambda: Prose(text, relation, shown), axioms)
 
 
-@rule(Claim)
+@old_rule(Claim)
 def decompose(goal: Claim, multiplier: Term, total: Term) -> Reduction:
     """A positive multiple of the gap equals a sum whose sign is evident."""
     relation, setting = sole_relation(goal, "le", "lt"), Setting(goal)
@@ -65,7 +65,7 @@ def decompose(goal: Claim, multiplier: Term, total: Term) -> Reduction:
     )
 
 
-@rule(Claim, CONE)
+@old_rule(Claim, CONE)
 def quadratic_form(goal: Claim) -> Reduction:
     relation = sole_relation(goal, "preceq", "prec")
     a = gap(relation)
@@ -75,13 +75,13 @@ def quadratic_form(goal: Claim) -> Reduction:
     return Reduction(goals, lambda: Prose("We check symmetry, and that {0} for any vector {1} but zero.", form, x))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def spell_out(goal: Claim, keep: frozenset[str]) -> Reduction:
     """Unfold definitions, and remember the domains that they had."""
     return Reduction((expand_claim(granted(goal), keep),))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def replace(goal: Claim, old: Term, new: Term) -> Reduction:
     """Put an equal term in the place of another."""
     require_plain(new)
@@ -93,7 +93,7 @@ def replace(goal: Claim, old: Term, new: Term) -> Reduction:
     return Reduction((*showing(goal, *ranges, defining=[new]), granted(goal).showing(eq(old, new)), rest))
 
 
-@rule(Claim, ALGEBRA)
+@old_rule(Claim, ALGEBRA)
 def as_real_numbers(goal: Claim, signed: tuple[Term, ...]) -> Reduction:
     """Name the atoms of the normal forms. What is kept of them are the hypotheses and the signs of some terms."""
     require_plain(*signed)

@@ -7,9 +7,9 @@ so does the conclusion.
 from collections.abc import Callable
 from typing import TypeAlias
 
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.matrices.setting import NORMS, relations, showing
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.errors import SortError
 from verify.language.sorts import is_scalar
@@ -200,7 +200,7 @@ def require_plain(*terms: Term) -> None:
     )
 
 
-@rule(Claim)
+@old_rule(Claim)
 def by_principle(goal: Claim, principle: Principle, arguments: tuple[Term | str, ...]) -> Reduction:
     require(principle in PRINCIPLES, "this is not a principle")
     try:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import sympy
 
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.common import difference, has, size
 from verify.kernel.rules.derivations import granted
 from verify.kernel.rules.matrices.algebra import Algebra, Sign, factors, is_square, product

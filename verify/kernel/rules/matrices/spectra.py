@@ -1,11 +1,11 @@
 """Rules that speak of eigenvalues and eigenvectors."""
 
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.derivations import granted
 from verify.kernel.rules.matrices.algebra import is_square
 from verify.kernel.rules.matrices.principles import RAYLEIGH, identity_like, require_plain
 from verify.kernel.rules.matrices.setting import Setting, showing
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix
 from verify.language.terms import Symbol, Term, fresh, rebuild, walk
@@ -40,7 +40,7 @@ def _eigenpair(goal: Claim, a: Term, base: Term, value: Term, *others: Term) -> 
     return granted(goal).assuming(*facts), facts[0]
 
 
-@rule(Claim, RAYLEIGH)
+@old_rule(Claim, RAYLEIGH)
 def eigenvector(goal: Claim, extreme: Term, symmetric: bool) -> Reduction:
     """An extreme eigenvalue has an eigenvector. The operator norm is one for AᵀA once squared, or for ±A if A = Aᵀ."""
     require(extreme.op in ("lambda_max", "lambda_min", "operator_norm"), "this is not an extreme eigenvalue")
@@ -55,7 +55,7 @@ def eigenvector(goal: Claim, extreme: Term, symmetric: bool) -> Reduction:
     return Reduction((*needs, *cases), lambda: Prose(text, *equations))
 
 
-@rule(Claim, SPECTRAL)
+@old_rule(Claim, SPECTRAL)
 def on_each_eigenvalue(goal: Claim, a: Term, base: Term, s: Symbol, f: Term) -> Reduction:
     """If f(s) ≥ 0 at each eigenvalue s of B⁻¹A, then so is its sum over them; and f(A) ⪰ 0, when B = I."""
     require_plain(a, base, f)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from verify.kernel.certificates import require
+from verify.kernel.rejection import require
 from verify.language.sorts import Dim
 from verify.language.terms import Term
 from verify.operators.matrices import shape

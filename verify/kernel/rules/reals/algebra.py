@@ -7,7 +7,7 @@ from itertools import filterfalse
 from flint import arb, ctx
 
 from verify.backends import smt
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.common import FALSE, difference
 from verify.kernel.rules.reals.analysis import derivative_of
 from verify.kernel.rules.reals.balls import OPERATIONS, ball_of, enclose
@@ -16,7 +16,7 @@ from verify.kernel.rules.reals.lemmas import ELEMENTARY, atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified
 from verify.kernel.rules.reals.regions import AXIOMS, region_of
 from verify.kernel.rules.reals.wording import readable, readable_relation
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Symbol, Term, apply
 from verify.operators import expand
@@ -39,13 +39,13 @@ def _closing(goal: Claim, reason: str) -> Callable[[], Prose]:
     return lambda: Prose(f"{{0}}, by {reason}.", readable_relation(goal.statement, region_of(goal.hypotheses)))
 
 
-@rule(Claim, ELEMENTARY)
+@old_rule(Claim, ELEMENTARY)
 def by_ranges(goal: Claim, aloud: bool = False) -> Reduction:
     require(region_of(goal.hypotheses).evidently(goal.statement), "the ranges of the terms do not show this")
     return Reduction((), _closing(goal, "the range of each term") if aloud else None)
 
 
-@rule(Claim, *AXIOMS)
+@old_rule(Claim, *AXIOMS)
 def by_solver(goal: Claim, steps: int, aloud: bool = False) -> Reduction:
     require(region_of(goal.hypotheses).shows(goal.statement, steps), "z3 does not show this")
     if goal.statement == FALSE:
@@ -55,7 +55,7 @@ def by_solver(goal: Claim, steps: int, aloud: bool = False) -> Reduction:
     return Reduction((), _closing(goal, reason) if aloud else None)
 
 
-@rule(Claim, *AXIOMS)
+@old_rule(Claim, *AXIOMS)
 def by_normal_form(goal: Claim, aloud: bool = False) -> Reduction:
     op, left, right = sides(goal.statement)
     region = region_of(goal.hypotheses)
@@ -63,7 +63,7 @@ def by_normal_form(goal: Claim, aloud: bool = False) -> Reduction:
     return Reduction((), (lambda: Prose("Both sides equal {0}.", readable(right, region))) if aloud else None)
 
 
-@rule(Claim, *AXIOMS)
+@old_rule(Claim, *AXIOMS)
 def rearrange(goal: Claim, left: Term, right: Term, multiplier: Term) -> Reduction:
     """The gap between the new sides is that between the old ones, times a positive multiplier."""
     op, *old = sides(goal.statement)
@@ -80,7 +80,7 @@ def rearrange(goal: Claim, left: Term, right: Term, multiplier: Term) -> Reducti
     return Reduction(goals, None if expand(new) == expand(goal.statement) else explain)
 
 
-@rule(Claim, *AXIOMS)
+@old_rule(Claim, *AXIOMS)
 def restate_hypothesis(goal: Claim, hypothesis: Term) -> Reduction:
     """Add the normal form of a hypothesis."""
     require(hypothesis in goal.hypotheses, "this is not a hypothesis")
@@ -88,14 +88,14 @@ def restate_hypothesis(goal: Claim, hypothesis: Term) -> Reduction:
     return Reduction((goal.assuming(apply(op, ZERO, simplified(difference(left, right), region_of(goal.hypotheses)))),))
 
 
-@rule(Claim, *AXIOMS)
+@old_rule(Claim, *AXIOMS)
 def suffices(goal: Claim, facts: tuple[Term, ...]) -> Reduction:
     require(region_of((*goal.hypotheses, *facts)).shows(goal.statement), "the facts do not suffice")
     goals = (*defined(goal, *facts), *map(goal.showing, facts))
     return Reduction(goals, lambda: Prose("It suffices that {0}.", all_of(*facts)))
 
 
-@rule(Claim, ELEMENTARY)
+@old_rule(Claim, ELEMENTARY)
 def take_logarithms(goal: Claim) -> Reduction:
     op, left, right = sides(goal.statement)
     new = apply(op, log(left), log(right))
@@ -104,13 +104,13 @@ def take_logarithms(goal: Claim) -> Reduction:
     return Reduction((*map(goal.showing, positive), rest), lambda: Prose("Take logarithms."))
 
 
-@rule(Claim, ELEMENTARY)
+@old_rule(Claim, ELEMENTARY)
 def exponentiate(goal: Claim) -> Reduction:
     op, left, right = sides(goal.statement)
     return Reduction((goal.showing(apply(op, exp(left), exp(right))),), lambda: Prose("Exponentiate both sides."))
 
 
-@rule(Claim, ELEMENTARY)
+@old_rule(Claim, ELEMENTARY)
 def raise_sides(goal: Claim, power: int) -> Reduction:
     op, left, right = sides(goal.statement)
     require(isinstance(power, int) and power > 0, "the power is not a positive integer")
@@ -121,7 +121,7 @@ def raise_sides(goal: Claim, power: int) -> Reduction:
     )
 
 
-@rule(Claim, ARB)
+@old_rule(Claim, ARB)
 def by_boxes(goal: Claim, most: int) -> Reduction:
     """Halve the box of the variables' ranges until the inequality holds with room to spare on each piece."""
     op, left, right = sides(goal.statement)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from verify.backends.derivatives import NoRule, differential
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol, Term, rebuild
 from verify.operators import conditions, expand

@@ -3,7 +3,7 @@
 from math import prod
 
 from verify.backends import smt
-from verify.kernel.certificates import Reduction, Rejected, require, rule
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.alphabets.lowering import about_integrals
 from verify.kernel.rules.cases import defined_parts
 from verify.kernel.rules.common import DERIVATIVES, FALSE, substituted
@@ -11,7 +11,7 @@ from verify.kernel.rules.reals.balls import OPERATIONS
 from verify.kernel.rules.reals.lemmas import ELEMENTARY, lemmas_for
 from verify.kernel.rules.reals.regions import AXIOMS, Region, region_of
 from verify.kernel.scope import may_not_attain
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, canonical, rebuild, substitute, walk
@@ -40,7 +40,7 @@ def is_real(statement: Term) -> bool:
     return statement.op in smt.RELATIONS and is_scalar(statement.args[0].sort)
 
 
-@rule(Claim)
+@old_rule(Claim)
 def within_domain(goal: Claim) -> Reduction:
     """Expand the goal, keep the hypotheses about numbers, and suppose what makes them true and it defined."""
     given = [h for hypothesis in goal.hypotheses for h in conjuncts(expand(hypothesis)) if is_real(h)]
@@ -65,7 +65,7 @@ def _without_empty_options(condition: Term, region: Region) -> Term:
     return any_of(*options) if options else condition
 
 
-@rule(Claim)
+@old_rule(Claim)
 def by_cases(goal: Claim, condition: Term) -> Reduction:
     require(condition.sort == PROPOSITION, "this is not a statement")
     opposite = negation(condition)
@@ -73,14 +73,14 @@ def by_cases(goal: Claim, condition: Term) -> Reduction:
     return Reduction(cases, lambda: Prose("There are two cases: {0} and {1}.", condition, opposite))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def by_contradiction(goal: Claim) -> Reduction:
     opposite = goal.statement.args[0] if goal.statement.op == "not" else negation(goal.statement)
     absurd = goal.showing(FALSE).assuming(*conjuncts(opposite))
     return Reduction((absurd,), lambda: Prose("Suppose, for a contradiction, that {0}.", opposite))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def refute_hypothesis(goal: Claim, hypothesis: Term) -> Reduction:
     require(hypothesis in goal.hypotheses, "this is not a hypothesis")
     require(
@@ -90,7 +90,7 @@ def refute_hypothesis(goal: Claim, hypothesis: Term) -> Reduction:
     return Reduction((opposite,), lambda: Prose("This case is empty, because {0}.", opposite.statement))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def note(goal: Claim, fact: Term) -> Reduction:
     """Record a consequence of the hypotheses."""
     return Reduction((*defined(goal, fact), goal.showing(fact), goal.assuming(fact)))
@@ -100,7 +100,7 @@ def _require_new(goal: Claim, symbol: Symbol) -> None:
     require(isinstance(symbol, Symbol) and all(old.name != symbol.name for old in goal.symbols), "the name is taken")
 
 
-@rule(Claim, ELEMENTARY)
+@old_rule(Claim, ELEMENTARY)
 def name_quantity(goal: Claim, quantity: Term, name: Symbol) -> Reduction:
     """Show the goal for any value of a finite quantity."""
     _require_new(goal, name)
@@ -113,7 +113,7 @@ def name_quantity(goal: Claim, quantity: Term, name: Symbol) -> Reduction:
     return Reduction((renamed,), lambda: Prose("Write {0} for {1}.", name, quantity))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def eliminate(goal: Claim, x: Symbol, value: Term) -> Reduction:
     require(isinstance(x, Symbol) and x not in goal.dimensions, "this is not a free variable")
     require(is_scalar(value.sort) and x.sort in (REAL, value.sort), "an integer must stay one")
@@ -122,7 +122,7 @@ def eliminate(goal: Claim, x: Symbol, value: Term) -> Reduction:
     return Reduction(goals, lambda: Prose("Substitute {0}.", eq(x, value)))
 
 
-@rule(Claim)
+@old_rule(Claim)
 def introduce(goal: Claim, name: Symbol, value: Term) -> Reduction:
     _require_new(goal, name)
     require(name.sort == REAL and is_scalar(value.sort) and smt.is_finite(expand(value)), "this is not a real number")
@@ -131,7 +131,7 @@ def introduce(goal: Claim, name: Symbol, value: Term) -> Reduction:
     return Reduction(goals, lambda: Prose("Put {0}.", eq(name, value)))
 
 
-@rule(Claim, INDUCTION)
+@old_rule(Claim, INDUCTION)
 def by_induction(goal: Claim, n: Symbol, first: Term, lasts: tuple[Term, ...]) -> Reduction:
     """Upwards from n = first, and no further than any of `lasts`."""
     require(isinstance(n, Symbol) and n.sort == first.sort == INTEGER and n not in goal.dimensions, "not an integer")
@@ -145,7 +145,7 @@ def by_induction(goal: Claim, n: Symbol, first: Term, lasts: tuple[Term, ...]) -
     return Reduction(goals, lambda: Prose("Use induction on {0}, from {1}.", n, eq(n, first)))
 
 
-@rule(Claim, *AXIOMS)
+@old_rule(Claim, *AXIOMS)
 def settle_infinities(goal: Claim) -> Reduction:
     """Choose the branches that the hypotheses decide, and carry ±∞ up to the comparisons. May raise NeedsCase."""
     region = region_of(goal.hypotheses)

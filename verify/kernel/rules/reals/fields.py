@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from verify.kernel.certificates import require
+from verify.kernel.rejection import require
 from verify.kernel.rules.reals.polynomials import Factored, Polynomial, common_step, precedence
 from verify.language.terms import Term
 

@@ -10,7 +10,7 @@ from math import prod
 from verify.backends import smt
 from verify.kernel.rules.reals.balls import OPERATIONS, rational_bounds
 from verify.kernel.rules.reals.polynomials import common_step, cosine_polynomial
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 from verify.language.sorts import INTEGER, Kind, Table
 from verify.language.terms import Number, Symbol, Term
 from verify.operators.arithmetic import ONE, product_of, rational, sum_of
@@ -21,7 +21,6 @@ ELEMENTARY = Axiom(
     "elementary functions",
     "exp, log, powers, the trigonometric functions, erfc and Γ have their usual laws, signs and monotonicity; "
     "exp and log lie on one side of their tangents; and Stirling's series encloses log Γ and ψ.",
-    of_reals=True,
 )
 _MOST_PAIRED = 8
 _DOMAINS = {"log": lambda u: lt(0, u), "arcsin": lambda u: le(u * u, 1)}

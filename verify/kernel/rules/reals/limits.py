@@ -12,12 +12,12 @@ from math import ceil, factorial, inf, prod
 from typing import Any
 
 from verify.backends import smt
-from verify.kernel.certificates import Rejected, require
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.common import signed_infinity
 from verify.kernel.rules.reals.analysis import derivative_of, smoothness
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.kernel.rules.reals.regions import NeedsCase, Region, region_of
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 from verify.language.terms import Symbol, Term, apply, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, floor, rational, sqrt, sum_of

@@ -13,7 +13,7 @@ from operator import add, mul
 from flint import fmpz, fmpz_poly
 
 from verify.backends import smt
-from verify.kernel.certificates import require
+from verify.kernel.rejection import require
 from verify.kernel.rules.reals.fields import Field, Ratio, Restart
 from verify.kernel.rules.reals.polynomials import Factored, common_step, cosine_polynomial, polynomial_term
 from verify.kernel.rules.reals.regions import NeedsCase, Region

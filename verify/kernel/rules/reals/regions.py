@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from verify.backends import smt
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.common import difference
 from verify.kernel.rules.reals.lemmas import ELEMENTARY, atoms_of, lemmas_for
 from verify.kernel.rules.reals.ranges import AT_ZERO, NONNEGATIVE, POSITIVE, Range, range_of
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom
 from verify.language.sorts import INTEGER
 from verify.language.terms import Term
 from verify.operators import conditions, expand

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from verify.kernel.certificates import Reduction, require, rule
+from verify.kernel.rejection import require
 from verify.kernel.rules.common import difference, signed_infinity
 from verify.kernel.rules.reals.algebra import sides
 from verify.kernel.rules.reals.analysis import continuity, derivative_of, smoothness
@@ -11,7 +11,7 @@ from verify.kernel.rules.reals.limits import EXPANSIONS, limit_of
 from verify.kernel.rules.reals.normal_form import simplified
 from verify.kernel.rules.reals.regions import AXIOMS, region_of
 from verify.kernel.rules.reals.wording import readable, readable_relation
-from verify.kernel.verdict import Axiom
+from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute
@@ -78,7 +78,7 @@ def _slope(f: Term, t: Symbol, setting: Claim) -> Term:
     return simplified(derivative_of(f, t), region_of(setting.hypotheses))
 
 
-@rule(Claim, MEAN_VALUE, *AXIOMS)
+@old_rule(Claim, MEAN_VALUE, *AXIOMS)
 def from_anchor(goal: Claim, x: Symbol, anchor: End, side: int, stops: tuple[Term, ...], steep: bool) -> Reduction:
     """f is not negative at the anchor, and rises as x moves away to the given side, as far as any of the `stops`.
 
@@ -107,7 +107,7 @@ def from_anchor(goal: Claim, x: Symbol, anchor: End, side: int, stops: tuple[Ter
     return Reduction(goals, explain, (EXPANSIONS,) * anchor.as_limit)
 
 
-@rule(Claim, MINIMUM, *AXIOMS)
+@old_rule(Claim, MINIMUM, *AXIOMS)
 def between_ends(goal: Claim, x: Symbol, low: End, high: End, concave: bool) -> Reduction:
     """f is not negative at two ends, and is concave between them, or else has no minimum there that fails the goal."""
     f, t, strict = _function(goal, x, low.point, high.point)

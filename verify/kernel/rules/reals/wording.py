@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from verify.kernel.certificates import Rejected
+from verify.kernel.rejection import Rejected
 from verify.kernel.rules.common import has, length
 from verify.kernel.rules.reals.lemmas import atoms_of
 from verify.kernel.rules.reals.normal_form import factored, simplified

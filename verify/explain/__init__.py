@@ -1,0 +1,1 @@
+"""Proofs in words, made from certificates. Nothing here is trusted: no verdict depends on it."""

@@ -1,0 +1,216 @@
+"""Where a term is defined, where it is finite, and what a goal's hypotheses grant of that.
+
+`conditions` tells where the operations of a term apply. What it leaves out is here: that no ∞ − ∞ arises, and that
+derivatives, limits, integrals and series exist.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TypeAlias
+
+from verify.kernel.scope import measures_in
+from verify.language.claims import Claim
+from verify.language.sorts import PROPOSITION, Kind, Letter, Table, is_scalar
+from verify.language.terms import OPERATORS, Term, canonical, rebuild
+from verify.operators import conditions, expand, necessary_conditions, unfold
+from verify.operators.arithmetic import INFINITY, add, has_logarithm, is_defined, is_finite, rational
+from verify.operators.logic import RELATIONS, TRUE, conjuncts, ge, implies, le
+from verify.operators.meaning import lost_conditions
+from verify.operators.tables import for_every
+
+Hypotheses: TypeAlias = tuple[Term, ...]
+Ends: TypeAlias = frozenset[int]  # the signs of the infinite values that a term may take
+FINITE, ABOVE, EITHER = frozenset[int](), frozenset({1}), frozenset({-1, 1})
+
+DERIVATIVES = ("derivative", "gradient", "hessian")
+LIMITS = (*DERIVATIVES, "limit", "integral", "sum", "product", "average")  # what may fail to exist
+DIVERGENCES = frozenset({"kl", "chi2", "renyi"})  # those that may be infinite
+_STRICT = RELATIONS | {"and", "not", "is_defined", "is_finite", "in_base", "add", "neg", "mul", "div", "pow", "sqrt"}
+_STRICT |= {"exp", "log", "abs", "max", "min", "matmul", "transpose", "trace", "det", "inverse"}
+
+
+@lru_cache(maxsize=1 << 13)
+def meaning(term: Term) -> Term:
+    """Terms with the same meaning have the same value wherever both are defined."""
+    return canonical(_regrouped(expand(term)))
+
+
+def _regrouped(term: Term) -> Term:
+    """Without the brackets in a + (b + c)."""
+    args = [_regrouped(arg) for arg in term.args]
+    if term.op != "add":
+        return rebuild(term, args)
+    return add(*(inner for arg in args for inner in (arg.args if arg.op == "add" else (arg,))))
+
+
+def strict_parts(term: Term) -> Iterator[Term]:
+    """Parts that are defined wherever the whole is, inner ones first."""
+    if term.op == "defined":
+        yield from strict_parts(term.args[0])
+    elif term.op in _STRICT:
+        for arg in term.args:
+            if not (term.op == "mul" and has_logarithm(arg)):  # 0 log u is defined whatever u is
+                yield from strict_parts(arg)
+    yield term
+
+
+def known(goal: Claim) -> tuple[Term, ...]:
+    """What holds wherever the hypotheses do: their parts, their conditions, and what the goal's sorts say."""
+    sizes = [ge(n, 1) for n in sorted(goal.dimensions, key=repr)]
+    measures = [ge(measure, 0) for measure in measures_in(goal)]
+    return (*sizes, *measures, *_consequences(goal.hypotheses))
+
+
+@lru_cache(maxsize=1 << 10)
+def _consequences(hypotheses: Hypotheses) -> tuple[Term, ...]:
+    parts = [part for hypothesis in hypotheses for part in conjuncts(hypothesis)]
+    needs = [need for hypothesis in hypotheses for need in necessary_conditions(hypothesis)]
+    return tuple(dict.fromkeys([*hypotheses, *parts, *needs]))
+
+
+@lru_cache(maxsize=1 << 10)
+def _meanings(facts: tuple[Term, ...]) -> frozenset[Term]:
+    return frozenset(meaning(part) for fact in facts for part in conjuncts(expand(fact)))
+
+
+def is_granted(goal: Claim) -> bool:
+    """True if the statement is known, as it stands or once definitions are unfolded."""
+    facts = known(goal)
+    if goal.statement == TRUE or goal.statement in facts:
+        return True
+    if any(fact.op == goal.statement.op and canonical(fact) == canonical(goal.statement) for fact in facts):
+        return True
+    return _meanings((goal.statement,)) <= _meanings(facts) and not lost_conditions(goal.statement)
+
+
+@lru_cache(maxsize=1 << 13)
+def domain(term: Term, hypotheses: Hypotheses = ()) -> tuple[Term, ...]:
+    """Statements that make a term defined, where the hypotheses hold."""
+    return tuple(dict.fromkeys((*conditions(term), *_doubts(term, hypotheses))))
+
+
+def finite(term: Term, hypotheses: Hypotheses = ()) -> bool:
+    """True if a number, or each entry of a table or a matrix, is real wherever its conditions hold."""
+    return ends(term, hypotheses) == FINITE
+
+
+def finiteness(term: Term, hypotheses: Hypotheses = ()) -> tuple[Term, ...]:
+    """Statements that make a term defined and finite, where the hypotheses hold."""
+    return conditions(term) if finite(term, hypotheses) else (is_finite(term),)
+
+
+def _doubts(term: Term, hypotheses: Hypotheses) -> list[Term]:
+    """That those parts are defined of which the conditions do not tell it."""
+    if ends(term, hypotheses) is not None:
+        return []
+    if term.sort != PROPOSITION:
+        return [is_defined(term)]
+    if (unfolded := unfold(term)) is not None:
+        return _doubts(unfolded, hypotheses)
+    if term.op in ("forall", "exists"):
+        x, body = term.args
+        return [for_every([x], doubt) for doubt in _doubts(body, apart_from(x, hypotheses))]
+    if term.op == "implies":
+        antecedent, consequent = term.args
+        guarded = (implies(antecedent, doubt) for doubt in _doubts(consequent, hypotheses))
+        return [*_doubts(antecedent, hypotheses), *guarded]
+    return [doubt for arg in term.args for doubt in _doubts(arg, hypotheses)]
+
+
+def apart_from(variable: Term, hypotheses: Hypotheses) -> Hypotheses:
+    """The hypotheses that still hold under a binder of the variable."""
+    names = {symbol.name for symbol in variable.free}
+    return tuple(h for h in hypotheses if names.isdisjoint(symbol.name for symbol in h.free))
+
+
+@lru_cache(maxsize=1 << 14)
+def ends(term: Term, hypotheses: Hypotheses = ()) -> Ends | None:
+    """The infinite values that a term may take; None if it may be undefined though its conditions hold."""
+    found = _ends_by_form(term, hypotheses) if not hypotheses or ends(term) != FINITE else FINITE
+    if found == FINITE or term.sort == PROPOSITION:
+        return found
+    facts = [part for hypothesis in hypotheses for part in conjuncts(hypothesis)]
+    if any(fact.op == "is_finite" and meaning(fact.args[0]) == meaning(term) for fact in facts):
+        return FINITE
+    parts = (part for fact in facts for part in strict_parts(fact) if part.sort == term.sort)
+    if found is None and any(meaning(part) == meaning(term) for part in parts):
+        return FINITE if term.op in DERIVATIVES else EITHER
+    return found
+
+
+def _ends_by_form(term: Term, hypotheses: Hypotheses) -> Ends | None:
+    if not term.args or term.op == "label":
+        return ABOVE if term == INFINITY else FINITE
+    if term.op in DIVERGENCES or term.op == "vector_norm":
+        if not all(finite(arg, hypotheses) or (term.op, arg) == ("vector_norm", INFINITY) for arg in term.args):
+            return None
+        return {"vector_norm": FINITE, "renyi": EITHER}.get(term.op, ABOVE)
+    if (unfolded := unfold(term)) is not None:
+        return ends(unfolded, hypotheses)
+    if OPERATORS[term.op].scope:
+        return _ends_of_binder(term, hypotheses)
+    found = [ends(arg, hypotheses) for arg in term.args]
+    operands = [end for end in found if end is not None]
+    return _ends_of_operation(term, operands, hypotheses) if operands == found else None
+
+
+def _ends_of_binder(term: Term, hypotheses: Hypotheses) -> Ends | None:
+    variable, *outside, body = term.args
+    inside = apart_from(variable, hypotheses)
+    of_body = ends(body, inside)
+    match term.op:
+        case "sup" | "inf":  # it passes over the points where its body is undefined, which may leave none
+            attained = isinstance(variable.sort, Letter) and outside == [TRUE] and not conditions(body)
+            return of_body if attained and of_body is not None else EITHER
+        case "forall" | "exists" | "tabulate" | "set_where":
+            return of_body
+        case "sum_over":
+            return None if of_body == EITHER else of_body
+        case "sum" | "product" if of_body == FINITE and all(finite(end, hypotheses) for end in outside):
+            return FINITE
+        case "sum" | "average" | "integral" if of_body is not None and _is_nonnegative(body, inside):
+            placed = all(finite(arg, hypotheses) or arg in (INFINITY, -INFINITY) for arg in outside)
+            return None if not placed else EITHER if term.op == "integral" else ABOVE
+    return None
+
+
+def _ends_of_operation(term: Term, operands: list[Ends], hypotheses: Hypotheses) -> Ends | None:
+    together = FINITE.union(*operands)
+    if not together or term.op == "interval":
+        return FINITE
+    if not all(is_scalar(arg.sort) or arg.sort == PROPOSITION for arg in term.args):
+        return None
+    if term.sort == PROPOSITION:
+        return FINITE
+    finite_operands = [arg for arg, end in zip(term.args, operands, strict=True) if not end]
+    only_one = len(finite_operands) == len(operands) - 1
+    match term.op:
+        case "add":
+            return together if only_one or together != EITHER else None
+        case "neg":
+            return frozenset(-end for end in together)
+        case "max" | "min" | "cases":
+            return together
+        case "abs" | "log":
+            return ABOVE
+        case "exp":
+            return together & ABOVE
+        case "div" if not operands[0]:
+            return FINITE
+        case "mul" | "div" if only_one and all(_is_nonnegative(factor, hypotheses) for factor in finite_operands):
+            return together
+        case "mul" | "weighted_log":
+            return EITHER
+        case "div" if only_one:
+            return EITHER
+        case "pow" if (rational(term.args[1]) or 0) > 0:
+            return ABOVE if together == ABOVE else EITHER
+    return None
+
+
+def _is_nonnegative(term: Term, hypotheses: Hypotheses) -> bool:
+    from verify.kernel.rules.reals.regions import region_of  # which names its axioms, as a rule does
+
+    if term.op == "at" and isinstance(table := term.args[0].sort, Table):
+        return table.kind not in (Kind.FUNCTION, Kind.LABELS)
+    return is_scalar(term.sort) and region_of(hypotheses).evidently(le(0, term))
