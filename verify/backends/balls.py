@@ -16,12 +16,10 @@ from verify.backends.evaluation import Array, Evaluator, Sizes, each, shape_of
 from verify.backends.incomplete import incomplete
 from verify.backends.scalars import Scalar
 from verify.language.sorts import PROPOSITION, Matrix
-from verify.language.terms import Symbol, Term
+from verify.language.terms import OPERATORS, Symbol, Term
 from verify.operators import expand
 
-_TRANSCENDENTAL = ("exp", "sin", "cos", "arctan", "arcsin", "erfc", "digamma")
 _UNARY: dict[str, Callable[..., Scalar]] = {
-    **{name: partial(scalars.special, name) for name in ("sin", "cos", "arctan", "arcsin", "erfc", "gamma", "digamma")},
     "neg": scalars.neg,
     "abs": scalars.absolute,
     "floor": scalars.floor,
@@ -90,13 +88,16 @@ class Balls(Evaluator):
     def call(self, op: str, *args: Array) -> Array:
         if op == "matmul":
             return ball_matrices.product(*args)
+        if op not in _ENTRYWISE and OPERATORS[op].interval:
+            exact = self.ties or bool(OPERATORS[op].recurrence)  # a factorial is rational
+            return each(partial(scalars.special, op), args[0] if exact else each(scalars.inexact, args[0]))
         if op not in _ENTRYWISE:
             return _each_matrix(getattr(ball_matrices, op), *args)
         if not self.ties and op in ("log", "weighted_log"):
             return each(partial(getattr(scalars, op), rounded=True), *args)
         whole_power = op == "pow" and all(scalars.whole(k) is not None for k in args[1].flat)
-        if not self.ties and op in _TRANSCENDENTAL:
-            args = (*args[:-1], each(scalars.inexact, args[-1]))
+        if not self.ties and op == "exp":
+            args = (each(scalars.inexact, args[0]),)
         elif not self.ties and op == "pow" and not whole_power:
             args = (each(scalars.inexact, args[0]), args[1])
         return _ENTRYWISE[op](*args)

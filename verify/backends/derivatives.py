@@ -3,28 +3,14 @@
 At a kink, a jump or the edge of a domain the result is undefined, even if the derivative happens to exist.
 """
 
-from fractions import Fraction
 from functools import lru_cache
 
 from verify.language.sorts import INTEGER, Matrix, is_scalar
-from verify.language.terms import Number, Symbol, Term, apply, rebuild
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, rebuild
 from verify.operators.arithmetic import ONE, rational, sum_of
-from verify.operators.elementary import PI, cos, digamma, exp, log, sin
+from verify.operators.elementary import log
 from verify.operators.logic import TRUE, all_of, cases, eq, le, lt, ne
 from verify.operators.matrices import det, inverse, trace
-
-_SLOPES = {
-    "exp": exp,
-    "log": lambda u: 1 / u,
-    "sin": cos,
-    "cos": lambda u: -sin(u),
-    "arctan": lambda u: 1 / (1 + u**2),
-    "arcsin": lambda u: (1 - u**2) ** Fraction(-1, 2),
-    "erfc": lambda u: -2 * exp(-(u**2)) / PI ** Fraction(1, 2),
-    "gamma": lambda u: apply("gamma", u) * digamma(u),
-    "abs": lambda u: u / apply("abs", u),
-    "floor": lambda u: cases(0, ne(u, apply("floor", u))),
-}
 
 
 class NoRule(Exception):
@@ -45,8 +31,14 @@ def differential(term: Term, x: Symbol, direction: Term) -> Term:
     args = term.args
     moving = [i for i, arg in enumerate(args) if x in arg.free]
     match term.op, args:
-        case op, (u,) if op in _SLOPES:
-            return _SLOPES[op](u) * d(u)
+        case op, (u,) if slope := OPERATORS[op].slope:
+            return slope(u) * d(u)
+        case "abs", (u,):
+            return u / term * d(u)
+        case "floor", (u,):
+            return cases(0, ne(u, term)) * d(u)
+        case "at", (table, *point) if table == x:
+            return apply("at", direction, *point)
         case "add", _:
             return sum_of(d(args[i]) for i in moving)
         case "neg" | "transpose" | "trace" | "diag", (u,):
@@ -86,8 +78,8 @@ def differential(term: Term, x: Symbol, direction: Term) -> Term:
             return term * apply("sum", k, low, high, d(body) / body)
         case "derivative", (y, body, point):
             assert isinstance(y, Symbol)
-            slope = differential(body, y, ONE)
-            parts = [apply("derivative", y, slope, point) * d(point)] if x in point.free else []
+            rate = differential(body, y, ONE)
+            parts = [apply("derivative", y, rate, point) * d(point)] if x in point.free else []
             return sum_of(parts + ([apply("derivative", y, d(body), point)] if x != y and x in body.free else []))
     raise NoRule(term.op)
 

@@ -21,7 +21,7 @@ from verify.backends import tails
 from verify.backends.binders import limits_of, thin_pieces, weighted
 from verify.backends.derivatives import NoRule, differential
 from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, Dim, Kind, Letter, Matrix, Sort, Table
-from verify.language.terms import Number, Symbol, Term, apply, fresh, walk
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.calculus import sum_
@@ -34,8 +34,19 @@ Array: TypeAlias = NDArray[Any]
 Sizes: TypeAlias = Mapping[Symbol, int]  # of each dimension, and of each alphabet as Symbol(name, ALPHABET)
 
 _NEUTRAL: dict[str, Fraction | float] = {"add": Fraction(0), "mul": Fraction(1), "max": -np.inf, "min": np.inf}
-_FUNCTIONS = {"neg", "div", "pow", "weighted_log", "abs", "floor", "exp", "log", "sin", "cos", "arctan", "arcsin"}
-_FUNCTIONS |= {"erfc", "gamma", "digamma", "det", "inverse", "rank", "matrix_root", "lambda_max"}
+_FUNCTIONS = {
+    "neg",
+    "div",
+    "pow",
+    "weighted_log",
+    "abs",
+    "floor",
+    "det",
+    "inverse",
+    "rank",
+    "matrix_root",
+    "lambda_max",
+}
 _LARGEST_ALPHABET_OF_EVENTS = 10
 
 
@@ -159,7 +170,7 @@ class Evaluator(ABC):
         op = term.op
         if op in _NEUTRAL or op == "matmul":
             return reduce(lambda a, b: self.call(op, a, b), map(self.value, term.args))
-        if op in _FUNCTIONS:
+        if op in _FUNCTIONS or (term.args and OPERATORS[op].interval):
             return self.call(op, *map(self.value, term.args))
         if isinstance(term, Number):
             return self.constant(term.value)

@@ -9,7 +9,8 @@ NaN stands for the undefined and for overflow, so that ±∞ is always a true in
 import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
+from importlib import import_module
 from itertools import count
 from typing import Any
 
@@ -18,7 +19,7 @@ import numpy as np
 from verify.backends import approximations
 from verify.backends.evaluation import Array, Evaluator, Sizes, Unevaluable, each
 from verify.language.sorts import INTEGER, PROPOSITION, Letter
-from verify.language.terms import Symbol, Term
+from verify.language.terms import OPERATORS, Symbol, Term
 
 TIE = 1e-100  # the margin, or minus the margin, of a relation whose sides cannot be told apart
 _TOLERANCE = 1e-13
@@ -69,7 +70,11 @@ def _floor(a: Array) -> Array:
     return np.where(np.abs(plain - nearest) < 1e-15 * np.abs(nearest), nearest, np.floor(plain))
 
 
-def _special(name: str) -> Callable[..., Array]:
+@cache
+def _imported(path: str) -> Callable[..., Array]:
+    """The function at "module:name"."""
+    module, name = path.split(":")
+
     def one(x: float) -> float:
         try:
             return getattr(math, name)(x)
@@ -77,11 +82,9 @@ def _special(name: str) -> Callable[..., Array]:
             return math.nan
 
     def function(*args: Array) -> Array:
-        if args[0].size <= _SHORT and hasattr(math, name):
+        if module == "scipy.special" and args[0].size <= _SHORT and hasattr(math, name):
             return each(one, *args).astype(float)
-        from scipy import special
-
-        return _plainly(_bounded(getattr(special, name)(*args), *args))
+        return _plainly(_bounded(getattr(import_module(module), name)(*args), *args))
 
     return function
 
@@ -130,14 +133,9 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
     "pow": _power,
     "log": _log,
     "floor": _floor,
-    "sin": np.sin,
-    "cos": np.cos,
-    **{name: _special(name) for name in ("erfc", "gamma", "digamma")},
-    "gamma_lower": _special("gammainc"),
-    "gamma_upper": _special("gammaincc"),
-    "beta_lower": _special("betainc"),
-    "arctan": np.arctan,
-    "arcsin": lambda a: _plainly(np.arcsin(a)),
+    "gamma_lower": _imported("scipy.special:gammainc"),
+    "gamma_upper": _imported("scipy.special:gammaincc"),
+    "beta_lower": _imported("scipy.special:betainc"),
     "exp": lambda a: _bounded(np.exp(a), a),
     "div": lambda a, b: _bounded(a / np.where(b == 0, np.nan, b), a),
     "weighted_log": lambda w, u: np.where(w[..., :1, :, :, :] == 0, 0.0, w * _log(u)),
@@ -189,7 +187,9 @@ class Floats(Evaluator):
         return np.isnan(values)
 
     def call(self, op: str, *args: Array) -> Array:
-        return _FUNCTIONS[op](*args)
+        if op in _FUNCTIONS:
+            return _FUNCTIONS[op](*args)
+        return _imported(OPERATORS[op].floats)(*args)
 
     def fold(self, op: str, values: Array, axis: int | tuple[int, ...]) -> Array:
         result = _FOLDS[op].reduce(values, axis=axis)

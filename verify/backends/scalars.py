@@ -14,11 +14,13 @@ from flint import arb, fmpq
 
 from verify.backends import closed_forms
 from verify.backends.closed_forms import LONGEST_RATIONAL, ONE, ZERO, Closed, Exact, TooLong, ball
+from verify.language.terms import OPERATORS, Term
+from verify.operators import expand
+from verify.operators.arithmetic import rational
 
 UNKNOWN = math.nan  # undefined, or beyond us
 _LARGEST_EXPONENT = fmpq(2) ** 100  # past this, exp is only bounded from one side
 _LARGEST_EXACT_FACTORIAL = 2000
-_FAR_TAIL = 10_000
 
 
 @dataclass(frozen=True)
@@ -240,8 +242,25 @@ def pi() -> Scalar:
     return closed_forms.atom("pi", (), arb.pi())
 
 
+def _constant(term: Term) -> Scalar:
+    """A value in an operator's record."""
+    if (value := rational(term)) is not None:
+        return fmpq(value.numerator, value.denominator)
+    parts = map(_constant, term.args)
+    match term.op:
+        case "pi":
+            return pi()
+        case "infinity":
+            return math.inf
+        case "add" | "mul":
+            return reduce(add if term.op == "add" else mul, parts)
+    operations: dict[str, Callable[..., Scalar]] = {"neg": neg, "div": div, "pow": power, "exp": exp, "log": log}
+    return operations[term.op](*parts) if term.op in operations else UNKNOWN
+
+
 def _exact_value(function: str, x: Exact) -> Scalar | None:
     """The values that textbook equalities turn on."""
+    record = OPERATORS[function]
     if function == "gamma" and isinstance(x, fmpq) and x.q <= 2 and 0 < x < _LARGEST_EXACT_FACTORIAL:
         k = int(x.floor())
         if x.q == 1:
@@ -249,37 +268,25 @@ def _exact_value(function: str, x: Exact) -> Scalar | None:
         return mul(fmpq(math.perm(2 * k, k), 4**k), power(pi(), ONE / 2))
     if function in ("sin", "cos") and (quarters := whole(div(add(x, x), pi()))) is not None:
         return fmpq((0, 1, 0, -1)[(quarters + (function == "cos")) % 4])
-    if function == "erfc" and sign(x) == -1:  # so that 1 - Φ(x) cancels exactly, however far out x is
-        return sub(fmpq(2), special(function, neg(x)))
-    if x == ZERO:
-        return {"erfc": ONE, "arctan": ZERO, "arcsin": ZERO}.get(function)
-    at_one = {"arctan": ONE / 4, "arcsin": ONE / 2}.get(function)
-    return mul(pi(), mul(x, at_one)) if at_one is not None and x in (ONE, -ONE) else None
-
-
-_ARB_NAMES = {"arctan": "atan", "arcsin": "asin"}
+    if record.symmetry and sign(x) == -1:  # so that 1 - Φ(x) cancels exactly, however far out x is
+        return add(mul(fmpq(record.symmetry.sign), special(function, neg(x))), fmpq(record.symmetry.shift))
+    for point, value in record.values.items():
+        if rational(point) is not None and x == _constant(point):
+            return _constant(expand(value))
+    return None
 
 
 def special(function: str, x: Scalar) -> Scalar:
-    """sin, cos, arctan, arcsin, erfc, gamma or digamma."""
+    """A primitive function of one real number, by its record."""
+    record = OPERATORS[function]
     if isinstance(x, Span):
-        if function in ("arctan", "arcsin", "erfc") or (function == "gamma" and x.low >= 2):  # monotone
+        if record.monotone or (function == "gamma" and x.low >= 2):
             return hull(special(function, x.low), special(function, x.high))
         return UNKNOWN if _may_be_infinite(x) else special(function, x.low.union(x.high))
     if isinstance(x, float):
-        if function not in ("arctan", "erfc") or is_unknown(x):
-            return x if function == "gamma" and x > 0 else UNKNOWN
-        return mul(pi(), fmpq(1 if x > 0 else -1, 2)) if function == "arctan" else fmpq(0 if x > 0 else 2)
+        end = record.at_infinity.get(sign(x) or 0)
+        return UNKNOWN if end is None else _constant(expand(end))
     if isinstance(x, Exact) and (known := _exact_value(function, x)) is not None:
         return known
-    far_out = function == "erfc" and ball(x) > _FAR_TAIL
-    value = checked(_far_erfc(ball(x)) if far_out else getattr(ball(x), _ARB_NAMES.get(function, function))())
+    value = checked(record.ball(ball(x))) if record.ball else UNKNOWN
     return closed_forms.atom(function, (x,), value) if isinstance(x, Exact) and isinstance(value, arb) else value
-
-
-def _far_erfc(x: arb) -> arb:
-    """Out here Arb gives only an upper bound. The error of the asymptotic series is below its first omitted term."""
-    terms = [arb(1)]
-    for k in range(1, 9):
-        terms.append(terms[-1] * (1 - 2 * k) / (2 * x * x))
-    return (-x * x).exp() / (x * arb.pi().sqrt()) * (sum(terms[:-1], arb(0)) + terms[-1] * arb(0, 1))

@@ -15,7 +15,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from verify.language.sorts import INTEGER, REAL, Matrix, is_scalar
-from verify.language.terms import Number, Symbol, Term, apply, substitute
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, substitute
 from verify.operators import unfold
 from verify.operators.arithmetic import INFINITY, product_of, sum_of
 from verify.operators.elementary import PI, E
@@ -31,14 +31,14 @@ class Unsupported(Exception):
 
 
 _SAME = {
-    "exp": sympy.exp, "log": sympy.log, "sin": sympy.sin, "cos": sympy.cos, "tan": sympy.tan, "cot": sympy.cot,
-    "sinh": sympy.sinh, "cosh": sympy.cosh, "tanh": sympy.tanh, "coth": sympy.coth, "arctan": sympy.atan,
-    "arcsin": sympy.asin, "arccos": sympy.acos, "arsinh": sympy.asinh, "arcosh": sympy.acosh, "artanh": sympy.atanh,
-    "erf": sympy.erf, "erfc": sympy.erfc, "gamma": sympy.gamma, "factorial": sympy.factorial,
+    "tan": sympy.tan, "cot": sympy.cot, "sinh": sympy.sinh, "cosh": sympy.cosh, "tanh": sympy.tanh, "coth": sympy.coth,
+    "arccos": sympy.acos, "arsinh": sympy.asinh, "arcosh": sympy.acosh, "artanh": sympy.atanh,
+    "erf": sympy.erf, "factorial": sympy.factorial,
     "binomial": sympy.binomial, "abs": sympy.Abs, "sign": sympy.sign, "floor": sympy.floor, "ceil": sympy.ceiling,
     "max": sympy.Max, "min": sympy.Min, "eq": sympy.Eq, "ne": sympy.Ne, "lt": sympy.Lt, "le": sympy.Le,
     "gt": sympy.Gt, "ge": sympy.Ge, "and": sympy.And, "or": sympy.Or, "not": sympy.Not, "implies": sympy.Implies,
 }  # fmt: skip
+_SAME |= {name: getattr(sympy, record.sympy) for name, record in OPERATORS.items() if record.sympy}
 _NAMES = {function: name for name, function in _SAME.items()} | {sympy.sec: "sec", sympy.csc: "csc"}
 _NAMES |= {sympy.sech: "sech", sympy.csch: "csch"}
 _UNFOLDED = {"tan", "cot", "coth", "binomial"}  # lowered by their definitions, which fix the edge cases
@@ -67,7 +67,6 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "div": lambda a, b: a / b,
     "pow": _power,
     "weighted_log": lambda weight, x: weight if weight == 0 else weight * sympy.log(x),
-    "digamma": lambda x: sympy.polygamma(0, x),
     "cases": lambda *args: sympy.Piecewise(*zip(args[::2], args[1::2], strict=True)),
     "derivative": lambda x, body, at: (
         sympy.Derivative(body, x) if at == x else sympy.Subs(sympy.Derivative(body, x), x, at)

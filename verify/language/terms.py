@@ -5,11 +5,12 @@ it binds (or a tuple of them). Python's + - * / @ ** build terms; `==` compares 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, TypeAlias
+from math import inf
+from typing import Any, NamedTuple, TypeAlias
 
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Matrix, Sort, Table
@@ -121,6 +122,39 @@ class Apply(Term):
         return f"{self.op}({', '.join(map(repr, self.args))})"
 
 
+class Interval(NamedTuple):
+    """An interval with rational or infinite ends. If it is `closed`, it holds its finite ends."""
+
+    low: Any = -inf
+    high: Any = inf
+    closed: bool = False
+
+    def holds(self, u: Term) -> list[Term]:
+        """The statements that u lies in it."""
+        order = "le" if self.closed else "lt"
+        pairs = ((self.low, u), (u, self.high))
+        return [apply(order, a, b) for a, b in pairs if a != -inf and b != inf]
+
+    @property
+    def interior(self) -> "Interval":
+        return Interval(self.low, self.high)
+
+
+class Symmetry(NamedTuple):
+    """f(−u) = sign · f(u) + shift."""
+
+    sign: int
+    shift: int = 0
+
+
+class Asymptotic(NamedTuple):
+    """factor · (series + O(error))."""
+
+    factor: Term
+    series: Term
+    error: Term
+
+
 @dataclass(frozen=True)
 class Operator:
     """All that is known of one operator. `verify.operators` holds the records."""
@@ -136,6 +170,26 @@ class Operator:
     domain: Callable[..., Iterable[Term]] | None = None  # where it is defined; None: wherever its definition is
     scope: tuple[int, ...] = ()  # for a binder, the arguments in which the first one is bound
     pointwise: bool = False  # whether it acts entry by entry on tables
+    # Statements about an application, given it and its arguments. They hold wherever the arguments are defined and,
+    # if there is an `interval`, lie in it. z3 is told them.
+    facts: Callable[..., Iterable[Term]] | None = None
+
+    # The rest describes a primitive function f of one real number, which is one that has an `interval`.
+    interval: Interval | None = None  # f is defined and continuous on it, and smooth in its interior
+    range: Interval = field(default_factory=Interval)  # holds the values of f on that interval
+    slope: Callable[[Term], Term] | None = None  # f′(u)
+    monotone: int = 0  # 1 if f rises strictly over its whole domain, which must be the interval; −1 if it falls
+    inverse: Callable[[Term], Term] | None = None  # the u at which f(u) is the given value; it only suggests
+    values: Mapping[Term, Term] = field(default_factory=dict)  # f at special points, simplest first
+    at_infinity: Mapping[int, Term] = field(default_factory=dict)  # f(∞) under 1 and f(−∞) under −1, if they exist
+    asymptotic: Callable[[Term], Asymptotic] | None = None  # f(u) as u → ∞
+    symmetry: Symmetry | None = None
+    # (a, b) with f(u + 1) = a f(u) + b. Wherever f(u) is defined, so are these and f(u + 1), and a ≠ 0.
+    recurrence: Callable[[Term], tuple[Term, Term]] | None = None
+    duplication: Callable[[Term], Term] | None = None  # f(2u), through f at u and at u + 1/2
+    ball: Callable[[Any], Any] | None = None  # on an Arb ball; not finite unless f is defined on all of the ball
+    floats: str | None = None  # the function on arrays, as "module:name", so that it is imported only when needed
+    sympy: str | None = None  # its name in SymPy
 
 
 OPERATORS: dict[str, Operator] = {}

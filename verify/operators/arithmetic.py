@@ -4,13 +4,13 @@ Values are extended reals. Infinity comes only from `infinity` and from sums, in
 diverge; then 0·∞ = 0, exp(-∞) = 0 and log ∞ = ∞, while ∞ - ∞ and ∞/∞ are undefined. Dividing by zero is undefined.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from verify.language.errors import ShapeError, SortError
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Matrix, Sort
 from verify.language.terms import Number, Term, apply, rebuild
-from verify.operators.logic import TRUE, and_, cases, eq, ge, gt, le, lt, ne, or_
+from verify.operators.logic import TRUE, and_, cases, eq, ge, gt, implies, le, lt, ne, or_
 from verify.operators.records import everywhere, numeric, operator, primitive, real, real_of
 
 ZERO, ONE = Number(0), Number(1)
@@ -80,12 +80,24 @@ def _power_domain(base: Term, exponent: Term) -> Iterable[Term]:
         yield ne(base, 0)
 
 
+def same_sign(a: Term, b: Term) -> Term:
+    return or_(and_(lt(a, 0), lt(b, 0)), and_(eq(a, 0), eq(b, 0)), and_(lt(0, a), lt(0, b)))
+
+
+def _power_facts(y: Term, base: Term, exponent: Term) -> Iterator[Term]:
+    yield implies(lt(0, base), and_(lt(0, y), same_sign((base - 1) * exponent, y - 1)))
+    yield implies(and_(eq(base, 0), lt(0, exponent)), eq(y, 0))
+    yield implies(eq(exponent, 0), eq(y, 1))
+    if (value := rational(exponent)) is not None and value % 2 == 0:
+        yield le(0, y) if value >= 0 else implies(ne(base, 0), le(0, y))
+
+
 infinity = primitive("infinity", r"\infty", real)
 INFINITY = infinity()
 add = primitive("add", None, _sum_sort, pointwise=True)
 neg = primitive("neg", None, _sum_sort, pointwise=True)
 div = primitive("div", None, lambda a, b: real(b) and numeric(a), domain=lambda _, b: [ne(b, 0)], pointwise=True)
-pow_ = primitive("pow", None, _power_sort, spellings=("pow",), domain=_power_domain, pointwise=True)
+pow_ = primitive("pow", None, _power_sort, spellings=("pow",), domain=_power_domain, facts=_power_facts, pointwise=True)
 # w log u, which is 0 wherever w = 0, whatever u is and even if u is undefined.
 weighted_log = primitive("weighted_log", r"%1 \log @2", real)
 
@@ -154,7 +166,13 @@ def _like_arguments(first: Term, *others: Term) -> Sort:
 
 
 abs_ = primitive("abs", r"\left|#1\right|", lambda *x: real_of(1)(*x) and x[0].sort, spellings=("abs",), pointwise=True)
-floor = primitive("floor", r"\lfloor #1 \rfloor", lambda *x: real_of(1)(*x) and INTEGER, spellings=("floor",))
+floor = primitive(
+    "floor",
+    r"\lfloor #1 \rfloor",
+    lambda *x: real_of(1)(*x) and INTEGER,
+    spellings=("floor",),
+    facts=lambda y, u: [le(y, u), lt(u, y + 1)],
+)
 max_ = primitive("max", r"\max\left\{#*\right\}", _like_arguments, spellings=("max", "maximum"), pointwise=True)
 min_ = primitive("min", r"\min\left\{#*\right\}", _like_arguments, spellings=("min", "minimum"), pointwise=True)
 

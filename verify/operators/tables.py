@@ -84,7 +84,19 @@ def _at_template(f: Term, *point: Term) -> str:
     return r"\mathbf{1}_{#1}(#+)" if kind is Kind.EVENT else "@1(#+)"
 
 
-@operator(_at_template, _at_sort)
+def _entry_facts(y: Term, f: Term, *_: Term) -> list[Term]:
+    kind = f.sort.kind if isinstance(f, Symbol) and isinstance(f.sort, Table) else Kind.FUNCTION
+    match kind:
+        case Kind.POSITIVE_DISTRIBUTION | Kind.POSITIVE_CHANNEL:
+            return [apply("lt", 0, y), apply("le", y, 1)]
+        case Kind.DISTRIBUTION | Kind.CHANNEL | Kind.EVENT:
+            return [apply("le", 0, y), apply("le", y, 1)]
+        case Kind.MEASURE:
+            return [apply("le", 0, y)]
+    return []
+
+
+@operator(_at_template, _at_sort, facts=_entry_facts)
 def at(f: Term, *point: Term) -> Term | None:
     """The entry of a table. It is primitive on a symbol; any other table is first written out as a function."""
     if isinstance(f, Symbol):
@@ -114,7 +126,12 @@ tabulate = primitive(
 )
 # sum_over(x, body): over the whole alphabet of the letter x.
 sum_over = primitive("sum_over", r"\sum_{#1} %2", lambda x, body: Letter(alphabet_of(x)) and numeric(body), scope=(1,))
-cardinality = primitive("cardinality", r"\left|#1\right|", lambda alphabet: Letter(alphabet_of(alphabet)) and INTEGER)
+cardinality = primitive(
+    "cardinality",
+    r"\left|#1\right|",
+    lambda alphabet: Letter(alphabet_of(alphabet)) and INTEGER,
+    facts=lambda y, _: [apply("le", 1, y)],
+)
 
 
 def total(point: Sequence[Term], body: Term) -> Term:
