@@ -5,6 +5,7 @@ import pytest
 import verify
 from verify.backends.balls import truth
 from verify.engine.settling import attempt
+from verify.kernel.limits import limit_of
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import bounds, closing, integrals, limits
 from verify.kernel.rules.calculus.evaluation import Equals
@@ -12,9 +13,8 @@ from verify.kernel.rules.calculus.extrema import attained
 from verify.kernel.rules.cases import by_largest
 from verify.kernel.rules.matrices.order import replace
 from verify.kernel.rules.reals import algebra, cases
-from verify.kernel.rules.reals.limits import limit_of
-from verify.kernel.rules.reals.regions import region_of
 from verify.kernel.rules.reals.slopes import End, from_anchor
+from verify.kernel.signs import region_of
 from verify.language.terms import Symbol, walk
 from verify.notation import read_claim, read_expression
 from verify.operators import conditions

@@ -11,13 +11,13 @@ from flint import ctx
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
+from verify.kernel.balls import ball_of, enclose, exact
+from verify.kernel.derivatives import derivative_of, smoothness
+from verify.kernel.facts import lemmas_for
+from verify.kernel.limits import limit_of
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.reals.analysis import derivative_of, smoothness
-from verify.kernel.rules.reals.balls import ball_of, enclose, exact
-from verify.kernel.rules.reals.lemmas import lemmas_for
-from verify.kernel.rules.reals.limits import limit_of
-from verify.kernel.rules.reals.normal_form import simplified
-from verify.kernel.rules.reals.regions import region_of
+from verify.kernel.ring import simplified
+from verify.kernel.signs import region_of
 from verify.language.terms import Number, Symbol, apply
 from verify.notation import read_expression
 from verify.operators import expand

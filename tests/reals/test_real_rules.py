@@ -4,12 +4,12 @@ from contextlib import suppress
 
 import pytest
 
+from verify.kernel.limits import limit_of
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules import cases as extrema
 from verify.kernel.rules.reals import algebra, cases
-from verify.kernel.rules.reals.limits import limit_of
-from verify.kernel.rules.reals.regions import QUICK, NeedsCase, region_of
 from verify.kernel.rules.reals.slopes import End, between_ends, from_anchor
+from verify.kernel.signs import QUICK, NeedsCase, region_of
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Symbol, apply

@@ -34,19 +34,8 @@ Array: TypeAlias = NDArray[Any]
 Sizes: TypeAlias = Mapping[Symbol, int]  # of each dimension, and of each alphabet as Symbol(name, ALPHABET)
 
 _NEUTRAL: dict[str, Fraction | float] = {"add": Fraction(0), "mul": Fraction(1), "max": -np.inf, "min": np.inf}
-_FUNCTIONS = {
-    "neg",
-    "div",
-    "pow",
-    "weighted_log",
-    "abs",
-    "floor",
-    "det",
-    "inverse",
-    "rank",
-    "matrix_root",
-    "lambda_max",
-}
+_FUNCTIONS = {"neg", "div", "pow", "weighted_log", "abs", "floor"}
+_FUNCTIONS |= {"det", "inverse", "rank", "matrix_root", "lambda_max"}
 _LARGEST_ALPHABET_OF_EVENTS = 10
 
 

@@ -209,7 +209,7 @@ def _ends_of_operation(term: Term, operands: list[Ends], hypotheses: Hypotheses)
 
 
 def _is_nonnegative(term: Term, hypotheses: Hypotheses) -> bool:
-    from verify.kernel.rules.reals.regions import region_of  # which names its axioms, as a rule does
+    from verify.kernel.signs import region_of  # which names its axioms, as a rule does
 
     if term.op == "at" and isinstance(table := term.args[0].sort, Table):
         return table.kind not in (Kind.FUNCTION, Kind.LABELS)

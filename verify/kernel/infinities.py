@@ -2,7 +2,7 @@
 
 from verify.kernel.domains import DIVERGENCES, LIMITS, Hypotheses, ends, finite
 from verify.kernel.rejection import require
-from verify.kernel.rules.reals.regions import AXIOMS, region_of
+from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import Table, is_scalar

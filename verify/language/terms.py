@@ -175,7 +175,8 @@ class Operator:
     facts: Callable[..., Iterable[Term]] | None = None
 
     # The rest describes a primitive function f of one real number, which is one that has an `interval`.
-    interval: Interval | None = None  # f is defined and continuous on it, and smooth in its interior
+    # It must be continuous on its whole domain.
+    interval: Interval | None = None  # f is defined on it, and smooth in its interior
     range: Interval = field(default_factory=Interval)  # holds the values of f on that interval
     slope: Callable[[Term], Term] | None = None  # f′(u)
     monotone: int = 0  # 1 if f rises strictly over its whole domain, which must be the interval; −1 if it falls

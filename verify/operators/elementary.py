@@ -209,7 +209,7 @@ def _digamma_facts(y: Term, u: Term) -> Iterable[Term]:
     return lt(0, excess), lt(12 * u * u * excess, 1)
 
 
-digamma = function(
+digamma: Builder = function(
     "digamma",
     domain=_off_the_poles,
     interval=_POSITIVE,

@@ -12,7 +12,7 @@ from verify.kernel.rules.calculus import extrema as rules
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
 from verify.kernel.rules.matrices.setting import Setting
-from verify.kernel.rules.reals.regions import NeedsCase
+from verify.kernel.signs import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix
 from verify.language.terms import Term, rebuild, substitute

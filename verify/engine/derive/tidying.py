@@ -11,9 +11,9 @@ from sympy.simplify.fu import TR5, TR6, TR8, TR2i, hyper_as_trig
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.engine.derive.writing import PHI, Writer, cost, flattened, is_plain
 from verify.kernel.rejection import Rejected
+from verify.kernel.ring import simplified
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import is_finite
-from verify.kernel.rules.reals.normal_form import simplified
 from verify.language.sorts import is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, apply, rebuild, substitute, walk
 from verify.operators import conditions

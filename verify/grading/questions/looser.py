@@ -58,9 +58,9 @@ def _at_two_points(
 
 def up_to_order(answer: Term, key: Claim, variables: list[Symbol], setting: Setting) -> Mark:
     """The ratio must have a finite limit other than zero as the variables grow, alone and as powers of one another."""
+    from verify.kernel.limits import limit_of
     from verify.kernel.rejection import Rejected
-    from verify.kernel.rules.reals.limits import limit_of
-    from verify.kernel.rules.reals.regions import region_of
+    from verify.kernel.signs import region_of
 
     t = fresh("t", REAL, answer, *key.parts)
     fixed = Claim(ZERO, tuple(h for h in key.hypotheses if h.free.isdisjoint(variables)))

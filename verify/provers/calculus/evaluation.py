@@ -15,7 +15,7 @@ from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, has_analytic_part
 from verify.kernel.rules.calculus.paths import Hypotheses, Path
-from verify.kernel.rules.reals.regions import NeedsCase
+from verify.kernel.signs import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import OPERATORS, Term, walk

@@ -13,7 +13,7 @@ from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, neat
 from verify.kernel.rules.calculus.limits import ENDLESS, limit_value
 from verify.kernel.rules.common import signed_infinity
-from verify.kernel.rules.reals.regions import NeedsCase
+from verify.kernel.signs import NeedsCase
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, substitute, walk
 from verify.operators import conditions, expand

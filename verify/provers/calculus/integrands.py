@@ -7,9 +7,9 @@ import sympy
 from sympy.simplify.fu import TR8
 
 from verify.backends.symbolic import from_sympy
+from verify.kernel.ring import simplified
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import neat
-from verify.kernel.rules.reals.normal_form import simplified
 from verify.operators.logic import gt
 from verify.provers.calculus.steps import need_nonzero
 

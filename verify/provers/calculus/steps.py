@@ -9,7 +9,7 @@ from verify.kernel.rules.calculus import integrals as rules
 from verify.kernel.rules.calculus.evaluation import Identity
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.limits import ENDLESS
-from verify.kernel.rules.reals.regions import NeedsCase
+from verify.kernel.signs import NeedsCase
 from verify.language.terms import Term
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import RELATIONS, eq, le, lt

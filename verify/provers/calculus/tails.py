@@ -9,11 +9,11 @@ import sympy
 from verify import provers
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.kernel.rejection import Rejected
+from verify.kernel.ring import simplified
 from verify.kernel.rules.calculus import bounds as rules
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.calculus.formulas import formula, is_finite, neat
 from verify.kernel.rules.common import has, length
-from verify.kernel.rules.reals.normal_form import simplified
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import Symbol, Term, fresh, rebuild, substitute, walk

@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import count
 
 from verify.kernel import logic
+from verify.kernel.balls import on_balls
+from verify.kernel.facts import atoms_of
+from verify.kernel.polynomials import polynomial_term
 from verify.kernel.rejection import Rejected
+from verify.kernel.ring import factored, simplified
 from verify.kernel.rules.common import FALSE, difference, size
 from verify.kernel.rules.reals import algebra, cases
-from verify.kernel.rules.reals.balls import OPERATIONS
-from verify.kernel.rules.reals.lemmas import atoms_of
-from verify.kernel.rules.reals.normal_form import factored, simplified
-from verify.kernel.rules.reals.polynomials import polynomial_term
-from verify.kernel.rules.reals.regions import NeedsCase
+from verify.kernel.signs import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, Sort
 from verify.language.terms import Symbol, Term, apply
@@ -52,7 +52,7 @@ def namings(view: View) -> Iterator[Move]:
     """Give a letter to each quantity from another field."""
     for part in (view.statement, *view.region.facts):
         for atom in atoms_of(part):
-            if atom.args and atom.op not in OPERATIONS:
+            if atom.args and not on_balls(atom.op):
                 naming = Move(cases.name_quantity, (atom, new_symbol(view.goal, atom.sort)), cost=0)
                 expanded = all(expand(part) == part for part in view.goal.parts)
                 yield replace(naming if expanded else Move(cases.within_domain, then=naming), final=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from verify.kernel.rules.common import difference
 from verify.kernel.rules.reals.algebra import sides
-from verify.kernel.rules.reals.regions import Region, region_of
+from verify.kernel.signs import Region, region_of
 from verify.kernel.theorem import Rule
 from verify.language.claims import Claim
 from verify.language.terms import Term

@@ -9,8 +9,8 @@ from random import Random
 from flint import arb
 
 from verify.backends import smt
-from verify.kernel.rules.reals.balls import OPERATIONS, ball_of
-from verify.kernel.rules.reals.regions import Region
+from verify.kernel.balls import ball_of, on_balls
+from verify.kernel.signs import Region
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Symbol, Term
 from verify.operators import expand
@@ -59,9 +59,9 @@ class Sample:
                 rows = zip(self.truths(test), self._values(branch), column, strict=True)
                 column = [yes if truth > 0 else no if truth < 0 else arb.nan() for truth, yes, no in rows]
             return column
-        if term.op not in OPERATIONS:
+        if (operation := on_balls(term.op)) is None:
             return [arb.nan()] * self.count
-        return list(map(OPERATIONS[term.op], *map(self._values, term.args))) if term.args else [arb.pi()] * self.count
+        return list(map(operation, *map(self._values, term.args))) if term.args else [arb.pi()] * self.count
 
     def signs(self, term: Term) -> list[int]:
         """0 where the value is zero, too small to tell, or undefined."""

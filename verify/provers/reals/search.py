@@ -7,10 +7,10 @@ from itertools import chain
 from verify.backends import smt
 from verify.kernel import logic
 from verify.kernel.rejection import Rejected
+from verify.kernel.ring import factored
 from verify.kernel.rules.common import size
 from verify.kernel.rules.reals import algebra, cases
-from verify.kernel.rules.reals.normal_form import factored
-from verify.kernel.rules.reals.regions import QUICK, NeedsCase
+from verify.kernel.signs import QUICK, NeedsCase
 from verify.language.claims import Claim
 from verify.language.terms import Term, walk
 from verify.operators import expand

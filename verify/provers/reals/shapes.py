@@ -7,12 +7,12 @@ from functools import lru_cache
 from math import ceil, floor, inf
 from typing import NamedTuple
 
+from verify.kernel.facts import atoms_of
+from verify.kernel.polynomials import Monomial, Polynomial, collected, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
+from verify.kernel.ring import factored, simplified
 from verify.kernel.rules.common import difference, size
-from verify.kernel.rules.reals.lemmas import atoms_of
-from verify.kernel.rules.reals.normal_form import factored, simplified
-from verify.kernel.rules.reals.polynomials import Monomial, Polynomial, collected, monomial_term, polynomial_term
-from verify.kernel.rules.reals.regions import Region
+from verify.kernel.signs import Region
 from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Symbol, Term
 from verify.operators import conditions, expand

@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import groupby, product
 
+from verify.kernel.derivatives import continuity, derivative_of
+from verify.kernel.polynomials import collected, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
+from verify.kernel.ring import factored, simplified
 from verify.kernel.rules.common import signed_infinity, size
 from verify.kernel.rules.reals import algebra, cases
-from verify.kernel.rules.reals.analysis import continuity, derivative_of
-from verify.kernel.rules.reals.normal_form import factored, simplified
-from verify.kernel.rules.reals.polynomials import collected, monomial_term, polynomial_term
 from verify.kernel.rules.reals.slopes import End, between_ends, from_anchor
 from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Symbol, Term, substitute

@@ -6,15 +6,15 @@ from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
 
+from verify.kernel.derivatives import derivative_of
+from verify.kernel.facts import atoms_of
+from verify.kernel.polynomials import Factored, Polynomial, collected, polynomial_term
 from verify.kernel.rejection import Rejected
+from verify.kernel.ring import factored, simplified
 from verify.kernel.rules.cases import EXTREMA
 from verify.kernel.rules.common import size
 from verify.kernel.rules.reals import algebra, cases
-from verify.kernel.rules.reals.analysis import derivative_of
-from verify.kernel.rules.reals.lemmas import atoms_of
-from verify.kernel.rules.reals.normal_form import factored, simplified
-from verify.kernel.rules.reals.polynomials import Factored, Polynomial, collected, polynomial_term
-from verify.kernel.rules.reals.regions import region_of
+from verify.kernel.signs import region_of
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, substitute
 from verify.operators import conditions, expand

@@ -2,6 +2,7 @@
 
 from verify.backends import balls
 from verify.kernel.rejection import require
+from verify.kernel.ring import simplified
 from verify.kernel.rules.calculus.convergence import require_joint_mean
 from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.extrema import place_of
@@ -10,8 +11,7 @@ from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
 from verify.kernel.rules.calculus.integrals import range_of
 from verify.kernel.rules.calculus.paths import Path, inside_range, put, renamed
 from verify.kernel.rules.common import substituted
-from verify.kernel.rules.reals.normal_form import simplified
-from verify.kernel.rules.reals.regions import AXIOMS
+from verify.kernel.signs import AXIOMS
 from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL

@@ -6,6 +6,7 @@ from functools import lru_cache, wraps
 from typing import NamedTuple
 
 from verify.backends.symbolic import Unsupported
+from verify.kernel import signs as regions
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import (
@@ -24,7 +25,6 @@ from verify.kernel.rules.calculus.paths import (
     renamed,
 )
 from verify.kernel.rules.common import signed_infinity
-from verify.kernel.rules.reals import regions
 from verify.kernel.theorem import Axiom, Reduction, Rule, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL

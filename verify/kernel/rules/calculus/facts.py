@@ -8,7 +8,7 @@ import sympy
 
 from verify.backends import balls, smt
 from verify.backends.symbolic import from_sympy, to_sympy
-from verify.kernel.rules.reals.regions import NeedsCase, Region, region_of
+from verify.kernel.signs import NeedsCase, Region, region_of
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Symbol, Term

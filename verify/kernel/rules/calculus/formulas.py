@@ -10,9 +10,9 @@ import sympy
 
 from verify.backends.symbolic import from_sympy, to_sympy
 from verify.kernel.rejection import Rejected, require
+from verify.kernel.ring import simplified
 from verify.kernel.rules.calculus.facts import Expr, Facts
 from verify.kernel.rules.common import DERIVATIVES, has, length
-from verify.kernel.rules.reals.normal_form import simplified
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute
 from verify.operators import conditions, expand

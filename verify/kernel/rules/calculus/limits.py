@@ -1,11 +1,11 @@
 """Derivatives and limits."""
 
+from verify.kernel import limits
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.calculus.evaluation import identity
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import GAP_SIGNS, formula, is_finite, neat
 from verify.kernel.rules.calculus.paths import inside_range
-from verify.kernel.rules.reals import limits
 from verify.kernel.theorem import Axiom
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, REAL

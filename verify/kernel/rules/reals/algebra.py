@@ -7,15 +7,15 @@ from itertools import filterfalse
 from flint import arb, ctx
 
 from verify.backends import smt
+from verify.kernel.balls import ball_of, enclose, on_balls
+from verify.kernel.derivatives import derivative_of
+from verify.kernel.facts import ELEMENTARY, atoms_of
 from verify.kernel.rejection import Rejected, require
+from verify.kernel.ring import factored, simplified
 from verify.kernel.rules.common import FALSE, difference
-from verify.kernel.rules.reals.analysis import derivative_of
-from verify.kernel.rules.reals.balls import OPERATIONS, ball_of, enclose
 from verify.kernel.rules.reals.cases import defined
-from verify.kernel.rules.reals.lemmas import ELEMENTARY, atoms_of
-from verify.kernel.rules.reals.normal_form import factored, simplified
-from verify.kernel.rules.reals.regions import AXIOMS, region_of
 from verify.kernel.rules.reals.wording import readable, readable_relation
+from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Symbol, Term, apply
@@ -50,7 +50,7 @@ def by_solver(goal: Claim, steps: int, aloud: bool = False) -> Reduction:
     require(region_of(goal.hypotheses).shows(goal.statement, steps), "z3 does not show this")
     if goal.statement == FALSE:
         return Reduction((), lambda: Prose("These conditions cannot hold together."))
-    functions = any(atom.free and atom.op in OPERATIONS for atom in atoms_of(expand(goal.statement)))
+    functions = any(atom.free and on_balls(atom.op) for atom in atoms_of(expand(goal.statement)))
     reason = "the signs, tangents and monotonicity of its functions" if functions else "real algebra"
     return Reduction((), _closing(goal, reason) if aloud else None)
 

@@ -3,14 +3,14 @@
 from math import prod
 
 from verify.backends import smt
+from verify.kernel.balls import on_balls
+from verify.kernel.facts import ELEMENTARY, lemmas_for
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.alphabets.lowering import about_integrals
 from verify.kernel.rules.cases import defined_parts
 from verify.kernel.rules.common import DERIVATIVES, FALSE, substituted
-from verify.kernel.rules.reals.balls import OPERATIONS
-from verify.kernel.rules.reals.lemmas import ELEMENTARY, lemmas_for
-from verify.kernel.rules.reals.regions import AXIOMS, Region, region_of
 from verify.kernel.scope import may_not_attain
+from verify.kernel.signs import AXIOMS, Region, region_of
 from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, is_scalar
@@ -106,7 +106,7 @@ def name_quantity(goal: Claim, quantity: Term, name: Symbol) -> Reduction:
     _require_new(goal, name)
     require(is_scalar(name.sort) and name.sort == quantity.sort, "the name is of another sort")
     require(smt.is_finite(expand(quantity)), "it may be infinite")
-    require(smt.is_variable(quantity) and quantity.op not in OPERATIONS, "only a number from another field is named")
+    require(smt.is_variable(quantity) and not on_balls(quantity.op), "only a number from another field is named")
     require(all(expand(part) == part for part in goal.parts), "the goal must be expanded first")
     same = (t for part in goal.parts for t in walk(part) if t.op == quantity.op and canonical(t) == canonical(quantity))
     renamed = substituted(goal, dict.fromkeys(same, name), *lemmas_for([quantity]))
@@ -157,7 +157,10 @@ def _absorbed(term: Term, region: Region) -> Term:
     """Where the term is defined it equals the result, which is ±∞ or has no infinite part."""
     if smt.is_finite(term) or term in _INFINITE:
         return term
-    require(term.op in (*OPERATIONS, *smt.RELATIONS, *smt.CONNECTIVES, "cases"), "this may or may not be infinite")
+    require(
+        bool(on_balls(term.op)) or term.op in (*smt.RELATIONS, *smt.CONNECTIVES, "cases"),
+        "this may or may not be infinite",
+    )
     if term.op == "cases":
         tests = (_absorbed(arg, region) if i % 2 else arg for i, arg in enumerate(term.args))
         return _absorbed(region.branch(rebuild(term, tests)), region)

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
+from verify.kernel.derivatives import continuity, derivative_of, smoothness
+from verify.kernel.limits import EXPANSIONS, limit_of
 from verify.kernel.rejection import require
+from verify.kernel.ring import simplified
 from verify.kernel.rules.common import difference, signed_infinity
 from verify.kernel.rules.reals.algebra import sides
-from verify.kernel.rules.reals.analysis import continuity, derivative_of, smoothness
 from verify.kernel.rules.reals.cases import defined
-from verify.kernel.rules.reals.limits import EXPANSIONS, limit_of
-from verify.kernel.rules.reals.normal_form import simplified
-from verify.kernel.rules.reals.regions import AXIOMS, region_of
 from verify.kernel.rules.reals.wording import readable, readable_relation
+from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Axiom, Reduction, old_rule
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import is_scalar

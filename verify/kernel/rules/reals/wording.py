@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
+from verify.kernel.facts import atoms_of
+from verify.kernel.polynomials import collected, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
+from verify.kernel.ring import factored, simplified
 from verify.kernel.rules.common import has, length
-from verify.kernel.rules.reals.lemmas import atoms_of
-from verify.kernel.rules.reals.normal_form import factored, simplified
-from verify.kernel.rules.reals.polynomials import collected, monomial_term, polynomial_term
-from verify.kernel.rules.reals.regions import Region
+from verify.kernel.signs import Region
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Symbol, Term, rebuild, substitute
 from verify.operators import expand

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from verify.backends import smt
+from verify.kernel.facts import ELEMENTARY, atoms_of, lemmas_for
+from verify.kernel.ranges import AT_ZERO, NONNEGATIVE, POSITIVE, Range, range_of
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.common import difference
-from verify.kernel.rules.reals.lemmas import ELEMENTARY, atoms_of, lemmas_for
-from verify.kernel.rules.reals.ranges import AT_ZERO, NONNEGATIVE, POSITIVE, Range, range_of
 from verify.kernel.theorem import Axiom
 from verify.language.sorts import INTEGER
 from verify.language.terms import Term
@@ -41,8 +41,10 @@ class Region:
         self._solved: dict[tuple[Term, int], bool] = {}
         orders = [fact for fact in self.facts if fact.op in ("le", "lt", "eq")]
         for fact in orders * 2:  # twice, to pass bounds along 0 < p < q < 1
-            for left, right in (fact.args, fact.args[::-1])[: 1 + (fact.op == "eq")]:
-                self._learn(left, right, POSITIVE if fact.op == "lt" else NONNEGATIVE)
+            left, right = fact.args
+            self._learn(left, right, POSITIVE if fact.op == "lt" else NONNEGATIVE)
+            if fact.op == "eq":
+                self._learn(right, left, NONNEGATIVE)
         self._found: dict[Term, Range] = {}
 
     def _learn(self, left: Term, right: Term, gap: Range) -> None:
@@ -80,9 +82,9 @@ class Region:
         mentioned = set(atoms_of(statement))
         facts = self._linked(statement)
         light = [fact for fact in facts if all(a in mentioned or not a.args for a in atoms_of(fact))]
-        if len(mentioned) > _MANY_ATOMS and smt.are_contradictory([*facts, not_(statement)], steps, True):
+        if len(mentioned) > _MANY_ATOMS and smt.are_contradictory([*facts, not_(statement)], steps, whole_numbers=True):
             return True  # with so many, the lemmas would swamp z3, and only its mainly linear method has a chance
-        for chosen in (light, facts)[len(light) == len(facts) :]:
+        for chosen in (facts,) if light == facts else (light, facts):
             problem = [*chosen, not_(statement)]
             problem += lemmas_for(problem)
             if smt.are_contradictory([*problem, *_whole_gaps(problem)], steps):
@@ -120,10 +122,11 @@ class Region:
         """What an absolute value, extremum, definition by cases or weighted logarithm comes to in this region."""
         match term.op, term.args:
             case "abs", (u,):
-                return u if self._greater(u, ZERO) == u else -u
+                return u if self._ordered(u, ZERO) == (u, ZERO) else -u
             case "max" | "min", (u, *others):
                 for v in others:
-                    u = u if (self._greater(u, v) == u) == (term.op == "max") else v
+                    larger, smaller = self._ordered(u, v)
+                    u = larger if term.op == "max" else smaller
                 return u
             case "weighted_log", (w, u):
                 # Where w = 0 the term is defined even if u is not, so every condition of the logarithm counts.
@@ -132,10 +135,11 @@ class Region:
         branches = list(zip(term.args[::2], term.args[1::2], strict=True))
         return next((value for value, test in branches[:-1] if self.decides(test)), branches[-1][0])
 
-    def _greater(self, u: Term, v: Term) -> Term:
+    def _ordered(self, u: Term, v: Term) -> tuple[Term, Term]:
+        """The larger, then the smaller."""
         if not (sign := self.sign(difference(v, u))):
             raise NeedsCase(le(v, u))
-        return u if sign > 0 else v
+        return (u, v) if sign > 0 else (v, u)
 
 
 def _whole_gaps(statements: Iterable[Term]) -> Iterator[Term]:

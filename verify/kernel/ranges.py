@@ -2,18 +2,27 @@
 
 from fractions import Fraction
 from functools import reduce
+from itertools import starmap
 from math import inf
 from typing import NamedTuple, TypeAlias
 
-from verify.kernel.rules.reals.balls import rational_bounds
+from verify.kernel.balls import rational_bounds
 from verify.language.sorts import INTEGER
-from verify.language.terms import Term
+from verify.language.terms import OPERATORS, Interval, Number, Operator, Term
 from verify.operators.arithmetic import rational
 
 # An end is (value, nudge). The nudge is 1 at an open lower end and -1 at an open upper one, so ends compare as tuples.
 End: TypeAlias = tuple[Fraction | float, int]
 AT_ZERO, AT_ONE = (0, 0), (1, 0)
 _HIGHEST_POWER = 8
+
+
+def lower(value: Fraction | float, is_open: bool) -> End:
+    return value, 1 if is_open else 0
+
+
+def upper(value: Fraction | float, is_open: bool) -> End:
+    return value, -1 if is_open else 0
 
 
 class Range(NamedTuple):
@@ -30,8 +39,9 @@ class Range(NamedTuple):
         return Range(_sum(self.low, other.low), _sum(self.high, other.high))
 
     def times(self, other: "Range") -> "Range":
+        """A corner is attained if both its ends are, or if one of them is an attained 0."""
         corners = [(_product(a[0], b[0]), AT_ZERO not in (a, b) and bool(a[1] or b[1])) for a in self for b in other]
-        return Range(min((v, int(is_open)) for v, is_open in corners), max((v, -is_open) for v, is_open in corners))
+        return Range(min(starmap(lower, corners)), max(starmap(upper, corners)))
 
     def size(self) -> "Range":
         return Range(max(self.low, self.negated().low, AT_ZERO), max(self.high, self.negated().high))
@@ -43,10 +53,11 @@ class Range(NamedTuple):
             return Range(low, (1 / Fraction(self.low[0]), -self.low[1]) if self.low[0] else (inf, -1))
         return self.negated().reciprocal().negated() if self.high <= AT_ZERO and self.low < AT_ZERO else Range()
 
-    def through(self, old: End, new: End) -> "Range":
+    def through(self, old: Fraction | int, new: Fraction | int) -> "Range":
         """The image under an increasing function that takes `old` to `new`."""
-        low = (new[0], int(self.low > old)) if self.low >= old else (-inf, 1)
-        return Range(low, (new[0], -(self.high < old)) if self.high <= old else (inf, -1))
+        low = lower(new, self.low > (old, 0)) if self.low >= (old, 0) else (-inf, 1)
+        high = upper(new, self.high < (old, 0)) if self.high <= (old, 0) else (inf, -1)
+        return Range(low, high)
 
 
 POSITIVE, NONNEGATIVE = Range((0, 1)), Range(AT_ZERO)
@@ -63,15 +74,33 @@ def _product(a: Fraction | float, b: Fraction | float) -> Fraction | float:
     return a * b if a and b else 0
 
 
-def _power(base: Range, exponent: Fraction | None, whole: bool) -> Range:
+def _power(base: Range, exponent: Fraction | None) -> Range:
+    """The exponent is None if it is not a numeral."""
     if exponent is not None and exponent < 0:
-        return _power(base, -exponent, whole).reciprocal()
+        return _power(base, -exponent).reciprocal()
     if exponent and exponent.denominator == 1 and exponent <= _HIGHEST_POWER:
         return reduce(Range.times, [base if exponent % 2 else base.size()] * int(exponent))
-    if base.low < AT_ZERO and whole:
+    if base.low < AT_ZERO and (exponent is None or exponent.denominator == 1):
         return Range()
     sign = POSITIVE if base.low > AT_ZERO else NONNEGATIVE
-    return sign.meet(base.through(AT_ONE, AT_ONE)) if exponent else sign
+    return sign.meet(base.through(1, 1)) if exponent else sign
+
+
+def _of_interval(interval: Interval) -> Range:
+    ends = Range(lower(interval.low, not interval.closed), upper(interval.high, not interval.closed))
+    return ends.meet(Range())
+
+
+def _image(function: Operator, argument: Range) -> Range:
+    assert function.interval is not None
+    if not function.monotone and argument.meet(_of_interval(function.interval)) != argument:
+        return Range()  # the function may be defined beyond its interval
+    image = _of_interval(function.range)
+    for point, value in function.values.items() if function.monotone else ():
+        if isinstance(point, Number) and isinstance(value, Number):
+            rising = argument if function.monotone > 0 else argument.negated()
+            image = image.meet(rising.through(function.monotone * point.value, value.value))
+    return image
 
 
 def range_of(term: Term, known: dict[Term, Range], found: dict[Term, Range]) -> Range:
@@ -97,19 +126,9 @@ def _structural(term: Term, known: dict[Term, Range], found: dict[Term, Range]) 
         case "div":
             return next(parts).times(next(parts).reciprocal())
         case "pow":
-            exponent = rational(term.args[1])
-            return _power(next(parts), exponent, exponent is None or exponent.denominator == 1)
+            return _power(next(parts), rational(term.args[1]))
         case "max" | "min":
             return Range(*map(max if term.op == "max" else min, zip(*parts, strict=True)))
-        case "exp":
-            return POSITIVE.meet(next(parts).through(AT_ZERO, AT_ONE))
-        case "log":
-            return next(parts).through(AT_ONE, AT_ZERO)
         case "weighted_log":
-            weight, logarithm = next(parts), next(parts).through(AT_ONE, AT_ZERO)
-            return weight.times(logarithm)
-        case "erfc":
-            return Range((0, 1), (2, -1))
-        case "gamma" if next(parts).low > AT_ZERO:
-            return POSITIVE
-    return Range()
+            return next(parts).times(_image(OPERATORS["log"], next(parts)))
+    return _image(OPERATORS[term.op], next(parts)) if term.args and OPERATORS[term.op].interval else Range()

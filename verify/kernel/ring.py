@@ -13,27 +13,19 @@ from operator import add, mul
 from flint import fmpz, fmpz_poly
 
 from verify.backends import smt
+from verify.kernel.fields import Field, Ratio, Restart
+from verify.kernel.polynomials import Factored, common_step, cosine_polynomial, polynomial_term
 from verify.kernel.rejection import require
-from verify.kernel.rules.reals.fields import Field, Ratio, Restart
-from verify.kernel.rules.reals.polynomials import Factored, common_step, cosine_polynomial, polynomial_term
-from verify.kernel.rules.reals.regions import NeedsCase, Region
+from verify.kernel.signs import NeedsCase, Region
 from verify.language.sorts import INTEGER, is_scalar
-from verify.language.terms import Number, Term, apply, canonical
+from verify.language.terms import OPERATORS, Number, Operator, Term, apply, canonical
 from verify.operators import expand
-from verify.operators.arithmetic import ONE, ZERO, rational, sqrt
-from verify.operators.elementary import PI, cos, exp, log, sin
+from verify.operators.arithmetic import ONE, rational, sqrt
+from verify.operators.elementary import PI, SINES, cos, exp, log, sin
 from verify.operators.logic import eq, le, lt
 
 _HALF = Fraction(1, 2)
 _LONGEST_SHIFT, _LARGEST_FACTORIAL, _HIGHEST_MULTIPLE, _FINEST_ANGLE = 40, 1000, 24, 180
-_SINES = {
-    Fraction(0): ZERO,
-    Fraction(1, 6): Number(_HALF),
-    Fraction(1, 4): sqrt(2) / 2,
-    Fraction(1, 3): sqrt(3) / 2,
-    _HALF: ONE,
-}
-_ARCTANGENTS = {ONE: Fraction(1, 4), sqrt(3): Fraction(1, 3), sqrt(3) / 3: Fraction(1, 6)}
 
 
 @lru_cache(maxsize=1 << 13)
@@ -64,7 +56,7 @@ class _Normaliser(Field):
     def __init__(self, region: Region) -> None:
         super().__init__()
         self._region = region
-        self._shifts: dict[Term, int] = {}
+        self._anchors: dict[Term, int] = {}
 
     def start(self) -> None:
         super().start()
@@ -100,11 +92,10 @@ class _Normaliser(Field):
             case "exp" | "log":
                 return self._exp(next(parts)) if term.op == "exp" else self._log(next(parts))
             case "sin" | "cos":
-                return self._circle(next(parts))[term.op == "sin"]
-            case "erfc" | "arctan" | "arcsin":
-                return self._odd(term.op, next(parts))
-            case "gamma" | "digamma":
-                return self._shifted(term.op, next(parts))
+                cosine, sine = self._circle(next(parts))
+                return sine if term.op == "sin" else cosine
+            case name if term.args and OPERATORS[name].interval:
+                return self._function(OPERATORS[name], next(parts))
             case "floor":
                 inner = self._written(u := next(parts))
                 if (value := u.constant) is not None:
@@ -146,9 +137,8 @@ class _Normaliser(Field):
         require(u.constant is None or u.constant > 0, "this logarithm is undefined")
         total = self.number(0)
         for base, exponent in self._sizes(u, nonzero=True):
-            total += self.number(exponent) * (
-                self._again(base.args[0]) if base.op == "exp" else self.generator(log(base))
-            )
+            logarithm = self._again(base.args[0]) if base.op == "exp" else self.generator(log(base))
+            total += self.number(exponent) * logarithm
         return total
 
     def _exp(self, u: Ratio) -> Ratio:
@@ -172,9 +162,10 @@ class _Normaliser(Field):
         if self._region.decides(lt(0, written)):
             return self._exp(v * self._log(u))
         if self._region.decides(eq(written, 0)):
-            return self.number(int(self._region.decides(eq(self._written(v), 0))))
+            return self.number(1 if self._region.decides(eq(self._written(v), 0)) else 0)
         # A negative base has a whole exponent, and (-1)ⁿ = cos(nπ).
-        return self._circle(v * self.of(PI))[0] * self._exp(v * self._log(-u))
+        sign, _ = self._circle(v * self.of(PI))
+        return sign * self._exp(v * self._log(-u))
 
     def _power(self, u: Ratio, exponent: Fraction, nonzero: bool) -> Ratio:
         if exponent.denominator == 1:
@@ -190,10 +181,8 @@ class _Normaliser(Field):
         constant, factors = self.factored(u)
         total = self.number(-1 if constant < 0 and exponent % 2 else 1)
         for base, times in (*_primes(constant), *((polynomial_term(p), times) for p, times in factors)):
-            value = self._again(base)
-            total *= (value if value.can_raise(times * exponent) else self.abbreviation(base, value)) ** (
-                times * exponent
-            )
+            value, power = self._again(base), times * exponent
+            total *= (value if value.can_raise(power) else self.abbreviation(base, value)) ** power
         return total
 
     def _root(self, base: Term, exponent: Fraction) -> Ratio:
@@ -223,8 +212,8 @@ class _Normaliser(Field):
 
     def _turn(self, scale: Fraction, part: Term) -> tuple[tuple[Ratio, Ratio], int]:
         """The cosine and sine of an angle, and how many times it goes into scale × part."""
-        if part == PI and (unit := Fraction(1, max(scale.denominator, 2))) in _SINES:
-            return (self._again(_SINES[_HALF - unit]), self._again(_SINES[unit])), int(scale % 2 / unit)
+        if part == PI and (unit := Fraction(1, max(scale.denominator, 2))) in SINES:
+            return (self._again(SINES[_HALF - unit]), self._again(SINES[unit])), int(scale % 2 / unit)
         if part == PI and (n := self.step(PI, common_step(scale, _HALF)).denominator) <= _FINEST_ANGLE:
             return (self._cosine(int(scale * n), n), self._cosine(int((_HALF - scale) * n), n)), 1
         if part.op in ("arctan", "arcsin") and scale.denominator == 1:
@@ -248,43 +237,55 @@ class _Normaliser(Field):
         self.relate(c, at(c, minimal))
         return self.reduced(at(c, fmpz_poly.chebyshev_t(k % (2 * n)).coeffs()))
 
-    def _odd(self, name: str, u: Ratio) -> Ratio:
-        """arctan, arcsin and erfc − 1 are odd."""
-        middle = self.number(int(name == "erfc"))
-        form = self.factored(u)
-        if not form.constant:
-            return middle
-        sign = self._region.sign(form._replace(constant=Fraction(1)).term) or 1
-        inner = form._replace(constant=sign * abs(form.constant)).term
-        angles = {"arctan": _ARCTANGENTS, "arcsin": {sine: angle for angle, sine in _SINES.items()}}.get(name, {})
-        angle = next((angle for value, angle in angles.items() if self._again(value) == self._again(inner)), None)
-        value = self.generator(apply(name, inner)) if angle is None else self._again(angle * PI)
-        return value if sign * form.constant > 0 else middle + middle - value
+    def _function(self, f: Operator, u: Ratio) -> Ratio:
+        """A primitive function, by the laws in its record."""
+        if f.duplication and u.constant is None and all(c % 2 == 0 for c, part in self._summands(u) if part != ONE):
+            return self._again(f.duplication(self._written(u) / 2))
+        if f.recurrence:
+            return self._by_recurrence(f, u)
+        if f.symmetry and self._leans_negative(u):
+            return self.number(f.symmetry.sign) * self._value(f, -u) + self.number(f.symmetry.shift)
+        return self._value(f, u)
 
-    def _shifted(self, name: str, u: Ratio) -> Ratio:
-        """Γ(u) = Γ(u + 1)/u and ψ(u) = ψ(u + 1) − 1/u. Shifting up never meets a pole."""
-        summands = list(self._summands(u))
-        offset = floor(sum(scale for scale, part in summands if part == ONE))
-        start = u - self.number(offset)
-        if name == "gamma" and start.constant is None and all(s % 2 == 0 for s, part in summands if part != ONE):
-            z = self._written(u) / 2  # Legendre's duplication formula
-            return self._again(exp((2 * z - 1) * log(2)) * apply(name, z) * apply(name, z + _HALF) / sqrt(PI))
-        key = apply(name, self._written(start))
-        small = start.constant if abs(offset) <= _LARGEST_FACTORIAL else None
-        top = self._shifts.setdefault(key, offset) if small is None else int(small == 0)
-        if small is None and offset > top:
-            self._shifts[key] = offset
-            raise Restart
-        longest = _LONGEST_SHIFT if start.constant is None else _LARGEST_FACTORIAL
-        require(abs(offset - top) <= longest, "these factorials are too far apart")
-        known = {Fraction(0): ONE, _HALF: sqrt(PI)}.get(small) if name == "gamma" and small is not None else None
-        value = (
-            self.generator(apply(name, self._written(start + self.number(top))))
-            if known is None
-            else self._again(known)
-        )
-        direction = 1 if offset > top else -1
-        for k in range(min(offset, top), max(offset, top)):
-            w = start + self.number(k)
-            value = value * w**direction if name == "gamma" else value + self.number(direction) * w**-1
+    def _leans_negative(self, u: Ratio) -> bool:
+        """True of one of u and −u: of the negative one, if the region tells which that is."""
+        form = self.factored(u)
+        return form.constant * (self._region.sign(form._replace(constant=Fraction(1)).term) or 1) < 0
+
+    def _value(self, f: Operator, u: Ratio) -> Ratio:
+        """A special value, or else a generator."""
+        argument = self._written(u)
+        for point, value in f.values.items() if not argument.free else ():
+            if self._again(point) == self._again(argument):
+                return self._again(value)
+        return self.generator(apply(f.name, argument))
+
+    def _by_recurrence(self, f: Operator, u: Ratio) -> Ratio:
+        """Write f(s + k), for a whole k, through f(s + anchor): the one member of its family that is a generator."""
+        k = floor(sum(c for c, part in self._summands(u) if part == ONE))
+        s = u - self.number(k)
+        anchor = self._anchor(f, s, k)
+        longest = _LONGEST_SHIFT if s.constant is None else _LARGEST_FACTORIAL
+        require(abs(k - anchor) <= longest, "these factorials are too far apart")
+        value = self._value(f, s + self.number(anchor))
+        for j in range(anchor, k):
+            a, b = self._coefficients(f, s + self.number(j))
+            value = a * value + b
+        for j in reversed(range(k, anchor)):
+            a, b = self._coefficients(f, s + self.number(j))
+            value = (value - b) * a**-1
         return value
+
+    def _anchor(self, f: Operator, s: Ratio, k: int) -> int:
+        """It brings a rational into (0, 1]. Otherwise it is the highest k, as a shift upwards never meets a pole."""
+        if s.constant is not None and abs(k) <= _LARGEST_FACTORIAL and f.interval and f.interval.low <= 0:
+            return 0 if s.constant else 1
+        family = apply(f.name, self._written(s))
+        if k > self._anchors.setdefault(family, k):
+            self._anchors[family] = k
+            raise Restart
+        return self._anchors[family]
+
+    def _coefficients(self, f: Operator, u: Ratio) -> Iterator[Ratio]:
+        assert f.recurrence is not None
+        return map(self._again, f.recurrence(self._written(u)))

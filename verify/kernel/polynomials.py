@@ -64,8 +64,8 @@ def precedence(base: Term) -> tuple[bool, bool, bool, str]:
 def monomial_term(coefficient: Fraction, powers: Iterable[tuple[Term, Fraction]]) -> Term:
     if coefficient <= 0:
         return -monomial_term(-coefficient, powers) if coefficient else Number(0)
-    above: list[Term] = [Number(coefficient.numerator)] * (coefficient.numerator != 1)
-    below: list[Term] = [Number(coefficient.denominator)] * (coefficient.denominator != 1)
+    above: list[Term] = [] if coefficient.numerator == 1 else [Number(coefficient.numerator)]
+    below: list[Term] = [] if coefficient.denominator == 1 else [Number(coefficient.denominator)]
     for base, exponent in sorted(powers, key=lambda power: precedence(power[0])):
         if base.op == "exp" and exponent:
             above.append(exp(monomial_term(exponent, _powers_in(base.args[0]))))

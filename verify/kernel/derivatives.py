@@ -1,17 +1,16 @@
 """Where a real term is continuous or smooth in one variable, and its derivative there."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from verify.backends.derivatives import NoRule, differential
 from verify.kernel.rejection import Rejected, require
-from verify.language.sorts import is_scalar
-from verify.language.terms import Symbol, Term, rebuild
+from verify.language.sorts import INTEGER, is_scalar
+from verify.language.terms import OPERATORS, Symbol, Term, rebuild
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, rational
 from verify.operators.elementary import log
 from verify.operators.logic import and_, le, lt, ne, or_
-
-_ENTIRE = ("symbol", "add", "mul", "neg", "exp", "sin", "cos", "arctan", "erfc")
 
 
 def smoothness(term: Term, x: Symbol) -> tuple[Term, ...]:
@@ -33,27 +32,28 @@ def _requirements(term: Term, x: Symbol, smooth: bool) -> Iterator[Term]:
     up_to = lt if smooth else le
     match term.op, term.args:
         case "div", (_, v):
-            yield from [ne(v, 0)] * (not rational(v))
-        case "log" | "gamma" | "digamma", (u,):
-            yield lt(0, u)
+            if not rational(v):
+                yield ne(v, 0)
         case "weighted_log", (w, u):  # u log u is continuous at 0, but w log u need not be
             yield (up_to if u == w or (w.op == "mul" and u in w.args) else lt)(0, u)
         case "pow", (u, v):
             exponent = rational(v)
-            if exponent is None:
+            if exponent is None and v.sort == INTEGER and x not in v.free:
+                yield or_(ne(u, 0), le(1 if smooth else 0, v))
+            elif exponent is None:
                 yield lt(0, u) if smooth else or_(lt(0, u), and_(le(0, u), lt(0, v)))
             elif exponent.denominator > 1:
                 yield (up_to if exponent > 0 else lt)(0, u)
             elif exponent < 0:
                 yield ne(u, 0)
-        case "arcsin", (u,):
-            yield from (up_to(-1, u), up_to(u, 1))
-        case "abs", (u,):
-            yield from [ne(u, 0)] * smooth
-        case "max" | "min", parts:
-            yield from (ne(u, v) for i, u in enumerate(parts) for v in parts[:i] if smooth)
+        case "abs", (u,) if smooth:
+            yield ne(u, 0)
+        case "max" | "min", parts if smooth:
+            yield from (ne(v, u) for u, v in combinations(parts, 2))
+        case op, (u,) if interval := OPERATORS[op].interval:
+            yield from (interval.interior if smooth else interval).holds(u)
         case op, _:
-            require(op in _ENTIRE, f"{op} may not be continuous")
+            require(op in ("symbol", "add", "mul", "neg", "abs", "max", "min"), f"{op} may not be continuous")
 
 
 def derivative_of(term: Term, x: Symbol) -> Term:

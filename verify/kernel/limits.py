@@ -8,25 +8,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, reduce
-from math import ceil, factorial, inf, prod
+from math import ceil, factorial, inf
 from typing import Any
 
 from verify.backends import smt
+from verify.kernel.derivatives import derivative_of, smoothness
 from verify.kernel.rejection import Rejected, require
+from verify.kernel.ring import simplified
 from verify.kernel.rules.common import signed_infinity
-from verify.kernel.rules.reals.analysis import derivative_of, smoothness
-from verify.kernel.rules.reals.normal_form import simplified
-from verify.kernel.rules.reals.regions import NeedsCase, Region, region_of
+from verify.kernel.signs import NeedsCase, Region, region_of
 from verify.kernel.theorem import Axiom
-from verify.language.terms import Symbol, Term, apply, substitute, walk
+from verify.language.terms import OPERATORS, Symbol, Term, apply, substitute, walk
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, floor, rational, sqrt, sum_of
-from verify.operators.elementary import PI, exp, log
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, floor, rational, sum_of
+from verify.operators.elementary import exp, log
 from verify.operators.logic import eq, le, lt
 
 EXPANSIONS = Axiom(
     "asymptotic expansions",
-    "Taylor's theorem; the asymptotic series of erfc and Γ; exponentials outgrow powers, and powers logarithms.",
+    "Taylor's theorem; each function's asymptotic series; exponentials outgrow powers, and powers logarithms.",
 )
 _H, _L, _Z = Symbol("#h"), Symbol("#L"), Symbol("#z")
 _OWN = frozenset({_H, _L, _Z})
@@ -175,16 +175,16 @@ class _Expander:
         """A function of z, which must be smooth at the centre, at centre + small."""
         for condition in smoothness(function, _Z):
             require(self._region.shows(substitute(condition, {_Z: centre})), "the function is not smooth there")
-        count = min(ceil(self._depth / small.lead), _MOST_TAYLOR_TERMS) if small.terms else 0
-        count = min(count, 1) if function.op == "gamma" else 0 if function.op == "digamma" else count
-        total, power = (
-            _Series({}, min(count * small.lead, small.order) if small.terms else small.order),
-            _Series({0: ONE}),
-        )
-        for k in range(count + 1):
-            if k:
-                function, power = self._tidy(derivative_of(function, _Z)), self._times(power, small)
-            coefficient = self._constant(substitute(function, {_Z: centre}) / factorial(k))
+        wanted = min(ceil(self._depth / small.lead), _MOST_TAYLOR_TERMS) if small.terms else 0
+        derivatives = [function]
+        with suppress(Rejected):  # a function whose slope is not known ends the series
+            while len(derivatives) <= wanted:
+                derivatives.append(self._tidy(derivative_of(derivatives[-1], _Z)))
+        order = min((len(derivatives) - 1) * small.lead, small.order) if small.terms else small.order
+        total, power = _Series({}, order), _Series({0: ONE})
+        for k, derivative in enumerate(derivatives):
+            power = self._times(power, small) if k else power
+            coefficient = self._constant(substitute(derivative, {_Z: centre}) / factorial(k))
             total = self._plus(total, self._times(coefficient, power))
         return total
 
@@ -241,9 +241,9 @@ class _Expander:
             case "max" | "min", options:
                 wanted = 1 if term.op == "max" else -1
                 return self._of(reduce(lambda u, v: u if self._sign(self._of(u - v)) == wanted else v, options))
-            case "sin" | "cos" | "floor" | "arctan" | "arcsin" | "erfc" | "gamma" | "digamma" as name, (u,):
+            case name, (u,) if name == "floor" or OPERATORS[name].interval:
                 if (end := self.limit(u)) in (INFINITY, -INFINITY):
-                    return self._at_infinity(name, u, 1 if end == INFINITY else -1)
+                    return self._at_infinity(name, u, end)
                 large, small = self._parts(next(parts))
                 require(large.keys() <= {0} and _L not in large.get(0, ZERO).free, "this converges too slowly")
                 if name == "floor" and (centre := rational(end)) is not None:
@@ -260,26 +260,13 @@ class _Expander:
         require(self._sign(self._of(exponent)) > 0, "0 has no such power")
         return self._constant(ZERO)
 
-    def _at_infinity(self, name: str, u: Term, sign: int) -> _Series:
-        match name, sign:
-            case "sin" | "cos", _:
-                return _BOUNDED
-            case "floor", _:
-                return self._plus(self._of(u), _BOUNDED)
-            case "arctan", _:
-                return self._of(sign * PI / 2 - apply(name, 1 / u))
-            case "erfc", -1:
-                return self._of(2 - apply(name, -u))
-            case "erfc", 1:
-                terms = (prod(Fraction(1 - 2 * j, 2) for j in range(1, k + 1)) * u ** (-2 * k) for k in range(4))
-                return self._times(self._of(exp(-(u**2)) / (u * sqrt(PI))), self._up_to(sum_of(terms), u**-8))
-            case "gamma", 1:
-                main = exp((u - Fraction(1, 2)) * log(u) - u) * sqrt(2 * PI)
-                return self._times(self._of(main), self._up_to(1 + 1 / (12 * u) + 1 / (288 * u**2), u**-3))
-            case "digamma", 1:
-                return self._up_to(log(u) - 1 / (2 * u) - 1 / (12 * u**2), u**-4)
+    def _at_infinity(self, name: str, u: Term, end: Term) -> _Series:
+        record = OPERATORS[name]
+        if name == "floor":
+            return self._plus(self._of(u), _BOUNDED)
+        if end == -INFINITY and record.symmetry:
+            return self._of(record.symmetry.shift + record.symmetry.sign * apply(name, -u))
+        if end == INFINITY and record.asymptotic:
+            factor, series, error = map(self._of, record.asymptotic(u))
+            return self._times(factor, self._plus(series, self._times(error, _BOUNDED)))
         raise Rejected(f"{name} has no expansion there")
-
-    def _up_to(self, term: Term, error: Term) -> _Series:
-        """term + O(error)."""
-        return self._plus(self._of(term), self._times(self._of(error), _BOUNDED))

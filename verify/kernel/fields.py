@@ -7,8 +7,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from verify.kernel.polynomials import Factored, Polynomial, common_step, precedence
 from verify.kernel.rejection import require
-from verify.kernel.rules.reals.polynomials import Factored, Polynomial, common_step, precedence
 from verify.language.terms import Term
 
 _MOST_PRODUCTS, _MOST_MONOMIALS, _MOST_GENERATORS, _HIGHEST_FACTORED_DEGREE = 400_000, 3_000, 256, 100

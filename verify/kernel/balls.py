@@ -7,7 +7,7 @@ from operator import add, mul, neg, truediv
 
 from flint import arb, fmpq
 
-from verify.language.terms import Term
+from verify.language.terms import OPERATORS, Term
 from verify.operators.arithmetic import rational
 
 
@@ -32,14 +32,16 @@ def _power(base: arb, exponent: arb) -> arb:
     return reach.union(0 if (exponent / 2).is_integer() else -reach)
 
 
-OPERATIONS: dict[str, Callable[..., arb]] = {
+_ARITHMETIC: dict[str, Callable[..., arb]] = {
     "add": lambda *terms: reduce(add, terms), "mul": lambda *factors: reduce(mul, factors),
-    "neg": neg, "div": truediv, "pow": _power,
+    "neg": neg, "div": truediv, "pow": _power, "weighted_log": lambda w, u: w * u.log(), "pi": arb.pi,
     "max": lambda *xs: reduce(arb.max, xs), "min": lambda *xs: reduce(arb.min, xs), "abs": abs, "floor": arb.floor,
-    "weighted_log": lambda w, u: w * u.log(), "pi": arb.pi, "exp": arb.exp, "log": arb.log, "sin": arb.sin,
-    "cos": arb.cos, "arctan": arb.atan, "arcsin": arb.asin, "erfc": arb.erfc, "gamma": arb.gamma,
-    "digamma": arb.digamma,
 }  # fmt: skip
+
+
+def on_balls(op: str) -> Callable[..., arb] | None:
+    """What an operation of real arithmetic, or a primitive function, does to balls. None for any other operator."""
+    return _ARITHMETIC.get(op) or (OPERATORS[op].ball if op in OPERATORS else None)
 
 
 def enclose(term: Term, known: dict[Term, arb]) -> arb:
@@ -47,8 +49,8 @@ def enclose(term: Term, known: dict[Term, arb]) -> arb:
     if term not in known:
         if (value := rational(term)) is not None:
             known[term] = ball_of(value)
-        elif term.op in OPERATIONS and all(enclose(arg, known).is_finite() for arg in term.args):
-            known[term] = OPERATIONS[term.op](*(known[arg] for arg in term.args))
+        elif (operation := on_balls(term.op)) and all(enclose(arg, known).is_finite() for arg in term.args):
+            known[term] = operation(*(known[arg] for arg in term.args))
         else:
             known[term] = arb.nan()
     return known[term]
