@@ -12,7 +12,7 @@ from typing import Any
 from verify.explain.proofs import Proof, explained
 from verify.kernel import logic
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.entropy import variables_in
+from verify.kernel.shannon import variables_in
 from verify.kernel.theorem import Certificate, Rule, Theorem, check
 from verify.language.claims import Claim
 from verify.provers.sketches import Certifier, Prover, Sketch, Tactic

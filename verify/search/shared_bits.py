@@ -12,7 +12,7 @@ import numpy as np
 
 from verify.backends.evaluation import Array
 from verify.backends.floats import Floats
-from verify.kernel.rules.entropy import INFORMATION, variables_in
+from verify.kernel.shannon import INFORMATION, variables_in
 from verify.kernel.witness import Point
 from verify.language.claims import Claim
 from verify.language.sorts import ALPHABET, INTEGER

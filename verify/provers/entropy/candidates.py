@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from verify.kernel.rules.entropy import Group, Information, Linear, gap, size_bound, subsets, variables_in
+from verify.kernel.shannon import Group, gap, subsets, variables_in
 from verify.language.terms import walk
+from verify.provers.entropy.problems import Information, Problem, size_bound
 
 _FEW_VARIABLES = 6
 _MOST_VARIABLES = 12
 _MOST_GROUPS = 150
 
 
-def families(goal: Linear) -> Iterator[list[Information]]:
+def families(goal: Problem) -> Iterator[list[Information]]:
     """Families of growing size. The last one, up to twelve variables, generates every Shannon inequality."""
     groups = _groups(key for relation in (goal.statement, *goal.known) for key in gap(relation))
     sized = (v for v in goal.variables if size_bound(v).args[1] in gap(goal.statement))
@@ -50,7 +51,7 @@ def _between(groups: list[Group]) -> list[Information]:
     return list(dict.fromkeys(family))
 
 
-def _independences(goal: Linear) -> list[Information]:
+def _independences(goal: Problem) -> list[Information]:
     """The informations that are known to vanish, whether written as independence or as I(A; B | C) = 0."""
     found = []
     for relation in goal.known:
@@ -63,7 +64,7 @@ def _independences(goal: Linear) -> list[Information]:
     return found
 
 
-def _orders(goal: Linear) -> list[list[Group]]:
+def _orders(goal: Problem) -> list[list[Group]]:
     """As the hypotheses bring the variables in; by name; and by name after those that are in every entropy."""
     met = [v for a, b, c in _independences(goal) for group in (a, c, b) for v in sorted(group, key=repr)]
     named, groups = sorted(goal.variables, key=repr), _groups(gap(goal.statement))
@@ -84,7 +85,7 @@ def _along(order: list[Group], groups: list[Group]) -> list[Information]:
     return family
 
 
-def _inherited(goal: Linear, stated: Group) -> Iterator[Information]:
+def _inherited(goal: Problem, stated: Group) -> Iterator[Information]:
     """What it takes to derive each independence among the statement's variables from those that are known."""
     known = _independences(goal)
     known += [Information(b, a, c) for a, b, c in known]
