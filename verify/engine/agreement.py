@@ -118,7 +118,7 @@ def _compare(answer: Term, reference: Term, pair: Pair, budget: Budget, seed: in
         frame = frame.assuming(*conditions(reference))
         answer, reference = collections.member(x, answer), collections.member(x, reference)
     if answer.sort == reference.sort == PROPOSITION:
-        verdict = same_solutions(frame.showing(logic.iff(answer, reference)), budget, seed)
+        verdict = same_solutions(answer, reference, frame, budget, seed)
         unknown = answer.args[0] if answer.op == "eq" else answer
         are_solved = _is_solved_for(unknown, answer) and _is_solved_for(unknown, reference)
         if verdict.status is Status.REFUTED and are_solved and pair.allows_constant:
@@ -221,8 +221,9 @@ def _where_defined(answer: Term, claim: Claim, budget: Budget, seed: int) -> Ver
 
 def _failure(claim: Claim, condition: Term, budget: Budget, seed: int) -> Witness | None:
     """A point at which a condition fails, if the search finds one."""
-    findings = attempt(search, claim.showing(condition), budget, 1, seed) if condition != logic.TRUE else None
-    return searched(Verdict(claim), findings).counterexample
+    goal = claim.showing(condition)
+    findings = attempt(search, goal, budget, 1, seed) if condition != logic.TRUE else None
+    return searched(Verdict(goal), findings).counterexample
 
 
 def missed_points(claim: Claim, needs: list[Term], seed: int) -> tuple[str, ...]:

@@ -5,13 +5,17 @@ from dataclasses import replace
 from verify.engine.settling import attempt, by_search, settle
 from verify.engine.verdict import Verdict, searched
 from verify.explain.proofs import Proof
+from verify.kernel.logic import each_conjunct, each_disjunct
+from verify.kernel.theorem import by_theorem
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.statuses import Coverage, Status
 from verify.language.terms import Term, walk
 from verify.operators import conditions, expand, necessary_conditions
-from verify.operators.logic import TRUE, conjuncts
-from verify.provers import proof_of
+from verify.operators.logic import TRUE, and_, conjuncts, or_
+from verify.provers import proof_of, theorem_of
+from verify.provers.sketches import Sketch, found_for
+from verify.provers.tactics import ASSUMED
 from verify.runtime.budget import Budget
 from verify.search import Depth, satisfiable, search
 
@@ -25,30 +29,38 @@ def same_values(claim: Claim, budget: Budget, seed: int) -> Verdict:
         return Verdict(claim, reason="the answer is defined nowhere")
 
 
-def same_solutions(claim: Claim, budget: Budget, seed: int) -> Verdict:
-    """Each relation of an `iff` must be defined and true wherever the other one is."""
-    settle(claim.showing(TRUE), budget.share(0.2), seed)  # refuses contradictory givens
-    answer, reference = claim.statement.args
-    goals = [
-        claim.showing(need).assuming(*necessary_conditions(known), *conjuncts(known))
-        for known, wanted in ((answer, reference), (reference, answer))
-        for need in (*conditions(wanted), wanted)
-    ]
+def same_solutions(answer: Term, reference: Term, frame: Claim, budget: Budget, seed: int) -> Verdict:
+    """Each relation must be defined and true wherever the other one is: where either holds, both do."""
+    settle(frame.showing(TRUE), budget.share(0.2), seed)  # refuses contradictory givens
+    claim = frame.showing(and_(answer, reference)).assuming(or_(answer, reference))
     needless = {c for side in (answer, reference) for c in conditions(side) if c not in necessary_conditions(side)}
-    verdicts = []
-    for goal in goals:
-        verdicts.append(_shown(goal, budget.share(0.5), seed))
-        if verdicts[-1].status is Status.REFUTED and goal.statement in needless:
-            verdicts[-1] = Verdict(claim, reason='one side of an "or" is undefined where the other may hold')
-        if verdicts[-1].status is Status.REFUTED:
-            return verdicts[-1]
+    verdicts, directions = [], []
+    for known, wanted in ((answer, reference), (reference, answer)):
+        supposing = frame.assuming(*necessary_conditions(known), *conjuncts(known))
+        # The search passes over the points where a statement is undefined, so its conditions are searched first.
+        for statement in (*conditions(wanted), wanted):
+            verdict = _shown(supposing.showing(statement), budget.share(0.5), seed)
+            if verdict.status is Status.REFUTED and statement not in needless:
+                return verdict
+            if verdict.status is Status.REFUTED:
+                verdict = Verdict(claim, reason='one side of an "or" is undefined where the other may hold')
+            verdicts.append(verdict)
+        directions.append(verdicts[-1].proof)
+    forward, backward = directions
+    if forward and backward and (proof := attempt(_both_ways, claim, budget, 1, forward, backward)):
+        return Verdict(claim, proof=proof)
     if undecided := [verdict for verdict in verdicts if verdict.status is Status.UNDECIDED]:
         return replace(undecided[0], interrupted=any(verdict.interrupted for verdict in undecided))
-    proofs = [verdict.proof for verdict in verdicts if verdict.proof]
-    if len(proofs) < len(goals):
-        return Verdict(claim, coverage=Coverage(sum(v.coverage.points for v in verdicts if v.coverage), (), seed))
-    steps = tuple(step for proof in proofs for step in proof.steps)
-    return Verdict(claim, proof=Proof(proofs[-1].theorem, steps))
+    return Verdict(claim, coverage=Coverage(sum(v.coverage.points for v in verdicts if v.coverage), (), seed))
+
+
+def _both_ways(claim: Claim, budget: Budget, forward: Proof, backward: Proof) -> Proof | None:
+    """The theorem a ∨ b ⊢ a ∧ b from a ⊢ b and b ⊢ a, told in the steps of those two."""
+    second, first = (found_for(p.theorem.claim, Sketch(by_theorem, (p.theorem,))) for p in (forward, backward))
+    cases = Sketch(each_conjunct, (), (ASSUMED, second)), Sketch(each_conjunct, (), (first, ASSUMED))
+    sketch = Sketch(each_disjunct, (or_(*claim.statement.args),), cases)
+    theorem = theorem_of(claim, budget, lambda *_: sketch)
+    return None if theorem is None else Proof(theorem, forward.steps + backward.steps)
 
 
 def _shown(goal: Claim, budget: Budget, seed: int) -> Verdict:

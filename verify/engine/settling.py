@@ -9,7 +9,7 @@ from typing import TypeVar
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.explain.proofs import Proof
 from verify.kernel.rules.common import FALSE
-from verify.kernel.witness import opened
+from verify.kernel.witness import before_closing, opened
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
 from verify.language.statuses import Status
@@ -144,18 +144,22 @@ def by_search(verdict: Verdict, claim: Claim, budget: Budget, seed: int, depth: 
 
 def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int, depth: Depth) -> Verdict:
     """Search the claim with its integrals and extrema in certified closed form, where they have one."""
-    claim = verdict.claim
+    claim, closing = verdict.claim, None
     if any(part.op in _NEEDS_CLOSING for part in walk(claim.statement)):
-        from verify.kernel.rules.calculus import check_closing
         from verify.provers.calculus import close
 
-        if closing := attempt(close, claim, budget.on_the_processor(0.4), 0.3):
-            claim, _ = check_closing(claim, closing)
-    verdict = by_search(verdict, claim, budget.share(0.6), seed, depth)
-    witness, written = verdict.counterexample, verdict.claim.statement
-    if witness is not None and witness.failed == claim.statement and claim.statement.op == written.op:
-        return replace(verdict, counterexample=replace(witness, failed=written))  # its sides have the same values
-    return verdict
+        closing = attempt(close, claim, budget.on_the_processor(0.4), 0.3)
+    if not closing:
+        return by_search(verdict, claim, budget.share(0.6), seed, depth)
+    from verify.kernel.rules.calculus import check_closing
+
+    closed, _ = check_closing(claim, closing)
+    found = by_search(replace(verdict, claim=closed), closed, budget.share(0.6), seed, depth)
+    if (witness := found.counterexample) is not None:
+        if witness.failed == closed.statement and closed.statement.op == claim.statement.op:
+            witness = replace(witness, failed=claim.statement)  # its sides have the same values
+        witness = replace(witness, checked=before_closing(witness.checked, claim, closing))
+    return replace(found, claim=claim, counterexample=witness)
 
 
 def _refuse_if_empty(given: Claim, claim: Claim, added: tuple[Term, ...], budget: Budget) -> None:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from verify.explain.proofs import Proof
 from verify.explain.witnesses import Witness
+from verify.kernel.theorem import Theorem
+from verify.kernel.witness import Counterexample
 from verify.language.claims import Claim, Prose
 from verify.language.statuses import Coverage, Status
 from verify.language.terms import Term
@@ -46,6 +48,16 @@ class Verdict:
     find_notes: Callable[[], tuple[str, ...]] | None = field(default=None, compare=False)
     find_repair: Callable[[], Prose | None] | None = field(default=None, compare=False)
     find_diagnosis: Callable[[], Diagnosis | None] | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.proof is not None:
+            self._require_about_the_claim(self.proof.theorem, Theorem)
+        if self.counterexample is not None:
+            self._require_about_the_claim(self.counterexample.checked, Counterexample)
+
+    def _require_about_the_claim(self, evidence: Theorem | Counterexample, kind: type) -> None:
+        if type(evidence) is not kind or evidence.claim != self.claim:
+            raise ValueError(f"this is not the kernel's {kind.__name__.lower()} for the verdict's claim")
 
     @property
     def status(self) -> Status:
@@ -97,40 +109,37 @@ class Verdict:
 
     def evidence(self) -> list[Prose]:
         """The sentences that back the status."""
-        lines = [step.prose for step in self.proof.steps] if self.proof else []
         if self.counterexample is not None:
             lines = [self.counterexample.told(self.shown.statement)]
             lines += [Prose(str(self.diagnosis))] if self.diagnosis else []
             lines += [self.repair] if self.repair else []
         elif self.proof is not None:
-            lines += [Prose(f"Rests on: {', '.join(axiom.name for axiom in self.proof.axioms)}.")] * bool(
-                self.proof.axioms
-            )
-            lines += [Prose(f"Assumed: {axiom.statement}") for axiom in self.proof.axioms if axiom.assumed]
+            lines, axioms = [step.prose for step in self.proof.steps], self.proof.axioms
+            lines += [Prose(f"Rests on: {', '.join(axiom.name for axiom in axioms)}.")] if axioms else []
+            lines += [Prose(f"Assumed: {axiom.statement}") for axiom in axioms if axiom.assumed]
         elif self.reason or self.coverage is None:
             lines = [Prose(f"{self.reason[:1].upper()}{self.reason[1:]}.")]
         else:
-            sizes = f", at sizes {', '.join(map(str, self.coverage.sizes))}" * bool(self.coverage.sizes)
-            lines = [
-                Prose(f"No counterexample among {self.coverage.points:,} points{sizes} (seed {self.coverage.seed}).")
-            ]
+            points, sizes, seed = self.coverage.points, self.coverage.sizes, self.coverage.seed
+            where = f", at sizes {', '.join(map(str, sizes))}" if sizes else ""
+            lines = [Prose(f"No counterexample among {points:,} points{where} (seed {seed}).")]
         return lines + [Prose(note) for note in self.notes]
 
     def _headline(self, show: Callable[[Prose], str]) -> str:
-        return f"{self.status}{', provided ' * bool(self.provisos)}{' and '.join(map(show, self.provisos))}"
+        provisos = " and ".join(map(show, self.provisos))
+        return f"{self.status}, provided {provisos}" if provisos else str(self.status)
 
     def __str__(self) -> str:
         lines = [f"read as  {to_text(self.shown.statement)}"]
-        lines += [f"given    {'; '.join(map(prose_to_text, self.givens))}"] * bool(self.givens)
-        return "\n".join(
-            [*lines, self._headline(prose_to_text), *(f"  {prose_to_text(line)}" for line in self.evidence())]
-        )
+        lines += [f"given    {'; '.join(map(prose_to_text, self.givens))}"] if self.givens else []
+        lines += [self._headline(prose_to_text), *(f"  {prose_to_text(line)}" for line in self.evidence())]
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"<Verdict {self.status}: {to_text(self.shown.statement)}>"
 
     def _paragraphs(self, show: Callable[[Prose], str], bold: str) -> list[str]:
-        given = [f"Given {'; '.join(map(show, self.givens))}."] * bool(self.givens)
+        given = [f"Given {'; '.join(map(show, self.givens))}."] if self.givens else []
         headline = self._headline(show).replace(self.status, bold % self.status.capitalize(), 1)
         return [*given, f"{headline}.", *map(show, self.evidence())]
 

@@ -7,8 +7,9 @@ The back ends are imported on first use, so that a process can hold a counterexa
 from collections.abc import Mapping, Sequence
 from dataclasses import InitVar, dataclass
 from functools import lru_cache
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
+from verify.kernel.rejection import require
 from verify.language.claims import Claim
 from verify.language.sorts import ALPHABET, INTEGER, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, walk
@@ -17,6 +18,9 @@ from verify.operators.logic import all_of, eq
 from verify.operators.meaning import with_domains
 from verify.operators.randomness import joint_law
 from verify.operators.tables import sort_facts
+
+if TYPE_CHECKING:
+    from verify.kernel.rules.calculus.closing import Closing
 
 # A closed term for each of `unknowns(claim)`. A table is a tuple of its entries, with the last letter running fastest;
 # an alphabet is its size; and letters are counted from 0.
@@ -29,7 +33,7 @@ _SEAL = object()
 
 @dataclass(frozen=True)
 class Counterexample:
-    """A point at which a claim fails, and the effort that showed it. Only `judge` makes one."""
+    """A point at which a claim fails, and the effort that showed it. Only this module makes one."""
 
     seal: InitVar[object]
     claim: Claim
@@ -67,6 +71,15 @@ def judge(claim: Claim, point: Point, efforts: Sequence[Effort] = EFFORTS) -> Co
         if met > 0:
             return Counterexample(_SEAL, claim, tuple((x, point[x]) for x in unknowns(body)), effort)
     return False
+
+
+def before_closing(counterexample: Counterexample, claim: Claim, closing: "Closing") -> Counterexample:
+    """From a counterexample to a claim with closed forms put in, infer one to the claim."""
+    from verify.kernel.rules.calculus import check_closing
+
+    closed, _ = check_closing(claim, closing)
+    require(counterexample.claim == closed, "this refutes another claim")
+    return Counterexample(_SEAL, claim, counterexample.point, counterexample.effort)
 
 
 def opened(claim: Claim) -> Claim:

@@ -65,7 +65,7 @@ class Section:
     def rows(self) -> list[Row]:
         rows: list[Row] = []
         for reason in self.reasons:
-            links = conjuncts(reason.result.verdict.claim.statement)
+            links = conjuncts(reason.result.verdict.shown.statement)
             for link in links:
                 tag = reason.tag * (link is links[-1])
                 if link.op not in RELATIONS:

@@ -12,7 +12,7 @@ from flint import fmpq
 from verify.backends.evaluation import Array, Sizes, shape_of
 from verify.backends.floats import TIE
 from verify.kernel.rules.common import has
-from verify.kernel.witness import EFFORTS, Counterexample
+from verify.kernel.witness import EFFORTS, Counterexample, judge
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.statuses import Coverage
@@ -167,7 +167,8 @@ class Hunt(Examiner):
             within.gather(_FEW_IN_A_BRANCH, 30)
         except Found as found:
             self._latest_sizes = {}
-            raise Found(within.smallest(found)) from None
+            smallest = within.smallest(found)  # of the claim within the branch, so the kernel is asked again
+            self.conclude(judge(self.space.asked, dict(smallest.point), [smallest.effort]))
         self.suspicion = self.suspicion or within.suspicion
         self.tally.sizes |= within.tally.sizes
         return within.tally.points if within.consistent else 0
@@ -307,9 +308,9 @@ class Hunt(Examiner):
 
         rows = np.flatnonzero(~np.isnan(margin) | np.isnan(margin).all())[:200]
         examples = int(np.clip(300 / self.exact_price(batch.sizes), 5, 200))
-        judge = partial(self.verdict, efforts=DEEP_PROBING)
+        deeply = partial(self.verdict, efforts=DEEP_PROBING)
         if self.exact_price(batch.sizes) < 50 and not self.space.needs_analysis:
-            self.conclude(edge_case(self.space, batch.take(simplicity_order(batch, rows)), self.seed, examples, judge))
+            self.conclude(edge_case(self.space, batch.take(simplicity_order(batch, rows)), self.seed, examples, deeply))
 
     def smallest(self, found: Found) -> Counterexample:
         """Sizes are tried in long strides, so look again below each size of a counterexample, by bisection."""
