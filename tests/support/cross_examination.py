@@ -6,10 +6,10 @@ from collections import Counter
 
 from verify import InputError
 from verify.engine.settling import attempt
-from verify.kernel.theorem import check
+from verify.kernel.rejection import Rejected
 from verify.notation import to_latex
-from verify.operators import conditions
-from verify.provers import prove
+from verify.provers import theorem_of
+from verify.provers.tactics import provisos
 from verify.runtime import workers
 from verify.runtime.budget import Budget
 from verify.search import Depth, search
@@ -18,10 +18,11 @@ OUTCOMES = {(True, True): "conflict", (True, False): "proved", (False, True): "r
 
 
 class Raise(logging.Handler):
-    """A prover that breaks is only logged. Here it counts as a crash."""
+    """A prover that breaks is only logged. Here it counts as a crash; a sketch that cannot be completed does not."""
 
     def emit(self, record):
-        raise record.exc_info[1]
+        if not isinstance(record.exc_info[1], Rejected):
+            raise record.exc_info[1]
 
 
 def work(seconds):
@@ -33,12 +34,11 @@ def outcome(claim, seconds, thorough):
     logger = logging.getLogger("verify.provers")
     logger.addHandler(Raise())
     logger.setLevel(logging.DEBUG)
-    claim = claim.assuming(*conditions(claim.statement))
+    claim = claim.assuming(*provisos(claim))
     try:
-        certificate = attempt(prove, claim, work(seconds), 1)
+        proved = attempt(theorem_of, claim, work(seconds), 1) is not None
     finally:
         logger.handlers = []
-    proved = certificate is not None and check(claim, certificate) is not None
     depth = Depth.THOROUGH if proved and thorough else Depth.GLANCE
     findings = attempt(search, claim, work(seconds), 0.5, 0, depth)
     return OUTCOMES[proved, findings is not None and findings.counterexample is not None]

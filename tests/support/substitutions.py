@@ -5,6 +5,8 @@ from fractions import Fraction
 import numpy as np
 
 from verify.backends.floats import Floats
+from verify.kernel.rejection import Rejected
+from verify.kernel.substitution import Substitution
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, Matrix, is_scalar
@@ -16,6 +18,10 @@ from verify.search.space import Space
 
 _POINTS = 14
 _NUMERALS = (0, 1, -1, 2, 3, Fraction(1, 2), Fraction(-1, 3))
+
+
+def in_the_kernel(term, values):
+    return Substitution(values)(term)
 
 
 def values_for(x, term):
@@ -47,7 +53,7 @@ def disagreement(term, x, value, substitute=substitute):
     """How the two ways differ, in value or in whether the term is defined; None if they do not."""
     try:
         new = substitute(term, {x: value})
-    except InputError:  # a refusal changes no meaning
+    except (InputError, Rejected):  # a refusal changes no meaning
         return None
     space = Space(Claim(all_of(eq(term, term), eq(value, value), eq(new, new))))
     dice = Dice(np.random.default_rng(0), _POINTS)

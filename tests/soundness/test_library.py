@@ -1,0 +1,54 @@
+"""The search attacks every axiom of the library, and the kernel replays every lemma."""
+
+from graphlib import TopologicalSorter
+
+import pytest
+from real_certificates import of_lemma, steps_of
+from refuting import doubt_about
+
+from verify.kernel.instances import by_lemma
+from verify.kernel.theorem import check
+from verify.library import ENTRIES
+from verify.library.entries import CERTIFICATES
+from verify.notation import read_claim
+
+AXIOMS = [name for name, entry in ENTRIES.items() if entry.is_axiom]
+LEMMAS = [name for name, entry in ENTRIES.items() if not entry.is_axiom]
+
+
+@pytest.mark.parametrize("name", AXIOMS)
+def test_an_axiom_is_defined_and_true_wherever_the_search_looks(name):
+    claim = ENTRIES[name].claim
+    assert not claim.presumed  # the formula says all that it needs
+    assert doubt_about(claim) is None
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        (r"H(X) < \log |\mathcal{X}|", ["X: random variable"]),
+        (r"\mathrm{Tr}(A B) \ge 0", [r"A, B \in \mathbb{R}^{n \times n}", r"A \succeq 0", r"B = B^\top"]),
+        (r"\log x \le x - 1", [r"x \ge 0"]),
+        (r"\int_0^\infty e^{-a t^2} \, dt = \sqrt{\pi / a}", ["a > 0"]),
+    ],
+)
+def test_a_false_axiom_would_be_found(statement, given):
+    assert doubt_about(read_claim(statement, given))
+
+
+@pytest.mark.parametrize("name", LEMMAS)
+def test_a_lemma_follows_from_the_axioms_that_it_records(name):
+    theorem = check(*of_lemma(ENTRIES[name]))
+    assert {(axiom.name, axiom.statement) for axiom in theorem.axioms} == set(ENTRIES[name].rests_on or ())
+    assert ENTRIES[name].rests_on is not None
+
+
+def test_no_lemma_rests_on_itself():
+    def used(name):
+        return {step.data[0] for _, step in steps_of(*of_lemma(ENTRIES[name])) if step.rule == by_lemma.name}
+
+    TopologicalSorter({name: used(name) for name in LEMMAS}).prepare()  # raises CycleError
+
+
+def test_every_stored_certificate_is_a_lemmas():
+    assert {path.stem for path in CERTIFICATES.glob("*.json")} == set(LEMMAS)
