@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from verify.engine.derivations import Derivation, Lemma
-from verify.engine.joining import Joiner, SideConditions, Support
+from verify.engine.joining import Joiner, Support
 from verify.engine.settling import attempt, settle
+from verify.engine.side_conditions import SideConditions
 from verify.engine.unknowns import Values
 from verify.engine.verdict import Verdict
 from verify.kernel.instances import use_theorem

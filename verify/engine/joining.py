@@ -1,14 +1,14 @@
 """Proving one line of a derivation from earlier lines and earlier theorems. The kernel replays whatever is found."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from verify.engine.settling import attempt
+from verify.engine.side_conditions import SideConditions, chained
 from verify.engine.unknowns import Test, Values, is_algebraic, is_arithmetic, with_unknowns
-from verify.explain.proofs import SILENT, Proof
+from verify.explain.proofs import Proof
 from verify.kernel import logic
-from verify.kernel.infinities import limit_exists
 from verify.kernel.instances import use_theorem
 from verify.kernel.order import bound_on_all, congruence
 from verify.kernel.rejection import Rejected
@@ -19,8 +19,8 @@ from verify.language.terms import Term
 from verify.operators import conditions
 from verify.operators.logic import TRUE, all_of, conjuncts
 from verify.provers import by, proof_of, prove, theorem_of
-from verify.provers.sketches import Sketch, found_for, quietly
-from verify.provers.tactics import definedness, granted, transitivity
+from verify.provers.sketches import Sketch, found_for
+from verify.provers.tactics import granted
 from verify.runtime.budget import Budget
 
 Method = Callable[[Claim, Budget], Sketch | None]
@@ -34,55 +34,6 @@ class Support:
     facts: tuple[Term, ...]  # what it adds to a goal
     values: Values | None = None  # None for a line
     name: str = ""  # of an earlier theorem
-
-
-class SideConditions:
-    """The small goals of one derivation. The same ones come back on line after line, so their proofs are kept."""
-
-    def __init__(self, theorem: Claim) -> None:
-        self._givens = granted(theorem.showing(TRUE)).hypotheses
-        self._proofs: dict[Claim, Sketch] = {}
-
-    def prove(self, claim: Claim, budget: Budget) -> Sketch | None:
-        if claim not in self._proofs and (found := prove(claim, budget)):
-            self._proofs[claim] = found
-        return self._proofs.get(claim)
-
-    def from_givens(self, need: Claim, budget: Budget) -> Sketch | None:
-        return by(logic.weaken, need, self._givens, then=lambda claim: self.prove(claim, budget))
-
-    def of_one(self, need: Claim, budget: Budget) -> Sketch | None:
-        """From the theorem's own givens if they are enough, since fewer facts are quicker to use."""
-        if need.statement.op in ("is_defined", "is_finite"):
-            found = by(logic.assumption, need) or definedness(need, budget, self.of_one)
-            return found or attempt(self.prove, need, budget, 0.3) or by(limit_exists, need)
-        return (
-            _chained(need)
-            or by(logic.weaken, need, self._givens, then=self._proofs.get)
-            or attempt(partial(self.by_unknowns, is_algebraic), need, budget, 0.2)
-            or attempt(self.from_givens, need, budget, 0.5)
-            or attempt(self.prove, need, budget, 0.3)
-        )
-
-    def of_all(self, needs: Sequence[Claim], budget: Budget) -> tuple[Sketch, ...] | None:
-        found = []
-        for need in needs:
-            if (proof := self.of_one(need, budget)) is None:
-                return None
-            found.append(quietly(proof) or proof)
-        return tuple(found)
-
-    def by_unknowns(self, kept: Test, goal: Claim, budget: Budget) -> Sketch | None:
-        """As an instance of a claim about real numbers."""
-        general = with_unknowns(goal, kept)
-        if general is None or (proof := self.prove(general[0], budget)) is None:
-            return None
-
-        def then(need: Claim) -> Sketch | None:
-            return proof if need == general[0] else _chained(need) or self.from_givens(need, budget)
-
-        found = by(use_theorem, goal, *general, then=then)
-        return found and replace(found, remark=SILENT)
 
 
 class Joiner:
@@ -141,18 +92,18 @@ class Joiner:
 
     def by_shape(self, goal: Claim, budget: Budget) -> Sketch | None:
         """What is known chains from one side to the other, or does so at the one place where the two sides differ."""
-        if not _chained(_granting(goal, self.known)):
+        if not chained(_granting(goal, self.known)):
             return self._descending(self.by_shape, goal, budget)
         needed = list(self.known)
         for support in self.known:
             others = [other for other in needed if other is not support]
-            needed = others if _chained(_granting(goal, others)) else needed
-        return self._supported(needed, lambda claim, _: _chained(claim), goal, budget)
+            needed = others if chained(_granting(goal, others)) else needed
+        return self._supported(needed, lambda claim, _: chained(claim), goal, budget)
 
     def _by_algebra(self, kept: Test, goal: Claim, budget: Budget) -> Sketch | None:
         """It follows from what is known, with all but the operations that are kept taken as unknown numbers."""
         hoped = with_unknowns(_granting(goal, self._brief), kept)
-        if hoped is None or not self._side.prove(hoped[0], budget):
+        if hoped is None or not self._side.lemma(hoped[0], budget):
             return None
         return self._supported(self._brief, partial(self._side.by_unknowns, kept), goal, budget)
 
@@ -199,10 +150,6 @@ class Joiner:
 def _under_name(support: Support) -> Prose:
     name = support.name.replace("{", "{{").replace("}", "}}")
     return Prose(f"{name[0].upper()}{name[1:]} gives {{0}}.", all_of(*support.facts))
-
-
-def _chained(goal: Claim) -> Sketch | None:
-    return by(logic.assumption, goal) or by(transitivity, goal)
 
 
 def _granting(goal: Claim, supports: Sequence[Support]) -> Claim:

@@ -37,7 +37,7 @@ def with_unknowns(goal: Claim, kept: Test) -> tuple[Claim, Values] | None:
     statement = general(goal.statement)
     facts = [general(fact) for fact in goal.hypotheses if _on_numbers(fact)]
     facts += [ge(n, 1) for n in sorted(goal.dimensions, key=repr)]
-    claim = Claim(statement).assuming(*related(statement, facts))
+    claim = Claim(statement).assuming(*related(statement, facts), *conditions(statement))
     values = tuple(pair for pair in unknowns.values() if pair[0] in claim.symbols)
     return (claim, values) if values else None
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
-from verify.kernel.scope import measures_in
+from verify.kernel.scope import measures_in, positive_sizes
 from verify.language.claims import Claim
 from verify.language.sorts import PROPOSITION, Kind, Letter, Table, is_scalar
 from verify.language.terms import OPERATORS, Term, canonical, rebuild
@@ -56,9 +56,8 @@ def strict_parts(term: Term) -> Iterator[Term]:
 
 def known(goal: Claim) -> tuple[Term, ...]:
     """What holds wherever the hypotheses do: their parts, their conditions, and what the goal's sorts say."""
-    sizes = [ge(n, 1) for n in sorted(goal.dimensions, key=repr)]
     measures = [ge(measure, 0) for measure in measures_in(goal)]
-    return (*sizes, *measures, *_consequences(goal.hypotheses))
+    return (*positive_sizes(goal), *measures, *_consequences(goal.hypotheses))
 
 
 @lru_cache(maxsize=1 << 10)

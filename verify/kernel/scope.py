@@ -53,6 +53,10 @@ def hidden_tables(symbols: Iterable[Symbol]) -> set[Symbol]:
     return {table for sort in sorts for table in (joint_law(sort), labels_of(sort.alphabet))}
 
 
+def positive_sizes(goal: Claim) -> list[Term]:
+    return [ge(n, 1) for n in sorted(goal.dimensions, key=repr)]
+
+
 def missing_sizes(goal: Claim, *terms: Term) -> list[Term]:
     """That each dimension of the terms is at least 1, where the goal does not say so."""
     new = frozenset().union(*map(_dimensions, terms)) - goal.dimensions

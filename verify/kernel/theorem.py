@@ -71,15 +71,15 @@ class Rule:
 
     def __call__(self, goal: Any, *data: Hashable) -> Reduction:
         require(isinstance(goal, self.old or Claim), "this is not a goal")
-        return self._remembered(goal, *data)
+        try:
+            return self._remembered(goal, *data)
+        except (SortError, TypeError, AttributeError, ValueError, IndexError) as error:
+            raise Rejected("these data do not fit the rule") from error
 
     def _apply(self, goal: Any, *data: Hashable) -> Reduction:
         if isinstance(goal, Claim):
             scope.require_in_scope(goal, tuple(_terms_in(data, bool(self.old))))
-        try:
-            reduction = self._function(goal, *data)
-        except SortError as error:
-            raise Rejected("the sorts do not fit") from error
+        reduction = self._function(goal, *data)
         if not isinstance(goal, Claim):
             return reduction
         goals = (scope.on_spaces_of(goal, part) if isinstance(part, Claim) else part for part in reduction.goals)
@@ -94,7 +94,8 @@ class Rule:
             needs += map(goal.showing, conditions(goal.statement))
         elif self._where_defined:
             needs += map(goal.showing, domain(goal.statement, goal.hypotheses))
-        return [need for need in dict.fromkeys(needs) if not is_granted(need)]
+        sizes = scope.positive_sizes(goal)
+        return [need for need in dict.fromkeys(needs) if need.statement not in sizes and not is_granted(need)]
 
     def __repr__(self) -> str:
         return self.name

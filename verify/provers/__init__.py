@@ -15,8 +15,8 @@ from verify.kernel.rejection import Rejected
 from verify.kernel.shannon import variables_in
 from verify.kernel.theorem import Certificate, Rule, Theorem, check
 from verify.language.claims import Claim
-from verify.provers.sketches import Certifier, Prover, Sketch, Tactic
-from verify.provers.tactics import definedness, unfolded
+from verify.provers.sketches import Certifier, Prover, Sketch, Tactic, found_for
+from verify.provers.tactics import definedness, unfolded, with_sizes
 from verify.runtime.budget import Budget, OutOfBudget
 
 FIELDS = ("entropy", "matrices", "alphabets", "calculus", "reals")
@@ -89,10 +89,11 @@ def certify(claim: Claim, sketch: Sketch, budget: Budget, side: Prover = prove, 
 
 
 def _certificate(claim: Claim, budget: Budget, prover: Prover, side: Prover, quiet: bool) -> Certificate | None:
-    if (sketch := prover(claim, budget)) is None:
+    sized = with_sizes(claim)
+    if (sketch := prover(sized, budget)) is None:
         return None
     try:
-        return certify(claim, sketch, budget.renewed(), side, quiet)
+        return certify(claim, found_for(sized, sketch), budget.renewed(), side, quiet)
     except Rejected:
         logging.getLogger(__name__).debug("a sketch of %s could not be completed", claim, exc_info=True)
         return None

@@ -106,7 +106,11 @@ class Certifier:
             raise Unfinished(f"{sketch.rule} does not apply ({error})", goal) from error
         if len(reduction.goals) != len(sketch.premises):
             raise Unfinished(f"{sketch.rule} leaves {len(reduction.goals)} goals", goal)
-        needs = [self._need(need) for need in sketch.rule.open_needs(goal, reduction)]
+        try:
+            needs = [self._need(need) for need in sketch.rule.open_needs(goal, reduction)]
+        except Unfinished as error:
+            error.add_note(f"for {sketch.rule} on {goal.statement}")
+            raise
         premises = (self.certificate(*pair, quiet) for pair in zip(reduction.goals, sketch.premises, strict=True))
         return Certificate(sketch.rule.name, sketch.data, (*needs, *premises), remark)
 

@@ -7,6 +7,7 @@ from verify.kernel import infinities, logic, order
 from verify.kernel.domains import LIMITS, domain, ends, finite, known, meaning
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.rules.common import has
+from verify.kernel.scope import positive_sizes
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Term
@@ -22,6 +23,11 @@ ASSUMED = Sketch(logic.assumption)
 def granted(goal: Claim) -> Claim:
     """The goal with all that a search may take for granted: what is known, and that the statement is defined."""
     return goal.assuming(*known(goal), *conditions(goal.statement))
+
+
+def with_sizes(goal: Claim) -> Claim:
+    """The goal with n ≥ 1 for each of its dimensions, which a part of its proof may name with no matrix."""
+    return goal.assuming(*positive_sizes(goal))
 
 
 def provisos(claim: Claim) -> list[Term]:
