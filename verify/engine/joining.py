@@ -20,7 +20,7 @@ from verify.operators import conditions
 from verify.operators.logic import TRUE, all_of, conjuncts
 from verify.provers import by, proof_of, prove, theorem_of
 from verify.provers.sketches import Sketch, found_for
-from verify.provers.tactics import granted
+from verify.provers.tactics import granted, with_sizes
 from verify.runtime.budget import Budget
 
 Method = Callable[[Claim, Budget], Sketch | None]
@@ -58,7 +58,7 @@ class Joiner:
         """The line, granted those of its conditions that the lines above it or the givens show."""
         shown = []
         for condition in conditions(line.statement):
-            need = on_spaces_of(line, granted(line.showing(TRUE)).showing(condition))
+            need = on_spaces_of(line, granted(with_sizes(line).showing(TRUE)).showing(condition))
             by_shape = attempt(theorem_of, need, budget, 0.1, self.by_shape, self._side.of_one)
             if by_shape or attempt(theorem_of, need, budget, 0.25, self._side.from_givens, self._side.of_one):
                 shown.append(need.statement)
@@ -129,6 +129,7 @@ class Joiner:
             if shown := self._side.of_all([goal.showing(size)], budget):
                 found = self._supported(supports, last, goal.assuming(size), budget)
                 return found and Sketch(logic.cut, (size,), (*shown, found))
+            return self._supported(others, last, goal, budget)
         claim, proof = support.theorem.claim, Sketch(by_theorem, (support.theorem,))
         if support.values is None:
             found = self._supported(others, last, goal.assuming(*conjuncts(claim.statement)), budget)
