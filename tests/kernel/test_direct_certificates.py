@@ -4,7 +4,8 @@ import pytest
 from proving import follows, proof_of
 
 from verify.kernel import logic
-from verify.kernel.logic import cut, use_theorem
+from verify.kernel.logic import by_cases, cut, use_theorem
+from verify.kernel.reals import by_ranges, by_solver
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.alphabets.convexity import by_jensen
 from verify.kernel.rules.alphabets.coordinates import entrywise
@@ -14,8 +15,6 @@ from verify.kernel.rules.alphabets.limits import by_continuity
 from verify.kernel.rules.alphabets.rewriting import written_out
 from verify.kernel.rules.alphabets.variations import smoothness
 from verify.kernel.rules.matrices import order
-from verify.kernel.rules.reals import algebra
-from verify.kernel.rules.reals import cases as reals
 from verify.language.claims import Claim
 from verify.language.sorts import Letter
 from verify.language.terms import Number, Symbol, substitute, walk
@@ -105,10 +104,9 @@ def test_a_supremum_over_a_measure_space_may_be_infinite():
 @pytest.mark.parametrize(
     "apply_rule",
     [
-        lambda goal: algebra.by_solver(goal, 50_000),
-        algebra.by_ranges,
-        lambda goal: reals.by_cases(goal, goal.statement),
-        lambda goal: reals.name_quantity(goal, first(goal, "sup"), u),
+        lambda goal: by_solver(goal, 50_000),
+        by_ranges,
+        lambda goal: by_cases(goal, goal.statement),
     ],
 )
 def test_the_rules_for_reals_take_no_supremum_over_a_measure_space_for_a_number(apply_rule):

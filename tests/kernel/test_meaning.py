@@ -5,16 +5,11 @@ import pytest
 import verify
 from verify.backends.balls import truth
 from verify.engine.settling import attempt
-from verify.kernel.limits import limit_of
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import bounds, closing, integrals, limits
 from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.extrema import attained
-from verify.kernel.rules.cases import by_largest
 from verify.kernel.rules.matrices.order import replace
-from verify.kernel.rules.reals import algebra, cases
-from verify.kernel.rules.reals.slopes import End, from_anchor
-from verify.kernel.signs import region_of
 from verify.language.terms import Symbol, walk
 from verify.notation import read_claim, read_expression
 from verify.operators import conditions
@@ -105,35 +100,8 @@ def test_a_point_outside_the_domain_leaves_a_false_goal():
     assert fails_at(attained.compute(extremum, (), ZERO).goals, {x: ZERO})
 
 
-@pytest.mark.parametrize(
-    ("statement", "point"),
-    [
-        (r"x \log \max(x, 0) + \max(x, 0) = 1", {x: ZERO}),
-        (r"\max(x, 0) \log x + \max(x, 0) = 1", {x: -ONE}),
-        (r"\log y \cdot |\log x| = 1", {x: ONE, y: -ONE}),
-    ],
-)
-def test_a_case_of_an_extremum_keeps_a_counterexample(statement, point):
-    claim = read_claim(statement, [])
-    extremum = next(term for term in walk(claim.statement) if term.op in ("max", "abs"))
-    assert fails_at(by_largest(claim, extremum).goals, point)
-
-
 def test_replacing_a_symbol_by_zero_keeps_a_counterexample():
     assert fails_at(replace(read_claim(r"x \log x = 1", ["x = 0"]), x, ZERO).goals, {x: ZERO})
-
-
-def test_a_hypothesis_is_not_refuted_where_a_side_of_it_is_undefined():
-    claim = read_claim("x > 0", [r"\log x > x \lor x = -1"])
-    with pytest.raises(Rejected):
-        cases.refute_hypothesis(claim, claim.hypotheses[0])
-
-
-def test_facts_cannot_be_used_and_then_withdrawn():
-    claim = read_claim("x > 0", [])
-    assert fails_at(algebra.suffices(claim, (claim.statement,)).goals, {x: ZERO})
-    with pytest.raises(Rejected):
-        algebra.suffices(claim, iter([claim.statement]))
 
 
 def test_each_side_of_a_limit_counts():
@@ -141,20 +109,6 @@ def test_each_side_of_a_limit_counts():
     for sides in ((1, -1, 1), (1, 1), (1,), (1, -1)):
         with pytest.raises(Rejected):
             limits.take_limit.rule(Equals(limit, ONE, ()), sides)
-
-
-@pytest.mark.parametrize("name", ["#h", "#L", "#z"])
-def test_a_parameter_is_not_taken_for_the_small_quantity(name):
-    assert limit_of(x + y, x, ZERO, 1, region_of(())) == y
-    with pytest.raises(Rejected):
-        limit_of(x + Symbol(name), x, ZERO, 1, region_of(()))
-
-
-def test_a_strict_inequality_needs_a_steep_rise():
-    claim = read_claim("x - x > 0", ["x > 0"])
-    assert fails_at(from_anchor(claim, x, End(ZERO), 1, (), True).goals, {x: ONE})
-    with pytest.raises(Rejected):
-        from_anchor(claim, x, End(ZERO), 1, (), -2)
 
 
 def test_the_outer_mean_is_not_taken_where_the_joint_mean_does_not_exist():
@@ -171,12 +125,3 @@ def test_a_parameter_does_not_become_random():
     z = next(term for term in walk(claim.statement) if term.op == "draw")
     with pytest.raises(Rejected):
         bounds.change_parameter(claim, y, x, x + z, y - z)
-
-
-@pytest.mark.parametrize(("given", "allows_negative"), [(r"x \ge 0", False), (r"x \ge -1", True)])
-def test_the_domain_of_a_power_keeps_only_the_cases_that_the_hypotheses_leave(given, allows_negative):
-    (goal,) = cases.within_domain(read_claim("x^y = 1", given)).goals
-    domain = goal.hypotheses[-1]
-    assert truth(domain, {x: -ONE, y: ONE}) is allows_negative
-    assert truth(domain, {x: ZERO, y: ONE})
-    assert truth(domain, {x: ZERO, y: -ONE}) is False

@@ -11,6 +11,9 @@ from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, rational
 from verify.operators.elementary import log
 from verify.operators.logic import and_, le, lt, ne, or_
+from verify.operators.matrices import det
+
+_POLYNOMIAL = ("symbol", "add", "mul", "neg", "matmul", "transpose", "trace", "det", "diag")
 
 
 def smoothness(term: Term, x: Symbol) -> tuple[Term, ...]:
@@ -52,8 +55,10 @@ def _requirements(term: Term, x: Symbol, smooth: bool) -> Iterator[Term]:
             yield from (ne(v, u) for u, v in combinations(parts, 2))
         case op, (u,) if interval := OPERATORS[op].interval:
             yield from (interval.interior if smooth else interval).holds(u)
+        case "inverse", (a,):
+            yield ne(det(a), 0)
         case op, _:
-            require(op in ("symbol", "add", "mul", "neg", "abs", "max", "min"), f"{op} may not be continuous")
+            require(op in (*_POLYNOMIAL, "abs", "max", "min"), f"{op} may not be continuous")
 
 
 def derivative_of(term: Term, x: Symbol) -> Term:

@@ -1,6 +1,5 @@
 """Entropy identities and inequalities, under Markov, independence, functional and other linear constraints."""
 
-from verify.kernel.rules import cases
 from verify.kernel.rules.common import has
 from verify.kernel.shannon import INFORMATION, KEPT, variables_in
 from verify.language.claims import Claim
@@ -8,6 +7,7 @@ from verify.operators import expand_claim
 from verify.provers import by
 from verify.provers.entropy.linear import COPIED_SIZES, prove_linear
 from verify.provers.entropy.nonlinear import prove_nonlinear
+from verify.provers.reals.tactics import by_largest, extrema_in
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
@@ -23,9 +23,9 @@ def prove(claim: Claim, budget: Budget) -> Sketch | None:
 
 def _by_cases(claim: Claim, budget: Budget) -> Sketch | None:
     budget.spend()
-    for term in cases.defined_parts(claim):
-        if term.op in cases.EXTREMA and has(term, *INFORMATION, "cardinality"):
-            return by(cases.by_largest, claim, term, then=lambda case: _by_cases(case, budget))
+    for term in extrema_in(claim):
+        if has(term, *INFORMATION, "cardinality"):
+            return by(by_largest, claim, term, then=lambda case: _by_cases(case, budget))
     return prove_linear(claim, budget)
 
 

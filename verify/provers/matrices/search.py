@@ -11,8 +11,8 @@ import sympy
 
 from verify import provers
 from verify.kernel import logic
+from verify.kernel.domains import strict_parts
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules import cases
 from verify.kernel.rules.common import DERIVATIVES, has
 from verify.kernel.rules.matrices import analysis, order, principles, spectra
 from verify.kernel.rules.matrices.algebra import Sign, is_square
@@ -24,7 +24,7 @@ from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Term, rebuild, walk
 from verify.operators import expand
 from verify.operators.arithmetic import rational
-from verify.operators.logic import RELATIONS, succ
+from verify.operators.logic import RELATIONS, gt, succ
 from verify.operators.matrices import frobenius_norm, inverse, matmul, shape, transpose, zeros_like
 from verify.provers import by
 from verify.provers.matrices import closed_forms, facts, has_matrices, in_field
@@ -33,6 +33,7 @@ from verify.provers.matrices.combination import combinations
 from verify.provers.matrices.facts import Step
 from verify.provers.matrices.gram import Column, Gram, basis, column, completed_squares
 from verify.provers.matrices.spectral import reductions
+from verify.provers.reals.tactics import by_largest, extrema_in
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
 
@@ -41,7 +42,7 @@ Prover = Callable[[Claim], Sketch | None]
 _DEEPEST = 14
 _MOST_REAL_FACTS = 12
 _EXTREMES = ("lambda_max", "lambda_min", "operator_norm")
-_BRANCHING = (logic.each_conjunct, cases.by_largest, cases.by_sign)
+_BRANCHING = (logic.each_conjunct, by_largest, logic.by_cases)
 
 
 def _is_evident(claim: Claim) -> Sketch | None:
@@ -199,9 +200,9 @@ class Search:
                         yield by(logic.cut, claim, definite, then=self.without(a))
 
     def _scalar(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
-        extrema = [t for t in cases.defined_parts(claim) if t.op in cases.EXTREMA and has_matrices(t)]
+        extrema = [t for t in extrema_in(claim) if has_matrices(t)]
         if extrema:
-            yield by(cases.by_largest, claim, extrema[0], then=self.without())
+            yield by(by_largest, claim, extrema[0], then=self.without())
             return
         if relation.op in ("eq", "ne"):
             yield self._by_real_numbers(claim, setting, [])
@@ -235,9 +236,9 @@ class Search:
         has_root = any(power.exp.is_Rational and power.exp.q == 2 for power in (left - right).atoms(sympy.Pow))
         if has_root and "squares" not in self.spent and setting.sign(relation.args[1]):
             yield by(by_principle, claim, principles.by_squares, data, then=self.without("squares", "eigenvector"))
-        determinants = [t for t in cases.defined_parts(claim) if t.op == "det" and setting.sign(t)]
+        determinants = [t for part in claim.parts for t in strict_parts(part) if t.op == "det" and setting.sign(t)]
         for term in (t for t in determinants if setting.sign(t) != Sign.POSITIVE and t not in self.spent):
-            yield by(cases.by_sign, claim, term, then=self.without(term))
+            yield by(logic.by_cases, claim, gt(term, 0), then=self.without(term))
             return
         positive = all(setting.sign(side) == Sign.POSITIVE for side in relation.args)
         if determinants and positive and not (left - right).has(sympy.log):

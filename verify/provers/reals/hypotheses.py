@@ -5,21 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from verify.kernel import logic
+from verify.kernel import logic, rewriting
 from verify.kernel.balls import on_balls
 from verify.kernel.facts import atoms_of
 from verify.kernel.polynomials import polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
 from verify.kernel.rules.common import FALSE, difference, size
-from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.signs import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, Sort
-from verify.language.terms import Symbol, Term, apply
+from verify.language.terms import Symbol, Term, apply, canonical
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import conjuncts, eq, negation
+from verify.provers.reals import tactics
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.shapes import bounds, functions_in, in_order, roots
 
@@ -27,35 +27,41 @@ _RELATIONS = ("eq", "ne", "le", "lt")
 
 
 def split(condition: Term, final: bool = False) -> Move:
-    return Move(cases.by_cases, (condition,), final=final)
+    return Move(logic.by_cases, (condition,), final=final)
 
 
-def new_symbol(goal: Claim, sort: Sort = REAL) -> Symbol:
+def new_symbols(goal: Claim, sort: Sort) -> Iterator[Symbol]:
     taken = {symbol.name for symbol in goal.symbols}
     names = (letter + (f"_{{{i}}}" if i else "") for i in count() for letter in ("mk" if sort == INTEGER else "uvwst"))
-    return Symbol(next(name for name in names if name not in taken), sort)
+    return (Symbol(name, sort) for name in names if name not in taken)
+
+
+def new_symbol(goal: Claim) -> Symbol:
+    return next(new_symbols(goal, REAL))
 
 
 def connectives(view: View) -> Iterator[Move]:
     statement = view.goal.statement
     if statement.op in ("and", "implies"):
         rule = logic.each_conjunct if statement.op == "and" else logic.suppose_antecedent
-        yield Move(rule, then=Move(cases.within_domain) if statement.op == "implies" else None, final=True)
+        yield Move(rule, then=Move(tactics.within_domain) if statement.op == "implies" else None, final=True)
     elif statement.op == "or":
         for index in reversed(range(len(statement.args))):
-            yield Move(logic.one_disjunct, (index,), then=Move(cases.within_domain))
+            yield Move(logic.one_disjunct, (index,), then=Move(tactics.within_domain))
     elif statement.op == "not" and statement != FALSE:
-        yield Move(cases.by_contradiction, final=True)
+        yield Move(logic.by_contradiction, final=True)
 
 
 def namings(view: View) -> Iterator[Move]:
     """Give a letter to each quantity from another field."""
-    for part in (view.statement, *view.region.facts):
-        for atom in atoms_of(part):
-            if atom.args and not on_balls(atom.op):
-                naming = Move(cases.name_quantity, (atom, new_symbol(view.goal, atom.sort)), cost=0)
-                expanded = all(expand(part) == part for part in view.goal.parts)
-                yield replace(naming if expanded else Move(cases.within_domain, then=naming), final=True)
+    atoms = (atom for part in (view.statement, *view.region.facts) for atom in atoms_of(part))
+    quantities = {canonical(atom): atom for atom in atoms if atom.args and not on_balls(atom.op)}
+    if quantities:
+        unused: dict[Sort, Iterator[Symbol]] = {sort: new_symbols(view.goal, sort) for sort in (REAL, INTEGER)}
+        names = tuple((next(unused[atom.sort]), atom) for atom in quantities.values())
+        naming = Move(tactics.name_quantities, (names,), cost=0)
+        expanded = all(expand(part) == part for part in view.goal.parts if part.op not in tactics.FINITENESS)
+        yield replace(naming if expanded else Move(tactics.within_domain, then=naming), final=True)
 
 
 def eliminations(view: View) -> Iterator[Move]:
@@ -88,7 +94,9 @@ def _is_forced(view: View, gap: Term, x: Symbol, root: Term) -> bool:
 
 
 def elimination(x: Symbol, value: Term) -> Move:
-    return Move(cases.within_domain, then=Move(cases.eliminate, (x, value), Move(cases.within_domain)), final=True)
+    return Move(
+        tactics.within_domain, then=Move(rewriting.replace, (x, value), Move(tactics.within_domain)), final=True
+    )
 
 
 def sharpenings(view: View) -> Iterator[Move]:
@@ -97,7 +105,7 @@ def sharpenings(view: View) -> Iterator[Move]:
     for x in in_order(view.statement.free):
         for bound in bounds(x, region):
             if not bound.term.free and not region.evidently(bound.on(x)):
-                yield Move(cases.note, (bound.on(x),), final=True, cost=0)
+                yield Move(logic.cut, (bound.on(x),), final=True, cost=0)
     for fact in region.facts:
         if fact.op in _RELATIONS and fact.free & view.statement.free:
             try:
@@ -117,7 +125,7 @@ def restatements(view: View) -> Iterator[Move]:
                 normal = expand(apply(fact.op, ZERO, simplified(difference(*fact.args), view.region)))
                 known = {atom for other in view.region.facts for atom in functions_in(other)}
                 if not known.issuperset(functions_in(normal)):
-                    yield Move(algebra.restate_hypothesis, (hypothesis,), final=True, cost=0)
+                    yield Move(tactics.restate_hypothesis, (hypothesis,), final=True, cost=0)
 
 
 def alternatives(view: View) -> Iterator[Move]:
@@ -129,7 +137,7 @@ def alternatives(view: View) -> Iterator[Move]:
             for part in parts:
                 if part not in view.region.facts and not any(map(view.region.evidently, (part, negation(part)))):
                     if view.region.shows(part):
-                        yield Move(cases.note, (part,), final=True, cost=0)
+                        yield Move(logic.cut, (part,), final=True, cost=0)
                     elif not view.region.shows(negation(part)):
                         yield split(part, final=True)
 
@@ -138,8 +146,8 @@ def contradictions(view: View) -> Iterator[Move]:
     """Show that a transcendental hypothesis cannot hold beside the others, or beside the opposite of the goal."""
     suspects = [h for h in view.goal.hypotheses if expand(h).op in _RELATIONS and functions_in(h)]
     for hypothesis in reversed(suspects):
-        refutation = Move(cases.refute_hypothesis, (hypothesis,), then=Move(cases.within_domain))
+        refutation = Move(tactics.refute_hypothesis, (hypothesis,), then=Move(tactics.within_domain))
         if not view.sample.count:
             yield refutation
         if view.statement != FALSE and not functions_in(view.statement):
-            yield Move(cases.by_contradiction, then=refutation)
+            yield Move(logic.by_contradiction, then=refutation)

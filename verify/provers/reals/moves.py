@@ -4,19 +4,20 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
+from verify.kernel.reals import sides
 from verify.kernel.rules.common import difference
-from verify.kernel.rules.reals.algebra import sides
 from verify.kernel.signs import Region, region_of
 from verify.kernel.theorem import Rule
 from verify.language.claims import Claim
 from verify.language.terms import Term
 from verify.operators import expand
 from verify.provers.reals.samples import Sample, sample_of
+from verify.provers.sketches import Tactic
 
 
 @dataclass(frozen=True)
 class Move:
-    rule: Rule
+    rule: Rule | Tactic
     data: tuple[Hashable, ...] = ()
     then: "Move | None" = None  # for the last goal that it leaves
     final: bool = False  # it loses nothing, so no other move is worth trying after it

@@ -5,18 +5,20 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby, product
+from typing import NamedTuple
 
+from verify.kernel import logic
 from verify.kernel.derivatives import continuity, derivative_of
+from verify.kernel.mean_value import between_ends, from_anchor
 from verify.kernel.polynomials import collected, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
 from verify.kernel.rules.common import signed_infinity, size
-from verify.kernel.rules.reals import algebra, cases
-from verify.kernel.rules.reals.slopes import End, between_ends, from_anchor
 from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Symbol, Term, substitute
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.logic import le, lt
+from verify.provers.reals import tactics
 from verify.provers.reals.hypotheses import elimination, new_symbol, split
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.samples import simplest_between
@@ -24,6 +26,13 @@ from verify.provers.reals.shapes import Bound, bounds, functions_in, in_order, p
 from verify.provers.reals.transforms import Core, rearranged
 
 _LARGEST_DERIVATIVE, _LONGEST_PLAIN = 1500, 7
+
+
+class End(NamedTuple):
+    """A point at which the function is evaluated, or to which it is followed as a limit."""
+
+    point: Term
+    as_limit: bool = False
 
 
 class Curve:
@@ -196,7 +205,7 @@ def _anchored(curve: Curve, end: End, side: int, stops: tuple[Term, ...]) -> Ite
         return
     for steep in (True, False) if view.strict and beyond else (False,):
         if steep or not view.strict or end.as_limit or not view.sample.vanishes(curve.at(curve.f, end.point)):
-            yield curve.then(Move(from_anchor, (curve.x, end, side, stops, steep), cost=4))
+            yield curve.then(Move(from_anchor, (curve.x, tuple(end), side, stops, steep), cost=4))
 
 
 def arches(curve: Curve, concave: bool) -> Iterator[Move]:
@@ -204,7 +213,7 @@ def arches(curve: Curve, concave: bool) -> Iterator[Move]:
     if curve.view.sample.sign(curve.slope) or (concave and curve.view.sample.sign(curve.bend) != -1):
         return
     for low, high in product(curve.ends(1), curve.ends(-1)):
-        yield curve.then(Move(between_ends, (curve.x, low, high, concave), cost=6))
+        yield curve.then(Move(between_ends, (curve.x, tuple(low), tuple(high), concave), cost=6))
 
 
 def cuts(curve: Curve) -> Iterator[Move]:
@@ -223,7 +232,7 @@ def _reparametrised(view: View, point: Term) -> Iterator[Move]:
         (y,), u = point.free, new_symbol(view.goal)
         inverses = [root for root in roots(point - u, y, view.region) if u in root.free]
         if y.sort != INTEGER and len(inverses) == 1:
-            yield Move(cases.introduce, (u, point), elimination(y, inverses[0]))
+            yield Move(tactics.introduce, (u, point), elimination(y, inverses[0]))
 
 
 def trims(curve: Curve) -> Iterator[Move]:
@@ -269,6 +278,7 @@ def steps(view: View, core: Core) -> Iterator[Move]:
         lasts = tuple(bound.term for bound in ends if bound.side < 0)
         for first in (bound.term for bound in ends if bound.side > 0 and bound.term.sort == INTEGER):
             growth = le(view.gap, substitute(view.gap, {n: n + 1}))
-            yield Move(cases.by_induction, (n, first, lasts), Move(algebra.suffices, ((growth,),)), cost=4)
+            step = Move(tactics.within_domain, then=Move(tactics.suffices, ((growth,),)))
+            yield Move(logic.by_induction, (n, first, lasts), step, cost=4)
             if isinstance(first, Number) and first.value < 6:
                 yield split(le(n, first))

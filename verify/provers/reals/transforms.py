@@ -11,9 +11,7 @@ from verify.kernel.facts import atoms_of
 from verify.kernel.polynomials import Factored, Polynomial, collected, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
-from verify.kernel.rules.cases import EXTREMA
 from verify.kernel.rules.common import size
-from verify.kernel.rules.reals import algebra, cases
 from verify.kernel.signs import region_of
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, substitute
@@ -21,9 +19,11 @@ from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, ZERO, product_of, sum_of
 from verify.operators.elementary import PI, sin
 from verify.operators.logic import eq, le, lt, ne
+from verify.provers.reals import tactics
 from verify.provers.reals.hypotheses import elimination, new_symbol, split
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.shapes import functions_in, in_order, product_term, roots
+from verify.provers.reals.tactics import EXTREMA
 
 
 class Core(NamedTuple):
@@ -38,7 +38,7 @@ class Core(NamedTuple):
 
 
 def rearranged(view: View, left: Term, right: Term, multiplier: Term, then: Move | None = None) -> Move:
-    return Move(algebra.rearrange, (left, right, simplified(multiplier, view.region)), then)
+    return Move(tactics.rearrange, (left, right, simplified(multiplier, view.region)), then)
 
 
 def core_of(view: View, form: Factored) -> Core | Move:
@@ -65,7 +65,7 @@ def core_of(view: View, form: Factored) -> Core | Move:
     powers = [term if times == 1 else term**times for term, times, _ in terms]
     facts = [(lt if view.strict else le)(0, term) for term, times, _ in terms if times % 2]
     facts += [ne(term, 0) for term, times, _ in terms if view.strict and not times % 2]
-    then = Move(algebra.suffices, (tuple(facts),)) if facts else None
+    then = Move(tactics.suffices, (tuple(facts),)) if facts else None
     return rearranged(view, ZERO, product_of(powers if constant > 0 else [-ONE, *powers]), multiplier, then)
 
 
@@ -99,10 +99,10 @@ def logarithms(view: View, core: Core, eagerly: bool) -> Iterator[Move]:
     has_tail = any(atom.op == "erfc" for atom in functions_in(core.term))  # it is best left alone on its side
     if not powers or eagerly != ((nested or len(core.polynomial) == 2) and not has_tail):
         return
-    yield from _two_sides(view, core, _is_power, Move(algebra.take_logarithms))
+    yield from _two_sides(view, core, _is_power, Move(tactics.take_logarithms))
     if len(collected(core.polynomial, _is_power)) > 2:
         hardest = max(powers, key=lambda base: (size(base), -len(base.free), repr(base)))
-        yield from _two_sides(view, core, lambda base, _: base == hardest, Move(algebra.take_logarithms), False)
+        yield from _two_sides(view, core, lambda base, _: base == hardest, Move(tactics.take_logarithms), False)
 
 
 def exponentials(view: View, core: Core) -> Iterator[Move]:
@@ -120,7 +120,7 @@ def exponentials(view: View, core: Core) -> Iterator[Move]:
     unit = min(abs(c[0][0]) for c in groups.values()) if rest.free else 1
     left, right = (tuple((sign * c / unit, m) for c, m in core.polynomial if sign * c > 0) for sign in (-1, 1))
     yield rearranged(
-        view, polynomial_term(left), polynomial_term(right), core.multiplier / unit, Move(algebra.exponentiate)
+        view, polynomial_term(left), polynomial_term(right), core.multiplier / unit, Move(tactics.exponentiate)
     )
 
 
@@ -145,7 +145,7 @@ def separations(view: View) -> Iterator[Move]:
         if len(floors) == len(others):
             constants = [part for part in _summands(view.gap) if not part.free]
             rest = sum_of([last, *constants, *(floor for floor in floors if floor != ZERO)])
-            yield Move(algebra.suffices, ((*map(le, floors, others), apply(view.statement.op, 0, rest)),))
+            yield Move(tactics.suffices, ((*map(le, floors, others), apply(view.statement.op, 0, rest)),))
 
 
 def _floor(view: View, part: Term) -> Term | None:
@@ -168,16 +168,16 @@ def each_option(view: View) -> Iterator[Move]:
     lefts = (left.args[0], -left.args[0]) if left.op == "abs" else left.args if left.op == "max" else (left,)
     rights = right.args if right.op == "min" else (right,)
     if len(lefts) * len(rights) > 1 and any(functions_in(side) for side in (left, right) if side.op in EXTREMA):
-        yield Move(algebra.suffices, (tuple(apply(view.statement.op, a, b) for a in lefts for b in rights),))
+        yield Move(tactics.suffices, (tuple(apply(view.statement.op, a, b) for a in lefts for b in rights),))
 
 
 def inversions(view: View, form: Factored) -> Iterator[Move]:
     """An equation between angles is tested by its sine, and one between logarithms by its exponential."""
     ops = {atom.op for atom in atoms_of(expand(form.term))}
     if ops & {"arctan", "arcsin"}:
-        yield Move(algebra.suffices, ((eq(sin(view.gap), 0), lt(view.gap * view.gap, PI * PI)),))
+        yield Move(tactics.suffices, ((eq(sin(view.gap), 0), lt(view.gap * view.gap, PI * PI)),))
     if "log" in ops and "exp" not in ops:
-        yield rearranged(view, ZERO, view.gap, ONE, Move(algebra.exponentiate))
+        yield rearranged(view, ZERO, view.gap, ONE, Move(tactics.exponentiate))
 
 
 def squares(view: View, core: Core, eagerly: bool) -> Iterator[Move]:
@@ -191,7 +191,7 @@ def squares(view: View, core: Core, eagerly: bool) -> Iterator[Move]:
             def picks(base: Term, exponent: Fraction, radicand: Term = radicand) -> bool:
                 return base == radicand and exponent.denominator > 1
 
-            yield from _two_sides(view, core, picks, Move(algebra.raise_sides, (order,)))
+            yield from _two_sides(view, core, picks, Move(tactics.raise_sides, (order,)))
 
 
 def substitutions(view: View, core: Core) -> Iterator[Move]:
@@ -212,6 +212,6 @@ def substitutions(view: View, core: Core) -> Iterator[Move]:
                 factors = factored(substitute(core.term, values), region_of(tuple(facts))).factors
                 left = {s for p, _ in factors if len(p) > 1 for s in polynomial_term(p).free}
                 if len(left) < len(variables):
-                    yield Move(cases.introduce, (t, quantity), elimination(x, inverses[0]))
+                    yield Move(tactics.introduce, (t, quantity), elimination(x, inverses[0]))
                     return
                 break

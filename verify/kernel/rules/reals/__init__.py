@@ -1,1 +1,0 @@
-"""Rules for identities and inequalities between real numbers."""
