@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from verify.engine.settling import attempt
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import (
     bounds,
@@ -24,7 +23,7 @@ from verify.language.sorts import INTEGER
 from verify.language.terms import Symbol, substitute
 from verify.notation import read_claim, read_expression
 from verify.operators.logic import eq
-from verify.provers import prove
+from verify.provers import attempt, prove
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget

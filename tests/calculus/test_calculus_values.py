@@ -3,10 +3,10 @@
 import pytest
 from proving import work_of
 
-from verify.engine.settling import attempt
 from verify.kernel.rules.calculus import check_closing
 from verify.kernel.rules.calculus.formulas import has_analytic_part
 from verify.notation import read_expression
+from verify.provers import attempt
 from verify.provers.calculus import close
 
 

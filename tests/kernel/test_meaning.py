@@ -4,7 +4,6 @@ import pytest
 
 import verify
 from verify.backends.balls import truth
-from verify.engine.settling import attempt
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import bounds, closing, integrals, limits
 from verify.kernel.rules.calculus.evaluation import Equals
@@ -15,7 +14,7 @@ from verify.notation import read_claim, read_expression
 from verify.operators import conditions
 from verify.operators.arithmetic import ONE, ZERO
 from verify.operators.logic import all_of
-from verify.provers import prove
+from verify.provers import attempt, prove
 from verify.runtime.budget import Budget
 
 x, y = Symbol("x"), Symbol("y")

@@ -5,10 +5,9 @@ import time
 from collections import Counter
 
 from verify import InputError
-from verify.engine.settling import attempt
 from verify.kernel.rejection import Rejected
 from verify.notation import to_latex
-from verify.provers import theorem_of
+from verify.provers import attempt, theorem_of
 from verify.provers.tactics import provisos
 from verify.runtime import workers
 from verify.runtime.budget import Budget

@@ -16,7 +16,7 @@ from verify.engine.conventions import Constants
 from verify.engine.diagnosis import diagnose
 from verify.engine.domains import where_defined
 from verify.engine.equivalence import same_solutions, same_values
-from verify.engine.settling import attempt, by_search
+from verify.engine.settling import by_search
 from verify.engine.verdict import UPHELD, Diagnosis, Verdict, searched
 from verify.explain.witnesses import Witness
 from verify.kernel.rules.common import FALSE
@@ -30,6 +30,7 @@ from verify.operators import collections, conditions, expand, logic, matrices
 from verify.operators.arithmetic import INFINITY, abs_, with_real_roots
 from verify.operators.laws import bare
 from verify.operators.meaning import plainly
+from verify.provers import attempt
 from verify.runtime.budget import Budget
 from verify.search import Depth, search
 

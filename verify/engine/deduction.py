@@ -1,28 +1,23 @@
 """Checking a derivation: each line by itself, then one certificate that joins them to the statement."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
 from verify.engine.derivations import Derivation, Lemma
-from verify.engine.joining import Joiner, Support
-from verify.engine.settling import attempt, settle
-from verify.engine.side_conditions import SideConditions
-from verify.engine.unknowns import Values
+from verify.engine.settling import settle
 from verify.engine.verdict import Verdict
-from verify.kernel.instances import use_theorem
-from verify.kernel.rejection import Rejected
 from verify.kernel.scope import on_spaces_of
 from verify.language.claims import Claim
-from verify.language.errors import SortError
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import Symbol, Term, apply, walk
-from verify.operators import OPERATORS
-from verify.operators.logic import RELATIONS, conjuncts
-from verify.provers import theorem_of
+from verify.language.terms import apply
+from verify.operators.logic import RELATIONS
+from verify.provers import attempt, theorem_of
+from verify.provers.lemmas import supports
+from verify.provers.lemmas.joining import Joiner
+from verify.provers.lemmas.side_conditions import SideConditions
+from verify.provers.lemmas.supports import Support
 
-_MOST_INSTANCES = 3
 _STRICT = ("lt", "gt", "prec", "succ")
 
 
@@ -41,7 +36,7 @@ def verdicts_on(derivation: Derivation) -> tuple[Verdict, list[Verdict]]:
         verdict = _settled(derivation, joiner.defining(claim, derivation.budget()), joiner)
         verdicts.append(replace(verdict, asked=claim.assuming(*verdict.added)))
         if verdict.proof and not verdict.added:
-            lines.append(Support(verdict.proof.theorem, tuple(conjuncts(line.fact))))
+            lines.append(supports.of_line(verdict.proof.theorem))
             chain.append(lines[-1])
     cited = _cited(derivation.lemmas, derivation.claim)
     joiner = Joiner(side, lines, results + _ends_of(chain, derivation, side), cited, concluding=True)
@@ -50,36 +45,13 @@ def verdicts_on(derivation: Derivation) -> tuple[Verdict, list[Verdict]]:
 
 def _cited(lemmas: Sequence[Lemma], goal: Claim) -> list[Support]:
     """The instances of those earlier theorems that are proved and fit."""
-    found = []
+    found: list[Support] = []
     for lemma in lemmas:
         verdict = verdicts_on(lemma.derivation)[0]
         if verdict.proof is None or verdict.added:
             continue
-        theorem = verdict.proof.theorem.claim
-        for values in [lemma.values] if lemma.values else _matches(theorem, goal):
-            with suppress(Rejected, SortError):
-                facts = use_theorem(goal, theorem, values).goals[-1].hypotheses[len(goal.hypotheses) :]
-                found.append(Support(verdict.proof.theorem, facts, values, lemma.name))
+        found += supports.of_theorem(verdict.proof.theorem, lemma.name, lemma.values, goal)
     return found
-
-
-def _matches(theorem: Claim, goal: Claim) -> list[Values]:
-    """Values for the theorem's symbols under which it, or one of its sides, occurs in the goal."""
-    sides = [side for part in conjuncts(theorem.statement) for side in (part, *part.args) if side.args]
-    trials: list[tuple[Term, Term, dict[Symbol, Term]]] = [(s, t, {}) for s in sides for t in walk(goal.statement)]
-    matches = [found for side, term, found in trials if _match(side, term, found)]
-    most = max(map(len, matches), default=0)
-    best = (tuple(sorted(found.items(), key=repr)) for found in matches if len(found) == most)
-    return list(dict.fromkeys(best))[:_MOST_INSTANCES] or [()]
-
-
-def _match(pattern: Term, term: Term, found: dict[Symbol, Term]) -> bool:
-    if isinstance(pattern, Symbol):
-        return found.setdefault(pattern, term) == term
-    if not pattern.free or (pattern.args and OPERATORS[pattern.op].scope):
-        return pattern == term
-    same_shape = pattern.op == term.op and len(pattern.args) == len(term.args)
-    return same_shape and all(_match(a, b, found) for a, b in zip(pattern.args, term.args, strict=True))
 
 
 def _ends_of(chain: list[Support], derivation: Derivation, side: SideConditions) -> list[Support]:
@@ -92,7 +64,7 @@ def _ends_of(chain: list[Support], derivation: Derivation, side: SideConditions)
     ends = apply(strongest, links[0].args[0], links[-1].args[1])
     claim = on_spaces_of(derivation.claim, derivation.claim.showing(ends))
     theorem = attempt(theorem_of, claim, derivation.budget(), 0.5, Joiner(side, chain).by_shape, side.of_one)
-    return [Support(theorem, (claim.statement,))] if theorem else chain
+    return [supports.of_line(theorem)] if theorem else chain
 
 
 def _settled(derivation: Derivation, claim: Claim, joiner: Joiner) -> Verdict:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from verify.engine.settling import attempt, by_search, settle
+from verify.engine.settling import by_search, settle
 from verify.engine.verdict import Verdict, searched
 from verify.explain.proofs import Proof
 from verify.kernel.logic import each_conjunct, each_disjunct
@@ -13,7 +13,7 @@ from verify.language.statuses import Coverage, Status
 from verify.language.terms import Term, walk
 from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.logic import TRUE, and_, conjuncts, or_
-from verify.provers import proof_of, theorem_of
+from verify.provers import attempt, proof_of, theorem_of
 from verify.provers.sketches import Sketch, found_for
 from verify.provers.tactics import ASSUMED
 from verify.runtime.budget import Budget

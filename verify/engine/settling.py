@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import TypeVar
 
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.explain.proofs import Proof
@@ -20,25 +19,17 @@ from verify.operators.arithmetic import ZERO, with_real_roots
 from verify.operators.logic import any_of, conjuncts, ge, negation, succ
 from verify.operators.matrices import zeros_like
 from verify.operators.meaning import plainly
-from verify.provers import proof_of, theorem_of
+from verify.provers import attempt, proof_of, theorem_of
+from verify.provers.lemmas.search import proof_from_library
 from verify.provers.tactics import provisos
 from verify.runtime import workers
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import Depth, satisfiable, search
 
-T = TypeVar("T")
 Method = Callable[[Claim, Budget], Proof | None]
 
 _NEEDS_CLOSING = {"derivative", "gradient", "hessian", "integral", "sum", "product", "limit", "sup", "inf", "average"}
 _NEEDS_CLOSING |= {"draw", "kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi"}
-
-
-def attempt(method: Callable[..., T], claim: Claim, budget: Budget, share: float, *args: object) -> T | None:
-    """Give a method a share of what is left. Running out, or too deep, is only a failure of that method."""
-    try:
-        return method(claim, budget.share(share), *args)
-    except (OutOfBudget, RecursionError):
-        return None
 
 
 def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[Term, ...]]:
@@ -120,7 +111,8 @@ def _in_turns(claim: Claim, budget: Budget, seed: int, prover: Method, depth: De
         if verdict.status is Status.REFUTED:
             return verdict
         workers.checkpoint(cut_short(verdict))
-        proof = attempt(prover, claim, rest.on_the_processor(0.55), 0.95)
+        proof = attempt(proof_from_library, claim, rest.on_the_processor(0.15), 0.15)
+        proof = proof or attempt(prover, claim, rest.on_the_processor(0.55), 0.95)
     if proof is None:
         return cut_short(verdict) if rest.interrupted else verdict
     if not (has_points or (verdict.coverage and verdict.coverage.points)):

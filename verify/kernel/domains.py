@@ -11,9 +11,9 @@ from typing import TypeAlias
 from verify.kernel.scope import measures_in, positive_sizes
 from verify.language.claims import Claim
 from verify.language.sorts import PROPOSITION, Kind, Letter, Table, is_scalar
-from verify.language.terms import OPERATORS, Term, canonical, rebuild
+from verify.language.terms import OPERATORS, Term, apply, canonical, rebuild
 from verify.operators import conditions, expand, necessary_conditions, unfold
-from verify.operators.arithmetic import INFINITY, add, has_logarithm, is_defined, is_finite, rational
+from verify.operators.arithmetic import INFINITY, has_logarithm, is_defined, is_finite, rational
 from verify.operators.logic import RELATIONS, TRUE, conjuncts, ge, implies, le
 from verify.operators.meaning import lost_conditions
 from verify.operators.tables import for_every
@@ -32,15 +32,16 @@ _STRICT |= {"exp", "log", "abs", "max", "min", "matmul", "transpose", "trace", "
 @lru_cache(maxsize=1 << 13)
 def meaning(term: Term) -> Term:
     """Terms with the same meaning have the same value wherever both are defined."""
-    return canonical(_regrouped(expand(term)))
+    return _regrouped(canonical(expand(term)))
 
 
 def _regrouped(term: Term) -> Term:
-    """Without the brackets in a + (b + c)."""
+    """With the operands of sums and products in one order, and without the brackets in a + (b + c)."""
     args = [_regrouped(arg) for arg in term.args]
-    if term.op != "add":
+    if term.op not in ("add", "mul"):
         return rebuild(term, args)
-    return add(*(inner for arg in args for inner in (arg.args if arg.op == "add" else (arg,))))
+    operands = (inner for arg in args for inner in (arg.args if arg.op == term.op else (arg,)))
+    return apply(term.op, *sorted(operands, key=hash))
 
 
 def strict_parts(term: Term) -> Iterator[Term]:
@@ -132,6 +133,8 @@ def ends(term: Term, hypotheses: Hypotheses = ()) -> Ends | None:
     if any(fact.op == "is_finite" and meaning(fact.args[0]) == meaning(term) for fact in facts):
         return FINITE
     parts = (part for fact in facts for part in strict_parts(fact) if part.sort == term.sort)
+    if found == ABOVE and any(fact.op == "lt" and meaning(fact.args[0]) == meaning(term) for fact in facts):
+        return FINITE
     if found is None and any(meaning(part) == meaning(term) for part in parts):
         return FINITE if term.op in DERIVATIVES else EITHER
     return found

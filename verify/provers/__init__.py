@@ -7,7 +7,7 @@ may hand the goals that it leaves back to `prove` here.
 import importlib
 import logging
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from verify.explain.proofs import Proof, explained
 from verify.kernel import logic
@@ -19,6 +19,7 @@ from verify.provers.sketches import Certifier, Prover, Sketch, Tactic, found_for
 from verify.provers.tactics import definedness, unfolded, with_sizes
 from verify.runtime.budget import Budget, OutOfBudget
 
+T = TypeVar("T")
 FIELDS = ("entropy", "matrices", "alphabets", "calculus", "reals")
 _MOST_WRITTEN_OUT = 6  # variables whose entropies are written as sums, the normal forms of which permute the letters
 _CONNECTIVES: dict[str, Rule | Tactic] = {
@@ -45,6 +46,14 @@ def by(
             return None
         premises.append(premise)
     return Sketch(rule, data, tuple(premises))
+
+
+def attempt(method: Callable[..., T], claim: Claim, budget: Budget, share: float, *args: object) -> T | None:
+    """Give a method a share of what is left. Running out, or too deep, is only a failure of that method."""
+    try:
+        return method(claim, budget.share(share), *args)
+    except (OutOfBudget, RecursionError):
+        return None
 
 
 def first(attempts: Iterable[Sketch | None]) -> Sketch | None:

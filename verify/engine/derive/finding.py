@@ -9,7 +9,6 @@ from verify import provers
 from verify.backends.derivatives import NoRule, differential
 from verify.backends.symbolic import Unsupported
 from verify.engine.derive.writing import cost
-from verify.engine.unknowns import related
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import closing, paths
 from verify.kernel.rules.calculus import evaluation as rules
@@ -31,6 +30,7 @@ from verify.operators.logic import TRUE, eq
 from verify.provers.calculus import integrals
 from verify.provers.calculus.evaluation import Evaluator, innermost
 from verify.provers.calculus.suggestions import as_term, ask, generic
+from verify.provers.lemmas.unknowns import related
 from verify.provers.matrices import closed_forms
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import DEFAULT_TIMEOUT, Budget

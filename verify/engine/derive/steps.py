@@ -13,7 +13,6 @@ from verify.engine.derive.finding import Step, is_proved
 from verify.engine.derive.pieces import plain_relation
 from verify.engine.derive.tidying import Tidier
 from verify.engine.derive.writing import cost, flattened, is_plain
-from verify.engine.settling import attempt
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import paths
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
@@ -28,7 +27,7 @@ from verify.operators.elementary import log
 from verify.operators.laws import bare
 from verify.operators.logic import all_of, conjuncts, eq
 from verify.operators.matrices import inner
-from verify.provers import prove
+from verify.provers import attempt, prove
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.matrices import closed_forms
 from verify.provers.sketches import Sketch

@@ -12,7 +12,7 @@ from verify.engine.derive.questions import Question
 from verify.engine.derive.results import Derived
 from verify.engine.derive.steps import Explainer
 from verify.engine.derive.tidying import Tidier
-from verify.engine.settling import attempt, settle, with_domain
+from verify.engine.settling import settle, with_domain
 from verify.engine.verdict import UPHELD, Verdict
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import GAP_SIGNS, has_analytic_part, is_finite
@@ -27,6 +27,7 @@ from verify.operators.elementary import log
 from verify.operators.laws import bare
 from verify.operators.logic import all_of, eq, gt, ne
 from verify.operators.meaning import plainly
+from verify.provers import attempt
 from verify.provers.calculus.evaluation import Evaluator
 from verify.runtime import workers
 from verify.runtime.budget import Budget, OutOfBudget

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from verify.engine.settling import attempt
-from verify.engine.unknowns import Test, is_algebraic, with_unknowns
 from verify.explain.proofs import SILENT
 from verify.kernel import logic
 from verify.kernel.domains import is_granted
@@ -15,8 +13,10 @@ from verify.kernel.theorem import Theorem, by_theorem
 from verify.language.claims import Claim
 from verify.language.terms import Term
 from verify.operators.logic import TRUE
-from verify.provers import by, prove, theorem_of
-from verify.provers.sketches import Prover, Sketch
+from verify.provers import attempt, by, prove, theorem_of
+from verify.provers.lemmas.supports import Support
+from verify.provers.lemmas.unknowns import Test, is_algebraic, with_unknowns
+from verify.provers.sketches import AUTO, Prover, Sketch
 from verify.provers.tactics import definedness, granted, transitivity, with_sizes
 from verify.runtime.budget import Budget
 
@@ -42,6 +42,17 @@ class SideConditions:
     def of_one(self, need: Claim, budget: Budget) -> Sketch | None:
         algebra = partial(self._settled, partial(self.by_unknowns, is_algebraic))
         return self._recalled(need) or attempt(algebra, need, budget, 0.2) or self._directly(need, budget)
+
+    def allow(self, goal: Claim, budget: Budget, support: Support) -> tuple[Sketch, ...] | None:
+        """Proofs of the goals that a support leaves, but for the last, for which AUTO stands; None if one fails."""
+        try:
+            step = support.rule(goal, *support.data)
+        except Rejected:
+            return None
+        known = () if support.proof is None else (support.proof,)
+        needs = support.rule.open_needs(goal, step)
+        shown = self.of_all([*needs, *step.goals[len(known) : -1]], budget)
+        return None if shown is None else (*known, *shown[len(needs) :], AUTO)
 
     def _directly(self, need: Claim, budget: Budget) -> Sketch | None:
         """From the theorem's own givens if they are enough, since fewer facts are quicker to use."""

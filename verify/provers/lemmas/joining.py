@@ -1,39 +1,26 @@
 """Proving one line of a derivation from earlier lines and earlier theorems. The kernel replays whatever is found."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
-from verify.engine.settling import attempt
-from verify.engine.side_conditions import SideConditions, chained
-from verify.engine.unknowns import Test, Values, is_algebraic, is_arithmetic, with_unknowns
 from verify.explain.proofs import Proof
 from verify.kernel import logic
-from verify.kernel.instances import use_theorem
 from verify.kernel.order import bound_on_all, congruence
 from verify.kernel.rejection import Rejected
 from verify.kernel.scope import missing_sizes, on_spaces_of
-from verify.kernel.theorem import Theorem, by_theorem
-from verify.language.claims import Claim, Prose
-from verify.language.terms import Term
+from verify.language.claims import Claim
 from verify.operators import conditions
-from verify.operators.logic import TRUE, all_of, conjuncts
-from verify.provers import by, proof_of, prove, theorem_of
-from verify.provers.sketches import Sketch, found_for
+from verify.operators.logic import TRUE
+from verify.provers import attempt, by, proof_of, prove, theorem_of
+from verify.provers.lemmas.infinite import by_extended_algebra
+from verify.provers.lemmas.side_conditions import SideConditions, chained
+from verify.provers.lemmas.supports import Support
+from verify.provers.lemmas.unknowns import Test, is_algebraic, is_arithmetic, with_unknowns
+from verify.provers.sketches import Sketch
 from verify.provers.tactics import granted, with_sizes
 from verify.runtime.budget import Budget
 
 Method = Callable[[Claim, Budget], Sketch | None]
-
-
-@dataclass(frozen=True)
-class Support:
-    """Something proved: an earlier line, or an earlier theorem with terms for its symbols."""
-
-    theorem: Theorem
-    facts: tuple[Term, ...]  # what it adds to a goal
-    values: Values | None = None  # None for a line
-    name: str = ""  # of an earlier theorem
 
 
 class Joiner:
@@ -84,7 +71,7 @@ class Joiner:
             *((method, 0.7) for method in others),
         ]
         # Two sums are seldom compared term by term, but what two sides share is seldom needed.
-        shares.insert(4 if _compares_terms(goal) else 1, (partial(self._descending, self.prove), 0.6))
+        shares.insert(4 if _compares_terms(goal) else 1, (partial(descending, self._side, self.prove), 0.6))
         for method, share in shares:
             if found := attempt(method, goal, budget, share):
                 return found
@@ -93,11 +80,8 @@ class Joiner:
     def by_shape(self, goal: Claim, budget: Budget) -> Sketch | None:
         """What is known chains from one side to the other, or does so at the one place where the two sides differ."""
         if not chained(_granting(goal, self.known)):
-            return self._descending(self.by_shape, goal, budget)
-        needed = list(self.known)
-        for support in self.known:
-            others = [other for other in needed if other is not support]
-            needed = others if chained(_granting(goal, others)) else needed
+            return descending(self._side, self.by_shape, goal, budget)
+        needed = _fewest(self.known, lambda supports: chained(_granting(goal, supports)) is not None)
         return self._supported(needed, lambda claim, _: chained(claim), goal, budget)
 
     def _by_algebra(self, kept: Test, goal: Claim, budget: Budget) -> Sketch | None:
@@ -107,18 +91,24 @@ class Joiner:
             return None
         return self._supported(self._brief, partial(self._side.by_unknowns, kept), goal, budget)
 
+    def by_fewest(self, goal: Claim, budget: Budget) -> Sketch | None:
+        """By shape or by algebra, from as few of the supports as will do."""
+        if found := self.by_shape(goal, budget):
+            return found
+        for kept in (is_algebraic, is_arithmetic):
+
+            def suffice(supports: Sequence[Support], kept: Test = kept) -> bool:
+                hoped = with_unknowns(_granting(goal, supports), kept)
+                return hoped is not None and attempt(self._side.lemma, hoped[0], budget, 0.2) is not None
+
+            if suffice(self.known):
+                last = partial(by_extended_algebra, self._side, kept)
+                return self._supported(_fewest(self.known, suffice), last, goal, budget)
+        return None
+
     def _for_every_value(self, goal: Claim, budget: Budget) -> Sketch | None:
         """An earlier line bounds whatever a supremum ranges over."""
         return by(bound_on_all, goal, then=lambda claim: self.by_shape(claim, budget))
-
-    def _descending(self, method: Method, goal: Claim, budget: Budget) -> Sketch | None:
-        try:
-            *signs, inner = congruence(goal).goals
-        except Rejected:
-            return None
-        if (proof := method(inner, budget)) is None or (premises := self._side.of_all(signs, budget)) is None:
-            return None
-        return Sketch(congruence, (), (*premises, proof))
 
     def _supported(self, supports: Sequence[Support], last: Method, goal: Claim, budget: Budget) -> Sketch | None:
         """Add each support to the goal, passing over those whose conditions cannot be shown, and end with `last`."""
@@ -130,27 +120,30 @@ class Joiner:
                 found = self._supported(supports, last, goal.assuming(size), budget)
                 return found and Sketch(logic.cut, (size,), (*shown, found))
             return self._supported(others, last, goal, budget)
-        claim, proof = support.theorem.claim, Sketch(by_theorem, (support.theorem,))
-        if support.values is None:
-            found = self._supported(others, last, goal.assuming(*conjuncts(claim.statement)), budget)
-            return found and Sketch(logic.cut, (claim.statement,), (found_for(claim, proof), found))
-        try:
-            reduction = use_theorem(goal, claim, support.values)
-        except Rejected:
+        if (premises := self._side.allow(goal, budget, support)) is None:
             return self._supported(others, last, goal, budget)
-        _, *supposed, rest = reduction.goals
-        needs = use_theorem.open_needs(goal, reduction)
-        if (shown := self._side.of_all([*needs, *supposed], budget)) is None:
-            return self._supported(others, last, goal, budget)
-        if (found := self._supported(others, last, rest, budget)) is None:
-            return None
-        remark = _under_name(support) if support.name else None
-        return Sketch(use_theorem, (claim, support.values), (proof, *shown[len(needs) :], found), remark)
+        found = self._supported(others, last, support.rule(goal, *support.data).goals[-1], budget)
+        return found and Sketch(support.rule, support.data, (*premises[:-1], found), support.remark)
 
 
-def _under_name(support: Support) -> Prose:
-    name = support.name.replace("{", "{{").replace("}", "}}")
-    return Prose(f"{name[0].upper()}{name[1:]} gives {{0}}.", all_of(*support.facts))
+def descending(side: SideConditions, method: Method, goal: Claim, budget: Budget) -> Sketch | None:
+    """Go on at the one place where the two sides differ, if they are monotone in it."""
+    try:
+        *signs, inner = congruence(goal).goals
+    except Rejected:
+        return None
+    if (proof := method(inner, budget)) is None or (premises := side.of_all(signs, budget)) is None:
+        return None
+    return Sketch(congruence, (), (*premises, proof))
+
+
+def _fewest(supports: Sequence[Support], suffice: Callable[[Sequence[Support]], bool]) -> list[Support]:
+    needed = list(supports)
+    for support in reversed(supports):
+        others = [other for other in needed if other is not support]
+        if suffice(others):
+            needed = others
+    return needed
 
 
 def _granting(goal: Claim, supports: Sequence[Support]) -> Claim:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from verify.kernel.domains import meaning
+from verify.kernel.instances import Values
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, fresh, rebuild
@@ -10,7 +11,6 @@ from verify.operators import OPERATORS, conditions
 from verify.operators.logic import RELATIONS, ge
 from verify.provers.tactics import granted
 
-Values = tuple[tuple[Symbol, Term], ...]
 Test = Callable[[Term], bool]
 
 _CONNECTIVES = {"and", "or", "implies"}
