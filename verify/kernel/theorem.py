@@ -32,6 +32,13 @@ class Axiom:
     assumed: bool = False
 
 
+INTEGRABILITY = Axiom(
+    "integrability",
+    "Every integral against the measure is finite, and may be differentiated under the integral sign.",
+    assumed=True,
+)
+
+
 class Theorem:
     """A claim that is true, and the axioms that it rests on. Only `check` makes one."""
 
@@ -166,8 +173,10 @@ def replay(claim: Claim, certificate: Certificate) -> Iterator[tuple[Claim, Cert
 
 def check(claim: Claim, certificate: Certificate) -> Theorem:
     axioms: list[Axiom] = []
-    for _, node, reduction in replay(claim, certificate):
+    for goal, node, reduction in replay(claim, certificate):
         axioms += RULES[node.rule].axioms + reduction.axioms
+        if scope.measures_in(goal):  # every rule takes a sum over letters for a real number
+            axioms.append(INTEGRABILITY)
     return Theorem(claim, tuple(dict.fromkeys(axioms)), _SEAL)
 
 

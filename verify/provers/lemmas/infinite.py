@@ -23,7 +23,7 @@ def by_extended_algebra(side: SideConditions, kept: Test, goal: Claim, budget: B
     values = (value for _, value in general[1]) if general else ()
     quantity = next((value for value in values if value != INFINITY and ends(value, goal.hypotheses) == ABOVE), None)
     if quantity is None:
-        return side.by_unknowns(kept, goal, budget) or side.of_one(goal, budget)
+        return side.by_unknowns(kept, goal, budget)
 
     def rest(case: Claim) -> Sketch | None:
         return by_extended_algebra(side, kept, case, budget)
