@@ -14,7 +14,6 @@ from verify.kernel.rules.alphabets.inequalities import by_signs, instance, somew
 from verify.kernel.rules.alphabets.limits import by_continuity
 from verify.kernel.rules.alphabets.rewriting import written_out
 from verify.kernel.rules.alphabets.variations import smoothness
-from verify.kernel.rules.matrices import order
 from verify.language.claims import Claim
 from verify.language.sorts import Letter
 from verify.language.terms import Number, Symbol, substitute, walk
@@ -124,16 +123,6 @@ def test_an_instance_stays_in_the_lemmas_domain():
     assert not applies(lemma, {"p": "0"}, vector, r"\|v\|_2 = 1")
 
 
-def test_a_replacement_keeps_the_range_of_an_extremum():
-    goal = read_claim(r"\sup_{t : t < 0 \lor a/a = 1} t \ge 1")
-
-    def range_is_kept(claim):
-        return all(proof_of(need, 300) for need in order.replace(claim, term("a/a"), Number(1)).goals[:-2])
-
-    assert range_is_kept(goal.assuming(gt(Symbol("a"), 0)))
-    assert not range_is_kept(goal)
-
-
 def test_a_function_does_not_stand_for_a_channel_in_a_joint_law():
     lemma = claim(r"\|P \otimes K\|_1 = 1")
     assert applies(lemma, {"K": "L"}, "L: channel")
@@ -221,29 +210,3 @@ def test_no_rule_takes_a_private_name_or_a_new_dimension():
         logic.assumption(Claim(eq(Symbol("#h"), 0), (eq(Symbol("#h"), 0),)))
     assert follows(by_signs, Claim(ge(Symbol("h") ** 2, 0)))
     cut(goal.assuming(ge(size.args[0].args[0], Number(1))), ge(size, 0))
-
-
-@pytest.mark.parametrize("template", [r"\mathrm{Tr}(A) / (#) > 0", r"\mathrm{Tr}(A) (#)^{-1} > 0", r"A / (#) \succ 0"])
-@pytest.mark.parametrize("infinite", [KL, r"\sup_t t^2"])
-def test_a_quotient_is_positive_only_if_its_divisor_is_finite(template, infinite):
-    def is_evident(statement, divisor):
-        goal = claim(statement.replace("#", divisor), r"A \in \mathbb{R}^{n \times n}", r"A \succ 0", f"{divisor} > 0")
-        return follows(order.evident, goal)
-
-    assert is_evident(template, "c")
-    assert not is_evident(template, infinite)
-    assert is_evident(template.replace(">", r"\ge").replace("succ", "succeq"), infinite)
-
-
-def test_a_norm_is_finite_only_if_its_vector_is():
-    def is_evident(factor):
-        return follows(order.evident, claim(rf"\|{factor} v\|_1 < \|{factor} v\|_1 + 1", r"v \in \mathbb{R}^n"))
-
-    assert is_evident("c")
-    assert not is_evident(KL)
-
-
-def test_a_replacement_keeps_the_rule_that_0_log_0_is_0():
-    goal = read_claim("0 > 1", ["a = 0", r"a \log a = 0"])
-    assert not follows(order.replace, goal, Symbol("a"), ZERO)
-    assert follows(order.replace, read_claim(r"a \log a = 0", "a = 0"), Symbol("a"), ZERO)

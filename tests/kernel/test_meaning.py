@@ -5,10 +5,10 @@ import pytest
 import verify
 from verify.backends.balls import truth
 from verify.kernel.rejection import Rejected
+from verify.kernel.rewriting import replace
 from verify.kernel.rules.calculus import bounds, closing, integrals, limits
 from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.extrema import attained
-from verify.kernel.rules.matrices.order import replace
 from verify.language.terms import Symbol, walk
 from verify.notation import read_claim, read_expression
 from verify.operators import conditions

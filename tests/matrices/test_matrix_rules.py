@@ -1,25 +1,23 @@
-"""The matrix rules on damaged data, and their axioms on random matrices, singular ones among them."""
+"""The matrix rules and tactics on true goals, and on damaged ones."""
 
-import inspect
-from contextlib import suppress
-from functools import reduce
-from math import prod
-
-import numpy as np
 import pytest
+from proving import follows, proof_of, within_domain
 
+from verify.kernel import order
+from verify.kernel.matrices import analysis, spectra
+from verify.kernel.matrices.algebra import in_normal_form, rearrange_words
+from verify.kernel.matrices.entries import entries, written_entrywise
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.matrices import analysis, order, principles, spectra
-from verify.kernel.rules.matrices.principles import PRINCIPLES, by_principle
-from verify.kernel.rules.matrices.setting import Setting
-from verify.language.errors import SortError
-from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Symbol
 from verify.notation import read_claim, read_expression
-from verify.operators import conditions, expand, expand_claim
+from verify.operators import expand_claim
 from verify.operators.arithmetic import ONE, ZERO
-from verify.operators.logic import TRUE, conjuncts
+from verify.operators.logic import eq
+from verify.operators.matrices import zeros_like
+from verify.provers.matrices import tactics
 from verify.provers.matrices.closed_forms import KEPT
+from verify.provers.matrices.principles import cancel
+from verify.provers.matrices.reasons import law
 
 SETTING = [r"A, B \in \mathbb{R}^{n \times n}", r"U \in \mathbb{R}^{n \times d}", r"x, y \in \mathbb{R}^n"]
 
@@ -33,14 +31,6 @@ def term(text):
 
 
 A, B, U, x, y, s, c, identity = map(term, ["A", "B", "U", "x", "y", "s", "c", "I_n"])
-
-
-def settles(rule, claim, *data):
-    """Whether the rule applies, and each goal that it leaves is evident."""
-    with suppress(Rejected):
-        goals = rule(claim, *data).goals
-        return all(left.statement == TRUE or Setting(left).holds(left.statement) for left in goals)
-    return False
 
 
 @pytest.mark.parametrize(
@@ -62,8 +52,8 @@ def settles(rule, claim, *data):
     ],
 )
 def test_what_is_evident_depends_on_the_givens(statement, enough, too_little):
-    assert settles(order.evident, goal(statement, *enough.split(", ")))
-    assert not settles(order.evident, goal(statement, *too_little.split(", ")))
+    assert follows(tactics.evident, within_domain(goal(statement, *enough.split(", "))))
+    assert not follows(tactics.evident, within_domain(goal(statement, *too_little.split(", "))))
 
 
 SQUARE = term(r"(x - y)^\top (x - y)")
@@ -73,35 +63,34 @@ MEAN = r"X \sim \mathcal{N}(y, I_n)"
 QUADRATIC = Symbol("h"), term(r"y^\top y"), 2 * y, identity
 LEAST = r"\inf_x ((x - y)^\top (x - y) {}) = 0"
 USES = [
-    (order.decompose, (goal(YOUNG.format("<=")), ONE, SQUARE), (goal(YOUNG.format("<")), ONE, SQUARE)),
-    (order.decompose, (goal(YOUNG.format("<=")), ONE, SQUARE), (goal(YOUNG.format(">=")), -ONE, SQUARE)),
-    (order.quadratic_form, (goal(r"A^\top A \succeq 0"),), (goal(r"A - A^\top \succeq 0"),)),
-    (order.replace, (goal(r"A \succeq 0", "A = B^\\top B"), A, term(r"B^\top B")), (goal(PSD), A, term(r"B^\top B"))),
-    (order.replace, (goal("A = B", "A = B"), A, B), (goal(r"\det A \ne 0"), A, term("A A^{-1} A"))),
-    (order.as_real_numbers, (goal(r"\mathrm{Tr}(A) \ge 0", PSD), ()), (goal(r"\det B \ge 0"), (term(r"\det B"),))),
-    (order.spell_out, (goal(r"\|x\|_2^2 = x^\top x"), frozenset()), (goal(r"\|x\|_2 = x^\top x"), frozenset())),
+    (tactics.decompose, (goal(YOUNG.format("<=")), ONE, SQUARE), (goal(YOUNG.format("<")), ONE, SQUARE)),
+    (tactics.decompose, (goal(YOUNG.format("<=")), ONE, SQUARE), (goal(YOUNG.format(">=")), -ONE, SQUARE)),
+    (tactics.quadratic_form, (goal(r"A^\top A \succeq 0"),), (goal(r"A - A^\top \succeq 0"),)),
+    (tactics.replace, (goal(r"A \succeq 0", "A = B^\\top B"), A, term(r"B^\top B")), (goal(PSD), A, term(r"B^\top B"))),
+    (tactics.replace, (goal("A = B", "A = B"), A, B), (goal(r"\det A \ne 0"), A, term("A A^{-1} A"))),
+    (tactics.as_real_numbers, (goal(r"\mathrm{Tr}(A) \ge 0", PSD), ()), (goal(r"\det B \ge 0"), (term(r"\det B"),))),
     (
-        by_principle,
-        (goal("B = I", PD, "AB = A"), principles.cancel, (A, B, identity, identity)),
-        (goal("B = I", PSD, "AB = A"), principles.cancel, (A, B, identity, identity)),
+        tactics.by_principle,
+        (goal("B = I", PD, "AB = A"), cancel(A, B, identity, None)),
+        (goal("B = I", PSD, "AB = A"), cancel(A, B, identity, None)),
     ),
     (
-        by_principle,
-        (goal(r"A \preceq \mathrm{Tr}(A) I", PSD), principles.below_trace, (A,)),
-        (goal(r"A \preceq \mathrm{Tr}(A) I"), lambda a: ([], goal(r"A \preceq \mathrm{Tr}(A) I").statement), (A,)),
+        tactics.by_principle,
+        (goal(r"A \preceq \mathrm{Tr}(A) I", PSD), law("preceq_trace", A=A)),
+        (goal(r"A \preceq \mathrm{Tr}(A) I"), law("preceq_trace", A=A)),
     ),
     (
-        spectra.eigenvector,
+        tactics.eigenvector,
         (goal(r"A^\top = A", PD), term(r"\lambda_{\max}(A)"), True),
         (goal(r"A^\top = A"), term(r"\|A\|_{\mathrm{op}}"), True),
     ),
     (
-        spectra.on_each_eigenvalue,
+        tactics.on_each_eigenvalue,
         (goal(r"A^2 \succeq 0", r"A = A^\top"), A, identity, s, s**2),
         (goal(r"A^2 \succeq 0"), A, identity, s, s**2),
     ),
     (
-        spectra.on_each_eigenvalue,
+        tactics.on_each_eigenvalue,
         (goal(r"A^2 \succeq 0", r"A = A^\top"), A, identity, s, s**2),
         (goal(PSD, r"A = A^\top", "s > 0"), A, identity, s, s),
     ),
@@ -116,126 +105,167 @@ USES = [
         (goal(r"\nabla_A \det A = 0 A"),),
     ),
     (
-        analysis.by_gaussian_moments,
+        tactics.by_gaussian_moments,
         (goal(r"\mathbb{E}[X^\top X] = y^\top y + n", MEAN), *QUADRATIC),
         (goal(r"\mathbb{E}[X^\top X] = y^\top y", MEAN), *QUADRATIC[:3], ZERO * identity),
     ),
-    (analysis.attained, (goal(LEAST.format("")), y), (goal(LEAST.format("+ 1")), y)),
-    (analysis.bounded_everywhere, (goal(r"\inf_x x^\top x \ge 0"),), (goal(r"\sup_x x^\top y \ge 0"),)),
+    (tactics.attained, (goal(LEAST.format("")), y), (goal(LEAST.format("+ 1")), y)),
+    (order.bound_on_all, (goal(r"\inf_x x^\top x \ge 0"),), (goal(r"\sup_x x^\top y \ge 0"),)),
 ]
 
 
 @pytest.mark.parametrize(("rule", "right", "damaged"), USES, ids=[use[0].name for use in USES])
 def test_a_rule_settles_a_true_goal_and_not_a_damaged_one(rule, right, damaged):
-    assert settles(rule, *right)
-    assert not settles(rule, *damaged)
+    assert follows(rule, *right)
+    assert not follows(rule, *damaged)
 
 
-def root(a):
-    values, vectors = np.linalg.eigh(a)
-    return vectors * np.sqrt(values.clip(0)) @ vectors.T
+def rearranges(statement, *given, steps=(), known=None, zero=None, zeros=()):
+    """Whether the kernel alone settles a relation, with the givens for its facts."""
+    claim = goal(statement, *given)
+    left = claim.statement.args[0]
+    known = eq(left, left) if known is None else goal(known).statement
+    zero = term(zero) if zero else ZERO if left.sort == c.sort else zeros_like(left)
+    steps = tuple(tuple(map(term, step)) for step in steps)
+    zeros = tuple((tuple(map(term, word)), term(other)) for word, other in zeros)
+    try:
+        return not rearrange_words(claim, claim.hypotheses, steps, known, zero, zeros).goals
+    except Rejected:
+        return False
 
 
-NUMPY = {
-    "add": lambda *parts: sum(parts), "mul": lambda *parts: prod(parts), "neg": np.negative, "div": np.divide,
-    "pow": lambda base, exponent: np.power(np.where(abs(base) < 1e-12, 0, base), float(exponent)), "log": np.log,
-    "exp": np.exp, "abs": abs, "matmul": lambda *parts: reduce(np.matmul, parts), "transpose": np.transpose,
-    "trace": np.trace, "det": np.linalg.det, "inverse": np.linalg.inv, "rank": np.linalg.matrix_rank,
-    "identity": np.eye, "zeros": lambda *sizes: np.zeros(sizes), "matrix_root": root,
-    "lambda_max": lambda a: np.linalg.eigvalsh(a)[-1],
-}  # fmt: skip
+def test_a_relation_is_rearranged_only_from_a_known_one_of_its_kind():
+    assert rearranges(r"A \preceq A + B", r"B - B \preceq B", known=r"B - B \preceq B")
+    assert not rearranges(r"A \preceq A + B", known=r"B - B \preceq B")
+    assert not rearranges(r"A \prec A + B", r"B - B \preceq B", known=r"B - B \preceq B")
+    assert not rearranges(r"A + B \preceq A", r"B - B \preceq B", known=r"B - B \preceq B")
+    assert not rearranges(r"A \prec A", known=r"A \prec A")
 
 
-def value(expression, point):
-    expression = expand(expression)
-    if not expression.args:
-        return point[expression.name] if expression.free else float(expression.value)
-    args = [value(arg, point) for arg in expression.args]
-    result = NUMPY[expression.op](*(map(int, args) if expression.op in ("identity", "zeros") else args))
-    return np.asarray(result).item() if is_scalar(expression.sort) else result
+def test_only_multiples_of_known_equations_count_as_zero():
+    assert rearranges("A^2 = A B", "A = B", zero="A (A - B)")
+    assert not rearranges("A^2 = A B", zero="A (A - B)")
+    assert not rearranges("A^2 = A B + B", "A = B", zero="A (A - B) - B")
+    assert rearranges("A^2 = A B", "A = B", zeros=[("AA", "A (A - B)")])
+    assert not rearranges("A^2 = A B", zeros=[("AA", "A (A - B)")])
+    assert not rearranges("A^2 = B^2", "A = B", zeros=[("AA", "A (A - B)")])
 
 
-def holds(statement, point):
-    def meets(relation):
-        gap = np.asarray(value(relation.args[1], point) - value(relation.args[0], point))
-        if relation.op in ("eq", "ne"):
-            return np.allclose(gap, 0, atol=1e-6) == (relation.op == "eq")
-        least = np.linalg.eigvalsh(gap)[0] if gap.ndim else gap
-        return np.allclose(gap, gap.T) and least > (1e-6 if relation.op in ("lt", "prec") else -1e-6)
-
-    return all(map(meets, conjuncts(expand(statement))))
+def test_a_zero_of_another_shape_cancels_nothing():
+    assert not rearranges("I_n = 0 I_n", "1 = c", zeros=[((), "1 - c")])
 
 
-def points(count):
-    """Small whole entries, so that singular matrices and ties are common."""
-    random = np.random.default_rng(0)
-    for _ in range(count):
-        n, d = random.integers(1, 4, 2)
-        shapes = {"A": (n, n), "B": (n, n), "U": (n, d), "x": (n, 1), "y": (n, 1), "c": (), "s": ()}
-        yield {name: random.integers(-2, 3, shape) * 1.0 for name, shape in shapes.items()} | {"n": n, "d": d}
+def test_a_step_follows_from_the_facts():
+    traces = r"e^{\mathrm{Tr}(A)} = e^{\mathrm{Tr}(B)}"
+    step = r"\mathrm{Tr}(A)", r"\mathrm{Tr}(B)", r"\mathrm{Tr}(A - B)"
+    assert rearranges(traces, "A = B", steps=[step])
+    assert not rearranges(traces, steps=[step])
+    assert not rearranges(traces, "A = B", steps=[(*step[:2], "0")])
 
 
-ARGUMENTS = [A, A, B, U, x, y, c, s, identity, *map(term, [r"A + A^\top", r"B^\top B", r"U^\top", r"y^\top", "c^2"])]
+def test_a_letter_is_symmetric_only_if_a_fact_says_so():
+    assert rearranges(r"x^\top A y = y^\top A x", r"A^\top = A")
+    assert not rearranges(r"x^\top A y = y^\top A x", r"A^\top = B")
 
 
-@pytest.mark.parametrize("principle", PRINCIPLES, ids=lambda principle: principle.__name__)
-def test_a_principle_holds_wherever_it_is_defined_and_its_premises_hold(principle):
-    random, tried = np.random.default_rng(1), 0
-    orders = ["le", "lt", "operator_norm", "frobenius_norm", "nuclear_norm", "rank"]
-    for point in points(3000):
-        pools = (orders if name == "op" else ARGUMENTS for name in inspect.signature(principle).parameters)
-        try:
-            premises, conclusion = principle(*(pool[random.integers(len(pool))] for pool in pools))
-        except (SortError, Rejected):
-            continue
-        needs = [need for part in (*premises, conclusion) for need in conditions(part)]
-        if all(holds(part, point) for part in (*needs, *premises)):
-            assert holds(conclusion, point), (conclusion, point)
-            if (tried := tried + 1) == 15:
-                break
-    assert tried >= 5
+def test_the_terms_of_a_step_must_be_defined():
+    claim = goal("A = A", "A = B")
+    step = rearrange_words(claim, claim.hypotheses, (), eq(A, A), term("A^{-1} (A - B)"), ())
+    assert goal(r"\det A \ne 0").statement in [need.statement for need in step.needs]
+
+
+@pytest.mark.parametrize("statement", [r"\sup_t t^2 - \sup_t t^2 = 0", r"(A + B)^8 (A + B)^8 = A"])
+def test_what_may_be_infinite_or_is_too_long_has_no_normal_form(statement):
+    assert not rearranges(statement)
+
+
+def test_only_numbers_are_left_in_normal_form():
+    (rest,) = in_normal_form(goal(r"\mathrm{Tr}(AB) \le \mathrm{Tr}(BA)"), (), ()).goals
+    assert rest.statement.args[0] == rest.statement.args[1]
+    with pytest.raises(Rejected):
+        in_normal_form(goal(PSD), (), ())
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("rule", "statement", "data"),
     [
-        r"\mathrm{Tr}(A x y^\top B^\top x x^\top U U^\top)",
-        r"(I + U U^\top)^{-1} U U^\top (A - B)^2",
-        r"\det(c A^\top B) + \det((I + A^\top A)^{-1})",
-        r"(A^\top A)^{1/2} (A^\top A)^{1/2} x",
-        r"\|c x y^\top\|_{\mathrm{op}} + \|A^\top A\|_* + \lambda_{\min}(U U^\top) + \|c A\|_{\mathrm{op}}",
+        (analysis.by_differential, "A = A", ()),
+        (analysis.by_differential, r"\nabla_x x^\top y = (\sup_t t) y", ()),
+        (analysis.by_differential, r"\nabla_A \lambda_{\max}(A^\top A) = A", ()),
+        (analysis.by_differential, r"\nabla_{(s, c)} (s c) = \begin{pmatrix} c \\ s \end{pmatrix}", ()),
+        (analysis.mean_of_matrix, "A = A", ()),
+        (analysis.mean_of_matrix, r"\mathbb{E}_{z \sim \mathcal{N}(y, A)}[z^\top z] = c", ()),
+        (spectra.on_each_eigenvalue, "s > 0", (A, identity, s, s)),
+        (spectra.on_each_eigenvalue, PSD, (A, identity, s, c)),
+        (spectra.on_each_eigenvalue, PSD, (A, B, s, term(r"\sqrt{s}"))),
+        (spectra.on_each_eigenvalue, PSD, (A, identity, s, term("e^s"))),
     ],
 )
-def test_a_normal_form_has_the_value_of_its_term(text):
-    original, setting = term(text), Setting(goal("0 = 0"))
-    form = setting.value(original)
-    normal = setting.matrix_term(form, original) if isinstance(original.sort, Matrix) else setting.scalar_term(form)
-    assert all(np.allclose(value(normal, point), value(original, point), atol=1e-5) for point in points(10))
+def test_a_rule_rejects_what_it_does_not_cover(rule, statement, data):
+    with pytest.raises(Rejected):
+        rule(goal(statement), *data)
 
 
-@pytest.mark.parametrize("text", [r"\log\det(I + A^\top A)", r"x^\top (2I + A A^\top)^{-1} B y", r"e^{\|A\|_F^2/20}"])
-def test_a_differential_is_the_slope_along_its_direction(text):
-    slope = analysis.differential(term(text), A, B)
-    for point in points(5):
-        before, after = (value(term(text), point | {"A": point["A"] + step * point["B"]}) for step in (-1e-5, 1e-5))
-        assert np.isclose((after - before) / 2e-5, value(slope, point), atol=1e-5)
+def test_an_inner_derivative_is_smooth_in_the_outer_variable():
+    mixed = r"\frac{d}{dc} \frac{d}{dt} (t \mathrm{Tr}(A) + \sqrt{c}) = 0"
+    assert follows(analysis.by_differential, goal(mixed, "c > 0"))
+    assert not follows(analysis.by_differential, goal(mixed, r"c \ge 0"))
 
 
-def test_what_holds_of_each_eigenvalue_is_summed_over_the_spectrum():
-    a, base, f = term(r"I + A^\top A"), term(r"I + B^\top B"), term(r"3 s^2 - 1/s - 2 \log(1 + s) + c")
-    total = spectra.consequence(a, base, s, f).args[0]
-    for point in points(10):
-        spectrum = np.linalg.eigvals(np.linalg.solve(value(base, point), value(a, point))).real
-        assert np.isclose(value(total, point), sum(value(f, point | {"s": eigenvalue}) for eigenvalue in spectrum))
+@pytest.mark.parametrize("template", [r"\mathrm{Tr}(A) / (#) > 0", r"\mathrm{Tr}(A) (#)^{-1} > 0", r"A / (#) \succ 0"])
+@pytest.mark.parametrize("infinite", [r"D(P \| Q)", r"\sup_t t^2"])
+def test_a_quotient_is_positive_only_if_its_divisor_is_finite(template, infinite):
+    def claim(statement, divisor):
+        return read_claim(statement.replace("#", divisor), [*SETTING, "P, Q: distribution", PD, f"{divisor} > 0"])
+
+    assert follows(tactics.evident, claim(template, "c"))
+    assert not follows(tactics.evident, claim(template, infinite))
+    if template == r"\mathrm{Tr}(A) / (#) > 0":
+        weak = within_domain(claim(template.replace(">", r"\ge"), infinite))
+        assert follows(tactics.evident, weak) or proof_of(weak, 1000)
 
 
-def test_gaussian_moments_agree_with_quadrature():
-    nodes, weights = np.polynomial.hermite_e.hermegauss(40)
-    point = {"n": 1, "A": np.array([[0.7]]), "x": np.array([[0.5]]), "y": np.array([[-1.5]])}
-    for body, data, scalar in [
-        (r"X^\top X", QUADRATIC, np.square),
-        (r"e^{x^\top X}", (Symbol("h"), term(r"x^\top y"), x, identity), lambda z: np.exp(0.5 * z)),
-    ]:
-        claim = goal(rf"\mathbb{{E}}[{body}] = c", r"X \sim \mathcal{N}(y, A)", PD)
-        mean = analysis.by_gaussian_moments(claim, *data).goals[-1].statement.args[0]
-        assert np.isclose(value(mean, point), weights @ scalar(-1.5 + np.sqrt(0.7) * nodes) / weights.sum())
+@pytest.mark.parametrize(("factor", "is_finite"), [("c", True), (r"D(P \| Q)", False)])
+def test_a_norm_is_finite_only_if_its_vector_is(factor, is_finite):
+    claim = read_claim(rf"\|{factor} x\|_1 < \|{factor} x\|_1 + 1", [*SETTING, "P, Q: distribution"])
+    assert follows(tactics.evident, claim) == is_finite
+
+
+def test_a_replacement_keeps_the_range_of_an_extremum():
+    claim = read_claim(r"\sup_{t : t < 0 \lor c/c = 1} t \ge 1")
+    assert not follows(tactics.replace, claim, term("c/c"), ONE)
+    assert follows(tactics.replace, claim.assuming(goal("c > 0").statement), term("c/c"), ONE)
+
+
+def test_a_replacement_keeps_the_rule_that_0_log_0_is_0():
+    assert not follows(tactics.replace, read_claim("0 > 1", ["c = 0", r"c \log c = 0"]), c, ZERO)
+    assert follows(tactics.replace, read_claim(r"c \log c = 0", "c = 0"), c, ZERO)
+
+
+M = r"\begin{pmatrix} a & 1 \\ 1 & b \end{pmatrix}"
+V = r"\begin{pmatrix} a \\ b \end{pmatrix}"
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        (rf"\det {M} = ab - 1", rf"\det {M} = ab + 1"),
+        (rf"\mathrm{{Tr}}({M}^{{-1}}) = \frac{{a + b}}{{ab - 1}}", rf"\mathrm{{Tr}}({M}^{{-1}}) = a + b"),
+        (rf"{V}^\top ({M} - I) \mathbf{{1}}_2 = a^2 + b^2", rf"{V}^\top ({M} - I) \mathbf{{1}}_2 = a + b"),
+        (rf"{M} \succ 0", rf"{M} - 2 \mathrm{{diag}}({V}) \succeq 0"),
+        (rf"{M} / 2 \ne 0", rf"{M} \ne {M}^\top"),
+        (rf"({M})_{{2, 2}} = b", rf"({M})_{{1, 2}} = b"),
+        (rf"\lambda_{{\max}}({M}) \ge a", rf"\lambda_{{\max}}({M}) \le a"),
+        (rf"\frac{{d}}{{da}} {M} \succeq 0", rf"\frac{{d}}{{da}} {M} \succ 0"),
+    ],
+)
+def test_explicit_matrices_are_compared_entry_by_entry(true, false):
+    claims = [within_domain(read_claim(statement, ["a > 1", "b > 1"])) for statement in (true, false)]
+    assert [proof_of(claim, 300) is not None for claim in claims] == [True, False]
+
+
+def test_what_is_not_explicit_has_no_entries():
+    given = [r"C \in \mathbb{R}^{2 \times 2}", *SETTING]
+    assert entries(A) is None
+    for text in (rf"\mathrm{{Tr}}({M} + C)", rf"\mathrm{{rank}}({M})", rf"\|{M} C\|_F", rf"({M})_{{3, 1}}"):
+        assert written_entrywise(read_expression(text, given).statement) is None

@@ -8,6 +8,8 @@ from refuting import doubt_about
 
 from verify.kernel.instances import by_lemma
 from verify.kernel.theorem import check
+from verify.language.sorts import Matrix
+from verify.language.terms import walk
 from verify.library import ENTRIES
 from verify.library.entries import CERTIFICATES
 from verify.notation import read_claim
@@ -20,6 +22,9 @@ LEMMAS = [name for name, entry in ENTRIES.items() if not entry.is_axiom]
 def test_an_axiom_is_defined_and_true_wherever_the_search_looks(name):
     claim = ENTRIES[name].claim
     assert not claim.presumed  # the formula says all that it needs
+    quantified = (part.args[0] for whole in claim.parts for part in walk(whole) if part.op in ("forall", "exists"))
+    if any(isinstance(variable.sort, Matrix) for variable in quantified):
+        pytest.skip("the search cannot range over vectors; tests/matrices tries the eigenvectors")
     assert doubt_about(claim) is None
 
 

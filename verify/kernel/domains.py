@@ -80,7 +80,7 @@ def is_granted(goal: Claim) -> bool:
         return True
     if any(fact.op == goal.statement.op and canonical(fact) == canonical(goal.statement) for fact in facts):
         return True
-    return _meanings((goal.statement,)) <= _meanings(facts) and not lost_conditions(goal.statement)
+    return _meanings((goal.statement, *lost_conditions(goal.statement))) <= _meanings(facts)
 
 
 @lru_cache(maxsize=1 << 13)

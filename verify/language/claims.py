@@ -1,7 +1,7 @@
 """Claims, and the sentences that explain them."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from verify.language.sorts import INTEGER, Matrix, Table
 from verify.language.terms import Symbol, Term, walk
@@ -39,6 +39,13 @@ class Slots(list[Term]):
         return f"{{{len(self) - 1}}}"
 
 
+@lru_cache(maxsize=1 << 14)
+def _dimensions(term: Term) -> frozenset[Symbol]:
+    sorts = (part.sort.value if isinstance(part.sort, Table) else part.sort for part in walk(term))
+    sizes = {size for sort in sorts if isinstance(sort, Matrix) for size in (sort.rows, sort.columns)}
+    return frozenset(Symbol(size, INTEGER) for size in sizes if isinstance(size, str))
+
+
 @dataclass(frozen=True)
 class Claim:
     """A claim holds if its statement is true at every point where the hypotheses are true and it is defined.
@@ -67,9 +74,7 @@ class Claim:
     @cached_property
     def dimensions(self) -> frozenset[Symbol]:
         """The integer symbols that size a vector or a matrix."""
-        sorts = (t.sort.value if isinstance(t.sort, Table) else t.sort for part in self.parts for t in walk(part))
-        sizes = {size for sort in sorts if isinstance(sort, Matrix) for size in (sort.rows, sort.columns)}
-        return frozenset(Symbol(size, INTEGER) for size in sizes if isinstance(size, str))
+        return frozenset().union(*map(_dimensions, self.parts))
 
     @property
     def symbols(self) -> tuple[Symbol, ...]:

@@ -108,6 +108,10 @@ lambda_max = primitive(
 )
 
 
+def identity_like(a: Term) -> Term:
+    return identity(size_term(shape(a).rows))
+
+
 def zeros_like(a: Term) -> Term:
     return zeros(size_term(shape(a).rows), size_term(shape(a).columns))
 

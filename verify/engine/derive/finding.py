@@ -9,15 +9,14 @@ from verify import provers
 from verify.backends.derivatives import NoRule, differential
 from verify.backends.symbolic import Unsupported
 from verify.engine.derive.writing import cost
+from verify.kernel.matrices.entries import entries
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.calculus import closing, paths
 from verify.kernel.rules.calculus import evaluation as rules
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import ANALYTIC, formula, has_analytic_part, is_finite, one_branch
 from verify.kernel.rules.calculus.integrals import against_density, split_range
-from verify.kernel.rules.calculus.literals import entries
 from verify.kernel.rules.common import has
-from verify.kernel.rules.matrices.setting import Setting
 from verify.kernel.theorem import check
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix, Table, is_scalar
@@ -32,6 +31,7 @@ from verify.provers.calculus.evaluation import Evaluator, innermost
 from verify.provers.calculus.suggestions import as_term, ask, generic
 from verify.provers.lemmas.unknowns import related
 from verify.provers.matrices import closed_forms
+from verify.provers.matrices.setting import Setting
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import DEFAULT_TIMEOUT, Budget
 

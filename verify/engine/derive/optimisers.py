@@ -11,7 +11,6 @@ from verify.kernel.rules.calculus import closing, paths
 from verify.kernel.rules.calculus import extrema as rules
 from verify.kernel.rules.calculus.facts import Facts
 from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
-from verify.kernel.rules.matrices.setting import Setting
 from verify.kernel.signs import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix
@@ -21,6 +20,7 @@ from verify.operators.logic import all_of, conjuncts, eq, negation
 from verify.provers.calculus import extrema
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.matrices.closed_forms import stationary_point
+from verify.provers.matrices.setting import Setting
 
 _MOST_CASES = 2
 

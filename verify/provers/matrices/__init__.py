@@ -3,8 +3,8 @@
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, Table
 from verify.language.terms import Term, walk
-from verify.operators.logic import RELATIONS
-from verify.provers.sketches import Sketch
+from verify.operators.logic import RELATIONS, ge
+from verify.provers.sketches import Sketch, found_for
 from verify.runtime.budget import Budget
 
 
@@ -13,8 +13,10 @@ def prove(claim: Claim, budget: Budget) -> Sketch | None:
         return None
     from verify.provers.matrices.search import Search, quietened
 
-    found = Search(budget).prove(claim)
-    return found and quietened(found)
+    # A side condition may have no matrix in it to tell that a size is positive.
+    sized = claim.assuming(*(ge(n, 1) for n in sorted(claim.dimensions, key=repr)))
+    found = Search(budget).prove(sized)
+    return found and found_for(sized, quietened(found))
 
 
 def has_matrices(term: Term) -> bool:

@@ -1,16 +1,13 @@
-"""Suggested values for derivatives, Gaussian means and extrema over vectors. The kernel checks them afterwards."""
+"""Suggested values for derivatives, Gaussian means and extrema over vectors. They are checked afterwards."""
 
 from collections.abc import Iterable
 from itertools import takewhile
 
 import sympy
 
+from verify.kernel.domains import DERIVATIVES
+from verify.kernel.matrices.analysis import differentiated, directions
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.rules.common import DERIVATIVES
-from verify.kernel.rules.matrices.algebra import product
-from verify.kernel.rules.matrices.analysis import differentials, directions
-from verify.kernel.rules.matrices.setting import Setting
-from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar, Word, combined
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Symbol, Term, fresh, rebuild, substitute, walk
@@ -20,6 +17,10 @@ from verify.operators.elementary import exp
 from verify.operators.logic import TRUE
 from verify.operators.matrices import inner, inverse, shape, trace, zeros_like
 from verify.provers.matrices import has_matrices
+from verify.provers.matrices.algebra import product
+from verify.provers.matrices.reasons import Polynomial, Scalar, Word
+from verify.provers.matrices.setting import Setting
+from verify.provers.matrices.words import UNIT, combined
 
 KEPT = frozenset(
     {"mul", "sqrt", "inner", "matrix_power", "lambda_min", "ge", "gt", "succ", "succeq"}
@@ -63,7 +64,7 @@ def _closed_form(node: Term, setting: Setting) -> Term:
 
 def _derivative(node: Term, setting: Setting) -> Term:
     along = directions(node, *setting.atoms, *setting.letters)
-    differential = differentials(node, along)[-1]
+    differential, _ = differentiated(node, along)
     if not along:
         return tidy(differential, setting)
     slope = _coefficient(setting.value(differential), along[0], setting)
@@ -77,7 +78,8 @@ def _letter(h: Term, setting: Setting) -> int:
 
 def _coefficient(linear: Scalar, h: Term, setting: Setting) -> Polynomial:
     """The matrix G for which a number that is linear in H is ⟨G, H⟩."""
-    marker, parts = setting.flipped[_letter(h, setting)], []
+    letter = _letter(h, setting)
+    marker, parts = setting.flipped[letter], []
     for atom, word in list(setting.words.items()):
         if linear.has(atom):
             starts = [turn for turn in setting.turns(word) if turn[0] == marker]

@@ -6,14 +6,15 @@ from functools import lru_cache
 
 import sympy
 
-from verify.kernel.rules.matrices.algebra import Sign
-from verify.kernel.rules.matrices.setting import Setting
-from verify.kernel.rules.matrices.words import UNIT, Scalar
 from verify.language.terms import Term
 from verify.operators.arithmetic import ONE, product_of, sum_of
 from verify.provers.cones import conic_weights
+from verify.provers.matrices.algebra import Sign
 from verify.provers.matrices.facts import Step
 from verify.provers.matrices.gram import Column
+from verify.provers.matrices.reasons import Scalar
+from verify.provers.matrices.setting import Setting
+from verify.provers.matrices.words import UNIT
 from verify.runtime.budget import Budget
 
 Vector = dict[Scalar, Fraction]

@@ -6,11 +6,8 @@ from itertools import combinations, permutations
 from itertools import product as choices
 
 from verify.kernel import logic
+from verify.kernel.matrices import spectra
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.matrices import principles, spectra
-from verify.kernel.rules.matrices.algebra import Sign, factors, is_square, product
-from verify.kernel.rules.matrices.principles import Principle, by_principle, identity_like
-from verify.kernel.rules.matrices.setting import NORMS, ORDERS, Setting, gap, relations
 from verify.kernel.theorem import Rule
 from verify.language.claims import Claim
 from verify.language.errors import SortError
@@ -20,11 +17,17 @@ from verify.operators import conditions
 from verify.operators.arithmetic import ONE, product_of, rational, sum_of
 from verify.operators.elementary import log
 from verify.operators.logic import le
-from verify.operators.matrices import det, inverse, shape, size_term, trace, transpose
+from verify.operators.matrices import det, identity_like, inverse, shape, size_term, trace, transpose
+from verify.provers.matrices import principles
+from verify.provers.matrices.algebra import Sign, factors, is_square, product
+from verify.provers.matrices.reasons import Law, law
+from verify.provers.matrices.setting import NORMS, ORDERS, Setting, gap, relations
+from verify.provers.matrices.tactics import by_principle, on_each_eigenvalue
+from verify.provers.sketches import Tactic
 
 _UNINFORMATIVE = ("mul", "div", "neg", "pow", "transpose", "identity", "zeros")
 _MOST_FACTORS = 4
-Step = tuple[Rule, tuple[Hashable, ...]]  # a rule whose last goal is the old one with more hypotheses
+Step = tuple[Rule | Tactic, tuple[Hashable, ...]]  # a rule whose last goal is the old one with more hypotheses
 
 
 @dataclass(frozen=True)
@@ -35,15 +38,16 @@ class Fact:
     step: Step | None = None
 
 
-def instance(setting: Setting, principle: Principle, *arguments: Term | str) -> list[Fact]:
+def instance(setting: Setting, principle: Law) -> list[Fact]:
     try:
-        premises, conclusion = principle(*arguments)
-        if not all(setting.holds(need) for need in (*premises, *conditions(conclusion))):
+        premises, conclusions = principles.stated(principle)
+        needs = (need for _, value in principle.values for need in conditions(value))
+        if not all(map(setting.holds, (*needs, *premises))):
             return []
     except (SortError, Rejected):
         return []
-    step = by_principle, (principle, arguments)
-    return [Fact(gap(relation), step) for relation in relations(conclusion) if relation.op in ORDERS]
+    found = (relation for conclusion in conclusions for relation in relations(conclusion))
+    return [Fact(gap(relation), (by_principle, (principle,))) for relation in found if relation.op in ORDERS]
 
 
 def evident_facts(claim: Claim, setting: Setting) -> list[Fact]:
@@ -97,19 +101,19 @@ def spectral_bounds(claim: Claim, setting: Setting) -> Iterator[Fact]:
     has_eigenvalues = any(op == "lambda_max" for op, _ in measured(claim))
     for op, a in measured(claim):
         if op == "lambda_max":
-            yield from instance(setting, principles.below_top_eigenvalue, a)
+            yield from instance(setting, law("preceq_lambda_max", A=a))
         if op == "operator_norm":
             for side in (a, transpose(a)):
-                yield from instance(setting, principles.gram_below_norm, side)
+                yield from instance(setting, law("gram_preceq_operator_norm", A=side))
         if is_square(a) and (op == "operator_norm" or (op in NORMS and has_eigenvalues)):
             for side in (a, -a):
-                yield from instance(setting, principles.form_below_norm, side)
+                yield from instance(setting, law("form_preceq_operator_norm", A=side))
     for term in walk(claim.statement):
         if term.op == "trace":
-            yield from instance(setting, principles.below_trace, term.args[0])
+            yield from instance(setting, law("preceq_trace", A=term.args[0]))
         elif term.op == "frobenius_norm":
             for a in (term.args[0], transpose(term.args[0])):
-                yield from instance(setting, principles.below_trace, transpose(a) @ a) if shape(a).columns != 1 else ()
+                yield from instance(setting, law("preceq_trace", A=transpose(a) @ a)) if shape(a).columns != 1 else ()
 
 
 def norm_facts(claim: Claim, setting: Setting, wide: bool) -> Iterator[Fact]:
@@ -121,9 +125,8 @@ def norm_facts(claim: Claim, setting: Setting, wide: bool) -> Iterator[Fact]:
                 o == op and x.sort == a.sort and (setting.is_zero(a + c - x) or setting.is_zero(a + c + x))
                 for o, x in norms
             ):
-                yield from instance(setting, principles.triangle, op, a, c)
-                yield from instance(setting, principles.triangle, op, a + c, -c)
-                yield from instance(setting, principles.triangle, op, a + c, -a)
+                for first, second in ((a, c), (a + c, -c), (a + c, -a)):
+                    yield from instance(setting, law(f"{op}_add_le", A=first, B=second))
     for op, a in norms:
         yield from _taken_apart(op, a, setting, products=op != "frobenius_norm" or "operator_norm" in kinds)
         pool = [b for _, b in norms] if wide and op != "rank" and len(norms) <= _MOST_FACTORS else []
@@ -131,15 +134,15 @@ def norm_facts(claim: Claim, setting: Setting, wide: bool) -> Iterator[Fact]:
             yield from _taken_apart(op, rewritten, setting, products=True)
     for a in dict.fromkeys(a for _, a in norms if shape(a).columns != 1):
         if len(kinds) > 1 or "nuclear_norm" in kinds:
-            yield from instance(setting, principles.ordered_norms, a)
+            yield from instance(setting, law("norms_ordered", A=a))
         if kinds & {"rank", "nuclear_norm"}:
-            yield from instance(setting, principles.counted_norms, a)
+            yield from instance(setting, law("norms_le_rank", A=a))
     for vector in (f for op, a in norms if op == "rank" for f in factors(a) if shape(f).columns == 1):
-        yield from instance(setting, principles.counted_norms, vector)
+        yield from instance(setting, law("rank_of_vector_le", A=vector))
     for a in (a for op, a in norms if op == "nuclear_norm"):
         partners = [b for op, b in norms if op == "operator_norm"] + [identity_like(a)] * is_square(a)
         for b in (side for partner in partners for side in (partner, transpose(partner))):
-            yield from instance(setting, principles.duality, b, a)
+            yield from instance(setting, law("norm_duality", A=b, B=a))
 
 
 def _factorings(a: Term, others: list[Term], setting: Setting) -> Iterator[Term]:
@@ -163,11 +166,11 @@ def _taken_apart(op: str, a: Term, setting: Setting, products: bool) -> Iterator
     parts, chain = summands(a), factors(scaled(a)[1])
     if len(parts) > 1:
         halves = [(parts[0], sum_of(parts[1:]))]
-        yield from instance(setting, principles.triangle, op, *halves[0])
+        yield from instance(setting, law(f"{op}_add_le", A=parts[0], B=halves[0][1]))
     else:
         halves = [(product(chain[:i], None), product(chain[i:], None)) for i in range(1, len(chain)) if products]
-        for pair in halves:
-            yield from instance(setting, principles.submultiplicative, op, *pair)
+        for first, second in halves:
+            yield from instance(setting, law(f"{op}_mul_le", A=first, B=second))
     for half in (half for pair in halves for half in pair if isinstance(half.sort, Matrix)):
         for inner_op in dict.fromkeys((op, op if len(parts) > 1 or op == "rank" else "operator_norm")):
             yield from _taken_apart(inner_op, half, setting, products)
@@ -182,7 +185,7 @@ def determinant_facts(claim: Claim, setting: Setting, lemmas: bool) -> Iterator[
     ]
     logs = [t for t in parts if t.op == "log" and t.free]
     for a in (a for a in definite if a.op == "add"):
-        yield from instance(setting, principles.trace_of_identity, a)
+        yield from instance(setting, law("trace_inverse_mul", A=a))
     s = fresh("s", REAL, *claim.symbols)
     for a, base in permutations(dict.fromkeys([*definite, *map(identity_like, definite)]), 2):
         if a.sort != base.sort:
@@ -197,7 +200,7 @@ def determinant_facts(claim: Claim, setting: Setting, lemmas: bool) -> Iterator[
         for at in (base, mean * base)[: 1 + levelled]:
             data = a, at, s, s - 1 - log(s)
             fact = spectra.consequence(*data)
-            yield Fact(fact.args[0], (spectra.on_each_eigenvalue, data))
+            yield Fact(fact.args[0], (on_each_eigenvalue, data))
 
 
 def determinant_updates(claim: Claim, setting: Setting) -> Iterator[Step]:
@@ -206,7 +209,7 @@ def determinant_updates(claim: Claim, setting: Setting) -> Iterator[Step]:
         t.args[0] for part in (claim.statement, *setting.known) for t in walk(part) if t.op == "det"
     ):
         for base, u, v in updates(a, setting):
-            yield by_principle, (principles.determinant_of_update, (base, u, v))
+            yield by_principle, (law("det_add_mul", A=base, U=u, V=v),)
 
 
 def updates(a: Term, setting: Setting) -> Iterator[tuple[Term, Term, Term]]:

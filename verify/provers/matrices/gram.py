@@ -9,16 +9,17 @@ import sympy
 
 from verify.kernel.rejection import Rejected
 from verify.kernel.rules.common import has
-from verify.kernel.rules.matrices import principles
-from verify.kernel.rules.matrices.algebra import Sign, is_square, product
-from verify.kernel.rules.matrices.setting import Setting
-from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar, combined
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix
 from verify.language.terms import Term, walk
-from verify.operators.matrices import inverse, matmul, shape, trace, transpose, zeros_like
+from verify.operators.matrices import identity_like, inverse, matmul, shape, trace, transpose, zeros_like
+from verify.provers.matrices import principles
+from verify.provers.matrices.algebra import Sign, is_square, product
 from verify.provers.matrices.closed_forms import expansion
 from verify.provers.matrices.facts import Fact, Step, instance
+from verify.provers.matrices.reasons import Polynomial, Scalar
+from verify.provers.matrices.setting import Setting
+from verify.provers.matrices.words import UNIT, combined
 from verify.runtime.budget import Budget
 
 _LARGEST_BASIS = 14
@@ -75,10 +76,7 @@ def basis(claim: Claim, setting: Setting, atoms: set[Scalar], wide: bool) -> dic
     found += [a @ v for a in acting for v in vectors if shape(a).columns == shape(v).rows]
     if not vectors or has(claim.statement, "trace", "frobenius_norm", "inner"):
         found += [
-            principles.identity_like(side)
-            for t in (*named, *symbols)
-            for side in (t, transpose(t))
-            if shape(t).columns != 1
+            identity_like(side) for t in (*named, *symbols) for side in (t, transpose(t)) if shape(t).columns != 1
         ]
         found += [t for t in named if t.op in ("add", "inverse")]
     shapes: dict[Matrix, list[Term]] = {}
@@ -169,8 +167,6 @@ class Gram:
 
     def _cauchy_schwarz(self, x: Term, y: Term, p: Fact | None) -> Iterator[Column]:
         if p is None or p.step is None:
-            weight = principles.identity_like(x) if p is None else p.term
+            principle = principles.cauchy_schwarz(x, y, None if p is None else p.term)
             self.budget.spend(3)
-            yield from (
-                column(f, self.setting) for f in instance(self.setting, principles.cauchy_schwarz, x, y, weight)
-            )
+            yield from (column(f, self.setting) for f in instance(self.setting, principle))

@@ -10,31 +10,32 @@ from itertools import product as choices
 import sympy
 
 from verify import provers
-from verify.kernel import logic
-from verify.kernel.domains import strict_parts
+from verify.kernel import logic, order
+from verify.kernel.domains import DERIVATIVES, strict_parts
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import DERIVATIVES, has
-from verify.kernel.rules.matrices import analysis, order, principles, spectra
-from verify.kernel.rules.matrices.algebra import Sign, is_square
-from verify.kernel.rules.matrices.principles import by_principle, identity_like
-from verify.kernel.rules.matrices.setting import Setting, gap, relations
+from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.errors import SortError
 from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Term, rebuild, walk
-from verify.operators import expand
+from verify.operators import expand, expand_claim
 from verify.operators.arithmetic import rational
 from verify.operators.logic import RELATIONS, gt, succ
 from verify.operators.matrices import frobenius_norm, inverse, matmul, shape, transpose, zeros_like
 from verify.provers import by
-from verify.provers.matrices import closed_forms, facts, has_matrices, in_field
+from verify.provers.matrices import closed_forms, facts, has_matrices, in_field, principles, tactics
+from verify.provers.matrices.algebra import Sign, is_square
 from verify.provers.matrices.closed_forms import KEPT, is_analytic
 from verify.provers.matrices.combination import combinations
 from verify.provers.matrices.facts import Step
 from verify.provers.matrices.gram import Column, Gram, basis, column, completed_squares
+from verify.provers.matrices.reasons import law
+from verify.provers.matrices.setting import Setting, gap, relations
 from verify.provers.matrices.spectral import reductions
+from verify.provers.matrices.tactics import by_principle
 from verify.provers.reals.tactics import by_largest, extrema_in
 from verify.provers.sketches import Sketch
+from verify.provers.tactics import granted, restate
 from verify.runtime.budget import Budget, OutOfBudget
 
 Attempts = Iterator[Sketch | None]
@@ -42,11 +43,11 @@ Prover = Callable[[Claim], Sketch | None]
 _DEEPEST = 14
 _MOST_REAL_FACTS = 12
 _EXTREMES = ("lambda_max", "lambda_min", "operator_norm")
-_BRANCHING = (logic.each_conjunct, by_largest, logic.by_cases)
+_BRANCHING = (logic.each_conjunct, tactics.both_ways, by_largest, logic.by_cases)
 
 
 def _is_evident(claim: Claim) -> Sketch | None:
-    return by(logic.assumption, claim) or by(order.evident, claim)
+    return by(logic.assumption, claim) or by(tactics.evident, claim)
 
 
 def _positive_parts(term: Term, sign: int = 1) -> Iterator[Term]:
@@ -58,10 +59,10 @@ def _positive_parts(term: Term, sign: int = 1) -> Iterator[Term]:
 
 def quietened(certificate: Sketch, aside: bool = False) -> Sketch:
     """Leave the evident side conditions out of the account. A rule's last goal carries the argument."""
-    if certificate.rule is order.evident:
+    if certificate.rule is tactics.evident:
         return replace(certificate, data=(not aside,))
     last = 0 if certificate.rule in _BRANCHING else len(certificate.premises) - 1
-    minor = certificate.rule is order.decompose  # all of its goals are side conditions
+    minor = certificate.rule is tactics.decompose  # all of its goals are side conditions
     premises = (quietened(p, aside or minor or i < last) for i, p in enumerate(certificate.premises))
     return replace(certificate, premises=tuple(premises))
 
@@ -105,7 +106,7 @@ class Search:
 
     def _attempts(self, claim: Claim) -> Attempts:
         if any(expand(part, KEPT) != part for part in claim.parts) and "spelling" not in self.spent:
-            yield by(order.spell_out, claim, KEPT, then=self.without("spelling"))
+            yield by(restate, claim, expand_claim(granted(claim), KEPT), then=self.without("spelling"))
             return
         (relation,), known = relations(claim.statement), {s for part in claim.parts for s in part.free}
         nodes = [t for part in claim.parts for t in walk(part) if is_analytic(t) and t.free <= known]
@@ -127,30 +128,30 @@ class Search:
         yield from self._after_definiteness(claim, setting)
         if relation.op in ("preceq", "prec"):
             yield from self._spectral(claim, relation, setting)
-            yield by(order.quadratic_form, claim, then=self.without())
+            yield by(tactics.quadratic_form, claim, then=self.without())
         else:
             yield from self._scalar(claim, relation, setting)
 
     def _analytic(self, claim: Claim, relation: Term, node: Term) -> Attempts:
         if node.op in ("sup", "inf"):
-            yield by(analysis.bounded_everywhere, claim, then=self.without())
+            yield by(order.bound_on_all, claim, then=self.without())
         if relation.op == "eq" and relation.args[0] == node and not any(map(is_analytic, walk(relation.args[1]))):
             yield from self._evaluation(claim, node)
             return
         values = [closed_forms.evaluate(node, claim.hypotheses)]
         values += [relation.args[0]] * (relation.op == "eq" and relation.args[1] == node)
         for value in (value for value in values if value != node):
-            yield by(order.replace, claim, node, value, then=self.without())
+            yield by(tactics.replace, claim, node, value, then=self.without())
 
     def _evaluation(self, claim: Claim, node: Term) -> Attempts:
         then, setting = self.without(), Setting(claim)
         if node.op in DERIVATIVES:
-            yield by(analysis.by_differential, claim, then=then)
+            yield by(tactics.by_differential, claim, then=then)
         elif node.op == "average":
             x, law, body = node.args
             inner = rebuild(node, (x, law, closed_forms.evaluate(body, claim.hypotheses)))
             yield by(
-                analysis.by_gaussian_moments, claim, *closed_forms.moments(inner, setting, *claim.symbols), then=then
+                tactics.by_gaussian_moments, claim, *closed_forms.moments(inner, setting, *claim.symbols), then=then
             )
         else:
             value = claim.statement.args[1]
@@ -158,17 +159,17 @@ class Search:
             points += [t / frobenius_norm(t) for t in walk(value) if t.sort == node.args[0].sort]
             with suppress(Rejected):
                 points.insert(0, closed_forms.stationary_point(node, setting))
-            yield from (by(analysis.attained, claim, point, then=self.without("wide")) for point in points)
+            yield from (by(tactics.attained, claim, point, then=self.without("wide")) for point in points)
             yield from self._with_eigenvector(claim, setting)
 
     def _identity(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
         left, right = relation.args
         inverses = [t for t in walk(relation) if t.op == "inverse"]
         if relation.op == "eq" and isinstance(left.sort, Matrix):
-            options = [identity_like(left), *(t.args[0] for t in inverses)]
+            options = [None, *(t.args[0] for t in inverses)]
             for before, after in list(choices(options, options))[1:]:
                 self.budget.spend(10)
-                yield by(by_principle, claim, principles.cancel, (before, left, right, after), then=_is_evident)
+                yield by(by_principle, claim, principles.cancel(before, left, right, after), then=_is_evident)
         yield from self._by_sherman_morrison(claim, inverses, setting)
         if any(t.op == "det" for part in (relation, *setting.known) for t in walk(part)):
             steps = list(dict.fromkeys(facts.determinant_updates(claim, setting)))
@@ -180,7 +181,7 @@ class Search:
             and isinstance(left.sort, Matrix)
             and any(is_scalar(r.args[0].sort) and has_matrices(r) for r in claim.hypotheses if r.args)
         ):
-            yield by(by_principle, claim, principles.zero_norm, (left, right), then=self.without("wide"))
+            yield by(by_principle, claim, law("eq_of_distance_nonpos", X=left, Y=right), then=self.without("wide"))
 
     def _by_sherman_morrison(self, claim: Claim, inverses: list[Term], setting: Setting) -> Attempts:
         for term in inverses if "update" not in self.spent else ():
@@ -188,7 +189,7 @@ class Search:
                 if shape(u).columns == 1 and term not in claim.statement.args:
                     known = inverse(base)
                     value = known - matmul(known, u, v, known) / (1 + matmul(v, known, u))
-                    yield by(order.replace, claim, term, value, then=self.without())
+                    yield by(tactics.replace, claim, term, value, then=self.without())
 
     def _after_definiteness(self, claim: Claim, setting: Setting) -> Attempts:
         """Show first that a matrix under a determinant or an inverse is definite, if that is not evident."""
@@ -207,7 +208,7 @@ class Search:
         if relation.op in ("eq", "ne"):
             yield self._by_real_numbers(claim, setting, [])
             if relation.op == "eq":
-                yield by(by_principle, claim, principles.both_ways, relation.args, then=self.without())
+                yield by(tactics.both_ways, claim, then=self.without())
             return
         has_determinants = has(relation, "det")
         if has_determinants or any(op != "frobenius_norm" for op, _ in facts.measured(claim)):
@@ -232,17 +233,18 @@ class Search:
 
     def _transformed(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
         left, right = map(setting.value, relation.args)
-        data = (relation.op, *relation.args)
+        op, sides = relation.op, dict(zip("ab", relation.args, strict=True))
         has_root = any(power.exp.is_Rational and power.exp.q == 2 for power in (left - right).atoms(sympy.Pow))
         if has_root and "squares" not in self.spent and setting.sign(relation.args[1]):
-            yield by(by_principle, claim, principles.by_squares, data, then=self.without("squares", "eigenvector"))
+            squares = law(f"{op}_of_sq_{op}_sq", **sides)
+            yield by(by_principle, claim, squares, then=self.without("squares", "eigenvector"))
         determinants = [t for part in claim.parts for t in strict_parts(part) if t.op == "det" and setting.sign(t)]
         for term in (t for t in determinants if setting.sign(t) != Sign.POSITIVE and t not in self.spent):
             yield by(logic.by_cases, claim, gt(term, 0), then=self.without(term))
             return
         positive = all(setting.sign(side) == Sign.POSITIVE for side in relation.args)
         if determinants and positive and not (left - right).has(sympy.log):
-            yield by(by_principle, claim, principles.by_logarithms, data, then=self.without())
+            yield by(by_principle, claim, law(f"{op}_of_log_{op}_log", **sides), then=self.without())
 
     def _spectral(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
         for step in reductions(claim, gap(relation), setting) if "spectral" not in self.spent else ():
@@ -254,11 +256,11 @@ class Search:
         if relation.op != "le" or "loewner" in self.spent or len(facts.matrix_symbols(relation)) != 1:
             return
         for extreme, bound in ((left, right), (right, left)):
-            principle = principles.norm_below if extreme.op == "operator_norm" else principles.top_eigenvalue_below
+            name = "operator_norm_le" if extreme.op == "operator_norm" else "lambda_max_le"
             fitting = ("lambda_max", "operator_norm") if extreme is left else ("lambda_min",)
             if extreme.op in fitting and extreme.args[0].op != "symbol":
-                data = (extreme.args[0], bound) if extreme is left else (-extreme.args[0], -bound)
-                yield by(by_principle, claim, principle, data, then=self.without("loewner", "wide", "eigenvector"))
+                a, c = (extreme.args[0], bound) if extreme is left else (-extreme.args[0], -bound)
+                yield by(by_principle, claim, law(name, A=a, c=c), then=self.without("loewner", "wide", "eigenvector"))
 
     def _with_eigenvector(self, claim: Claim, setting: Setting) -> Attempts:
         if "eigenvector" not in self.spent:
@@ -269,7 +271,7 @@ class Search:
             for term in sorted(extremes, key=lambda t: (t in above) != (t.op == "lambda_min")):
                 (a,) = term.args
                 symmetric = setting.is_symmetric(a)
-                yield by(spectra.eigenvector, claim, term, symmetric, then=self.without("eigenvector"))
+                yield by(tactics.eigenvector, claim, term, symmetric, then=self.without("eigenvector"))
 
     def _columns(
         self, claim: Claim, setting: Setting, relation: Term, wide: bool, squares: bool = True
@@ -301,7 +303,7 @@ class Search:
             yield self._after(claim, steps, partial(self._decomposed, *data))
 
     def _decomposed(self, multiplier: Term, total: Term, claim: Claim) -> Sketch | None:
-        return by(order.decompose, claim, multiplier, total, then=self.without("wide"))
+        return by(tactics.decompose, claim, multiplier, total, then=self.without("wide"))
 
     def _by_real_numbers(self, claim: Claim, setting: Setting, columns: list[Column]) -> Sketch | None:
         """Hand the real prover the facts that speak only of the goal's own atoms."""
@@ -321,4 +323,4 @@ class Search:
             return None
 
         steps, signed = list(dict.fromkeys(step for c in chosen for step in c.steps)), tuple(c.term() for c in chosen)
-        return self._after(claim, steps, lambda goal: by(order.as_real_numbers, goal, signed, then=real))
+        return self._after(claim, steps, lambda goal: by(tactics.as_real_numbers, goal, signed, then=real))

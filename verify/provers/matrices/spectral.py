@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import sympy
 
-from verify.kernel.rules.matrices.principles import identity_like
-from verify.kernel.rules.matrices.setting import Setting
-from verify.kernel.rules.matrices.spectra import on_each_eigenvalue
-from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, Matrix
 from verify.language.terms import Term, fresh
-from verify.operators.matrices import shape, size_term, transpose
+from verify.operators.matrices import identity_like, shape, size_term, transpose
 from verify.provers.matrices.facts import Step, matrix_symbols
+from verify.provers.matrices.reasons import Polynomial, Scalar
+from verify.provers.matrices.setting import Setting
+from verify.provers.matrices.tactics import on_each_eigenvalue
+from verify.provers.matrices.words import UNIT
 
 
 def reductions(claim: Claim, gap: Term, setting: Setting) -> Iterator[Step]:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from verify.kernel.matrices.entries import written_entrywise
 from verify.kernel.rejection import require
 from verify.kernel.rules.calculus.evaluation import Equals
 from verify.kernel.rules.calculus.formulas import (
     has_analytic_part,
 )
-from verify.kernel.rules.calculus.literals import written_entrywise
 from verify.kernel.rules.calculus.paths import Hypotheses, Path, locate, put
 from verify.kernel.rules.common import has
 from verify.kernel.scope import may_not_attain

@@ -15,12 +15,26 @@ import sympy
 
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.rules.matrices.words import UNIT, Polynomial, Scalar, Word, Words, combined, ratio, vanishes
 from verify.language.sorts import Dim, Matrix, is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute
 from verify.operators import conditions, unfold
-from verify.operators.arithmetic import rational, sum_of
-from verify.operators.matrices import frobenius_norm, identity, matmul, shape, size_term, trace, transpose, zeros_like
+from verify.operators.arithmetic import ONE, rational, sum_of
+from verify.operators.logic import eq
+from verify.operators.matrices import (
+    det,
+    frobenius_norm,
+    identity,
+    inverse,
+    lambda_max,
+    matmul,
+    shape,
+    size_term,
+    trace,
+    transpose,
+    zeros_like,
+)
+from verify.provers.matrices.reasons import Congruent, Law, Multiple, Polynomial, Scalar, Word, law
+from verify.provers.matrices.words import UNIT, Rules, Words, combined, ratio, vanishes
 
 _LARGEST_POWER = 16
 _UNDEFINED = (sympy.zoo, sympy.nan, sympy.I)
@@ -133,33 +147,59 @@ class Algebra(Words):
                 if term not in self.letters:
                     self._require_finite(term)
                     self.new_letter(term, term if term.op == "diag" else transpose(term))
+                    if term.op == "diag":
+                        self.note(eq(transpose(term), term), law("diag_symmetric", x=term.args[0]))
                 return self.reduced((self.letters.index(term),))
         return self.value(_unfolded(term))
 
     def _inverse(self, term: Term, p: Polynomial) -> Polynomial:
+        (a,) = term.args
+        if (known := self._known_inverse(term, p)) is not None:
+            c, other = known
+            value = combined([(1 / c, self.value(other))])
+            self.note_replacement(term, law("inverse_unique", A=a, B=other, c=c))
+            return value
+        if self.transposed(p) == p:
+            letter = self.new_letter(term, term)
+            self.note(eq(transpose(term), term), law("inverse_symmetric", A=a))
+        else:
+            letter = self.new_letter(term, inverse(transpose(a)))
+            self.note_replacement(inverse(transpose(a)), law("inverse_transpose", A=a))
+        self.learn({(*word, letter): c for word, c in p.items()} | {(): -UNIT}, Multiple(law("mul_inverse", A=a)))
+        self.learn({(letter, *word): c for word, c in p.items()} | {(): -UNIT}, Multiple(law("inverse_mul", A=a)))
+        return self.reduced((letter,))
+
+    def _known_inverse(self, term: Term, p: Polynomial) -> tuple[Scalar, Term] | None:
+        """A number c and a matrix B with p B = cI, where B needs no letter for this inverse."""
         if len(p) == 1:
             ((word, c),) = p.items()
             if len(word) != 1 and all(is_square(self.letters[letter]) for letter in word):
-                inverses = [apply("inverse", self.letters[letter]) for letter in reversed(word)]
-                return combined([(1 / c, self.value(product(inverses, shape(term).rows)))])
+                return c, product([inverse(self.letters[letter]) for letter in reversed(word)], shape(term).rows)
             if c != 1:
-                return combined([(1 / c, self.value(apply("inverse", self.matrix_term({word: UNIT}, term))))])
-        for letter, known in enumerate(self.letters):
+                return c, inverse(self.matrix_term({word: UNIT}, term))
+        for known in self.letters:
             if known.op == "inverse" and (c := ratio(p, self.value(known.args[0]))) is not None:
-                return combined([(1 / c, self.reduced((letter,)))])
-        flipped = term if self.transposed(p) == p else apply("inverse", transpose(term.args[0]))
-        letter = self.new_letter(term, flipped)
-        self.learn({(*word, letter): c for word, c in p.items()} | {(): -UNIT})
-        self.learn({(letter, *word): c for word, c in p.items()} | {(): -UNIT})
-        return self.reduced((letter,))
+                return c, known
+        return None
 
     def _root(self, term: Term, p: Polynomial) -> Polynomial:
         for letter, known in enumerate(self.letters):
             if known.op == "matrix_root" and (c := ratio(p, self.value(known.args[0]))) is not None and c.is_positive:
+                self._note_multiple(term, c, known)
                 return combined([(sympy.sqrt(c), self.reduced((letter,)))])
         letter = self.new_letter(term, term)
-        self.learn(p | {(letter, letter): -UNIT})
+        self.note(eq(transpose(term), term), law("matrix_root_symmetric", A=term.args[0]))
+        self.learn(p | {(letter, letter): -UNIT}, Multiple(law("matrix_root_sq", A=term.args[0]), weight=-1))
         return self.reduced((letter,))
+
+    def _note_multiple(self, term: Term, c: Scalar, known: Term) -> None:
+        """The term is op(cB), and the known one op(B)."""
+        if term != known:
+            self.note_replacement(term, Congruent(known) if c == 1 else law(f"{term.op}_smul", c=c, A=known.args[0]))
+
+    def _by_law(self, term: Term, why: Law, value: Scalar) -> Scalar:
+        self.note_replacement(term, why)
+        return value
 
     def _scalar(self, term: Term) -> Scalar:
         if (number := rational(term)) is not None:
@@ -182,7 +222,8 @@ class Algebra(Words):
             case "abs", (x,):
                 return self._size(sympy.expand(self.value(x)))
             case "rank", (a,) if self.is_injective(a):
-                return self.value(size_term(shape(a).columns))
+                name = "rank_of_invertible" if is_square(a) else "rank_of_vector"
+                return self._by_law(term, law(name, A=a), self.value(size_term(shape(a).columns)))
             case op, parts if op in ("symbol", "entry", "rank") or (op == "vector_norm" and rational(parts[1]) != 2):
                 self._require_finite(term)
                 return self.atom(term)
@@ -214,46 +255,72 @@ class Algebra(Words):
 
     def _determinant(self, a: Term) -> Scalar:
         """It is multiplicative, of degree n, and blind to transposition."""
-        parts, size = factors(a), self.value(size_term(shape(a).rows))
+        term, parts, size = det(a), factors(a), self.value(size_term(shape(a).rows))
         if len(parts) > 1 and all(map(is_square, parts)):
-            return prod(map(self._determinant, parts))
+            first, rest = parts[0], product(parts[1:], None)
+            return self._by_law(term, law("det_mul", A=first, B=rest), self.value(det(first)) * self.value(det(rest)))
         if a.op in ("inverse", "matrix_root"):
-            return self._determinant(a.args[0]) ** (-1 if a.op == "inverse" else sympy.S.Half)
+            value = self.value(det(a.args[0])) ** (-1 if a.op == "inverse" else sympy.S.Half)
+            return self._by_law(term, law(f"det_{a.op}", A=a.args[0]), value)
         p = self.value(a)
         if len(p) == 1 and (plain := self.matrix_term(dict.fromkeys(p, UNIT), a)) != a:
-            return next(iter(p.values())) ** size * self._determinant(plain)
-        if not p or a.op == "identity":
-            return sympy.Integer(len(p))
-        c, atom = self._multiple("det", a, lambda _: True)
-        return c**size * atom
+            (c,) = p.values()
+            self._note_multiple(term, c, det(plain))
+            return c**size * self.value(det(plain))
+        if not p:
+            return self._by_law(term, law("det_zero", A=a), sympy.S.Zero)
+        if a.op == "identity":
+            return self._by_law(term, law("det_identity", A=a), UNIT)
+        c, known = self._multiple("det", a, lambda _: True)
+        return c**size * self.atom(known)
 
     def _homogeneous(self, op: str, a: Term) -> Scalar:
         """A norm scales by |c|, and the largest eigenvalue by c ≥ 0. All norms agree on a matrix of rank one."""
-        p, is_norm = self.value(a), op != "lambda_max"
+        term, p, is_norm = apply(op, a), self.value(a), op != "lambda_max"
         if op == "nuclear_norm" and is_square(a) and self.sign(a):
-            return self.value(trace(a))
+            return self._by_law(term, law("nuclear_norm_eq_trace", A=a), self.value(trace(a)))
+        if not p and is_norm:
+            return self._by_law(term, law(f"{op}_zero", A=a), sympy.S.Zero)
         if p.keys() <= {()} and op != "nuclear_norm":
-            return self._size(p.get((), sympy.S.Zero)) if is_norm else p.get((), sympy.S.Zero)
-        if is_norm and (shape(a).columns == 1 or (len(p) == 1 and any(self.rows(x) == 1 for x in next(iter(p))))):
-            return self.value(frobenius_norm(a))
+            c = p.get((), sympy.S.Zero)
+            return self._by_law(term, law(f"{op}_scalar", A=a, c=c), self._size(c) if is_norm else c)
+        if is_norm and (why := self._rank_one(op, a, p)):
+            return self._by_law(term, why, self.value(frobenius_norm(a)))
         if len(p) == 1:
             ((word, c),) = p.items()
             if (is_norm or self._is_nonnegative(c)) and (plain := self.matrix_term({word: UNIT}, a)) != a:
-                return self._size(c) * self._homogeneous(op, plain)
+                self._note_multiple(term, c, apply(op, plain))
+                return self._size(c) * self.value(apply(op, plain))
         if not is_norm and self.sign(-a):
-            c, atom = self._multiple("lambda_min", -a, self._is_nonnegative)
-            return -c * atom
-        c, atom = self._multiple(op, a, lambda c: is_norm or self._is_nonnegative(c))
-        return self._size(c) * atom
+            c, least = self._multiple("lambda_min", -a, self._is_nonnegative)
+            self._note_multiple(term, c, lambda_max(-least.args[0]))
+            return -c * self.atom(least)
+        c, known = self._multiple(op, a, lambda c: is_norm or self._is_nonnegative(c))
+        return self._size(c) * self.atom(known)
 
-    def _multiple(self, op: str, a: Term, allowed: Callable[[Scalar], bool]) -> tuple[Scalar, Scalar]:
-        """A number c and the atom op(B), such that A or Aᵀ is cB."""
+    def _rank_one(self, op: str, a: Term, p: Polynomial) -> Law | None:
+        """Why a norm is the Frobenius norm, if the matrix is a column, a row, or a column times a row."""
+        if shape(a).columns == 1:
+            return law(f"{op}_rank_one", A=a, c=ONE, x=a, y=ONE)
+        for word, c in p.items() if len(p) == 1 else ():
+            letters = [self.letters[letter] for letter in word]
+            for i in (i for i, letter in enumerate(word) if self.rows(letter) == 1):
+                x, y = product(letters[:i], None) if i else ONE, transpose(product(letters[i:], None))
+                return law(f"{op}_rank_one", A=a, c=c, x=x, y=y)
+        return None
+
+    def _multiple(self, op: str, a: Term, allowed: Callable[[Scalar], bool]) -> tuple[Scalar, Term]:
+        """A number c and an atom op(B), such that A or Aᵀ is cB."""
         for known in [term for term in self.atoms if term.op == op]:
             for side in (a, transpose(a)):
                 c = ratio(self.value(side), self.value(known.args[0])) if side.sort == known.args[0].sort else None
                 if c is not None and allowed(c):
-                    return c, self.atom(known)
-        return UNIT, self.atom(apply(op, a))
+                    if op != "lambda_min":
+                        self._note_multiple(apply(op, side), c, known)
+                    if op != "lambda_min" and side != a:
+                        self.note_replacement(apply(op, a), law(f"{op}_transpose", A=a))
+                    return c, known
+        return UNIT, apply(op, a)
 
     def atom(self, term: Term) -> Scalar:
         if term not in self.atoms:
@@ -265,12 +332,19 @@ class Algebra(Words):
         if not word:
             return self.value(size_term(size))
         if len(word) == 2 and word == self.flip(word) and (ones := self.letters[min(word)]).op == "ones":
-            return prod(map(self.value, ones.args))
-        word = next((turn for turn in self.turns(word) if self.rows(turn[0]) == 1), word)
-        chain = product([self.letters[letter] for letter in word], size)
-        value = self.atom(term := chain if is_scalar(chain.sort) else trace(chain))
-        self.words[self.atoms[term]] = word
+            length = prod(map(self.value, ones.args))
+            return self._by_law(transpose(ones) @ ones, law("ones_inner", n=ones.args[0]), length)
+        value = self.atom(term := self.trace_term(word, self))
+        self.words[self.atoms[term]] = self._from_a_row(word, self)
         return value
+
+    def _from_a_row(self, word: Word, rules: Rules) -> Word:
+        return next((turn for turn in rules.turns(word) if self.rows(turn[0]) == 1), word)
+
+    def trace_term(self, word: Word, rules: Rules) -> Term:
+        """The trace of a word, or the number that it is if it passes through a vector."""
+        chain = product([self.letters[letter] for letter in self._from_a_row(word, rules)], None)
+        return chain if is_scalar(chain.sort) else trace(chain)
 
     def scalar_term(self, scalar: Scalar, names: dict[Term, Term] | None = None) -> Term:
         """The term for a normal form, with names in place of some atoms."""

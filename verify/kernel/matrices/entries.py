@@ -1,11 +1,10 @@
 """Statements on explicit matrices, written entry by entry. Orders between matrices become signs of minors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import combinations
 
-from verify.kernel.rules.common import has
 from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Number, Term, apply
+from verify.language.terms import Term, apply, walk
 from verify.operators import unfold
 from verify.operators.arithmetic import ONE, ZERO, product_of, rational, sqrt, sum_of
 from verify.operators.logic import all_of, eq, ge, gt, not_
@@ -19,7 +18,7 @@ def written_entrywise(term: Term) -> Term | None:
     """A number or a statement with the explicit matrices at its root taken apart; None if there are none."""
     if isinstance(term.sort, Matrix) or not any(isinstance(arg.sort, Matrix) for arg in term.args):
         return None
-    if not has(term, "matrix", "gradient", "hessian"):
+    if not any(part.op in ("matrix", "gradient", "hessian") for part in walk(term)):
         return None
     if term.op == "matmul":
         return rows[0][0] if (rows := entries(term)) else None
@@ -35,7 +34,9 @@ def written_entrywise(term: Term) -> Term | None:
         case "det":
             return _determinant(first)
         case "entry":
-            return _entry(first, [rational(index) for index in (*term.args[1:], ONE)][:2])
+            row, column, *_ = map(rational, (*term.args[1:], ONE))
+            places = ((i, j, entry) for i, line in enumerate(first, 1) for j, entry in enumerate(line, 1))
+            return next((entry for i, j, entry in places if (i, j) == (row, column)), None)
         case "lambda_max" if len(first) == 2:
             (a, b), (_, d) = first
             return (a + d + sqrt((a - d) ** 2 + 4 * b**2)) / 2
@@ -47,17 +48,13 @@ def written_entrywise(term: Term) -> Term | None:
     return None
 
 
-def _entry(rows: Rows, indices: Sequence[object]) -> Term | None:
-    places = {(i + 1, j + 1): entry for i, row in enumerate(rows) for j, entry in enumerate(row)}
-    return places.get(tuple(indices))  # type: ignore[arg-type]
-
-
 def _definite(rows: Rows, strict: bool) -> Term:
+    """The matrix is symmetric, and its leading minors are positive; or none of its principal minors is negative."""
     indices = range(len(rows))
     symmetric = [eq(rows[i][j], rows[j][i]) for i, j in combinations(indices, 2) if rows[i][j] != rows[j][i]]
-    subsets = [subset for i in indices for subset in ([indices[: i + 1]] if strict else combinations(indices, i + 1))]
+    subsets = [subset for i in indices for subset in ([range(i + 1)] if strict else combinations(indices, i + 1))]
     minors = (_determinant([[rows[i][j] for j in subset] for i in subset]) for subset in subsets)
-    return all_of(*symmetric, *((gt if strict else ge)(minor, 0) for minor in minors))
+    return all_of(*symmetric, *(gt(minor, 0) if strict else ge(minor, 0) for minor in minors))
 
 
 def entries(term: Term) -> Rows | None:
@@ -71,10 +68,10 @@ def entries(term: Term) -> Rows | None:
     match term.op:
         case "matrix":
             return [[term.args[1 + i * len(columns) + j] for j in columns] for i in rows]
-        case "identity" | "zeros" | "ones":
-            return [
-                [Number(int(term.op == "ones" or (term.op == "identity" and i == j))) for j in columns] for i in rows
-            ]
+        case "identity":
+            return [[ONE if i == j else ZERO for j in columns] for i in rows]
+        case "zeros" | "ones":
+            return [[ONE if term.op == "ones" else ZERO for _ in columns] for _ in rows]
         case "derivative":
             x, body, point = term.args
             return (inner := entries(body)) and _combined(lambda e: apply("derivative", x, e, point), inner)
