@@ -3,6 +3,7 @@
 import math
 from functools import cache
 
+import mpmath
 import numpy as np
 import pytest
 import sympy
@@ -10,21 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, optimize, stats
 
+from verify import library
 from verify.backends.symbolic import to_sympy
+from verify.kernel.calculus import closing, derivatives, integrals, limits
+from verify.kernel.limits import EXPANSIONS
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.calculus import (
-    bounds,
-    check_closing,
-    closing,
-    evaluation,
-    extrema,
-    integrals,
-    limits,
-    series,
-    standard_integrals,
-)
 from verify.kernel.theorem import Axiom
 from verify.notation import read_claim, read_expression
+from verify.operators import expand
 from verify.provers.calculus import close
 from verify.runtime.budget import Budget
 
@@ -41,46 +35,39 @@ def numeric(expr, *symbols):
 def closed(text, *more):
     """A function of a, b, p and n, and the axioms that its formula rests on."""
     claim = read_expression(text, [*GIVEN, *more])
-    result, proof = check_closing(claim, close(claim, Budget(600)) or ())
+    result, theorems = closing.check_closing(claim, close(claim, Budget(600)) or ())
     symbols = [*sympy.symbols("a b p", real=True), sympy.Symbol("n", integer=True)]
     expr = to_sympy(result.statement)
     assert not expr.has(sympy.Integral, sympy.Sum, sympy.Product, sympy.Derivative, sympy.Limit)
-    return numeric(expr, *symbols), proof.axioms
+    return numeric(expr, *symbols), {axiom.name for theorem in theorems for axiom in theorem.axioms}
 
 
 def quad(function, low, high):
     return integrate.quad(function, low, high, epsabs=1e-10)[0]
 
 
-PARAMETERS = {
-    "gauss": st.tuples(positive, real, real, real, real, real, real),
-    "wave": st.tuples(positive, real, real, real),
-    "frullani": st.tuples(positive, positive),
-    "tail": st.tuples(positive, real, real, real),
-    "gamma": st.tuples(positive, positive, positive, st.sampled_from([0, 1])),
-    "beta": st.tuples(positive, positive).flatmap(lambda ab: st.sampled_from([(*ab, 0, 0), (*ab, 1, 0), (*ab, 0, 1)])),
-}
+def is_ours(entry):
+    return entry.is_axiom and entry.statement.startswith((r"\int_", r"\sum_{k=0}"))
 
 
-@pytest.mark.parametrize("name", standard_integrals.STANDARD)
-@examples
-@given(data=st.data())
-def test_a_standard_integral_agrees_with_quadrature(name, data):
-    standard, x = standard_integrals.STANDARD[name], sympy.Symbol("x")
-    values = [sympy.Number(value) for value in data.draw(PARAMETERS[name])]
-    integrand = sympy.lambdify(x, standard.integrand(x, *values), "math")
-    area = quad(integrand, *(float(to_sympy(end)) for end in standard.ends))
-    assert float(standard.value(*values)) == pytest.approx(area, rel=1e-6, abs=1e-7)
+def value_of(expr):
+    """By mpmath's quadrature and summation. SymPy only evaluates what is left."""
+    if isinstance(expr, sympy.Integral | sympy.Sum):
+        x, *ends = expr.limits[0]
+        method = mpmath.quad if isinstance(expr, sympy.Integral) else mpmath.nsum
+        return float(method(numeric(expr.function, x), [mpmath.mpf(float(end)) for end in ends]))
+    return float(expr.xreplace({part: value_of(part) for part in expr.atoms(sympy.Sum)}))
 
 
-@pytest.mark.parametrize("entry", series.POWER_SERIES, ids=lambda entry: entry.name)
-@examples
-@given(y=st.floats(-0.6, 0.6), r=positive)
-def test_a_standard_series_agrees_with_its_partial_sums(entry, y, r):
-    k, order = sympy.symbols("k r")
-    coefficient = sympy.lambdify((k, order), entry.coefficient(k, order), "math")
-    total = sum(coefficient(i, r) * entry.sign**i * y ** (entry.step * i + entry.offset) for i in range(80))
-    assert float(entry.function(sympy.Float(y), sympy.Float(r))) == pytest.approx(total, abs=1e-9)
+@pytest.mark.parametrize("name", [name for name, entry in library.ENTRIES.items() if is_ours(entry)])
+@pytest.mark.parametrize(("size", "y", "n"), [(0.8, -0.6, 3), (1.7, 0.4, 4)])
+def test_a_standard_integral_or_sum_agrees_with_numerics(name, size, y, n):
+    claim = library.ENTRIES[name].claim
+    point = {to_sympy(symbol): size + i / 7 for i, symbol in enumerate(claim.symbols)}
+    point |= {symbol: {"y": y, "n": n, "s": n}[symbol.name] for symbol in point if symbol.name in "yns"}
+    assert all(to_sympy(hypothesis).subs(point) for hypothesis in claim.hypotheses)
+    left, right = (value_of(to_sympy(expand(side)).subs(point)) for side in claim.statement.args)
+    assert left == pytest.approx(right, rel=1e-6, abs=1e-9)
 
 
 def best(function, low, high):
@@ -88,6 +75,7 @@ def best(function, low, high):
 
 
 USES = [
+    (derivatives.TERMWISE, r"\sum_{k=1}^\infty k^2 p^k", lambda a, b, p, n: sum(k * k * p**k for k in range(999))),
     (
         integrals.FUNDAMENTAL,
         r"\int_0^b x e^{-a x} \sin x dx",
@@ -104,50 +92,50 @@ USES = [
         lambda a, b, p, n: quad(lambda x: math.log(1 / x) ** a, 0, 1),
     ),
     (
-        standard_integrals.STANDARD_INTEGRALS,
+        "Euler's integral for the gamma function",
         r"\int_0^\infty x^a e^{-b x} dx",
         lambda a, b, p, n: quad(lambda x: x**a * math.exp(-b * x), 0, np.inf),
     ),
     (
-        limits.LEIBNIZ,
+        derivatives.VARIABLE_ENDS,
         r"\frac{d}{da} \int_a^{2a} e^{\sin t} dt",
         lambda a, b, p, n: (
             sum(s * quad(lambda t: math.exp(math.sin(t)), a + s * 1e-4, 2 * (a + s * 1e-4)) for s in (1, -1)) / 2e-4
         ),
     ),
     (
-        limits.LIMITS,
+        EXPANSIONS,
         r"\lim_{x \to \infty} (1 + a/x)^{b x}",
         lambda a, b, p, n: math.exp(b * 1e12 * math.log1p(a / 1e12)),
     ),
-    (series.TELESCOPING, r"\sum_{k=1}^n k^2", lambda a, b, p, n: sum(k * k for k in range(n + 1))),
+    (integrals.TELESCOPING, r"\sum_{k=1}^n k^2", lambda a, b, p, n: sum(k * k for k in range(n + 1))),
     (
-        series.TELESCOPING,
+        integrals.TELESCOPING,
         r"\prod_{k=1}^n \frac{k + 1}{k}",
         lambda a, b, p, n: math.prod((k + 1) / k for k in range(1, n + 1)),
     ),
     (
-        series.STANDARD_SERIES,
+        "binomial theorem",
         r"\sum_{k=1}^n k \binom{n}{k} a^k b^{n-k}",
         lambda a, b, p, n: sum(k * math.comb(n, k) * a**k * b ** (n - k) for k in range(n + 1)),
     ),
     (
-        series.STANDARD_SERIES,
+        "Vandermonde's identity",
         r"\sum_{k=0}^n \binom{n}{k}^2",
         lambda a, b, p, n: sum(math.comb(n, k) ** 2 for k in range(n + 1)),
     ),
     (
-        series.STANDARD_SERIES,
+        "Euler's value of the zeta function at 4",
         r"\sum_{k=1}^\infty a (-1)^k / k^4",
         lambda a, b, p, n: sum(a * (-1) ** k / k**4 for k in range(1, 999)),
     ),
     (
-        extrema.SLOPES,
+        "monotonicity",
         r"\sup_{x > 0} (a \log x - b x)",
         lambda a, b, p, n: best(lambda x: a * math.log(x) - b * x, 1e-3, 50),
     ),
     (
-        evaluation.ALGEBRA,
+        derivatives.DIFFERENTIATION,
         r"\frac{d}{da} a^{b a}",
         lambda a, b, p, n: (complex(a, 1e-20) ** (b * complex(a, 1e-20))).imag * 1e20,
     ),
@@ -159,7 +147,7 @@ USES = [
 @given(point=st.tuples(positive, positive, chance, st.integers(1, 9)))
 def test_what_rests_on_an_axiom_agrees_with_numerics(axiom, text, expected, point):
     function, axioms = closed(text)
-    assert axiom in axioms
+    assert getattr(axiom, "name", axiom) in axioms
     assert float(function(*point)) == pytest.approx(expected(*point), rel=1e-5, abs=1e-6)
 
 
@@ -167,7 +155,7 @@ def test_what_rests_on_an_axiom_agrees_with_numerics(axiom, text, expected, poin
 @given(a=positive, p=chance)
 def test_a_divergent_series_keeps_growing(a, p):
     function, axioms = closed(r"\sum_{k=1}^\infty a k^{-p}")
-    assert integrals.DIVERGENCE in axioms
+    assert integrals.DIVERGENCE.name in axioms
     assert function(a, 1, p, 1) == math.inf
     blocks = [np.sum(a * np.arange(2**i, 2 ** (i + 1), dtype=float) ** -p) for i in (8, 10, 12)]
     assert blocks == sorted(blocks)
@@ -177,7 +165,7 @@ def test_a_divergent_series_keeps_growing(a, p):
 @given(a=positive, b=positive, p=chance)
 def test_principal_minors_agree_with_eigenvalues(a, b, p):
     claim = read_expression(r"\begin{bmatrix} a & 1 & p \\ 1 & b & 0 \\ p & 0 & 1 \end{bmatrix} \succeq 0", GIVEN)
-    reduction = closing.spell_out(claim)
+    reduction = closing.spell_out_analysis(claim)
     minors = to_sympy(reduction.goals[0].statement).subs(zip(sympy.symbols("a b p", real=True), (a, b, p), strict=True))
     lowest = np.linalg.eigvalsh([[a, 1, p], [1, b, 0], [p, 0, 1]])[0]
     assert closing.MINORS in reduction.axioms
@@ -196,19 +184,18 @@ def test_a_larger_body_has_a_larger_mean(a, level):
 def test_enclosures_agree_with_quadrature(a):
     area = quad(lambda x: math.exp(a * x * x), 0, 1)
     low, high = (read_claim(rf"\int_0^1 e^{{{a} x^2}} dx < {area * factor:.8f}") for factor in (0.999999, 1.001))
-    assert bounds.by_quadrature(high).goals == ()
+    assert integrals.by_quadrature(high).goals == ()
     with pytest.raises(Rejected):
-        bounds.by_quadrature(low)
+        integrals.by_quadrature(low)
 
 
 def test_every_axiom_is_tested():
-    modules = (bounds, closing, evaluation, extrema, integrals, limits, series, standard_integrals)
+    modules = (closing, derivatives, integrals, limits)
     axioms = {value for module in modules for value in vars(module).values() if isinstance(value, Axiom)}
     assert axioms - {use[0] for use in USES} == {
         integrals.DIVERGENCE,
         closing.MINORS,
-        bounds.MONOTONICITY,
-        bounds.QUADRATURE,
+        integrals.QUADRATURE,
     }
 
 

@@ -3,8 +3,7 @@
 import pytest
 from proving import work_of
 
-from verify.kernel.rules.calculus import check_closing
-from verify.kernel.rules.calculus.formulas import has_analytic_part
+from verify.kernel.calculus.closing import check_closing, has_analytic_part
 from verify.notation import read_expression
 from verify.provers import attempt
 from verify.provers.calculus import close

@@ -4,15 +4,11 @@ import pytest
 
 import verify
 from verify.backends.balls import truth
-from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import replace
-from verify.kernel.rules.calculus import bounds, closing, integrals, limits
-from verify.kernel.rules.calculus.evaluation import Equals
-from verify.kernel.rules.calculus.extrema import attained
-from verify.language.terms import Symbol, walk
-from verify.notation import read_claim, read_expression
+from verify.language.terms import Symbol
+from verify.notation import read_claim
 from verify.operators import conditions
-from verify.operators.arithmetic import ONE, ZERO
+from verify.operators.arithmetic import ZERO
 from verify.operators.logic import all_of
 from verify.provers import attempt, prove
 from verify.runtime.budget import Budget
@@ -94,33 +90,5 @@ def test_an_answer_has_the_solutions_of_each_side_of_an_or():
     assert verify.compare(r"1/x > 1 \lor x = 0", r"0 \le x < 1").status == "undecided"
 
 
-def test_a_point_outside_the_domain_leaves_a_false_goal():
-    extremum = read_expression(r"\inf_{x : x \log x \ge 1} x", []).statement
-    assert fails_at(attained.compute(extremum, (), ZERO).goals, {x: ZERO})
-
-
 def test_replacing_a_symbol_by_zero_keeps_a_counterexample():
     assert fails_at(replace(read_claim(r"x \log x = 1", ["x = 0"]), x, ZERO).goals, {x: ZERO})
-
-
-def test_each_side_of_a_limit_counts():
-    limit = read_expression(r"\lim_{x \to 0} |x|/x", []).statement
-    for sides in ((1, -1, 1), (1, 1), (1,), (1, -1)):
-        with pytest.raises(Rejected):
-            limits.take_limit.rule(Equals(limit, ONE, ()), sides)
-
-
-def test_the_outer_mean_is_not_taken_where_the_joint_mean_does_not_exist():
-    claim = read_claim(r"\mathbb{E}[X/Y] \le 0", [r"X \sim N(0, 1)", r"Y \sim Exp(1)"])
-    (spelled,) = closing.spell_out(claim).goals
-    with pytest.raises(Rejected, match="joint mean"):
-        integrals.against_density.compute(spelled.statement.args[0], ())
-    with pytest.raises(Rejected, match="joint mean"):
-        bounds.compare_bodies(spelled, (0,), ZERO, ZERO)
-
-
-def test_a_parameter_does_not_become_random():
-    claim = read_claim(r"\mathrm{Var}(Z + y) = 4", [r"Z \sim N(0, 1)"])
-    z = next(term for term in walk(claim.statement) if term.op == "draw")
-    with pytest.raises(Rejected):
-        bounds.change_parameter(claim, y, x, x + z, y - z)

@@ -217,7 +217,8 @@ def _series(scope: Evaluator, term: Term) -> Array:
     # A series that starts with a run of zeros has not shown us its terms.
     usable = (tail < kept.max(axis=0) / 2) & ~np.isnan(sizes[0]) & np.isinf(last)
     value, error = np.where(settled, running[-1], value), np.where(settled, 0.0, error)
-    return np.where(usable, within_error(value, error + dropped, scale), np.nan)
+    # Terms that fall slowly, as Γ(k + r)/k! does until it overflows, leave a tail of many times the last one.
+    return np.where(usable, within_error(value, error + _TERMS * dropped, scale), np.nan)
 
 
 def _limit(scope: Evaluator, term: Term) -> Array:

@@ -143,7 +143,7 @@ def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int, depth: Depth
         closing = attempt(close, claim, budget.on_the_processor(0.4), 0.3)
     if not closing:
         return by_search(verdict, claim, budget.share(0.6), seed, depth)
-    from verify.kernel.rules.calculus import check_closing
+    from verify.kernel.calculus.closing import check_closing
 
     closed, _ = check_closing(claim, closing)
     found = by_search(replace(verdict, claim=closed), closed, budget.share(0.6), seed, depth)

@@ -2,6 +2,7 @@
 
 from typing import TypeAlias
 
+from verify.kernel.calculus.means import require_joint_mean
 from verify.kernel.domains import DERIVATIVES, Hypotheses, apart_from, domain, finite
 from verify.kernel.rejection import require
 from verify.kernel.substitution import Substitution, arbitrary, with_operands
@@ -10,7 +11,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import REAL, Matrix, is_scalar
 from verify.language.terms import OPERATORS, Number, Term, rebuild, walk
 from verify.operators.arithmetic import INFINITY, between, rational
-from verify.operators.laws import FAMILIES, support
+from verify.operators.laws import in_support
 from verify.operators.logic import TRUE, all_of, conjuncts, eq, gt, lt, ne, negation, or_
 from verify.operators.randomness import random_parts
 
@@ -88,6 +89,8 @@ def _known_within(term: Term, index: int, hypotheses: Hypotheses) -> Hypotheses:
         return (*kept, *filter(_is_open, hypotheses))
     if term.op in DERIVATIVES:
         require(all(x.sort == REAL or isinstance(x.sort, Matrix) for x in term.args[0].free), "it has no neighbours")
+    if term.op == "average":
+        require_joint_mean(term, kept)
     if term.op in ("sup", "inf") and index == 2:
         return (*kept, *conjuncts(term.args[1]))
     return (*kept, *inside_range(term))
@@ -105,9 +108,8 @@ def inside_range(binder: Term) -> list[Term]:
     match binder.op, binder.args:
         case "sum" | "product", (x, low, high, _):
             return between(low, x, high)
-        case "average", (x, law, _) if law.op in FAMILIES:
-            low, high = support(law)
-            return between(low, x, high, strict=not FAMILIES[law.op].discrete)
+        case "average", (x, law, _):
+            return in_support(law, x)
         case "integral", (x, low, high, _) if low == -INFINITY or high == INFINITY or (rational(high - low) or 0) > 0:
             return between(low, x, high, strict=True)
         case "integral", (x, low, high, _) if finite(low) and finite(high):

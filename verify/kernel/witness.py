@@ -20,7 +20,7 @@ from verify.operators.randomness import joint_law
 from verify.operators.tables import sort_facts
 
 if TYPE_CHECKING:
-    from verify.kernel.rules.calculus.closing import Closing
+    from verify.kernel.calculus.closing import Closing
 
 # A closed term for each of `unknowns(claim)`. A table is a tuple of its entries, with the last letter running fastest;
 # an alphabet is its size; and letters are counted from 0.
@@ -75,7 +75,7 @@ def judge(claim: Claim, point: Point, efforts: Sequence[Effort] = EFFORTS) -> Co
 
 def before_closing(counterexample: Counterexample, claim: Claim, closing: "Closing") -> Counterexample:
     """From a counterexample to a claim with closed forms put in, infer one to the claim."""
-    from verify.kernel.rules.calculus import check_closing
+    from verify.kernel.calculus.closing import check_closing
 
     closed, _ = check_closing(claim, closing)
     require(counterexample.claim == closed, "this refutes another claim")

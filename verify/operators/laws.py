@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Law, Matrix, Sort
@@ -11,6 +12,14 @@ from verify.operators.elementary import PI, binomial, exp, factorial, gamma
 from verify.operators.logic import eq, ge, gt, lt, succ
 from verify.operators.matrices import entry, shape, zeros_like
 from verify.operators.records import Builder, expect, numeric, operator, primitive, real_of
+
+
+class Tails(IntEnum):
+    """Which means are finite, whatever the parameters are. Each kind has those of the kinds before it."""
+
+    HEAVY = 0  # none need be
+    ALL_MOMENTS = 1  # that of |X|ⁿ, for every n
+    ALL_EXPONENTIAL_MOMENTS = 2  # that of exp(t|X|), for every t
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,7 @@ class Family:
     atoms: tuple[int, ...] = ()  # the whole support, where it is the same few points for all parameters
     # Stricter conditions, under which the density is positive on all the support.
     interior: Callable[..., Iterable[Term]] = lambda *_: ()
+    tails: Tails = Tails.HEAVY
 
 
 FAMILIES: dict[str, Family] = {}
@@ -59,20 +69,26 @@ normal = _family(
     r"\mathcal{N}",
     ("Normal", "Gaussian"),
     Family(
-        2, lambda _, v: [gt(v, 0)], lambda *_: _LINE, lambda x, m, v: exp(-((x - m) ** 2) / (2 * v)) / sqrt(2 * PI * v)
+        2,
+        lambda _, v: [gt(v, 0)],
+        lambda *_: _LINE,
+        lambda x, m, v: exp(-((x - m) ** 2) / (2 * v)) / sqrt(2 * PI * v),
+        tails=Tails.ALL_EXPONENTIAL_MOMENTS,
     ),
 )
 bernoulli = _family(
     "bernoulli",
     r"\mathrm{Bern}",
     ("Bern", "Ber", "Bernoulli"),
-    Family(1, lambda p: between(0, p, 1), lambda _: (0, 1), _coin_mass, True, (0, 1)),
+    Family(
+        1, lambda p: between(0, p, 1), lambda _: (0, 1), _coin_mass, True, (0, 1), tails=Tails.ALL_EXPONENTIAL_MOMENTS
+    ),
 )
 rademacher = _family(
     "rademacher",
     r"\mathrm{Rademacher}",
     ("Rademacher", "Rad"),
-    Family(0, list, lambda: (-1, 1), lambda k: k**2 / 2, True, (-1, 1)),
+    Family(0, list, lambda: (-1, 1), lambda k: k**2 / 2, True, (-1, 1), tails=Tails.ALL_EXPONENTIAL_MOMENTS),
 )
 binomial_law = _family(
     "binomial_law",
@@ -85,13 +101,21 @@ binomial_law = _family(
         lambda k, n, p: binomial(n, k) * p**k * (1 - p) ** (n - k),
         discrete=True,
         interior=lambda _, p: between(0, p, 1, strict=True),
+        tails=Tails.ALL_EXPONENTIAL_MOMENTS,
     ),
 )
 poisson = _family(
     "poisson",
     r"\mathrm{Poi}",
     ("Poi", "Pois", "Poisson"),
-    Family(1, _positive, lambda _: _HALF_LINE, lambda k, rate: exp(-rate) * rate**k / factorial(k), discrete=True),
+    Family(
+        1,
+        _positive,
+        lambda _: _HALF_LINE,
+        lambda k, rate: exp(-rate) * rate**k / factorial(k),
+        discrete=True,
+        tails=Tails.ALL_EXPONENTIAL_MOMENTS,
+    ),
 )
 # The number of trials up to and including the first success.
 geometric = _family(
@@ -104,33 +128,51 @@ geometric = _family(
         lambda _: (1, INFINITY),
         lambda k, p: p * (1 - p) ** (k - 1),
         discrete=True,
+        tails=Tails.ALL_MOMENTS,
     ),
 )
 exponential = _family(
     "exponential",
     r"\mathrm{Exp}",
     ("Exp", "Exponential"),
-    Family(1, _positive, lambda _: _HALF_LINE, lambda x, rate: rate * exp(-rate * x)),
+    Family(1, _positive, lambda _: _HALF_LINE, lambda x, rate: rate * exp(-rate * x), tails=Tails.ALL_MOMENTS),
 )
 uniform = _family(
     "uniform",
     r"\mathrm{Unif}",
     ("Unif", "Uniform"),
-    Family(2, lambda a, b: [lt(a, b)], lambda a, b: (a, b), lambda _, a, b: 1 / (b - a)),
+    Family(
+        2,
+        lambda a, b: [lt(a, b)],
+        lambda a, b: (a, b),
+        lambda _, a, b: 1 / (b - a),
+        tails=Tails.ALL_EXPONENTIAL_MOMENTS,
+    ),
 )
 laplace = _family(
     "laplace",
     r"\mathrm{Laplace}",
     ("Laplace", "Lap"),
-    Family(2, lambda _, b: [gt(b, 0)], lambda *_: _LINE, lambda x, m, b: exp(-abs_(x - m) / b) / (2 * b)),
+    Family(
+        2,
+        lambda _, b: [gt(b, 0)],
+        lambda *_: _LINE,
+        lambda x, m, b: exp(-abs_(x - m) / b) / (2 * b),
+        tails=Tails.ALL_MOMENTS,
+    ),
 )
 # Shape and rate.
-gamma_law = _family("gamma_law", r"\mathrm{Gamma}", (), Family(2, _positive, lambda *_: _HALF_LINE, _gamma_density))
+gamma_law = _family(
+    "gamma_law",
+    r"\mathrm{Gamma}",
+    (),
+    Family(2, _positive, lambda *_: _HALF_LINE, _gamma_density, tails=Tails.ALL_MOMENTS),
+)
 chi_squared_law = _family(
     "chi_squared_law",
     r"\chi^2",
     ("ChiSquared",),
-    Family(1, _positive, lambda _: _HALF_LINE, lambda x, k: _gamma_density(x, k / 2, ONE / 2)),
+    Family(1, _positive, lambda _: _HALF_LINE, lambda x, k: _gamma_density(x, k / 2, ONE / 2), tails=Tails.ALL_MOMENTS),
 )
 beta_law = _family(
     "beta_law",
@@ -141,6 +183,7 @@ beta_law = _family(
         _positive,
         lambda *_: (0, 1),
         lambda x, a, b: gamma(a + b) / (gamma(a) * gamma(b)) * x ** (a - 1) * (1 - x) ** (b - 1),
+        tails=Tails.ALL_EXPONENTIAL_MOMENTS,
     ),
 )
 
@@ -177,6 +220,18 @@ def atoms_of(law: Term) -> tuple[int, ...]:
 def support(law: Term) -> tuple[Term, Term]:
     low, high = family_of(law).support(*bare(law).args)
     return as_term(low), as_term(high)
+
+
+def in_support(law: Term, x: Term) -> list[Term]:
+    """What is known of a sample, almost surely. It is nothing for a law that is not of one number."""
+    if law.op not in FAMILIES:
+        return []
+    low, high = support(law)
+    return between(low, x, high, strict=not FAMILIES[law.op].discrete)
+
+
+def tails_of(law: Term) -> Tails:
+    return FAMILIES[law.op].tails if law.op in FAMILIES else Tails.HEAVY
 
 
 def density(law: Term, x: Term) -> Term:

@@ -9,13 +9,11 @@ from verify import provers
 from verify.backends.derivatives import NoRule, differential
 from verify.backends.symbolic import Unsupported
 from verify.engine.derive.writing import cost
+from verify.kernel.calculus.closing import ANALYTIC, has_analytic_part, spell_out_analysis, spelled_out
+from verify.kernel.domains import Hypotheses
 from verify.kernel.matrices.entries import entries
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.calculus import closing, paths
-from verify.kernel.rules.calculus import evaluation as rules
-from verify.kernel.rules.calculus.facts import Facts
-from verify.kernel.rules.calculus.formulas import ANALYTIC, formula, has_analytic_part, is_finite, one_branch
-from verify.kernel.rules.calculus.integrals import against_density, split_range
+from verify.kernel.rewriting import locate, put
 from verify.kernel.rules.common import has
 from verify.kernel.theorem import check
 from verify.language.claims import Claim, Prose
@@ -27,12 +25,17 @@ from verify.operators.collections import series, tuple_
 from verify.operators.laws import FAMILIES
 from verify.operators.logic import TRUE, eq
 from verify.provers.calculus import integrals
-from verify.provers.calculus.evaluation import Evaluator, innermost
+from verify.provers.calculus.claims import located
+from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.calculus.facts import Facts
+from verify.provers.calculus.formulas import formula, innermost, is_closed, one_branch
+from verify.provers.calculus.identities import arithmetic as rules
+from verify.provers.calculus.identities.integrals import against_density, split_range
 from verify.provers.calculus.suggestions import as_term, ask, generic
 from verify.provers.lemmas.unknowns import related
 from verify.provers.matrices import closed_forms
 from verify.provers.matrices.setting import Setting
-from verify.provers.sketches import Sketch
+from verify.provers.sketches import Sketch, Tactic
 from verify.runtime.budget import DEFAULT_TIMEOUT, Budget
 
 DIVERGENCES = ("kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi", "jensen_shannon")
@@ -86,7 +89,7 @@ def find(claim: Claim, evaluator: Evaluator) -> Finding:
     if has_symbols_of(found.value, Table):
         found.value = _with_differentials(found.value, found.steps)
     elif has_symbols_of(found.value, Matrix) or has(found.value, "vector_normal"):
-        found.in_matrices = list(filter(closed_forms.is_analytic, walk(closing.spelled_out(found.value))))[::-1]
+        found.in_matrices = list(filter(closed_forms.is_analytic, walk(spelled_out(found.value))))[::-1]
         found.value = _shortened(closed_forms.evaluate(found.value, claim.hypotheses), Setting(claim.showing(TRUE)))
     elif isinstance(found.value.sort, Matrix) and (rows := entries(found.value)):
         values = [_by_rules(claim.showing(entry), entry, evaluator, found.steps) for row in rows for entry in row]
@@ -107,8 +110,8 @@ def _shortened(term: Term, setting: Setting) -> Term:
     return term
 
 
-def _spelled(claim: Claim) -> tuple[Term, paths.Hypotheses]:
-    return closing.located(closing.spell_out(claim).goals[0], 0, ())
+def _spelled(claim: Claim) -> tuple[Term, Hypotheses]:
+    return located(spell_out_analysis(claim).goals[0], 0, ())
 
 
 def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Step]) -> Term:
@@ -116,13 +119,16 @@ def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Step]
     value = evaluator.value(term, hypotheses)
     if value is None:
         return term
-    goal = rules.Equals(term, value.term, hypotheses)
-    check(goal, provers.certify(goal, value.certificate, evaluator.budget.renewed(), quiet=True))  # type: ignore[arg-type]
-    steps += dict.fromkeys(_told(goal, value.certificate, hypotheses))
+    goal = Claim(eq(term, value.term), hypotheses)
+    try:
+        check(goal, provers.certify(goal, value.sketch, evaluator.budget.renewed(), quiet=True))
+    except Rejected:
+        return term
+    steps += dict.fromkeys(_told(goal, value.sketch, hypotheses))
     with suppress(Rejected, Unsupported):
         if (
             term.op not in ANALYTIC
-            and is_finite(value.term)
+            and is_closed(value.term)
             and (filled := _filled(term, hypotheses, evaluator)) != term
         ):
             reason = "Putting in what was found" if has_analytic_part(term) else "Written out"
@@ -130,7 +136,7 @@ def _by_rules(claim: Claim, asked: Term, evaluator: Evaluator, steps: list[Step]
     return value.term
 
 
-def _filled(term: Term, hypotheses: paths.Hypotheses, evaluator: Evaluator) -> Term:
+def _filled(term: Term, hypotheses: Hypotheses, evaluator: Evaluator) -> Term:
     """The term with the values of its outermost analytic parts, and its cases settled, before any algebra."""
     if term.op in ANALYTIC:
         value = evaluator.value(term, hypotheses)
@@ -141,21 +147,23 @@ def _filled(term: Term, hypotheses: paths.Hypotheses, evaluator: Evaluator) -> T
     return one_branch(expand(term), Facts(hypotheses), frozenset()) if hides else term
 
 
-def _told(goal: rules.Equals, certificate: Sketch, given: paths.Hypotheses) -> Iterator[Step]:
+def _told(goal: Claim, sketch: Sketch, given: Hypotheses) -> Iterator[Step]:
     """The steps of an evaluation, without the proofs of its side conditions."""
-    reduction = certificate.rule(goal, *certificate.data)  # type: ignore[misc, arg-type]
-    if reduction.explain:
-        prose = reduction.explain()
+    assert isinstance(sketch.rule, Tactic)
+    plan = sketch.rule(goal, *sketch.data)
+    if plan.explain:
+        prose = plan.explain()
         if any(map(has_analytic_part, prose.terms)):
             yield Step(prose, _beyond(given, goal.hypotheses, prose))
-        elif certificate.rule in (rules.by_cases.rule, split_range.rule):
+        elif sketch.rule in (rules.two_cases, split_range.tactic):
             yield Step(prose)
-    for left, premise in zip(reduction.goals, certificate.premises, strict=True):
-        if isinstance(left, rules.Equals):
-            yield from _told(left, premise, given)
+    # The evaluations that a step leaves are its last goals.
+    count = {rules.evaluated: 0, rules.inner_value: 2, rules.two_cases: 2}.get(sketch.rule, 1)
+    for i in range(len(plan.goals) - count, len(plan.goals)):
+        yield from _told(plan.goals[i], sketch.premises[i], given)
 
 
-def _beyond(given: paths.Hypotheses, known: paths.Hypotheses, prose: Prose) -> tuple[Term, ...]:
+def _beyond(given: Hypotheses, known: Hypotheses, prose: Prose) -> tuple[Term, ...]:
     """What is known, but not given, of the symbols of a sentence and of those that they are tied to."""
     return tuple(related(tuple_(*prose.terms), [hypothesis for hypothesis in known if hypothesis not in given]))
 
@@ -179,12 +187,12 @@ def suggested(claim: Claim, evaluator: Evaluator) -> Finding:
     found, (term, hypotheses) = Finding(claim.statement), _spelled(claim)
     while (path := next(innermost(term), None)) is not None:
         try:
-            part, known = paths.locate(term, path, hypotheses)
+            part, known = locate(term, path, hypotheses)
             value = evaluator.value(part, known)
             closed = value.term if value else _by_sympy(part, known, evaluator)
             if closed is None or has_analytic_part(closed):
                 return Finding(part)
-            term = paths.put(term, path, closed, hypotheses)
+            term = put(term, path, closed, hypotheses)
         except (Rejected, Unsupported):
             return Finding(term)
         prose = Prose("By the rules of calculus, {0}." if value else "SymPy suggests {0}.", eq(part, closed))
@@ -193,7 +201,7 @@ def suggested(claim: Claim, evaluator: Evaluator) -> Finding:
     return found
 
 
-def _by_sympy(term: Term, hypotheses: paths.Hypotheses, evaluator: Evaluator) -> Term | None:
+def _by_sympy(term: Term, hypotheses: Hypotheses, evaluator: Evaluator) -> Term | None:
     if term.op == "average":
         term = against_density.compute(term, hypotheses).term
     if term.op not in ("integral", "sum", "product", "limit"):

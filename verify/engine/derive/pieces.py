@@ -10,14 +10,14 @@ import sympy
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.engine.derive.tidying import Tidier
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.calculus.facts import Facts
-from verify.kernel.rules.calculus.formulas import GAP_SIGNS, is_finite
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term, apply
 from verify.operators import conditions
 from verify.operators.logic import TRUE, all_of, any_of, cases, conjuncts, eq, gt, lt, negation
 from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.calculus.facts import Facts
+from verify.provers.calculus.formulas import GAP_SIGNS, is_closed
 
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 
@@ -38,7 +38,7 @@ def pieces_of(value: Term, facts: Facts, tidier: Tidier | None, evaluator: Evalu
     """The finite cases come first. A boundary joins a case whose formula holds on it too."""
     leaves = [(tidier.assuming(*where).tidy(f) if tidier else f, where) for f, where in _leaves(value, ())]
     groups: dict[Term, list[Term]] = {}
-    for formula, where in sorted(leaves, key=lambda leaf: (not is_finite(leaf[0]), _is_boundary(leaf[1], facts))):
+    for formula, where in sorted(leaves, key=lambda leaf: (not is_closed(leaf[0]), _is_boundary(leaf[1], facts))):
         there = facts.assuming(*where)
         home = next((known for known in groups if _agree(known, formula, there, evaluator)), formula)
         groups.setdefault(home, []).append(all_of(*where))
@@ -66,7 +66,7 @@ def _is_boundary(where: tuple[Term, ...], facts: Facts) -> bool:
 
 
 def _agree(known: Term, formula: Term, there: Facts, evaluator: Evaluator) -> bool:
-    if known == formula or not (is_finite(known) and is_finite(formula)):
+    if known == formula or not (is_closed(known) and is_closed(formula)):
         return known == formula
     same = Claim(eq(known, formula), there.hypotheses)
     return all(map(there.holds, conditions(known))) and evaluator.prove(same) is not None
@@ -91,7 +91,7 @@ def _chained(test: Term) -> Term:
 
 def plain_relation(test: Term, facts: Facts) -> Term:
     """t < λ for 0 < 2(λ - t): one symbol on the left, if the relation is linear in one."""
-    if test.op not in GAP_SIGNS or not all(is_scalar(side.sort) and is_finite(side) for side in test.args):
+    if test.op not in GAP_SIGNS or not all(is_scalar(side.sort) and is_closed(side) for side in test.args):
         return test
     constrained = {symbol for hypothesis in facts.hypotheses for symbol in hypothesis.free}
     with suppress(Unsupported, Rejected):

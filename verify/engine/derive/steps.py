@@ -13,10 +13,10 @@ from verify.engine.derive.finding import Step, is_proved
 from verify.engine.derive.pieces import plain_relation
 from verify.engine.derive.tidying import Tidier
 from verify.engine.derive.writing import cost, flattened, is_plain
+from verify.kernel.calculus.closing import has_analytic_part
+from verify.kernel.calculus.equations import ENDLESS
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.calculus import paths
-from verify.kernel.rules.calculus.formulas import has_analytic_part, is_finite
-from verify.kernel.rules.calculus.limits import ENDLESS, differentiate
+from verify.kernel.rewriting import inside_range, locate, renamed
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import PROPOSITION, REAL, Matrix
 from verify.language.terms import OPERATORS, Term, apply, fresh, rebuild, substitute, walk
@@ -29,6 +29,9 @@ from verify.operators.logic import all_of, conjuncts, eq
 from verify.operators.matrices import inner
 from verify.provers import attempt, prove
 from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.calculus.formulas import is_closed
+from verify.provers.calculus.identities.arithmetic import Case
+from verify.provers.calculus.identities.limits import differentiate
 from verify.provers.matrices import closed_forms
 from verify.provers.sketches import Sketch
 
@@ -57,7 +60,7 @@ class Explainer:
             return steps
         if target.op == "limit" and (steps := list(self._limit(target, step.terms[0].args[1]))):
             return steps
-        if step.template.startswith("Take the case"):
+        if isinstance(step, Case):
             return [Prose(step.template, plain_relation(step.terms[0], self._tidier.facts))]
         return [Prose(step.template, *map(self.polished, step.terms))]
 
@@ -72,7 +75,7 @@ class Explainer:
         if term.op in ("defined", "draw", "label") or not term.args:
             return term
         if OPERATORS[term.op].scope:
-            return self._polished_binder(paths.renamed(term, self._hypotheses))
+            return self._polished_binder(renamed(term, self._hypotheses))
         return flattened(rebuild(term, map(self.polished, term.args)))
 
     def _in_place_of(self, term: Term, tidy: Term) -> Term:
@@ -88,7 +91,7 @@ class Explainer:
         args = list(term.args)
         for i in range(1, len(args)):
             with suppress(Rejected):
-                part, known = paths.locate(term, (i,), self._hypotheses)
+                part, known = locate(term, (i,), self._hypotheses)
                 inside = Explainer(self._tidier.knowing(known), self._evaluator)
                 new = inside._without_repeats(part) if part.sort == PROPOSITION else inside.polished(part)
                 # An extremum or a limit ranges over where its body is defined, which must stay as it is.
@@ -114,9 +117,9 @@ class Explainer:
             found = self._evaluator.value(of(part), self._hypotheses)
             return None if found is None else found.term
 
-        if body.op == "pow" and all(x in arg.free for arg in body.args) and is_finite(value):
+        if body.op == "pow" and all(x in arg.free for arg in body.args) and is_closed(value):
             logarithm = body.args[1] * log(body.args[0])
-            if (exponent := tends_to(logarithm)) is not None and is_finite(exponent):
+            if (exponent := tends_to(logarithm)) is not None and is_closed(exponent):
                 tidy = self._in_place_of(exponent, self._tidier.tidy(exponent))
                 yield Prose("The logarithm has the limit {0}.", eq(of(logarithm), tidy))
                 yield Prose("As the exponential is continuous, {0}.", eq(target, self.polished(value)))
@@ -124,7 +127,7 @@ class Explainer:
             ends = set(map(tends_to, body.args))
             if ends != {ZERO} and not ends <= set(ENDLESS):
                 return
-            near = Explainer(self._tidier.assuming(*paths.inside_range(target)), self._evaluator)
+            near = Explainer(self._tidier.assuming(*inside_range(target)), self._evaluator)
             top, bottom = (near._value(derivative(x, arg, x)) for arg in body.args)
             if top is None or bottom is None:
                 return
@@ -141,7 +144,7 @@ class Explainer:
     def _value(self, term: Term) -> Term | None:
         """None where the derivative takes more than the rules for smooth functions."""
         with suppress(Rejected):
-            value, goals, _ = differentiate.compute(term, self._hypotheses)
+            value, goals, *_ = differentiate.compute(term, self._hypotheses)
             return self._tidier.tidy(value) if all(map(self._evaluator.prove, goals)) else None
         return None
 

@@ -12,11 +12,11 @@ from verify.backends.symbolic import Unsupported, from_sympy
 from verify.engine.derive.writing import PHI, Writer, cost, flattened, is_plain
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import simplified
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import is_finite
 from verify.language.sorts import is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, apply, rebuild, substitute, walk
 from verify.operators import conditions
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.formulas import is_closed
 from verify.provers.calculus.suggestions import ask
 from verify.runtime.budget import Budget
 
@@ -48,7 +48,7 @@ class Tidier(Writer):
         if is_plain(term):
             return self._best_form(term, conditions(term))
         term = self._with_norms(flattened(rebuild(term, map(self.tidy, term.args))))
-        if not (is_scalar(term.sort) and is_finite(term) and term.op in _ARITHMETIC):
+        if not (is_scalar(term.sort) and is_closed(term) and term.op in _ARITHMETIC):
             return term
         # To algebra, a trace or a sum over an alphabet is one more letter.
         letters: dict[Term, Term] = {part: Symbol(f"#{i}") for i, part in enumerate(dict.fromkeys(_opaque_parts(term)))}

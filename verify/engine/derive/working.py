@@ -14,8 +14,7 @@ from verify.engine.derive.steps import Explainer
 from verify.engine.derive.tidying import Tidier
 from verify.engine.settling import settle, with_domain
 from verify.engine.verdict import UPHELD, Verdict
-from verify.kernel.rules.calculus.facts import Facts
-from verify.kernel.rules.calculus.formulas import GAP_SIGNS, has_analytic_part, is_finite
+from verify.kernel.calculus.closing import has_analytic_part
 from verify.language.claims import Prose
 from verify.language.errors import InputError
 from verify.language.statuses import Status
@@ -29,6 +28,8 @@ from verify.operators.logic import all_of, eq, gt, ne
 from verify.operators.meaning import plainly
 from verify.provers import attempt
 from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.calculus.facts import Facts
+from verify.provers.calculus.formulas import GAP_SIGNS, is_closed
 from verify.runtime import workers
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import satisfiable
@@ -156,7 +157,7 @@ class _Work:
         claim, facts = self.derived.claim, self._tidier().facts
         stopped = (plainly(goal.statement) for goal in evaluator.unproved)
         for condition in (*(c for c in stopped if c.op in GAP_SIGNS and c.op != "eq"), *_off_the_kinks(self.term)):
-            if condition.free and condition.free <= self.term.free and is_finite(condition):
+            if condition.free and condition.free <= self.term.free and is_closed(condition):
                 proviso = plain_relation(condition, facts)
                 if not facts.holds(proviso) and attempt(satisfiable, claim.assuming(proviso), self.budget, 0.05):
                     yield proviso
@@ -166,7 +167,7 @@ class _Work:
             return []
         evaluator, places = Evaluator(self.budget.share(0.6)), {}
         with suppress(OutOfBudget):
-            for piece in (piece for piece in pieces if is_finite(piece.value)):
+            for piece in (piece for piece in pieces if is_closed(piece.value)):
                 if place := optimiser(extremum, piece.value, self._tidier(*piece.where), evaluator):
                     places[piece] = place
         if not places:

@@ -5,12 +5,12 @@ from functools import cache, lru_cache
 import sympy
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import is_finite
 from verify.language.sorts import is_scalar
 from verify.language.terms import Number, Term, apply, rebuild, walk
 from verify.operators.arithmetic import ONE, product_of, sqrt, sum_of
 from verify.operators.logic import gt, lt
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.formulas import is_closed
 
 PHI = sympy.Function("Phi", real=True)
 _COSTS = {"log": 3, "exp": 2, "gamma": 2, "div": 1.5, "mul": 0.5, "add": 0.5, "neg": 0.6, "abs": 2}
@@ -132,4 +132,4 @@ def is_plain(term: Term) -> bool:
     """Whether SymPy would hold the term as one formula."""
     parts = list(walk(term))
     simple = all(is_scalar(part.sort) and part.op not in ("defined", "binomial", "sign", "root") for part in parts)
-    return simple and is_finite(term)
+    return simple and is_closed(term)

@@ -14,7 +14,7 @@ from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
 if TYPE_CHECKING:
-    from verify.kernel.rules.calculus import Closing
+    from verify.kernel.calculus.closing import Closing
 
 _BINDERS = ("derivative", "integral", "sum", "product", "limit", "sup", "inf", "average")
 
@@ -28,7 +28,7 @@ def prove(claim: Claim, budget: Budget) -> Sketch | None:
 
 
 def close(claim: Claim, budget: Budget) -> "Closing | None":
-    """The closed forms that can be found in a claim, for `verify.kernel.rules.calculus.check_closing`."""
+    """The closed forms that can be found in a claim, for `verify.kernel.calculus.closing.check_closing`."""
     if not _in_field(claim):
         return None
     from verify.provers.calculus import claims

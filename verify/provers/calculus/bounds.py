@@ -7,19 +7,21 @@ import sympy
 
 from verify import provers
 from verify.backends.symbolic import Unsupported, from_sympy
+from verify.kernel.calculus.closing import ANALYTIC
+from verify.kernel.calculus.integrals import by_quadrature
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.calculus import bounds as rules
-from verify.kernel.rules.calculus.evaluation import Equals
-from verify.kernel.rules.calculus.facts import Facts
-from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite, neat
-from verify.kernel.rules.calculus.paths import Path, renamed
+from verify.kernel.rewriting import Path, renamed
 from verify.language.claims import Claim
-from verify.language.terms import Number, Term, rebuild, substitute, walk
+from verify.language.terms import Number, Term, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE
-from verify.operators.logic import TRUE, cases, le
+from verify.operators.logic import TRUE, cases, eq, le
+from verify.provers.calculus import estimates as rules
 from verify.provers.calculus import tails
 from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.calculus.facts import Facts
+from verify.provers.calculus.formulas import is_closed, neat
+from verify.provers.calculus.identities.framework import with_body
 from verify.provers.calculus.suggestions import as_term, ask
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
@@ -28,13 +30,13 @@ from verify.runtime.budget import Budget, OutOfBudget
 def prove(claim: Claim, budget: Budget) -> Sketch | None:
     if claim.statement.op not in ("le", "lt", "ge", "gt") or (path := next(_outermost(claim.statement), None)) is None:
         return None
-    if found := provers.by(rules.by_quadrature, claim):
+    if found := provers.by(by_quadrature, claim):
         return found
     try:
         target, sense = rules.direction(claim.statement, path, Facts(claim.hypotheses))
     except (Rejected, Unsupported):
         return None
-    target, other = renamed(target, claim.hypotheses), claim.statement.args[1 - path[0]]
+    target, other = renamed(target, (*claim.hypotheses, *claim.symbols)), claim.statement.args[1 - path[0]]
     if target.op in ("sup", "inf"):
         options = [(other,)] if (sense > 0) == (target.op == "sup") else _trial_points(target)
         return provers.first(_bound_extremum(claim, path, data, budget) for data in options)
@@ -68,13 +70,13 @@ def _trial_points(target: Term) -> list[tuple[Term, ...]]:
 
 
 def _compared(claim: Claim, path: Path, target: Term, body: Term, evaluator: Evaluator) -> Sketch | None:
-    value = evaluator.value(rebuild(target, (*target.args[:-1], body)), claim.hypotheses)
-    if value is None or not is_finite(value.term):
+    value = evaluator.value(with_body(target, body), claim.hypotheses)
+    if value is None or not is_closed(value.term):
         return None
 
-    def then(goal: Claim | Equals) -> Sketch | None:
-        if isinstance(goal, Equals):
-            return value.certificate
+    def then(goal: Claim) -> Sketch | None:
+        if goal.statement == eq(with_body(target, body), value.term):
+            return value.sketch
         if target.op == "average" and goal.hypotheses == claim.hypotheses:
             return _in_shares(goal, target, body, evaluator) or tails.prove_exponential_bound(goal, evaluator.budget)
         return provers.prove(goal, evaluator.budget)
@@ -86,7 +88,7 @@ def _in_shares(goal: Claim, mean: Term, body: Term, evaluator: Evaluator) -> Ske
     """Each of two tails gets half of the bound."""
     if body.op != "add" or goal.statement.op != "le":
         return None
-    values = [evaluator.value(rebuild(mean, (*mean.args[:-1], part)), goal.hypotheses) for part in body.args]
+    values = [evaluator.value(with_body(mean, part), goal.hypotheses) for part in body.args]
     parts = [value.term for value in values if value]
 
     def then(share: Claim) -> Sketch | None:
@@ -110,7 +112,7 @@ def _bodies(
     if target.op in ("sum", "product"):
         yield from _telescoping(target, other, facts, budget)
     if target.op in ("sum", "integral", "product"):
-        ends = (end for end in target.args[1:3] if is_finite(end))
+        ends = (end for end in target.args[1:3] if is_closed(end))
         yield from ((substitute(target.args[3], {target.args[0]: end}), ()) for end in ends)
     yield Number(0), ()
 
@@ -123,7 +125,7 @@ def _telescoping(target: Term, other: Term, facts: Facts, budget: Budget) -> Ite
     if target.op == "sum" and (area := ask(budget, sympy.integrate, facts.raw(body).subs(facts.raw(k), x), x)):
         shifted = (as_term(area.subs(x, facts.raw(k) + shift)) for shift in (0, 1, sympy.S.Half))
         partials += [partial for partial in shifted if partial is not None]
-    for partial in filter(is_finite, partials):
+    for partial in filter(is_closed, partials):
         before = substitute(partial, {k: k - 1})
         step = partial - before if target.op == "sum" else partial / before
         if all(map(facts.holds, conditions(substitute(before, {k: low})))):

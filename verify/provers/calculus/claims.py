@@ -2,70 +2,96 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from typing import NamedTuple
 
 from verify import provers
+from verify.kernel.calculus.closing import (
+    ANALYTIC,
+    Closing,
+    Replacement,
+    has_analytic_part,
+    plain_hypotheses,
+    spell_out_analysis,
+    spelled_out,
+    with_value,
+)
+from verify.kernel.domains import Hypotheses
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.calculus import closing as rules
-from verify.kernel.rules.calculus.closing import Closing, Replacement
-from verify.kernel.rules.calculus.formulas import ANALYTIC, is_finite
-from verify.kernel.rules.calculus.paths import Path
+from verify.kernel.rewriting import Path, locate, rewrite
+from verify.kernel.rules.common import has
+from verify.kernel.scope import may_not_attain
 from verify.language.claims import Claim
+from verify.language.sorts import INTEGER
 from verify.language.terms import Term
 from verify.operators.logic import RELATIONS
 from verify.provers.calculus import bounds
-from verify.provers.calculus.evaluation import Evaluator, innermost
-from verify.provers.sketches import Sketch
+from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.calculus.facts import Facts
+from verify.provers.calculus.formulas import innermost, is_closed
+from verify.provers.calculus.identities.framework import SAME_SIDES, Value
+from verify.provers.sketches import Sketch, found_for
 from verify.runtime.budget import Budget, OutOfBudget
 
 
+class _Found(NamedTuple):
+    """The value of the subterm at a path in the statement (part 0) or in a hypothesis."""
+
+    part: int
+    path: Path
+    value: Value
+    equation: Claim
+
+
 def prove(claim: Claim, budget: Budget) -> Sketch | None:
-    (spelled,) = rules.spell_out(claim).goals
-    assert isinstance(spelled, Claim)
-    replacements, closed = _closed(spelled, budget.share(0.6))
-    found = provers.by(rules.same_sides, closed) if replacements else None
-    found = found or bounds.prove(closed, budget)
+    is_plain = is_closed(claim.statement) and not has(claim.statement, "matrix")
+    if is_plain and Facts(claim.hypotheses).holds(claim.statement):
+        return None  # closed forms in the hypotheses would be of no use
+    (spelled,) = spell_out_analysis(claim).goals
+    values, closed = _closed(spelled, budget.share(0.6))
+    found = SAME_SIDES if values and _has_same_sides(closed.statement) else bounds.prove(closed, budget)
     # With nothing gained, handing the claim on would bring it straight back.
-    if not found and (replacements or spelled.statement != claim.statement) and _is_done(closed):
+    if not found and (values or spelled.statement != claim.statement) and _is_done(closed):
         found = provers.prove(closed, budget)
     if not found:
         return None
-    for step in reversed(replacements):
-        found = Sketch(rules.closed_form, (step.part, step.path, step.value), (step.certificate, found))
-    return Sketch(rules.spell_out, (), (found,))
+    found = found_for(closed, found)
+    for part, path, value, equation in reversed(values):
+        found = Sketch(rewrite, (part, path, value.term), (found_for(equation, value.sketch), found))
+    return Sketch(spell_out_analysis, (), (found,))
+
+
+def _has_same_sides(statement: Term) -> bool:
+    """Closed forms may leave ∞ = ∞."""
+    is_weak = statement.op in ("eq", "le", "ge")
+    return is_weak and statement.args[0] == statement.args[1] and not has_analytic_part(statement)
 
 
 def _is_done(claim: Claim) -> bool:
-    return rules.spelled_out(claim.statement) == claim.statement
+    return spelled_out(claim.statement) == claim.statement
 
 
 def closing(claim: Claim, budget: Budget) -> Closing:
-    (spelled,) = rules.spell_out(claim).goals
-    assert isinstance(spelled, Claim)
-    steps = []
-    for step in _closed(spelled, budget)[0]:
-        goal, spelled = rules.closed_form(spelled, step.part, step.path, step.value).goals
-        try:
-            steps.append(replace(step, certificate=provers.certify(goal, step.certificate, budget.renewed())))
-        except Rejected:
-            break
-    return tuple(steps)
+    (spelled,) = spell_out_analysis(claim).goals
+    done = []
+    with suppress(Rejected, OutOfBudget):
+        for part, path, value, equation in _closed(spelled, budget)[0]:
+            certificate = provers.certify(equation, value.sketch, budget.renewed(), quiet=True)
+            done.append(Replacement(part, path, value.term, certificate))
+    return tuple(done)
 
 
-def _closed(claim: Claim, budget: Budget) -> tuple[Closing, Claim]:
+def _closed(claim: Claim, budget: Budget) -> tuple[list[_Found], Claim]:
     """Close what can be closed, in the statement and then in the hypotheses, until the budget runs out."""
     evaluator, done = Evaluator(budget, tuple(_sides(claim.statement))), []
     with suppress(OutOfBudget):
-        while found := next(_replacements(claim, evaluator), None):
+        while not may_not_attain(claim, *claim.parts) and (step := next(_replacements(claim, evaluator), None)):
+            found, claim = step
             done.append(found)
-            _, reduced = rules.closed_form(claim, found.part, found.path, found.value).goals
-            assert isinstance(reduced, Claim)
-            claim = reduced
-    return tuple(done), claim
+    return done, claim
 
 
 def _sides(statement: Term) -> Iterator[Term]:
-    return (side for side in statement.args if statement.op in RELATIONS and is_finite(side))
+    return (side for side in statement.args if statement.op in RELATIONS and is_closed(side))
 
 
 def _divergences(term: Term, path: Path = ()) -> Iterator[Path]:
@@ -76,10 +102,17 @@ def _divergences(term: Term, path: Path = ()) -> Iterator[Path]:
         yield from (found for i, arg in enumerate(term.args) for found in _divergences(arg, (*path, i)))
 
 
-def _replacements(claim: Claim, evaluator: Evaluator) -> Iterator[Replacement]:
+def located(claim: Claim, part: int, path: Path) -> tuple[Term, Hypotheses]:
+    return locate(claim.parts[part], path, plain_hypotheses(claim, part), *claim.symbols)
+
+
+def _replacements(claim: Claim, evaluator: Evaluator) -> Iterator[tuple[_Found, Claim]]:
     for part, term in enumerate(claim.parts):
         for path in (*innermost(term), *(_divergences(term) if part == 0 and any(innermost(term)) else ())):
             with suppress(Rejected):
-                target, known = rules.located(claim, part, path)
-                if (value := evaluator.value(target, known)) and value.term != target:
-                    yield Replacement(part, path, *value)
+                target, known = located(claim, part, path)
+                value = evaluator.value(target, known)
+                # The size of a matrix and the index of an entry must stay integers.
+                if value and value.term != target and (target.sort != INTEGER or value.term.sort == INTEGER):
+                    equation, rest = with_value(claim, part, path, value.term)
+                    yield _Found(part, path, value, equation), rest

@@ -1,26 +1,27 @@
-"""Finding the closed form of a term, innermost operator first, with the certificate that it is right."""
+"""Finding the closed form of a term, innermost operator first, with the proof that it is right."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import sympy
 
 from verify import provers
 from verify.backends.symbolic import Unsupported, to_sympy
+from verify.kernel.calculus.closing import ANALYTIC, has_analytic_part
+from verify.kernel.domains import Hypotheses
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.calculus import evaluation as rules
-from verify.kernel.rules.calculus import limits, paths
-from verify.kernel.rules.calculus.evaluation import Equals
-from verify.kernel.rules.calculus.facts import Facts
-from verify.kernel.rules.calculus.formulas import ANALYTIC, has_analytic_part
-from verify.kernel.rules.calculus.paths import Hypotheses, Path
+from verify.kernel.rewriting import Path, locate, put, renamed
 from verify.kernel.signs import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import OPERATORS, Term, walk
+from verify.language.terms import Term
 from verify.operators.logic import TRUE, cases, eq, negation
 from verify.provers.calculus import extrema, integrals, series
+from verify.provers.calculus.facts import Facts
+from verify.provers.calculus.formulas import innermost
+from verify.provers.calculus.identities import arithmetic as rules
+from verify.provers.calculus.identities import limits
+from verify.provers.calculus.identities.framework import Value
 from verify.provers.calculus.steps import Step, split_at
 from verify.provers.calculus.suggestions import as_term, roots
 from verify.provers.sketches import Sketch
@@ -28,28 +29,6 @@ from verify.runtime.budget import Budget, OutOfBudget
 
 _DEEPEST = 24
 _STEP_WORK = 10
-
-
-class Value(NamedTuple):
-    term: Term
-    certificate: Sketch
-
-
-def innermost(term: Term, path: Path = ()) -> Iterator[Path]:
-    """The analytic operators with none inside. A derivative of a derivative counts as one."""
-    first = 1 if term.args and OPERATORS[term.op].scope else 0
-    inner = [found for i, arg in list(enumerate(term.args))[first:] for found in innermost(arg, (*path, i))]
-    if term.op == "derivative":
-        inner = [found for found in inner if not _only_derivatives(term, found[len(path) :])]
-        if term.args[1].op == "integral" and inner == [(*path, 1)] and term.args[0] not in term.args[1].args[3].free:
-            inner = inner * any(end in limits.ENDLESS for end in term.args[1].args[1:3])
-    yield from inner or [path] * (term.op in ANALYTIC and is_scalar(term.sort))
-
-
-def _only_derivatives(term: Term, path: Path) -> bool:
-    for index in path:
-        term = term.args[index]
-    return all(part.op == "derivative" for part in walk(term) if part.op in ANALYTIC)
 
 
 class Evaluator:
@@ -73,7 +52,7 @@ class Evaluator:
     @property
     def unproved(self) -> list[Claim]:
         """The side conditions that stopped a step."""
-        return [goal for goal, certificate in self._proofs.items() if certificate is None]
+        return [goal for goal, sketch in self._proofs.items() if sketch is None]
 
     def value(self, term: Term, hypotheses: Hypotheses) -> Value | None:
         key = term, hypotheses
@@ -92,7 +71,7 @@ class Evaluator:
             return None if has_analytic_part(term) else self._tidied(term, hypotheses)
         if path:
             return self._inside_first(term, path, hypotheses)
-        term = paths.renamed(term, hypotheses)
+        term = renamed(term, hypotheses)
         if (equation := _pinned(hypotheses)) is not None and (found := self._by_cases(term, equation, hypotheses)):
             return found
         for method in self._methods(term):
@@ -129,7 +108,7 @@ class Evaluator:
         """Take a step and go on from its result. Raises NeedsCase, which is for the caller to split on."""
         self.budget.spend(_STEP_WORK)
         try:
-            new, goals, _ = step.identity.compute(term, hypotheses, *step.data)
+            new, goals, *_ = step.identity.compute(term, hypotheses, *step.data)
         except NeedsCase:
             raise
         except Rejected:
@@ -141,14 +120,17 @@ class Evaluator:
             premises.append(premise)
         # A step that ends in a formula has already put it in its best form.
         rest = (self._finished if step.final and not has_analytic_part(new) else then)(new, hypotheses)
-        return rest and Value(rest.term, Sketch(step.identity.rule, step.data, (*premises, rest.certificate)))
+        return rest and Value(rest.term, Sketch(step.identity.tactic, step.data, (*premises, rest.sketch)))
 
     def _inside_first(self, term: Term, path: Path, hypotheses: Hypotheses) -> Value | None:
         try:
-            inner = self.value(*paths.locate(term, path, hypotheses))
+            inner = self.value(*locate(term, path, hypotheses, *term.free))
+            filled = inner and put(term, path, inner.term, hypotheses, *term.free)
         except Rejected:
             return None
-        return inner and _joined(path, inner, self.value(paths.put(term, path, inner.term, hypotheses), hypotheses))
+        if inner is None or filled is None or (rest := self.value(filled, hypotheses)) is None:
+            return None
+        return Value(rest.term, Sketch(rules.inner_value, (path, inner.term), (inner.sketch, rest.sketch)))
 
     def _tidied(self, term: Term, hypotheses: Hypotheses) -> Value | None:
         try:
@@ -158,8 +140,8 @@ class Evaluator:
         return found or self._finished(term, hypotheses)
 
     def _finished(self, term: Term, hypotheses: Hypotheses) -> Value | None:
-        certificate = provers.by(rules.evaluated, Equals(term, term, hypotheses), then=self.prove)
-        return Value(term, certificate) if certificate else None
+        sketch = provers.by(rules.evaluated, Claim(eq(term, term), hypotheses), then=self.prove)
+        return Value(term, sketch) if sketch else None
 
     def _by_cases(self, term: Term, test: Term, hypotheses: Hypotheses) -> Value | None:
         facts = Facts(hypotheses)
@@ -185,23 +167,21 @@ class Evaluator:
     def _both_cases(self, term: Term, test: Term, hypotheses: Hypotheses) -> Value | None:
         if test in hypotheses or negation(test) in hypotheses:
             return None
-        both = cases(term, test, term, TRUE)
-        first = self.value(*paths.locate(both, (0,), hypotheses))
-        second = first and self.value(*paths.locate(both, (2,), hypotheses))
+        holding, failing = rules.on_each_side(test, hypotheses)
+        first = self.value(term, holding)
+        second = first and self.value(term, failing)
         if not first or not second:
             return None
-        result = cases(first.term, test, second.term, TRUE)
-        same = self._after(Step(rules.same_in_both_cases), result, hypotheses, self._finished)
-        rest = _joined((0,), first, _joined((2,), second, same or self._finished(result, hypotheses)))
-        return rest and Value(rest.term, Sketch(rules.by_cases.rule, (test,), (rest.certificate,)))
+        value = first.term if first.term == second.term else cases(first.term, test, second.term, TRUE)
+        data = (test, first.term, second.term)
+        needs = rules.two_cases(Claim(eq(term, value), hypotheses), *data).goals[:-2]
+        proofs = [proof for proof in map(self.prove, needs) if proof]
+        if len(proofs) < len(needs):
+            return None
+        return Value(value, Sketch(rules.two_cases, data, (*proofs, first.sketch, second.sketch)))
 
 
 def _pinned(hypotheses: Hypotheses) -> Term | None:
     """The equation that is left once the cases above and below have been taken."""
     equation = eq(*hypotheses[-1].args) if hypotheses and hypotheses[-1].op in ("le", "ge") else None
     return equation if equation is not None and Facts(hypotheses).holds(equation) else None
-
-
-def _joined(path: Path, inner: Value, rest: Value | None) -> Value | None:
-    data: tuple[Hashable, ...] = (path, inner.term)
-    return rest and Value(rest.term, Sketch(rules.inner_value, data, (inner.certificate, rest.certificate)))

@@ -7,11 +7,8 @@ from itertools import pairwise
 import sympy
 
 from verify.backends.symbolic import from_sympy
+from verify.kernel.calculus.equations import ENDLESS
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.calculus import extrema as rules
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import formula, is_finite, neat
-from verify.kernel.rules.calculus.limits import ENDLESS, limit_value
 from verify.kernel.rules.common import signed_infinity
 from verify.kernel.signs import NeedsCase
 from verify.language.sorts import REAL
@@ -19,6 +16,10 @@ from verify.language.terms import Symbol, Term, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ZERO, between
 from verify.operators.logic import conjuncts, ge, le, lt, ne
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.formulas import formula, is_closed, neat
+from verify.provers.calculus.identities import extrema as rules
+from verify.provers.calculus.identities.limits import limit_value
 from verify.provers.calculus.steps import Step
 from verify.provers.calculus.suggestions import as_term, ask, roots, without_abs
 from verify.runtime.budget import Budget
@@ -64,7 +65,7 @@ def steps(term: Term, facts: Facts, budget: Budget) -> Iterator[Step]:
 def _best_of(body: Term, x: Symbol, points: list[Term], sense: int, facts: Facts) -> Iterator[Step]:
     """For a body with several peaks, such as a convex one at the two ends."""
     finite = [point for point in dict.fromkeys(points) if point not in ENDLESS]
-    if finite and is_finite(body):
+    if finite and is_closed(body):
         best = finite[0]
         for point in finite[1:]:
             better = (ge if sense > 0 else le)(substitute(body, {x: point}), substitute(body, {x: best}))
@@ -85,7 +86,7 @@ def _interval(x: Symbol, domain: list[Term], facts: Facts, budget: Budget) -> tu
 
 
 def _zeros(gap: Term, x: Symbol, facts: Facts, budget: Budget) -> list[Term]:
-    if x not in gap.free or not is_finite(gap):
+    if x not in gap.free or not is_closed(gap):
         return []
     variants = without_abs(facts.raw(gap))
     found = (from_sympy(root) for variant in variants for root in roots(variant, facts.raw(x), budget))

@@ -6,17 +6,17 @@ import sympy
 from sympy.integrals.manualintegrate import manualintegrate
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.rules.calculus import integrals as rules
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import neat
-from verify.kernel.rules.calculus.limits import ENDLESS
-from verify.kernel.rules.calculus.standard_integrals import STANDARD, standard_integral
+from verify.kernel.calculus.equations import ENDLESS
 from verify.language.terms import Term, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, rational, sum_of
 from verify.operators.elementary import exp
 from verify.operators.laws import support
 from verify.operators.logic import eq, gt, le, lt, ne
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.formulas import neat
+from verify.provers.calculus.identities import integrals as rules
+from verify.provers.calculus.identities.standard_integrals import STANDARD, standard_integral
 from verify.provers.calculus.integrands import (
     Shape,
     antiderivative,

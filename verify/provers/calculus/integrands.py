@@ -8,9 +8,9 @@ from sympy.simplify.fu import TR8
 
 from verify.backends.symbolic import from_sympy
 from verify.kernel.ring import simplified
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import neat
 from verify.operators.logic import gt
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.formulas import neat
 from verify.provers.calculus.steps import need_nonzero
 
 

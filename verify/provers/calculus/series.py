@@ -6,14 +6,14 @@ import sympy
 from sympy.concrete.gosper import gosper_term
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.rules.calculus import integrals
-from verify.kernel.rules.calculus import series as rules
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import is_finite, vanishes
-from verify.kernel.rules.calculus.limits import ENDLESS
+from verify.kernel.calculus.equations import ENDLESS
 from verify.language.terms import Term, substitute
 from verify.operators.arithmetic import INFINITY
 from verify.operators.logic import le, lt
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.formulas import is_closed, vanishes
+from verify.provers.calculus.identities import integrals
+from verify.provers.calculus.identities import series as rules
 from verify.provers.calculus.integrands import summands, taken_apart
 from verify.provers.calculus.steps import Step, divergence, need_nonzero, term_by_term
 from verify.provers.calculus.suggestions import as_term, ask
@@ -120,7 +120,7 @@ def _partial_values(
         substitute(guess, {n: index - from_sympy(within.raw(high - n))})
         for guess in guesses
         for n in high.free
-        if is_finite(guess) and n in guess.free and not within.raw(high - n).has(within.raw(n))
+        if is_closed(guess) and n in guess.free and not within.raw(high - n).has(within.raw(n))
     ]
     pieces = sympy.Add.make_args(body) if term.op == "sum" else sympy.Mul.make_args(body)
     candidates += [guess for guess in guesses if index in guess.free]

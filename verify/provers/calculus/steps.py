@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterator
 import sympy
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.rules.calculus import integrals as rules
-from verify.kernel.rules.calculus.evaluation import Identity
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.limits import ENDLESS
+from verify.kernel.calculus.equations import ENDLESS
 from verify.kernel.signs import NeedsCase
 from verify.language.terms import Term
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import RELATIONS, eq, le, lt
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.identities import integrals as rules
+from verify.provers.calculus.identities.framework import Identity
 from verify.provers.calculus.suggestions import roots
 from verify.runtime.budget import Budget
 

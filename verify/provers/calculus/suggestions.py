@@ -10,8 +10,8 @@ from typing import Any
 import sympy
 
 from verify.backends.symbolic import Unsupported, from_sympy
-from verify.kernel.rules.calculus.facts import Expr
 from verify.language.terms import Term
+from verify.provers.calculus.facts import Expr
 from verify.runtime.budget import Budget, OutOfBudget
 
 _CALLS_PER_CHARGE, _WORK_PER_CHARGE = 5_000, 5

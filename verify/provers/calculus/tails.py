@@ -10,9 +10,6 @@ from verify import provers
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import simplified
-from verify.kernel.rules.calculus import bounds as rules
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import formula, is_finite, neat
 from verify.kernel.rules.common import has, length
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
@@ -22,7 +19,10 @@ from verify.operators.arithmetic import ONE, sqrt, sum_of
 from verify.operators.calculus import derivative
 from verify.operators.elementary import exp, log
 from verify.operators.logic import gt
+from verify.provers.calculus import estimates as rules
 from verify.provers.calculus.evaluation import Evaluator
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.formulas import formula, is_closed, neat
 from verify.provers.calculus.suggestions import roots, without_abs
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
@@ -31,7 +31,7 @@ from verify.runtime.budget import Budget, OutOfBudget
 def majorants(mean: Term, bound: Term, facts: Facts, budget: Budget) -> Iterator[Term]:
     """Functions above the indicator of a tail, or of two, the likeliest to meet the bound first."""
     x, body = mean.args[0], expand(mean.args[2])
-    if body.op != "cases" or body.args[1].op not in ("le", "lt") or not is_finite(bound):
+    if body.op != "cases" or body.args[1].op not in ("le", "lt") or not is_closed(bound):
         return
     small, large = map(facts.raw, body.args[1].args)
     symbol, evaluator = facts.raw(x), Evaluator(budget)
@@ -100,7 +100,7 @@ def _best_rate(mean: Term, level: Expr, facts: Facts, evaluator: Evaluator) -> E
     found = evaluator.value(rebuild(mean, (x, law, exp(rate * x))), facts.hypotheses)
     if found is None:
         return None
-    finite = next(part for part in _branches(found.term) if is_finite(part))
+    finite = next(part for part in _branches(found.term) if is_closed(part))
     moment, s = facts.raw(finite), facts.raw(rate)
     slope = sympy.cancel(sympy.powsimp(moment.diff(s) / moment))
     return next(iter(roots(slope - level, s, evaluator.budget)), None)

@@ -1,38 +1,36 @@
-"""The few definite integrals that are granted, each with the parameters for which it converges."""
+"""The definite integrals that the library knows, in the forms that the search asks for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import sympy
 
 from verify.backends.symbolic import from_sympy
+from verify.kernel.calculus.integrals import change_of_variable
 from verify.kernel.rejection import require
-from verify.kernel.rules.calculus.evaluation import identity
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import formula, neat, need_equal
-from verify.kernel.rules.calculus.integrals import body_formula, range_of
-from verify.kernel.theorem import Axiom
 from verify.language.claims import Prose
-from verify.language.terms import Term, apply
+from verify.language.terms import Number, Term, apply
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.logic import all_of, eq, gt
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.formulas import formula, neat, need_equal
+from verify.provers.calculus.identities.framework import Rewriting, Sides, Value, as_combination, identity, standard
+from verify.provers.calculus.identities.integrals import body_formula, range_of
+from verify.provers.sketches import Sketch
 
-STANDARD_INTEGRALS = Axiom(
-    "standard integrals",
-    "Euler's integrals for the gamma and beta functions with their derivatives in the exponent, Frullani's integral, "
-    "and the integrals of a Gaussian bell times a polynomial, a cosine or a Gaussian tail, each where it converges.",
-)
+Part = tuple[Term, Term, Value]  # a constant, the body that it multiplies, and the integral of that body
 
 
 @dataclass(frozen=True)
 class Standard:
-    """Each function takes the parameters; `integrand` takes the variable first."""
+    """Each function takes the parameters; `integrand` and `parts` take the variable first."""
 
     name: str
     ends: tuple[Term, Term]
     integrand: Callable[..., Expr]
     positive: Callable[..., tuple[Expr, ...]]  # what must be positive for it to converge
     value: Callable[..., Expr]
+    parts: Callable[..., Iterator[Part]]  # the integrand in those of the library
 
 
 _S = sympy.Dummy(positive=True)
@@ -55,6 +53,29 @@ def _gauss_value(q: Expr, _: Expr, *coefficients: Expr) -> Expr:
     return sympy.sqrt(sympy.pi / q) * sympy.Add(*moments)
 
 
+def _instance(name: str, symbols: str) -> Callable[..., Iterator[Part]]:
+    return lambda x, *values: iter([(ONE, *standard(name, x, **dict(zip(symbols, values, strict=True))))])
+
+
+def _gauss_parts(x: Term, q: Term, m: Term, *coefficients: Term) -> Iterator[Part]:
+    for n, coefficient in enumerate(coefficients):
+        if coefficient != ZERO:
+            yield coefficient, *standard("gaussian_moment", x, q=q, m=m, n=Number(n))
+
+
+def _gamma_parts(x: Term, s: Term, rate: Term, power: Term, logs: Term) -> Iterator[Part]:
+    yield ONE, *standard("gamma_integral_log" if logs == ONE else "gamma_integral", x, s=s, r=rate, p=power)
+
+
+def _beta_parts(x: Term, a: Term, b: Term, left: Term, right: Term) -> Iterator[Part]:
+    if right == ZERO:
+        yield ONE, *standard("beta_integral_log" if left == ONE else "beta_integral", x, a=a, b=b)
+        return
+    mirrored, value = standard("beta_integral_log", x, a=b, b=a)
+    reflection = Sketch(change_of_variable, (1 - x, ZERO, ONE, False, mirrored), (value.sketch,))
+    yield ONE, standard("beta_integral_log", 1 - x, a=b, b=a)[0], Value(value.term, reflection)
+
+
 STANDARD = {
     "gauss": Standard(
         "the Gaussian integral and its moments",
@@ -62,6 +83,7 @@ STANDARD = {
         lambda x, q, m, *cs: sympy.Add(*(c * (x - m) ** i for i, c in enumerate(cs))) * sympy.exp(-q * (x - m) ** 2),
         lambda q, *_: (q,),
         _gauss_value,
+        _gauss_parts,
     ),
     "wave": Standard(
         "the Fourier transform of a Gaussian",
@@ -69,6 +91,7 @@ STANDARD = {
         lambda x, q, m, a, b: sympy.exp(-q * (x - m) ** 2) * sympy.cos(a * x + b),
         lambda q, *_: (q,),
         lambda q, m, a, b: sympy.sqrt(sympy.pi / q) * sympy.exp(-(a**2) / (4 * q)) * sympy.cos(a * m + b),
+        _instance("gaussian_fourier_transform", "qmab"),
     ),
     "gamma": Standard(
         "Euler's integral for the gamma function",
@@ -76,6 +99,7 @@ STANDARD = {
         lambda x, s, rate, power, logs: x ** (s - 1) * sympy.exp(-rate * x**power) * sympy.log(x) ** logs,
         lambda s, rate, power, _: (s, rate, power),
         _gamma_value,
+        _gamma_parts,
     ),
     "beta": Standard(
         "Euler's integral for the beta function",
@@ -83,6 +107,7 @@ STANDARD = {
         lambda x, a, b, i, j: x ** (a - 1) * (1 - x) ** (b - 1) * sympy.log(x) ** i * sympy.log(1 - x) ** j,
         lambda a, b, *_: (a, b),
         _beta_value,
+        _beta_parts,
     ),
     "frullani": Standard(
         "Frullani's integral",
@@ -90,6 +115,7 @@ STANDARD = {
         lambda x, a, b: (sympy.exp(-a * x) - sympy.exp(-b * x)) / x,
         lambda a, b: (a, b),
         lambda a, b: sympy.log(b / a),
+        _instance("frullani_integral", "ab"),
     ),
     "tail": Standard(
         "the Gaussian integral of a Gaussian tail",
@@ -97,22 +123,27 @@ STANDARD = {
         lambda x, q, m, a, b: sympy.exp(-q * (x - m) ** 2) * sympy.erfc(a * x + b),
         lambda q, *_: (q,),
         lambda q, m, a, b: sympy.sqrt(sympy.pi / q) * sympy.erfc((a * m + b) / sympy.sqrt(sympy.factor(1 + a**2 / q))),
+        _instance("gaussian_integral_erfc", "qmab"),
     ),
 }
 
 
-@identity(STANDARD_INTEGRALS)
-def standard_integral(term: Term, facts: Facts, name: str, scale: Term, *parameters: Term) -> tuple[Term, Prose]:
+@identity
+def standard_integral(term: Term, facts: Facts, name: str, scale: Term, *parameters: Term) -> Rewriting:
     x, low, high, within = range_of(term, facts, "integral")
-    require(name in STANDARD, "there is no such integral")
-    standard = STANDARD[name]
-    require((low, high) == standard.ends, "the range is not the standard one")
+    known = STANDARD[name]
+    require((low, high) == known.ends, "the range is not the standard one")
     require(all(x not in constant.free for constant in (scale, *parameters)), "a parameter is not constant")
     factor, *values = (formula(constant, facts) for constant in (scale, *parameters))
-    facts.need(*(gt(from_sympy(value), 0) for value in standard.positive(*values)))
-    integrand = standard.integrand(within.raw(x), *values)
+    facts.need(*(gt(from_sympy(value), 0) for value in known.positive(*values)))
+    integrand = known.integrand(within.raw(x), *values)
     need_equal(body_formula(term, within), factor * integrand, within)
-    value = neat(factor * standard.value(*values), facts)
+    value = neat(factor * known.value(*values), facts)
     rewritten = apply("integral", x, low, high, from_sympy(integrand))
     rewritten = rewritten if scale == ONE else scale * rewritten
-    return value, Prose(f"By {standard.name}, {{0}}.", all_of(eq(term, rewritten), eq(rewritten, value)))
+
+    def proof(rest: Sketch, _: Sides) -> Sketch:
+        parts = known.parts(x, *map(from_sympy, values))
+        return as_combination(term, ((scale * constant, body, area) for constant, body, area in parts), rest)
+
+    return Rewriting(value, Prose(f"By {known.name}, {{0}}.", all_of(eq(term, rewritten), eq(rewritten, value))), proof)

@@ -1,24 +1,39 @@
 """Suprema and infima: a bound that holds throughout, and is attained or approached."""
 
+from contextlib import suppress
+from functools import partial
+
+from verify import provers
 from verify.backends.symbolic import from_sympy
+from verify.kernel import logic, order
+from verify.kernel.calculus import limits as rules
+from verify.kernel.calculus.equations import ENDLESS, in_order
+from verify.kernel.mean_value import from_anchor
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.rules.calculus.evaluation import identity
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.calculus.formulas import formula, is_finite, neat, need_equal
-from verify.kernel.rules.calculus.limits import ENDLESS, LIMITS, eventually, limit_value
+from verify.kernel.rewriting import rewrite
 from verify.kernel.rules.common import signed_infinity
-from verify.kernel.theorem import Axiom
-from verify.language.claims import Prose
+from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute
-from verify.operators import conditions, expand, necessary_conditions
+from verify.operators import conditions, necessary_conditions
 from verify.operators.arithmetic import INFINITY, ZERO, between
 from verify.operators.logic import all_of, conjuncts, eq, ge, gt, implies, le, lt
-
-SLOPES = Axiom(
-    "slopes and extrema",
-    "A function whose derivative keeps one sign on an interval is monotone there, and so is a derivative.",
+from verify.provers.calculus.facts import Expr, Facts
+from verify.provers.calculus.formulas import formula, is_closed, neat, need_equal
+from verify.provers.calculus.identities.framework import (
+    Rewriting,
+    Sides,
+    Value,
+    applied,
+    identity,
+    later,
+    put_left,
+    via,
 )
+from verify.provers.calculus.identities.limits import limit_value, plain, with_constants
+from verify.provers.sketches import AUTO, Sketch
+from verify.provers.tactics import transitivity
+from verify.runtime.budget import Budget, OutOfBudget
 
 
 def _parts(term: Term) -> tuple[Term, Term, Term, int]:
@@ -37,7 +52,7 @@ def place_of(variable: Term, point: tuple[Term, ...]) -> dict[Term, Term]:
     require(len(point) == len(symbols), "this is not one value for each variable")
     for x, value in zip(symbols, point, strict=True):
         require(x.sort == value.sort or (x.sort == REAL and is_scalar(value.sort)), "a value is of the wrong sort")
-        require(is_finite(value) and not value.free & variable.free, "a value is not a constant")
+        require(is_closed(value) and not value.free & variable.free, "a value is not a constant")
     return dict(zip(symbols, point, strict=True))
 
 
@@ -55,46 +70,67 @@ def _plain_value(value: Term, facts: Facts) -> Term:
     return value if trial.goals else plain
 
 
-@identity()
-def attained(term: Term, facts: Facts, *point: Term) -> tuple[Term, Prose]:
+@identity
+def attained(term: Term, facts: Facts, *point: Term) -> Rewriting:
     variable, domain, body, sense = _parts(term)
     place = place_of(variable, point)
     facts.need(*(c for v in point for c in conditions(v)), *conjuncts(substitute(domain, place)))
     value = _plain_value(substitute(body, place), facts)
-    facts.assuming(domain).show(_no_better(body, value, sense))
+    facts.assuming(domain).show(bound := _no_better(body, value, sense))
     where = all_of(*(eq(x, v) for x, v in place.items()))
-    return value, Prose("No point does better than {0}, so {1}.", where, eq(term, value))
+    reason = Prose("No point does better than {0}, so {1}.", where, eq(term, value))
+    return Rewriting(value, reason, lambda rest, sides: put_left(_best_at(term, point, value, sides[bound]), rest))
 
 
-@identity(LIMITS)
-def approached(term: Term, facts: Facts, end: Term, side: int) -> tuple[Term, Prose]:
+def _best_at(term: Term, point: tuple[Term, ...], value: Term, bound: Sketch) -> Value:
+    """The value of an extremum, from the proof that its body is nowhere better."""
+
+    def reached(goal: Claim, _: Budget) -> Sketch:
+        low, high = order.at_point(goal, term, point).goals[1].hypotheses[-1].args
+        there = eq(low if term.op == "sup" else high, value)
+        return Sketch(logic.cut, (there,), (AUTO, Sketch(order.at_point, (term, point), (AUTO, Sketch(transitivity)))))
+
+    halves = Sketch(order.bound_on_all, (), (bound,)), later(reached)
+    return Value(value, Sketch(order.antisymmetry, (), halves if term.op == "sup" else halves[::-1]))
+
+
+def _best_near(term: Term, end: Term, side: int, value: Term, bound: Sketch, rest: Sketch) -> Sketch:
+    """The value is the limit at an end. `bound` proves that the body is nowhere better."""
+
+    def bounded(goal: Claim, _: Budget) -> Sketch:
+        place = 1 if term.op == "sup" else 0
+        if value == signed_infinity(1 if term.op == "sup" else -1):
+            return AUTO
+        return bound if goal.statement.args[place] == value else Sketch(rewrite, (0, (place,), value), (AUTO, bound))
+
+    return Sketch(rules.extremum_as_limit, (end, side), (later(bounded), rest))
+
+
+@identity
+def approached(term: Term, facts: Facts, end: Term, side: int) -> Rewriting:
     """The bound is the limit at a point that the domain reaches from one side."""
     x, domain, body, sense = _parts(term)
     require(x.sort == REAL and x not in end.free and side in (1, -1), "this is not a side of a point")
-    assert isinstance(x, Symbol)
-    require(eventually(expand(domain), x, end, side, facts), "the domain does not reach the point")
-    value = limit_value(body, x, end, side, facts)
+    value = applied(rules.extremum_as_limit, term, with_constants(facts, x, end, domain, body), end, side)
+    bound = _no_better(body, value, sense)
     if value != signed_infinity(sense):
-        require(is_finite(value), "the limit is on the wrong side")
-        facts.assuming(domain).show(_no_better(body, value, sense))
-    return value, Prose("The best value is approached as {0} tends to {1}: {2}.", x, end, eq(term, value))
+        require(is_closed(value), "the limit is on the wrong side")
+        facts.assuming(domain).show(bound)
+    reason = Prose("The best value is approached as {0} tends to {1}: {2}.", x, end, eq(term, value))
+    return Rewriting(
+        value, reason, lambda rest, sides: _best_near(term, end, side, value, sides.get(bound, AUTO), rest)
+    )
 
 
-@identity()
-def one_variable_at_a_time(term: Term, _facts: Facts, inner: Symbol) -> tuple[Term, Prose]:
+@identity
+def one_variable_at_a_time(term: Term, facts: Facts, inner: Symbol) -> Rewriting:
     _parts(term)
-    variable, within, body = term.args
-    require(inner in variable.args and len(variable.args) > 1, "this is not one of several variables")
-    others = [x for x in variable.args if x != inner]
-    outside = [part for part in conjuncts(within) if inner not in part.free]
-    inside = all_of(*(part for part in conjuncts(within) if inner in part.free))
-    outer = apply("tuple", *others) if len(others) > 1 else others[0]
-    new = apply(term.op, outer, all_of(*outside), apply(term.op, inner, inside, body))
-    return new, Prose("Optimise over {0} first.", inner)
+    new = applied(rules.iterated_extremum, term, facts, inner)
+    return Rewriting(new, Prose("Optimise over {0} first.", inner), via(rules.iterated_extremum, inner))
 
 
-@identity(SLOPES, LIMITS)
-def by_slopes(term: Term, facts: Facts, low: Term, peak: Term, high: Term, curved: bool) -> tuple[Term, Prose]:
+@identity
+def by_slopes(term: Term, facts: Facts, low: Term, peak: Term, high: Term, curved: bool) -> Rewriting:
     """The domain is the interval from `low` to `high`, but for points that do no better; the body is best at `peak`.
 
     That follows from the sign of the derivative on either side, or, if `curved`, from that of the second derivative.
@@ -104,9 +140,9 @@ def by_slopes(term: Term, facts: Facts, low: Term, peak: Term, high: Term, curve
     assert isinstance(x, Symbol)
     require(low != INFINITY and high != -INFINITY, "the interval is reversed")
     for end in (low, peak, high):
-        require(x not in end.free and (end in ENDLESS or is_finite(end)), "the interval is not constant")
+        require(x not in end.free and (end in ENDLESS or is_closed(end)), "the interval is not constant")
         facts.need(*conditions(end))
-    facts.need(*[lt(low, high)] * (low not in ENDLESS and high not in ENDLESS))
+    facts.need(*in_order(low, high, strict=True))
     within = facts.assuming(*between(low, x, high, strict=True))
     within.need(*conjuncts(domain))
     function = formula(body, within, x)
@@ -115,13 +151,13 @@ def by_slopes(term: Term, facts: Facts, low: Term, peak: Term, high: Term, curve
     if peak in (low, high):
         within.need(_no_better(ZERO, shown, sense if peak == high else -sense))
         value = limit_value(from_sympy(function), x, peak, -1 if peak == high else 1, facts)
-        value = value if value in ENDLESS else neat(formula(value, facts), facts)
+        value = plain(value, facts)
         reason = Prose(
             "The derivative {0} keeps one sign, so the best value is the limit as {1} tends to {2}: {3}.",
             shown, x, peak, eq(term, value),
         )  # fmt: skip
     else:
-        require(is_finite(peak), "the peak is not in the interval")
+        require(is_closed(peak), "the peak is not in the interval")
         facts.need(*between(low, peak, high, strict=True))
         value = neat(function.subs(within.raw(x), formula(peak, facts)), facts)
         _need_peak(slope, x, peak, sense, curved, within)
@@ -132,7 +168,31 @@ def by_slopes(term: Term, facts: Facts, low: Term, peak: Term, high: Term, curve
         )  # fmt: skip
     if value != signed_infinity(sense):
         _need_nothing_better_outside(term, low, high, value, facts)
-    return value, reason
+    bound = later(partial(_bounded_by_slopes, x, low, peak, high))
+
+    def proof(rest: Sketch, _: Sides) -> Sketch:
+        if peak in (low, high):
+            return _best_near(term, peak, -1 if peak == high else 1, value, bound, rest)
+        return put_left(_best_at(term, (peak,), value, bound), rest)
+
+    return Rewriting(value, reason, proof)
+
+
+def _bounded_by_slopes(x: Symbol, low: Term, peak: Term, high: Term, goal: Claim, budget: Budget) -> Sketch | None:
+    """The gap to the best value rises from the peak to either end. What lies beyond is left to the provers."""
+    facts, is_end = Facts(goal.hypotheses), peak in (low, high)
+    again = later(partial(_bounded_by_slopes, x, low, peak, high))
+    for inside in between(low, x, high, strict=True):
+        if not facts.holds(inside):
+            return Sketch(logic.by_cases, (inside,), (again, AUTO))
+    if not is_end and not facts.holds(le(peak, x)) and not facts.holds(le(x, peak)):
+        return Sketch(logic.by_cases, (le(peak, x),), (again, again))
+    side = 1 if peak == low or (not is_end and facts.holds(le(peak, x))) else -1
+    stops = tuple(stop for stop in [high if side > 0 else low] if stop not in ENDLESS)
+    with suppress(OutOfBudget):
+        then = partial(provers.prove, budget=budget.share(0.4))
+        return provers.by(from_anchor, goal, x, (peak, is_end), side, stops, False, then=then) or AUTO
+    return AUTO
 
 
 def _need_peak(slope: Expr, x: Symbol, peak: Term, sense: int, curved: bool, within: Facts) -> None:

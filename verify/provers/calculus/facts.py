@@ -1,4 +1,4 @@
-"""What a rule of calculus knows of its parameters, and the goals that it leaves about them."""
+"""What a step of an evaluation knows of its parameters, and the goals that it leaves about them."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -39,15 +39,12 @@ class Facts:
         return statement in self.hypotheses or self.region.shows(statement)
 
     def need(self, *statements: Term) -> None:
-        """Side conditions, which must be defined and true. Those that are not plain become goals.
-
-        A goal says nothing where it is undefined, so each comes after its own conditions.
-        """
+        """Side conditions, each after its own conditions. Those that are not plain become goals."""
         needs = dict.fromkeys(part for statement in statements for part in (*conditions(statement), statement))
         self.show(*(need for need in needs if not self.holds(need)))
 
     def show(self, *statements: Term) -> None:
-        """Goals that a reader should see proved. They are asked for only where they are defined."""
+        """Goals that a reader should see proved."""
         self.goals.update((Claim(statement, self.hypotheses), None) for statement in statements)
 
     def decide(self, test: Term) -> bool:

@@ -1,25 +1,28 @@
-"""From a term to one smooth SymPy formula, and the algebra that is trusted on such formulas.
+"""From a term to one smooth SymPy formula, and the algebra that the search does on such formulas.
 
 SymPy cancels as it goes (x/x is 1). That is harmless here: a formula is only used where its term is defined, and a
 result only where it is defined again.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 import sympy
 
 from verify.backends.symbolic import from_sympy, to_sympy
+from verify.kernel.calculus.closing import ANALYTIC
+from verify.kernel.calculus.equations import ENDLESS
 from verify.kernel.rejection import Rejected, require
+from verify.kernel.rewriting import Path
 from verify.kernel.ring import simplified
-from verify.kernel.rules.calculus.facts import Expr, Facts
-from verify.kernel.rules.common import DERIVATIVES, has, length
+from verify.kernel.rules.common import has, length
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute
+from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import eq, gt, lt, ne
+from verify.provers.calculus.facts import Expr, Facts
 
-ANALYTIC = frozenset({*DERIVATIVES, "integral", "sum", "product", "limit", "sup", "inf", "average"})
 _KEPT = frozenset({"sinh", "cosh", "tanh"})
 _ENTIRE = _KEPT | {"add", "neg", "mul", "exp", "sin", "cos", "arctan", "erfc"}
 
@@ -30,13 +33,28 @@ _LONGEST_REARRANGED = 120  # operations
 Moving = frozenset[Symbol]
 
 
-def has_analytic_part(term: Term) -> bool:
-    return has(expand(term), *ANALYTIC)
-
-
-def is_finite(term: Term) -> bool:
+def is_closed(term: Term) -> bool:
     """Whether the term is a real number wherever its conditions hold."""
     return not has(expand(term), *ANALYTIC, "infinity")
+
+
+def innermost(term: Term, path: Path = ()) -> Iterator[Path]:
+    """The analytic operators with none inside. A derivative of a derivative counts as one."""
+    first = 1 if term.args and OPERATORS[term.op].scope else 0
+    inner = [found for i, arg in list(enumerate(term.args))[first:] for found in innermost(arg, (*path, i))]
+    if term.op == "derivative":
+        inner = [found for found in inner if not _only_derivatives(term, found[len(path) :])]
+        if term.args[1].op == "integral" and inner == [(*path, 1)] and term.args[0] not in term.args[1].args[3].free:
+            inner = inner if any(end in ENDLESS for end in term.args[1].args[1:3]) else []
+    yield from inner
+    if not inner and term.op in ANALYTIC and is_scalar(term.sort):
+        yield path
+
+
+def _only_derivatives(term: Term, path: Path) -> bool:
+    for index in path:
+        term = term.args[index]
+    return all(part.op == "derivative" for part in walk(term) if part.op in ANALYTIC)
 
 
 def formula(term: Term, facts: Facts, *moving: Symbol) -> Expr:
@@ -60,7 +78,7 @@ def one_branch(term: Term, facts: Facts, moving: Moving) -> Term:
     if term.op == "derivative":
         return _derivative(term, facts, moving)
     if _is_opaque(term):
-        require(not moves and is_finite(term), f"{term.op} is not an elementary function")
+        require(not moves and is_closed(term), f"{term.op} is not an elementary function")
         facts.need(*conditions(term))
         return term
     if term.op == "weighted_log" and facts.raw(one_branch(term.args[0], facts, moving)) == 0:
@@ -150,8 +168,10 @@ class _At(Facts):
     def __init__(self, facts: Facts, y: Symbol, point: Term) -> None:
         super().__init__(facts.hypotheses, facts.goals)
         self._facts, self._value = facts, {y: point}
+        self.asked: list[Term] = []  # what was needed or found to hold
 
     def need(self, *statements: Term) -> None:
+        self.asked += statements
         self._facts.need(*(substitute(statement, self._value) for statement in statements))
 
     def decide(self, test: Term) -> bool:
@@ -160,7 +180,17 @@ class _At(Facts):
     def sign(self, term: Term) -> int:
         sign = self._facts.sign(substitute(term, self._value))
         require(sign != 0 or self.raw(term) == 0, "two formulas meet at this point")
+        if sign:
+            self.asked.append(lt(0, term) if sign > 0 else lt(term, 0))
         return sign
+
+
+def local_formula(body: Term, y: Symbol, point: Term, facts: Facts) -> tuple[Term, tuple[Term, ...]]:
+    """The one formula that a function of y has near a point, and strict conditions on y under which it has it."""
+    there = _At(facts, y, point)
+    local = one_branch(expand(body, _KEPT), there, frozenset({y}))
+    asked = (expand(fact) for fact in there.asked if y in fact.free)
+    return local, tuple(dict.fromkeys(fact for fact in asked if fact.op in ("lt", "ne")))
 
 
 def vanishes(expr: Expr, facts: Facts) -> bool:
