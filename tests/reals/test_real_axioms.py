@@ -11,7 +11,7 @@ from flint import ctx
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
-from verify.kernel.balls import ball_of, enclose, exact
+from verify.backends.balls import ball_between, holds_over
 from verify.kernel.derivatives import derivative_of, smoothness
 from verify.kernel.facts import lemmas_for
 from verify.kernel.limits import limit_of
@@ -23,7 +23,7 @@ from verify.notation import read_expression
 from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, ZERO
 from verify.operators.elementary import PI, cos, log
-from verify.operators.logic import eq, le, lt
+from verify.operators.logic import eq, le, lt, or_
 
 x, y = Symbol("x"), Symbol("y")
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=100, phases=[Phase.generate])
@@ -110,9 +110,9 @@ def test_ranges_balls_and_z3_admit_the_true_value(term, point):
     assume((expected := value(term, point)) is not None)
     (low, _), (high, _) = around(point).range(term)
     assert float(low) - 1e-6 <= expected <= float(high) + 1e-6
-    ball = enclose(term, {s: ball_of(Fraction(v)) for s, v in point.items()})
-    if ball.is_finite():
-        assert number(exact(ball.lower())) - 1e-60 <= expected <= number(exact(ball.upper())) + 1e-60
+    box = {s: [ball_between(Fraction(v) - Fraction(1, 64), Fraction(v))] for s, v in point.items()}
+    below, above = (Fraction(float(expected) + slack) for slack in (-1e-6, 1e-6))
+    assert holds_over(or_(lt(term, below), lt(above, term)), box) == [False]
     here = region_of(tuple(eq(s, Fraction(v)) for s, v in point.items()))
     assert not here.shows(lt(term, Fraction(float(expected)) - Fraction(1, 1000)))
 

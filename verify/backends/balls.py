@@ -1,14 +1,14 @@
 """The Arb back end: rigorous values at one exact point. Work inside `with flint.ctx.workprec(bits)`."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 
 from verify.backends import ball_matrices, scalars
 from verify.backends.enclosures import enclose
@@ -18,6 +18,7 @@ from verify.backends.scalars import Scalar
 from verify.language.sorts import PROPOSITION, Matrix
 from verify.language.terms import OPERATORS, Symbol, Term
 from verify.operators import expand
+from verify.operators.elementary import is_formula
 
 _UNARY: dict[str, Callable[..., Scalar]] = {
     "neg": scalars.neg,
@@ -147,6 +148,29 @@ def precise_balls(point: Mapping[Symbol, Term], sizes: Sizes, bits: int, ties: b
     """The evaluator at a point, while the precision is so many bits."""
     with ctx.workprec(bits), np.errstate(all="ignore"):
         yield balls_at(point, sizes, ties)
+
+
+def holds_over(statement: Term, columns: Mapping[Symbol, Sequence[arb]]) -> list[bool]:
+    """Whether an expanded statement certainly holds on each of some boxes, given a column of balls for each symbol."""
+    values = {x: np.array(column, object).reshape(1, -1, 1, 1) for x, column in columns.items()}
+    with np.errstate(all="ignore"):
+        return [truth > 0 for truth in Balls(values, {}).value(statement).flat]
+
+
+def ball_between(low: Fraction, high: Fraction) -> arb:
+    return arb(fmpq(low.numerator, low.denominator)).union(arb(fmpq(high.numerator, high.denominator)))
+
+
+@lru_cache(maxsize=1 << 12)
+def rational_bounds(constant: Term) -> tuple[Fraction, Fraction] | None:
+    """Short rationals strictly below and above a formula with no symbols, if it is of moderate size."""
+    value = scalars.inexact(enclosure(constant)) if not constant.free and is_formula(constant) else None
+    if not isinstance(value, arb) or not 1e-100 < abs(value) < 1e100:
+        return None
+    slack = abs(value) * 2.0**-30
+    low, high = (Fraction(str(end.fmpq())) for end in ((value - slack).lower(), (value + slack).upper()))
+    unit = Fraction(2) ** (low.numerator.bit_length() - low.denominator.bit_length() - 30)
+    return low // unit * unit, -(-high // unit) * unit
 
 
 def enclosure(term: Term, point: Mapping[Symbol, Term] | None = None, bits: int = 128) -> Scalar:

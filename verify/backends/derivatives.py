@@ -6,11 +6,14 @@ At a kink, a jump or the edge of a domain the result is undefined, even if the d
 from functools import lru_cache
 
 from verify.language.sorts import INTEGER, Matrix, is_scalar
-from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, rebuild
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, rebuild, substitute
+from verify.operators import expand
 from verify.operators.arithmetic import ONE, rational, sum_of
 from verify.operators.elementary import log
 from verify.operators.logic import TRUE, all_of, cases, eq, le, lt, ne
 from verify.operators.matrices import det, inverse, trace
+
+_ARGUMENT = Symbol("#u")
 
 
 class NoRule(Exception):
@@ -32,7 +35,7 @@ def differential(term: Term, x: Symbol, direction: Term) -> Term:
     moving = [i for i, arg in enumerate(args) if x in arg.free]
     match term.op, args:
         case op, (u,) if slope := OPERATORS[op].slope:
-            return slope(u) * d(u)
+            return substitute(expand(slope(_ARGUMENT), frozenset({"mul"})), {_ARGUMENT: u}) * d(u)
         case "abs", (u,):
             return u / term * d(u)
         case "floor", (u,):

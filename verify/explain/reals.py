@@ -7,7 +7,6 @@ from functools import partial
 
 from verify.explain.proofs import wording
 from verify.kernel import mean_value, reals
-from verify.kernel.balls import on_balls
 from verify.kernel.facts import atoms_of
 from verify.kernel.mean_value import End
 from verify.kernel.polynomials import collected, monomial_term, polynomial_term
@@ -20,7 +19,7 @@ from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Symbol, Term, rebuild, substitute
 from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, ONE, product_of, sqrt, sum_of
-from verify.operators.elementary import exp, factorial, normal_cdf
+from verify.operators.elementary import exp, factorial, is_elementary, normal_cdf
 from verify.operators.logic import FALSE, TRUE, eq, gt, lt
 
 _LONG, _FEW = 30, 3
@@ -40,7 +39,7 @@ def _ranges(goal: Claim, _goals: Goals) -> Prose:
 def _solver(goal: Claim, _goals: Goals, _steps: int) -> Prose:
     if goal.statement == FALSE:
         return Prose("These conditions cannot hold together.")
-    if any(atom.free and on_balls(atom.op) for atom in atoms_of(expand(goal.statement))):
+    if any(atom.free and is_elementary(atom) for atom in atoms_of(expand(goal.statement))):
         return by_reason(goal, "the signs, tangents and monotonicity of its functions")
     return by_reason(goal, "real algebra")
 

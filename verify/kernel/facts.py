@@ -8,14 +8,14 @@ from itertools import combinations
 from math import prod
 
 from verify.backends import smt
-from verify.kernel.balls import on_balls, rational_bounds
+from verify.backends.balls import rational_bounds
 from verify.kernel.polynomials import common_step, cosine_polynomial
 from verify.kernel.rules.common import difference
 from verify.kernel.theorem import Axiom
 from verify.language.terms import OPERATORS, Number, Term
 from verify.operators import expand
 from verify.operators.arithmetic import ONE, product_of, rational, same_sign, sum_of
-from verify.operators.elementary import PI, exp, log
+from verify.operators.elementary import PI, exp, is_elementary, log
 from verify.operators.logic import all_of, eq, implies, lt
 
 ELEMENTARY = Axiom(
@@ -48,7 +48,7 @@ def _facts_of(atom: Term) -> tuple[Term, ...]:
         point, value = next(iter(record.values.items()))
         facts.append(_rises_with(record.monotone, expand(point), expand(value), atom.args[0], atom))
     if record.facts:
-        facts += record.facts(atom, *atom.args)
+        facts += (expand(fact, frozenset({"mul"})) for fact in record.facts(atom, *atom.args))
     return (implies(all_of(*_on_interval(atom)), all_of(*facts)),) if facts else ()
 
 
@@ -102,7 +102,7 @@ def atoms_of(term: Term) -> tuple[Term, ...]:
     if term.op == "weighted_log":
         return atoms_of(term.args[0] + log(term.args[1]))
     own = (term,) if smt.is_variable(term) else ()
-    inner = term.args if not own or on_balls(term.op) else ()
+    inner = term.args if not own or is_elementary(term) else ()
     return tuple(dict.fromkeys((*own, *(atom for arg in inner for atom in atoms_of(arg)))))
 
 

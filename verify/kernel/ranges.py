@@ -6,7 +6,7 @@ from itertools import starmap
 from math import inf
 from typing import NamedTuple, TypeAlias
 
-from verify.kernel.balls import rational_bounds
+from verify.backends.balls import rational_bounds
 from verify.language.sorts import INTEGER
 from verify.language.terms import OPERATORS, Interval, Number, Operator, Term
 from verify.operators.arithmetic import rational

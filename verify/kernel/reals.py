@@ -1,13 +1,14 @@
 """The rules that close a goal about real numbers: ranges, z3, the normal form and interval arithmetic."""
 
+from contextlib import suppress
 from fractions import Fraction
 from math import inf
 from typing import TypeAlias
 
-from flint import arb, ctx
+from flint import ctx
 
 from verify.backends import smt
-from verify.kernel.balls import ball_of, enclose
+from verify.backends.balls import ball_between, holds_over
 from verify.kernel.derivatives import derivative_of
 from verify.kernel.facts import ELEMENTARY
 from verify.kernel.rejection import Rejected, require
@@ -16,8 +17,11 @@ from verify.kernel.rules.common import difference
 from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
-from verify.language.terms import Symbol, Term
+from verify.language.terms import Symbol, Term, substitute
 from verify.operators import expand
+from verify.operators.arithmetic import INFINITY, sum_of
+from verify.operators.elementary import is_formula
+from verify.operators.logic import and_, lt, or_
 
 ARB = Axiom("Arb", "The library Arb encloses each value in a ball, and the mean value theorem bounds it on a box.")
 _BITS = 128
@@ -60,21 +64,22 @@ def by_normal_form(goal: Claim) -> Reduction:
 @rule(ARB, ELEMENTARY, where_defined=True)
 def by_boxes(goal: Claim, cuts: Cuts) -> Reduction:
     """Infer Γ ⊢ a < b, a ≤ b or a ≠ b if the variables' ranges are cut into boxes, where b − a > 0 or Γ fails."""
-    pieces = [(box_of(goal), cuts)]
+    pieces, boxes = [(box_of(goal), cuts)], []
     while pieces:
         box, cuts = pieces.pop()
         if cuts:
             x, *inner = cuts
-            require(x in box and len(inner) == 2, "this does not halve a variable of the goal")
+            require(x in box, "this is not a variable of the goal")
             pieces += zip(halves(box, x), inner, strict=True)
         else:
-            require(holds_on(goal, box), "the balls do not show this on one of the boxes")
+            boxes.append(box)
+    require(all(holds_on(goal, boxes)), "the balls do not show this on one of the boxes")
     return Reduction()
 
 
 def box_of(goal: Claim) -> Box:
     op, left, right = sides(goal.statement)
-    require(op != "eq", "balls cannot show an equality")
+    require(op != "eq" and is_formula(left) and is_formula(right), "this is no inequality between formulas")
     box: Box = {}
     for x in sorted(left.free | right.free, key=repr):
         (low, _), (high, _) = region_of(goal.hypotheses).range(x)
@@ -88,20 +93,16 @@ def halves(box: Box, x: Symbol) -> tuple[Box, Box]:
     return box | {x: (low, (low + high) / 2)}, box | {x: ((low + high) / 2, high)}
 
 
-@ctx.workprec(_BITS)
-def holds_on(goal: Claim, box: Box) -> bool:
-    # Each test is for "certainly": a ball that straddles zero, or is not finite, fails every comparison.
-    balls = {x: ball_of(low).union(ball_of(high)) for x, (low, high) in box.items()}
-    known: dict[Term, arb] = dict(balls.items())
-    walls = (fact for fact in region_of(goal.hypotheses).facts if fact.op in ("le", "lt") and len(fact.free) > 1)
-    _, left, right = sides(goal.statement)
-    gap = difference(left, right)
-    if any(enclose(difference(*wall.args), known) < 0 for wall in walls) or enclose(gap, known) > 0:
-        return True
-    try:
-        slopes = {x: enclose(derivative_of(gap, x), known) for x in balls}
-    except Rejected:
-        return False
-    # With the gap and its derivatives finite on the box, it is smooth there.
-    centre = enclose(gap, {x: ball.mid() for x, ball in balls.items()})
-    return known[gap].is_finite() and centre + sum(slopes[x] * (ball - ball.mid()) for x, ball in balls.items()) > 0
+def holds_on(goal: Claim, boxes: list[Box]) -> list[bool]:
+    """For each box, whether Arb shows that the gap is positive throughout it, or that a hypothesis fails throughout."""
+    gap = difference(*sides(goal.statement)[1:])
+    orders = (fact.args for fact in region_of(goal.hypotheses).facts if fact.op in ("le", "lt") and len(fact.free) > 1)
+    tests = [lt(0, gap), *(lt(b, a) for a, b in orders if is_formula(a) and is_formula(b))]
+    centres = {x: Symbol(f"#{x}") for x in boxes[0]}
+    with suppress(Rejected):  # the mean value form: where the gap and its slopes are finite on a box, it is smooth
+        change = sum_of(derivative_of(gap, x) * (x - centre) for x, centre in centres.items())
+        tests.append(and_(lt(gap, INFINITY), lt(0, substitute(gap, centres) + change)))
+    with ctx.workprec(_BITS):
+        columns = {x: [ball_between(*box[x]) for box in boxes] for x in centres}
+        columns |= {centre: [ball.mid() for ball in columns[x]] for x, centre in centres.items()}
+        return holds_over(or_(*tests), columns)

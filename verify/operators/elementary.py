@@ -9,13 +9,14 @@ from math import prod
 from typing import Any
 
 from verify.language.sorts import INTEGER
-from verify.language.terms import Asymptotic, Interval, Number, Symmetry, Term
+from verify.language.terms import OPERATORS, Asymptotic, Interval, Number, Symmetry, Term, walk
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, between, floor, same_sign, sqrt, sum_of, whole
 from verify.operators.logic import TRUE, and_, cases, eq, ge, gt, implies, le, lt, ne, or_
 from verify.operators.records import Builder, everywhere, operator, primitive, real, real_of
 
 _TEX_NAMES = {"log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth"}
 _TEX_NAMES |= {"arcsin", "arccos", "arctan"}
+_ARITHMETIC = {"pi", "add", "neg", "mul", "div", "pow", "weighted_log", "abs", "max", "min", "floor"}
 _HALF = Fraction(1, 2)
 _LINE, _POSITIVE = Interval(), Interval(0)
 _EVEN, _ODD = Symmetry(1), Symmetry(-1)
@@ -27,6 +28,16 @@ def function(name: str, *aliases: str, means: Callable[[Term], Term] | None = No
     head = f"\\{name}" if name in _TEX_NAMES else f"\\operatorname{{{name}}}"
     record = {"latex": f"{head} &1", "spellings": (name, *aliases), **record}
     return primitive(name, sort=real_of(1), definition=means, pointwise=True, **record)
+
+
+def is_elementary(term: Term) -> bool:
+    """True if the outermost operation is one of real arithmetic, or a primitive function."""
+    return term.op in _ARITHMETIC or (bool(term.args) and OPERATORS[term.op].interval is not None)
+
+
+def is_formula(term: Term) -> bool:
+    """True for an expanded number that is made of numerals and symbols by such operations alone."""
+    return all(part.op in ("number", "symbol") or is_elementary(part) for part in walk(term))
 
 
 PI = primitive("pi", r"\pi", real)()

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import count
 
 from verify.kernel import logic, rewriting
-from verify.kernel.balls import on_balls
 from verify.kernel.facts import atoms_of
 from verify.kernel.polynomials import polynomial_term
 from verify.kernel.rejection import Rejected
@@ -18,6 +17,7 @@ from verify.language.sorts import INTEGER, REAL, Sort
 from verify.language.terms import Symbol, Term, apply, canonical
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
+from verify.operators.elementary import is_elementary
 from verify.operators.logic import conjuncts, eq, negation
 from verify.provers.reals import tactics
 from verify.provers.reals.moves import Move, View
@@ -55,7 +55,7 @@ def connectives(view: View) -> Iterator[Move]:
 def namings(view: View) -> Iterator[Move]:
     """Give a letter to each quantity from another field."""
     atoms = (atom for part in (view.statement, *view.region.facts) for atom in atoms_of(part))
-    quantities = {canonical(atom): atom for atom in atoms if atom.args and not on_balls(atom.op)}
+    quantities = {canonical(atom): atom for atom in atoms if atom.args and not is_elementary(atom)}
     if quantities:
         unused: dict[Sort, Iterator[Symbol]] = {sort: new_symbols(view.goal, sort) for sort in (REAL, INTEGER)}
         names = tuple((next(unused[atom.sort]), atom) for atom in quantities.values())

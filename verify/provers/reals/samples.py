@@ -3,16 +3,16 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import add, mul, neg, truediv
 from random import Random
 
-from flint import arb
+from flint import arb, fmpq
 
 from verify.backends import smt
-from verify.kernel.balls import ball_of, on_balls
 from verify.kernel.signs import Region
 from verify.language.sorts import INTEGER, is_scalar
-from verify.language.terms import Symbol, Term
+from verify.language.terms import OPERATORS, Symbol, Term
 from verify.operators import expand
 from verify.operators.arithmetic import rational
 from verify.provers.reals.shapes import bounds, in_order
@@ -26,6 +26,25 @@ _CONNECTIVES: dict[str, Callable[[list[int]], int]] = {
     "implies": lambda a: max(-a[0], a[1]),
     "true": lambda _: 1,
 }
+
+
+def _power(base: arb, exponent: arb) -> arb:
+    if base > 0 or base.is_zero():
+        return base**exponent
+    if not exponent.is_integer():
+        return arb.nan()
+    if base < 0:
+        return base**exponent
+    # Arb gives no power of a ball around zero.
+    reach = base.abs_upper() ** exponent if exponent > 0 else arb.nan()
+    return reach.union(0 if (exponent / 2).is_integer() else -reach)
+
+
+_ARITHMETIC: dict[str, Callable[..., arb]] = {
+    "add": lambda *terms: reduce(add, terms), "mul": lambda *factors: reduce(mul, factors),
+    "neg": neg, "div": truediv, "pow": _power, "weighted_log": lambda w, u: w * u.log(), "pi": arb.pi,
+    "max": lambda *xs: reduce(arb.max, xs), "min": lambda *xs: reduce(arb.min, xs), "abs": abs, "floor": arb.floor,
+}  # fmt: skip
 
 
 def _sign(value: arb) -> int:
@@ -52,14 +71,15 @@ class Sample:
 
     def _computed(self, term: Term) -> list[arb]:
         if (value := rational(term)) is not None:
-            return [ball_of(value)] * self.count
+            return [arb(fmpq(value.numerator, value.denominator))] * self.count
         if term.op == "cases":
             column = [arb.nan()] * self.count
             for branch, test in zip(term.args[-2::-2], term.args[::-2], strict=True):
                 rows = zip(self.truths(test), self._values(branch), column, strict=True)
                 column = [yes if truth > 0 else no if truth < 0 else arb.nan() for truth, yes, no in rows]
             return column
-        if (operation := on_balls(term.op)) is None:
+        operation = _ARITHMETIC.get(term.op) or (OPERATORS[term.op].ball if term.args else None)
+        if operation is None:
             return [arb.nan()] * self.count
         return list(map(operation, *map(self._values, term.args))) if term.args else [arb.pi()] * self.count
 

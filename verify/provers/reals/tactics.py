@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from itertools import filterfalse
-from typing import Any
 
 from verify.backends import smt
+from verify.backends.balls import ball_between, holds_over
 from verify.explain.reals import by_reason, readable, readable_relation
 from verify.kernel import logic, order, reals, rewriting
-from verify.kernel.balls import ball_of, enclose
 from verify.kernel.domains import finite, is_granted, strict_parts
 from verify.kernel.facts import lemmas_for
 from verify.kernel.instances import by_lemma, use_theorem
@@ -285,22 +284,34 @@ def raise_sides(goal: Claim, power: int) -> Plan:
 @tactic
 def by_bisection(goal: Claim, most: int) -> Plan:
     """Halve the box of the variables' ranges until the inequality holds with room to spare on each piece."""
-    whole, gap, count = reals.box_of(goal), difference(*sides(goal.statement)[1:]), 0
+    whole = reals.box_of(goal)
+    levels, count = [[whole]], 0
+    halved: list[list[Symbol | None]] = []  # for each box of each level, the variable that is halved, if any
+    while boxes := levels[-1]:
+        require((count := count + len(boxes)) <= most, "too many boxes are needed")
+        settled = zip(boxes, reals.holds_on(goal, boxes), strict=True)
+        halved.append([None if holds else _widest(box, whole) for box, holds in settled])
+        open_boxes = [(box, x) for box, x in zip(boxes, halved[-1], strict=True) if x is not None]
+        require(len(whole) != 1 or not _fails_at_a_centre(goal, open_boxes), "the inequality fails")
+        levels.append([half for box, x in open_boxes for half in reals.halves(box, x)])
+    cuts: list[Cuts] = []
+    for level in reversed(halved):
+        inner = iter(cuts)
+        cuts = [() if x is None else (x, next(inner), next(inner)) for x in level]
+    pieces = f" on {(count + 1) // 2} pieces of the range" if count > 1 else ""
+    return Plan(
+        (), lambda _: Sketch(reals.by_boxes, (cuts[0],)), lambda: by_reason(goal, f"interval arithmetic{pieces}")
+    )
 
-    def cuts_of(box: Box) -> Cuts:
-        nonlocal count
-        require((count := count + 1) <= most, "too many boxes are needed")
-        if reals.holds_on(goal, box):
-            return ()
-        centre: dict[Term, Any] = {x: ball_of((low + high) / 2) for x, (low, high) in box.items()}
-        require(len(box) > 1 or not enclose(gap, centre) < 0, "the inequality fails")
-        shares = {x: (high - low) / (whole[x][1] - whole[x][0] or 1) for x, (low, high) in box.items()}
-        require(max(shares.values(), default=0) > _NARROWEST_BOX, "the inequality is too tight")
-        x = max(shares, key=shares.__getitem__)
-        below, above = reals.halves(box, x)
-        upper = cuts_of(above)
-        return x, cuts_of(below), upper
 
-    cuts = cuts_of(whole)
-    pieces = f" on {(count + 1) // 2} pieces of the range" if cuts else ""
-    return Plan((), lambda _: Sketch(reals.by_boxes, (cuts,)), lambda: by_reason(goal, f"interval arithmetic{pieces}"))
+def _widest(box: Box, whole: Box) -> Symbol:
+    shares = {x: (high - low) / (whole[x][1] - whole[x][0] or 1) for x, (low, high) in box.items()}
+    require(max(shares.values(), default=0) > _NARROWEST_BOX, "the inequality is too tight")
+    return max(shares, key=shares.__getitem__)
+
+
+def _fails_at_a_centre(goal: Claim, boxes: list[tuple[Box, Symbol]]) -> bool:
+    """Of some intervals of one variable."""
+    _, left, right = sides(goal.statement)
+    centres = [ball_between(*box[x]).mid() for box, x in boxes]
+    return bool(boxes) and any(holds_over(lt(right, left), {boxes[0][1]: centres}))
