@@ -7,13 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verify.kernel.rules.alphabets.convexity import curvature, jensen_gap
-from verify.kernel.rules.alphabets.extrema import at_best_letter
-from verify.kernel.rules.alphabets.forms import forms_of
-from verify.kernel.rules.alphabets.limits import by_continuity
-from verify.kernel.rules.alphabets.lowering import lowered
-from verify.kernel.rules.alphabets.variations import variation
-from verify.kernel.rules.alphabets.wording import readable, tidy
+from verify.explain.sums import readable, tidy
+from verify.kernel.derivatives import derivative_of
+from verify.kernel.sums.lowering import lowered
+from verify.kernel.sums.rules import curvature, jensen_gap
 from verify.language.claims import Claim
 from verify.language.sorts import Kind, Letter, Table
 from verify.language.terms import Number, Symbol, Term, substitute
@@ -24,6 +21,9 @@ from verify.operators.calculus import sup
 from verify.operators.elementary import exp, log
 from verify.operators.logic import TRUE, cases, eq, ge, gt, indicator, le
 from verify.operators.tables import alphabet_symbol, at, cardinality, total
+from verify.provers.alphabets.algebra.forms import forms_of
+from verify.provers.alphabets.derived.extrema import at_best_letter
+from verify.provers.alphabets.derived.limits import by_continuity
 from verify.provers.alphabets.sampling import plausible, sample
 
 x, y = Symbol("x", Letter("X")), Symbol("y", Letter("X"))
@@ -96,7 +96,7 @@ def test_jensens_inequality(f, weight):
 )
 def test_differentiation_of_sums(body):
     whole, h = log(total([x], at(R, x) * body**2) + 1), Fraction(1, 10**5)
-    slope = variation(whole, lambda part: ONE if part == t else None if t in part.free else ZERO)
+    slope = derivative_of(whole, t)
     assert_same(slope, (substitute(whole, {t: t + h}) - substitute(whole, {t: t - h})) / (2 * h))
 
 

@@ -7,22 +7,13 @@ from verify.kernel import logic
 from verify.kernel.logic import by_cases, cut, use_theorem
 from verify.kernel.reals import by_ranges, by_solver
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.alphabets.convexity import by_jensen
-from verify.kernel.rules.alphabets.coordinates import entrywise
-from verify.kernel.rules.alphabets.extrema import at_best_letter, at_optimum, bound_on_all
-from verify.kernel.rules.alphabets.inequalities import by_signs, instance, somewhere_or_nowhere
-from verify.kernel.rules.alphabets.limits import by_continuity
-from verify.kernel.rules.alphabets.rewriting import written_out
-from verify.kernel.rules.alphabets.variations import smoothness
 from verify.language.claims import Claim
 from verify.language.sorts import Letter
-from verify.language.terms import Number, Symbol, substitute, walk
+from verify.language.terms import Number, Symbol, walk
 from verify.notation import read_claim, read_expression, to_text
-from verify.operators.arithmetic import INFINITY, ZERO
-from verify.operators.calculus import sup
 from verify.operators.elementary import exp
-from verify.operators.logic import TRUE, cases, eq, ge, gt, lt, ne
-from verify.operators.tables import alphabet_symbol, at, cardinality
+from verify.operators.logic import TRUE, eq, ge, lt
+from verify.provers.alphabets.derived.inequalities import by_signs
 
 TABLES = ["P, Q: distribution", "f: function", "K: channel"]
 KL = r"D(P \| Q)"
@@ -133,72 +124,6 @@ def test_what_holds_surely_of_two_variables_holds_surely_when_they_are_one():
     lemma = read_claim(r"X \ge Y^2", r"X, Y: random variable on \mathcal{X}")
     instance = use_theorem(Claim(TRUE), lemma, (lemma.symbols,)).goals[-1].hypotheses[-1]
     assert to_text(instance) == "Y ≥ Y² a.s."
-
-
-def test_a_lemma_about_reals_replaces_only_symbols():
-    square = read_claim(r"a^2 \ge 0")
-    assert follows(instance, read_claim(r"(b - 1)^2 \ge 0"), square, ((Symbol("a"), term("b - 1")),))
-    assert not follows(instance, read_claim(r"b - 1 \ge 0"), square, ((square.statement.args[0], term("b - 1")),))
-
-
-def test_smoothness_keeps_the_poles_of_the_function_itself():
-    needs = smoothness(term(r"1 / (\sqrt{4 + u} - 3)^2"), u)
-    assert list(map(to_text, needs)) == ["4 + u ≥ 0", "(√(4 + u) - 3)² ≠ 0", "4 + u > 0"]
-
-
-@pytest.mark.parametrize(("shift", "convex"), [("+ 3", True), ("- 3", False)])
-def test_jensens_inequality_does_not_cross_a_pole(shift, convex):
-    function = term(rf"1 / (\sqrt{{4 + u}} {shift})^2")
-    statement = rf"\frac{{1}}{{(\sqrt{{4 + E_P[f]}} {shift})^2}} \le E_P[\frac{{1}}{{(\sqrt{{4 + f}} {shift})^2}}]"
-    goal = written_out(claim(statement, "f > 0")).goals[0]
-    points = ((at(term("P"), x), at(term("f"), x)),)
-    assert follows(by_jensen, goal, (x,), points, u, function, True, work=2000) == convex
-
-
-def test_only_a_symbol_is_moved_off_its_bounds():
-    assert not follows(by_continuity, claim(r"a \ge 1"), (ZERO / 2,))
-
-
-def test_a_case_is_not_taken_on_a_letter_that_the_hypotheses_speak_of():
-    goal, entry = claim("0 > 1", r"x \in \mathcal{X}", "f(x) = 0"), at(term("f"), x)
-    with pytest.raises(Rejected):
-        somewhere_or_nowhere(goal, (x,), gt(cases(INFINITY - INFINITY, ne(entry, 0), ZERO, TRUE), 0))
-
-
-def test_the_variable_of_a_supremum_is_not_taken_for_a_dimension():
-    vector = r"v \in \mathbb{R}^n"
-    n = next(iter(claim(r"\|v\|_2 \ge 0", vector).dimensions))
-    goal = claim(r"\sup_{k \in \mathbb{Z}} (-k) \le \|v\|_2", vector)
-    extremum = first(goal, "sup")
-    renamed = substitute(extremum.args[2], {extremum.args[0]: n})
-    goal = goal.showing(substitute(goal.statement, {extremum: sup(n, TRUE, renamed)}))
-    assert not follows(bound_on_all, goal)
-    assert follows(bound_on_all, claim(r"\sup_{k \in \mathbb{Z}} (-k^2) \le \|v\|_2", vector))
-
-
-def test_an_optimum_is_of_the_kind_that_the_supremum_ranges_over():
-    goal = claim(r"\sup_g \|P \otimes g\|_1 \ge 0", r"g: function on \mathcal{X} \times \mathcal{Y}")
-    at_optimum(goal, first(goal, "sup"), term("2 K"))
-    with pytest.raises(Rejected):
-        at_optimum(goal, first(goal, "sup"), term("K"))
-
-
-def test_a_root_is_not_dropped_where_it_sets_the_range_of_a_minimum():
-    assert proof_of(claim(r"\sum_x \sqrt{f(x)}^2 \le \sum_x f(x)"), 300)
-    assert not proof_of(claim(r"\min_x \sqrt{f(x)}^2 \le \min_x f(x)"), 300)
-
-
-def test_a_best_letter_is_not_chosen_for_every_outcome_at_once():
-    goal = claim(r"E[\max_x f(x) Z] \le 0", r"Z \sim N(0, 1)")
-    with pytest.raises(Rejected):
-        at_best_letter(goal, first(goal, "sup"))
-
-
-def test_an_alphabet_of_indices_is_not_one_that_the_claim_names():
-    goal = read_claim(r"m \le 3 + v^\top v", r"v \in \mathbb{R}^3")
-    entrywise(goal.assuming(eq(Symbol("m"), cardinality(alphabet_symbol("Y")))))
-    with pytest.raises(Rejected):
-        entrywise(goal.assuming(eq(Symbol("m"), cardinality(alphabet_symbol("I_{3}")))))
 
 
 def test_no_rule_takes_a_private_name_or_a_new_dimension():

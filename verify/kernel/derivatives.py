@@ -10,10 +10,10 @@ from verify.language.terms import OPERATORS, Symbol, Term, rebuild
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, rational
 from verify.operators.elementary import log
-from verify.operators.logic import and_, le, lt, ne, or_
+from verify.operators.logic import and_, forall, implies, le, lt, ne, or_
 from verify.operators.matrices import det
 
-_POLYNOMIAL = ("symbol", "add", "mul", "neg", "matmul", "transpose", "trace", "det", "diag")
+_POLYNOMIAL = ("symbol", "at", "add", "mul", "neg", "matmul", "transpose", "trace", "det", "diag")
 
 
 def smoothness(term: Term, x: Symbol) -> tuple[Term, ...]:
@@ -29,6 +29,15 @@ def continuity(term: Term, x: Symbol) -> tuple[Term, ...]:
 def _requirements(term: Term, x: Symbol, smooth: bool) -> Iterator[Term]:
     if x not in term.free:
         yield from conditions(term)
+        return
+    if term.op == "sum_over":
+        letter, body = term.args
+        yield from (forall(letter, need) if letter in need.free else need for need in _requirements(body, x, smooth))
+        return
+    if term.op == "cases" and all(x not in test.free for test in term.args[1::2]):
+        yield from conditions(term)
+        for value, test in zip(term.args[::2], term.args[1::2], strict=True):
+            yield from (implies(test, need) for need in _requirements(value, x, smooth) if x in value.free)
         return
     for arg in term.args:
         yield from _requirements(arg, x, smooth)

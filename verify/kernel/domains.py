@@ -213,6 +213,12 @@ def _ends_of_operation(term: Term, operands: list[Ends], hypotheses: Hypotheses)
 def _is_nonnegative(term: Term, hypotheses: Hypotheses) -> bool:
     from verify.kernel.signs import region_of  # which names its axioms, as a rule does
 
+    if term.op in ("at", "defined") and (unfolded := unfold(term)) is not None:
+        return _is_nonnegative(unfolded, hypotheses)
     if term.op == "at" and isinstance(table := term.args[0].sort, Table):
         return table.kind not in (Kind.FUNCTION, Kind.LABELS)
+    if term.op == "sum_over":
+        return _is_nonnegative(term.args[1], apart_from(term.args[0], hypotheses))
+    if term.op == "mul" and all(_is_nonnegative(factor, hypotheses) for factor in term.args):
+        return True
     return is_scalar(term.sort) and region_of(hypotheses).evidently(le(0, term))

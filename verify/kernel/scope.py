@@ -14,7 +14,7 @@ from verify.language.terms import OPERATORS, Symbol, Term, walk
 from verify.operators import expand
 from verify.operators.logic import ge
 from verify.operators.randomness import joint_law, labels_of, random_parts
-from verify.operators.tables import alphabets_in
+from verify.operators.tables import alphabet_of, alphabets_in
 
 
 def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
@@ -24,6 +24,7 @@ def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
     require(not any(map(is_random, data)), "a mean could capture this random term")
     require(not missing_sizes(goal, *data), "a new size is not known to be positive")
     require(not may_not_attain(Claim(goal.statement, terms), *terms), "an extremum on a measure space may be infinite")
+    require_only_integrals(goal, goal.statement, *data)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -82,6 +83,16 @@ def may_not_attain(goal: Claim, *terms: Term) -> bool:
     """True if a term has an extremum over a space that need not be finite, and so may be infinite."""
     extrema = (part.args[0] for term in terms for part in walk(expand(term)) if part.op in ("sup", "inf"))
     return bool(spaces := measure_spaces(goal)) and not spaces.isdisjoint(alphabets_in(*extrema))
+
+
+def require_only_integrals(goal: Claim, *terms: Term) -> None:
+    """No term counts the points of a measure space, singles one out, or sums over them without the measure."""
+    measures = measures_in(Claim(goal.statement, (*goal.hypotheses, *terms)))
+    spaces = alphabets_in(*measures)
+    for part in (part for term in terms if spaces for part in walk(expand(term))):
+        on_letters = part.op in ("sum_over", "eq", "ne") and isinstance(part.args[0].sort, Letter)
+        if (on_letters or part.op == "cardinality") and alphabet_of(part.args[0]) in spaces:
+            require(part.op == "sum_over" and not part.free.isdisjoint(measures), "this space need not be finite")
 
 
 def on_spaces_of(goal: Claim, part: Claim) -> Claim:

@@ -261,6 +261,7 @@ def substitute(term: Term, values: Mapping[Any, Term]) -> Term:
     return rebuild(term, (substitute(a, inner if i == 0 or i in scope else values) for i, a in enumerate(term.args)))
 
 
+@lru_cache(maxsize=1 << 14)
 def canonical(term: Term, depth: int = 0) -> Term:
     """Name bound symbols by their depth, so that terms which differ only in those names become equal."""
     if not term.args or term.op == "label":  # a label hides its symbol, but tells one alphabet or draw from another

@@ -9,7 +9,7 @@ from verify.runtime.budget import Budget
 
 
 def prove(claim: Claim, budget: Budget) -> Sketch | None:
-    if not any(map(_in_field, walk(claim.statement))):
+    if claim.statement.op == "is_defined" or not any(map(_in_field, walk(claim.statement))):
         return None
     return Search(budget).solve(claim)
 

@@ -8,12 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations, product
 
+from verify.explain.sums import tidy
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.alphabets.convexity import Weighted, curvature
-from verify.kernel.rules.alphabets.forms import forms_of
-from verify.kernel.rules.alphabets.polynomials import kind_of, letters_in
-from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.common import has
+from verify.kernel.sums.lowering import kind_of, letters_in
+from verify.kernel.sums.rules import Weighted, curvature
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, fresh, substitute
@@ -21,6 +20,7 @@ from verify.operators.arithmetic import ONE, product_of, sum_of, weighted_log
 from verify.operators.elementary import log
 from verify.operators.logic import ge, gt
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, total
+from verify.provers.alphabets.algebra.forms import forms_of
 from verify.provers.alphabets.sampling import plausible
 from verify.provers.alphabets.shapes import (
     function_ranges,

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from itertools import combinations, permutations, product
 
+from verify.explain.sums import tidy
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack
-from verify.kernel.rules.alphabets.polynomials import Polynomial, kind_of, letters_in, monomial, raised
-from verify.kernel.rules.alphabets.signs import NONNEGATIVE, POSITIVE
-from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.common import has
+from verify.kernel.sums.lowering import is_comparison, kind_of, letters_in, slack
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import Kind
 from verify.language.terms import Number, Symbol, Term, substitute
@@ -16,6 +14,9 @@ from verify.operators.arithmetic import ONE, abs_, max_, sqrt
 from verify.operators.elementary import log
 from verify.operators.logic import eq, ge, gt, indicator, le
 from verify.operators.tables import alphabet_of, letters, total
+from verify.provers.alphabets.algebra.forms import forms_of
+from verify.provers.alphabets.algebra.polynomials import Polynomial, monomial, raised
+from verify.provers.alphabets.algebra.signs import NONNEGATIVE, POSITIVE
 from verify.provers.alphabets.shapes import (
     flags_in,
     function_ranges,

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
+from verify.explain.sums import is_flag, tidy
+from verify.kernel.instances import Values
 from verify.kernel.logic import cut
-from verify.kernel.rules.alphabets.convexity import by_jensen
-from verify.kernel.rules.alphabets.forms import forms_of, slack
-from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, somewhere_or_nowhere, summed
-from verify.kernel.rules.alphabets.polynomials import is_flag
-from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.common import has
+from verify.kernel.sums.lowering import slack
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, apply, fresh, substitute
@@ -22,6 +20,7 @@ from verify.operators.logic import TRUE, eq, ge, gt, le, negation
 from verify.operators.tables import total
 from verify.provers import by
 from verify.provers.alphabets import bounds
+from verify.provers.alphabets.algebra.forms import forms_of
 from verify.provers.alphabets.averages import (
     Jensen,
     Letters,
@@ -34,10 +33,12 @@ from verify.provers.alphabets.averages import (
     without_channel,
 )
 from verify.provers.alphabets.bounds import same_gap
+from verify.provers.alphabets.derived.convexity import by_jensen
+from verify.provers.alphabets.derived.inequalities import by_signs, positive_sum, somewhere_or_nowhere, summed
 from verify.provers.alphabets.shapes import masses_at, open_sum, outer_sums, outside_sums, test_of
-from verify.provers.alphabets.steps import Method, Values
+from verify.provers.alphabets.steps import Method, quietly
 from verify.provers.alphabets.summands import Summands, adding_up
-from verify.provers.sketches import Sketch, quietly
+from verify.provers.sketches import Sketch
 
 _P, _Q, _U = Symbol("p"), Symbol("q"), Symbol("u")
 # Lower bounds on p log(p/q), from the Padé approximants of the logarithm at 1.

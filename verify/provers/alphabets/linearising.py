@@ -11,18 +11,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, permutations, product
 
+from verify.explain.sums import is_flag
+from verify.kernel.derivatives import derivative_of
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.alphabets.forms import Forms, forms_of, slack
-from verify.kernel.rules.alphabets.polynomials import (
-    Polynomial,
-    added,
-    constant,
-    in_order,
-    is_flag,
-    kind_of,
-    letters_in,
-)
-from verify.kernel.rules.alphabets.variations import variation
+from verify.kernel.sums.lowering import kind_of, letters_in, slack
 from verify.language.claims import Claim
 from verify.language.sorts import Kind
 from verify.language.terms import Number, Symbol, Term, rebuild, substitute, walk
@@ -39,6 +31,8 @@ from verify.operators.tables import (
     table,
     total,
 )
+from verify.provers.alphabets.algebra.forms import Forms, forms_of
+from verify.provers.alphabets.algebra.polynomials import Polynomial, added, constant, in_order
 from verify.provers.alphabets.shapes import function_ranges, irreducible_sums, laws_in, open_sum, outer_sums
 
 Piece = tuple[tuple[Symbol, ...], Term]
@@ -58,13 +52,15 @@ class Merged:
 
 def slope(forms: Forms, term: Term, unknown: Term) -> Polynomial:
     """The partial derivative in a sum or an entry, with other sums and all indicators held fixed."""
+    names = {unknown: Symbol("#0")}
 
-    def given(part: Term) -> Term | None:
-        if part == unknown:
-            return ONE
-        return ZERO if part.op in ("sum_over", "at", "indicator") or unknown not in set(walk(part)) else None
+    def fixed(part: Term) -> Term:
+        if part == unknown or part.op in ("sum_over", "at", "indicator"):
+            return names.setdefault(part, Symbol(f"#{len(names)}"))
+        return rebuild(part, map(fixed, part.args))
 
-    return forms.of(variation(term, given))
+    found = derivative_of(fixed(term), names[unknown])
+    return forms.of(substitute(found, {name: part for part, name in names.items()}))
 
 
 def times(coefficient: Polynomial, term: Term) -> Term:

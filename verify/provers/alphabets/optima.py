@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.alphabets.forms import forms_of
-from verify.kernel.rules.alphabets.limits import as_sums
-from verify.kernel.rules.alphabets.polynomials import single
 from verify.language.claims import Claim
 from verify.language.sorts import Kind, Table
 from verify.language.terms import Symbol, Term, substitute, walk
@@ -15,6 +12,9 @@ from verify.operators.collections import tuple_
 from verify.operators.elementary import log
 from verify.operators.logic import ge, gt, indicator
 from verify.operators.tables import DISTRIBUTIONS, alphabet_of, at, for_every, letters, table, tabulate, total
+from verify.provers.alphabets.algebra.forms import forms_of
+from verify.provers.alphabets.algebra.polynomials import single
+from verify.provers.alphabets.derived.limits import as_sums
 from verify.provers.alphabets.linearising import merged, slope
 from verify.provers.alphabets.shapes import laws_in
 

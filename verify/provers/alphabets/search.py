@@ -3,14 +3,11 @@
 from functools import partial
 from itertools import islice
 
-from verify.kernel import logic
-from verify.kernel.rules.alphabets import extrema, limits, lowering, rewriting
-from verify.kernel.rules.alphabets.coordinates import entrywise
-from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
-from verify.kernel.rules.alphabets.inequalities import by_signs
-from verify.kernel.rules.alphabets.polynomials import kind_of, letters_in
-from verify.kernel.rules.alphabets.signs import NONNEGATIVE
+from verify.kernel import logic, order
+from verify.kernel.domains import DIVERGENCES
 from verify.kernel.rules.common import DERIVATIVES, has
+from verify.kernel.sums import lowering
+from verify.kernel.sums.lowering import is_comparison, kind_of, letters_in
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, Kind, Matrix, Table
 from verify.language.terms import Symbol, Term, walk
@@ -18,13 +15,18 @@ from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY
 from verify.operators.tables import DISTRIBUTIONS, letters, value_at
 from verify.provers import by, first
+from verify.provers.alphabets.algebra.forms import forms_of
+from verify.provers.alphabets.algebra.signs import NONNEGATIVE
+from verify.provers.alphabets.derived import extrema, limits, rewriting
+from verify.provers.alphabets.derived.coordinates import entrywise
+from verify.provers.alphabets.derived.inequalities import by_signs
 from verify.provers.alphabets.optima import optima
 from verify.provers.alphabets.shapes import laws_in, open_sum, outer_sums, reachable, without_sums
 from verify.provers.alphabets.tactics import Method, Tactics
 from verify.provers.sketches import Sketch
 
 _CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
-_DELICATE = lowering.DIVERGENCES | {"log", "weighted_log", "sqrt", "div"}
+_DELICATE = DIVERGENCES | {"log", "weighted_log", "sqrt", "div"}
 
 
 class Search(Tactics):
@@ -77,7 +79,7 @@ class Search(Tactics):
         suprema = [p for p in walk(goal.statement) if p.op in ("sup", "inf") and isinstance(p.args[0].sort, Table)]
         if not suprema:
             return self._without_zeros(goal)
-        if found := self.step(extrema.bound_on_all, goal, then=self.if_plausible):
+        if found := self.step(order.bound_on_all, goal, then=self.if_plausible):
             return found
         for optimum in optima(goal, suprema[0]):
             goals = self.leaves(extrema.at_optimum, goal, suprema[0], optimum)
@@ -115,7 +117,7 @@ class Search(Tactics):
                 closed = not letters_in(piece)
                 if piece.op in ("sup", "inf") and closed and self.leaves(extrema.at_best_letter, goal, piece):
                     return self.step(extrema.at_best_letter, goal, piece, then=then)
-                if piece.op in lowering.DIVERGENCES and isinstance(piece.args[-1].sort, Table):
+                if piece.op in DIVERGENCES and isinstance(piece.args[-1].sort, Table):
                     needs = self.leaves(limits.finite_divergences, goal, part)
                     if needs and all(self.plausible(without_sums(need)) and self.side(need) for need in needs[:-1]):
                         return self.step(limits.finite_divergences, goal, part, then=then)
@@ -151,5 +153,5 @@ def _weights(goal: Claim) -> tuple[Symbol, ...]:
 
 def _delicate_operands(statement: Term) -> list[Term]:
     """The divergences, and what stands in a logarithm, a root or a denominator."""
-    operands = [p if p.op in lowering.DIVERGENCES else p.args[-1] for p in walk(statement) if p.op in _DELICATE]
+    operands = [p if p.op in DIVERGENCES else p.args[-1] for p in walk(statement) if p.op in _DELICATE]
     return operands + [p.args[0] for p in walk(statement) if p.op == "pow" and p.args[1].sort != INTEGER]

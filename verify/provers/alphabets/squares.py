@@ -5,16 +5,16 @@ from fractions import Fraction
 from itertools import combinations, combinations_with_replacement
 from math import factorial
 
-from verify.kernel.rules.alphabets.forms import Forms, forms_of
-from verify.kernel.rules.alphabets.polynomials import Monomial, Polynomial, in_order, is_flag
-from verify.kernel.rules.alphabets.signs import NONNEGATIVE
-from verify.kernel.rules.alphabets.wording import tidy
+from verify.explain.sums import is_flag, tidy
 from verify.kernel.rules.common import has
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Number, Symbol, Term, apply, substitute
 from verify.operators.arithmetic import ONE, abs_, product_of, sqrt, sum_of
 from verify.operators.logic import ge, le
 from verify.operators.tables import alphabet_of, letters, total
+from verify.provers.alphabets.algebra.forms import Forms, forms_of
+from verify.provers.alphabets.algebra.polynomials import Monomial, Polynomial, in_order
+from verify.provers.alphabets.algebra.signs import NONNEGATIVE
 from verify.provers.alphabets.shapes import irreducible_sums, masses_at, open_sum, outer_sums
 from verify.provers.alphabets.steps import Summing
 

@@ -7,24 +7,25 @@ from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from verify import provers
+from verify.explain.sums import sentence
 from verify.kernel import logic
+from verify.kernel.instances import Values
 from verify.kernel.logic import cut
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.alphabets.forms import forms_of
-from verify.kernel.rules.alphabets.inequalities import by_signs, impossible, instance
-from verify.kernel.rules.alphabets.unknowns import as_reals
 from verify.kernel.rules.common import size
 from verify.kernel.theorem import Rule
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Symbol, Term
 from verify.operators.logic import TRUE
-from verify.provers import by
+from verify.provers import by, sketches
+from verify.provers.alphabets.algebra.forms import forms_of
+from verify.provers.alphabets.derived.inequalities import by_signs, impossible, instance
+from verify.provers.alphabets.derived.unknowns import as_reals
 from verify.provers.alphabets.sampling import plausible
-from verify.provers.sketches import Sketch, quietly
+from verify.provers.sketches import Sketch, Tactic
 from verify.runtime.budget import Budget, OutOfBudget
 
 Method: TypeAlias = Callable[[Claim], Sketch | None]
-Values: TypeAlias = tuple[tuple[Symbol, Term], ...]
 _DEEPEST = 12
 _HURRIED_WORK = 200
 
@@ -37,6 +38,11 @@ class Summing(NamedTuple):
     fact: Term
     result: Term
     remark: Prose | None = None
+
+
+def quietly(sketch: Sketch | None, remark: Prose | None = None) -> Sketch | None:
+    """The same proof, told in one readable remark or not at all."""
+    return sketch and sketches.quietly(sketch, remark and sentence(remark.template, *remark.terms))
 
 
 class Steps(ABC):
@@ -80,7 +86,7 @@ class Steps(ABC):
     def if_plausible(self, goal: Claim) -> Sketch | None:
         return by(logic.assumption, goal) or by(by_signs, goal) or (self.solve(goal) if self.plausible(goal) else None)
 
-    def leaves(self, rule: Rule, goal: Claim, *data: Hashable) -> tuple[Any, ...] | None:
+    def leaves(self, rule: Rule | Tactic, goal: Claim, *data: Hashable) -> tuple[Any, ...] | None:
         self.budget.spend(1 + size(goal.statement) / 20)
         try:
             return rule(goal, *data).goals
@@ -88,7 +94,7 @@ class Steps(ABC):
             return None
 
     def step(
-        self, rule: Rule, goal: Claim, *data: Hashable, then: Method, before: Method | None = None
+        self, rule: Rule | Tactic, goal: Claim, *data: Hashable, then: Method, before: Method | None = None
     ) -> Sketch | None:
         """Prove the last goal that a rule leaves with `then`, the one before with `before`, and the side conditions."""
         goals = self.leaves(rule, goal, *data)

@@ -6,10 +6,8 @@ from itertools import chain
 
 from verify.kernel import logic
 from verify.kernel.logic import cut
-from verify.kernel.rules.alphabets.forms import forms_of, slack, smaller_first
-from verify.kernel.rules.alphabets.inequalities import by_signs, positive_sum, summed
-from verify.kernel.rules.alphabets.polynomials import Polynomial, added
 from verify.kernel.rules.common import has
+from verify.kernel.sums.lowering import slack
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Number, Symbol, Term, substitute
 from verify.operators.arithmetic import ONE, product_of
@@ -17,11 +15,14 @@ from verify.operators.elementary import log
 from verify.operators.logic import TRUE, eq, ge, gt, le, negation
 from verify.operators.tables import alphabet_of, letters, total
 from verify.provers import by, first
+from verify.provers.alphabets.algebra.forms import forms_of, smaller_first
+from verify.provers.alphabets.algebra.polynomials import Polynomial, added
+from verify.provers.alphabets.derived.inequalities import by_signs, positive_sum, summed
 from verify.provers.alphabets.linearising import Merged, frozen, linear_summand, merged, summands
 from verify.provers.alphabets.shapes import flags_in, test_of
-from verify.provers.alphabets.steps import Method, Steps, Summing
+from verify.provers.alphabets.steps import Method, Steps, Summing, quietly
 from verify.provers.alphabets.tangents import Tangent, tangents
-from verify.provers.sketches import Sketch, quietly
+from verify.provers.sketches import Sketch
 
 _U = Symbol("u")
 _TANGENT = Claim(ge(log(_U), 1 - 1 / _U), (gt(_U, 0),))

@@ -4,27 +4,26 @@ from fractions import Fraction
 from functools import partial
 from itertools import chain, islice, product
 
+from verify.explain.sums import tidy
 from verify.kernel.logic import cut, weaken
-from verify.kernel.rules.alphabets.forms import forms_of, is_comparison, slack, smaller_first
-from verify.kernel.rules.alphabets.inequalities import at_exception, by_signs, somewhere_or_nowhere
-from verify.kernel.rules.alphabets.lowering import lowered
-from verify.kernel.rules.alphabets.polynomials import letters_in
-from verify.kernel.rules.alphabets.signs import NONZERO
-from verify.kernel.rules.alphabets.wording import tidy
 from verify.kernel.rules.common import has
+from verify.kernel.sums.lowering import is_comparison, letters_in, lowered, slack
 from verify.language.claims import Claim
 from verify.language.terms import Term, apply, rebuild, substitute
 from verify.operators.arithmetic import ONE
 from verify.operators.logic import eq, ge, gt, le
 from verify.provers import by, first
 from verify.provers.alphabets import bounds
+from verify.provers.alphabets.algebra.forms import forms_of, smaller_first
+from verify.provers.alphabets.algebra.signs import NONZERO
 from verify.provers.alphabets.convexity import Bound, Convexity
+from verify.provers.alphabets.derived.inequalities import at_exception, by_signs, somewhere_or_nowhere
 from verify.provers.alphabets.linearising import as_written, merged, summands
 from verify.provers.alphabets.shapes import outer_sums, outside_sums, without_sums
 from verify.provers.alphabets.squares import gram_inequalities
-from verify.provers.alphabets.steps import Method, Summing
+from verify.provers.alphabets.steps import Method, Summing, quietly
 from verify.provers.alphabets.summands import combining
-from verify.provers.sketches import Sketch, quietly
+from verify.provers.sketches import Sketch
 
 
 class Tactics(Convexity):

@@ -5,24 +5,24 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
 
-from verify.kernel.rules.alphabets.forms import Forms
-from verify.kernel.rules.alphabets.polynomials import (
+from verify.explain.sums import is_flag
+from verify.kernel.sums.lowering import letters_in
+from verify.language.terms import Term
+from verify.operators.arithmetic import product_of
+from verify.operators.elementary import exp
+from verify.provers.alphabets.algebra.forms import Forms
+from verify.provers.alphabets.algebra.polynomials import (
     ONE,
     Monomial,
     Polynomial,
     added,
     constant,
     in_order,
-    is_flag,
-    letters_in,
     monomial,
     raised,
     single,
 )
-from verify.kernel.rules.alphabets.signs import NONNEGATIVE
-from verify.language.terms import Term
-from verify.operators.arithmetic import product_of
-from verify.operators.elementary import exp
+from verify.provers.alphabets.algebra.signs import NONNEGATIVE
 from verify.provers.alphabets.shapes import flags_in, is_mass
 
 Tangent = tuple[Term, Term]  # the weight, and u

@@ -9,12 +9,13 @@ from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
 from verify.kernel.rejection import require
-from verify.kernel.rules.alphabets.polynomials import Monomial, Polynomial, in_order, kind_of, monomial, spelling
+from verify.kernel.sums.lowering import kind_of
 from verify.language.terms import Symbol, Term, substitute, walk
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, alphabet_symbol, cardinality, total
+from verify.provers.alphabets.algebra.polynomials import Monomial, Polynomial, in_order, monomial, spelling
 
 if TYPE_CHECKING:
-    from verify.kernel.rules.alphabets.forms import Forms
+    from verify.provers.alphabets.algebra.forms import Forms
 
 _MOST_LETTERS = 5
 
@@ -32,17 +33,17 @@ def summation(forms: "Forms", letters: tuple[Symbol, ...], factors: Monomial) ->
         if atom.op == "indicator" and atom.args[0].op == "eq":
             for letter, value in permutations(atom.args[0].args):
                 if letter in letters:
-                    return forms.total(_without(letters, [letter]), forms.of(substitute(others.term, {letter: value})))
-    group = _linked(letters, factors) or letters[:1]
-    inside = _touching(factors, group)
+                    return forms.total(without(letters, [letter]), forms.of(substitute(others.term, {letter: value})))
+    group = linked(letters, factors) or letters[:1]
+    inside = touching(factors, group)
     if inside != factors or len(group) < len(letters):
         return forms.product(
-            forms.summed(tuple(group), inside), forms.summed(_without(letters, group), factors - inside)
+            forms.summed(tuple(group), inside), forms.summed(without(letters, group), factors - inside)
         )
     for part in (part for count in range(1, len(letters) + 1) for part in combinations(letters, count)):
-        touched = _touching(factors, part)
+        touched = touching(factors, part)
         if (known := _known_sum(forms, part, touched, factors - touched)) is not None:
-            return forms.total(_without(letters, part), forms.product(known, Polynomial([(factors - touched, 1)])))
+            return forms.total(without(letters, part), forms.product(known, Polynomial([(factors - touched, 1)])))
     return _irreducible(forms, letters, factors)
 
 
@@ -55,20 +56,25 @@ def opened(forms: "Forms", term: Term, *avoiding: Term) -> tuple[list[Symbol], T
     return letters, term
 
 
-def _without(letters: Sequence[Symbol], gone: Sequence[Term]) -> tuple[Symbol, ...]:
+def without(letters: Sequence[Symbol], gone: Sequence[Term]) -> tuple[Symbol, ...]:
     return tuple(letter for letter in letters if letter not in gone)
 
 
-def _touching(factors: Monomial, letters: Sequence[Symbol]) -> Monomial:
+def touching(factors: Monomial, letters: Sequence[Symbol]) -> Monomial:
     return frozenset(factor for factor in factors if not factor[0].free.isdisjoint(letters))
 
 
-def _linked(letters: Sequence[Symbol], factors: Monomial) -> list[Symbol]:
+def linked(letters: Sequence[Symbol], factors: Monomial) -> list[Symbol]:
     """The letters that a chain of shared factors links to the first."""
     group = [letters[0]]
     for _ in letters:
-        group = [x for x in letters if any(x in atom.free for atom, _ in _touching(factors, group))]
+        group = [x for x in letters if any(x in atom.free for atom, _ in touching(factors, group))]
     return group
+
+
+def is_known(forms: "Forms", letters: Sequence[Symbol], factors: Monomial) -> bool:
+    touched = touching(factors, letters)
+    return _known_sum(forms, letters, touched, factors - touched) is not None
 
 
 def _known_sum(forms: "Forms", letters: Sequence[Symbol], factors: Monomial, others: Monomial) -> Polynomial | None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from verify.kernel.rules.alphabets.polynomials import is_flag, kind_of
 from verify.kernel.rules.common import size
+from verify.kernel.sums.lowering import kind_of
 from verify.language.claims import Prose
 from verify.language.sorts import REAL, Kind, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
@@ -17,6 +17,11 @@ from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, at, ev
 
 _LONG = 7  # subterms: a quantity this long is given a name if a sentence repeats it
 _MIXING = {"symbol", "number", "add", "neg", "mul", "div", "output_law"}
+
+
+def is_flag(atom: Term) -> bool:
+    """True for a term whose only values are 0 and 1."""
+    return atom.op == "indicator" or kind_of(atom) is Kind.EVENT
 
 
 @lru_cache(maxsize=1 << 12)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
-from verify.kernel.rules.alphabets.polynomials import kind_of
+from verify.kernel.sums.lowering import kind_of
 from verify.language.sorts import Kind
-from verify.language.terms import Symbol, Term
+from verify.language.terms import Symbol, Term, apply
 
 Signs: TypeAlias = frozenset[int]
 POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})
@@ -18,6 +18,15 @@ OF_ENTRIES: dict[Kind | None, Signs] = {
     **dict.fromkeys((Kind.DISTRIBUTION, Kind.CHANNEL, Kind.EVENT, Kind.MEASURE), NONNEGATIVE),
     **dict.fromkeys((Kind.POSITIVE_DISTRIBUTION, Kind.POSITIVE_CHANNEL), POSITIVE),
 }
+
+
+def stated(term: Term, sign: Signs) -> list[Term]:
+    """That the term has one of these signs, unless it may have any."""
+    stating = {found: op for op, found in RELATIONS.items() if op not in ("lt", "le")}
+    if sign in stating:
+        return [apply(stating[sign], term, 0)]
+    opposite = frozenset(-s for s in sign)
+    return [apply(stating[opposite], 0, term)] if opposite in stating else []
 
 
 def of_number(value: Fraction) -> Signs:

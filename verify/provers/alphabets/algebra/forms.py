@@ -10,10 +10,19 @@ from fractions import Fraction
 from functools import cache, lru_cache, partial, reduce
 from math import floor
 
+from verify.explain.sums import is_flag
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.rules.alphabets.evidence import sign_of_form, sign_of_term
-from verify.kernel.rules.alphabets.lowering import quantified, rewritten
-from verify.kernel.rules.alphabets.polynomials import (
+from verify.kernel.rules.common import has
+from verify.kernel.sums.lowering import is_comparison, quantified, rewritten, slack
+from verify.language.claims import Claim
+from verify.language.sorts import Letter, is_scalar
+from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, rebuild, substitute
+from verify.operators import unfold
+from verify.operators.arithmetic import abs_, rational
+from verify.operators.elementary import exp, log
+from verify.operators.logic import TRUE, conjuncts, eq, gt, indicator, ne
+from verify.provers.alphabets.algebra.evidence import sign_of_form, sign_of_term
+from verify.provers.alphabets.algebra.polynomials import (
     ONE,
     UNIT,
     ZERO,
@@ -23,40 +32,21 @@ from verify.kernel.rules.alphabets.polynomials import (
     common_factor,
     constant,
     in_order,
-    is_flag,
     monomial,
     raised,
     single,
     spelling,
     times,
 )
-from verify.kernel.rules.alphabets.signs import NONNEGATIVE, NONZERO, POSITIVE, RELATIONS, Signs
-from verify.kernel.rules.alphabets.sums import summation
-from verify.kernel.rules.common import has
-from verify.language.claims import Claim
-from verify.language.sorts import Letter, is_scalar
-from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, rebuild, substitute
-from verify.operators import unfold
-from verify.operators.arithmetic import abs_, rational
-from verify.operators.elementary import exp, log
-from verify.operators.logic import conjuncts, eq, gt, indicator, ne
+from verify.provers.alphabets.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE, RELATIONS, Signs
+from verify.provers.alphabets.algebra.sums import summation
 
 _Pattern = tuple[tuple[Symbol, ...], Polynomial, Signs]  # for all values of the letters, the form has those signs
+OTHERWISE_0 = (Number(0), TRUE) * 2  # the last cases of an atom that `defined_everywhere` has written out
 _MOST_PRODUCTS = 5000
 _HIGHEST_POWER = 64
 _SMALL_PRIMES = (2, 3, 5, 7)
 OPAQUE_FUNCTIONS = frozenset({"pi", "sin", "cos", "arctan", "arcsin", "erfc", "gamma", "digamma", "floor"})
-
-
-def is_comparison(statement: Term) -> bool:
-    return statement.op in RELATIONS and all(is_scalar(side.sort) for side in statement.args)
-
-
-def slack(comparison: Term) -> Term:
-    """The difference of the sides, whose sign RELATIONS gives."""
-    left, right = comparison.args
-    larger, smaller = (right, left) if comparison.op in ("le", "lt") else (left, right)
-    return larger if smaller == Number(0) else larger - smaller
 
 
 def smaller_first(inequality: Term) -> tuple[Term, ...]:
@@ -85,7 +75,7 @@ def _forms(facts: tuple[Term, ...]) -> "Forms":
 
 class Forms:
     def __init__(self, facts: tuple[Term, ...], known: tuple[_Pattern, ...]) -> None:
-        self._facts, self.known = facts, known
+        self.facts, self.known = facts, known
         self.of, self.sign, self.summed = cache(self._of), cache(partial(sign_of_form, self)), cache(self._summed)
         self.sign_of_term, self.knowing = cache(partial(sign_of_term, self)), cache(self._knowing)
 
@@ -102,14 +92,14 @@ class Forms:
             return self
         if self.sign(form) <= RELATIONS[body.op]:
             return self
-        return Forms((*self._facts, fact), (*self.known, (letters, form, RELATIONS[body.op])))
+        return Forms((*self.facts, fact), (*self.known, (letters, form, RELATIONS[body.op])))
 
     def new_letter(self, like: Term, *avoiding: Term) -> Symbol:
         """A letter of which no fact says anything."""
-        return fresh("x_{*}", like.sort, *avoiding, *self._facts)
+        return fresh("x_{*}", like.sort, *avoiding, *self.facts)
 
     def speaks_of(self, letters: Iterable[Symbol]) -> bool:
-        return any(letter in fact.free for letter in letters for fact in self._facts)
+        return any(letter in fact.free for letter in letters for fact in self.facts)
 
     def _of(self, term: Term) -> Polynomial:
         require(is_scalar(term.sort), "only numbers have a normal form")
@@ -145,6 +135,9 @@ class Forms:
                 return reduce(self._larger, map(self.of, args))
             case "min":
                 return reduce(self._larger, (self.of(-arg) for arg in args)).scaled(-1)
+            case "cases" if args[2:] == OTHERWISE_0:
+                signed = args[0].op == "log" and args[0].args[0].op == "abs"
+                return self.of(log(args[0].args[0].args[0]) if signed else args[0])
             case "cases":
                 return self._cases(args)
             case "sum_over":

@@ -8,28 +8,27 @@ from itertools import permutations
 from math import comb
 from typing import TYPE_CHECKING
 
-from verify.kernel.rules.alphabets import signs
-from verify.kernel.rules.alphabets.polynomials import (
+from verify.explain.sums import is_flag
+from verify.kernel.sums.lowering import kind_of, letters_in
+from verify.language.sorts import Letter
+from verify.language.terms import Symbol, Term, substitute
+from verify.operators.arithmetic import rational
+from verify.provers.alphabets.algebra import signs
+from verify.provers.alphabets.algebra.polynomials import (
     ONE,
     Monomial,
     Polynomial,
     common_factor,
     constant,
-    is_flag,
-    kind_of,
-    letters_in,
     raised,
     single,
     times,
 )
-from verify.kernel.rules.alphabets.signs import ANY, NONNEGATIVE, POSITIVE, Signs
-from verify.kernel.rules.alphabets.sums import opened
-from verify.language.sorts import Letter
-from verify.language.terms import Symbol, Term, substitute
-from verify.operators.arithmetic import rational
+from verify.provers.alphabets.algebra.signs import ANY, NONNEGATIVE, POSITIVE, Signs
+from verify.provers.alphabets.algebra.sums import opened
 
 if TYPE_CHECKING:
-    from verify.kernel.rules.alphabets.forms import Forms
+    from verify.provers.alphabets.algebra.forms import Forms
 
 _LONGEST_SEARCHED = 16  # terms: the sign of a longer form is read off its terms and the facts alone
 _MOST_CLEARED = 3
@@ -93,11 +92,11 @@ def _sign_of_atom(forms: "Forms", atom: Term) -> Signs:
         case "log" if forms.sign(forms.of(atom.args[0])) <= POSITIVE:
             return forms.sign(forms.of(atom.args[0]) - ONE) & (NONNEGATIVE if atom.args[0].op == "cardinality" else ANY)
         case "sum_over":
-            return _sign_of_sum(forms, atom)
+            return sign_of_sum(forms, atom)
     return ANY
 
 
-def _sign_of_sum(forms: "Forms", atom: Term) -> Signs:
+def sign_of_sum(forms: "Forms", atom: Term) -> Signs:
     letters, body = opened(forms, atom)
     summand = forms.of(body)
     if len(summand) == 1 and summand.leading > 0:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import TypeAlias
 
-from verify.language.sorts import Kind, Letter, Table
+from verify.explain.sums import is_flag
 from verify.language.terms import Number, Symbol, Term, substitute
 from verify.operators.arithmetic import product_of, sum_of
 
@@ -13,20 +13,6 @@ Monomial: TypeAlias = frozenset[tuple[Term, Fraction]]
 UNIT: Monomial = frozenset()
 
 spelling = lru_cache(maxsize=1 << 14)(repr)
-
-
-def kind_of(atom: Term) -> Kind | None:
-    """The kind of the table that an atom is an entry of."""
-    return atom.args[0].sort.kind if atom.op == "at" and isinstance(atom.args[0].sort, Table) else None
-
-
-def is_flag(atom: Term) -> bool:
-    """True for an atom whose only values are 0 and 1."""
-    return atom.op == "indicator" or kind_of(atom) is Kind.EVENT
-
-
-def letters_in(*terms: Term) -> list[Symbol]:
-    return sorted({symbol for term in terms for symbol in term.free if isinstance(symbol.sort, Letter)}, key=repr)
 
 
 def monomial(*groups: Iterable[tuple[Term, Fraction]]) -> Monomial:

@@ -2,26 +2,33 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
+from verify.backends.derivatives import differential
+from verify.kernel.derivatives import smoothness
+from verify.kernel.domains import DERIVATIVES
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.rules.alphabets.forms import forms_of, is_comparison
-from verify.kernel.rules.alphabets.inequalities import obligations
-from verify.kernel.rules.alphabets.lowering import about_integrals, lowered, quantified, rewritten
-from verify.kernel.rules.alphabets.polynomials import letters_in
-from verify.kernel.rules.alphabets.variations import smoothness, variation
-from verify.kernel.rules.alphabets.wording import sentence
-from verify.kernel.rules.common import DERIVATIVES, has
-from verify.kernel.theorem import Axiom, Reduction, old_rule
-from verify.language.claims import Claim, Prose
+from verify.kernel.sums.lowering import letters_in, lowered
+from verify.kernel.theorem import Axiom, Reduction, rule
+from verify.language.claims import Claim
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, Dim, Letter, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
+from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, ZERO, between, product_of
-from verify.operators.collections import series, tuple_
-from verify.operators.logic import TRUE, all_of, and_, conjuncts, eq, forall, ge, indicator
+from verify.operators.collections import tuple_
+from verify.operators.logic import TRUE, and_, conjuncts, eq, forall, ge, indicator
 from verify.operators.matrices import shape
-from verify.operators.tables import alphabet_symbol, alphabets_in, at, cardinality, for_every, tabulate, total
+from verify.operators.tables import (
+    alphabet_of,
+    alphabet_symbol,
+    alphabets_in,
+    at,
+    cardinality,
+    for_every,
+    letters,
+    tabulate,
+    total,
+)
 
 DIFFERENTIATION = Axiom(
     "differentiation of sums", "A finite sum is differentiated term by term, by the product and chain rules."
@@ -29,40 +36,26 @@ DIFFERENTIATION = Axiom(
 Point = tuple[Term, ...]
 
 
-@old_rule(Claim)
-def entrywise(goal: Claim) -> Reduction:
-    """Write vectors and matrices in coordinates, and work out derivatives."""
-    coordinates = _Coordinates(goal)
+@rule()
+def in_coordinates(goal: Claim) -> Reduction:
+    """From Γ ⊢ φ with vectors and matrices written in coordinates and derivatives worked out, infer Γ ⊢ φ."""
+    coordinates = Coordinates(goal)
     statement, hypotheses = coordinates.plain(goal.statement), []
-    needs = list(coordinates.needs)
-    for fact in goal.hypotheses:
-        try:
-            hypotheses += [] if has(fact, *DERIVATIVES) else conjuncts(coordinates.plain(fact))
-        except Rejected:
-            continue
-    reduced = Claim(statement).assuming(*hypotheses, *coordinates.sizes)
-    differentiated = has(goal.statement, *DERIVATIVES)
-    axioms = (DIFFERENTIATION,) * differentiated + about_integrals(reduced, statement)
-    goals = (*obligations(reduced, (for_every(letters_in(need), lowered(need)) for need in needs)), reduced)
-    return Reduction(goals, partial(_in_coordinates, reduced, differentiated), axioms)
-
-
-def _in_coordinates(goal: Claim, differentiated: bool) -> Prose:
-    def simplified(part: Term) -> Term:
-        forms = forms_of(goal)
+    smooth = [for_every(letters_in(need), lowered(need)) for need in coordinates.needs]
+    for fact in (fact for fact in goal.hypotheses if not _has_derivative(fact)):
         with suppress(Rejected):
-            return rebuild(part, (forms.shown(forms.of(side)) for side in part.args)) if is_comparison(part) else part
-        return part
-
-    opening = "Differentiating term by term" if differentiated else "In coordinates"
-    parts = [quantified(rewritten(part, simplified))[1] for part in conjuncts(goal.statement)]
-    parts = [rewritten(part.args[1], simplified) if part.op == "forall" else part for part in parts]
-    if left := [part for part in parts if part.op != "eq" or part.args[0] != part.args[1]]:
-        return sentence(opening + ", we must show that {0}.", all_of(*left))
-    return sentence(opening + ", both sides come to {0}.", series(*(part.args[0] for part in parts)))
+            hypotheses += conjuncts(coordinates.plain(fact))
+    reduced = Claim(statement).assuming(*hypotheses, *coordinates.sizes)
+    axioms = (DIFFERENTIATION,) if _has_derivative(goal.statement) else ()
+    needs = tuple(map(goal.showing, conditions(goal.statement)))
+    return Reduction((*map(reduced.showing, smooth), reduced), axioms=axioms, needs=needs)
 
 
-class _Coordinates:
+def _has_derivative(term: Term) -> bool:
+    return any(part.op in DERIVATIVES for part in walk(term))
+
+
+class Coordinates:
     def __init__(self, goal: Claim) -> None:
         self._dimensions = goal.dimensions
         self._names: list[Term] = [t for part in goal.parts for t in walk(part) if isinstance(t, Symbol)]
@@ -205,18 +198,16 @@ class _Coordinates:
             variable, point = self._table(variable), tabulate(tuple_(*i, *j), self._entry(point, i, j))
         else:
             point = self.plain(point)
+        assert isinstance(variable, Symbol)
         earlier, self.needs = self.needs, []
-        body = lowered(self._entry(term.args[1], *place))
+        body = expand(lowered(self._entry(term.args[1], *place)))
         self.needs += smoothness(body, variable)
         for direction in directions:
-            body = variation(body, partial(_partial, variable, direction))
+            body = expand(differential(body, variable, self._unit(direction)))
         self.needs = earlier + [substitute(need, {variable: point}) for need in self.needs]
         return lowered(substitute(body, {variable: point}))
 
-
-def _partial(variable: Term, direction: Point, part: Term) -> Term | None:
-    if variable not in part.free:
-        return ZERO
-    if part.op == "at" and part.args[0] == variable:
-        return product_of(indicator(eq(a, b)) for a, b in zip(part.args[1:], direction, strict=True))
-    return ONE if part == variable else None
+    def _unit(self, entry: Point) -> Term:
+        """The direction in which one entry of the variable grows."""
+        point = letters(map(alphabet_of, entry), *self._names)
+        return tabulate(tuple_(*point), product_of(map(indicator, map(eq, point, entry)))) if entry else ONE

@@ -1,27 +1,11 @@
-"""Each rule is shown data that it must accept, and then damaged data or a goal that it must not let through."""
+"""Each step of the search is shown data that it must accept, and then damaged data or a goal that it must refuse."""
 
 from fractions import Fraction
 
 import pytest
 
+from verify.kernel.order import bound_on_all
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.alphabets.convexity import by_jensen
-from verify.kernel.rules.alphabets.coordinates import entrywise
-from verify.kernel.rules.alphabets.extrema import at_best_letter, at_optimum, bound_on_all
-from verify.kernel.rules.alphabets.inequalities import (
-    at_exception,
-    by_signs,
-    impossible,
-    instance,
-    positive_sum,
-    routine,
-    somewhere_or_nowhere,
-    summed,
-)
-from verify.kernel.rules.alphabets.limits import by_continuity, finite_divergences, finite_or_infinite
-from verify.kernel.rules.alphabets.rewriting import as_function, by_equation, written_out
-from verify.kernel.rules.alphabets.unknowns import as_reals
-from verify.kernel.theorem import check
 from verify.language.claims import Claim
 from verify.language.sorts import Kind, Letter, Table
 from verify.language.terms import Number, Symbol, walk
@@ -30,9 +14,23 @@ from verify.operators.arithmetic import INFINITY, ONE, sqrt
 from verify.operators.collections import tuple_
 from verify.operators.elementary import exp, log
 from verify.operators.information import kl
-from verify.operators.logic import TRUE, cases, eq, forall, ge, gt, le, ne, not_
+from verify.operators.logic import TRUE, cases, eq, forall, ge, gt, le, lt, ne, not_
 from verify.operators.tables import at, tabulate, total
-from verify.provers.sketches import Sketch
+from verify.provers.alphabets.derived.convexity import by_jensen
+from verify.provers.alphabets.derived.coordinates import entrywise
+from verify.provers.alphabets.derived.extrema import at_best_letter, at_optimum
+from verify.provers.alphabets.derived.inequalities import (
+    at_exception,
+    by_signs,
+    impossible,
+    instance,
+    positive_sum,
+    somewhere_or_nowhere,
+    summed,
+)
+from verify.provers.alphabets.derived.limits import by_continuity, finite_divergences, finite_or_infinite
+from verify.provers.alphabets.derived.rewriting import as_function, by_equation, written_out
+from verify.provers.alphabets.derived.unknowns import as_reals
 
 x, y = Symbol("x", Letter("X")), Symbol("y", Letter("X"))
 P, Q, R = (Symbol(name, Table(("X",), Kind.DISTRIBUTION)) for name in "PQR")
@@ -140,13 +138,6 @@ def test_as_reals_keeps_only_facts_that_it_found():
     (reduced,) = as_reals(goal).goals
     assert rejects(as_reals, goal, (*reduced.hypotheses, reduced.statement))
     assert rejects(as_reals, Claim(ge(kl(P, Q), 0)))
-
-
-def test_a_routine_proof_is_still_checked():
-    evident = Sketch(by_signs)
-    proof = check(Claim(ge(total([x], p * q), 0)), Sketch(routine, (evident,)))
-    assert not proof.steps and proof.axioms
-    assert rejects(routine, Claim(gt(total([x], p * q), 0)), evident)
 
 
 def test_jensen_needs_convexity_weights_and_the_right_direction():
@@ -270,5 +261,5 @@ def test_a_bound_on_all_values_is_an_upper_bound_on_a_supremum_and_is_weak():
 
 def test_a_derivative_is_taken_only_where_the_summand_is_smooth():
     assert len(entrywise(claim(r"\frac{d}{da} \sum_x P(x) e^{a f(x)} = 0")).goals) == 1
-    assert gt(a, 0) in statements(entrywise(claim(r"\frac{d}{da} \sum_x P(x) \sqrt{a} = 0")))
-    assert rejects(entrywise, claim(r"\frac{d}{da} \sum_x |a - f(x)| = 0"))
+    assert lt(0, a) in statements(entrywise(claim(r"\frac{d}{da} \sum_x P(x) \sqrt{a} = 0")))
+    assert forall(x, ne(a - f, 0)) in statements(entrywise(claim(r"\frac{d}{da} \sum_x |a - f(x)| = 0")))

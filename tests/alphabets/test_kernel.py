@@ -1,0 +1,235 @@
+"""The kernel's rules for sums, with advice written by hand: sound advice is followed, and any other is refused."""
+
+import pytest
+
+from verify.kernel.rejection import Rejected
+from verify.kernel.sums.coordinates import in_coordinates
+from verify.kernel.sums.lowering import lowered
+from verify.kernel.sums.rules import (
+    by_linearity,
+    by_signs_of_sums,
+    each_summand,
+    in_sums,
+    jensen_gap,
+    jensens_inequality,
+    positive_on_support,
+    undominated,
+)
+from verify.kernel.sums.smoothing import by_smoothing
+from verify.language.claims import Claim
+from verify.language.sorts import Kind, Letter, Table
+from verify.language.terms import Number, Symbol
+from verify.notation import read_claim
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, weighted_log
+from verify.operators.elementary import exp, log
+from verify.operators.information import kl, renyi
+from verify.operators.logic import TRUE, and_, cases, eq, forall, ge, gt, implies, indicator, le, lt, ne, or_
+from verify.operators.tables import alphabet_symbol, at, cardinality, total
+
+x, y, z = (Symbol(name, Letter("X")) for name in "xyz")
+P, Q = (Symbol(name, Table(("X",), Kind.DISTRIBUTION)) for name in "PQ")
+F, G = (Symbol(name, Table(("X",))) for name in "fg")
+K, MU = Symbol("K", Table(("X", "X"), Kind.CHANNEL)), Symbol(r"\mu", Table(("X",), Kind.MEASURE))
+p, q, f, g, mu = (at(table, x) for table in (P, Q, F, G, MU))
+a, u = Symbol("a"), Symbol("u")
+NONE = ((), ())
+
+
+def over(body, *letters):
+    return total(letters or [x], body)
+
+
+def applies(rule, *arguments):
+    try:
+        rule(*arguments)
+    except Rejected:
+        return False
+    return True
+
+
+def shown(statement, *facts, moves=(), signs=()):
+    return applies(by_signs_of_sums, Claim(statement, facts), tuple((fact, NONE) for fact in facts), (moves, signs))
+
+
+def moved(before, after, *facts, letters=(x,)):
+    return shown(eq(before, after), *facts, moves=((before, after, letters),))
+
+
+def test_a_sum_is_split_and_reordered_if_the_summands_agree():
+    assert moved(over(a * f - g), a * over(f) - over(g))
+    assert moved(over(f * at(G, y), x, y), over(f * over(at(G, y), y)), letters=(x, y))
+    assert moved(over(f - f), ZERO)
+    assert not moved(over(a * f + g), a * over(f) - over(g))
+    assert not moved(over(f * g), over(f) * over(g))
+    assert not moved(over(f + 1), over(f) + 1)
+    assert not moved(over(f * g), f * over(g))
+
+
+def test_the_parts_of_a_split_sum_have_values():
+    assert not moved(over(f), over(f + 1 / g) - over(1 / g))
+    assert moved(over(f), over(f + 1 / g) - over(1 / g), forall(x, gt(g, 0)))
+    assert not moved(over(ZERO * f), over(ZERO * f) + ZERO * over(INFINITY))
+    assert not moved(over(weighted_log(ZERO, f)), ZERO * log(a) * over(f))
+
+
+def test_what_is_known_of_one_letter_is_not_known_of_those_in_a_sum():
+    assert moved(over(f), over(g), forall(x, eq(f, g)))
+    assert not moved(over(f), over(g), eq(f, g))
+    assert not shown(ge(over(f), 0), ge(f, 0), signs=((over(f), "ge"),))
+
+
+def test_moves_that_go_round_in_a_circle_come_to_an_end():
+    there, back = (over(f + g), over(g + f), (x,)), (over(g + f), over(f + g), (x,))
+    assert not shown(ge(over(f + g), 0), moves=(there, back))
+
+
+@pytest.mark.parametrize(
+    ("whole", "value", "holds"),
+    [
+        (over(p), ONE, True),
+        (over(at(K, y, x)), ONE, True),
+        (over(ONE), cardinality(alphabet_symbol("X")), True),
+        (over(indicator(eq(x, y)) * f), at(F, y), True),
+        (over(p, x, y), ONE, False),
+        (over(at(K, x, y)), ONE, False),
+        (over(at(K, x, x)), ONE, False),
+        (over(indicator(eq(x, x)) * f), f, False),
+        (over(indicator(eq(z, y)) * f), at(F, y), False),
+    ],
+)
+def test_known_sums(whole, value, holds):
+    assert shown(eq(whole, value)) == holds
+
+
+@pytest.mark.parametrize(
+    ("whole", "relation", "holds"),
+    [
+        (over(p * f**2), "ge", True),
+        (over(-abs_(f)), "le", True),
+        (over(p * exp(f)), "gt", True),
+        (over(mu * exp(f)), "gt", True),
+        (over(at(K, y, x) * exp(f)), "gt", True),
+        (over(p * f), "ge", False),
+        (over(p * q), "gt", False),
+        (over(at(K, x, y)), "gt", False),
+        (over(at(P, y) * exp(f)), "gt", False),
+        (over(cases(1, gt(p, 0), -1, TRUE)), "gt", False),
+        (over(cases(1, gt(f, 0), -1, TRUE)), "ne", False),
+    ],
+)
+def test_a_sum_has_the_sign_of_its_terms(whole, relation, holds):
+    compare = {"ge": ge, "le": le, "gt": gt, "ne": ne}[relation]
+    assert shown(compare(whole, 0), signs=((whole, relation),)) == holds
+
+
+def test_a_channel_has_mass_once_its_input_is_chosen():
+    def positive(body):
+        inner = over(body(Symbol("x_{*}", y.sort)))
+        return shown(gt(over(body(y), y, x), 0), signs=((over(body(y), y, x), "gt"), (inner, "ge")))
+
+    assert positive(lambda output: p * at(K, x, output))
+    assert not positive(lambda output: at(K, output, x) * at(K, x, output))
+
+
+def test_facts_are_hypotheses():
+    assert not applies(by_signs_of_sums, Claim(gt(a, 0)), ((gt(a, 0), NONE),), NONE)
+
+
+def test_the_domain_that_is_not_evident_is_left_to_show():
+    assert [need.statement for need in by_signs_of_sums(Claim(eq(p / f, p / f)), (), NONE).needs] == [ne(f, 0)]
+    assert not by_signs_of_sums(Claim(gt(1 / (1 + p), 0)), (), NONE).needs
+
+
+def test_a_divergence_is_a_finite_sum_only_if_its_infinite_case_is_ruled_out():
+    bounded = lt(kl(P, Q), kl(P, Q) + 1)
+    assert shown(bounded, forall(x, gt(q, 0)))
+    assert not shown(bounded)
+
+
+def test_a_statement_is_restated_with_the_same_relations():
+    def restates(old, new):
+        return applies(by_linearity, Claim(old), new, (), NONE)
+
+    assert restates(or_(le(over(p), a), lt(a, 0)), or_(ge(a - 1, 0), gt(0, a)))
+    assert restates(lt(over(p) * a, INFINITY), lt(a, INFINITY))
+    assert restates(eq(x, y), gt(indicator(eq(y, x)), 0))
+    assert not restates(lt(over(p), a), le(1, a))
+    assert not restates(and_(gt(a, 0), gt(u, 0)), or_(gt(a, 0), gt(u, 0)))
+    assert not restates(le(kl(P, Q) + 1, kl(P, Q)), le(kl(Q, P) + 1, kl(P, Q)))
+
+
+def test_no_advice_counts_the_points_of_a_measure_space_or_singles_one_out():
+    assert moved(over(mu * f + mu), over(mu * f) + over(mu))
+    assert not moved(over(mu + f), over(mu) + over(f))
+    here = indicator(eq(x, y))
+    assert not moved(over(mu), over(here * mu) + over((1 - here) * mu))
+
+
+def test_a_statement_is_written_out_as_itself():
+    goal = read_claim(r"H(X) \ge 0", "X, Y: random variable")
+    assert applies(in_sums, goal, lowered(goal.statement))
+    assert not applies(in_sums, goal, lowered(read_claim(r"H(Y) \ge 0", "X, Y: random variable").statement))
+
+
+def test_summands_are_compared_at_arbitrary_letters():
+    goal = Claim(ge(over(f), 0))
+    assert each_summand(goal, (x,), f).goals == (Claim(ge(f, 0)),)
+    assert not applies(each_summand, goal, (x,), g)
+    assert not applies(each_summand, goal, (a,), f)
+    assert not applies(each_summand, goal.assuming(ge(f, 0)), (x,), f)
+    assert not applies(each_summand, Claim(ne(over(f), 0)), (x,), f)
+    left = [goal.statement for goal in positive_on_support(Claim(gt(over(f), 0)), (x,), f, g).goals]
+    assert left == [ge(f, 0), implies(gt(g, 0), gt(f, 0)), gt(over(g), 0)]
+
+
+def test_jensens_function_is_fixed_and_its_variable_is_new():
+    def accepts(variable, function, point=f):
+        data = (x,), ((p, point),), variable, function
+        return applies(jensens_inequality, Claim(ge(jensen_gap(*data), 0)), *data, False)
+
+    assert accepts(u, exp(u))
+    assert not accepts(u, g * exp(u))
+    assert not accepts(u, exp(u), u * f)
+    assert not accepts(u + 1, exp(u + 1))
+
+
+def test_only_an_undominated_divergence_is_infinite():
+    assert undominated(Claim(eq(kl(P, Q), INFINITY))).goals[0].statement.op == "not"
+    assert not applies(undominated, Claim(eq(kl(P, Q), 0)))
+    assert not applies(undominated, Claim(eq(renyi(ONE / 2, P, Q), INFINITY)))
+
+
+def test_smoothing_moves_only_weights_and_keeps_only_strict_hypotheses():
+    strict, weak = gt(over(p * f), 0), ge(over(p * f), 0)
+    goal = Claim(ge(a * kl(P, Q), 0), (strict, weak))
+    assert [need.statement for need in by_smoothing(goal, (a,), (1 - a,), (strict,)).needs] == [ge(1 - a, 0)]
+    assert not applies(by_smoothing, goal, (a,), (2 - a,), ())
+    assert not applies(by_smoothing, goal, (Number(0),), (), ())
+    assert not applies(by_smoothing, goal, (), (), (weak,))
+    assert not applies(by_smoothing, goal, (), (), (gt(over(q * f), 0),))
+    assert not applies(
+        by_smoothing, goal.assuming(gt(Symbol("P", Table(("X",), Kind.POSITIVE_DISTRIBUTION)), 0)), (), (), ()
+    )
+
+
+@pytest.mark.parametrize(
+    ("statement", "has_coordinates"),
+    [
+        (r"\mathrm{Tr}(A^\top A) \ge 0", True),
+        (r"\mathrm{diag}(v) + I \succeq 0", True),
+        (r"A v = v", True),
+        (r"\max_i v_i \ge \sum_{i=1}^n v_i / n", True),
+        (r"\forall i \in \{1, \dots, n\} : v_i^2 \ge 0", True),
+        (r"\sum_{i=1}^n \sum_{j=1}^n \mathbf{1}\{i = j\} A_{ij} = \mathrm{Tr}(A)", True),
+        (r"\sup_{w \in \mathbb{R}^n} \langle w, v \rangle \ge 0", True),
+        (r"\sum_{i=1}^n i v_i \ge 0", False),
+        (r"v_1 \ge 0", False),
+        (r"\sum_{i=1}^m v_i \ge 0", False),
+        (r"\sum_{i=1}^3 v_i \ge 0", False),
+        (r"\det A \ge 0", False),
+        (r"A^{-1} v = v", False),
+    ],
+)
+def test_what_has_coordinates(statement, has_coordinates):
+    goal = read_claim(statement, [r"A \in \mathbb{R}^{n \times n}", r"v \in \mathbb{R}^n", r"\det A > 0"])
+    assert applies(in_coordinates, goal.showing(lowered(goal.statement))) == has_coordinates

@@ -1,0 +1,1 @@
+"""Rules for sums over finite alphabets of any size: means, divergences and coordinates."""
