@@ -8,6 +8,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, fresh, rebuild
 from verify.operators import OPERATORS, conditions
+from verify.operators.arithmetic import INFINITY
 from verify.operators.logic import RELATIONS, ge
 from verify.provers.tactics import granted
 
@@ -35,7 +36,7 @@ def with_unknowns(goal: Claim, kept: Test) -> tuple[Claim, Values] | None:
     if not _on_numbers(goal.statement):
         return None
     statement = general(goal.statement)
-    facts = [general(fact) for fact in goal.hypotheses if _on_numbers(fact)]
+    facts = [general(fact) for fact in goal.hypotheses if _on_numbers(fact) and INFINITY not in fact.args]
     facts += [ge(n, 1) for n in sorted(goal.dimensions, key=repr)]
     claim = Claim(statement).assuming(*related(statement, facts), *conditions(statement))
     values = tuple(pair for pair in unknowns.values() if pair[0] in claim.symbols)
