@@ -61,6 +61,7 @@ WRITTEN = [
 ]  # fmt: skip
 # These only display a declaration or a verdict, or arise only as others are expanded or as a base is set.
 NEVER_WRITTEN = {"series", "cartesian", "real_space", "belongs", "same_as", "weighted_log", "in_base"}
+NEVER_WRITTEN |= {"is_defined", "is_finite", "call", "function"}  # the kernel has them, and its tests try them
 NEVER_WRITTEN |= {"at_every_value"}  # the reader puts it in the place of a given that holds surely
 
 

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from verify.kernel.scope import measures_in, positive_sizes
 from verify.language.claims import Claim
 from verify.language.sorts import PROPOSITION, Kind, Letter, Table, is_scalar
-from verify.language.terms import OPERATORS, Term, apply, canonical, rebuild
+from verify.language.terms import OPERATORS, Symbol, Term, apply, canonical, rebuild
 from verify.operators import conditions, expand, necessary_conditions, unfold
 from verify.operators.arithmetic import INFINITY, has_logarithm, is_defined, is_finite, rational
 from verify.operators.logic import RELATIONS, TRUE, conjuncts, ge, implies, le
@@ -147,6 +147,8 @@ def _ends_by_form(term: Term, hypotheses: Hypotheses) -> Ends | None:
         if not all(finite(arg, hypotheses) or (term.op, arg) == ("vector_norm", INFINITY) for arg in term.args):
             return None
         return {"vector_norm": FINITE, "renyi": EITHER}.get(term.op, ABOVE)
+    if term.op == "call" and isinstance(term.args[0], Symbol):  # its conditions say that the arguments are finite
+        return FINITE
     if (unfolded := unfold(term)) is not None:
         return ends(unfolded, hypotheses)
     if OPERATORS[term.op].scope:
@@ -164,7 +166,7 @@ def _ends_of_binder(term: Term, hypotheses: Hypotheses) -> Ends | None:
         case "sup" | "inf":  # it passes over the points where its body is undefined, which may leave none
             attained = isinstance(variable.sort, Letter) and outside == [TRUE] and not conditions(body)
             return of_body if attained and of_body is not None else EITHER
-        case "forall" | "exists" | "tabulate" | "set_where":
+        case "forall" | "exists" | "tabulate" | "function" | "set_where":
             return of_body
         case "sum_over":
             return None if of_body == EITHER else of_body

@@ -8,7 +8,7 @@ from verify.kernel.scope import hidden_tables, measure_spaces
 from verify.kernel.substitution import Substitution, membership
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
-from verify.language.sorts import Dim, Matrix, RandomVariable, Sort, Table
+from verify.language.sorts import Dim, RandomVariable, sizes_in
 from verify.language.terms import Symbol, Term
 from verify.operators.logic import conjuncts, ge
 from verify.operators.matrices import dim_of, size_term
@@ -60,16 +60,10 @@ def _sizes(theorem: Claim, given: dict[Symbol, Term]) -> dict[str, Dim]:
     """The sizes that change, as the values show them. That all the values agree is checked with their sorts."""
     sizes = {n.name: dim_of(given[n]) for n in theorem.dimensions if n in given}
     for symbol, value in given.items():
-        for old, new in zip(_shape(symbol.sort), _shape(value.sort), strict=True):
+        for old, new in zip(sizes_in(symbol.sort), sizes_in(value.sort), strict=True):
             if isinstance(old, str):
                 sizes.setdefault(old, new)
     return {old: new for old, new in sizes.items() if old != new}
-
-
-def _shape(sort: Sort) -> tuple[Dim, Dim]:
-    if isinstance(sort, Table):
-        return _shape(sort.value)
-    return (sort.rows, sort.columns) if isinstance(sort, Matrix) else (1, 1)
 
 
 def _alphabets(given: dict[Symbol, Term]) -> dict[str, tuple[str, ...]]:

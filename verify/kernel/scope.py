@@ -12,7 +12,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import TUPLE, Kind, Letter, RandomVariable, Table
 from verify.language.terms import OPERATORS, Symbol, Term, walk
 from verify.operators import expand
-from verify.operators.logic import ge
+from verify.operators.logic import TRUE, ge
 from verify.operators.randomness import joint_law, labels_of, random_parts
 from verify.operators.tables import alphabet_of, alphabets_in
 
@@ -32,7 +32,7 @@ def could_be_captured(term: Term) -> bool:
     """True if it has a private name, other than the letter of a sum, or binds a size or a hidden joint law."""
     bound = bound_symbols(term)
     named = term.free | {symbol for symbol in bound if not isinstance(symbol.sort, Letter)}
-    unseen = hidden_tables(term.free) | _dimensions(term)
+    unseen = hidden_tables(term.free) | Claim(term).dimensions
     return any("#" in symbol.name for symbol in named) or not bound.isdisjoint(unseen)
 
 
@@ -60,13 +60,8 @@ def positive_sizes(goal: Claim) -> list[Term]:
 
 def missing_sizes(goal: Claim, *terms: Term) -> list[Term]:
     """That each dimension of the terms is at least 1, where the goal does not say so."""
-    new = frozenset().union(*map(_dimensions, terms)) - goal.dimensions
+    new = Claim(TRUE, terms).dimensions - goal.dimensions
     return [ge(n, 1) for n in sorted(new, key=repr) if ge(n, 1) not in goal.hypotheses]
-
-
-@lru_cache(maxsize=1 << 14)
-def _dimensions(term: Term) -> frozenset[Symbol]:
-    return Claim(term).dimensions
 
 
 def measures_in(claim: Claim) -> list[Symbol]:

@@ -6,7 +6,20 @@ from dataclasses import dataclass, field, replace
 from verify.kernel.domains import finiteness
 from verify.kernel.rejection import require
 from verify.language.claims import Claim
-from verify.language.sorts import ALPHABET, INTEGER, REAL, Dim, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
+from verify.language.sorts import (
+    ALPHABET,
+    INTEGER,
+    REAL,
+    Dim,
+    Function,
+    Law,
+    Letter,
+    Matrix,
+    RandomVariable,
+    Sort,
+    Table,
+    is_scalar,
+)
 from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, rebuild
 from verify.operators import unfold
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, has_logarithm, product_of
@@ -102,6 +115,10 @@ class Substitution:
         if isinstance(sort, Matrix):
             rows, columns = (self.sizes.get(n, n) if isinstance(n, str) else n for n in (sort.rows, sort.columns))
             return REAL if rows == columns == 1 else Matrix(rows, columns)
+        if isinstance(sort, Function):
+            return Function(tuple(map(self.sort, sort.arguments)), self.sort(sort.value))
+        if isinstance(sort, Law):
+            return Law(self.sort(sort.value))
         if isinstance(sort, Table) and len(sort.alphabets) == 1 and sort.kind not in CHANNELS:
             return Table(self.alphabets.get(sort.alphabets[0], sort.alphabets), sort.kind, self.sort(sort.value))
         if isinstance(sort, Table):

@@ -175,7 +175,7 @@ def check(claim: Claim, certificate: Certificate) -> Theorem:
     axioms: list[Axiom] = []
     for goal, node, reduction in replay(claim, certificate):
         axioms += RULES[node.rule].axioms + reduction.axioms
-        if scope.measures_in(goal):  # every rule takes a sum over letters for a real number
+        if isinstance(goal, Claim) and scope.measures_in(goal):  # every rule takes a sum over letters for a real number
             axioms.append(INTEGRABILITY)
     return Theorem(claim, tuple(dict.fromkeys(axioms)), _SEAL)
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
-from verify.language.sorts import INTEGER, Matrix, Table
-from verify.language.terms import Symbol, Term, walk
+from verify.language.sorts import INTEGER, sizes_in
+from verify.language.terms import Symbol, Term
 
 
 @dataclass(frozen=True, init=False)
@@ -48,7 +48,7 @@ def _dimensions(term: Term) -> frozenset[Symbol]:
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim holds if its statement is true at every point where the hypotheses are true and it is defined.
+    """A claim holds if its statement is defined and true at every point where the hypotheses are.
 
     A point gives a value to each free symbol and a size to each alphabet. It respects the sorts: distributions sum
     to one, and a symbol that sizes a matrix is an integer from 1 up.
@@ -80,3 +80,9 @@ class Claim:
     def symbols(self) -> tuple[Symbol, ...]:
         """The free symbols and the dimensions, in order of name."""
         return tuple(sorted(self.dimensions.union(*(part.free for part in self.parts)), key=repr))
+
+
+@lru_cache(maxsize=1 << 14)
+def _dimensions(term: Term) -> frozenset[Symbol]:
+    own = (Symbol(size, INTEGER) for size in sizes_in(term.sort) if isinstance(size, str))
+    return frozenset(own).union(*map(_dimensions, term.args))

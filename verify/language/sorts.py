@@ -24,6 +24,7 @@ PROPOSITION = Plain("a statement")
 ALPHABET = Plain("an alphabet")
 SET = Plain("a set")
 TUPLE = Plain("a tuple")
+OUTCOME = Plain("an outcome")  # a point of the one underlying probability space
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +88,7 @@ class RandomVariable:
 
 @dataclass(frozen=True, slots=True)
 class Law:
-    """A named law, such as N(0, 1), of values of the given sort."""
+    """A law of values of the given sort: a named one, such as N(0, 1), or a symbol that stands for any."""
 
     value: "Sort" = REAL
 
@@ -95,7 +96,27 @@ class Law:
         return "a named law"
 
 
-Sort: TypeAlias = Plain | Matrix | Letter | Table | RandomVariable | Law
+@dataclass(frozen=True, slots=True)
+class Function:
+    """A measurable function with finite values, on all the values of its arguments' sorts."""
+
+    arguments: tuple["Sort", ...]
+    value: "Sort" = REAL
+
+    def __str__(self) -> str:
+        return "a function"
+
+
+Sort: TypeAlias = Plain | Matrix | Letter | Table | RandomVariable | Law | Function
+
+
+def sizes_in(sort: Sort) -> tuple[Dim, ...]:
+    """The rows and columns of each matrix that a sort speaks of. Anything else counts as 1 × 1."""
+    if isinstance(sort, Function):
+        return tuple(size for part in (*sort.arguments, sort.value) for size in sizes_in(part))
+    if isinstance(sort, Table | Law):
+        return sizes_in(sort.value)
+    return (sort.rows, sort.columns) if isinstance(sort, Matrix) else (1, 1)
 
 
 def is_scalar(sort: Sort) -> bool:

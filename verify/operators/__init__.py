@@ -4,6 +4,7 @@ Importing this package registers them all. Back ends evaluate the primitives tha
 """
 
 from verify.language.terms import OPERATORS
+from verify.operators import functions as functions
 from verify.operators import information as information
 from verify.operators.meaning import conditions, expand, expand_claim, necessary_conditions, unfold
 

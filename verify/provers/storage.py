@@ -10,7 +10,7 @@ from verify.language import sorts
 from verify.language.claims import Claim
 from verify.language.terms import Number, Symbol, Term, apply
 
-_SORTS = (sorts.Plain, sorts.Matrix, sorts.Letter, sorts.Table, sorts.RandomVariable, sorts.Law)
+_SORTS = (sorts.Plain, sorts.Matrix, sorts.Letter, sorts.Table, sorts.RandomVariable, sorts.Law, sorts.Function)
 
 
 def encoded(certificate: Certificate) -> list[Any]:

@@ -19,6 +19,7 @@ from verify.language.terms import OPERATORS, Symbol, Term, walk
 from verify.operators import expand
 from verify.operators.arithmetic import product_of, rational, sum_of
 from verify.operators.collections import tuple_
+from verify.operators.functions import function
 from verify.operators.tables import tabulate
 
 Found: TypeAlias = dict[Term, Term]
@@ -91,9 +92,9 @@ class _Matcher:
                 yield found
         elif pattern in self._symbols:
             yield from self._assigned(pattern, term, found)
-        elif pattern.op == "at" and pattern.args[0] in self._symbols and set(pattern.args[1:]) <= self._bound.keys():
+        elif self._is_applied_to_bound_symbols(pattern):
             with suppress(SortError):
-                yield from self._assigned(pattern.args[0], self._as_table(pattern, term), found)
+                yield from self._assigned(pattern.args[0], self._as_function(pattern, term), found)
         elif term.op == "defined" and pattern.op != "defined":
             yield from self.match(pattern, term.args[0], found)
         elif not pattern.args:
@@ -104,6 +105,10 @@ class _Matcher:
         elif pattern.op == term.op:
             yield from self._by_operands(pattern, term, found)
 
+    def _is_applied_to_bound_symbols(self, pattern: Term) -> bool:
+        applied = pattern.op in ("at", "call") and pattern.args[0] in self._symbols
+        return applied and set(pattern.args[1:]) <= self._bound.keys()
+
     def _assigned(self, symbol: Term, value: Term, found: Found) -> Iterator[Found]:
         if symbol in found:
             if meaning(found[symbol]) == meaning(value):
@@ -111,14 +116,14 @@ class _Matcher:
         elif value.free.isdisjoint(self._bound.values()) and _may_fit(symbol, value):
             yield found | {symbol: value}
 
-    def _as_table(self, entry: Term, term: Term) -> Term:
-        """The table whose entry at the bound letters is the term."""
-        point = tuple(self._bound[letter] for letter in entry.args[1:])
-        if term.op == "at" and term.args[1:] == point:
+    def _as_function(self, entry: Term, term: Term) -> Term:
+        """The table or the function whose value at the bound symbols is the term."""
+        point = tuple(self._bound[symbol] for symbol in entry.args[1:])
+        if term.op == entry.op and term.args[1:] == point:
             return term.args[0]
         if isinstance(entry.args[0].sort, Table) and entry.args[0].sort.kind is not Kind.FUNCTION:
             raise SortError("a formula is seldom a law")
-        return tabulate(tuple_(*point), term)
+        return (tabulate if entry.op == "at" else function)(tuple_(*point), term)
 
     def _by_operands(self, pattern: Term, term: Term, found: Found) -> Iterator[Found]:
         if OPERATORS[pattern.op].scope and len(pattern.args) == len(term.args):
