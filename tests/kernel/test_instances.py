@@ -42,7 +42,7 @@ def test_an_instance_on_another_alphabet_has_that_alphabets_size():
     ("statement", "givens", "values"),
     [
         (r"n^2 \ge n", [r"n \in \mathbb{Z}"], {"n": "1/2"}),
-        (r"D(P \| Q) \ge 0", LAWS, {"P": r"K \circ P"}),
+        (r"D(P \| Q) \ge 0", LAWS, {"P": r"K \circ P", "Q": "Q"}),
         (r"H(P) \le \log |\mathcal{X}| + H(Q)", LAWS, {"P": r"P \otimes P", "Q": r"Q \otimes Q"}),
     ],
 )

@@ -56,4 +56,4 @@ def test_a_users_theorem_is_matched_in_another_size_and_printed_under_its_name()
     given = [r"B, C \in \mathbb{R}^{m \times 3}"]
     result = theorem(r"\mathrm{Tr}((B - C)^\top (B - C)) \ge 0", given, using=gram).check()
     assert result.status == "proved"
-    assert "The Gram bound gives" in str(result.to_json())
+    assert "The Gram bound gives" in str(result.parts[0].verdict)

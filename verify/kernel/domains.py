@@ -182,6 +182,8 @@ def _ends_of_operation(term: Term, operands: list[Ends], hypotheses: Hypotheses)
     together = FINITE.union(*operands)
     if not together or term.op == "interval":
         return FINITE
+    if term.op == "div" and not operands[0]:
+        return FINITE
     if not all(is_scalar(arg.sort) or arg.sort == PROPOSITION for arg in term.args):
         return None
     if term.sort == PROPOSITION:
@@ -199,16 +201,14 @@ def _ends_of_operation(term: Term, operands: list[Ends], hypotheses: Hypotheses)
             return ABOVE
         case "exp":
             return together & ABOVE
-        case "div" if not operands[0]:
-            return FINITE
         case "mul" | "div" if only_one and all(_is_nonnegative(factor, hypotheses) for factor in finite_operands):
             return together
         case "mul" | "weighted_log":
             return EITHER
         case "div" if only_one:
             return EITHER
-        case "pow" if (rational(term.args[1]) or 0) > 0:
-            return ABOVE if together == ABOVE else EITHER
+        case "pow" if exponent := rational(term.args[1]):
+            return FINITE if exponent < 0 else ABOVE if together == ABOVE else EITHER
     return None
 
 

@@ -5,12 +5,15 @@ the goals that suffice for it, or raises Rejected. A certificate is a tree of ru
 one however it likes; `check` replays it.
 """
 
+import importlib
+import pkgutil
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from verify import kernel
 from verify.kernel import scope
 from verify.kernel.domains import domain, is_granted
 from verify.kernel.rejection import Rejected, require
@@ -85,7 +88,8 @@ class Rule:
 
     def _apply(self, goal: Any, *data: Hashable) -> Reduction:
         if isinstance(goal, Claim):
-            scope.require_in_scope(goal, tuple(_terms_in(data, bool(self.old))))
+            own = {symbol for item in data if isinstance(item, Claim) for symbol in item.symbols}
+            scope.require_in_scope(goal, tuple(term for term in _terms_in(data, bool(self.old)) if term not in own))
         reduction = self._function(goal, *data)
         if not isinstance(goal, Claim):
             return reduction
@@ -121,6 +125,13 @@ def rule(*axioms: Axiom, where_defined: bool = False) -> Callable[[Callable[...,
         return RULES[function.__name__]
 
     return register
+
+
+def _all_rules() -> dict[str, Rule]:
+    """A rule is registered when its module is imported, and a stored certificate may name any."""
+    for module in pkgutil.walk_packages(kernel.__path__, f"{kernel.__name__}."):
+        importlib.import_module(module.name)
+    return RULES
 
 
 def old_rule(goal_type: type, *axioms: Axiom) -> Callable[[Callable[..., Reduction]], Rule]:
@@ -163,7 +174,7 @@ def replay(claim: Claim, certificate: Certificate) -> Iterator[tuple[Claim, Cert
             continue
         done.add((goal, id(node)))
         require(type(node) is Certificate and type(node.premises) is tuple, "this is not a certificate")
-        require(node.rule in RULES, "this is not a rule of the kernel")
+        require(node.rule in RULES or node.rule in _all_rules(), "this is not a rule of the kernel")
         reduction = RULES[node.rule](goal, *node.data)
         left = [*RULES[node.rule].open_needs(goal, reduction), *reduction.goals]
         require(len(left) == len(node.premises), f"{node.rule} leaves a goal without a certificate")
@@ -175,7 +186,7 @@ def check(claim: Claim, certificate: Certificate) -> Theorem:
     axioms: list[Axiom] = []
     for goal, node, reduction in replay(claim, certificate):
         axioms += RULES[node.rule].axioms + reduction.axioms
-        if isinstance(goal, Claim) and scope.measures_in(goal):  # every rule takes a sum over letters for a real number
+        if scope.measures_in(goal):  # every rule takes a sum over letters for a real number
             axioms.append(INTEGRABILITY)
     return Theorem(claim, tuple(dict.fromkeys(axioms)), _SEAL)
 

@@ -39,13 +39,6 @@ class Slots(list[Term]):
         return f"{{{len(self) - 1}}}"
 
 
-@lru_cache(maxsize=1 << 14)
-def _dimensions(term: Term) -> frozenset[Symbol]:
-    sorts = (part.sort.value if isinstance(part.sort, Table) else part.sort for part in walk(term))
-    sizes = {size for sort in sorts if isinstance(sort, Matrix) for size in (sort.rows, sort.columns)}
-    return frozenset(Symbol(size, INTEGER) for size in sizes if isinstance(size, str))
-
-
 @dataclass(frozen=True)
 class Claim:
     """A claim holds if its statement is defined and true at every point where the hypotheses are.

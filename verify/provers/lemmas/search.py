@@ -10,7 +10,7 @@ from verify.provers.lemmas.supports import Support, of_library
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
-_ROUNDS = 2  # the lemmas of one bring in the quantities for those of the next
+_ROUNDS = 3  # the lemmas of one bring in the quantities for those of the next
 _CONNECTIVES = {"and": logic.each_conjunct, "implies": logic.suppose_antecedent, "forall": logic.arbitrary_value}
 
 

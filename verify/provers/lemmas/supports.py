@@ -19,7 +19,7 @@ from verify.provers.lemmas.matching import matches, quantities
 from verify.provers.sketches import Sketch, found_for
 
 _MOST_INSTANCES = 3  # of one theorem
-_MOST_LEMMAS = 8
+_MOST_LEMMAS = 10  # in one round
 _LEAST_SHARE = 0.5  # of a lemma's quantities that a goal must have
 
 
@@ -70,6 +70,11 @@ def _by_head() -> dict[str, list[library.Entry]]:
     return index
 
 
+def _is_generic(lemma: Claim, values: Values) -> bool:
+    """True if each symbol has a value of its own. Where two have the same, most lemmas say nothing."""
+    return len({value for _, value in values}) >= len(set(lemma.symbols) - lemma.dimensions)
+
+
 def of_library(goal: Claim, used: Sequence[Support] = ()) -> list[Support]:
     """Instances that speak of the goal's quantities, or of those that the facts already used have brought in."""
     terms = [goal.statement, *(fact for support in used for fact in support.facts)]
@@ -78,8 +83,8 @@ def of_library(goal: Claim, used: Sequence[Support] = ()) -> list[Support]:
     found = [
         (share, entry.name, values)
         for entry in entries
-        for share, values in matches(entry.claim, terms)[:_MOST_INSTANCES]
-        if share >= _LEAST_SHARE and len(values) >= len(set(entry.claim.symbols) - entry.claim.dimensions)
+        for share, values in matches(entry.claim, terms)
+        if share >= _LEAST_SHARE and _is_generic(entry.claim, values)
     ]
     seen, supports = {meaning(fact) for support in used for fact in support.facts}, []
     for _, name, values in sorted(found, key=lambda match: -match[0]):
