@@ -1,5 +1,7 @@
 """Attacks on the steps of the certificates that the provers really make."""
 
+import importlib
+import pkgutil
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -8,7 +10,7 @@ from generated_statements import changed
 from proving import proof_of, within_domain, work_of
 from refuting import fault_in, told
 
-from verify import InputError, provers
+from verify import InputError, kernel, provers
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import RULES, Certificate, check, replay
 from verify.language.claims import Claim
@@ -20,6 +22,10 @@ from verify.provers.library import stored_certificate
 from verify.runtime.budget import OutOfBudget
 
 _WORK_ON_A_PREMISE = 100
+
+# A stored certificate names its rules, which are registered as their modules load.
+for module in pkgutil.walk_packages(kernel.__path__, "verify.kernel."):
+    importlib.import_module(module.name)
 
 
 @cache
