@@ -97,7 +97,7 @@ USES = [
         lambda a, b, p, n: quad(lambda x: x**a * math.exp(-b * x), 0, np.inf),
     ),
     (
-        derivatives.VARIABLE_ENDS,
+        derivatives.FUNDAMENTAL,
         r"\frac{d}{da} \int_a^{2a} e^{\sin t} dt",
         lambda a, b, p, n: (
             sum(s * quad(lambda t: math.exp(math.sin(t)), a + s * 1e-4, 2 * (a + s * 1e-4)) for s in (1, -1)) / 2e-4

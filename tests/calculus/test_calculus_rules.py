@@ -8,7 +8,7 @@ from proving import proof_of, within_domain, work_of
 
 from verify import provers
 from verify.kernel.calculus.closing import spell_out_analysis, spelled_out, with_value
-from verify.kernel.calculus.integrals import by_quadrature, mean_as_integral
+from verify.kernel.calculus.integrals import by_quadrature, linearity, mean_as_integral
 from verify.kernel.calculus.means import growth
 from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import rewrite
@@ -19,7 +19,7 @@ from verify.language.terms import Symbol, substitute, walk
 from verify.notation import read_claim, read_expression
 from verify.operators.arithmetic import ONE, ZERO
 from verify.operators.laws import FAMILIES, Family, exponential
-from verify.operators.logic import eq
+from verify.operators.logic import TRUE, eq
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.identities import arithmetic, extrema, integrals, limits, series, standard_integrals
@@ -169,6 +169,18 @@ def test_no_mean_is_taken_where_the_joint_mean_does_not_exist():
         mean_as_integral(spelled)
     with pytest.raises(Rejected, match="joint mean"):
         rewrite(spelled, 0, (0, 2), ZERO)
+
+
+@pytest.mark.parametrize("binder", [r"\sum_{{k=1}}^0 {}", r"\int_0^0 {} dx", r"\sup_{{x : x^2 < 0}} (x + {})"])
+def test_an_empty_range_does_not_make_a_constant_defined(binder):
+    doubtful, plain = (read_claim(binder.format(body) + r" \le 0").statement for body in ("1/a", "1"))
+    path, body = (0, len(plain.args[0].args) - 1), doubtful.args[0].args[-1]
+    for reduction in rewrite(Claim(doubtful), 0, path, ZERO), rewrite(Claim(TRUE, (plain,)), 1, path, body):
+        assert not all(map(is_proved, reduction.needs))
+
+
+def test_nor_does_linearity():
+    assert not all(map(is_proved, linearity(equation(r"\sum_{k=1}^0 1/a"), ((ONE, ZERO),)).needs))
 
 
 def test_a_law_that_declares_no_moments_has_none(monkeypatch):

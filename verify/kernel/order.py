@@ -11,7 +11,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term, apply
 from verify.operators import conditions, necessary_conditions, unfold
-from verify.operators.arithmetic import INFINITY, is_defined
+from verify.operators.arithmetic import INFINITY, is_defined, product_of
 from verify.operators.collections import tuple_
 from verify.operators.logic import conjuncts, ge, le
 
@@ -71,8 +71,11 @@ def antisymmetry(goal: Claim) -> Reduction:
 
 
 @rule(MONOTONE_OPERATIONS, where_defined=True)
-def congruence(goal: Claim) -> Reduction:
-    """From Γ ⊢ a ≤ b, infer Γ ⊢ F(a) ≤ F(b) if F is monotone, and likewise for =. The last goal is that premise."""
+def congruence(goal: Claim, falling: bool = False) -> Reduction:
+    """From Γ ⊢ a ≤ b, infer Γ ⊢ F(a) ≤ F(b) if F is monotone, and likewise for =. The last goal is that premise.
+
+    A product is `falling` if its other factors together are at most 0.
+    """
     order, low, high = link_of(goal.statement)
     require(order != "lt" and is_scalar(low.sort) and is_scalar(high.sort), "this is no weak comparison of numbers")
     low, high = _opened(low), _opened(high)
@@ -95,6 +98,8 @@ def congruence(goal: Claim) -> Reduction:
     require(is_product or low.op in _INCREASING, "this operation is not monotone")
     factors = [arg for i, arg in enumerate(low.args) if i != place and is_product]
     signs = [goal.showing(ge(factor, 0)) for factor in factors if order == "le"]
+    if falling:
+        signs, smaller, larger = [goal.showing(le(product_of(factors), 0))], larger, smaller
     # A factor must be defined by itself, since 0 log u is defined whatever u is.
     needs = [goal.showing(need) for factor in factors for need in domain(factor, goal.hypotheses)]
     return Reduction((*signs, goal.showing(apply(order, smaller, larger))), needs=tuple(needs))

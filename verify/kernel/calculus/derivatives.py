@@ -16,10 +16,7 @@ from verify.operators.logic import all_of, eq, le, lt, or_
 DIFFERENTIATION = Axiom(
     "rules of differentiation", "The chain, product and quotient rules, and the slopes of the elementary functions."
 )
-VARIABLE_ENDS = Axiom(
-    "variable ends",
-    "If f is continuous, the derivative of the integral of f from a(x) to b(x) is f(b(x)) b'(x) - f(a(x)) a'(x).",
-)
+FUNDAMENTAL = Axiom("the fundamental theorem of calculus", "Integration and differentiation undo each other.")
 TERMWISE = Axiom("termwise differentiation", "A power series is differentiated term by term where it converges.")
 
 
@@ -53,12 +50,12 @@ def derivative_as_limit(goal: Claim) -> Reduction:
     x, body, point = term.args
     h = fresh("h", REAL, term, body, *goal.hypotheses)
     quotient = (at(body, x, point + h) - at(body, x, point)) / h
-    above, below = (Approach(h, ZERO, side, goal.hypotheses).limit(quotient) for side in (1, -1))
+    above, below = (Approach(h, ZERO, side, goal.hypotheses).defined_limit(quotient) for side in (1, -1))
     needs = (*constants(h, point, above, below), *conditions(term), eq(above, below))
     return Reduction((with_left_side(goal, above),), needs=each(goal, *needs))
 
 
-@rule(VARIABLE_ENDS, DIFFERENTIATION)
+@rule(FUNDAMENTAL, DIFFERENTIATION)
 def derivative_of_integral(goal: Claim) -> Reduction:
     """From f(b) b′ - f(a) a′ = v, with f smooth from a to b and free of x, infer d/dx ∫_a^b f = v."""
     x, integral, point = left_side(goal, "derivative").args

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from verify.kernel.domains import finite
+from verify.kernel.domains import apart_from, finite
 from verify.kernel.rejection import require
 from verify.kernel.rewriting import renamed
 from verify.kernel.substitution import Substitution
@@ -69,12 +69,14 @@ def span_of(goal: Claim, term: Term) -> Span:
     assert isinstance(x, Symbol)
     require(low != INFINITY and high != -INFINITY, "the range is reversed")
     ends = [end for end in (low, high) if end not in ENDLESS]
-    needs = [*constants(x, *ends), *(condition for condition in conditions(body) if x not in condition.free)]
+    needs = [*constants(x, *ends), *apart_from(x, conditions(body))]
     if term.op == "integral":
         require(x.sort == REAL, "an integral is taken in a real variable")
         needs += in_order(low, high)
     else:
         needs += integers(*ends)
+    if term.op == "product":  # 0 log u is defined whatever u is, so an equation between products shows no domain
+        needs += conditions(term)
     inside = goal.assuming(*between(low, x, high, strict=term.op == "integral"))
     return Span(x, low, high, body, inside, each(goal, *needs))
 

@@ -3,7 +3,7 @@
 from math import inf
 
 from verify.backends import balls
-from verify.kernel.calculus.derivatives import DIFFERENTIATION, smooth
+from verify.kernel.calculus.derivatives import DIFFERENTIATION, FUNDAMENTAL, smooth
 from verify.kernel.calculus.equations import (
     ENDLESS,
     Span,
@@ -19,7 +19,7 @@ from verify.kernel.calculus.equations import (
 from verify.kernel.calculus.limits import LIMIT_AXIOMS, Approach
 from verify.kernel.calculus.means import envelope, growth, require_joint_mean, waves
 from verify.kernel.derivatives import derivative_of
-from verify.kernel.domains import finite
+from verify.kernel.domains import apart_from, finite
 from verify.kernel.rejection import require
 from verify.kernel.rewriting import locate
 from verify.kernel.signs import region_of
@@ -32,10 +32,6 @@ from verify.operators.laws import FAMILIES, density, in_support, support
 from verify.operators.logic import eq, le, lt
 
 LINEARITY = Axiom("linearity of integrals and sums", "They are linear in the body and additive in the range.")
-FUNDAMENTAL = Axiom(
-    "the fundamental theorem of calculus",
-    "If F' = f is continuous between a and b, the (improper) integral of f is the limit of F at b less that at a.",
-)
 SUBSTITUTION = Axiom("substitution", "A smooth, strictly monotone change of variable keeps the value of an integral.")
 TELESCOPING = Axiom("telescoping", "Consecutive differences in a sum cancel, as do consecutive ratios in a product.")
 DIVERGENCE = Axiom(
@@ -56,9 +52,10 @@ def linearity(goal: Claim, parts: Combination) -> Reduction:
     """From Σ c ∫g = v, where f = Σ c g throughout the range, infer ∫f = v. Likewise for a sum and for a mean."""
     term = left_side(goal, "integral", "sum", "average")
     require(bool(parts), "there are no parts")
-    body, known = locate(term, (len(term.args) - 1,), goal.hypotheses)
+    x, body = term.args[0], term.args[-1]
+    _, known = locate(term, (len(term.args) - 1,), goal.hypotheses)
     pieces = tuple((constant, rebuild(term, (*term.args[:-1], part))) for constant, part in parts)
-    needs = each(goal, *constants(term.args[0], *(constant for constant, _ in parts)))
+    needs = each(goal, *constants(x, *(constant for constant, _ in parts)), *apart_from(x, conditions(body)))
     return Reduction((Claim(eq(body, combined(parts)), known), with_left_side(goal, combined(pieces))), needs=needs)
 
 
@@ -121,6 +118,7 @@ def additivity(goal: Claim, last: Term, first: Term) -> Reduction:
     cut = [eq(first, last)] if term.op == "integral" else [*integers(first), eq(first, last + 1)]
     order = each(goal, *constants(x, last, first), *cut, *in_order(low, first), *in_order(last, high))
     before, after = apply(term.op, x, low, last, body), apply(term.op, x, first, high, body)
+    require(term.op != "product" or finite(before), "∞ · 0 may arise")
     new = before * after if term.op == "product" else before + after
     return Reduction((with_left_side(goal, new),), needs=(*needs, *order))
 

@@ -8,10 +8,10 @@ from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
-from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, rebuild, substitute
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, rebuild, substitute, walk
 from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import ZERO, abs_, rational, whole, with_real_roots
-from verify.operators.elementary import PI, cos
+from verify.operators.elementary import PI, cos, log
 from verify.operators.logic import all_of, conjuncts, eq, le, lt, negation
 
 LIMIT_AXIOMS = (EXPANSIONS, *AXIOMS)
@@ -33,10 +33,20 @@ class Approach:
         require(all(map(self.region.shows, constant)), "a constant may be undefined")
 
     def limit(self, body: Term) -> Term:
-        """The limit, finite or not."""
+        """The limit, finite or not, of a body that is defined near the point."""
+        return limit_of(self._formula(body), self.x, self.point, self.side, self.region)
+
+    def defined_limit(self, body: Term) -> Term:
+        """The limit, once each operation in the body is seen to apply near the point."""
+        for part in (part for part in walk(self._formula(body)) if part.args and self.x in part.free):
+            operation = log(part.args[1]) if part.op == "weighted_log" else part
+            if domain := OPERATORS[operation.op].domain:
+                require(all(map(self.eventually, domain(*operation.args))), "the body is undefined near the point")
+        return self.limit(body)
+
+    def _formula(self, body: Term) -> Term:
         self._require_defined(body)
-        within_domain = expand(apply("limit", self.x, self.point, self.side, body)).args[3]
-        return limit_of(self._near(within_domain), self.x, self.point, self.side, self.region)
+        return self._near(expand(apply("limit", self.x, self.point, self.side, body)).args[3])
 
     def _near(self, term: Term) -> Term:
         """The term with its cases settled as they are near the point."""
@@ -100,7 +110,7 @@ def limit_by_expansion(goal: Claim, sides: tuple[int, ...]) -> Reduction:
     for other in allowed - set(sides):
         is_defined = Approach(x, point, other, goal.hypotheses).eventually(all_of(*necessary_conditions(body)))
         require(not is_defined, "the body is defined on that side")
-    first, *others = dict.fromkeys(Approach(x, point, each, goal.hypotheses).limit(body) for each in sides)
+    first, *others = dict.fromkeys(Approach(x, point, each, goal.hypotheses).defined_limit(body) for each in sides)
     return Reduction((with_left_side(goal, first),), needs=each(goal, *(eq(first, other) for other in others)))
 
 
@@ -117,16 +127,3 @@ def extremum_as_limit(goal: Claim, end: Term, side: int) -> Reduction:
     inside = goal.assuming(*conjuncts(within), *necessary_conditions(body))
     bound = le(body, value) if term.op == "sup" else le(value, body)
     return Reduction((inside.showing(bound), with_left_side(goal, value)))
-
-
-@rule()
-def iterated_extremum(goal: Claim, inner: Symbol) -> Reduction:
-    """From sup_x sup_y f = v, infer sup_(x, y) f = v. Likewise for inf."""
-    term = left_side(goal, "sup", "inf")
-    variables, within, body = term.args
-    require(inner in variables.args and len(variables.args) > 1, "this is not one of several variables")
-    others = [x for x in variables.args if x != inner]
-    outer = apply("tuple", *others) if len(others) > 1 else others[0]
-    outside = all_of(*(part for part in conjuncts(within) if inner not in part.free))
-    inside = all_of(*(part for part in conjuncts(within) if inner in part.free))
-    return Reduction((with_left_side(goal, apply(term.op, outer, outside, apply(term.op, inner, inside, body))),))

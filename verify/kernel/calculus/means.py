@@ -9,7 +9,7 @@ from math import inf
 from verify.kernel.rejection import require
 from verify.kernel.signs import Region, region_of
 from verify.language.sorts import INTEGER
-from verify.language.terms import Term, rebuild, walk
+from verify.language.terms import OPERATORS, Term, rebuild, walk
 from verify.operators import expand
 from verify.operators.arithmetic import ONE, abs_, rational
 from verify.operators.laws import Tails, in_support, tails_of
@@ -20,10 +20,13 @@ _EXPONENTIAL = 1e6  # the growth of exp(x): above that of any polynomial, and fi
 
 def waves(term: Term, x: Term, region: Region) -> list[Term]:
     """The parts of an expanded term that could make it change sign infinitely often."""
-    moving = [part for part in walk(term) if x in part.free]
-    powers = [part for part in moving if part.op == "pow" and x in part.args[1].free]
-    alternating = [power for power in powers if not region.shows(ge(power.args[0], 0))]
-    return [part for part in moving if part.op in ("sin", "cos", "floor")] + alternating
+    return [part for part in walk(term) if part.args and x in part.free and _may_oscillate(part, x, region)]
+
+
+def _may_oscillate(part: Term, x: Term, region: Region) -> bool:
+    if part.op in ("gamma", "digamma") or (part.op == "pow" and x in part.args[1].free):
+        return not region.shows(ge(part.args[0], 0))
+    return part.op in ("sin", "cos", "floor") or bool(OPERATORS[part.op].scope)
 
 
 def envelope(term: Term, x: Term, region: Region) -> Term:
@@ -92,5 +95,5 @@ def _means_within(body: Term) -> Iterator[Term]:
     """A law of a few atoms leaves a weighted sum between two means."""
     if body.op == "average":
         yield body
-    elif body.op in ("add", "mul"):
+    elif body.op in ("add", "mul", "weighted_log"):
         yield from (mean for arg in body.args for mean in _means_within(arg))

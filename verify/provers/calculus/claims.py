@@ -30,6 +30,7 @@ from verify.provers.calculus.facts import Facts
 from verify.provers.calculus.formulas import innermost, is_closed
 from verify.provers.calculus.identities.framework import SAME_SIDES, Value
 from verify.provers.sketches import Sketch, found_for
+from verify.provers.tactics import with_sizes
 from verify.runtime.budget import Budget, OutOfBudget
 
 
@@ -46,6 +47,7 @@ def prove(claim: Claim, budget: Budget) -> Sketch | None:
     is_plain = is_closed(claim.statement) and not has(claim.statement, "matrix")
     if is_plain and Facts(claim.hypotheses).holds(claim.statement):
         return None  # closed forms in the hypotheses would be of no use
+    claim = with_sizes(claim)
     (spelled,) = spell_out_analysis(claim).goals
     values, closed = _closed(spelled, budget.share(0.6))
     found = SAME_SIDES if values and _has_same_sides(closed.statement) else bounds.prove(closed, budget)
@@ -57,7 +59,7 @@ def prove(claim: Claim, budget: Budget) -> Sketch | None:
     found = found_for(closed, found)
     for part, path, value, equation in reversed(values):
         found = Sketch(rewrite, (part, path, value.term), (found_for(equation, value.sketch), found))
-    return Sketch(spell_out_analysis, (), (found,))
+    return found_for(claim, Sketch(spell_out_analysis, (), (found,)))
 
 
 def _has_same_sides(statement: Term) -> bool:

@@ -15,7 +15,7 @@ from verify.language.terms import Symbol, Term, apply, rebuild
 from verify.operators import conditions, necessary_conditions
 from verify.operators.arithmetic import ONE, ZERO, abs_, sum_of
 from verify.operators.elementary import log
-from verify.operators.logic import all_of, conjuncts, eq, ge, gt, le
+from verify.operators.logic import all_of, conjuncts, eq, ge, gt, le, lt
 from verify.provers.calculus.facts import Facts
 from verify.provers.calculus.formulas import is_closed
 from verify.provers.calculus.identities.extrema import place_of
@@ -69,8 +69,10 @@ def _through_context(goal: Claim, path: Path, reduced: Claim, premise: Sketch) -
 
     def inwards(depth: int) -> Sketch:
         def build(part: Claim, _: Budget) -> Sketch:
-            *signs, _ = order.congruence(part).goals
-            return Sketch(order.congruence, (), (*(_PLAINLY for _ in signs), inwards(depth - 1)))
+            facts = Facts(plain_hypotheses(part, 0))
+            falling = any(facts.holds(lt(sign.statement.args[0], 0)) for sign in order.congruence(part).goals[:-1])
+            *signs, _ = order.congruence(part, falling).goals
+            return Sketch(order.congruence, (falling,), (*(_PLAINLY for _ in signs), inwards(depth - 1)))
 
         return later(build) if depth else _BY_A_CHAIN
 

@@ -21,6 +21,7 @@ from verify.operators.logic import all_of, conjuncts, eq, ge, gt, implies, le, l
 from verify.provers.calculus.facts import Expr, Facts
 from verify.provers.calculus.formulas import formula, is_closed, neat, need_equal
 from verify.provers.calculus.identities.framework import (
+    ASSUMED,
     Rewriting,
     Sides,
     Value,
@@ -28,7 +29,6 @@ from verify.provers.calculus.identities.framework import (
     identity,
     later,
     put_left,
-    via,
 )
 from verify.provers.calculus.identities.limits import limit_value, plain, with_constants
 from verify.provers.sketches import AUTO, Sketch
@@ -123,10 +123,26 @@ def approached(term: Term, facts: Facts, end: Term, side: int) -> Rewriting:
 
 
 @identity
-def one_variable_at_a_time(term: Term, facts: Facts, inner: Symbol) -> Rewriting:
+def one_variable_at_a_time(term: Term, _facts: Facts, inner: Symbol) -> Rewriting:
     _parts(term)
-    new = applied(rules.iterated_extremum, term, facts, inner)
-    return Rewriting(new, Prose("Optimise over {0} first.", inner), via(rules.iterated_extremum, inner))
+    variables, within, body = term.args
+    require(inner in variables.args and len(variables.args) > 1, "this is not one of several variables")
+    others = tuple(x for x in variables.args if x != inner)
+    outside = all_of(*(part for part in conjuncts(within) if inner not in part.free))
+    first = apply(term.op, inner, all_of(*(part for part in conjuncts(within) if inner in part.free)), body)
+    new = apply(term.op, apply("tuple", *others) if len(others) > 1 else others[0], outside, first)
+
+    def at_point(extremum: Term, point: tuple[Term, ...], rest: Sketch) -> Sketch:
+        return Sketch(order.at_point, (extremum, point), (AUTO, rest))
+
+    def on_all(rest: Sketch) -> Sketch:
+        return Sketch(order.bound_on_all, (), (rest,))
+
+    joint = on_all(at_point(first, (inner,), at_point(new, others, Sketch(transitivity))))
+    iterated = at_point(term, variables.args, ASSUMED)
+    halves = joint, on_all(on_all(iterated))
+    same = Value(new, Sketch(order.antisymmetry, (), halves if term.op == "sup" else halves[::-1]))
+    return Rewriting(new, Prose("Optimise over {0} first.", inner), lambda rest, _: put_left(same, rest))
 
 
 @identity
