@@ -11,7 +11,7 @@ from verify.kernel.sums.lowering import letters_in, lowered
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, Dim, Letter, Matrix, Table, is_scalar
+from verify.language.sorts import INTEGER, REAL, Dim, Letter, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, ZERO, between, product_of
@@ -192,7 +192,7 @@ class Coordinates:
     def _derivative(self, term: Term, place: tuple[Point, Point], directions: list[Point]) -> Term:
         """Differentiate in the given entries of the variable, and then put the point in its place."""
         variable, point = term.args[0], term.args[2]
-        require(variable.sort != INTEGER and variable not in self._dimensions, "the variable is not continuous")
+        require(variable.sort == REAL or isinstance(variable.sort, Matrix), "the variable is not continuous")
         if isinstance(variable.sort, Matrix):
             i, j = self._letters(variable.sort.rows), self._letters(variable.sort.columns)
             variable, point = self._table(variable), tabulate(tuple_(*i, *j), self._entry(point, i, j))

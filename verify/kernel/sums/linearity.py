@@ -22,7 +22,7 @@ from verify.kernel.sums.signs import follows
 from verify.language.claims import Claim
 from verify.language.sorts import PROPOSITION, Kind, Letter, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, canonical, rebuild, substitute
-from verify.operators import unfold
+from verify.operators import conditions, necessary_conditions, unfold
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, has_logarithm
 from verify.operators.elementary import log
 from verify.operators.logic import all_of, conjuncts, eq, forall, gt, implies
@@ -69,14 +69,16 @@ class Sums:
         before, after, letters = self.moves.pop(whole)
         require(set(letters).isdisjoint(letters_in(before, after, *self.facts)), "the letters are not arbitrary")
         require(self.equal(summand(before, set(letters)), summand(after, set(letters))), "the summands differ")
-        require(finite(after) and all(map(self.shows, domain(after))), "the new term may have no value")
-        return self.reduced(after)
+        require(finite(after) and all(map(self.shows, conditions(after))), "the new term may have no value")
+        return self.reduced(lowered(after))
 
     def equal(self, first: Term, second: Term) -> bool:
         if _cancels(first - second) or _cancels(self.reduced(first - second)):
             return True
         # The normal form does not see that a case is ruled out because a term is undefined in it.
-        return self.shows(eq(first, second)) or self.shows(implies(all_of(*domain(first)), eq(first, second)))
+        return self.shows(eq(first, second)) or self.shows(
+            implies(all_of(*necessary_conditions(first)), eq(first, second))
+        )
 
     def shows(self, statement: Term, supposed: tuple[Term, ...] = ()) -> bool:
         match statement.op, statement.args:
@@ -92,18 +94,19 @@ class Sums:
         return follows((*self.facts, *supposed, *signs), reduced)
 
     def open_domain(self, goal: Claim) -> tuple[Claim, ...]:
-        """The conditions of the statement that are still to be shown. Each is defined where those before it hold."""
-        needs = map(goal.showing, domain(goal.statement, goal.hypotheses))
-        return tuple(need for need in needs if not is_granted(need) and not self.shows(lowered(need.statement)))
+        """What is still to be shown of the statement's domain. A condition is defined where those before it hold."""
+        asked = (condition for condition in conditions(goal.statement) if not is_granted(goal.showing(condition)))
+        shown = {condition for condition in asked if self.shows(lowered(condition))}
+        return tuple(goal.showing(need) for need in domain(goal.statement, goal.hypotheses) if need not in shown)
 
     def _sign_of(self, whole: Term) -> list[Term]:
-        """A sum has the sign of its terms. For a strict sign, they need only have it where some laws have mass."""
+        """A sum that is defined has the sign of its terms. They need only be strict where some laws have mass."""
         if whole not in self.signs:
             return []
         relation = self.signs[whole]
         require(relation in ("eq", "le", "ge", "lt", "gt"), "a sum need not keep this relation")
         weak = {"lt": "le", "gt": "ge"}.get(relation, relation)
-        claims = [forall(whole.args[0], apply(weak, whole.args[1], ZERO))]
+        claims = [*conditions(whole), forall(whole.args[0], apply(weak, whole.args[1], ZERO))]
         if relation != weak:
             letters, body = opened(whole, *self.facts)
             claims.append(implies(all_of(*_on_support(body, set(letters))), apply(relation, body, ZERO)))
@@ -151,7 +154,7 @@ def known_sum(whole: Term) -> Term | None:
         return ONE
     if body.op == "mul" and body.args[0].op == "indicator" and body.args[0].args[0].op == "eq":
         x, y = body.args[0].args[0].args
-        if x in letters and isinstance(y, Symbol) and x != y:
+        if x in letters and y.sort == x.sort and y != x:
             return total([other for other in letters if other != x], substitute(body, {body.args[0]: ONE, x: y}))
     return None
 

@@ -83,6 +83,7 @@ def jensens_inequality(
     parts = [part for point in points for part in point]
     require(isinstance(u, Symbol) and u.sort == REAL, "the variable is not a real symbol")
     require(all(u not in part.free for part in (*goal.parts, *parts)), "the variable is not new")
+    require(all(part == lowered(part) for part in (f, *parts)), "a product may hide 0 log 0")
     require(f.free.isdisjoint(letters), "the function changes from letter to letter")
     of_points = [need for part in parts for need in finiteness(part)]
     of_points += [ge(w, 0) for w, _ in points]

@@ -29,7 +29,7 @@ def follows(facts: tuple[Term, ...], statement: Term) -> bool:
     known = [_in_numbers(instance) for fact in facts for instance in _instances(fact, letters_in(statement))]
     statement = _in_numbers(statement)
     unknowns, linked = _unknowns(statement), list[Term]()
-    while linked != (linked := [fact for fact in known if not unknowns or unknowns & _unknowns(fact)]):
+    while linked != (linked := [fact for fact in known if not _unknowns(statement) or unknowns & _unknowns(fact)]):
         unknowns = unknowns.union(*map(_unknowns, linked))
     ranges = (fact for u in sorted(unknowns, key=repr) if u.args for fact in _range(u))
     return _in_every_case((*linked, *ranges), statement)
@@ -57,7 +57,7 @@ def _instances(fact: Term, named: list[Symbol]) -> Iterator[Term]:
 def _in_numbers(term: Term) -> Term:
     """Letters are compared by a number for each, and the entry of an event is 1 if it is positive and else 0."""
     if term.op in ("eq", "ne") and isinstance(term.args[0].sort, Letter):
-        return rebuild(term, (Symbol(f"#{letter!r}") for letter in term.args))
+        return rebuild(term, (Symbol(f"#{letter!r} {letter.sort}") for letter in term.args))
     if kind_of(term) is Kind.EVENT:
         return indicator(gt(term, 0))
     if term.args and OPERATORS[term.op].scope:

@@ -17,10 +17,10 @@ from verify.kernel.sums.lowering import (
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, Kind, Table
-from verify.language.terms import Symbol, Term, canonical, substitute
+from verify.language.terms import Symbol, Term, canonical, substitute, walk
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import ge, gt
-from verify.operators.tables import CHANNELS, DISTRIBUTIONS, dominated, table
+from verify.operators.tables import CHANNELS, DISTRIBUTIONS, dominated, for_every, table
 
 CONTINUITY = Axiom(
     "continuity under smoothing",
@@ -54,6 +54,7 @@ def by_smoothing(
     for fact in (substitute(fact, smoothed) for fact in kept):
         needs += map(near.showing, domain(fact))
         near = near.assuming(fact)
+    needs += map(near.showing, positive_masses(near.statement))
     return Reduction((near,), needs=tuple(needs))
 
 
@@ -63,13 +64,22 @@ def positive_laws(statement: Term) -> dict[Symbol, Symbol]:
     return {law: Symbol(law.name, Table(table(law).alphabets, _POSITIVE[table(law).kind])) for law in laws}
 
 
+def positive_masses(statement: Term) -> list[Term]:
+    """That the second law of each divergence is positive."""
+    masses = (masses_of(part)[2] for part in walk(statement) if is_divergence(part))
+    return [for_every(letters_in(q), gt(q, 0)) for q in masses]
+
+
 def _is_weight(term: Term) -> bool:
     plain = Table(term.sort.alphabets) if isinstance(term.sort, Table) else REAL
     return isinstance(term, Symbol) and term.sort == plain
 
 
 class Path:
-    """How terms behave as the moving laws P go along (1 − ε) P + ε U, for terms that are defined all along it."""
+    """How terms behave as the moving laws P go along (1 − ε) P + ε U, for terms that are defined all along it.
+
+    The second law of a divergence must be positive there.
+    """
 
     def __init__(self, moving: frozenset[Symbol], hypotheses: tuple[Term, ...]) -> None:
         self._moving, self._facts = moving, set(map(canonical, hypotheses))
@@ -87,8 +97,8 @@ class Path:
         return not term.free.isdisjoint(self._moving)
 
     def carries(self, statement: Term) -> bool:
-        """True for a comparison whose sides converge."""
-        return is_comparison(statement) and all(map(self.converges, lowered(statement).args))
+        """True for a comparison that is written out, and whose sides converge."""
+        return is_comparison(statement) and statement == lowered(statement) and all(map(self.converges, statement.args))
 
     def keeps(self, hypothesis: Term) -> bool:
         """True if it holds for all small ε, being a strict comparison of finite terms that converge."""

@@ -23,6 +23,7 @@ def by_jensen(
     """The slack is at least Jensen's gap for f, which is convex on the line, or for u > 0 if `positive`."""
     require(is_comparison(goal.statement) and goal.statement.op in ("le", "ge"), "the statement is no weak inequality")
     forms, f = forms_of(goal), lowered(f)
+    points = tuple((lowered(w), lowered(v)) for w, v in points)
     data = letters, points, u, f, positive
     gap = rules.jensen_gap(letters, points, u, f)
     left = rules.jensens_inequality(goal.showing(ge(gap, 0)), *data).goals

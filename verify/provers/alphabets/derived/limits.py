@@ -17,7 +17,7 @@ from verify.kernel.sums.lowering import (
     outside_binders,
     rewritten,
 )
-from verify.kernel.sums.smoothing import Path, by_smoothing, positive_laws
+from verify.kernel.sums.smoothing import Path, by_smoothing, positive_laws, positive_masses
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Symbol, Term, canonical, substitute, walk
 from verify.operators import conditions
@@ -37,6 +37,7 @@ from verify.provers.alphabets.derived.building import (
     step,
 )
 from verify.provers.alphabets.derived.inequalities import by_signs, obligations
+from verify.provers.alphabets.shapes import reachable
 from verify.provers.sketches import Plan, Sketch, tactic
 from verify.provers.tactics import ASSUMED
 from verify.runtime.budget import Budget
@@ -55,14 +56,8 @@ def _finite_sum(divergence: Term) -> Term:
 
 def as_sums(statement: Term) -> tuple[Term, list[Term]]:
     """The statement with finite sums for its divergences, and the masses that must be positive for that."""
-    masses: list[Term] = []
-
-    def change(part: Term) -> Term:
-        if is_divergence(part):
-            masses.append(masses_of(part)[2])
-        return _as_sum(part)
-
-    return rewritten(statement, change), [for_every(letters_in(q), gt(q, 0)) for q in masses]
+    reached = (part for part in reachable(statement) if is_divergence(part))
+    return rewritten(statement, _as_sum), [need for part in reached for need in positive_masses(part)]
 
 
 def _as_sum(term: Term) -> Term:
