@@ -4,11 +4,18 @@ import pickle
 from dataclasses import replace
 
 import pytest
+from proving import work_of
 
 from verify.explain.counterexamples import presented
 from verify.kernel import witness
-from verify.language.sorts import ALPHABET
+from verify.kernel.calculus.closing import check_closing
+from verify.kernel.rejection import Rejected
+from verify.language.claims import Claim
+from verify.language.sorts import ALPHABET, REAL, Function
+from verify.language.terms import Number, Symbol, apply
 from verify.notation import read_claim, read_expression, to_text
+from verify.operators.logic import FALSE, eq
+from verify.provers.calculus import close
 
 
 def confirmed(statement, given, values):
@@ -92,3 +99,19 @@ def test_only_the_kernel_makes_a_counterexample():
         witness.Counterexample(object(), true, found.point, found.effort)
     with pytest.raises((TypeError, ValueError)):
         replace(found, claim=true)
+
+
+def test_a_point_is_no_counterexample_for_a_sort_that_cannot_be_checked():
+    f = Symbol("f", Function((REAL,)))
+    claim = Claim(FALSE, (eq(apply("call", f, 0), 0),))
+    assert witness.judge(claim, {f: Number(0)}) is True
+
+
+def test_a_counterexample_is_carried_back_only_from_the_closed_claim():
+    claim = read_claim(r"\int_0^1 x t \, dt = x")
+    closing = close(claim, work_of(2000))
+    closed, _ = check_closing(claim, closing)
+    point = {Symbol("x"): Number(1)}
+    assert witness.before_closing(witness.judge(closed, point), claim, closing).claim == claim
+    with pytest.raises(Rejected):
+        witness.before_closing(witness.judge(read_claim("x = 0"), point), claim, closing)
