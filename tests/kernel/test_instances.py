@@ -90,7 +90,7 @@ SIZED = [r"B \in \mathbb{R}^{m \times n}", r"v \in \mathbb{R}^m"]
         (r"\mathrm{Tr}(A^\top A) \ge 0", "v", "vᵀ v ≥ 0"),
         (r"A^\top A \succeq 0", "v", "vᵀ v ≥ 0"),
         (r"\det(I + A^\top A) \ge 1", "v", "1 + vᵀ v ≥ 1"),
-        (r"\mathrm{Tr}(A (I + A^\top A)^{-1} A^\top) \le d", "v", "Tr(1/(1 + vᵀ v) · v vᵀ) ≤ 1"),
+        (r"\mathrm{Tr}(A (I + A^\top A)^{-1} A^\top) \le d", "v", "Tr((1/(1 + vᵀ v)) v vᵀ) ≤ 1"),
         (r"\mathrm{rank}(A) \le n", "B", "rank(B) ≤ m"),
     ],
 )
