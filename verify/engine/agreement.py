@@ -19,7 +19,6 @@ from verify.engine.equivalence import same_solutions, same_values
 from verify.engine.settling import by_search
 from verify.engine.verdict import UPHELD, Diagnosis, Verdict, searched
 from verify.explain.witnesses import Witness
-from verify.kernel.rules.common import FALSE
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, SET, TUPLE, Law, Matrix, Table, is_scalar
@@ -29,6 +28,7 @@ from verify.notation import to_text
 from verify.operators import collections, conditions, expand, logic, matrices
 from verify.operators.arithmetic import INFINITY, abs_, with_real_roots
 from verify.operators.laws import bare
+from verify.operators.logic import FALSE
 from verify.operators.meaning import plainly
 from verify.provers import attempt
 from verify.runtime.budget import Budget

@@ -7,7 +7,6 @@ from itertools import islice
 
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.explain.proofs import Proof
-from verify.kernel.rules.common import FALSE
 from verify.kernel.witness import before_closing, opened
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
@@ -16,7 +15,7 @@ from verify.language.terms import Term, substitute, walk
 from verify.notation import to_text
 from verify.operators import conditions, necessary_conditions
 from verify.operators.arithmetic import ZERO, with_real_roots
-from verify.operators.logic import any_of, conjuncts, ge, negation, succ
+from verify.operators.logic import FALSE, any_of, conjuncts, ge, negation, succ
 from verify.operators.matrices import zeros_like
 from verify.operators.meaning import plainly
 from verify.provers import attempt, proof_of, theorem_of

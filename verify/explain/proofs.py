@@ -47,8 +47,6 @@ def explained(claim: Claim, certificate: Certificate) -> Proof:
     theorem, told = check(claim, certificate), []
     for goal, step, reduction in replay(claim, certificate):
         prose = step.remark
-        if prose is None and reduction.explain:
-            prose = reduction.explain()
         if prose is None and step.rule in _wordings():
             prose = _wordings()[step.rule](goal, reduction.goals, *step.data)
         if prose is not None and prose != SILENT:

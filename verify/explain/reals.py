@@ -12,13 +12,12 @@ from verify.kernel.mean_value import End
 from verify.kernel.polynomials import collected, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
-from verify.kernel.rules.common import difference, has, length
 from verify.kernel.signs import Region, region_of
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, is_scalar
-from verify.language.terms import Symbol, Term, rebuild, substitute
+from verify.language.terms import Symbol, Term, has, length, rebuild, substitute
 from verify.operators import expand
-from verify.operators.arithmetic import INFINITY, ONE, product_of, sqrt, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, difference, product_of, sqrt, sum_of
 from verify.operators.elementary import exp, factorial, is_elementary, normal_cdf
 from verify.operators.logic import FALSE, TRUE, eq, gt, lt
 

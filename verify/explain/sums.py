@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from verify.kernel.rules.common import size
 from verify.kernel.sums.lowering import kind_of
 from verify.language.claims import Prose
 from verify.language.sorts import REAL, Kind, is_scalar
-from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, size, substitute, walk
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, product_of, rational, sqrt, sum_of
 from verify.operators.collections import series, tuple_
 from verify.operators.logic import eq

@@ -1,1 +1,1 @@
-"""The trusted part: verdicts, the rules that check certificates, and the check of a counterexample."""
+"""The trusted part: the rules of the logic, and the check of a counterexample. docs/logic.md states it."""

@@ -10,11 +10,10 @@ from math import prod
 from verify.backends import smt
 from verify.backends.balls import rational_bounds
 from verify.kernel.polynomials import common_step, cosine_polynomial
-from verify.kernel.rules.common import difference
 from verify.kernel.theorem import Axiom
 from verify.language.terms import OPERATORS, Number, Term
 from verify.operators import expand
-from verify.operators.arithmetic import ONE, product_of, rational, same_sign, sum_of
+from verify.operators.arithmetic import ONE, difference, product_of, rational, same_sign, sum_of
 from verify.operators.elementary import PI, exp, is_elementary, log
 from verify.operators.logic import all_of, eq, implies, lt
 

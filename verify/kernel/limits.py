@@ -15,12 +15,11 @@ from verify.backends import smt
 from verify.kernel.derivatives import derivative_of, smoothness
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.ring import simplified
-from verify.kernel.rules.common import signed_infinity
 from verify.kernel.signs import NeedsCase, Region, region_of
 from verify.kernel.theorem import Axiom
 from verify.language.terms import OPERATORS, Symbol, Term, apply, substitute, walk
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, floor, rational, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, floor, rational, signed_infinity, sum_of
 from verify.operators.elementary import exp, log
 from verify.operators.logic import eq, le, lt
 

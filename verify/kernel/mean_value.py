@@ -11,13 +11,12 @@ from verify.kernel.limits import EXPANSIONS, limit_of
 from verify.kernel.reals import sides
 from verify.kernel.rejection import require
 from verify.kernel.ring import simplified
-from verify.kernel.rules.common import difference, signed_infinity
 from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute
-from verify.operators.arithmetic import INFINITY
+from verify.operators.arithmetic import INFINITY, difference, signed_infinity
 from verify.operators.logic import TRUE, ge, gt, le, lt, ne, or_
 
 MEAN_VALUE = Axiom(

@@ -13,13 +13,12 @@ from verify.kernel.derivatives import derivative_of
 from verify.kernel.facts import ELEMENTARY
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.ring import factored
-from verify.kernel.rules.common import difference
 from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.terms import Symbol, Term, substitute
 from verify.operators import expand
-from verify.operators.arithmetic import INFINITY, sum_of
+from verify.operators.arithmetic import INFINITY, difference, sum_of
 from verify.operators.elementary import is_formula
 from verify.operators.logic import and_, lt, or_
 

@@ -10,12 +10,11 @@ from verify.backends import smt
 from verify.kernel.facts import ELEMENTARY, atoms_of, lemmas_for
 from verify.kernel.ranges import AT_ZERO, NONNEGATIVE, POSITIVE, Range, range_of
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import difference
 from verify.kernel.theorem import Axiom
 from verify.language.sorts import INTEGER
 from verify.language.terms import Term
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import ZERO
+from verify.operators.arithmetic import ZERO, difference
 from verify.operators.elementary import log
 from verify.operators.logic import conjuncts, eq, le, lt, ne, negation, not_, or_
 

@@ -8,10 +8,10 @@ one however it likes; `check` replays it.
 import importlib
 import pkgutil
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from verify import kernel
 from verify.kernel import scope
@@ -20,7 +20,6 @@ from verify.kernel.rejection import Rejected, require
 from verify.language.claims import Claim, Prose
 from verify.language.errors import SortError
 from verify.language.terms import Term
-from verify.operators import conditions
 
 _SEAL = object()
 
@@ -65,8 +64,7 @@ class Theorem:
 class Reduction:
     """What is left to show. The goals carry the argument, and the needs are its side conditions."""
 
-    goals: tuple[Any, ...] = ()
-    explain: Callable[[], Prose] | None = None  # of an old rule
+    goals: tuple[Claim, ...] = ()
     axioms: tuple[Axiom, ...] = ()  # those that only this use of the rule needs
     needs: tuple[Claim, ...] = ()
 
@@ -77,33 +75,24 @@ class Rule:
     def __init__(self, function: Callable[..., Reduction], axioms: tuple[Axiom, ...], where_defined: bool) -> None:
         self.name, self.axioms, self._where_defined = function.__name__, axioms, where_defined
         self._function, self._remembered = function, lru_cache(maxsize=1 << 12, typed=True)(self._apply)
-        self.old: type | None = None
 
-    def __call__(self, goal: Any, *data: Hashable) -> Reduction:
-        require(isinstance(goal, self.old or Claim), "this is not a goal")
+    def __call__(self, goal: Claim, *data: Hashable) -> Reduction:
+        require(isinstance(goal, Claim), "this is not a goal")
         try:
             return self._remembered(goal, *data)
         except (SortError, TypeError, AttributeError, ValueError, IndexError) as error:
             raise Rejected("these data do not fit the rule") from error
 
-    def _apply(self, goal: Any, *data: Hashable) -> Reduction:
-        if isinstance(goal, Claim):
-            own = {symbol for item in data if isinstance(item, Claim) for symbol in item.symbols}
-            scope.require_in_scope(goal, tuple(term for term in _terms_in(data, bool(self.old)) if term not in own))
+    def _apply(self, goal: Claim, *data: Hashable) -> Reduction:
+        own = {symbol for item in data if isinstance(item, Claim) for symbol in item.symbols}
+        scope.require_in_scope(goal, tuple(term for term in _terms_in(data) if term not in own))
         reduction = self._function(goal, *data)
-        if not isinstance(goal, Claim):
-            return reduction
-        goals = (scope.on_spaces_of(goal, part) if isinstance(part, Claim) else part for part in reduction.goals)
-        return replace(reduction, goals=tuple(goals))
+        return replace(reduction, goals=tuple(scope.on_spaces_of(goal, part) for part in reduction.goals))
 
     def open_needs(self, goal: Claim, reduction: Reduction) -> list[Claim]:
         """The needs, and the statement's domain if the rule supposes it; less what the hypotheses already grant."""
-        if not isinstance(goal, Claim):
-            return []
         needs = [scope.on_spaces_of(goal, need) for need in reduction.needs]
-        if self.old:
-            needs += map(goal.showing, conditions(goal.statement))
-        elif self._where_defined:
+        if self._where_defined:
             needs += map(goal.showing, domain(goal.statement, goal.hypotheses))
         sizes = scope.positive_sizes(goal)
         return [need for need in dict.fromkeys(needs) if need.statement not in sizes and not is_granted(need)]
@@ -134,27 +123,15 @@ def _all_rules() -> dict[str, Rule]:
     return RULES
 
 
-def old_rule(goal_type: type, *axioms: Axiom) -> Callable[[Callable[..., Reduction]], Rule]:
-    def register(function: Callable[..., Reduction]) -> Rule:
-        made = Rule(function, axioms, True)
-        made.old, made.name = goal_type, f"{function.__module__}.{function.__name__}"
-        RULES[made.name] = made
-        return made
-
-    return register
-
-
-def _terms_in(data: object, old: bool) -> Iterator[Term]:
+def _terms_in(data: object) -> Iterator[Term]:
     """The terms among plain data. A claim is left out: it is checked as a goal of its own."""
     if isinstance(data, Term):
         yield data
-    elif isinstance(data, tuple | frozenset):
+    elif isinstance(data, tuple):
         for item in data:
-            yield from _terms_in(item, old)
-    elif old and is_dataclass(data) and not isinstance(data, Claim | Prose):
-        yield from _terms_in(tuple(getattr(data, part.name) for part in fields(data)), old)
+            yield from _terms_in(item)
     else:
-        require(old or isinstance(data, Claim | Theorem | int | Fraction | str | None), "these data are not plain")
+        require(isinstance(data, Claim | Theorem | int | Fraction | str | None), "these data are not plain")
 
 
 class Certificate(NamedTuple):

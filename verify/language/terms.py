@@ -234,6 +234,20 @@ def _subterms(term: Term) -> tuple[Term, ...]:
     return tuple(seen)
 
 
+def has(term: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in walk(term))
+
+
+def size(term: Term) -> int:
+    """The number of distinct subterms."""
+    return len(_subterms(term))
+
+
+def length(term: Term) -> int:
+    """The number of subterms, each counted as often as it is written."""
+    return 1 + sum(map(length, term.args))
+
+
 def fresh(name: str, sort: Sort, *avoiding: Term) -> Symbol:
     """A symbol called `name`, primed until no free symbol of the other terms has that name."""
     taken = {symbol.name for term in avoiding for symbol in term.free}

@@ -150,6 +150,15 @@ def _factors(term: Term) -> list[Term]:
     return [term]
 
 
+def difference(left: Term, right: Term) -> Term:
+    """right − left."""
+    return right if left == ZERO else -left if right == ZERO else right - left
+
+
+def signed_infinity(sign: int) -> Term:
+    return INFINITY if sign > 0 else -INFINITY
+
+
 def sum_of(terms: Iterable[Term]) -> Term:
     terms = list(terms)
     return add(*terms) if len(terms) > 1 else terms[0] if terms else ZERO

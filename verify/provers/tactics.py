@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from verify.kernel import infinities, logic, order
 from verify.kernel.domains import LIMITS, domain, ends, finite, known, meaning
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.rules.common import has
 from verify.kernel.scope import positive_sizes
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, Table, is_scalar
-from verify.language.terms import OPERATORS, Term
+from verify.language.terms import OPERATORS, Term, has
 from verify.operators import conditions, expand, unfold
 from verify.operators.arithmetic import is_defined, is_finite
 from verify.operators.logic import conjuncts

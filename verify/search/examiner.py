@@ -8,11 +8,10 @@ import numpy as np
 from verify.backends.evaluation import Array, Sizes
 from verify.backends.floats import TIE, Floats
 from verify.kernel import witness
-from verify.kernel.rules.common import has
 from verify.kernel.witness import EFFORTS, Counterexample, Point
 from verify.language.claims import Prose, Slots
 from verify.language.sorts import is_scalar
-from verify.language.terms import Term
+from verify.language.terms import Term, has
 from verify.operators import expand
 from verify.operators.logic import all_of
 from verify.runtime.budget import Budget, OutOfBudget

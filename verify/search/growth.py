@@ -6,9 +6,8 @@ import numpy as np
 
 from verify.backends.evaluation import Sizes, axes_of
 from verify.backends.floats import TIE
-from verify.kernel.rules.common import has
 from verify.language.sorts import INTEGER, Kind, Table
-from verify.language.terms import Term
+from verify.language.terms import Term, has
 from verify.operators.logic import conjuncts
 from verify.search.draws import Dice
 from verify.search.space import Batch, Space

@@ -11,12 +11,11 @@ from flint import fmpq
 
 from verify.backends.evaluation import Array, Sizes, shape_of
 from verify.backends.floats import TIE
-from verify.kernel.rules.common import has
 from verify.kernel.witness import EFFORTS, Counterexample, judge
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
 from verify.language.statuses import Coverage
-from verify.language.terms import Number, Term, walk
+from verify.language.terms import Number, Term, has, walk
 from verify.operators.logic import TRUE, conjuncts, not_
 from verify.runtime.budget import Budget, OutOfBudget
 from verify.search import exact

@@ -14,11 +14,10 @@ from verify.kernel.domains import Hypotheses
 from verify.kernel.matrices.entries import entries
 from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import locate, put
-from verify.kernel.rules.common import has
 from verify.kernel.theorem import check
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Matrix, Table, is_scalar
-from verify.language.terms import Symbol, Term, apply, rebuild, substitute, walk
+from verify.language.terms import Symbol, Term, apply, has, rebuild, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE
 from verify.operators.collections import series, tuple_

@@ -8,12 +8,11 @@ from verify.kernel.domains import DERIVATIVES
 from verify.kernel.matrices.entries import written_entrywise
 from verify.kernel.rejection import require
 from verify.kernel.rewriting import Path, locate, put
-from verify.kernel.rules.common import has
 from verify.kernel.scope import on_spaces_of
 from verify.kernel.theorem import Axiom, Certificate, Reduction, Theorem, check, rule
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
-from verify.language.terms import Term, apply, rebuild
+from verify.language.terms import Term, apply, has, rebuild
 from verify.operators import conditions, expand, necessary_conditions, unfold
 from verify.operators.laws import FAMILIES
 from verify.operators.logic import all_of, cases, conjuncts, eq

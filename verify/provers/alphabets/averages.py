@@ -10,12 +10,11 @@ from itertools import permutations, product
 
 from verify.explain.sums import tidy
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import has
 from verify.kernel.sums.lowering import kind_of, letters_in
 from verify.kernel.sums.rules import Weighted, curvature
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
-from verify.language.terms import Symbol, Term, fresh, substitute
+from verify.language.terms import Symbol, Term, fresh, has, substitute
 from verify.operators.arithmetic import ONE, product_of, sum_of, weighted_log
 from verify.operators.elementary import log
 from verify.operators.logic import ge, gt

@@ -5,11 +5,10 @@ from itertools import combinations, permutations, product
 
 from verify.explain.sums import tidy
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import has
 from verify.kernel.sums.lowering import is_comparison, kind_of, letters_in, slack
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import Kind
-from verify.language.terms import Number, Symbol, Term, substitute
+from verify.language.terms import Number, Symbol, Term, has, substitute
 from verify.operators.arithmetic import ONE, abs_, max_, sqrt
 from verify.operators.elementary import log
 from verify.operators.logic import eq, ge, gt, indicator, le

@@ -8,11 +8,10 @@ from itertools import chain, islice
 from verify.explain.sums import is_flag, tidy
 from verify.kernel.instances import Values
 from verify.kernel.logic import cut
-from verify.kernel.rules.common import has
 from verify.kernel.sums.lowering import slack
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
-from verify.language.terms import Symbol, Term, apply, fresh, substitute
+from verify.language.terms import Symbol, Term, apply, fresh, has, substitute
 from verify.operators import conditions
 from verify.operators.arithmetic import ONE, sum_of, weighted_log
 from verify.operators.collections import series

@@ -4,13 +4,12 @@ from functools import partial
 from itertools import islice
 
 from verify.kernel import logic, order
-from verify.kernel.domains import DIVERGENCES
-from verify.kernel.rules.common import DERIVATIVES, has
+from verify.kernel.domains import DERIVATIVES, DIVERGENCES
 from verify.kernel.sums import lowering
 from verify.kernel.sums.lowering import is_comparison, kind_of, letters_in
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, Kind, Matrix, Table
-from verify.language.terms import Symbol, Term, walk
+from verify.language.terms import Symbol, Term, has, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY
 from verify.operators.tables import DISTRIBUTIONS, letters, value_at

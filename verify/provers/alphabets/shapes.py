@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from verify.explain.sums import is_flag
 from verify.kernel.domains import DIVERGENCES
-from verify.kernel.rules.common import has
 from verify.kernel.sums.lowering import is_comparison, kind_of, letters_in, quantified
 from verify.language.claims import Claim
 from verify.language.sorts import Table
-from verify.language.terms import OPERATORS, Symbol, Term, substitute
+from verify.language.terms import OPERATORS, Symbol, Term, has, substitute
 from verify.operators.logic import TRUE, gt
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, at, letters, table
 from verify.provers.alphabets.algebra.forms import Forms, forms_of

@@ -6,9 +6,8 @@ from itertools import combinations, combinations_with_replacement
 from math import factorial
 
 from verify.explain.sums import is_flag, tidy
-from verify.kernel.rules.common import has
 from verify.language.claims import Claim, Prose
-from verify.language.terms import Number, Symbol, Term, apply, substitute
+from verify.language.terms import Number, Symbol, Term, apply, has, substitute
 from verify.operators.arithmetic import ONE, abs_, product_of, sqrt, sum_of
 from verify.operators.logic import ge, le
 from verify.operators.tables import alphabet_of, letters, total

@@ -12,10 +12,9 @@ from verify.kernel import logic
 from verify.kernel.instances import Values
 from verify.kernel.logic import cut
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import size
 from verify.kernel.theorem import Rule
 from verify.language.claims import Claim, Prose
-from verify.language.terms import Symbol, Term
+from verify.language.terms import Symbol, Term, size
 from verify.operators.logic import TRUE
 from verify.provers import by, sketches
 from verify.provers.alphabets.algebra.forms import forms_of

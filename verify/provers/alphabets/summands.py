@@ -6,10 +6,9 @@ from itertools import chain
 
 from verify.kernel import logic
 from verify.kernel.logic import cut
-from verify.kernel.rules.common import has
 from verify.kernel.sums.lowering import slack
 from verify.language.claims import Claim, Prose
-from verify.language.terms import Number, Symbol, Term, substitute
+from verify.language.terms import Number, Symbol, Term, has, substitute
 from verify.operators.arithmetic import ONE, product_of
 from verify.operators.elementary import log
 from verify.operators.logic import TRUE, eq, ge, gt, le, negation

@@ -6,10 +6,9 @@ from itertools import chain, islice, product
 
 from verify.explain.sums import tidy
 from verify.kernel.logic import cut, weaken
-from verify.kernel.rules.common import has
 from verify.kernel.sums.lowering import is_comparison, letters_in, lowered, slack
 from verify.language.claims import Claim
-from verify.language.terms import Term, apply, rebuild, substitute
+from verify.language.terms import Term, apply, has, rebuild, substitute
 from verify.operators.arithmetic import ONE
 from verify.operators.logic import eq, ge, gt, le
 from verify.provers import by, first

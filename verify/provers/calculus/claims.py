@@ -18,11 +18,10 @@ from verify.kernel.calculus.closing import (
 from verify.kernel.domains import Hypotheses
 from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import Path, locate, rewrite
-from verify.kernel.rules.common import has
 from verify.kernel.scope import may_not_attain
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER
-from verify.language.terms import Term
+from verify.language.terms import Term, has
 from verify.operators.logic import RELATIONS
 from verify.provers.calculus import bounds
 from verify.provers.calculus.evaluation import Evaluator

@@ -9,12 +9,11 @@ import sympy
 from verify.backends.symbolic import from_sympy
 from verify.kernel.calculus.equations import ENDLESS
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import signed_infinity
 from verify.kernel.signs import NeedsCase
 from verify.language.sorts import REAL
 from verify.language.terms import Symbol, Term, substitute, walk
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import INFINITY, ZERO, between
+from verify.operators.arithmetic import INFINITY, ZERO, between, signed_infinity
 from verify.operators.logic import conjuncts, ge, le, lt, ne
 from verify.provers.calculus.facts import Expr, Facts
 from verify.provers.calculus.formulas import formula, is_closed, neat

@@ -15,9 +15,8 @@ from verify.kernel.calculus.equations import ENDLESS
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.rewriting import Path
 from verify.kernel.ring import simplified
-from verify.kernel.rules.common import has, length
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute, walk
+from verify.language.terms import OPERATORS, Symbol, Term, fresh, has, length, rebuild, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO
 from verify.operators.logic import eq, gt, lt, ne

@@ -10,10 +10,9 @@ from verify import provers
 from verify.backends.symbolic import Unsupported, from_sympy
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import simplified
-from verify.kernel.rules.common import has, length
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
-from verify.language.terms import Symbol, Term, fresh, rebuild, substitute, walk
+from verify.language.terms import Symbol, Term, fresh, has, length, rebuild, substitute, walk
 from verify.operators import expand
 from verify.operators.arithmetic import ONE, sqrt, sum_of
 from verify.operators.calculus import derivative

@@ -1,8 +1,8 @@
 """Entropy identities and inequalities, under Markov, independence, functional and other linear constraints."""
 
-from verify.kernel.rules.common import has
 from verify.kernel.shannon import INFORMATION, KEPT, variables_in
 from verify.language.claims import Claim
+from verify.language.terms import has
 from verify.operators import expand_claim
 from verify.provers import by
 from verify.provers.entropy.linear import COPIED_SIZES, prove_linear

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from verify.kernel.instances import by_lemma
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import difference
 from verify.kernel.shannon import (
     KEPT,
     Copies,
@@ -25,7 +24,7 @@ from verify.language.claims import Claim, Prose, Slots
 from verify.language.terms import Number, Term
 from verify.library.entropy import entropy_le_log_card
 from verify.operators import expand, expand_claim
-from verify.operators.arithmetic import sum_of
+from verify.operators.arithmetic import difference, sum_of
 from verify.operators.collections import tuple_
 from verify.operators.elementary import log
 from verify.operators.information import entropy, mutual_information

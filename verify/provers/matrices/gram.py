@@ -8,10 +8,9 @@ from itertools import combinations
 import sympy
 
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix
-from verify.language.terms import Term, walk
+from verify.language.terms import Term, has, walk
 from verify.operators.matrices import identity_like, inverse, matmul, shape, trace, transpose, zeros_like
 from verify.provers.matrices import principles
 from verify.provers.matrices.algebra import Sign, is_square, product

@@ -13,11 +13,10 @@ from verify import provers
 from verify.kernel import logic, order
 from verify.kernel.domains import DERIVATIVES, strict_parts
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import has
 from verify.language.claims import Claim
 from verify.language.errors import SortError
 from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Term, rebuild, walk
+from verify.language.terms import Term, has, rebuild, walk
 from verify.operators import expand, expand_claim
 from verify.operators.arithmetic import rational
 from verify.operators.logic import RELATIONS, gt, succ

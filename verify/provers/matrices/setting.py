@@ -6,12 +6,11 @@ from contextlib import suppress
 import sympy
 
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import difference, has, size
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Term, apply
+from verify.language.terms import Term, apply, has, size
 from verify.operators import unfold
-from verify.operators.arithmetic import INFINITY, ZERO, product_of, rational, sum_of
+from verify.operators.arithmetic import INFINITY, ZERO, difference, product_of, rational, sum_of
 from verify.operators.logic import conjuncts, eq, ne
 from verify.operators.matrices import det, identity_like, lambda_min, shape, transpose, zeros_like
 from verify.provers.matrices.algebra import Algebra, Sign, factors, is_square, product

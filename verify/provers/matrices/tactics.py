@@ -7,11 +7,10 @@ from verify.kernel import logic, order, rewriting
 from verify.kernel.instances import by_lemma, use_theorem
 from verify.kernel.matrices import analysis, spectra
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.rules.common import size
 from verify.kernel.substitution import Substitution
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Symbol, Term, apply, fresh, substitute
+from verify.language.terms import Symbol, Term, apply, fresh, size, substitute
 from verify.operators import conditions
 from verify.operators.arithmetic import ONE
 from verify.operators.collections import tuple_

@@ -10,15 +10,14 @@ from verify.kernel.facts import atoms_of
 from verify.kernel.polynomials import polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
-from verify.kernel.rules.common import FALSE, difference, size
 from verify.kernel.signs import NeedsCase
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, Sort
-from verify.language.terms import Symbol, Term, apply, canonical
+from verify.language.terms import Symbol, Term, apply, canonical, size
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import ZERO
+from verify.operators.arithmetic import ZERO, difference
 from verify.operators.elementary import is_elementary
-from verify.operators.logic import conjuncts, eq, negation
+from verify.operators.logic import FALSE, conjuncts, eq, negation
 from verify.provers.reals import tactics
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.shapes import bounds, functions_in, in_order, roots

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from verify.kernel.reals import sides
-from verify.kernel.rules.common import difference
 from verify.kernel.signs import Region, region_of
 from verify.kernel.theorem import Rule
 from verify.language.claims import Claim
 from verify.language.terms import Term
 from verify.operators import expand
+from verify.operators.arithmetic import difference
 from verify.provers.reals.samples import Sample, sample_of
 from verify.provers.sketches import Tactic
 

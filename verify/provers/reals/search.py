@@ -9,13 +9,12 @@ from verify.explain.proofs import SILENT
 from verify.kernel import infinities, logic, reals
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored
-from verify.kernel.rules.common import FALSE, size
 from verify.kernel.signs import QUICK, NeedsCase
 from verify.language.claims import Claim
-from verify.language.terms import Term, walk
+from verify.language.terms import Term, size, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
-from verify.operators.logic import ge, gt, le, lt
+from verify.operators.logic import FALSE, ge, gt, le, lt
 from verify.provers.reals import hypotheses, slopes, tactics, transforms
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.shapes import functions_in

@@ -11,12 +11,11 @@ from verify.kernel.facts import atoms_of
 from verify.kernel.polynomials import Monomial, Polynomial, collected, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
-from verify.kernel.rules.common import difference, size
 from verify.kernel.signs import Region
 from verify.language.sorts import INTEGER
-from verify.language.terms import Number, Symbol, Term
+from verify.language.terms import Number, Symbol, Term, size
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import ZERO, rational, sqrt
+from verify.operators.arithmetic import ZERO, difference, rational, sqrt
 from verify.operators.elementary import PI, cos, exp, log, sin
 from verify.operators.logic import le, lt
 

@@ -13,10 +13,9 @@ from verify.kernel.mean_value import between_ends, from_anchor
 from verify.kernel.polynomials import collected, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
-from verify.kernel.rules.common import signed_infinity, size
 from verify.language.sorts import INTEGER
-from verify.language.terms import Number, Symbol, Term, substitute
-from verify.operators.arithmetic import INFINITY, ONE, ZERO
+from verify.language.terms import Number, Symbol, Term, size, substitute
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, signed_infinity
 from verify.operators.logic import le, lt
 from verify.provers.reals import tactics
 from verify.provers.reals.hypotheses import elimination, new_symbol, split

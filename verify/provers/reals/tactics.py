@@ -13,14 +13,13 @@ from verify.kernel.instances import by_lemma, use_theorem
 from verify.kernel.reals import Box, Cuts, by_normal_form, by_ranges, by_solver, sides
 from verify.kernel.rejection import require
 from verify.kernel.ring import simplified
-from verify.kernel.rules.common import difference
 from verify.kernel.scope import on_spaces_of
 from verify.kernel.signs import QUICK, Region, region_of
 from verify.language.claims import Claim, Prose, Slots
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, canonical, fresh, substitute, walk
 from verify.operators import conditions, expand, necessary_conditions
-from verify.operators.arithmetic import ONE, ZERO
+from verify.operators.arithmetic import ONE, ZERO, difference
 from verify.operators.elementary import exp, log
 from verify.operators.logic import all_of, any_of, conjuncts, eq, ge, le, lt, negation
 from verify.provers.sketches import Plan, Sketch, found_for, tactic

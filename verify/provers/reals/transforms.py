@@ -11,10 +11,9 @@ from verify.kernel.facts import atoms_of
 from verify.kernel.polynomials import Factored, Polynomial, collected, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
-from verify.kernel.rules.common import size
 from verify.kernel.signs import region_of
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import Number, Symbol, Term, apply, substitute
+from verify.language.terms import Number, Symbol, Term, apply, size, substitute
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, ZERO, product_of, sum_of
 from verify.operators.elementary import PI, sin

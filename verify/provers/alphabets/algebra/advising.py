@@ -10,11 +10,10 @@ from functools import lru_cache
 from itertools import combinations, permutations
 
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import has
 from verify.kernel.sums.linearity import Advice, Known, Move, Sums, facts_from, known_sum
 from verify.kernel.sums.lowering import lowered, opened
 from verify.language.claims import Claim
-from verify.language.terms import Number, Symbol, Term, canonical, rebuild, substitute
+from verify.language.terms import Number, Symbol, Term, canonical, has, rebuild, substitute
 from verify.operators import conditions
 from verify.operators.arithmetic import ZERO, abs_, sum_of
 from verify.operators.elementary import log

@@ -12,11 +12,10 @@ from math import floor
 
 from verify.explain.sums import is_flag
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.rules.common import has
 from verify.kernel.sums.lowering import is_comparison, quantified, rewritten, slack
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, is_scalar
-from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, rebuild, substitute
+from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, has, rebuild, substitute
 from verify.operators import unfold
 from verify.operators.arithmetic import abs_, rational
 from verify.operators.elementary import exp, log

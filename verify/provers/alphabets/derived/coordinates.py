@@ -6,11 +6,10 @@ from functools import partial
 from verify.explain.sums import sentence
 from verify.kernel.domains import DERIVATIVES
 from verify.kernel.rejection import Rejected
-from verify.kernel.rules.common import has
 from verify.kernel.sums.coordinates import in_coordinates
 from verify.kernel.sums.lowering import is_comparison, quantified, rewritten
 from verify.language.claims import Claim, Prose
-from verify.language.terms import Term, rebuild
+from verify.language.terms import Term, has, rebuild
 from verify.operators.collections import series
 from verify.operators.logic import (
     all_of,

@@ -6,7 +6,6 @@ from verify.explain.sums import sentence
 from verify.kernel import instances, logic
 from verify.kernel.instances import Values
 from verify.kernel.rejection import require
-from verify.kernel.rules.common import has
 from verify.kernel.scope import measures_in, require_only_integrals
 from verify.kernel.sums import rules
 from verify.kernel.sums.lowering import (
@@ -17,7 +16,7 @@ from verify.kernel.sums.lowering import (
 )
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, Letter
-from verify.language.terms import Symbol, Term, apply, fresh, substitute
+from verify.language.terms import Symbol, Term, apply, fresh, has, substitute
 from verify.operators import conditions
 from verify.operators.arithmetic import ONE, product_of, sum_of
 from verify.operators.logic import eq, ge, gt, implies, indicator, le, negation

@@ -11,12 +11,11 @@ from verify.kernel.calculus.equations import ENDLESS, in_order
 from verify.kernel.mean_value import from_anchor
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.rewriting import rewrite
-from verify.kernel.rules.common import signed_infinity
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute
 from verify.operators import conditions, necessary_conditions
-from verify.operators.arithmetic import INFINITY, ZERO, between
+from verify.operators.arithmetic import INFINITY, ZERO, between, signed_infinity
 from verify.operators.logic import all_of, conjuncts, eq, ge, gt, implies, le, lt
 from verify.provers.calculus.facts import Expr, Facts
 from verify.provers.calculus.formulas import formula, is_closed, neat, need_equal
