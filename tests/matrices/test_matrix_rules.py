@@ -109,6 +109,17 @@ USES = [
         (goal(r"\mathbb{E}[X^\top X] = y^\top y + n", MEAN), *QUADRATIC),
         (goal(r"\mathbb{E}[X^\top X] = y^\top y", MEAN), *QUADRATIC[:3], ZERO * identity),
     ),
+    (
+        tactics.by_differential,
+        (goal(r"\nabla^2_x x^\top A x = A + A^\top"),),
+        (goal(r"\nabla^2_x x^\top A x = 2A"),),
+    ),
+    (analysis.mean_of_matrix, (goal(r"\mathbb{E}[X] = y", MEAN),), (goal(r"\mathbb{E}[X] = x", MEAN),)),
+    (
+        tactics.on_each_eigenvalue,
+        (goal(r"A^{1/2} \preceq \frac{A + I}{2}", PSD), A, identity, s, term(r"(s + 1) / 2 - \sqrt{s}")),
+        (goal(r"A^{1/2} \preceq A", PSD), A, identity, s, term(r"s - \sqrt{s}")),
+    ),
     (tactics.attained, (goal(LEAST.format("")), y), (goal(LEAST.format("+ 1")), y)),
     (order.bound_on_all, (goal(r"\inf_x x^\top x \ge 0"),), (goal(r"\sup_x x^\top y \ge 0"),)),
 ]
@@ -192,7 +203,7 @@ def test_only_numbers_are_left_in_normal_form():
         (analysis.by_differential, "A = A", ()),
         (analysis.by_differential, r"\nabla_x x^\top y = (\sup_t t) y", ()),
         (analysis.by_differential, r"\nabla_A \lambda_{\max}(A^\top A) = A", ()),
-        (analysis.by_differential, r"\nabla_{(s, c)} (s c) = \begin{pmatrix} c \\ s \end{pmatrix}", ()),
+        (analysis.by_differential, r"\nabla_x \mathrm{digamma}(x^\top y) = y", ()),
         (analysis.mean_of_matrix, "A = A", ()),
         (analysis.mean_of_matrix, r"\mathbb{E}_{z \sim \mathcal{N}(y, A)}[z^\top z] = c", ()),
         (spectra.on_each_eigenvalue, "s > 0", (A, identity, s, s)),
@@ -206,10 +217,23 @@ def test_a_rule_rejects_what_it_does_not_cover(rule, statement, data):
         rule(goal(statement), *data)
 
 
+def test_a_gradient_in_numbers_is_left_to_calculus():
+    with pytest.raises(Rejected, match="wrong sort"):
+        analysis.by_differential(read_claim(r"\nabla_{(s, c)} (s c) = \begin{pmatrix} c \\ s \end{pmatrix}"))
+
+
 def test_an_inner_derivative_is_smooth_in_the_outer_variable():
     mixed = r"\frac{d}{dc} \frac{d}{dt} (t \mathrm{Tr}(A) + \sqrt{c}) = 0"
     assert follows(analysis.by_differential, goal(mixed, "c > 0"))
     assert not follows(analysis.by_differential, goal(mixed, r"c \ge 0"))
+
+
+def test_a_function_has_a_gradient_only_where_it_is_finite_and_defined():
+    assert follows(analysis.by_differential, goal(r"\nabla_x (x^\top y + c) = y"))
+    assert not follows(analysis.by_differential, goal(r"\nabla_x (x^\top y + \sup_t t^2) = y"))
+    coin = r"\nabla_x \mathbb{E}_{k \sim \mathrm{Bern}(c)}[x^\top y] = y"
+    assert follows(analysis.by_differential, read_claim(coin, [*SETTING, "0 < c < 1"]))
+    assert not follows(analysis.by_differential, read_claim(coin, SETTING))
 
 
 @pytest.mark.parametrize("template", [r"\mathrm{Tr}(A) / (#) > 0", r"\mathrm{Tr}(A) (#)^{-1} > 0", r"A / (#) \succ 0"])

@@ -165,7 +165,7 @@ def test_a_differential_is_the_slope_along_its_direction(text):
 
 
 def test_what_holds_of_each_eigenvalue_is_summed_over_the_spectrum():
-    a, base, f = term(r"I + A^\top A"), term(r"I + B^\top B"), term(r"3 s^2 - 1/s - 2 \log(1 + s) + c")
+    a, base, f = term(r"I + A^\top A"), term(r"I + B^\top B"), term(r"3 s^2 - 1/s + s/2 - 2 \log(1 + s) + c")
     total = spectra.consequence(a, base, s, f).args[0]
     for point in points(10):
         spectrum = np.linalg.eigvals(np.linalg.solve(value(base, point), value(a, point))).real

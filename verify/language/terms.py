@@ -200,8 +200,9 @@ def as_term(value: Operand) -> Term:
     return value if isinstance(value, Term) else Number(value)
 
 
+@lru_cache(maxsize=1 << 16)
 def apply(op: str, *operands: Operand) -> Term:
-    """Apply an operator, or raise SortError."""
+    """Apply an operator, or raise SortError. Equal terms are then mostly one object, and quick to compare."""
     operator, args = OPERATORS[op], tuple(map(as_term, operands))
     alphabets = {a.sort.alphabets for a in args if isinstance(a.sort, Table)} if operator.pointwise else set()
     if not alphabets:

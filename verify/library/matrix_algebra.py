@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from verify.library.entries import axiom
+from verify.library.entries import axiom, lemma, use
 
 SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
 VECTOR = r"x \in \mathbb{R}^n"
@@ -17,24 +17,13 @@ algebra("mul_eq_scalar_comm", "B A = c I", [SQUARE, r"c \ne 0", "A B = c I"])
 
 inverses = partial(axiom, known_as="the laws of inverses")
 inverses("mul_inverse", "A A^{-1} = I", [SQUARE, INVERTIBLE])
-inverses("inverse_mul", "A^{-1} A = I", [SQUARE, INVERTIBLE])
 inverses("inverse_unique", r"A^{-1} = \frac{B}{c}", [SQUARE, r"c \ne 0", "A B = c I"])
 inverses("inverse_transpose", r"(A^\top)^{-1} = (A^{-1})^\top", [SQUARE, INVERTIBLE])
 inverses("inverse_symmetric", r"(A^{-1})^\top = A^{-1}", [SQUARE, INVERTIBLE, r"A^\top = A"])
-inverses("inverse_invertible", r"\det(A^{-1}) \ne 0", [SQUARE, INVERTIBLE])
-inverses("invertible_of_eq", r"\det B \ne 0", [SQUARE, INVERTIBLE, "B = A"])
-inverses("invertible_transpose", r"\det B \ne 0", [SQUARE, INVERTIBLE, r"B = A^\top"])
 inverses("ne_zero_of_invertible", r"A \ne 0", [SQUARE, INVERTIBLE])
-inverses("trace_inverse_mul", r"n \le \mathrm{Tr}(A^{-1} A) \le n", [SQUARE, INVERTIBLE])
-
-SIDES = [r"X, Y \in \mathbb{R}^{n \times d}", r"A \in \mathbb{R}^{n \times n}", r"B \in \mathbb{R}^{d \times d}"]
-inverses("mul_left_cancel", "X = Y", [*SIDES, INVERTIBLE, "A X = A Y"])
-inverses("mul_right_cancel", "X = Y", [*SIDES, r"\det B \ne 0", "X B = Y B"])
-inverses("mul_cancel", "X = Y", [*SIDES, INVERTIBLE, r"\det B \ne 0", "A X B = A Y B"])
 
 roots = partial(axiom, known_as="the laws of matrix square roots")
 roots("matrix_root_sq", "A^{1/2} A^{1/2} = A", [SQUARE, SEMIDEFINITE])
-roots("matrix_root_symmetric", r"(A^{1/2})^\top = A^{1/2}", [SQUARE, SEMIDEFINITE])
 roots("matrix_root_smul", r"(c A)^{1/2} = \sqrt{c} A^{1/2}", [SQUARE, r"c \ge 0", SEMIDEFINITE])
 
 determinants = partial(axiom, known_as="the laws of determinants")
@@ -63,4 +52,33 @@ ranks(
     "rank_mul_le",
     r"\mathrm{rank}(A B) \le \mathrm{rank}(B) \land \mathrm{rank}(A B) \le \mathrm{rank}(A)",
     [r"A \in \mathbb{R}^{n \times d}", r"B \in \mathbb{R}^{d \times k}"],
+)
+
+of_inverses = partial(lemma, known_as="the laws of inverses")
+of_inverses(
+    "inverse_mul",
+    "A^{-1} A = I",
+    [SQUARE, INVERTIBLE],
+    steps=[use("mul_inverse", A="A"), use("mul_eq_scalar_comm", A="A", B="A^{-1}", c="1")],
+)
+of_inverses("inverse_invertible", r"\det(A^{-1}) \ne 0", [SQUARE, INVERTIBLE])
+of_inverses("invertible_of_eq", r"\det B \ne 0", [SQUARE, INVERTIBLE, "B = A"])
+of_inverses("invertible_transpose", r"\det B \ne 0", [SQUARE, INVERTIBLE, r"B = A^\top"])
+of_inverses("trace_inverse_mul", r"\mathrm{Tr}(A^{-1} A) \le n \le \mathrm{Tr}(A^{-1} A)", [SQUARE, INVERTIBLE])
+
+SIDES = [r"X, Y \in \mathbb{R}^{n \times d}", r"A \in \mathbb{R}^{n \times n}", r"B \in \mathbb{R}^{d \times d}"]
+of_inverses("mul_left_cancel", "X = Y", [*SIDES, INVERTIBLE, "A X = A Y"], steps=["A^{-1} A X = A^{-1} A Y"])
+of_inverses("mul_right_cancel", "X = Y", [*SIDES, r"\det B \ne 0", "X B = Y B"], steps=["X B B^{-1} = Y B B^{-1}"])
+of_inverses(
+    "mul_cancel",
+    "X = Y",
+    [*SIDES, INVERTIBLE, r"\det B \ne 0", "A X B = A Y B"],
+    steps=["A^{-1} A X B B^{-1} = A^{-1} A Y B B^{-1}"],
+)
+lemma(
+    "matrix_root_symmetric",
+    r"(A^{1/2})^\top = A^{1/2}",
+    [SQUARE, SEMIDEFINITE],
+    known_as="the laws of matrix square roots",
+    steps=[use("matrix_root_nonneg", A="A"), use("nonneg_symmetric", A="A^{1/2}")],
 )

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from verify.library.entries import axiom
+from verify.library.entries import axiom, lemma
+from verify.library.semidefinite import SQUARE
 
-SQUARE = r"A \in \mathbb{R}^{n \times n}"
 RECTANGULAR = r"A, B \in \mathbb{R}^{n \times d}"
 VECTOR = r"x \in \mathbb{R}^n"
 FACTORS = [r"A \in \mathbb{R}^{n \times d}", r"B \in \mathbb{R}^{d \times k}"]
@@ -17,14 +17,10 @@ for name, p, given in (("vector_norm", "_p", ["p > 0"]), ("max_norm", r"_\infty"
     vectors(f"ne_zero_of_{name}_pos", r"x \ne 0", [VECTOR, *given, rf"\|x\|{p} > 0"])
 
 norms = partial(axiom, known_as="the norms of singular values")
-for name, kind in (("operator_norm", OP), ("frobenius_norm", "_F"), ("nuclear_norm", "_*")):
+for name, kind in (("operator_norm", OP), ("nuclear_norm", "_*")):
     a, b, ab = (rf"\|{matrix}\|{kind}" for matrix in ("A", "B", "A B"))
     norms(f"{name}_add_le", rf"\|A + B\|{kind} \le {a} + {b}", [RECTANGULAR])
     norms(f"{name}_mul_le", rf"{ab} \le {b} \|A\|{OP} \land {ab} \le {a} \|B\|{OP}", FACTORS)
-
-# The like of these follow for the Frobenius norm from its definition.
-for name, kind in (("operator_norm", OP), ("nuclear_norm", "_*")):
-    a = rf"\|A\|{kind}"
     norms(f"{name}_nonneg", rf"{a} \ge 0", [RECTANGULAR])
     norms(f"{name}_pos", f"{a} > 0", [RECTANGULAR, r"A \ne 0"])
     norms(f"{name}_zero", f"{a} = 0", [RECTANGULAR, "A = 0"])
@@ -48,4 +44,8 @@ norms("rank_of_vector_le", rf"{RANK} \le 1 \land \|A\|_2 \le \sqrt{{{RANK}}} \|A
 rayleigh = partial(axiom, known_as="Rayleigh quotients")
 rayleigh("gram_preceq_operator_norm", rf"A^\top A \preceq \|A\|{OP}^2 I_d", [RECTANGULAR])
 rayleigh("form_preceq_operator_norm", rf"\frac{{A + A^\top}}{{2}} \preceq \|A\|{OP} I", [SQUARE])
-rayleigh("operator_norm_le", rf"\|A\|{OP} \le c", [RECTANGULAR, r"c \ge 0", r"A^\top A \preceq c^2 I_d"])
+
+of_norms = partial(lemma, known_as="the laws of matrix norms")
+of_norms("operator_norm_le", rf"\|A\|{OP} \le c", [RECTANGULAR, r"c \ge 0", r"A^\top A \preceq c^2 I_d"])
+of_norms("frobenius_norm_add_le", r"\|A + B\|_F \le \|A\|_F + \|B\|_F", [RECTANGULAR])
+of_norms("frobenius_norm_mul_le", rf"\|A B\|_F \le \|B\|_F \|A\|{OP} \land \|A B\|_F \le \|A\|_F \|B\|{OP}", FACTORS)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from verify.library.entries import axiom
+from verify.library.entries import axiom, lemma, use
 
 SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
 RECTANGULAR = r"X, Y \in \mathbb{R}^{n \times d}"
@@ -47,16 +47,30 @@ cone("congruence_pos", r"X^\top A X \succ 0", [r"A, X \in \mathbb{R}^{n \times n
 cone("eq_of_distance_nonpos", "X = Y", [RECTANGULAR, r"\langle X - Y, X - Y \rangle \le 0"])
 cone("preceq_trace", r"A \preceq \mathrm{Tr}(A) I", [SQUARE, r"A \succeq 0"])
 
-for name, weight, given in (("cauchy_schwarz", "", []), ("cauchy_schwarz_weighted", "A", [SQUARE, r"A \succeq 0"])):
+
+def _cauchy_schwarz(weight: str) -> str:
     xx, xy, yy = (rf"\langle {left}, {weight} {right} \rangle" for left, right in ("XX", "XY", "YY"))
     bound = rf"\sqrt{{{xx}}} \sqrt{{{yy}}}"
-    statement = rf"{xy}^2 \le {xx} {yy} \land -({bound}) \le {xy} \land {xy} \le {bound}"
-    axiom(f"matrix_{name}", statement, [RECTANGULAR, *given], known_as="Cauchy–Schwarz for matrices")
+    return rf"{xy}^2 \le {xx} {yy} \land -({bound}) \le {xy} \land {xy} \le {bound}"
+
+
+CAUCHY_SCHWARZ = "Cauchy–Schwarz for matrices"
+axiom(
+    "matrix_cauchy_schwarz_weighted",
+    _cauchy_schwarz("A"),
+    [RECTANGULAR, SQUARE, r"A \succeq 0"],
+    known_as=CAUCHY_SCHWARZ,
+)
+lemma(
+    "matrix_cauchy_schwarz",
+    _cauchy_schwarz(""),
+    [RECTANGULAR],
+    known_as=CAUCHY_SCHWARZ,
+    steps=[use("matrix_cauchy_schwarz_weighted", A="I_n", X="X", Y="Y")],
+)
 
 rayleigh = partial(axiom, known_as="Rayleigh quotients")
 rayleigh("preceq_lambda_max", r"A \preceq \lambda_{\max}(A) I", [SQUARE, SYMMETRIC])
-rayleigh("lambda_min_preceq", r"\lambda_{\min}(A) I \preceq A", [SQUARE, SYMMETRIC])
-rayleigh("lambda_max_le", r"\lambda_{\max}(A) \le c", [SQUARE, SYMMETRIC, r"A \preceq c I"])
 rayleigh("lambda_max_scalar", r"\lambda_{\max}(A) = c", [SQUARE, "A = c I"])
 rayleigh("lambda_max_smul", r"\lambda_{\max}(c A) = c \lambda_{\max}(A)", [SQUARE, SYMMETRIC, r"c \ge 0"])
 
@@ -78,3 +92,12 @@ rayleigh(
     "operator_norm_eigenvector", rf"{_eigenvalue('A', NORM)} \lor {_eigenvalue('A', '-' + NORM)}", [SQUARE, SYMMETRIC]
 )
 rayleigh("singular_vector", _eigenvalue(r"(A^\top A)", f"{NORM}^2"), [r"A \in \mathbb{R}^{d \times n}"])
+
+lemma(
+    "lambda_min_preceq",
+    r"\lambda_{\min}(A) I \preceq A",
+    [SQUARE, SYMMETRIC],
+    known_as="Rayleigh quotients",
+    steps=[use("preceq_lambda_max", A="-A")],
+)
+lemma("lambda_max_le", r"\lambda_{\max}(A) \le c", [SQUARE, SYMMETRIC, r"A \preceq c I"], known_as="Rayleigh quotients")

@@ -11,7 +11,7 @@ from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, Matrix
 from verify.language.terms import Number, Symbol, Term, fresh, rebuild
-from verify.operators import unfold
+from verify.operators import conditions, unfold
 from verify.operators.arithmetic import ONE, rational
 from verify.operators.logic import eq
 from verify.operators.matrices import inner
@@ -37,6 +37,7 @@ def differentiated(node: Term, along: Sequence[Term], outer: tuple[Symbol, ...] 
 
     def opened(term: Term) -> Term:
         if term.free.isdisjoint(moving):
+            needs.extend(finiteness(term))
             return term
         if term.op == "derivative":
             value, inside = differentiated(term, (), moving)
@@ -75,7 +76,8 @@ def by_differential(goal: Claim) -> Reduction:
     if node.op == "hessian":
         result = result @ along[1]
     paired = inner(along[0], result) if along else result
-    return Reduction((*map(goal.showing, dict.fromkeys(smooth)), goal.assuming(*smooth).showing(eq(value, paired))))
+    goals = *map(goal.showing, dict.fromkeys(smooth)), goal.assuming(*smooth).showing(eq(value, paired))
+    return Reduction(goals, needs=tuple(map(goal.showing, conditions(node))))
 
 
 @rule()
@@ -84,6 +86,6 @@ def mean_of_matrix(goal: Claim) -> Reduction:
     require(goal.statement.op == "eq" and goal.statement.args[0].op == "average", "this is not a mean")
     mean, result = goal.statement.args
     x, law, body = mean.args
-    require(isinstance(body.sort, Matrix) and finite(body) and finite(result), "these are not finite matrices")
+    require(isinstance(result.sort, Matrix) and finite(result), "the result is not a finite matrix")
     h = fresh("H", body.sort, x, *goal.symbols)
     return Reduction((goal.showing(eq(rebuild(mean, (x, law, inner(h, body))), inner(h, result))),))

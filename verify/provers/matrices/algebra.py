@@ -34,7 +34,7 @@ from verify.operators.matrices import (
     zeros_like,
 )
 from verify.provers.matrices.reasons import Congruent, Law, Multiple, Polynomial, Scalar, Word, law
-from verify.provers.matrices.words import UNIT, Rules, Words, combined, ratio, vanishes
+from verify.provers.matrices.words import UNIT, Rules, Words, combined, expanded, ratio, vanishes
 
 _LARGEST_POWER = 16
 _UNDEFINED = (sympy.zoo, sympy.nan, sympy.I)
@@ -220,7 +220,7 @@ class Algebra(Words):
             case "operator_norm" | "nuclear_norm" | "lambda_max", (a,):
                 return self._homogeneous(term.op, a)
             case "abs", (x,):
-                return self._size(sympy.expand(self.value(x)))
+                return self._size(expanded(self.value(x)))
             case "rank", (a,) if self.is_injective(a):
                 name = "rank_of_invertible" if is_square(a) else "rank_of_vector"
                 return self._by_law(term, law(name, A=a), self.value(size_term(shape(a).columns)))
@@ -248,7 +248,7 @@ class Algebra(Words):
         require(not exponent.is_Rational or bool(abs(exponent) <= _LARGEST_POWER), "this power is too large")
         if exponent.is_integer:
             return base**exponent
-        parts = sympy.Mul.make_args(base := sympy.factor_terms(sympy.expand(base)))
+        parts = sympy.Mul.make_args(base := sympy.factor_terms(expanded(base)))
         # SymPy would write √(ab) as √a √b for a ≥ 0, which is not real where a = 0 > b.
         unsafe = any(p.is_nonnegative and not p.is_positive for p in parts) and not all(p.is_nonnegative for p in parts)
         return self.atom(term) if unsafe else base**exponent

@@ -14,7 +14,7 @@ from verify.provers.matrices.facts import Step
 from verify.provers.matrices.gram import Column
 from verify.provers.matrices.reasons import Scalar
 from verify.provers.matrices.setting import Setting
-from verify.provers.matrices.words import UNIT
+from verify.provers.matrices.words import UNIT, expanded
 from verify.runtime.budget import Budget
 
 Vector = dict[Scalar, Fraction]
@@ -26,16 +26,21 @@ _STRICT = "strict"
 
 @lru_cache(maxsize=1 << 14)
 def monomials(value: Scalar) -> Vector:
-    terms = (term.as_coeff_Mul(rational=True) for term in sympy.Add.make_args(sympy.expand(value)))
+    terms = (term.as_coeff_Mul(rational=True) for term in sympy.Add.make_args(expanded(value)))
     return {monomial: Fraction(c.p, c.q) for c, monomial in terms if c}
 
 
 def _times(multiplier: Scalar, value: Scalar) -> Vector:
     vector: Vector = {}
     for monomial, c in monomials(value).items():
-        for key, weight in monomials(multiplier * monomial).items():
-            vector[key] = vector.get(key, Fraction(0)) + c * weight
+        for key, weight in _product(multiplier, monomial).items():
+            vector[key] = vector[key] + c * weight if key in vector else c * weight
     return {key: weight for key, weight in vector.items() if weight}
+
+
+@lru_cache(maxsize=1 << 15)
+def _product(multiplier: Scalar, monomial: Scalar) -> Vector:
+    return monomials(multiplier * monomial)
 
 
 def combinations(

@@ -18,7 +18,7 @@ from verify.provers.matrices.closed_forms import expansion
 from verify.provers.matrices.facts import Fact, Step, instance
 from verify.provers.matrices.reasons import Polynomial, Scalar
 from verify.provers.matrices.setting import Setting
-from verify.provers.matrices.words import UNIT, combined
+from verify.provers.matrices.words import UNIT, combined, expanded
 from verify.runtime.budget import Budget
 
 _LARGEST_BASIS = 14
@@ -36,11 +36,11 @@ class Column:
 
 
 def column(fact: Fact, setting: Setting) -> Column:
-    value = sympy.expand(setting.value(fact.term))
+    value = expanded(setting.value(fact.term))
     # Fractions may add up to something simpler, as those of Tr(A) over the mean eigenvalue do.
     fractions = sympy.Add(*(term for term in sympy.Add.make_args(value) if sympy.denom(term).is_Add))
     if not sympy.denom(cancelled := sympy.cancel(fractions)).is_Add:
-        value = sympy.expand(value - fractions + cancelled)
+        value = expanded(value - fractions + cancelled)
     return Column(value, lambda: fact.term, _steps(fact))
 
 
@@ -121,7 +121,7 @@ class Gram:
         def pairing(x: Term, y: Term) -> Scalar:
             self.budget.spend(0.3)
             image: Polynomial = setting.times(setting.times(left, setting.value(y)), right)
-            return sympy.expand(setting.trace(setting.times(setting.value(transpose(x)), image), shape(x).columns))
+            return expanded(setting.trace(setting.times(setting.value(transpose(x)), image), shape(x).columns))
 
         squares = {x: pairing(x, x) for x in elements}
         if not wide and len(elements) > _SMALL_BASIS:
@@ -132,7 +132,7 @@ class Gram:
         for x, y in combinations(squares, 2):
             xx, xy, yy = squares[x], pairing(x, y), squares[y]
             for r in self._ratios(xx, xy, yy, wide):
-                yield self._square([(UNIT, x), (r, y)], sympy.expand(xx + 2 * r * xy + r**2 * yy), p, q)
+                yield self._square([(UNIT, x), (r, y)], expanded(xx + 2 * r * xy + r**2 * yy), p, q)
             plain = wide and p is None and x.op == y.op == "symbol"
             if q is None and xy != 0 and (plain or all(map(self._familiar, (xx, xy, yy)))):
                 yield from self._cauchy_schwarz(x, y, p)

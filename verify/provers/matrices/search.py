@@ -32,6 +32,7 @@ from verify.provers.matrices.reasons import law
 from verify.provers.matrices.setting import Setting, gap, relations
 from verify.provers.matrices.spectral import reductions
 from verify.provers.matrices.tactics import by_principle
+from verify.provers.matrices.words import expanded
 from verify.provers.reals.tactics import by_largest, extrema_in
 from verify.provers.sketches import Sketch
 from verify.provers.tactics import granted, restate
@@ -93,9 +94,12 @@ class Search:
             return finish(claim)
         (rule, data), rest = steps[0], steps[1:]
         try:
-            *sides, last = rule(claim, *data).goals
+            goals = rule(claim, *data).goals
         except Rejected:
             return None
+        if not goals or goals[-1].statement != claim.statement:  # the step gives the statement itself
+            return by(rule, claim, *data, then=self.without(steps[0], "lemmas"))
+        *sides, last = goals
         premises = [self._after(last, rest, finish)]
         for side in sides:
             if premises[-1] is not None:
@@ -285,7 +289,7 @@ class Search:
         columns = [column(fact, setting) for fact in known if is_scalar(fact.term.sort)]
         if not squares:
             return columns
-        target = sympy.expand(setting.value(gap(relation)))
+        target = expanded(setting.value(gap(relation)))
         atoms = target.free_symbols.union(*(c.value.free_symbols for c in columns))
         weights = [fact for fact in known if not is_scalar(fact.term.sort)]
         return [

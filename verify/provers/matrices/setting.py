@@ -15,7 +15,7 @@ from verify.operators.logic import conjuncts, eq, ne
 from verify.operators.matrices import det, identity_like, lambda_min, shape, transpose, zeros_like
 from verify.provers.matrices.algebra import Algebra, Sign, factors, is_square, product
 from verify.provers.matrices.reasons import Arithmetic, Congruent, Law, Multiple, Rearranged, Scalar, Solved, law
-from verify.provers.matrices.words import ratio
+from verify.provers.matrices.words import expanded, ratio
 from verify.provers.tactics import granted
 
 ORDERS = {"le": Sign.NONNEGATIVE, "preceq": Sign.NONNEGATIVE, "lt": Sign.POSITIVE, "prec": Sign.POSITIVE}
@@ -90,10 +90,10 @@ class Setting(Algebra):
         left, right = map(self.value, equation.args)
         rank = {a: (t.op not in ("trace", "matmul", "det"), not left.has(a)) for t, a in reversed(self.atoms.items())}
         for factor in (sympy.S.One, left + right):
-            zero = sympy.expand((left - right) * factor)
+            zero = expanded((left - right) * factor)
             for atom in sorted(filter(zero.has, rank), key=rank.__getitem__):
                 slope = zero.coeff(atom)
-                if slope.is_nonzero and not (solution := sympy.expand(atom - zero / slope)).has(atom):
+                if slope.is_nonzero and not (solution := expanded(atom - zero / slope)).has(atom):
                     term = next(term for term, other in self.atoms.items() if other == atom)
                     self.note_replacement(term, Solved(solution, equation, factor / slope))
                     self.solved = {old: value.xreplace({atom: solution}) for old, value in self.solved.items()}
@@ -219,7 +219,7 @@ class Setting(Algebra):
         """The term is a positive multiple of a known fact, or SymPy can tell its sign from those of its atoms."""
         value, best = self.value(term), Sign.UNKNOWN
         if is_scalar(term.sort):
-            value, best = {(): sympy.expand(value)}, max(map(_sympy_sign, (value, sympy.expand(value))))
+            value, best = {(): expanded(value)}, max(map(_sympy_sign, (value, expanded(value))))
             self._noted(term, best, Arithmetic((), in_normal_form=True))
         elif value.keys() <= {()} and is_square(term):
             c = value.get((), sympy.S.Zero)
@@ -227,7 +227,7 @@ class Setting(Algebra):
         for fact, sign in self.facts.items():
             alike = fact.sort == term.sort or (is_scalar(fact.sort) and is_scalar(term.sort))
             if sign > best and alike and self.has_value(fact):
-                known = {(): sympy.expand(self.value(fact))} if is_scalar(fact.sort) else self.value(fact)
+                known = {(): expanded(self.value(fact))} if is_scalar(fact.sort) else self.value(fact)
                 if (c := ratio(value, known)) is not None:
                     best = max(best, self._as_multiple(term, c, fact, sign))
         return best

@@ -12,7 +12,7 @@ from verify.provers.matrices.facts import Step, matrix_symbols
 from verify.provers.matrices.reasons import Polynomial, Scalar
 from verify.provers.matrices.setting import Setting
 from verify.provers.matrices.tactics import on_each_eigenvalue
-from verify.provers.matrices.words import UNIT
+from verify.provers.matrices.words import UNIT, expanded
 
 
 def reductions(claim: Claim, gap: Term, setting: Setting) -> Iterator[Step]:
@@ -57,11 +57,11 @@ def _summand(total: Scalar, point: Scalar, size: Scalar | None, setting: Setting
     for term, atom in list(setting.atoms.items()):
         if term.op == "det":
             sums[sympy.log(atom)] = sympy.log(_image(setting.value(term.args[0]), point, setting))
-    rest, parts = sympy.expand(total), []
+    rest, parts = expanded(total), []
     for key, summand in sums.items():
         parts.append(rest.coeff(key) * summand)
-        rest = sympy.expand(rest - rest.coeff(key) * key)
+        rest = expanded(rest - rest.coeff(key) * key)
     if size is None and rest != 0:
         return None
-    f = sympy.Add(*parts, sympy.expand(rest / (size or 1)))
+    f = sympy.Add(*parts, expanded(rest / (size or 1)))
     return None if any(f.has(*key.free_symbols) for key in sums) else f

@@ -120,10 +120,11 @@ def by_principle(goal: Claim, principle: Law) -> Plan:
     premises, conclusions = principles.stated(principle)
     sides = _showing(goal, *premises, defining=[value for _, value in principle.values])
     opening = principles.OPENINGS[principle.name]
-    if premises and list(conclusions) == relations(goal.statement):
-        text = Prose(opening + ", it is enough that {0}.", premises[-1])
-        return _plan(goal, sides, (), lambda _: _using(principle, ASSUMED), lambda: text)
     text = Prose(opening + ", {0}.", all_of(*conclusions))
+    if list(conclusions) == relations(goal.statement):
+        if sides and premises:
+            text = Prose(opening + ", it is enough that {0}.", premises[-1])
+        return _plan(goal, sides, (), lambda _: _using(principle, ASSUMED), lambda: text)
     return _plan(goal, sides, [goal.assuming(*conclusions)], lambda _, rest: _using(principle, rest), lambda: text)
 
 

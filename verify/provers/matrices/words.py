@@ -6,7 +6,8 @@ expressions. Every step replaces a value by an equal one, so the limits below ca
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from itertools import count
+from functools import lru_cache
+from itertools import count, product
 from typing import Any, NamedTuple
 
 import sympy
@@ -28,17 +29,38 @@ def order(word: Word) -> tuple[int, Word]:
     return len(word), word
 
 
+def expanded(scalar: Scalar) -> Scalar:
+    """SymPy's expansion is slow even where it has nothing to do, as for a polynomial that is already a plain sum."""
+    return scalar if all(map(_is_monomial, sympy.Add.make_args(scalar))) else _expanded(scalar)
+
+
+def _is_monomial(term: Scalar) -> bool:
+    return all(f.is_Atom or (f.is_Pow and f.base.is_Atom and f.exp.is_Atom) for f in sympy.Mul.make_args(term))
+
+
+@lru_cache(maxsize=1 << 14)
+def _expanded(scalar: Scalar) -> Scalar:
+    if scalar.is_Add:
+        return sympy.Add(*map(expanded, scalar.args))
+    sums = [sympy.Add.make_args(factor) for factor in sympy.Mul.make_args(scalar)]
+    if all(_is_monomial(term) for terms in sums for term in terms):
+        return sympy.Add(*(sympy.Mul(*choice) for choice in product(*sums)))
+    return sympy.expand(scalar)
+
+
 def combined(parts: Iterable[tuple[Scalar, Polynomial]]) -> Polynomial:
     total: Polynomial = {}
     for weight, polynomial in parts:
         for word, coefficient in polynomial.items():
             total[word] = total.get(word, 0) + weight * coefficient
-    tidied = ((word, c if c.is_Atom else sympy.expand(c)) for word, c in total.items())
+    tidied = ((word, expanded(c)) for word, c in total.items())
     return {word: coefficient for word, coefficient in tidied if coefficient != 0}
 
 
 def vanishes(scalar: Scalar) -> bool:
-    return scalar == 0 or (not scalar.is_Atom and sympy.expand(sympy.numer(sympy.together(scalar))) == 0)
+    if all(map(_is_monomial, sympy.Add.make_args(scalar))):
+        return bool(scalar == 0)
+    return bool(expanded(sympy.numer(sympy.together(scalar))) == 0)
 
 
 def ratio(p: Polynomial, q: Polynomial) -> Scalar | None:
