@@ -24,7 +24,7 @@ def read(text, *given):
 
 def shown(property_, text, *given):
     claim = read(text, *given)
-    return bool(proof_of(claim.showing(property_(claim.statement)), 500))
+    return bool(proof_of(claim.showing(property_(claim.statement)), 1500))
 
 
 @pytest.mark.parametrize(

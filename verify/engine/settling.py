@@ -110,7 +110,7 @@ def _in_turns(claim: Claim, budget: Budget, seed: int, prover: Method, depth: De
         if verdict.status is Status.REFUTED:
             return verdict
         workers.checkpoint(cut_short(verdict))
-        proof = attempt(proof_from_library, claim, rest.on_the_processor(0.15), 0.15)
+        proof = attempt(proof_from_library, claim, rest.on_the_processor(0.25), 0.25)
         proof = proof or attempt(prover, claim, rest.on_the_processor(0.55), 0.95)
     if proof is None:
         return cut_short(verdict) if rest.interrupted else verdict

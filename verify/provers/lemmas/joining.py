@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 
 from verify.explain.proofs import Proof
 from verify.kernel import logic
 from verify.kernel.order import bound_on_all, congruence
+from verify.kernel.reals import by_solver
 from verify.kernel.rejection import Rejected
 from verify.kernel.scope import missing_sizes, on_spaces_of
+from verify.kernel.signs import QUICK
 from verify.language.claims import Claim
 from verify.operators import conditions
 from verify.operators.logic import TRUE
@@ -95,11 +98,11 @@ class Joiner:
         """By shape or by algebra, from as few of the supports as will do."""
         if found := self.by_shape(goal, budget):
             return found
-        for kept in (is_algebraic, is_arithmetic):
+        for kept, test in product((is_algebraic, is_arithmetic), (_by_solver, self._side.lemma)):
 
-            def suffice(supports: Sequence[Support], kept: Test = kept) -> bool:
+            def suffice(supports: Sequence[Support], kept: Test = kept, test: Method = test) -> bool:
                 hoped = with_unknowns(_granting(goal, supports), kept)
-                return hoped is not None and attempt(self._side.lemma, hoped[0], budget, 0.2) is not None
+                return hoped is not None and attempt(test, hoped[0], budget, 0.2) is not None
 
             if suffice(self.known):
                 last = partial(by_extended_algebra, self._side, kept)
@@ -135,6 +138,12 @@ def descending(side: SideConditions, method: Method, goal: Claim, budget: Budget
     if (proof := method(inner, budget)) is None or (premises := side.of_all(signs, budget)) is None:
         return None
     return Sketch(congruence, (), (*premises, proof))
+
+
+def _by_solver(goal: Claim, budget: Budget) -> Sketch | None:
+    """It fails far sooner than a search does, which counts when the supports are left out one by one."""
+    budget.spend(5)
+    return by(by_solver, goal, QUICK)
 
 
 def _fewest(supports: Sequence[Support], suffice: Callable[[Sequence[Support]], bool]) -> list[Support]:
