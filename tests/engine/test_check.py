@@ -47,6 +47,7 @@ def test_a_verdict_has_no_truth_value():
         (r"\sum_{k=1}^n k = n(n+1)/2", [], ["n is a positive integer"]),
         (r"\mathbb{E}[XY] = 0", [r"X, Y \sim \mathcal{N}(0, 1)"], ["X, Y are independent"]),
         (r"\mathbb{E}[XY] = 0", [r"X, Y \sim \mathcal{N}(0, 1)", r"X \perp Y"], []),
+        (r"\mathbb{E}[X_2^2] = S_{22}", [r"X \sim \mathcal{N}(0, S)", r"S \in \mathbb{R}^{3 \times 3}"], ["S ≻ 0"]),
     ],
 )
 def test_added_conditions_are_reported(statement, given, conditions):

@@ -14,9 +14,8 @@ from verify.language.statuses import Status
 from verify.language.terms import Term, substitute, walk
 from verify.notation import to_text
 from verify.operators import conditions, necessary_conditions
-from verify.operators.arithmetic import ZERO, with_real_roots
-from verify.operators.logic import FALSE, any_of, conjuncts, ge, negation, succ
-from verify.operators.matrices import zeros_like
+from verify.operators.arithmetic import with_real_roots
+from verify.operators.logic import FALSE, any_of, conjuncts, ge, negation
 from verify.operators.meaning import plainly
 from verify.provers import attempt, proof_of, theorem_of
 from verify.provers.lemmas.search import proof_from_library
@@ -38,20 +37,10 @@ def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[T
     sizes = [ge(n, 1) for n in sorted(claim.dimensions, key=repr)]  # a condition may name n and no matrix
     for condition in provisos(claim):
         known = claim.assuming(*sizes, *(c for given in claim.hypotheses for c in necessary_conditions(given)))
-        if _is_positive_variance(condition, conditions(claim.statement)):
-            claim = claim.assuming(condition)  # it follows, but the provers do not see that
-        elif not _follows(known.showing(condition), budget, seed):
+        if not _follows(known.showing(condition), budget, seed):
             added.append(_as_added(condition, givens, known, budget, seed))
             claim = claim.assuming(added[-1])
     return claim, tuple(dict.fromkeys(added))
-
-
-def _is_positive_variance(condition: Term, others: tuple[Term, ...]) -> bool:
-    """True for S_jj > 0, which the law of one entry of a normal vector asks, beside S ≻ 0."""
-    if condition.op != "gt" or condition.args[0].op != "entry" or condition.args[1] != ZERO:
-        return False
-    matrix, *place = condition.args[0].args
-    return len(place) == 2 and place[0] == place[1] and succ(matrix, zeros_like(matrix)) in others
 
 
 def _as_added(condition: Term, given: tuple[Term, ...], claim: Claim, budget: Budget, seed: int) -> Term:

@@ -15,6 +15,7 @@ cone("nonneg_symmetric", r"A^\top = A", [SQUARE, r"A \succeq 0"])
 cone("invertible_of_pos", r"\det A \ne 0", [SQUARE, r"A \succ 0"])
 cone("pos_of_invertible", r"A \succ 0", [SQUARE, r"A \succeq 0", r"\det A \ne 0"])
 cone("inverse_pos", r"A^{-1} \succ 0", [SQUARE, r"A \succeq 0", r"\det A \ne 0"])
+cone("diagonal_pos", "A_{jj} > 0", [SQUARE, r"A \succ 0", r"j \in \{1, \dots, n\}"])
 
 # Each of these holds both of semidefinite matrices and of definite ones.
 for sign, matrix, number in (("nonneg", r"\succeq 0", r"\ge 0"), ("pos", r"\succ 0", "> 0")):

@@ -12,6 +12,7 @@ import sympy
 from verify import provers
 from verify.kernel import logic, order
 from verify.kernel.domains import DERIVATIVES, strict_parts
+from verify.kernel.instances import by_lemma
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.errors import SortError
@@ -117,6 +118,9 @@ class Search:
             yield from self._analytic(claim, relation, nodes[0])
             if nodes[0] in walk(relation):
                 return
+        for entry in (t for t in walk(relation) if t.op == "entry" and t.args[1:] == (t.args[1], t.args[1])):
+            values = ("A", entry.args[0]), ("j", entry.args[1])
+            yield self._after(claim, [(by_lemma, ("diagonal_pos", values))], _is_evident)
         if any(t.op == "entry" or (t.op == "vector_norm" and rational(t.args[1]) != 2) for t in walk(relation)):
             return  # beyond normal forms, entries are a matter of sums
         setting = Setting(claim)
