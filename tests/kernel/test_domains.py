@@ -34,6 +34,8 @@ def shown(property_, text, *given):
         (r"1 / (1 + KL) + e^{-KL}", [], set()),
         (r"KL + \chi^2(P \| Q)", [], {1}),
         (r"\log KL + |-KL| + e^{KL} + KL^2 + \max(KL, 1)", [], {1}),
+        (r"\arctan KL + \operatorname{erfc}(-KL)", [], set()),
+        (r"\Gamma(KL)", [], None),
         (r"1 - KL / 2", [], {-1}),
         (r"t KL + (1 - t) KL", [r"0 \le t \le 1"], {1}),
         (r"\sum_x P(x) D(K(\cdot \mid x) \| K \circ P)", [], {1}),
@@ -109,6 +111,7 @@ def test_only_a_limit_may_be_assumed_to_exist_and_that_is_reported():
 
 ARITHMETIC = [r"# + t", "-(#)", "t (#)", "(#) / t", "t / (#)", "e^{#}", r"\log |#|", "|#|^2", "|#|^{-1}"]
 ARITHMETIC += [r"\max(#, t)", r"\min(#, t)", r"\max(#, #)", r"t \log |#|", r"(#) \log |t|", r"\sqrt{|#|}"]
+ARITHMETIC += [r"\arctan(#)", r"\operatorname{erfc}(#)", r"\Gamma(#)"]
 ARITHMETIC += [r"\mathbf{1}\{# > t\}", r"\mathbf{1}\{# \le t\}", r"\mathbf{1}\{# = t\} + \mathbf{1}\{t \ne #\}"]
 
 

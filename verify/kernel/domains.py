@@ -6,12 +6,13 @@ derivatives, limits, integrals and series exist.
 
 from collections.abc import Iterator
 from functools import lru_cache
+from math import inf
 from typing import TypeAlias
 
 from verify.kernel.scope import measures_in, positive_sizes
 from verify.language.claims import Claim
 from verify.language.sorts import PROPOSITION, Kind, Letter, Table, is_scalar
-from verify.language.terms import OPERATORS, Symbol, Term, apply, canonical, rebuild
+from verify.language.terms import OPERATORS, Operator, Symbol, Term, apply, canonical, rebuild
 from verify.operators import conditions, expand, necessary_conditions, unfold
 from verify.operators.arithmetic import INFINITY, has_logarithm, is_defined, is_finite, rational
 from verify.operators.logic import RELATIONS, TRUE, conjuncts, ge, implies, le
@@ -21,12 +22,18 @@ from verify.operators.tables import for_every
 Hypotheses: TypeAlias = tuple[Term, ...]
 Ends: TypeAlias = frozenset[int]  # the signs of the infinite values that a term may take
 FINITE, ABOVE, EITHER = frozenset[int](), frozenset({1}), frozenset({-1, 1})
+SIGNS = {INFINITY: 1, -INFINITY: -1}
 
 DERIVATIVES = ("derivative", "gradient", "hessian")
 LIMITS = (*DERIVATIVES, "limit", "integral", "sum", "product", "average")  # what may fail to exist
 DIVERGENCES = frozenset({"kl", "chi2", "renyi"})  # those that may be infinite
-_STRICT = RELATIONS | {"and", "not", "is_defined", "is_finite", "in_base", "add", "neg", "mul", "div", "pow", "sqrt"}
-_STRICT |= {"exp", "log", "abs", "max", "min", "matmul", "transpose", "trace", "det", "inverse"}
+_STRICT = RELATIONS | {"and", "not", "is_defined", "is_finite", "in_base", "sqrt", "trace", "det", "inverse"}
+_OPERATIONS = ("add", "neg", "mul", "div", "pow", "abs", "max", "min", "matmul", "transpose")
+
+
+def is_operation(term: Term) -> bool:
+    """True for arithmetic and for a primitive function, which are finite wherever their operands are."""
+    return term.op in _OPERATIONS or (bool(term.args) and OPERATORS[term.op].interval is not None)
 
 
 @lru_cache(maxsize=1 << 13)
@@ -48,7 +55,7 @@ def strict_parts(term: Term) -> Iterator[Term]:
     """Parts that are defined wherever the whole is, inner ones first."""
     if term.op == "defined":
         yield from strict_parts(term.args[0])
-    elif term.op in _STRICT:
+    elif term.op in _STRICT or is_operation(term):
         for arg in term.args:
             if not (term.op == "mul" and has_logarithm(arg)):  # 0 log u is defined whatever u is
                 yield from strict_parts(arg)
@@ -197,10 +204,8 @@ def _ends_of_operation(term: Term, operands: list[Ends], hypotheses: Hypotheses)
             return frozenset(-end for end in together)
         case "max" | "min" | "cases":
             return together
-        case "abs" | "log":
+        case "abs":
             return ABOVE
-        case "exp":
-            return together & ABOVE
         case "mul" | "div" if only_one and all(_is_nonnegative(factor, hypotheses) for factor in finite_operands):
             return together
         case "mul" | "weighted_log":
@@ -209,7 +214,17 @@ def _ends_of_operation(term: Term, operands: list[Ends], hypotheses: Hypotheses)
             return EITHER
         case "pow" if exponent := rational(term.args[1]):
             return FINITE if exponent < 0 else ABOVE if together == ABOVE else EITHER
-    return None
+    return _ends_of_function(OPERATORS[term.op], together)
+
+
+def _ends_of_function(record: Operator, operand: Ends) -> Ends | None:
+    """A monotone function's conditions keep its argument in its interval, which may be bounded below."""
+    if not record.monotone or record.interval is None:
+        return None
+    reached = operand if record.interval.low == -inf else operand & ABOVE
+    if not reached.issubset(record.at_infinity):
+        return None
+    return frozenset(SIGNS[value] for end in reached if (value := record.at_infinity[end]) in SIGNS)
 
 
 def _is_nonnegative(term: Term, hypotheses: Hypotheses) -> bool:

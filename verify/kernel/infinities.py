@@ -1,12 +1,12 @@
 """The rules on ±∞: that a term is defined, that it is finite, and the arithmetic of infinite values."""
 
-from verify.kernel.domains import DIVERGENCES, LIMITS, Hypotheses, ends, finite
+from verify.kernel.domains import DIVERGENCES, LIMITS, SIGNS, Hypotheses, ends, finite, is_operation
 from verify.kernel.rejection import require
 from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import Table, is_scalar
-from verify.language.terms import Term, apply, rebuild
+from verify.language.terms import OPERATORS, Term, apply, rebuild
 from verify.operators import conditions, unfold
 from verify.operators.arithmetic import INFINITY, ZERO, is_finite, rational
 from verify.operators.elementary import log
@@ -18,10 +18,8 @@ LIMITS_EXIST = Axiom(
     "The derivatives, limits and integrals that a derivation writes exist.",
     assumed=True,
 )
-_FINITE_IF_OPERANDS_ARE = ("add", "neg", "mul", "div", "pow", "exp", "log", "abs", "max", "min", "matmul", "transpose")
-_SIGNS = {INFINITY: 1, -INFINITY: -1}
 _SIGNED = {1: INFINITY, 0: ZERO, -1: -INFINITY}
-_CARRIERS = (*_FINITE_IF_OPERANDS_ARE, "weighted_log", "eq", "ne", "le", "lt", "and", "or", "not", "implies")
+_CARRIERS = ("weighted_log", "eq", "ne", "le", "lt", "and", "or", "not", "implies")
 
 
 def _subject(goal: Claim, *ops: str) -> Term:
@@ -50,7 +48,7 @@ def finite_by_parts(goal: Claim) -> Reduction:
     elif term.op == "sum_over":
         parts = [forall(term.args[0], is_finite(term.args[1]))]
     else:
-        require(term.op in (*_FINITE_IF_OPERANDS_ARE, "weighted_log"), "this may be infinite though its parts are not")
+        require(is_operation(term) or term.op == "weighted_log", "this may be infinite though its parts are not")
         parts = [is_finite(arg) for arg in term.args if not finite(arg, goal.hypotheses)]
     return Reduction(tuple(map(goal.showing, parts)), needs=tuple(map(goal.showing, conditions(term))))
 
@@ -75,19 +73,23 @@ def absorb_infinities(goal: Claim) -> Reduction:
 
 def absorbed(term: Term, hypotheses: Hypotheses) -> Term:
     """A term that is defined and has the same value wherever this one is defined."""
-    if term in _SIGNS or not _shows_infinity(term):
+    if term in SIGNS or not _shows_infinity(term):
         return term
     if (unfolded := unfold(term)) is not None:
         return absorbed(unfolded, hypotheses)
     if term.op == "cases":
         tested = (absorbed(arg, hypotheses) if i % 2 else arg for i, arg in enumerate(term.args))
         return absorbed(region_of(hypotheses).branch(rebuild(term, tested)), hypotheses)
-    if term.op not in _CARRIERS:
+    if not _carries(term):
         return term
     term = rebuild(term, (absorbed(arg, hypotheses) for arg in term.args))
-    if any(arg in _SIGNS for arg in term.args) and all(is_scalar(arg.sort) for arg in term.args):
+    if any(arg in SIGNS for arg in term.args) and all(is_scalar(arg.sort) for arg in term.args):
         return _with_infinity(term, hypotheses)
     return term
+
+
+def _carries(term: Term) -> bool:
+    return is_operation(term) or term.op in _CARRIERS
 
 
 def _shows_infinity(term: Term) -> bool:
@@ -96,13 +98,13 @@ def _shows_infinity(term: Term) -> bool:
         return False
     if (unfolded := unfold(term)) is not None and term.op != "vector_norm":
         return _shows_infinity(unfolded)
-    return term == INFINITY or (term.op in (*_CARRIERS, "cases") and any(map(_shows_infinity, term.args)))
+    return term == INFINITY or ((_carries(term) or term.op == "cases") and any(map(_shows_infinity, term.args)))
 
 
 def _with_infinity(term: Term, hypotheses: Hypotheses) -> Term:
     """An operation with an operand ±∞. It is defined, so neither ∞ − ∞ nor ∞/∞ arises."""
-    signs = [_SIGNS.get(arg, 0) for arg in term.args]
-    others = [arg for arg in term.args if arg not in _SIGNS]
+    signs = [SIGNS.get(arg, 0) for arg in term.args]
+    others = [arg for arg in term.args if arg not in SIGNS]
     match term.op, signs:
         case "le", (-1, _) | (_, 1):
             return TRUE
@@ -110,10 +112,12 @@ def _with_infinity(term: Term, hypotheses: Hypotheses) -> Term:
             return _SIGNED[max(signs, key=abs)]
         case "neg", (sign,):
             return _SIGNED[-sign]
-        case ("div", (0, _)) | ("exp", (-1,)):
+        case "div", (0, _):
             return ZERO
-        case ("exp" | "log", (1,)) | ("abs", _):
+        case "abs", _:
             return INFINITY
+        case name, (sign,) if sign in OPERATORS[name].at_infinity:
+            return OPERATORS[name].at_infinity[sign]
         case "pow", (1, 0) if exponent := rational(term.args[1]):
             return INFINITY if exponent > 0 else ZERO
         case "max" | "min", _:
@@ -137,8 +141,8 @@ def _product(factors: tuple[Term, ...], hypotheses: Hypotheses) -> Term:
     """A product with an infinite factor, by 0 · ∞ = 0."""
     region, sign = region_of(hypotheses), 1
     for factor in factors:
-        if factor in _SIGNS:
-            sign *= _SIGNS[factor]
+        if factor in SIGNS:
+            sign *= SIGNS[factor]
         elif region.decides(lt(factor, 0)):
             sign = -sign
         elif not region.decides(lt(0, factor)):

@@ -9,7 +9,7 @@ from verify.kernel.substitution import Substitution, arbitrary, instance
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
-from verify.language.terms import Term, apply
+from verify.language.terms import OPERATORS, Term, apply
 from verify.operators import conditions, necessary_conditions, unfold
 from verify.operators.arithmetic import INFINITY, is_defined, product_of
 from verify.operators.collections import tuple_
@@ -20,7 +20,7 @@ MONOTONE_OPERATIONS = Axiom(
     "Sums, integrals, means, products with a factor that is not negative, and increasing functions keep an inequality.",
 )
 INTEGRALS = ("sum_over", "sum", "integral", "average")  # each binds a symbol in its last argument, against a measure
-_INCREASING = ("add", "max", "min", "log", "exp", "sqrt")
+_INCREASING = ("add", "max", "min", "sqrt")
 _UPWARD = {"eq": "eq", "le": "le", "lt": "lt", "preceq": "le", "prec": "lt"}
 _DOWNWARD = {"ge": "le", "gt": "lt", "succeq": "le", "succ": "lt"}
 
@@ -92,10 +92,11 @@ def congruence(goal: Claim, falling: bool = False) -> Reduction:
     require(len(places) == 1, "the sides do not differ in one operand")
     (place,) = places
     smaller, larger = low.args[place], high.args[place]
-    if low.op == "neg":
+    direction = OPERATORS[low.op].monotone
+    if low.op == "neg" or direction < 0:
         return Reduction((goal.showing(apply(order, larger, smaller)),))
     is_product = low.op == "mul" or (low.op, place) in (("div", 0), ("weighted_log", 1))
-    require(is_product or low.op in _INCREASING, "this operation is not monotone")
+    require(is_product or direction > 0 or low.op in _INCREASING, "this operation is not monotone")
     factors = [arg for i, arg in enumerate(low.args) if i != place and is_product]
     signs = [goal.showing(ge(factor, 0)) for factor in factors if order == "le"]
     if falling:
