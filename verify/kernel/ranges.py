@@ -129,6 +129,9 @@ def _structural(term: Term, known: dict[Term, Range], found: dict[Term, Range]) 
             return _power(next(parts), rational(term.args[1]))
         case "max" | "min":
             return Range(*map(max if term.op == "max" else min, zip(*parts, strict=True)))
+        case "cases":
+            values = [range_of(value, known, found) for value in term.args[::2]]
+            return Range(min(value.low for value in values), max(value.high for value in values))
         case "weighted_log":
             return next(parts).times(_image(OPERATORS["log"], next(parts)))
     return _image(OPERATORS[term.op], next(parts)) if term.args and OPERATORS[term.op].interval else Range()
