@@ -18,6 +18,7 @@ from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, max_
 from verify.operators.elementary import log
 from verify.operators.logic import all_of, gt, lt
 from verify.provers.reals import tactics
+from verify.provers.reals.boxes import by_bisection
 
 x, y, u, n = Symbol("x"), Symbol("y"), Symbol("u"), Symbol("n", INTEGER)
 WHOLE = r"n \in \mathbb{Z}"
@@ -69,17 +70,17 @@ USES = [
     (reals.by_boxes, (goal("x < 3", "0 < x < 2"), (x, (), ())), (goal("x < 1.5", "0 < x < 2"), (x, ()))),
     (reals.by_boxes, (goal("x < 3", "0 < x < 2"), ()), (goal("x = 3", "0 < x < 2"), ())),
     (
-        tactics.by_bisection,
+        by_bisection,
         (goal("x + y < 1.5", "x, y > 0", "x < 1", "y < 1", "x + y < 1"), 99),
         (goal("x + y < 0.9", "x, y > 0", "x < 1", "y < 1", "x + y < 1"), 99),
     ),
     (
-        tactics.by_bisection,
+        by_bisection,
         (goal(r"\lfloor x \rfloor < x + 0.9", "0 < x < 3"), 99),
         (goal(r"\lfloor x \rfloor < x - 0.1", "0 < x < 3"), 99),
     ),
-    (tactics.by_bisection, (goal("e^x > 2.7 x", "0 < x < 2"), 999), (goal("e^x > 2.72 x", "0 < x < 2"), 999)),
-    (tactics.by_bisection, (goal("e^x > x", "0 < x < e^{-y^2}"), 99), (goal("e^x > x^3", "x > 0"), 99)),
+    (by_bisection, (goal("e^x > 2.7 x", "0 < x < 2"), 999), (goal("e^x > 2.72 x", "0 < x < 2"), 999)),
+    (by_bisection, (goal("e^x > x", "0 < x < e^{-y^2}"), 99), (goal("e^x > x^3", "x > 0"), 99)),
     (logic.by_cases, (goal(r"|x| \ge x"), gt(x, 0)), (goal(r"x \ne 0"), gt(1 / x, 0))),
     (logic.by_contradiction, (goal("x > 0", "x > 1"),), (goal("x > 1", r"x \ge 1"),)),
     (tactics.refute_hypothesis, (goal("y > 0", "x > 1", "x < 0"), lt(x, 0)), (goal("y > 0", "x > 1"), lt(x, 0))),

@@ -18,7 +18,7 @@ _TEX_NAMES = {"log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "
 _TEX_NAMES |= {"arcsin", "arccos", "arctan"}
 _ARITHMETIC = {"pi", "add", "neg", "mul", "div", "pow", "weighted_log", "abs", "max", "min", "floor"}
 _HALF = Fraction(1, 2)
-_LINE, _POSITIVE = Interval(), Interval(0)
+_LINE, _POSITIVE, _UNIT = Interval(), Interval(0), Interval(-1, 1, closed=True)
 _EVEN, _ODD = Symmetry(1), Symmetry(-1)
 _FAR_TAIL = 10_000
 
@@ -97,6 +97,7 @@ SINES = {
 sin: Builder = function(
     "sin",
     interval=_LINE,
+    range=_UNIT,
     slope=lambda u: cos(u),
     asymptotic=lambda _: Asymptotic(ONE, ZERO, ONE),
     symmetry=_ODD,
@@ -113,6 +114,7 @@ sin: Builder = function(
 cos: Builder = function(
     "cos",
     interval=_LINE,
+    range=_UNIT,
     slope=lambda u: -sin(u),
     asymptotic=lambda _: Asymptotic(ONE, ZERO, ONE),
     symmetry=_EVEN,
@@ -127,6 +129,7 @@ arctan: Builder = function(
     "atan",
     "arctg",
     interval=_LINE,
+    range=Interval(-2, 2),
     slope=lambda u: 1 / (1 + u**2),
     monotone=1,
     inverse=lambda y: sin(y) / cos(y),
@@ -144,7 +147,7 @@ arcsin = function(
     "arcsin",
     "asin",
     domain=lambda x: between(-1, x, 1),
-    interval=Interval(-1, 1, closed=True),
+    interval=_UNIT,
     slope=lambda u: (1 - u**2) ** -_HALF,
     monotone=1,
     inverse=sin,

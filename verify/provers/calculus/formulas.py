@@ -23,7 +23,7 @@ from verify.operators.logic import eq, gt, lt, ne
 from verify.provers.calculus.facts import Expr, Facts
 
 _KEPT = frozenset({"sinh", "cosh", "tanh"})
-_ENTIRE = _KEPT | {"add", "neg", "mul", "exp", "sin", "cos", "arctan", "erfc"}
+_ENTIRE = _KEPT | {"add", "neg", "mul"}
 
 # The signs of left - right that each relation allows.
 GAP_SIGNS = {"lt": {-1}, "le": {-1, 0}, "eq": {0}, "gt": {1}, "ge": {0, 1}, "ne": {-1, 1}}
@@ -106,10 +106,8 @@ def _smooth_where(op: str, args: list[Term], moving: Moving) -> list[Term]:
     match op:
         case "div":
             return [ne(args[1], 0)]
-        case "log" | "gamma" | "digamma":
-            return [gt(args[0], 0)]
-        case "arcsin":
-            return [lt(-1, args[0]), lt(args[0], 1)]
+        case _ if interval := OPERATORS[op].interval:
+            return interval.interior.holds(args[0])
         case "pow":
             whole = to_sympy(args[1]).is_integer and all(s.sort != REAL for s in args[1].free & moving)
             return _smooth_where(op, args, frozenset()) if whole else [gt(args[0], 0)]

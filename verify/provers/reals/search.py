@@ -16,6 +16,7 @@ from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.logic import FALSE, ge, gt, le, lt
 from verify.provers.reals import hypotheses, slopes, tactics, transforms
+from verify.provers.reals.boxes import by_bisection
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.shapes import functions_in
 from verify.provers.sketches import Sketch
@@ -129,7 +130,7 @@ class Search:
 
     def _comparison(self, view: View) -> Iterator[Move]:
         if not view.statement.free:
-            yield Move(tactics.by_bisection, (1,))
+            yield Move(by_bisection, (1,))
         if view.statement.op in ("le", "lt"):
             yield from transforms.separations(view)
             yield from transforms.each_option(view)
@@ -163,7 +164,7 @@ class Search:
 
         variables, algebraic = core.term.free, not functions_in(core.term)
         if not variables:
-            yield on_core(Move(tactics.by_bisection, (1,)))
+            yield on_core(Move(by_bisection, (1,)))
             return
         if core.multiplier.free:
             yield on_core(Move(reals.by_solver, (QUICK,)))
@@ -189,9 +190,9 @@ class Search:
                 yield from chain(slopes.rises(curve, plain=True), slopes.arches(curve, concave=True))
             if i == 0 and len(variables) == 1:
                 yield (
-                    Move(tactics.by_bisection, (400,), cost=10)
+                    Move(by_bisection, (400,), cost=10)
                     if variables == view.gap.free
-                    else on_core(Move(tactics.by_bisection, (400,)))
+                    else on_core(Move(by_bisection, (400,)))
                 )
         for curve in curves:
             with suppress(Rejected):
@@ -208,7 +209,7 @@ class Search:
         for curve in curves[:2]:
             with suppress(Rejected):
                 yield from slopes.arches(curve, concave=False)
-        yield Move(tactics.by_bisection, (3000,), cost=30)
+        yield Move(by_bisection, (3000,), cost=30)
 
 
 def _domain(move: Move, goal: Claim) -> list[Claim]:

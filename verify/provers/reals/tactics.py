@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 from itertools import filterfalse
 
 from verify.backends import smt
-from verify.backends.balls import ball_between, holds_over
-from verify.explain.reals import by_reason, readable, readable_relation
-from verify.kernel import logic, order, reals, rewriting
+from verify.explain.reals import readable, readable_relation
+from verify.kernel import logic, order, rewriting
 from verify.kernel.domains import finite, is_granted, strict_parts
 from verify.kernel.facts import lemmas_for
 from verify.kernel.instances import by_lemma, use_theorem
-from verify.kernel.reals import Box, Cuts, by_normal_form, by_ranges, by_solver, sides
+from verify.kernel.reals import by_normal_form, by_ranges, by_solver, sides
 from verify.kernel.rejection import require
 from verify.kernel.ring import simplified
 from verify.kernel.scope import on_spaces_of
@@ -28,7 +27,6 @@ from verify.provers.tactics import ASSUMED
 EXTREMA = ("abs", "max", "min")
 FINITENESS = ("is_finite", "is_defined")
 _SOLVED = Sketch(by_solver, (QUICK,))
-_NARROWEST_BOX = 2**-40  # as a share of the whole range
 
 
 def is_real(statement: Term) -> bool:
@@ -62,14 +60,13 @@ def within_domain(goal: Claim) -> Plan:
     needed = [*conditions(goal.statement), *conditions(statement)]
     needed += (condition for part in (*given, *goal.hypotheses) for condition in necessary_conditions(part))
     narrowed = {c: _without_empty_options(c, region) for c in filterfalse(region.evidently, _real_parts(needed))}
+    hidden = set(_real_parts(conditions(statement))) - set(_real_parts(conditions(goal.statement)))
     wide = Claim(statement).assuming(*given, *narrowed, *kept)
 
     def build(_: object, premise: Sketch) -> Sketch:
         narrowings = [(new, _narrowing(old, region)) for old, new in narrowed.items() if new != old]
         proof = found_for(wide, _after(narrowings, premise)) if narrowings else premise
-        if set(narrowed).isdisjoint(
-            set(_real_parts(conditions(statement))) - set(_real_parts(conditions(goal.statement)))
-        ):
+        if set(narrowed).isdisjoint(hidden):
             return proof
         # Only the definitions have these conditions. They hold wherever the statement is false, so suppose that it is.
         denial = _after([(expand(negation(goal.statement)), ASSUMED)], proof)
@@ -278,39 +275,3 @@ def raise_sides(goal: Claim, power: int) -> Plan:
     require(power == 2, "the sides are only squared or cubed")
     signs = (le(0, left), le(0, right)) if op == "eq" else (le(0, right),)
     return _through(goal, "sq", lambda u: u**2, signs, "Square both sides.")
-
-
-@tactic
-def by_bisection(goal: Claim, most: int) -> Plan:
-    """Halve the box of the variables' ranges until the inequality holds with room to spare on each piece."""
-    whole = reals.box_of(goal)
-    levels, count = [[whole]], 0
-    halved: list[list[Symbol | None]] = []  # for each box of each level, the variable that is halved, if any
-    while boxes := levels[-1]:
-        require((count := count + len(boxes)) <= most, "too many boxes are needed")
-        settled = zip(boxes, reals.holds_on(goal, boxes), strict=True)
-        halved.append([None if holds else _widest(box, whole) for box, holds in settled])
-        open_boxes = [(box, x) for box, x in zip(boxes, halved[-1], strict=True) if x is not None]
-        require(len(whole) != 1 or not _fails_at_a_centre(goal, open_boxes), "the inequality fails")
-        levels.append([half for box, x in open_boxes for half in reals.halves(box, x)])
-    cuts: list[Cuts] = []
-    for level in reversed(halved):
-        inner = iter(cuts)
-        cuts = [() if x is None else (x, next(inner), next(inner)) for x in level]
-    pieces = f" on {(count + 1) // 2} pieces of the range" if count > 1 else ""
-    return Plan(
-        (), lambda _: Sketch(reals.by_boxes, (cuts[0],)), lambda: by_reason(goal, f"interval arithmetic{pieces}")
-    )
-
-
-def _widest(box: Box, whole: Box) -> Symbol:
-    shares = {x: (high - low) / (whole[x][1] - whole[x][0] or 1) for x, (low, high) in box.items()}
-    require(max(shares.values(), default=0) > _NARROWEST_BOX, "the inequality is too tight")
-    return max(shares, key=shares.__getitem__)
-
-
-def _fails_at_a_centre(goal: Claim, boxes: list[tuple[Box, Symbol]]) -> bool:
-    """Of some intervals of one variable."""
-    _, left, right = sides(goal.statement)
-    centres = [ball_between(*box[x]).mid() for box, x in boxes]
-    return bool(boxes) and any(holds_over(lt(right, left), {boxes[0][1]: centres}))
