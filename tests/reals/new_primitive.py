@@ -1,4 +1,4 @@
-"""A script: it adds the imaginary error function by one record, and prints the status of each statement that it is given."""
+"""A script: it adds the imaginary error function by one record, and prints the status of each given statement."""
 
 import json
 import sys

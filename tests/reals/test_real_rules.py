@@ -237,3 +237,17 @@ def test_a_strict_inequality_needs_a_steep_rise(steep):
 def test_an_anchor_must_be_an_end_of_an_interval_of_the_variable(claim, data, reason):
     with pytest.raises(Rejected, match=reason):
         from_anchor(claim, *data)
+
+
+def test_a_jump_cannot_hide_in_a_sum():
+    """The summand is 1 for x > 0, and 0 at 0, where 0 log u = 0."""
+    claim = read_claim(r"\sum_y P(y) x \log(e^{1/x}) \ge 1/2", ["P: distribution", r"0 \le x \le 1"])
+    with pytest.raises(Rejected, match="does not see into"):
+        from_anchor(claim, x, (ONE, False), -1, (ZERO,), False)
+
+
+def test_two_variables_of_one_name_have_each_their_own_centre():
+    k = Symbol("x", INTEGER)
+    claim = Claim(lt(0, (x - k) ** 2 - 200), (lt(0, k), lt(k, 1), lt(10, x), lt(x, 11)))
+    assert not follows(reals.by_boxes, claim, ())
+    assert follows(reals.by_boxes, claim.showing(lt(0, (x - k) ** 2 - 50)), ())

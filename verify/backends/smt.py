@@ -117,8 +117,10 @@ class _Script:
                 order = "<" if term.op == "min" else ">"
                 return reduce(lambda a, b: f"(let ((a {a})) (ite ({order} a {b}) a {b}))", args)
             case "cases":
-                branches = list(zip(args[::2], args[1::2], strict=True))
-                return reduce(lambda rest, first: f"(ite {first[1]} {first[0]} {rest})", branches[-2::-1], args[-2])
+                *branches, (body, _) = zip(args[::2], args[1::2], strict=True)  # if it is defined, the last test holds
+                for value, test in reversed(branches):
+                    body = f"(ite {test} {value} {body})"
+                return body
         head = (CONNECTIVES | RELATIONS | _ARITHMETIC)[term.op]
         return f"({head} {' '.join(args)})" if args else head
 

@@ -9,7 +9,7 @@ from verify.explain.proofs import wording
 from verify.kernel import mean_value, reals
 from verify.kernel.facts import atoms_of
 from verify.kernel.mean_value import End
-from verify.kernel.polynomials import collected, monomial_term, polynomial_term
+from verify.kernel.polynomials import Monomial, Polynomial, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
 from verify.kernel.signs import Region, region_of
@@ -122,6 +122,15 @@ def _is_transcendental(base: Term, _: Fraction) -> bool:
 
 def _is_power_of(x: Term, base: Term, _: Fraction) -> bool:
     return base == x
+
+
+def collected(polynomial: Polynomial, picks: Callable[[Term, Fraction], bool]) -> dict[Monomial, Polynomial]:
+    """The coefficient of each monomial in the picked powers."""
+    groups: dict[Monomial, Polynomial] = {}
+    for c, powers in polynomial:
+        picked = tuple(power for power in powers if picks(*power))
+        groups[picked] = (*groups.get(picked, ()), (c, tuple(power for power in powers if power not in picked)))
+    return groups
 
 
 def _spread(term: Term, region: Region, picks: Callable[[Term, Fraction], bool]) -> Term:

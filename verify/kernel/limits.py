@@ -56,7 +56,7 @@ _BOUNDED = _Series({}, Fraction(-1, 100))
 def limit_of(term: Term, x: Symbol, point: Term, side: int, region: Region) -> Term:
     """The limit, finite or ±∞, as x tends to a point from above (side 1) or below (side −1), or to ±∞.
 
-    It is right at every point of the region where the parts free of x are defined. Raises NeedsCase or Rejected.
+    It is right wherever in the region the term is defined near the point. Raises NeedsCase or Rejected.
     """
     require(side in (1, -1) and x not in point.free, "this is not a one-sided approach to a point")
     mentioned = (part for whole in (term, point, *region.facts) for part in walk(whole))

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from verify.kernel.derivatives import continuity, derivative_of, smoothness
 from verify.kernel.domains import finite
+from verify.kernel.facts import atoms_of
 from verify.kernel.limits import EXPANSIONS, limit_of
 from verify.kernel.reals import sides
 from verify.kernel.rejection import require
@@ -16,7 +17,9 @@ from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol, Term, apply, substitute
+from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, difference, signed_infinity
+from verify.operators.elementary import is_elementary
 from verify.operators.logic import TRUE, ge, gt, le, lt, ne, or_
 
 MEAN_VALUE = Axiom(
@@ -72,7 +75,10 @@ def _function(goal: Claim, x: Symbol, *points: Term) -> tuple[Term, Symbol, bool
     require(all(x not in point.free for point in points), "the ends depend on the variable")
     t = Symbol(x.name)
     require(t == x or not any(t in part.free for part in (*goal.parts, *points)), "the name is taken")
-    return substitute(simplified(difference(left, right), region_of(goal.hypotheses)), {x: t}), t, op == "lt"
+    f = simplified(difference(left, right), region_of(goal.hypotheses))
+    moving = (atom for atom in atoms_of(expand(f)) if atom.args and x in atom.free)
+    require(all(map(is_elementary, moving)), "the normal form does not see into a part that varies")
+    return substitute(f, {x: t}), t, op == "lt"
 
 
 def _beyond(a: Term, b: Term, side: int, strictly: bool) -> Term:

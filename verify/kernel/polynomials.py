@@ -1,6 +1,6 @@
 """Factored polynomials in opaque bases, and the terms that a person would write for them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 from math import gcd, lcm
@@ -39,15 +39,6 @@ class Factored(NamedTuple):
 def common_step(a: Fraction, b: Fraction) -> Fraction:
     """The largest rational of which both are whole multiples."""
     return Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator))
-
-
-def collected(polynomial: Polynomial, picks: Callable[[Term, Fraction], bool]) -> dict[Monomial, Polynomial]:
-    """The coefficient of each monomial in the picked powers."""
-    groups: dict[Monomial, Polynomial] = {}
-    for c, powers in polynomial:
-        picked = tuple(power for power in powers if picks(*power))
-        groups[picked] = (*groups.get(picked, ()), (c, tuple(power for power in powers if power not in picked)))
-    return groups
 
 
 def cosine_polynomial(n: int) -> list[int]:

@@ -97,7 +97,7 @@ def holds_on(goal: Claim, boxes: list[Box]) -> list[bool]:
     gap = difference(*sides(goal.statement)[1:])
     orders = (fact.args for fact in region_of(goal.hypotheses).facts if fact.op in ("le", "lt") and len(fact.free) > 1)
     tests = [lt(0, gap), *(lt(b, a) for a, b in orders if is_formula(a) and is_formula(b))]
-    centres = {x: Symbol(f"#{x}") for x in boxes[0]}
+    centres = {x: Symbol(f"#{i}") for i, x in enumerate(boxes[0])}
     with suppress(Rejected):  # the mean value form: where the gap and its slopes are finite on a box, it is smooth
         change = sum_of(derivative_of(gap, x) * (x - centre) for x, centre in centres.items())
         tests.append(and_(lt(gap, INFINITY), lt(0, substitute(gap, centres) + change)))

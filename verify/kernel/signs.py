@@ -59,14 +59,16 @@ class Region:
         statement = expand(statement)
         if statement in self.facts or statement.op == "true":
             return True
-        if statement.op in ("and", "or"):
-            return (all if statement.op == "and" else any)(map(self.evidently, statement.args))
+        if statement.op == "and":
+            return all(map(self.evidently, statement.args))
+        if statement.op == "or":
+            return any(map(self.evidently, statement.args))
         if statement.op not in smt.RELATIONS or not smt.is_expressible(statement):
             return False
         left, right = statement.args
         low, high = (AT_ZERO, AT_ZERO) if left == right else self.range(difference(left, right))
-        shown = {"le": low >= AT_ZERO, "lt": low > AT_ZERO, "eq": low == high == AT_ZERO}
-        return shown.get(statement.op, low > AT_ZERO or high < AT_ZERO)
+        apart = low > AT_ZERO or high < AT_ZERO
+        return {"le": low >= AT_ZERO, "lt": low > AT_ZERO, "eq": low == high == AT_ZERO, "ne": apart}[statement.op]
 
     def shows(self, statement: Term, steps: int = QUICK) -> bool:
         if self.evidently(statement):
@@ -94,10 +96,9 @@ class Region:
     def _linked(self, statement: Term) -> list[Term]:
         """The facts that share a symbol with the statement, directly or through other facts."""
         symbols = statement.free
-        linked: list[Term] = []
-        while linked != (linked := [f for f in self.facts if not symbols or not f.free or f.free & symbols]):
-            symbols = symbols and symbols.union(*(fact.free for fact in linked))
-        return linked
+        while reached := {x for fact in self.facts if fact.free & symbols for x in fact.free - symbols}:
+            symbols |= reached
+        return [fact for fact in self.facts if not symbols or fact.free <= symbols]
 
     def sign(self, term: Term, strict: bool = False) -> int:
         """1 if the term is shown to be at least (or above) zero, -1 if at most (or below), and otherwise 0."""

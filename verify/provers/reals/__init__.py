@@ -1,6 +1,7 @@
 """Identities and inequalities between real numbers.
 
 `search` tries the moves of `hypotheses` (logic and cases), `transforms` (algebra) and `slopes` (derivatives).
+Each move is a rule of the kernel, or one of `tactics` and `boxes`.
 """
 
 from flint import ctx

@@ -1,30 +1,25 @@
 """Reading a normal form: which parts of it are transcendental, and where it vanishes or changes sign."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil, floor, inf
 from typing import NamedTuple
 
+from verify.explain.reals import collected
 from verify.kernel.facts import atoms_of
-from verify.kernel.polynomials import Monomial, Polynomial, collected, monomial_term, polynomial_term
+from verify.kernel.polynomials import Monomial, Polynomial, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
 from verify.kernel.signs import Region
 from verify.language.sorts import INTEGER
-from verify.language.terms import Number, Symbol, Term, size
+from verify.language.terms import OPERATORS, Number, Symbol, Term, size
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ZERO, difference, rational, sqrt
-from verify.operators.elementary import PI, cos, exp, log, sin
+from verify.operators.elementary import PI, exp, log
 from verify.operators.logic import le, lt
 
-_INVERSES: dict[str, Callable[[Term], Term]] = {
-    "exp": log,
-    "log": exp,
-    "arctan": lambda v: sin(v) / cos(v),
-    "arcsin": sin,
-}
 _DEEPEST, _LARGEST_SOLVED = 4, 30
 
 
@@ -82,8 +77,8 @@ def _inverted(base: Term, exponent: Fraction, value: Term, x: Symbol) -> Iterato
         target = value if exponent == 1 else sign * value ** (1 / exponent)
         if base == x:
             yield target
-        elif base.op in _INVERSES:
-            yield base.args[0] - _INVERSES[base.op](target)
+        elif base.args and (inverse := OPERATORS[base.op].inverse):
+            yield base.args[0] - inverse(target)
         elif base.op in ("sin", "cos"):
             yield from (base.args[0] - k * PI / 2 for k in (0, 1, 2, -1))
         elif exponent != 1:

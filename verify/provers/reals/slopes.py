@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import groupby, product
 from typing import NamedTuple
 
+from verify.explain.reals import collected
 from verify.kernel import logic
 from verify.kernel.derivatives import continuity, derivative_of
 from verify.kernel.mean_value import between_ends, from_anchor
-from verify.kernel.polynomials import collected, monomial_term, polynomial_term
+from verify.kernel.polynomials import monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
 from verify.language.sorts import INTEGER

@@ -6,9 +6,10 @@ from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
 
+from verify.explain.reals import collected
 from verify.kernel.derivatives import derivative_of
 from verify.kernel.facts import atoms_of
-from verify.kernel.polynomials import Factored, Polynomial, collected, polynomial_term
+from verify.kernel.polynomials import Factored, Polynomial, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
 from verify.kernel.signs import region_of
