@@ -101,7 +101,8 @@ def _known(facts: tuple[Term, ...]) -> Known:
     return (*earlier, (facts[-1], adviser.advice))
 
 
-def _next_move(forms: Forms, whole: Term, facts: Sequence[Term]) -> Move | None:
+@lru_cache(maxsize=1 << 12)
+def _next_move(forms: Forms, whole: Term, facts: tuple[Term, ...]) -> Move | None:
     """One step of a sum towards its normal form, or None if it is there."""
     letters, body = opened(whole, *facts)
     if _is_of_relative_entropy(body):
