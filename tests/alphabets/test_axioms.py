@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from verify.explain.sums import readable, tidy
 from verify.kernel.derivatives import derivative_of
+from verify.kernel.sums.linearity import Sums
 from verify.kernel.sums.lowering import lowered
 from verify.kernel.sums.rules import curvature, jensen_gap
 from verify.language.claims import Claim
@@ -21,6 +22,7 @@ from verify.operators.calculus import sup
 from verify.operators.elementary import exp, log
 from verify.operators.logic import TRUE, cases, eq, ge, gt, indicator, le
 from verify.operators.tables import alphabet_symbol, at, cardinality, total
+from verify.provers.alphabets.algebra.advising import Adviser, spelled
 from verify.provers.alphabets.algebra.forms import forms_of
 from verify.provers.alphabets.derived.extrema import at_best_letter
 from verify.provers.alphabets.derived.limits import by_continuity
@@ -81,6 +83,14 @@ def test_monotonicity_a_sum_has_one_of_the_signs_that_are_read_off_it(term):
     assert 1 in allowed or not np.any(found > 1e-6)
     assert -1 in allowed or not np.any(found < -1e-6)
     assert 0 in allowed or np.count_nonzero(found == 0) <= 2  # those may be underflows
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(SUMS)
+def test_the_kernel_follows_advice_to_the_normal_form_and_keeps_the_value(term):
+    adviser = Adviser(SETTING.hypotheses, FORMS)
+    assert adviser.equal(term, spelled(FORMS, FORMS.of(term)))
+    assert_same(term, Sums(SETTING.hypotheses, adviser.advice).reduced(term))
 
 
 @pytest.mark.parametrize("f", [u * log(u), -sqrt(u), (u - 1) ** 2, 1 / u, exp(u), u**3])

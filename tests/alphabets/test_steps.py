@@ -166,7 +166,25 @@ def test_jensen_needs_convexity_weights_and_the_right_direction():
     ],
 )
 def test_continuity_is_refused_where_the_limit_may_be_wrong(statement, given):
-    assert rejects(by_continuity, read_claim(statement, GIVEN + given))
+    assert rejects(by_continuity, claim(statement, *given))
+
+
+@pytest.mark.parametrize(
+    ("statement", "converges"),
+    [
+        (r"\max_x P(x) \ge 0", True),
+        (r"\sum_{x : f(x) > 0} P(x) \ge 0", True),
+        (r"\sum_x f(x) \log P(x) \ge 0", True),
+        (r"\sum_x P(x)^2 \log Q(x) \ge 0", True),
+        (r"\chi^2(P \| (Q + R)/2) \ge 0", True),
+        (r"\chi^2(P \| P(A) Q) \ge 0", False),
+        (r"\chi^2(\sqrt{P} \| Q) \ge 0", False),
+        (r"\sum_x 2^{P(x)} \log Q(x) \ge 0", False),
+        (r"\sum_x \mathbf{1}\{P(x) > 0\} P(x) \log Q(x) \ge 0", False),
+    ],
+)
+def test_what_passes_to_the_limit(statement, converges):
+    assert rejects(by_continuity, claim(statement)) != converges
 
 
 def test_continuity_keeps_strict_hypotheses_only():

@@ -5,8 +5,6 @@ from typing import TypeAlias
 
 from verify.kernel.domains import domain, finite, is_granted
 from verify.kernel.rejection import require
-from verify.kernel.ring import simplified
-from verify.kernel.signs import region_of
 from verify.kernel.sums.lowering import (
     compared_with_0,
     is_comparison,
@@ -21,10 +19,9 @@ from verify.kernel.sums.lowering import (
 from verify.kernel.sums.signs import follows
 from verify.language.claims import Claim
 from verify.language.sorts import PROPOSITION, Kind, Letter, is_scalar
-from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, canonical, rebuild, substitute
+from verify.language.terms import OPERATORS, Symbol, Term, apply, canonical, rebuild, substitute
 from verify.operators import conditions, necessary_conditions, unfold
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, has_logarithm
-from verify.operators.elementary import log
 from verify.operators.logic import all_of, conjuncts, eq, forall, gt, implies
 from verify.operators.tables import CHANNELS, DISTRIBUTIONS, alphabet_of, alphabet_symbol, cardinality, for_every, total
 
@@ -73,12 +70,9 @@ class Sums:
         return self.reduced(lowered(after))
 
     def equal(self, first: Term, second: Term) -> bool:
-        if _cancels(first - second) or _cancels(self.reduced(first - second)):
-            return True
+        equation = eq(first, second)
         # The normal form does not see that a case is ruled out because a term is undefined in it.
-        return self.shows(eq(first, second)) or self.shows(
-            implies(all_of(*necessary_conditions(first)), eq(first, second))
-        )
+        return self.shows(equation) or self.shows(implies(all_of(*necessary_conditions(first)), equation))
 
     def shows(self, statement: Term, supposed: tuple[Term, ...] = ()) -> bool:
         match statement.op, statement.args:
@@ -174,22 +168,6 @@ def _on_support(body: Term, letters: set[Symbol]) -> list[Term]:
         if has_mass and _outputs(entry) and _outputs(entry) == letters & entry.free:
             return [gt(entry, 0), *_on_support(body, letters - entry.free)]
     return []
-
-
-@lru_cache(maxsize=1 << 12)
-def _cancels(difference: Term) -> bool:
-    """Whether a finite term is 0 as a polynomial in its other parts, whatever their signs."""
-    unknowns: dict[Term, Symbol] = {}
-
-    def polynomial(term: Term) -> Term:
-        natural_power = term.op == "pow" and isinstance(term.args[1], Number) and term.args[1].value in range(1, 9)
-        if natural_power or term.op in ("number", "add", "neg", "mul"):
-            return rebuild(term, map(polynomial, term.args))
-        if term.op == "weighted_log":
-            return polynomial(term.args[0]) * polynomial(log(term.args[1]))
-        return unknowns.setdefault(canonical(term), Symbol(f"#{len(unknowns)}"))
-
-    return finite(difference) and simplified(polynomial(difference), region_of(())) == ZERO
 
 
 @lru_cache(maxsize=1 << 10)
