@@ -57,7 +57,10 @@ def store(entry: Entry) -> None:
     if sketch is None:
         raise Rejected(f"no proof was found of {entry.name}")
     certificate = provers.certify(entry.claim, sketch, budget, quiet=True)
-    axioms = [[axiom.name, axiom.statement] for axiom in check(entry.claim, certificate).axioms]
+    theorem = check(entry.claim, certificate)
+    if any(axiom.assumed for axiom in theorem.axioms):
+        raise Rejected(f"the proof of {entry.name} rests on an assumption, which its users would not be told")
+    axioms = [[axiom.name, axiom.statement] for axiom in theorem.axioms]
     record = {"formula": entry.formula, "axioms": axioms, "certificate": storage.encoded(certificate)}
     entry.path.write_text(json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
 
