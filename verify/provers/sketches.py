@@ -5,17 +5,21 @@ step: it tells at once which goals it leaves, and is spelled out in the kernel's
 """
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from verify.explain.proofs import SILENT
 from verify.kernel import logic
+from verify.kernel.domains import domain
+from verify.kernel.reals import by_normal_form, by_ranges
 from verify.kernel.rejection import Rejected
 from verify.kernel.scope import on_spaces_of
 from verify.kernel.theorem import Certificate, Rule
 from verify.language.claims import Claim, Prose
 from verify.language.errors import SortError
+from verify.operators import conditions
 from verify.runtime.budget import Budget, OutOfBudget
 
 _DEEPEST_NEED = 12
@@ -148,6 +152,8 @@ class Certifier:
         return self._needs[goal]
 
     def _sketch_of(self, goal: Claim) -> Sketch:
+        if plain := _by_algebra(goal):
+            return plain
         try:
             found = self._prover(goal, self._budget.share(0.5))
         except OutOfBudget:
@@ -156,6 +162,17 @@ class Certifier:
         if found is None:
             raise Unfinished("no proof was found of a side condition", goal)
         return found
+
+
+def _by_algebra(goal: Claim) -> Sketch | None:
+    """Most side conditions are evident or are identities, and need no search."""
+    if domain(goal.statement) != conditions(goal.statement):
+        return None
+    for step in (by_ranges, by_normal_form) if goal.statement.op == "eq" else (by_ranges,):
+        with suppress(Rejected):
+            step(goal)
+            return Sketch(step)
+    return None
 
 
 def found_for(claim: Claim, sketch: Sketch) -> Sketch:

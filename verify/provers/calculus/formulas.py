@@ -6,6 +6,7 @@ result only where it is defined again.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 import sympy
 
@@ -147,9 +148,22 @@ def _derivative(term: Term, facts: Facts, moving: Moving) -> Term:
     return substitute(slope, {y: point})
 
 
+def _joined(expr: Expr) -> Expr:
+    """SymPy's `powsimp`, which is slow to find that there is nothing to join."""
+    if expr.is_Add:
+        return sympy.Add(*map(_joined, expr.args))
+    powers = (power for power in expr.atoms(sympy.Pow) if not power.exp.is_Integer)
+    has_general_power = any(not power.exp.is_Rational or not power.base.is_Atom for power in powers)
+    exponentials = ([f for f in product.args if f.as_base_exp()[0] is sympy.E] for product in expr.atoms(sympy.Mul))
+    if has_general_power or any(len(factors) > 1 for factors in exponentials):
+        return sympy.powsimp(expr, combine="exp")
+    return expr
+
+
+@lru_cache(maxsize=1 << 10)
 def _with_powers_joined(expr: Expr) -> Term:
     """SymPy writes the derivative of xⁿ as n xⁿ/x, which is undefined at 0."""
-    return from_sympy(sympy.powsimp(expr, combine="exp"))
+    return from_sympy(_joined(expr))
 
 
 def _normal_form(expr: Expr, facts: Facts) -> Term:
@@ -209,7 +223,7 @@ def multiplied_out(expr: Expr) -> Expr:
     for term in sympy.Add.make_args(sympy.expand_mul(sympy.expand_multinomial(expr, deep=False), deep=False)):
         factors = sympy.Mul.make_args(term)
         powers = [f.as_base_exp()[1] for f in factors if f.as_base_exp()[0] is sympy.E]
-        rest = sympy.powsimp(sympy.Mul(*(f for f in factors if f.as_base_exp()[0] is not sympy.E)), combine="exp")
+        rest = _joined(sympy.Mul(*(f for f in factors if f.as_base_exp()[0] is not sympy.E)))
         terms.append(rest * sympy.exp(min(sympy.Add(*powers), sympy.expand(sympy.Add(*powers)), key=sympy.count_ops)))
     return sympy.Add(*terms)
 
