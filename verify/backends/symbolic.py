@@ -122,9 +122,9 @@ def to_sympy(term: Term) -> Any:
         return sympy.ImmutableMatrix(
             term.sort.rows,
             term.sort.columns,
-            lambda *at: _unknown(apply("entry", term, *(int(i) + 1 for i in at[indices]))),
+            lambda *at: unknown(apply("entry", term, *(int(i) + 1 for i in at[indices]))),
         )
-    return _unknown(term)
+    return unknown(term)
 
 
 def _build(term: Term, builder: Callable[..., Any]) -> Any:
@@ -140,7 +140,7 @@ def _build(term: Term, builder: Callable[..., Any]) -> Any:
 def _entry(term: Term) -> Any:
     matrix, *indices = map(to_sympy, term.args)
     if not all(i.is_Integer and 1 <= i <= size for i, size in zip(indices, matrix.shape, strict=False)):
-        return _unknown(term)
+        return unknown(term)
     return matrix[indices[0] - 1, indices[-1] - 1 if len(indices) > 1 else 0]
 
 
@@ -148,7 +148,7 @@ _serial = count()
 
 
 @cache
-def _unknown(term: Term) -> Any:
+def unknown(term: Term) -> Any:
     if not is_scalar(term.sort):
         raise Unsupported(f"SymPy has no form for {term.op}")
     symbols = sorted((symbol for symbol in term.free if is_scalar(symbol.sort)), key=repr)

@@ -18,7 +18,7 @@ def written_entrywise(term: Term) -> Term | None:
     """A number or a statement with the explicit matrices at its root taken apart; None if there are none."""
     if isinstance(term.sort, Matrix) or not any(isinstance(arg.sort, Matrix) for arg in term.args):
         return None
-    if not any(part.op in ("matrix", "gradient", "hessian") for part in walk(term)):
+    if term.op != "entry" and not any(part.op in ("matrix", "gradient", "hessian") for part in walk(term)):
         return None
     if term.op == "matmul":
         return rows[0][0] if (rows := entries(term)) else None

@@ -7,11 +7,11 @@ from typing import Any
 import sympy
 
 from verify.backends import balls, smt
-from verify.backends.symbolic import from_sympy, to_sympy
+from verify.backends.symbolic import from_sympy, to_sympy, unknown
 from verify.kernel.signs import NeedsCase, Region, region_of
 from verify.language.claims import Claim
-from verify.language.sorts import INTEGER, is_scalar
-from verify.language.terms import Symbol, Term
+from verify.language.sorts import INTEGER, Matrix, is_scalar
+from verify.language.terms import Symbol, Term, substitute, walk
 from verify.operators import conditions
 from verify.operators.logic import conjuncts, eq, ge, gt, le, lt
 
@@ -30,7 +30,7 @@ class Facts:
     def raw(self, term: Term) -> Expr:
         """The term in SymPy, with symbols that carry their known signs. Nothing is checked of its domain."""
         symbols = (symbol for symbol in term.free if is_scalar(symbol.sort))
-        return to_sympy(term).xreplace({to_sympy(symbol): _signed(symbol, self.region) for symbol in symbols})
+        return _lowered(term).xreplace({to_sympy(symbol): _signed(symbol, self.region) for symbol in symbols})
 
     def holds(self, statement: Term) -> bool:
         """True if the statement plainly follows from the hypotheses; False says nothing."""
@@ -61,6 +61,14 @@ class Facts:
         raise NeedsCase(
             gt(term, 0) if not self.holds(le(term, 0)) else lt(term, 0) if not self.holds(ge(term, 0)) else eq(term, 0)
         )
+
+
+@lru_cache(maxsize=1 << 12)
+def _lowered(term: Term) -> Expr:
+    """A number that is made of matrices stays whole, as it does in the normal form that will check the result."""
+    parts = [p for p in walk(term) if is_scalar(p.sort) and any(isinstance(arg.sort, Matrix) for arg in p.args)]
+    names = {part: Symbol(f"#{i}") for i, part in enumerate(parts) if any(not is_scalar(s.sort) for s in part.free)}
+    return to_sympy(substitute(term, names)).xreplace({to_sympy(name): unknown(part) for part, name in names.items()})
 
 
 def _by_exponents(expr: Expr) -> Expr:
