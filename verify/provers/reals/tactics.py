@@ -66,6 +66,9 @@ def within_domain(goal: Claim) -> Plan:
     def build(_: object, premise: Sketch) -> Sketch:
         narrowings = [(new, _narrowing(old, region)) for old, new in narrowed.items() if new != old]
         proof = found_for(wide, _after(narrowings, premise)) if narrowings else premise
+        if any(part.op == "implies" and necessary_conditions(part) for part in given):
+            # The conditions of an implication change as it is expanded, and are granted only once that form is given.
+            proof = Sketch(logic.weaken, (goal.assuming(*given).hypotheses,), (proof,))
         if set(narrowed).isdisjoint(hidden):
             return proof
         # Only the definitions have these conditions. They hold wherever the statement is false, so suppose that it is.
