@@ -14,7 +14,7 @@ from verify.notation import to_text
 from verify.notation.printer import prose_to_text
 from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import INFINITY
-from verify.operators.logic import all_of
+from verify.operators.logic import all_of, ge
 from verify.search import Depth, search
 from verify.search.draws import SIMPLE, Dice
 from verify.search.space import Space
@@ -37,9 +37,12 @@ def fault_in(goal: Claim, depth=Depth.GLANCE, seed=0):
     # A need with a domain of its own goes alone, or it would hide the points outside that domain from the others.
     apart = [need for need in needs if conditions(need)]
     together = [need for need in needs if need not in apart]
-    for statement in (goal.statement, *apart, *([all_of(*together)] if together else [])):
-        if found := findings_on(goal.showing(statement), depth, seed).counterexample:
-            return f"{told(goal)} is {'false' if statement == goal.statement else 'undefined'}. {presented(found)}"
+    if found := findings_on(goal, depth, seed).counterexample:
+        return f"{told(goal)} is false. {presented(found)}"
+    sized = goal.assuming(*(ge(n, 1) for n in sorted(goal.dimensions, key=repr)))  # a need may name n and no matrix
+    for need in (*apart, all_of(*together)) if together else apart:
+        if found := findings_on(sized.showing(need), depth, seed).counterexample:
+            return f"{told(goal)} is undefined. {presented(found)}"
     if (clash := _opposite_infinities(goal, seed)) is not None:
         return f"{told(goal)} is undefined where {to_text(clash)} is ∞ − ∞."
     return None
