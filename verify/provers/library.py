@@ -66,13 +66,21 @@ def store(entry: Entry) -> None:
 
 
 def main(names: list[str]) -> None:
-    """Each lemma is proved without itself and without those after it, so that no proof goes round in a circle."""
-    lemmas = [ENTRIES[name] for name in names] or [entry for entry in ENTRIES.values() if not entry.is_axiom]
-    for entry in lemmas:
+    """A lemma is proved without those that still wait, so that no proof goes round in a circle."""
+    waiting = [ENTRIES[name] for name in names] or [entry for entry in ENTRIES.values() if not entry.is_axiom]
+    for entry in waiting:
         vars(entry)["rests_on"] = None
-    for entry in lemmas:
-        store(entry)
-        del vars(entry)["rests_on"]
+    while waiting:
+        failures = {}
+        for entry in waiting:
+            try:
+                store(entry)
+                del vars(entry)["rests_on"]
+            except Rejected as error:  # it may need one that comes after it
+                failures[entry] = f"{entry.name}: {error}"
+        if len(failures) == len(waiting):
+            sys.exit("\n".join(failures.values()))
+        waiting = list(failures)
 
 
 if __name__ == "__main__":
