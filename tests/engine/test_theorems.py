@@ -70,3 +70,12 @@ def test_what_rests_on_a_false_theorem_is_undecided():
 )
 def test_a_theorem_has_the_status_of_its_weakest_part(outcomes, status):
     assert theorem("1 < 2", also=[verify.computed(lambda rng: outcomes, "By program.")]).check().status == status
+
+
+def test_a_theorem_need_not_say_that_no_infinity_is_subtracted_from_itself():
+    given = ["P, Q: distribution", "K: channel"]
+    loss = r"D(P \| Q) - D(K \circ P \| K \circ Q)"
+    processing = theorem(rf"{loss} \ge 0", given)
+    result = theorem(rf"{loss} > -1", given, steps=[step(r"\ge 0", "Data processing", using=processing)]).check()
+    assert result.status == "proved"
+    assert result.parts[0].verdict.conditions == ["D(P ‖ Q) - D(K ∘ P ‖ K ∘ Q) is defined"]

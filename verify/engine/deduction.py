@@ -10,7 +10,7 @@ from verify.engine.verdict import Verdict
 from verify.kernel.scope import on_spaces_of
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import apply
+from verify.language.terms import apply, has
 from verify.operators.logic import RELATIONS
 from verify.provers import attempt, theorem_of
 from verify.provers.lemmas import supports
@@ -35,7 +35,7 @@ def verdicts_on(derivation: Derivation) -> tuple[Verdict, list[Verdict]]:
         joiner = Joiner(side, lines, results + chain, _cited(line.lemmas, claim))
         verdict = _settled(derivation, joiner.defining(claim, derivation.budget()), joiner)
         verdicts.append(replace(verdict, asked=claim.assuming(*verdict.added)))
-        if verdict.proof and not verdict.added:
+        if verdict.proof and _stands_alone(verdict):
             lines.append(supports.of_line(verdict.proof.theorem))
             chain.append(lines[-1])
     cited = _cited(derivation.lemmas, derivation.claim)
@@ -43,12 +43,17 @@ def verdicts_on(derivation: Derivation) -> tuple[Verdict, list[Verdict]]:
     return _settled(derivation, derivation.claim, joiner), verdicts
 
 
+def _stands_alone(verdict: Verdict) -> bool:
+    """It needs no more than that no ∞ − ∞ arises, which is shown wherever it is used."""
+    return all(has(condition, "is_defined") for condition in verdict.added)
+
+
 def _cited(lemmas: Sequence[Lemma], goal: Claim) -> list[Support]:
     """The instances of those earlier theorems that are proved and fit."""
     found: list[Support] = []
     for lemma in lemmas:
         verdict = verdicts_on(lemma.derivation)[0]
-        if verdict.proof is None or verdict.added:
+        if verdict.proof is None or not _stands_alone(verdict):
             continue
         found += supports.of_theorem(verdict.proof.theorem, lemma.name, lemma.values, goal)
     return found

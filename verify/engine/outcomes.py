@@ -12,6 +12,7 @@ from verify.engine.verdict import Verdict, cut_short
 from verify.kernel.theorem import Axiom
 from verify.language.errors import InputError
 from verify.language.statuses import Status
+from verify.notation.printer import prose_to_text
 from verify.runtime.workers import WorkerStopped
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class StepResult:
 
 def _unconditional(verdict: Verdict) -> Status:
     """A theorem states its own conditions, so one that needs more is not settled."""
-    return Status.UNDECIDED if verdict.provisos and verdict.status in HOLDS else verdict.status
+    return Status.UNDECIDED if verdict.missing_givens and verdict.status in HOLDS else verdict.status
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class PartResult:
             return self.summary
         shown = (
             []
-            if self.verdict.status in HOLDS and self.first_bad_step and not self.verdict.provisos
+            if self.verdict.status in HOLDS and self.first_bad_step and not self.verdict.missing_givens
             else [_shown(self.verdict)]
         )
         if number := self.first_bad_step:
@@ -80,7 +81,8 @@ class PartResult:
 def _shown(verdict: Verdict) -> str:
     if _unconditional(verdict) is verdict.status:
         return str(verdict)
-    return f"{verdict}\nA theorem states its own conditions. Add to its givens: {'; '.join(verdict.conditions)}"
+    missing = "; ".join(map(prose_to_text, verdict.missing_givens))
+    return f"{verdict}\nA theorem states its own conditions. Add to its givens: {missing}"
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from verify.kernel.theorem import Theorem
 from verify.kernel.witness import Counterexample
 from verify.language.claims import Claim, Prose
 from verify.language.statuses import Coverage, Status
-from verify.language.terms import Term
+from verify.language.terms import Term, has
 from verify.notation.printer import prose_to_markdown, prose_to_text, to_latex, to_text
 
 if TYPE_CHECKING:
@@ -83,6 +83,11 @@ class Verdict:
     def provisos(self) -> tuple[Prose, ...]:
         added = (condition for condition in self.added if condition in self.shown.hypotheses)
         return (*self.shown.presumed, *(Prose("{0}", condition) for condition in added))
+
+    @property
+    def missing_givens(self) -> list[Prose]:
+        """The provisos that could be written as givens. That no ∞ − ∞ arises has no notation, and is only reported."""
+        return [proviso for proviso in self.provisos if not any(has(term, "is_defined") for term in proviso.terms)]
 
     @property
     def conditions(self) -> list[str]:
