@@ -61,7 +61,9 @@ def written_out(goal: Claim) -> Plan:
         return part.args[0] if settled else part.args[0].args[0] if squared_root else part
 
     def build(_: Budget, premise: Sketch) -> Sketch:
-        new = [(fact, AUTO) for fact in conditions(goal.statement) if not is_granted(goal.showing(fact))]
+        new = [
+            (fact, _condition(goal, fact)) for fact in conditions(goal.statement) if not is_granted(goal.showing(fact))
+        ]
         known = goal.assuming(*facts)
         for fact in facts:
             if not is_granted(known.showing(lowered(fact))):
@@ -74,6 +76,14 @@ def written_out(goal: Claim) -> Plan:
         )
 
     return Plan((granted.showing(changed(granted.statement, change, widening=True)),), build)
+
+
+def _condition(goal: Claim, fact: Term) -> Sketch:
+    """A condition of a consequent is granted under its antecedent, which may since have been supposed."""
+    for hypothesis in goal.hypotheses:
+        if hypothesis.op == "implies" and hypothesis.args[1] == fact and is_granted(goal.showing(hypothesis.args[0])):
+            return step(logic.modus_ponens, hypothesis, then=(ASSUMED, ASSUMED))
+    return AUTO
 
 
 def _at_each(bound: Term) -> list[Proved]:
