@@ -4,7 +4,6 @@ from verify.kernel import instances, logic, order
 from verify.kernel.calculus.closing import has_analytic_part, plain_hypotheses
 from verify.kernel.calculus.integrals import linearity
 from verify.kernel.calculus.means import require_joint_mean
-from verify.kernel.domains import ends
 from verify.kernel.rejection import require
 from verify.kernel.rewriting import Path, inside_range, put, renamed, replace, rewrite
 from verify.kernel.ring import simplified
@@ -71,7 +70,7 @@ def _through_context(goal: Claim, path: Path, reduced: Claim, premise: Sketch) -
         def build(part: Claim, _: Budget) -> Sketch:
             facts = Facts(plain_hypotheses(part, 0))
             falling = any(facts.holds(lt(sign.statement.args[0], 0)) for sign in order.congruence(part).goals[:-1])
-            *signs, _ = order.congruence(part, falling).goals
+            signs = order.congruence(part, falling).goals[:-1]
             return Sketch(order.congruence, (falling,), (*(_PLAINLY for _ in signs), inwards(depth - 1)))
 
         return later(build) if depth else _BY_A_CHAIN
@@ -103,13 +102,13 @@ def compare_bodies(goal: Claim, path: Path, body: Term, value: Term) -> Plan:
         pointwise = sides.get(le(smaller, larger), _PLAINLY)
 
         def bodies(part: Claim, _: Budget) -> Sketch:
-            *others, _ = order.congruence(part).goals
+            others = order.congruence(part).goals[:-1]
             return Sketch(order.congruence, (), (*(_PLAINLY for _ in others), pointwise))
 
         rest = _through_context(goal, path, reduced, premises[-1])
         rest = Sketch(logic.cut, (relation(target, new),), (later(bodies), rest))
         rest = Sketch(logic.cut, (eq(new, value),), (premises[-2], rest))
-        if ends(target, goal.hypotheses) is None and target.op != "product":
+        if target.op != "product":
             fact, proof = _existence(target, body, value, sense, pointwise, premises[-2])
             rest = Sketch(logic.cut, (fact,), (proof, rest))
         return noting(goal, facts.goals, premises, rest)

@@ -11,8 +11,9 @@ from verify.kernel.rejection import require
 from verify.kernel.rewriting import Path, locate, put, replace, rewrite
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
-from verify.language.terms import Symbol, Term
+from verify.language.terms import Symbol, Term, substitute
 from verify.operators import conditions, expand
+from verify.operators.arithmetic import has_logarithm
 from verify.operators.logic import conjuncts, eq, negation
 from verify.provers.calculus.facts import Facts
 from verify.provers.calculus.formulas import formula, is_closed, neat
@@ -79,7 +80,7 @@ def at_value(term: Term, facts: Facts, symbol: Symbol, value: Term) -> Rewriting
     require(isinstance(symbol, Symbol) and is_closed(value), "a symbol takes a finite value")
     require(symbol.sort in (REAL, value.sort), "an integer takes an integer value")
     facts.need(*conditions(value), eq(symbol, value))
-    new = at(term, symbol, value)
+    new = at(term, symbol, value) if has_logarithm(value) else substitute(term, {symbol: value})
 
     def proof(rest: Sketch, _: Sides) -> Sketch:
         def build(goal: Claim, _: Budget) -> Sketch:

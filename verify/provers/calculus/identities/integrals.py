@@ -52,7 +52,7 @@ def body_formula(term: Term, within: Facts) -> Expr:
 
 @identity
 def against_density(term: Term, facts: Facts) -> Rewriting:
-    new = applied(rules.mean_as_integral, term, with_constants(facts, term.args[0], term))
+    new = applied(rules.mean_as_integral, term, with_constants(facts, *term.args))
     return Rewriting(new, Prose("By the definition of the law, {0}.", eq(term, new)), via(rules.mean_as_integral))
 
 
