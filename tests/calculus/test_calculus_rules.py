@@ -18,8 +18,9 @@ from verify.language.sorts import INTEGER
 from verify.language.terms import Symbol, substitute, walk
 from verify.notation import read_claim, read_expression
 from verify.operators.arithmetic import ONE, ZERO
+from verify.operators.calculus import sup
 from verify.operators.laws import FAMILIES, Family, exponential
-from verify.operators.logic import TRUE, eq
+from verify.operators.logic import TRUE, eq, gt
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.identities import arithmetic, extrema, integrals, limits, series, standard_integrals
@@ -181,6 +182,12 @@ def test_an_empty_range_does_not_make_a_constant_defined(binder):
 
 def test_nor_does_linearity():
     assert not all(map(is_proved, linearity(equation(r"\sum_{k=1}^0 1/a"), ((ONE, ZERO),)).needs))
+
+
+def test_two_suprema_are_one_only_if_their_variables_differ():
+    x, y = Symbol("x"), Symbol("y")
+    assert spelled_out(sup(x, gt(x, 0), sup(y, TRUE, x * y))).args[2] == x * y
+    assert spelled_out(sup(x, gt(x, 0), sup(x, TRUE, x))).args[2].op == "sup"
 
 
 def test_a_law_that_declares_no_moments_has_none(monkeypatch):
