@@ -31,6 +31,8 @@ _MOST_CALLS = 5000  # then a worker is replaced, since the caches of SymPy and z
 _MOST_THREADS = 8
 # A fixed hash seed keeps the order of sets, and so every verdict, the same from run to run.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+# Each question to z3 allocates and frees megabytes, and glibc would map them afresh each time. See mallopt(3).
+_ENVIRONMENT |= {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _START = "import sys; sys.path[:] = sys.argv[3:]; from verify.runtime.workers import serve; serve(*sys.argv[1:3])"
 
 _idle: dict[int, list[subprocess.Popen[bytes]]] = {}  # by process id: a forked child must not use its parent's
