@@ -8,6 +8,7 @@ from proving import proof_of, within_domain, work_of
 
 from verify import provers
 from verify.kernel.calculus.closing import spell_out_analysis, spelled_out, with_value
+from verify.kernel.calculus.derivatives import smooth
 from verify.kernel.calculus.integrals import by_quadrature, linearity, mean_as_integral
 from verify.kernel.calculus.means import growth
 from verify.kernel.rejection import Rejected
@@ -18,7 +19,7 @@ from verify.language.sorts import INTEGER
 from verify.language.terms import Symbol, substitute, walk
 from verify.notation import read_claim, read_expression
 from verify.operators.arithmetic import ONE, ZERO
-from verify.operators.calculus import sup
+from verify.operators.calculus import sum_, sup
 from verify.operators.laws import FAMILIES, Family, exponential
 from verify.operators.logic import TRUE, eq, gt
 from verify.provers.calculus import estimates
@@ -188,6 +189,18 @@ def test_two_suprema_are_one_only_if_their_variables_differ():
     x, y = Symbol("x"), Symbol("y")
     assert spelled_out(sup(x, gt(x, 0), sup(y, TRUE, x * y))).args[2] == x * y
     assert spelled_out(sup(x, gt(x, 0), sup(x, TRUE, x))).args[2].op == "sup"
+
+
+def test_an_index_is_not_taken_for_the_size_of_a_matrix():
+    n, trace = Symbol("n", INTEGER), read_expression(r"\mathrm{Tr}(A)", [r"A \in \mathbb{R}^{n \times n}"]).statement
+    with pytest.raises(Rejected):
+        linearity(Claim(eq(sum_(n, 0, 0, trace), ZERO)), ((ONE, ZERO),))
+
+
+def test_a_sum_over_letters_is_not_differentiated_here():
+    """It may stand for an integral, under which a derivative is taken only by an assumption."""
+    with pytest.raises(Rejected, match="integral"):
+        smooth(read_expression(r"\sum_x P(x) e^{t P(x)}", ["P: distribution"]).statement, Symbol("t"))
 
 
 def test_a_law_that_declares_no_moments_has_none(monkeypatch):

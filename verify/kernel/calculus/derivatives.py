@@ -8,7 +8,7 @@ from verify.kernel.rejection import require
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
-from verify.language.terms import Symbol, Term, apply, fresh
+from verify.language.terms import Symbol, Term, apply, fresh, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import ZERO, product_of
 from verify.operators.logic import all_of, eq, le, lt, or_
@@ -23,12 +23,13 @@ TERMWISE = Axiom("termwise differentiation", "A power series is differentiated t
 def smooth(term: Term, x: Symbol) -> tuple[Term, ...]:
     """The conditions under which a term is a real number, and a smooth function near x."""
     require(finite(term), "this is not in closed form")
+    require(not any(part.op == "sum_over" and x in part.free for part in walk(term)), "this may be an integral")
     return smoothness(term, x)
 
 
 def _around(goal: Claim, y: Symbol, point: Term, formula: Term, near: tuple[Term, ...]) -> tuple[Claim, list[Term]]:
     """The goal for a y in an open set on which the formula is smooth, and that the point lies in that set."""
-    require(isinstance(y, Symbol) and y == fresh(y.name, REAL, *goal.parts), "the variable is not a new real one")
+    require(isinstance(y, Symbol) and y == fresh(y.name, REAL, *goal.symbols), "the variable is not a new real one")
     require(all(fact.op in ("lt", "ne") for fact in near), "a condition is not strict")
     facts = [*(c for fact in near for side in fact.args for c in smooth(side, y)), *near, *smooth(formula, y)]
     return goal.assuming(*facts), [*constants(y, point), *(at(fact, y, point) for fact in facts)]
@@ -48,7 +49,7 @@ def derivative_as_limit(goal: Claim) -> Reduction:
     """From L = v, where (f(a + h) - f(a))/h tends to a real L from both sides, infer f′(a) = v."""
     term = left_side(goal, "derivative")
     x, body, point = term.args
-    h = fresh("h", REAL, term, body, *goal.hypotheses)
+    h = fresh("h", REAL, body, *goal.symbols)
     quotient = (at(body, x, point + h) - at(body, x, point)) / h
     above, below = (Approach(h, ZERO, side, goal.hypotheses).defined_limit(quotient) for side in (1, -1))
     needs = (*constants(h, point, above, below), *conditions(term), eq(above, below))
@@ -62,7 +63,7 @@ def derivative_of_integral(goal: Claim) -> Reduction:
     require(integral.op == "integral" and point == x and x.sort == REAL, "this is not the slope of an integral at x")
     assert isinstance(x, Symbol)
     variable, low, high, body = integral.args
-    t = fresh("t", REAL, x, integral, body, *goal.hypotheses)
+    t = fresh("t", REAL, body, *goal.symbols)
     f = at(body, variable, t)
     require(x not in f.free, "the integrand moves")
     inside = goal.assuming(or_(all_of(le(low, t), le(t, high)), all_of(le(high, t), le(t, low))))

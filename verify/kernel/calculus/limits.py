@@ -37,12 +37,14 @@ class Approach:
         return limit_of(self._formula(body), self.x, self.point, self.side, self.region)
 
     def defined_limit(self, body: Term) -> Term:
-        """The limit, once each operation in the body is seen to apply near the point."""
+        self._require_defined_near(body)
+        return self.limit(body)
+
+    def _require_defined_near(self, body: Term) -> None:
         for part in (part for part in walk(self._formula(body)) if part.args and self.x in part.free):
             operation = log(part.args[1]) if part.op == "weighted_log" else part
             if domain := OPERATORS[operation.op].domain:
                 require(all(map(self.eventually, domain(*operation.args))), "the body is undefined near the point")
-        return self.limit(body)
 
     def _formula(self, body: Term) -> Term:
         self._require_defined(body)
@@ -89,6 +91,7 @@ class Approach:
                 return True
         require(test.op in ("eq", "ne", "lt", "le", "gt", "ge"), "this test is not a relation between numbers")
         gap = test.args[0] - test.args[1]
+        self._require_defined_near(gap)
         sign = rational(self.limit(abs_(gap) / gap))
         require(sign in (1, -1), "the test does not settle")
         return test.op in (("ne", "gt", "ge") if sign == 1 else ("ne", "lt", "le"))
