@@ -9,8 +9,11 @@ from proving import proof_of, within_domain
 
 from verify.kernel.rejection import Rejected
 from verify.kernel.shannon import gap, listed, subsets, sum_of_informations, variables_in, with_copies
+from verify.language.terms import Symbol
 from verify.notation import read_claim
 from verify.operators.arithmetic import ONE
+from verify.operators.information import entropy
+from verify.operators.logic import forall, le
 from verify.provers.entropy.problems import Information, problem_of, size_bound
 
 NONE = frozenset()
@@ -64,6 +67,16 @@ def test_a_variable_is_copied_only_among_those_of_the_goal():
 def test_a_second_copy_gets_a_name_of_its_own():
     twice = with_copies(claim(PROCESSING), ((*X, listed(Y)), (*X, listed(Z))))
     assert len(variables_in(*twice.parts)) == 5
+
+
+def test_a_copy_is_not_named_after_a_bound_variable():
+    (x,), constant = X, claim(r"H(X) \le 0")
+    bound = Symbol("X'", x.sort)
+    goal = constant.assuming(forall(bound, le(0, entropy(listed({bound}), listed(NONE)))))
+    copies = ((x, listed(NONE)),)
+    facts = tuple((1, fact) for fact in with_copies(goal, copies).hypotheses[1:])
+    with pytest.raises(Rejected):
+        sum_of_informations(goal, copies, (), facts)
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def with_copies(goal: Claim, copies: Copies) -> Claim:
     for original, given in copies:
         variables = variables_in(*goal.parts)
         require(given.op == "tuple" and {original, *given.args} <= variables, "these variables are not in the goal")
-        twin = fresh(repr(original), original.sort, *goal.parts)
+        twin = fresh(repr(original), original.sort, *variables, *goal.parts)
         facts = [independent(tuple_(twin), listed(variables.difference(given.args)), given)]
         for group in subsets(given.args):
             facts.append(eq(entropy(listed({original, *group}), tuple_()), entropy(listed({twin, *group}), tuple_())))
