@@ -8,10 +8,11 @@ from proving import work_of
 
 from verify.explain.counterexamples import presented
 from verify.kernel import witness
-from verify.kernel.calculus.closing import check_closing
+from verify.kernel.calculus.closing import Replacement, check_closing
 from verify.kernel.rejection import Rejected
+from verify.kernel.theorem import Certificate
 from verify.language.claims import Claim
-from verify.language.sorts import ALPHABET, REAL, Function
+from verify.language.sorts import ALPHABET, INTEGER, REAL, Function
 from verify.language.terms import Number, Symbol, apply
 from verify.notation import read_claim, read_expression, to_text
 from verify.operators.logic import FALSE, eq
@@ -115,3 +116,24 @@ def test_a_counterexample_is_carried_back_only_from_the_closed_claim():
     assert witness.before_closing(witness.judge(closed, point), claim, closing).claim == claim
     with pytest.raises(Rejected):
         witness.before_closing(witness.judge(read_claim("x = 0"), point), claim, closing)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        r"\mathrm{Tr}\begin{pmatrix} 1 & 1/a \\ 0 & 1 \end{pmatrix} = 2",
+        r"\begin{pmatrix} 1 \\ 1/a \end{pmatrix} \ne 0",
+    ],
+)
+def test_a_hypothesis_with_an_undefined_entry_is_not_met(given):
+    assert not confirmed(r"a \ne 0", [given], {"a": "0"})
+    assert confirmed(r"a \ne 1", [given], {"a": "1"})
+
+
+def test_a_size_stays_positive_when_its_matrix_is_replaced():
+    claim, n = read_claim(r"\mathrm{Tr}(I_n) \ge 1"), Symbol("n", INTEGER)
+    closing = (Replacement(0, (0,), n, Certificate("in_normal_form", ((), ()), (Certificate("by_ranges"),))),)
+    closed, _ = check_closing(claim, closing)
+    if (found := witness.judge(closed, {n: Number(0)})) is not True:
+        with pytest.raises(Rejected):
+            witness.before_closing(found, claim, closing)
