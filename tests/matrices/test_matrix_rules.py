@@ -3,7 +3,9 @@
 import pytest
 from proving import follows, proof_of, within_domain
 
+from verify.backends.balls import truth
 from verify.kernel import order
+from verify.kernel.calculus.closing import spell_out_analysis
 from verify.kernel.matrices import analysis, spectra
 from verify.kernel.matrices.algebra import in_normal_form, rearrange_words
 from verify.kernel.matrices.entries import entries, written_entrywise
@@ -293,3 +295,24 @@ def test_what_is_not_explicit_has_no_entries():
     assert entries(A) is None
     for text in (rf"\mathrm{{Tr}}({M} + C)", rf"\mathrm{{rank}}({M})", rf"\|{M} C\|_F", rf"({M})_{{3, 1}}"):
         assert written_entrywise(read_expression(text, given).statement) is None
+
+
+KINKED = r"\frac{d}{da} \begin{pmatrix} a & |a| \\ 0 & a \end{pmatrix}"
+
+
+@pytest.mark.parametrize(
+    "false",
+    [
+        r"\sup_c \lambda_{\max}(\begin{pmatrix} 0 & c \\ \int_0^1 1 dx & 0 \end{pmatrix}) \ge 2",
+        r"\lim_{c \to 0} \lambda_{\max}(\begin{pmatrix} c & c \\ 1 & c \end{pmatrix}) = 0",
+        r"\lim_{c \to 0} \mathrm{Tr}\begin{pmatrix} c & \sqrt{c - 1} \\ 0 & c \end{pmatrix} = 0",
+        rf"\mathrm{{Tr}}({KINKED}) = 2",
+    ],
+)
+def test_the_entries_that_a_value_leaves_out_must_be_defined(false):
+    assert proof_of(read_claim(false), 300) is None
+
+
+def test_a_matrix_with_an_undefined_entry_differs_from_no_other():
+    (differs,) = spell_out_analysis(read_claim(rf"{KINKED} \ne 0")).goals
+    assert [truth(differs.statement, {Symbol("a"): a}) for a in (ZERO, ONE)] == [None, True]

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from itertools import combinations
 
-from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Term, apply, walk
-from verify.operators import unfold
-from verify.operators.arithmetic import ONE, ZERO, product_of, rational, sqrt, sum_of
-from verify.operators.logic import all_of, eq, ge, gt, not_
+from verify.kernel.domains import domain, meaning, strict_parts
+from verify.language.sorts import PROPOSITION, Matrix
+from verify.language.terms import Term, apply, has
+from verify.operators import conditions, unfold
+from verify.operators.arithmetic import ONE, ZERO, is_defined, product_of, rational, sqrt, sum_of
+from verify.operators.logic import all_of, cases, eq, ge, gt, implies, not_
+from verify.operators.matrices import shape
 
 LARGEST = 5  # rows or columns: the cofactor expansion grows as the factorial
 
@@ -16,19 +18,31 @@ Rows = list[list[Term]]
 
 def written_entrywise(term: Term) -> Term | None:
     """A number or a statement with the explicit matrices at its root taken apart; None if there are none."""
-    if isinstance(term.sort, Matrix) or not any(isinstance(arg.sort, Matrix) for arg in term.args):
+    matrices = [arg for arg in term.args if isinstance(arg.sort, Matrix)]
+    if isinstance(term.sort, Matrix) or not matrices:
         return None
-    if term.op != "entry" and not any(part.op in ("matrix", "gradient", "hessian") for part in walk(term)):
+    if term.op != "entry" and not has(term, "matrix", "gradient", "hessian"):
         return None
-    if term.op == "matmul":
-        return rows[0][0] if (rows := entries(term)) else None
-    if (unfolded := unfold(term)) is not None:
-        matrices = (arg for arg in term.args if isinstance(arg.sort, Matrix))
-        return unfolded if all(map(entries, matrices)) else None
-    first, second = entries(term.args[0]), entries(term.args[-1])
-    if first is None:
+    operands = [rows for rows in map(entries, matrices) if rows]
+    if len(operands) < len(matrices):
         return None
+    unfolded = not_(eq(*term.args)) if term.op == "ne" else unfold(term)
+    if unfolded is not None or (value := _from_entries(term, operands)) is None:
+        return unfolded
+    # A matrix is defined only where all its entries are, also those that the value does not depend on.
+    doubtful = dict.fromkeys(e for rows in operands for row in rows for e in row if domain(e))
+    if term.sort == PROPOSITION:  # one entry can make it false
+        return implies(all_of(*map(is_defined, doubtful)), value) if doubtful else value
+    kept, granted = set(strict_parts(value)), set(conditions(value))
+    dropped = [is_defined(e) for e in doubtful if e not in kept and not granted.issuperset(domain(e))]
+    return cases(value, all_of(*dropped)) if dropped else value
+
+
+def _from_entries(term: Term, operands: list[Rows]) -> Term | None:
+    first, second = operands[0], operands[-1]
     match term.op:
+        case "matmul":
+            return _computed(term, operands)[0][0]
         case "trace":
             return sum_of(row[i] for i, row in enumerate(first))
         case "det":
@@ -38,12 +52,12 @@ def written_entrywise(term: Term) -> Term | None:
             places = ((i, j, entry) for i, line in enumerate(first, 1) for j, entry in enumerate(line, 1))
             return next((entry for i, j, entry in places if (i, j) == (row, column)), None)
         case "lambda_max" if len(first) == 2:
-            (a, b), (_, d) = first
-            return (a + d + sqrt((a - d) ** 2 + 4 * b**2)) / 2
-        case "eq" | "ne" if second:
-            same = all_of(*(entry for row in _combined(eq, first, second) for entry in row))
-            return same if term.op == "eq" else not_(same)
-        case "preceq" | "prec" if second:
+            (a, b), (c, d) = first
+            largest = (a + d + sqrt((a - d) ** 2 + 4 * b**2)) / 2
+            return largest if meaning(b) == meaning(c) else cases(largest, eq(b, c))
+        case "eq":
+            return all_of(*(entry for row in _combined(eq, first, second) for entry in row))
+        case "preceq" | "prec":
             return _definite(_combined(lambda a, b: b if a == ZERO else b - a, first, second), term.op == "prec")
     return None
 
@@ -59,11 +73,9 @@ def _definite(rows: Rows, strict: bool) -> Term:
 
 def entries(term: Term) -> Rows | None:
     """The entries of a small matrix that is built from explicit ones."""
-    size = term.sort if isinstance(term.sort, Matrix) else Matrix(1, 1)
+    size = shape(term)
     if not (isinstance(size.rows, int) and isinstance(size.columns, int) and max(size.rows, size.columns) <= LARGEST):
         return None
-    if is_scalar(term.sort) and term.op != "matmul":
-        return [[term]]
     rows, columns = range(size.rows), range(size.columns)
     match term.op:
         case "matrix":
