@@ -10,7 +10,8 @@ from verify.kernel.matrices import analysis, spectra
 from verify.kernel.matrices.algebra import in_normal_form, rearrange_words
 from verify.kernel.matrices.entries import entries, written_entrywise
 from verify.kernel.rejection import Rejected
-from verify.language.terms import Symbol
+from verify.language.claims import Claim
+from verify.language.terms import Symbol, apply
 from verify.notation import read_claim, read_expression
 from verify.operators import expand_claim
 from verify.operators.arithmetic import ONE, ZERO
@@ -316,3 +317,8 @@ def test_the_entries_that_a_value_leaves_out_must_be_defined(false):
 def test_a_matrix_with_an_undefined_entry_differs_from_no_other():
     (differs,) = spell_out_analysis(read_claim(rf"{KINKED} \ne 0")).goals
     assert [truth(differs.statement, {Symbol("a"): a}) for a in (ZERO, ONE)] == [None, True]
+
+
+def test_only_a_square_identity_is_the_empty_word():
+    projection = apply("identity", 3, 2) @ apply("identity", 2, 3)
+    assert not follows(in_normal_form, Claim(eq(apply("trace", projection), 3)), (), ())

@@ -78,7 +78,7 @@ class Words(Field):
         match term.op, term.args:
             case "zeros", _:
                 return {}
-            case "identity", _:
+            case "identity", (_,):
                 return {(): self.number(1)}
             case "add", parts:
                 return self._sum(item for part in parts for item in self.form(part).items())
