@@ -11,10 +11,11 @@ from verify.kernel.matrices.algebra import in_normal_form, rearrange_words
 from verify.kernel.matrices.entries import entries, written_entrywise
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
+from verify.language.sorts import INTEGER
 from verify.language.terms import Symbol, apply
 from verify.notation import read_claim, read_expression
 from verify.operators import expand_claim
-from verify.operators.arithmetic import ONE, ZERO
+from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.logic import eq
 from verify.operators.matrices import zeros_like
 from verify.provers.matrices import tactics
@@ -322,3 +323,15 @@ def test_a_matrix_with_an_undefined_entry_differs_from_no_other():
 def test_only_a_square_identity_is_the_empty_word():
     projection = apply("identity", 3, 2) @ apply("identity", 2, 3)
     assert not follows(in_normal_form, Claim(eq(apply("trace", projection), 3)), (), ())
+
+
+def test_what_a_derivative_needs_under_a_sum_is_asked_of_every_letter():
+    claim = read_claim(r"\frac{d}{dt} \sum_y (t P(y) + \sup_u u f(y)) = 1", ["P: distribution", "f: function"])
+    assert all(left.statement.free <= claim.statement.free for left in analysis.by_differential(claim).goals)
+
+
+def test_a_series_of_inner_derivatives_may_be_infinite():
+    t, u, k = Symbol("t"), Symbol("u"), Symbol("k", INTEGER)
+    infinite = t + apply("sum", k, 1, INFINITY, apply("derivative", u, u + t, ZERO))
+    with pytest.raises(Rejected):
+        analysis.by_differential(Claim(eq(apply("derivative", t, infinite, t), 1)))

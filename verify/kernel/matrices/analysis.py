@@ -9,12 +9,13 @@ from verify.kernel.rejection import Rejected, require
 from verify.kernel.substitution import Substitution
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
-from verify.language.sorts import REAL, Matrix
-from verify.language.terms import Number, Symbol, Term, fresh, rebuild
+from verify.language.sorts import REAL, Letter, Matrix
+from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, rebuild
 from verify.operators import conditions, unfold
 from verify.operators.arithmetic import ONE, rational
 from verify.operators.logic import eq
 from verify.operators.matrices import inner
+from verify.operators.tables import for_every
 
 DIFFERENTIALS = Axiom(
     "matrix differentials", "The sum, product and chain rules, d(A⁻¹) = -A⁻¹ dA A⁻¹ and d det A = det A · Tr(A⁻¹ dA)."
@@ -35,19 +36,22 @@ def differentiated(node: Term, along: Sequence[Term], outer: tuple[Symbol, ...] 
         raise Rejected("the variable is of the wrong sort")
     moving, needs = (*outer, x), list[Term]()
 
-    def opened(term: Term) -> Term:
+    def opened(term: Term, letters: tuple[Symbol, ...] = ()) -> Term:
         if term.free.isdisjoint(moving):
-            needs.extend(finiteness(term))
+            needs.extend(_at_every(letters, finiteness(term)))
             return term
         if term.op == "derivative":
             value, inside = differentiated(term, (), moving)
-            needs.extend(inside)
+            needs.extend(_at_every(letters, inside))
             return value
         if term.op == "pow" and _is_length(term.args[0]) and (power := rational(term.args[1])) and power % 2 == 0:
             v = term.args[0].args[0]
-            return opened(inner(v, v) ** Number(power / 2))  # which is smooth at v = 0, as a root is not
-        unfolded = None if term.op == "mul" else unfold(term)
-        return rebuild(term, map(opened, term.args)) if unfolded is None else opened(unfolded)
+            return opened(inner(v, v) ** Number(power / 2), letters)  # which is smooth at v = 0, as a root is not
+        if term.op != "mul" and (unfolded := unfold(term)) is not None:
+            return opened(unfolded, letters)
+        bound = sorted(term.args[0].free, key=repr) if term.args and OPERATORS[term.op].scope else []
+        require(all(isinstance(y.sort, Letter) for y in bound), "this may not be smooth")
+        return rebuild(term, (opened(arg, (*letters, *bound)) for arg in term.args))
 
     value = opened(body)
     needs += (need for y in moving for need in smoothness(value, y))
@@ -59,6 +63,10 @@ def differentiated(node: Term, along: Sequence[Term], outer: tuple[Symbol, ...] 
     at_point = Substitution({x: point})
     of_point = [*finiteness(point), *(need for y in outer for need in smoothness(point, y))]
     return at_point(value), [*of_point, *map(at_point, needs)]
+
+
+def _at_every(letters: tuple[Symbol, ...], needs: Sequence[Term]) -> list[Term]:
+    return [for_every([y for y in letters if y in need.free], need) for need in needs]
 
 
 def _is_length(term: Term) -> bool:
