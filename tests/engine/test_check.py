@@ -48,6 +48,8 @@ def test_a_verdict_has_no_truth_value():
         (r"\mathbb{E}[XY] = 0", [r"X, Y \sim \mathcal{N}(0, 1)"], ["X, Y are independent"]),
         (r"\mathbb{E}[XY] = 0", [r"X, Y \sim \mathcal{N}(0, 1)", r"X \perp Y"], []),
         (r"\mathbb{E}[X_2^2] = S_{22}", [r"X \sim \mathcal{N}(0, S)", r"S \in \mathbb{R}^{3 \times 3}"], ["S ≻ 0"]),
+        (r"\mathbb{E}[X_2^4] = 3", [r"X \sim \mathcal{N}(0, I_{12})"], []),
+        (r"\max_{k \in \{0, \dots, 3\}} \mathrm{Tr}\begin{pmatrix} -k & 1/k \\ 0 & 0 \end{pmatrix} \le -1", [], []),
     ],
 )
 def test_added_conditions_are_reported(statement, given, conditions):

@@ -11,6 +11,7 @@ from verify.kernel.matrices.algebra import in_normal_form, rearrange_words
 from verify.kernel.matrices.entries import entries, written_entrywise
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
+from verify.language.errors import SortError
 from verify.language.sorts import INTEGER
 from verify.language.terms import Symbol, apply
 from verify.notation import read_claim, read_expression
@@ -320,9 +321,9 @@ def test_a_matrix_with_an_undefined_entry_differs_from_no_other():
     assert [truth(differs.statement, {Symbol("a"): a}) for a in (ZERO, ONE)] == [None, True]
 
 
-def test_only_a_square_identity_is_the_empty_word():
-    projection = apply("identity", 3, 2) @ apply("identity", 2, 3)
-    assert not follows(in_normal_form, Claim(eq(apply("trace", projection), 3)), (), ())
+def test_an_identity_is_square():
+    with pytest.raises(SortError):
+        apply("identity", 3, 2)
 
 
 def test_what_a_derivative_needs_under_a_sum_is_asked_of_every_letter():

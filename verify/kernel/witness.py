@@ -13,7 +13,7 @@ from verify.kernel.rejection import require
 from verify.language.claims import Claim
 from verify.language.sorts import ALPHABET, INTEGER, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, walk
-from verify.operators import conditions, expand, necessary_conditions
+from verify.operators import conditions, expand
 from verify.operators.logic import all_of, eq
 from verify.operators.meaning import with_domains
 from verify.operators.randomness import joint_law
@@ -57,7 +57,6 @@ def judge(claim: Claim, point: Point, efforts: Sequence[Effort] = EFFORTS) -> Co
     if min(sizes.values(), default=1) < 1 or not all(_fits(x, value, sizes) for x, value in values.items()):
         return True
     facts = [*(_sort_fact(x) for x in values if not isinstance(x.sort, Letter)), *requirements(body)]
-    granted = [expand(need) for hypothesis in body.hypotheses for need in necessary_conditions(hypothesis)]
     for effort in efforts:
         # A truth is 1 or -1; or 0 where the balls overlap or a part is undefined.
         with precise_balls(values, sizes, *effort) as balls:
@@ -67,9 +66,8 @@ def judge(claim: Claim, point: Point, efforts: Sequence[Effort] = EFFORTS) -> Co
             if truth == 0:
                 continue
             met = min((balls.value(fact).item() for fact in facts), default=1)
-            # Balls pass over an undefined entry of a trace, or the body of an empty sum. The logic does not.
-            if met < 0 or any(balls.value(need).item() < 0 for need in granted):
-                return True
+        if met < 0:
+            return True
         if met > 0:
             return Counterexample(_SEAL, claim, tuple((x, point[x]) for x in unknowns(body)), effort)
     return False

@@ -48,6 +48,12 @@ def _filled_sort(*sizes: Term) -> Sort:
     return Matrix(dim_of(sizes[0]), dim_of(sizes[-1])) if sizes else Matrix(None, None)
 
 
+def _identity_sort(*size: Term) -> Sort:
+    if len(size) > 1:
+        raise ShapeError("an identity matrix has one size.")
+    return _filled_sort(*size)
+
+
 def _chain_sort(*factors: Term) -> Sort:
     for left, right in pairwise(map(shape, factors)):
         if left.columns != right.rows:
@@ -85,7 +91,7 @@ def _number_of_square(a: Term) -> Sort:
 
 
 # identity(n), zeros(rows, columns), ones(n, 1). With no sizes they are unsized, and only the reader meets them so.
-identity = primitive("identity", lambda *size: "I_{#1}" if size else "I", _filled_sort)
+identity = primitive("identity", lambda *size: "I_{#1}" if size else "I", _identity_sort)
 zeros = primitive("zeros", "0", _filled_sort)
 ones = primitive("ones", r"\mathbf{1}_{#1}", _filled_sort)
 # matrix(number of columns, *entries row by row)

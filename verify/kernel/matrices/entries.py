@@ -11,7 +11,8 @@ from verify.operators.arithmetic import ONE, ZERO, is_defined, product_of, ratio
 from verify.operators.logic import all_of, cases, eq, ge, gt, implies, not_
 from verify.operators.matrices import shape
 
-LARGEST = 5  # rows or columns: the cofactor expansion grows as the factorial
+LARGEST = 12  # rows or columns
+_LARGEST_MINOR = 5  # the cofactor expansion grows as the factorial
 
 Rows = list[list[Term]]
 
@@ -45,7 +46,7 @@ def _from_entries(term: Term, operands: list[Rows]) -> Term | None:
             return _computed(term, operands)[0][0]
         case "trace":
             return sum_of(row[i] for i, row in enumerate(first))
-        case "det":
+        case "det" if len(first) <= _LARGEST_MINOR:
             return _determinant(first)
         case "entry":
             row, column, *_ = map(rational, (*term.args[1:], ONE))
@@ -57,7 +58,7 @@ def _from_entries(term: Term, operands: list[Rows]) -> Term | None:
             return largest if meaning(b) == meaning(c) else cases(largest, eq(b, c))
         case "eq":
             return all_of(*(entry for row in _combined(eq, first, second) for entry in row))
-        case "preceq" | "prec":
+        case "preceq" | "prec" if len(first) <= _LARGEST_MINOR:
             return _definite(_combined(lambda a, b: b if a == ZERO else b - a, first, second), term.op == "prec")
     return None
 
@@ -87,6 +88,8 @@ def entries(term: Term) -> Rows | None:
         case "derivative":
             x, body, point = term.args
             return (inner := entries(body)) and _combined(lambda e: apply("derivative", x, e, point), inner)
+        case "inverse" if size.rows > _LARGEST_MINOR:
+            return None
         case "add" | "neg" | "mul" | "div" | "matmul" | "transpose" | "inverse" | "diag":
             parts = [found for arg in term.args if (found := entries(arg) if isinstance(arg.sort, Matrix) else [[arg]])]
             return _computed(term, parts) if len(parts) == len(term.args) else None
