@@ -173,15 +173,7 @@ def test_no_mean_is_taken_where_the_joint_mean_does_not_exist():
         rewrite(spelled, 0, (0, 2), ZERO)
 
 
-@pytest.mark.parametrize("binder", [r"\sum_{{k=1}}^0 {}", r"\int_0^0 {} dx", r"\sup_{{x : x^2 < 0}} (x + {})"])
-def test_an_empty_range_does_not_make_a_constant_defined(binder):
-    doubtful, plain = (read_claim(binder.format(body) + r" \le 0").statement for body in ("1/a", "1"))
-    path, body = (0, len(plain.args[0].args) - 1), doubtful.args[0].args[-1]
-    for reduction in rewrite(Claim(doubtful), 0, path, ZERO), rewrite(Claim(TRUE, (plain,)), 1, path, body):
-        assert not all(map(is_proved, reduction.needs))
-
-
-def test_nor_does_linearity():
+def test_linearity_does_not_make_a_constant_defined_over_an_empty_range():
     assert not all(map(is_proved, linearity(equation(r"\sum_{k=1}^0 1/a"), ((ONE, ZERO),)).needs))
 
 

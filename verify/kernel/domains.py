@@ -15,8 +15,8 @@ from verify.language.sorts import PROPOSITION, Kind, Letter, Table, is_scalar
 from verify.language.terms import OPERATORS, Operator, Symbol, Term, apply, canonical, rebuild
 from verify.operators import conditions, expand, necessary_conditions, unfold
 from verify.operators.arithmetic import INFINITY, has_logarithm, is_defined, is_finite, rational
-from verify.operators.logic import RELATIONS, TRUE, conjuncts, ge, implies, le
-from verify.operators.meaning import lost_conditions
+from verify.operators.logic import RELATIONS, TRUE, conjuncts, ge, implies, le, lt
+from verify.operators.meaning import lost_conditions, passed_over
 from verify.operators.tables import for_every
 
 Hypotheses: TypeAlias = tuple[Term, ...]
@@ -27,7 +27,7 @@ SIGNS = {INFINITY: 1, -INFINITY: -1}
 DERIVATIVES = ("derivative", "gradient", "hessian")
 LIMITS = (*DERIVATIVES, "limit", "integral", "sum", "product", "average")  # what may fail to exist
 DIVERGENCES = frozenset({"kl", "chi2", "renyi"})  # those that may be infinite
-_STRICT = RELATIONS | {"and", "not", "is_defined", "is_finite", "in_base", "sqrt", "trace", "det", "inverse"}
+_STRICT = RELATIONS | {"not", "is_defined", "is_finite", "in_base", "sqrt", "trace", "det", "inverse"}
 _OPERATIONS = ("add", "neg", "mul", "div", "pow", "abs", "max", "min", "matmul", "transpose")
 
 
@@ -57,7 +57,8 @@ def strict_parts(term: Term) -> Iterator[Term]:
         yield from strict_parts(term.args[0])
     elif term.op in _STRICT or is_operation(term):
         for arg in term.args:
-            if not (term.op == "mul" and has_logarithm(arg)):  # 0 log u is defined whatever u is
+            # 0 log u is defined whatever u is, and f ≠ g is decided by one entry.
+            if not (term.op == "mul" and has_logarithm(arg)) and not isinstance(arg.sort, Table):
                 yield from strict_parts(arg)
     yield term
 
@@ -181,8 +182,18 @@ def _ends_of_binder(term: Term, hypotheses: Hypotheses) -> Ends | None:
             return FINITE
         case "sum" | "average" | "integral" if of_body is not None and _is_nonnegative(body, inside):
             placed = all(finite(arg, hypotheses) or arg in (INFINITY, -INFINITY) for arg in outside)
-            return None if not placed else EITHER if term.op == "integral" else ABOVE
+            if placed and _has_isolated_poles(term, hypotheses):
+                return EITHER if term.op == "integral" else ABOVE
     return None
+
+
+def _has_isolated_poles(binder: Term, hypotheses: Hypotheses) -> bool:
+    """True if the conditions that an integral passes over fail, within its range, at most where its variable is 0."""
+    from verify.kernel.signs import region_of
+
+    x, within, unasked = passed_over(binder)
+    inside = (*apart_from(x, hypotheses), within)
+    return all(region_of((*inside, side)).evidently(need) for need in unasked for side in (lt(x, 0), lt(0, x)))
 
 
 def _ends_of_operation(term: Term, operands: list[Ends], hypotheses: Hypotheses) -> Ends | None:

@@ -1,6 +1,5 @@
 """Replacing a part of a goal by an equal term, at one place or at all."""
 
-from collections.abc import Iterator
 from typing import TypeAlias
 
 from verify.kernel.calculus.means import require_joint_mean
@@ -11,7 +10,6 @@ from verify.kernel.theorem import Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, Matrix, is_scalar
 from verify.language.terms import OPERATORS, Number, Term, rebuild, walk
-from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, between, rational
 from verify.operators.laws import in_support
 from verify.operators.logic import TRUE, all_of, conjuncts, eq, gt, lt, ne, negation, or_
@@ -28,17 +26,7 @@ def rewrite(goal: Claim, part: int, path: Path, new: Term) -> Reduction:
     old, known = locate(parts[part], path, goal.hypotheses, *goal.symbols)
     _require_replaceable(old)
     parts[part] = put(parts[part], path, new, goal.hypotheses, *goal.symbols)
-    shown = goal.statement if part == 0 else parts[part]  # the one of the two forms that is inferred from the other
-    needs = tuple(even_if_empty(shown, path, goal))
-    return Reduction((Claim(eq(old, new), known), Claim(parts[0], tuple(parts[1:]))), needs=needs)
-
-
-def even_if_empty(term: Term, path: Path, goal: Claim) -> Iterator[Claim]:
-    """The constants in a binder on the path must be defined, which an equation over an empty range does not show."""
-    for depth in range(len(path)):
-        binder, known = locate(term, path[:depth], goal.hypotheses, *goal.symbols)
-        if binder.op in ("sum", "product", "integral", "sup", "inf"):
-            yield from (Claim(need, known) for need in conditions(binder.args[-1]) if need.free <= binder.free)
+    return Reduction((Claim(eq(old, new), known), Claim(parts[0], tuple(parts[1:]))))
 
 
 @rule()

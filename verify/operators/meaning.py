@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from verify.language.claims import Claim
-from verify.language.sorts import PROPOSITION, Letter, Table
-from verify.language.terms import OPERATORS, Term, apply, canonical, rebuild, substitute, walk
-from verify.operators.arithmetic import ZERO, between, max_, min_, rational
+from verify.language.sorts import PROPOSITION, REAL, Letter, Table
+from verify.language.terms import OPERATORS, Term, apply, canonical, fresh, has, rebuild, substitute, walk
+from verify.operators.arithmetic import INFINITY, ZERO, between, max_, min_, rational
 from verify.operators.collections import tuple_
 from verify.operators.laws import FAMILIES, bare, support
 from verify.operators.logic import TRUE, all_of, cases, conjuncts, eq, ge, gt, implies, negation, not_, or_
@@ -82,12 +82,31 @@ def necessary_conditions(term: Term) -> tuple[Term, ...]:
         case _ if (unfolded := _unfolded_statement(term)) is not None:
             return necessary_conditions(unfolded)
         case _:
-            tests = (part for whole in (term, expand(term)) for part in walk(whole) if part.op in _CONNECTIVES)
-            if not any(map(conditions, tests)):
-                return conditions(term)
+            if not any(_may_skip(part) for whole in (term, expand(term)) for part in walk(whole)):
+                return tuple(condition for condition in conditions(term) if not _may_fail_at_a_point(condition))
             # A compound test may be decided by one part alone. All that is sure is that a lone case applies.
             found = conjuncts(term.args[1]) if term.op == "cases" and len(term.args) == 2 else []
     return tuple(dict.fromkeys(condition for condition in found if condition != TRUE))
+
+
+def _may_skip(term: Term) -> bool:
+    """True for a compound test, or a range that may be empty, which has a value though a condition in it fails."""
+    if term.op in _CONNECTIVES:
+        return bool(conditions(term))
+    if term.op in ("sum", "product", "integral"):
+        low, high = term.args[1:3]
+        if (rational(high - low) or 0) >= 1 or (high == INFINITY and (low == -INFINITY or rational(low) is not None)):
+            return False
+    elif term.op not in ("sup", "inf"):
+        return False
+    inside = (condition for i in OPERATORS[term.op].scope for condition in conditions(term.args[i]))
+    return any(condition.free.isdisjoint(term.args[0].free) for condition in inside)
+
+
+def _may_fail_at_a_point(condition: Term) -> bool:
+    """True for a condition on the body of an integral that may come to u ≠ 0, which the integral does not ask."""
+    ranges = (part for part in walk(condition) if part.op == "forall" and part.args[0].sort == REAL)
+    return any(has(part, "or", "ne") for part in ranges)
 
 
 def _unfolded_statement(term: Term) -> Term | None:
@@ -96,12 +115,16 @@ def _unfolded_statement(term: Term) -> Term | None:
     return unfold(term) if is_statement else None
 
 
-def lost_conditions(term: Term, keep: frozenset[str] = frozenset()) -> list[Term]:
+@lru_cache(maxsize=1 << 14)
+def lost_conditions(term: Term, keep: frozenset[str] = frozenset()) -> tuple[Term, ...]:
     """The conditions that expansion forgets: the mean p of Bern(p) is a formula for every p."""
     if not conditions(term):
-        return []
-    left = {canonical(expand(condition)) for condition in conditions(expand(term, keep))}
-    return [condition for condition in conditions(term) if canonical(expand(condition)) not in left]
+        return ()
+    # What one part of a compound test forgets is not kept by another part, which may never be read.
+    parts = (arg for test in walk(term) if test.op in ("and", "or", "implies") for arg in test.args)
+    kept = necessary_conditions if any(lost_conditions(part, keep) for part in parts) else conditions
+    left = {canonical(expand(condition)) for condition in kept(expand(term, keep))}
+    return tuple(condition for condition in conditions(term) if canonical(expand(condition)) not in left)
 
 
 def with_domains(statement: Term, keep: frozenset[str] = frozenset(), negated: bool = False) -> Term:
@@ -172,7 +195,25 @@ def _case_conditions(term: Term) -> Iterator[Term]:
         yield or_(*term.args[1::2]) if len(term.args) > 2 else term.args[1]
 
 
+def _apart_from_its_range(binder: Term) -> Term:
+    """The same term, but that the x which ∫₀ˣ f(x) dx binds has a name of its own."""
+    if binder.op not in ("sum", "product", "integral", "average") or binder.args[0] not in binder.free:
+        return binder
+    x, *place, body = binder.args
+    new = fresh(repr(x), x.sort, binder)
+    return apply(binder.op, new, *place, substitute(body, {x: new}))
+
+
+def passed_over(binder: Term) -> tuple[Term, Term, list[Term]]:
+    """The variable of an integral, its range, and the conditions u ≠ 0 that are not asked at every point of that."""
+    binder = _apart_from_its_range(binder)
+    x, within = binder.args[0], _range(binder, TRUE)
+    assert within is not None
+    return x, within, [c for c in conditions(binder.args[-1]) if x in c.free and _range(binder, c) is None]
+
+
 def _binder_conditions(term: Term) -> Iterator[Term]:
+    term = _apart_from_its_range(term)
     variable, scope = term.args[0], OPERATORS[term.op].scope
     for i, arg in enumerate(term.args[1:], start=1):
         for condition in conditions(arg):
@@ -198,7 +239,7 @@ def _range(binder: Term, condition: Term) -> Term | None:
             (low, high), discrete = support(binder.args[1]), FAMILIES[bare(binder.args[1]).op].discrete
         case "integral":
             low, high, discrete = *binder.args[1:3], False
-            if low.op != "neg" and high.op != "infinity" and (rational(high - low) or 0) <= 0:
+            if low != -INFINITY and high != INFINITY and (rational(high - low) or 0) <= 0:
                 low, high = min_(low, high), max_(low, high)
         case _:
             return TRUE

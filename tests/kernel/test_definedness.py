@@ -1,0 +1,61 @@
+"""What a hypothesis does not grant, and where the body of a binder must be defined."""
+
+import pytest
+from proving import follows
+
+from verify.kernel.domains import is_granted, known
+from verify.kernel.infinities import by_form
+from verify.kernel.logic import by_definition
+from verify.language.claims import Claim
+from verify.language.sorts import INTEGER
+from verify.language.terms import Symbol, has
+from verify.operators import expand
+from verify.operators.arithmetic import INFINITY, abs_, is_defined, sqrt
+from verify.operators.calculus import integral, limit, sum_, sup
+from verify.operators.elementary import factorial, sin
+from verify.operators.logic import TRUE, and_, cases, gt, lt, ne, not_
+
+a, x = Symbol("a"), Symbol("x")
+k, n = Symbol("k", INTEGER), Symbol("n", INTEGER)
+
+
+@pytest.mark.parametrize("term", [sum_(k, 1, n, 1 / a), integral(x, 0, n, 1 / a), sup(x, lt(x * x, n), 1 / a)])
+def test_a_range_that_may_be_empty_grants_nothing_of_its_body(term):
+    assert not is_granted(Claim(ne(a, 0), (lt(term, 1),)))
+
+
+def test_a_range_that_is_not_empty_grants_the_conditions_of_its_constants():
+    assert is_granted(Claim(ne(a, 0), (lt(sum_(k, 1, 3, 1 / a) + integral(x, 0, INFINITY, x / a), 1),)))
+
+
+def test_an_integral_grants_nothing_of_isolated_points():
+    """At n = -1 the integral is ∞, though its body has no value at 0."""
+    assert not any(has(fact, "forall") for fact in known(Claim(TRUE, (is_defined(integral(x, -1, 1, abs_(x) ** n)),))))
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        integral(x, -a, 0, sqrt(-x)),
+        integral(x, 0, x, sqrt(-x * x)),
+        integral(x, 0, 1, abs_(1 / (a * x))),
+        sum_(k, k + 1, k + 1, 1 / (k - k)),
+    ],
+)
+def test_a_body_must_be_defined_over_its_range(term):
+    assert not follows(by_form, Claim(is_defined(term)))
+
+
+def test_a_body_may_be_undefined_at_an_end():
+    assert follows(by_form, Claim(is_defined(integral(x, 0, 1, abs_(1 / x)))))
+
+
+def test_a_false_conjunction_may_have_an_undefined_part():
+    wave = limit(x, INFINITY, 0, sin(x))
+    assert not follows(by_form, Claim(is_defined(wave), (not_(and_(lt(1, 0), gt(wave, 0))),)))
+
+
+def test_a_condition_that_one_part_forgets_is_not_kept_by_another():
+    """Γ(-1/2) < 0, but (-3/2)! is undefined."""
+    statement = not_(and_(gt(factorial(a), 0), gt(cases(1, gt(a, -1)), 0)))
+    assert not follows(by_definition, Claim(statement, (expand(statement),)), expand(statement))
