@@ -20,7 +20,7 @@ from verify.language.sorts import (
     Table,
     is_scalar,
 )
-from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, rebuild
+from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, has, rebuild
 from verify.operators import unfold
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, has_logarithm, product_of
 from verify.operators.matrices import matmul, size_term
@@ -28,6 +28,7 @@ from verify.operators.tables import CHANNELS, sort_facts, table
 
 # The operands that are part of an operator's notation, and no numbers.
 _MARKS = {"interval": (2, 3), "limit": (2,), "matrix": (0,)}
+_NOTATIONS = {"interval": (0, 1), "vector_norm": (1,), "table_norm": (1,)}  # and those that may be either
 _ONE_BY_ONE = {"preceq": "le", "prec": "lt", "succeq": "ge", "succ": "gt"}
 
 
@@ -38,16 +39,29 @@ def with_operands(term: Term, operands: Iterable[Term]) -> Term:
     """
     old, new = term.args, tuple(operands)
     require(all(old[i] == new[i] for i in _MARKS.get(term.op, ())), "this is a mark, and no number")
-    if term.op == "vector_norm" and old[1] != new[1]:
-        require({old[1], new[1]}.isdisjoint((ZERO, INFINITY)), "this norm is a notation of its own")
+    for i in _NOTATIONS.get(term.op, ()):
+        special = (INFINITY, -INFINITY) if term.op == "interval" else (INFINITY, ZERO)
+        require(old[i] == new[i] or {old[i], new[i]}.isdisjoint(special), "this value is a notation of its own")
     if term.op == "tensor":
         before, after = (table(q).kind in CHANNELS for q in (old[1], new[1]))
         require(before == after, "a joint law and a product of laws would take each other's place")
-    if term.op == "mul":  # only the last logarithm of a product follows 0 log 0 = 0
-        logs, new_logs = ([i for i, factor in enumerate(args) if has_logarithm(factor)] for args in (old, new))
-        unchanged = all(old[i] == new[i] for i in logs[:-1]) and logs == new_logs
-        require(unchanged or not logs or len({*logs, *new_logs}) == 1, "another logarithm would get the weight")
+    if term.op == "member" and old[0] != new[0] and has(old[1], "set_where"):
+        require(not has_logarithm(old[0]) and not has_logarithm(new[0]), "a product in the test may read this")
+    if term.op in ("mul", "inner") and any(map(has_logarithm, old)):
+        require(_keeps_the_weight(old, new), "another logarithm would get the weight")
+        was_matrix, is_matrix = (any(isinstance(arg.sort, Matrix) for arg in args) for args in (old, new))
+        require(was_matrix == is_matrix, "a matrix would become the weight of a logarithm")
     return _applied(term, new)
+
+
+def _keeps_the_weight(old: tuple[Term, ...], new: tuple[Term, ...]) -> bool:
+    """Only the last logarithm of a product follows 0 log 0 = 0, and all the other factors are its weight."""
+    logs, new_logs = ([i for i, factor in enumerate(args) if has_logarithm(factor)] for args in (old, new))
+    if len({*logs, *new_logs}) == 1:
+        return True
+    *earlier, last = logs
+    same_last = old[last] == new[last] or {old[last].op, new[last].op} <= {"log", "log_base"}
+    return logs == new_logs and same_last and all(old[i] == new[i] for i in earlier)
 
 
 def _applied(term: Term, operands: tuple[Term, ...]) -> Term:
