@@ -40,10 +40,11 @@ def by_lemma(goal: Claim, name: str, values: tuple[tuple[str, Term], ...]) -> Re
 def _instance(goal: Claim, theorem: Claim, given: dict[Symbol, Term]) -> tuple[tuple[Claim, ...], tuple[Claim, ...]]:
     """The goals and the needs of one use. A symbol that is given no value stands for itself."""
     require(set(given) <= set(theorem.symbols), "the theorem has no such symbol")
+    given = {x: x for x in theorem.symbols if isinstance(x.sort, RandomVariable)} | given
     sorts = Substitution({}, _sizes(theorem, given), _alphabets(given))
     chosen: dict[Term, Term] = {x: given.get(x, Symbol(x.name, sorts.sort(x.sort))) for x in theorem.symbols}
     chosen |= {n: size_term(sorts.sizes.get(n.name, n.name)) for n in theorem.dimensions}
-    _require_one_joint_law(chosen)
+    _require_one_joint_law(theorem, chosen)
     finite = alphabets_in(*theorem.parts) - measure_spaces(theorem)
     images = {image for name in finite for image in sorts.alphabets.get(name, (name,))}
     spaces = measure_spaces(Claim(goal.statement, (*goal.hypotheses, *chosen.values())))
@@ -77,9 +78,9 @@ def _alphabets(given: dict[Symbol, Term]) -> dict[str, tuple[str, ...]]:
     return {name: image for name, image in images.items() if image != (name,)}
 
 
-def _require_one_joint_law(chosen: dict[Term, Term]) -> None:
+def _require_one_joint_law(theorem: Claim, chosen: dict[Term, Term]) -> None:
     """Random variables stand for a joint law, which must be replaced as a whole and along with them."""
     variables = [x for x in chosen if isinstance(x, Symbol) and isinstance(x.sort, RandomVariable)]
     require(len({variable_sort(chosen[x]).family for x in variables}) <= 1, "these have no joint law")
-    if named := hidden_tables(variables).intersection(chosen):
+    if named := hidden_tables(*theorem.parts).intersection(chosen):
         require(all(chosen[x] == x for x in (*named, *variables)), "a law is parted from its variable")

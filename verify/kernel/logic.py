@@ -2,12 +2,12 @@
 
 from verify.kernel.domains import apart_from, domain, is_granted, known, meaning
 from verify.kernel.rejection import require
-from verify.kernel.scope import measure_spaces
+from verify.kernel.scope import hidden_tables, measure_spaces
 from verify.kernel.substitution import Substitution, arbitrary, instance, membership
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, PROPOSITION, Letter
-from verify.language.terms import Symbol, Term
+from verify.language.terms import Symbol, Term, fresh
 from verify.operators.logic import FALSE, conjuncts, le, negation
 from verify.operators.meaning import lost_conditions
 
@@ -154,7 +154,7 @@ def name_example(goal: Claim, hypothesis: Term, name: Symbol) -> Reduction:
         require(hypothesis.op == "exists", "this hypothesis is not existential")
         variable, body = hypothesis.args
     require(isinstance(name, Symbol) and name.sort == variable.sort, "the name is of another sort")
-    require(all(name.name != symbol.name for symbol in goal.symbols), "the name is taken")
+    require(fresh(name.name, name.sort, *goal.symbols, *hidden_tables(*goal.parts)) == name, "the name is taken")
     on_a_space = isinstance(name.sort, Letter) and name.sort.alphabet in measure_spaces(goal)
     require(not on_a_space, "no point of a measure space can be singled out")
     return Reduction((goal.assuming(*conjuncts(Substitution({variable: name})(body))),))

@@ -75,6 +75,7 @@ def _known_within(term: Term, index: int, hypotheses: Hypotheses) -> Hypotheses:
     require(index in range(len(term.args)), "there is no such subterm")
     scope = OPERATORS[term.op].scope
     require(index > 0 or not scope, "a bound symbol is not a subterm")
+    require(term.op not in ("identity", "ones", "zeros"), "a size must be positive everywhere, and not only here")
     require(term.op != "set_where", "its test may be put to a value that is not finite")
     if term.op == "cases":
         earlier = map(negation, term.args[1 : index - index % 2 : 2])

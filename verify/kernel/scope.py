@@ -4,14 +4,14 @@ A goal tells by its symbols that a size is at least 1 and that a space need not 
 variables without naming them, and normal forms keep the names with a # in them for themselves.
 """
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 from verify.kernel.rejection import require
 from verify.language.claims import Claim
 from verify.language.sorts import TUPLE, Kind, Letter, RandomVariable, Table
-from verify.language.terms import OPERATORS, Symbol, Term, walk
+from verify.language.terms import OPERATORS, Symbol, Term, has, walk
 from verify.operators import expand
+from verify.operators.collections import tuple_
 from verify.operators.logic import TRUE, ge
 from verify.operators.randomness import joint_law, labels_of, random_parts
 from verify.operators.tables import alphabet_of, alphabets_in
@@ -21,6 +21,7 @@ def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
     """What is asked of the goal and the data of every rule."""
     terms = (*goal.parts, *data)
     require(not any(map(could_be_captured, terms)), "a name here is reserved")
+    require(not any(map(splits_a_draw, terms)), "one random variable has two laws here")
     require(not any(map(is_random, data)), "a mean could capture this random term")
     require(not missing_sizes(goal, *data), "a new size is not known to be positive")
     require(not may_not_attain(Claim(goal.statement, terms), *terms), "an extremum on a measure space may be infinite")
@@ -29,11 +30,24 @@ def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
 
 @lru_cache(maxsize=1 << 14)
 def could_be_captured(term: Term) -> bool:
-    """True if it has a private name, other than the letter of a sum, or binds a size or a hidden joint law."""
+    """True if it has a private name, other than the letter of a sum, or binds a size, a joint law or its variable."""
     bound = bound_symbols(term)
     named = term.free | {symbol for symbol in bound if not isinstance(symbol.sort, Letter)}
-    unseen = hidden_tables(term.free) | Claim(term).dimensions
+    variables = {x for x in bound if isinstance(x.sort, RandomVariable) and x.sort.family}
+    unseen = hidden_tables(term) | Claim(term).dimensions | variables
     return any("#" in symbol.name for symbol in named) or not bound.isdisjoint(unseen)
+
+
+@lru_cache(maxsize=1 << 14)
+def splits_a_draw(term: Term) -> bool:
+    """True if two draws of one name meet. They are independent only for as long as their laws look different."""
+    if not has(term, "draw"):
+        return False
+    for part in walk(term):
+        names = [draw.args[0] for draw in random_parts(tuple_(*part.args)) if draw.op == "draw"]
+        if part.op != "defined" and len(set(names)) < len(names):
+            return True
+    return False
 
 
 @lru_cache(maxsize=1 << 14)
@@ -48,10 +62,12 @@ def bound_symbols(term: Term) -> set[Symbol]:
     return {symbol for part in walk(term) if part.args and OPERATORS[part.op].scope for symbol in part.args[0].free}
 
 
-def hidden_tables(symbols: Iterable[Symbol]) -> set[Symbol]:
-    """The joint laws and the values that the random variables among the symbols stand for."""
-    sorts = [symbol.sort for symbol in symbols if isinstance(symbol.sort, RandomVariable) and symbol.sort.family]
-    return {table for sort in sorts for table in (joint_law(sort), labels_of(sort.alphabet))}
+def hidden_tables(*terms: Term) -> set[Symbol]:
+    """The joint laws and the values that the random variables in the terms, and the values of letters, stand for."""
+    parts = [part for term in terms for part in walk(term)]
+    sorts = {part.sort for part in parts if isinstance(part.sort, RandomVariable) and part.sort.family}
+    valued = alphabets_in(*(part for part in parts if part.op == "value")) | {sort.alphabet for sort in sorts}
+    return {*map(joint_law, sorts), *map(labels_of, valued)}
 
 
 def positive_sizes(goal: Claim) -> list[Term]:

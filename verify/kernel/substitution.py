@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from verify.kernel.domains import finiteness
 from verify.kernel.rejection import require
+from verify.kernel.scope import hidden_tables
 from verify.language.claims import Claim
 from verify.language.sorts import (
     ALPHABET,
@@ -171,7 +172,8 @@ def instance(term: Term, variable: Term, values: tuple[Term, ...], goal: Claim) 
 def arbitrary(variable: Term, goal: Claim, *avoiding: Term) -> Substitution:
     """New symbols, of which the goal says nothing, for a bound symbol or for a tuple of them."""
     names: dict[Term, Term] = {}
+    taken = (*goal.symbols, *avoiding, *hidden_tables(*goal.parts, *avoiding))
     for symbol in sorted(variable.free, key=repr):
         name = "x" if "#" in symbol.name else symbol.name  # a normal form keeps such names for its bound symbols
-        names[symbol] = fresh(name, symbol.sort, *goal.symbols, *avoiding, *names.values())
+        names[symbol] = fresh(name, symbol.sort, *taken, *names.values())
     return Substitution(names)
