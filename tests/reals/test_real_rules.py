@@ -251,3 +251,9 @@ def test_two_variables_of_one_name_have_each_their_own_centre():
     claim = Claim(lt(0, (x - k) ** 2 - 200), (lt(0, k), lt(k, 1), lt(10, x), lt(x, 11)))
     assert not follows(reals.by_boxes, claim, ())
     assert follows(reals.by_boxes, claim.showing(lt(0, (x - k) ** 2 - 50)), ())
+
+
+def test_a_maximum_of_derivatives_that_may_not_exist_may_be_infinite():
+    largest = r"\max_{y} (P(y) \partial_x |x|)"
+    with pytest.raises(Rejected):
+        reals.by_solver(read_claim(f"{largest} < 1 + {largest}", ["P: distribution"]), QUICK)

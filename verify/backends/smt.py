@@ -12,7 +12,7 @@ from math import comb, prod
 import z3
 
 from verify.language.sorts import INTEGER, PROPOSITION, Letter, is_scalar
-from verify.language.terms import Number, Term, apply, canonical
+from verify.language.terms import Number, Term, apply, canonical, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, rational
 
@@ -21,6 +21,7 @@ _STEPS_PER_MILLISECOND = 1000  # of the clock, which only backs up z3's count of
 CONNECTIVES = {"and": "and", "or": "or", "not": "not", "implies": "=>", "true": "true"}
 RELATIONS = {"eq": "=", "ne": "distinct", "lt": "<", "le": "<="}
 _ARITHMETIC = {"add": "+", "mul": "*", "neg": "-"}
+_DERIVATIVES = ("derivative", "gradient", "hessian")  # no condition tells where these exist
 
 
 @lru_cache(maxsize=1 << 14)
@@ -28,7 +29,8 @@ def is_finite(term: Term) -> bool:
     """True if no part of an expanded term can be infinite."""
     if term.op in ("sup", "inf"):
         letter, within, body = term.args  # the range is empty if the body is defined at no letter
-        return isinstance(letter.sort, Letter) and within.op == "true" and not conditions(body) and is_finite(body)
+        defined = not conditions(body) and all(part.op not in _DERIVATIVES for part in walk(body))
+        return isinstance(letter.sort, Letter) and within.op == "true" and defined and is_finite(body)
     return term != INFINITY and term.op not in ("integral", "average", "limit") and all(map(is_finite, term.args))
 
 
