@@ -65,6 +65,7 @@ def test_a_limit(text, point, value, given):
         (r"\log(-x)", ZERO, []),
         (r"\sqrt{-x}", ZERO, []),
         (r"x \log y", ZERO, ["y < 0"]),
+        (r"y \log(1 + x y^{-1}) / x", ZERO, ["y = 0"]),
         ("y^x", ZERO, ["y < 0"]),
         ("y^{-x}", ZERO, ["y = 0"]),
         ("y / x", ZERO, ["y = 0"]),

@@ -232,8 +232,9 @@ class _Expander:
             case "exp" | "log", _:
                 return self._exp(next(parts)) if term.op == "exp" else self._log(next(parts))
             case "weighted_log", (_, u):
-                if _H not in u.free:  # the weight moves, so 0 log 0 = 0 is no help
-                    require(all(map(self._region.decides, conditions(log(u)))), "this logarithm is undefined")
+                # A weight of 0 may hide an undefined constant. The series of the logarithm checks only what moves.
+                fixed = (condition for condition in conditions(log(u)) if _H not in condition.free)
+                require(all(map(self._region.decides, fixed)), "this logarithm is undefined")
                 return self._times(next(parts), self._of(log(u)))
             case "abs", (u,):
                 return self._of(self._sign(next(parts)) * u)
