@@ -9,8 +9,9 @@ from verify.kernel.ring import simplified
 from verify.kernel.signs import NeedsCase, region_of
 from verify.language.terms import Symbol
 from verify.notation import read_claim, read_expression
-from verify.operators.arithmetic import INFINITY, ZERO
-from verify.operators.logic import all_of, iff
+from verify.operators import expand
+from verify.operators.arithmetic import INFINITY, ZERO, is_finite
+from verify.operators.logic import TRUE, all_of, cases, iff, implies, lt
 
 x = Symbol("x")
 DECLARED = [r"n \in \mathbb{Z}", r"A \in \mathbb{R}^{2 \times 2}"]
@@ -146,3 +147,11 @@ def test_a_term_that_is_undefined_or_too_large_has_no_normal_form(text):
 def test_a_normal_form_asks_for_a_sign_that_it_needs(text):
     with pytest.raises(NeedsCase):
         simplified(term(text), region())
+
+
+@pytest.mark.parametrize("fixed", [r"\int_0^\infty 1 \, dt", r"\partial_y |y|"])
+def test_a_part_that_does_not_move_must_be_finite(fixed):
+    part = expand(term(fixed))
+    for needs in (smoothness, continuity):
+        assert is_finite(part) in needs(x + part, x)
+        assert implies(TRUE, is_finite(part)) in needs(cases(x, lt(0, term("z")), part, TRUE), x)

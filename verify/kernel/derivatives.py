@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from verify.backends.derivatives import NoRule, differential
+from verify.kernel.domains import domain, finite, finiteness
 from verify.kernel.rejection import Rejected, require
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, rebuild
-from verify.operators import conditions, expand
+from verify.operators import expand
 from verify.operators.arithmetic import ONE, rational
 from verify.operators.elementary import log
 from verify.operators.logic import and_, forall, implies, le, lt, ne, or_
@@ -17,27 +18,28 @@ _POLYNOMIAL = ("symbol", "at", "add", "mul", "neg", "matmul", "transpose", "trac
 
 
 def smoothness(term: Term, x: Symbol) -> tuple[Term, ...]:
-    """Statements, inner ones first, under which a term is defined and infinitely differentiable near x; or Rejected."""
+    """Statements, inner ones first, under which a term is finite and infinitely differentiable near x; or Rejected."""
     return tuple(dict.fromkeys(_requirements(expand(term), x, smooth=True)))
 
 
 def continuity(term: Term, x: Symbol) -> tuple[Term, ...]:
-    """Statements such that the term is defined, and continuous on the set of x at which they hold; or Rejected."""
+    """Statements such that the term is finite, and continuous on the set of x at which they hold; or Rejected."""
     return tuple(dict.fromkeys(_requirements(expand(term), x, smooth=False)))
 
 
 def _requirements(term: Term, x: Symbol, smooth: bool) -> Iterator[Term]:
     if x not in term.free:
-        yield from conditions(term)
+        yield from finiteness(term)
         return
     if term.op == "sum_over":
         letter, body = term.args
         yield from (forall(letter, need) if letter in need.free else need for need in _requirements(body, x, smooth))
         return
     if term.op == "cases" and all(x not in test.free for test in term.args[1::2]):
-        yield from conditions(term)
+        yield from domain(term)
         for value, test in zip(term.args[::2], term.args[1::2], strict=True):
-            yield from (implies(test, need) for need in _requirements(value, x, smooth) if x in value.free)
+            if x in value.free or not finite(value):
+                yield from (implies(test, need) for need in _requirements(value, x, smooth))
         return
     for arg in term.args:
         yield from _requirements(arg, x, smooth)
