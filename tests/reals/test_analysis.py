@@ -2,6 +2,7 @@
 
 import pytest
 
+from verify.backends.balls import truth
 from verify.kernel.derivatives import continuity, derivative_of, smoothness
 from verify.kernel.limits import limit_of
 from verify.kernel.rejection import Rejected
@@ -155,3 +156,9 @@ def test_a_part_that_does_not_move_must_be_finite(fixed):
     for needs in (smoothness, continuity):
         assert is_finite(part) in needs(x + part, x)
         assert implies(TRUE, is_finite(part)) in needs(cases(x, lt(0, term("z")), part, TRUE), x)
+
+
+@pytest.mark.parametrize("text", [r"\max(1, 5 \lceil x \rceil)", r"\exp(-\infty \cdot x^2)"])
+def test_a_jump_has_no_slope(text):
+    slope = term(rf"\partial_x {text}")
+    assert truth(lt(slope, 1), {x: ZERO}) is None

@@ -5,10 +5,11 @@ At a kink, a jump or the edge of a domain the result is undefined, even if the d
 
 from functools import lru_cache
 
+from verify.backends import smt
 from verify.language.sorts import INTEGER, Matrix, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, rebuild, substitute
 from verify.operators import expand
-from verify.operators.arithmetic import ONE, rational, sum_of
+from verify.operators.arithmetic import ONE, is_finite, rational, sum_of
 from verify.operators.elementary import log
 from verify.operators.logic import TRUE, all_of, cases, eq, le, lt, ne
 from verify.operators.matrices import det, inverse, trace
@@ -27,7 +28,13 @@ def differential(term: Term, x: Symbol, direction: Term) -> Term:
         return direction
     if x not in term.free:
         return Number(0) if is_scalar(term.sort) else 0 * term
+    slope = _chain_rule(term, x, direction)
+    factors = term.args if term.op in ("mul", "matmul", "pow", "weighted_log") else ()
+    doubts = [expand(is_finite(factor)) for factor in factors if not smt.is_finite(factor)]
+    return cases(slope, all_of(*doubts)) if doubts else slope  # ∞ x² jumps at 0, though ∞ · 2x is 0 there
 
+
+def _chain_rule(term: Term, x: Symbol, direction: Term) -> Term:
     def d(part: Term) -> Term:
         return differential(part, x, direction)
 
@@ -61,7 +68,8 @@ def differential(term: Term, x: Symbol, direction: Term) -> Term:
         case "max" | "min", (u, *rest):
             v = apply(term.op, *rest) if len(rest) > 1 else rest[0]
             larger, smaller = (u, v) if term.op == "max" else (v, u)
-            return cases(d(u), lt(smaller, larger), d(v), lt(larger, smaller))
+            steady = le(0 * d(u), 1), le(0 * d(v), 1)  # the one that is passed over must not jump either
+            return cases(cases(d(u), lt(smaller, larger), d(v), lt(larger, smaller)), all_of(*steady))
         case "cases", _:
             branches = cases(*(arg if i % 2 else d(arg) for i, arg in enumerate(args)))
             return cases(branches, all_of(*(_steady(test, x) for test in args[1::2])))
@@ -75,7 +83,7 @@ def differential(term: Term, x: Symbol, direction: Term) -> Term:
             return -apply("matmul", term, d(a), term)
         case "sum_over", (letter, body):
             return apply("sum_over", letter, d(body))
-        case "sum" | "product", (k, low, high, body) if moving == [3] and _finite(low) and _finite(high):
+        case "sum" | "product", (k, low, high, body) if moving == [3] and smt.is_finite(low) and smt.is_finite(high):
             if term.op == "sum":
                 return apply("sum", k, low, high, d(body))
             return term * apply("sum", k, low, high, d(body) / body)
@@ -85,10 +93,6 @@ def differential(term: Term, x: Symbol, direction: Term) -> Term:
             parts = [apply("derivative", y, rate, point) * d(point)] if x in point.free else []
             return sum_of(parts + ([apply("derivative", y, d(body), point)] if x != y and x in body.free else []))
     raise NoRule(term.op)
-
-
-def _finite(end: Term) -> bool:
-    return end.sort == INTEGER or (end.op != "infinity" and all(map(_finite, end.args)))
 
 
 def _power_rule(u: Term, v: Term, du: Term, dv: Term | None) -> Term:
