@@ -266,5 +266,6 @@ def with_real_roots(term: Term) -> Term:
 def between(low: Term | int, x: Term, high: Term | int, *, strict: bool = False) -> list[Term]:
     """low ≤ x ≤ high, leaving out an infinite end."""
     below = lt if strict else le
-    ends = [(low, x)] * (low not in (-INFINITY,)) + [(x, high)] * (high not in (INFINITY,))
-    return [below(*pair) for pair in ends]
+    lower = [] if low == -INFINITY else [below(low, x)]
+    upper = [] if high == INFINITY else [below(x, high)]
+    return lower + upper
