@@ -19,12 +19,12 @@ from verify.kernel.sums.smoothing import by_smoothing
 from verify.language.claims import Claim
 from verify.language.sorts import Kind, Letter, Table
 from verify.language.terms import Number, Symbol
-from verify.notation import read_claim
+from verify.notation import read_claim, read_expression
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, sqrt, weighted_log
 from verify.operators.elementary import exp, log
 from verify.operators.information import kl, renyi
 from verify.operators.logic import TRUE, and_, cases, eq, forall, ge, gt, implies, indicator, le, lt, ne, or_
-from verify.operators.tables import alphabet_symbol, at, cardinality, total
+from verify.operators.tables import alphabet_symbol, at, cardinality, dominated, total
 
 x, y, z = (Symbol(name, Letter("X")) for name in "xyz")
 P, Q = (Symbol(name, Table(("X",), Kind.DISTRIBUTION)) for name in "PQ")
@@ -148,6 +148,28 @@ def test_letters_of_two_alphabets_are_not_confused_by_their_names():
 def test_smoothing_does_not_make_a_divergence_infinite():
     needs = by_smoothing(Claim(ge(kl(P, F), 100)), (), (), ()).needs
     assert [need.statement for need in needs] == [forall(x, gt(f, 0))]
+
+
+def test_smoothing_does_not_make_a_divergence_in_a_hypothesis_infinite():
+    is_finite = gt(exp(-kl(P, F)), 0)
+    needs = by_smoothing(Claim(ge(over(p), 0), (is_finite,)), (), (), (is_finite,)).needs
+    assert forall(x, gt(f, 0)) in [need.statement for need in needs]
+
+
+def test_a_vanishing_weight_tames_only_a_divergence_that_is_finite_on_the_way():
+    def smooths(factor, *facts):
+        return applies(by_smoothing, Claim(lowered(ge(a * factor, 1)), facts), (a,), (a,), ())
+
+    assert smooths(kl(P, Q))
+    assert not smooths(read_expression(r"D(\mathrm{Unif}(0, 2) \| \mathrm{Unif}(0, 1))").statement)
+    assert not smooths(kl(INFINITY * P, Q))
+    assert not smooths(kl(INFINITY * F, G), lowered(dominated(INFINITY * F, G)))
+    assert not smooths(exp(-kl(F, G) * -INFINITY), lowered(dominated(F, G)))
+
+
+def test_a_renyi_divergence_is_smoothed_only_where_its_first_law_has_mass():
+    goal = Claim(lowered(le(renyi(2, a * P, P), 0)))
+    assert goal.showing(gt(over(a * p), 0)) in by_smoothing(goal, (a,), (), ()).needs
 
 
 def test_facts_are_hypotheses():

@@ -18,9 +18,8 @@ from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, Kind, Table
 from verify.language.terms import Symbol, Term, canonical, substitute, walk
-from verify.operators.arithmetic import ZERO
 from verify.operators.logic import ge, gt
-from verify.operators.tables import CHANNELS, DISTRIBUTIONS, dominated, for_every, table
+from verify.operators.tables import CHANNELS, DISTRIBUTIONS, dominated, for_every, table, total
 
 CONTINUITY = Axiom(
     "continuity under smoothing",
@@ -51,8 +50,9 @@ def by_smoothing(
     fixed = tuple(fact for fact in goal.hypotheses if not path.moves(fact))
     near = Claim(substitute(goal.statement, smoothed), fixed).assuming(*(lowered(gt(margin, 0)) for margin in margins))
     needs = [goal.showing(lowered(ge(margin, 0))) for margin in margins]
+    needs += map(goal.showing, _some_mass(goal.statement, *kept))
     for fact in (substitute(fact, smoothed) for fact in kept):
-        needs += map(near.showing, domain(fact))
+        needs += map(near.showing, (*domain(fact), *positive_masses(fact)))
         near = near.assuming(fact)
     needs += map(near.showing, positive_masses(near.statement))
     return Reduction((near,), needs=tuple(needs))
@@ -68,6 +68,13 @@ def positive_masses(statement: Term) -> list[Term]:
     """That the second law of each divergence is positive."""
     masses = (masses_of(part)[2] for part in walk(statement) if is_divergence(part))
     return [for_every(letters_in(q), gt(q, 0)) for q in masses]
+
+
+def _some_mass(*statements: Term) -> list[Term]:
+    """That the first law of each Rényi divergence is not 0, where the divergence may leap from −∞ to ∞."""
+    parts = (part for statement in statements for part in walk(statement) if is_divergence(part))
+    laws = (masses_of(part) for part in parts if part.op == "renyi" and not _is_law(part.args[1]))
+    return [for_every(letters_in(mass), gt(mass, 0)) for mass in (total(point, p) for point, p, _ in laws)]
 
 
 def _is_weight(term: Term) -> bool:
@@ -88,8 +95,8 @@ class Path:
         """True if it is finite at ε = 0, as a divergence is if the hypotheses say that it is dominated."""
 
         def change(part: Term) -> Term:
-            tame = is_divergence(part) and part.op != "renyi" and not letters_in(part)
-            return ZERO if tame and canonical(lowered(dominated(*part.args))) in self._facts else part
+            tame = is_divergence(part) and part.op != "renyi" and not letters_in(part) and all(map(finite, part.args))
+            return Symbol(f"#{part}") if tame and canonical(lowered(dominated(*part.args))) in self._facts else part
 
         return finite(rewritten(term, change))
 
@@ -137,7 +144,9 @@ class Path:
         infinite = [factor for factor in factors if factor not in bounded]
         if not infinite or (len(infinite) == 1 and not any(map(self.moves, bounded))):
             return True
-        return len(infinite) == 1 and infinite[0].op == "kl" and all(map(self._algebraic, bounded))
+        first, *others = infinite
+        logarithmic = first.op == "kl" and is_divergence(first) and self._divergence_converges(first)
+        return logarithmic and not others and all(map(self._algebraic, bounded))
 
     def _divergence_converges(self, term: Term) -> bool:
         """Where both masses vanish at ε = 0, p log(p/q) tends to 0; so does p²/q if p = O(ε) and q ≥ cε."""
@@ -146,7 +155,7 @@ class Path:
             return self._algebraic(p) and self._algebraic(q)
         law = term.args[-1]
         through_channel = law.op == "output_law" and all(_is_law(arg) for arg in law.args)
-        fixed_order = not any(map(self.moves, term.args[:-2]))
+        fixed_order = all(finite(order) and not self.moves(order) for order in term.args[:-2])
         return fixed_order and finite(p - q) and self._degree(p) < inf and (self._degree(q) <= 1 or through_channel)
 
     def _algebraic(self, term: Term) -> bool:
