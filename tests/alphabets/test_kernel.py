@@ -21,6 +21,8 @@ from verify.language.sorts import Kind, Letter, Table
 from verify.language.terms import Number, Symbol
 from verify.notation import read_claim, read_expression
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, sqrt, weighted_log
+from verify.operators.calculus import sup
+from verify.operators.collections import tuple_
 from verify.operators.elementary import exp, log
 from verify.operators.information import kl, renyi
 from verify.operators.logic import TRUE, and_, cases, eq, forall, ge, gt, implies, indicator, le, lt, ne, or_
@@ -210,6 +212,12 @@ def test_a_statement_is_written_out_as_itself():
     goal = read_claim(r"H(X) \ge 0", "X, Y: random variable")
     assert applies(in_sums, goal, lowered(goal.statement))
     assert not applies(in_sums, goal, lowered(read_claim(r"H(Y) \ge 0", "X, Y: random variable").statement))
+
+
+def test_an_extremum_still_passes_over_masses_that_are_no_law():
+    divergence = kl(tuple_(f, f), tuple_(ONE / 2, ONE / 2))
+    goal = Claim(gt(sup(x, TRUE, divergence), 0))
+    assert not applies(in_sums, goal, gt(sup(x, TRUE, lowered(divergence)), 0))
 
 
 def test_summands_are_compared_at_arbitrary_letters():

@@ -15,6 +15,7 @@ from verify.operators.randomness import joint_law, variable_sort
 from verify.operators.tables import at, letters, table, total
 
 _KEPT = DIVERGENCES | {"output_law", "gt", "ge", "sqrt", "indicator"}
+_READ_DOMAINS = ("sup", "inf", "set_where")  # they pass over the points where their body is undefined
 _SLACK_TO_0 = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "gt", "le": "ge", "ge": "ge"}
 
 
@@ -83,17 +84,18 @@ def quantified(statement: Term) -> tuple[tuple[Symbol, ...], Term]:
     return (letter, *others), body
 
 
-def rewritten(term: Term, change: Callable[[Term], Term]) -> Term:
-    """Change every part from the inside out, passing binders only where they bind letters."""
-    if term.args and OPERATORS[term.op].scope and not all(isinstance(x.sort, Letter) for x in term.args[0].free):
+def rewritten(term: Term, change: Callable[[Term], Term], closed: tuple[str, ...] = ()) -> Term:
+    """Change every part from the inside out, passing binders only where they bind letters and are not `closed`."""
+    bound = term.args[0].free if term.args and OPERATORS[term.op].scope else ()
+    if term.op in closed or not all(isinstance(x.sort, Letter) for x in bound):
         return change(term)
-    return change(rebuild(term, (rewritten(arg, change) for arg in term.args)))
+    return change(rebuild(term, (rewritten(arg, change, closed) for arg in term.args)))
 
 
 @lru_cache(maxsize=1 << 12)
 def lowered(term: Term) -> Term:
     """The term in primitives, with the masses of random variables as marginals of their joint law."""
-    result = _without_masses(rewritten(expand(term, _KEPT), _unfolded_on_points))
+    result = _without_masses(rewritten(expand(term, _KEPT), _unfolded_on_points, closed=_READ_DOMAINS))
     return term if result == term else lowered(result)
 
 
