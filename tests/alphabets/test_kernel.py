@@ -34,6 +34,7 @@ F, G = (Symbol(name, Table(("X",))) for name in "fg")
 K, MU = Symbol("K", Table(("X", "X"), Kind.CHANNEL)), Symbol(r"\mu", Table(("X",), Kind.MEASURE))
 p, q, f, g, mu = (at(table, x) for table in (P, Q, F, G, MU))
 a, u = Symbol("a"), Symbol("u")
+IMAGE = at(Symbol("T", Table(("X",), value=x.sort)), x)
 NONE = ((), ())
 
 
@@ -95,6 +96,8 @@ def test_moves_that_go_round_in_a_circle_come_to_an_end():
         (over(p, x, y), ONE, False),
         (over(at(K, x, y)), ONE, False),
         (over(at(K, x, x)), ONE, False),
+        (over(at(K, IMAGE, x)), ONE, False),
+        (over(indicator(eq(x, IMAGE)) * ONE), ONE, False),
         (over(indicator(eq(x, x)) * f), f, False),
         (over(indicator(eq(z, y)) * f), at(F, y), False),
     ],

@@ -148,15 +148,15 @@ def known_sum(whole: Term) -> Term | None:
         return ONE
     if body.op == "mul" and body.args[0].op == "indicator" and body.args[0].args[0].op == "eq":
         x, y = body.args[0].args[0].args
-        if x in letters and y.sort == x.sort and y != x:
+        if x in letters and y.sort == x.sort and x not in y.free:
             return total([other for other in letters if other != x], substitute(body, {body.args[0]: ONE, x: y}))
     return None
 
 
 def _outputs(entry: Term) -> set[Term]:
-    """The letters over which the entry of a law or a channel is a law; none, if it has a letter twice."""
+    """The letters over which the entry of a law or a channel is a law; none, unless they are distinct symbols."""
     point = entry.args[1:]
-    if len(set(point)) < len(point):
+    if len({letter for letter in point if isinstance(letter, Symbol)}) < len(point):
         return set()
     return {point[-1]} if kind_of(entry) in CHANNELS else set(point)
 
