@@ -1,6 +1,7 @@
 """The kernel's rules for sums, with advice written by hand: sound advice is followed, and any other is refused."""
 
 import pytest
+from proving import follows
 
 from verify.kernel.rejection import Rejected
 from verify.kernel.sums.coordinates import in_coordinates
@@ -17,15 +18,16 @@ from verify.kernel.sums.rules import (
 )
 from verify.kernel.sums.smoothing import by_smoothing
 from verify.language.claims import Claim
-from verify.language.sorts import Kind, Letter, Table
-from verify.language.terms import Number, Symbol
+from verify.language.sorts import INTEGER, Kind, Letter, Matrix, Table
+from verify.language.terms import Number, Symbol, has
 from verify.notation import read_claim, read_expression
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, sqrt, weighted_log
-from verify.operators.calculus import sup
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, sqrt, weighted_log
+from verify.operators.calculus import derivative, sup
 from verify.operators.collections import tuple_
 from verify.operators.elementary import exp, log
 from verify.operators.information import kl, renyi
 from verify.operators.logic import TRUE, and_, cases, eq, forall, ge, gt, implies, indicator, le, lt, ne, or_
+from verify.operators.matrices import entry, ones, transpose
 from verify.operators.tables import alphabet_symbol, at, cardinality, dominated, total
 
 x, y, z = (Symbol(name, Letter("X")) for name in "xyz")
@@ -286,3 +288,21 @@ def test_smoothing_moves_only_weights_and_keeps_only_strict_hypotheses():
 def test_what_has_coordinates(statement, has_coordinates):
     goal = read_claim(statement, [r"A \in \mathbb{R}^{n \times n}", r"v \in \mathbb{R}^n", r"\det A > 0"])
     assert applies(in_coordinates, goal.showing(lowered(goal.statement))) == has_coordinates
+
+
+def test_an_extremum_in_coordinates_passes_over_the_same_points():
+    n, m, i = (Symbol(name, INTEGER) for name in "nmi")
+    v, w = Symbol("v", Matrix("n")), Symbol("w", Matrix("m"))
+
+    def written(extremum):
+        return in_coordinates(Claim(ge(extremum, 0), (eq(v, v), eq(w, w)))).goals[-1].statement
+
+    assert applies(written, sup(i, and_(*between(1, i, n)), entry(ones(n, 1), i)))
+    assert not applies(written, sup(i, and_(*between(1, i, m)), entry(ones(n, 1), i)))
+    assert not applies(written, sup(u, TRUE, derivative(a, a, log(u)) - u))
+    assert not has(lowered(written(sup(a, TRUE, transpose(log(a) * v) @ v))), "weighted_log")
+
+
+@pytest.mark.parametrize(("body", "point"), [(a + INFINITY, ZERO), (a * a, INFINITY), (exp(-INFINITY * a * a), ZERO)])
+def test_only_finite_terms_are_differentiated(body, point):
+    assert not follows(in_coordinates, Claim(ge(derivative(a, body, point), 0)))

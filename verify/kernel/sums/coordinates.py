@@ -5,19 +5,20 @@ from contextlib import suppress
 
 from verify.backends.derivatives import differential
 from verify.kernel.derivatives import smoothness
-from verify.kernel.domains import DERIVATIVES
+from verify.kernel.domains import DERIVATIVES, finite, finiteness
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.sums.lowering import letters_in, lowered
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, REAL, Dim, Letter, Matrix, Table, is_scalar
+from verify.language.sorts import INTEGER, REAL, Dim, Letter, Matrix, Table, is_scalar, sizes_in
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import ONE, ZERO, between, product_of
+from verify.operators.arithmetic import ONE, ZERO, between, has_logarithm, is_finite, product_of
 from verify.operators.collections import tuple_
 from verify.operators.logic import TRUE, and_, conjuncts, eq, forall, ge, indicator
 from verify.operators.matrices import shape
+from verify.operators.meaning import lost_conditions
 from verify.operators.tables import (
     alphabet_of,
     alphabet_symbol,
@@ -43,7 +44,7 @@ def in_coordinates(goal: Claim) -> Reduction:
     statement, hypotheses = coordinates.plain(goal.statement), []
     smooth = [for_every(letters_in(need), lowered(need)) for need in coordinates.needs]
     for fact in (fact for fact in goal.hypotheses if not _has_derivative(fact)):
-        with suppress(Rejected):
+        with suppress(Rejected, SortError):
             hypotheses += conjuncts(coordinates.plain(fact))
     reduced = Claim(statement).assuming(*hypotheses, *coordinates.sizes)
     axioms = (DIFFERENTIATION,) if _has_derivative(goal.statement) else ()
@@ -53,6 +54,13 @@ def in_coordinates(goal: Claim) -> Reduction:
 
 def _has_derivative(term: Term) -> bool:
     return any(part.op in DERIVATIVES for part in walk(term))
+
+
+def _constants(term: Term, variable: Symbol) -> list[Term]:
+    """The largest numbers in a term that are free of the variable."""
+    if variable in term.free:
+        return [part for arg in term.args for part in _constants(arg, variable)]
+    return [term] if is_scalar(term.sort) else []
 
 
 class Coordinates:
@@ -103,7 +111,10 @@ class Coordinates:
                 return total(i, self._entry(args[0], i, i))
             case "entry":
                 require(all(index in self._indices for index in args[1:]), "an index does not run over a dimension")
-                return self._entry(args[0], (self._indices[args[1]],), tuple(self._indices[j] for j in args[2:]))
+                point = tuple(self._indices[index] for index in args[1:])
+                axes = map(self._alphabet, sizes_in(args[0].sort)[: len(point)])
+                require(list(map(alphabet_of, point)) == list(axes), "an index runs over the wrong dimension")
+                return self._entry(args[0], point[:1], point[1:])
             case "eq" | "ne" if all(arg in self._indices for arg in args):
                 return rebuild(term, (self._indices[arg] for arg in args))
             case "eq" | "preceq" if on_matrices:
@@ -144,8 +155,6 @@ class Coordinates:
         outer, self._indices = self._indices, {**self._indices, index: letter}
         try:
             return binder(letter, self.plain(body))
-        except SortError as error:
-            raise Rejected("an index runs over the wrong dimension") from error
         finally:
             self._indices = outer
 
@@ -173,8 +182,8 @@ class Coordinates:
                 inner = [self._letters(shape(factor).columns) for factor in args[:-1]]
                 entries = map(self._entry, args, [i, *inner], [*inner, j])
                 return total([k for point in inner for k in point], product_of(entries))
-            case _ if is_scalar(term.sort):
-                return self.plain(term)
+            case _ if is_scalar(term.sort):  # 0 log 0 = 0 does not hold in a multiple of a matrix
+                return self.plain(term) / 1 if has_logarithm(term) else self.plain(term)
             case "symbol":
                 return at(self._table(term), *i, *j)
             case "at":
@@ -199,9 +208,11 @@ class Coordinates:
         else:
             point = self.plain(point)
         assert isinstance(variable, Symbol)
-        earlier, self.needs = self.needs, []
-        body = expand(lowered(self._entry(term.args[1], *place)))
-        self.needs += smoothness(body, variable)
+        earlier, self.needs = [*self.needs, *finiteness(point)], []
+        written = self._entry(term.args[1], *place)
+        body = expand(lowered(written))
+        self.needs += (*lost_conditions(written), *smoothness(body, variable))
+        self.needs += (is_finite(part) for part in _constants(body, variable) if not finite(part))
         for direction in directions:
             body = expand(differential(body, variable, self._unit(direction)))
         self.needs = earlier + [substitute(need, {variable: point}) for need in self.needs]
