@@ -254,6 +254,11 @@ def test_only_an_undominated_divergence_is_infinite():
     assert not applies(undominated, Claim(eq(renyi(ONE / 2, P, Q), INFINITY)))
 
 
+def test_one_point_makes_a_divergence_of_measures_infinite_only_by_assumption():
+    assert not undominated(Claim(eq(kl(P, Q), INFINITY))).axioms
+    assert [axiom.assumed for axiom in undominated(Claim(eq(kl(F * MU, G * MU), INFINITY))).axioms] == [True]
+
+
 def test_smoothing_moves_only_weights_and_keeps_only_strict_hypotheses():
     strict, weak = gt(over(p * f), 0), ge(over(p * f), 0)
     goal = Claim(ge(a * kl(P, Q), 0), (strict, weak))

@@ -3,6 +3,7 @@
 from verify.kernel.derivatives import derivative_of, smoothness
 from verify.kernel.domains import finiteness
 from verify.kernel.rejection import require
+from verify.kernel.scope import measure_spaces
 from verify.kernel.signs import AXIOMS
 from verify.kernel.sums.linearity import Advice, Known, Sums, facts_from
 from verify.kernel.sums.lowering import is_divergence, letters_in, lowered
@@ -13,7 +14,7 @@ from verify.language.terms import Symbol, Term, apply, canonical, substitute
 from verify.operators.arithmetic import INFINITY, sum_of
 from verify.operators.logic import ge, gt, implies, not_
 from verify.operators.meaning import lost_conditions
-from verify.operators.tables import dominated, total
+from verify.operators.tables import dominated, table, total
 
 LINEARITY = Axiom("linearity of sums", "Finite sums are linear and may be reordered, and a distribution sums to 1.")
 MONOTONICITY = Axiom(
@@ -23,6 +24,11 @@ MONOTONICITY = Axiom(
 JENSEN = Axiom(
     "Jensen's inequality",
     "If f″ ≥ 0 on an interval, then f at a weighted mean of its points is at most the weighted mean of f at them.",
+)
+DENSITIES = Axiom(
+    "the choice of densities",
+    "In a divergence, the set where only the second density vanishes is empty or has positive measure.",
+    assumed=True,
 )
 Weighted = tuple[Term, Term]  # a weight, and the point that carries it
 
@@ -117,4 +123,6 @@ def undominated(goal: Claim) -> Reduction:
     require(goal.statement.op == "eq" and goal.statement.args[1] == INFINITY, "this does not say that a term is ∞")
     divergence = goal.statement.args[0]
     require(is_divergence(divergence) and divergence.op != "renyi", "this is no such divergence of tables")
-    return Reduction((goal.showing(not_(lowered(dominated(*divergence.args)))),))
+    on_finite_space = measure_spaces(goal).isdisjoint(table(divergence.args[0]).alphabets)
+    premise = goal.showing(not_(lowered(dominated(*divergence.args))))
+    return Reduction((premise,), axioms=() if on_finite_space else (DENSITIES,))
