@@ -311,3 +311,8 @@ def test_an_extremum_in_coordinates_passes_over_the_same_points():
 @pytest.mark.parametrize(("body", "point"), [(a + INFINITY, ZERO), (a * a, INFINITY), (exp(-INFINITY * a * a), ZERO)])
 def test_only_finite_terms_are_differentiated(body, point):
     assert not follows(in_coordinates, Claim(ge(derivative(a, body, point), 0)))
+
+
+@pytest.mark.parametrize(("facts", "holds"), [((forall(x, gt(q, 0)),), True), ((), False)])
+def test_a_divergence_is_a_constant_of_differentiation_where_it_is_finite(facts, holds):
+    assert follows(in_coordinates, Claim(eq(derivative(a, a + kl(P, Q), a), 1), facts)) == holds

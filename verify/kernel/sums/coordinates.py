@@ -13,7 +13,7 @@ from verify.language.claims import Claim
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Dim, Letter, Matrix, Table, is_scalar, sizes_in
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
-from verify.operators import conditions, expand
+from verify.operators import conditions, expand, unfold
 from verify.operators.arithmetic import ONE, ZERO, between, has_logarithm, is_finite, product_of
 from verify.operators.collections import tuple_
 from verify.operators.logic import TRUE, and_, conjuncts, eq, forall, ge, indicator
@@ -58,9 +58,10 @@ def _has_derivative(term: Term) -> bool:
 
 def _constants(term: Term, variable: Symbol) -> list[Term]:
     """The largest numbers in a term that are free of the variable."""
-    if variable in term.free:
-        return [part for arg in term.args for part in _constants(arg, variable)]
-    return [term] if is_scalar(term.sort) else []
+    if variable not in term.free:
+        return [term] if is_scalar(term.sort) else []
+    unfolded = unfold(term)
+    return [part for arg in (term.args if unfolded is None else [unfolded]) for part in _constants(arg, variable)]
 
 
 class Coordinates:
@@ -212,7 +213,7 @@ class Coordinates:
         written = self._entry(term.args[1], *place)
         body = expand(lowered(written))
         self.needs += (*lost_conditions(written), *smoothness(body, variable))
-        self.needs += (is_finite(part) for part in _constants(body, variable) if not finite(part))
+        self.needs += (is_finite(part) for part in _constants(lowered(written), variable) if not finite(part))
         for direction in directions:
             body = expand(differential(body, variable, self._unit(direction)))
         self.needs = earlier + [substitute(need, {variable: point}) for need in self.needs]
