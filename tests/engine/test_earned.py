@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 
 import verify
+from verify.engine import settling
 from verify.engine.settling import settle
 from verify.language.terms import Number
 from verify.notation import read_claim
@@ -14,6 +15,11 @@ from verify.runtime.budget import Budget, OutOfBudget
 PATIENCE = 60  # seconds, so that a busy machine changes nothing
 LAW = ["P: distribution"]
 GEOMETRIC = r"\sum_{k=0}^\infty x^k = 1/(1 - x)"
+
+
+@pytest.fixture(autouse=True)
+def no_library(monkeypatch):
+    monkeypatch.setattr(settling, "proof_from_library", lambda claim, budget: None)
 
 
 def searched(statement, given=(), budget=None):
@@ -87,7 +93,7 @@ def test_a_prover_that_the_clock_cuts_short_leaves_the_claim_undecided():
         now[0] += 100 * next(turns)
         budget.spend()
 
-    verdict, _ = settle(read_claim(r"e^x \ge 1 + x", []), Budget(10, clock=lambda: now[0]), 0, slow)
+    verdict = settle(read_claim(r"e^x \ge 1 + x", []), Budget(10, clock=lambda: now[0]), 0, slow)
     assert (verdict.status, verdict.interrupted, verdict.coverage.points > 1000) == ("undecided", True, True)
 
 

@@ -162,3 +162,9 @@ def test_tables_and_matrices(text):
 )
 def test_balls_decide_only_what_is_certain(statement, expected):
     assert truth(read_claim(statement).statement) is expected
+
+
+def test_a_mean_does_not_capture_a_number_that_has_the_name_of_its_variable():
+    z = Symbol("z")
+    variable = apply("draw", apply("label", z), apply("normal", 0, 1))
+    assert expand(apply("expectation", z * variable)).free == {z}

@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
 from math import comb, prod
-
-import z3
+from typing import Any
 
 from verify.language.sorts import INTEGER, PROPOSITION, Letter, is_scalar
 from verify.language.terms import Number, Term, apply, canonical, walk
@@ -143,7 +142,9 @@ class _Script:
         return name
 
 
-def _solver(script: _Script, statements: Iterable[Term], steps: int, whole_numbers: bool) -> z3.Solver:
+def _solver(script: _Script, statements: Iterable[Term], steps: int, whole_numbers: bool) -> Any:
+    import z3  # many checks need no solver, and it is slow to load
+
     for statement in statements:
         script.lines.append(f"(assert {script.name(statement)})")
     context = z3.Context()  # a fresh one, so that the answer does not depend on earlier questions
@@ -155,6 +156,8 @@ def _solver(script: _Script, statements: Iterable[Term], steps: int, whole_numbe
 
 def solution(statements: Iterable[Term], unknowns: Iterable[Term], steps: int) -> dict[Term, Fraction] | None:
     """Real values at which z3 finds expressible statements true. Irrational ones are rounded, so check them."""
+    import z3
+
     script = _Script(whole_numbers=False)
     names = {x: script.name(x) for x in unknowns}
     solver = _solver(script, statements, steps, whole_numbers=False)
@@ -169,4 +172,6 @@ def are_contradictory(statements: Iterable[Term], steps: int, whole_numbers: boo
 
     Integers count as reals, for which z3 has a decision procedure, unless `whole_numbers` is set.
     """
+    import z3
+
     return bool(_solver(_Script(whole_numbers), statements, steps, whole_numbers).check() == z3.unsat)
