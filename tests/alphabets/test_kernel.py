@@ -316,3 +316,4 @@ def test_only_finite_terms_are_differentiated(body, point):
 @pytest.mark.parametrize(("facts", "holds"), [((forall(x, gt(q, 0)),), True), ((), False)])
 def test_a_divergence_is_a_constant_of_differentiation_where_it_is_finite(facts, holds):
     assert follows(in_coordinates, Claim(eq(derivative(a, a + kl(P, Q), a), 1), facts)) == holds
+    assert follows(in_coordinates, Claim(eq(derivative(a, a * kl(P, Q), a), kl(P, Q)), facts)) == holds

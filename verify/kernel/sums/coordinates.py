@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from verify.backends.derivatives import differential
 from verify.kernel.derivatives import smoothness
-from verify.kernel.domains import DERIVATIVES, finite, finiteness
+from verify.kernel.domains import DERIVATIVES, finiteness
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.sums.lowering import letters_in, lowered
+from verify.kernel.sums.lowering import is_divergence, letters_in, lowered
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Dim, Letter, Matrix, Table, is_scalar, sizes_in
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh, rebuild, substitute, walk
-from verify.operators import conditions, expand, unfold
+from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, ZERO, between, has_logarithm, is_finite, product_of
 from verify.operators.collections import tuple_
 from verify.operators.logic import TRUE, and_, conjuncts, eq, forall, ge, indicator
@@ -54,14 +54,6 @@ def in_coordinates(goal: Claim) -> Reduction:
 
 def _has_derivative(term: Term) -> bool:
     return any(part.op in DERIVATIVES for part in walk(term))
-
-
-def _constants(term: Term, variable: Symbol) -> list[Term]:
-    """The largest numbers in a term that are free of the variable."""
-    if variable not in term.free:
-        return [term] if is_scalar(term.sort) else []
-    unfolded = unfold(term)
-    return [part for arg in (term.args if unfolded is None else [unfolded]) for part in _constants(arg, variable)]
 
 
 class Coordinates:
@@ -211,13 +203,17 @@ class Coordinates:
         assert isinstance(variable, Symbol)
         earlier, self.needs = [*self.needs, *finiteness(point)], []
         written = self._entry(term.args[1], *place)
-        body = expand(lowered(written))
-        self.needs += (*lost_conditions(written), *smoothness(body, variable))
-        self.needs += (is_finite(part) for part in _constants(lowered(written), variable) if not finite(part))
+        body = lowered(written)
+        # A fixed divergence must be finite, and is then differentiated like any real symbol.
+        fixed = [part for part in walk(body) if is_divergence(part) and variable not in part.free]
+        values = {Symbol(f"#{count}"): part for count, part in enumerate(fixed)}
+        body = expand(substitute(body, {part: name for name, part in values.items()}))
+        self.needs += (*lost_conditions(written), *map(is_finite, fixed), *smoothness(body, variable))
         for direction in directions:
             body = expand(differential(body, variable, self._unit(direction)))
-        self.needs = earlier + [substitute(need, {variable: point}) for need in self.needs]
-        return lowered(substitute(body, {variable: point}))
+        values[variable] = point
+        self.needs = earlier + [substitute(need, values) for need in self.needs]
+        return lowered(substitute(body, values))
 
     def _unit(self, entry: Point) -> Term:
         """The direction in which one entry of the variable grows."""
