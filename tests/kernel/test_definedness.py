@@ -13,7 +13,7 @@ from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, abs_, is_defined, sqrt
 from verify.operators.calculus import integral, limit, sum_, sup
 from verify.operators.elementary import factorial, sin
-from verify.operators.logic import TRUE, and_, cases, gt, lt, ne, not_
+from verify.operators.logic import TRUE, and_, cases, gt, indicator, lt, ne, not_, or_
 
 a, x = Symbol("a"), Symbol("x")
 k, n = Symbol("k", INTEGER), Symbol("n", INTEGER)
@@ -55,7 +55,13 @@ def test_a_false_conjunction_may_have_an_undefined_part():
     assert not follows(by_form, Claim(is_defined(wave), (not_(and_(lt(1, 0), gt(wave, 0))),)))
 
 
-def test_a_condition_that_one_part_forgets_is_not_kept_by_another():
+@pytest.mark.parametrize(
+    "statement",
+    [
+        not_(and_(gt(factorial(a), 0), gt(cases(1, gt(a, -1)), 0))),
+        lt(factorial(a), indicator(or_(gt(cases(1, gt(a, -1)), 0), TRUE))),
+    ],
+)
+def test_a_condition_that_one_part_forgets_is_not_kept_by_another(statement):
     """Γ(-1/2) < 0, but (-3/2)! is undefined."""
-    statement = not_(and_(gt(factorial(a), 0), gt(cases(1, gt(a, -1)), 0)))
     assert not follows(by_definition, Claim(statement, (expand(statement),)), expand(statement))

@@ -120,9 +120,9 @@ def lost_conditions(term: Term, keep: frozenset[str] = frozenset()) -> tuple[Ter
     """The conditions that expansion forgets: the mean p of Bern(p) is a formula for every p."""
     if not conditions(term):
         return ()
-    # What one part of a compound test forgets is not kept by another part, which may never be read.
-    parts = (arg for test in walk(term) if test.op in ("and", "or", "implies") for arg in test.args)
-    kept = necessary_conditions if any(lost_conditions(part, keep) for part in parts) else conditions
+    # What one part forgets is not kept by another part that may never be read.
+    in_a_part = any(lost_conditions(part, keep) for part in walk(term) if part != term)
+    kept = necessary_conditions if in_a_part else conditions
     left = {canonical(expand(condition)) for condition in kept(expand(term, keep))}
     return tuple(condition for condition in conditions(term) if canonical(expand(condition)) not in left)
 
