@@ -4,11 +4,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from proving import proof_of, within_domain, work_of
+from proving import follows, proof_of, within_domain, work_of
 
 from verify import provers
 from verify.kernel.calculus.closing import spell_out_analysis, spelled_out, with_value
-from verify.kernel.calculus.derivatives import smooth
+from verify.kernel.calculus.derivatives import derivative_of_formula, derivative_of_integral, smooth
 from verify.kernel.calculus.integrals import by_quadrature, linearity, mean_as_integral
 from verify.kernel.calculus.means import growth
 from verify.kernel.rejection import Rejected
@@ -16,12 +16,12 @@ from verify.kernel.rewriting import rewrite
 from verify.kernel.theorem import RULES, check
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER
-from verify.language.terms import Symbol, substitute, walk
+from verify.language.terms import Symbol, as_term, substitute, walk
 from verify.notation import read_claim, read_expression
-from verify.operators.arithmetic import ONE, ZERO
-from verify.operators.calculus import sum_, sup
-from verify.operators.laws import FAMILIES, Family, exponential
-from verify.operators.logic import TRUE, eq, gt
+from verify.operators.arithmetic import ONE, ZERO, abs_
+from verify.operators.calculus import derivative, integral, sum_, sup
+from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential
+from verify.operators.logic import TRUE, eq, gt, lt
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.identities import arithmetic, extrema, integrals, limits, series, standard_integrals
@@ -211,3 +211,28 @@ def test_a_parameter_does_not_become_random():
         return provers.by(estimates.change_parameter, goal, *data, then=lambda left: provers.prove(left, budget))
 
     assert proof_of(claim, WORK, prover) is None
+
+
+def coin_mean(p):
+    k = Symbol("k", INTEGER)
+    return average(k, bernoulli(as_term(p)), k)
+
+
+@pytest.mark.parametrize(("point", "holds"), [(ONE / 2, True), (ZERO, False)])
+def test_a_mean_is_smooth_only_within_the_domain_of_its_law(point, holds):
+    x, y = Symbol("x"), Symbol("y")
+    slope = Claim(eq(derivative(x, abs_(x), point), 1))
+    assert follows(derivative_of_formula, slope, y, y, (lt(coin_mean(y), 5),)) is holds
+    moving_end = Claim(eq(derivative(x, integral(y, 0, coin_mean(x), 1), x), 1), (eq(x, point),))
+    assert follows(derivative_of_integral, moving_end) is holds
+
+
+@pytest.mark.parametrize(("given", "holds"), [("0 < p < 1", True), ("p = 0", False)])
+def test_spelling_out_makes_no_derivative_at_the_end_of_a_domain(given, holds):
+    claim = read_claim(r"\frac{d}{dp} \mathbb{E}[X Y^2] = 1", [r"X \sim Bern(p)", r"Y \sim N(0, 1)", given])
+    assert is_proved(claim) is holds
+
+
+def test_quadrature_keeps_the_domain_of_a_law():
+    assert follows(by_quadrature, Claim(gt(coin_mean(1), 0)))
+    assert not follows(by_quadrature, Claim(gt(coin_mean(2), 0)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from verify.kernel.domains import DERIVATIVES
+from verify.kernel.domains import DERIVATIVES, meaning
 from verify.kernel.matrices.entries import written_entrywise
 from verify.kernel.rejection import require
 from verify.kernel.rewriting import Path, locate, put
@@ -16,7 +16,7 @@ from verify.language.terms import Term, apply, has, rebuild
 from verify.operators import conditions, expand, necessary_conditions, unfold
 from verify.operators.laws import FAMILIES
 from verify.operators.logic import all_of, cases, conjuncts, eq
-from verify.operators.meaning import restricted, with_domains
+from verify.operators.meaning import lost_conditions, restricted, with_domains
 from verify.operators.randomness import random_parts
 
 ANALYTIC = frozenset({*DERIVATIVES, "integral", "sum", "product", "limit", "sup", "inf", "average"})
@@ -58,7 +58,17 @@ def spelled_out(term: Term) -> Term:
     hides = has_law or term.op in ("defined", "gradient", "hessian", "average", "mul")
     if hides and has_analytic_part(term) and (unfolded := unfold(term)) is not None:
         return spelled_out(unfolded)
+    if term.op in DERIVATIVES:  # there is none at an end of the body's domain
+        x, body, point = term.args
+        if needs := [need for need in _forgotten(body) if need.free & x.free]:
+            term = apply(term.op, x, cases(body, all_of(*needs)), point)
     return rebuild(term, map(spelled_out, term.args))
+
+
+def _forgotten(term: Term) -> list[Term]:
+    """The conditions that a term no longer has once it is spelled out."""
+    lost = lost_conditions(term)
+    return [need for need in lost if meaning(need) not in map(meaning, conditions(spelled_out(term)))]
 
 
 def _jointly(extremum: Term) -> Term:

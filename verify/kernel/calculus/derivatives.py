@@ -10,8 +10,9 @@ from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import Symbol, Term, apply, fresh, walk
 from verify.operators import conditions
-from verify.operators.arithmetic import ZERO, product_of
+from verify.operators.arithmetic import ZERO, abs_, product_of
 from verify.operators.logic import all_of, eq, le, lt, or_
+from verify.operators.meaning import lost_conditions
 
 DIFFERENTIATION = Axiom(
     "rules of differentiation", "The chain, product and quotient rules, and the slopes of the elementary functions."
@@ -24,7 +25,11 @@ def smooth(term: Term, x: Symbol) -> tuple[Term, ...]:
     """The conditions under which a term is a real number, and a smooth function near x."""
     require(finite(term), "this is not in closed form")
     require(not any(part.op == "sum_over" and x in part.free for part in walk(term)), "this may be an integral")
-    return smoothness(term, x)
+    lost = lost_conditions(term)  # the mean of Bern(x) is the formula x, but it ends at 0 and at 1
+    bounds = [condition for condition in lost if x in condition.free]
+    require(all(bound.op in ("lt", "le", "gt", "ge", "ne") for bound in bounds), "the domain may not be open")
+    clear = (need for bound in bounds for need in smoothness(abs_(bound.args[0] - bound.args[1]), x))
+    return (*smoothness(term, x), *clear, *lost)
 
 
 def _around(goal: Claim, y: Symbol, point: Term, formula: Term, near: tuple[Term, ...]) -> tuple[Claim, list[Term]]:

@@ -30,6 +30,7 @@ from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, product_of, rational, sum_of
 from verify.operators.laws import FAMILIES, density, in_support, support
 from verify.operators.logic import eq, le, lt
+from verify.operators.meaning import lost_conditions
 
 LINEARITY = Axiom("linearity of integrals and sums", "They are linear in the body and additive in the range.")
 SUBSTITUTION = Axiom("substitution", "A smooth, strictly monotone change of variable keeps the value of an integral.")
@@ -224,4 +225,4 @@ def by_quadrature(goal: Claim) -> Reduction:
     """Infer an inequality between numbers from disjoint balls around its two sides."""
     require(not goal.statement.free and goal.statement.op in ("le", "lt", "ge", "gt"), "this does not compare numbers")
     require(balls.truth(goal.statement) is True, "the enclosures do not show it")
-    return Reduction()
+    return Reduction(needs=each(goal, *lost_conditions(goal.statement)))
