@@ -9,7 +9,7 @@ from proving import follows, proof_of, within_domain, work_of
 from verify import provers
 from verify.kernel.calculus.closing import spell_out_analysis, spelled_out, with_value
 from verify.kernel.calculus.derivatives import derivative_of_formula, derivative_of_integral, smooth
-from verify.kernel.calculus.integrals import by_quadrature, linearity, mean_as_integral
+from verify.kernel.calculus.integrals import additivity, by_quadrature, linearity, mean_as_integral
 from verify.kernel.calculus.means import growth
 from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import rewrite
@@ -236,3 +236,10 @@ def test_spelling_out_makes_no_derivative_at_the_end_of_a_domain(given, holds):
 def test_quadrature_keeps_the_domain_of_a_law():
     assert follows(by_quadrature, Claim(gt(coin_mean(1), 0)))
     assert not follows(by_quadrature, Claim(gt(coin_mean(2), 0)))
+
+
+@pytest.mark.parametrize(("body", "holds"), [("|x|", True), (r"\ln |x|", False)])
+def test_the_conditions_of_an_integral_hold_where_it_is_cut(body, holds):
+    """As a hypothesis, the integral grants them throughout its range."""
+    needs = additivity(equation(rf"\int_{{-1}}^1 {body} dx"), ZERO, ZERO).needs
+    assert all(map(is_proved, needs)) is holds

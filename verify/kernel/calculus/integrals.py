@@ -27,7 +27,7 @@ from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.terms import Number, Symbol, Term, apply, rebuild
 from verify.operators import conditions, expand
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, product_of, rational, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, product_of, rational, sum_of
 from verify.operators.laws import FAMILIES, density, in_support, support
 from verify.operators.logic import eq, le, lt
 from verify.operators.meaning import lost_conditions
@@ -118,6 +118,9 @@ def additivity(goal: Claim, last: Term, first: Term) -> Reduction:
     x, low, high, body, _, needs = span_of(goal, term)
     cut = [eq(first, last)] if term.op == "integral" else [*integers(first), eq(first, last + 1)]
     order = each(goal, *constants(x, last, first), *cut, *in_order(low, first), *in_order(last, high))
+    if term.op == "integral":  # neither half sees the cut, but the whole has its conditions there, except for a ≠
+        within = goal.assuming(*between(low, first, high, strict=True))
+        order += each(within, *(at(need, x, first) for need in conditions(body) if need.op != "ne"))
     before, after = apply(term.op, x, low, last, body), apply(term.op, x, first, high, body)
     require(term.op != "product" or finite(before), "∞ · 0 may arise")
     new = before * after if term.op == "product" else before + after
