@@ -10,6 +10,7 @@ from verify import provers
 from verify.kernel.calculus.closing import spell_out_analysis, spelled_out, with_value
 from verify.kernel.calculus.derivatives import derivative_of_formula, derivative_of_integral, smooth
 from verify.kernel.calculus.integrals import additivity, by_quadrature, linearity, mean_as_integral
+from verify.kernel.calculus.limits import limit_by_expansion
 from verify.kernel.calculus.means import growth
 from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import rewrite
@@ -243,3 +244,8 @@ def test_the_conditions_of_an_integral_hold_where_it_is_cut(body, holds):
     """As a hypothesis, the integral grants them throughout its range."""
     needs = additivity(equation(rf"\int_{{-1}}^1 {body} dx"), ZERO, ZERO).needs
     assert all(map(is_proved, needs)) is holds
+
+
+def test_a_limit_needs_a_side_on_which_its_roots_are_defined():
+    assert follows(limit_by_expansion, read_claim(r"\lim_{x \to 0} (-x)^{1/3} = 0"), (1, -1))
+    assert not follows(limit_by_expansion, read_claim(r"\lim_{x \to -8} x^{1/3} = -2"), (1, -1))

@@ -105,11 +105,12 @@ def limit_by_expansion(goal: Claim, sides: tuple[int, ...]) -> Reduction:
     """
     x, point, side, body = left_side(goal, "limit").args
     require(x.sort != INTEGER or point in ENDLESS, "an integer tends to infinity or to nothing")
-    if side == ZERO and point not in ENDLESS:
-        allowed, body = {1, -1}, with_real_roots(body)  # no side is passed over because of a convention on x^(1/3)
-    else:
-        allowed = {-1 if side == Number(-1) else 1}
+    allowed = {1, -1} if side == ZERO and point not in ENDLESS else {-1 if side == Number(-1) else 1}
     require(bool(sides) and set(sides) <= allowed, "these are not its sides")
+    if len(allowed) == 2 and with_real_roots(body) != body:  # no side is passed over for a convention on x^(1/3)
+        domain, body = all_of(*conditions(body)), with_real_roots(body)
+        reached = (Approach(x, point, each, goal.hypotheses).eventually(domain) for each in sides)
+        require(any(reached), "the body is undefined on both sides")
     for other in allowed - set(sides):
         is_defined = Approach(x, point, other, goal.hypotheses).eventually(all_of(*necessary_conditions(body)))
         require(not is_defined, "the body is defined on that side")
