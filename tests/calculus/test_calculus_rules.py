@@ -16,11 +16,12 @@ from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import rewrite
 from verify.kernel.theorem import RULES, check
 from verify.language.claims import Claim
-from verify.language.sorts import INTEGER
+from verify.language.sorts import INTEGER, REAL, Function
 from verify.language.terms import Symbol, as_term, substitute, walk
 from verify.notation import read_claim, read_expression
 from verify.operators.arithmetic import ONE, ZERO, abs_
 from verify.operators.calculus import derivative, integral, sum_, sup
+from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential
 from verify.operators.logic import TRUE, eq, gt, lt
 from verify.provers.calculus import estimates
@@ -249,3 +250,10 @@ def test_the_conditions_of_an_integral_hold_where_it_is_cut(body, holds):
 def test_a_limit_needs_a_side_on_which_its_roots_are_defined():
     assert follows(limit_by_expansion, read_claim(r"\lim_{x \to 0} (-x)^{1/3} = 0"), (1, -1))
     assert not follows(limit_by_expansion, read_claim(r"\lim_{x \to -8} x^{1/3} = -2"), (1, -1))
+
+
+def test_an_unknown_function_may_oscillate():
+    """With f(x) = eˣ sin(x)/x the integral converges, and there is no mean."""
+    x, f = Symbol("x"), Symbol("f", Function((REAL,)))
+    with pytest.raises(Rejected, match="continuous"):
+        mean_as_integral(Claim(eq(average(x, exponential(1), call(f, x)), 0)))

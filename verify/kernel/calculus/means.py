@@ -26,7 +26,7 @@ def waves(term: Term, x: Term, region: Region) -> list[Term]:
 def _may_oscillate(part: Term, x: Term, region: Region) -> bool:
     if part.op in ("gamma", "digamma") or (part.op == "pow" and x in part.args[1].free):
         return not region.shows(ge(part.args[0], 0))
-    return part.op in ("sin", "cos", "floor") or bool(OPERATORS[part.op].scope)
+    return part.op in ("sin", "cos", "floor", "call", "belongs") or bool(OPERATORS[part.op].scope)
 
 
 def envelope(term: Term, x: Term, region: Region) -> Term:
