@@ -16,6 +16,7 @@ from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import rewrite
 from verify.kernel.theorem import RULES, check
 from verify.language.claims import Claim
+from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Function
 from verify.language.terms import Symbol, as_term, substitute, walk
 from verify.notation import read_claim, read_expression
@@ -257,3 +258,9 @@ def test_an_unknown_function_may_oscillate():
     x, f = Symbol("x"), Symbol("f", Function((REAL,)))
     with pytest.raises(Rejected, match="continuous"):
         mean_as_integral(Claim(eq(average(x, exponential(1), call(f, x)), 0)))
+
+
+def test_the_variable_of_an_integral_is_real():
+    """No integer lies between 0 and 1, so any two bodies would agree there."""
+    with pytest.raises(SortError):
+        integral(Symbol("k", INTEGER), 0, 1, 1)

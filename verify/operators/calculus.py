@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from verify.language.sorts import INTEGER, TUPLE, Letter, Matrix, Sort, is_scalar, matrix_sort
+from verify.language.sorts import INTEGER, REAL, TUPLE, Letter, Matrix, Sort, is_scalar, matrix_sort
 from verify.language.terms import Number, Term, apply, substitute
 from verify.operators.logic import TRUE
 from verify.operators.records import expect, numeric, operator, primitive, proposition, real
@@ -68,6 +68,11 @@ def hessian(variable: Term, body: Term, point: Term) -> Term | None:
     return apply("matrix", size, *entries) if size > 1 else entries[0]
 
 
+def _integral_sort(x: Term, low: Term, high: Term, body: Term) -> Sort:
+    expect(x, x.sort == REAL, "an integral is taken in a real variable")
+    return real(low, high, body)
+
+
 def _series_sort(index: Term, low: Term, high: Term, body: Term) -> Sort:
     expect(index, index.sort == INTEGER, "the index of a sum or product is an integer")
     real(low, high)
@@ -75,7 +80,7 @@ def _series_sort(index: Term, low: Term, high: Term, body: Term) -> Sort:
 
 
 # integral(x, low, high, body): oriented, with infinite ends allowed. It may be ±∞; it is undefined if it is ∞ - ∞.
-integral = primitive("integral", r"\int_{#2}^{#3} %4 \, d#1", real, scope=(3,))
+integral = primitive("integral", r"\int_{#2}^{#3} %4 \, d#1", _integral_sort, scope=(3,))
 # sum(k, low, high, body): over the integers k with low ≤ k ≤ high, so empty when high < low.
 sum_ = primitive("sum", r"\sum_{#1 = #2}^{#3} %4", _series_sort, scope=(3,))
 product = primitive("product", r"\prod_{#1 = #2}^{#3} %4", lambda *a: real(a[3]) and _series_sort(*a), scope=(3,))

@@ -8,7 +8,7 @@ from verify.kernel.rejection import require
 from verify.kernel.rewriting import renamed
 from verify.kernel.substitution import Substitution
 from verify.language.claims import Claim
-from verify.language.sorts import INTEGER, REAL, is_scalar
+from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Symbol, Term
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, between, whole
@@ -71,7 +71,6 @@ def span_of(goal: Claim, term: Term) -> Span:
     ends = [end for end in (low, high) if end not in ENDLESS]
     needs = [*constants(x, *ends), *apart_from(x, conditions(body))]
     if term.op == "integral":
-        require(x.sort == REAL, "an integral is taken in a real variable")
         needs += in_order(low, high)
     else:
         needs += integers(*ends)
