@@ -79,7 +79,6 @@ def before_closing(counterexample: Counterexample, claim: Claim, closing: "Closi
 
     closed, _ = check_closing(claim, closing)
     require(counterexample.claim == closed, "this refutes another claim")
-    require(all(_whole(size) >= 1 for n, size in counterexample.point if n in claim.dimensions), "a size is below 1")
     return Counterexample(_SEAL, claim, counterexample.point, counterexample.effort)
 
 

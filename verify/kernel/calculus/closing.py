@@ -8,7 +8,7 @@ from verify.kernel.domains import DERIVATIVES, meaning
 from verify.kernel.matrices.entries import written_entrywise
 from verify.kernel.rejection import require
 from verify.kernel.rewriting import Path, locate, put
-from verify.kernel.scope import on_spaces_of
+from verify.kernel.scope import missing_sizes, on_spaces_of
 from verify.kernel.theorem import Axiom, Certificate, Reduction, Theorem, check, rule
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
@@ -128,4 +128,5 @@ def check_closing(claim: Claim, closing: Closing) -> tuple[Claim, tuple[Theorem,
     for part, path, value, certificate in closing:
         equation, closed = with_value(closed, part, path, value)
         theorems.append(check(equation, certificate))
-    return closed, tuple(theorems)
+    domain = [need for need in _forgotten(claim.statement) if not _plain([need])]  # the plain ones are there
+    return closed.assuming(*domain, *missing_sizes(closed, *claim.parts)), tuple(theorems)
