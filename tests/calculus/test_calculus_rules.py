@@ -22,10 +22,10 @@ from verify.language.sorts import INTEGER, REAL, Function
 from verify.language.terms import Symbol, as_term, substitute, walk
 from verify.notation import read_claim, read_expression
 from verify.operators.arithmetic import ONE, ZERO, abs_
-from verify.operators.calculus import derivative, integral, sum_, sup
+from verify.operators.calculus import derivative, integral, limit, sum_, sup
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential
-from verify.operators.logic import TRUE, eq, gt, lt
+from verify.operators.logic import TRUE, cases, eq, gt, lt
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.identities import arithmetic, extrema, integrals, limits, series, standard_integrals
@@ -283,3 +283,11 @@ def test_a_closed_claim_keeps_the_domain_of_a_law_under_a_binder():
     j, k = Symbol("j", INTEGER), Symbol("k", INTEGER)
     claim = Claim(lt(sum_(j, 0, 3, average(k, bernoulli(j), sum_(Symbol("i", INTEGER), 1, 1, k))), 0))
     assert not isinstance(judge(check_closing(claim, ())[0], {}), Counterexample)
+
+
+def test_a_constant_in_a_limit_must_exist():
+    x, t = Symbol("x"), Symbol("t")
+    slope = derivative(x, abs_(x), ZERO)
+    for body in t * slope, cases(ONE, gt(slope**2, -1), ZERO, TRUE), cases(ONE, eq(t * slope, t * slope), ZERO, TRUE):
+        with pytest.raises(Rejected):
+            limit_by_expansion(Claim(eq(limit(t, 0, 1, body), 0)), (1,))

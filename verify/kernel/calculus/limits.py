@@ -1,7 +1,7 @@
 """Limits of terms that are defined by cases, and extrema that are approached."""
 
 from verify.kernel.calculus.equations import ENDLESS, each, left_side, with_left_side
-from verify.kernel.domains import finite
+from verify.kernel.domains import domain, finite
 from verify.kernel.limits import EXPANSIONS, limit_of
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.signs import AXIOMS, region_of
@@ -29,7 +29,7 @@ class Approach:
 
     def _require_defined(self, term: Term) -> None:
         """Whatever in the term does not move with x has a value."""
-        constant = (c for c in conditions(term) if self.x not in c.free and c not in self._hypotheses)
+        constant = (c for c in domain(term, self._hypotheses) if self.x not in c.free and c not in self._hypotheses)
         require(all(map(self.region.shows, constant)), "a constant may be undefined")
 
     def limit(self, body: Term) -> Term:
@@ -43,8 +43,8 @@ class Approach:
     def _require_defined_near(self, body: Term) -> None:
         for part in (part for part in walk(self._formula(body)) if part.args and self.x in part.free):
             operation = log(part.args[1]) if part.op == "weighted_log" else part
-            if domain := OPERATORS[operation.op].domain:
-                require(all(map(self.eventually, domain(*operation.args))), "the body is undefined near the point")
+            if needs := OPERATORS[operation.op].domain:
+                require(all(map(self.eventually, needs(*operation.args))), "the body is undefined near the point")
 
     def _formula(self, body: Term) -> Term:
         self._require_defined(body)
@@ -59,6 +59,7 @@ class Approach:
                     return self._near(value)
             raise Rejected("no case applies near the point")
         if self.x not in term.free:
+            require(finite(term, self._hypotheses), "a constant may be infinite or may not exist")
             return term
         require(not term.args or not OPERATORS[term.op].scope, "this is not in closed form")
         term = rebuild(term, map(self._near, term.args))
@@ -87,7 +88,7 @@ class Approach:
                 return any(map(self.eventually, options))
             case "implies", (antecedent, consequent):
                 return self.eventually(negation(antecedent)) or self.eventually(consequent)
-            case "eq", _ if not conditions(test) and self.region.shows(test):
+            case "eq", _ if not domain(test) and self.region.shows(test):
                 return True
         require(test.op in ("eq", "ne", "lt", "le", "gt", "ge"), "this test is not a relation between numbers")
         gap = test.args[0] - test.args[1]
@@ -108,8 +109,8 @@ def limit_by_expansion(goal: Claim, sides: tuple[int, ...]) -> Reduction:
     allowed = {1, -1} if side == ZERO and point not in ENDLESS else {-1 if side == Number(-1) else 1}
     require(bool(sides) and set(sides) <= allowed, "these are not its sides")
     if len(allowed) == 2 and with_real_roots(body) != body:  # no side is passed over for a convention on x^(1/3)
-        domain, body = all_of(*conditions(body)), with_real_roots(body)
-        reached = (Approach(x, point, each, goal.hypotheses).eventually(domain) for each in sides)
+        defined, body = all_of(*conditions(body)), with_real_roots(body)
+        reached = (Approach(x, point, each, goal.hypotheses).eventually(defined) for each in sides)
         require(any(reached), "the body is undefined on both sides")
     for other in allowed - set(sides):
         is_defined = Approach(x, point, other, goal.hypotheses).eventually(all_of(*necessary_conditions(body)))
@@ -125,8 +126,8 @@ def extremum_as_limit(goal: Claim, end: Term, side: int) -> Reduction:
     x, within, body = term.args
     require(isinstance(x, Symbol) and x.sort == REAL, "the variable is not a real number")
     approach = Approach(x, end, side, goal.hypotheses)
-    domain = all_of(*conditions(within), within, *conditions(body))
-    require(approach.eventually(expand(domain)), "the domain does not reach the point")
+    counted = all_of(*conditions(within), within, *conditions(body))
+    require(approach.eventually(expand(counted)), "the domain does not reach the point")
     value = approach.limit(body)
     inside = goal.assuming(*conjuncts(within), *necessary_conditions(body))
     bound = le(body, value) if term.op == "sup" else le(value, body)
