@@ -18,14 +18,16 @@ from verify.kernel.theorem import RULES, check
 from verify.kernel.witness import Counterexample, judge
 from verify.language.claims import Claim
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, REAL, Function
+from verify.language.sorts import INTEGER, REAL, Function, Matrix
 from verify.language.terms import Symbol, as_term, substitute, walk
 from verify.notation import read_claim, read_expression
-from verify.operators.arithmetic import ONE, ZERO, abs_
+from verify.operators import unfold
+from verify.operators.arithmetic import ONE, ZERO, abs_, floor
 from verify.operators.calculus import derivative, integral, limit, sum_, sup
 from verify.operators.functions import call
-from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential
+from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential, vector_normal
 from verify.operators.logic import TRUE, cases, eq, gt, lt
+from verify.operators.matrices import entry
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.identities import arithmetic, extrema, integrals, limits, series, standard_integrals
@@ -291,3 +293,9 @@ def test_a_constant_in_a_limit_must_exist():
     for body in t * slope, cases(ONE, gt(slope**2, -1), ZERO, TRUE), cases(ONE, eq(t * slope, t * slope), ZERO, TRUE):
         with pytest.raises(Rejected):
             limit_by_expansion(Claim(eq(limit(t, 0, 1, body), 0)), (1,))
+
+
+def test_an_entry_at_a_random_index_has_no_marginal():
+    x, law = Symbol("x", Matrix(2, 1)), vector_normal(Symbol("m", Matrix(2, 1)), Symbol("S", Matrix(2, 2)))
+    assert unfold(average(x, law, entry(x, 1))) is not None
+    assert unfold(average(x, law, entry(x, floor(entry(x, 1))))) is None

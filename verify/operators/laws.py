@@ -267,4 +267,4 @@ def _marginal_average(x: Term, law: Term, body: Term) -> Term | None:
     (mean, covariance), j = law.args, part.args[1]
     y = fresh("y", REAL, law, body)
     body = substitute(body, {part: y})
-    return None if x in body.free else average(y, normal(entry(mean, j), entry(covariance, j, j)), body)
+    return None if x in body.free | j.free else average(y, normal(entry(mean, j), entry(covariance, j, j)), body)
