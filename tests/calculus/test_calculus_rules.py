@@ -7,7 +7,7 @@ import pytest
 from proving import follows, proof_of, within_domain, work_of
 
 from verify import provers
-from verify.kernel.calculus.closing import Replacement, check_closing, spell_out_analysis, spelled_out, with_value
+from verify.kernel.calculus.closing import check_closing, spell_out_analysis, spelled_out, with_value
 from verify.kernel.calculus.derivatives import derivative_of_formula, derivative_of_integral, smooth
 from verify.kernel.calculus.integrals import additivity, by_quadrature, linearity, mean_as_integral
 from verify.kernel.calculus.limits import limit_by_expansion
@@ -267,18 +267,6 @@ def test_the_variable_of_an_integral_is_real():
     """No integer lies between 0 and 1, so any two bodies would agree there."""
     with pytest.raises(SortError):
         integral(Symbol("k", INTEGER), 0, 1, 1)
-
-
-def closed_at(claim, part, path, value):
-    equation, _ = with_value(spell_out_analysis(claim).goals[0], part, path, value)
-    certificate = provers.certify(equation, provers.prove(equation, work_of(WORK)), work_of(WORK))
-    return check_closing(claim, (Replacement(part, path, value, certificate),))[0]
-
-
-def test_a_closed_claim_keeps_its_sizes():
-    n = Symbol("n", INTEGER)
-    claim = read_claim(r"\mathrm{Tr}(I_n) \ge 1")
-    assert judge(closed_at(claim, 0, (0,), n), {n: ZERO}) is True
 
 
 def test_a_closed_claim_keeps_the_domain_of_a_law_under_a_binder():

@@ -137,6 +137,4 @@ def test_a_size_stays_positive_when_its_matrix_is_replaced():
     claim, n = read_claim(r"\mathrm{Tr}(I_n) \ge 1"), Symbol("n", INTEGER)
     closing = (Replacement(0, (0,), n, Certificate("in_normal_form", ((), ()), (Certificate("by_ranges"),))),)
     closed, _ = check_closing(claim, closing)
-    if (found := witness.judge(closed, {n: Number(0)})) is not True:
-        with pytest.raises(Rejected):
-            witness.before_closing(found, claim, closing)
+    assert witness.judge(closed, {n: Number(0)}) is True
