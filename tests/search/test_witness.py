@@ -124,8 +124,6 @@ def test_a_counterexample_is_carried_back_only_from_the_closed_claim():
         r"\mathrm{Tr}\begin{pmatrix} 1 & 1/a \\ 0 & 1 \end{pmatrix} = 2",
         r"\begin{pmatrix} 1 \\ 1/a \end{pmatrix} \ne 0",
         r"\mathrm{Tr}\begin{pmatrix} 1 & 1/a \\ 0 & 1 \end{pmatrix} = 2 \lor a > 5",
-        r"\sum_{k=1}^0 1/a = 0 \lor a > 5",
-        r"\int_0^0 t/a \, dt = 0 \lor a > 5",
     ],
 )
 def test_a_hypothesis_with_an_undefined_entry_is_not_met(given):

@@ -11,6 +11,7 @@ from substitutions import disagreement, in_the_kernel, trials
 
 from verify.language.terms import Number, Symbol, rebuild, substitute
 from verify.notation import read_claim, read_expression
+from verify.operators import necessary_conditions
 
 
 def stated():
@@ -24,6 +25,14 @@ def test_substitution_preserves_meaning(claims, way):
     chosen = [trial for claim in claims() for trial in trials(claim, rng, 3)]
     assert len(chosen) > 200
     assert list(filter(None, (disagreement(*trial, way) for trial in chosen))) == []
+
+
+@pytest.mark.parametrize("term", [r"\mathbb{E}[X^{2k}]", r"\int_{-1}^1 x^k \, dx", r"\int_{-1}^1 |x|^a \, dx"])
+def test_the_domain_of_a_power_under_an_integral_does_not_go_by_the_look_of_its_exponent(term):
+    """Else a theorem could draw k ≥ 0 from a hypothesis that is true of k = -1."""
+    claim = read_claim(rf"{term} \ge 0", [r"X \sim \mathcal{N}(0, 1)", "k: integer"])
+    assert not any(disagreement(*trial) for trial in trials(claim, Random(0), 100))
+    assert not necessary_conditions(claim.statement)
 
 
 def capturing(term, values):

@@ -11,7 +11,7 @@ from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, Matrix, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, substitute, walk
-from verify.operators import conditions, expand
+from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.logic import RELATIONS, all_of, conjuncts, eq
 from verify.search.draws import WILD, Dice
 from verify.search.space import Space
@@ -73,8 +73,9 @@ def disagreement(term, x, value, substitute=substitute):
 
 
 def _evaluated(term, floats):
-    """The value, where rounding leaves it some digits, and the truth of the conditions."""
+    """The value, where rounding leaves it some digits, and 1 or -1 where it is surely defined or undefined."""
     value = floats.value(expand(term))[..., 0, 0]
     steady = np.isclose(value, value[0], rtol=1e-7, atol=1e-9).all(axis=0)
-    defined = floats.margin(expand(all_of(*conditions(term))))
-    return np.broadcast_to(np.where(steady, value[0], np.nan), defined.shape), np.sign(defined)
+    enough, needed = (floats.margin(expand(all_of(*of(term)))) for of in (conditions, necessary_conditions))
+    defined = np.where(enough > 0, 1, np.where(needed < 0, -1, 0))
+    return np.broadcast_to(np.where(steady, value[0], np.nan), defined.shape), defined

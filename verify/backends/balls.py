@@ -17,7 +17,7 @@ from verify.backends.incomplete import incomplete
 from verify.backends.scalars import Scalar
 from verify.language.sorts import PROPOSITION, Matrix
 from verify.language.terms import OPERATORS, Symbol, Term
-from verify.operators import conditions, expand
+from verify.operators import expand
 from verify.operators.elementary import is_formula
 
 _UNARY: dict[str, Callable[..., Scalar]] = {
@@ -109,15 +109,12 @@ class Balls(Evaluator):
         return values
 
     def _compute(self, term: Term) -> Array:
-        """A term has no value where its conditions fail, even those of a part that does not count."""
+        """A matrix has no value unless all its entries have, even those that do not count."""
         value = super()._compute(term)
         nothing = 0.0 if term.sort == PROPOSITION else self.constant(np.nan)
         if term.op in ("trace", "entry", "eq"):
             for matrix in (arg for arg in term.args if arg.args and isinstance(arg.sort, Matrix)):
                 value = np.where(self.unknown(self.value(matrix)).any(axis=(-2, -1), keepdims=True), nothing, value)
-        if term.op in ("sum", "product", "integral", "sup", "inf"):
-            for constant in (need for need in conditions(term.args[-1]) if need.free.isdisjoint(term.args[0].free)):
-                value = np.where(self.value(expand(constant)) > 0, value, nothing)
         return value
 
     def compare(self, relation: Term) -> Array:
