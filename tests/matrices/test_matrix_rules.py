@@ -336,3 +336,16 @@ def test_a_series_of_inner_derivatives_may_be_infinite():
     infinite = t + apply("sum", k, 1, INFINITY, apply("derivative", u, u + t, ZERO))
     with pytest.raises(Rejected):
         analysis.by_differential(Claim(eq(apply("derivative", t, infinite, t), 1)))
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        r"\begin{pmatrix} 0 & 0 \\ 0 & 1 \end{pmatrix} \begin{pmatrix} \log u & 0 \\ 0 & 0 \end{pmatrix}",
+        r"\log(u) \begin{pmatrix} 0 & 0 \\ 0 & 0 \end{pmatrix}",
+        r"(u + 1) \begin{pmatrix} u \log u & 0 \\ 0 & 0 \end{pmatrix}",
+    ],
+)
+def test_a_zero_entry_does_not_hide_an_undefined_logarithm(matrix):
+    written = written_entrywise(read_claim(rf"\mathrm{{Tr}}({matrix}) = 0").statement.args[0])
+    assert [truth(eq(written, 0), {Symbol("u"): u}) for u in (-ONE, ONE)] == [None, True]

@@ -7,7 +7,7 @@ from verify.kernel.domains import domain, meaning, strict_parts
 from verify.language.sorts import PROPOSITION, Matrix
 from verify.language.terms import Term, apply, has
 from verify.operators import conditions, unfold
-from verify.operators.arithmetic import ONE, ZERO, is_defined, product_of, rational, sqrt, sum_of
+from verify.operators.arithmetic import ONE, ZERO, div, has_logarithm, is_defined, product_of, rational, sqrt, sum_of
 from verify.operators.logic import all_of, cases, eq, ge, gt, implies, not_
 from verify.operators.matrices import shape
 
@@ -103,7 +103,7 @@ def _computed(term: Term, parts: list[Rows]) -> Rows:
         case "matmul":
             for second in parts[1:]:
                 columns = list(zip(*second, strict=True))
-                first = [[sum_of(a * b for a, b in zip(row, c, strict=True)) for c in columns] for row in first]
+                first = [[sum_of(map(_times, row, c)) for c in columns] for row in first]
             return first
         case "transpose":
             return [list(column) for column in zip(*first, strict=True)]
@@ -113,8 +113,14 @@ def _computed(term: Term, parts: list[Rows]) -> Rows:
             return [[first[i][0] if i == j else ZERO for j in indices] for i in indices]
         case "mul" | "div":
             (at,) = (i for i, arg in enumerate(term.args) if isinstance(arg.sort, Matrix))
-            return _combined(lambda e: apply(term.op, *term.args[:at], e, *term.args[at + 1 :]), parts[at])
+            operation = _times if term.op == "mul" else div
+            return _combined(lambda e: operation(*term.args[:at], e, *term.args[at + 1 :]), parts[at])
     return _combined(lambda *es: apply(term.op, *es), *parts)
+
+
+def _times(*factors: Term) -> Term:
+    """A product that is defined only where its factors are. Unlike 0 log u, 0 (log u + 0) needs u > 0."""
+    return product_of(factor + 0 if has_logarithm(factor) else factor for factor in factors)
 
 
 def _combined(function: Callable[..., Term], *matrices: Rows) -> Rows:
@@ -129,4 +135,4 @@ def _cofactor(rows: Rows, i: int, j: int) -> Term:
 def _determinant(rows: Rows) -> Term:
     if len(rows) <= 1:
         return product_of(row[0] for row in rows)
-    return sum_of(entry * _cofactor(rows, 0, j) for j, entry in enumerate(rows[0]))
+    return sum_of(_times(entry, _cofactor(rows, 0, j)) for j, entry in enumerate(rows[0]))
