@@ -136,3 +136,9 @@ def test_a_size_stays_positive_when_its_matrix_is_replaced():
     closing = (Replacement(0, (0,), n, Certificate("in_normal_form", ((), ()), (Certificate("by_ranges"),))),)
     closed, _ = check_closing(claim, closing)
     assert witness.judge(closed, {n: Number(0)}) is True
+
+
+def test_a_derivative_at_an_undefined_point_has_no_value():
+    given = r"\left.\frac{d}{dx} 1\right|_{x=1/a} = 0"
+    assert not confirmed(r"a \ne 0", [given], {"a": "0"})
+    assert confirmed(r"a \ne 1", [given], {"a": "1"})

@@ -416,6 +416,7 @@ class Evaluator(ABC):
     def slope(self, body: Term, x: Any, directions: Sequence[Term]) -> Array:
         """The derivative of the body along each direction in turn; undefined wherever an earlier one is."""
         undefined = self.unknown(self.value(body - body))  # an infinite value has no slope
+        undefined = undefined | self.unknown(self.value(x - x)).any(axis=(-2, -1), keepdims=True)
         for direction in directions:
             try:
                 body = differential(body, x, direction)
