@@ -12,7 +12,7 @@ from verify.kernel.calculus.closing import Replacement, check_closing
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Certificate
 from verify.language.claims import Claim
-from verify.language.sorts import ALPHABET, INTEGER, REAL, Function
+from verify.language.sorts import ALPHABET, INTEGER, REAL, Function, Matrix
 from verify.language.terms import Number, Symbol, apply
 from verify.notation import read_claim, read_expression, to_text
 from verify.operators.logic import FALSE, eq
@@ -142,3 +142,10 @@ def test_a_derivative_at_an_undefined_point_has_no_value():
     given = r"\left.\frac{d}{dx} 1\right|_{x=1/a} = 0"
     assert not confirmed(r"a \ne 0", [given], {"a": "0"})
     assert confirmed(r"a \ne 1", [given], {"a": "1"})
+
+
+def test_an_index_that_is_named_like_a_size_does_not_shorten_a_norm():
+    n, v = Symbol("n", INTEGER), Symbol("v", Matrix("n"))
+    norm = apply("vector_norm", v, 1)
+    claim = Claim(eq(apply("sum", n, 1, 2, norm), 2 * norm))
+    assert witness.judge(claim, {n: Number(2), v: apply("tuple", 0, 1)}) is False

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from verify.kernel.rejection import require
+from verify.kernel.scope import could_be_captured
 from verify.language.claims import Claim
 from verify.language.sorts import ALPHABET, INTEGER, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, walk
@@ -50,6 +51,8 @@ def judge(claim: Claim, point: Point, efforts: Sequence[Effort] = EFFORTS) -> Co
     from verify.backends.balls import precise_balls
 
     body = opened(claim)
+    if any(map(could_be_captured, body.parts)):  # its expansion may say something else
+        return False
     if not set(unknowns(body)) <= set(point):
         return True
     sizes = sizes_at(body, point)
