@@ -138,6 +138,12 @@ def test_a_channel_has_mass_once_its_input_is_chosen():
     assert not positive(lambda output: at(K, output, x) * at(K, x, output))
 
 
+def test_a_positive_term_may_be_cancelled_within_an_inner_sum():
+    body = cases(1, gt(at(P, y), 0), -1, TRUE)
+    whole = over(body, x, y)
+    assert not shown(gt(whole, 0), eq(over(body, y), 0), signs=((whole, "gt"),))
+
+
 def test_a_sum_that_may_be_undefined_tells_no_sign():
     squares = over(sqrt(f) ** 2)
     statement = ge(cases(squares, lt(a, a), over(f), TRUE), 0)

@@ -100,10 +100,13 @@ class Sums:
         relation = self.signs[whole]
         require(relation in ("eq", "le", "ge", "lt", "gt"), "a sum need not keep this relation")
         weak = {"lt": "le", "gt": "ge"}.get(relation, relation)
-        claims = [*conditions(whole), forall(whole.args[0], apply(weak, whole.args[1], ZERO))]
-        if relation != weak:
+        if relation == weak:
+            signs = [forall(whole.args[0], apply(weak, whole.args[1], ZERO))]
+        else:  # one strict term counts only if no other term of an inner sum can cancel it
             letters, body = opened(whole, *self.facts)
-            claims.append(implies(all_of(*_on_support(body, set(letters))), apply(relation, body, ZERO)))
+            support = all_of(*_on_support(body, set(letters)))
+            signs = [apply(weak, body, ZERO), implies(support, apply(relation, body, ZERO))]
+        claims = (*conditions(whole), *signs)
         return [apply(relation, self.reduced(whole), ZERO)] if all(map(self.shows, claims)) else []
 
     def agree(self, first: Term, second: Term) -> bool:
