@@ -156,6 +156,7 @@ def test_letters_of_two_alphabets_are_not_confused_by_their_names():
     other_x, other_y = (Symbol(name, Letter("Y")) for name in "xy")
     assert shown(eq(y, x), eq(x, y))
     assert not shown(eq(other_y, other_x), eq(x, y))
+    assert not shown(eq(at(Symbol("T", Table(("Y",), value=x.sort)), other_x), z), eq(IMAGE, z))
 
 
 def test_smoothing_does_not_make_a_divergence_infinite():

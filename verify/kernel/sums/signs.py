@@ -18,9 +18,10 @@ from verify.kernel.sums.lowering import (
     quantified,
     slack,
 )
-from verify.language.sorts import Kind, Letter
+from verify.language.sorts import Kind, Letter, Table
 from verify.language.terms import OPERATORS, Symbol, Term, rebuild, substitute
 from verify.operators.logic import gt, indicator, negation
+from verify.operators.tables import alphabet_of, at
 
 
 @lru_cache(maxsize=1 << 12)
@@ -57,7 +58,7 @@ def _instances(fact: Term, named: list[Symbol]) -> Iterator[Term]:
 def _in_numbers(term: Term) -> Term:
     """Letters are compared by a number for each, and the entry of an event is 1 if it is positive and else 0."""
     if term.op in ("eq", "ne") and isinstance(term.args[0].sort, Letter):
-        return rebuild(term, (Symbol(f"#{letter!r} {letter.sort}") for letter in term.args))
+        return rebuild(term, (at(Symbol("#", Table((alphabet_of(x),))), x) for x in term.args))
     if kind_of(term) is Kind.EVENT:
         return indicator(gt(term, 0))
     if term.args and OPERATORS[term.op].scope:
