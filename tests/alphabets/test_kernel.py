@@ -25,7 +25,7 @@ from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, sqrt
 from verify.operators.calculus import derivative, sup
 from verify.operators.collections import tuple_
 from verify.operators.elementary import exp, log
-from verify.operators.information import kl, renyi
+from verify.operators.information import entropy_of, kl, renyi, tv
 from verify.operators.logic import TRUE, and_, cases, eq, forall, ge, gt, implies, indicator, le, lt, ne, or_
 from verify.operators.matrices import entry, ones, transpose
 from verify.operators.tables import alphabet_symbol, at, cardinality, dominated, total
@@ -324,3 +324,19 @@ def test_only_finite_terms_are_differentiated(body, point):
 def test_a_divergence_is_a_constant_of_differentiation_where_it_is_finite(facts, holds):
     assert follows(in_coordinates, Claim(eq(derivative(a, a + kl(P, Q), a), 1), facts)) == holds
     assert follows(in_coordinates, Claim(eq(derivative(a, a * kl(P, Q), a), kl(P, Q)), facts)) == holds
+
+
+@pytest.mark.parametrize(
+    ("body", "point", "slope", "holds"),
+    [
+        (derivative(a, a + sqrt(u), a), ONE, 0, True),
+        (derivative(a, a + sqrt(u), a), ZERO, 0, False),
+        (derivative(a, a + cases(0, eq(u, 0)), a), ZERO, 0, False),
+        (entropy_of(tuple_(u, 1 - u)), ONE / 2, 0, True),
+        (entropy_of(tuple_(u, u)), ONE / 2, 2 * log(2 * ONE) - 2, False),
+        (tv(tuple_(u, 1 - u), tuple_(ONE / 2, ONE / 2)), ONE / 4, -1, True),
+        (tv(tuple_(u, 1 - u), tuple_(ONE / 2, ONE / 2)), ZERO, -1, False),
+    ],
+)
+def test_what_is_differentiated_is_defined_around_the_point(body, point, slope, holds):
+    assert follows(in_coordinates, Claim(eq(derivative(u, body, point), slope))) == holds

@@ -7,7 +7,7 @@ from verify.backends.derivatives import differential
 from verify.kernel.derivatives import smoothness
 from verify.kernel.domains import DERIVATIVES, finiteness
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.sums.lowering import is_divergence, letters_in, lowered
+from verify.kernel.sums.lowering import is_comparison, is_divergence, letters_in, lowered, quantified, slack
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.errors import SortError
@@ -16,7 +16,7 @@ from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, fresh,
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import ONE, ZERO, between, has_logarithm, is_finite, product_of
 from verify.operators.collections import tuple_
-from verify.operators.logic import TRUE, and_, conjuncts, eq, forall, ge, indicator
+from verify.operators.logic import TRUE, all_of, and_, conjuncts, eq, forall, ge, indicator
 from verify.operators.matrices import shape
 from verify.operators.meaning import lost_conditions
 from verify.operators.tables import (
@@ -35,6 +35,7 @@ DIFFERENTIATION = Axiom(
     "differentiation of sums", "A finite sum is differentiated term by term, by the product and chain rules."
 )
 Point = tuple[Term, ...]
+_STRICTLY = {"le": "lt", "lt": "lt", "ge": "gt", "gt": "gt", "ne": "ne"}
 
 
 @rule()
@@ -54,6 +55,17 @@ def in_coordinates(goal: Claim) -> Reduction:
 
 def _has_derivative(term: Term) -> bool:
     return any(part.op in DERIVATIVES for part in walk(term))
+
+
+def _nearby(need: Term, variable: Symbol) -> Term:
+    """A statement under which the need still holds when the variable moves a little."""
+    if variable not in need.free:
+        return need
+    if need.op in ("and", "or") or quantified(need)[0] or (need.op == "implies" and variable not in need.args[0].free):
+        return rebuild(need, (_nearby(part, variable) for part in need.args))
+    if need.op in _STRICTLY and is_comparison(need):
+        return all_of(*smoothness(slack(need), variable), apply(_STRICTLY[need.op], *need.args))
+    return forall(variable, need)
 
 
 class Coordinates:
@@ -208,11 +220,12 @@ class Coordinates:
         fixed = [part for part in walk(body) if is_divergence(part) and variable not in part.free]
         values = {Symbol(f"#{count}"): part for count, part in enumerate(fixed)}
         body = expand(substitute(body, {part: name for name, part in values.items()}))
-        self.needs += (*lost_conditions(written), *map(is_finite, fixed), *smoothness(body, variable))
+        around = [_nearby(need, variable) for need in (*self.needs, *lost_conditions(written))]
+        needs = conjuncts(all_of(*around, *map(is_finite, fixed), *smoothness(body, variable)))
         for direction in directions:
             body = expand(differential(body, variable, self._unit(direction)))
         values[variable] = point
-        self.needs = earlier + [substitute(need, values) for need in self.needs]
+        self.needs = earlier + [substitute(need, values) for need in dict.fromkeys(needs)]
         return lowered(substitute(body, values))
 
     def _unit(self, entry: Point) -> Term:
