@@ -19,7 +19,7 @@ from verify.kernel.sums.rules import (
 from verify.kernel.sums.smoothing import by_smoothing
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, Kind, Letter, Matrix, Table
-from verify.language.terms import Number, Symbol, has
+from verify.language.terms import Number, Symbol, canonical, has
 from verify.notation import read_claim, read_expression
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, sqrt, weighted_log
 from verify.operators.calculus import derivative, sup
@@ -27,7 +27,7 @@ from verify.operators.collections import tuple_
 from verify.operators.elementary import exp, log
 from verify.operators.information import entropy_of, kl, renyi, tv
 from verify.operators.logic import TRUE, and_, cases, eq, forall, ge, gt, implies, indicator, le, lt, ne, or_
-from verify.operators.matrices import entry, ones, transpose
+from verify.operators.matrices import entry, matmul, ones, transpose
 from verify.operators.tables import alphabet_symbol, at, cardinality, dominated, total
 
 x, y, z = (Symbol(name, Letter("X")) for name in "xyz")
@@ -340,3 +340,13 @@ def test_a_divergence_is_a_constant_of_differentiation_where_it_is_finite(facts,
 )
 def test_what_is_differentiated_is_defined_around_the_point(body, point, slope, holds):
     assert follows(in_coordinates, Claim(eq(derivative(u, body, point), slope))) == holds
+
+
+def test_a_product_with_infinite_entries_is_multiplied_from_the_left():
+    v, w, square = Symbol("v", Matrix(2)), Symbol("w", Matrix(2)), Symbol("A", Matrix(2, 2))
+
+    def given(product):
+        return canonical(in_coordinates(Claim(gt(a, 0), (eq(product, 0),))).goals[-1].hypotheses[0])
+
+    # Σᵢⱼ vᵢ Aᵢⱼ · ∞ wⱼ may be ∞ − ∞ where vᵀA = 0.
+    assert given(matmul(transpose(v), square, INFINITY * w)) == given(transpose(v) @ square @ (INFINITY * w))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from verify.backends import smt
 from verify.backends.derivatives import differential
 from verify.kernel.derivatives import smoothness
 from verify.kernel.domains import DERIVATIVES, finiteness
@@ -183,6 +184,8 @@ class Coordinates:
                 return self._derivative(term, ((), ()), [i + j] if term.op == "gradient" else [i, j])
             case "transpose":
                 return self._entry(args[0], j, i)
+            case "matmul" if len(args) > 2 and not smt.is_finite(expand(term)):  # ∞ does not distribute over a sum
+                return self._entry(apply("matmul", *args[:-1]) @ args[-1], i, j)
             case "matmul":
                 inner = [self._letters(shape(factor).columns) for factor in args[:-1]]
                 entries = map(self._entry, args, [i, *inner], [*inner, j])
