@@ -10,6 +10,7 @@ from verify import part, theorem
 from verify.notation.printer import prose_to_text
 from verify.notation.tex import escape
 from verify.reports.book import entry_for
+from verify.reports.foundations import foundations
 from verify.reports.printing import compile_pdf
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
@@ -139,3 +140,12 @@ def test_only_checks_what_is_asked_for(folder):
 def test_bad_input_is_explained(folder, arguments, cause):
     done = verify(folder, *arguments)
     assert done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_the_axioms_of_one_name_are_stated_once_and_as_formulas():
+    traces = theorem(r"\mathrm{Tr}(A^2 B) \ge 0", [r"A, B \in \mathbb{R}^{n \times n}", r"A \succeq 0", r"B \succ 0"])
+    result = traces.check()
+    (cone,) = (found for found in foundations(result.axioms) if found.name == "semidefinite cone")
+    assert "If A ⪰ 0 and B ⪰ 0, then Tr(A B) ≥ 0." in map(prose_to_text, cone.sentences)
+    assert len(cone.sentences) > 1
+    assert str(result.parts[0].verdict).count("semidefinite cone") == 1

@@ -148,7 +148,7 @@ class TheoremResult:
             "status": str(self.status),
             "cited": self.cited,
             "depends_on": [other.id for other in self.theorem.depends_on],
-            "axioms": [axiom.name for axiom in self.axioms],
+            "axioms": list(dict.fromkeys(axiom.name for axiom in self.axioms)),
             "parts": [_part_json(part) for part in self.parts],
             "false_variants": [_part_json(part) for part in self.false_variants],
             "problems": self.problems(),

@@ -120,7 +120,7 @@ class Verdict:
             lines += [self.repair] if self.repair else []
         elif self.proof is not None:
             lines, axioms = [step.prose for step in self.proof.steps], self.proof.axioms
-            lines += [Prose(f"Rests on: {', '.join(axiom.name for axiom in axioms)}.")] if axioms else []
+            lines += [Prose(f"Rests on: {', '.join(self.proof.axiom_names)}.")] if axioms else []
             lines += [Prose(f"Assumed: {axiom.statement}") for axiom in axioms if axiom.assumed]
         elif self.reason or self.coverage is None:
             lines = [Prose(f"{self.reason[:1].upper()}{self.reason[1:]}.")]
@@ -165,7 +165,7 @@ class Verdict:
             "given": list(map(prose_to_text, self.givens)),
             "conditions": self.conditions,
             "proof": self.proof and [prose_to_text(step.prose) for step in self.proof.steps],
-            "axioms": self.proof and [axiom.name for axiom in self.proof.axioms],
+            "axioms": self.proof and self.proof.axiom_names,
             "counterexample": witness and {symbol.name: to_text(value) for symbol, value in witness.point},
             "sides": witness and list(witness.sides),
             "repair": self.repair and prose_to_text(self.repair),

@@ -29,6 +29,11 @@ class Proof:
     def axioms(self) -> tuple[Axiom, ...]:
         return self.theorem.axioms
 
+    @property
+    def axiom_names(self) -> list[str]:
+        """Several axioms of the library may share one."""
+        return list(dict.fromkeys(axiom.name for axiom in self.axioms))
+
 
 def wording(rule: Rule) -> Callable[[Wording], Wording]:
     """Register `(goal, goals, *data) -> sentence` as what a step of the rule says. A rule with none is bookkeeping."""

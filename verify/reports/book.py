@@ -15,6 +15,7 @@ from verify.language.statuses import Status
 from verify.language.terms import Term
 from verify.operators.logic import RELATIONS, conjuncts
 from verify.reports.catalogue import Catalogue, Chapter
+from verify.reports.foundations import Foundation, foundations
 from verify.reports.givens import openings
 from verify.runtime.workers import thread_map
 
@@ -129,7 +130,11 @@ class Book:
 
     @property
     def axioms(self) -> list[Axiom]:
-        return sorted({axiom for entry in self.entries for axiom in entry.result.axioms}, key=lambda a: a.name.lower())
+        return [axiom for entry in self.entries for axiom in entry.result.axioms]
+
+    @property
+    def foundations(self) -> list[Foundation]:
+        return foundations(self.axioms)
 
     @property
     def failures(self) -> list[Entry]:
