@@ -75,3 +75,24 @@ def test_letters_without_mass_cost_no_proof_and_no_condition(statement, bound):
 )
 def test_letters_without_mass_count_where_something_else_speaks_of_them(statement, given):
     assert verify.check(statement, given).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("statement", "status"),
+    [
+        (r"\|v\|_1 + \sum_{n=1}^3 n \ge 6", "proved"),
+        (r"\|v\|_1 + \sum_{n=1}^3 n \ge 7", "refuted"),
+        (r"\forall n \in \mathbb{N}: \|v\|_2 \le \|v\|_1 + n", "proved"),
+        (r"\forall n \in \mathbb{N}: \|v\|_1 \le 2 \|v\|_2", "refuted"),
+        (r"\sum_{k=1}^3 \mathrm{Tr}(I_k) = 7", "undecided"),
+    ],
+)
+def test_a_bound_letter_is_kept_apart_from_a_size_of_its_name(statement, status):
+    verdict = verify.check(statement, r"v \in \mathbb{R}^n")
+    assert (verdict.status, verdict.interrupted) == (status, False)
+
+
+@pytest.mark.parametrize("statement", [r"\sum_{n=1}^2 \|v\|_1 = 2 \|v\|_1", r"\lim_{n \to \infty} \|v\|_1 / n = 0"])
+def test_a_vector_does_not_vary_with_its_size(statement):
+    with pytest.raises(verify.InputError, match="n is the size of v"):
+        verify.check(statement, r"v \in \mathbb{R}^n")

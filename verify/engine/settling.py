@@ -7,6 +7,7 @@ from itertools import islice
 
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.explain.proofs import Proof
+from verify.kernel.scope import could_be_captured
 from verify.kernel.witness import before_closing, opened
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
@@ -66,6 +67,8 @@ def settle(
     claim: Claim, budget: Budget, seed: int, prover: Method = proof_of, depth: Depth = Depth.THOROUGH
 ) -> Verdict:
     """A verdict stands unless it is reversed for a reader to whom x^(1/3) is the cube root of a negative x too."""
+    if any(map(could_be_captured, claim.parts)):
+        return Verdict(claim, reason="a binder varies the size of a matrix, or a random variable")
     verdict = _in_turns(claim, budget, seed, prover, depth)
     # Elsewhere in the statement, x ≥ 0 is a condition that the verdict reports.
     extrema = {term: with_real_roots(term) for term in walk(claim.statement) if term.op in ("sup", "inf")}

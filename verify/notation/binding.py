@@ -1,6 +1,6 @@
 """A binder must reach what it is meant to: no derivative of a constant by mistake, and no family read as one member."""
 
-from verify.language.sorts import Matrix
+from verify.language.sorts import Matrix, sizes_in
 from verify.language.terms import OPERATORS, Symbol, Term
 from verify.notation import letters
 from verify.notation.printer import to_text
@@ -18,6 +18,7 @@ def check_binders(whole: Whole) -> None:
     for binder, x in whole.binders():
         body = binder.args[OPERATORS[binder.op].scope[-1]]
         _check_no_hidden_index(whole, binder, x, body)
+        _check_no_size_is_bound(whole, x, body)
         if binder.op in _WORDS:
             _check_varies(whole, binder, x, body)
         if binder.op in ("sup", "inf", "forall", "exists") and x.name in whole.scope.usage.unranged:
@@ -37,6 +38,13 @@ def _check_no_hidden_index(whole: Whole, binder: Term, x: Symbol, body: Term) ->
         is_entry = name != x.name and name == letters.without_subscript(x.name) and not whole.scope.knows(x.name)
         if is_entry and isinstance(part.sort, Matrix) and not isinstance(x.sort, Matrix):
             whole.refuse(name, f"{x.name} is an entry of {name}, and only a derivative can be taken in an entry.")
+
+
+def _check_no_size_is_bound(whole: Whole, x: Symbol, body: Term) -> None:
+    """A limit in n of a formula in v ∈ ℝⁿ is about a family of vectors."""
+    for sized in sorted((y for y in body.free if x.name in sizes_in(y.sort)), key=repr):
+        problem = f"{x.name} is the size of {sized.name}, which cannot vary with it."
+        whole.refuse(x.name, problem, advice="Use another letter for the index.")
 
 
 def _check_varies(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:

@@ -20,6 +20,7 @@ from verify.notation.givens import Givens, trailing_quantifier
 from verify.notation.indices import at_every_index, check_families
 from verify.notation.parser import Parser, Reader
 from verify.notation.scope import Hints, Inferred, Scope
+from verify.notation.sizes import apart_from_sizes, for_every_size, sizes_of
 from verify.notation.tokens import Kind, tokenize
 from verify.notation.whole import Whole
 from verify.operators import arithmetic, collections, elementary, logic
@@ -199,7 +200,10 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
             raise InputError("there is no formula here.")
         with p.placing(p.token):
             terms.append(_sized(_within_limits(p.whole(partial(read_one, p)))))
+    terms = [for_every_size(term, hypotheses) for term in terms]
     _check_usage(Whole(scope, texts, terms, hypotheses))
+    sizes = sizes_of(*terms, *hypotheses)
+    terms, hypotheses = ([apart_from_sizes(part, sizes) for part in parts] for parts in (terms, hypotheses))
     for i, p in enumerate(parsers):
         with p.placing(p.tokens[0]):
             terms[i] = outcomes.almost_surely(terms[i])
