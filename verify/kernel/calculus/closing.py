@@ -14,6 +14,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term, apply, has, rebuild
 from verify.operators import conditions, expand, necessary_conditions, unfold
+from verify.operators.arithmetic import has_logarithm
 from verify.operators.laws import FAMILIES
 from verify.operators.logic import all_of, cases, conjuncts, eq
 from verify.operators.meaning import lost_conditions, restricted, with_domains
@@ -62,7 +63,13 @@ def spelled_out(term: Term) -> Term:
         x, body, point = term.args
         if needs := [need for need in _forgotten(body) if need.free & x.free]:
             term = apply(term.op, x, cases(body, all_of(*needs)), point)
-    return rebuild(term, map(spelled_out, term.args))
+    return rebuild(term, map(_as_factor if term.op == "mul" else spelled_out, term.args))
+
+
+def _as_factor(factor: Term) -> Term:
+    """A logarithm that comes to light keeps its domain: unlike 0 log u, 0 (log u + 0) needs u > 0."""
+    spelled = spelled_out(factor)
+    return spelled + 0 if has_logarithm(spelled) and not has_logarithm(factor) else spelled
 
 
 def _forgotten(term: Term) -> list[Term]:
