@@ -27,7 +27,7 @@ from verify.operators.calculus import derivative, integral, limit, sum_, sup
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential, vector_normal
 from verify.operators.logic import TRUE, cases, eq, gt, lt
-from verify.operators.matrices import entry
+from verify.operators.matrices import entry, trace
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.identities import arithmetic, extrema, integrals, limits, series, standard_integrals
@@ -187,3 +187,117 @@ def test_two_suprema_are_one_only_if_their_variables_differ():
     x, y = Symbol("x"), Symbol("y")
     assert spelled_out(sup(x, gt(x, 0), sup(y, TRUE, x * y))).args[2] == x * y
     assert spelled_out(sup(x, gt(x, 0), sup(x, TRUE, x))).args[2].op == "sup"
+
+
+def test_an_index_is_not_taken_for_the_size_of_a_matrix():
+    n, trace = Symbol("n", INTEGER), read_expression(r"\mathrm{Tr}(A)", [r"A \in \mathbb{R}^{n \times n}"]).statement
+    with pytest.raises(Rejected):
+        linearity(Claim(eq(sum_(n, 0, 0, trace), ZERO)), ((ONE, ZERO),))
+
+
+def test_a_sum_over_letters_is_not_differentiated_here():
+    """It may stand for an integral, under which a derivative is taken only by an assumption."""
+    with pytest.raises(Rejected, match="integral"):
+        smooth(read_expression(r"\sum_x P(x) e^{t P(x)}", ["P: distribution"]).statement, Symbol("t"))
+
+
+def test_a_law_that_declares_no_moments_has_none(monkeypatch):
+    x, law, known = Symbol("x"), exponential(1), FAMILIES["exponential"]
+    assert growth(x**2, {x: law}) == 2
+    monkeypatch.setitem(FAMILIES, "exponential", Family(known.arity, known.allowed, known.support, known.density))
+    assert growth(x, {x: law}) == float("inf")
+
+
+def test_a_parameter_does_not_become_random():
+    claim = read_claim(r"\mathrm{Var}(Z + y) = 4", [r"Z \sim N(0, 1)"])
+    x, y, z = Symbol("x"), Symbol("y"), next(term for term in walk(claim.statement) if term.op == "draw")
+
+    def prover(goal, budget):
+        data = (y, x, x + z, y - z)
+        return provers.by(estimates.change_parameter, goal, *data, then=lambda left: provers.prove(left, budget))
+
+    assert proof_of(claim, WORK, prover) is None
+
+
+def coin_mean(p):
+    k = Symbol("k", INTEGER)
+    return average(k, bernoulli(as_term(p)), k)
+
+
+@pytest.mark.parametrize(("point", "holds"), [(ONE / 2, True), (ZERO, False)])
+def test_a_mean_is_smooth_only_within_the_domain_of_its_law(point, holds):
+    x, y = Symbol("x"), Symbol("y")
+    slope = Claim(eq(derivative(x, abs_(x), point), 1))
+    assert follows(derivative_of_formula, slope, y, y, (lt(coin_mean(y), 5),)) is holds
+    moving_end = Claim(eq(derivative(x, integral(y, 0, coin_mean(x), 1), x), 1), (eq(x, point),))
+    assert follows(derivative_of_integral, moving_end) is holds
+
+
+@pytest.mark.parametrize(("given", "holds"), [("0 < p < 1", True), ("p = 0", False)])
+def test_spelling_out_makes_no_derivative_at_the_end_of_a_domain(given, holds):
+    claim = read_claim(r"\frac{d}{dp} \mathbb{E}[X Y^2] = 1", [r"X \sim Bern(p)", r"Y \sim N(0, 1)", given])
+    assert is_proved(claim) is holds
+
+
+def test_quadrature_keeps_the_domain_of_a_law():
+    assert follows(by_quadrature, Claim(gt(coin_mean(1), 0)))
+    assert not follows(by_quadrature, Claim(gt(coin_mean(2), 0)))
+
+
+@pytest.mark.parametrize(("body", "holds"), [("|x|", True), (r"\ln |x|", False)])
+def test_the_conditions_of_an_integral_hold_where_it_is_cut(body, holds):
+    """As a hypothesis, the integral grants them throughout its range."""
+    needs = additivity(equation(rf"\int_{{-1}}^1 {body} dx"), ZERO, ZERO).needs
+    assert all(map(is_proved, needs)) is holds
+
+
+def test_a_limit_needs_a_side_on_which_its_roots_are_defined():
+    assert follows(limit_by_expansion, read_claim(r"\lim_{x \to 0} (-x)^{1/3} = 0"), (1, -1))
+    assert not follows(limit_by_expansion, read_claim(r"\lim_{x \to -8} x^{1/3} = -2"), (1, -1))
+
+
+def test_an_unknown_function_may_oscillate():
+    """With f(x) = eˣ sin(x)/x the integral converges, and there is no mean."""
+    x, f = Symbol("x"), Symbol("f", Function((REAL,)))
+    with pytest.raises(Rejected, match="continuous"):
+        mean_as_integral(Claim(eq(average(x, exponential(1), call(f, x)), 0)))
+
+
+def test_the_variable_of_an_integral_is_real():
+    """No integer lies between 0 and 1, so any two bodies would agree there."""
+    with pytest.raises(SortError):
+        integral(Symbol("k", INTEGER), 0, 1, 1)
+
+
+def test_a_closed_claim_keeps_the_domain_of_a_law_under_a_binder():
+    j, k = Symbol("j", INTEGER), Symbol("k", INTEGER)
+    claim = Claim(lt(sum_(j, 0, 3, average(k, bernoulli(j), sum_(Symbol("i", INTEGER), 1, 1, k))), 0))
+    assert not isinstance(judge(check_closing(claim, ())[0], {}), Counterexample)
+
+
+def test_a_constant_in_a_limit_must_exist():
+    x, t = Symbol("x"), Symbol("t")
+    slope = derivative(x, abs_(x), ZERO)
+    for body in t * slope, cases(ONE, gt(slope**2, -1), ZERO, TRUE), cases(ONE, eq(t * slope, t * slope), ZERO, TRUE):
+        with pytest.raises(Rejected):
+            limit_by_expansion(Claim(eq(limit(t, 0, 1, body), 0)), (1,))
+
+
+def test_an_entry_at_a_random_index_has_no_marginal():
+    x, law = Symbol("x", Matrix(2, 1)), vector_normal(Symbol("m", Matrix(2, 1)), Symbol("S", Matrix(2, 2)))
+    assert unfold(average(x, law, entry(x, 1))) is not None
+    assert unfold(average(x, law, entry(x, floor(entry(x, 1))))) is None
+
+
+def test_an_entry_does_not_become_a_weighted_logarithm():
+    """0 log a is defined for every a, but a matrix with the entry log a is not."""
+    given = r"b \begin{pmatrix} \ln a & 0 \\ 0 & 1 \end{pmatrix}_{1,1} = 0"
+    closed, _ = check_closing(read_claim("a > 1", [given]), ())
+    for a, refutes in (-ONE, False), (ONE, True):
+        assert isinstance(judge(closed, {Symbol("a"): a, Symbol("b"): ZERO}), Counterexample) is refutes
+
+
+def test_an_index_is_not_taken_for_a_size_of_the_same_name():
+    n = Symbol("n", INTEGER)
+    goal = Claim(eq(sum_(n, 0, 1, abs_(n - 1)), -1), (eq(trace(Symbol("A", Matrix("n", "n"))), 0),))
+    assert linearity(goal, ((ONE, n - 1),)).goals[0].statement != eq(abs_(n - 1), n - 1)

@@ -18,11 +18,11 @@ ENDLESS = (INFINITY, -INFINITY)
 
 
 def left_side(goal: Claim, *ops: str) -> Term:
-    """The t of the goal t = v, with a bound symbol that is not free in the hypotheses."""
+    """The t of the goal t = v, with a bound symbol that is no size, and is not free in the hypotheses."""
     require(goal.statement.op == "eq", "this is not an equation")
     term = goal.statement.args[0]
     require(term.op in ops and is_scalar(term.sort), f"this is not a number given by {' or '.join(ops)}")
-    return renamed(term, goal.hypotheses)
+    return renamed(term, (*goal.hypotheses, *goal.dimensions))
 
 
 def with_left_side(goal: Claim, new: Term) -> Claim:
