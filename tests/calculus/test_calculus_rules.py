@@ -27,7 +27,7 @@ from verify.operators.calculus import derivative, integral, limit, sum_, sup
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential, vector_normal
 from verify.operators.logic import TRUE, cases, eq, gt, lt
-from verify.operators.matrices import entry, trace
+from verify.operators.matrices import entry, identity, trace
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.identities import arithmetic, extrema, integrals, limits, series, standard_integrals
@@ -301,3 +301,11 @@ def test_an_index_is_not_taken_for_a_size_of_the_same_name():
     n = Symbol("n", INTEGER)
     goal = Claim(eq(sum_(n, 0, 1, abs_(n - 1)), -1), (eq(trace(Symbol("A", Matrix("n", "n"))), 0),))
     assert linearity(goal, ((ONE, n - 1),)).goals[0].statement != eq(abs_(n - 1), n - 1)
+
+
+def test_a_value_brings_in_no_size():
+    """Its equation would be shown only from n = 1 on."""
+    n = Symbol("n", INTEGER)
+    for term, path in (abs_(n), (0,)), (sum_(n, -1, 1, abs_(n)), (0, 3)):
+        with pytest.raises(Rejected, match="size"):
+            with_value(Claim(gt(term, -1)), 0, path, trace(identity(n)))

@@ -8,7 +8,7 @@ from verify.kernel.domains import DERIVATIVES, meaning
 from verify.kernel.matrices.entries import written_entrywise
 from verify.kernel.rejection import require
 from verify.kernel.rewriting import Path, locate, put
-from verify.kernel.scope import missing_sizes, on_spaces_of
+from verify.kernel.scope import missing_sizes, on_spaces_of, require_in_scope
 from verify.kernel.theorem import Axiom, Certificate, Reduction, Theorem, check, rule
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
@@ -121,6 +121,7 @@ def plain_hypotheses(claim: Claim, part: int) -> tuple[Term, ...]:
 
 def with_value(claim: Claim, part: int, path: Path, value: Term) -> tuple[Claim, Claim]:
     """That a subterm has a value, and the claim with that value put in. If the first holds, the claims say the same."""
+    require_in_scope(claim, (value,))
     hypotheses, parts = plain_hypotheses(claim, part), list(claim.parts)
     old, known = locate(parts[part], path, hypotheses, *claim.symbols)
     require(is_scalar(old.sort) and not random_parts(old), "this is not a number that is the same for all outcomes")
@@ -136,4 +137,5 @@ def check_closing(claim: Claim, closing: Closing) -> tuple[Claim, tuple[Theorem,
         equation, closed = with_value(closed, part, path, value)
         theorems.append(check(equation, certificate))
     domain = [need for need in _forgotten(claim.statement) if not _plain([need])]  # the plain ones are there
-    return closed.assuming(*domain, *missing_sizes(closed, *claim.parts)), tuple(theorems)
+    sizes = missing_sizes(closed, *claim.parts, *(value for _, _, value, _ in closing))
+    return closed.assuming(*domain, *sizes), tuple(theorems)
