@@ -20,7 +20,7 @@ from verify.operators.logic import all_of, eq, implies, lt
 ELEMENTARY = Axiom(
     "elementary functions",
     "Powers, exp, log, sin and cos obey their usual laws, and each primitive function is as its record says: "
-    "its range, monotonicity, slope, special values, recurrence and bounds, such as Stirling's.",
+    "its range, monotonicity, slope, special values, recurrence and bounds. Arb encloses their constants.",
 )
 _MOST_PAIRED = 8
 
