@@ -13,8 +13,8 @@ from verify.backends import scalars
 from verify.backends.balls import balls_at, enclosure, truth
 from verify.backends.floats import Floats
 from verify.kernel.witness import unknowns
-from verify.language.sorts import ALPHABET
-from verify.language.terms import Number, Symbol, apply
+from verify.language.sorts import ALPHABET, INTEGER, Matrix
+from verify.language.terms import Number, Symbol, apply, substitute
 from verify.notation import read_claim, read_expression
 from verify.operators import expand
 from verify.operators.laws import FAMILIES
@@ -168,3 +168,8 @@ def test_a_mean_does_not_capture_a_number_that_has_the_name_of_its_variable():
     z = Symbol("z")
     variable = apply("draw", apply("label", z), apply("normal", 0, 1))
     assert expand(apply("expectation", z * variable)).free == {z}
+
+
+def test_a_bound_index_does_not_capture_the_size_of_a_vector_that_is_put_in():
+    n, a, v = Symbol("n", INTEGER), Symbol("a"), Symbol("v", Matrix("n"))
+    assert substitute(apply("sum", n, 1, 2, a), {a: apply("vector_norm", v, 1)}).args[0] != n

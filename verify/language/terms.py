@@ -13,7 +13,7 @@ from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, PROPOSITION, REAL, Matrix, Sort, Table
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Dim, Matrix, Sort, Table, sizes_in
 
 Operand: TypeAlias = "Term | int | Fraction"
 
@@ -249,9 +249,13 @@ def length(term: Term) -> int:
     return 1 + sum(map(length, term.args))
 
 
+def _names_in(terms: Iterable[Term]) -> set[Dim]:
+    return {name for term in terms for symbol in term.free for name in (symbol.name, *sizes_in(symbol.sort))}
+
+
 def fresh(name: str, sort: Sort, *avoiding: Term) -> Symbol:
-    """A symbol called `name`, primed until no free symbol of the other terms has that name."""
-    taken = {symbol.name for term in avoiding for symbol in term.free}
+    """A symbol called `name`, primed until no free symbol of the other terms, nor a size of one, has that name."""
+    taken = _names_in(avoiding)
     while name in taken:
         name += "'"
     return Symbol(name, sort)
@@ -269,7 +273,7 @@ def substitute(term: Term, values: Mapping[Any, Term]) -> Term:
         return rebuild(term, (substitute(arg, values) for arg in term.args))
     bound = term.args[0].free
     inner = {old: new for old, new in values.items() if not old.free & bound}
-    incoming = {symbol.name for new in inner.values() for symbol in new.free}
+    incoming = _names_in(inner.values())
     for symbol in sorted(bound, key=repr):
         if symbol.name in incoming:
             inner[symbol] = fresh(symbol.name, symbol.sort, *inner.values(), *term.args)

@@ -97,7 +97,7 @@ def spell_out_analysis(goal: Claim) -> Reduction:
     hypotheses = (*map(with_domains, goal.hypotheses), *_plain(conditions(goal.statement)))
     parts = (part for hypothesis in hypotheses for part in conjuncts(spelled_out(hypothesis)))
     spelled = replace(goal, statement=spelled_out(goal.statement), hypotheses=()).assuming(*parts)
-    axioms = (MINORS,) if has(goal.statement, "preceq", "prec", "succeq", "succ") else ()
+    axioms = (MINORS,) if any(has(part, "preceq", "prec", "succeq", "succ") for part in goal.parts) else ()
     return Reduction((spelled,), needs=tuple(map(goal.showing, conditions(goal.statement))), axioms=axioms)
 
 
