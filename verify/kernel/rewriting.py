@@ -77,6 +77,8 @@ def _known_within(term: Term, index: int, hypotheses: Hypotheses) -> Hypotheses:
     require(index > 0 or not scope, "a bound symbol is not a subterm")
     require(term.op not in ("identity", "ones", "zeros"), "a size must be positive everywhere, and not only here")
     require(term.op != "set_where", "its test may be put to a value that is not finite")
+    if random_parts(term):  # a mean reads the laws outside all tests and ranges, and an inner mean draws afresh
+        return apart_from(term.args[0], hypotheses) if index in scope else hypotheses
     if term.op == "cases":
         earlier = map(negation, term.args[1 : index - index % 2 : 2])
         own = conjuncts(term.args[index + 1]) if index % 2 == 0 else []

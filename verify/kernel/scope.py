@@ -22,7 +22,7 @@ def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
     terms = (*goal.parts, *data)
     require(not any(map(could_be_captured, terms)), "a name here is reserved")
     require(not any(map(splits_a_draw, terms)), "one random variable has two laws here")
-    require(not any(map(is_random, data)), "a mean could capture this random term")
+    require(not any(map(is_random, terms)), "a mean could capture this random term")
     require(not missing_sizes(goal, *data), "a new size is not known to be positive")
     require(not may_not_attain(Claim(goal.statement, terms), *terms), "an extremum on a measure space may be infinite")
     require_only_integrals(goal, goal.statement, *data)

@@ -1,0 +1,47 @@
+"""What a term says without showing it: the laws that a mean hoists, the points that it skips, and hidden sizes."""
+
+import pytest
+
+from verify.kernel.domains import known
+from verify.kernel.instances import use_theorem
+from verify.kernel.logic import assumption, by_induction, name_example
+from verify.kernel.rejection import Rejected
+from verify.kernel.rewriting import rewrite
+from verify.language.claims import Claim
+from verify.language.sorts import INTEGER, REAL, TUPLE, Function, Law, Matrix, RandomVariable
+from verify.language.terms import Number, Symbol
+from verify.operators import expand
+from verify.operators.arithmetic import abs_, sqrt
+from verify.operators.calculus import integral, sum_
+from verify.operators.collections import tuple_
+from verify.operators.functions import call
+from verify.operators.laws import average, normal
+from verify.operators.logic import FALSE, TRUE, cases, eq, exists, forall, ge, gt, indicator, label, le, lt
+from verify.operators.matrices import entry, identity, trace, zeros_like
+from verify.operators.randomness import draw, expectation, value
+
+x, y, k = Symbol("x"), Symbol("y"), Symbol("k", INTEGER)
+
+
+def gaussian(mean=0, variance=1, name="Z"):
+    return draw(label(Symbol(name)), normal(mean, variance))
+
+
+def is_refused(statement):
+    try:
+        assumption(Claim(statement, (statement,)))
+    except Rejected:
+        return True
+    return False
+
+
+def test_a_random_test_is_not_known_within_an_inner_mean():
+    inner = expectation(cases(1, lt(gaussian(), 0), 0, TRUE))
+    goal = Claim(eq(expectation(cases(inner, gt(gaussian(), 0), 0, TRUE)), 0))
+    assert rewrite(goal, 0, (0, 0, 0, 0, 0), Number(0)).goals[0] == Claim(eq(1, 0))
+    assert is_refused(gt(gaussian(), 0))
+
+
+def test_a_law_counts_outside_the_case_that_holds_its_variable():
+    goal = Claim(eq(expectation(cases(gaussian(0, -1), lt(1, 0), 0, TRUE)), 0))
+    assert rewrite(goal, 0, (0, 0, 0, 1, 1), Number(1)).goals[0] == Claim(eq(-1, 1))
