@@ -12,7 +12,7 @@ from verify.language.sorts import INTEGER, REAL, TUPLE, Function, Law, Matrix, R
 from verify.language.terms import Number, Symbol
 from verify.operators import expand
 from verify.operators.arithmetic import abs_, sqrt
-from verify.operators.calculus import integral, sum_
+from verify.operators.calculus import derivative, integral, sum_
 from verify.operators.collections import tuple_
 from verify.operators.functions import call
 from verify.operators.laws import average, normal
@@ -45,3 +45,25 @@ def test_a_random_test_is_not_known_within_an_inner_mean():
 def test_a_law_counts_outside_the_case_that_holds_its_variable():
     goal = Claim(eq(expectation(cases(gaussian(0, -1), lt(1, 0), 0, TRUE)), 0))
     assert rewrite(goal, 0, (0, 0, 0, 1, 1), Number(1)).goals[0] == Claim(eq(-1, 1))
+
+
+def test_a_parameter_of_a_law_does_not_escape_its_binder():
+    assert is_refused(eq(expectation(sum_(k, 1, 1, gaussian(k))), 1))
+    assert not is_refused(eq(sum_(k, 1, 1, expectation(gaussian(k))), 1))
+    assert is_refused(eq(expectation(derivative(x, x * gaussian(x), 2)), 2))
+    assert not is_refused(eq(expectation(derivative(x, x * gaussian(x), x)), x))
+
+
+def test_a_binder_does_not_capture_the_outcome_of_a_draw():
+    mean = expand(expectation(integral(Symbol("z"), 0, 1, gaussian(name="z"))))
+    assert mean.args[0] in mean.args[2].free
+
+
+def test_only_symbols_are_bound():
+    assert is_refused(forall(x + 1, lt(1, 2)))
+
+
+def test_one_name_does_not_stand_for_two_examples():
+    some = exists(tuple_(x, y), gt(x, y))
+    with pytest.raises(Rejected):
+        name_example(Claim(gt(x, y), (some,)), some, Symbol("t", TUPLE))

@@ -21,6 +21,7 @@ def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
     """What is asked of the goal and the data of every rule."""
     terms = (*goal.parts, *data)
     require(not any(map(could_be_captured, terms)), "a name here is reserved")
+    require(all(map(binds_plainly, terms)), "this cannot be bound")
     require(not any(map(splits_a_draw, terms)), "one random variable has two laws here")
     require(not any(map(is_random, terms)), "a mean could capture this random term")
     require(not missing_sizes(goal, *data), "a new size is not known to be positive")
@@ -36,6 +37,21 @@ def could_be_captured(term: Term) -> bool:
     variables = {x for x in bound if isinstance(x.sort, RandomVariable) and x.sort.family}
     unseen = hidden_tables(term) | Claim(term).dimensions | variables
     return any("#" in symbol.name for symbol in named) or not bound.isdisjoint(unseen)
+
+
+@lru_cache(maxsize=1 << 14)
+def binds_plainly(term: Term) -> bool:
+    """True if only symbols are bound, and none that a mean lifts out with a law, but by a derivative at that symbol."""
+    binders = [part for part in walk(term) if part.args and OPERATORS[part.op].scope]
+    bodies = ((binder.args[0], binder.args[i]) for binder in binders for i in OPERATORS[binder.op].scope)
+    lifted = {s for x, body in bodies for draw in random_parts(body) if draw.op == "draw" for s in draw.free & x.free}
+    for binder in binders:
+        x = binder.args[0]
+        in_place = binder.op in ("derivative", "gradient", "hessian") and x == binder.args[2]
+        symbols = x.args if x.op == "tuple" else (x,)
+        if not all(isinstance(s, Symbol) and (in_place or s not in lifted) for s in symbols):
+            return False
+    return True
 
 
 @lru_cache(maxsize=1 << 14)

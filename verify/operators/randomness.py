@@ -123,8 +123,8 @@ def expectation(body: Term) -> Term:
     draws = (part for part in random_parts(body) if part.op == "draw")
     for variable in sorted(draws, key=lambda part: bool(atoms_of(bare(part.args[1])))):
         name = repr(variable.args[0].args[0])
-        taken = (t for t in walk(body) if isinstance(t, Symbol) and t.name != name)
-        x = fresh(name.lower() if name.isalpha() else "x", variable.sort, body, *taken)
+        taken = (t for t in walk(body) if isinstance(t, Symbol))
+        x = fresh(name.lower() if name.isalpha() else "x", variable.sort, *taken)
         body = average(x, variable.args[1], realise(body, {variable: x}))
     return _weighted_sum(body, {})
 
