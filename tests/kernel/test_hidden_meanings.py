@@ -9,7 +9,7 @@ from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import rewrite
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL, TUPLE, Function, Law, Matrix, RandomVariable
-from verify.language.terms import Number, Symbol
+from verify.language.terms import Number, Symbol, apply
 from verify.operators import expand
 from verify.operators.arithmetic import abs_, sqrt
 from verify.operators.calculus import derivative, integral, sum_
@@ -67,3 +67,15 @@ def test_one_name_does_not_stand_for_two_examples():
     some = exists(tuple_(x, y), gt(x, y))
     with pytest.raises(Rejected):
         name_example(Claim(gt(x, y), (some,)), some, Symbol("t", TUPLE))
+
+
+def test_a_mean_grants_no_condition_where_its_law_may_have_no_mass():
+    v, f = Symbol("v", Matrix(2, 1)), Symbol("f", Function((REAL,), REAL))
+    standard = apply("vector_normal", zeros_like(v), identity(2))
+    means = (
+        average(x, Symbol("P", Law(REAL)), sqrt(x)),
+        average(v, standard, 1 / entry(v, 1) ** 2 + 0 * entry(v, 2)),
+        integral(x, -1, 1, call(f, 1 / x + abs_(0)) ** 2),
+    )
+    for mean in means:
+        assert all(fact.op != "forall" for fact in known(Claim(FALSE, (ge(mean, 0),))))

@@ -90,7 +90,12 @@ def necessary_conditions(term: Term) -> tuple[Term, ...]:
 
 
 def _may_skip(term: Term) -> bool:
-    """True for a compound test, or a range that may be empty, which has a value though a condition in it fails."""
+    """True for what may have a value though a condition in it fails.
+
+    That is a compound test, a range that may be empty, and a mean under a law whose null sets are not known.
+    """
+    if term.op == "average" and bare(term.args[1]).op not in FAMILIES:
+        return any(condition.free & term.args[0].free for condition in conditions(term.args[2]))
     if term.op in _CONNECTIVES:
         return bool(conditions(term))
     if term.op in ("sum", "product", "integral"):
@@ -106,7 +111,7 @@ def _may_skip(term: Term) -> bool:
 def _may_fail_at_a_point(condition: Term) -> bool:
     """True for a condition on the body of an integral that may come to u ≠ 0, which the integral does not ask."""
     ranges = (part for part in walk(condition) if part.op == "forall" and part.args[0].sort == REAL)
-    return any(has(part, "or", "ne") for part in ranges)
+    return any(has(part, "or", "ne", "is_finite") for part in ranges)
 
 
 def _unfolded_statement(term: Term) -> Term | None:
