@@ -79,3 +79,11 @@ def test_a_mean_grants_no_condition_where_its_law_may_have_no_mass():
     )
     for mean in means:
         assert all(fact.op != "forall" for fact in known(Claim(FALSE, (ge(mean, 0),))))
+
+
+def test_one_variable_stands_for_two_only_where_no_mean_gains_a_value():
+    first, second = (Symbol(name, RandomVariable("A", (("X", "A"), ("Y", "A")))) for name in "XY")
+    with pytest.raises(Rejected):
+        theorem = Claim(FALSE, (ge(expectation(1 / indicator(eq(first, second))), 0),))
+        use_theorem(Claim(FALSE), theorem, ((first, second),))
+    use_theorem(Claim(FALSE), Claim(ge(expectation((value(first) - value(second)) ** 2), 0)), ((first, second),))

@@ -3,13 +3,14 @@
 from typing import TypeAlias
 
 from verify import library
+from verify.kernel.domains import domain
 from verify.kernel.rejection import require
-from verify.kernel.scope import hidden_tables, measure_spaces
+from verify.kernel.scope import hidden_tables, is_random, measure_spaces
 from verify.kernel.substitution import Substitution, membership
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import Dim, RandomVariable, sizes_in
-from verify.language.terms import Symbol, Term
+from verify.language.terms import Symbol, Term, walk
 from verify.operators.logic import conjuncts, ge
 from verify.operators.matrices import dim_of, size_term
 from verify.operators.randomness import variable_sort
@@ -82,5 +83,8 @@ def _require_one_joint_law(theorem: Claim, chosen: dict[Term, Term]) -> None:
     """Random variables stand for a joint law, which must be replaced as a whole and along with them."""
     variables = [x for x in chosen if isinstance(x, Symbol) and isinstance(x.sort, RandomVariable)]
     require(len({variable_sort(chosen[x]).family for x in variables}) <= 1, "these have no joint law")
+    if len({chosen[x] for x in variables}) < len(variables):  # a mean then asks its conditions on a diagonal only
+        formulas = (part for whole in theorem.parts for part in walk(whole) if is_random(part))
+        require(not any(map(domain, formulas)), "one variable for two would change where a mean is defined")
     if named := hidden_tables(*theorem.parts).intersection(chosen):
         require(all(chosen[x] == x for x in (*named, *variables)), "a law is parted from its variable")
