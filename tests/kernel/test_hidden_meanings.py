@@ -87,3 +87,9 @@ def test_one_variable_stands_for_two_only_where_no_mean_gains_a_value():
         theorem = Claim(FALSE, (ge(expectation(1 / indicator(eq(first, second))), 0),))
         use_theorem(Claim(FALSE), theorem, ((first, second),))
     use_theorem(Claim(FALSE), Claim(ge(expectation((value(first) - value(second)) ** 2), 0)), ((first, second),))
+
+
+def test_an_end_of_an_induction_does_not_hide_the_variable_as_a_size():
+    last = trace(Symbol("A", Matrix("k", "k")) ** 0)
+    with pytest.raises(Rejected):
+        by_induction(Claim(le(k, 1), (ge(k, 1),)), k, Number(1), (last,))

@@ -164,7 +164,7 @@ def name_example(goal: Claim, hypothesis: Term, name: Symbol) -> Reduction:
 def by_induction(goal: Claim, n: Symbol, first: Term, lasts: tuple[Term, ...]) -> Reduction:
     """From Γ ⊢ φ(a), and a ≤ n < b, φ(n) ⊢ φ(n + 1), infer Γ ⊢ φ(n) if a ≤ n ≤ b. There may be any number of b."""
     require(isinstance(n, Symbol) and n.sort == INTEGER and n not in goal.dimensions, "this is not an integer")
-    require(all(n not in end.free for end in (first, *lasts)), "the ends depend on the variable")
+    require(n not in Claim(first, lasts).symbols, "the ends depend on the variable")
     base, following = (Substitution({n: value})(goal.statement) for value in (first, n + 1))
     step = Claim(following, apart_from(n, goal.hypotheses))
     step = step.assuming(le(first, n), *(le(n + 1, last) for last in lasts), goal.statement)
