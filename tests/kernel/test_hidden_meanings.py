@@ -8,7 +8,7 @@ from verify.kernel.logic import assumption, by_induction, name_example
 from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import rewrite
 from verify.language.claims import Claim
-from verify.language.sorts import INTEGER, REAL, TUPLE, Function, Law, Matrix, RandomVariable
+from verify.language.sorts import INTEGER, REAL, TUPLE, Function, Kind, Law, Matrix, RandomVariable, Table
 from verify.language.terms import Number, Symbol, apply
 from verify.operators import expand
 from verify.operators.arithmetic import abs_, sqrt
@@ -93,3 +93,9 @@ def test_an_end_of_an_induction_does_not_hide_the_variable_as_a_size():
     last = trace(Symbol("A", Matrix("k", "k")) ** 0)
     with pytest.raises(Rejected):
         by_induction(Claim(le(k, 1), (ge(k, 1),)), k, Number(1), (last,))
+
+
+def test_a_strict_bound_on_a_table_is_not_kept_near_a_point():
+    below, measure = lt(Symbol("f", Table(("A",), Kind.FUNCTION)), x), Symbol("m", Table(("A",), Kind.MEASURE))
+    goal = Claim(eq(derivative(x, indicator(below), x), 0), (below, ge(measure, 0)))
+    assert below not in rewrite(goal, 0, (0, 1), Number(1)).goals[0].hypotheses

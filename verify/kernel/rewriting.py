@@ -8,7 +8,7 @@ from verify.kernel.rejection import require
 from verify.kernel.substitution import Substitution, arbitrary, with_operands
 from verify.kernel.theorem import Reduction, rule
 from verify.language.claims import Claim
-from verify.language.sorts import REAL, Matrix, is_scalar
+from verify.language.sorts import REAL, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Number, Term, rebuild, walk
 from verify.operators.arithmetic import INFINITY, between, rational
 from verify.operators.laws import in_support
@@ -101,10 +101,14 @@ def _known_within(term: Term, index: int, hypotheses: Hypotheses) -> Hypotheses:
 
 
 def _is_open(hypothesis: Term) -> bool:
-    """True for a strict inequality between rational functions, which stays true near a point."""
+    """True for a strict inequality between rational functions, which stays true near a point.
+
+    One between tables need not: on a measure space, f < x allows x to be the supremum of f.
+    """
     rational_function = ("number", "symbol", "add", "neg", "mul", "div", "abs")
     sides = (part for side in hypothesis.args for part in walk(side))
-    return hypothesis.op in ("lt", "gt", "ne") and all(part.op in rational_function for part in sides)
+    is_rational = all(part.op in rational_function and not isinstance(part.sort, Table) for part in sides)
+    return hypothesis.op in ("lt", "gt", "ne") and is_rational
 
 
 def inside_range(binder: Term) -> list[Term]:
