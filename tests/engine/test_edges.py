@@ -92,6 +92,12 @@ def test_a_bound_letter_is_kept_apart_from_a_size_of_its_name(statement, status)
     assert (verdict.status, verdict.interrupted) == (status, False)
 
 
+def test_a_law_that_varies_within_its_mean_leaves_a_claim_undecided():
+    verdict = verify.check(r"P(\sup_m X > 0) = 1", r"X \sim \mathcal{N}(m, 1)")
+    assert verdict.status == "undecided"
+    assert "a binder varies" in verdict.reason
+
+
 @pytest.mark.parametrize("statement", [r"\sum_{n=1}^2 \|v\|_1 = 2 \|v\|_1", r"\lim_{n \to \infty} \|v\|_1 / n = 0"])
 def test_a_vector_does_not_vary_with_its_size(statement):
     with pytest.raises(verify.InputError, match="n is the size of v"):

@@ -7,7 +7,8 @@ from itertools import islice
 
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.explain.proofs import Proof
-from verify.kernel.scope import could_be_captured
+from verify.kernel.rejection import Rejected
+from verify.kernel.scope import binds_plainly, could_be_captured
 from verify.kernel.witness import before_closing, opened
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
@@ -67,8 +68,8 @@ def settle(
     claim: Claim, budget: Budget, seed: int, prover: Method = proof_of, depth: Depth = Depth.THOROUGH
 ) -> Verdict:
     """A verdict stands unless it is reversed for a reader to whom x^(1/3) is the cube root of a negative x too."""
-    if any(map(could_be_captured, claim.parts)):
-        return Verdict(claim, reason="a binder varies the size of a matrix, or a random variable")
+    if any(could_be_captured(part) or not binds_plainly(part) for part in claim.parts):
+        return Verdict(claim, reason="a binder varies the size of a matrix, or a law that a mean outside it uses")
     verdict = _in_turns(claim, budget, seed, prover, depth)
     # Elsewhere in the statement, x ≥ 0 is a condition that the verdict reports.
     extrema = {term: with_real_roots(term) for term in walk(claim.statement) if term.op in ("sup", "inf")}
@@ -131,7 +132,8 @@ def _search_thoroughly(verdict: Verdict, budget: Budget, seed: int, depth: Depth
     if any(part.op in _NEEDS_CLOSING for part in walk(claim.statement)):
         from verify.provers.calculus import close
 
-        closing = attempt(close, claim, budget.on_the_processor(0.4), 0.3)
+        with suppress(Rejected):  # no rule applies to some claims, such as those on extrema over a measure space
+            closing = attempt(close, claim, budget.on_the_processor(0.4), 0.3)
     if not closing:
         return by_search(verdict, claim, budget.share(0.6), seed, depth)
     from verify.kernel.calculus.closing import check_closing
