@@ -21,13 +21,13 @@ from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Function, Matrix
 from verify.language.terms import Symbol, as_term, substitute, walk
 from verify.notation import read_claim, read_expression
-from verify.operators import unfold
+from verify.operators import necessary_conditions, unfold
 from verify.operators.arithmetic import ONE, ZERO, abs_, floor
 from verify.operators.calculus import derivative, integral, limit, sum_, sup
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential, vector_normal
-from verify.operators.logic import TRUE, cases, eq, gt, lt
-from verify.operators.matrices import entry, identity, trace
+from verify.operators.logic import TRUE, cases, eq, gt, indicator, lt, or_
+from verify.operators.matrices import entry, identity, matrix, trace
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.identities import arithmetic, extrema, integrals, limits, series, standard_integrals
@@ -309,3 +309,16 @@ def test_a_value_brings_in_no_size():
     for term, path in (abs_(n), (0,)), (sum_(n, -1, 1, abs_(n)), (0, 3)):
         with pytest.raises(Rejected, match="size"):
             with_value(Claim(gt(term, -1)), 0, path, trace(identity(n)))
+
+
+def test_an_unused_entry_has_the_poles_that_an_integral_passes_over():
+    """The integral is 4, so it cannot grant that 1/x is defined at 0."""
+    given = read_claim(r"\int_{-1}^1 \mathrm{Tr} \begin{pmatrix} 1 & 1/x \\ 0 & 1 \end{pmatrix} dx = 4").statement
+    assert not necessary_conditions(spelled_out(given))
+
+
+def test_a_test_that_may_be_skipped_does_not_stand_for_an_unused_entry():
+    a, b = Symbol("a"), Symbol("b")
+    term = trace(matrix(2, indicator(or_(gt(1 / a, 0), gt(b, 0))), 1 / a, 0, 0))
+    claim = Claim(lt(a, 0), (eq(spelled_out(term), 1),))
+    assert not isinstance(judge(claim, {a: ZERO, b: ONE}), Counterexample)

@@ -6,7 +6,7 @@ from itertools import combinations
 from verify.kernel.domains import domain, meaning, strict_parts
 from verify.language.sorts import PROPOSITION, Matrix
 from verify.language.terms import Term, apply, has
-from verify.operators import conditions, unfold
+from verify.operators import necessary_conditions, unfold
 from verify.operators.arithmetic import ONE, ZERO, div, has_logarithm, is_defined, product_of, rational, sqrt, sum_of
 from verify.operators.logic import all_of, cases, eq, ge, gt, implies, not_
 from verify.operators.matrices import shape
@@ -34,9 +34,9 @@ def written_entrywise(term: Term) -> Term | None:
     doubtful = dict.fromkeys(e for rows in operands for row in rows for e in row if domain(e))
     if term.sort == PROPOSITION:  # one entry can make it false
         return implies(all_of(*map(is_defined, doubtful)), value) if doubtful else value
-    kept, granted = set(strict_parts(value)), set(conditions(value))
-    dropped = [is_defined(e) for e in doubtful if e not in kept and not granted.issuperset(domain(e))]
-    return cases(value, all_of(*dropped)) if dropped else value
+    kept, granted = set(strict_parts(value)), set(necessary_conditions(value))
+    dropped = [_times(ZERO, e) for e in doubtful if e not in kept and not granted.issuperset(domain(e))]
+    return sum_of((value, *dropped))
 
 
 def _from_entries(term: Term, operands: list[Rows]) -> Term | None:
