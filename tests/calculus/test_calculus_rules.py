@@ -322,3 +322,17 @@ def test_a_test_that_may_be_skipped_does_not_stand_for_an_unused_entry():
     term = trace(matrix(2, indicator(or_(gt(1 / a, 0), gt(b, 0))), 1 / a, 0, 0))
     claim = Claim(lt(a, 0), (eq(spelled_out(term), 1),))
     assert not isinstance(judge(claim, {a: ZERO, b: ONE}), Counterexample)
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        (r"\lim_{p \to 1/2} MEAN_{1,1} = 1/2", True),
+        (r"\lim_{p \to 2} MEAN_{1,1} = 2", False),
+        (r"(\frac{d}{dp} MEAN)_{1,1} = 1; 0 < p < 1", True),
+        (r"(\frac{d}{dp} MEAN)_{1,1} = 1; p = 0", False),
+    ],
+)
+def test_the_mean_of_an_explicit_matrix_keeps_the_domain_of_its_law(text, holds):
+    text, *given = text.replace("MEAN", r"(\mathbb{E}[\begin{pmatrix} X & X \\ X & X \end{pmatrix}])").split("; ")
+    assert bool(proof_of(read_claim(text, [r"X \sim \mathrm{Bern}(p)", *given]), WORK)) is holds

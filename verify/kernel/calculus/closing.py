@@ -49,7 +49,7 @@ def spelled_out(term: Term) -> Term:
         needs = _plain((*necessary_conditions(within), *necessary_conditions(body)))
         domain = all_of(*dict.fromkeys((*conjuncts(within), *needs)))
         return apply(term.op, x, spelled_out(domain), spelled_out(body))
-    if term.op == "limit" and has_analytic_part(term.args[3]):
+    if term.op == "limit" and (has_analytic_part(term.args[3]) or _forgotten(term.args[3])):
         body = restricted(term).args[3]
         needs = _plain(necessary_conditions(body))
         body = cases(spelled_out(body), all_of(*needs)) if needs else spelled_out(body)

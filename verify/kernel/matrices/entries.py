@@ -10,6 +10,7 @@ from verify.operators import necessary_conditions, unfold
 from verify.operators.arithmetic import ONE, ZERO, div, has_logarithm, is_defined, product_of, rational, sqrt, sum_of
 from verify.operators.logic import all_of, cases, eq, ge, gt, implies, not_
 from verify.operators.matrices import shape
+from verify.operators.meaning import lost_conditions
 
 LARGEST = 12  # rows or columns
 _LARGEST_MINOR = 5  # the cofactor expansion grows as the factorial
@@ -87,7 +88,10 @@ def entries(term: Term) -> Rows | None:
             return [[ONE if term.op == "ones" else ZERO for _ in columns] for _ in rows]
         case "derivative":
             x, body, point = term.args
-            return (inner := entries(body)) and _combined(lambda e: apply("derivative", x, e, point), inner)
+            inner, needs = entries(body), [need for need in lost_conditions(body) if x in need.free]
+            if inner and needs:  # there is none at an end of the body's domain
+                inner = _combined(lambda e: cases(e, all_of(*needs)), inner)
+            return inner and _combined(lambda e: apply("derivative", x, e, point), inner)
         case "inverse" if size.rows > _LARGEST_MINOR:
             return None
         case "add" | "neg" | "mul" | "div" | "matmul" | "transpose" | "inverse" | "diag":
