@@ -1,6 +1,7 @@
 """Each rule and tactic is given sound data, and then damaged data, which it must reject or leave a false goal for."""
 
 import tomllib
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -21,9 +22,9 @@ from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Function, Matrix
 from verify.language.terms import Symbol, as_term, substitute, walk
 from verify.notation import read_claim, read_expression
-from verify.operators import necessary_conditions, unfold
-from verify.operators.arithmetic import ONE, ZERO, abs_, floor
-from verify.operators.calculus import derivative, integral, limit, sum_, sup
+from verify.operators import expand, necessary_conditions, unfold
+from verify.operators.arithmetic import ONE, ZERO, abs_, floor, with_real_roots
+from verify.operators.calculus import derivative, inf, integral, limit, sum_, sup
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential, vector_normal
 from verify.operators.logic import TRUE, cases, eq, gt, indicator, lt, or_
@@ -336,3 +337,12 @@ def test_a_test_that_may_be_skipped_does_not_stand_for_an_unused_entry():
 def test_the_mean_of_an_explicit_matrix_keeps_the_domain_of_its_law(text, holds):
     text, *given = text.replace("MEAN", r"(\mathbb{E}[\begin{pmatrix} X & X \\ X & X \end{pmatrix}])").split("; ")
     assert bool(proof_of(read_claim(text, [r"X \sim \mathrm{Bern}(p)", *given]), WORK)) is holds
+
+
+def test_real_roots_do_not_change_an_extremum_in_a_limit():
+    """The least y^(1/3) is 0, and the least cube root is negative."""
+    x, y = Symbol("x"), Symbol("y")
+    test = lt(inf(y, TRUE, y ** as_term(Fraction(1, 3))), 0)
+    goal = Claim(eq(limit(x, 0, 0, cases(x + 1, test, x, TRUE)), 1), (expand(with_real_roots(test)),))
+    with pytest.raises(Rejected):
+        limit_by_expansion(goal, (1, -1))

@@ -8,7 +8,7 @@ from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
-from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, rebuild, substitute, walk
+from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, has, rebuild, substitute, walk
 from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import ZERO, abs_, rational, whole, with_real_roots
 from verify.operators.elementary import PI, cos, log
@@ -109,6 +109,7 @@ def limit_by_expansion(goal: Claim, sides: tuple[int, ...]) -> Reduction:
     allowed = {1, -1} if side == ZERO and point not in ENDLESS else {-1 if side == Number(-1) else 1}
     require(bool(sides) and set(sides) <= allowed, "these are not its sides")
     if len(allowed) == 2 and with_real_roots(body) != body:  # no side is passed over for a convention on x^(1/3)
+        require(not has(body, "sup", "inf", "limit", "set_where"), "real roots may change the value of a part")
         defined, body = all_of(*conditions(body)), with_real_roots(body)
         reached = (Approach(x, point, each, goal.hypotheses).eventually(defined) for each in sides)
         require(any(reached), "the body is undefined on both sides")
