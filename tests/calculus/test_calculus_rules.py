@@ -346,3 +346,10 @@ def test_real_roots_do_not_change_an_extremum_in_a_limit():
     goal = Claim(eq(limit(x, 0, 0, cases(x + 1, test, x, TRUE)), 1), (expand(with_real_roots(test)),))
     with pytest.raises(Rejected):
         limit_by_expansion(goal, (1, -1))
+
+
+def test_a_test_that_may_be_skipped_does_not_keep_the_domain_of_a_derivative():
+    p, k = Symbol("p"), Symbol("k", INTEGER)
+    mean = average(k, bernoulli(p), sum_(Symbol("i", INTEGER), 1, 1, k))
+    slope = derivative(p, mean + indicator(or_(gt(coin_mean(p), -1), TRUE)), ZERO)
+    assert necessary_conditions(spelled_out(slope).args[1])

@@ -11,7 +11,7 @@ from verify.kernel.rewriting import Path, locate, put
 from verify.kernel.scope import missing_sizes, on_spaces_of, require_in_scope
 from verify.kernel.theorem import Axiom, Certificate, Reduction, Theorem, check, rule
 from verify.language.claims import Claim
-from verify.language.sorts import is_scalar
+from verify.language.sorts import PROPOSITION, is_scalar
 from verify.language.terms import Term, apply, has, rebuild
 from verify.operators import conditions, expand, necessary_conditions, unfold
 from verify.operators.arithmetic import has_logarithm
@@ -74,8 +74,8 @@ def _as_factor(factor: Term) -> Term:
 
 def _forgotten(term: Term) -> list[Term]:
     """The conditions that a term no longer has once it is spelled out."""
-    lost = lost_conditions(term)
-    return [need for need in lost if meaning(need) not in map(meaning, conditions(spelled_out(term)))]
+    kept = conditions if term.sort == PROPOSITION else necessary_conditions  # a counterexample meets all conditions
+    return [need for need in lost_conditions(term) if meaning(need) not in map(meaning, kept(spelled_out(term)))]
 
 
 def _jointly(extremum: Term) -> Term:
