@@ -136,7 +136,7 @@ def agree(first, second):
     return all(np.allclose(value(first, point), value(second, point), atol=1e-5) for point in points(10))
 
 
-@pytest.mark.parametrize("original", map(term, TERMS), ids=TERMS)
+@pytest.mark.parametrize("original", list(map(term, TERMS)), ids=TERMS)
 def test_the_kernels_normal_form_has_the_value_of_its_term(original):
     words = Words(())
     form = words.run(lambda: words.form(original))
@@ -147,7 +147,7 @@ def test_the_kernels_normal_form_has_the_value_of_its_term(original):
         assert agree(sum_of(parts), original)
 
 
-@pytest.mark.parametrize("original", map(term, TERMS), ids=TERMS)
+@pytest.mark.parametrize("original", list(map(term, TERMS)), ids=TERMS)
 def test_so_has_that_of_the_search(original):
     setting = Setting(Claim(TRUE))
     form = setting.value(original)
