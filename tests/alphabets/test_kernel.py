@@ -350,3 +350,10 @@ def test_a_product_with_infinite_entries_is_multiplied_from_the_left():
 
     # Σᵢⱼ vᵢ Aᵢⱼ · ∞ wⱼ may be ∞ − ∞ where vᵀA = 0.
     assert given(matmul(transpose(v), square, INFINITY * w)) == given(transpose(v) @ square @ (INFINITY * w))
+
+
+def test_a_bound_function_with_vector_values_is_not_set_free():
+    field = Symbol("F", Table(("X",), value=Matrix(2)))
+    vanishes = eq(total([x], transpose(at(field, x)) @ at(field, x)), 0)
+    with pytest.raises(Rejected):
+        in_coordinates(Claim(forall(field, vanishes), (vanishes,)))

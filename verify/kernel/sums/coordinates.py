@@ -136,12 +136,12 @@ class Coordinates:
         values = {term.sort, term.sort.value if isinstance(term.sort, Table) else term.sort}
         require(not on_matrices and not any(isinstance(sort, Matrix) for sort in values), "this has no coordinates")
         if args and OPERATORS[term.op].scope and term.op != "label":
-            return self._bound(term, args[0])
+            return self._bound(term, self.plain(args[0]))
         return rebuild(term, map(self.plain, args))
 
     def _bound(self, binder: Term, variable: Term) -> Term:
         count = len(self.needs)
-        require(variable.free.isdisjoint({*self._dimensions, *self._indices}), "a size or an index is bound")
+        require(binder.args[0].free.isdisjoint(self._dimensions), "a size is bound")
         result = rebuild(binder, (variable, *map(self.plain, binder.args[1:])))
         require(len(self.needs) == count or len(letters_in(variable)) == len(variable.free), "a derivative is bound")
         return result
