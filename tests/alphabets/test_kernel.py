@@ -19,15 +19,15 @@ from verify.kernel.sums.rules import (
 from verify.kernel.sums.smoothing import by_smoothing
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, Kind, Letter, Matrix, Table
-from verify.language.terms import Number, Symbol, canonical, has
+from verify.language.terms import Number, Symbol, has
 from verify.notation import read_claim, read_expression
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, sqrt, weighted_log
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, is_finite, sqrt, weighted_log
 from verify.operators.calculus import derivative, sup
 from verify.operators.collections import tuple_
 from verify.operators.elementary import exp, log
 from verify.operators.information import entropy_of, kl, renyi, tv
 from verify.operators.logic import TRUE, and_, cases, eq, forall, ge, gt, implies, indicator, le, lt, ne, or_
-from verify.operators.matrices import entry, matmul, ones, transpose
+from verify.operators.matrices import entry, identity, matmul, ones, trace, transpose
 from verify.operators.tables import alphabet_symbol, at, cardinality, dominated, total
 
 x, y, z = (Symbol(name, Letter("X")) for name in "xyz")
@@ -342,14 +342,17 @@ def test_what_is_differentiated_is_defined_around_the_point(body, point, slope, 
     assert follows(in_coordinates, Claim(eq(derivative(u, body, point), slope))) == holds
 
 
-def test_a_product_with_infinite_entries_is_multiplied_from_the_left():
-    v, w, square = Symbol("v", Matrix(2)), Symbol("w", Matrix(2)), Symbol("A", Matrix(2, 2))
+@pytest.mark.parametrize("scale", [INFINITY, kl(P, Q)])
+def test_only_a_matrix_with_finite_entries_has_coordinates(scale):
+    v, square = Symbol("v", Matrix(2)), Symbol("A", Matrix(2, 2))
+    hollow = scale * (ones(2, 1) @ transpose(ones(2, 1)) - identity(2))
+    goals = in_coordinates(Claim(eq(trace(hollow - hollow), 0))).goals  # off the diagonal it may be ∞ − ∞
+    assert goals[0].statement == lowered(is_finite(scale))
 
-    def given(product):
-        return canonical(in_coordinates(Claim(gt(a, 0), (eq(product, 0),))).goals[-1].hypotheses[0])
-
-    # Σᵢⱼ vᵢ Aᵢⱼ · ∞ wⱼ may be ∞ − ∞ where vᵀA = 0.
-    assert given(matmul(transpose(v), square, INFINITY * w)) == given(transpose(v) @ square @ (INFINITY * w))
+    # Σᵢⱼ vᵢ Aᵢⱼ · ∞ vⱼ may be ∞ − ∞ where vᵀA = 0.
+    given = eq(matmul(transpose(v), square, scale * v), 0)
+    reduced = in_coordinates(Claim(gt(a, 0), (given,))).goals[-1]
+    assert not any(has(fact, "sum_over") for fact in reduced.hypotheses)
 
 
 def test_a_bound_function_with_vector_values_is_not_set_free():

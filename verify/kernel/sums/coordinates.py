@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from verify.backends import smt
 from verify.backends.derivatives import differential
 from verify.kernel.derivatives import smoothness
-from verify.kernel.domains import DERIVATIVES, finiteness
+from verify.kernel.domains import DERIVATIVES, finite, finiteness
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.sums.lowering import is_comparison, is_divergence, letters_in, lowered, quantified, slack
 from verify.kernel.theorem import Axiom, Reduction, rule
@@ -47,7 +46,10 @@ def in_coordinates(goal: Claim) -> Reduction:
     smooth = [for_every(letters_in(need), lowered(need)) for need in coordinates.needs]
     for fact in (fact for fact in goal.hypotheses if not _has_derivative(fact)):
         with suppress(Rejected, SortError):
-            hypotheses += conjuncts(coordinates.plain(fact))
+            coordinates.needs = []
+            written = coordinates.plain(fact)
+            require(not coordinates.needs, "an entry may not be finite")
+            hypotheses += conjuncts(written)
     reduced = Claim(statement).assuming(*hypotheses, *coordinates.sizes)
     axioms = (DIFFERENTIATION,) if _has_derivative(goal.statement) else ()
     needs = tuple(map(goal.showing, conditions(goal.statement)))
@@ -76,7 +78,7 @@ class Coordinates:
         require(all("I_{" not in name for name in alphabets_in(*goal.parts)), "an alphabet of indices is in use")
         self._indices: dict[Term, Term] = {}
         self.sizes: list[Term] = []
-        self.needs: list[Term] = []  # for the derivatives to exist
+        self.needs: list[Term] = []  # for derivatives to exist, and entries to be finite
 
     def _alphabet(self, size: Dim) -> str:
         require(size is not None and size != 1, "this size has no alphabet")
@@ -143,7 +145,7 @@ class Coordinates:
         count = len(self.needs)
         require(binder.args[0].free.isdisjoint(self._dimensions), "a size is bound")
         result = rebuild(binder, (variable, *map(self.plain, binder.args[1:])))
-        require(len(self.needs) == count or len(letters_in(variable)) == len(variable.free), "a derivative is bound")
+        require(len(self.needs) == count or len(letters_in(variable)) == len(variable.free), "a need is bound")
         return result
 
     def _range(self, index: Term, within: Term) -> list[Symbol]:
@@ -184,8 +186,6 @@ class Coordinates:
                 return self._derivative(term, ((), ()), [i + j] if term.op == "gradient" else [i, j])
             case "transpose":
                 return self._entry(args[0], j, i)
-            case "matmul" if len(args) > 2 and not smt.is_finite(expand(term)):  # ∞ does not distribute over a sum
-                return self._entry(apply("matmul", *args[:-1]) @ args[-1], i, j)
             case "matmul":
                 inner = [self._letters(shape(factor).columns) for factor in args[:-1]]
                 entries = map(self._entry, args, [i, *inner], [*inner, j])
@@ -197,7 +197,7 @@ class Coordinates:
             case "at":
                 return at(self._table(args[0]), *args[1:], *i, *j)
             case "add" | "neg" | "mul" | "div":
-                return apply(term.op, *(self._entry(a, *((i, j) if a.sort == term.sort else ((), ()))) for a in args))
+                return apply(term.op, *(self._entry(a, i, j) if a.sort == term.sort else self._scale(a) for a in args))
             case "sum_over":
                 return rebuild(term, (args[0], self._entry(args[1], i, j)))
             case "identity" | "diag":
@@ -205,6 +205,12 @@ class Coordinates:
             case "zeros" | "ones":
                 return ZERO if term.op == "zeros" else ONE
         raise Rejected(f"{term.op} has no coordinates")
+
+    def _scale(self, term: Term) -> Term:
+        """A number that multiplies or divides a matrix. It must be finite, and then so is every entry."""
+        if not finite(scale := self._entry(term, (), ())):
+            self.needs.append(is_finite(scale))
+        return scale
 
     def _derivative(self, term: Term, place: tuple[Point, Point], directions: list[Point]) -> Term:
         """Differentiate in the given entries of the variable, and then put the point in its place."""
