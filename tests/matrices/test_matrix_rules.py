@@ -17,6 +17,8 @@ from verify.language.terms import Symbol, apply
 from verify.notation import read_claim, read_expression
 from verify.operators import expand_claim
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
+from verify.operators.collections import tuple_
+from verify.operators.information import tv
 from verify.operators.logic import eq
 from verify.operators.matrices import zeros_like
 from verify.provers.matrices import tactics
@@ -349,3 +351,9 @@ def test_a_series_of_inner_derivatives_may_be_infinite():
 def test_a_zero_entry_does_not_hide_an_undefined_logarithm(matrix):
     written = written_entrywise(read_claim(rf"\mathrm{{Tr}}({matrix}) = 0").statement.args[0])
     assert [truth(eq(written, 0), {Symbol("u"): u}) for u in (-ONE, ONE)] == [None, True]
+
+
+@pytest.mark.parametrize(("point", "holds"), [(ONE / 4, True), (ZERO, False)])
+def test_a_differential_needs_a_body_that_is_defined_around_the_point(point, holds):
+    distance = tv(tuple_(s, 1 - s), tuple_(ONE / 2, ONE / 2))
+    assert follows(analysis.by_differential, Claim(eq(apply("derivative", s, distance, point), -1))) == holds

@@ -7,6 +7,7 @@ from verify.kernel.derivatives import smoothness
 from verify.kernel.domains import DERIVATIVES, finite, finiteness
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.substitution import Substitution
+from verify.kernel.sums.coordinates import nearby
 from verify.kernel.theorem import Axiom, Reduction, rule
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, Letter, Matrix
@@ -15,6 +16,7 @@ from verify.operators import conditions, unfold
 from verify.operators.arithmetic import ONE, rational
 from verify.operators.logic import eq
 from verify.operators.matrices import inner
+from verify.operators.meaning import lost_conditions
 from verify.operators.tables import for_every
 
 DIFFERENTIALS = Axiom(
@@ -54,6 +56,7 @@ def differentiated(node: Term, along: Sequence[Term], outer: tuple[Symbol, ...] 
         return rebuild(term, (opened(arg, (*letters, *bound)) for arg in term.args))
 
     value = opened(body)
+    needs += (nearby(need, y) for need in lost_conditions(body) for y in moving if y in need.free)
     needs += (need for y in moving for need in smoothness(value, y))
     try:
         for h in along or [ONE]:

@@ -60,12 +60,12 @@ def _has_derivative(term: Term) -> bool:
     return any(part.op in DERIVATIVES for part in walk(term))
 
 
-def _nearby(need: Term, variable: Symbol) -> Term:
+def nearby(need: Term, variable: Symbol) -> Term:
     """A statement under which the need still holds when the variable moves a little."""
     if variable not in need.free:
         return need
     if need.op in ("and", "or") or quantified(need)[0] or (need.op == "implies" and variable not in need.args[0].free):
-        return rebuild(need, (_nearby(part, variable) for part in need.args))
+        return rebuild(need, (nearby(part, variable) for part in need.args))
     if need.op in _STRICTLY and is_comparison(need):
         return all_of(*smoothness(slack(need), variable), apply(_STRICTLY[need.op], *need.args))
     return forall(variable, need)
@@ -229,7 +229,7 @@ class Coordinates:
         fixed = [part for part in walk(body) if is_divergence(part) and variable not in part.free]
         values = {Symbol(f"#{count}"): part for count, part in enumerate(fixed)}
         body = expand(substitute(body, {part: name for name, part in values.items()}))
-        around = [_nearby(need, variable) for need in (*self.needs, *lost_conditions(written))]
+        around = [nearby(need, variable) for need in (*self.needs, *lost_conditions(written))]
         needs = conjuncts(all_of(*around, *map(is_finite, fixed), *smoothness(body, variable)))
         for direction in directions:
             body = expand(differential(body, variable, self._unit(direction)))
