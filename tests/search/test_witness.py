@@ -12,7 +12,7 @@ from verify.kernel.calculus.closing import Replacement, check_closing
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Certificate
 from verify.language.claims import Claim
-from verify.language.sorts import ALPHABET, INTEGER, REAL, Function, Matrix
+from verify.language.sorts import ALPHABET, INTEGER, REAL, Function, Letter, Matrix, Table
 from verify.language.terms import Number, Symbol, apply
 from verify.notation import read_claim, read_expression, to_text
 from verify.operators.logic import FALSE, eq
@@ -149,3 +149,11 @@ def test_an_index_that_is_named_like_a_size_does_not_shorten_a_norm():
     norm = apply("vector_norm", v, 1)
     claim = Claim(eq(apply("sum", n, 1, 2, norm), 2 * norm))
     assert witness.judge(claim, {n: Number(2), v: apply("tuple", 0, 1)}) is False
+
+
+@pytest.mark.parametrize(("values", "refuted"), [(REAL, True), (INTEGER, False)])
+def test_a_function_into_the_integers_takes_no_other_value(values, refuted):
+    f, x = Symbol("f", Table(("X",), value=values)), Symbol("x", Letter("X"))
+    y = apply("at", f, x)
+    point = {f: apply("tuple", Number(1) / 2), x: Number(0), Symbol("X", ALPHABET): Number(1)}
+    assert isinstance(witness.judge(Claim(apply("le", y, y**2)), point), witness.Counterexample) == refuted

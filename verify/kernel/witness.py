@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from verify.kernel.rejection import require
 from verify.kernel.scope import could_be_captured
 from verify.language.claims import Claim
-from verify.language.sorts import ALPHABET, INTEGER, Letter, Matrix, RandomVariable, Table, is_scalar
+from verify.language.sorts import ALPHABET, INTEGER, REAL, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, walk
 from verify.operators import conditions, expand
 from verify.operators.logic import all_of, eq
@@ -140,11 +140,13 @@ def _fits(x: Symbol, value: Term, sizes: dict[Symbol, int]) -> bool:
 
     if isinstance(x.sort, Letter):
         return 0 <= _whole(value) < axes_of([x.sort.alphabet], sizes)[0]
-    if not is_scalar(x.sort) and not isinstance(x.sort, Matrix | Table):
+    sort = x.sort.value if isinstance(x.sort, Table) else x.sort
+    if not is_scalar(sort) and not isinstance(sort, Matrix):
         return False
     rows, columns = shape_of(x.sort, sizes)
-    numbers = all(is_scalar(entry.sort) and not entry.free for entry in entries_of(value))
-    return numbers and len(entries_of(value)) == rows * columns and (x.sort != INTEGER or value.sort == INTEGER)
+    allowed = (INTEGER,) if sort == INTEGER else (INTEGER, REAL)
+    numbers = all(entry.sort in allowed and not entry.free for entry in entries_of(value))
+    return numbers and len(entries_of(value)) == rows * columns
 
 
 @lru_cache(maxsize=256)
