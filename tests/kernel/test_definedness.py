@@ -12,8 +12,10 @@ from verify.language.terms import Symbol, has
 from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, abs_, is_defined, sqrt
 from verify.operators.calculus import integral, limit, sum_, sup
+from verify.operators.collections import finite_set, member
 from verify.operators.elementary import factorial, sin
-from verify.operators.logic import TRUE, and_, cases, gt, indicator, lt, ne, not_, or_
+from verify.operators.laws import average, bernoulli
+from verify.operators.logic import TRUE, and_, cases, gt, indicator, le, lt, ne, not_, or_
 
 a, x = Symbol("a"), Symbol("x")
 k, n = Symbol("k", INTEGER), Symbol("n", INTEGER)
@@ -65,3 +67,9 @@ def test_a_false_conjunction_may_have_an_undefined_part():
 def test_a_condition_that_one_part_forgets_is_not_kept_by_another(statement):
     """Γ(-1/2) < 0, but (-3/2)! is undefined."""
     assert not follows(by_definition, Claim(statement, (expand(statement),)), expand(statement))
+
+
+def test_a_compound_test_that_a_definition_hides_grants_nothing():
+    """1 is in the set, whether or not its first element is defined."""
+    test = member(1, finite_set(average(k, bernoulli(a), k), 1))
+    assert not is_granted(Claim(le(a, 1), (gt(indicator(test), 0),)))

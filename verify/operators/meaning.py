@@ -82,11 +82,20 @@ def necessary_conditions(term: Term) -> tuple[Term, ...]:
         case _ if (unfolded := _unfolded_statement(term)) is not None:
             return necessary_conditions(unfolded)
         case _:
-            if not any(_may_skip(part) for whole in (term, expand(term)) for part in walk(whole)):
+            if not _may_skip_within(term):
                 return tuple(condition for condition in conditions(term) if not _may_fail_at_a_point(condition))
             # A compound test may be decided by one part alone. All that is sure is that a lone case applies.
             found = conjuncts(term.args[1]) if term.op == "cases" and len(term.args) == 2 else []
     return tuple(dict.fromkeys(condition for condition in found if condition != TRUE))
+
+
+@lru_cache(maxsize=1 << 14)
+def _may_skip_within(term: Term) -> bool:
+    """It looks at each step of the expansion, since one may show a compound test and the next forget its conditions."""
+    parts = term.args
+    if (unfolded := unfold(term)) is not None:
+        parts = (unfolded,) if term.op == "at" else (*parts, unfolded)  # 1/f unfolds to a table of its own entries
+    return _may_skip(term) or any(map(_may_skip_within, parts))
 
 
 def _may_skip(term: Term) -> bool:
