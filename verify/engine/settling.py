@@ -8,7 +8,7 @@ from itertools import islice
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.explain.proofs import Proof
 from verify.kernel.rejection import Rejected
-from verify.kernel.scope import binds_plainly, could_be_captured
+from verify.kernel.scope import could_be_captured, lifts_a_bound_symbol
 from verify.kernel.witness import before_closing, opened
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
@@ -68,7 +68,7 @@ def settle(
     claim: Claim, budget: Budget, seed: int, prover: Method = proof_of, depth: Depth = Depth.THOROUGH
 ) -> Verdict:
     """A verdict stands unless it is reversed for a reader to whom x^(1/3) is the cube root of a negative x too."""
-    if any(could_be_captured(part) or not binds_plainly(part) for part in claim.parts):
+    if any(could_be_captured(part) or lifts_a_bound_symbol(part) for part in claim.parts):
         return Verdict(claim, reason="a binder varies the size of a matrix, or a law that a mean outside it uses")
     verdict = _in_turns(claim, budget, seed, prover, depth)
     # Elsewhere in the statement, x ≥ 0 is a condition that the verdict reports.

@@ -153,7 +153,7 @@ def name_example(goal: Claim, hypothesis: Term, name: Symbol) -> Reduction:
     else:
         require(hypothesis.op == "exists", "this hypothesis is not existential")
         variable, body = hypothesis.args
-    require(name.op == variable.op == "symbol" and name.sort == variable.sort, "the name is of another sort")
+    require(name.op == "symbol" and name.sort == variable.sort, "the name is of another sort")
     require(fresh(name.name, name.sort, *goal.symbols, *hidden_tables(*goal.parts)) == name, "the name is taken")
     on_a_space = isinstance(name.sort, Letter) and name.sort.alphabet in measure_spaces(goal)
     require(not on_a_space, "no point of a measure space can be singled out")

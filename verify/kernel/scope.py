@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from verify.kernel.rejection import require
 from verify.language.claims import Claim
-from verify.language.sorts import TUPLE, Kind, Letter, RandomVariable, Table
+from verify.language.sorts import ALPHABET, REAL, TUPLE, Kind, Letter, RandomVariable, Table
 from verify.language.terms import OPERATORS, Symbol, Term, has, walk
 from verify.operators import expand
 from verify.operators.collections import tuple_
@@ -20,8 +20,9 @@ from verify.operators.tables import alphabet_of, alphabets_in
 def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
     """What is asked of the goal and the data of every rule."""
     terms = (*goal.parts, *data)
+    require(all(map(is_well_formed, terms)), "this term has no meaning")
     require(not any(map(could_be_captured, terms)), "a name here is reserved")
-    require(all(map(binds_plainly, terms)), "this cannot be bound")
+    require(not any(map(lifts_a_bound_symbol, terms)), "this cannot be bound")
     require(not any(map(splits_a_draw, terms)), "one random variable has two laws here")
     require(not any(map(is_random, terms)), "a mean could capture this random term")
     require(not missing_sizes(goal, *data), "a new size is not known to be positive")
@@ -30,28 +31,45 @@ def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
 
 
 @lru_cache(maxsize=1 << 14)
+def is_well_formed(term: Term) -> bool:
+    """What the definitions of the operators take for granted, and their sorts do not check."""
+    match term.op, term.args:
+        case "symbol", _ if isinstance(term.sort, Table):
+            return term.sort.kind is Kind.FUNCTION or term.sort.value == REAL  # or there may be no such table
+        case "symbol", _:
+            return term.sort != TUPLE
+        case "label", (name,):  # no substitution reaches its symbol, which must therefore have no size or alphabet
+            return name.op == "symbol" and name.sort in (REAL, ALPHABET)
+        case "draw", (name, law) if name.op != "label" or any(part.op == "draw" for part in random_parts(law)):
+            return False
+        case ("function" | "tabulate" | "event_where", (x, _)) if x.op != "tuple":
+            return False
+        case "set_where", (x, _) if x.op != "symbol":
+            return False
+        case op, (x, *_) if OPERATORS[op].scope:
+            symbols = x.args if x.op == "tuple" else (x,)
+            if any(s.op != "symbol" or isinstance(s.sort, RandomVariable) for s in symbols):
+                return False
+    return all(map(is_well_formed, term.args))
+
+
+@lru_cache(maxsize=1 << 14)
 def could_be_captured(term: Term) -> bool:
-    """True if it has a private name, other than the letter of a sum, or binds a size, a joint law or its variable."""
+    """True if it has a private name, other than the letter of a sum, or binds a size or a hidden table."""
     bound = bound_symbols(term)
     named = term.free | {symbol for symbol in bound if not isinstance(symbol.sort, Letter)}
-    variables = {x for x in bound if isinstance(x.sort, RandomVariable) and x.sort.family}
-    unseen = hidden_tables(term) | Claim(term).dimensions | variables
+    unseen = hidden_tables(term) | Claim(term).dimensions
     return any("#" in symbol.name for symbol in named) or not bound.isdisjoint(unseen)
 
 
 @lru_cache(maxsize=1 << 14)
-def binds_plainly(term: Term) -> bool:
-    """True if only symbols are bound, and none that a mean lifts out with a law, but by a derivative at that symbol."""
+def lifts_a_bound_symbol(term: Term) -> bool:
+    """True if a mean lifts a law out of a binder of its parameter, other than a derivative at that very symbol."""
     binders = [part for part in walk(term) if part.args and OPERATORS[part.op].scope]
     bodies = ((binder.args[0], binder.args[i]) for binder in binders for i in OPERATORS[binder.op].scope)
     lifted = {s for x, body in bodies for draw in random_parts(body) if draw.op == "draw" for s in draw.free & x.free}
-    for binder in binders:
-        x = binder.args[0]
-        in_place = binder.op in ("derivative", "gradient", "hessian") and x == binder.args[2]
-        symbols = x.args if x.op == "tuple" else (x,)
-        if not all(isinstance(s, Symbol) and (in_place or s not in lifted) for s in symbols):
-            return False
-    return True
+    moving = (b for b in binders if b.op not in ("derivative", "gradient", "hessian") or b.args[0] != b.args[2])
+    return any(binder.args[0].free & lifted for binder in moving)
 
 
 @lru_cache(maxsize=1 << 14)
