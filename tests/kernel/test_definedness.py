@@ -3,19 +3,21 @@
 import pytest
 from proving import follows
 
+from verify.kernel.calculus.closing import spell_out_analysis
 from verify.kernel.domains import is_granted, known
 from verify.kernel.infinities import by_form
 from verify.kernel.logic import by_definition
+from verify.kernel.witness import judge
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER
-from verify.language.terms import Symbol, has
+from verify.language.terms import Number, Symbol, has
 from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, abs_, is_defined, sqrt
-from verify.operators.calculus import integral, limit, sum_, sup
+from verify.operators.calculus import derivative, integral, limit, sum_, sup
 from verify.operators.collections import finite_set, member
 from verify.operators.elementary import factorial, sin
 from verify.operators.laws import average, bernoulli
-from verify.operators.logic import TRUE, and_, cases, gt, indicator, le, lt, ne, not_, or_
+from verify.operators.logic import TRUE, and_, cases, eq, gt, indicator, le, lt, ne, not_, or_
 
 a, x = Symbol("a"), Symbol("x")
 k, n = Symbol("k", INTEGER), Symbol("n", INTEGER)
@@ -73,3 +75,20 @@ def test_a_compound_test_that_a_definition_hides_grants_nothing():
     """1 is in the set, whether or not its first element is defined."""
     test = member(1, finite_set(average(k, bernoulli(a), k), 1))
     assert not is_granted(Claim(le(a, 1), (gt(indicator(test), 0),)))
+
+
+def test_a_condition_that_a_test_may_skip_is_not_spelled_out_as_a_hypothesis():
+    either = indicator(or_(gt(average(k, bernoulli(x), k), 0), gt(a, 0)))
+    (goal,) = spell_out_analysis(Claim(le(x, 1), (eq(either, 1),))).goals
+    assert judge(goal, {x: Number(5), a: Number(1)})
+    assert not judge(goal, {x: Number(5), a: Number(0)})
+
+
+def test_an_extremum_keeps_the_points_at_which_a_test_skips_a_condition():
+    either = indicator(or_(gt(average(k, bernoulli(x), k), 0), gt(x, 2)))
+    assert expand(sup(x, TRUE, x * either)).args[1] == TRUE
+
+
+def test_expansion_gives_no_derivative_at_the_edge_of_a_domain():
+    slope = derivative(x, average(k, bernoulli(x), k), 0)
+    assert not follows(by_definition, Claim(eq(slope, 1)), eq(derivative(x, expand(slope.args[1]), 0), 1))

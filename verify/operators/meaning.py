@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from verify.language.claims import Claim
-from verify.language.sorts import PROPOSITION, REAL, Letter, Table
+from verify.language.sorts import PROPOSITION, REAL, Letter, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Term, apply, canonical, fresh, has, rebuild, substitute, walk
 from verify.operators.arithmetic import INFINITY, ZERO, between, max_, min_, rational
 from verify.operators.collections import tuple_
@@ -13,6 +13,7 @@ from verify.operators.logic import TRUE, all_of, cases, conjuncts, eq, ge, gt, i
 from verify.operators.tables import at, for_every, letters, tabulate, value_at
 
 _CONNECTIVES = ("and", "or", "implies", "forall", "exists")
+_DERIVATIVES = ("derivative", "gradient", "hessian")
 
 
 def unfold(term: Term) -> Term | None:
@@ -152,18 +153,40 @@ def with_domains(statement: Term, keep: frozenset[str] = frozenset(), negated: b
         return rebuild(statement, (first, *(with_domains(other, keep, negated) for other in others)))
     if (unfolded := _unfolded_statement(statement)) is not None:
         return with_domains(unfolded, keep, negated)
+    if _may_skip_within(statement):
+        statement = _guarded_in_place(statement, keep)
     domain = lost_conditions(statement, keep)
     return implies(all_of(*domain), statement) if negated else all_of(*domain, statement)
 
 
-def restricted(term: Term, keep: frozenset[str] = frozenset()) -> Term:
-    """An extremum or a limit passes over the points where its body is undefined. Here it says which those are."""
-    if term.op not in ("sup", "inf", "limit"):
+def _guarded_in_place(term: Term, keep: frozenset[str]) -> Term:
+    """The same term, with each condition that expansion would lose written beside the number that asks it."""
+    if not lost_conditions(term, keep):
         return term
-    x, *_, body = term.args
+    has_own_conditions = OPERATORS[term.op].domain is not None or term.op == "average"
+    if not has_own_conditions and (unfolded := unfold(term)) is not None and not isinstance(term.sort, Table):
+        term = _guarded_in_place(unfolded, keep)
+    else:
+        term = rebuild(term, (_guarded_in_place(arg, keep) for arg in term.args))
+    is_numeric = is_scalar(term.sort) or isinstance(term.sort, Matrix)
+    return expand(cases(term, all_of(*lost_conditions(term, keep))), keep) if is_numeric else term
+
+
+def restricted(term: Term, keep: frozenset[str] = frozenset()) -> Term:
+    """The same term, with the domain of its body written out where that counts.
+
+    An extremum or a limit passes over the points outside it, and a derivative does not exist at its edge.
+    """
+    if term.op not in ("sup", "inf", "limit", *_DERIVATIVES):
+        return term
+    x, body = term.args[0], term.args[OPERATORS[term.op].scope[-1]]
+    if any(condition.free & x.free for condition in lost_conditions(body, keep)) and _may_skip_within(body):
+        body = _guarded_in_place(body, keep)
     domain = [condition for condition in lost_conditions(body, keep) if condition.free & x.free]
+    if term.op in _DERIVATIVES:
+        return rebuild(term, (x, cases(body, all_of(*domain)) if domain else body, term.args[2]))
     if term.op == "limit":
-        return rebuild(term, (*term.args[:3], cases(body, all_of(*domain)))) if domain else term
+        return rebuild(term, (*term.args[:3], cases(body, all_of(*domain)) if domain else body))
     within = with_domains(term.args[1], keep)
     if domain:
         within = all_of(*dict.fromkeys((*conjuncts(within), *domain)))
@@ -233,7 +256,7 @@ def _binder_conditions(term: Term) -> Iterator[Term]:
         for condition in conditions(arg):
             if i not in scope or not condition.free & variable.free:
                 yield condition
-            elif term.op in ("derivative", "gradient", "hessian"):
+            elif term.op in _DERIVATIVES:
                 point = term.args[2]
                 names = (variable.args, point.args) if variable.args else ((variable,), (point,))
                 yield substitute(condition, dict(zip(*names, strict=True)))
