@@ -92,3 +92,8 @@ def test_an_extremum_keeps_the_points_at_which_a_test_skips_a_condition():
 def test_expansion_gives_no_derivative_at_the_edge_of_a_domain():
     slope = derivative(x, average(k, bernoulli(x), k), 0)
     assert not follows(by_definition, Claim(eq(slope, 1)), eq(derivative(x, expand(slope.args[1]), 0), 1))
+
+
+def test_an_extremum_has_no_points_where_a_condition_free_of_its_variable_fails():
+    mean = average(k, bernoulli(a), k)  # at a = 5 the supremum of this is −∞, and that of its formula is 5
+    assert not is_granted(Claim(le(sup(x, TRUE, expand(mean)), 1), (le(sup(x, TRUE, mean), 1),)))

@@ -176,13 +176,15 @@ def restricted(term: Term, keep: frozenset[str] = frozenset()) -> Term:
     """The same term, with the domain of its body written out where that counts.
 
     An extremum or a limit passes over the points outside it, and a derivative does not exist at its edge.
+    A condition that is free of the variable counts for an extremum alone, which has a value though no point is left.
     """
     if term.op not in ("sup", "inf", "limit", *_DERIVATIVES):
         return term
     x, body = term.args[0], term.args[OPERATORS[term.op].scope[-1]]
-    if any(condition.free & x.free for condition in lost_conditions(body, keep)) and _may_skip_within(body):
+    is_extremum = term.op in ("sup", "inf")
+    if any(is_extremum or c.free & x.free for c in lost_conditions(body, keep)) and _may_skip_within(body):
         body = _guarded_in_place(body, keep)
-    domain = [condition for condition in lost_conditions(body, keep) if condition.free & x.free]
+    domain = [c for c in lost_conditions(body, keep) if is_extremum or c.free & x.free]
     if term.op in _DERIVATIVES:
         return rebuild(term, (x, cases(body, all_of(*domain)) if domain else body, term.args[2]))
     if term.op == "limit":
