@@ -40,3 +40,19 @@ def test_a_malformed_term_is_refused(name):
 @pytest.mark.parametrize("mean", [value(X), expectation(Z)])
 def test_a_law_may_depend_on_a_variable_on_an_alphabet_or_on_a_mean(mean):
     assert cut(Claim(TRUE), eq(expectation(draw(label(Symbol("W")), normal(mean, 1))), 0)).goals
+
+
+@pytest.mark.parametrize(
+    "families",
+    [
+        {"U": (("X", "A"),)},
+        {"X": (("X", "B"),)},
+        {"X": (("X", "A"), ("X", "A"))},
+        {"X,Y": (("X,Y", "A"), ("Z", "A")), "X": (("X", "A"), ("Y,Z", "A"))},
+    ],
+    ids=["not in its family", "on another alphabet", "two axes", "two families with one law"],
+)
+def test_a_random_variable_is_one_axis_of_its_own_law(families):
+    means = (expectation(value(Symbol(name, RandomVariable("A", family)))) for name, family in families.items())
+    with pytest.raises(Rejected, match="no axis"):
+        cut(Claim(eq(sum(means), 0)), TRUE)

@@ -21,6 +21,7 @@ def require_in_scope(goal: Claim, data: tuple[Term, ...]) -> None:
     """What is asked of the goal and the data of every rule."""
     terms = (*goal.parts, *data)
     require(all(map(is_well_formed, terms)), "this term has no meaning")
+    require(_has_joint_laws(goal), "a random variable is no axis of a joint law of its own")
     require(not any(map(could_be_captured, terms)), "a name here is reserved")
     require(not any(map(lifts_a_bound_symbol, terms)), "this cannot be bound")
     require(not any(map(splits_a_draw, terms)), "one random variable has two laws here")
@@ -51,6 +52,18 @@ def is_well_formed(term: Term) -> bool:
             if any(s.op != "symbol" or isinstance(s.sort, RandomVariable) for s in symbols):
                 return False
     return all(map(is_well_formed, term.args))
+
+
+def _has_joint_laws(goal: Claim) -> bool:
+    """True if each random variable is one axis of its family's law, and no two families name the same law.
+
+    It is not asked of data, which may name the copy of a variable.
+    """
+    variables = {(s.name, s.sort) for part in goal.parts for s in part.free if isinstance(s.sort, RandomVariable)}
+    for name, sort in variables:
+        if len(axes := dict(sort.family)) < len(sort.family) or axes.get(name) != sort.alphabet:
+            return False
+    return len({sort.family for _, sort in variables}) == len({joint_law(sort) for _, sort in variables})
 
 
 @lru_cache(maxsize=1 << 14)
