@@ -16,6 +16,8 @@ from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, rational
 
 HIGHEST_DEGREE, HIGHEST_ROOT, _MOST_MONOMIALS = 48, 12, 200_000
+# Not z3's own qfnra-nlsat: in 5.4 and 5.5 that corrupts the heap if its step "factor" is stopped by the limit on steps.
+_NONLINEAR = ("simplify", "propagate-values", "elim-term-ite", "tseitin-cnf", "nlsat")
 _STEPS_PER_MILLISECOND = 1000  # of the clock, which only backs up z3's count of its own steps
 CONNECTIVES = {"and": "and", "or": "or", "not": "not", "implies": "=>", "true": "true"}
 RELATIONS = {"eq": "=", "ne": "distinct", "lt": "<", "le": "<="}
@@ -148,7 +150,7 @@ def _solver(script: _Script, statements: Iterable[Term], steps: int, whole_numbe
     for statement in statements:
         script.lines.append(f"(assert {script.name(statement)})")
     context = z3.Context()  # a fresh one, so that the answer does not depend on earlier questions
-    solver = z3.SimpleSolver(context) if whole_numbers else z3.Tactic("qfnra-nlsat", context).solver()
+    solver = z3.SimpleSolver(context) if whole_numbers else z3.Then(*_NONLINEAR, ctx=context).solver()
     solver.set("rlimit", steps, "timeout", 200 + steps // _STEPS_PER_MILLISECOND)
     solver.from_string("\n".join(script.lines))
     return solver
