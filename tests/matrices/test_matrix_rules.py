@@ -357,3 +357,19 @@ def test_a_zero_entry_does_not_hide_an_undefined_logarithm(matrix):
 def test_a_differential_needs_a_body_that_is_defined_around_the_point(point, holds):
     distance = tv(tuple_(s, 1 - s), tuple_(ONE / 2, ONE / 2))
     assert follows(analysis.by_differential, Claim(eq(apply("derivative", s, distance, point), -1))) == holds
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\begin{pmatrix} ENTRY & 0 \\ 0 & 1 \end{pmatrix} \succeq 0",
+        r"\det \begin{pmatrix} ENTRY & 1 \\ 1 & 1 \end{pmatrix} > 0",
+        r"\mathrm{Tr} \begin{pmatrix} 1 & ENTRY \\ 0 & 1 \end{pmatrix} = 2",
+        r"\mathrm{Tr} (ENTRY \cdot \begin{pmatrix} 1 & 0 \\ 0 & 1 \end{pmatrix}) > 0",
+    ],
+)
+@pytest.mark.parametrize(
+    ("entry", "holds"), [(r"\infty", False), (r"(\int_0^\infty t \, dt)", False), (r"(\int_0^2 t \, dt)", True)]
+)
+def test_an_explicit_matrix_has_finite_entries(text, entry, holds):
+    assert follows(spell_out_analysis, read_claim(text.replace("ENTRY", entry))) is holds

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from itertools import combinations
 
-from verify.kernel.domains import domain, meaning, strict_parts
+from verify.kernel.domains import DERIVATIVES, domain, finite, meaning, strict_parts
 from verify.language.sorts import PROPOSITION, Matrix
 from verify.language.terms import Term, apply, has
 from verify.operators import necessary_conditions, unfold
-from verify.operators.arithmetic import ONE, ZERO, div, has_logarithm, is_defined, product_of, rational, sqrt, sum_of
+from verify.operators.arithmetic import ONE, ZERO, has_logarithm, is_defined, product_of, rational, sqrt, sum_of
 from verify.operators.logic import all_of, cases, eq, ge, gt, implies, not_
 from verify.operators.matrices import shape
 from verify.operators.meaning import lost_conditions
@@ -81,7 +81,7 @@ def entries(term: Term) -> Rows | None:
     rows, columns = range(size.rows), range(size.columns)
     match term.op:
         case "matrix":
-            return [[term.args[1 + i * len(columns) + j] for j in columns] for i in rows]
+            return [[_real(term.args[1 + i * len(columns) + j]) for j in columns] for i in rows]
         case "identity":
             return [[ONE if i == j else ZERO for j in columns] for i in rows]
         case "zeros" | "ones":
@@ -115,11 +115,18 @@ def _computed(term: Term, parts: list[Rows]) -> Rows:
             return [[_cofactor(first, j, i) / _determinant(first) for j in indices] for i in indices]
         case "diag":
             return [[first[i][0] if i == j else ZERO for j in indices] for i in indices]
-        case "mul" | "div":
+        case "div":
+            return _combined(lambda e: e / term.args[1], first)
+        case "mul":
             (at,) = (i for i, arg in enumerate(term.args) if isinstance(arg.sort, Matrix))
-            operation = _times if term.op == "mul" else div
-            return _combined(lambda e: operation(*term.args[:at], e, *term.args[at + 1 :]), parts[at])
+            before, after = (tuple(map(_real, scales)) for scales in (term.args[:at], term.args[at + 1 :]))
+            return _combined(lambda e: _times(*before, e, *after), parts[at])
     return _combined(lambda *es: apply(term.op, *es), *parts)
+
+
+def _real(number: Term) -> Term:
+    """A matrix with an infinite entry or factor is undefined, as is 2u − u for an infinite u."""
+    return number if number.op in DERIVATIVES or finite(number) else 2 * number - number
 
 
 def _times(*factors: Term) -> Term:
