@@ -8,6 +8,7 @@ import pytest
 from proving import follows, proof_of, within_domain, work_of
 
 from verify import provers
+from verify.backends.balls import truth
 from verify.kernel.calculus.closing import check_closing, spell_out_analysis, spelled_out, with_value
 from verify.kernel.calculus.derivatives import derivative_of_formula, derivative_of_integral, smooth
 from verify.kernel.calculus.integrals import additivity, by_quadrature, linearity, mean_as_integral
@@ -352,4 +353,5 @@ def test_a_test_that_may_be_skipped_does_not_keep_the_domain_of_a_derivative():
     p, k = Symbol("p"), Symbol("k", INTEGER)
     mean = average(k, bernoulli(p), sum_(Symbol("i", INTEGER), 1, 1, k))
     slope = derivative(p, mean + indicator(or_(gt(coin_mean(p), -1), TRUE)), ZERO)
-    assert necessary_conditions(spelled_out(slope).args[1])
+    body = spelled_out(slope).args[1]
+    assert [truth(gt(body, -9), {p: value}) for value in (ONE / 2, -ONE / 2)] == [True, None]

@@ -59,10 +59,8 @@ def spelled_out(term: Term) -> Term:
     hides = has_law or term.op in ("defined", "gradient", "hessian", "average", "mul")
     if hides and has_analytic_part(term) and (unfolded := unfold(term)) is not None:
         return spelled_out(unfolded)
-    if term.op in DERIVATIVES:  # there is none at an end of the body's domain
-        x, body, point = term.args
-        if needs := [need for need in _forgotten(body) if need.free & x.free]:
-            term = apply(term.op, x, cases(body, all_of(*needs)), point)
+    if term.op in DERIVATIVES:
+        term = restricted(term)
     return rebuild(term, map(_as_factor if term.op == "mul" else spelled_out, term.args))
 
 
