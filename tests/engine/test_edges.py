@@ -102,3 +102,18 @@ def test_a_law_that_varies_within_its_mean_leaves_a_claim_undecided():
 def test_a_vector_does_not_vary_with_its_size(statement):
     with pytest.raises(verify.InputError, match="n is the size of v"):
         verify.check(statement, r"v \in \mathbb{R}^n")
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "status"),
+    [
+        (r"\min_{k \in \{0, \dots, 3\}} \max_{j \in \{0, \dots, 2\}} (j + 1/k) = 7/3", [], "proved"),
+        (r"\min_{k \in \{0, \dots, 3\}} \max_{j \in \{0, \dots, 2\}} (j + 1/k) \le 0", [], "refuted"),
+        (r"\min_{k \in \{0, \dots, 3\}} \sum_{i=0}^1 \max_{j \in \{0, \dots, 2\}} (j + 1/(k+i)) < 0", [], "refuted"),
+        (r"\inf_y \sup_x (y - \log y - x^2) = 1", [], "proved"),
+        (r"\lim_{y \to 0} \sup_x (\sqrt{y} - x^2) = 0", [], "proved"),
+        ("y > 0", [r"\sup_x (\log y - x^2) \le 0"], "proved"),
+    ],
+)
+def test_an_extremum_has_no_value_where_a_constant_in_it_has_none(statement, given, status):
+    assert verify.check(statement, given).status == status

@@ -16,6 +16,7 @@ from verify.notation import norms as norms
 from verify.notation.binding import check_binders
 from verify.notation.conventions import check_conventions
 from verify.notation.declarations import declarations, ranges
+from verify.notation.extrema import with_explicit_domain, with_explicit_ranges
 from verify.notation.givens import Givens, trailing_quantifier
 from verify.notation.indices import at_every_index, check_families
 from verify.notation.parser import Parser, Reader
@@ -211,6 +212,8 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     finiteness.check_finiteness(whole)
     finiteness.check_integrability(whole)
     hypotheses = [outcomes.without_null_letters(given, whole) for given in at_every_index(whole)]
+    terms = [with_explicit_ranges(term) for term in terms]
+    hypotheses = [with_explicit_domain(with_explicit_ranges(given)) for given in hypotheses]
     everything = Claim(collections.tuple_(*terms), tuple(hypotheses))
     # An undeclared n that ends a sum is taken for a positive integer, and the verdict says so.
     counts = [n for n in everything.symbols if n.sort == INTEGER and n.name in scope.inferred]
