@@ -109,10 +109,11 @@ def test_a_vector_does_not_vary_with_its_size(statement):
     [
         (r"\min_{k \in \{0, \dots, 3\}} \max_{j \in \{0, \dots, 2\}} (j + 1/k) = 7/3", [], "proved"),
         (r"\min_{k \in \{0, \dots, 3\}} \max_{j \in \{0, \dots, 2\}} (j + 1/k) \le 0", [], "refuted"),
-        (r"\min_{k \in \{0, \dots, 3\}} \sum_{i=0}^1 \max_{j \in \{0, \dots, 2\}} (j + 1/(k+i)) < 0", [], "refuted"),
+        (r"\min_{k \in \{0, \dots, 3\}} \sum_{i=0}^1 \max_{j \in \{0, \dots, 2\}} (j + 1/(k+i)) < 0", [], "undecided"),
         (r"\inf_y \sup_x (y - \log y - x^2) = 1", [], "proved"),
         (r"\lim_{y \to 0} \sup_x (\sqrt{y} - x^2) = 0", [], "proved"),
         ("y > 0", [r"\sup_x (\log y - x^2) \le 0"], "proved"),
+        (r"a \ne 0", [r"\sum_{k=1}^n 1/a < 1", r"n \ge 1"], "proved"),
     ],
 )
 def test_an_extremum_has_no_value_where_a_constant_in_it_has_none(statement, given, status):

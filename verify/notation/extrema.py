@@ -19,7 +19,7 @@ def with_explicit_ranges(term: Term) -> Term:
         return term
     x, *place, body = term.args
     stated = conjuncts(place[0]) if term.op in _EXTREMA else []
-    needs = [need for need in _unsaid(body) if need.free & x.free and not _is_among(need, stated)]
+    needs = [need for need in _unsaid(body, _EXTREMA) if need.free & x.free and not _is_among(need, stated)]
     if not needs:
         return term
     if term.op in _EXTREMA:
@@ -28,15 +28,16 @@ def with_explicit_ranges(term: Term) -> Term:
 
 
 def with_explicit_domain(given: Term) -> Term:
-    """A given holds only where its extrema have a value."""
+    """A given holds only where the constants in its extrema and sums have a value."""
     if given.op in ("and", "or", "forall", "exists"):
         return rebuild(given, map(with_explicit_domain, given.args))
-    return all_of(*_unsaid(given), given) if _unsaid(given) else given
+    needs = _unsaid(given, (*_EXTREMA, "sum", "product"))
+    return all_of(*needs, given) if needs else given
 
 
-def _unsaid(term: Term) -> list[Term]:
-    """The conditions of a term with extrema that it does not need in order to have a value."""
-    needs = conditions(term) if has(term, *_EXTREMA) else ()
+def _unsaid(term: Term, binders: tuple[str, ...]) -> list[Term]:
+    """The conditions of a term with such binders that it does not need in order to have a value."""
+    needs = conditions(term) if has(term, *binders) else ()
     return [need for need in needs if need not in necessary_conditions(term)]
 
 
