@@ -3,7 +3,6 @@
 from verify.language.claims import Claim
 from verify.language.sorts import Letter, RandomVariable, Table
 from verify.language.terms import Number, Term, walk
-from verify.provers.alphabets.search import Search
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
@@ -11,6 +10,8 @@ from verify.runtime.budget import Budget
 def prove(claim: Claim, budget: Budget) -> Sketch | None:
     if claim.statement.op == "is_defined" or not any(map(_in_field, walk(claim.statement))):
         return None
+    from verify.provers.alphabets.search import Search
+
     return Search(budget).solve(claim)
 
 
