@@ -11,7 +11,7 @@ from verify.language.terms import Number, Symbol
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, mul
 from verify.operators.collections import interval, member, set_where
 from verify.operators.elementary import log
-from verify.operators.logic import eq, gt
+from verify.operators.logic import FALSE, eq, gt, ne
 from verify.operators.matrices import inner
 from verify.operators.tables import table_norm
 
@@ -41,3 +41,11 @@ def test_a_matrix_does_not_become_the_weight_of_a_logarithm():
     theorem = Claim(gt(a, 0), (eq(mul(log(a), v), v),))
     with pytest.raises(Rejected):
         use_theorem(Claim(gt(MINUS_ONE, 0)), theorem, ((a, MINUS_ONE), (v, ZERO)))
+
+
+def test_a_matrix_that_may_be_infinite_does_not_become_a_number():
+    """∞ · 1 is defined, but ∞ · v is not, so the theorem holds for want of a point."""
+    v = Symbol("v", Matrix("n"))
+    theorem = Claim(FALSE, (eq(INFINITY * v, INFINITY * v), ne(v, 0 * v)))
+    with pytest.raises(Rejected, match="infinite"):
+        use_theorem(Claim(FALSE), theorem, ((v, ONE),))

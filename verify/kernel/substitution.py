@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from verify.kernel.domains import finiteness
+from verify.kernel.domains import finite, finiteness
 from verify.kernel.rejection import require
 from verify.kernel.scope import hidden_tables
 from verify.language.claims import Claim
@@ -52,7 +52,10 @@ def with_operands(term: Term, operands: Iterable[Term]) -> Term:
         require(_keeps_the_weight(old, new), "another logarithm would get the weight")
         was_matrix, is_matrix = (any(isinstance(arg.sort, Matrix) for arg in args) for args in (old, new))
         require(was_matrix == is_matrix, "a matrix would become the weight of a logarithm")
-    return _applied(term, new)
+    applied = _applied(term, new)
+    if isinstance(term.sort, Matrix) and is_scalar(applied.sort):
+        require(finite(term), "a number may be infinite, where a matrix is undefined")
+    return applied
 
 
 def _keeps_the_weight(old: tuple[Term, ...], new: tuple[Term, ...]) -> bool:
