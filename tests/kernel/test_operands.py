@@ -3,6 +3,7 @@
 import pytest
 
 from verify.kernel.instances import use_theorem
+from verify.kernel.logic import by_definition
 from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import rewrite
 from verify.language.claims import Claim
@@ -49,3 +50,11 @@ def test_a_matrix_that_may_be_infinite_does_not_become_a_number():
     theorem = Claim(FALSE, (eq(INFINITY * v, INFINITY * v), ne(v, 0 * v)))
     with pytest.raises(Rejected, match="infinite"):
         use_theorem(Claim(FALSE), theorem, ((v, ONE),))
+
+
+def test_the_brackets_around_a_matrix_that_may_be_infinite_count():
+    """(0 · ∞) A is 0, but ∞ A is undefined."""
+    A = Symbol("A", Matrix(2, 2))
+    assert by_definition(Claim(eq(0 * (a * A), 0 * A)), eq((0 * a) * A, 0 * A)).goals
+    with pytest.raises(Rejected):
+        by_definition(Claim(eq(0 * (INFINITY * A), 0 * A)), eq((0 * INFINITY) * A, 0 * A))

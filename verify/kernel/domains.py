@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from verify.kernel.scope import measures_in, positive_sizes
 from verify.language.claims import Claim
-from verify.language.sorts import PROPOSITION, Kind, Letter, Table, is_scalar
+from verify.language.sorts import PROPOSITION, Kind, Letter, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Operator, Symbol, Term, apply, canonical, rebuild
 from verify.operators import conditions, expand, necessary_conditions, unfold
 from verify.operators.arithmetic import INFINITY, has_logarithm, is_defined, is_finite, rational
@@ -45,8 +45,9 @@ def meaning(term: Term) -> Term:
 def _regrouped(term: Term) -> Term:
     """With the operands of sums and products in one order, and without the brackets in a + (b + c)."""
     args = [_regrouped(arg) for arg in term.args]
-    if term.op not in ("add", "mul"):
-        return rebuild(term, args)
+    scales = (factor for arg in args if arg.op == "mul" and isinstance(arg.sort, Matrix) for factor in arg.args)
+    if term.op not in ("add", "mul") or (term.op == "mul" and any(is_scalar(c.sort) and not finite(c) for c in scales)):
+        return rebuild(term, args)  # 0 (∞ A) is undefined, and (0 ∞) A is not
     operands = (inner for arg in args for inner in (arg.args if arg.op == term.op else (arg,)))
     return apply(term.op, *sorted(operands, key=hash))
 
