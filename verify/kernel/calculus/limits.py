@@ -12,7 +12,7 @@ from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, has, r
 from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import ZERO, abs_, rational, whole, with_real_roots
 from verify.operators.elementary import PI, cos, log
-from verify.operators.logic import all_of, conjuncts, eq, le, lt, negation
+from verify.operators.logic import all_of, conjuncts, eq, le, lt, ne, negation
 
 LIMIT_AXIOMS = (EXPANSIONS, *AXIOMS)
 
@@ -95,6 +95,10 @@ class Approach:
         self._require_defined_near(gap)
         sign = rational(self.limit(abs_(gap) / gap))
         require(sign in (1, -1), "the test does not settle")
+        products = (side.args for side in test.args if side.op == "mul" and ZERO in test.args)
+        for u in next(products, (gap,)):
+            if not self.region.evidently(ne(u, 0)):
+                self.limit(1 / u)  # |u|/u cancels for a u ≥ 0 that keeps returning to 0, but 1/u then has no expansion
         return test.op in (("ne", "gt", "ge") if sign == 1 else ("ne", "lt", "le"))
 
 
