@@ -355,3 +355,10 @@ def test_a_test_that_may_be_skipped_does_not_keep_the_domain_of_a_derivative():
     slope = derivative(p, mean + indicator(or_(gt(coin_mean(p), -1), TRUE)), ZERO)
     body = spelled_out(slope).args[1]
     assert [truth(gt(body, -9), {p: value}) for value in (ONE / 2, -ONE / 2)] == [True, None]
+
+
+@pytest.mark.parametrize("side", [Symbol("s"), ZERO - ONE])
+def test_a_malformed_side_is_not_taken_for_the_right_one(side):
+    x = Symbol("x")
+    with pytest.raises(Rejected):
+        limit_by_expansion(Claim(eq(limit(x, 0, side, abs_(x) / x), 1)), (1,))

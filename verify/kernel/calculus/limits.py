@@ -110,6 +110,7 @@ def limit_by_expansion(goal: Claim, sides: tuple[int, ...]) -> Reduction:
     """
     x, point, side, body = left_side(goal, "limit").args
     require(x.sort != INTEGER or point in ENDLESS, "an integer tends to infinity or to nothing")
+    require(side in (Number(-1), ZERO, Number(1)), "this is not a side")
     allowed = {1, -1} if side == ZERO and point not in ENDLESS else {-1 if side == Number(-1) else 1}
     require(bool(sides) and set(sides) <= allowed, "these are not its sides")
     if len(allowed) == 2 and with_real_roots(body) != body:  # no side is passed over for a convention on x^(1/3)
