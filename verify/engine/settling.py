@@ -8,7 +8,7 @@ from itertools import islice
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.explain.proofs import Proof
 from verify.kernel.rejection import Rejected
-from verify.kernel.scope import could_be_captured, lifts_a_bound_symbol
+from verify.kernel.scope import could_be_captured, lifts_a_bound_symbol, positive_sizes
 from verify.kernel.witness import before_closing, opened
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
@@ -17,7 +17,7 @@ from verify.language.terms import Term, substitute, walk
 from verify.notation import to_text
 from verify.operators import conditions, necessary_conditions
 from verify.operators.arithmetic import with_real_roots
-from verify.operators.logic import FALSE, any_of, conjuncts, ge, negation
+from verify.operators.logic import FALSE, any_of, conjuncts, negation
 from verify.operators.meaning import plainly
 from verify.provers import attempt, proof_of, theorem_of
 from verify.provers.lemmas.search import proof_from_library
@@ -36,7 +36,7 @@ def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[T
     """The claim with the conditions that it needs and that its hypotheses do not give; and those conditions."""
     added: list[Term] = []
     givens = claim.hypotheses
-    sizes = [ge(n, 1) for n in sorted(claim.dimensions, key=repr)]  # a condition may name n and no matrix
+    sizes = positive_sizes(claim)  # a condition may name n and no matrix
     for condition in provisos(claim):
         known = claim.assuming(*sizes, *(c for given in claim.hypotheses for c in necessary_conditions(given)))
         if not _follows(known.showing(condition), budget, seed):

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from verify.kernel.domains import meaning
 from verify.kernel.instances import Values
+from verify.kernel.scope import positive_sizes
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, fresh, rebuild
 from verify.operators import OPERATORS, conditions
 from verify.operators.arithmetic import INFINITY
-from verify.operators.logic import RELATIONS, ge
+from verify.operators.logic import RELATIONS
 from verify.provers.tactics import granted
 
 Test = Callable[[Term], bool]
@@ -37,7 +38,7 @@ def with_unknowns(goal: Claim, kept: Test) -> tuple[Claim, Values] | None:
         return None
     statement = general(goal.statement)
     facts = [general(fact) for fact in goal.hypotheses if _on_numbers(fact) and INFINITY not in fact.args]
-    facts += [ge(n, 1) for n in sorted(goal.dimensions, key=repr)]
+    facts += positive_sizes(goal)
     claim = Claim(statement).assuming(*related(statement, facts), *conditions(statement))
     values = tuple(pair for pair in unknowns.values() if pair[0] in claim.symbols)
     return (claim, values) if values else None

@@ -3,8 +3,9 @@
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, Table
 from verify.language.terms import Term, walk
-from verify.operators.logic import RELATIONS, ge
+from verify.operators.logic import RELATIONS
 from verify.provers.sketches import Sketch, found_for
+from verify.provers.tactics import with_sizes
 from verify.runtime.budget import Budget
 
 
@@ -14,7 +15,7 @@ def prove(claim: Claim, budget: Budget) -> Sketch | None:
     from verify.provers.matrices.search import Search, quietened
 
     # A side condition may have no matrix in it to tell that a size is positive.
-    sized = claim.assuming(*(ge(n, 1) for n in sorted(claim.dimensions, key=repr)))
+    sized = with_sizes(claim)
     found = Search(budget).prove(sized)
     return found and found_for(sized, quietened(found))
 
