@@ -4,8 +4,8 @@ from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, Sort, Tabl
 from verify.language.terms import Number, Symbol, Term
 from verify.notation import build
 from verify.notation.calls import call_definition
-from verify.notation.chance import entry_of_table
 from verify.notation.derivatives import plain_derivative
+from verify.notation.masses import entry_of_table
 from verify.notation.parser import PREFIXES, Parser, prefix
 from verify.notation.postfixes import evaluated
 from verify.notation.tokens import Kind, Token

@@ -1,18 +1,16 @@
-"""Givens: declarations in words or with ∈, named laws, definitions, and the hypotheses that are left."""
+"""Givens: each is told apart as a declaration, a law, a definition or a hypothesis, and the declarations are read."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from verify.language.claims import Defining, Independence, Prose
 from verify.language.errors import InputError
 from verify.language.sorts import (
     INTEGER,
     REAL,
     Function,
     Kind,
-    Law,
     Letter,
     Matrix,
     RandomVariable,
@@ -21,16 +19,16 @@ from verify.language.sorts import (
     is_scalar,
 )
 from verify.language.terms import Symbol, Term
-from verify.notation import build, calls, inner_laws, letters
+from verify.notation import build, definitions, letters
+from verify.notation.named_laws import NamedLaws
 from verify.notation.parser import RELATION_SIGNS, Parser
-from verify.notation.samples import ADJECTIVES, DEPENDENCE, Samples, need_several
-from verify.notation.scope import Definition
+from verify.notation.samples import ADJECTIVES, DEPENDENCE, need_several
 from verify.notation.spaces import Constraint, alphabet, space, symmetry
 from verify.notation.subjects import KINDS
 from verify.notation.tokens import Kind as TokenKind
 from verify.notation.tokens import Style
-from verify.notation.variables import dependence, infer_variable, read_group
-from verify.operators import collections, logic, randomness, tables
+from verify.notation.variables import dependence, read_group
+from verify.operators import collections, logic, tables
 
 _KINDS = {kind.value: kind for kind in Kind if kind is not Kind.LABELS}
 _KINDS |= {
@@ -104,7 +102,7 @@ def _quantified_first(p: Parser, cut: slice) -> Parser:
 
 
 @dataclass
-class Givens(Samples):
+class Givens(NamedLaws):
     """Declarations are taken first, whatever their order, since they decide how everything else is read."""
 
     square_channels: bool = False  # whether a channel with no stated alphabets maps the alphabet to itself
@@ -135,7 +133,7 @@ class Givens(Samples):
             laws = []
         hypotheses = [*(hypothesis for read in self.pending for hypothesis in read()), *laws]
         for name in self.scope.definitions:
-            self._describe_definition(name)
+            self.setting += definitions.described(self.scope, name)
         self.scope.reading_givens = False
         return hypotheses
 
@@ -244,7 +242,7 @@ class Givens(Samples):
             return
         i, sign = next((pair for pair in signs if pair[1] not in (",", r"\land")), signs[0])
         if any(text == ":=" for _, text in signs[:2]) or sign == ":=":
-            self._define(p)
+            definitions.define(p)
         elif sign == ":" and not p.at(r"\forall", r"\exists"):
             self._declare_function(p, i)
         elif (split := self._separator(p, signs, i)) is not None:
@@ -333,112 +331,6 @@ class Givens(Samples):
             self._take(Parser(tokens, p.source, self.scope))
         return bool(power and count != "1" and texts[sign - 1] == ")")
 
-    def _define(self, p: Parser) -> None:
-        parameters: list[str] = []
-        separators: list[str] = []
-        name = p.advance().text if p.at(r"\langle") else p.name()
-        if name == r"\langle" or p.take("("):
-            parameters.append(p.name())
-            while not p.take(")", r"\rangle"):
-                separators.append(
-                    r"\|" if p.take_double_bar() else r"\mid" if p.take_bar() else p.expect(",", ";").text
-                )
-                parameters.append(p.name())
-        if r"\mid" in separators:
-            split = separators.index(r"\mid") + 1
-            parameters = parameters[split:] + parameters[:split]
-        if not p.take(":="):
-            p.unexpected("the left of := is a name with its parameters, as in g(x, y) := x y.")
-        if name in self.scope.definitions or name in self.scope.sorts:
-            p.fail(f"{name} is given a meaning twice. Keep one.", p.tokens[0])
-        self.scope.definitions[name] = Definition(tuple(parameters), tuple(separators), p.tokens[p.index :], p.source)
-
-    def _declare_variables(self) -> None:
-        for names, parser in self.laws:  # X ~ P makes X a random variable on the alphabet of P
-            sort = self.scope.sorts.get(parser.token.text)
-            if isinstance(sort, Table) and len(sort.alphabets) == 1:
-                self.variables |= dict.fromkeys(names, sort.alphabets[0])
-        family = tuple(self.variables.items())
-        for name, values in family:
-            if self.scope.knows(name):
-                raise InputError(f"{name} is declared twice, once as a random variable. Keep one.")
-            self.scope.sorts[name] = RandomVariable(values, family)
-
-    def _draw(self, names: list[str], p: Parser) -> None:
-        law = p.whole(p.expression)
-        for name in names:
-            if isinstance(law.sort, Law):
-                if name in self.scope.draws:
-                    p.fail(f"{name} is given two laws. Keep one.", p.tokens[0])
-                if self.scope.sorts.get(name, law.sort.value) not in (REAL, law.sort.value):
-                    p.fail(
-                        f"{name} is declared as {self.scope.sorts[name]}, which this law does not fit. Keep one.",
-                        p.tokens[0],
-                    )
-                self.scope.draws[name] = randomness.draw(logic.label(Symbol(name)), law)
-                self.setting.append(Prose("{0} has the law {1}", Symbol(name), law))
-            else:
-                with p.placing(p.tokens[0]):
-                    variable = collections.tuple_(Symbol(name, self.scope.sorts.get(name, REAL)))
-                    fact = logic.eq(randomness.law_of(variable), law)
-                self.pending.append(lambda fact=fact: [fact])  # type: ignore[misc]
-
-    def _link_laws(self) -> None:
-        """In Y ~ N(X, 1) the law of Y is conditional on X, whichever is declared first."""
-        self.scope.draws = inner_laws.linked(self.scope.draws)
-        for names, p in self.laws:
-            for draw in (self.scope.draws[name] for name in names if name in self.scope.draws):
-                law = draw.args[1]
-                random = [x for x in law.free if x.name in self.variables]
-                random += [x for x in self.scope.undeclared(law) if letters.letter_of(x.name) in letters.RANDOM]
-                if random or any(part.op != "draw" for part in randomness.random_parts(law)):
-                    advice = r"Give it one, or write the variable out, as in Y := X + Z with Z \sim N(0, 1)."
-                    p.fail(f"a random parameter of a law needs a named law of its own. {advice}", p.tokens[0])
-                if inner_laws.is_conditional(draw):
-                    self.setting.append(inner_laws.meaning_of(draw))
-        self.independent += inner_laws.independent_by_nature(self.scope.draws)
-
-    def _declare_conditional_law(self, p: Parser, sign: int) -> bool:
-        r"""Y \mid X \sim N(X, 1), where all that the law depends on stands after the bar."""
-        bar = next((i for i, token in p.level() if i < sign and token.text in ("|", r"\mid")), 0)
-        if not bar or p.tokens[sign].text != r"\sim":
-            return False
-        subject, after, law = p.part(0, bar), p.part(bar + 1, sign), p.part(sign + 1, len(p.tokens) - 1)
-        name, given = subject.whole(subject.name), after.whole(after.names)
-        self.laws.append(([name], law))
-
-        def check() -> list[Term]:
-            draws = self.scope.draws
-            if not draws.keys() >= {name, *given}:
-                p.fail("a conditional law is read between variables with named laws.", p.tokens[bar])
-            if {*randomness.random_parts(draws[name].args[1])} != {draws[other] for other in given}:
-                p.fail("list after the bar just the variables that this law depends on.", p.tokens[bar])
-            return []
-
-        self.pending.append(check)
-        return True
-
-    def _independence(self, p: Parser, names: list[str]) -> list[Term]:
-        """Mutual independence: each variable is independent of all before it. Draws are so by their nature."""
-        if self.scope.hints.any_law:
-            return self.mutually_independent([[name] for name in names])
-        drawn = [name for name in names if name in self.scope.draws]
-        if len(names) > 1 and any(inner_laws.is_conditional(self.scope.draws[name]) for name in drawn):
-            p.fail("a variable whose law has a random parameter cannot be declared independent.", p.tokens[0])
-        if drawn:
-            self.independent.append(set(names))
-            self.setting.append(Independence("{0} are independent", collections.series(*map(Symbol, names))))
-        variables = [Symbol(name, self.scope.sorts.get(name, REAL)) for name in names if name not in drawn]
-        for variable in variables:
-            infer_variable(p, variable)
-            with p.placing(p.tokens[0]):
-                randomness.variable_sort(variable)
-        group = collections.tuple_
-        return [
-            randomness.independent(group(*variables[:i]), group(variables[i]), group())
-            for i in range(1, len(variables))
-        ]
-
     def _hypothesis(self, p: Parser) -> list[Term]:
         if any(token.text == r"\perp" for token in p.tokens) and p.at_name and not self.scope.hints.any_law:
             left = p.names()
@@ -452,22 +344,3 @@ class Givens(Samples):
         if p.peek().text == "=" and p.at("e", r"\pi"):  # e = x - y names an error, and says nothing of Euler's number
             p.infer(Symbol(p.token.text), REAL)
         return logic.conjuncts(p.whole(lambda: build.with_both_signs(*p.both_signs(p.proposition))))
-
-    def _mentions_a_draw(self, p: Parser) -> bool:
-        """Whether a variable with a named law stands on either side of the ⊥ that the parser is at."""
-        after = p.part(p.index, len(p.tokens) - 1)
-        while after.take(r"\perp"):
-            pass
-        sides = (p.part(0, p.index), after)
-        return any(side.at_name and side.name() in self.scope.draws for side in sides)
-
-    def _describe_definition(self, name: str) -> None:
-        """Read each definition once by itself, to show it. One that only makes sense at its calls is left out."""
-        definition = self.scope.definitions[name]
-        try:
-            call = calls.own_parameters(Parser(definition.body, definition.source, self.scope), name)
-        except InputError as error:
-            if type(error) is InputError:
-                raise
-        else:
-            self.setting.append(Defining("{0} := {1}", call, call.args[0]))

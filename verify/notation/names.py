@@ -8,7 +8,7 @@ from verify.language.claims import Customary, Defining
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Function, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Number, Symbol, Term, fresh
-from verify.notation import any_law, build, calls, chance, families, letters
+from verify.notation import any_law, build, calls, chance, entropies, families, indicators, letters, masses
 from verify.notation.derivatives import plain_derivative
 from verify.notation.parser import RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
@@ -46,7 +46,7 @@ def _named(p: Parser) -> Term:
             return call
     if (term := families.member(p, name, start)) is not None:
         is_entry = isinstance(term.sort, Table) and p.at("(") and _holds_letters(p)
-        return chance.entry_of_table(p, term) if is_entry else _not_called(p, term, name)
+        return masses.entry_of_table(p, term) if is_entry else _not_called(p, term, name)
     variable = isinstance(p.scope.sort_of(name), RandomVariable) or families.is_random(p.scope.sort_of(name))
     is_operator = (variable and name in ("H", "I") and p.at("(")) or (name == "N" and _holds_parameters(p))
     if p.scope.knows(name) and not is_operator:
@@ -154,12 +154,12 @@ def _known(p: Parser, name: str) -> Term:
     if isinstance(symbol, Symbol) and isinstance(symbol.sort, Function):
         symbol = families.applied(p, symbol)
     if isinstance(symbol.sort, Table) and p.at("(") and _holds_letters(p):
-        return chance.entry_of_table(p, symbol)
+        return masses.entry_of_table(p, symbol)
     at_letter = p.at("(") and isinstance(scope.sort_of(p.peek().text), Letter)
     if (symbol.sort == REAL or isinstance(symbol.sort, Letter)) and at_letter and p.peek(2).text in (")", ","):
         raise SortError(f"{name} is {symbol.sort}, but it is called.", advice=f'Add "{name}: function" to given.')
     if name in ("D", "d") and isinstance(symbol, Symbol) and p.bracket_holds(r"\|"):
-        return chance.divergence(p, "kl", binary=name == "d")
+        return entropies.divergence(p, "kl", binary=name == "d")
     return _not_called(p, symbol, name)
 
 
@@ -247,7 +247,7 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
         return _not_called(p, _CONSTANTS[stem], stem) if p.peek().kind is Kind.NAME else _CONSTANTS[stem]
     if stem in ("D", "d") and subscript in _DIVERGENCES:
         p.decorations()
-        return chance.divergence(p, _DIVERGENCES[subscript])
+        return entropies.divergence(p, _DIVERGENCES[subscript])
     if name in _SPECTRAL:
         p.decorations()
         return calls.applied(_SPECTRAL[name], p.arguments()) if p.at("(", "[") else None
@@ -255,7 +255,7 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
         return calls.binomial(p, p.arguments())
     if stem in ("H", "h") and subscript == "b":
         p.decorations()
-        return chance.binary_entropy(p)
+        return entropies.binary_entropy(p)
     if stem in _ONE_ARGUMENT and p.at("("):
         if stem in _OF_THE_NORMAL_LAW:
             p.scope.implied[Customary(f"{{0}} is the standard normal {_OF_THE_NORMAL_LAW[stem]}", Symbol(stem))] = None
@@ -268,13 +268,13 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
     if stem == r"\chi":
         return _chi_squared(p)
     if stem == "H" and p.take_script("^", "2"):
-        return chance.divergence(p, "hellinger2") if p.bracket_holds(",", *_DOUBLE_BAR) else None
+        return entropies.divergence(p, "hellinger2") if p.bracket_holds(",", *_DOUBLE_BAR) else None
     if (stem == "H" and opens) or (stem == "h" and opens and p.peek().text in p.scope.draws):
-        return chance.entropy(p)
+        return entropies.entropy(p)
     if stem == "D" and p.take("_"):
         return _by_order(p)
     if stem in ("D", "d") and _bars_between(p):
-        return chance.divergence(p, "kl", binary=stem == "d")
+        return entropies.divergence(p, "kl", binary=stem == "d")
     if stem == "I":
         return _letter_i(p)
     if stem == "E" and name.removeprefix(stem)[:1] in ("", "_") and _averages(p):
@@ -299,7 +299,7 @@ def _by_order(p: Parser) -> Term | None:
     if not calls.is_order(p, order):
         advice = r"Write its sum out. For Rényi's, call the order \alpha, or declare it."
         script.fail(f"this divergence cannot be read yet. {advice}", script.tokens[0])
-    return chance.divergence(p, "renyi", order)
+    return entropies.divergence(p, "renyi", order)
 
 
 def _averages(p: Parser) -> bool:
@@ -322,15 +322,15 @@ def _chi_squared(p: Parser) -> Term | None:
     if freedom is not None:
         return laws.chi_squared_law(freedom.whole(freedom.expression))
     if p.bracket_holds(",", *_DOUBLE_BAR):
-        return chance.divergence(p, "chi2")
+        return entropies.divergence(p, "chi2")
     return calls.law(p, "chi_squared_law") if p.at("(") else None
 
 
 def _letter_i(p: Parser) -> Term | None:
     if p.bracket_holds(";", ",", ":") and not p.bracket_holds(*RELATION_SIGNS):
-        return chance.mutual_information(p)
+        return entropies.mutual_information(p)
     if p.bracket_holds(*RELATION_SIGNS):
-        return chance.indicator(p)
+        return indicators.indicator(p)
     about_matrices = p.scope.has_matrices or any(t.text in _OF_MATRICES or "matrix" in t.text for t in p.tokens)
     in_a_law = any(token.text in ("N", r"\mathcal{N}", r"\Normal", r"\Gaussian") for token in p.tokens[: p.index])
     ahead = p.ahead(p.index)
@@ -344,7 +344,7 @@ def _letter_p(p: Parser, subscript: str) -> Term | None:
     if p.bracket_holds(*RELATION_SIGNS) or (not subscript and any_law.holds_events(p)):
         return chance.probability(p)
     if subscript and isinstance(p.scope.sorts.get(p.peek(2 if p.peek().text == "{" else 1).text), RandomVariable):
-        return chance.law_by_subscript(p)
-    if p.at("(") and p.peek().kind is Kind.NAME and chance.names_an_outcome(p):
-        return chance.mass_by_names(p)
+        return masses.law_by_subscript(p)
+    if p.at("(") and p.peek().kind is Kind.NAME and masses.names_an_outcome(p):
+        return masses.mass_by_names(p)
     return None

@@ -20,7 +20,7 @@ from verify.language.sorts import (
 from verify.language.terms import Symbol, Term, fresh, has, walk
 from verify.notation import build, families, letters
 from verify.notation.any_law import read_sigma, variables_in
-from verify.notation.chance import in_units
+from verify.notation.entropies import in_units
 from verify.notation.givens import SPECIAL_GIVENS, Givens
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import Parser

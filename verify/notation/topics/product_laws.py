@@ -7,7 +7,7 @@ from functools import reduce
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, REAL, Function, Kind, Letter, Table
 from verify.language.terms import Number, Symbol, Term, fresh, substitute
-from verify.notation import binders, chance, families, letters, measures
+from verify.notation import binders, chance, entropies, families, letters, masses, measures
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import PREFIXES, Parser, prefix
 from verify.notation.postfixes import SPECIAL_POSTFIXES
@@ -63,7 +63,7 @@ def _product(p: Parser, index: Symbol, length: Term, factor: Term) -> Term:
     is_event = getattr(p.scope.sort_of(event), "kind", None) is Kind.EVENT
     if is_event and p.scope.sort_of(event) != of_sequences and event not in p.scope.hints.values:
         p.scope.reread_with_values(event, of_sequences)
-    return chance.entry_of_table(p, law)
+    return masses.entry_of_table(p, law)
 
 
 @kind("events?")
@@ -207,7 +207,7 @@ def _f_divergence(p: Parser, name: str, _start: int) -> Term | None:
     if letters.stem_of(name) != "D" or p.scope.knows(name) or p.scope.sort_of(f) != Function((REAL,)):
         return None
     function = Symbol(f, Function((REAL,)))
-    return chance.divergence(p, "f_divergence", function, p.scope.domains.get(f, everywhere_for(function)))
+    return entropies.divergence(p, "f_divergence", function, p.scope.domains.get(f, everywhere_for(function)))
 
 
 SPECIAL_NAMES.extend((_power_of_a_name, _of_a_sequence, _f_divergence))

@@ -1,0 +1,94 @@
+"""Mass functions and the entries of other tables: P(x), K(y | x), p(x, y) and P_{Y | X}(y | x)."""
+
+from verify.language.sorts import Kind as TableKind
+from verify.language.sorts import Letter, RandomVariable, Table
+from verify.language.terms import Symbol, Term
+from verify.notation import letters
+from verify.notation.chance import probability
+from verify.notation.parser import RELATION_SIGNS, Parser
+from verify.notation.scope import Inferred
+from verify.notation.tokens import Kind
+from verify.notation.variables import read_group
+from verify.operators import collections, randomness, tables
+
+
+def _letters(p: Parser, alphabets: list[str | None]) -> list[Term]:
+    """Arguments that are letters. An undeclared one is any letter of the alphabet that its place or name points to."""
+    found: list[Term] = []
+    while not found or p.take(","):
+        letter = p.set_expression()
+        if isinstance(letter, Symbol) and not p.scope.knows(letter.name):
+            expected = alphabets[len(found)] if len(found) < len(alphabets) else None
+            if expected and letter.name[0] in letters.EVENTS and letter.name.endswith("'"):
+                p.fail(f"this may be a complement. Write {letter.name[0]}^c, or declare this event.", p.peek(-1))
+            if expected and letter.name[0] in letters.EVENTS:
+                raise Inferred(letter.name, Table((expected,), TableKind.EVENT))
+            raise Inferred(letter.name, Letter(expected) if expected else p.scope.letter_sorts(letter.name)[0])
+        found.append(letter)
+    return found
+
+
+def entry_of_table(p: Parser, f: Term) -> Term:
+    """P(x), P(A), K(y|x), f(X), and the marginals and conditionals of a joint law."""
+    if p.bracket_holds(*RELATION_SIGNS):
+        return probability(p, f)
+    sort = tables.table(f, "function")
+    channel = sort.kind in tables.CHANNELS
+    count = 1 + sum(token.text == "," for _, token in p.level(p.index + 1))
+    in_order = count == len(sort.alphabets) and not p.bracket_holds("|", r"\mid")
+    with p.brackets():
+        outcome = _letters(p, list(sort.alphabets) if in_order else [sort.alphabets[-1]] if channel else [])
+        given = _letters(p, list(sort.alphabets) if channel else []) if p.take_bar() else []
+    if isinstance(outcome[0].sort, Table):
+        if given:
+            return tables.mass_of(f, tables.both(*outcome, *given)) / tables.mass_of(f, *given)
+        return tables.mass_of(f, tables.both(*outcome) if len(outcome) == 2 else outcome[0])
+    point = given + outcome
+    if given and not channel:
+        return tables.conditional(f, collections.tuple_(*outcome), collections.tuple_(*given))
+    if any(isinstance(x.sort, RandomVariable) for x in point):
+        return randomness.at_random(f, *point)
+    return tables.marginal(f, *point) if len(point) < len(sort.alphabets) and not channel else tables.at(f, *point)
+
+
+def names_an_outcome(p: Parser) -> bool:
+    """Whether the bracket that opens here starts with x, for a declared random variable X."""
+    reader = p.ahead(p.index + 1)
+    name = reader.name()
+    return name[0].islower() and p.scope.variable_for(name) is not None and reader.at(")", ",", "|", r"\mid")
+
+
+def mass_by_names(p: Parser) -> Term:
+    """p(x, y) and p(y | x), where each letter goes by the name of its random variable."""
+    with p.brackets():
+        groups = [_letters(p, [])]
+        if p.take_bar():
+            groups.append(_letters(p, []))
+    parts = []
+    for point in groups:
+        variables = [p.scope.variable_for(repr(x)) for x in point]
+        if None in variables:
+            p.fail("say whose law this is, as in P_X(x).", p.peek(-1))
+        parts += [collections.tuple_(*variables), collections.tuple_(*point)]
+    return (randomness.mass if len(groups) == 1 else randomness.conditional_mass)(*parts)
+
+
+def law_by_subscript(p: Parser) -> Term:
+    """P_X, P_{X,Y}(x, y) and P_{Y|X}(y|x)."""
+    p.expect("_")
+    script = p.script_parser()
+    groups = [read_group(script)]
+    if script.take_bar():
+        groups.append(read_group(script))
+    if script.token.kind is not Kind.END:
+        script.unexpected("only random variables can stand in this subscript.")
+    if len(groups) == 1 and not p.at("("):
+        return randomness.law_of(groups[0])
+    parts: list[Term] = []
+    with p.brackets():
+        for group in groups:
+            if parts:
+                p.expect("|", r"\mid")
+            point = _letters(p, [randomness.variable_sort(variable).alphabet for variable in group.args])
+            parts += [group, collections.tuple_(*point)]
+    return (randomness.mass if len(groups) == 1 else randomness.conditional_mass)(*parts)
