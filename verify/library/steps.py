@@ -47,6 +47,13 @@ class Induction:
 
 
 @dataclass(frozen=True)
+class AtPoint:
+    extremum: str
+    value: str
+    steps: Steps
+
+
+@dataclass(frozen=True)
 class Move:
     """A step that takes one text, or none."""
 
@@ -54,7 +61,7 @@ class Move:
     text: str = ""
 
 
-Step: TypeAlias = str | Use | Have | At | Cases | Induction | Move
+Step: TypeAlias = str | Use | Have | At | Cases | Induction | AtPoint | Move
 
 
 def use(name: str, /, **values: str) -> Use:
@@ -87,6 +94,11 @@ def induction(index: str, first: str, *lasts: str, base: Sequence[Step], step: S
     return Induction(index, first, lasts, tuple(base), tuple(step))
 
 
+def at_point(extremum: str, value: str, *steps: Step) -> AtPoint:
+    """A supremum is at least its body at this value, and an infimum at most. The steps show that it is in the range."""
+    return AtPoint(extremum, value, steps)
+
+
 def let(definition: str) -> Move:
     """A further given for the reader, which must be a definition, such as "m(t) := t^2"."""
     return Move("let", definition)
@@ -113,4 +125,5 @@ def by(method: str) -> Move:
 
 
 SUPPOSE_NOT = Move("suppose_not")
+EACH_POINT = Move("each_point")  # bounds a supremum above, or an infimum below, at any one point of its range
 UNFOLD = Move("unfold")  # adds the meaning of each hypothesis, such as "f is convex", that is a "for all"

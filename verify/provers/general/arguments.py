@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, overload
 
 from verify import library
 from verify.explain.proofs import SILENT
-from verify.kernel import logic
+from verify.kernel import logic, order
 from verify.kernel.domains import finite, is_granted
 from verify.kernel.instances import by_lemma
 from verify.kernel.rejection import Rejected, require
@@ -179,6 +179,19 @@ class Argument:
         """Add a universal hypothesis at values for its leading symbols, whose conditions must be routine."""
         stated, proof = instance_at(hypothesis, [as_term(value) for value in values])
         return self.have(reduced(stated), restated(self.goal.showing(reduced(stated)), stated, proof), say)
+
+    def at_point(self, extremum: Term, value: Term, by: Method = routine) -> Term:
+        """Add that a supremum is at least its body at a value, or an infimum at most. `by` shows it is in the range."""
+
+        def in_range(goal: Claim, budget: Budget) -> Sketch:
+            plain = goal.showing(reduced(goal.statement))
+            if (proof := by(plain, budget)) is None:
+                raise Stuck(plain)
+            return restated(goal, plain.statement, proof)
+
+        self.step(order.at_point, extremum, (value,), by=in_range)
+        stated = self.goal.hypotheses[-1]
+        return self.have(reduced(stated), restated(self.goal.showing(reduced(stated)), stated, ASSUMED))
 
     def unfold(self, fact: Term) -> Term:
         """Add what a hypothesis means, by one step of its definition."""

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from verify import provers
-from verify.kernel import logic
+from verify.kernel import logic, order
 from verify.kernel.rejection import Rejected, require
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, OUTCOME, Function, Letter, Sort, Table
 from verify.language.terms import Symbol, Term, apply, rebuild
 from verify.library import ENTRIES
-from verify.library.steps import At, Cases, Have, Induction, Move, Step, Use
+from verify.library.steps import At, AtPoint, Cases, Have, Induction, Move, Step, Use
 from verify.operators import unfold
 from verify.operators.any_law import OMEGA
 from verify.operators.collections import tuple_
@@ -84,6 +84,13 @@ class Script:
                 last = argument.use_at(step.name, self._values(step, argument.goal), _automatically)
             case At(values):
                 last = self._specialise(dict(values), argument)
+            case AtPoint(text, value, steps):
+                extremum = self._term(text)
+                last = argument.at_point(extremum, self._value(extremum.args[0], value), self._following(steps))
+            case Move("each_point"):
+                before = argument.goal.symbols
+                argument.step(order.bound_on_all)
+                return self._with([x for x in argument.goal.symbols if x not in before]), last
             case Move("let", text):
                 return replace(self, definitions=(*self.definitions, text)), last
             case Move("obtain", name):
