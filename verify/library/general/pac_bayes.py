@@ -94,23 +94,3 @@ pac_bayes(
         mean(rf"(M / \delta) {_FAILS}") + rf" = (M / \delta) {mean(_FAILS)}",
     ],
 )
-
-_ERROR = r"(\frac{1}{n} \sum_{i=1}^n X_i - m)"
-lemma(
-    "squared_error_generating",
-    rf"\mathbb{{E}}[e^{{\lambda {_ERROR}^2}}] \le \frac{{1}}{{\sqrt{{1 - \lambda / (2 n)}}}}",
-    [
-        r"X_1, \dots, X_n: real random variable",
-        r"X_1, \dots, X_n: independent",
-        r"0 \le X_i \le 1",
-        r"\mathbb{E}[X_i] = m",
-        r"0 \le \lambda < 2 n",
-    ],
-    known_as="Hoeffding's lemma and decoupling with a normal variable",
-    steps=[
-        f"{mean(_ERROR)} = 0",
-        f"{_ERROR}: sub-Gaussian(1 / (4 n))",
-        use("sub_gaussian_square", X=_ERROR, v="1 / (4 n)"),
-        r"\exp(-\frac{1}{2} \log(1 - 2 \cdot (1 / (4 n)) \lambda)) = \frac{1}{\sqrt{1 - \lambda / (2 n)}}",
-    ],
-)
