@@ -279,7 +279,8 @@ def _is_attained(extremum: Term, hypotheses: Hypotheses) -> bool:
         return False
     outside = (*hypotheses, *positive_sizes(Claim(extremum)))
     inside = _known_under(extremum, hypotheses)
-    is_defined_throughout = all(need in inside or region_of(inside).evidently(need) for need in conditions(body))
+    needs = (need for need in conditions(body) if need.op != "forall" or need.args[1] != TRUE)
+    is_defined_throughout = all(need in inside or region_of(inside).evidently(need) for need in needs)
     return x not in (low, high) and region_of(outside).evidently(le(low, high)) and is_defined_throughout
 
 

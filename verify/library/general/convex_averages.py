@@ -78,6 +78,17 @@ sums(
         r"0 \le \sum_{i=j+1}^l a(i)",
     ],
 )
+sums(
+    "gap_of_sums",
+    rf"|{_total('a(i)')} - {_total('b(i)')}| \le (l - k + 1) c",
+    [_REALS, r"b: \mathbb{Z} \to \mathbb{R}", r"k, l \in \mathbb{Z}", r"k \le l + 1", _each(r"|a(i) - b(i)| \le c")],
+    steps=[
+        rf"{_total('a(i)')} \le {_total('(b(i) + c)')}",
+        f"= {_total('b(i)')} + (l - k + 1) c",
+        rf"{_total('b(i)')} \le {_total('(a(i) + c)')}",
+        f"= {_total('a(i)')} + (l - k + 1) c",
+    ],
+)
 
 
 def _by_entries(left: str, right: str, *steps: Step) -> list[Step]:

@@ -141,6 +141,17 @@ lemma(
         use("integrable_of_dominated", X=f"{SUM} |X_i|^p", Y=r"|\min_{i \le n} X_i|^p"),
     ],
 )
+for _name, _extremum in (("maximum", _MAXIMUM), ("minimum", r"\min_{i \le n} X_i")):
+    lemma(
+        f"integrable_{_name}",
+        integrable(_extremum),
+        [FAMILY, integrable("X_i")],
+        known_as=_DOMINATION,
+        steps=[
+            use(f"moment_{_name}", X="X_i", n="n", p="1"),
+            use("integrable_of_le_abs", X=f"|{_extremum}|^1", Y=_extremum),
+        ],
+    )
 _LARGEST = r"\max_{j \le n} |X_j|"
 lemma(
     "moment_sum",

@@ -124,7 +124,13 @@ class Outcomes(NamedTuple):
             return self.by(span.term, ZERO, self.same(span.term))
         if not is_evident(le(span.low, span.high + 1), self.goal) or (each := self._on_a_range(span)) is None:
             return None
-        return self.by(span.term, span.count * each.size, each.reason)
+        size = span.count * each.size
+        terms = {"a": function_of(span.index, span.body), "b": function_of(span.index, self.moved(span.body))}
+
+        def step(argument: Argument) -> None:  # where the terms are not defined at every index, routine takes over
+            argument.can(argument.use, "gap_of_sums", quiet=True, k=span.low, l=span.high, c=each.size, **terms)
+
+        return Change(size, Reason(le(self.gap(span.term), size), (each.reason,), step))
 
     def _of_a_sum(self, span: Span) -> Change | None:
         """The terms before the i-th, the i-th and those after it."""

@@ -23,7 +23,7 @@ from verify.operators.functions import for_each, function_of
 from verify.operators.logic import RELATIONS, TRUE, all_of, eq, forall, le, lt, ne
 from verify.provers.general.arguments import Argument
 from verify.provers.general.likeness import fingerprint
-from verify.provers.general.means.bounds import AtAnOutcome, rebuild_from
+from verify.provers.general.means.bounds import AtAnOutcome, rebuild_from, span_of
 from verify.provers.general.means.forms import Form, factors_of, form_of, scaled, shallow_form_of
 from verify.provers.general.means.known import Known, from_hypotheses, from_sources
 from verify.provers.general.means.reasons import (
@@ -184,20 +184,30 @@ class Integrability:
             return
         if (constants := self.constants(body)) is None:
             return
-        if bounded := self._bounded(body):
-            yield by_entry(fact, "integrable_of_bounded", *constants, bounded[1], X=self.function(body), c=bounded[0])
+        if body.op == "sum" and (equation := self.termwise(body, constants)):
+            yield finite_as(equation)
+        if (span := span_of(body)) and body.op != "sum" and span[1] == ONE:
+            name, each = {"sup": "maximum", "inf": "minimum"}[body.op], self.within(body, Integrability.integrable)
+            yield each and by_entry(fact, f"integrable_{name}", *constants, each, **self.family(body))
+        if not has(body, "sum", "sup", "inf"):  # a bound on one of these is dearer than its parts
+            yield self._of_bounded(body, constants)
         for shape in (form_of, shallow_form_of):
             form = shape(body, self.place.outcome)
             if not form.is_just(body) and (parts := _all(self.integrable(m) for _, m in form.parts)) is not None:
                 yield finite_as(by_linearity(term, form, (*constants, *parts)))
-        if body.op == "sum" and (equation := self.termwise(body, constants)):
-            yield finite_as(equation)
+        yield self._of_bounded(body, constants)
         yield from self._from_known(body, constants)
         yield from (way(self, body) for way in WAYS)
         base, p = as_moment(body)
         if self.place.shows(lt(0, p)) and (moment := self.moment(base, p)):
             yield self._dominated(body, Known(abs_(base) ** p, moment), constants)
         yield from self._by_comparison(body, constants)
+
+    def _of_bounded(self, body: Term, constants: list[Reason]) -> Reason | None:
+        if (bounded := self._bounded(body)) is None:
+            return None
+        fact, (size, reason) = is_finite(self.place.mean(body)), bounded
+        return by_entry(fact, "integrable_of_bounded", *constants, reason, X=self.function(body), c=size)
 
     def _dominated(self, body: Term, larger: Known, needs: list[Reason]) -> Reason:
         values = {"X": self.function(larger.body), "Y": self.function(body)}

@@ -11,11 +11,12 @@ from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Number, Term, apply, fresh, substitute, walk
 from verify.operators import unfold
 from verify.operators.any_law import OMEGA, chance, is_mean, is_random
-from verify.operators.arithmetic import abs_, sqrt, sum_of
+from verify.operators.arithmetic import abs_, is_finite, sqrt, sum_of
 from verify.operators.elementary import log
 from verify.operators.functions import for_each, function_of
 from verify.operators.logic import all_of, any_of, conjuncts, exists, forall, ge, implies, le, not_
 from verify.provers.general.arguments import Argument
+from verify.provers.general.means.reasons import means_in
 from verify.provers.general.methods import method
 from verify.provers.general.tails.bounds import random, shown
 from verify.provers.general.tails.chernoff import Tail, show_tail
@@ -29,7 +30,7 @@ from verify.provers.general.tails.forms import (
     summands,
     tidy,
 )
-from verify.provers.general.tails.knowledge import has_light_tails, show, sign_of, with_entries
+from verify.provers.general.tails.knowledge import has_light_tails, show, sign_of, value_equations, with_entries
 from verify.provers.general.tails.norms import Size, given_sizes
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
@@ -56,6 +57,8 @@ def by_tail_bound(goal: Claim, budget: Budget) -> Sketch | None:
         return None
     argument = Argument(goal, budget)
     argument.suffices(statement)
+    for centre in means_in(all_of(*value_equations(event, goal), event))[::-1]:  # once, for all the tails
+        argument.can(argument.have, is_finite(centre))
     if sign < 0:
         show_chance(argument, event, tidy(-line[1] / line[0]))
     else:

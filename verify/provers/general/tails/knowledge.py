@@ -15,11 +15,11 @@ from verify.operators.arithmetic import ONE, ZERO, abs_, between, max_, min_, pr
 from verify.operators.calculus import sum_, sup
 from verify.operators.functions import in_range, is_general
 from verify.operators.laws import bare
-from verify.operators.logic import conjuncts, eq, le
+from verify.operators.logic import TRUE, conjuncts, eq, le
 from verify.provers.general.algebra import algebra, by_elementary, by_z3, would_follow
 from verify.provers.general.arguments import Argument
 from verify.provers.general.likeness import fingerprint
-from verify.provers.general.means.linearity import by_linearity_of_means
+from verify.provers.general.means.linearity import by_linearity_of_means, expansion
 from verify.provers.general.methods import Method, prove, routine
 from verify.provers.general.tails.forms import (
     affine,
@@ -240,7 +240,8 @@ def mean_of(term: Term, goal: Claim) -> Term:
         return tidy(sum_of([*parts, valued(constant, goal)]))
     if is_a_sample_sum(term):
         i, body, inside = with_index(term, term.args[2], goal)
-        return summed(i, term.args[2], mean_of(body, inside))
+        each = mean_of(body, inside)
+        return mean(term) if body.op == "sum" and each == mean(body) else summed(i, term.args[2], each)
     if (law := law_of(term, goal)) is not None and law.op in _MEANS:
         return tidy(_MEANS[law.op](*law.args))
     first = first_member(term, goal)
@@ -278,8 +279,16 @@ def value_equations(term: Term, goal: Claim) -> list[Term]:
 
 def show_values(argument: Argument, term: Term) -> None:
     for equation in value_equations(term, argument.goal):
-        if not argument.can(argument.have, equation, by=by_linearity_of_means):
+        if not any(argument.can(argument.have, equation, by=way) for way in (_in_one_step, by_linearity_of_means)):
             argument.have(equation, by=prove)
+
+
+def _in_one_step(goal: Claim, budget: Budget) -> Sketch | None:
+    """The normal form would go on into the mean of a double sum, which is left as it is."""
+    step = expansion(goal.statement.args[0], goal.showing(TRUE)) if has(goal.statement.args[1], "sum") else None
+    return (
+        step(goal, budget) if step and fingerprint(step.fact.args[1]) == fingerprint(goal.statement.args[1]) else None
+    )
 
 
 def has_light_tails(term: Term, goal: Claim) -> bool:
