@@ -167,6 +167,7 @@ def _extremum(scope: Evaluator, term: Term) -> Array:
     """A supremum is at least any one value. Floats suggest which; nothing rests on their being right."""
     from verify.backends.extrema import maximise
     from verify.backends.floats import Floats
+    from verify.backends.subdivision import far_bound
 
     x, within, body = term.args
     given = {symbol: scope.value(symbol) for symbol in term.free}
@@ -179,7 +180,11 @@ def _extremum(scope: Evaluator, term: Term) -> Array:
         bound = scope.call("add", attained, scope.call("mul", scope.call("abs", attained), scope.constant(_SLACK)))
         if (scope.bind({x: _hull(bound, scope.constant(math.inf))}).value(within) < 0).all():
             return _hull(attained, bound)
-    return _hull(attained, scope.constant(math.inf if term.op == "sup" else -math.inf))
+    far = math.inf if term.op == "sup" else -math.inf
+    if ctx.prec < _CAREFUL or x.sort != REAL or attained.size > 1:
+        return _hull(attained, scope.constant(far))
+    near = np.where(scope.unknown(attained), scope.constant(-far), attained)
+    return each(partial(scalars.hull, far_bound(scope, term)), near)
 
 
 def _at_its_worst(scope: Evaluator, statement: Term) -> Array:

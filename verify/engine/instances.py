@@ -7,7 +7,7 @@ from verify import search as searching
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Theorem
 from verify.language.claims import Claim
-from verify.language.terms import Term, has
+from verify.language.terms import Term, has, walk
 from verify.provers import attempt, theorem_of
 from verify.runtime.budget import Budget
 from verify.search import Depth, Findings
@@ -18,9 +18,9 @@ def search(claim: Claim, budget: Budget, seed: int = 0, depth: Depth = Depth.COV
 
 
 def theorems_for(statement: Term, budget: Budget) -> Iterator[Theorem]:
-    """For a statement with no free symbol: the closed forms of its means and integrals, or else the statement."""
+    """For a statement with no free symbol: the closed forms of its means, limits and extrema, or else the statement."""
     claim, closed = Claim(statement), False
-    if has(statement, "average", "integral"):
+    if has(statement, "average", "integral", "limit", "sum", "product", "sup", "inf"):
         from verify.kernel.calculus.closing import check_closing
         from verify.provers.calculus import close
 
@@ -28,7 +28,7 @@ def theorems_for(statement: Term, budget: Budget) -> Iterator[Theorem]:
             closing = attempt(close, claim, budget, 0.5)
             for theorem in check_closing(claim, closing or ())[1]:
                 if not theorem.claim.symbols and not theorem.claim.hypotheses:
-                    closed = True
+                    closed |= theorem.claim.statement.args[0] in walk(statement)
                     yield theorem
     found = None if closed else attempt(theorem_of, claim, budget, 0.9)
     if found is not None and not any(axiom.source or axiom.assumed for axiom in found.axioms):

@@ -12,12 +12,15 @@ from verify.backends.evaluation import Sizes, axes_of, shape_of
 from verify.backends.scalars import Scalar, Span
 from verify.explain.witnesses import Witness
 from verify.kernel.witness import Counterexample, Point, entries_of, opened, sizes_at
+from verify.language.claims import Claim, Prose, Slots
 from verify.language.models import Model
 from verify.language.sorts import ALPHABET, INTEGER, Kind, Letter, Matrix, RandomVariable, Table
-from verify.language.terms import Number, Symbol, Term, apply, substitute
+from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
 from verify.operators import expand
 from verify.operators.arithmetic import rational
 from verify.operators.logic import RELATIONS, eq
+
+Shown = tuple[tuple[Symbol, Term], ...]
 
 _DIGITS = (6, 12, 24, 48)
 
@@ -28,6 +31,10 @@ def presented(counterexample: Counterexample) -> Witness:
     claim, point = opened(counterexample.claim), dict(counterexample.point)
     sizes = sizes_at(claim, point)
     values = {x: value for x, value in point.items() if x not in sizes}
+    if counterexample.crossing is not None:
+        end, tie = counterexample.crossing
+        shown = [_shown({x: ends[x] for x in values}, sizes) for ends in (point, dict(end))]
+        return Witness(counterexample, shown[0], claim.statement, (), (), _between(shown[0], shown[1], tie, claim))
     with precise_balls(values, sizes, *counterexample.effort) as balls:
         failed = _failed(claim.statement, balls)
         sides = _sides(failed, balls)
@@ -36,8 +43,19 @@ def presented(counterexample: Counterexample) -> Witness:
     return Witness(counterexample, _shown(values, sizes), failed, written, numbers)
 
 
+def _between(start: Shown, end: Shown, tie: Term, claim: Claim) -> Prose:
+    slot = Slots()
+    pairs = [(x, a, b) for (x, a), (_, b) in zip(start, end, strict=True)]
+    fixed = [f"{slot(x)} = {slot(a)}" for x, a, b in pairs if a == b]
+    moving = [f"{slot(x)} between {slot(a)} and {slot(b)}" for x, a, b in pairs if a != b]
+    relations = (part for whole in claim.parts for part in walk(whole) if part.op in RELATIONS)
+    written = next((eq(*r.args) for r in relations if set(map(expand, r.args)) == set(tie.args)), tie)
+    return Prose(f"{', '.join(fixed + moving)}, such that {slot(written)}", *slot)
+
+
 def _in_a_model(counterexample: Counterexample, model: Model) -> Witness:
     from verify.backends.models.instances import grounding
+    from verify.backends.models.paths import along
     from verify.explain.models import described
     from verify.kernel.models import rewritten
 
@@ -45,7 +63,8 @@ def _in_a_model(counterexample: Counterexample, model: Model) -> Witness:
     values = grounding(claim, model)
 
     def ground(term: Term) -> Term:
-        entries = [rewritten(x, counterexample.theorems) for x in values.of(substitute(term, model.formulas))]
+        entries = [along(x, model.path) if model.path else x for x in values.of(substitute(term, model.formulas))]
+        entries = [rewritten(x, counterexample.theorems) for x in entries]
         return apply("matrix", shape_of(term.sort, model.sizes)[1], *entries) if len(entries) > 1 else entries[0]
 
     with precise_balls({}, {}, *counterexample.effort) as balls:
@@ -72,7 +91,7 @@ def _failed(statement: Term, balls: Balls) -> Term:
     return _failed(statement.args[1], balls) if statement.op == "implies" else statement
 
 
-def _shown(values: Point, sizes: Sizes) -> tuple[tuple[Symbol, Term], ...]:
+def _shown(values: Point, sizes: Sizes) -> Shown:
     def shown(x: Symbol, value: Term) -> Term:
         entries = _as_fractions(entries_of(value))
         if isinstance(x.sort, Letter):

@@ -9,9 +9,10 @@ from math import prod
 from verify.backends.evaluation import Unevaluable, shape_of
 from verify.backends.models.chance import Grounding
 from verify.backends.models.folding import folded, put
+from verify.backends.models.paths import is_a_limit
 from verify.backends.models.spaces import Space
 from verify.language.claims import Claim, Prose, Slots
-from verify.language.models import Model, Values
+from verify.language.models import Model, Path, Values
 from verify.language.sorts import (
     ALPHABET,
     INTEGER,
@@ -25,10 +26,10 @@ from verify.language.sorts import (
     Sort,
     Table,
 )
-from verify.language.terms import Number, Symbol, Term, apply, has, rebuild, substitute
+from verify.language.terms import Number, Symbol, Term, apply, fresh, has, rebuild, substitute, walk
 from verify.operators import expand
 from verify.operators.any_law import OMEGA, is_mean
-from verify.operators.arithmetic import ONE, ZERO, rational
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, rational
 from verify.operators.functions import call
 from verify.operators.logic import TRUE
 
@@ -70,7 +71,21 @@ def described(claim: Claim, model: Model, values: Grounding) -> tuple[tuple[tupl
         fixed = [*(pair for pair in fixed if pair[0].name.partition("(")[0] not in told), *measures]
     clauses = [", ".join(_equalities(fixed, slot))] if fixed else []
     clauses += _Laws(space, random, slot).clauses()
+    clauses += _along(claim.statement, model.path, slot) if model.path else []
     return (*fixed, *_listed(space, random)), Prose("; ".join(clauses), *slot)
+
+
+def _along(statement: Term, path: Path, slot: Slots) -> Iterator[str]:
+    k = fresh("k", INTEGER, *walk(statement))
+    far = tidy(folded("add", folded("mul", path.step, k), path.offset))
+    for term in filter(is_a_limit, walk(statement)):
+        x, point = term.args[:2]
+        if term.op != "limit":
+            yield f"the {term.op} up to {slot(x)} = {slot(far)}, as the integer {slot(k)} grows"
+            continue
+        step = 1 / far if path.side > 0 else -(1 / far)
+        place = {INFINITY: far, -INFINITY: -far, ZERO: step}.get(point, point + step)
+        yield f"the limit along {slot(x)} = {slot(place)}, as the integer {slot(k)} grows"
 
 
 def _variables(name: Symbol, sort: Sort, entries: Values, space: Space, model: Model) -> dict[Symbol, Values]:

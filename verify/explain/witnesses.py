@@ -66,7 +66,7 @@ class Witness(Mapping[str, Any]):
             elif rational(side) is None and to_text(side) not in ("0", value):
                 values.append(f"{slot(side)} is {value}")
         found = " and ".join(values) or f"{slot(self.failed)} is false"
-        if self.place:
+        if self.place and place:
             return Prose(f"Take {place}. Then {found}.", *slot)
         return Prose(f"At {place}: {found}." if place else f"Here {found}.", *slot)
 

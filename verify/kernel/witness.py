@@ -4,8 +4,8 @@ statement is false there. All of it is decided in exact arithmetic or by disjoin
 The back ends are imported on first use, so that a process can hold a counterexample without loading NumPy.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import InitVar, dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import InitVar, dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -36,7 +36,7 @@ _SEAL = object()
 
 @dataclass(frozen=True)
 class Counterexample:
-    """A point at which a claim fails, and the effort that showed it. Only this module and `models` make one."""
+    """A point at which a claim fails, and the effort that showed it. Only the kernel makes one."""
 
     seal: InitVar[object]
     claim: Claim
@@ -45,6 +45,8 @@ class Counterexample:
     # For a general claim: a model in the place of the point, and the theorems about numbers that its check used.
     model: Model | None = field(default=None, hash=False)
     theorems: "tuple[Theorem, ...]" = field(default=(), compare=False)
+    # Where two sides meet: a second point, and the equation that holds at the counterexample between the two.
+    crossing: tuple[tuple[tuple[Symbol, Term], ...], Term] | None = None
 
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
@@ -58,13 +60,11 @@ def judge(claim: Claim, point: Point, efforts: Sequence[Effort] = EFFORTS) -> Co
     body = opened(claim)
     if any(map(could_be_captured, body.parts)):  # its expansion may say something else
         return False
-    if not set(unknowns(body)) <= set(point):
+    if not has_a_value_for_each(body, point):
         return True
     sizes = sizes_at(body, point)
     values = {x: point[x] for x in unknowns(body) if x not in sizes}
-    if min(sizes.values(), default=1) < 1 or not all(_fits(x, value, sizes) for x, value in values.items()):
-        return True
-    facts = [*(_sort_fact(x) for x in values if not isinstance(x.sort, Letter)), *requirements(body)]
+    facts = [*facts_of_sorts(values), *requirements(body)]
     for effort in efforts:
         # A truth is 1 or -1; or 0 where the balls overlap or a part is undefined.
         with precise_balls(values, sizes, *effort) as balls:
@@ -87,7 +87,7 @@ def before_closing(counterexample: Counterexample, claim: Claim, closing: "Closi
 
     closed, _ = check_closing(claim, closing)
     require(counterexample.claim == closed, "this refutes another claim")
-    return Counterexample(_SEAL, claim, counterexample.point, counterexample.effort)
+    return replace(counterexample, seal=_SEAL, claim=claim)
 
 
 def opened(claim: Claim) -> Claim:
@@ -138,6 +138,19 @@ def entries_of(value: Term) -> tuple[Term, ...]:
     if value.op == "matrix":
         return value.args[1:]
     return value.args if value.op == "tuple" else (value,)
+
+
+def has_a_value_for_each(claim: Claim, point: Point) -> bool:
+    """Whether the point gives each unknown a value of the right shape."""
+    if not set(unknowns(claim)) <= set(point):
+        return False
+    sizes = sizes_at(claim, point)
+    others = (x for x in unknowns(claim) if x not in sizes)
+    return min(sizes.values(), default=1) >= 1 and all(_fits(x, point[x], sizes) for x in others)
+
+
+def facts_of_sorts(symbols: Iterable[Symbol]) -> list[Term]:
+    return [_sort_fact(x) for x in symbols if not isinstance(x.sort, Letter)]
 
 
 def _fits(x: Symbol, value: Term, sizes: dict[Symbol, int]) -> bool:

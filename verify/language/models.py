@@ -28,6 +28,14 @@ class Entries(NamedTuple):
     formulas: Values
 
 
+class Path(NamedTuple):
+    """With s = step · k + offset for whole k → ∞, a variable goes to ±∞ as ±s, and to a number a as a + side / s."""
+
+    step: Term
+    offset: Term
+    side: int
+
+
 @dataclass(frozen=True)
 class Model:
     """Values for the symbols of a claim. A real number that is given none stands for itself."""
@@ -37,3 +45,4 @@ class Model:
     formulas: Mapping[Symbol, Term]  # for functions and σ-algebras, in terms of symbols that have entries
     entries: Mapping[Symbol, Entries]
     sequences: tuple[Symbol, ...] = ()  # each takes its later members from a recursion among the givens
+    path: Path | None = None  # along which the limits of the statement are taken

@@ -26,7 +26,7 @@ def search(
     is_plain = not any(map(is_general, claim.parts))
     # A given about all vectors makes one optimal, or bounds a matrix. The general search meets it by construction.
     if is_plain and not any(map(is_about_all_vectors, claim.hypotheses)):
-        return hunt.search(claim, budget, seed, depth)
+        return hunt.search(claim, budget, seed, depth, helper)
     from verify.search.general import hunt as general
 
     findings = general.search(claim, budget.share(0.6) if is_plain else budget, seed, depth, helper)

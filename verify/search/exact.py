@@ -62,7 +62,7 @@ def ties(space: Space, batch: Batch) -> list[Term]:
 
 def completed(space: Space, sizes: Sizes, values: Values, edges: Iterable[Term] = ()) -> Point | None:
     """A point for the kernel to check, from exact values that nearly meet the givens and lie on the edges."""
-    values = {x: summing_to_one(value, row_length(x, sizes)) for x, value in values.items()}
+    values = with_unit_sums(values, sizes)
     with ctx.workprec(_BITS):
         if all(isinstance(entry, fmpq) for c in space.constraints for entry in values[c.law].flat):
             space.impose(values, sizes, lambda term: _rational(evaluator(values, sizes).value(term)[0]))
@@ -70,6 +70,15 @@ def completed(space: Space, sizes: Sizes, values: Values, edges: Iterable[Term] 
             values = _moved(space, sizes, values, fact, options)
         for edge in edges:
             values = _moved(space, sizes, values, edge, space.moves_for(edge, space.facts))
+    return as_point(sizes, values)
+
+
+def with_unit_sums(values: Values, sizes: Sizes) -> Values:
+    return {x: summing_to_one(value, row_length(x, sizes)) for x, value in values.items()}
+
+
+def as_point(sizes: Sizes, values: Values) -> Point | None:
+    with ctx.workprec(_BITS):
         terms = {x: _written(x, value[0]) for x, value in values.items()}
     point = {x: term for x, term in terms.items() if term is not None}
     return point | {x: Number(size) for x, size in sizes.items()} if len(point) == len(terms) else None

@@ -57,6 +57,7 @@ class Examiner:
         self._judged: dict[tuple[Term | tuple[int, bool], ...], bool] = {}
         self._latest_sizes: Sizes = {}  # of the point that the kernel saw last
         self._met_givens = False
+        self.unsettled: list[Batch] = []  # points that meet the givens, and at which the statement may fail
         self._patience = 1  # how many candidates of a batch are checked exactly
 
     def reason(self) -> str:
@@ -96,8 +97,11 @@ class Examiner:
                 lost &= value.all(axis=(1, 2))
         self._lost += [batch.take([row]) for row in np.flatnonzero(lost & (tempers == TAME))[:200]]
         if converging:
-            for row in simplicity_order(batch, np.flatnonzero(lost & (tempers == SIMPLE))[:200])[:1]:
+            rows = simplicity_order(batch, np.flatnonzero(lost & (tempers == SIMPLE))[:200])
+            for row in rows[:1]:
                 self._lost_simple = self._lost_simple or batch.take([row])
+            rows = np.r_[rows, np.flatnonzero(lost & (tempers == TAME))[:3]] if batch.values else np.zeros(1, int)
+            self.unsettled += [batch.take([row]) for row in rows[:12]]
 
     def look_at_lost_points(self) -> None:
         """A region in which balls, too, give the statement no value is one that the search says nothing of."""
@@ -232,6 +236,7 @@ class Examiner:
             self.doubt(batch, finding)
 
     def doubt(self, batch: Batch, finding: str) -> None:
+        self.unsettled.insert(0, batch)
         self.suspicion = self.suspicion or self._told(batch, f"{finding}, but that could not be confirmed")
 
     def _told(self, batch: Batch, text: str) -> Prose:

@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import islice, product
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import fmpq
@@ -28,16 +29,22 @@ from verify.search.shared_bits import shared_bits
 from verify.search.space import Batch, Space
 from verify.search.tally import MANY_POINTS
 
+if TYPE_CHECKING:
+    from verify.search.general.confirming import Helper
+
 _LARGEST_QUICK_SIZE = 5
 _SLOWEST_POINT = 60  # milliseconds
 _FEW_IN_A_BRANCH = 20
 _STRICT = ("lt", "gt", "ne", "prec", "succ", "not", "implies", "iff", "member")  # or may hide a strict relation
 _LARGEST_DENSE = 2**12  # masses, none of them zero, that the kernel can check in a second or two
 _MANY_NUMBERS = 6
-_MOST_GATHERING = 800  # units of work
+_MOST_GATHERING = _MOST_ASKING = 800  # units of work
+_MOST_ASKED = 6  # points
 
 
-def search(claim: Claim, budget: Budget, seed: int = 0, depth: Depth = Depth.COVER) -> Findings:
+def search(
+    claim: Claim, budget: Budget, seed: int = 0, depth: Depth = Depth.COVER, helper: "Helper | None" = None
+) -> Findings:
     """Look for a counterexample. If the budget runs out, report what was covered until then."""
     counterexample, finished = None, False
     with np.errstate(all="ignore"):
@@ -46,9 +53,11 @@ def search(claim: Claim, budget: Budget, seed: int = 0, depth: Depth = Depth.COV
             hunt.glance()
             if depth is not Depth.GLANCE:
                 hunt.cover()
+                hunt.settle_doubts(helper)
             finished = depth is not Depth.THOROUGH
             if depth in (Depth.COVER_AND_GO_ON, Depth.THOROUGH):
                 hunt.thoroughly()
+                hunt.settle_doubts(helper)
             finished = True
         except Found as found:
             counterexample = hunt.smallest(found)
@@ -68,7 +77,8 @@ class Hunt(Examiner):
     """The stages. Each builds batches of points, and has them examined."""
 
     def glance(self) -> None:
-        self._first_sizes_tried = False
+        self._first_sizes_tried = self._has_crossed = False
+        self._asked: set[tuple[Term, ...]] = set()
         if not self.try_shared_bits():
             self.try_first_sizes()
 
@@ -135,6 +145,48 @@ class Hunt(Examiner):
         if self.tally.shortfall() and not self.tally.too_large and not self.suspicion:
             self.gather(MANY_POINTS, 500)
         self.look_at_lost_points()
+
+    def settle_doubts(self, helper: "Helper | None") -> None:
+        """What would leave the claim undecided may be a counterexample that balls alone cannot show."""
+        if (
+            self.suspicion
+            or self.blind_spot
+            or not self.tally.points
+            or self.tally.shortfall()
+            or self.tally.unreached()
+        ):
+            if not self._has_crossed:
+                self._has_crossed = True
+                self.cross_edges()
+            if helper is not None and self.space.needs_analysis:
+                self.ask_the_provers(helper)
+
+    def cross_edges(self) -> None:
+        """A strict inequality fails, and an equation among the givens holds, just where two sides are equal."""
+        from verify.kernel.crossings import judge_crossing
+        from verify.search.crossings import brackets, ties
+
+        space = self.space
+        for sizes, tie in product(self.affordable(space.size_choices(((2,), (3,), (6,)))), ties(space)):
+            if self.price(sizes)[1] < 0.02:
+                for start, end in brackets(space, tie, sizes, self.rng, self.spend):
+                    self.budget.spend(3 * self.exact_price(sizes))
+                    self._latest_sizes = {}
+                    self.conclude(judge_crossing(space.asked, start, end, tie))
+
+    def ask_the_provers(self, helper: "Helper") -> None:
+        from verify.search.general.confirming import confirmed
+        from verify.search.limits import models_at
+
+        points = (point for batch in self.unsettled if (point := self.exactly(batch)) is not None)
+        floor = self.budget.work - _MOST_ASKING
+        for point in (point for point in points if tuple(point.values()) not in self._asked):
+            self._asked.add(tuple(point.values()))
+            for model in models_at(self.space.claim, self.space.statement, point):
+                if self.budget.work < floor or len(self._asked) > _MOST_ASKED:
+                    return
+                self._latest_sizes = {}
+                self.conclude(confirmed(self.space.asked, model, self.budget, helper))
 
     def search_within(self, branch: Term) -> int:
         """Take a branch as a given, so that points are built to lie in it. Gives the number of valid ones."""

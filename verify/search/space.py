@@ -165,10 +165,14 @@ class Space:
     # Points
 
     def draw(self, dice: Dice, sizes: Sizes) -> Batch:
+        return self._repaired(self.within_bounds(dice, sizes), dice)
+
+    def within_bounds(self, dice: Dice, sizes: Sizes) -> Batch:
+        """Points that fit the sorts and the bounds, but not yet the other givens."""
         values: Values = {}
         for x in self.variables:
             values[x] = self._placed(x, self._raw(x, dice, sizes, values), dice, sizes, values, dice.chance(0.4))
-        return self._repaired(Batch(sizes, values, dice.count), dice)
+        return Batch(sizes, values, dice.count)
 
     def uniform_points(self, sizes: Sizes, dice: Dice) -> Batch:
         """Every number 0, then 1, -1, 2 and so on, as far as the givens allow. Chance would not line many up."""

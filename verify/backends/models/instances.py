@@ -8,6 +8,7 @@ from verify.backends.evaluation import Unevaluable, axes_of, shape_of
 from verify.backends.models.chance import Grounding
 from verify.backends.models.folding import folded, put
 from verify.backends.models.grounding import BOUND, KEPT, Recursion
+from verify.backends.models.paths import statement_along
 from verify.backends.models.spaces import Space
 from verify.language.claims import Claim
 from verify.language.models import Model
@@ -51,7 +52,10 @@ def instance_of(claim: Claim, model: Model) -> Claim:
     needs += (values.of(substitute(fact, model.formulas))[0] for fact in facts)
     needs += (values.of(_is_total(f))[0] for f in model.formulas.values())
     needs += (values.of(_step_is_total(model.sequences, x, rule, model))[0] for x, _, rule in steps)
-    return Claim(values.of(substitute(claim.statement, model.formulas))[0]).assuming(*conjuncts(folded("and", *needs)))
+    (statement,) = values.of(substitute(claim.statement, model.formulas))
+    if model.path is not None:
+        statement = statement_along(statement, model.path)
+    return Claim(statement).assuming(*conjuncts(folded("and", *needs)))
 
 
 def grounding(claim: Claim, model: Model) -> Grounding:
