@@ -45,7 +45,7 @@ class Token(NamedTuple):
 _PIECE = re.compile(
     r"""(?P<space>\s+|\$|\\[()\[\]])
     | (?P<surely>\(a\.s\.\)|a\.s\.|almost\ surely|with\ probability\ (?:one|1(?![\d.]|\s*[-/])))
-    | (?P<predicate>\\text\{\ *(?:is\ finite|is\ defined|surely)\ *\}|is\ (?:finite|defined)\b)
+    | (?P<predicate>\\text\{\ *(?:is\ finite|is\ defined|(?:is\ )?bounded|surely)\ *\}|is\ (?:finite|defined)\b)
     | (?P<tails>(?::|is\b|\\text\{\ *is\ *\})\s*(?P<upright>\\(?:text|mathrm)\{\ *)?
         (?i:sub-?\ ?(?:gaussian|exponential))(?(upright)\ *\}))
     | (?P<thin>\\[,;:!$\ ]|\\\n|\\q?quad(?![a-zA-Z])|\\(?:hspace|phantom|label|tag|color|textcolor)\*?\{[^{}]*\})
@@ -70,7 +70,7 @@ _ALPHABETS = {"mathbb": "mathbb", "mathds": "mathbb", "mathbbm": "mathbb", "math
 _ALPHABETS |= {"mathscr": "mathcal", "mathfrak": "mathfrak"}
 _MEANINGFUL_LETTERS = {rf"\mathbb{{{letter}}}" for letter in "EPRZNS"}
 _SIDED_BARS = {("|", True): r"\lvert", ("|", False): r"\rvert", (r"\|", True): r"\lVert", (r"\|", False): r"\rVert"}
-_PREDICATES = {"finite": r"\isfinite", "defined": r"\isdefined", "surely": r"\surely"}
+_PREDICATES = {"finite": r"\isfinite", "defined": r"\isdefined", "bounded": r"\isbounded", "surely": r"\surely"}
 _ANNOTATED = ("overset", "underset", "stackrel")
 _TAKES_LIMITS = (r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}")
 _TAKES_REMARKS = ("=", ":=", "<", ">", r"\le", r"\ge", r"\ne", r"\preceq", r"\succeq", r"\implies", r"\iff")

@@ -25,7 +25,7 @@ gibbs(
         cases(rf"{KL} < \infty", [cases(rf"{mean('Q e^f')} < \infty", [], [])], []),
     ],
 )
-gibbs("gibbs_le", rf"{_BEST} \le \log {_MOMENT}", ["Q: likelihood ratio", _F], steps=[by("over_all_laws")])
+gibbs("gibbs_le", rf"{_BEST} \le \log {_MOMENT}", ["Q: likelihood ratio", _F], steps=[by("over_some_laws")])
 _TILTED = "e^f Q / Z"
 gibbs(
     "gibbs_attained",

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, OUTCOME, REAL, SIGMA_ALGEBRA, Function
-from verify.language.terms import Symbol, Term, apply, fresh, substitute
-from verify.notation import binders, chance, families, letters, measures
+from verify.language.terms import Symbol, Term, fresh, substitute
+from verify.notation import chance, families, letters, measures
 from verify.notation.declarations import listed
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import PREFIXES, Parser, prefix
@@ -124,43 +124,6 @@ def _radon_nikodym(p: Parser) -> Term:
     p.index = ahead.index
     at_a_point = p.at("(") and p.scope.sort_of(p.peek().text) == OUTCOME
     return substitute(density_ratio(*parts), {OMEGA: p.arguments()[0]} if at_a_point else {})
-
-
-_BINDERS = {r"\sup": "sup", r"\max": "sup", r"\inf": "inf", r"\min": "inf", r"\forall": "forall", r"\exists": "exists"}
-_other_binders = {sign: PREFIXES[sign] for sign in _BINDERS}
-
-
-@prefix(*_BINDERS)
-def _over_laws_or_functions(p: Parser) -> Term:
-    """Only the laws that a given one dominates are sure to have densities, so a range must say P ≪ Q."""
-    sign, ahead = p.token, p.ahead(p.index + 1)
-    op, script = _BINDERS[sign.text], None
-    if p.scope.measures and op in ("sup", "inf") and ahead.take("_"):
-        script = ahead.script_parser()
-    elif p.scope.measures and op in ("forall", "exists"):
-        colon = next((i for i, token in ahead.level() if token.text == ":"), None)
-        script, ahead.index = (None, 0) if colon is None else (ahead.part(ahead.index, colon), colon + 1)
-    name = script.name() if script and script.at_name else ""
-    is_law = script is not None and (name in p.scope.measures or script.at(r"\ll"))
-    if script is None or not (is_law or name in p.scope.hints.on_the_space):
-        return _other_binders[sign.text](p)
-    if is_law and (not script.at(r"\ll") or p.scope.hints.sample_size is not None):
-        script.fail(rf"say which law dominates {name}, as in {name} \ll Q. No product law can be read beside it.")
-    x, p.index = Symbol(name, _ON_THE_SPACE), ahead.index
-    p.scope.measures.update([name] if is_law else [])
-    with p.scope.binding(x):
-        if is_law:
-            script.index = 0
-        script.take(":")
-        stated = script.whole(script.listed) if script.token.text else []
-        body = binders.body_of(p, x) if op in ("sup", "inf") else p.statement()
-    facts = [logic.forall(OMEGA, fact) if OMEGA in fact.free else fact for fact in stated]
-    within = logic.all_of(*(has_mass_one(OMEGA, call(x, OMEGA)) if is_law else ()), *facts)
-    if op in ("sup", "inf"):
-        return apply(op, x, within, body)
-    return apply(
-        op, x, body if within == logic.TRUE else (logic.implies if op == "forall" else logic.and_)(within, body)
-    )
 
 
 def _implied(whole: Whole) -> Iterator[Term]:

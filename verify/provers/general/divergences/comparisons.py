@@ -119,7 +119,9 @@ class _Facts:
         means = [part for part in dict.fromkeys(outermost(self.goal.statement)) if part.op == "mean_against"]
         for first, second in permutations(means, 2):
             f = function_of(first.args[0], first.args[2])
-            if meaning(f) == meaning(function_of(second.args[0], second.args[2])) and (ends := _range_of(f, self.goal)):
+            if meaning(f) == meaning(function_of(second.args[0], second.args[2])) and (
+                ends := range_of(f, self.goal.hypotheses)
+            ):
                 pair = Pair(*(function_of(*term.args[:2]) for term in (first, second)))
                 self._note(pair, "tv")
                 self.values[pair.instance("mean_sub_le_tv", f=f, a=ends[0], b=ends[1])] = None
@@ -170,9 +172,9 @@ class _Facts:
                 self._add_value(bound)
 
 
-def _range_of(f: Term, goal: Claim) -> tuple[Term, Term] | None:
+def range_of(f: Term, facts: Sequence[Term]) -> tuple[Term, Term] | None:
     lows, highs = [], []
-    for fact in goal.hypotheses:
+    for fact in facts:
         if fact.op == "forall" and fact.args[0].sort == OUTCOME and fact.args[1].op in ("le", "ge"):
             value, (_, low, high) = reduced(call(f, fact.args[0])), link_of(fact.args[1])
             lows += [low] if high == value else [-high] if low == abs_(value) else []

@@ -1,20 +1,31 @@
-"""Suprema over all laws of a mean less a divergence."""
+"""Suprema over the laws, the functions and the events of a space."""
 
-from verify.kernel import order
+from collections.abc import Iterator
+
+from verify.kernel import order, rewriting
+from verify.kernel.domains import meaning
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import OUTCOME, Function
-from verify.language.terms import Term
-from verify.operators.any_law import is_mean, mean
+from verify.language.sorts import OUTCOME, PROPOSITION, Function
+from verify.language.terms import Term, has
+from verify.operators.any_law import OMEGA, is_mean, mean
+from verify.operators.arithmetic import ONE, ZERO
 from verify.operators.elementary import exp, log
 from verify.operators.functions import call, function_of
-from verify.operators.logic import eq, le
+from verify.operators.logic import RELATIONS, conjuncts, eq, gt, indicator, le
 from verify.provers.general.arguments import Argument, reduced
+from verify.provers.general.divergences.comparisons import range_of
 from verify.provers.general.divergences.pairs import Instance, divergence_of, outermost
 from verify.provers.general.methods import method, prove, routine
 from verify.provers.general.unknowns import opened
+from verify.provers.lemmas.side_conditions import chained
 from verify.provers.sketches import Sketch
 from verify.provers.tactics import ASSUMED
 from verify.runtime.budget import Budget
+
+_OVER_LAWS = ("log_moment_as_sup", "log_moment_as_sup_finite")
+_OVER_FUNCTIONS = tuple(
+    f"kl_as_{form}{kind}" for form in ("sup", "linear_sup") for kind in ("", "_bounded", "_integrable")
+)
 
 
 def prior_and_score(term: Term) -> tuple[Term, Term] | None:
@@ -26,22 +37,65 @@ def prior_and_score(term: Term) -> tuple[Term, Term] | None:
     return (price.pair.q, function_of(score.args[0], score.args[2])) if price and price.kind == "kl" else None
 
 
-def _once_reduced(goal: Claim, budget: Budget) -> Sketch:
-    argument = Argument(goal, budget)
-    argument.suffices(reduced(goal.statement))
-    return argument.finish()
+def _laws_under(best: Term) -> list[Term]:
+    """Those under which the body of a supremum takes means or chances, in the order of their first use."""
+    means = (part for part in outermost(best.args[2]) if part.op in ("mean_against", "measure_of"))
+    return list(dict.fromkeys(function_of(*part.args[:2]) for part in means))
+
+
+def _dual_formulas(best: Term) -> Iterator[Instance]:
+    if found := prior_and_score(best):
+        yield from (Instance(name, tuple(zip("Qf", found, strict=True))) for name in _OVER_LAWS)
+    elif len(laws := _laws_under(best)) == 2 and has(best, "exp"):
+        for pair in (laws, laws[::-1]):
+            yield from (Instance(name, tuple(zip("PQ", pair, strict=True))) for name in _OVER_FUNCTIONS)
+
+
+def _supremum_in(goal: Claim) -> Term | None:
+    """One over the laws, the functions or the events of a space."""
+    suprema = (part for part in outermost(goal.statement) if part.op == "sup")
+    return next((best for best in suprema if getattr(best.args[0].sort, "arguments", ()) == (OUTCOME,)), None)
+
+
+@method(rank=8)
+def by_a_dual_formula(goal: Claim, budget: Budget) -> Sketch | None:
+    """The supremum is that of Gibbs' principle, or of Donsker and Varadhan's formula."""
+    if goal.statement.op not in RELATIONS or (best := _supremum_in(goal)) is None:
+        return None
+    for instance in _dual_formulas(best):
+        if instance.is_proved and meaning(instance.fact.args[0]) == meaning(best):
+            argument = Argument(goal, budget)
+            value = instance.show(argument).args[1]
+            if not argument.can(argument.have, goal.statement, lambda claim, _: chained(claim)):
+                argument.step(rewriting.replace, best, value, by=ASSUMED)
+            return argument.finish()
+    return None
+
+
+def _between_bounds(argument: Argument, best: Term, value: Term, point: Term) -> Sketch:
+    """The body is at most the value everywhere, and at this point it is the value."""
+
+    def at_each(claim: Claim, share: Budget) -> Sketch:
+        inner = Argument(claim, share)
+        inner.step(order.bound_on_all)
+        return inner.finish(prove)
+
+    argument.have(le(best, value), at_each, say=None)
+    if not argument.can(argument.have, argument.goal.statement):
+        argument.at_point(best, point)
+        argument.have(le(value, best))
+        argument.have(eq(best, value), Sketch(order.antisymmetry, (), (ASSUMED, ASSUMED)))
+    return argument.finish(routine)
 
 
 @method(rank=33)
-def over_all_laws(goal: Claim, budget: Budget) -> Sketch | None:
-    """The supremum is at most log E_Q exp(f), and the tilted law attains that."""
-    best = next((part for part in outermost(goal.statement) if part.op == "sup" and prior_and_score(part)), None)
-    if best is None or (found := prior_and_score(best)) is None:
+def over_some_laws(goal: Claim, budget: Budget) -> Sketch | None:
+    """A supremum of E_P f − D(P ‖ Q) over any range is at most log E_Q exp(f)."""
+    if (best := _supremum_in(goal)) is None or (found := prior_and_score(best)) is None:
         return None
     q, f = found
     point = f.args[0].args[0]
-    density = reduced(call(q, point))
-    moment = mean(density * exp(f.args[1]), point)
+    moment = mean(reduced(call(q, point)) * exp(f.args[1]), point)
 
     def each_law(claim: Claim, share: Budget) -> Sketch:
         inner = Argument(claim, share)
@@ -51,13 +105,28 @@ def over_all_laws(goal: Claim, budget: Budget) -> Sketch | None:
 
     argument = Argument(goal, budget)
     argument.have(le(best, log(moment)), each_law, say=Prose("By a change of measure, {0}.", le(best, log(moment))))
-    if not argument.can(argument.have, goal.statement):
-        argument.use("mean_against_pos", quiet=True, P=q, X=function_of(point, exp(f.args[1])))
-        argument.use("gibbs_attained", Q=q, f=f)
-        argument.step(order.at_point, best, (function_of(point, exp(f.args[1]) * density / moment),), by=_once_reduced)
-        argument.have(le(log(moment), best))
-        argument.have(eq(best, log(moment)), Sketch(order.antisymmetry, (), (ASSUMED, ASSUMED)))
     return argument.finish(routine)
+
+
+@method(rank=33)
+def by_the_best_test(goal: Claim, budget: Budget) -> Sketch | None:
+    """Over events, or over functions between two bounds, means differ most at the test of whether P exceeds Q."""
+    if (best := _supremum_in(goal)) is None or len(laws := _laws_under(best)) != 2 or has(best, "exp"):
+        return None
+    x, within, _ = best.args
+    p, q = (reduced(call(law, OMEGA)) for law in laws)
+    is_event = call(x, OMEGA).sort == PROPOSITION
+    ends = (ZERO, ONE) if is_event else range_of(function_of(OMEGA, call(x, OMEGA)), conjuncts(within))
+    if ends is None:
+        return None
+    low, high = ends
+    argument = Argument(goal, budget)
+    if is_event:
+        test, attained = gt(p, q), argument.use("tv_attained_by_an_event", P=laws[0], Q=laws[1])
+    else:
+        test = low + (high - low) * indicator(gt(p, q))
+        attained = argument.use("tv_attained", P=laws[0], Q=laws[1], a=low, b=high)
+    return _between_bounds(argument, best, attained.args[1], function_of(OMEGA, test))
 
 
 @method(rank=33, share=0.9)
