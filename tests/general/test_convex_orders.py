@@ -1,5 +1,6 @@
 """Orders of growth: true claims beside their false neighbours, and evidence that must not be accepted."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -11,12 +12,15 @@ from verify.engine.settling import settle
 from verify.engine.verdict import Verdict
 from verify.kernel.rejection import Rejected
 from verify.language.errors import InputError
+from verify.language.sorts import INTEGER
 from verify.language.terms import Symbol
 from verify.notation import read_claim, read_together
 from verify.operators.arithmetic import INFINITY, ONE
+from verify.operators.logic import le
 from verify.runtime.budget import Budget
 
 SMALL, LARGE, CONSTANT = r"x \to 0", r"n \to \infty", "C: absolute constant"
+SAMPLE = r"X_1, \dots, X_n: real random variable"
 
 
 def verdict(statement: str, *given: str) -> Verdict:
@@ -59,6 +63,32 @@ def test_a_path_may_go_through_a_random_variable() -> None:
 
 def test_givens_that_fail_near_the_limit_prove_nothing() -> None:
     assert verdict("n = O(1)", r"n \le m", LARGE).status == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("given", "lasts"),
+    [
+        ([SAMPLE, r"X_1, \dots, X_n: iid", r"\mathbb{E}[X_i] = \mu", r"|X_i| \le K"], True),
+        ([r"P: distribution", r"X_1, \dots, X_n: iid", r"X_i \sim P"], True),
+        ([SAMPLE, r"\mathbb{E}[X_i] = i", r"\mathbb{E}[X_i] \le 1"], False),
+        ([SAMPLE, r"X_1, \dots, X_n: iid", r"\mathbb{E}[X_i X_1] = 1", r"\mathbb{E}[X_i] = 0"], False),
+        ([SAMPLE, r"\mathbb{E}[X_i] = 0", r"\mathbb{E}[X_2] = 1"], False),
+        ([r"a_1, \dots, a_n \in \mathbb{R}", r"a_i \ge i", r"a_i \le K"], False),
+        ([r"A \in \mathbb{S}^n_{++}", r"A \succeq I", r"\mathrm{Tr}(A) \le 5"], False),
+    ],
+)
+def test_givens_need_an_example_unless_copies_of_one_member_meet_them(given: list[str], lasts: bool) -> None:
+    claim = read_claim(r"n \ge 0", [*given, LARGE])
+    choice = Choice(near=(le(1, Symbol("n", INTEGER)),))
+    with nullcontext() if lasts else pytest.raises(Rejected, match="may fail near the limit"):
+        to_prove(claim, choice)
+
+
+@pytest.mark.slow
+def test_givens_that_hold_for_a_short_sample_alone_prove_nothing() -> None:
+    growing = [SAMPLE, r"\mathbb{E}[X_i] = i", LARGE]
+    assert verdict(r"\mathbb{E}[X_n] \le 0", *growing, r"\mathbb{E}[X_i] \le 1").status == "undecided"
+    assert verdict("a_n = O(1)", r"a_1, \dots, a_n \in \mathbb{R}", r"0 \le a_i \le 1 / i", LARGE).status == "proved"
 
 
 @pytest.mark.parametrize(

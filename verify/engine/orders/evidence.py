@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from verify.engine.orders.lasting import Review, bound_to_move, review
 from verify.engine.orders.meaning import Approach, Remainder, Spelled, spelled_out
 from verify.explain.proofs import Proof
 from verify.explain.witnesses import Witness
@@ -16,16 +17,17 @@ from verify.kernel.substitution import Substitution, membership
 from verify.kernel.theorem import Axiom, Theorem
 from verify.kernel.witness import Counterexample
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, is_scalar
-from verify.language.terms import Symbol, Term, has, rebuild
+from verify.language.sorts import INTEGER, is_scalar
+from verify.language.terms import Symbol, Term, fresh, has, rebuild
 from verify.operators import unfold
-from verify.operators.any_law import OMEGA, has_law
+from verify.operators.any_law import OMEGA, has_law, same_law
 from verify.operators.arithmetic import INFINITY, ONE, abs_, is_finite
-from verify.operators.functions import call, is_general
+from verify.operators.functions import call, for_each, in_range
 from verify.operators.laws import FAMILIES
 from verify.operators.logic import FALSE, TRUE, all_of, conjuncts, eq, indicator, le, lt, ne, or_
 from verify.operators.matrices import dim_of
 from verify.operators.orders import MARKS
+from verify.operators.sigma_algebras import independent_family, sigma
 
 Values = tuple[tuple[Symbol, Term], ...]
 # The bounds on |r|/|g| that make up each order: from above (1) or below (−1), and whether the bound must vanish.
@@ -52,6 +54,41 @@ class Estimate(NamedTuple):
     ratios: tuple[Ratio, ...]
 
 
+class Draw(NamedTuple):
+    """A new random variable with a named law; or, with a length, a sample of independent ones."""
+
+    name: Symbol
+    law: Term
+    length: Term | None = None
+
+    @property
+    def facts(self) -> list[Term]:
+        """There is such a variable, or such a sample, wherever the law is defined."""
+        z, law, length = self
+        require(law.op in (*FAMILIES, "vector_normal"), "this is not a named law")
+        if length is None:
+            return [has_law(OMEGA, law, call(z, OMEGA))]
+        i = fresh("i", INTEGER, law, length)
+        member = call(z, i, OMEGA)
+        alike = same_law(OMEGA, member, call(z, ONE, OMEGA)), has_law(OMEGA, law, member)
+        independent = independent_family(i, in_range(i, length), sigma(member))
+        return [independent, *(for_each(i, length, fact) for fact in alike)]
+
+
+class Path(NamedTuple):
+    """Values at which the givens hold. Far enough along a refutation the statement fails, whatever the constants are.
+
+    With a letter that moves, the path is that letter's own, and only the letters that move with it may depend on it.
+    Otherwise the values may depend on the constants and on a new letter that tends to ∞.
+    """
+
+    values: Values
+    approach: Approach
+    near: tuple[Term, ...] = ()  # statements that hold far enough along it
+    margin: Term = ONE  # the ε > 0 with which o(g) is at most ε |g|, and ω(g) at least |g|/ε
+    draw: Draw | None = None  # for use in the values
+
+
 class Choice(NamedTuple):
     """What a claim says that there is."""
 
@@ -59,6 +96,7 @@ class Choice(NamedTuple):
     estimates: tuple[Estimate, ...] = ()
     near: tuple[Term, ...] = ()  # statements that hold near the limit
     side: int = 0  # to which the givens confine the letter that moves
+    example: Path | None = None  # of the givens that may fail near the limit
 
 
 def to_prove(claim: Claim, choice: Choice) -> list[Claim]:
@@ -96,65 +134,38 @@ def _near(spelled: Spelled, approach: Approach, given: Claim, choice: Choice, pu
                 fixed += [eq(way.limit(ratio), end), eq(end, 0) if vanishes else is_finite(end)]
     # These do not speak of x, so they hold if the givens do at any one value of it.
     require(approach.x not in Claim(all_of(*fixed)).symbols, "this moves with the letter")
-    require(givens_last(given.hypotheses, approach, choice), "a given may fail near the limit")
+    others += _lasting(given, approach, choice)
     near, settling = _eventually(given, approach, choice.near)
     return [*map(near.showing, nearby), *map(given.showing, fixed), *settling, *others]
 
 
-def givens_last(givens: Iterable[Term], approach: Approach, choice: Choice) -> bool:
-    """The other letters are held fixed, so E X = n holds at one n alone, and a proof from it would be empty."""
-    shown = {*approach.apart, *(part for fact in choice.near for part in conjuncts(fact))}
-    facts = [part for fact in givens for part in conjuncts(fact) if part.op != "is_finite"]
+def _lasting(given: Claim, approach: Approach, choice: Choice) -> list[Claim]:
+    """The claims that the givens can hold near the limit. No bound may depend on a letter that moves with them."""
+    reviewed = review(given.hypotheses, approach.x, shown_near(approach, choice.near))
+    require(all(map(reviewed.holds_fixed, held_fixed(approach, choice))), "a bound depends on a letter that moves")
+    if not reviewed.doubtful:
+        return []
+    require(choice.example is not None and choice.example.approach == approach, "a given may fail near the limit")
+    assert choice.example is not None
+    return to_meet(Claim(TRUE, reviewed.doubtful), choice.example, reviewed)
+
+
+def shown_near(approach: Approach, facts: Iterable[Term]) -> set[Term]:
+    return {*approach.apart, *(part for fact in facts for part in conjuncts(fact))}
+
+
+def held_fixed(approach: Approach, choice: Choice) -> list[Term]:
     bounds = (part for _, ratios in choice.estimates for ratio, limits in ratios for part in (ratio, *limits))
-    held = (*bounds, *choice.near, approach.point, approach.x)
-    for fact in (fact for fact in facts if fact not in shown and not _only_lengthens(approach.x, fact)):
-        name, others = _named_by(fact), (other for other in facts if other != fact)
-        if name is None or any(name in term.free for term in (*others, *held)):
-            return False
-    tied = _tied_to_the_size(approach.x, facts)
-    return all(term.free.isdisjoint(tied) for term in held)
+    return [*bounds, *choice.near, approach.point, approach.x]
 
 
-def _tied_to_the_size(d: Symbol, facts: list[Term]) -> set[Symbol]:
-    """The letters that givens link to a matrix of size d. Such a matrix is not held fixed, so nor is y = rank A."""
-    tied = {x for fact in facts if d in Claim(fact).dimensions for x in fact.free} - {d}
-    while more := {x for fact in facts if not fact.free.isdisjoint(tied) for x in fact.free} - tied - {d}:
-        tied |= more
-    return tied
-
-
-def _only_lengthens(n: Symbol, fact: Term) -> bool:
-    """True if n is at most the last index of the members that a given speaks of."""
-    if n not in fact.free:
-        return True
-    if fact.op == "and":
-        return all(_only_lengthens(n, part) for part in fact.args)
-    if fact.op == "stationary":
-        return n not in fact.args[2].free
-    if fact.op == "implies":
-        return n not in fact.args[0].free and _only_lengthens(n, fact.args[1])
-    if fact.op == "forall" and fact.args[1].op == "implies":
-        i, (within, body) = fact.args[0], fact.args[1].args
-    elif fact.op == "independent_family" and n not in fact.args[2].free:
-        i, within, body = fact.args
-    else:
-        return fact.op == "forall" and _only_lengthens(n, fact.args[1])
-    ends = (part for part in conjuncts(within) if n in part.free)
-    are_upper = all(i.sort == INTEGER and end.op in ("le", "lt") and end.args[0] == i for end in ends)
-    return are_upper and is_general(body) and _only_lengthens(n, body)
-
-
-def _named_by(fact: Term) -> Term | None:
-    """The S of a given such as S = X₁ + … + Xₙ, which some real number or variable meets for each n."""
-    is_random = fact.op == "forall" and fact.args[0] == OMEGA
-    equation = fact.args[1] if is_random else fact
-    if equation.op != "eq" or not is_general(equation.args[1]):
-        return None
-    left, right = equation.args
-    if is_random and (left.op != "call" or left.args[1:] != (OMEGA,)):
-        return None
-    name = left.args[0] if is_random else left
-    return name if isinstance(name, Symbol) and left.sort == REAL and name not in right.free else None
+def to_meet(givens: Claim, example: Path, reviewed: Review) -> list[Claim]:
+    """Claims that together show that some givens hold at an example, near the limit."""
+    _require_values(example, set(givens.symbols) - {example.approach.x})
+    _require_held(example, reviewed.moving)
+    require(example.approach.point.free.isdisjoint(givens.symbols), "the limit moves with the example")
+    along, fit, others = _along(givens, givens.hypotheses, Claim(TRUE), example)
+    return _without_marks([*map(along.showing, fit), *others])
 
 
 def _eventually(given: Claim, approach: Approach, facts: tuple[Term, ...]) -> tuple[Claim, list[Claim]]:
@@ -165,20 +176,6 @@ def _eventually(given: Claim, approach: Approach, facts: tuple[Term, ...]) -> tu
         claims += (given.showing(eq(way.limit(indicator(fact)), 1)) for way in approach.ways)
         near = near.assuming(*conjuncts(fact))
     return near, claims
-
-
-class Path(NamedTuple):
-    """Values at which the givens hold, and far enough along which the statement fails, whatever the constants are.
-
-    With a letter that moves, the path is that letter's own and the values are fixed. Otherwise they may depend on the
-    constants and on a new letter that tends to ∞.
-    """
-
-    values: Values
-    approach: Approach
-    near: tuple[Term, ...] = ()  # statements that hold far enough along it
-    margin: Term = ONE  # the ε > 0 with which o(g) is at most ε |g|, and ω(g) at least |g|/ε
-    draw: tuple[Symbol, Term] | None = None  # a new random variable with a named law, for use in the values
 
 
 def bounds_on(remainder: Remainder, scale: Term, margin: Term) -> list[Term]:
@@ -206,20 +203,11 @@ def on_a_path(claim: Claim, values: Values) -> Substitution:
 
 def to_refute(claim: Claim, path: Path) -> list[Claim]:
     """Claims without marks that together refute this one. The first says that the statement fails."""
-    spelled, approach = spelled_out(claim), path.approach
+    spelled = spelled_out(claim)
     _require_a_path(claim, spelled, path)
     put = on_a_path(claim, path.values)
     constants = Claim(TRUE, (*spelled.restrictions, *(lt(0, r.constant) for r in spelled.remainders)))
-    along, settling = _eventually(constants, approach, path.near)
-    exist: list[Claim] = []
-    if path.draw:  # there is such a variable wherever the law is defined
-        z, law = path.draw
-        require(z.sort == Function((OUTCOME,)) and law.op in FAMILIES, "this is not a variable with a named law")
-        exist += map(along.showing, domain(law, along.hypotheses))
-        along = along.assuming(has_law(OMEGA, law, call(z, OMEGA)))
-    fit = [need.statement for x, value in path.values for need in membership(value, put.sort(x.sort), along)]
-    fit += (le(1, value) for x, value in path.values if x in claim.dimensions)
-    fit += map(put, spelled.claim.hypotheses)
+    along, fit, others = _along(claim, spelled.claim.hypotheses, constants, path)
     unknown = {remainder.symbol for remainder in spelled.remainders}
     statement, on_it = put(spelled.claim.statement), along.assuming(*fit)
     needs = [need for need in domain(statement, on_it.hypotheses) if need.free.isdisjoint(unknown)]
@@ -227,28 +215,59 @@ def to_refute(claim: Claim, path: Path) -> list[Claim]:
     bounds = [bound for r in spelled.remainders for bound in bounds_on(r, put(r.scale), path.margin)]
     fails = on_it.assuming(*needs, *bounds, *conjuncts(statement)).showing(FALSE)
     margin = Claim(all_of(is_finite(path.margin), lt(0, path.margin)))
-    return _without_marks([fails, *map(along.showing, fit), *map(on_it.showing, needs), margin, *exist, *settling])
+    return _without_marks([fails, *map(along.showing, fit), *map(on_it.showing, needs), margin, *others])
+
+
+def _along(claim: Claim, givens: Iterable[Term], start: Claim, path: Path) -> tuple[Claim, list[Term], list[Claim]]:
+    """What is known on a path; the statements that its values are allowed; and the claims that show what is known."""
+    put = on_a_path(claim, path.values)
+    along, others = _eventually(start, path.approach, path.near)
+    if path.draw:
+        others += map(along.showing, domain(path.draw.law, along.hypotheses))
+        along = along.assuming(*path.draw.facts)
+    fit = [need.statement for x, value in path.values for need in membership(value, put.sort(x.sort), along)]
+    fit += (le(1, value) for x, value in path.values if x in claim.dimensions)
+    return along, [*fit, *map(put, givens)], others
 
 
 def _require_a_path(claim: Claim, spelled: Spelled, path: Path) -> None:
     x, own = path.approach.x, spelled.approach
     hidden = {name for remainder in spelled.remainders for name in (remainder.symbol, remainder.constant)}
-    letters = set(claim.symbols) - {x, *spelled.constants}
-    require(sorted(letters, key=repr) == [letter for letter, _ in path.values], "each letter needs a value")
-    draws = set(path.draw[:1] if path.draw else ())
-    used = {symbol for _, value in path.values for symbol in Claim(value).symbols} - draws
-    used.update(Claim(path.draw[1]).symbols if path.draw else ())
+    _require_values(path, set(claim.symbols) - {x, *spelled.constants})
     require(not Claim(path.margin).symbols, "the margin is not a number")
     unknown = {remainder.symbol for remainder in spelled.remainders}
-    require(all(fact.free.isdisjoint(unknown | draws) for fact in path.near), "this depends on what is not fixed")
+    require(all(fact.free.isdisjoint(unknown) for fact in path.near), "this depends on what is not fixed")
     if own is None:
         require(x not in (*claim.symbols, *spelled.constants, *hidden), "this letter is taken")
         require(path.approach == Approach(x, INFINITY), "a path leads to infinity")
-        require(used <= {x, *spelled.constants}, "a value depends on another letter")
+        used = (_used_by(value, path) for _, value in path.values)
+        require(all(letters <= {x, *spelled.constants} for letters in used), "a value depends on another letter")
     else:
         ways = own._replace(point=Substitution(dict(path.values))(own.point)).ways
         require(path.approach in ways, "this is not the claim's limit")
-        require(not used, "the other letters are held fixed")
+        _require_held(path, bound_to_move(spelled.claim.hypotheses, x))
+
+
+def _require_values(path: Path, letters: set[Symbol]) -> None:
+    require(sorted(letters, key=repr) == [letter for letter, _ in path.values], "each letter needs a value")
+    if path.draw:
+        z, law, length = path.draw
+        require(all(z not in term.free for term in (law, length or ONE, *path.near)), "this depends on the draw")
+
+
+def _require_held(path: Path, moving: frozenset[Symbol]) -> None:
+    x = path.approach.x
+    for letter, value in path.values:
+        moves = letter in moving or x in Claim(letter).dimensions
+        require(_used_by(value, path) <= ({x} if moves else set()), "the other letters are held fixed")
+
+
+def _used_by(value: Term, path: Path) -> set[Symbol]:
+    """The letters on which a value depends. A sample of any length is part of one endless sample."""
+    letters = set(Claim(value).symbols)
+    if path.draw and path.draw.name in letters:
+        return letters - {path.draw.name} | set(Claim(path.draw.law).symbols)
+    return letters
 
 
 def _without_marks(claims: list[Claim]) -> list[Claim]:

@@ -85,7 +85,6 @@ def spelled_out(claim: Claim) -> Spelled:
     require(all(c.sort == REAL for c in named), "an absolute constant is a real number")
     speller = _Speller(claim)
     statement = speller.statement(claim.statement)
-    require(bool(approaches) or not speller.remainders, r'O, o and ∼ need a given such as "n \to \infty" or "x \to 0"')
     constants = (*(c for c in named if isinstance(c, Symbol)), *speller.constants)
     restrictions = [fact for fact in givens if fact.free and set(Claim(fact).symbols) <= set(constants)]
     rest = Claim(statement, tuple(fact for fact in givens if fact not in restrictions))

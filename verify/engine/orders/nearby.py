@@ -17,7 +17,7 @@ from verify.kernel.theorem import Theorem
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol, Term, substitute
-from verify.operators.arithmetic import INFINITY, product_of, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, product_of, sum_of
 from verify.operators.elementary import exp, log
 from verify.operators.functions import is_general
 from verify.operators.logic import FALSE, conjuncts, eq, le, lt
@@ -90,6 +90,15 @@ class Nearby:
         self.enter_domain(fact)
         self.facts += conjuncts(fact)
         return True
+
+    def start(self) -> None:
+        """Leave the first few values behind."""
+        x, point, _ = self.approach
+        if self.approach.is_endless:
+            self.holds(le(3, x) if point == INFINITY else le(x, -3))
+        else:
+            self.holds(le(point - ONE / 2, x))
+            self.holds(le(x, point + ONE / 2))
 
     def enter_domain(self, term: Term) -> None:
         for need in domain(term, self.known):

@@ -7,16 +7,28 @@ from itertools import islice, product
 
 from verify.engine.instances import search
 from verify.engine.orders.enclosures import Enclosures, Through, corners, enclosures, in_closed_form, quantities
-from verify.engine.orders.evidence import BOUNDS, Choice, Estimate, ProofOfOrder, Ratio, Values, givens_last, to_prove
+from verify.engine.orders.evidence import (
+    BOUNDS,
+    Choice,
+    Estimate,
+    ProofOfOrder,
+    Ratio,
+    Values,
+    held_fixed,
+    shown_near,
+    to_prove,
+)
+from verify.engine.orders.lasting import review
 from verify.engine.orders.meaning import Remainder, Spelled, spelled_out
 from verify.engine.orders.nearby import Nearby, Prover, is_endless, solved_for, theorems_of
+from verify.engine.orders.paths import example_of
 from verify.explain.proofs import ProofStep
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import simplified
 from verify.kernel.signs import region_of
 from verify.language.claims import Claim, Prose, Slots
 from verify.language.terms import Number, Symbol, Term, apply, rebuild, substitute, walk
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, rational, sum_of
+from verify.operators.arithmetic import ONE, ZERO, abs_, rational, sum_of
 from verify.operators.functions import is_general
 from verify.operators.logic import conjuncts, le, lt, ne
 from verify.provers import attempt, proof_of
@@ -116,10 +128,13 @@ def _trends(c: Symbol, term: Term) -> set[int]:
 def _choices(spelled: Spelled, constants: Values, budget: Budget) -> Iterator[tuple[Choice, Enclosures]]:
     put = dict(constants)
     givens = [substitute(fact, put) for fact in spelled.claim.hypotheses]
-    if (nearby := _where_the_givens_hold(spelled, givens, budget)) is None:
-        return
+    nearby = _where_the_givens_hold(spelled, givens, budget)
     assert spelled.approach is not None
     side = nearby.approach.side - spelled.approach.side
+    reviewed = review(givens, nearby.approach.x, shown_near(nearby.approach, nearby.facts))
+    example = example_of(reviewed, nearby.approach, budget.share(0.6)) if reviewed.doubtful else None
+    if reviewed.doubtful and example is None:
+        return
     remainders = [r._replace(scale=substitute(r.scale, put)) for r in spelled.remainders]
     parts = conjuncts(substitute(spelled.claim.statement, put))
     options = [_estimates(part, [r for r in remainders if r.symbol in part.free], nearby) for part in parts]
@@ -130,8 +145,8 @@ def _choices(spelled: Spelled, constants: Values, budget: Budget) -> Iterator[tu
         ratios = (ratio.term for estimate in estimates.values() for ratio in estimate.ratios)
         for term in (*(substitute(part, values) for part in parts), *ratios):
             nearby.enter_domain(term)
-        choice = Choice(constants, tuple(estimates[r.symbol] for r in remainders), tuple(nearby.facts), side)
-        if givens_last(givens, nearby.approach, choice):
+        choice = Choice(constants, tuple(estimates[r.symbol] for r in remainders), tuple(nearby.facts), side, example)
+        if all(map(reviewed.holds_fixed, held_fixed(nearby.approach, choice))):
             yield choice, enclosed
 
 
@@ -141,21 +156,14 @@ def _together(options: list[Iterator[Estimates]]) -> Iterator[tuple[Estimates, .
     return product(*(islice(each, 2) for each in options))
 
 
-def _where_the_givens_hold(spelled: Spelled, givens: list[Term], budget: Budget) -> Nearby | None:
-    """None if they may fail near the limit, as n ≤ m does, so that a proof might be empty."""
+def _where_the_givens_hold(spelled: Spelled, givens: list[Term], budget: Budget) -> Nearby:
+    """On the one side to which they confine the letter that moves, if there is one."""
     assert spelled.approach is not None
-    x, point, _ = spelled.approach
-    moving = [fact for fact in givens if x in fact.free and not is_general(fact)]
-    for approach in dict.fromkeys((spelled.approach, *spelled.approach.ways)):
-        nearby = Nearby(approach, givens, budget)
-        if all(map(nearby.holds, moving)):
-            if approach.is_endless:
-                nearby.holds(le(3, x) if point == INFINITY else le(x, -3))
-            else:
-                nearby.holds(le(point - ONE / 2, x))
-                nearby.holds(le(x, point + ONE / 2))
-            return nearby
-    return None
+    moving = [fact for fact in givens if spelled.approach.x in fact.free and not is_general(fact)]
+    ways = [Nearby(way, givens, budget) for way in dict.fromkeys((spelled.approach, *spelled.approach.ways))]
+    nearby = max(ways, key=lambda way: sum(map(way.holds, moving))) if moving else ways[0]
+    nearby.start()
+    return nearby
 
 
 def _estimates(relation: Term, remainders: list[Remainder], nearby: Nearby) -> Iterator[Estimates]:

@@ -8,108 +8,77 @@ import flint
 
 from verify.engine.orders.enclosures import Through, corners, enclosures, in_closed_form, quantities
 from verify.engine.orders.evidence import Divergence, Path, Values, bounds_on, on_a_path, to_refute
+from verify.engine.orders.lasting import bound_to_move
 from verify.engine.orders.meaning import Approach, Remainder, Spelled, spelled_out
 from verify.engine.orders.nearby import Nearby, solved_for, theorems_of
-from verify.engine.orders.samples import under_a_law
+from verify.engine.orders.paths import (
+    BITS,
+    draw_of,
+    held_paths,
+    in_numbers,
+    is_a_number,
+    of_its_sort,
+    other_values,
+    sample_along,
+    simplest_first,
+    with_numbers,
+)
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim, Prose, Slots
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Matrix, Sort, is_scalar
-from verify.language.terms import Number, Symbol, Term, apply, fresh, has, substitute, walk
+from verify.language.sorts import INTEGER, REAL, Matrix
+from verify.language.terms import Number, Symbol, Term, fresh, has, substitute
 from verify.operators import expand
-from verify.operators.any_law import OMEGA, has_law
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, rational
-from verify.operators.functions import call, function_of, is_general
-from verify.operators.laws import FAMILIES
+from verify.operators.arithmetic import INFINITY, ONE, abs_, rational
+from verify.operators.functions import is_general
 from verify.operators.logic import RELATIONS, all_of, conjuncts, gt, lt, negation
 from verify.operators.matrices import identity, ones
 from verify.operators.orders import tends_to
 from verify.provers import attempt
-from verify.provers.reals.samples import Sample
 from verify.runtime.budget import Budget
 
-_FIXED = (ONE, ONE / 4, Number(2), ONE / 2, Number(3), -ONE, ZERO, ONE / 10, Number(10))
-_RANDOM = (Function((OUTCOME,)), Function((INTEGER, OUTCOME)))
-_LAWS = (apply("rademacher"), apply("normal", 0, 1), apply("exponential", 1))
 _MARGINS = (ONE / 2, ONE / 100, ONE / 10**6)
-_MOST_SCREENED, _MOST_TRIED = 1500, 8
-_FAR, _BITS, _CONSTANT = 10**120, 2048, 8  # so far that even √(log m) exceeds the constant
+_MOST_TRIED, _CONSTANT = 8, 8
 
 
 def divergence_from(claim: Claim, budget: Budget) -> Divergence | None:
     spelled = spelled_out(claim)
-    x = spelled.approach.x if spelled.approach else None
-    letters = [letter for letter in claim.symbols if letter != x and letter not in spelled.constants]
-    numbers = [letter for letter in letters if is_scalar(letter.sort) or isinstance(letter.sort, Matrix)]
-    for random in _random_values([letter for letter in letters if letter not in numbers], claim):
-        paths = islice(_paths(claim, spelled, numbers, random, budget), _MOST_TRIED if numbers == letters else 2)
-        for some in (paths, _growing(claim, spelled, letters)) if numbers == letters else (paths,):
-            with suppress(Rejected, SortError):  # an ℓ₁ norm has no form for a single number
-                if found := next(filter(None, (attempt(along, claim, budget, 0.7, path) for path in some)), None):
+    is_about_numbers = not any(map(is_general, claim.parts))
+    for paths in _paths(claim, spelled, budget):
+        with suppress(Rejected, SortError):  # an ℓ₁ norm has no form for a single number
+            for path in islice(paths, _MOST_TRIED if is_about_numbers else 2):
+                if found := attempt(along, claim, budget, 0.7, path):
                     return found
     return None
 
 
-def _random_values(letters: list[Symbol], claim: Claim) -> Iterator[Path]:
-    """Every random variable and every member of a family is one draw, or else the constant 1. Only those are set."""
-    nowhere = Approach(Symbol("m"), INFINITY)
-    if not letters:
-        yield Path((), nowhere)
-    if not letters or not all(letter.sort in _RANDOM for letter in letters):
+def _paths(claim: Claim, spelled: Spelled, budget: Budget) -> Iterator[Iterator[Path]]:
+    """Those of each kind."""
+    if (own := spelled.approach) is not None:
+        moving = bound_to_move(spelled.claim.hypotheses, own.x)
+        unknown = (*spelled.constants, *(remainder.symbol for remainder in spelled.remainders))
+        for paths in held_paths(spelled.claim, own, moving, budget, unknown):
+            yield (path._replace(approach=way) for path in paths for way in path.approach.ways)
         return
-    z = fresh("Z", _RANDOM[0], *claim.symbols)
-    stated = [part.args[1] for fact in claim.hypotheses for part in walk(fact) if part.op == "has_law"]
-    laws = [law for law in stated if not law.free and law.op in FAMILIES][:1] if stated else [None, *_LAWS]
-    for law in laws:
-        value = ONE if law is None else call(z, OMEGA)
-        points: dict[Sort, tuple[Symbol, ...]] = {_RANDOM[0]: (OMEGA,), _RANDOM[1]: (Symbol("i", INTEGER), OMEGA)}
-        values = tuple((letter, function_of(*points[letter.sort], value)) for letter in letters)
-        yield Path(values, nowhere, draw=None if law is None else (z, law))
+    letters = [letter for letter in claim.symbols if letter not in spelled.constants]
+    numbers = [letter for letter in letters if is_a_number(letter, None)]
+    for others in other_values([letter for letter in letters if letter not in numbers], claim, None):
+        yield _to_infinity(claim, spelled, numbers, others, budget)
+    if numbers == letters:
+        yield _growing(claim, spelled, letters)
 
 
-def _paths(claim: Claim, spelled: Spelled, letters: list[Symbol], random: Path, budget: Budget) -> Iterator[Path]:
+def _to_infinity(claim: Claim, spelled: Spelled, letters: list[Symbol], others: Path, budget: Budget) -> Iterator[Path]:
     """Vectors and matrices have one entry."""
     is_whole = any(x.sort == INTEGER and x not in claim.dimensions for x in letters)
     m = fresh("m", INTEGER if is_whole else REAL, *claim.symbols, *spelled.constants)
     options = [(ONE,) if x in claim.dimensions else _options(x, spelled, m) for x in letters]
     rows = [tuple(zip(letters, row, strict=True)) for row in simplest_first(options)]
     budget.spend(len(rows) / 20)
-    numbers = tuple(
-        (x, ONE if x in claim.dimensions else Symbol(x.name))
-        for x in letters
-        if not is_scalar(x.sort) or x in claim.dimensions
-    )
-    put = on_a_path(claim, (*numbers, *random.values))
-    statement, *givens = (under_a_law(_at_one_index(put(part)), *_draw_of(random)) for part in spelled.claim.parts)
-    plain = Claim(statement, tuple(fact for fact in givens if not is_general(fact)))
-    if is_general(statement) or any(
-        has(fact, "independent_family", "are_independent") for fact in givens if random.draw
-    ):
-        return
-
-    def path(row: Values, approach: Approach) -> Path:
-        return random._replace(
-            values=tuple(sorted((*row, *random.values), key=lambda pair: repr(pair[0]))), approach=approach
-        )
-
-    if spelled.approach is None:
-        yield from (path(row, Approach(m, INFINITY)) for row in _failing(plain, spelled, rows, m, budget))
-        return
-    fixed = [fact for fact in plain.hypotheses if fact.free.isdisjoint((spelled.approach.x, *spelled.constants))]
-    for row, truth in zip(rows, _sample(rows, m, {}).truths(all_of(*fixed)), strict=True):
-        if truth >= 0:
-            own = spelled.approach._replace(point=substitute(spelled.approach.point, dict(row)))
-            yield from (path(row, way) for way in own.ways)
-
-
-def _draw_of(path: Path) -> tuple[Term | None, Term | None]:
-    return (call(path.draw[0], OMEGA), path.draw[1]) if path.draw else (None, None)
-
-
-def _at_one_index(fact: Term) -> Term:
-    """What a given says of each member of a family, once they are all the same."""
-    is_over_indices = fact.op == "forall" and fact.args[0].sort == INTEGER and fact.args[1].op == "implies"
-    return fact.args[1].args[1] if is_over_indices and fact.args[0] not in fact.args[1].args[1].free else fact
+    plain = in_numbers(spelled.claim, letters, others)
+    if not is_general(plain.statement):
+        for row in _failing(plain, spelled, rows, m, budget):
+            yield with_numbers(others, row, Approach(m, INFINITY), claim)
 
 
 def _growing(claim: Claim, spelled: Spelled, letters: list[Symbol]) -> Iterator[Path]:
@@ -122,58 +91,12 @@ def _growing(claim: Claim, spelled: Spelled, letters: list[Symbol]) -> Iterator[
         yield Path(tuple(zip(letters, values, strict=True)), Approach(m, INFINITY))
 
 
-class _Far(Sample):
-    """However small a gap is, it counts."""
-
-    def truths(self, statement: Term) -> list[int]:
-        statement = expand(statement)
-        if statement.op not in ("le", "lt") or not is_scalar(statement.args[0].sort):
-            return super().truths(statement)
-        return [int(a < b) - int(b < a) for a, b in zip(*map(self.values, statement.args), strict=True)]
-
-
 def _options(letter: Symbol, spelled: Spelled, m: Symbol) -> Sequence[Term]:
-    values: Sequence[Term] = _FIXED
-    if spelled.approach is None:
-        ends = (fact for fact in spelled.claim.hypotheses if letter in fact.args and fact.op in RELATIONS)
-        edges = [side for fact in ends for side in fact.args if rational(side)]
-        near_edges = (value for edge in edges for value in (edge, edge + 1 / m, edge - 1 / m))
-        values = (
-            ONE,
-            m,
-            1 / m,
-            ONE / 2,
-            *near_edges,
-            m**2,
-            1 / m**2,
-            Number(2),
-            -m,
-            1 + 1 / m,
-            -1 / m,
-            1 - 1 / m,
-            m + 1,
-        )
-    return [value for value in dict.fromkeys(values) if letter.sort != INTEGER or value.sort == INTEGER]
-
-
-def simplest_first(options: Sequence[Sequence[Term]]) -> list[tuple[Term, ...]]:
-    """Choices of one from each list, those from early in the lists first."""
-    rows: list[tuple[int, tuple[Term, ...]]] = [(0, ())]
-    for values in options:
-        longer = ((cost + i, (*row, value)) for cost, row in rows for i, value in enumerate(values))
-        rows = sorted(longer, key=lambda pair: pair[0])[:_MOST_SCREENED]
-    return [row for _, row in rows]
-
-
-def _sample(rows: Sequence[Values], m: Symbol, constants: dict[Symbol, flint.arb]) -> Sample:
-    far = Sample({m: [flint.arb(_FAR)]}, 1)
-    columns: dict[Term, list[flint.arb]] = {c: [value] * len(rows) for c, value in constants.items()}
-    for row in rows:
-        for letter, value in row:
-            columns.setdefault(letter if is_scalar(letter.sort) else Symbol(letter.name), []).extend(
-                far.values(expand(value))
-            )
-    return _Far(columns, len(rows))
+    ends = (fact for fact in spelled.claim.hypotheses if letter in fact.args and fact.op in RELATIONS)
+    edges = [side for fact in ends for side in fact.args if rational(side)]
+    near_edges = (value for edge in edges for value in (edge, edge + 1 / m, edge - 1 / m))
+    values = [ONE, m, 1 / m, ONE / 2, *near_edges, m**2, 1 / m**2, Number(2), -m, 1 + 1 / m, -1 / m, 1 - 1 / m, m + 1]
+    return of_its_sort(letter, list(dict.fromkeys(values)))
 
 
 def _failing(plain: Claim, spelled: Spelled, rows: list[Values], m: Symbol, budget: Budget) -> list[Values]:
@@ -181,26 +104,29 @@ def _failing(plain: Claim, spelled: Spelled, rows: list[Values], m: Symbol, budg
     nearby = Nearby(Approach(m, INFINITY), [fact for fact in plain.hypotheses if not quantities(fact)], budget)
     denied = negation(in_closed_form(plain.statement, nearby))
     failure = all_of(*(in_closed_form(fact, nearby) for fact in plain.hypotheses), denied)
-    with flint.ctx.workprec(_BITS):
+    with flint.ctx.workprec(BITS):
         for sizes in product((flint.arb(_CONSTANT), 1 / flint.arb(_CONSTANT)), repeat=len(spelled.constants)):
-            sample = _sample(rows, m, dict(zip(spelled.constants, sizes, strict=True)))
+            sample = sample_along(rows, m, dict(zip(spelled.constants, sizes, strict=True)))
             allowed = sample.truths(expand(all_of(*spelled.restrictions)))
             rows = [
                 row for row, *truths in zip(rows, sample.truths(failure), allowed, strict=True) if truths != [-1, 1]
             ]
-        certain = _sample(rows, m, {c: flint.arb(1) for c in spelled.constants}).truths(denied)
+        certain = sample_along(rows, m, {c: flint.arb(1) for c in spelled.constants}).truths(denied)
     return [row for row, truth in zip(rows, certain, strict=True) if truth > 0]
 
 
 def along(claim: Claim, budget: Budget, path: Path) -> Divergence | None:
     """The refutation along a path that still lacks its facts."""
     spelled, put = spelled_out(claim), on_a_path(claim, path.values)
-    nearby = Nearby(path.approach, (*spelled.restrictions, *(lt(0, r.constant) for r in spelled.remainders)), budget)
-    nearby.is_explicit, nearby.draw = True, _draw_of(path)
+    sample = path.draw.facts if path.draw and path.draw.length is not None else []
+    positive = (lt(0, r.constant) for r in spelled.remainders)
+    nearby = Nearby(path.approach, (*spelled.restrictions, *positive, *sample), budget)
+    nearby.is_explicit, nearby.draw = not sample, draw_of(path)
     if path.approach.point == INFINITY:
         nearby.holds(lt(2, path.approach.x))
     remainders = [remainder._replace(scale=put(remainder.scale)) for remainder in spelled.remainders]
-    for term in (*(value for _, value in path.values), *(r.scale for r in remainders)):
+    laws = [path.draw.law] if path.draw else []
+    for term in (*(value for _, value in path.values), *(r.scale for r in remainders), *laws):
         nearby.enter_domain(term)
     for fact in (in_closed_form(put(fact), nearby) for fact in spelled.claim.hypotheses):
         if (
@@ -266,6 +192,6 @@ def _told(spelled: Spelled, path: Path, failure: Term) -> Prose:
         constants
     )
     if path.draw:
-        place += f", where {slot(has_law(OMEGA, path.draw[1], call(path.draw[0], OMEGA)))}"
+        place += f", where {slot(path.draw.facts[-1])}" + ", independently" * (path.draw.length is not None)
     opening = f"At {place}, as {limit}" if place else f"As {limit}"
     return Prose(f"{opening}: eventually {slot(failure)}{whatever}.", *slot)

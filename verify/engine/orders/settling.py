@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from verify.engine.instances import search
 from verify.engine.orders.evidence import whatever_the_constants
+from verify.engine.orders.lasting import review, shortened
 from verify.engine.orders.meaning import Spelled, spelled_out
 from verify.engine.orders.nearby import Prover
 from verify.engine.orders.proving import proof_of_order
@@ -14,8 +15,11 @@ from verify.explain.proofs import Proof
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.errors import InputError
+from verify.language.sorts import INTEGER
 from verify.language.terms import Term
+from verify.operators.arithmetic import INFINITY
 from verify.operators.functions import is_general
+from verify.operators.logic import le
 from verify.provers import attempt
 from verify.provers.lemmas.search import proof_from_library
 from verify.runtime.budget import Budget
@@ -42,8 +46,7 @@ def settle_orders(claim: Claim, budget: Budget, seed: int, prover: Prover) -> Ve
         return attempt(prover, goal, share, 0.8) or proof_from_library(goal, share)
 
     if (proof := attempt(proof_of_order, claim, budget, 0.85, seed, with_library)) is not None:
-        # Near a limit the facts may need values that no search draws, and the givens alone are at stake.
-        givens = Claim(proof.theorem.claim.statement, proof.theorem.claim.hypotheses[: len(spelled.claim.hypotheses)])
+        givens = _to_meet_once(spelled, proof.theorem.claim)
         findings = attempt(search, givens, budget.renewed(), 0.3, seed, Depth.GLANCE)
         if (findings and findings.coverage.points) or attempt(satisfiable, givens, budget.renewed(), 0.5):
             return replace(verdict, proof=proof, reason="")
@@ -57,7 +60,17 @@ def _is_a_proviso(need: Term, spelled: Spelled) -> bool:
     """That the statement is defined near the limit, and for the constants, is part of what it claims."""
     if not need.free.isdisjoint((*spelled.constants, *(remainder.symbol for remainder in spelled.remainders))):
         return False
-    return spelled.approach is None or spelled.approach.x not in need.free or is_general(need)
+    if spelled.approach is None or (x := spelled.approach.x) not in need.free:
+        return True
+    return is_general(need) and not review((need,), x).doubtful
+
+
+def _to_meet_once(spelled: Spelled, proved: Claim) -> Claim:
+    """The givens alone: near a limit the other facts may need values that no search draws."""
+    givens = Claim(proved.statement, proved.hypotheses[: len(spelled.claim.hypotheses)])
+    if spelled.approach is None or spelled.approach.point != INFINITY or (n := spelled.approach.x).sort != INTEGER:
+        return givens
+    return Claim(proved.statement, shortened(givens.hypotheses, n)).assuming(le(1, n))
 
 
 def _at_a_point(verdict: Verdict, budget: Budget, seed: int, depth: Depth) -> Verdict | None:
