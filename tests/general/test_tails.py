@@ -97,13 +97,13 @@ def test_a_claim_and_its_false_neighbour(method: Method, statement: str, given: 
     assert theorem_by(method, statement.replace(old, new), given.replace(old, new)) is None
 
 
-def test_gaussian_concentration_is_marked_as_cited() -> None:
+def test_gaussian_concentration_rests_on_nothing_cited() -> None:
     theorem = theorem_by(
         by_tail_bound,
         r"\mathbb{P}(f(X) \ge \mathbb{E}[f(X)] + t) \le e^{-t^2 / 2}",
         r"X \sim \mathcal{N}(0, I_n); f: \mathbb{R}^n \to \mathbb{R}; f: 1-Lipschitz; t > 0",
     )
-    assert theorem is not None and any(axiom.source for axiom in theorem.axioms)
+    assert theorem is not None and not any(axiom.source for axiom in theorem.axioms)
 
 
 @pytest.mark.parametrize(

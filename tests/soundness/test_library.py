@@ -18,7 +18,14 @@ from verify.operators import expand
 from verify.provers.library import used_by
 
 AXIOMS = [name for name, entry in ENTRIES.items() if entry.is_axiom]
-OF_NORMAL_VECTORS = ("differential_entropy_of_normal_vector", "normal_vector_entry", "normal_exp_square_mean")
+OF_NORMAL_VECTORS = (
+    "differential_entropy_of_normal_vector",
+    "normal_vector_entry",
+    "normal_exp_square_mean",
+    "normal_centred",
+    "normal_sum",
+    "normal_sum_of_matrix",
+)
 LEMMAS = [name for name, entry in ENTRIES.items() if not entry.is_axiom]
 
 

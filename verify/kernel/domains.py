@@ -223,7 +223,7 @@ def _ends_of_binder(term: Term, hypotheses: Hypotheses) -> Ends | None:
 
 
 def _known_under(binder: Term, hypotheses: Hypotheses) -> Hypotheses:
-    """What holds wherever the body counts: the range of an index, and what is known of every index or outcome."""
+    """What holds wherever the body counts: an index's range, and what is known of every index, outcome or argument."""
     x, *place, _ = binder.args
     known = list(apart_from(x, hypotheses))
     if binder.op in ("sum", "product", "vector") and not any(x in end.free for end in place):
@@ -233,7 +233,7 @@ def _known_under(binder: Term, hypotheses: Hypotheses) -> Hypotheses:
     elif binder.op in ("sup", "inf", "join_over") and x.sort == INTEGER:
         known += conjuncts(place[0])
     for symbol in x.args or (x,):
-        if symbol.sort in (INTEGER, OUTCOME):
+        if symbol.sort in (INTEGER, OUTCOME) or binder.op == "function":
             instances = (_instance_at(symbol, fact) for fact in tuple(known) if fact.op == "forall")
             known += [part for fact in instances if fact is not None for part in _consequents(fact, known)]
     return tuple(dict.fromkeys(known))

@@ -1,6 +1,6 @@
-"""Linear forms in sub-Gaussian and normal vectors, and Lipschitz functions of normal ones."""
+"""Linear forms in sub-Gaussian and normal vectors."""
 
-from verify.library.entries import axiom, cited, lemma
+from verify.library.entries import axiom, lemma
 from verify.library.general.generating_functions import below, mgf
 from verify.library.steps import at, by, have, obtain, suffices, use
 
@@ -129,11 +129,4 @@ lemma(
         "(v I_n)_{jj} = v",
         suffices(r"X_j \sim \mathcal{N}(m_j, (v I_n)_{jj})"),
     ],
-)
-cited(
-    "gaussian_concentration",
-    "f(X): sub-Gaussian(v L^2)",
-    [*_ISOTROPIC, r"f: \mathbb{R}^n \to \mathbb{R}", "f: L-Lipschitz"],
-    known_as="Gaussian concentration",
-    source="Tsirelson, Ibragimov and Sudakov (1976)",
 )
