@@ -124,7 +124,8 @@ def _ranging(
                 return finish(chosen, condition(chosen))
         name = names[len(chosen)]
         sort = p.scope.sort_of(name)
-        if name in p.scope.draws or isinstance(sort, RandomVariable) or families.is_random(sort):
+        is_any_law = families.is_random(sort) and not p.scope.raw_densities  # the library does range over these
+        if name in p.scope.draws or isinstance(sort, RandomVariable) or is_any_law:
             advice = r"Range over a distribution, as in \max_P H(P), or over letters, as in \sum_x."
             script.fail(f"{name} is a random variable, and nothing can range over one yet. {advice}", script.tokens[0])
         sorts = [declared[name]] if name in declared else options(name)

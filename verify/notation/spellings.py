@@ -89,7 +89,7 @@ SYNONYMS |= {sign: command for command, sign in (SIGNS | LETTERS).items()}
 # Spellings of the operators that are called like functions, and of those whose reading depends on their arguments.
 FUNCTIONS = {f"\\{word}": record.name for record in OPERATORS.values() for word in record.spellings}
 _SPECIAL = "sup inf lim sum prod int Var Cov Ent KL norm log2 log10 log1p cbrt diff eye gcd lcm taylor argmin argmax"
-_SPECIAL += " expm1 exp2 hypot logaddexp nPr GOE Dir Cat med median"
+_SPECIAL += " expm1 exp2 hypot logaddexp nPr GOE Dir Cat Law med median"
 _CONNECTIVES = "if otherwise where"
 
 # Runs of letters that mean something without a backslash, and inside \mathrm, \operatorname or \text.

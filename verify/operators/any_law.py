@@ -10,7 +10,7 @@ from verify.operators.arithmetic import abs_, is_defined, weighted_log
 from verify.operators.calculus import sup
 from verify.operators.functions import call
 from verify.operators.laws import average
-from verify.operators.logic import eq, forall, implies, indicator, le
+from verify.operators.logic import TRUE, eq, forall, gt, implies, indicator, le
 from verify.operators.records import expect, numeric, operator, primitive, proposition, real
 from verify.operators.tables import outer
 
@@ -105,6 +105,18 @@ def has_law(outcome: Term, law: Term, x: Term) -> Term:
     integral = average(sample, law, call(g, sample))
     has_a_mean = le(0, sup(fresh("t", REAL, integral), is_defined(integral), 0))
     return forall(g, implies(has_a_mean, eq(mean(call(g, x), outcome), integral)))
+
+
+# law_given(ω, X, A): the law of a number or a vector, given an event.
+law_given = primitive(
+    "law_given",
+    lambda _w, _x, event: r"\mathrm{Law}\left(#2\right)" if event == TRUE else r"\mathrm{Law}\left(#2 \mid #3\right)",
+    lambda w, x, event: outcome_sort(w) and proposition(event) and Law(numeric(x)),
+    domain=lambda w, _x, event: [] if event == TRUE else [gt(chance(event, w), 0)],
+    scope=(1, 2),
+    is_finite=lambda *_: True,
+    is_whole=True,
+)
 
 
 def _same_law_sort(outcome: Term, x: Term, y: Term) -> Sort:

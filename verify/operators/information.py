@@ -9,9 +9,10 @@ from verify.operators.arithmetic import INFINITY, abs_, between, max_, min_, rat
 from verify.operators.calculus import integral, sum_
 from verify.operators.collections import tuple_
 from verify.operators.elementary import PI, E, log
-from verify.operators.laws import average, bare, density, family_of, sample_symbol, support
-from verify.operators.logic import TRUE, all_of, cases, eq, ge, gt, le, ne
+from verify.operators.laws import FAMILIES, average, bare, density, family_of, not_degenerate, sample_symbol, support
+from verify.operators.logic import TRUE, all_of, cases, conjuncts, eq, ge, gt, le, ne
 from verify.operators.matrices import det, inner, inverse, shape, size_term, trace
+from verify.operators.meaning import unfold
 from verify.operators.randomness import letters_for, mass, variable_sort
 from verify.operators.records import everywhere, expect_kind, operator, real, real_of
 from verify.operators.tables import at, for_every, letters, masses, table, total
@@ -40,8 +41,8 @@ def _masses(*laws: Term) -> Iterable[Term]:
     """Masses are not negative. Those of a table need not sum to one."""
     for law in laws:
         if isinstance(law.sort, Law):
-            if bare(law).op != "vector_normal":
-                yield from family_of(law).interior(*bare(law).args)
+            meant = unfold(not_degenerate(law))
+            yield from [not_degenerate(law)] if meant is None else conjuncts(meant)
         elif law.sort == TUPLE:
             yield from (*(ge(entry, 0) for entry in bare(law).args), eq(sum_of(bare(law).args), 1))
         elif not _evidently_masses(law):
@@ -76,6 +77,11 @@ def _summed(summand: Callable[[Term, Term], Term], p: Term, q: Term) -> Term:
     return over(x, min_(*lows), max_(*highs), summand(*extended))
 
 
+def _has_no_density(*laws: Term) -> bool:
+    """A divergence of such laws is primitive. The library's axioms make it that of any densities that they have."""
+    return any(isinstance(law.sort, Law) and bare(law).op not in FAMILIES for law in laws)
+
+
 def _finite_support(law: Term) -> bool:
     return not isinstance(law.sort, Law) or bool(family_of(law).atoms)
 
@@ -86,12 +92,14 @@ def _ratio_term(p: Term, q: Term, finite: Term) -> Term:
 
 
 @operator(r"D\left(#1 \,\middle\|\, #2\right)", _pair_sort, domain=_masses)
-def kl(p: Term, q: Term) -> Term:
+def kl(p: Term, q: Term) -> Term | None:
     """Relative entropy: infinite when p has mass where q has none."""
-    if bare(p).op == "vector_normal":
+    if bare(p).op == bare(q).op == "vector_normal":
         (m, s), (n, t) = bare(p).args, bare(q).args
         spread = trace(inverse(t) @ s) - size_term(shape(m).rows) + log(det(t)) - log(det(s))
         return (spread + inner(m - n, inverse(t) @ (m - n))) / 2
+    if _has_no_density(p, q):
+        return None
     if _finite_support(p) or _finite_support(q):
         return _summed(lambda a, b: _ratio_term(a, b, weighted_log(a, a / b)), p, q)
     x, (low, high), (bottom, top) = sample_symbol(p, q), support(p), support(q)
@@ -101,20 +109,20 @@ def kl(p: Term, q: Term) -> Term:
 
 
 @operator(r"\mathrm{TV}\left(#1, #2\right)", _pair_sort, spellings=("TV",), domain=_masses)
-def tv(p: Term, q: Term) -> Term:
+def tv(p: Term, q: Term) -> Term | None:
     """Total variation: half the ℓ₁ distance."""
-    return _summed(lambda a, b: abs_(a - b), p, q) / 2
+    return None if _has_no_density(p, q) else _summed(lambda a, b: abs_(a - b), p, q) / 2
 
 
 @operator(r"\chi^2\left(#1 \,\middle\|\, #2\right)", _pair_sort, domain=_masses)
-def chi2(p: Term, q: Term) -> Term:
-    return _summed(lambda a, b: _ratio_term(a, b, (a - b) ** 2 / b), p, q)
+def chi2(p: Term, q: Term) -> Term | None:
+    return None if _has_no_density(p, q) else _summed(lambda a, b: _ratio_term(a, b, (a - b) ** 2 / b), p, q)
 
 
 @operator(r"H^2\left(#1, #2\right)", _pair_sort, domain=_masses)
-def hellinger2(p: Term, q: Term) -> Term:
+def hellinger2(p: Term, q: Term) -> Term | None:
     """Squared Hellinger distance, from 0 to 2."""
-    return _summed(lambda a, b: (sqrt(a) - sqrt(b)) ** 2, p, q)
+    return None if _has_no_density(p, q) else _summed(lambda a, b: (sqrt(a) - sqrt(b)) ** 2, p, q)
 
 
 @operator(r"\mathrm{JS}\left(#1, #2\right)", _pair_sort, spellings=("JS", "JSD"), domain=_masses)

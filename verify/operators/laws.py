@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, REAL, Law, Matrix, Sort
-from verify.language.terms import Number, Symbol, Term, as_term, fresh, substitute, walk
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Law, Matrix, Sort
+from verify.language.terms import Number, Symbol, Term, apply, as_term, fresh, substitute, walk
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, floor, sqrt, sum_of
 from verify.operators.elementary import PI, binomial, exp, factorial, gamma, log
-from verify.operators.logic import eq, ge, gt, le, lt, succ
+from verify.operators.logic import TRUE, all_of, eq, ge, gt, indicator, le, lt, succ
 from verify.operators.matrices import entry, shape, zeros_like
 from verify.operators.records import Builder, expect, numeric, operator, primitive, real_of
 
@@ -256,6 +256,19 @@ vector_normal = primitive(
 )
 
 
+@operator(r"#1 \text{ is not degenerate}", lambda law: _law_sort(law) and PROPOSITION)
+def not_degenerate(law: Term) -> Term | None:
+    """What a divergence asks of a law. It is primitive on a symbol, which may stand for Bin(n, 0)."""
+    if isinstance(bare(law), Symbol):
+        return None
+    return all_of(*FAMILIES[bare(law).op].interior(*bare(law).args)) if bare(law).op in FAMILIES else TRUE
+
+
+def _law_sort(law: Term) -> Sort:
+    expect(law, isinstance(law.sort, Law), "a named law is needed here")
+    return law.sort
+
+
 def bare(law: Term) -> Term:
     """The law itself, from behind the name that a definition gave it."""
     return bare(law.args[0]) if law.op == "defined" else law
@@ -306,10 +319,21 @@ def average(x: Term, law: Term, body: Term) -> Term | None:
     """The mean of the body when x has the law. It may be ±∞; it is undefined if it is ∞ - ∞."""
     if law.op == "vector_normal":
         return _marginal_average(x, law, body)
+    if law.op == "law_given":
+        return _conditional_average(x, law, body)
     atoms = atoms_of(law)
     if not atoms:
         return average(x, bare(law), body) if law.op == "defined" else None
     return sum_of(density(law, Number(k)) * substitute(body, {x: Number(k)}) for k in atoms)
+
+
+def _conditional_average(x: Term, law: Term, body: Term) -> Term:
+    """E[g(X) | A], under the law of X given A."""
+    old, variable, event = law.args
+    outcome = fresh(repr(old), old.sort, law, body)
+    value, kept = (substitute(part, {old: outcome}) for part in (variable, indicator(event)))
+    underlying = apply("probability_measure")
+    return average(outcome, underlying, kept * substitute(body, {x: value})) / average(outcome, underlying, kept)
 
 
 def _marginal_average(x: Term, law: Term, body: Term) -> Term | None:

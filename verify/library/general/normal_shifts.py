@@ -1,6 +1,6 @@
-"""Shifts of a standard normal vector, and Le Cam's two-point method for estimating one."""
+"""Le Cam's two-point method for estimating the shift of a standard normal vector."""
 
-from verify.library.entries import axiom, lemma
+from verify.library.entries import lemma
 from verify.library.general.likelihood_ratios import mean
 from verify.library.steps import at, have, let, use
 
@@ -9,20 +9,6 @@ _G, _A = r"g: \mathbb{R}^n \to \mathbb{R}", r"a \in \mathbb{R}^n"
 _RATIO = r"\exp(\langle a, Z \rangle - \langle a, a \rangle / 2)"
 _LE_CAM = "Le Cam's two-point method"
 
-# Lebesgue measure is unchanged by a shift, and the ratio of the two normal densities is this exponential.
-axiom(
-    "normal_shift",
-    f"{mean('g(Z + a)')} = {mean(f'{_RATIO} g(Z)')}",
-    [*_NOISE, _G, _A, r"\forall z \in \mathbb{R}^n : g(z) \ge 0"],
-    known_as="the density of a shifted normal vector",
-)
-lemma(
-    "normal_ratio_has_mass_one",
-    f"{mean(_RATIO)} = 1",
-    [*_NOISE, _A],
-    known_as="the density of a shifted normal vector",
-    steps=[use("normal_shift", g="z => 1")],
-)
 lemma(
     "two_errors_at_a_point",
     r"d^2 (2 t - t^2) l - d^2 t^2 l^2 \le x^2 + l (x - d)^2",
@@ -40,9 +26,9 @@ lemma(
     steps=[
         let(f"L := {_RATIO}"),
         let(r"k := e^{\langle a, a \rangle}"),
-        use("normal_shift", g="z => (g(z) - d)^2"),
-        use("normal_ratio_has_mass_one", a="a"),
-        use("normal_ratio_has_mass_one", a="2 a"),
+        use("normal_shift", g="z => (g(z) - d)^2", S="I_n", m="a", w="a", Z="Z"),
+        use("normal_ratio_has_mass_one", S="I_n", m="a", w="a", Z="Z"),
+        use("normal_ratio_has_mass_one", S="I_n", m="2 a", w="2 a", Z="Z"),
         have(
             rf"\forall \omega : d^2 (2 t - t^2) L - d^2 t^2 k {_SQUARED} \le g(Z)^2 + L (g(Z) - d)^2",
             r"\langle 2 a, Z \rangle = 2 \langle a, Z \rangle",

@@ -129,7 +129,7 @@ def _candidates(goal: Claim, cited: bool) -> list[_Candidate]:
             continue
         for values in islice(completed_values(entry.claim, goal), _MOST_WAYS):
             with suppress(Rejected, SortError):
-                put = Substitution(values, _sizes(values))
+                put = Substitution(values, sizes_of(values))
                 own = set(map(fingerprint, leaves(fact := reduced(put(entry.claim.statement)))))
                 if own & wanted and entry.rests_on is not None and entry.is_cited == cited:
                     needs = {fingerprint(reduced(put(need))) for need in entry.claim.hypotheses if has_leaves(need)}
@@ -138,7 +138,7 @@ def _candidates(goal: Claim, cited: bool) -> list[_Candidate]:
     return sorted(found, key=lambda candidate: candidate[:3])
 
 
-def _sizes(values: Found) -> dict[str, Dim]:
+def sizes_of(values: Found) -> dict[str, Dim]:
     pairs = (pair for x, value in values.items() for pair in zip(sizes_in(x.sort), sizes_in(value.sort), strict=False))
     return {old: new for old, new in pairs if isinstance(old, str) and old != new}
 

@@ -8,8 +8,9 @@ from typing import TypeAlias
 from verify import provers
 from verify.kernel import logic, order
 from verify.kernel.rejection import Rejected, require
+from verify.kernel.substitution import Substitution
 from verify.language.claims import Claim
-from verify.language.sorts import INTEGER, OUTCOME, Function, Letter, Sort, Table
+from verify.language.sorts import INTEGER, OUTCOME, Function, Letter, Matrix, Sort, Table
 from verify.language.terms import Symbol, Term, apply, rebuild
 from verify.library import ENTRIES
 from verify.library.steps import At, AtPoint, Cases, Have, Induction, Move, Step, Use
@@ -20,7 +21,7 @@ from verify.operators.functions import function_of
 from verify.operators.logic import RELATIONS
 from verify.operators.tables import tabulate
 from verify.provers.general.arguments import Argument, Stuck, symbol_named
-from verify.provers.general.lemmas import completed_values
+from verify.provers.general.lemmas import completed_values, sizes_of
 from verify.provers.general.methods import METHODS, Method, prove, routine
 from verify.provers.sketches import Sketch
 from verify.provers.tactics import with_sizes
@@ -133,7 +134,9 @@ class Script:
     def _values(self, use: Use, goal: Claim) -> dict[Term, Term]:
         claim = ENTRIES[use.name].claim
         symbols = [symbol_named(key, claim) for key, _ in use.values]
-        given: dict[Term, Term] = {x: self._value(x, text) for x, (_, text) in zip(symbols, use.values, strict=True)}
+        texts = {x: text for x, (_, text) in zip(symbols, use.values, strict=True)}
+        sorts = Substitution({}, sizes_of({x: self._term(texts[x]) for x in texts if isinstance(x.sort, Matrix)}))
+        given: dict[Term, Term] = {x: self._value(Symbol(x.name, sorts.sort(x.sort)), texts[x]) for x in texts}
         own: dict[Term, Term] = {x: x for x in claim.symbols if x in goal.symbols and x not in claim.dimensions}
         if given and set(claim.symbols) - claim.dimensions <= {*given, *own}:
             return own | given
