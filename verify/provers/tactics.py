@@ -37,10 +37,10 @@ def provisos(claim: Claim) -> list[Term]:
     if not is_general(claim.statement):
         return list(needs)
     from verify.provers.general.information.provisos import finite_entropies
-    from verify.provers.general.means.provisos import finite_means
+    from verify.provers.general.means.provisos import finite_means, parameter_ranges
 
     # A body must be defined before its mean can be finite, and that comes before any condition on the mean.
-    earlier = [need for need in needs if not has(expand(need), "average")]
+    earlier = [*parameter_ranges(claim), *(need for need in needs if not has(expand(need), "average"))]
     return list(dict.fromkeys((*earlier, *finite_entropies(claim), *finite_means(claim.assuming(*earlier)), *needs)))
 
 

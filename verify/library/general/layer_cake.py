@@ -37,3 +37,10 @@ lemma(
     known_as=_LAYERS,
     steps=_BY_LAYERS,
 )
+lemma(
+    "tails_le_mean",
+    r"\int_0^b \mathbb{P}(X > t) dt \le \mathbb{E}[X]",
+    [X, r"X \ge 0", "b > 0"],
+    known_as=_LAYERS,
+    steps=_BY_LAYERS,
+)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from verify.kernel.domains import ends, finite
 from verify.kernel.rewriting import inside_range, renamed
 from verify.language.claims import Claim
-from verify.language.sorts import Function, is_scalar
+from verify.language.sorts import INTEGER, Function, is_scalar
 from verify.language.terms import OPERATORS, Term
-from verify.operators import unfold
+from verify.operators import conditions, unfold
 from verify.operators.any_law import is_mean
 from verify.operators.arithmetic import INFINITY, is_finite
 from verify.operators.functions import is_general
@@ -28,6 +28,21 @@ _OPENED = (
     "entropy_functional",
     "variance_given",
 )
+
+
+def parameter_ranges(claim: Claim) -> list[Term]:
+    """What makes each named law among the givens a law, as 0 ≤ p ≤ 1 does for Bern(p)."""
+    return [need for fact in claim.hypotheses for need in _of_its_law(fact) if need not in claim.hypotheses]
+
+
+def _of_its_law(fact: Term) -> list[Term]:
+    match fact.op, fact.args:
+        case "has_law", (outcome, law, _) if outcome not in law.free:
+            return list(conditions(law))
+        case "forall", (i, body) if i.sort == INTEGER and body.op == "implies":
+            within, needs = body.args[0], _of_its_law(body.args[1])
+            return [for_every([i], implies(within, need)) if i in need.free else need for need in needs]
+    return []
 
 
 def finite_means(claim: Claim) -> list[Term]:

@@ -1,4 +1,4 @@
-"""Generating functions that the hypotheses bound: through a class, a formula for every λ, or the moments."""
+"""Generating functions that the hypotheses bound: through a class, a formula for every λ, the entropy or the moments."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,10 +6,10 @@ from functools import partial
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, OUTCOME, REAL, is_scalar
 from verify.language.terms import Number, Term, fresh, has, substitute
-from verify.operators.any_law import OMEGA, is_mean, mean
-from verify.operators.arithmetic import ONE, ZERO, abs_
+from verify.operators.any_law import OMEGA, entropy_functional, is_mean, mean
+from verify.operators.arithmetic import ONE, ZERO, abs_, is_finite
 from verify.operators.elementary import exp, factorial
-from verify.operators.logic import TRUE, conjuncts, forall, implies, le, lt
+from verify.operators.logic import TRUE, all_of, conjuncts, forall, implies, le, lt
 from verify.provers.general.arguments import Argument
 from verify.provers.general.means.known import integrable_bodies
 from verify.provers.general.methods import method
@@ -134,6 +134,41 @@ def _shapes(exponent: Term, rate: Term, condition: Term, sign: int) -> Iterator[
             yield m, v, Shape(Kind.EXPONENTIAL, tidy(-c / d))
     for c, d in (line for x in (rate, size) if (line := weight_in(tidy(rate**2 / part), x, rate)) and line[1] != ZERO):
         yield m, tidy(v / d), Shape(Kind.GAMMA, tidy(-c / d))
+
+
+@generating_source(rank=18)
+def of_its_entropy(term: Term, sign: int, goal: Claim, budget: Budget) -> Iterator[Bound]:
+    """Herbst's argument, from ∀λ: Ent exp(λX) ≤ (λ² v/2) E exp(λX)."""
+    if not any(has(fact, "entropy_functional") for fact in goal.hypotheses):
+        return
+    rate = fresh(r"\lambda", REAL, *goal.symbols, term)
+    for_all_rates = [fact for fact in facts_on(term, goal) if fact.op == "forall" and fact.args[0].sort == REAL]
+    for fact in for_all_rates:
+        body = substitute(fact.args[1], {fact.args[0]: rate})
+        condition, stated = body.args if body.op == "implies" else (TRUE, body)
+        if stated.op not in ("le", "ge"):
+            continue
+        low, high = stated.args[:: 1 if stated.op == "le" else -1]
+        if low.op != "entropy_functional" or not are_alike(body_of(low), exp(rate * term)):
+            continue
+        v = tidy(2 * high / (rate**2 * mean(exp(rate * term))))
+        inside = goal.assuming(lt(0, sign * rate)) if sign else goal
+        if rate not in v.free and (condition == TRUE or holds(condition, inside, budget)):
+            yield Bound(term, mean(term), v, GAUSSIAN, partial(_by_herbst, for_all_rates, term, v))
+
+
+def _by_herbst(facts: list[Term], term: Term, v: Term, argument: Argument, rate: Rate) -> None:
+    u = fresh("u", REAL, *argument.goal.symbols, term)
+    tilted = exp(u * rate.value * term)
+
+    def specialised(inner: Argument) -> None:
+        for fact in facts:
+            inner.can(inner.specialise, inner.have(fact), u * rate.value)
+
+    entropy = le(entropy_functional(OMEGA, tilted), v * (u * rate.value) ** 2 / 2 * mean(tilted))
+    for each in (is_finite(mean(tilted)), entropy):
+        shown(argument, forall(u, implies(all_of(lt(0, u), le(u, 1)), each)), specialised)
+    argument.use("herbst_generating", X=random(term), v=v, lam=rate.value)
 
 
 @generating_source(rank=17)
