@@ -11,6 +11,7 @@ from verify.engine.derive.pieces import Piece, joined, pieces_of, plain_relation
 from verify.engine.derive.polynomials import in_powers
 from verify.engine.derive.questions import Question
 from verify.engine.derive.results import Derived
+from verify.engine.derive.samples import Candidates, is_of_a_sample, open_part
 from verify.engine.derive.steps import Explainer
 from verify.engine.derive.tidying import Tidier
 from verify.engine.settling import settle, with_domain
@@ -25,6 +26,7 @@ from verify.operators.arithmetic import ZERO, abs_
 from verify.operators.calculus import derivative
 from verify.operators.convexity import OPTIMISERS, is_optimiser
 from verify.operators.elementary import log
+from verify.operators.functions import is_general
 from verify.operators.laws import bare
 from verify.operators.logic import all_of, eq, gt, ne
 from verify.operators.meaning import plainly
@@ -44,8 +46,12 @@ def answer(question: Question, seconds: float, seed: int) -> Derived:
     with suppress(OutOfBudget, RecursionError):
         if question.claim.statement.op in OPTIMISERS:
             work.one_optimiser()
+        elif question.indefinite:
+            work.antiderivative()
+        elif is_of_a_sample(question.claim.statement):
+            work.from_the_givens()
         else:
-            work.antiderivative() if question.indefinite else work.closed_form()
+            work.closed_form()
     return work.derived
 
 
@@ -88,7 +94,7 @@ class _Work:
             settle(claim.showing(eq(term, term)), self.budget.share(0.3), self.seed)  # refuses an empty domain
 
     def _tidier(self, *where: Term) -> Tidier:
-        hypotheses = (h for h in self.derived.claim.hypotheses if not has_analytic_part(h))
+        hypotheses = (h for h in self.derived.claim.hypotheses if not has_analytic_part(h) and not is_general(h))
         return Tidier(Facts((*hypotheses, *where)), self.term, self.budget)
 
     def _verdict(self, statement: Term, *where: Term) -> Verdict:
@@ -130,6 +136,27 @@ class _Work:
                 self._provide(*inner.derived.added, *verdict.added)
                 self._update(value=value, verdicts=(verdict,), working=inner.derived.working, reason=None)
 
+    def from_the_givens(self) -> None:
+        """A quantity of a sample or of any law. Its steps are those of the proof that the candidate is right."""
+        self._enter_domain(self.term)
+        value = Candidates(self._tidier(), self.budget.share(0.4)).value(self.term, self.derived.claim)
+        if (left := open_part(value)) is not None:
+            self._update(reason=Prose("no closed form was found for {0}", left))
+            return
+        verdict = self._verdict(eq(self.term, value))
+        if verdict.status not in UPHELD:
+            self._give_up([verdict])
+            return
+        self._provide(*verdict.added)
+        steps = [step.prose for step in verdict.proof.steps] if verdict.proof else []
+        last = Prose("So {0}.", eq(self.term, value))
+        self._update(value=value, verdicts=(verdict,), working=(*steps, last), reason=None)
+
+    def _give_up(self, verdicts: list[Verdict]) -> None:
+        wrong = any(verdict.status is Status.REFUTED for verdict in verdicts)
+        outcome = "is wrong" if wrong else "could not be checked"
+        self._update(reason=Prose(f"no closed form was found: the one candidate {outcome}"))
+
     def closed_form(self) -> None:
         self._provide(*self.derived.question.needs)
         self._enter_domain(self.term)
@@ -146,9 +173,7 @@ class _Work:
             if all(verdict.status in UPHELD for verdict in verdicts):
                 break
         else:
-            wrong = any(verdict.status is Status.REFUTED for verdict in verdicts)
-            outcome = "is wrong" if wrong else "could not be checked"
-            self._update(reason=Prose(f"no closed form was found: the one candidate {outcome}"))
+            self._give_up(verdicts)
             return
         self._provide(*(condition for verdict in verdicts for condition in verdict.added))
         value = joined(pieces)

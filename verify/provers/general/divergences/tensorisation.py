@@ -79,7 +79,7 @@ def factor_bounds(pair: Pair) -> list[Instance]:
     return [instance for instance in found if instance is not None]
 
 
-def _equation_for(term: Term) -> Instance | None:
+def equation_for(term: Term) -> Instance | None:
     if found := divergence_of(term):
         return value_in_factors(found.pair, found.kind, found.order)
     if term.op == "entropy_of" and (p := factors_of(term.args[0])):
@@ -94,7 +94,7 @@ def by_tensorisation(goal: Claim, budget: Budget) -> Sketch | None:
     if not any(has(part, *_PRODUCTS) for part in goal.parts):
         return None
     parts = dict.fromkeys(part for whole in goal.parts for part in outermost(whole))
-    equations = {part: instance for part in parts if (instance := _equation_for(part)) and instance.is_proved}
+    equations = {part: instance for part in parts if (instance := equation_for(part)) and instance.is_proved}
     if not equations:
         return None
     argument = Argument(goal, budget)
