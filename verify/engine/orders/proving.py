@@ -207,6 +207,8 @@ def _taking_up(remainder: Remainder, relation: Term, nearby: Nearby) -> Iterator
             is_enough = all(map(nearby.holds, corners(substitute(relation, {r: value}), found)))
             if is_enough and (estimate := _by_limits(remainder, value, {}, nearby)):
                 yield estimate, found
+    if remainder.kind == "little_o" and is_general(exact):  # the laws of limits may show it
+        yield Estimate(exact, (Ratio(exact / scale, (ZERO,) * len(nearby.approach.ways)),)), {}
     if not any(vanishes for _, vanishes in BOUNDS[remainder.kind]):
         for size in (Number(1), Number(_SIZES[-1])):
             ratio = Ratio(size, (size,) * len(nearby.approach.ways))

@@ -2,7 +2,7 @@
 
 from verify.library.entries import axiom, lemma
 from verify.library.general.generating_functions import below
-from verify.library.steps import have, use
+from verify.library.steps import at, have, use
 
 _STANDARD = [r"X: random vector in \mathbb{R}^n", r"X \sim \mathcal{N}(0, I_n)"]
 _SYMMETRIC = [r"A \in \mathbb{R}^{n \times n}", r"A = A^\top"]
@@ -94,7 +94,7 @@ lemma(
             use("psi2_admits", t=r"\sqrt{s}"),
             r"1 + \mathbb{E}[X^2] / s \le \mathbb{E}[\exp(\frac{(X)^2}{(\sqrt{s})^2})]",
         ),
-        r"\mathbb{E}[X^2] \le K^2 + 1",
+        at(s="K^2 + 1"),
         use("le_of_larger", x=r"\mathbb{E}[X^2]", c="1", K="K^2"),
     ],
 )

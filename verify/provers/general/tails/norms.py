@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, islice
+from operator import methodcaller
 from typing import NamedTuple
 
 from verify.kernel import order
@@ -10,7 +11,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import OPERATORS, Number, Term, has, substitute
 from verify.operators import unfold
-from verify.operators.any_law import OMEGA, is_mean, is_random
+from verify.operators.any_law import OMEGA, is_mean, is_random, mean
 from verify.operators.arithmetic import ONE, ZERO, is_finite, rational, sqrt, sum_of
 from verify.operators.elementary import log
 from verify.operators.logic import le
@@ -27,6 +28,7 @@ from verify.provers.general.tails.bounds import (
     Kind,
     Rate,
     Shape,
+    as_sub_exponential,
     generating_source,
     random,
     shown,
@@ -39,6 +41,7 @@ from verify.provers.general.tails.forms import (
     are_alike,
     body_of,
     magnitude,
+    opened_norm,
     plain,
     tidy,
 )
@@ -46,11 +49,14 @@ from verify.provers.general.tails.given_tails import admissible_scales
 from verify.provers.general.tails.knowledge import (
     facts_on,
     greatest_size,
+    mean_of,
     quick_first,
     said_of,
     show,
+    show_values,
     sign_of,
     upper_bounds,
+    valued,
     would_hold,
 )
 from verify.provers.general.tails.laws import like_gamma
@@ -95,6 +101,7 @@ def sizes(k: int, term: Term, goal: Claim, budget: Budget) -> Iterator[Size]:
     budget.spend()
     x = random(term)
     yield from given_sizes(k, term, goal, budget)
+    yield from _of_a_root(term, goal, budget) if k == 2 else ()
     weights, constant = affine(term)
     if not weights:
         yield from _of_a_constant(k, term, goal, budget)
@@ -123,6 +130,26 @@ def sizes(k: int, term: Term, goal: Claim, budget: Budget) -> Iterator[Size]:
         )
         for v, centred in _proxies(term, goal, budget):
             yield _by("psi2_of_sub_gaussian", sqrt(8 * v / 3), centred, X=x, v=v)
+
+
+def _of_a_root(term: Term, goal: Claim, budget: Budget) -> Iterator[Size]:
+    """√S − √(E S), for a sub-exponential S such as a squared length."""
+    weights, constant = affine(term)
+    root = next(iter(weights), term)
+    if weights != {root: ONE} or constant == ZERO or opened_norm(root).op != "sqrt":
+        return
+    square = root.args[0] if root.op == "sqrt" else root**2
+    for found in islice(bounds_on(square, 0, goal, budget), _MOST_CHOICES):
+        if (bound := as_sub_exponential(found)) is not None:
+            m = tidy(valued(bound.mean, goal))
+            w = tidy(bound.proxy / m) + bound.shape.scale
+
+            def steps(argument: Argument, bound: Bound = bound, m: Term = m, w: Term = w) -> None:
+                show_values(argument, bound.mean)
+                show_class(argument, bound.widened(Shape(Kind.EXPONENTIAL, w), m * w))
+                argument.use("psi2_of_a_root", S=random(square), Z=random(term), m=m, w=w)
+
+            yield Size(sqrt(6 * w), steps)
 
 
 def _bounded(k: int, term: Term, bound: Term, *first: Size) -> Size:
@@ -283,7 +310,10 @@ def by_admissible_scales(goal: Claim, budget: Budget) -> Sketch | None:
 
 
 def show_signs_of_sizes(argument: Argument) -> None:
-    """What is above a ψ norm is not negative. For a family, look at its first member."""
+    """What is above a ψ norm is not negative, and above a ψ₂ norm it bounds the mean square.
+
+    For a family, look at its first member.
+    """
     for fact in (fact for fact in argument.goal.hypotheses if has(fact, *_ORDERS)):
         is_family = fact.op == "forall" and fact.args[0].sort == INTEGER
         stated = instance_at(fact, [ONE])[0] if is_family else fact
@@ -294,6 +324,10 @@ def show_signs_of_sizes(argument: Argument) -> None:
                 inner.have(le(norm, inner.goal.statement.args[1]))
 
             argument.can(shown, argument, le(0, stated.args[1]), steps)
+            x, size = body_of(norm), stated.args[1]
+            if norm.op == "psi2_norm" and (known := mean_of(x**2, argument.goal)) != mean(x**2) and rational(known):
+                square = methodcaller("use", "mean_square_le_psi2", X=random(x), K=size)
+                argument.can(shown, argument, le(known, size**2), square)
 
 
 def _outermost(term: Term, kinds: tuple[str, ...]) -> list[Term]:

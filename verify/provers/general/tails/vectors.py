@@ -11,13 +11,15 @@ from verify.operators.any_law import OMEGA, has_law, is_random, mean
 from verify.operators.arithmetic import ONE, ZERO, product_of
 from verify.operators.functions import for_each, in_range, vector
 from verify.operators.laws import normal
-from verify.operators.matrices import entry, inner, shape, size_term, transpose
+from verify.operators.matrices import entry, frobenius_norm, inner, operator_norm, shape, size_term, trace, transpose
 from verify.operators.sigma_algebras import independent_family, sigma
 from verify.provers.general.arguments import Argument
 from verify.provers.general.tails.bounds import (
     GAUSSIAN,
     Bound,
+    Kind,
     Rate,
+    Shape,
     from_sources,
     generating_source,
     random,
@@ -158,6 +160,22 @@ def of_a_squared_length(term: Term, sign: int, goal: Claim, budget: Budget) -> I
         yield from (
             rescaled(term, bound, ONE, 1, ZERO, goal) for bound in from_sources(length.args[0], sign, goal, budget)
         )
+
+
+@generating_source(rank=46)
+def of_a_quadratic_form(term: Term, sign: int, goal: Claim, budget: Budget) -> Iterator[Bound]:
+    """XᵀAX, for a standard normal X and a symmetric A."""
+    if term.op != "matmul" or len(term.args) != 3 or term.args[0] != transpose(term.args[2]):
+        return
+    _, a, x = term.args
+    values = _isotropic(x, goal)
+    if values is None or values["m"].op != "zeros" or values["v"] != ONE or is_random(a):
+        return
+
+    def steps(argument: Argument, rate: Rate) -> None:
+        argument.use("normal_form_generating", X=random(x), Y=random(term), A=a, lam=rate.value)
+
+    yield Bound(term, trace(a), 2 * frobenius_norm(a) ** 2, Shape(Kind.GAMMA, 2 * operator_norm(a)), steps)
 
 
 @generating_source(rank=95)
