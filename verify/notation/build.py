@@ -191,13 +191,27 @@ def with_both_signs(upper: Term, lower: Term | None = None) -> Term:
 
 
 def composed(op: str, left: Term, right: Term) -> Term:
-    """K ∘ P and P ⊗ K. Only a symbol is known to be a channel, so a mixture of channels would pass for a joint law."""
+    """K ∘ P and P ⊗ K. Only a symbol is known to be a channel, so P is joined with each part of a mixture of them."""
     for side in (left, right):
         check_no_product_law(side)
+    if op == "tensor" and not has_channel(left) and _is_a_mixture(right):
+        parts = right.args[:1] if right.op == "defined" else right.args
+        joined = [composed(op, left, part) if has_channel(part) else part for part in parts]
+        return joined[0] if right.op == "defined" else rebuild(right, joined)
     if op == "tensor" and (has_channel(left) or (has_channel(right) and not isinstance(right, Symbol))):
         advice = r"Write the joint law out, as in J(x, y) := P(x) K(y \mid x)."
         raise SortError(rf"only a distribution and a declared channel, in that order, join with \otimes. {advice}")
     return apply(op, left, right)
+
+
+def _is_a_mixture(term: Term) -> bool:
+    """Whether it is a sum of channels, a multiple of one, or a name for such."""
+    if term.op in ("add", "neg"):
+        return all(map(has_channel, term.args))
+    if term.op in ("mul", "div"):
+        others = [arg for arg in term.args if not is_scalar(arg.sort)]
+        return len(others) == 1 and has_channel(others[0]) and (term.op == "mul" or others[0] == term.args[0])
+    return term.op == "defined" and has_channel(term)
 
 
 def has_channel(term: Term) -> bool:

@@ -17,6 +17,7 @@ from verify.notation.tokens import Kind
 from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import OPERATORS, arithmetic, calculus, collections, elementary, logic, matrices, tables
 from verify.operators.laws import FAMILIES, discrete_uniform, vector_normal
+from verify.operators.tables import DISTRIBUTIONS
 
 _INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan", "cot", "sec", "csc")}
 _INVERSES |= {name: f"ar{name}" for name in ("sinh", "cosh", "tanh")}
@@ -104,6 +105,9 @@ def function(p: Parser) -> Term:
         op, exponent = _INVERSES[op], None
     bare, operand = not p.at("(", "[", "{", r"\{"), p.index
     args = _operands(p)
+    if bare and op == "log" and p.at("/") and _is_a_likelihood_ratio(p, args[0]):
+        p.advance()
+        args = [args[0] / p.factor()]
     if bare and p.at("/") and op not in ("det", "trace", "rank") and not _ends_at_slash(p, operand):
         p.fail("it is not clear whether the function takes in this fraction. Add brackets, or use \\frac.")
     if not args:
@@ -129,6 +133,19 @@ def _check_nothing_may_be_inside(p: Parser, op: str, argument: Term) -> None:
     is_square &= not (op == "trace" and argument.op == "add")
     if p.peek(-1).text == ")" and argument.args and (p.at("!") or (p.at("^") and not is_square)):
         p.fail("it is not clear whether this is inside the function or outside. Add brackets.")
+
+
+def _is_a_likelihood_ratio(p: Parser, above: Term) -> bool:
+    """In log P/Q and log P(x)/Q(x), where nothing more follows, one law is divided by another."""
+    below = p.ahead(p.index + 1)
+    if not _is_a_mass(above) or not below.at_name:
+        return False
+    return _is_a_mass(below.factor()) and not below.at_factor()
+
+
+def _is_a_mass(term: Term) -> bool:
+    law = term.args[0] if term.op in ("at", "at_random") else term
+    return term.op == "mass" or getattr(law.sort, "kind", None) in DISTRIBUTIONS
 
 
 def _ends_at_slash(p: Parser, operand: int) -> bool:

@@ -1,5 +1,7 @@
 """Entropies, informations and divergences, whose letters mean these unless they are declared."""
 
+from functools import reduce
+
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import Law, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Term, apply, rebuild
@@ -8,7 +10,7 @@ from verify.notation.calls import applied
 from verify.notation.parser import Parser, prefix
 from verify.notation.tokens import Kind
 from verify.notation.variables import read_condition, read_group
-from verify.operators import arithmetic, collections, information, laws, randomness
+from verify.operators import arithmetic, collections, information, laws, randomness, tables
 
 
 def in_units(p: Parser, quantity: Term) -> Term:
@@ -30,6 +32,9 @@ def _law_of(term: Term) -> Term:
         raise InputError("only means and chances are read of a variable whose law has a random parameter.")
     if term.op == "draw":
         return term.args[1]
+    is_a_power = term.op == "pow" and getattr(term.args[0].sort, "kind", None) in tables.DISTRIBUTIONS
+    if is_a_power and (count := arithmetic.rational(term.args[1])) in (2, 3):
+        return reduce(tables.tensor, [term.args[0]] * int(count or 0))
     build.check_no_product_law(term)
     if build.has_channel(term):
         raise SortError(r"this is a channel, but a distribution is needed. Take a row, as in K(\cdot \mid x).")

@@ -2,7 +2,7 @@
 
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, Table
-from verify.language.terms import Symbol, Term
+from verify.language.terms import Symbol, Term, substitute, walk
 from verify.notation import build
 from verify.notation.binders import body_of, limits
 from verify.notation.parser import Parser, prefix
@@ -34,7 +34,17 @@ def _limit(p: Parser) -> Term:
     point, side = limit_point(script)
     if p.scope.sort_of(x.name) == INTEGER and point == INFINITY:
         x = Symbol(x.name, INTEGER)
-    return calculus.limit(x, point, side, body_of(p, x))
+    body = body_of(p, x)
+    if side == 0:  # x^(1/3) is the real root, so that x → 0 has both its sides
+        powers = (part for part in walk(body) if part.op == "pow" and x in part.args[0].free)
+        at_an_edge = (power for power in powers if arithmetic.rational(substitute(power.args[0], {x: point})) == 0)
+        body = substitute(body, {power: _as_a_root(power) for power in at_an_edge})
+    return calculus.limit(x, point, side, body)
+
+
+def _as_a_root(power: Term) -> Term:
+    root = arithmetic.with_real_roots(power)
+    return root.args[0] if root != power and root.args[1] == arithmetic.ONE else root
 
 
 @prefix(r"\int")

@@ -9,7 +9,7 @@ from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.scope import Inferred
 from verify.notation.tokens import Kind
 from verify.notation.variables import read_group
-from verify.operators import collections, randomness, tables
+from verify.operators import collections, logic, randomness, tables
 
 
 def _letters(p: Parser, alphabets: list[str | None]) -> list[Term]:
@@ -49,6 +49,21 @@ def entry_of_table(p: Parser, f: Term) -> Term:
     if any(isinstance(x.sort, RandomVariable) for x in point):
         return randomness.at_random(f, *point)
     return tables.marginal(f, *point) if len(point) < len(sort.alphabets) and not channel else tables.at(f, *point)
+
+
+def at_a_numeral(p: Parser, law: Term) -> Term | None:
+    """P(0), for a distribution. Each numeral names a letter of its own, and the alphabet may have others."""
+    sort, numeral = law.sort, p.peek().text
+    if not isinstance(sort, Table) or sort.kind not in tables.DISTRIBUTIONS or len(sort.alphabets) > 1:
+        return None
+    if not numeral.isdigit() or not p.take_sequence("(", numeral, ")"):
+        return None
+    letter = Symbol(numeral, Letter(sort.alphabets[0]))
+    if p.scope.sorts.setdefault(numeral, letter.sort) != letter.sort:
+        p.fail(f"{numeral} is a letter of another alphabet. Name this one.", p.peek(-2))
+    others = (Symbol(name, its) for name, its in p.scope.sorts.items() if name.isdigit() and its == letter.sort)
+    p.scope.supposed |= {logic.ne(*sorted((letter, other), key=repr)): None for other in others if other != letter}
+    return tables.at(law, letter)
 
 
 def names_an_outcome(p: Parser) -> bool:

@@ -41,7 +41,7 @@ def _named(p: Parser) -> Term:
     after_stem = p.index
     name = stem + p.decorations()
     p.scope.usage.note(name, p.source, first)
-    for read in (*SPECIAL_NAMES, _unusual_call):
+    for read in (*SPECIAL_NAMES, _unusual_call, _adjoint):
         if (call := read(p, name, start)) is not None:
             return call
     if (term := families.member(p, name, start)) is not None:
@@ -123,6 +123,17 @@ def _unusual_call(p: Parser, name: str, start: int) -> Term | None:
     return p.first_that_reads(p.scope.alphabets, read)
 
 
+def _adjoint(p: Parser, name: str, start: int) -> Term | None:
+    """In A* A and A A* the star of a real matrix transposes it. Elsewhere A* may be an optimum."""
+    stem = name.removesuffix("^{*}")
+    sort = p.scope.sort_of(stem)
+    if stem == name or p.scope.knows(name) or not isinstance(sort, Matrix) or sort.columns == 1:
+        return None
+    follows = start > 0 and p.tokens[start - 1].text == stem
+    precedes = p.at(stem) and p.peek().text not in ("^", "_", "'")
+    return matrices.transpose(Symbol(stem, sort)) if follows or precedes else None
+
+
 def _names_in(p: Parser, start: int) -> list[str]:
     """Every letter from here on, bare and primed."""
     return [token.text + primes for token in p.tokens[start:] if token.kind is Kind.NAME for primes in ("", "'")]
@@ -155,6 +166,8 @@ def _known(p: Parser, name: str) -> Term:
         symbol = families.applied(p, symbol)
     if isinstance(symbol.sort, Table) and p.at("(") and _holds_letters(p):
         return masses.entry_of_table(p, symbol)
+    if (mass := masses.at_a_numeral(p, symbol)) is not None:
+        return mass
     at_letter = p.at("(") and isinstance(scope.sort_of(p.peek().text), Letter)
     if (symbol.sort == REAL or isinstance(symbol.sort, Letter)) and at_letter and p.peek(2).text in (")", ","):
         raise SortError(f"{name} is {symbol.sort}, but it is called.", advice=f'Add "{name}: function" to given.')
