@@ -17,6 +17,7 @@ from verify.kernel.calculus import closing, derivatives, integrals, limits
 from verify.kernel.limits import EXPANSIONS
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Axiom
+from verify.library.schemas import FUNDAMENTAL
 from verify.notation import read_claim, read_expression
 from verify.operators import expand
 from verify.provers.calculus import close
@@ -75,9 +76,13 @@ def best(function, low, high):
 
 
 USES = [
-    (derivatives.TERMWISE, r"\sum_{k=1}^\infty k^2 p^k", lambda a, b, p, n: sum(k * k * p**k for k in range(999))),
     (
-        integrals.FUNDAMENTAL,
+        "termwise differentiation",
+        r"\sum_{k=1}^\infty k^2 p^k",
+        lambda a, b, p, n: sum(k * k * p**k for k in range(999)),
+    ),
+    (
+        FUNDAMENTAL,
         r"\int_0^b x e^{-a x} \sin x dx",
         lambda a, b, p, n: quad(lambda x: x * math.exp(-a * x) * math.sin(x), 0, b),
     ),
@@ -87,7 +92,7 @@ USES = [
         lambda a, b, p, n: quad(lambda x: p - x, 0, p) + quad(lambda x: x - p, p, 1),
     ),
     (
-        integrals.SUBSTITUTION,
+        "substitution",
         r"\int_0^1 (\log(1/x))^a dx",
         lambda a, b, p, n: quad(lambda x: math.log(1 / x) ** a, 0, 1),
     ),
@@ -97,7 +102,7 @@ USES = [
         lambda a, b, p, n: quad(lambda x: x**a * math.exp(-b * x), 0, np.inf),
     ),
     (
-        derivatives.FUNDAMENTAL,
+        FUNDAMENTAL,
         r"\frac{d}{da} \int_a^{2a} e^{\sin t} dt",
         lambda a, b, p, n: (
             sum(s * quad(lambda t: math.exp(math.sin(t)), a + s * 1e-4, 2 * (a + s * 1e-4)) for s in (1, -1)) / 2e-4
@@ -108,9 +113,9 @@ USES = [
         r"\lim_{x \to \infty} (1 + a/x)^{b x}",
         lambda a, b, p, n: math.exp(b * 1e12 * math.log1p(a / 1e12)),
     ),
-    (integrals.TELESCOPING, r"\sum_{k=1}^n k^2", lambda a, b, p, n: sum(k * k for k in range(n + 1))),
+    ("telescoping", r"\sum_{k=1}^n k^2", lambda a, b, p, n: sum(k * k for k in range(n + 1))),
     (
-        integrals.TELESCOPING,
+        "telescoping",
         r"\prod_{k=1}^n \frac{k + 1}{k}",
         lambda a, b, p, n: math.prod((k + 1) / k for k in range(1, n + 1)),
     ),
@@ -155,7 +160,7 @@ def test_what_rests_on_an_axiom_agrees_with_numerics(axiom, text, expected, poin
 @given(a=positive, p=chance)
 def test_a_divergent_series_keeps_growing(a, p):
     function, axioms = closed(r"\sum_{k=1}^\infty a k^{-p}")
-    assert integrals.DIVERGENCE.name in axioms
+    assert "divergence" in axioms
     assert function(a, 1, p, 1) == math.inf
     blocks = [np.sum(a * np.arange(2**i, 2 ** (i + 1), dtype=float) ** -p) for i in (8, 10, 12)]
     assert blocks == sorted(blocks)
@@ -193,7 +198,6 @@ def test_every_axiom_is_tested():
     modules = (closing, derivatives, integrals, limits)
     axioms = {value for module in modules for value in vars(module).values() if isinstance(value, Axiom)}
     assert axioms - {use[0] for use in USES} == {
-        integrals.DIVERGENCE,
         closing.MINORS,
         integrals.QUADRATURE,
     }

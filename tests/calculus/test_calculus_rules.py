@@ -10,10 +10,12 @@ from proving import follows, proof_of, within_domain, work_of
 from verify import provers
 from verify.backends.balls import truth
 from verify.kernel.calculus.closing import check_closing, spell_out_analysis, spelled_out, with_value
-from verify.kernel.calculus.derivatives import derivative_of_formula, derivative_of_integral, smooth
-from verify.kernel.calculus.integrals import additivity, by_quadrature, linearity, mean_as_integral
+from verify.kernel.calculus.derivatives import derivative_of_formula
+from verify.kernel.calculus.integrals import by_quadrature, linearity, mean_as_integral
 from verify.kernel.calculus.limits import limit_by_expansion
 from verify.kernel.calculus.means import growth
+from verify.kernel.calculus.schemas import by_schema
+from verify.kernel.derivatives import smooth
 from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import rewrite
 from verify.kernel.theorem import RULES, check
@@ -33,7 +35,8 @@ from verify.operators.matrices import entry, identity, matrix, trace
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.identities import arithmetic, extrema, integrals, limits, series, standard_integrals
-from verify.provers.calculus.identities.framework import SAME_SIDES, Identity
+from verify.provers.calculus.identities.framework import Identity
+from verify.provers.schemas import SAME_SIDES, schema_data
 from verify.provers.sketches import Tactic
 
 TACTICS = {
@@ -93,10 +96,29 @@ def test_a_rule_takes_sound_data_only(case):
     assert [use for use in damaged(case) if reduces(rule, *use)] == []
 
 
+def reduced_by(name, text, values, value=ZERO):
+    """What a schema leaves of an equation, if all else that it asks for holds."""
+    goal = equation(text, value)
+    try:
+        reduction = by_schema(goal, *schema_data(goal, name, **{key: read(text) for key, text in values.items()}))
+    except Rejected:
+        return None
+    return reduction.goals[-1] if all(map(is_proved, (*reduction.needs, *reduction.goals[:-1]))) else None
+
+
+@cases_in("schemas.toml")
+def test_a_schema_takes_sound_values_only(case):
+    name, text, values = case["rule"], case["on"], case.get("data", {})
+    value = substitute(read(case["value"]), {Symbol("n"): Symbol("n", INTEGER)})
+    assert is_proved(reduced_by(name, text, values, value))
+    uses = [(damage, values) if isinstance(damage, str) else (text, values | damage) for damage in case["damaged"]]
+    assert [use for use in uses if reduced_by(name, *use)] == []
+
+
 def test_every_rule_is_shown_damaged_data():
     ours = {name for name, rule in RULES.items() if rule._function.__module__.startswith("verify.kernel.calculus")}
     shown = {case["rule"] for case in cases_in("rules.toml").args[1]}
-    assert ours - shown == {"spell_out_analysis", "by_quadrature"}
+    assert ours - shown == {"spell_out_analysis", "by_quadrature", "by_schema"}
 
 
 def applies(step, text, data):
@@ -232,7 +254,8 @@ def test_a_mean_is_smooth_only_within_the_domain_of_its_law(point, holds):
     slope = Claim(eq(derivative(x, abs_(x), point), 1))
     assert follows(derivative_of_formula, slope, y, y, (lt(coin_mean(y), 5),)) is holds
     moving_end = Claim(eq(derivative(x, integral(y, 0, coin_mean(x), 1), x), 1), (eq(x, point),))
-    assert follows(derivative_of_integral, moving_end) is holds
+    data = schema_data(moving_end, "moving_ends", x=y, p=x, F=ONE, G=ZERO, H=coin_mean(y))
+    assert follows(by_schema, moving_end, *data) is holds
 
 
 @pytest.mark.parametrize(("given", "holds"), [("0 < p < 1", True), ("p = 0", False)])
@@ -244,13 +267,6 @@ def test_spelling_out_makes_no_derivative_at_the_end_of_a_domain(given, holds):
 def test_quadrature_keeps_the_domain_of_a_law():
     assert follows(by_quadrature, Claim(gt(coin_mean(1), 0)))
     assert not follows(by_quadrature, Claim(gt(coin_mean(2), 0)))
-
-
-@pytest.mark.parametrize(("body", "holds"), [("|x|", True), (r"\ln |x|", False)])
-def test_the_conditions_of_an_integral_hold_where_it_is_cut(body, holds):
-    """As a hypothesis, the integral grants them throughout its range."""
-    needs = additivity(equation(rf"\int_{{-1}}^1 {body} dx"), ZERO, ZERO).needs
-    assert all(map(is_proved, needs)) is holds
 
 
 def test_a_limit_needs_a_side_on_which_its_roots_are_defined():

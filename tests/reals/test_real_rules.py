@@ -6,7 +6,6 @@ from proving import follows
 from verify.backends.balls import truth
 from verify.kernel import infinities, logic, reals, rewriting
 from verify.kernel.limits import limit_of
-from verify.kernel.mean_value import between_ends, from_anchor
 from verify.kernel.rejection import Rejected
 from verify.kernel.signs import QUICK, NeedsCase, region_of
 from verify.language.claims import Claim
@@ -19,6 +18,7 @@ from verify.operators.elementary import log
 from verify.operators.logic import all_of, gt, lt
 from verify.provers.reals import tactics
 from verify.provers.reals.boxes import by_bisection
+from verify.provers.reals.mean_value import between_ends, from_anchor
 
 x, y, u, n = Symbol("x"), Symbol("y"), Symbol("u"), Symbol("n", INTEGER)
 WHOLE = r"n \in \mathbb{Z}"

@@ -6,9 +6,8 @@ from fractions import Fraction
 from functools import partial
 
 from verify.explain.proofs import wording
-from verify.kernel import mean_value, reals
+from verify.kernel import reals
 from verify.kernel.facts import atoms_of
-from verify.kernel.mean_value import End
 from verify.kernel.polynomials import Monomial, Polynomial, monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
@@ -17,9 +16,9 @@ from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Symbol, Term, has, length, rebuild, substitute
 from verify.operators import expand
-from verify.operators.arithmetic import INFINITY, ONE, difference, product_of, sqrt, sum_of
+from verify.operators.arithmetic import ONE, product_of, sqrt, sum_of
 from verify.operators.elementary import exp, factorial, is_elementary, normal_cdf
-from verify.operators.logic import FALSE, TRUE, eq, gt, lt
+from verify.operators.logic import FALSE
 
 _LONG, _FEW = 30, 3
 Goals = tuple[Claim, ...]
@@ -53,37 +52,8 @@ def _boxes(goal: Claim, _goals: Goals, _cuts: object) -> Prose:
     return by_reason(goal, "interval arithmetic")
 
 
-@wording(mean_value.from_anchor)
-def _anchor(goal: Claim, goals: Goals, x: Symbol, anchor: End, side: int, *_: object) -> Prose:
-    (point, as_limit), t = anchor, Symbol(x.name)
-    reaches = "tends to {1} as {2} tends to {3}" if as_limit else "equals {1} at {4}"
-    trend = "rises with {2}" if side > 0 else "falls with {2}"
-    where = "" if point in (INFINITY, -INFINITY) else " for {6}"
-    text = f"The gap {{0}} {reaches}. So it suffices that it {trend}{where}, that is, that its derivative obeys {{5}}."
-    beyond = gt(t, point) if side > 0 else lt(t, point)
-    return Prose(text, _gap(goal, x), _value(goals[-2]), t, point, eq(t, point), _statement(goals[-1]), beyond)
-
-
-@wording(mean_value.between_ends)
-def _ends(goal: Claim, goals: Goals, x: Symbol, low: End, high: End, concave: bool) -> Prose:
-    reason = "is concave" if concave else "has no minimum that is too low"
-    text = "As {0} goes from {1} to {2}, the gap {3} goes from {4} to {5}. So it suffices that it " + reason + ": {6}."
-    at_low, at_high = map(_value, goals[-3:-1])
-    return Prose(text, Symbol(x.name), low[0], high[0], _gap(goal, x), at_low, at_high, _statement(goals[-1]))
-
-
 def _statement(goal: Claim) -> Term:
     return readable_relation(goal.statement, region_of(goal.hypotheses))
-
-
-def _gap(goal: Claim, x: Symbol) -> Term:
-    gap = readable(difference(*reals.sides(goal.statement)[1:]), region_of(goal.hypotheses))
-    return substitute(gap, {x: Symbol(x.name)})
-
-
-def _value(at_end: Claim) -> Term:
-    """The value of the gap at an end, from the goal that it is not negative."""
-    return INFINITY if at_end.statement == TRUE else at_end.statement.args[0]
 
 
 def readable(term: Term, region: Region) -> Term:

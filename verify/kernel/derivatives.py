@@ -6,20 +6,36 @@ from itertools import combinations
 from verify.backends.derivatives import NoRule, differential
 from verify.kernel.domains import domain, finite, finiteness
 from verify.kernel.rejection import Rejected, require
+from verify.kernel.theorem import Axiom
 from verify.language.sorts import INTEGER, is_scalar
-from verify.language.terms import OPERATORS, Symbol, Term, rebuild
+from verify.language.terms import OPERATORS, Symbol, Term, rebuild, walk
 from verify.operators import expand
-from verify.operators.arithmetic import ONE, rational
+from verify.operators.arithmetic import ONE, abs_, rational
 from verify.operators.elementary import log
 from verify.operators.logic import and_, forall, implies, le, lt, ne, or_
 from verify.operators.matrices import det
+from verify.operators.meaning import lost_conditions
 
+DIFFERENTIATION = Axiom(
+    "rules of differentiation", "The chain, product and quotient rules, and the slopes of the elementary functions."
+)
 _POLYNOMIAL = ("symbol", "at", "add", "mul", "neg", "matmul", "transpose", "trace", "det", "diag")
 
 
 def smoothness(term: Term, x: Symbol) -> tuple[Term, ...]:
     """Statements, inner ones first, under which a term is finite and infinitely differentiable near x; or Rejected."""
     return tuple(dict.fromkeys(_requirements(expand(term), x, smooth=True)))
+
+
+def smooth(term: Term, x: Symbol) -> tuple[Term, ...]:
+    """The conditions under which a term is a real number, and a smooth function near x."""
+    require(finite(term), "this is not in closed form")
+    require(not any(part.op == "sum_over" and x in part.free for part in walk(term)), "this may be an integral")
+    lost = lost_conditions(term)  # the mean of Bern(x) is the formula x, but it ends at 0 and at 1
+    bounds = [condition for condition in lost if x in condition.free]
+    require(all(bound.op in ("lt", "le", "gt", "ge", "ne") for bound in bounds), "the domain may not be open")
+    clear = (need for bound in bounds for need in smoothness(abs_(bound.args[0] - bound.args[1]), x))
+    return (*smoothness(term, x), *clear, *lost)
 
 
 def continuity(term: Term, x: Symbol) -> tuple[Term, ...]:

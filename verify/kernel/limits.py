@@ -236,6 +236,8 @@ class _Expander:
                 fixed = (condition for condition in conditions(log(u)) if _H not in condition.free)
                 require(all(map(self._region.decides, fixed)), "this logarithm is undefined")
                 return self._times(next(parts), self._of(log(u)))
+            case "sin" | "cos", (u,) if self._of(u).scale == ZERO and self._of(u).lead < 0:
+                return _BOUNDED  # whatever the frequency is
             case "abs", (u,):
                 return self._of(self._sign(next(parts)) * u)
             case "max" | "min", options:

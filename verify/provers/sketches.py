@@ -76,6 +76,16 @@ AUTO = Sketch(None)
 Prover = Callable[[Claim, Budget], Sketch | None]
 
 
+@tactic
+def _later(goal: Claim, build: Callable[[Claim, Budget], Sketch | None]) -> Plan:
+    return Plan((), lambda budget: build(goal, budget))
+
+
+def later(build: Callable[[Claim, Budget], Sketch | None]) -> Sketch:
+    """A sketch that is made once its goal is known."""
+    return Sketch(_later, (build,))
+
+
 def quietly(sketch: Sketch | None, remark: Prose | None = None) -> Sketch | None:
     """The same proof, told in one remark or not at all."""
     return sketch and replace(sketch, remark=remark or SILENT, quiet=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from verify.kernel.theorem import Axiom
 from verify.language.claims import Prose, Slots
 from verify.library import ENTRIES
+from verify.library.schemas import SCHEMAS
 
 
 class Foundation(NamedTuple):
@@ -22,7 +23,7 @@ def foundations(axioms: Iterable[Axiom]) -> list[Foundation]:
 
 
 def _stated(axiom: Axiom) -> Prose:
-    entry = next((entry for entry in ENTRIES.values() if entry.formula == axiom.statement), None)
+    entry = next((entry for entry in (ENTRIES | SCHEMAS).values() if entry.formula == axiom.statement), None)
     if entry is None:
         return Prose(axiom.statement)
     slot = Slots()

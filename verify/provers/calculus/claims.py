@@ -27,7 +27,8 @@ from verify.provers.calculus import bounds
 from verify.provers.calculus.evaluation import Evaluator
 from verify.provers.calculus.facts import Facts
 from verify.provers.calculus.formulas import innermost, is_closed
-from verify.provers.calculus.identities.framework import SAME_SIDES, Value
+from verify.provers.calculus.identities.framework import Value
+from verify.provers.schemas import SAME_SIDES
 from verify.provers.sketches import Sketch, found_for
 from verify.provers.tactics import with_sizes
 from verify.runtime.budget import Budget, OutOfBudget

@@ -18,9 +18,10 @@ from verify.operators.logic import all_of, conjuncts, eq, ge, gt, le, lt
 from verify.provers.calculus.facts import Facts
 from verify.provers.calculus.formulas import is_closed
 from verify.provers.calculus.identities.extrema import place_of
-from verify.provers.calculus.identities.framework import ASSUMED, SAME_SIDES, later, noting, with_body
+from verify.provers.calculus.identities.framework import ASSUMED, noting, with_body
 from verify.provers.calculus.identities.integrals import range_of
-from verify.provers.sketches import AUTO, Plan, Sketch, tactic
+from verify.provers.schemas import SAME_SIDES
+from verify.provers.sketches import AUTO, Plan, Sketch, later, tactic
 from verify.provers.tactics import transitivity
 from verify.runtime.budget import Budget
 

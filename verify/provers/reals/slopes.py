@@ -10,7 +10,6 @@ from typing import NamedTuple
 from verify.explain.reals import collected
 from verify.kernel import logic
 from verify.kernel.derivatives import continuity, derivative_of
-from verify.kernel.mean_value import between_ends, from_anchor
 from verify.kernel.polynomials import monomial_term, polynomial_term
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import factored, simplified
@@ -20,6 +19,7 @@ from verify.operators.arithmetic import INFINITY, ONE, ZERO, signed_infinity
 from verify.operators.logic import le, lt
 from verify.provers.reals import tactics
 from verify.provers.reals.hypotheses import elimination, new_symbol, split
+from verify.provers.reals.mean_value import between_ends, from_anchor
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.samples import simplest_between
 from verify.provers.reals.shapes import Bound, bounds, functions_in, in_order, product_term, roots

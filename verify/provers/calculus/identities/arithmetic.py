@@ -17,8 +17,9 @@ from verify.operators.arithmetic import has_logarithm
 from verify.operators.logic import conjuncts, eq, negation
 from verify.provers.calculus.facts import Facts
 from verify.provers.calculus.formulas import formula, is_closed, neat
-from verify.provers.calculus.identities.framework import ASSUMED, SAME_SIDES, Rewriting, Sides, identity, later, noting
-from verify.provers.sketches import AUTO, Plan, Sketch, tactic
+from verify.provers.calculus.identities.framework import ASSUMED, Rewriting, Sides, identity, noting
+from verify.provers.schemas import SAME_SIDES
+from verify.provers.sketches import AUTO, Plan, Sketch, later, tactic
 from verify.runtime.budget import Budget
 
 

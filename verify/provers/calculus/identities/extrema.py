@@ -7,8 +7,7 @@ from verify import provers
 from verify.backends.symbolic import from_sympy
 from verify.kernel import logic, order
 from verify.kernel.calculus import limits as rules
-from verify.kernel.calculus.equations import ENDLESS, in_order
-from verify.kernel.mean_value import from_anchor
+from verify.kernel.calculus.equations import ENDLESS
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.rewriting import rewrite
 from verify.language.claims import Claim, Prose
@@ -26,11 +25,12 @@ from verify.provers.calculus.identities.framework import (
     Value,
     applied,
     identity,
-    later,
+    in_order,
     put_left,
 )
 from verify.provers.calculus.identities.limits import limit_value, plain, with_constants
-from verify.provers.sketches import AUTO, Sketch
+from verify.provers.reals.mean_value import from_anchor
+from verify.provers.sketches import AUTO, Sketch, later
 from verify.provers.tactics import transitivity
 from verify.runtime.budget import Budget, OutOfBudget
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from verify import library
 from verify.backends.symbolic import Unsupported
-from verify.kernel import instances, logic, order
-from verify.kernel.calculus.equations import at, with_left_side
+from verify.kernel import instances, logic
+from verify.kernel.calculus.equations import ENDLESS, at, with_left_side
 from verify.kernel.calculus.integrals import Combination, combined, linearity
+from verify.kernel.calculus.schemas import by_schema
 from verify.kernel.domains import Hypotheses, meaning
 from verify.kernel.rejection import Rejected
 from verify.kernel.rewriting import renamed, replace, rewrite
@@ -17,14 +18,15 @@ from verify.kernel.substitution import Substitution
 from verify.kernel.theorem import Rule
 from verify.language.claims import Claim, Prose
 from verify.language.terms import Term, has, rebuild
-from verify.operators.logic import eq
+from verify.operators.logic import eq, le, lt
 from verify.provers.calculus.facts import Facts
+from verify.provers.schemas import applying, schema_data
 from verify.provers.sketches import AUTO, Plan, Sketch, Tactic, tactic
 from verify.runtime.budget import Budget
 
-SAME_SIDES = Sketch(order.chain, ((),))
 ASSUMED = Sketch(logic.assumption)
 Sides = Mapping[Term, Sketch]  # the proofs of a step's side conditions, by their statements
+Proof = Callable[[Sketch, Sides], Sketch]
 
 
 class Value(NamedTuple):
@@ -39,14 +41,14 @@ class Rewriting(NamedTuple):
 
     new: Term
     reason: Prose | None
-    proof: Callable[[Sketch, Sides], Sketch]
+    proof: Proof
 
 
 class Outcome(NamedTuple):
     term: Term
     goals: tuple[Claim, ...]
     reason: Prose | None
-    proof: Callable[[Sketch, Sides], Sketch]
+    proof: Proof
 
 
 @dataclass(frozen=True)
@@ -96,16 +98,6 @@ def onward(goal: Claim, new: Term) -> Plan:
     return Plan((with_left_side(goal, new),), lambda _, rest: rest if is_same else put_left(Value(new, AUTO), rest))
 
 
-@tactic
-def _later(goal: Claim, build: Callable[[Claim, Budget], Sketch | None]) -> Plan:
-    return Plan((), lambda budget: build(goal, budget))
-
-
-def later(build: Callable[[Claim, Budget], Sketch | None]) -> Sketch:
-    """A sketch that is made once its goal is known."""
-    return Sketch(_later, (build,))
-
-
 def put_left(value: Value, rest: Sketch) -> Sketch:
     return Sketch(rewrite, (0, (0,), value.term), (value.sketch, rest))
 
@@ -116,7 +108,7 @@ def put_everywhere(values: Iterable[tuple[Term, Value]], rest: Sketch) -> Sketch
     return rest
 
 
-def via(rule: Rule, *data: Hashable) -> Callable[[Sketch, Sides], Sketch]:
+def via(rule: Rule, *data: Hashable) -> Proof:
     """The proof of an identity that is one rule of the kernel."""
     return lambda rest, _: Sketch(rule, data, (rest,))
 
@@ -124,10 +116,24 @@ def via(rule: Rule, *data: Hashable) -> Callable[[Sketch, Sides], Sketch]:
 def applied(rule: Rule, term: Term, facts: Facts, *data: Hashable) -> Term:
     """What a rule of the kernel takes a term to. Its needs join those of the facts, but for the pedantic ones."""
     reduction = rule(Claim(eq(term, term), facts.hypotheses), *data)
-    for need in reduction.needs:
+    givens = reduction.goals[:-1] if rule is by_schema else ()
+    for need in (*reduction.needs, *givens):
         if not has(need.statement, "forall", "infinity"):
             Facts(need.hypotheses, facts.goals).need(need.statement)
     return reduction.goals[-1].statement.args[0]
+
+
+def by_theorem(name: str, term: Term, facts: Facts, /, **values: Term) -> tuple[Term, Proof]:
+    """What a schema of the library takes a term to, and the proof of that identity."""
+    new = applied(by_schema, term, facts, *schema_data(Claim(eq(term, term), facts.hypotheses), name, **values))
+    return new, lambda rest, _: applying(name, rest, **values)
+
+
+def in_order(low: Term, high: Term, strict: bool = False) -> list[Term]:
+    """low ≤ high, which goes without saying if one of them is infinite."""
+    if low in ENDLESS or high in ENDLESS:
+        return []
+    return [lt(low, high) if strict else le(low, high)]
 
 
 def standard(name: str, x: Term, **values: Term) -> tuple[Term, Value]:

@@ -12,8 +12,15 @@ from verify.operators import conditions
 from verify.operators.logic import eq, ne
 from verify.provers.calculus.facts import Facts
 from verify.provers.calculus.formulas import formula, innermost, is_closed, local_formula, neat, one_branch
-from verify.provers.calculus.identities.framework import SAME_SIDES, Rewriting, applied, identity, later, via
-from verify.provers.sketches import AUTO, Sketch
+from verify.provers.calculus.identities.framework import (
+    Rewriting,
+    applied,
+    by_theorem,
+    identity,
+    via,
+)
+from verify.provers.schemas import SAME_SIDES
+from verify.provers.sketches import AUTO, Sketch, later
 from verify.runtime.budget import Budget
 
 
@@ -91,6 +98,13 @@ def difference_quotient(term: Term, facts: Facts) -> Rewriting:
 
 @identity
 def variable_ends(term: Term, facts: Facts) -> Rewriting:
-    value = plain(applied(derivatives.derivative_of_integral, term, facts), facts)
+    require(term.op == "derivative" and term.args[1].op == "integral", "this is not the slope of an integral")
+    y, integral, point = term.args
+    t, low, high, body = integral.args
+    require(y not in body.free - {t}, "the integrand moves")
+    x = fresh("t", REAL, *Claim(term, facts.hypotheses).symbols)
+    ends = {"G": at(low, y, x), "H": at(high, y, x)}
+    slope, proof = by_theorem("moving_ends", term, facts, x=x, p=point, F=at(body, t, x), **ends)
+    value = plain(slope, facts)
     reason = Prose("By the fundamental theorem of calculus, {0}.", eq(term, value))
-    return Rewriting(value, reason, via(derivatives.derivative_of_integral))
+    return Rewriting(value, reason, proof)

@@ -8,8 +8,7 @@ import sympy
 
 from verify.backends.symbolic import from_sympy
 from verify.kernel.calculus import integrals as rules
-from verify.kernel.calculus.derivatives import derivative_of_series
-from verify.kernel.calculus.equations import at, in_order
+from verify.kernel.calculus.equations import at
 from verify.kernel.derivatives import derivative_of
 from verify.kernel.rejection import require
 from verify.language.claims import Claim, Prose
@@ -22,25 +21,26 @@ from verify.operators.logic import eq, ge, gt, le, lt, ne
 from verify.provers.calculus.facts import Expr, Facts
 from verify.provers.calculus.formulas import formula, is_closed, neat, need_equal
 from verify.provers.calculus.identities.framework import (
-    SAME_SIDES,
     Rewriting,
     Sides,
     Value,
     applied,
     as_combination,
     by_linearity,
+    by_theorem,
     identity,
-    later,
+    in_order,
     put_everywhere,
     put_left,
     standard,
     total,
     via,
 )
-from verify.provers.calculus.identities.integrals import body_formula, range_of
+from verify.provers.calculus.identities.integrals import body_formula, range_of, telescoped
 from verify.provers.calculus.identities.limits import limit_value, plain
 from verify.provers.calculus.identities.standard_integrals import Part
-from verify.provers.sketches import Sketch
+from verify.provers.schemas import SAME_SIDES, applying, plainly
+from verify.provers.sketches import Sketch, later
 from verify.runtime.budget import Budget
 
 LONGEST_WRITTEN_OUT, _LONGEST_SHOWN = 200, 12
@@ -60,9 +60,9 @@ def write_out(term: Term, facts: Facts) -> Rewriting:
 @identity
 def shift_index(term: Term, facts: Facts, shift: Term) -> Rewriting:
     _, low, high, _ = range_of(term, facts, "sum", "product")
-    data = (shift, *(from_sympy(sympy.expand(facts.raw(end - shift))) for end in (low, high)))
-    new = applied(rules.change_of_index, term, facts, *data)
-    return Rewriting(new, Prose("Shifting the index, {0}.", eq(term, new)), via(rules.change_of_index, *data))
+    start, stop = (from_sympy(sympy.expand(facts.raw(end - shift))) for end in (low, high))
+    new, proof = by_theorem(f"shifted_{term.op}", term, facts, s=shift, c=start, d=stop)
+    return Rewriting(new, Prose("Shifting the index, {0}.", eq(term, new)), proof)
 
 
 @identity
@@ -81,7 +81,8 @@ def telescope(term: Term, facts: Facts, partial: Term) -> Rewriting:
     facts.need(*conditions(new))
     value = plain(new, facts)
     step = partial - before if term.op == "sum" else partial / before
-    return Rewriting(value, Prose("Each term is {0}, so {1}.", step, eq(term, value)), via(rules.telescoping, partial))
+    reason = Prose("Each term is {0}, so {1}.", step, eq(term, value))
+    return Rewriting(value, reason, lambda rest, _: telescoped(term, partial, rest))
 
 
 @dataclass(frozen=True)
@@ -205,9 +206,16 @@ def _differentiated(series: Series, times: int, point: Term, radius_one: bool, *
         return series(y=point)
     y = fresh("y", REAL, point, *around)
     body, value = _differentiated(series, times - 1, y, radius_one, point, *around)
-    *coefficient, power = factors = body.args if body.op == "mul" else (body,)
-    near = (lt(-1, y), lt(y, 1)) if radius_one else ()
-    sketch = Sketch(derivative_of_series, (y, point, factors, value.term, near), (value.sketch, SAME_SIDES))
+    *coefficient, power = body.args if body.op == "mul" else (body,)
+    radius = ONE if radius_one else INFINITY
+
+    def side(goal: Claim) -> Sketch:
+        if goal.statement.op != "eq" or goal.statement.args[0].op != "sum":
+            return plainly(goal)
+        return by_linearity(((ONE, body),), value.sketch)
+
+    terms = {"g": product_of(coefficient), "h": power.args[1], "G": value.term}
+    sketch = applying("termwise_derivative", SAME_SIDES, side, x=y, p=point, c=-radius, d=radius, **terms)
     summand = product_of([power.args[1], *coefficient, point ** power.args[1]])
     return summand, Value(point * at(derivative_of(value.term, y), y, point), sketch)
 
@@ -225,7 +233,7 @@ def _from_zero(term: Term, parts: list[Part], rest: Sketch) -> Sketch:
         (whole, Value(total(parts), as_combination(whole, parts, SAME_SIDES))),
         (head, Value(terms, Sketch(rules.each_term, (count,), (SAME_SIDES,)))),
     ]
-    return by_linearity(((ONE, body),), Sketch(rules.earlier_start, (ZERO,), (put_everywhere(values, rest),)))
+    return by_linearity(((ONE, body),), applying("earlier_start", put_everywhere(values, rest), l=ZERO))
 
 
 def _weighted_proof(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import sympy
 
 from verify.backends.symbolic import from_sympy
-from verify.kernel.calculus.integrals import change_of_variable
 from verify.kernel.rejection import require
 from verify.language.claims import Prose
 from verify.language.terms import Number, Term, apply
@@ -16,6 +15,7 @@ from verify.provers.calculus.facts import Expr, Facts
 from verify.provers.calculus.formulas import formula, neat, need_equal
 from verify.provers.calculus.identities.framework import Rewriting, Sides, Value, as_combination, identity, standard
 from verify.provers.calculus.identities.integrals import body_formula, range_of
+from verify.provers.schemas import applying
 from verify.provers.sketches import Sketch
 
 Part = tuple[Term, Term, Value]  # a constant, the body that it multiplies, and the integral of that body
@@ -72,7 +72,7 @@ def _beta_parts(x: Term, a: Term, b: Term, left: Term, right: Term) -> Iterator[
         yield ONE, *standard("beta_integral_log" if left == ONE else "beta_integral", x, a=a, b=b)
         return
     mirrored, value = standard("beta_integral_log", x, a=b, b=a)
-    reflection = Sketch(change_of_variable, (1 - x, ZERO, ONE, False, mirrored), (value.sketch,))
+    reflection = applying("falling_substitution", value.sketch, G=1 - x, c=ZERO, d=ONE, g=mirrored)
     yield ONE, standard("beta_integral_log", 1 - x, a=b, b=a)[0], Value(value.term, reflection)
 
 

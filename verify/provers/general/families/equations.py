@@ -10,6 +10,7 @@ from functools import partial
 from verify.kernel import order, rewriting
 from verify.kernel.calculus import integrals
 from verify.kernel.calculus.equations import left_side
+from verify.kernel.calculus.schemas import by_schema
 from verify.kernel.domains import finite, meaning
 from verify.kernel.rejection import require
 from verify.kernel.substitution import Substitution
@@ -25,6 +26,7 @@ from verify.provers.general.families.linear import Part, scaled
 from verify.provers.general.families.rewriting import rewrite_each
 from verify.provers.general.families.spans import Span, put_index, span_of, tidied
 from verify.provers.general.methods import Method, routine
+from verify.provers.schemas import schema_data
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
@@ -41,6 +43,10 @@ def _left(goal: Claim) -> Span:
     require(span is not None, "the range may be infinite")
     assert span is not None
     return span
+
+
+def _apply(name: str, argument: Argument, /, **values: Term) -> None:
+    argument.step(by_schema, *schema_data(argument.goal, name, **values))
 
 
 def by_bodies(goal: Claim, budget: Budget, then: Method = closing) -> Sketch:
@@ -73,7 +79,7 @@ def of_a_constant(goal: Claim, budget: Budget) -> Sketch | None:
     """Σ c = n c, and Π c = cⁿ."""
     span, argument = _left(goal), Argument(goal, budget)
     if span.op == "sum" and finite(span.body):
-        argument.step(integrals.telescoping, scaled(span.index, span.body))
+        _apply("telescoping_sum", argument, P=scaled(span.index, span.body))
         return argument.finish(closing)
     if not finite(span.body) and argument.can(argument.have, is_finite(span.body)):
         return argument.finish(partial(for_any_constants, [span.body], of_a_constant))
@@ -129,7 +135,7 @@ def cut_after(last: Term, goal: Claim, budget: Budget) -> Sketch | None:
     before, after = span.between(span.low, last), span.between(last + 1, span.high)
     if span.op == "product" and not finite(before.term):
         return _cut_product(before, after, goal, budget)
-    argument.step(integrals.additivity, before.high, after.low)
+    _apply(f"split_{span.op}", argument, m=before.high, n=after.low)
     short = {part.term: terms_of(part) for part in (before, after) if is_short(part)}
     rewrite_each(argument, short.get, written_out)
     return argument.finish(closing)
@@ -175,7 +181,7 @@ def by_telescoping(partial_value: Term, index: Term, goal: Claim, budget: Budget
     span = _left(goal)
     if finite(partial_value):
         argument = Argument(goal, budget)
-        argument.step(integrals.telescoping, Substitution({index: span.index})(partial_value))
+        _apply(f"telescoping_{span.op}", argument, P=Substitution({index: span.index})(partial_value))
         if has(partial_value, "sum_over"):  # algebra does not see that the tables at 1 − 1 and at 0 are one
             rewrite_each(argument, lambda part: tidied(part) if part == span.low - 1 else None)
         return argument.finish(closing)
@@ -188,7 +194,7 @@ def by_telescoping(partial_value: Term, index: Term, goal: Claim, budget: Budget
 def by_shifting(shift: Term, goal: Claim, budget: Budget) -> Sketch:
     """The same terms, numbered from another start."""
     span, argument = _left(goal), Argument(goal, budget)
-    argument.step(integrals.change_of_index, shift, tidied(span.low - shift), tidied(span.high - shift))
+    _apply(f"shifted_{span.op}", argument, s=shift, c=tidied(span.low - shift), d=tidied(span.high - shift))
     return argument.finish(closing)
 
 
