@@ -1,4 +1,4 @@
-"""Standard sums. In a power series the power of y is written last, where the rule for its derivative looks for it."""
+"""Standard sums. In a power series the power of y is written last, where the tactic for its derivative looks for it."""
 
 from fractions import Fraction
 from math import comb, factorial
