@@ -69,13 +69,28 @@ VARIANCE = TAIL.but(
     deviation=None, statistic="variance", relation="<=", theory=lambda n: 1 / n**2, n=[10, 30, 100, 300], samples=400
 )
 
+NORMAL = [r"X: random matrix in \mathbb{R}^{n \times d}", r"X_{ij} \overset{iid}{\sim} \mathcal{N}(0, 1/d)"]
+RANDOM = [*NORMAL, *LOG_DET[1:]]
+PROXY = r"\frac{1}{\lambda n \max(n, d)}"
+SUB_GAUSSIAN = (
+    f"G: sub-Gaussian({PROXY})",
+    "Gaussian concentration, with the Lipschitz constant in the standard normal entries",
+)
+
 log_det_concentrates = theorem(
-    TAIL,
+    r"\mathbb{P}(|G - \mathbb{E}[G]| \ge t) \le 2 \exp(-\lambda n \max(n, d) t^2 / 2)",
+    [*RANDOM, "t > 0"],
     id="logdet.pointwise",
     known_as="Concentration at one penalty",
-    says=r"For $t > 0$, $\mathbb{P}(|G - \mathbb{E} G| \ge t) \le 2 \exp(-\lambda n \max(n, d) t^2 / 2)$.",
-    also=[simulated(VARIANCE, r"Also $\mathrm{Var}(G) \le 1 / (\lambda n \max(n, d))$.")],
-    cited="the Gaussian concentration and Poincaré inequalities",
+    steps=[SUB_GAUSSIAN],
+    also=[
+        part(
+            rf"\mathrm{{Var}}(G) \le {PROXY}",
+            RANDOM,
+            says="A sub-Gaussian variable has a variance of at most its proxy.",
+            steps=[SUB_GAUSSIAN],
+        ),
+    ],
     rests_on=[log_det_lipschitz],
     false_variants=[
         simulated(
@@ -109,11 +124,7 @@ log_det_le_log_mean = theorem(
 
 MEAN_EIGENVALUE = [*LOG_DET, r"T := \frac{1}{n} \|X\|_F^2"]
 RIDGE = r"\log\det(I + X X^\top / \lambda)"
-GAUSSIAN = [
-    r"X: random matrix in \mathbb{R}^{n \times d}",
-    r"X_{ij} \overset{iid}{\sim} \mathcal{N}(0, 1/d)",
-    MEAN_EIGENVALUE[-1],
-]
+GAUSSIAN = [*NORMAL, MEAN_EIGENVALUE[-1]]
 
 log_det_near_log = theorem(
     r"G - \log \lambda \le \frac{T}{\lambda}",

@@ -481,3 +481,22 @@ concentration(
         use("sub_gaussian_of_lipschitz", Z="X - m", x="m", L="|L|", Y="f(X)", q="v L^2"),
     ],
 )
+_ZERO = r"(0 \mathbf{1}_n \mathbf{1}_m^\top)"
+concentration(
+    "gaussian_concentration_of_matrix",
+    "Y: sub-Gaussian(q)",
+    [
+        *MATRICES.normal,
+        MATRICES.function(),
+        r"L \in \mathbb{R}",
+        r"L \ge 0",
+        MATRICES.lipschitz(),
+        "Y: real random variable",
+        "Y = f(Z)",
+        r"v L^2 \le q",
+    ],
+    steps=[
+        everywhere(f"f(Z) = f({_ZERO} + Z)", f"Z = {_ZERO} + Z"),
+        use("sub_gaussian_of_lipschitz_of_matrix", x=_ZERO),
+    ],
+)
