@@ -4,7 +4,7 @@ from verify.library.entries import lemma
 from verify.library.general.gaussian_concentration import MATRICES
 from verify.library.general.means import everywhere, integrable
 from verify.library.general.moments import mean
-from verify.library.steps import EACH_POINT, at, at_point, cases, have, let, use
+from verify.library.steps import EACH_POINT, at, at_point, by, cases, have, use
 
 _POINTS, _EVERY, _NORM = MATRICES.points, MATRICES.every, MATRICES.norm
 _CONCAVITY, _SINGULAR_VALUES = "the concavity of the log-determinant", "a bound on each singular value"
@@ -138,6 +138,12 @@ lemma(
     steps=[r"|u| = 1 / \lambda", _scaled("u", "X") + r" = \log\det(I_n + X X^\top / \lambda)"],
 )
 lemma(
+    "ridge_is_definite",
+    r"I_n + t X X^\top \succ 0 \land \det(I_n + t X X^\top) > 0",
+    [rf"X \in {_POINTS}", r"t \ge 0"],
+    known_as="the sign of a Gram matrix",
+)
+lemma(
     "ridge_rise",
     rf"0 \le \log\det(I + t X X^\top) - \log\det(I + s X X^\top) \le (t - s) {_NORM('X')}^2",
     [rf"X \in {_POINTS}", r"0 \le s \le t"],
@@ -145,6 +151,7 @@ lemma(
     steps=[
         have(
             r"\log\det(I + s X X^\top) \le \log\det(I + t X X^\top)",
+            use("ridge_is_definite", t="t"),
             r"0 \le \mathrm{Tr}((I_n + t X X^\top)^{-1} X X^\top)",
             use("log_det_tangent", A=r"I_n + t X X^\top", B=r"I_n + s X X^\top"),
             r"= (s - t) \mathrm{Tr}((I_n + t X X^\top)^{-1} X X^\top)",
@@ -170,6 +177,7 @@ lemma(
     rf"0 \le {_scaled('t', 'X')} \land {_scaled('t', 'X')} \le |t| {_NORM('X')}^2",
     [rf"X \in {_POINTS}"],
     known_as=_CONCAVITY,
+    steps=[r"\log\det(I_n + 0 X X^\top) = 0", use("ridge_rise", s="0", t="|t|")],
 )
 _RANDOM = [rf"Z: random matrix in {_POINTS}", r"K \in \mathbb{R}", rf"{mean(_SQUARE)} \le n K"]
 lemma(
@@ -235,6 +243,7 @@ lemma(
         use("sub_gaussian_deviation", X=_AT_S, v=r"v / (n \lambda_0)", t=r"\epsilon / 2", p=_TAIL),
     ],
 )
+_RECIPROCAL = r"1 / \lambda"
 _CELLS = r"\lceil K / (\epsilon \lambda_0) \rceil"
 _LARGE = rf"{_SQUARE} \ge n K"
 lemma(
@@ -245,12 +254,18 @@ lemma(
     steps=[
         have(rf"{mean(_SQUARE)} \le n K", f"{mean(_SQUARE)} = n m v"),
         have(rf"\forall t : {integrable(_AT_T)}", use("integrable_ridge", t="t")),
+        have(
+            r"\forall t : \forall \omega : \det(I_n + |t| Z Z^\top) > 0",
+            use("ridge_is_definite", X="Z", t="|t|"),
+        ),
         everywhere(
             rf"{_SUPREMUM} \le {_OVER_SCALES}",
             EACH_POINT,
             use("ridge_deviation_scaled", lam=r"\lambda", t=r"1 / \lambda"),
             at(omega=r"\omega"),
-            r"\det(I_n + |1 / \lambda| Z Z^\top) > 0",
+            at(t=r"1 / \lambda"),
+            at(omega=r"\omega"),
+            have(f"|{_DEVIATION}| = |{_centred(_scaled(_RECIPROCAL))}|", by("equal_operands")),
             at_point(_OVER_SCALES, r"1 / \lambda"),
         ),
         have(
