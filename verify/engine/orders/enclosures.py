@@ -6,15 +6,15 @@ from functools import partial
 from itertools import product
 
 from verify import provers
-from verify.engine.orders.nearby import Enclosure, Nearby
+from verify.engine.orders.nearby import Enclosure, Nearby, quantities
 from verify.engine.orders.samples import bounds_of_a_sample, under_a_law
 from verify.kernel import logic
 from verify.kernel.calculus.closing import ANALYTIC
 from verify.kernel.instances import use_theorem
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import REAL, Matrix, Table, is_scalar
-from verify.language.terms import OPERATORS, Term, fresh, has, size, substitute, walk
+from verify.language.sorts import REAL, Table, is_scalar
+from verify.language.terms import Term, fresh, has, size, substitute, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, rational, sqrt
 from verify.operators.calculus import integral
@@ -31,20 +31,6 @@ _LONGEST_CONDITION = 7  # longer ones are about the bounds, and only slow the pr
 Enclosures = dict[Term, Enclosure]
 
 
-def quantities(term: Term) -> list[Term]:
-    """The largest parts that are numbers, but no formula in numbers."""
-    if not term.args:
-        return []
-    is_formula = (
-        not OPERATORS[term.op].scope
-        and term.op not in ("call", "tv")
-        and not any(isinstance(arg.sort, Matrix) for arg in term.args)
-    )
-    if is_scalar(term.sort) and not is_formula:
-        return [term]
-    return list(dict.fromkeys(quantity for arg in term.args for quantity in quantities(arg)))
-
-
 def in_closed_form(term: Term, nearby: Nearby) -> Term:
     return substitute(term, {part: nearby.closed(part) for part in quantities(term)})
 
@@ -52,7 +38,8 @@ def in_closed_form(term: Term, nearby: Nearby) -> Term:
 def enclosures(term: Term, nearby: Nearby) -> Iterator[Enclosures]:
     """Ways to enclose all of its quantities. The bounds are guesses until a proof shows them."""
     parts = [part for part in quantities(term) if nearby.approach.x in part.free or nearby.is_explicit]
-    for choice in product(*(list(_enclosures(part, nearby)) for part in parts)):
+    options = [_enclosures(part, nearby) for part in parts]
+    for choice in zip(options[0], strict=True) if len(parts) == 1 else product(*options):
         yield dict(zip(parts, choice, strict=True))
 
 
@@ -63,7 +50,7 @@ def corners(term: Term, found: Enclosures) -> list[Term]:
 
 
 def _enclosures(quantity: Term, nearby: Nearby) -> Iterator[Enclosure]:
-    if is_general(quantity) or quantity.op == "tv":
+    if is_general(quantity):
         yield from _of_any_law(quantity, nearby)
     elif quantity.op == "sum" and INFINITY not in quantity.args:
         yield from _by_an_integral(quantity, nearby)
@@ -118,6 +105,7 @@ class Through:
             if not any(map(is_general, goal.parts)):
                 argument.step(logic.weaken, tuple(fact for fact in goal.hypotheses if fact.op != "forall"))
             for quantity in (quantity for quantity in self.found if quantity in present):
+                self.found[quantity].steps(argument)
                 for fact in self.found[quantity].facts(quantity):
                     argument.have(fact, partial(_shown, goal, quantity), None)
             if any(map(is_general, goal.parts)) or not present:

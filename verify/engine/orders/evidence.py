@@ -252,7 +252,8 @@ def _require_values(path: Path, letters: set[Symbol]) -> None:
     require(sorted(letters, key=repr) == [letter for letter, _ in path.values], "each letter needs a value")
     if path.draw:
         z, law, length = path.draw
-        require(all(z not in term.free for term in (law, length or ONE, *path.near)), "this depends on the draw")
+        others = (law, *path.near, *([] if length is None else [length]))
+        require(all(z not in term.free for term in others), "this depends on the draw")
 
 
 def _require_held(path: Path, moving: frozenset[Symbol]) -> None:

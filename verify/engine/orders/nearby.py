@@ -15,13 +15,14 @@ from verify.kernel.domains import domain
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Theorem
 from verify.language.claims import Claim
-from verify.language.sorts import is_scalar
-from verify.language.terms import Symbol, Term, substitute
+from verify.language.sorts import PROPOSITION, REAL, Law, Table, is_scalar
+from verify.language.terms import OPERATORS, Symbol, Term, fresh, has, substitute
+from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, ONE, product_of, sum_of
 from verify.operators.elementary import exp, log
 from verify.operators.functions import is_general
 from verify.operators.logic import FALSE, conjuncts, eq, le, lt
-from verify.provers.general.unknowns import Unknowns, leaves
+from verify.provers.general.arguments import Argument
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
 
@@ -34,13 +35,10 @@ _LOG = logging.getLogger("verify.provers")
 class Enclosure(NamedTuple):
     low: Term
     high: Term
-    by_way_of: tuple[Term, ...] = ()  # what is shown first
+    steps: Callable[[Argument], object] = lambda _: None  # they come before the bounds are shown
 
     def facts(self, quantity: Term) -> list[Term]:
-        if self.low == self.high:
-            return [eq(quantity, self.low)]
-        sides = ((self.low, quantity), (quantity, self.high))
-        return [*self.by_way_of, *(le(*pair) for pair in sides)]
+        return [eq(quantity, self.low)] if self.low == self.high else [le(self.low, quantity), le(quantity, self.high)]
 
 
 class Nearby:
@@ -49,7 +47,7 @@ class Nearby:
     def __init__(self, approach: Approach, givens: Iterable[Term], budget: Budget) -> None:
         self.approach, self.givens, self.budget = approach, tuple(givens), budget
         self.fixed = tuple(fact for fact in self.givens if approach.x not in fact.free and not is_general(fact))
-        self._name = Unknowns((*self.givens, approach.x))
+        self._names: dict[Term, Term] = {}
         self.facts: list[Term] = []
         # On a path, the random variables are formulas in at most one draw, which has a named law.
         self.is_explicit = False
@@ -62,18 +60,29 @@ class Nearby:
     def _ways(self) -> list[limits.Approach]:
         self.budget.spend(_LIMIT_WORK)
         # A variance or a norm, which the other letters fix. Its sign is a guess.
-        known = (*self.fixed, *(lt(0, symbol) for symbol in self._name.values if is_scalar(symbol.sort)))
+        known = (*self.fixed, *(lt(0, symbol) for symbol in self._names.values()))
         return [limits.Approach(x, point, side or 1, known) for x, point, side in self.approach.ways]
+
+    def is_a_formula(self, term: Term) -> bool:
+        """True if the letter that moves is in no mean, sum or member of a family."""
+        return all(self.approach.x not in part.free for part in quantities(term))
+
+    def _named(self, term: Term) -> Term:
+        """With a symbol for each quantity that does not move."""
+        for part in quantities(term):
+            if self.approach.x not in part.free and part not in self._names:
+                self._names[part] = fresh(f"u_{{{len(self._names) + 1}}}", REAL, *self.givens, self.approach.x)
+        return substitute(term, self._names)
 
     def limits(self, term: Term) -> tuple[Term, ...] | None:
         """From each side."""
         if self.approach.x not in term.free:
             return (term,) * len(self.approach.ways)
         with suppress(Rejected):
-            named = self._name(term)
-            if any(self.approach.x in leaf.free for leaf in leaves(term)):
-                return None
-            return tuple(substitute(way.defined_limit(named), self._name.values) for way in self._ways())
+            if self.is_a_formula(term):
+                named = self._named(term)
+                values = {symbol: part for part, symbol in self._names.items()}
+                return tuple(substitute(way.defined_limit(named), values) for way in self._ways())
         return None
 
     def holds(self, fact: Term) -> bool:
@@ -107,14 +116,28 @@ class Nearby:
 
     def closed(self, term: Term) -> Term:
         """With closed forms for its sums, integrals and means, if they are found."""
-        if is_general(term) or not has_analytic_part(spelled_out(term)):
+        if is_general(term) or has(term, "sum_over") or any(isinstance(arg.sort, Table) for arg in term.args):
             return term
+        if not has_analytic_part(spelled_out(term)):
+            return expand(term) if any(isinstance(arg.sort, Law) for arg in term.args) else term
         from verify.provers.calculus.evaluation import Evaluator
 
         with suppress(OutOfBudget, Rejected):
             if value := Evaluator(self.budget.share(0.3)).value(spelled_out(term), self.known):
                 return value.term
         return term
+
+
+def quantities(term: Term) -> list[Term]:
+    """The largest parts that are numbers, but no formula in numbers."""
+    if not term.args:
+        return []
+    is_formula = not OPERATORS[term.op].scope and all(
+        is_scalar(arg.sort) or arg.sort == PROPOSITION for arg in term.args
+    )
+    if is_scalar(term.sort) and not is_formula:
+        return [term]
+    return list(dict.fromkeys(quantity for arg in term.args for quantity in quantities(arg)))
 
 
 def is_endless(value: Term) -> bool:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import islice, product
 
 from verify.engine.instances import search
-from verify.engine.orders.enclosures import Enclosures, Through, corners, enclosures, in_closed_form, quantities
+from verify.engine.orders.enclosures import Enclosures, Through, corners, enclosures, in_closed_form
 from verify.engine.orders.evidence import (
     BOUNDS,
     Choice,
@@ -20,7 +20,7 @@ from verify.engine.orders.evidence import (
 )
 from verify.engine.orders.lasting import review
 from verify.engine.orders.meaning import Remainder, Spelled, spelled_out
-from verify.engine.orders.nearby import Nearby, Prover, is_endless, solved_for, theorems_of
+from verify.engine.orders.nearby import Nearby, Prover, is_endless, quantities, solved_for, theorems_of
 from verify.engine.orders.paths import example_of
 from verify.explain.proofs import ProofStep
 from verify.kernel.rejection import Rejected

@@ -6,11 +6,11 @@ from itertools import islice, product
 
 import flint
 
-from verify.engine.orders.enclosures import Through, corners, enclosures, in_closed_form, quantities
+from verify.engine.orders.enclosures import Through, corners, enclosures, in_closed_form
 from verify.engine.orders.evidence import Divergence, Path, Values, bounds_on, on_a_path, to_refute
 from verify.engine.orders.lasting import bound_to_move
 from verify.engine.orders.meaning import Approach, Remainder, Spelled, spelled_out
-from verify.engine.orders.nearby import Nearby, solved_for, theorems_of
+from verify.engine.orders.nearby import Nearby, quantities, solved_for, theorems_of
 from verify.engine.orders.paths import (
     BITS,
     draw_of,

@@ -1,76 +1,250 @@
-"""Guesses at bounds on the means and probabilities of a sample, and at their values under a named law."""
+"""Guesses at bounds on the means, probabilities and entropies of a sample, and at their values under a named law."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from verify.engine.orders.moments import Moments, moments_of
 from verify.engine.orders.nearby import Enclosure, Nearby
 from verify.language.claims import Claim
-from verify.language.terms import Number, Term, apply, fresh, rebuild, substitute, walk
+from verify.language.sorts import Letter
+from verify.language.terms import Number, Term, apply, fresh, has, rebuild, substitute, walk
 from verify.operators import unfold
-from verify.operators.any_law import OMEGA, is_mean, mean, variance_of
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, rational, sqrt, sum_of
-from verify.operators.elementary import exp
+from verify.operators.any_law import chance, is_mean, is_random, mean
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, min_, rational, sqrt, sum_of
+from verify.operators.elementary import exp, log
 from verify.operators.functions import is_general
 from verify.operators.laws import average, sample_symbol
-from verify.operators.logic import FALSE, le
-from verify.provers.general.tails.bounds import Kind
-from verify.provers.general.tails.combinations import bounds_on
-from verify.provers.general.tails.forms import affine, tidy, written_out
-from verify.provers.general.tails.knowledge import upper_bounds, with_index
+from verify.operators.logic import FALSE, eq, le, lt, negation
+from verify.operators.tables import alphabet_symbol, cardinality
+from verify.provers.general.arguments import Argument
+from verify.provers.general.means.linearity import Normalised
+from verify.provers.general.methods import prove
+from verify.provers.general.tails.bounds import GAUSSIAN, Kind, random
+from verify.provers.general.tails.combinations import bounds_on, show_class
+from verify.provers.general.tails.forms import affine, apart_from, body_of, opened_norm, tidy, weight_in, written_out
+from verify.provers.general.tails.knowledge import facts_on, gaps_of, valued, with_index
 
 # It bounds the ψ norms of a sign and of a standard normal variable, and the ψ₁ norm of an exponential one.
 _PSI = Number(2)
 
 
 def bounds_of_a_sample(quantity: Term, nearby: Nearby) -> Iterator[Enclosure]:
-    goal = Claim(quantity, (*nearby.givens, *nearby.facts))
-    if quantity.op == "tv" and all(law.op == "product_law" for law in quantity.args):
-        (_, n, _, p), (*_, q) = (law.args for law in quantity.args)
-        half = apply("hellinger2", p, q) / 2
-        steps = le(1 - (1 - half) ** n, quantity), le(half, 1), le((1 - half) ** n, exp(-(n * half)))
-        yield Enclosure(1 - exp(-(n * half)), ONE, steps)
-    elif quantity.op == "variance_of":
-        yield from (Enclosure(ZERO, v) for v in _variance(quantity.args[1], goal))
-    elif is_mean(quantity):
-        body = quantity.args[2]
-        if body.op == "indicator":
-            yield from (Enclosure(ZERO, bound) for bound in _chance(body.args[0], goal, nearby))
-        elif body.op == "abs":
-            for v in _variance(body.args[0], goal, spare=ONE):  # so that no root is taken of 0
-                yield Enclosure(ZERO, sqrt(v), (le(mean(body.args[0] ** 2), v),))
-        elif body.op == "pow" and rational(body.args[1]) == 2:
-            yield from (Enclosure(ZERO, v) for v in _variance(body.args[0], goal))
+    goal, term = Claim(quantity, (*nearby.givens, *nearby.facts)), written_out(quantity)
+    yield from _as_given(term, goal, nearby)
+    if term.args and all(law.op == "product_law" for law in term.args):
+        yield from _of_products(term)
+    elif term.op == "entropy_in":
+        yield from _of_an_entropy(term, goal)
+    elif term.op == "variance_of":
+        if found := moments_of(body_of(term), goal, nearby.budget):
+            yield Enclosure(found.variance if found.is_exact else ZERO, found.variance)
+    elif is_mean(term):
+        body = body_of(term)
+        yield from (
+            _of_a_chance(body.args[0], goal, nearby) if body.op == "indicator" else _of_a_mean(body, goal, nearby)
+        )
+        if (value := valued(Normalised(goal, [term])(term), goal)) != term and nearby.is_a_formula(value):
+            yield Enclosure(value, value)
 
 
-def _variance(term: Term, goal: Claim, spare: Term = ZERO) -> Iterator[Term]:
-    """That of a sum of uncorrelated terms of one law."""
-    parts = []
-    for total, weight in affine(written_out(term.args[0] if term.op == "abs" else term)).weights.items():
-        if total.op != "sum" or total.args[1] != ONE:
+def _as_given(term: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    """Such as 0 ≤ aₙ ≤ 1/n. What is not bounded from below may not be negative."""
+    x, ends = fresh("x", term.sort, *goal.parts), dict[bool, Term]()
+    for gap in (gap for fact in facts_on(term, goal) if not is_random(fact) for gap in gaps_of(fact)):
+        line = weight_in(substitute(gap, {term: x}), x, x)
+        if line and (weight := rational(line[0])) and nearby.is_a_formula(line[1]):
+            ends.setdefault(weight < 0, tidy(-line[1] / line[0]))
+    for fact in (fact for fact in facts_on(term, goal) if fact.op == "eq" and fact.args[0] == term):
+        ends = dict.fromkeys((False, True), fact.args[1]) if nearby.is_a_formula(fact.args[1]) else ends
+    if True in ends:
+        yield Enclosure(ends.get(False, ZERO), ends[True])
+
+
+def _of_products(term: Term) -> Iterator[Enclosure]:
+    n, factors = term.args[0].args[1], [law.args[3] for law in term.args]
+    single = rebuild(term, factors)
+    if term.op == "tv":
+        yield Enclosure(1 - exp(-n * apply("hellinger2", *factors) / 2), ONE)
+    values = {"kl": n * single, "entropy_of": n * single, "chi2": (1 + single) ** n - 1}
+    if (value := (values | {"hellinger2": 2 - 2 * (1 - single / 2) ** n}).get(term.op)) is not None:
+        yield Enclosure(value, value)
+
+
+def _of_an_entropy(term: Term, goal: Claim) -> Iterator[Enclosure]:
+    """That of n letters."""
+    if (known := term.args[0]).op == "join_over" and known.args[1].op == "and":
+        i, within, member = known.args
+        n = within.args[-1].args[1]
+        if any(has(fact, "independent_family") for fact in goal.hypotheses):
+            each = rebuild(term, [substitute(member, {i: ONE})])
+            yield Enclosure(n * each, n * each)
+        if isinstance(sort := member.args[-1].sort, Letter):
+            yield Enclosure(ZERO, n * log(cardinality(alphabet_symbol(sort.alphabet))))
+
+
+def _of_a_mean(body: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    is_square = body.op == "pow" and rational(body.args[1]) == 2
+    if not is_square and body.op != "abs":
+        yield from _of_a_maximum(body, goal, nearby)
+        return
+    x = body.args[0].args[0] if is_square and body.args[0].op == "abs" else body.args[0]
+    if (found := moments_of(x, goal, nearby.budget)) is None:
+        return
+    square = tidy(found.variance + found.mean**2)
+    if is_square:
+        yield Enclosure(square if found.is_exact else ZERO, square)
+        return
+    constant, rate = apart_from(nearby.approach.x, square)
+    above = square if nearby.holds(lt(0, square)) else (constant + 1) * rate  # so that no root is taken of 0
+
+    def from_above(argument: Argument) -> None:
+        argument.have(le(mean(x**2), above), prove, None)
+        argument.use("mean_le_of_mean_square", X=random(body), Y=random(x**2), b=sqrt(above))
+
+    yield Enclosure(ZERO, sqrt(above), steps=from_above)
+    for strict in _as_strictly_sub_gaussian(x, found, goal, nearby):
+
+        def from_both_sides(argument: Argument, strict: Enclosure = strict) -> None:
+            from_above(argument)
+            strict.steps(argument)
+            argument.use("mean_size_from_below", X=random(x), v=square)
+
+        yield Enclosure(sqrt(square) / 4, sqrt(above), steps=from_both_sides)
+
+
+def _as_strictly_sub_gaussian(x: Term, found: Moments, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    """If it is centred and its variance is a proxy, as for sums of signs or of normal variables: the steps to that."""
+    if not found.is_exact or found.mean != ZERO or not nearby.holds(lt(0, found.variance)):
+        return
+    for bound in bounds_on(x, 0, goal, nearby.budget):
+        if bound.shape == GAUSSIAN and tidy(bound.proxy - found.variance) == ZERO:
+
+            def steps(argument: Argument, bound: object = bound) -> None:
+                argument.have(eq(mean(x**2), found.variance), prove, None)
+                show_class(argument, bound)  # type: ignore[arg-type]
+
+            yield Enclosure(found.variance, found.variance, steps=steps)
             return
-        first = variance_of(OMEGA, substitute(total.args[3], {total.args[0]: ONE}))
-        parts.append(weight**2 * total.args[2] * (next(upper_bounds(first, goal), first) + spare))
-    if parts:
-        yield tidy(sum_of(parts))
 
 
-def _chance(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Term]:
-    """By Chebyshev's inequality, or by Chernoff's with a union bound."""
-    if event.op not in ("ge", "gt", "le", "lt"):
-        return
-    variable, level = event.args if event.op in ("ge", "gt") else event.args[::-1]
-    if OMEGA in level.free:
-        return
-    if variable.op == "abs":
-        yield from (v / level**2 for v in _variance(variable, goal))
+def _members(term: Term, goal: Claim) -> tuple[Term, Term, Claim]:
+    """How many one-sided variables a term is the largest of, one of them, and the goal with its index."""
     count: Term = ONE
-    if variable.op == "sup" and (ends := [part for part in walk(variable.args[1]) if part == nearby.approach.x]):
-        count = ends[0]
-        _, variable, goal = with_index(variable, count, goal)
-    sides = 2 if variable.op == "abs" else 1
-    for bound in bounds_on(written_out(variable.args[0] if sides == 2 else variable), 2 - sides, goal, nearby.budget):
-        if bound.shape.kind is Kind.GAUSSIAN:
-            yield tidy(sides * count) * exp(-(tidy(level - bound.mean) ** 2 / (2 * bound.proxy)))
+    if (largest := opened_norm(term)).op == "sup" and largest.args[1].op == "and":
+        count = largest.args[1].args[-1].args[1]
+        _, term, goal = with_index(largest, count, goal)
+    return (tidy(2 * count), term.args[0], goal) if term.op == "abs" else (count, term, goal)
+
+
+def _of_a_maximum(body: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    count, member, inside = _members(body, goal)
+    for bound in bounds_on(member, 1, inside, nearby.budget) if count.free else ():
+        if bound.shape.kind in (Kind.GAUSSIAN, Kind.EXPONENTIAL, Kind.GAMMA):
+            spread = sqrt(2 * bound.proxy * log(count)) + tidy(bound.shape.scale * log(count))
+            first = abs_(bound.mean) if bound.mean != ZERO and has(body, "abs") else bound.mean
+            yield Enclosure(ZERO if has(body, "abs") else first, first + spread)
             return
+
+
+def _of_a_chance(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    """The event is rare, or its opposite is."""
+    opposite = negation(event)
+
+    def the_other_way(rare: Enclosure, argument: Argument) -> None:
+        rare.steps(argument)
+        argument.have(le(chance(opposite), rare.high), prove, None)
+        argument.use("chances_of_opposites", quiet=True, A=random(event), B=random(opposite))
+
+    for bounds in (_by_chebyshev, _by_chernoff, _by_markov):
+        yield from bounds(event, goal, nearby)
+        for rare in bounds(opposite, goal, nearby):
+            yield Enclosure(1 - rare.high, ONE, steps=partial(the_other_way, rare))
+    yield from _not_rare(event, goal, nearby)
+
+
+def _excesses(event: Term) -> list[Term]:
+    """Terms of which one is at least 0 wherever the event holds."""
+    if event.op == "or":
+        parts = [_excesses(part) for part in event.args]
+        return [term for part in parts for term in part] if all(parts) else []
+    if event.op not in ("ge", "gt", "le", "lt"):
+        return []
+    large, small = event.args if event.op in ("ge", "gt") else event.args[::-1]
+    weights, constant = affine(large - small)
+    size = next(iter(weights), ZERO)
+    if len(weights) == 1 and size.op == "abs" and weights[size].op != "neg":
+        return [weights[size] * size.args[0] + constant, constant - weights[size] * size.args[0]]
+    return [large - small]
+
+
+def _by_chebyshev(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    lines = [affine(term) for term in _excesses(event)]
+    if not lines or not lines[0].weights:
+        return
+    atoms = lines[0].weights
+    x = next(iter(atoms)) if len(atoms) == 1 else sum_of(weight * atom for atom, weight in atoms.items())
+    constants = [line.constant for line in lines]
+    if (found := moments_of(x, goal, nearby.budget, constants)) is None:
+        return
+    gaps = []
+    for weights, constant in lines:
+        weight = tidy(next(iter(weights.values())) / (ONE if len(atoms) == 1 else next(iter(atoms.values()))))
+        size = weight.args[0] if weight.op == "neg" else weight
+        gaps.append(tidy(-tidy(weight * found.mean + constant) / size))
+        if not nearby.holds(lt(0, size)) or not nearby.holds(lt(0, gaps[-1])):
+            return
+    gap = gaps[0] if len(set(gaps)) == 1 else min_(*dict.fromkeys(gaps))
+    bound = tidy(found.variance / gap**2)
+
+    def steps(argument: Argument) -> None:
+        found.steps(argument)
+        argument.use("chance_le_of_mean_square", A=random(event), X=random((x - found.mean) ** 2), t=gap, p=bound)
+
+    yield Enclosure(ZERO, bound, steps=steps)
+
+
+def _threshold(event: Term) -> tuple[Term, Term] | None:
+    """The X and t of X ≥ t."""
+    if event.op not in ("ge", "gt", "le", "lt"):
+        return None
+    large, small = event.args if event.op in ("ge", "gt") else event.args[::-1]
+    return (-small, -large) if not is_random(large) else None if is_random(small) else (large, small)
+
+
+def _by_chernoff(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    """With a union bound."""
+    if (pair := _threshold(event)) is None:
+        return
+    count, member, inside = _members(pair[0], goal)
+    for bound in bounds_on(member, 0 if has(pair[0], "abs") else 1, inside, nearby.budget):
+        gap = tidy(pair[1] - bound.mean)
+        if bound.shape.kind in (Kind.GAUSSIAN, Kind.EXPONENTIAL, Kind.GAMMA) and nearby.holds(lt(0, gap)):
+            yield Enclosure(ZERO, count * exp(-(gap**2 / (2 * tidy(bound.proxy + bound.shape.scale * gap)))))
+            return
+
+
+def _by_markov(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    """For a variable whose mean, or mean square, is given."""
+    if (pair := _threshold(event)) is None or not nearby.holds(lt(0, pair[1])):
+        return
+    x, level = pair
+    for body, power in ((x, level), ((x.args[0] if x.op == "abs" else x) ** 2, level**2)):
+        yield from (Enclosure(ZERO, given.high / power) for given in _as_given(mean(body), goal, nearby))
+
+
+def _not_rare(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    """|X| often exceeds half of its standard deviation."""
+    pair = _threshold(event)
+    if pair is None or pair[0].op != "abs" or (found := moments_of(x := pair[0].args[0], goal, nearby.budget)) is None:
+        return
+    for strict in _as_strictly_sub_gaussian(x, found, goal, nearby):
+
+        def steps(argument: Argument, strict: Enclosure = strict) -> None:
+            strict.steps(argument)
+            argument.use("chance_of_a_typical_deviation", X=random(x), A=random(event), v=strict.high)
+
+        if nearby.holds(le(2 * pair[1] ** 2, found.variance)):
+            yield Enclosure(ONE / 16, ONE, steps=steps)
 
 
 def under_a_law(term: Term, draw: Term | None, law: Term | None) -> Term:
