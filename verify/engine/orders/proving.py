@@ -223,8 +223,9 @@ def _by_limits(remainder: Remainder, value: Term, found: Enclosures, nearby: Nea
         sizes = [small / large for small, large in pairs if not _is_zero(small, nearby)]
         ratio = sizes[0] if len(sizes) == 1 else sum_of(map(abs_, sizes)) if sizes else ZERO
         limits = nearby.limits(ratio)
-        if limits is None or any(end != ZERO if vanishes else is_endless(end) for end in limits):
+        if limits is None or any(is_endless(end) or (vanishes and not _is_zero(end, nearby)) for end in limits):
             return None
+        limits = (ZERO,) * len(limits) if vanishes else limits
         if not all(nearby.holds(ne(large, 0)) for _, large in pairs):
             return None
         ratios.append(Ratio(ratio, limits))
@@ -236,7 +237,7 @@ def _by_limits(remainder: Remainder, value: Term, found: Enclosures, nearby: Nea
 
 def _is_zero(term: Term, nearby: Nearby) -> bool:
     with suppress(Rejected):
-        return simplified(term, region_of(nearby.known)) == ZERO
+        return term == ZERO or simplified(term, region_of(nearby.known)) == ZERO
     return False
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from verify import provers
+from verify.kernel import rewriting
 from verify.kernel.calculus.limits import Approach
 from verify.kernel.domains import meaning
 from verify.kernel.rejection import Rejected
@@ -182,9 +183,7 @@ def _at_an_index(goal: Claim, budget: Budget) -> Sketch | None:
         return prove(goal, budget)
     argument = Argument(goal, budget)
     argument.introduce()
-    parts = walk(argument.goal.statement)
-    clamps = {
-        part: part.args[0] for part in parts if part.op == "max" and part.args[1:] == (ONE,) and part.sort == INTEGER
-    }
-    argument.suffices(substitute(argument.goal.statement, clamps))
+    for part in dict.fromkeys(walk(argument.goal.statement)):
+        if part.op == "max" and part.args[1:] == (ONE,) and part.free <= argument.goal.statement.free:
+            argument.step(rewriting.replace, part, part.args[0])
     return argument.finish(prove)

@@ -11,7 +11,7 @@ from verify.kernel import logic, order, rewriting
 from verify.kernel.rejection import require
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import PROPOSITION, Letter
-from verify.language.terms import OPERATORS, Term, substitute
+from verify.language.terms import OPERATORS, Term, has, substitute
 from verify.operators import unfold
 from verify.operators.functions import function_of
 from verify.operators.logic import FALSE, all_of, conjuncts, eq, forall, iff, implies
@@ -185,7 +185,9 @@ def alike(u: Term, v: Term, depth: int, goal: Claim, budget: Budget) -> Sketch:
         return argument.finish()
     for source in sources(generated(u, left)):  # events and letters, which are not replaced
         require(source.atom.op == "generated" and not is_numerical(source.atom.args[1]), "this variable is not known")
-        argument.have(spelled(source.whole, u, v), partial(_spelled_out, source.whole, u, v, depth))
+        fact = argument.have(spelled(source.whole, u, v), partial(_spelled_out, source.whole, u, v, depth))
+        if fact.op == "eq" and has(left, "at"):  # algebra does not carry equal letters into a table
+            argument.step(rewriting.replace, *fact.args)
     return argument.finish()
 
 
