@@ -142,17 +142,18 @@ def _form(x: str, y: str = "") -> str:
     return rf"({x})^\top S ({y or x})"
 
 
-def _with_strict_projections(x: str) -> list[str]:
+def with_strict_projections(x: str, *directions: str) -> list[str]:
     return [
         r"S \in \mathbb{R}^{d \times d}",
         r"S = S^\top",
-        r"a, b \in \mathbb{R}^d",
+        *directions,
         f"{mean(x)} = 0",
         mean(rf"{x} {x}^\top") + " = S",
         rf"\forall u \in \mathbb{{R}}^d : (\langle u, {x} \rangle: sub-Gaussian(u^\top S u))",
     ]
 
 
+_DIRECTIONS = r"a, b \in \mathbb{R}^d"
 _TOTAL, _CROSS = r"(a^\top S a + b^\top S b)", r"a^\top S b"
 _PLUS, _MINUS = "(a + b) / 2", "(a - b) / 2"
 _PRODUCT = r"\langle a, X \rangle \langle b, X \rangle"
@@ -167,7 +168,7 @@ def _projection(u: str) -> list[Step]:
 lemma(
     "product_generating",
     below(rf"t {_CROSS} + {_TOTAL}^2 t^2", f"t {_PRODUCT}"),
-    [r"X: random vector in \mathbb{R}^d", *_with_strict_projections("X"), r"t \ge 0", rf"4 t {_TOTAL} \le 1"],
+    [r"X: random vector in \mathbb{R}^d", *with_strict_projections("X", _DIRECTIONS), r"t \ge 0", rf"4 t {_TOTAL} \le 1"],
     known_as="the generating function of a product",
     steps=[
         *_projection(_PLUS),
@@ -203,7 +204,7 @@ lemma(
     [
         r"X_1, \dots, X_n: random vector in \mathbb{R}^d",
         r"X_1, \dots, X_n: independent",
-        *_with_strict_projections("X_i"),
+        *with_strict_projections("X_i", _DIRECTIONS),
         r"\lambda \ge 0",
         rf"4 \lambda {_TOTAL} \le n",
     ],
