@@ -15,6 +15,7 @@ from verify.language.claims import Claim, Prose
 from verify.language.statuses import Coverage, Status
 from verify.language.terms import Term, has
 from verify.notation.printer import prose_to_markdown, prose_to_text, to_latex, to_text
+from verify.operators.any_law import RICH_SPACE, sees_the_space
 from verify.operators.orders import has_orders
 
 if TYPE_CHECKING:
@@ -58,6 +59,8 @@ class Verdict:
             return
         if self.proof is not None:
             self._require_about_the_claim(self.proof.theorem, Theorem)
+            if any(axiom.name == RICH_SPACE for axiom in self.proof.axioms) and sees_the_space(*self.claim.parts):
+                raise ValueError("this proof enlarges the underlying space, and the claim is about that space")
         if self.counterexample is not None:
             self._require_about_the_claim(self.counterexample.checked, Counterexample)
 

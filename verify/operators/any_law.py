@@ -4,8 +4,8 @@ A mean is `average(ω, ℙ, body)` and a probability is the mean of an indicator
 arguments, and is defined through such means. The space is a standard Borel one, and otherwise arbitrary.
 """
 
-from verify.language.sorts import INTEGER, OUTCOME, PROPOSITION, REAL, Function, Law, Sort, is_scalar
-from verify.language.terms import Symbol, Term, fresh, substitute
+from verify.language.sorts import INTEGER, OUTCOME, PROPOSITION, REAL, SIGMA_ALGEBRA, Function, Law, Sort, is_scalar
+from verify.language.terms import OPERATORS, Symbol, Term, fresh, substitute, walk
 from verify.operators.arithmetic import abs_, is_defined, weighted_log
 from verify.operators.calculus import sup
 from verify.operators.functions import call
@@ -127,6 +127,21 @@ def _same_law_sort(outcome: Term, x: Term, y: Term) -> Sort:
 def same_law(outcome: Term, x: Term, y: Term) -> Term:
     g, is_test = _for_every_test(x.sort, x, y)
     return forall(g, implies(is_test, eq(mean(call(g, x), outcome), mean(call(g, y), outcome))))
+
+
+# The name of the axioms that hold only once the space is multiplied with the unit interval.
+RICH_SPACE = "existence of a variable with a given law"
+
+
+def sees_the_space(*terms: Term) -> bool:
+    """True if a larger space could change a value: it ranges over functions of outcomes, or compares outcomes."""
+    for part in (part for term in terms for part in walk(term) if part.args):
+        bound = [x.sort for x in part.args[0].free] if OPERATORS[part.op].scope else []
+        if any(sort == SIGMA_ALGEBRA or (isinstance(sort, Function) and OUTCOME in sort.arguments) for sort in bound):
+            return True
+        if part.op in ("eq", "ne") and part.args[0].sort == OUTCOME:
+            return True
+    return False
 
 
 def is_random(term: Term) -> bool:

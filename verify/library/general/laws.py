@@ -6,8 +6,9 @@ X with the law (μ + ν)/2, and each of the two laws has a density, which is a f
 
 from verify.library.entries import axiom
 from verify.library.general.moments import mean
+from verify.operators.any_law import RICH_SPACE
 
-RICH_SPACE = "the existence of a variable with a given law"
+EXISTENCE = f"the {RICH_SPACE}"
 _DIVERGENCES = r"D({} \| {})", "TV({}, {})", "H^2({}, {})", r"\chi^2({} \| {})"
 
 
@@ -33,7 +34,7 @@ for _suffix, _values, _space, _kind in (
         f"exists_densities{_suffix}",
         r"\exists X : \exists P : \exists Q : " + r" \land ".join([*_MASSES, *_DENSITIES]),
         [_PAIR, *_LETTERS, "P, Q: real random variable"],
-        known_as=RICH_SPACE,
+        known_as=EXISTENCE,
     )
     axiom(
         f"divergences_by_densities{_suffix}",

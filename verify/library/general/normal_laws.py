@@ -1,7 +1,7 @@
 """The law N(m, S) as a shift and as a tilt of a centred normal vector, and such a law conditioned on an event."""
 
 from verify.library.entries import axiom, lemma
-from verify.library.general.laws import RICH_SPACE, averaged, is_density
+from verify.library.general.laws import EXISTENCE, averaged, is_density
 from verify.library.general.likelihood_ratios import mean, surely
 from verify.library.general.means import everywhere
 from verify.library.steps import have, let, use
@@ -26,7 +26,7 @@ axiom(
     "exists_normal_vector",
     rf"\exists Z : {CENTRED[2]}",
     [*CENTRED[:2], r"\mu: named law on \mathbb{R}^d"],
-    known_as=RICH_SPACE,
+    known_as=EXISTENCE,
 )
 axiom("normal_as_shift", f"{averaged(_LAW)} = {mean('g(m + Z)')}", [*CENTRED, _G, _M, _HAS_A_MEAN], known_as=_DENSITY)
 axiom(

@@ -94,3 +94,26 @@ pac_bayes(
         mean(rf"(M / \delta) {_FAILS}") + rf" = (M / \delta) {mean(_FAILS)}",
     ],
 )
+pac_bayes(
+    "pac_bayes_moment",
+    mean(f"e^{{{_EXCESS}}}") + " = 1",
+    ["Q: likelihood ratio", _SCORE, r"\forall u \in \Omega : \mathbb{E}[e^{W(u, \omega)}] = 1"],
+    steps=[
+        have(
+            rf"\forall \omega : e^{{{_EXCESS}}} = {_PRIOR_MEAN}",
+            use("log_moment_as_sup", f=r"u => W(u, \omega)"),
+            use("mean_against_pos", P="Q", X=r"u => e^{W(u, \omega)}"),
+            rf"e^{{{_EXCESS}}} = e^{{\log {_PRIOR_MEAN}}}",
+            cases(rf"{_PRIOR_MEAN} < \infty", [], []),
+        ),
+        use("tonelli_outcomes", W=rf"u, \omega => {_WEIGHTED}"),
+        have(
+            rf"\forall u \in \Omega : {mean(_WEIGHTED)} = Q(u)",
+            at(u="u"),
+            mean(_WEIGHTED) + r" = Q(u) \mathbb{E}[e^{W(u, \omega)}]",
+        ),
+        mean(f"e^{{{_EXCESS}}}") + f" = {mean(_PRIOR_MEAN)}",
+        f"= {over_u(mean(_WEIGHTED))}",
+        f"= {over_u('Q(u)')}",
+    ],
+)

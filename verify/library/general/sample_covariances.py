@@ -256,23 +256,25 @@ lemma(
 _BEST, _LOG = r"\min(n x / 2, n / 8)", r"\log(1 / \delta)"
 lemma(
     "covariance_rate",
-    rf"3 a \cdot (1 / (1 / r) + 3 {_LEVEL}) \le k t",
-    [r"r \ge 1", r"0 < \delta \le 1", "n, x, a > 0", rf"n x^2 = r + {_LOG}", f"k = {_BEST}", r"75 a \cdot (x + x^2) \le t"],
+    r"3 a \cdot (1 / (1 / r) + 3 y) \le k t",
+    [
+        r"r \ge 1",
+        r"l \ge 0",
+        "n, x, a > 0",
+        "n x^2 = r + l",
+        f"k = {_BEST}",
+        rf"y = {_EXPONENT} + \log 2 + l",
+        r"75 a \cdot (x + x^2) \le t",
+    ],
     known_as="choosing the rate",
     steps=[
         r"\log 2 \le 7 / 10",
-        rf"{_LOG} \ge 0",
-        rf"r + 3 (\log 2 + {_LOG}) \le 31 n x^2 / 10",
+        r"r + 3 (\log 2 + l) \le 31 n x^2 / 10",
         have(
-            r"3 (4 k^2 / n) + 31 n x^2 / 10 \le 25 k \cdot (x + x^2)",
+            r"r + 3 y \le 25 k \cdot (x + x^2)",
             cases(r"4 x \le 1", ["k = n x / 2", "4 k^2 / n = n x^2"], ["k = n / 8", "4 k^2 / n = n / 16"]),
         ),
-        rf"{_LEVEL} = {_EXPONENT} + \log 2 + {_LOG}",
-        rf"1 / (1 / r) + 3 {_LEVEL} = 3 (4 k^2 / n) + (r + 3 (\log 2 + {_LOG}))",
-        r"\le 3 (4 k^2 / n) + 31 n x^2 / 10",
-        r"\le 25 k \cdot (x + x^2)",
-        have(rf"3 a \cdot (1 / (1 / r) + 3 {_LEVEL}) \le 3 a \cdot (25 k \cdot (x + x^2))", rf"1 / (1 / r) + 3 {_LEVEL} \le 25 k \cdot (x + x^2)"),
-        r"= k \cdot (75 a \cdot (x + x^2))",
+        r"3 a \cdot (1 / (1 / r) + 3 y) \le k \cdot (75 a \cdot (x + x^2))",
         r"\le k t",
     ],
 )
@@ -302,7 +304,8 @@ lemma(
         have(rf"\exists k : k = {_BEST}", take(_BEST)),
         obtain("k"),
         "k > 0",
-        use("covariance_rate", x="x", k="k", n="n", a=_TOP, r=_RANK),
+        rf"{_LEVEL} = {_EXPONENT} + \log 2 + {_LOG}",
+        use("covariance_rate", l=_LOG, y=_LEVEL, x="x", k="k", n="n", a=_TOP, r=_RANK),
         use("covariance_by_a_normal_prior", v=f"1 / {_RANK}", k="k", a=_TOP, X="X_i"),
     ],
 )

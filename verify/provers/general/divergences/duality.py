@@ -11,6 +11,7 @@ from verify.operators.any_law import OMEGA, is_mean, mean
 from verify.operators.arithmetic import ONE, ZERO
 from verify.operators.elementary import exp, log
 from verify.operators.functions import call, function_of
+from verify.operators.laws import bare
 from verify.operators.logic import RELATIONS, conjuncts, eq, gt, indicator, le
 from verify.provers.general.arguments import Argument, reduced
 from verify.provers.general.divergences.comparisons import range_of
@@ -147,4 +148,19 @@ def by_pac_bayes(goal: Claim, budget: Budget) -> Sketch | None:
     argument.use(
         "pac_bayes_bound", by=prove, Q=q, W=function_of(*f.args[0].args, outcome, f.args[1]), M=bound, delta=delta
     )
+    return argument.finish(routine)
+
+
+@method(rank=7)
+def by_the_prior_moment(goal: Claim, budget: Budget) -> Sketch | None:
+    """The exponential of such a supremum has the mean 1, if that of each hypothesis's score has."""
+    moment = goal.statement.args[0] if goal.statement.op in ("eq", "le") else goal.statement
+    if not is_mean(moment) or moment.args[2].op != "exp":
+        return None
+    best = bare(moment.args[2].args[0])
+    if best.op != "sup" or (found := prior_and_score(best)) is None:
+        return None
+    q, f = found
+    argument = Argument(goal, budget)
+    argument.use("pac_bayes_moment", by=prove, Q=q, W=function_of(*f.args[0].args, moment.args[0], f.args[1]))
     return argument.finish(routine)

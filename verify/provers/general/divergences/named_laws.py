@@ -8,7 +8,7 @@ from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Law, Matrix, is_scalar
 from verify.language.terms import Symbol, Term, fresh, has, rebuild, substitute, walk
 from verify.operators import unfold
-from verify.operators.any_law import OMEGA, chance, is_mean
+from verify.operators.any_law import OMEGA, chance, is_mean, sees_the_space
 from verify.operators.arithmetic import ONE
 from verify.operators.elementary import exp
 from verify.operators.functions import call, function_of
@@ -85,7 +85,7 @@ def as_probability_measures(goal: Claim, budget: Budget) -> Sketch | None:
     statement = _written_out(goal.statement)
     terms = [part for part in dict.fromkeys(outermost(statement)) if _laws_of(part)]
     laws = {meaning(law): law for term in terms for law in _laws_of(term)}
-    if len(laws) != 2 or len({law.sort for law in laws.values()}) != 1:
+    if len(laws) != 2 or len({law.sort for law in laws.values()}) != 1 or sees_the_space(*goal.parts):
         return None
     mu, nu = laws.values()
     argument = Argument(goal, budget)

@@ -32,6 +32,7 @@ from verify.provers.general.tails.forms import (
 )
 from verify.provers.general.tails.knowledge import has_light_tails, show, sign_of, value_equations, with_entries
 from verify.provers.general.tails.norms import Size, given_sizes
+from verify.provers.general.tails.priors import by_a_normal_prior
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
@@ -103,6 +104,7 @@ def _ways(event: Term, bound: Term, goal: Claim, budget: Budget) -> Iterator[Way
         if (n := last_index(i, [part for part in parts if not is_random(part)])) is not None:
             yield partial(_at_some_index, event, n, all_of(*filter(is_random, parts)), bound)
     elif event.op in _OPPOSITES and is_scalar(event.args[0].sort):
+        yield from by_a_normal_prior(event, bound, goal)
         low, high = event.args[:: 1 if event.op in ("le", "lt") else -1]
         weights, constant = affine(high - low)
         if len(weights) == 1 and (sign := sign_of(next(iter(weights.values())), goal, budget)):

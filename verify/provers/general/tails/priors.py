@@ -6,7 +6,7 @@ from operator import methodcaller
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix
 from verify.language.terms import Number, Term, walk
-from verify.operators.any_law import OMEGA, is_random, mean
+from verify.operators.any_law import OMEGA, is_random, sees_the_space
 from verify.operators.elementary import exp
 from verify.operators.functions import function_of
 from verify.operators.matrices import operator_norm, transpose
@@ -20,7 +20,7 @@ from verify.provers.general.unknowns import opened
 
 def by_a_normal_prior(event: Term, bound: Term, goal: Claim) -> Iterator[Callable[[Argument], object]]:
     """The ways to show that the chance of "atom > level" is at most the bound."""
-    if event.op != "gt" or is_random(event.args[1]):
+    if event.op != "gt" or is_random(event.args[1]) or sees_the_space(*goal.parts):
         return
     atom, level = opened(event.args[0]), event.args[1]
     for name, values in _instances(atom, level, bound, goal):
