@@ -15,14 +15,17 @@ from verify.operators.functions import call, function_of
 from verify.operators.information import kl
 from verify.operators.laws import bare
 from verify.operators.logic import conjuncts, eq, forall
-from verify.operators.matrices import inverse
+from verify.operators.matrices import inner, inverse
 from verify.operators.measures import measure_of
 from verify.provers.general.algebra import facts_about
 from verify.provers.general.arguments import Argument
+from verify.provers.general.divergences.comparisons import by_one_comparison
 from verify.provers.general.divergences.pairs import outermost
 from verify.provers.general.means.closed_forms import by_calculus, value_of
 from verify.provers.general.means.reasons import instance_of
-from verify.provers.general.methods import method, prove
+from verify.provers.general.means.vectors import length
+from verify.provers.general.methods import method, routine
+from verify.provers.general.tails.vectors import _variance_of_each
 from verify.provers.general.universals import Fact
 from verify.provers.general.unknowns import opened
 from verify.provers.lemmas.side_conditions import chained
@@ -56,10 +59,13 @@ def _suffix(law: Term) -> str:
 def _divergence_value(argument: Argument, p: Term, q: Term) -> None:
     """Add the closed form of their relative entropy, if it has one."""
     divergence = kl(p, q)
-    if bare(p).op == bare(q).op == "vector_normal":
-        value = unfold(divergence)
-    else:
-        value = None if unfold(divergence) is None else value_of(divergence, argument.goal)
+    value = unfold(divergence)
+    if bare(p).op == bare(q).op == "vector_normal" and bare(p).args[1] == bare(q).args[1]:
+        (m, spread), (n, _) = bare(p).args, bare(q).args
+        gap, variance = m if n.op == "zeros" else m - n, _variance_of_each(spread)
+        value = inner(gap, inverse(spread) @ gap) / 2 if variance is None else length(gap) ** 2 / (2 * variance)
+    elif value is not None and has(value, "average"):
+        value = value_of(value, argument.goal) if value.op == "average" else None
     if value is not None:
         argument.can(argument.have, eq(divergence, value), by_calculus, Prose("Here {0}.", eq(divergence, value)))
 
@@ -120,7 +126,7 @@ def as_probability_measures(goal: Claim, budget: Budget) -> Sketch | None:
         other = scores.get(rebuild(f, (f.args[0], exp(f.args[1]))))
         if other is not None and other != density:
             argument.use("mean_le_kl_add_log_mgf_between", P=density, Q=other, f=f)
-    return argument.finish(prove)
+    return argument.finish(lambda claim, share: routine(claim, share) or by_one_comparison(claim, share))
 
 
 def _is_idle(fact: Term) -> bool:
@@ -141,8 +147,7 @@ def of_a_conditioned_normal(leaf: Term, goal: Claim) -> Iterator[Fact]:
     size = substitute(event.args[0], {noise: z})
     if w in centre.free or w in size.free:
         return
-    is_isotropic = spread.op == "mul" and spread.args[-1].op == "identity" and len(spread.args) == 2
-    tilt = centre if spread.op == "identity" else centre / spread.args[0] if is_isotropic else inverse(spread) @ centre
+    tilt = inverse(spread) @ centre if (variance := _variance_of_each(spread)) is None else centre / variance
     values = {"Z": function_of(w, noise), "S": spread, "m": centre, "w": tilt, "c": function_of(z, size)}
     reason = instance_of("kl_of_conditioned_normal", r=event.args[1], p=chance(event, w), **values)
     yield Fact(reason.fact, reason.__call__)
