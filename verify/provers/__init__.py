@@ -128,7 +128,9 @@ def prove_stated(claim: Claim, budget: Budget) -> Sketch | None:
     return attempt(earlier, claim, budget, 0.85 if is_beyond_fields else 0.7) or later(claim, budget)
 
 
-def certify(claim: Claim, sketch: Sketch, budget: Budget, side: Prover = prove, quiet: bool = False) -> Certificate:
+def certify(
+    claim: Claim, sketch: Sketch, budget: Budget, side: Prover = prove_stated, quiet: bool = False
+) -> Certificate:
     """Complete a sketch, with `side` for its side conditions. Raises Rejected if that fails."""
     return Certifier(budget, side).certificate(claim, sketch, quiet)
 
@@ -144,13 +146,15 @@ def _certificate(claim: Claim, budget: Budget, prover: Prover, side: Prover, qui
         return None
 
 
-def proof_of(claim: Claim, budget: Budget, prover: Prover = prove_stated, side: Prover = prove) -> Proof | None:
+def proof_of(claim: Claim, budget: Budget, prover: Prover = prove_stated, side: Prover = prove_stated) -> Proof | None:
     """The claim as a theorem with its proof in words, or None. Raises OutOfBudget."""
     certificate = _certificate(claim, budget, prover, side, quiet=False)
     return certificate and explained(claim, certificate)
 
 
-def theorem_of(claim: Claim, budget: Budget, prover: Prover = prove_stated, side: Prover = prove) -> Theorem | None:
+def theorem_of(
+    claim: Claim, budget: Budget, prover: Prover = prove_stated, side: Prover = prove_stated
+) -> Theorem | None:
     """As `proof_of`, for a proof that nobody will read."""
     certificate = _certificate(claim, budget, prover, side, quiet=True)
     return certificate and check(claim, certificate)

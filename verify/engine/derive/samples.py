@@ -13,7 +13,7 @@ from verify.kernel.domains import meaning
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.sorts import OUTCOME, SIGMA_ALGEBRA, is_scalar
-from verify.language.terms import OPERATORS, Number, Term, has, rebuild, substitute, walk
+from verify.language.terms import OPERATORS, Number, Term, has, rebuild, size, substitute, walk
 from verify.operators.arithmetic import ONE, ZERO, product_of
 from verify.operators.entropies import members_of
 from verify.operators.functions import in_range, is_general
@@ -76,17 +76,17 @@ class Candidates:
         return rebuild(base, [count * base.args[0]]) if base.op == "exp" else base**count
 
     def _as_given(self, leaf: Term, goal: Claim) -> Term | None:
-        """The given equations are solved one after another, each for the one mean in it that is still unknown."""
+        """The given equations are solved one after another, each for the longest mean that is left in it."""
         here = goal.showing(eq(leaf, leaf))
         facts = [*goal.hypotheses, *(fact.statement for fact in instances(here))]
         gaps = [fact.args[0] - fact.args[1] for fact in facts if fact.op == "eq" and is_scalar(fact.args[0].sort)]
         gaps = list(map(Normalised(here, gaps), gaps))
         known: dict[Term, Term] = {}
-        for gap in gaps * len(gaps):
+        for gap in sorted(gaps, key=lambda gap: len(leaves(gap))):
             gap = substitute(gap, {part: known[meaning(part)] for part in leaves(gap) if meaning(part) in known})
-            unknown = [part for part in leaves(gap) if is_of_a_sample(part)]
-            if len(unknown) == 1 and (root := _root(gap, unknown[0])) is not None:
-                known[meaning(unknown[0])] = self._tidied(root)
+            unknown = max(filter(is_of_a_sample, leaves(gap)), key=size, default=None)
+            if unknown is not None and (root := _root(gap, unknown)) is not None:
+                known[meaning(unknown)] = self._tidied(root)
         return known.get(meaning(leaf))
 
     def _entropy(self, leaf: Term, goal: Claim) -> Term | None:
@@ -120,7 +120,12 @@ class Candidates:
         """To algebra, each general part is one more letter."""
         names = Unknowns(part for part in walk(term) if not part.args or OPERATORS[part.op].scope)
         tidy = self._tidier.tidy(names(opened(term)))
-        return substitute(tidy, names.values)
+        return _with_sums_last(substitute(tidy, names.values))
+
+
+def _with_sums_last(term: Term) -> Term:
+    parts = [_with_sums_last(arg) for arg in term.args]
+    return rebuild(term, sorted(parts, key=lambda part: part.op == "sum") if term.op == "mul" else parts)
 
 
 def _root(gap: Term, unknown: Term) -> Term | None:

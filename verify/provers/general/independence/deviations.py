@@ -7,7 +7,7 @@ from verify.kernel import logic, order
 from verify.kernel.domains import ABOVE, ends, finite
 from verify.language.claims import Claim
 from verify.language.terms import Number, Term, has, substitute, walk
-from verify.operators.any_law import OMEGA, is_mean, mean
+from verify.operators.any_law import OMEGA, is_mean, mean, moment_norm
 from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.functions import function_of
 from verify.operators.logic import TRUE, le, negation
@@ -53,10 +53,11 @@ def by_the_mean_square(goal: Claim, budget: Budget) -> Sketch | None:
         return None
     _, low, high = order.link_of(opened(goal.statement))
     term, bound = (low, high) if is_mean(low) else (high, 1 - low)
-    if not is_mean(term) or has(bound, "exp") or (has(bound, "abs", "vector_norm") and not has(bound, "pow")):
+    if not is_mean(term) or has(bound, "exp"):
         return None
     body, argument = substitute(term.args[2], {term.args[0]: OMEGA}), Argument(goal, budget)
-    if not _has_an_uncorrelated_sum(body, goal):
+    is_by_sizes = has(bound, "abs", "vector_norm") and not has(bound, "pow")
+    if (is_by_sizes and has(bound, "average")) or not _has_an_uncorrelated_sum(body, goal):
         return None
     if term is low and not finite(bound, goal.hypotheses) and ends(bound, goal.hypotheses) == ABOVE:
         argument.step(logic.by_cases, le(INFINITY, bound), by=partial(_below_infinity, bound))
@@ -74,6 +75,27 @@ def by_the_mean_square(goal: Claim, budget: Budget) -> Sketch | None:
         argument.use("mean_le_of_mean_square", X=_random(body), Y=_random(_square(body)), b=bound)
     else:
         return None
+    return argument.finish()
+
+
+@method(rank=30, share=0.8)
+def by_the_second_moment(goal: Claim, budget: Budget) -> Sketch | None:
+    """Lyapunov's inequality sets any norm of a sum against that in L², which is known."""
+    if goal.statement.op not in ("le", "ge") or not has(goal.statement, "sum"):
+        return None
+    _, low, high = order.link_of(goal.statement)
+    norm = low if low.op == "moment_norm" else high
+    if norm.op != "moment_norm" or norm.args[1] == _TWO:
+        return None
+    outcome, p, body = norm.args
+    body, argument = substitute(body, {outcome: OMEGA}), Argument(goal, budget)
+    if not _has_an_uncorrelated_sum(body, goal):
+        return None
+    square = mean(body**2)
+    argument.have(le(square, high**2) if norm is low else le(low**2, square), prove, None)
+    middle = moment_norm(OMEGA, _TWO, body)
+    argument.have(le(middle, high) if norm is low else le(low, middle))
+    argument.use("lyapunov", X=_random(body), p=p if norm is low else _TWO, q=_TWO if norm is low else p)
     return argument.finish()
 
 

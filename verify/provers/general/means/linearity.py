@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from verify.kernel import logic, order, rewriting
-from verify.kernel.domains import ends, is_nonnegative, meaning
+from verify.kernel.domains import ends, finite, is_nonnegative, meaning
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import is_scalar
@@ -49,7 +49,9 @@ SHORTCUTS: list[Callable[[Term, Integrability], Reason | None]] = []  # tried be
 @lru_cache(maxsize=1 << 11)
 def expansion(leaf: Term, goal: Claim) -> Reason | None:
     """An equation that takes a leaf one step towards its normal form."""
-    if not is_mean(leaf) and not (leaf.op == "sum" and has(leaf, "average", "variance_of", "covariance_of")):
+    if not is_mean(leaf) and not (
+        leaf.op in ("sum", "product") and has(leaf, "average", "variance_of", "covariance_of")
+    ):
         return None
     leaf = apart_from_goal(leaf, goal)
     with suppress(Rejected):
@@ -130,10 +132,10 @@ def _through_a_sum(term: Term, plan: Integrability) -> Reason | None:
 
 
 def _of_sum(term: Term, goal: Claim) -> Reason | None:
-    """A sum whose terms have means in them."""
-    if (span := span_of(term)) is None:
+    """A sum or a product whose terms have means in them."""
+    i, low, high, body = term.args
+    if not finite(low) or not finite(high):
         return None
-    i, low, high, body = span
     normal = Normalised(goal.assuming(le(low, i), le(i, high)), [body])
     if not normal.equations:
         return None
@@ -146,7 +148,7 @@ def _of_sum(term: Term, goal: Claim) -> Reason | None:
         argument.step(order.congruence)
         return argument.finish(normal.identity)
 
-    return because(eq(term, sum_(i, low, high, new)), *outside, *finite_terms, by=by_terms)
+    return because(eq(term, rebuild(term, (i, low, high, new))), *outside, *finite_terms, by=by_terms)
 
 
 class Normalised:

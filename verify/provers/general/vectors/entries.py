@@ -12,7 +12,7 @@ from verify.language.terms import OPERATORS, Number, Term, fresh, has, rebuild, 
 from verify.operators import conditions, unfold
 from verify.operators.arithmetic import ONE, product_of, sqrt, sum_of
 from verify.operators.calculus import sum_
-from verify.operators.functions import for_each, function_of
+from verify.operators.functions import for_each, function_of, is_general
 from verify.operators.logic import eq
 from verify.operators.matrices import entry, inner, is_about_all_vectors, is_vector, matmul, shape, size_term, transpose
 from verify.provers.general.algebra import facts_about
@@ -232,6 +232,20 @@ def in_entries(goal: Claim, budget: Budget) -> Sketch | None:
     if any(map(is_about_all_vectors, goal.hypotheses)):
         return None
     return _written_in_sums(prove, goal, budget) if any(map(_as_a_sum, walk(goal.statement))) else None
+
+
+@method(rank=12, share=0.8)
+def beside_a_weighted_sum(goal: Claim, budget: Budget) -> Sketch | None:
+    """‖a‖² is written as Σ aᵢ², where it is compared with a moment of Σ aᵢ Xᵢ."""
+    moments = [part for part in walk(goal.statement) if part.op in ("average", "variance_of") and has(part, "sum")]
+    weights = {part.args[0] for moment in moments for part in walk(moment) if part.op == "entry"}
+    if not weights or not compares_numbers(goal.statement) or has(goal.statement, "exp", "indicator", "abs"):
+        return None
+    argument = Argument(goal, budget)
+    rewrite_each(
+        argument, lambda part: in_sums(part) if part.free & weights and not is_general(part) else None, _by_its_lemma
+    )
+    return None if argument.goal == goal else argument.finish()
 
 
 @method(rank=54, share=0.5)
