@@ -5,7 +5,7 @@ from math import inf
 from verify.backends import balls
 from verify.kernel.calculus.equations import ENDLESS, at, constants, each, integers, left_side, with_left_side
 from verify.kernel.calculus.limits import LIMIT_AXIOMS, Approach
-from verify.kernel.calculus.means import envelope, growth, require_joint_mean, waves
+from verify.kernel.calculus.means import growth, require_joint_mean, waves
 from verify.kernel.derivatives import smooth
 from verify.kernel.domains import apart_from, finite
 from verify.kernel.rejection import require
@@ -58,7 +58,7 @@ def mean_as_integral(goal: Claim) -> Reduction:
         if new.op == "integral":
             require(all(is_entire(wave, x) for wave in found), "the body may oscillate near a point")
         for end in (end for end in support(law) if end in ENDLESS):
-            tail = x**2 * envelope(f, x, region) * density(law, x)
+            tail = x**2 * f * density(law, x)
             require(Approach(x, end, 1, goal.hypotheses).limit(tail) == ZERO, "a tail is too heavy")
     return Reduction((with_left_side(goal, new),), needs=each(goal, *conditions(term)))
 

@@ -8,12 +8,11 @@ from math import inf
 
 from verify.kernel.rejection import require
 from verify.kernel.signs import Region, region_of
-from verify.language.sorts import INTEGER
-from verify.language.terms import OPERATORS, Term, rebuild, walk
+from verify.language.terms import OPERATORS, Term, walk
 from verify.operators import expand
-from verify.operators.arithmetic import ONE, abs_, rational
+from verify.operators.arithmetic import rational
 from verify.operators.laws import Tails, in_support, tails_of
-from verify.operators.logic import and_, ge, le
+from verify.operators.logic import ge
 
 _EXPONENTIAL = 1e6  # the growth of exp(x): above that of any polynomial, and finite
 
@@ -27,27 +26,6 @@ def _may_oscillate(part: Term, x: Term, region: Region) -> bool:
     if part.op in ("gamma", "digamma") or (part.op == "pow" and x in part.args[1].free):
         return not region.shows(ge(part.args[0], 0))
     return part.op in ("sin", "cos", "floor", "call", "belongs") or bool(OPERATORS[part.op].scope)
-
-
-def envelope(term: Term, x: Term, region: Region) -> Term:
-    """A term with no waves that is at least the size of an expanded term."""
-    if not waves(term, x, region):
-        return abs_(term)
-    match term.op, term.args:
-        case "sin" | "cos", _:
-            return ONE
-        case "neg", (u,):
-            return envelope(u, x, region)
-        case "add" | "mul", parts:
-            return rebuild(term, (envelope(part, x, region) for part in parts))
-        case "div", (u, v) if not waves(v, x, region):
-            return envelope(u, x, region) / abs_(v)
-        case "pow", (u, v) if (rational(v) or 0) > 0:
-            return envelope(u, x, region) ** v
-    require(term.op == "pow" and x not in term.args[0].free and term.args[1].sort == INTEGER, "this has no envelope")
-    require(not waves(term.args[1], x, region), "this has no envelope")
-    base, exponent = term.args
-    return ONE if region.shows(and_(le(abs_(base), 1), le(0, exponent))) else abs_(base) ** exponent
 
 
 def growth(term: Term, laws: dict[Term, Term]) -> float:

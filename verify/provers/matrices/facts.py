@@ -6,7 +6,6 @@ from itertools import combinations, permutations
 from itertools import product as choices
 
 from verify.kernel import logic
-from verify.kernel.matrices import spectra
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Rule
 from verify.language.claims import Claim
@@ -18,7 +17,7 @@ from verify.operators.arithmetic import ONE, product_of, rational, sum_of
 from verify.operators.elementary import log
 from verify.operators.logic import le
 from verify.operators.matrices import det, identity_like, inverse, shape, size_term, trace, transpose
-from verify.provers.matrices import principles
+from verify.provers.matrices import functions, principles
 from verify.provers.matrices.algebra import Sign, factors, is_square, product
 from verify.provers.matrices.reasons import Law, law
 from verify.provers.matrices.setting import NORMS, ORDERS, Setting, gap, relations
@@ -199,7 +198,7 @@ def determinant_facts(claim: Claim, setting: Setting, lemmas: bool) -> Iterator[
         levelled = any(part.op in ("trace", "frobenius_norm") for t in logs for part in walk(t))
         for at in (base, mean * base)[: 1 + levelled]:
             data = a, at, s, s - 1 - log(s)
-            fact = spectra.consequence(*data)
+            fact = functions.consequence(*data)
             yield Fact(fact.args[0], (on_each_eigenvalue, data))
 
 

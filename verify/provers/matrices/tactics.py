@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from verify.kernel import logic, order, rewriting
 from verify.kernel.instances import by_lemma, use_theorem
-from verify.kernel.matrices import analysis, spectra
+from verify.kernel.matrices import analysis
 from verify.kernel.rejection import Rejected, require
 from verify.kernel.substitution import Substitution
 from verify.language.claims import Claim, Prose
@@ -15,8 +15,8 @@ from verify.operators import conditions
 from verify.operators.arithmetic import ONE
 from verify.operators.collections import tuple_
 from verify.operators.logic import TRUE, all_of, conjuncts, eq, ge, gt, le, succ
-from verify.operators.matrices import inverse, shape, zeros_like
-from verify.provers.matrices import has_matrices, principles
+from verify.operators.matrices import inverse, shape, transpose, zeros_like
+from verify.provers.matrices import functions, has_matrices, principles
 from verify.provers.matrices.algebra import Sign, is_square
 from verify.provers.matrices.justification import Justification, for_the_reals, instance_of
 from verify.provers.matrices.reasons import Arithmetic, Law, law
@@ -255,23 +255,26 @@ def eigenvector(goal: Claim, extreme: Term, symmetric: bool) -> Plan:
 @tactic
 def on_each_eigenvalue(goal: Claim, a: Term, base: Term, s: Symbol, f: Term) -> Plan:
     """If f(s) ≥ 0 at each eigenvalue s of B⁻¹A, then so is its sum over them; and f(A) ⪰ 0, when B = I."""
-    symmetric, definite, scalar, rest = spectra.on_each_eigenvalue(granted(goal), a, base, s, f).goals
-    sides = _showing(goal, symmetric.statement, definite.statement)
+    require(s in f.free, "this is no function of the eigenvalue")
+    scalar = functions.at_an_eigenpair(granted(goal), a, base, s).showing(ge(f, 0))
+    fact, matrix = functions.consequence(a, base, s, f), a if base.op == "identity" else inverse(base) @ a
+    sides = _showing(goal, eq(a, transpose(a)), succ(base, zeros_like(base)))
     is_positive = Setting(goal).holds(succ(a, zeros_like(a)))
     known = scalar.assuming(gt(s, 0)) if is_positive else scalar
     parts = [known.showing(part) for part in (*conditions(f), scalar.statement)]
 
-    def finish(_: Claim, *proofs: Sketch) -> Sketch:
-        *domain, proof, last = proofs
-        for part, side in reversed(list(zip(parts, domain, strict=False))):
-            proof = Sketch(logic.cut, (part.statement,), (side, proof))
-        if is_positive:
-            proof = _with_positive_eigenvalue(a, scalar.hypotheses[-1], proof)
-        return Sketch(spectra.on_each_eigenvalue, (a, base, s, f), (ASSUMED, ASSUMED, proof, last))
+    def finish(pencil: Claim, *proofs: Sketch) -> Sketch:
+        *domain, nonnegative, last = proofs
 
-    fact, matrix = spectra.consequence(a, base, s, f), a if base.op == "identity" else inverse(base) @ a
+        def defined(proof: Sketch) -> Sketch:
+            for part, side in reversed(list(zip(parts, domain, strict=False))):
+                proof = Sketch(logic.cut, (part.statement,), (side, proof))
+            return _with_positive_eigenvalue(a, scalar.hypotheses[-1], proof) if is_positive else proof
+
+        return functions.Spectrum(pencil, a, base, s, defined).proof(f, nonnegative, last)
+
     text = Prose("We show that {0} at each eigenvalue {1} of {2}, so that {3}.", scalar.statement, s, matrix, fact)
-    return _plan(goal, sides, [*parts, rest], finish, lambda: text)
+    return _plan(goal, sides, [*parts, granted(goal).assuming(fact)], finish, lambda: text)
 
 
 def _with_positive_eigenvalue(a: Term, equation: Term, proof: Sketch) -> Sketch:
