@@ -6,7 +6,7 @@ from proving import follows, proof_of, within_domain
 from verify.backends.balls import truth
 from verify.kernel import order
 from verify.kernel.calculus.closing import spell_out_analysis
-from verify.kernel.matrices import analysis, spectra
+from verify.kernel.matrices import analysis
 from verify.kernel.matrices.algebra import in_normal_form, rearrange_words
 from verify.kernel.matrices.entries import entries, written_entrywise
 from verify.kernel.rejection import Rejected
@@ -213,10 +213,10 @@ def test_only_numbers_are_left_in_normal_form():
         (analysis.by_differential, r"\nabla_x \mathrm{digamma}(x^\top y) = y", ()),
         (analysis.mean_of_matrix, "A = A", ()),
         (analysis.mean_of_matrix, r"\mathbb{E}_{z \sim \mathcal{N}(y, A)}[z^\top z] = c", ()),
-        (spectra.on_each_eigenvalue, "s > 0", (A, identity, s, s)),
-        (spectra.on_each_eigenvalue, PSD, (A, identity, s, c)),
-        (spectra.on_each_eigenvalue, PSD, (A, B, s, term(r"\sqrt{s}"))),
-        (spectra.on_each_eigenvalue, PSD, (A, identity, s, term("e^s"))),
+        (tactics.on_each_eigenvalue, "s > 0", (A, identity, s, s)),
+        (tactics.on_each_eigenvalue, PSD, (A, identity, s, c)),
+        (tactics.on_each_eigenvalue, PSD, (A, B, s, term(r"\sqrt{s}"))),
+        (tactics.on_each_eigenvalue, PSD, (A, identity, s, term("e^s"))),
     ],
 )
 def test_a_rule_rejects_what_it_does_not_cover(rule, statement, data):

@@ -5,8 +5,9 @@ from math import prod
 
 import numpy as np
 import pytest
+from scipy import linalg
 
-from verify.kernel.matrices import analysis, spectra
+from verify.kernel.matrices import analysis
 from verify.kernel.matrices.words import Words
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
@@ -18,6 +19,7 @@ from verify.operators.arithmetic import sum_of
 from verify.operators.calculus import gradient
 from verify.operators.logic import TRUE, conjuncts
 from verify.operators.matrices import shape
+from verify.provers.matrices import functions
 from verify.provers.matrices.algebra import product
 from verify.provers.matrices.setting import Setting
 
@@ -164,10 +166,34 @@ def test_a_differential_is_the_slope_along_its_direction(text):
 
 def test_what_holds_of_each_eigenvalue_is_summed_over_the_spectrum():
     a, base, f = term(r"I + A^\top A"), term(r"I + B^\top B"), term(r"3 s^2 - 1/s + s/2 - 2 \log(1 + s) + c")
-    total = spectra.consequence(a, base, s, f).args[0]
+    total = functions.consequence(a, base, s, f).args[0]
     for point in points(10):
         spectrum = np.linalg.eigvals(np.linalg.solve(value(base, point), value(a, point))).real
         assert np.isclose(value(total, point), sum(value(f, point | {"s": eigenvalue}) for eigenvalue in spectrum))
+
+
+@pytest.mark.parametrize("name", ["diagonal_nonneg", "diagonal_invertible", "diagonal_logarithm"])
+def test_a_matrix_is_known_by_its_action_on_the_eigenvectors_of_a_pencil(name):
+    """The quantifiers are tried at the eigenpairs. M acts on them by numbers of any sign, or else mixes them."""
+    claim, random, tried = ENTRIES[name].claim, np.random.default_rng(2), 0
+    eigenpair, acts = claim.hypotheses[-1].args[1].args[1].args
+    for _ in range(60):
+        a, b = random.normal(size=(2, 3, 3))
+        point = {"n": 3, "A": a + a.T, "B": b @ b.T + np.eye(3)}
+        spectrum, basis = linalg.eigh(point["A"], point["B"])
+        numbers, mixing = random.choice([-1, 0, 0.5, 2, 3], 3), random.choice([0, 0, 9]) * np.eye(3, k=1)
+        point["M"] = basis @ (np.diag(numbers) + mixing) @ np.linalg.inv(basis)
+        pairs = [point | {"s": s, "v": v[:, None], "t": t} for s, v, t in zip(spectrum, basis.T, numbers, strict=True)]
+        assert all(holds(eigenpair, pair) for pair in pairs)
+        if all(holds(acts.args[1], pair) for pair in pairs):
+            tried += 1
+            facts = conjuncts(claim.statement)
+            if facts[-1].op == "exists":
+                same_trace, logarithms = facts.pop().args[1].args
+                facts += same_trace, logarithms.args[1].args[1]
+                pairs = [pair | {"L": linalg.logm(point["M"]).real} for pair in pairs]
+            assert all(holds(fact, pair) for fact in facts for pair in pairs)
+    assert tried >= 5
 
 
 @pytest.mark.parametrize("name", ["normal_quadratic_mean", "normal_exp_mean"])
