@@ -15,7 +15,7 @@ from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError
 from verify.language.models import Model
 from verify.language.statuses import Status
-from verify.language.terms import Term, substitute, walk
+from verify.language.terms import Term, has, substitute, walk
 from verify.notation import to_text
 from verify.operators import conditions, necessary_conditions
 from verify.operators.arithmetic import with_real_roots
@@ -74,10 +74,13 @@ def settle(
     """A verdict stands unless it is reversed for a reader to whom x^(1/3) is the cube root of a negative x too."""
     if any(could_be_captured(part) or lifts_a_bound_symbol(part) for part in claim.parts):
         return Verdict(claim, reason="a binder varies the size of a matrix, or a law that a mean outside it uses")
-    if has_orders(claim):
-        from verify.engine.orders.settling import settle_orders
+    if has_orders(claim) or (is_general(claim.statement) and has(claim.statement, "limit")):
+        from verify.engine.orders.settling import settle_limit, settle_orders
 
-        return settle_orders(claim, budget, seed, prover)
+        if has_orders(claim):
+            return settle_orders(claim, budget, seed, prover)
+        if (of_a_sequence := settle_limit(claim, budget, seed, prover)) is not None:
+            return of_a_sequence
     verdict = _in_turns(claim, budget, seed, prover, depth)
     # Elsewhere in the statement, x ≥ 0 is a condition that the verdict reports.
     extrema = {term: with_real_roots(term) for term in walk(claim.statement) if term.op in ("sup", "inf")}

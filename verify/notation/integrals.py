@@ -12,6 +12,7 @@ from verify.operators.arithmetic import INFINITY
 from verify.operators.densities import over_space
 
 ARROWS = {r"\to": 0, r"\downarrow": 1, r"\searrow": 1, r"\uparrow": -1, r"\nearrow": -1}
+COUNTERS = frozenset("nmkdNMK")  # the letters that run through the integers when they tend to ∞
 
 
 def limit_point(p: Parser) -> tuple[Term, int]:
@@ -32,7 +33,8 @@ def _limit(p: Parser) -> Term:
     script = p.script_parser()
     x = Symbol(script.name())
     point, side = limit_point(script)
-    if p.scope.sort_of(x.name) == INTEGER and point == INFINITY:
+    counts = bool(p.scope.families) and x.name in COUNTERS and not p.scope.knows(x.name)
+    if point == INFINITY and (counts or p.scope.sort_of(x.name) == INTEGER):
         x = Symbol(x.name, INTEGER)
     body = body_of(p, x)
     if side == 0:  # x^(1/3) is the real root, so that x → 0 has both its sides

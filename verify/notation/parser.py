@@ -197,10 +197,12 @@ class Parser(Cursor):
         if self.take(r"\neg"):
             with self.scope.deeper():
                 return logic.not_(self.chain())
-        if self.scope.hints.any_law and self._at_dependence():
+        # A Markov chain has two arrows or more.
+        is_a_limit = self.scope.has_a_limit and sum(token.text == r"\to" for _, token in self.level()) == 1
+        if self.scope.hints.any_law and not is_a_limit and self._at_dependence():
             return PREFIXES[r"\perp"](self)
         left = self.set_expression()
-        if self.at(r"\perp", r"\to"):
+        if self.at(r"\perp") or (self.at(r"\to") and not is_a_limit):
             return dependence(self, left)
         if self.at(r"\isfinite", r"\isdefined"):
             predicate = arithmetic.is_finite if self.advance().text == r"\isfinite" else arithmetic.is_defined

@@ -112,6 +112,7 @@ class Scope:
     explained: set[str] = field(default_factory=set)  # the symbols whose sorts those sentences tell
     space_of_densities: Sort | None = None  # if any is declared, an integral with no limits is over all of it
     reading_givens: bool = False
+    has_a_limit: bool = False  # whether a given says that a letter tends to a point
     usage: Usage = field(default_factory=Usage)
     nesting: int = 0
     steps: int = 0

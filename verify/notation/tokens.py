@@ -94,6 +94,10 @@ def _tokens(source: str) -> tuple[Token, ...]:
     return (*_subscripts_first(_in_context(tokens)), Token(Kind.END, "", len(source)))
 
 
+def _is_probability(note: re.Match[str]) -> bool:
+    return re.fullmatch(r"\s*(\\(mathbb|mathrm|text)\s*)?\{?[Pp]\}?\s*", note[note.lastindex or 0]) is not None
+
+
 class _Lexer:
     def __init__(self, source: str) -> None:
         self.source = source
@@ -184,6 +188,9 @@ class _Lexer:
             group = self.group(text, start, at, end)
             yield from self.styled(name, start, *group.span(group.lastindex or 0))
             return group.end()
+        elif name == "xrightarrow" and (note := _GROUP.match(self.source, at, end)) and _is_probability(note):
+            yield self.token(r"\pto", start)
+            return note.end()
         elif name in _ANNOTATED:
             note = self.group(text, start, at, end)
             base = self.group(text, start, note.end(), end)
@@ -215,6 +222,8 @@ class _Lexer:
             yield tokens[0]._replace(style=Style.INDEPENDENT)
         elif sign == "=" and says_equal_in_law(words):
             yield tokens[0]._replace(text=r"\deq")
+        elif sign == r"\to" and command != "underset" and _is_probability(note):
+            yield tokens[0]._replace(text=r"\pto")
         elif sign in _TAKES_REMARKS and is_remark(words, self.source[:start]):
             yield from tokens
         else:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from verify.engine.orders.lasting import Review, bound_to_move, review
+from verify.engine.orders.lasting import Review, at_every_length, bound_to_move, review
 from verify.engine.orders.meaning import Approach, Remainder, Spelled, spelled_out
 from verify.explain.proofs import Proof
 from verify.explain.witnesses import Witness
@@ -20,11 +20,11 @@ from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Symbol, Term, fresh, has, rebuild
 from verify.operators import unfold
-from verify.operators.any_law import OMEGA, has_law, same_law
-from verify.operators.arithmetic import INFINITY, ONE, abs_, is_finite
-from verify.operators.functions import call, for_each, in_range
-from verify.operators.laws import FAMILIES
-from verify.operators.logic import FALSE, TRUE, all_of, conjuncts, eq, indicator, le, lt, ne, or_
+from verify.operators.any_law import OMEGA, at_every_outcome, has_law, same_law
+from verify.operators.arithmetic import INFINITY, ONE, abs_, between, is_finite
+from verify.operators.functions import call, for_each, in_range, is_general
+from verify.operators.laws import FAMILIES, atoms_of, support
+from verify.operators.logic import FALSE, TRUE, all_of, any_of, conjuncts, eq, indicator, le, lt, ne, or_
 from verify.operators.matrices import dim_of
 from verify.operators.orders import MARKS
 from verify.operators.sigma_algebras import independent_family, sigma
@@ -67,12 +67,18 @@ class Draw(NamedTuple):
         z, law, length = self
         require(law.op in (*FAMILIES, "vector_normal"), "this is not a named law")
         if length is None:
-            return [has_law(OMEGA, law, call(z, OMEGA))]
+            return _drawn(call(z, OMEGA), law)
         i = fresh("i", INTEGER, law, length)
         member = call(z, i, OMEGA)
-        alike = same_law(OMEGA, member, call(z, ONE, OMEGA)), has_law(OMEGA, law, member)
+        alike = same_law(OMEGA, member, call(z, ONE, OMEGA)), *_drawn(member, law)
         independent = independent_family(i, in_range(i, length), sigma(member))
         return [independent, *(for_each(i, length, fact) for fact in alike)]
+
+
+def _drawn(x: Term, law: Term) -> list[Term]:
+    atoms = [any_of(*(eq(x, atom) for atom in atoms_of(law)))] if atoms_of(law) else []
+    ends = between(support(law)[0], x, support(law)[1]) if law.op in FAMILIES else []
+    return [*map(at_every_outcome, (*ends, *atoms)), has_law(OMEGA, law, x)]
 
 
 class Path(NamedTuple):
@@ -136,6 +142,8 @@ def _near(spelled: Spelled, approach: Approach, given: Claim, choice: Choice, pu
     require(approach.x not in Claim(all_of(*fixed)).symbols, "this moves with the letter")
     others += _lasting(given, approach, choice)
     near, settling = _eventually(given, approach, choice.near)
+    if any(has(fact, "limit") and is_general(fact) for fact in fixed):
+        given = given.assuming(*at_every_length(given.hypotheses, approach.x))
     return [*map(near.showing, nearby), *map(given.showing, fixed), *settling, *others]
 
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from verify.kernel.domains import finiteness
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, OUTCOME, REAL, SIGMA_ALGEBRA, Function, Letter, Sort, Table, is_scalar
-from verify.language.terms import OPERATORS, Symbol, Term, rebuild, substitute, walk
+from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute, walk
 from verify.operators.any_law import OMEGA
 from verify.operators.arithmetic import INFINITY, ONE
 from verify.operators.entropies import members_of
-from verify.operators.functions import function_of, in_range, is_general
+from verify.operators.functions import for_each, function_of, in_range, is_general
 from verify.operators.logic import conjuncts
 from verify.operators.products import sequences_and_letters
 
@@ -66,6 +66,13 @@ def shortened(givens: tuple[Term, ...], n: Symbol) -> tuple[Term, ...]:
     if n.sort != INTEGER or not all(copies.meet(fact) for fact in givens if not families.isdisjoint(fact.free)):
         return givens
     return tuple(map(copies.cut_off, givens))
+
+
+def at_every_length(givens: tuple[Term, ...], n: Symbol) -> list[Term]:
+    """What holds of the first n members of a fixed sequence for all large n holds for every n."""
+    is_fixed, m = review(givens, n).holds_fixed, fresh("m", INTEGER, *givens)
+    longer = (fact for fact in givens if n in fact.free and _only_lengthens(n, fact) and is_fixed(fact))
+    return [for_each(m, INFINITY, substitute(fact, {n: m})) for fact in longer]
 
 
 def definition(fact: Term) -> tuple[Symbol, Term] | None:

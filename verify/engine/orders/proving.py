@@ -5,6 +5,8 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, product
 
+import flint
+
 from verify.engine.instances import search
 from verify.engine.orders.enclosures import Enclosures, Through, corners, enclosures, in_closed_form
 from verify.engine.orders.evidence import (
@@ -15,10 +17,11 @@ from verify.engine.orders.evidence import (
     Ratio,
     Values,
     held_fixed,
+    on_a_path,
     shown_near,
     to_prove,
 )
-from verify.engine.orders.lasting import review
+from verify.engine.orders.lasting import definition, review
 from verify.engine.orders.meaning import Remainder, Spelled, spelled_out
 from verify.engine.orders.nearby import Nearby, Prover, is_endless, quantities, solved_for, theorems_of
 from verify.engine.orders.paths import example_of
@@ -32,6 +35,7 @@ from verify.operators.arithmetic import ONE, ZERO, abs_, rational, sum_of
 from verify.operators.functions import is_general
 from verify.operators.logic import conjuncts, le, lt, ne
 from verify.provers import attempt, proof_of
+from verify.provers.reals.samples import BITS, sample_of
 from verify.runtime.budget import Budget
 from verify.search import Depth
 
@@ -136,7 +140,9 @@ def _choices(spelled: Spelled, constants: Values, budget: Budget) -> Iterator[tu
     if reviewed.doubtful and example is None:
         return
     remainders = [r._replace(scale=substitute(r.scale, put)) for r in spelled.remainders]
-    parts = conjuncts(substitute(spelled.claim.statement, put))
+    named = tuple(pair for pair in map(definition, givens) if pair and pair[0] in reviewed.moving)
+    nearby.givens = tuple(map(on_a_path(spelled.claim, named), givens))
+    parts = conjuncts(on_a_path(spelled.claim, (*constants, *named))(spelled.claim.statement))
     options = [_estimates(part, [r for r in remainders if r.symbol in part.free], nearby) for part in parts]
     for found in _together(options):
         estimates = {symbol: estimate for each, _ in found for symbol, estimate in each.items()}
@@ -236,8 +242,10 @@ def _by_limits(remainder: Remainder, value: Term, found: Enclosures, nearby: Nea
 
 
 def _is_zero(term: Term, nearby: Nearby) -> bool:
-    with suppress(Rejected):
-        return term == ZERO or simplified(term, region_of(nearby.known)) == ZERO
+    """A guess."""
+    with suppress(Rejected), flint.ctx.workprec(BITS):
+        region = region_of(tuple(fact for fact in nearby.known if not quantities(fact)))
+        return term == ZERO or simplified(term, region) == ZERO or sample_of(region, term.free).vanishes(term)
     return False
 
 

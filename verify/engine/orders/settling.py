@@ -5,8 +5,9 @@ from dataclasses import replace
 from verify.engine.instances import search
 from verify.engine.orders.evidence import whatever_the_constants
 from verify.engine.orders.lasting import review, shortened
-from verify.engine.orders.meaning import Spelled, spelled_out
+from verify.engine.orders.meaning import Spelled, as_an_order, spelled_out
 from verify.engine.orders.nearby import Prover
+from verify.engine.orders.paths import example_of
 from verify.engine.orders.proving import proof_of_order
 from verify.engine.orders.refuting import divergence_from
 from verify.engine.settling import with_domain
@@ -16,7 +17,8 @@ from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER
-from verify.language.terms import Term
+from verify.language.statuses import Status
+from verify.language.terms import Term, has
 from verify.operators.arithmetic import INFINITY
 from verify.operators.functions import is_general
 from verify.operators.logic import le
@@ -46,14 +48,32 @@ def settle_orders(claim: Claim, budget: Budget, seed: int, prover: Prover) -> Ve
         return attempt(prover, goal, share, 0.8) or proof_from_library(goal, share)
 
     if (proof := attempt(proof_of_order, claim, budget, 0.85, seed, with_library)) is not None:
-        givens = _to_meet_once(spelled, proof.theorem.claim)
-        findings = attempt(search, givens, budget.renewed(), 0.3, seed, Depth.GLANCE)
-        if (findings and findings.coverage.points) or attempt(satisfiable, givens, budget.renewed(), 0.5):
+        if _can_be_met(spelled, proof.theorem.claim, budget.renewed(), seed):
             return replace(verdict, proof=proof, reason="")
         verdict = replace(verdict, reason="no point was found that meets the givens, so a proof might be empty")
     elif (refuted := _at_a_point(verdict, budget.share(0.9), seed, Depth.COVER)) is not None:
         return refuted
     return cut_short(verdict) if budget.interrupted else verdict
+
+
+def settle_limit(claim: Claim, budget: Budget, seed: int, prover: Prover) -> Verdict | None:
+    """The limit of a sequence, as an order of growth. None if it is left to the usual provers and the search."""
+    if (order := as_an_order(claim)) is None:
+        return None
+    is_in_the_givens = claim.statement.args[0].args[0] in claim.symbols  # then it has no other reading
+    verdict = settle_orders(order, budget.share(1 if is_in_the_givens else 0.7), seed, prover)
+    if verdict.status is Status.UNDECIDED and not is_in_the_givens:
+        return None
+    return replace(verdict, asked=claim.assuming(*verdict.added))
+
+
+def _can_be_met(spelled: Spelled, proved: Claim, budget: Budget, seed: int) -> bool:
+    givens = _to_meet_once(spelled, proved)
+    if spelled.approach and any(has(fact, "limit") for fact in givens.hypotheses):  # no search finds a limit
+        reviewed = review(givens.hypotheses, spelled.approach.x)._replace(doubtful=givens.hypotheses)
+        return example_of(reviewed, spelled.approach, budget.share(0.5)) is not None
+    findings = attempt(search, givens, budget, 0.3, seed, Depth.GLANCE)
+    return bool((findings and findings.coverage.points) or attempt(satisfiable, givens, budget, 0.5))
 
 
 def _is_a_proviso(need: Term, spelled: Spelled) -> bool:

@@ -8,19 +8,20 @@ from verify.language.sorts import INTEGER, REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply
 from verify.notation import build
 from verify.notation.givens import SPECIAL_GIVENS, Givens
-from verify.notation.integrals import ARROWS, limit_point
+from verify.notation.integrals import ARROWS, COUNTERS, limit_point
 from verify.notation.names import SPECIAL_NAMES
-from verify.notation.parser import Parser, prefix
+from verify.notation.parser import PREDICATES, Parser, prefix
 from verify.notation.relations import SPECIAL_RELATIONS
 from verify.notation.subjects import kind
 from verify.notation.whole import IMPLIED_GIVENS, Whole
 from verify.operators import orders
-from verify.operators.any_law import OMEGA
-from verify.operators.arithmetic import INFINITY
+from verify.operators.any_law import OMEGA, chance, is_random
+from verify.operators.arithmetic import INFINITY, ZERO, abs_
+from verify.operators.logic import eq, ge, gt
+from verify.operators.randomness import random_parts
 
 _REMAINDERS = {"O": "big_o", r"\mathcal{O}": "big_o", "o": "little_o", r"\Omega": "big_omega", r"\Theta": "big_theta"}
 _REMAINDERS |= {r"\omega": "little_omega"}
-_WHOLE = frozenset("nmkdNMK")  # the letters that run through the integers when they tend to ∞
 
 
 def _remainder(p: Parser, name: str, _start: int) -> Term | None:
@@ -53,7 +54,7 @@ def _is_an_approach(p: Parser) -> bool:
 def _approach(p: Parser) -> list[Term]:
     name = p.name()
     point, side = limit_point(p)
-    if point == INFINITY and name in _WHOLE:
+    if point == INFINITY and name in COUNTERS:
         p.infer(Symbol(name), INTEGER)
     sort = p.scope.sort_of(name) or REAL
     if not is_scalar(sort) or name in p.scope.definitions or name in p.scope.draws:
@@ -64,8 +65,35 @@ def _approach(p: Parser) -> list[Term]:
 
 def _tends_to(givens: Givens, p: Parser) -> bool:
     if is_ours := _is_an_approach(p):
+        givens.scope.has_a_limit = True
         givens.pending.insert(0, partial(_approach, p))
     return is_ours
+
+
+def _convergence(p: Parser, left: Term) -> Term:
+    """f → L, for the limit that a given names."""
+    sign = p.advance()
+    right = p.expression()
+    with p.placing(sign):
+        left, right = build.operand(left), build.operand(right)
+        if any(is_random(side) or random_parts(side) for side in (left, right)):
+            p.fail(r"random variables converge in many senses. Write \xrightarrow{P} for one in probability.", sign)
+        if right in (INFINITY, -INFINITY):
+            return ge(left if right == INFINITY else -left, orders.little_omega(1))
+        return eq(left, orders.little_o(1) if right == ZERO else right + orders.little_o(1))
+
+
+def _convergence_in_probability(p: Parser, left: Term) -> Term:
+    p.scope.need_any_law()
+    sign = p.advance()
+    right = p.expression()
+    with p.placing(sign):
+        gap = build.operand(left) if right == ZERO else build.operand(left) - build.operand(right)
+        if not is_random(gap) or not is_scalar(gap.sort):
+            p.fail("only a real random variable converges in probability.", sign)
+        margin = Symbol(r"\varepsilon_{P}")
+        p.scope.supposed[gt(margin, 0)] = None
+        return eq(chance(gt(abs_(gap), margin)), orders.little_o(1))
 
 
 @kind(r"(?:positive )?(?:absolute|universal|numerical) constants?")
@@ -97,6 +125,7 @@ def _needs_a_limit(whole: Whole) -> list[Term]:
 
 
 IMPLIED_GIVENS.append(_needs_a_limit)
+PREDICATES.update({r"\to": _convergence, r"\pto": _convergence_in_probability})
 SPECIAL_GIVENS.append(_tends_to)
 SPECIAL_NAMES.append(_remainder)
 SPECIAL_RELATIONS.append(_comparison)
