@@ -11,6 +11,13 @@ _ERROR = r"\mathbb{P}(X \ne Y)"
 entropy_le_log_card = axiom(
     "entropy_le_log_card", r"H(X) \le \log |\mathcal{X}|", ["X: random variable"], known_as="the uniform bound"
 )
+lemma("entropy_of_law_le", rf"H(P) \le \log {_SIZE}", [_LAW], known_as="the uniform bound")
+lemma(
+    "entropy_of_joint_law_le",
+    rf"H(P) \le \log {_SIZE} + \log |\mathcal{{Y}}|",
+    [r"P: distribution on \mathcal{X} \times \mathcal{Y}"],
+    known_as="the uniform bound",
+)
 fano = lemma(
     "fano",
     rf"H(X \mid Y) \le H_b({_ERROR}) + {_ERROR} \log({_SIZE} - 1)",

@@ -53,7 +53,7 @@ def prove(claim: Claim, budget: Budget) -> Sketch | None:
     found = SAME_SIDES if values and _has_same_sides(closed.statement) else bounds.prove(closed, budget)
     # With nothing gained, handing the claim on would bring it straight back.
     if not found and (values or spelled.statement != claim.statement) and _is_done(closed):
-        found = provers.prove(closed, budget)
+        found = provers.prove_stated(closed, budget)
     if not found:
         return None
     found = found_for(closed, found)

@@ -15,7 +15,7 @@ from verify.language.terms import Term, size, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.logic import FALSE, ge, gt, le, lt
-from verify.provers.reals import hypotheses, slopes, tactics, transforms
+from verify.provers.reals import hypotheses, multipliers, slopes, tactics, transforms
 from verify.provers.reals.boxes import by_bisection
 from verify.provers.reals.moves import Move, View
 from verify.provers.reals.shapes import functions_in
@@ -114,6 +114,7 @@ class Search:
         yield from hypotheses.namings(view)
         if view.looks_false:
             return
+        yield from multipliers.tangents(view)
         yield from hypotheses.eliminations(view)
         yield from hypotheses.connectives(view)
         yield from hypotheses.sharpenings(view)

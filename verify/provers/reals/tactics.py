@@ -18,7 +18,7 @@ from verify.language.claims import Claim, Prose, Slots
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import Symbol, Term, apply, canonical, fresh, substitute, walk
 from verify.operators import conditions, expand, necessary_conditions
-from verify.operators.arithmetic import ONE, ZERO, difference
+from verify.operators.arithmetic import ONE, ZERO, difference, sum_of
 from verify.operators.elementary import exp, log
 from verify.operators.logic import all_of, any_of, conjuncts, eq, ge, le, lt, negation
 from verify.provers.sketches import Plan, Sketch, found_for, tactic
@@ -243,6 +243,29 @@ def suffices(goal: Claim, facts: tuple[Term, ...]) -> Plan:
         lambda _, *premises: _after(zip(facts, premises, strict=True), _SOLVED),
         lambda: Prose("It suffices that {0}.", all_of(*facts)),
     )
+
+
+@tactic
+def add_tangents(goal: Claim, pairs: tuple[tuple[Term, Term], ...], multiplier: Term, least: Term) -> Plan:
+    """The gap is Σ f + least, where λ g ≤ f for each pair (g, f), Σ g = 0 and 0 ≤ least."""
+    op, low, high = sides(goal.statement)
+    require(op == "le", "this is not a weak inequality")
+
+    def premises_of(low: Term, high: Term, least: Term, *parts: Term) -> list[Term]:
+        weights, terms = parts[::2], parts[1::2]
+        identities = eq(high - low, sum_of([*terms, least])), eq(sum_of(weights), 0)
+        return [*identities, le(0, least), *(le(multiplier * g, f) for g, f in zip(weights, terms, strict=True))]
+
+    values = (low, high, least, *(part for pair in pairs for part in pair))
+    names = [fresh(f"u_{{{i}}}", REAL, *goal.symbols) for i in range(len(values))]
+    general, facts = Claim(le(*names[:2]), tuple(premises_of(*names))), premises_of(*values)
+
+    def build(_: object, *premises: Sketch) -> Sketch:
+        rest = _as_instance(goal.assuming(*facts), general, tuple(zip(names, values, strict=True)), _SOLVED)
+        return _after(zip(facts, premises, strict=True), rest)
+
+    text = Prose("Since {0}, it suffices to add the bounds {1}.", facts[1], all_of(*facts[3:]))
+    return Plan(tuple(map(goal.showing, facts)), build, lambda: text)
 
 
 def _through(goal: Claim, name: str, f: Callable[[Term], Term], signs: tuple[Term, ...], text: str) -> Plan:

@@ -106,7 +106,8 @@ def of_a_square(term: Term, plan: Integrability) -> Reason | None:
     if centre is None or fingerprint(scale * span.high * centre + shift) != 0:
         return equation
     summed = because(eq(total, span.high * centre), *needs, by=partial(term_by_term_with, routine))
-    return because(eq(term, value), equation, because(eq(bias, ZERO), summed, by=algebra), by=algebra)
+    # The bias comes first: with the equation among the facts, each mean in its proof would lead back here.
+    return because(eq(term, value), because(eq(bias, ZERO), summed, by=algebra), equation, by=algebra)
 
 
 def _of_a_length(term: Term, plan: Integrability) -> Reason | None:
