@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from verify.engine.checking import check
     from verify.engine.comparing import compare
     from verify.engine.derive import derive, derive_family
-    from verify.engine.theorems import Theorem, computed, part, simulated, step, theorem
+    from verify.engine.theorems import Theorem, computed, from_library, part, simulated, step, theorem
     from verify.engine.verdict import Verdict
     from verify.language.statuses import Status
     from verify.simulation import Prediction, simulate
@@ -18,7 +18,7 @@ _HOMES = {
     "engine.checking": ["check"],
     "engine.comparing": ["compare"],
     "engine.derive": ["derive", "derive_family"],
-    "engine.theorems": ["Theorem", "computed", "part", "simulated", "step", "theorem"],
+    "engine.theorems": ["Theorem", "computed", "from_library", "part", "simulated", "step", "theorem"],
     "engine.verdict": ["Verdict"],
     "language.statuses": ["Status"],
     "simulation": ["Prediction", "simulate"],
@@ -35,6 +35,7 @@ __all__ = [
     "computed",
     "derive",
     "derive_family",
+    "from_library",
     "part",
     "simulate",
     "simulated",

@@ -79,3 +79,12 @@ def test_a_theorem_need_not_say_that_no_infinity_is_subtracted_from_itself():
     result = theorem(rf"{loss} > -1", given, steps=[step(r"\ge 0", "Data processing", using=processing)]).check()
     assert result.status == "proved"
     assert result.parts[0].verdict.conditions == ["D(P ‖ Q) - D(K ∘ P ‖ K ∘ Q) is defined"]
+
+
+def test_a_step_may_name_an_entry_of_the_library():
+    given = [r"X: random matrix in \mathbb{R}^{n \times d}", r"X_{ij} \overset{iid}{\sim} \mathcal{N}(0, 1)"]
+    values = {"Z": "X", "v": "1", "c": "1", "k": "0", "lam": "1", "q": "n"}
+    body = r"\log\det(I_n + X X^\top)"
+    entry = verify.from_library("sub_gaussian_ridge", Y=body, **values)
+    assert theorem(f"{body}: sub-Gaussian(n)", given, using=entry).check().status == "proved"
+    assert "no entry called" in theorem("1 < 2", using=verify.from_library("nothing")).check().problems()[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from verify.engine.derivations import Derivation, Lemma
 from verify.engine.settling import settle
@@ -11,10 +11,11 @@ from verify.kernel.scope import on_spaces_of
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
 from verify.language.terms import apply, has
+from verify.library.steps import Use
 from verify.operators.logic import RELATIONS
 from verify.provers import attempt, theorem_of
 from verify.provers.lemmas import supports
-from verify.provers.lemmas.joining import Joiner
+from verify.provers.lemmas.joining import Joiner, Method
 from verify.provers.lemmas.side_conditions import SideConditions
 from verify.provers.lemmas.supports import Support
 
@@ -32,15 +33,25 @@ def verdicts_on(derivation: Derivation) -> tuple[Verdict, list[Verdict]]:
         if not line.continues:
             results, chain = results + _ends_of(chain, derivation, side), []
         claim = on_spaces_of(derivation.claim, derivation.claim.showing(line.fact))
-        joiner = Joiner(side, lines, results + chain, _cited(line.lemmas, claim))
+        joiner = Joiner(side, lines, results + chain, _cited(line.lemmas, claim), _by_entries(line.entries, derivation))
         verdict = _settled(derivation, joiner.defining(claim, derivation.budget()), joiner)
         verdicts.append(replace(verdict, asked=claim.assuming(*verdict.added)))
         if verdict.proof and _stands_alone(verdict):
             lines.append(supports.of_line(verdict.proof.theorem))
             chain.append(lines[-1])
     cited = _cited(derivation.lemmas, derivation.claim)
-    joiner = Joiner(side, lines, results + _ends_of(chain, derivation, side), cited, concluding=True)
+    results += _ends_of(chain, derivation, side)
+    joiner = Joiner(side, lines, results, cited, _by_entries(derivation.entries, derivation), concluding=True)
     return _settled(derivation, derivation.claim, joiner), verdicts
+
+
+def _by_entries(entries: tuple[Use, ...], derivation: Derivation) -> Method | None:
+    if not entries:
+        return None
+    from verify.provers.general.methods import attempted
+    from verify.provers.general.scripts import Script
+
+    return partial(attempted, Script(entries, derivation.read), share=0.95)
 
 
 def _stands_alone(verdict: Verdict) -> bool:
@@ -73,4 +84,5 @@ def _ends_of(chain: list[Support], derivation: Derivation, side: SideConditions)
 
 
 def _settled(derivation: Derivation, claim: Claim, joiner: Joiner) -> Verdict:
-    return settle(claim, derivation.budget(), derivation.seed, joiner.proof_of)
+    shown = [fact for line in joiner.lines for fact in line.facts]
+    return settle(claim, derivation.budget(), derivation.seed, joiner.proof_of, shown=shown)

@@ -1,15 +1,18 @@
 """A formula with its derivation, read into terms: the plain data that a worker checks."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from verify.engine.theorems import Formula, Theorem, Use
+from verify import library
+from verify.engine.theorems import Formula, LibraryUse, Theorem, Use
 from verify.kernel.scope import on_spaces_of
 from verify.language.claims import Claim, Defining, Prose
 from verify.language.errors import InputError
 from verify.language.sorts import Letter, RandomVariable
 from verify.language.terms import Symbol, Term, apply, substitute
-from verify.notation import build, read_claim, read_together, to_text
+from verify.library import steps
+from verify.notation import build, read_claim, read_together, read_within, to_text
 from verify.notation.parser import RELATIONS, Parser
 from verify.notation.reader import whole_expression, whole_statement
 from verify.notation.scope import Scope
@@ -35,6 +38,7 @@ class Line:
     fact: Term
     continues: bool  # whether it was written as the next link of a chain
     lemmas: tuple[Lemma, ...]
+    entries: tuple[steps.Use, ...]  # of the library
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,14 @@ class Derivation:
     claim: Claim
     lines: tuple[Line, ...]
     lemmas: tuple[Lemma, ...]
+    entries: tuple[steps.Use, ...]
+    texts: tuple[str, ...]  # the statement and the givens, as they were written
     timeout: float
     seed: int
+
+    def read(self, text: str, definitions: Sequence[str], symbols: Sequence[Symbol]) -> Term:
+        """A value for a symbol of an entry of the library."""
+        return read_within(text, [*self.texts[1:], *definitions], symbols, statement=self.texts[0])
 
     def budget(self) -> Budget:
         """For one line. It counts processor time, so that a busy machine does not fail a test suite."""
@@ -101,7 +111,7 @@ def _relations(term: Term) -> list[Term]:
 
 def read_derivation(theorem: Theorem, formula: Formula) -> Derivation:
     uses = [*(use for step in formula.steps for use in step.using), *formula.using]
-    values = [text for use in uses for _, text in use.values]
+    values = [text for use in uses if isinstance(use, Use) for _, text in use.values]
     chain, given = _Chain(), theorem.given if formula.given is None else formula.given
     claim, *rest = read_together(
         [formula.statement, *(step.text for step in formula.steps), *values],
@@ -116,16 +126,25 @@ def read_derivation(theorem: Theorem, formula: Formula) -> Derivation:
     claim = replace(claim, setting=tuple(said for said in claim.setting if not _only_in_steps(said, claim)))
     facts, terms = rest[: len(formula.steps)], iter(other.statement for other in rest[len(formula.steps) :])
 
-    def lemmas(using: tuple[Use, ...]) -> tuple[Lemma, ...]:
-        found = (_lemma(use, [next(terms) for _ in use.values]) for use in using)
+    def lemmas(using: tuple[Use | LibraryUse, ...]) -> tuple[Lemma, ...]:
+        found = (_lemma(use, [next(terms) for _ in use.values]) for use in using if isinstance(use, Use))
         return tuple(lemma for lemma in found if lemma is not None)
 
     lines = [
-        Line(fact.statement, continues(step.text), lemmas(step.using))
+        Line(fact.statement, continues(step.text), lemmas(step.using), _entries(step.using))
         for fact, step in zip(facts, formula.steps, strict=True)
     ]
     timeout = theorem.timeout if formula.timeout is None else formula.timeout
-    return Derivation(claim, tuple(lines), lemmas(formula.using), timeout, theorem.seed)
+    used, texts = (lemmas(formula.using), _entries(formula.using)), (formula.statement, *given)
+    return Derivation(claim, tuple(lines), *used, texts, timeout, theorem.seed)
+
+
+def _entries(using: tuple[Use | LibraryUse, ...]) -> tuple[steps.Use, ...]:
+    found = tuple(steps.Use(use.name, use.values) for use in using if isinstance(use, LibraryUse))
+    for use in found:
+        if use.name not in library.ENTRIES:
+            raise InputError(f"the library has no entry called {use.name}.")
+    return found
 
 
 def _as_read_alone(claim: Claim, alone: Claim) -> Claim:

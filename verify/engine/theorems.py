@@ -26,10 +26,16 @@ class Use:
 
 
 @dataclass(frozen=True)
+class LibraryUse:
+    name: str
+    values: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
 class Step:
     text: str
     reason: str = ""
-    using: tuple[Use, ...] = ()
+    using: tuple[Use | LibraryUse, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class Formula:
     statement: str
     given: tuple[str, ...] | None = None  # None: those of the theorem
     steps: tuple[Step, ...] = ()
-    using: tuple[Use, ...] = ()
+    using: tuple[Use | LibraryUse, ...] = ()
     says: str = ""
     only_for: str = ""
     timeout: float | None = None  # None: that of the theorem
@@ -58,7 +64,7 @@ class Computed:
 Part: TypeAlias = Formula | Simulated | Computed
 PartLike: TypeAlias = "str | Part | Prediction"
 StepLike: TypeAlias = str | Step | tuple[Any, ...]
-Uses: TypeAlias = "Theorem | Use | Iterable[Theorem | Use]"
+Uses: TypeAlias = "Theorem | Use | LibraryUse | Iterable[Theorem | Use | LibraryUse]"
 
 
 @dataclass(eq=False)
@@ -92,7 +98,7 @@ class Theorem:
     def depends_on(self) -> tuple["Theorem", ...]:
         formulas = [part for part in self.parts if isinstance(part, Formula)]
         uses = (use for formula in formulas for user in (formula, *formula.steps) for use in user.using)  # type: ignore[attr-defined]
-        return tuple(dict.fromkeys((*(use.theorem for use in uses), *self.rests_on)))
+        return tuple(dict.fromkeys((*(use.theorem for use in uses if isinstance(use, Use)), *self.rests_on)))
 
     def check(self) -> "TheoremResult":
         """Check every part, step and false variant, once."""
@@ -180,6 +186,11 @@ def step(text: str, reason: str = "", *, using: Uses = ()) -> Step:
     return Step(text, reason, _uses(using))
 
 
+def from_library(name: str, /, **values: str) -> LibraryUse:
+    """An entry of the library, for `using`, with formulas for its symbols. A function's value is "x => body"."""
+    return LibraryUse(name, tuple(values.items()))
+
+
 def part(
     statement: str,
     given: Sequence[str] | str | None = None,
@@ -214,10 +225,10 @@ def _several(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
 
 
-def _uses(using: Uses) -> tuple[Use, ...]:
-    if not all(isinstance(use, Use | Theorem) for use in _several(using)):
+def _uses(using: Uses) -> tuple[Use | LibraryUse, ...]:
+    if not all(isinstance(use, Use | LibraryUse | Theorem) for use in _several(using)):
         raise InputError("using takes theorems, such as [kl_nonneg] or [kl_nonneg.at(P=...)].")
-    return tuple(use if isinstance(use, Use) else Use(use) for use in _several(using))
+    return tuple(Use(use) if isinstance(use, Theorem) else use for use in _several(using))
 
 
 def _step(value: StepLike) -> Step:

@@ -143,6 +143,17 @@ _moments(
         r"\le \exp(n m)",
     ],
 )
+lemma(
+    "normal_matrix_is_short",
+    r"\mathbb{P}(\|Z\|_F^2 \ge t) \le e^{-n m / 8}",
+    [*MATRICES.normal, "t = 2 n m v"],
+    known_as="Chernoff's bound for a χ² variable",
+    steps=[
+        everywhere(rf"\|Z\|_F^2 = {_SQUARES}", use("frobenius_norm_sq_eq_sum", A="Z")),
+        rf"\mathbb{{P}}(\|Z\|_F^2 \ge t) = \mathbb{{P}}({_SQUARES} \ge 2 n m v)",
+        r"\le e^{-n m / 8}",
+    ],
+)
 
 
 def _smooth_functions(space: Space) -> None:

@@ -4,7 +4,7 @@ from verify.library.entries import lemma
 from verify.library.general.gaussian_concentration import MATRICES
 from verify.library.general.means import everywhere, integrable
 from verify.library.general.moments import mean
-from verify.library.steps import EACH_POINT, at, at_point, by, cases, have, use
+from verify.library.steps import EACH_POINT, at, at_point, cases, have, use
 
 _POINTS, _EVERY, _NORM = MATRICES.points, MATRICES.every, MATRICES.norm
 _CONCAVITY, _SINGULAR_VALUES = "the concavity of the log-determinant", "a bound on each singular value"
@@ -213,8 +213,18 @@ _DEVIATION = _centred(log_det("Z"))
 _SUPREMUM = rf"\sup_{{\lambda : \lambda \ge \lambda_0}} |{_DEVIATION}|"
 _OVER_SCALES = rf"\sup_{{t : 0 \le t \land t \le 1 / \lambda_0}} |{_centred(_scaled('t'))}|"
 lemma(
+    "integrable_log_det",
+    integrable(_per_row(log_det("Z"))) + rf" \land (\forall \omega : \det{ridge('Z')} > 0)",
+    [*MATRICES.normal, r"\lambda > 0"],
+    known_as=_CONCENTRATION,
+    steps=[
+        everywhere(rf"\det{ridge('Z')} > 0"),
+        use("sub_gaussian_ridge", Y=_per_row(log_det("Z")), c="1 / n", k="0", q=r"v / \lambda"),
+    ],
+)
+lemma(
     "ridge_deviation_scaled",
-    rf"\forall \omega : {_DEVIATION} = {_centred(_scaled('t'))}",
+    rf"\forall \omega : |{_DEVIATION}| = |{_centred(_scaled('t'))}|",
     [*_RANDOM, r"\lambda > 0", r"t \lambda = 1"],
     known_as=_ROWS,
     steps=[
@@ -224,6 +234,7 @@ lemma(
             use("ridge_scaled", X="Z(u)", u="t"),
         ),
         use("centred_shift", X=_per_row(log_det("Z")), Y=_AT_T, c=r"\log \lambda"),
+        f"{mean(_per_row(log_det('Z')))} = {mean(_AT_T)} + \\log \\lambda",
         at(omega=r"\omega"),
     ],
 )
@@ -243,7 +254,7 @@ lemma(
         use("sub_gaussian_deviation", X=_AT_S, v=r"v / (n \lambda_0)", t=r"\epsilon / 2", p=_TAIL),
     ],
 )
-_RECIPROCAL = r"1 / \lambda"
+_AT_PENALTY = r"1 / \lambda"
 _CELLS = r"\lceil K / (\epsilon \lambda_0) \rceil"
 _LARGE = rf"{_SQUARE} \ge n K"
 lemma(
@@ -263,10 +274,10 @@ lemma(
             EACH_POINT,
             use("ridge_deviation_scaled", lam=r"\lambda", t=r"1 / \lambda"),
             at(omega=r"\omega"),
+            use("integrable_log_det", lam=r"\lambda"),
             at(t=r"1 / \lambda"),
             at(omega=r"\omega"),
-            have(f"|{_DEVIATION}| = |{_centred(_scaled(_RECIPROCAL))}|", by("equal_operands")),
-            at_point(_OVER_SCALES, r"1 / \lambda"),
+            have(rf"|{_centred(_scaled(_AT_PENALTY))}| \le {_OVER_SCALES}", at_point(_OVER_SCALES, _AT_PENALTY)),
         ),
         have(
             rf"\forall \omega : \neg({_LARGE}) \implies \forall s, t : "

@@ -30,7 +30,8 @@ class Joiner:
     """The ways to prove a line, cheapest first.
 
     `cited` are the theorems that it names and `lines` those above it. `results` say the same with each finished chain
-    cut down to its two ends, since the provers are quicker with fewer facts.
+    cut down to its two ends, since the provers are quicker with fewer facts. `named` proves it from the entries of
+    the library that it names.
     """
 
     def __init__(
@@ -39,10 +40,12 @@ class Joiner:
         lines: Sequence[Support],
         results: Sequence[Support] = (),
         cited: Sequence[Support] = (),
+        named: Method | None = None,
         concluding: bool = False,
     ) -> None:
+        self.lines = tuple(lines)
         self.known, self._brief, self._cited = (*lines, *cited), (*results, *cited), tuple(cited)
-        self._side, self._concluding = side, concluding
+        self._side, self._named, self._concluding = side, named, concluding
 
     def defining(self, line: Claim, budget: Budget) -> Claim:
         """The line, granted those of its conditions that the lines above it or the givens show."""
@@ -55,6 +58,10 @@ class Joiner:
         return line.assuming(*shown)
 
     def proof_of(self, goal: Claim, budget: Budget) -> Proof | None:
+        if self._named:
+            by_entries = partial(self._supported, self._brief, self._named)
+            if proof := attempt(proof_of, goal, budget, 0.9, by_entries, self._side.of_one):
+                return proof
         return proof_of(goal, budget, self.prove, self._side.of_one)
 
     def prove(self, goal: Claim, budget: Budget) -> Sketch | None:
