@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
-from verify.language.sorts import OUTCOME, PROPOSITION, Law, Letter, RandomVariable, Table, is_scalar
+from verify.language.sorts import OUTCOME, PROPOSITION, SIGMA_ALGEBRA, Law, Letter, RandomVariable, Table, is_scalar
 from verify.language.terms import Symbol, Term, apply, has
 from verify.notation import any_law, build, families, measures
 from verify.notation.cursor import nesting_change
@@ -14,6 +14,7 @@ from verify.notation.variables import read_group
 from verify.notation.whole import name_of
 from verify.operators import collections, laws, logic, randomness, tables
 from verify.operators.any_law import OMEGA, chance, covariance_of, is_random, mean, variance_of
+from verify.operators.conditional_laws import mean_against_given
 from verify.operators.sigma_algebras import variance_given
 
 
@@ -106,6 +107,8 @@ def expectation(p: Parser) -> Term:
     body = build.operand(body)
     if given is None:
         return _under(p, point, law, body)
+    if law is not None and not point and given.sort == SIGMA_ALGEBRA and measures.is_measure(p.scope, law):
+        return mean_against_given(OMEGA, given, OMEGA, law, body)
     if law is not None:
         p.fail("a conditional expectation under a named distribution is not read. Write the sum out.", p.peek(-1))
     if p.scope.hints.any_law:

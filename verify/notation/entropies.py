@@ -5,12 +5,14 @@ from functools import reduce
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import Law, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Term, apply, rebuild
-from verify.notation import build, letters, measures
+from verify.notation import any_law, build, letters, marginals, measures
 from verify.notation.calls import applied
 from verify.notation.parser import Parser, prefix
 from verify.notation.tokens import Kind
 from verify.notation.variables import read_condition, read_group
 from verify.operators import arithmetic, collections, information, laws, randomness, tables
+from verify.operators.any_law import OMEGA
+from verify.operators.conditional_laws import kl_beyond
 
 
 def in_units(p: Parser, quantity: Term) -> Term:
@@ -57,7 +59,14 @@ def divergence(p: Parser, op: str, *parameters: Term, binary: bool = False) -> T
         return divergence(p, "kl")
     if parameters == (arithmetic.INFINITY,):
         p.fail(r"the order of a Rényi divergence is finite here. Write \log \max_x P(x)/Q(x).", p.peek(-1))
+    term = _in_nats(p, op, parameters, binary)
+    return in_units(p, term) if op in ("kl", "renyi", "jensen_shannon") else term
+
+
+def _in_nats(p: Parser, op: str, parameters: tuple[Term, ...], binary: bool) -> Term:
     with p.brackets():
+        if op == "kl" and (conditional := marginals.conditional_divergence(p)) is not None:
+            return conditional
         pair: list[Term] = []
         for _ in range(2):
             if pair and not (p.take_double_bar() or p.take(",", ";")):
@@ -68,8 +77,9 @@ def divergence(p: Parser, op: str, *parameters: Term, binary: bool = False) -> T
                 pair.append(laws.bernoulli(law) if binary else law)
                 if not measures.is_measure(p.scope, pair[0]):
                     information.entropy_of(pair[-1])  # so that a wrong sort is reported at its own place
-    term = (measures.divergence_between if measures.is_measure(p.scope, pair[0]) else apply)(op, *parameters, *pair)
-    return in_units(p, term) if op in ("kl", "renyi", "jensen_shannon") else term
+        if op == "kl" and measures.is_measure(p.scope, pair[0]) and p.take_bar():
+            return kl_beyond(OMEGA, any_law.read_sigma(p), *pair)
+    return (measures.divergence_between if measures.is_measure(p.scope, pair[0]) else apply)(op, *parameters, *pair)
 
 
 @prefix(r"\KL", r"\TV", r"\JS", r"\JSD", r"\chisquared")

@@ -5,8 +5,8 @@ refuses a claim in which a density stands anywhere but for its law.
 from typing import NoReturn
 
 from verify.language.errors import SortError
-from verify.language.sorts import OUTCOME, REAL, Function, is_scalar
-from verify.language.terms import OPERATORS, Symbol, Term, apply, has, substitute
+from verify.language.sorts import OUTCOME, REAL, SIGMA_ALGEBRA, Function, is_scalar
+from verify.language.terms import OPERATORS, Symbol, Term, apply, has, substitute, walk
 from verify.notation import build, letters
 from verify.notation.scope import Scope
 from verify.notation.whole import Whole
@@ -49,6 +49,7 @@ def mean_under(scope: Scope, point: list[Symbol], density: Term, body: Term) -> 
 
 Slot = tuple[Term, int]  # a function, and the place of one of its arguments
 _LAW_PLACES = {"mean_against": (1,), "measure_of": (1,), "absolutely_continuous": (1, 2), "renyi_between": (2, 3)}
+_LAW_PLACES |= {"kl_beyond": (2, 3), "kl_given": (3, 4), "mean_against_given": (3,)}
 
 
 def _law_places(term: Term) -> tuple[int, ...]:
@@ -87,7 +88,16 @@ class _Check:
         if places := _law_places(term):
             self._one_space(term, [term.args[i] for i in places])
             for i in set(range(1, len(term.args))) - set(places):
-                self.outside(term.args[i], points | {term.args[0]: True} if i in OPERATORS[term.op].scope else points)
+                if term.args[i].sort == SIGMA_ALGEBRA:
+                    self._on_the_space(term.args[i], [term.args[k] for k in places])
+                elif term.args[i].sort == OUTCOME and not points.get(term.args[i]):
+                    self._refuse(
+                        term, r"a conditional mean under {} is read only inside a mean or a chance under a measure."
+                    )
+                else:
+                    self.outside(
+                        term.args[i], points | {term.args[0]: True} if i in OPERATORS[term.op].scope else points
+                    )
         elif self._compares_two_laws(term, points, is_asserted):
             self._one_space(term, list(term.args))
         elif term.op == "call" and isinstance(term.args[0], Symbol):
@@ -99,6 +109,13 @@ class _Check:
                 self.outside(argument, points)
         else:
             self._within(term, points, is_asserted)
+
+    def _on_the_space(self, known: Term, laws: list[Term]) -> None:
+        """What generates a σ-algebra is a function of the laws' point. No channel or product has it."""
+        for part in (part for part in walk(known) if part.op == "generated"):
+            self.outside(part.args[1], {part.args[0]: True})
+        if known.op != "symbol" and any(self._spaces(law, law) != {()} for law in laws):
+            self._refuse(laws[0], "the law of a function is read under {} itself, and not under its output or power.")
 
     def _compares_two_laws(self, term: Term, points: dict[Term, bool | None], is_asserted: bool) -> bool:
         """True for dP/dQ at a point that a measure draws, and for P = Q where no "not" or "or" stands over it."""
@@ -121,8 +138,8 @@ class _Check:
     def _one_space(self, term: Term, laws: list[Term]) -> None:
         if len({space for law in laws for space in self._spaces(law, term)}) > 1:
             self._refuse(term, "{} is compared with a measure that may be on another space.")
-        if term.op in ("mean_against", "measure_of") and has(laws[0], "output_density"):
-            self._refuse(term, "a mean under the output of a channel is read only on a finite alphabet.")
+        if term.op in ("mean_against", "measure_of", "mean_against_given") and has(laws[0], "output_density"):
+            self._refuse(term, r"a mean under an output or a marginal is not read on any space. Take it under {}.")
 
     def _spaces(self, law: Term, whole: Term) -> set[tuple[Term, ...]]:
         """What each part of a mixture has been through: channels, and the length of a product."""
@@ -141,6 +158,7 @@ class _Check:
             case "call", (f, *_) if repr(f) in self._names:
                 return {()}
             case "output_density", (_, channel, _, inner):
+                self._on_the_space(channel, [inner])
                 return {(channel, *space) for space in self._spaces(inner, whole)}
             case "product_density", (_, length, factor) if self._spaces(factor, whole) == {()}:
                 return {(length,)}

@@ -300,7 +300,8 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
 def _bars_between(p: Parser) -> bool:
     bars = [token.text for _, token in p.level(p.index + 1) if token.text in _DOUBLE_BAR] if p.at("(", "[") else []
     adjacent = any(p.tokens[i + 1].text == token.text for i, token in p.level(p.index + 1) if token.text in bars)
-    return bars == [r"\|"] or (len(bars) == 2 and adjacent)
+    is_conditional = bool(p.scope.measures) and bars in ([r"\|", "|"], [r"\|", r"\mid"])
+    return bars == [r"\|"] or is_conditional or (len(bars) == 2 and adjacent)
 
 
 def _by_order(p: Parser) -> Term | None:

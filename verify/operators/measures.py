@@ -120,7 +120,11 @@ def product_density(index: Term, length: Term, density: Term) -> Term:
     return product(index, 1, length, density)
 
 
-@operator(r"%2 \circ %4", lambda w, channel, at, p: mean_given(w, channel, at, p).sort, scope=(3,))
+def _output_template(_point: Term, channel: Term, *_: Term) -> str:
+    return r"%2 \circ %4" if channel.op == "symbol" else "@4_{#2}"
+
+
+@operator(_output_template, lambda w, channel, at, p: mean_given(w, channel, at, p).sort, scope=(3,))
 def output_density(point: Term, channel: Term, at: Term, p: Term) -> Term:
     """With the noise as a part of the point, a channel shows a σ-algebra, on which its output has this density."""
     return max_(mean_given(point, channel, at, p), 0)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, OUTCOME, REAL, SIGMA_ALGEBRA, Function
 from verify.language.terms import Symbol, Term, fresh, substitute
-from verify.notation import chance, families, letters, measures
+from verify.notation import chance, families, letters, marginals, measures
 from verify.notation.declarations import listed
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import PREFIXES, Parser, prefix
@@ -63,8 +63,11 @@ def _density(scope: Scope, name: str, *index: Term) -> Term:
 
 def _measure(p: Parser, name: str, start: int) -> Term | None:
     scope, whole = p.scope, letters.without_subscript(name)
-    if name in scope.channels and (p.at(r"\circ") or not scope.raw_densities):
+    is_a_condition = p.tokens[start - 1].text in ("|", r"\mid") and p.at(")", "]")
+    if name in scope.channels and (p.at(r"\circ") or not (scope.raw_densities or is_a_condition)):
         return _output(p, Symbol(name, SIGMA_ALGEBRA))
+    if name not in scope.measures and (found := _marginal(p, start)) is not None:
+        return found
     if name in scope.measures and scope.knows(name):
         density = _density(scope, name)
     elif whole in scope.measures and whole in scope.families and whole != name:
@@ -75,6 +78,14 @@ def _measure(p: Parser, name: str, start: int) -> Term | None:
     if scope.raw_densities:
         return chance.probability(p, density) if p.at("(") and p.peek().text in letters.EVENTS else None
     return chance.probability(p, density) if p.at("(") else density
+
+
+def _marginal(p: Parser, start: int) -> Term | None:
+    ahead = p.ahead(start)
+    if not p.scope.measures or (found := marginals.read_marginal(ahead)) is None:
+        return None
+    p.index = ahead.index
+    return marginals.marginal(p, found)
 
 
 def _output(p: Parser, channel: Symbol) -> Term:

@@ -25,6 +25,7 @@ from verify.language.sorts import INTEGER
 from verify.language.terms import Operand, Symbol, Term, as_term, fresh, rebuild, substitute
 from verify.notation import to_text
 from verify.operators import conditions, unfold
+from verify.operators.any_law import OMEGA
 from verify.operators.arithmetic import is_finite
 from verify.operators.functions import for_each
 from verify.operators.logic import all_of, conjuncts
@@ -263,6 +264,9 @@ def reduced(term: Term) -> Term:
         point, body = reduced(written).args
         is_entry = body.op == "at" and body.args[1:] == point.args and body.args[0].free.isdisjoint(point.args)
         return body.args[0] if is_entry else rebuild(written, (point, body))
+    if term.op == "output_density" and term.args[0] != OMEGA and OMEGA not in term.args[3].free:
+        point, known, place, density = term.args  # a substitution renames the point, which would then be printed
+        return rebuild(term, map(reduced, (OMEGA, known, place, substitute(density, {point: OMEGA}))))
     if is_clamped(term) and term.sort == INTEGER:
         return reduced(term.args[1].args[0])
     return rebuild(term, map(reduced, term.args))

@@ -22,6 +22,7 @@ from verify.operators.functions import call, function_of
 from verify.operators.logic import RELATIONS, lt
 from verify.provers.general.algebra import by_elementary, by_z3
 from verify.provers.general.arguments import Argument, reduced
+from verify.provers.general.divergences.marginals import CONDITIONAL, about_marginals
 from verify.provers.general.divergences.mixtures import about_a_test, about_mixtures, sums_divergences
 from verify.provers.general.divergences.pairs import (
     Divergence,
@@ -73,7 +74,7 @@ class _Facts:
         found = divergences_in(goal)
         for divergence in found:
             self._note(divergence.pair, divergence.kind)
-        self.values |= dict.fromkeys((*about_mixtures(goal), *about_a_test(goal)))
+        self.values |= dict.fromkeys((*about_mixtures(goal), *about_a_test(goal), *about_marginals(goal)))
         self.values |= {instance: None for divergence in found for instance in by_structure(divergence, goal)}
         self._of_tests()
         self._of_bounded_means()
@@ -220,7 +221,8 @@ def _from(instances: Sequence[Instance], closer: Method, goal: Claim, budget: Bu
 def _is_of_this_kind(goal: Claim) -> bool:
     parts = list(outermost(goal.statement))
     return goal.statement.op in RELATIONS and any(
-        divergence_of(part) or _law_and_event(part) or sums_divergences(part) for part in parts
+        divergence_of(part) or _law_and_event(part) or sums_divergences(part) or part.op in CONDITIONAL
+        for part in parts
     )
 
 
