@@ -15,12 +15,14 @@ from verify.kernel.domains import domain
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Theorem
 from verify.language.claims import Claim
-from verify.language.sorts import PROPOSITION, REAL, Law, Table, is_scalar
-from verify.language.terms import OPERATORS, Symbol, Term, fresh, has, substitute
+from verify.language.sorts import REAL, Table, is_scalar
+from verify.language.terms import OPERATORS, Symbol, Term, fresh, has, rebuild, substitute
+from verify.notation.means import MEANS
 from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, ONE, product_of, sum_of
 from verify.operators.elementary import exp, log
 from verify.operators.functions import is_general
+from verify.operators.laws import FAMILIES
 from verify.operators.logic import FALSE, conjuncts, eq, le, lt
 from verify.provers.general.arguments import Argument
 from verify.provers.sketches import Sketch
@@ -100,6 +102,15 @@ class Nearby:
         self.facts += conjuncts(fact)
         return True
 
+    def seems(self, fact: Term) -> bool:
+        """As `holds`; but a statement with quantities in it is only guessed at, and is not kept."""
+        if not quantities(fact):
+            return self.holds(fact)
+        with suppress(Rejected):
+            named = self._named(fact)
+            return self.is_a_formula(fact) and all(way.eventually(named) for way in self._ways())
+        return False
+
     def start(self) -> None:
         """Leave the first few values behind."""
         x, point, _ = self.approach
@@ -119,12 +130,19 @@ class Nearby:
         if is_general(term) or has(term, "sum_over") or any(isinstance(arg.sort, Table) for arg in term.args):
             return term
         if not has_analytic_part(spelled_out(term)):
-            return expand(term) if any(isinstance(arg.sort, Law) for arg in term.args) else term
+            return self._by_cases(expand(term)) if has(term, *FAMILIES, *MEANS) else term
         from verify.provers.calculus.evaluation import Evaluator
 
         with suppress(OutOfBudget, Rejected):
             if value := Evaluator(self.budget.share(0.3)).value(spelled_out(term), self.known):
-                return value.term
+                return self._by_cases(value.term)
+        return term
+
+    def _by_cases(self, term: Term) -> Term:
+        """With the case that applies near the limit, where that is seen."""
+        term = rebuild(term, map(self._by_cases, term.args)) if has(term, "cases") else term
+        if term.op == "cases" and self.holds(term.args[1]):
+            return term.args[0]
         return term
 
 
@@ -132,9 +150,8 @@ def quantities(term: Term) -> list[Term]:
     """The largest parts that are numbers, but no formula in numbers."""
     if not term.args:
         return []
-    is_formula = not OPERATORS[term.op].scope and all(
-        is_scalar(arg.sort) or arg.sort == PROPOSITION for arg in term.args
-    )
+    has_numbers = term.op in ("cases", "indicator") or all(is_scalar(arg.sort) for arg in term.args)
+    is_formula = has_numbers and not OPERATORS[term.op].scope and term.op not in MEANS
     if is_scalar(term.sort) and not is_formula:
         return [term]
     return list(dict.fromkeys(quantity for arg in term.args for quantity in quantities(arg)))

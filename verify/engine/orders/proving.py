@@ -35,6 +35,7 @@ from verify.operators.arithmetic import ONE, ZERO, abs_, rational, sum_of
 from verify.operators.functions import is_general
 from verify.operators.logic import conjuncts, le, lt, ne
 from verify.provers import attempt, proof_of
+from verify.provers.general.tails.forms import tidy
 from verify.provers.reals.samples import BITS, sample_of
 from verify.runtime.budget import Budget
 from verify.search import Depth
@@ -63,7 +64,7 @@ def _proof_at(claim: Claim, budget: Budget, choice: Choice, found: Enclosures, p
     told = [other for other in others if other.statement.op == "le" and quantities(other.statement)]
     proofs = {}
     for part in (*told, first):
-        is_identity = part is first and bool(choice.estimates) and part.statement.op in ("eq", "le", "ge")
+        is_identity = part is first and any(_takes_up(value, first) for value, _ in choice.estimates)
         through = Through({}, part.statement.args[:1]) if is_identity else Through(found)
         proof = attempt(proof_of, part, budget, 0.9, through) if is_identity or found else None
         if (proof := proof or prover(part, budget)) is None:
@@ -76,6 +77,11 @@ def _proof_at(claim: Claim, budget: Budget, choice: Choice, found: Enclosures, p
     steps = [step for part in (told if choice.estimates else [first]) for step in proofs[part].steps]
     lines = _told(spelled_out(claim), choice, first.statement, steps)
     return ProofOfOrder(shown[first], lines, choice, tuple(shown[other] for other in others))
+
+
+def _takes_up(value: Term, claim: Claim) -> bool:
+    """True if the value of a remainder is the whole difference between the sides."""
+    return claim.statement.op in ("eq", "le", "ge") and claim.statement.args[0] in walk(value)
 
 
 def _constants(spelled: Spelled, budget: Budget, seed: int) -> Iterator[tuple[Values, float]]:
@@ -227,16 +233,17 @@ def _by_limits(remainder: Remainder, value: Term, found: Enclosures, nearby: Nea
     for direction, vanishes in BOUNDS[remainder.kind]:
         pairs = [(end, remainder.scale)[::direction] for end in ends]
         sizes = [small / large for small, large in pairs if not _is_zero(small, nearby)]
+        sizes = [tidy(size) if quantities(size) else size for size in sizes]
         ratio = sizes[0] if len(sizes) == 1 else sum_of(map(abs_, sizes)) if sizes else ZERO
         limits = nearby.limits(ratio)
         if limits is None or any(is_endless(end) or (vanishes and not _is_zero(end, nearby)) for end in limits):
             return None
         limits = (ZERO,) * len(limits) if vanishes else limits
-        if not all(nearby.holds(ne(large, 0)) for _, large in pairs):
+        if not all(nearby.seems(ne(large, 0)) for _, large in pairs):
             return None
         ratios.append(Ratio(ratio, limits))
     is_one_signed = remainder.is_signed or (len(ends) > 1 and remainder.kind not in ("big_o", "little_o"))
-    if is_one_signed and not all(nearby.holds(lt(0, end * remainder.scale)) for end in ends):
+    if is_one_signed and not all(nearby.seems(lt(0, end * remainder.scale)) for end in ends):
         return None
     return Estimate(value, tuple(ratios))
 

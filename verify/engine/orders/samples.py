@@ -9,7 +9,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import Letter
 from verify.language.terms import Number, Term, apply, fresh, has, rebuild, substitute, walk
 from verify.operators import unfold
-from verify.operators.any_law import chance, is_mean, is_random, mean
+from verify.operators.any_law import at_every_outcome, chance, is_mean, is_random, mean
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, min_, rational, sqrt, sum_of
 from verify.operators.elementary import exp, log
 from verify.operators.functions import is_general
@@ -22,7 +22,7 @@ from verify.provers.general.methods import prove
 from verify.provers.general.tails.bounds import GAUSSIAN, Kind, random
 from verify.provers.general.tails.combinations import bounds_on, show_class
 from verify.provers.general.tails.forms import affine, apart_from, body_of, opened_norm, tidy, weight_in, written_out
-from verify.provers.general.tails.knowledge import facts_on, gaps_of, valued, with_index
+from verify.provers.general.tails.knowledge import facts_on, gaps_of, law_of, valued, with_index
 
 # It bounds the ψ norms of a sign and of a standard normal variable, and the ψ₁ norm of an exponential one.
 _PSI = Number(2)
@@ -141,9 +141,25 @@ def _of_a_maximum(body: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure
     for bound in bounds_on(member, 1, inside, nearby.budget) if count.free else ():
         if bound.shape.kind in (Kind.GAUSSIAN, Kind.EXPONENTIAL, Kind.GAMMA):
             spread = sqrt(2 * bound.proxy * log(count)) + tidy(bound.shape.scale * log(count))
-            first = abs_(bound.mean) if bound.mean != ZERO and has(body, "abs") else bound.mean
-            yield Enclosure(ZERO if has(body, "abs") else first, first + spread)
+            if has(body, "abs"):
+                yield Enclosure(ZERO, tidy(spread if bound.mean == ZERO else abs_(bound.mean) + spread))
+                return
+            yield Enclosure(bound.mean, high := tidy(bound.mean + spread), partial(_above_the_first, body))
+            law = law_of(member, inside)
+            if (
+                law is not None
+                and law.op == "normal"
+                and any(has(fact, "independent_family") for fact in goal.hypotheses)
+            ):
+                yield Enclosure(tidy(sqrt(law.args[1] * log(count)) / 4), high)
             return
+
+
+def _above_the_first(largest: Term, argument: Argument) -> None:
+    i, _, member = opened_norm(largest).args
+    first = substitute(member, {i: ONE})
+    argument.have(at_every_outcome(le(first, largest)), prove)
+    argument.have(le(mean(first), mean(largest)), prove)
 
 
 def _of_a_chance(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:

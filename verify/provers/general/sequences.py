@@ -18,7 +18,6 @@ from verify.operators.arithmetic import INFINITY, ONE, ZERO, max_, product_of, s
 from verify.operators.calculus import limit
 from verify.operators.functions import for_each, function_of, is_general
 from verify.operators.logic import eq, le
-from verify.provers.general.algebra import algebra
 from verify.provers.general.arguments import Argument
 from verify.provers.general.information.forms import ENTROPIES
 from verify.provers.general.methods import method, prove
@@ -40,7 +39,10 @@ def by_the_laws_of_limits(goal: Claim, budget: Budget) -> Sketch | None:
     found = _Limits(Argument(goal, budget))
     for term in wanted:
         found.show(term)
-    return found.argument.finish(algebra)
+    for term in wanted:
+        if term in walk(found.argument.goal.statement):
+            found.argument.step(rewriting.replace, term, found.show(term))
+    return found.argument.finish(prove)
 
 
 class _Limits:
@@ -52,9 +54,10 @@ class _Limits:
         self._falling: dict[Term, Term] = {}
         self._open: list[Term] = []
 
-    def show(self, term: Term) -> None:
-        if any(fact.op == "eq" and meaning(fact.args[0]) == meaning(term) for fact in self.argument.goal.hypotheses):
-            return
+    def show(self, term: Term) -> Term:
+        for fact in self.argument.goal.hypotheses:
+            if fact.op == "eq" and meaning(fact.args[0]) == meaning(term):
+                return fact.args[1]
         written = substitute(term.args[3], {term.args[0]: self.k})
         inner = (part for part in walk(written) if _is_of_a_sequence(part) and self.k not in part.free)
         for other in inner:
@@ -63,6 +66,8 @@ class _Limits:
         value, a = self.of(body), self._sequence(body)
         values = {"a": a, "b": a, "c": function_of(self.k, written), "L": value, "M": value}
         self.argument.use("limit_of_combination", _at_an_index, True, **values, u=ONE, v=ZERO, w=ZERO)
+        self.argument.have(eq(term, value))
+        return value
 
     def _sequence(self, term: Term) -> Term:
         return function_of(self.k, substitute(term, {self.k: max_(self.k, 1)}))
@@ -87,6 +92,8 @@ class _Limits:
             value = Approach(k, INFINITY, 1, plain).limit(term)
             self.argument.have(self._statement(term, value), provers.prove)
             return value
+        if k not in term.free:
+            return self._combined(term, [(ZERO, ONE)], [term])
         if (given := self._given(term)) is not None:
             return given
         moving = [arg for arg in term.args if k in arg.free]
