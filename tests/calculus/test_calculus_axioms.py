@@ -13,7 +13,7 @@ from scipy import integrate, optimize, stats
 
 from verify import library
 from verify.backends.symbolic import to_sympy
-from verify.kernel.calculus import closing, derivatives, integrals, limits
+from verify.kernel.calculus import closing, integrals, limits, schemas
 from verify.kernel.limits import EXPANSIONS
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Axiom
@@ -140,7 +140,7 @@ USES = [
         lambda a, b, p, n: best(lambda x: a * math.log(x) - b * x, 1e-3, 50),
     ),
     (
-        derivatives.DIFFERENTIATION,
+        schemas.DIFFERENTIATION,
         r"\frac{d}{da} a^{b a}",
         lambda a, b, p, n: (complex(a, 1e-20) ** (b * complex(a, 1e-20))).imag * 1e20,
     ),
@@ -195,7 +195,7 @@ def test_enclosures_agree_with_quadrature(a):
 
 
 def test_every_axiom_is_tested():
-    modules = (closing, derivatives, integrals, limits)
+    modules = (closing, integrals, limits, schemas)
     axioms = {value for module in modules for value in vars(module).values() if isinstance(value, Axiom)}
     assert axioms - {use[0] for use in USES} == {
         closing.MINORS,

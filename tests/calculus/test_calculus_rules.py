@@ -10,7 +10,6 @@ from proving import follows, proof_of, within_domain, work_of
 from verify import provers
 from verify.backends.balls import truth
 from verify.kernel.calculus.closing import check_closing, spell_out_analysis, spelled_out, with_value
-from verify.kernel.calculus.derivatives import derivative_of_formula
 from verify.kernel.calculus.integrals import by_quadrature, linearity, mean_as_integral
 from verify.kernel.calculus.limits import limit_by_expansion
 from verify.kernel.calculus.means import growth
@@ -252,7 +251,8 @@ def coin_mean(p):
 def test_a_mean_is_smooth_only_within_the_domain_of_its_law(point, holds):
     x, y = Symbol("x"), Symbol("y")
     slope = Claim(eq(derivative(x, abs_(x), point), 1))
-    assert follows(derivative_of_formula, slope, y, y, (lt(coin_mean(y), 5),)) is holds
+    data = schema_data(slope, "derivative_of_formula", x=y, p=point, g=abs_(y), G=y, W=coin_mean(y))
+    assert follows(by_schema, slope, *data) is holds
     moving_end = Claim(eq(derivative(x, integral(y, 0, coin_mean(x), 1), x), 1), (eq(x, point),))
     data = schema_data(moving_end, "moving_ends", x=y, p=x, F=ONE, G=ZERO, H=coin_mean(y))
     assert follows(by_schema, moving_end, *data) is holds
@@ -267,6 +267,25 @@ def test_spelling_out_makes_no_derivative_at_the_end_of_a_domain(given, holds):
 def test_quadrature_keeps_the_domain_of_a_law():
     assert follows(by_quadrature, Claim(gt(coin_mean(1), 0)))
     assert not follows(by_quadrature, Claim(gt(coin_mean(2), 0)))
+
+
+@pytest.mark.parametrize(
+    ("body", "holds"),
+    [("x |x|", True), ("|x|", False), (r"\sqrt{|x|}", False), ("x^2/x", False), (r"x \sqrt{x}", False)],
+)
+def test_a_derivative_needs_both_sides_of_its_point(body, holds):
+    x, function = Symbol("x"), read(body)
+    goal = Claim(eq(derivative(x, function, ZERO), 0))
+    data = schema_data(goal, "derivative_as_limit", x=x, p=ZERO, G=function, W=ZERO, s=ZERO)
+    assert follows(by_schema, goal, *data) is holds
+
+
+@pytest.mark.parametrize(("bound", "holds"), [("1", True), ("1/2", False), ("1 + 0 x", False)])
+def test_a_limit_is_bounded_by_a_constant_that_bounds_its_body(bound, holds):
+    x = Symbol("x")
+    goal = read_claim(rf"1 \le {bound}")
+    data = schema_data(goal, "limit_from_above_at_most", x=x, g=1 - x**2, c=ZERO, b=ONE)
+    assert follows(by_schema, goal, *data) is holds
 
 
 def test_a_limit_needs_a_side_on_which_its_roots_are_defined():

@@ -10,16 +10,16 @@ from verify.operators import conditions, expand
 from verify.operators.arithmetic import abs_
 from verify.operators.functions import function_of
 
-# A sample of points cannot tell that an equation holds at all of them, or that a slope never vanishes. So what fails
+# A sample of points cannot tell that a given holds at all of them, and floats take a limit only roughly. So what fails
 # only in floats does not count for these.
-SAMPLED = ("termwise", "no_minimum", "telescoping_infinite")
+SAMPLED = ("termwise", "no_minimum", "telescoping_infinite", "as_limit", "_at_most", "_at_least", "diverges")
 
 
 def stated(name):
     """The schema, with what its last given leaves in the place of v."""
     claim, v = SCHEMAS[name].claim, Symbol("v")
     assert not claim.presumed
-    if v not in claim.symbols:
+    if claim.hypotheses[-1].args[1] != v:
         return claim
     *givens, last = claim.hypotheses
     claim = Claim(substitute(claim.statement, {v: last.args[0]}), (*givens, *conditions(last.args[0])))
@@ -35,7 +35,7 @@ def stated(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SCHEMAS)
 def test_a_schema_is_defined_and_true_wherever_the_search_looks(name):
-    is_sampled = any(word in name for word in SAMPLED) or "diverges" in name
+    is_sampled = any(word in name for word in SAMPLED)
     assert (fault_in if is_sampled else doubt_about)(stated(name)) is None
 
 

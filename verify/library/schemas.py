@@ -3,7 +3,8 @@ r"""The theorems of calculus in one variable. They are axioms, and hold for more
 - A function is any formula, in x or in the integer k. It need be defined only where a given says that it is.
 - A function with a capital name is finite wherever it is defined.
 - The lower ends a and c may be −∞, the upper ends b and d may be ∞, and v is any value. Other numbers are finite.
-- Where a given writes a derivative, it also asks that the function is smooth there.
+- Where a given writes a derivative, it also asks that the function is smooth there. "G′ is finite" says just that.
+  The points at which a formula is smooth form an open set.
 - A given lim G = G(p) asks that the formula G is continuous at p. It stands only where G is smooth on that side of p.
 
 The last given of an equation is what is left of it, once the theorem is applied.
@@ -234,7 +235,27 @@ for _name, _stretch, _first, _last in (("rising", SLOPE, "a", "b"), ("falling", 
         "substitution",
     )
 
-# Limits of smooth functions
+# The derivative at p, from what holds near it: that is, wherever W is smooth
+
+NEAR = rf"\forall x : ({_smooth('W(x)')}) \implies"
+schema(
+    "derivative_of_formula",
+    f"{_slope('g(x)', 'p')} = v",
+    [_real("g, G, W"), _smooth("W(x)", "p"), f"{NEAR} g(x) = G(x)", f"{_slope('G(x)', 'p')} = v"],
+    "rules of differentiation",
+)
+QUOTIENT = r"\frac{G(p + x) - G(p)}{x}"
+schema(
+    "derivative_as_limit",
+    f"{_slope('G(x)', 'p')} = v",
+    [
+        *(_real("G, W"), _smooth("W(x)", "p"), rf"{NEAR} G(x) \text{{ is defined}}"),
+        *(f"{_limit('0^+', QUOTIENT)} = s", f"{_limit('0^-', QUOTIENT)} = s", "s = v"),
+    ],
+    "the definition of a derivative",
+)
+
+# Limits
 
 LIMITS = "the laws of limits"
 for _name, _end, _point in (("above", "a^+", "p^+"), ("below", "b^-", "p^-")):
@@ -248,6 +269,12 @@ for _name, _end, _point in (("above", "a^+", "p^+"), ("below", "b^-", "p^-")):
         ],
         LIMITS,
     )
+
+for _side, _point in (("above", "c^+"), ("below", "d^-")):
+    for _name, _end, _order in (("at_most", "b", r"\le"), ("at_least", "a", r"\ge")):
+        _bounded = rf"\forall x : g(x) {_order} v"
+        _givens = [_real("g"), f"{_limit(_point, 'g(x)')} = {_end}", _bounded]
+        schema(f"limit_from_{_side}_{_name}", f"{_end} {_order} v", _givens, LIMITS)
 
 # The sign of G at q, from its derivatives. An end is a point at which G is continuous, or one at which it has a limit.
 # Each of ①, ② and ③ is either < or ≤.

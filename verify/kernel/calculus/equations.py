@@ -29,7 +29,7 @@ def with_left_side(goal: Claim, new: Term) -> Claim:
 
 
 def at(term: Term, x: Term, point: Term) -> Term:
-    return Substitution({x: point})(term)
+    return term if point == x else Substitution({x: point})(term)
 
 
 def each(setting: Claim, *statements: Term) -> tuple[Claim, ...]:

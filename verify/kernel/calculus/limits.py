@@ -1,4 +1,4 @@
-"""Limits of terms that are defined by cases, and extrema that are approached."""
+"""Limits of terms that are defined by cases."""
 
 from verify.kernel.calculus.equations import ENDLESS, each, left_side, with_left_side
 from verify.kernel.domains import domain, finite
@@ -7,12 +7,12 @@ from verify.kernel.rejection import Rejected, require
 from verify.kernel.signs import AXIOMS, region_of
 from verify.kernel.theorem import Reduction, rule
 from verify.language.claims import Claim
-from verify.language.sorts import INTEGER, REAL
+from verify.language.sorts import INTEGER
 from verify.language.terms import OPERATORS, Number, Symbol, Term, apply, has, rebuild, substitute, walk
 from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import ZERO, abs_, rational, whole, with_real_roots
 from verify.operators.elementary import PI, cos, log
-from verify.operators.logic import all_of, conjuncts, eq, le, lt, ne, negation
+from verify.operators.logic import all_of, eq, lt, ne, negation
 
 LIMIT_AXIOMS = (EXPANSIONS, *AXIOMS)
 
@@ -123,18 +123,3 @@ def limit_by_expansion(goal: Claim, sides: tuple[int, ...]) -> Reduction:
         require(not is_defined, "the body is defined on that side")
     first, *others = dict.fromkeys(Approach(x, point, each, goal.hypotheses).defined_limit(body) for each in sides)
     return Reduction((with_left_side(goal, first),), needs=each(goal, *(eq(first, other) for other in others)))
-
-
-@rule(*LIMIT_AXIOMS)
-def extremum_as_limit(goal: Claim, end: Term, side: int) -> Reduction:
-    """From f ≤ L on S and L = v, where f tends to L at an end that S reaches, infer sup_S f = v. Likewise for inf."""
-    term = left_side(goal, "sup", "inf")
-    x, within, body = term.args
-    require(isinstance(x, Symbol) and x.sort == REAL, "the variable is not a real number")
-    approach = Approach(x, end, side, goal.hypotheses)
-    counted = all_of(*conditions(within), within, *conditions(body))
-    require(approach.eventually(expand(counted)), "the domain does not reach the point")
-    value = approach.limit(body)
-    inside = goal.assuming(*conjuncts(within), *necessary_conditions(body))
-    bound = le(body, value) if term.op == "sup" else le(value, body)
-    return Reduction((inside.showing(bound), with_left_side(goal, value)))

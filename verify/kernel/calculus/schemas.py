@@ -3,7 +3,7 @@
 `verify/library/schemas.py` has the theorems, and says what each letter in them may stand for.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verify.kernel.calculus.equations import ENDLESS, at, each, integers
@@ -19,6 +19,8 @@ from verify.language.terms import OPERATORS, Symbol, Term, canonical, fresh, has
 from verify.library.schemas import ENDS, SCHEMAS, WHERE_DEFINED
 from verify.operators import conditions
 from verify.operators.logic import conjuncts
+
+Bound = tuple[Symbol, ...]  # the variables of the binders around a term
 
 
 @rule()
@@ -42,12 +44,10 @@ class _Instance:
     values: dict[str, Term]
     tidy: bool
 
-    def __call__(self, term: Term, bound: tuple[Symbol, ...] = ()) -> Term:
+    def __call__(self, term: Term, bound: Bound = ()) -> Term:
         if term.op == "call":
-            function, point = term.args[0], self(term.args[1], bound)
-            x = self._variable(function)
-            body = self(function, tuple(y for y in bound if y != x))
-            return body if point == x else at(body, x, point)
+            x = self._variable(term.args[0])
+            return at(self(term.args[0], tuple(y for y in bound if y != x)), x, self(term.args[1], bound))
         if isinstance(term, Symbol):
             require(term.name in self.values and is_scalar(self.values[term.name].sort), "a symbol has no value")
             value = self.values[term.name]
@@ -58,12 +58,11 @@ class _Instance:
         return rebuild(term, (self(arg, inside if i in scope else bound) for i, arg in enumerate(term.args)))
 
     def _variable(self, symbol: Term) -> Symbol:
-        """What stands for a bound symbol, or for the argument of a function."""
+        """What stands for a bound symbol, or for the argument of a function. It is no size."""
         sort = symbol.sort.arguments[0] if isinstance(symbol.sort, Function) else symbol.sort
-        x = self(Symbol("x" if sort == REAL else "k"))
-        sizes = self.goal.assuming(*self.values.values()).dimensions
-        require(isinstance(x, Symbol) and x == fresh(x.name, sort, *sizes), "this is no variable")
-        assert isinstance(x, Symbol)
+        value = self(Symbol("x" if sort == REAL else "k"))
+        x = fresh(repr(value), sort, *self.goal.assuming(*self.values.values()).dimensions)
+        require(x == value, "this is no variable")
         return x
 
     def needs(self, symbol: Symbol) -> tuple[Term, ...]:
@@ -78,42 +77,43 @@ class _Instance:
         require(finite(value, self.goal.hypotheses), "this number may be infinite")
         return (*conditions(value), *(integers(value) if symbol.sort == INTEGER else ()))
 
-    def goals(self, given: Term, setting: Claim, bound: tuple[Symbol, ...] = ()) -> Iterator[Claim]:
-        """What shows a given. Its ∀ and ⟹ are opened, and its derivatives are those of smooth formulas."""
+    def goals(self, given: Term, setting: Claim, bound: Bound = ()) -> tuple[Claim, ...]:
+        """What shows a given, once its ∀ and ⟹ are opened."""
         match given.op, given.args:
             case "forall", (variable, body):
                 x = self._variable(variable)
-                yield from self.goals(body, Claim(body, apart_from(x, setting.hypotheses)), (*bound, x))
+                return self.goals(body, Claim(body, apart_from(x, setting.hypotheses)), (*bound, x))
             case "implies", (place, body):
-                within = (part for part in conjuncts(self(place, bound)) if set(part.args).isdisjoint(ENDLESS))
-                yield from self.goals(body, setting.assuming(*within), bound)
-            case "eq", (limit, value) if limit.op == "limit" and value.op == "call":  # lim G = G(p), beside smooth G
-                x, point, _, body = self(limit, bound).args
-                assert isinstance(x, Symbol)
-                yield from each(setting, *(at(need, x, point) for need in continuity(body, x)))
-            case "is_finite", (slope,):
-                yield from each(setting, *_smooth_at(*self(slope, bound).args))
-            case _:
-                needs = list[Term]()
-                statement = self._differentiated(given, setting, bound, needs)
-                yield from each(setting, *dict.fromkeys(needs))
-                yield _granting(setting, needs).showing(statement)
+                within = (fact for fact in self._facts(place, bound) if set(fact.args).isdisjoint(ENDLESS))
+                return self.goals(body, setting.assuming(*within), bound)
+        if not has(given, "derivative") or given.op == "is_finite":
+            return each(setting, *self._facts(given, bound))
+        needs = list[Term]()
+        statement = self._differentiated(given, setting, bound, needs)
+        return *each(setting, *dict.fromkeys(needs)), _granting(setting, needs).showing(statement)
 
-    def _differentiated(self, term: Term, setting: Claim, bound: tuple[Symbol, ...], needs: list[Term]) -> Term:
+    def _facts(self, statement: Term, bound: Bound) -> Sequence[Term]:
+        """What it asks of formulas. "G′ is finite" asks that G is smooth, and "lim G = G(p)" that it is continuous."""
+        match statement.op, statement.args:
+            case "is_finite", (slope,):
+                x, body, point = self(slope, bound).args
+                return [at(need, x, point) for need in smooth(body, self._variable(x))]
+            case "eq", (limit, value) if limit.op == "limit" and value.op == "call":
+                x, point, _, body = self(limit, bound).args
+                return [at(need, x, point) for need in continuity(body, self._variable(x))]
+        return conjuncts(self(statement, bound))
+
+    def _differentiated(self, term: Term, setting: Claim, bound: Bound, needs: list[Term]) -> Term:
+        """The instance with its derivatives carried out. What makes their bodies smooth joins the needs."""
         if not has(term, "derivative"):
             return self(term, bound)
         if term.op != "derivative":
             return rebuild(term, [self._differentiated(arg, setting, bound, needs) for arg in term.args])
         x, point = self._variable(term.args[0]), self(term.args[2], bound)
         body = self._differentiated(term.args[1], setting, (*bound, x), needs)
-        needs += _smooth_at(x, body, point)
-        slope = derivative_of(body, x) if point == x else at(derivative_of(body, x), x, point)
+        needs += (at(need, x, point) for need in smooth(body, x))
+        slope = at(derivative_of(body, x), x, point)
         return simplified(slope, region_of(_granting(setting, needs).hypotheses)) if self.tidy else slope
-
-
-def _smooth_at(x: Term, body: Term, point: Term) -> list[Term]:
-    assert isinstance(x, Symbol)
-    return [need if point == x else at(need, x, point) for need in smooth(body, x)]
 
 
 def _granting(setting: Claim, facts: list[Term]) -> Claim:

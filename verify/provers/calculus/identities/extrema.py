@@ -6,16 +6,16 @@ from functools import partial
 from verify import provers
 from verify.backends.symbolic import from_sympy
 from verify.kernel import logic, order
-from verify.kernel.calculus import limits as rules
-from verify.kernel.calculus.equations import ENDLESS
+from verify.kernel.calculus.equations import ENDLESS, at
+from verify.kernel.calculus.limits import Approach
+from verify.kernel.infinities import absorb_infinities
 from verify.kernel.rejection import Rejected, require
-from verify.kernel.rewriting import rewrite
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import Symbol, Term, apply, substitute
-from verify.operators import conditions, necessary_conditions
+from verify.language.terms import Symbol, Term, apply, fresh, substitute
+from verify.operators import conditions, expand, necessary_conditions
 from verify.operators.arithmetic import INFINITY, ZERO, between, signed_infinity
-from verify.operators.logic import all_of, conjuncts, eq, ge, gt, implies, le, lt
+from verify.operators.logic import TRUE, all_of, cases, conjuncts, eq, ge, gt, implies, le, lt
 from verify.provers.calculus.facts import Expr, Facts
 from verify.provers.calculus.formulas import formula, is_closed, neat, need_equal
 from verify.provers.calculus.identities.framework import (
@@ -23,13 +23,13 @@ from verify.provers.calculus.identities.framework import (
     Rewriting,
     Sides,
     Value,
-    applied,
     identity,
     in_order,
     put_left,
 )
 from verify.provers.calculus.identities.limits import limit_value, plain, with_constants
 from verify.provers.reals.mean_value import from_anchor
+from verify.provers.schemas import applying
 from verify.provers.sketches import AUTO, Sketch, later
 from verify.provers.tactics import transitivity
 from verify.runtime.budget import Budget, OutOfBudget
@@ -93,16 +93,36 @@ def _best_at(term: Term, point: tuple[Term, ...], value: Term, bound: Sketch) ->
     return Value(value, Sketch(order.antisymmetry, (), halves if term.op == "sup" else halves[::-1]))
 
 
+def _tests(statement: Term, facts: Facts) -> list[Term]:
+    """Its parts, less those that follow from the facts and the earlier ones."""
+    tests: list[Term] = []
+    for part in conjuncts(statement):
+        if not facts.assuming(*tests).holds(part):
+            tests.append(part)
+    return tests
+
+
 def _best_near(term: Term, end: Term, side: int, value: Term, bound: Sketch, rest: Sketch) -> Sketch:
     """The value is the limit at an end. `bound` proves that the body is nowhere better."""
+    x, domain, body, sense = _parts(term)
+    assert isinstance(x, Symbol)
 
-    def bounded(goal: Claim, _: Budget) -> Sketch:
-        place = 1 if term.op == "sup" else 0
-        if value == signed_infinity(1 if term.op == "sup" else -1):
-            return AUTO
-        return bound if goal.statement.args[place] == value else Sketch(rewrite, (0, (place,), value), (AUTO, bound))
+    def in_the_limit(goal: Claim, _: Budget) -> Sketch:
+        """Where the body does not count, it is given the worst value. So it is nowhere better than the extremum."""
+        y = fresh(x.name, REAL, *goal.symbols)
+        total, worst = at(body, x, y), signed_infinity(-sense)
+        no_better = Sketch(absorb_infinities, (), (Sketch(order.at_point, (term, (y,)), (AUTO, ASSUMED)),))
+        for test in reversed(_tests(at(domain, x, y), Facts(goal.hypotheses))):
+            total = cases(total, test, worst, TRUE)
+            no_better = Sketch(logic.by_cases, (test,), (no_better, Sketch(absorb_infinities, (), (ASSUMED,))))
+        way, point = ("above", "c") if side > 0 else ("below", "d")
+        bounding, limit = ("at_most", "b") if sense > 0 else ("at_least", "a")
+        proof = applying(f"limit_from_{way}_{bounding}", no_better, x=y, g=total, **{point: end, limit: value})
+        return Sketch(logic.by_definition, (_no_better(value, term, sense),), (proof,))
 
-    return Sketch(rules.extremum_as_limit, (end, side), (later(bounded), rest))
+    bounded = Sketch(order.bound_on_all, (), (AUTO if value == signed_infinity(sense) else bound,))
+    halves = bounded, later(in_the_limit)
+    return put_left(Value(value, Sketch(order.antisymmetry, (), halves[::sense])), rest)
 
 
 @identity
@@ -110,7 +130,9 @@ def approached(term: Term, facts: Facts, end: Term, side: int) -> Rewriting:
     """The bound is the limit at a point that the domain reaches from one side."""
     x, domain, body, sense = _parts(term)
     require(x.sort == REAL and x not in end.free and side in (1, -1), "this is not a side of a point")
-    value = applied(rules.extremum_as_limit, term, with_constants(facts, x, end, domain, body), end, side)
+    approach = Approach(x, end, side, with_constants(facts, x, end, domain, body).hypotheses)
+    require(approach.eventually(expand(domain)), "the domain does not reach the point")
+    value = approach.limit(body)
     bound = _no_better(body, value, sense)
     if value != signed_infinity(sense):
         require(is_closed(value), "the limit is on the wrong side")

@@ -1,25 +1,32 @@
 """Limits and derivatives."""
 
-from verify.kernel.calculus import derivatives, limits
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from verify.kernel.calculus import limits
 from verify.kernel.calculus.equations import at
-from verify.kernel.domains import meaning
-from verify.kernel.rejection import require
+from verify.kernel.derivatives import smooth
+from verify.kernel.domains import finite, meaning
+from verify.kernel.polynomials import polynomial_term
+from verify.kernel.rejection import Rejected, require
 from verify.kernel.rewriting import locate, rewrite
+from verify.kernel.ring import factored
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
-from verify.language.terms import Term, fresh
-from verify.operators import conditions
-from verify.operators.logic import eq, ne
+from verify.language.terms import Symbol, Term, fresh, walk
+from verify.operators import conditions, expand
+from verify.operators.arithmetic import ZERO, difference, sum_of
+from verify.operators.elementary import log
+from verify.operators.logic import eq, lt, ne
 from verify.provers.calculus.facts import Facts
 from verify.provers.calculus.formulas import formula, innermost, is_closed, local_formula, neat, one_branch
 from verify.provers.calculus.identities.framework import (
     Rewriting,
-    applied,
     by_theorem,
     identity,
     via,
 )
-from verify.provers.schemas import SAME_SIDES
+from verify.provers.schemas import SAME_SIDES, applying
 from verify.provers.sketches import AUTO, Sketch, later
 from verify.runtime.budget import Budget
 
@@ -69,9 +76,19 @@ def _by_formula(rest: Sketch) -> Sketch:
         x, body, point = goal.statement.args[0].args
         y = fresh(repr(x), REAL, *goal.parts, *goal.symbols)
         local, near = local_formula(at(body, x, y), y, point, Facts(goal.hypotheses))
-        return Sketch(derivatives.derivative_of_formula, (y, local, near), (later(_carried_out), rest))
+
+        def side(goal: Claim) -> Sketch:
+            return later(_carried_out) if goal.statement == eq(at(body, x, y), local) else AUTO
+
+        values = {"x": y, "p": point, "g": at(body, x, y), "G": local, "W": local + _smooth_where(near)}
+        return applying("derivative_of_formula", rest, side, **values)
 
     return later(build)
+
+
+def _smooth_where(facts: Iterable[Term]) -> Term:
+    """A formula that is smooth just where some comparisons hold, each of them a < b or a ≠ b."""
+    return sum_of(log(difference(*fact.args)) if fact.op == "lt" else 1 / difference(*fact.args) for fact in facts)
 
 
 def _carried_out(goal: Claim, _: Budget) -> Sketch:
@@ -91,9 +108,31 @@ def _carried_out(goal: Claim, _: Budget) -> Sketch:
 def difference_quotient(term: Term, facts: Facts) -> Rewriting:
     """The definition, for a point where two formulas meet."""
     require(term.op == "derivative", "this is not a derivative")
-    value = applied(derivatives.derivative_as_limit, term, with_constants(facts, term.args[0], *term.args[1:]))
+    x, body, point = term.args
+    known = with_constants(facts, x, body, point)
+    h = fresh("h", REAL, body, *Claim(term, known.hypotheses).symbols)
+    quotient = (at(body, x, point + h) - at(body, x, point)) / h
+    value, other = (limits.Approach(h, ZERO, side, known.hypotheses).defined_limit(quotient) for side in (1, -1))
+    require(finite(value) and finite(other), "the difference quotient grows without bound")
+    known.need(*conditions(term), eq(value, other))
     reason = Prose("The difference quotient has the same limit from both sides, so {0}.", eq(term, value))
-    return Rewriting(value, reason, via(derivatives.derivative_as_limit))
+    function = at(body, x, h)
+    near = _smooth_where([lt((h - point) ** 2, 1), *_strict_at(point, h, conditions(function), known)])
+    values = {"x": h, "p": point, "G": function, "W": near, "s": value}
+    return Rewriting(value, reason, lambda rest, _: applying("derivative_as_limit", rest, **values))
+
+
+def _strict_at(point: Term, x: Symbol, statements: Iterable[Term], facts: Facts) -> Iterator[Term]:
+    """The signs that the comparisons in some statements, or their factors, have at a point and so near it."""
+    parts = (part for statement in statements for part in walk(expand(statement)))
+    for gap in (difference(*part.args) for part in parts if part.op in ("le", "lt", "ne") and x in part.free):
+        factors: list[Term] = []
+        with suppress(Rejected):
+            factors += (polynomial_term(factor) for factor, _ in factored(gap, facts.region).factors)
+        for strict in (fact for u in (gap, *factors) if x in u.free for fact in (lt(0, u), lt(u, 0))):
+            with suppress(Rejected):
+                if all(facts.holds(at(need, x, point)) for need in smooth(_smooth_where([strict]), x)):
+                    yield strict
 
 
 @identity
