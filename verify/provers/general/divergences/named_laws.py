@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from verify.kernel import logic, rewriting
 from verify.kernel.domains import meaning
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Law, Matrix, is_scalar
+from verify.language.sorts import INTEGER, REAL, Law, is_scalar
 from verify.language.terms import Symbol, Term, fresh, has, rebuild, substitute, walk
 from verify.operators import unfold
 from verify.operators.any_law import OMEGA, chance, is_mean, sees_the_space
-from verify.operators.arithmetic import ONE
 from verify.operators.elementary import exp
 from verify.operators.functions import call, function_of
 from verify.operators.information import kl
 from verify.operators.laws import bare
-from verify.operators.logic import conjuncts, eq, forall
+from verify.operators.logic import conjuncts, eq, forall, le
 from verify.operators.matrices import inner, inverse
 from verify.operators.measures import measure_of
 from verify.provers.general.algebra import facts_about
@@ -25,7 +24,7 @@ from verify.provers.general.means.closed_forms import by_calculus, value_of
 from verify.provers.general.means.reasons import instance_of
 from verify.provers.general.means.vectors import length
 from verify.provers.general.methods import method, routine
-from verify.provers.general.tails.vectors import _variance_of_each
+from verify.provers.general.tails.vectors import variance_of_each
 from verify.provers.general.universals import Fact
 from verify.provers.general.unknowns import opened
 from verify.provers.lemmas.side_conditions import chained
@@ -62,8 +61,9 @@ def _divergence_value(argument: Argument, p: Term, q: Term) -> None:
     value = unfold(divergence)
     if bare(p).op == bare(q).op == "vector_normal" and bare(p).args[1] == bare(q).args[1]:
         (m, spread), (n, _) = bare(p).args, bare(q).args
-        gap, variance = m if n.op == "zeros" else m - n, _variance_of_each(spread)
+        gap, variance = m if n.op == "zeros" else m - n, variance_of_each(spread)
         value = inner(gap, inverse(spread) @ gap) / 2 if variance is None else length(gap) ** 2 / (2 * variance)
+        argument.have(le(0, length(gap)))
     elif value is not None and has(value, "average"):
         value = value_of(value, argument.goal) if value.op == "average" else None
     if value is not None:
@@ -147,7 +147,7 @@ def of_a_conditioned_normal(leaf: Term, goal: Claim) -> Iterator[Fact]:
     size = substitute(event.args[0], {noise: z})
     if w in centre.free or w in size.free:
         return
-    tilt = inverse(spread) @ centre if (variance := _variance_of_each(spread)) is None else centre / variance
+    tilt = inverse(spread) @ centre if (variance := variance_of_each(spread)) is None else centre / variance
     values = {"Z": function_of(w, noise), "S": spread, "m": centre, "w": tilt, "c": function_of(z, size)}
     reason = instance_of("kl_of_conditioned_normal", r=event.args[1], p=chance(event, w), **values)
     yield Fact(reason.fact, reason.__call__)

@@ -7,13 +7,13 @@ from verify.language.claims import Claim
 from verify.language.sorts import Matrix
 from verify.language.terms import Number, Term, walk
 from verify.operators.any_law import OMEGA, is_random, sees_the_space
+from verify.operators.arithmetic import ONE
 from verify.operators.elementary import exp
 from verify.operators.functions import function_of
 from verify.operators.matrices import operator_norm, transpose
 from verify.provers.general.arguments import Argument
 from verify.provers.general.methods import prove
 from verify.provers.general.tails.bounds import random
-from verify.provers.general.tails.forms import is_a_sample_sum
 from verify.provers.general.tails.knowledge import law_of
 from verify.provers.general.unknowns import opened
 
@@ -37,7 +37,7 @@ def _instances(atom: Term, level: Term, bound: Term, goal: Claim) -> Iterator[tu
         for proxy in _proxies(atom.args[0], goal):
             yield "length_tail", {"X": random(atom.args[0]), "S": proxy, "a": operator_norm(proxy), "t": level}
     elif atom.op == "operator_norm":
-        for total in filter(is_a_sample_sum, walk(atom)):
+        for total in (part for part in walk(atom) if part.op == "sum" and part.args[1] == ONE):
             i, _, n, body = total.args
             if body.op == "matmul" and body.args[1:] == (transpose(body.args[0]),):
                 for spread in _squares_in(atom):

@@ -68,7 +68,7 @@ def _along(u: Term, centre: Term) -> Term:
     return ZERO if centre.op == "zeros" else inner(u, centre)
 
 
-def _variance_of_each(covariance: Term) -> Term | None:
+def variance_of_each(covariance: Term) -> Term | None:
     """The v of v I."""
     identity = next((part for part in walk(covariance) if part.op == "identity"), None)
     if covariance == identity:
@@ -96,7 +96,7 @@ def of_a_linear_form(term: Term, sign: int, goal: Claim, budget: Budget) -> Iter
         )
     if (law := law_of(x, goal)) is not None and law.op == "vector_normal":
         centre, covariance = law.args
-        v = _variance_of_each(covariance)
+        v = variance_of_each(covariance)
         w = inner(u, covariance @ u) if v is None else tidy(v * square)
         yield bound("normal_direction", _along(u, centre), w, mu=centre, S=covariance)
 
@@ -119,7 +119,7 @@ def _mean_vector(x: Term, goal: Claim) -> Term:
 def _isotropic(x: Term, goal: Claim) -> dict[str, Term] | None:
     """The values for a lemma about X ∼ N(m, v I)."""
     law = law_of(x, goal)
-    if law is None or law.op != "vector_normal" or (v := _variance_of_each(law.args[1])) is None:
+    if law is None or law.op != "vector_normal" or (v := variance_of_each(law.args[1])) is None:
         return None
     return {"X": random(x), "m": law.args[0], "v": v}
 
