@@ -1,6 +1,6 @@
 """Settling one claim: where it is defined, then a quick search, a proof, and a thorough search. Runs in a worker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -8,6 +8,7 @@ from itertools import islice
 from verify.engine.instances import search
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.explain.proofs import Proof
+from verify.kernel.domains import meaning
 from verify.kernel.rejection import Rejected
 from verify.kernel.scope import could_be_captured, lifts_a_bound_symbol, positive_sizes
 from verify.kernel.witness import before_closing, opened
@@ -36,14 +37,18 @@ _NEEDS_CLOSING = {"derivative", "gradient", "hessian", "integral", "sum", "produ
 _NEEDS_CLOSING |= {"draw", "kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi"}
 
 
-def with_domain(claim: Claim, budget: Budget, seed: int) -> tuple[Claim, tuple[Term, ...]]:
-    """The claim with the conditions that it needs and that its hypotheses do not give; and those conditions."""
+def with_domain(claim: Claim, budget: Budget, seed: int, shown: Sequence[Term] = ()) -> tuple[Claim, tuple[Term, ...]]:
+    """The claim with the conditions that it needs and that its hypotheses do not give; and those conditions.
+
+    Those that are `shown` have been proved from the hypotheses already.
+    """
     added: list[Term] = []
     givens = claim.hypotheses
     sizes = positive_sizes(claim)  # a condition may name n and no matrix
     for condition in provisos(claim):
         known = claim.assuming(*sizes, *(c for given in claim.hypotheses for c in necessary_conditions(given)))
-        if not _follows(known.showing(condition), budget, seed):
+        is_shown = any(meaning(fact) == meaning(condition) for fact in shown)
+        if not is_shown and not _follows(known.showing(condition), budget, seed):
             added.append(_as_added(condition, givens, known, budget, seed))
             claim = claim.assuming(added[-1])
     return claim, tuple(dict.fromkeys(added))
@@ -69,7 +74,12 @@ def _follows(goal: Claim, budget: Budget, seed: int) -> bool:
 
 
 def settle(
-    claim: Claim, budget: Budget, seed: int, prover: Method = proof_of, depth: Depth = Depth.THOROUGH
+    claim: Claim,
+    budget: Budget,
+    seed: int,
+    prover: Method = proof_of,
+    depth: Depth = Depth.THOROUGH,
+    shown: Sequence[Term] = (),
 ) -> Verdict:
     """A verdict stands unless it is reversed for a reader to whom x^(1/3) is the cube root of a negative x too."""
     if any(could_be_captured(part) or lifts_a_bound_symbol(part) for part in claim.parts):
@@ -81,7 +91,7 @@ def settle(
             return settle_orders(claim, budget, seed, prover)
         if (of_a_sequence := settle_limit(claim, budget, seed, prover)) is not None:
             return of_a_sequence
-    verdict = _in_turns(claim, budget, seed, prover, depth)
+    verdict = _in_turns(claim, budget, seed, prover, depth, shown)
     # Elsewhere in the statement, x ≥ 0 is a condition that the verdict reports.
     extrema = {term: with_real_roots(term) for term in walk(claim.statement) if term.op in ("sup", "inf")}
     other = Claim(substitute(claim.statement, extrema), tuple(map(with_real_roots, claim.hypotheses)))
@@ -93,10 +103,10 @@ def settle(
     return verdict
 
 
-def _in_turns(claim: Claim, budget: Budget, seed: int, prover: Method, depth: Depth) -> Verdict:
+def _in_turns(claim: Claim, budget: Budget, seed: int, prover: Method, depth: Depth, shown: Sequence[Term]) -> Verdict:
     """Each turn has a share of its own, so that neither the search nor the provers can spend the other's."""
     given = claim
-    claim, added = with_domain(claim, budget, seed)
+    claim, added = with_domain(claim, budget, seed, shown)
     verdict = Verdict(claim, added, reason="out of time")
     verdict = searched(verdict, attempt(search, claim, budget, 0.2, seed, Depth.GLANCE))
     if verdict.status is Status.REFUTED:
