@@ -1,5 +1,6 @@
 """Fractions of FLINT's polynomials, in generators that stand for powers of terms."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
@@ -164,7 +165,8 @@ class Field:
     def _pieces(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
         common = polynomial.term_content()
         if polynomial.is_zero() or (polynomial / common).total_degree() <= _HIGHEST_FACTORED_DEGREE:
-            return polynomial.factor()
+            with suppress(OverflowError):  # python-flint cannot sort factors that have large coefficients
+                return polynomial.factor()
         return fmpq(1), [*common.factor()[1], (polynomial / common, 1)]
 
     def _polynomial(self, piece: Any) -> Polynomial:

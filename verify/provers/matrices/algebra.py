@@ -24,7 +24,9 @@ from verify.operators.matrices import (
     det,
     frobenius_norm,
     identity,
+    inner,
     inverse,
+    is_length,
     lambda_max,
     matmul,
     shape,
@@ -207,6 +209,8 @@ class Algebra(Words):
         match term.op, term.args:
             case "mul", _:
                 return prod(map(self.value, self.defined_factors(term)))
+            case "pow", (base, exponent) if is_length(base) and rational(exponent) == 2:
+                return self.value(inner(base.args[0], base.args[0]))
             case "pow", (base, exponent):
                 return self._power(term, self.value(base), self.value(exponent))
             case "transpose", (x,):

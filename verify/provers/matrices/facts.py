@@ -107,6 +107,9 @@ def spectral_bounds(claim: Claim, setting: Setting) -> Iterator[Fact]:
         if is_square(a) and (op == "operator_norm" or (op in NORMS and has_eigenvalues)):
             for side in (a, -a):
                 yield from instance(setting, law("form_preceq_operator_norm", A=side))
+    for p, q in combinations([fact for fact in setting.facts if is_square(fact) and setting.has_value(fact)], 2):
+        if p.sort == q.sort and setting.value(p + q).keys() == {()}:  # aI ⪯ A ⪯ bI shows that a ≤ b
+            yield from instance(setting, law("trace_nonneg", A=p + q))
     for term in walk(claim.statement):
         if term.op == "trace":
             yield from instance(setting, law("preceq_trace", A=term.args[0]))

@@ -61,7 +61,7 @@ def completed_squares(gap: Term, setting: Setting) -> Iterator[Fact]:
 def basis(claim: Claim, setting: Setting, atoms: set[Scalar], wide: bool) -> dict[Matrix, list[Term]]:
     """By shape: the halves of the words whose traces occur, and the matrices that the statement names."""
     found: list[Term] = []
-    for word in (word for atom, word in list(setting.words.items()) if atom in atoms):
+    for word in (word for atom, word in list(setting.words.items()) if atom in atoms or atom in setting.solved):
         through_vector = any(setting.rows(letter) == 1 for letter in word)
         for turn in setting.turns(word):
             longest = len(turn) - 1 if through_vector else (len(turn) + 1) // 2
@@ -73,6 +73,8 @@ def basis(claim: Claim, setting: Setting, atoms: set[Scalar], wide: bool) -> dic
     acting = [t for t in named if t.op in (("inverse", "symbol", "matrix_root") if wide else ("inverse",))]
     found += [*vectors, *(t for t in named if shape(t).columns == 1)]
     found += [a @ v for a in acting for v in vectors if shape(a).columns == shape(v).rows]
+    grams = [t for t in named if t.op == "inverse" and t.args[0].op == "matmul"]  # X (XᵀX)⁻¹ v is the least squares fit
+    found += [t.args[0].args[-1] @ t @ v for t in grams for v in vectors if shape(t).columns == shape(v).rows]
     if not vectors or has(claim.statement, "trace", "frobenius_norm", "inner"):
         found += [
             identity_like(side) for t in (*named, *symbols) for side in (t, transpose(t)) if shape(t).columns != 1

@@ -15,7 +15,7 @@ _TOLD = {
     "By det(I + UV) = det(I + VU)": ("det_add_mul",),
     "By Cauchy–Schwarz": ("matrix_cauchy_schwarz", "matrix_cauchy_schwarz_weighted"),
     "By the Rayleigh quotient": ("preceq_lambda_max", "lambda_max_le"),
-    "As the trace is the sum of the eigenvalues": ("preceq_trace",),
+    "As the trace is the sum of the eigenvalues": ("preceq_trace", "trace_nonneg"),
     "By the meaning of the operator norm": (
         "gram_preceq_operator_norm",
         "form_preceq_operator_norm",

@@ -20,8 +20,8 @@ from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Term, has, rebuild, walk
 from verify.operators import expand, expand_claim
 from verify.operators.arithmetic import rational
-from verify.operators.logic import RELATIONS, gt, succ
-from verify.operators.matrices import frobenius_norm, inverse, matmul, shape, transpose, zeros_like
+from verify.operators.logic import RELATIONS, gt, le, succ
+from verify.operators.matrices import frobenius_norm, inverse, is_length, matmul, shape, transpose, zeros_like
 from verify.provers import by
 from verify.provers.matrices import closed_forms, facts, has_matrices, in_field, principles, tactics
 from verify.provers.matrices.algebra import Sign, is_square
@@ -223,6 +223,8 @@ class Search:
             laws = self._columns(claim, setting, relation, wide=True, squares=False)
             yield from self._by_combination(claim, relation, setting, laws)
         yield from self._by_loewner_bound(claim, relation)
+        if has(relation, "inverse"):
+            yield from self._form_and_rest(claim, relation, setting)
         narrow = self._columns(claim, setting, relation, wide=False)
         yield from self._by_combination(claim, relation, setting, narrow)
         yield from self._transformed(claim, relation, setting)
@@ -242,7 +244,7 @@ class Search:
         left, right = map(setting.value, relation.args)
         op, sides = relation.op, dict(zip("ab", relation.args, strict=True))
         has_root = any(power.exp.is_Rational and power.exp.q == 2 for power in (left - right).atoms(sympy.Pow))
-        if has_root and "squares" not in self.spent and setting.sign(relation.args[1]):
+        if has_root and "squares" not in self.spent and (is_length(relation.args[0]) or setting.sign(relation.args[1])):
             squares = law(f"{op}_of_sq_{op}_sq", **sides)
             yield by(by_principle, claim, squares, then=self.without("squares", "eigenvector"))
         determinants = [t for part in claim.parts for t in strict_parts(part) if t.op == "det" and setting.sign(t)]
@@ -256,6 +258,18 @@ class Search:
     def _spectral(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
         for step in reductions(claim, gap(relation), setting) if "spectral" not in self.spent else ():
             yield self._after(claim, [step], self.without("spectral", "wide", "squares"))
+
+    def _form_and_rest(self, claim: Claim, relation: Term, setting: Setting) -> Attempts:
+        """The gap is vᵀf(A)v + Tr g(A), as in a bias and a variance, and neither part is negative."""
+        if relation.op != "le" or "halves" in self.spent or len(facts.matrix_symbols(relation)) != 1:
+            return
+        whole = expanded(setting.value(gap(relation)))
+        forms = {atom for atom, word in setting.words.items() if any(setting.rows(letter) == 1 for letter in word)}
+        halves = whole.as_independent(*forms, as_Add=True) if forms else ()
+        if halves and all(half.has(*setting.words) for half in halves):
+            steps: list[Step] = [(logic.cut, (le(0, setting.scalar_term(half)),)) for half in halves]
+            search = replace(self, spent=self.spent | {"halves", "wide"})
+            yield search._after(claim, steps, search.without())
 
     def _by_loewner_bound(self, claim: Claim, relation: Term) -> Attempts:
         """A norm or an eigenvalue of a function of one matrix is bounded on the spectrum."""

@@ -15,13 +15,15 @@ def rewrite(argument: Argument, old: Term, new: Term, by: Method | Sketch = rout
     rewrite_each(argument, lambda part: new if part.op == old.op and canonical(part) == wanted else None, by)
 
 
-def rewrite_each(argument: Argument, change: Callable[[Term], Term | None], by: Method | Sketch = routine) -> None:
-    """As `rewrite`, at each of the outermost places at which `change` gives a term."""
-    for path, new in list(_places(argument.goal.statement, change, ())):
+def rewrite_each(
+    argument: Argument, change: Callable[[Term], Term | None], by: Method | Sketch = routine, part: int = 0
+) -> None:
+    """As `rewrite`, at each of the outermost places at which `change` gives a term. Later parts are hypotheses."""
+    for path, new in list(_places(argument.goal.parts[part], change, ())):
         goal = argument.goal
         # The kernel gives new names to the symbols that are bound on the way.
-        named, _ = rewriting.locate(_with(goal.statement, path, new), path, goal.hypotheses, *goal.symbols)
-        argument.step(rewriting.rewrite, 0, path, named, by=by)
+        named, _ = rewriting.locate(_with(goal.parts[part], path, new), path, goal.hypotheses, *goal.symbols)
+        argument.step(rewriting.rewrite, part, path, named, by=by)
 
 
 def _places(

@@ -25,7 +25,7 @@ from verify.provers.general.vectors.linear import (
     relations,
 )
 from verify.provers.general.vectors.minimisers import Minimiser, add_first_order_conditions, minimisers, name_of
-from verify.provers.general.vectors.norms import KINDS, Norms, from_lemma, supports
+from verify.provers.general.vectors.norms import KINDS, Norms, entry_bounds, from_lemma, supports
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
@@ -203,7 +203,7 @@ def _is_its_kind(goal: Claim) -> bool:
     if has(statement, "average") or not any(isinstance(part.sort, Matrix) for part in parts):
         return False
     norms = (part for part in parts_in_sight(goal.parts) if part.op == "vector_norm")
-    return any(map(is_about_all_vectors, goal.hypotheses)) or any(map(has_leaves, norms))
+    return any(map(is_about_all_vectors, goal.hypotheses)) or any(map(has_leaves, norms)) or any(entry_bounds(goal))
 
 
 @method(rank=41, share=0.85)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations as pairs
-from itertools import permutations
+from itertools import permutations, product
 
 from verify import library
 from verify.explain.proofs import SILENT
@@ -16,7 +16,16 @@ from verify.language.terms import Number, Term, rebuild, substitute
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, product_of, rational
 from verify.operators.index_sets import index_complement, restricted_to
 from verify.operators.logic import le
-from verify.operators.matrices import inner, is_vector, matmul, operator_norm, size_term
+from verify.operators.matrices import (
+    frobenius_norm,
+    inner,
+    is_vector,
+    matmul,
+    operator_norm,
+    shape,
+    size_term,
+    transpose,
+)
 from verify.provers.general.arguments import Argument, reduced, symbol_named
 from verify.provers.general.families.spans import is_evident
 from verify.provers.general.methods import routine
@@ -111,13 +120,13 @@ class Norms:
 
     def facts(self) -> list[Fact]:
         """Those that bring new norms into sight come first."""
-        found = [*self._on_supports(), *self._of_parts(), *self._of_images()]
+        found = [*self._on_supports(), *self._of_parts(), *self._of_images(), *self._of_entries()]
         return [*found, *self._signs(), *self._squares(), *self._dualities(), *self._comparisons(), *self._triangles()]
 
     def simplest(self) -> list[Fact]:
         """Those that tie the statement's norms to others of their kinds."""
         stated = Norms(self._goal, [self._goal.statement], widely=False).under
-        images = list(self._of_images())
+        images = [*self._of_images(), *self._of_entries()]
         self.under = defaultdict(list, {order: self.under[order] for order in stated if stated[order]})
         return [*images, *self._signs(), *self._comparisons(), *self._triangles()]
 
@@ -193,6 +202,27 @@ class Norms:
                 self.add(TWO, image)
                 yield from_lemma("l2_image_le", A=a, x=x)
 
+    def _of_entries(self) -> Iterator[Fact]:
+        """What a bound on all the entries of a matrix says of its norms, its images and its forms."""
+        present = frozenset().union(*(words_of(term, self._symmetric) for term in products_in(self._statements)))
+        for a, b in entry_bounds(self._goal):
+            if operator_norm(a) in self._parts or frobenius_norm(a) in self._parts:
+                yield from_lemma("norms_le_largest_entry", A=a, b=b)
+            vectors = list(dict.fromkeys(x for order in (ONE, TWO) for x in self.under[order]))
+            columns, rows = ([x for x in vectors if shape(x).rows == n] for n in (shape(a).columns, shape(a).rows))
+            images = [("max_image_le", "x", x, a @ x) for x in columns]
+            images += [("max_transposed_image_le", "y", y, transpose(a) @ y) for y in rows]
+            for name, key, x, image in images:
+                if any(self.in_terms_of(z, image) for z in self.under[INFINITY] if z != image) or image in self._parts:
+                    self.add(ONE, x)
+                    self.add(INFINITY, image)
+                    yield from_lemma(name, A=a, b=b, **{key: x})
+            for x, y in product(columns, rows):
+                if words_of(inner(y, a @ x), self._symmetric) & present:
+                    self.add(ONE, x)
+                    self.add(ONE, y)
+                    yield from_lemma("form_le_largest_entry", A=a, b=b, x=x, y=y)
+
     def _restrictions(self) -> list[tuple[Term, Term]]:
         """Each v and S for which v_S or its complement is under a norm."""
         parts = (x.args for vectors in self.under.values() for x in vectors if x.op == "restricted_to")
@@ -231,6 +261,24 @@ class Norms:
                 if row and row[0] == ONE and rational(row[1]) in (1, -1) and z.op == "symbol":
                     self.add(ONE, restricted_to(v, indices))
                     yield from_lemma("l1_decomposable", x=x, z=z, y=v, c=row[1], S=indices)
+
+
+def entry_bounds(goal: Claim) -> Iterator[tuple[Term, Term]]:
+    """Each A and b for which a hypothesis says that all |Aᵢⱼ| ≤ b, or b is the largest of these."""
+
+    def matrix_in(size: Term, indices: list[Term]) -> Term | None:
+        a, *place = size.args[0].args if size.op == "abs" and size.args[0].op == "entry" else (size,)
+        return a if len(indices) == 2 and set(place) == set(indices) and a.free.isdisjoint(indices) else None
+
+    for fact in map(plain, goal.hypotheses):
+        indices = []
+        while fact.op == "forall" and fact.args[1].op == "implies":
+            indices, fact = [*indices, fact.args[0]], fact.args[1].args[1]
+        if fact.op in ("le", "lt") and (a := matrix_in(fact.args[0], indices)) is not None:
+            yield from [(a, fact.args[1])] if fact.args[1].free.isdisjoint(indices) else []
+    for part in parts_in_sight(goal.parts):
+        if part.op == "sup" and (row := part.args[2]).op == "sup":
+            yield from [] if (a := matrix_in(row.args[2], [part.args[0], row.args[0]])) is None else [(a, part)]
 
 
 def supports(goal: Claim) -> Iterator[tuple[Term, Term]]:

@@ -1,0 +1,45 @@
+"""An entry of a matrix is eᵢᵀ A eⱼ, so that what is known of the matrix as a whole bears on it."""
+
+from verify.language.claims import Claim, Prose
+from verify.language.sorts import INTEGER, Matrix
+from verify.language.terms import Term, fresh, has, substitute
+from verify.operators.functions import function_of
+from verify.operators.logic import eq, indicator
+from verify.operators.matrices import matmul, shape, size_term, transpose
+from verify.provers.general.algebra import elementary
+from verify.provers.general.arguments import Argument
+from verify.provers.general.methods import method
+from verify.provers.general.unknowns import leaves, opened
+from verify.provers.sketches import Sketch
+from verify.runtime.budget import Budget
+
+
+def _basis_vector(index: Term, size: Term, argument: Argument) -> Term:
+    k = fresh("k", INTEGER, *argument.goal.symbols)
+    exists = argument.use("exists_vector", quiet=True, a=function_of(k, indicator(eq(k, index))), n=size)
+    u = argument.obtain(exists, "u")
+    argument.use("inner_with_a_unit_vector", quiet=True, u=u, x=u, j=index)
+    return u
+
+
+@method(rank=48, share=0.5)
+def by_basis_vectors(goal: Claim, budget: Budget) -> Sketch | None:
+    entries = leaves(goal.statement)
+    if not entries or any(leaf.op != "entry" or len(leaf.args) != 3 for leaf in entries):
+        return None
+    wholes = (fact for fact in goal.hypotheses if fact.op != "forall" and not has(fact, "entry"))
+    known = {x for fact in wholes for x in fact.free if isinstance(x.sort, Matrix)}
+    if all(leaf.args[0].op == "symbol" and leaf.args[0] not in known for leaf in entries):
+        return None
+    argument, basis, forms = Argument(goal, budget), dict[tuple[Term, Term], Term](), dict[Term, Term]()
+    for leaf in entries:
+        a, i, j = leaf.args
+        places = (i, size_term(shape(a).rows)), (j, size_term(shape(a).columns))
+        for place in places:
+            basis[place] = basis[place] if place in basis else _basis_vector(*place, argument)
+        u, v = (basis[place] for place in places)
+        argument.use("element_by_basis_vectors", quiet=True, A=a, i=i, j=j, u=u, v=v)
+        forms[leaf] = matmul(transpose(u), a, v)
+    stated = substitute(opened(goal.statement), forms)
+    argument.have(stated, elementary, Prose("With basis vectors for the indices, {0}.", stated))
+    return argument.finish()
