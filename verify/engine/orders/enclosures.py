@@ -8,15 +8,15 @@ from itertools import product
 from verify import provers
 from verify.engine.orders.nearby import Enclosure, Nearby, quantities
 from verify.engine.orders.samples import bounds_of_a_sample, under_a_law
-from verify.kernel import logic
+from verify.kernel import logic, rewriting
 from verify.kernel.calculus.closing import ANALYTIC
 from verify.kernel.instances import use_theorem
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import REAL, Table, is_scalar
+from verify.language.sorts import REAL
 from verify.language.terms import Term, fresh, has, size, substitute, walk
 from verify.operators import conditions
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, rational, sqrt
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, is_finite, rational, sqrt
 from verify.operators.calculus import integral
 from verify.operators.functions import is_general
 from verify.operators.logic import eq, lt
@@ -105,10 +105,16 @@ class Through:
             if not any(map(is_general, goal.parts)):
                 argument.step(logic.weaken, tuple(fact for fact in goal.hypotheses if fact.op != "forall"))
             for quantity in (quantity for quantity in self.found if quantity in present):
-                self.found[quantity].steps(argument)
+                low, high, steps = self.found[quantity]
+                for constant in quantities(low + high):
+                    argument.can(argument.have, is_finite(constant))
+                steps(argument)
                 for fact in self.found[quantity].facts(quantity):
                     argument.have(fact, partial(_shown, goal, quantity), None)
             if any(map(is_general, goal.parts)) or not present:
+                for quantity, (low, high, _) in self.found.items():
+                    if low == high and quantity in present:
+                        argument.step(rewriting.replace, quantity, low)
                 return argument.finish(provers.prove)
             symbols = [fresh(f"u_{{{i + 1}}}", REAL, *goal.symbols) for i in range(len(present))]
             names = dict(zip(present, symbols, strict=True))
@@ -131,13 +137,7 @@ def _shown(start: Claim, quantity: Term, goal: Claim, budget: Budget) -> Sketch 
         is_plain = fact.op != "implies" and not has(fact, "or")
         return is_plain and (is_general(fact) or size(fact) <= _LONGEST_CONDITION) and quantity not in walk(fact)
 
-    # A divergence that a bound on numbers speaks of is only a number there.
-    divergences = [part for part in walk(goal.statement) if is_scalar(part.sort) and _has_tables(part)]
-    is_about_numbers = quantity not in walk(goal.statement) and has(goal.statement, "exp")
-    method = Through({}, divergences) if is_about_numbers else provers.prove
-    found = provers.by(logic.weaken, goal, tuple(filter(helps, goal.hypotheses)), then=partial(method, budget=budget))
+    found = provers.by(
+        logic.weaken, goal, tuple(filter(helps, goal.hypotheses)), then=partial(provers.prove, budget=budget)
+    )
     return found and replace(found, remark=Prose("First, {0}.", goal.statement))
-
-
-def _has_tables(term: Term) -> bool:
-    return any(isinstance(arg.sort, Table) for arg in term.args)

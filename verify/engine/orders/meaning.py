@@ -59,7 +59,8 @@ def from_the_first_term(term: Term) -> Term:
     if not _is_of_a_sequence(term):
         return term if OPERATORS[term.op].scope else with_operands(term, map(from_the_first_term, term.args))
     n, point, side, body = term.args
-    return limit(n, point, side, Substitution({n: max_(n, 1)})(from_the_first_term(body)))
+    plain = Substitution({max_(n, 1): n})(from_the_first_term(body))
+    return limit(n, point, side, Substitution({n: max_(n, 1)})(plain))
 
 
 def _is_of_a_sequence(term: Term) -> bool:

@@ -101,7 +101,9 @@ def by_tensorisation(goal: Claim, budget: Budget) -> Sketch | None:
     for need in conditions(goal.statement):
         argument.have(need)
     for term, instance in equations.items():
-        value = instance.show(argument).args[1]
+        if (fact := instance.show(argument)).op != "eq":  # it was a hypothesis already
+            return None
+        value = fact.args[1]
         argument.have(eq(term, value), ASSUMED)
         argument.step(rewriting.replace, term, value, by=ASSUMED)
     if not any(has(part, *_PRODUCTS) for part in argument.goal.parts):
