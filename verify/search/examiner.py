@@ -97,10 +97,10 @@ class Examiner:
                 lost &= value.all(axis=(1, 2))
         self._lost += [batch.take([row]) for row in np.flatnonzero(lost & (tempers == TAME))[:200]]
         if converging:
-            rows = simplicity_order(batch, np.flatnonzero(lost & (tempers == SIMPLE))[:200])
-            for row in rows[:1]:
+            for row in simplicity_order(batch, np.flatnonzero(lost & (tempers == SIMPLE))[:200])[:1]:
                 self._lost_simple = self._lost_simple or batch.take([row])
-            rows = np.r_[rows, np.flatnonzero(lost & (tempers == TAME))[:3]] if batch.values else np.zeros(1, int)
+        if self.space.needs_analysis:
+            rows = simplicity_order(batch, np.flatnonzero(lost)[:200])
             self.unsettled += [batch.take([row]) for row in rows[:12]]
 
     def look_at_lost_points(self) -> None:

@@ -147,12 +147,14 @@ class Grounding(Formulas):
         power = 2 if term.op == "psi2_norm" else 1
         with self.unknown(Symbol("s"), scope) as ((s,), _), self.space() as space:
             size = folded("pow", folded("abs", self.one(term.args[1], {**scope, term.args[0]: space.outcome})), power)
-            atoms = {c: p for (c,), p in space.weighted((size,)).items() if c != ZERO}
+            atoms = {c: p for c, p in space.atoms(size).items() if c != ZERO}
             if not atoms:
                 return ZERO
             if len(atoms) == 1 and not space.read_by(atoms):
                 ((c, p),) = atoms.items()
-                return folded("pow", folded("div", c, folded("log", 1 + 1 / p)), Fraction(1, power))
+                return folded(
+                    "pow", folded("div", c, folded("log", folded("add", 1, folded("div", 1, p)))), Fraction(1, power)
+                )
             within = folded(
                 "and", folded("le", 0, s), folded("le", space.mean(folded("exp", folded("mul", s, size))), 2)
             )

@@ -17,13 +17,14 @@ from verify.language.sorts import (
     INTEGER,
     OUTCOME,
     PROPOSITION,
+    REAL,
     SIGMA_ALGEBRA,
     Function,
     Letter,
     Table,
     is_scalar,
 )
-from verify.language.terms import Number, Symbol, Term, substitute, walk
+from verify.language.terms import Number, Symbol, Term, rebuild, substitute, walk
 from verify.operators import conditions, expand
 from verify.operators.arithmetic import INFINITY, is_finite, rational
 from verify.operators.densities import is_density
@@ -47,7 +48,7 @@ def instance_of(claim: Claim, model: Model) -> Claim:
     givens = [h for whole in claim.hypotheses for h in conjuncts(whole) if h not in implied]
     facts += (with_domains(h, KEPT) for h in givens)
     # A constant function never reads its argument, nor independence the values of variables on separate factors.
-    facts += (condition for h in givens for condition in necessary_conditions(h))
+    facts += (_outright(condition) for h in givens for condition in necessary_conditions(h))
     needs = [*_factor_facts(model), *(fact for x in model.entries for fact in _sort_facts(x, model))]
     needs += (values.of(substitute(fact, model.formulas))[0] for fact in facts)
     needs += (values.of(_is_total(f))[0] for f in model.formulas.values())
@@ -56,6 +57,15 @@ def instance_of(claim: Claim, model: Model) -> Claim:
     if model.path is not None:
         statement = statement_along(statement, model.path)
     return Claim(statement).assuming(*conjuncts(folded("and", *needs)))
+
+
+def _outright(condition: Term) -> Term:
+    """What is asked only if some test function has a mean is asked in any case."""
+    if condition.op not in ("forall", "implies"):
+        return condition
+    first, rest = condition.args[0], _outright(condition.args[1])
+    is_a_test = isinstance(first.sort, Function) and rest.op == "implies" and first not in rest.args[1].free
+    return rest.args[1] if is_a_test else rebuild(condition, (first, rest))
 
 
 def grounding(claim: Claim, model: Model) -> Grounding:
@@ -105,6 +115,11 @@ def _factor_facts(model: Model) -> Iterator[Term]:
     for law in model.factors:
         if isinstance(law, tuple):
             _require(all(type(m) is Fraction and m > 0 for m in law) and sum(law) == 1, "these are not masses")
+            continue
+        if law.op == "bernoulli":  # its chance may be left open, like an entry
+            is_open = all(y.sort == REAL and not y.name.startswith((BOUND, "#")) for y in law.free)
+            _require(is_open, "a symbol could be captured")
+            yield from (folded("lt", 0, law.args[0]), folded("lt", law.args[0], 1))
             continue
         _require(law.op in FAMILIES and not law.free, "this is not a law")
         _require(not FAMILIES[law.op].discrete or law.op in ("poisson", "geometric"), "an atom may have no mass")

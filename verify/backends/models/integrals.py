@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from itertools import product
 from math import factorial, prod
 
 from verify.backends.evaluation import Unevaluable
@@ -13,7 +14,7 @@ from verify.operators.laws import Tails, chi_squared_law, exponential, gamma_law
 Laws = Mapping[Term, Term]  # of each symbol
 
 NORMAL, UNIFORM, EXPONENTIAL, LAPLACE = normal(0, 1), uniform(0, 1), exponential(1), laplace(0, 1)
-_MOST_FACTORS = 24
+_MOST_FACTORS, _MOST_BITS = 24, 6
 _SUM = Symbol("the sum")
 
 
@@ -26,6 +27,8 @@ def variance_of(law: Term) -> Fraction | None:
 def integrated(x: Term, laws: Laws) -> Term:
     if not (laws := {z: law for z, law in laws.items() if z in x.free}):
         return x
+    if any(law.op == "bernoulli" for law in laws.values()):
+        return folded("add", *(folded("mul", mass, integrated(y, laws)) for y, mass in on_each_bit(x, laws).items()))
     has_moments = all(variance_of(law) or law in (UNIFORM, EXPONENTIAL) for law in laws.values())
     if len(laws) > 1 and (fewer := next(_merged(x, laws), None)) is not None:
         return integrated(*fewer)
@@ -43,6 +46,22 @@ def integrated(x: Term, laws: Laws) -> Term:
     for z, law in laws.items():
         x = apply("average", z, law, x)
     return x
+
+
+def on_each_bit(x: Term, laws: Laws) -> dict[Term, Term]:
+    """The formula at each value of the Bernoulli variables that it reads, with the chance of that."""
+    bits = [z for z, law in laws.items() if law.op == "bernoulli" and z in x.free]
+    if len(bits) > _MOST_BITS:
+        raise Unevaluable("a mean reads too many factors")
+    found: dict[Term, Term] = {}
+    for values in product((ZERO, ONE), repeat=len(bits)):
+        chances = (laws[z].args[0] for z in bits)
+        masses = (
+            p if bit == ONE else folded("add", 1, folded("neg", p)) for p, bit in zip(chances, values, strict=True)
+        )
+        y = put(x, dict(zip(bits, values, strict=True)))
+        found[y] = folded("add", found.get(y, ZERO), folded("mul", 1, *masses))
+    return found
 
 
 def _moment(law: Term, k: int) -> Fraction:

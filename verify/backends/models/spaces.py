@@ -12,8 +12,9 @@ from functools import cached_property
 from flint import fmpq, fmpq_mat
 
 from verify.backends.evaluation import Unevaluable
+from verify.backends.models.bumps import information_of_a_bit, signal_to_noise
 from verify.backends.models.folding import folded, is_closed, is_total, polynomial, put
-from verify.backends.models.integrals import EXPONENTIAL, LAPLACE, NORMAL, UNIFORM, integrated, variance_of
+from verify.backends.models.integrals import EXPONENTIAL, LAPLACE, NORMAL, UNIFORM, integrated, on_each_bit, variance_of
 from verify.language.models import Factor, Values, coordinates
 from verify.language.sorts import PROPOSITION
 from verify.language.terms import Number, Term, apply
@@ -59,6 +60,14 @@ class Space:
                 raise Unevaluable("a variable takes too many values")
         return found
 
+    def atoms(self, x: Term) -> dict[Term, Term]:
+        """As `weighted` does for one formula, and at each value of the Bernoulli factors too."""
+        found: dict[Term, Term] = {}
+        for (y,), weight in self.weighted((x,)).items():
+            for value, mass in on_each_bit(y, self.named([y])).items():
+                found[value] = folded("add", found.get(value, ZERO), folded("mul", weight, mass))
+        return found
+
     def law(self, xs: Values) -> dict[Values, Fraction]:
         """A finite joint law, in which different keys are different values."""
         found = self.weighted(xs)
@@ -76,7 +85,7 @@ class Space:
 
     def everywhere(self, statement: Term) -> Term:
         parts = []
-        for (part,) in self.weighted((statement,)):
+        for part in self.atoms(statement):
             for z, law in self.named([part]).items():
                 part = folded("forall", z, folded("implies", expand(all_of(*in_support(law, z))), part))
             parts.append(part)
@@ -85,9 +94,19 @@ class Space:
     def independent(self, xs: Values, ys: Values) -> Term:
         if set(self.read_by(xs)).isdisjoint(self.read_by(ys)):
             return TRUE
+        if self.named(xs + ys) and self._bit_in(xs + ys) is not None and self._have_linked_sizes(xs[0], ys[0]):
+            return FALSE
         if self.named(xs + ys):
             return _truth(not any((self.gaussian(xs) * self._spread() * self.gaussian(ys).transpose()).entries()))
         return self.independent_given(xs, ys, ())
+
+    def _have_linked_sizes(self, x: Term, y: Term) -> bool:
+        """True only if the squares of two numbers are correlated."""
+        if PROPOSITION in (x.sort, y.sort):
+            return False
+        first, second = (folded("pow", z, 2) for z in (x, y))
+        apart = folded("mul", self.mean(first), self.mean(second))
+        return is_total(apart) and folded("ne", self.mean(folded("mul", first, second)), apart) == TRUE
 
     def independent_given(self, xs: Values, ys: Values, known: Values) -> Term:
         if self.named(xs + ys + known):
@@ -130,8 +149,8 @@ class Space:
             for (k,), mass in self.law((x,)).items():
                 facts += [apply("eq", k, apply("floor", k)), *in_support(law, k), apply("eq", density(law, k), mass)]
             return expand(all_of(*facts))
-        if law.op == "normal":
-            return self.is_normal((x,), law.args[:1], law.args[1:])
+        if law.op == "normal":  # a mixture of normal laws is normal only if they are all the same
+            return folded("and", *(self.is_normal(part, law.args[:1], law.args[1:]) for part in self.weighted((x,))))
         if (law.op, x.op) == ("log_normal", "exp"):
             return self.is_normal(x.args, law.args[:1], law.args[1:])
         standard, scale, shift = self.rescaled(x)
@@ -254,7 +273,13 @@ class Space:
         """h(x | known), which is −∞ for a law with no density."""
         if not self.named([x]):
             return folded("neg", INFINITY)
-        if not set(self.read_by(known)).isdisjoint(self.read_by([x])):
+        if set(self.read_by(known)).isdisjoint(self.read_by([x])):
+            known = ()
+        if (bit := self._bit_in((x, *known))) is not None:
+            *others, own = (put(y, {bit: ZERO}) for y in (*known, x))
+            gain = self._told_of(bit, (*known, x)), folded("neg", self._told_of(bit, known))
+            return folded("add", self.differential_entropy(tuple(others), own), *gain)
+        if known:
             if set(self.read_by([x])) <= set(self.read_by(k for k in known if self._is_one_to_one(k))):
                 return folded("neg", INFINITY)
             self.gaussian((x,))
@@ -270,6 +295,10 @@ class Space:
             return folded("add", self.entropy(xs), self.entropy(ys), folded("neg", self.entropy(xs + ys)))
         if self.independent(xs, ys) == TRUE:
             return ZERO
+        if (bit := self._bit_in(xs + ys)) is not None:
+            shared = self._told_of(bit, xs), self._told_of(bit, ys), folded("neg", self._told_of(bit, xs + ys))
+            given_the_bit = (tuple(put(x, {bit: ZERO}) for x in part) for part in (xs, ys))
+            return folded("add", self.information(*given_the_bit), *shared)
         # Of jointly normal variables: the chain rule over those of xs that the earlier ones do not determine.
         self.gaussian(xs + ys)
         terms: list[Term] = []
@@ -278,6 +307,31 @@ class Space:
                 before, after = self.differential_entropy(xs[:k], x), self.differential_entropy(xs[:k] + ys, x)
                 terms += before, folded("neg", after)
         return folded("add", *terms)
+
+    def _bit_in(self, xs: Values) -> Term | None:
+        """The one finite factor that they read, if it has two atoms."""
+        finite = [z for z in self.read_by(xs) if z not in self.named(xs)]
+        return finite[0] if len(finite) == 1 and len(self._masses(finite[0])) == 2 else None
+
+    def _masses(self, z: Term) -> tuple[Fraction, ...]:
+        masses = self.factors[z]
+        assert isinstance(masses, tuple)
+        return masses
+
+    def _told_of(self, bit: Term, xs: Values) -> Term:
+        """I(bit; xs), where xs are normal given the bit, which only shifts them."""
+        if not xs:
+            return ZERO
+        if any(x.sort == PROPOSITION for x in xs):
+            raise Unevaluable("an event is mixed with normal variables")
+        before, after = (tuple(put(x, {bit: atom}) for x in xs) for atom in (ZERO, ONE))
+        shifts = [folded("add", b, folded("neg", a)) for a, b in zip(before, after, strict=True)]
+        if not all(isinstance(shift, Number) for shift in shifts):
+            raise Unevaluable("the law of a variable is not known")
+        rows, column = self.gaussian(before), fmpq_mat([[fmpq(repr(shift))] for shift in shifts])
+        return information_of_a_bit(
+            self._masses(bit), signal_to_noise(rows * self._spread() * rows.transpose(), column)
+        )
 
     def fisher_information(self, x: Term) -> Term:
         law, scale, _ = self.rescaled(x) if self.named([x]) else (UNIFORM, ZERO, ZERO)
@@ -288,6 +342,8 @@ class Space:
 
     def density(self, xs: Values, point: Values) -> Term:
         """The joint density at a point, of independent numbers or of normal ones. It is undefined if there is none."""
+        if self.named(xs) and self._bit_in(xs) is not None:
+            return apply("add", *(mass * self.density(ys, point) for ys, mass in self.weighted(xs).items()), ZERO)
         factors = []
         for k, (x, value) in enumerate(zip(xs, point, strict=True)):
             if not set(self.read_by(xs[:k])).isdisjoint(self.read_by([x])):

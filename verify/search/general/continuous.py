@@ -36,8 +36,22 @@ from verify.search.general.shapes import is_coefficient, takes_a_shape
 T = TypeVar("T")
 _SLOPES: tuple[int | Fraction, ...] = (1, 1, 1, 0, 0, 0, -1, 2, Fraction(1, 2), Fraction(-1, 2), 10, Fraction(1, 10))
 _SHIFTS = (0, 0, 0, 0, 0, 1, 1, -1, Fraction(1, 2), Fraction(1, 10), 5)
-_PARAMETERS = (1, 1, 2, Fraction(1, 2), Fraction(1, 2), 4, Fraction(1, 4), 10, Fraction(1, 10), Fraction(9, 10))
-_TAIL_POWERS = (Fraction(-1, 2), -1, Fraction(-1, 4), Fraction(-1, 3))  # Uᵃ has moments of order below −1/a only
+_STRIDES = (0, 1, 3, 10)
+_PARAMETERS = (
+    1,
+    1,
+    2,
+    Fraction(1, 2),
+    Fraction(1, 2),
+    4,
+    Fraction(1, 4),
+    10,
+    Fraction(1, 10),
+    Fraction(9, 10),
+    -Fraction(1, 2),
+)
+# Uᵃ has moments of order below −1/a only.
+_TAIL_POWERS = (Fraction(-1, 2), -1, Fraction(-1, 4), Fraction(-1, 3), Fraction(-1, 8))
 
 
 def needs_densities(claim: Claim) -> bool:
@@ -63,6 +77,12 @@ def is_a_worst_risk(claim: Claim) -> bool:
     return has_continuous_laws(claim) and any(map(takes_a_shape, claim.symbols)) and is_sampled(claim.statement)
 
 
+def bounds_a_mean_by_infinity(claim: Claim) -> bool:
+    """Whether it says that something random has a finite mean, which is so on every finite space."""
+    relations = [part for part in walk(expand(claim.statement, KEPT)) if part.op in ("lt", "ne")]
+    return any(part.args[1].op == "infinity" and has(part.args[0], "probability_measure") for part in relations)
+
+
 def needs_heavy_tails(claim: Claim) -> bool:
     """Any other statement that a heavy tail refutes is, as a rule, refuted by a truncation of it."""
     sides = (side for part in walk(claim.statement) if part.sort == PROPOSITION for side in part.args)
@@ -81,6 +101,8 @@ class Draft:
         self._law = UNIFORM if is_heavy else self.pick((NORMAL, NORMAL, NORMAL, NORMAL, UNIFORM, EXPONENTIAL))
         self._settled: dict[tuple[Term, tuple[int, ...]], Term] = {}  # the members that a joint law names
         self._last: Values = ()
+        # In some models one bit shifts a variable, or turns a normal one over, so that not all is jointly normal.
+        self._has_a_bit = self._law == NORMAL and self.pick((False, False, True))
 
     def pick(self, options: tuple[T, ...]) -> T:
         return options[0 if self.is_plainest else self.rng.integers(len(options))]
@@ -159,8 +181,14 @@ class Draft:
         if frame.layout.kind == "chain" and len(self._last) == count:
             link = self._number((gene, "link"), _SLOPES)
             values = tuple(folded("add", y, folded("mul", link, z)) for y, z in zip(values, self._last, strict=True))
+        if self._has_a_bit and (stride := self._number((gene, "bump"), _STRIDES)) != ZERO:
+            values = (folded("add", values[0], folded("mul", stride, self._sign(owns[0]))), *values[1:])
+            self._has_a_bit = False
         self._last = values
         return values
+
+    def _sign(self, key: Hashable) -> Term:
+        return chosen(self._factor(key, (Fraction(1, 2),) * 2), 0, (Number(-1), ONE))
 
     def _entry(self, gene: Hashable, own: int, place: int, count: int) -> Term:
         numerals = self.frame.setting.numerals
@@ -219,6 +247,9 @@ class Draft:
         parameters = self._parameters(law, _indices(given, at))
         if law.op == "normal" and len(owns) > 1:
             return tuple(y for own in owns for y in self._normal([own], *parameters))
+        if law.op == "normal" and self._has_a_bit and any(key == (owns[0], 0) for key, _ in self._bundles):
+            self._has_a_bit, (centred,) = False, self._normal(owns, (ZERO,), parameters[1])
+            return (folded("add", parameters[0][0], folded("mul", self._sign(owns[0]), centred)),)
         if law.op in GAUSSIAN:
             return self._normal(owns, *parameters)
         a, b = parameters[0][0] if parameters else ONE, parameters[-1][0] if parameters else ONE
@@ -230,7 +261,7 @@ class Draft:
         if law.op == "laplace":
             return tuple(folded("add", a, folded("mul", b, self._factor((own, 0), LAPLACE))) for own in owns)
         if law.op == "rademacher":
-            return tuple(chosen(self._factor(own, (Fraction(1, 2),) * 2), 0, (Number(-1), ONE)) for own in owns)
+            return tuple(map(self._sign, owns))
         return tuple(self._factor(own, apply(law.op, *(parameter[0] for parameter in parameters))) for own in owns)
 
     def _density(self, p: Symbol) -> Term:

@@ -11,15 +11,18 @@ from verify.kernel.models import instance
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.models import Model
-from verify.language.terms import size, walk
+from verify.language.terms import Term, size, walk
 from verify.operators import expand
+from verify.operators.arithmetic import ZERO
 from verify.operators.logic import FALSE
+from verify.runtime.budget import Budget
 from verify.search import hunt as numbers
 from verify.search.findings import Depth
 from verify.search.general import continuous
-from verify.search.general.confirming import fails_in_floats
+from verify.search.general.confirming import Helper, fails_in_floats
 from verify.search.general.frames import TooLarge
 from verify.search.general.inquiry import GLANCE, PERSISTENCE, UNCONFIRMED, Inquiry
+from verify.search.general.shapes import is_coefficient
 from verify.search.general.trials import Trial
 
 _LARGE_MODEL = 600  # units of work
@@ -27,7 +30,12 @@ _MANY_MODELS, _MOST_MODELS = 16, 80
 
 
 class DensityHunt(Inquiry):
-    models = 0  # in which the givens can hold
+    def __init__(self, claim: Claim, budget: Budget, seed: int, helper: Helper | None) -> None:
+        super().__init__(claim, budget, seed, helper)
+        self.models = 0  # in which the givens can hold
+        # The formulas for the unknown functions in such models; and in those that could not be written out.
+        self.evaluated: set[frozenset[Term]] = set()
+        self.unevaluated: set[frozenset[Term]] = set()
 
     def glance(self) -> None:
         self.widely(GLANCE)
@@ -49,17 +57,21 @@ class DensityHunt(Inquiry):
                     return
 
     def scarcity(self) -> str | None:
-        return (
-            f"too few laws were found that meet the givens, only {self.models}" if self.models < _MANY_MODELS else None
-        )
+        if self.models < _MANY_MODELS:
+            return f"too few laws were found that meet the givens, only {self.models}"
+        if self.unevaluated - self.evaluated:
+            return "it could be evaluated for some shapes of its functions only"
+        return None
 
     def complete(self, model: Model) -> None:
         """Search among the numbers that a model leaves open. What holds of its densities is left for the kernel."""
         self.spend(3)
+        shapes = frozenset(y for y in model.formulas.values() if any(map(is_coefficient, y.free)))
         try:
             ground = instance(self.claim, model)
         except (Unevaluable, Rejected) as obstacle:
             self.obstacle = self.obstacle or str(obstacle)
+            self.unevaluated.add(shapes)
             return
         self.spend(sum(map(size, ground.parts)) / 8)
         if FALSE in ground.hypotheses or any(fails_in_floats(h) for h in ground.hypotheses if not h.free):
@@ -79,6 +91,8 @@ class DensityHunt(Inquiry):
             candidate = model if points and margins[0] < 0 else None
             self.spend(10 * sum(part.op in ("integral", "average") for part in walk(claim.statement)))
         self.points, self.models = self.points + points, self.models + bool(points)
+        if points and not any(y == ZERO for x, e in model.entries.items() if x.name[:4] == "a of" for y in e.formulas):
+            self.evaluated.add(shapes)
         self.sizes |= set(model.sizes.values()) if points else set()
         if candidate is not None and not self.conclude(candidate) and is_whole:
             self.suspicion = UNCONFIRMED

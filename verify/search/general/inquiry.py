@@ -8,6 +8,7 @@ from verify.language.models import Model
 from verify.runtime.budget import Budget
 from verify.search.examiner import Found
 from verify.search.general.confirming import Helper, confirmed
+from verify.search.general.continuous import bounds_a_mean_by_infinity
 from verify.search.general.trials import Plan
 
 UNCONFIRMED = Prose("in floating point the statement fails, but that could not be confirmed")
@@ -42,13 +43,15 @@ class Inquiry:
 
     def shortfall(self) -> Prose | None:
         """Why the search is no test of the claim, if it is not."""
-        setting, _ = self.plan.setting(self.plan.shapes()[0])
+        setting, dependence = self.plan.setting(self.plan.shapes()[0])
         if not self.points:
             unevaluated = f"the statement could not be evaluated: {self.obstacle}"
             nowhere = "no point was found that meets the givens and at which the statement is defined"
             return Prose(unevaluated if self.obstacle else nowhere)
         if scarcity := self.scarcity():
             return Prose(scarcity)
+        if bounds_a_mean_by_infinity(self.claim) and any(dependence.law_of(x) is None for x in setting.random):
+            return Prose("every mean is finite on a finite space, and few heavy tails were tried")
         if (setting.integers or setting.alphabets) and len(self.sizes) < 2:
             return Prose("valid points were found at one size only")
         return None
