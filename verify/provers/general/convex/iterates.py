@@ -90,7 +90,8 @@ def _count(statement: Term, rules: dict[Term, Recursion]) -> Symbol | None:
 
 def _stronger(goal: Claim, count: Symbol, k: Symbol, rules: dict[Term, Recursion]) -> Iterator[Term]:
     """Statements about step k."""
-    pair, total = sides(goal.statement), next((part for part in walk(goal.statement) if part.op == "sum"), None)
+    totals = list(dict.fromkeys(part for part in walk(goal.statement) if part.op == "sum"))
+    pair, total = sides(goal.statement), next(iter(totals), None)
     starts = list(_starts(goal, rules)) if pair else []
     is_sublinear = any(part.op == "div" and count in part.args[1].free for part in walk(goal.statement))
     if total is None and not (starts and is_sublinear):
@@ -98,7 +99,12 @@ def _stronger(goal: Claim, count: Symbol, k: Symbol, rules: dict[Term, Recursion
     for start in starts:
         assert pair is not None
         sequences = [x for x in reversed(rules) if x.sort == start.member.args[0].sort and rules[x].looks_back]
-        if total is not None:
+        if len(totals) > 1 and start.bound == start.quantity:  # as in a bound on regret by the sizes of the gradients
+            sequence, index = start.member.args
+            price = _tidy(_linear_in(start.quantity, pair[1] - pair[0])[0], goal)
+            now = start.at(sequence, shifted(count, offset_of(index)[1]))
+            yield substitute(le(pair[0] + price * now, pair[1]), {count: k})
+        elif total is not None:
             yield from _paying_for_a_sum(goal, pair[1] - pair[0], total, start, count, k)
         elif start.bound == start.quantity:
             weight, rest = _linear_in(start.quantity, pair[1] - pair[0])

@@ -27,7 +27,7 @@ from verify.operators.matrices import (
     transpose,
     zeros_like,
 )
-from verify.provers.general.algebra import facts_about
+from verify.provers.general.algebra import elementary_at_last, facts_about
 from verify.provers.general.arguments import Argument
 from verify.provers.general.families.equations import by_parts
 from verify.provers.general.families.linear import Part, scaled
@@ -35,9 +35,10 @@ from verify.provers.general.families.rewriting import rewrite_each
 from verify.provers.general.families.spans import Span, span_of
 from verify.provers.general.means.forms import factors_of, form_of
 from verify.provers.general.means.reasons import by_identity
-from verify.provers.general.methods import method, prove
+from verify.provers.general.methods import attempted, method, routine
 from verify.provers.general.universals import Fact
 from verify.provers.general.vectors.entries import in_sums
+from verify.provers.general.vectors.estimates import by_norms
 from verify.provers.general.vectors.words import all_turned, frames_of, is_gram, pairing_of, turned, upright
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
@@ -178,6 +179,10 @@ def _is_on_matrices(fact: Term) -> bool:
     return bool(fact.args) and fact.op != "forall" and isinstance(fact.args[0].sort, Matrix)
 
 
+def _as_matrices(goal: Claim, budget: Budget) -> Sketch | None:
+    return routine(goal, budget) or attempted(by_norms, goal, budget) or attempted(elementary_at_last, goal, budget)
+
+
 @method(rank=43, share=0.5)
 def gathering_sums(goal: Claim, budget: Budget) -> Sketch | None:
     """Entries are gathered only where the claim says something of a matrix as a whole."""
@@ -192,8 +197,8 @@ def gathering_sums(goal: Claim, budget: Budget) -> Sketch | None:
         return None
     left = argument.goal.statement
     if left != goal.statement:
-        argument.have(left, prove, Prose("By linearity, this is to show that {0}.", left))
-    return argument.finish(prove)
+        argument.have(left, _as_matrices, Prose("By linearity, this is to show that {0}.", left))
+    return argument.finish(_as_matrices)
 
 
 @facts_about
