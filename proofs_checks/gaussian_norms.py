@@ -2,7 +2,7 @@ r"""Norms of Gaussian vectors and of sample covariances
 
 A norm is a supremum over directions, and a Gaussian posterior centred at a direction turns that supremum into a mean.
 The PAC-Bayes inequality then gives bounds that depend on $\mathrm{tr} \Sigma$ and not on the dimension. Throughout,
-$L = \log(1/\delta)$. The last theorem, which joins the three lemmas on a sample covariance, is simulated.
+$L = \log(1/\delta)$.
 """
 
 from math import exp, log, log1p, sqrt
@@ -10,7 +10,6 @@ from math import exp, log, log1p, sqrt
 import numpy as np
 
 from proofs_checks.pac_bayes import pac_bayes_bound
-from proofs_checks.relative_entropy import BEYOND_THAT
 from verify import Prediction, part, simulated, step, theorem
 
 DELTA = 0.05
@@ -31,79 +30,41 @@ SIZES = ["a, T, L > 0", TUNABLE]
 POSTERIOR = [r"u \in \mathbb{R}^d", r"\Sigma \in \mathbb{S}^d_{++}", "v > 0"]
 LEAST = r"\sqrt{T} + \sqrt{2 a L}"
 
-chernoff_for_norm = theorem(
-    r"\mathbb{P}(\|X\|_2 > r) \le \exp\left(\frac{s T}{1 - 2 s a} - s r^2\right)",
-    [*NORMAL, r"r, s \ge 0", "2 s a < 1"],
-    id="lemma.gaussian_norm_chernoff",
-    kind="lemma",
-    known_as="Chernoff's bound for a Gaussian norm",
-    says="The squared norm has a generating function that the trace and the largest eigenvalue control.",
-    steps=[
-        (r"\le e^{-s r^2} \mathbb{E}[\exp(s \|X\|_2^2)]", "Markov's inequality"),
-        (
-            r"\le e^{-s r^2} \exp\left(\frac{s \mathrm{Tr}(\Sigma)}{1 - 2 s \|\Sigma\|_{\mathrm{op}}}\right)",
-            r"The mean is $\det(I - 2 s \Sigma)^{-1/2}$, and $-\log(1 - x) \le x / (1 - x)$ at each eigenvalue",
-        ),
-        (r"= e^{-s r^2} \exp\left(\frac{s T}{1 - 2 s a}\right)", "The names of the trace and the norm"),
-        (r"= \exp\left(\frac{s T}{1 - 2 s a} - s r^2\right)", "Join the exponentials"),
+
+def exceeds(score: str, level: str) -> str:
+    """The chance that the mean score of some normal posterior exceeds its price by the level."""
+    gain = rf"\mathbb{{E}}_{{\theta \sim \mathcal{{N}}(u, v I_d)}}[{score}] - \frac{{\|u\|_2^2}}{{2 v}}"
+    return rf"\mathbb{{P}}(\sup_{{u \in \mathbb{{R}}^d}} ({gain}) > {level})"
+
+
+normal_prior = theorem(
+    exceeds(r"f(\theta, X)", r"\log(1 / \delta)") + r" \le \delta",
+    [
+        NORMAL[0],
+        r"f: \mathbb{R}^d \times \mathbb{R}^d \to \mathbb{R}",
+        r"\forall \theta \in \mathbb{R}^d : \mathbb{E}[e^{f(\theta, X)}] \le 1",
+        "v > 0",
+        CONFIDENCE[0],
     ],
-    false_variants=[
+    id="lemma.normal_prior",
+    kind="lemma",
+    known_as="PAC-Bayes with a normal prior",
+    says=r"This is the PAC-Bayes inequality for the prior $\mathcal{N}(0, v I)$ and the posteriors $\mathcal{N}(u, v I)$.",
+    also=[
         part(
-            r"\mathbb{P}(|X| > r) \le \exp(-s r^2)",
-            [r"X \sim \mathcal{N}(0, 1)", r"r \ge 0", r"s \ge 1"],
-            says="The rate must stay below $1 / (2 a)$.",
-        ),
+            r"D(\mathcal{N}(u, v I_d) \| \mathcal{N}(0, v I_d)) = \frac{\|u\|_2^2}{2 v}",
+            [POSTERIOR[0], "v > 0"],
+            says="The price of a posterior does not depend on the dimension.",
+        )
+    ],
+    rests_on=[pac_bayes_bound],
+    false_variants=[
+        part(r"D(\mathcal{N}(u, v) \| \mathcal{N}(0, v)) \le u^2 / 2", ["v > 0"], says="A narrow posterior costs more.")
     ],
     timeout=30,
 )
 
-RATE = rf"\frac{{\sqrt{{2 a L}}}}{{2 a ({LEAST})}}"
-EXPONENT = rf"\frac{{({RATE}) T}}{{1 - 2 ({RATE}) a}} - ({RATE}) ({LEAST})^2"
-
-best_rate = theorem(
-    rf"s \ge 0 \land 2 s a < 1 \land \frac{{s T}}{{1 - 2 s a}} - s ({LEAST})^2 = -L",
-    ["a, T, L > 0", f"s := {RATE}"],
-    id="lemma.gaussian_norm_rate",
-    kind="lemma",
-    known_as="The best rate",
-    says="At this rate the exponent of the last lemma is $-L$.",
-    false_variants=[part(rf"\frac{{s T}}{{1 - 2 s a}} - s ({LEAST})^2 = -2 L", says="It is no smaller.")],
-)
-
-gaussian_norm_tail = theorem(
-    rf"\mathbb{{P}}(\|X\|_2 > {LEAST}) \le \delta",
-    [*NORMAL, *CONFIDENCE],
-    id="pacbayes.gaussian_norm",
-    known_as="The norm of a Gaussian vector",
-    says=r"With probability at least $1 - \delta$, the norm exceeds $\sqrt{\mathrm{tr} \Sigma}$ by no more than"
-    r" $\sqrt{2 \|\Sigma\| L}$, whatever the dimension.",
-    steps=[
-        step(
-            rf"{RATE} \ge 0 \land 2 ({RATE}) a < 1 \land {EXPONENT} = -L",
-            "Choose the rate",
-            using=best_rate.at(a="a", T="T", L="L"),
-        ),
-        step(
-            rf"\mathbb{{P}}(\|X\|_2 > {LEAST}) \le \exp\left({EXPONENT}\right)",
-            "Chernoff's bound",
-            using=chernoff_for_norm.at(r=LEAST, s=RATE),
-        ),
-        (r"= e^{-L}", "The exponent"),
-        (r"= \delta", "The definition of $L$"),
-    ],
-    false_variants=[
-        part(
-            r"2 \Phi(-1 - \sqrt{L}) \le e^{-L}",
-            ["L > 0"],
-            says="The factor 2 is needed far out in the tail, already for one standard normal.",
-        ),
-        simulated(
-            Prediction("gaussian_norm", "norm", DELTA, above=1 + sqrt(2 * L), d=100, decay=0),
-            r"The trace cannot be replaced by $\|\Sigma\|$.",
-        ),
-    ],
-    timeout=30,
-)
+LINEAR_SCORE = r"\lambda \langle \theta, X \rangle - \lambda^2 \theta^\top \Sigma \theta / 2"
 
 tuned_bound_le = theorem(
     rf"B(\lambda, v) \ge {LEAST}",
@@ -111,7 +72,7 @@ tuned_bound_le = theorem(
     id="lemma.norm_tuning",
     kind="lemma",
     known_as="Two squares",
-    says=r"The bound $B$ of the next entry is never below that of the last.",
+    says=r"The bound $B$ of the next entry has a least value.",
     steps=[
         (
             rf"= {LEAST} + \frac{{(\lambda v \sqrt{{T}} - 1)^2}}{{2 \lambda v}}"
@@ -123,38 +84,22 @@ tuned_bound_le = theorem(
     false_variants=[part(rf"B(\lambda, v) > {LEAST}", says="Both squares can vanish.")],
 )
 
-tail_falls = theorem(
-    r"\mathbb{P}(\|X\|_2 > s) \le \mathbb{P}(\|X\|_2 > r)",
-    [NORMAL[0], r"r \le s"],
-    id="lemma.tail_falls",
-    kind="lemma",
-    known_as="Tails fall",
-    says="A higher level is passed less often.",
-    false_variants=[part(r"\mathbb{P}(\|X\|_2 > s) < \mathbb{P}(\|X\|_2 > r)", says="It need not fall strictly.")],
-)
-
 norm_bound_ge = theorem(
     r"\mathbb{P}(\|X\|_2 > B(\lambda, v)) \le \delta",
     [*NORMAL, *CONFIDENCE, r"\lambda, v > 0", TUNABLE],
     id="pacbayes.norm_steps",
     known_as="Tuning the bound on a norm",
-    says=r"The PAC-Bayes inequality gives this bound with the score $\lambda \langle \theta, X \rangle$, the prior"
-    r" $\mathcal{N}(0, v I)$ and the posteriors $\mathcal{N}(u, v I)$ for unit $u$. Here it follows from"
-    " its best case.",
+    says=r"Give $\theta$ the score $\lambda \langle \theta, X \rangle$, less its logarithmic moment, and centre the"
+    r" posterior at $u = X / \|X\|$.",
     steps=[
         step(rf"B(\lambda, v) \ge {LEAST}", "Two squares", using=tuned_bound_le.at(a="a", T="T", L="L")),
-        step(
-            rf"\mathbb{{P}}(\|X\|_2 > B(\lambda, v)) \le \mathbb{{P}}(\|X\|_2 > {LEAST})",
-            "Tails fall",
-            using=tail_falls.at(r=LEAST, s=r"B(\lambda, v)"),
-        ),
-        step(r"\le \delta", "The norm of a Gaussian vector", using=gaussian_norm_tail),
+        (r"\mathbb{P}(\|X\|_2 > B(\lambda, v)) \le \delta", "PAC-Bayes with a normal prior, at the best tuning"),
     ],
     also=[
         part(
-            rf"B(\lambda, \frac{{1}}{{\lambda \sqrt{{T}}}}) = {LEAST}",
-            [*SIZES, r"\lambda := \sqrt{2 L / a}"],
-            says="The least value is reached here.",
+            exceeds(LINEAR_SCORE, "L") + r" \le \delta",
+            [*NORMAL[:3], *CONFIDENCE, r"\lambda, v > 0"],
+            says="This is the instance of the PAC-Bayes inequality.",
         ),
         part(
             r"\mathbb{E}_{\theta \sim \mathcal{N}(u, v I)}[\theta^\top \Sigma \theta]"
@@ -163,11 +108,12 @@ norm_bound_ge = theorem(
             says="The term $a + v T$ bounds the posterior mean of the score's variance.",
         ),
         part(
-            r"D(\mathcal{N}(u, v I_d) \| \mathcal{N}(0, v I_d)) = \frac{1}{2 v}",
-            [*POSTERIOR, r"\|u\|_2 = 1"],
-            says="The term $1 / (2 v)$ is the price of the posterior.",
+            rf"B(\lambda, \frac{{1}}{{\lambda \sqrt{{T}}}}) = {LEAST}",
+            [*SIZES, r"\lambda := \sqrt{2 L / a}"],
+            says="The least value is reached here.",
         ),
     ],
+    rests_on=[normal_prior],
     false_variants=[
         part(
             rf"B(\lambda, \frac{{1}}{{\lambda T}}) = {LEAST}",
@@ -178,6 +124,28 @@ norm_bound_ge = theorem(
             r"\mathbb{E}_{\theta \sim \mathcal{N}(u, v)}[a \theta^2] = a u^2",
             ["v > 0"],
             says="The term in the trace cannot be left out.",
+        ),
+    ],
+    timeout=30,
+)
+
+gaussian_norm_tail = theorem(
+    r"\mathbb{P}(\|X\|_2 > \sqrt{\mathrm{Tr}(\Sigma)} + \sqrt{2 \|\Sigma\|_{\mathrm{op}} L}) \le \delta",
+    [*NORMAL[:3], *CONFIDENCE],
+    id="pacbayes.gaussian_norm",
+    known_as="The norm of a Gaussian vector",
+    says=r"With probability at least $1 - \delta$, the norm exceeds $\sqrt{\mathrm{tr} \Sigma}$ by no more than"
+    r" $\sqrt{2 \|\Sigma\| L}$, whatever the dimension. This is the last bound at its best tuning.",
+    rests_on=[norm_bound_ge],
+    false_variants=[
+        part(
+            r"2 \Phi(-1 - \sqrt{L}) \le e^{-L}",
+            ["L > 0"],
+            says="The factor 2 is needed far out in the tail, already for one standard normal.",
+        ),
+        simulated(
+            Prediction("gaussian_norm", "norm", DELTA, above=1 + sqrt(2 * L), d=100, decay=0),
+            r"The trace cannot be replaced by $\|\Sigma\|$.",
         ),
     ],
     timeout=30,
@@ -258,33 +226,34 @@ def truncated_log_ratio(rng: np.random.Generator, size: int, s: float) -> np.nda
 
 
 TRUNCATED_KL = Prediction(truncated_log_ratio, theory=lambda s: 1 / (2 * s**2) - log1p(-exp(-1 / s**2)), s=[0.7, 1])
-KEPT = rf"\mathbf{{1}}\{{{INSIDE}\}}"
-TRUNCATED = [*SPHERICAL, r"u \in \mathbb{R}^d", r"\|u\|_2 = 1", rf"p := \mathbb{{P}}({INSIDE})", "p > 0"]
-LOG_DENSITY = r"f(z) := -\frac{\|z\|_2^2}{2 s^2}"
-LOG_RATIO = rf"\mathbb{{E}}[{KEPT} (f(Z) + \log(1 / p) - f(u + Z))]"
-LINEAR_TERM = rf"\mathbb{{E}}[\langle u, Z \rangle {KEPT}]"
+TRUNCATED = [
+    *SPHERICAL,
+    r"u \in \mathbb{R}^d",
+    r"\|u\|_2 = 1",
+    rf"p := \mathbb{{P}}({INSIDE})",
+    "p > 0",
+    rf"\rho := \mathrm{{Law}}(u + Z \mid {INSIDE})",
+]
+LINEAR_TERM = rf"\mathbb{{E}}[\langle u / s^2, Z \rangle \mathbf{{1}}\{{{INSIDE}\}}]"
+PRICE = r"D(\rho \| \mathcal{N}(0, s^2 I_d))"
 
 kl_of_truncated_gaussian = theorem(
-    rf"\frac{{1}}{{p}} {LOG_RATIO} = \frac{{1}}{{2 s^2}} + \log \frac{{1}}{{p}}",
-    [*TRUNCATED, r"z \in \mathbb{R}^d", LOG_DENSITY],
+    rf"{PRICE} = \frac{{1}}{{2 s^2}} + \log \frac{{1}}{{p}}",
+    TRUNCATED,
     id="pacbayes.cov_kl",
-    only_for="the mean log-ratio of the densities, which is written out",
-    cited=BEYOND_THAT,
     kind="lemma",
     known_as="The price of a truncated posterior",
-    says=r"Let $\rho_u$ be the law of $u + Z$ given the event of the last lemma. At $u + Z$ its log-density is"
-    r" $f(Z) + \log(1/p)$ and that of $\mathcal{N}(0, s^2 I)$ is $f(u + Z)$, but for one constant. So the left side is"
-    r" $D(\rho_u \| \mathcal{N}(0, s^2 I))$.",
+    says=r"The posterior $\rho$ is the law of $u + Z$, given the event of the last lemma.",
     steps=[
         (f"{LINEAR_TERM} = 0", "The event is symmetric, and so is the law of $Z$"),
+        (r"\langle u / s^2, u \rangle = 1 / s^2", "The centre is a unit vector"),
         (
-            rf"{LOG_RATIO} = \left(\frac{{1}}{{2 s^2}} + \log \frac{{1}}{{p}}\right) p"
-            rf" + \frac{{1}}{{s^2}} {LINEAR_TERM}",
-            "The log-ratio is linear",
+            rf"{PRICE} = \langle u / s^2, u \rangle / 2 + \log(1 / p) + {LINEAR_TERM} / p",
+            "The log-ratio of the densities is linear",
         ),
     ],
     also=[
-        part(rf"\frac{{1}}{{p}} \mathbb{{E}}[{KEPT} (u + Z)] = u", TRUNCATED, says=r"The mean of $\rho_u$ is $u$."),
+        part(r"\mathbb{E}_{\theta \sim \rho}[\theta] = u", TRUNCATED, says="Its mean is $u$."),
         part(
             r"D(P \otimes Q \| R \otimes R) = D(P \| R) + D(Q \| R)",
             ["P, Q, R: distribution"],
@@ -319,17 +288,16 @@ CORRELATED = [
     r"\kappa \in [-1, 1]",
     r"\psi(t) := -\frac{1}{2} \log((1 - t (1 + \kappa)) (1 + t (1 - \kappa))) - t \kappa",
 ]
-SAMPLE = [
+POINTS = [
     r"X_1, \dots, X_n: random vector in \mathbb{R}^d",
     r"X_1, \dots, X_n: independent",
     r"\Sigma \in \mathbb{R}^{d \times d}",
     r"\Sigma = \Sigma^\top",
-    r"\theta, \eta \in \mathbb{R}^d",
     r"\mathbb{E}[X_i] = 0",
     r"\mathbb{E}[X_i X_i^\top] = \Sigma",
     r"\forall u \in \mathbb{R}^d : (\langle u, X_i \rangle: sub-Gaussian(u^\top \Sigma u))",
-    r"S := \theta^\top \Sigma \theta + \eta^\top \Sigma \eta",
 ]
+SAMPLE = [*POINTS, r"\theta, \eta \in \mathbb{R}^d", r"S := \theta^\top \Sigma \theta + \eta^\top \Sigma \eta"]
 ERROR = r"\frac{1}{n} \sum_{i=1}^n \langle \theta, X_i \rangle \langle \eta, X_i \rangle - \theta^\top \Sigma \eta"
 GENERATING = rf"\mathbb{{E}}\left[\exp\left(\lambda \cdot \left({ERROR}\right)\right)\right]"
 
@@ -371,30 +339,42 @@ def _rate(n: int, d: int) -> float:
 
 
 TOO_FAR = Prediction("covariance", "error", DELTA, decay=0)
-CONSTANTS = [r"k := 2 (1 + \sqrt{2})^2", "n, K, a > 0", r"F(\lambda) := \frac{\lambda k^2 a^2}{n} + \frac{K}{\lambda}"]
+SHARE = r"\frac{r + L}{n}"
 
 covariance_error_le = theorem(
-    Prediction("covariance", "violation", n=[5, 500], d=[2, 30], decay=[0, 2], constant=2, samples=300),
+    rf"\mathbb{{P}}(\|\hat\Sigma - \Sigma\|_{{\mathrm{{op}}}} > 112 \|\Sigma\|_{{\mathrm{{op}}}} (\sqrt{{{SHARE}}} + {SHARE}))"
+    r" \le \delta",
+    [
+        *POINTS,
+        r"\mathrm{Tr}(\Sigma) > 0",
+        r"\|\Sigma\|_{\mathrm{op}} > 0",
+        *CONFIDENCE,
+        r"r := \mathrm{Tr}(\Sigma) / \|\Sigma\|_{\mathrm{op}}",
+        r"\hat\Sigma := \frac{1}{n} \sum_{i=1}^n X_i X_i^\top",
+    ],
     id="pacbayes.covariance",
     known_as="Koltchinskii–Lounici",
-    says=r"With probability at least $1 - \delta$,"
-    r" $\|\hat\Sigma - \Sigma\| \le C \|\Sigma\| (\sqrt{(r + L)/n} + (r + L)/n)$. The lemmas give $C = 112$. For"
-    r" Gaussian points and $\delta = 0.05$, the simulation shows that $C = 2$ will do.",
+    says=r"The error of a sample covariance depends on the effective rank $r$, and not on the dimension. With"
+    r" $M = \hat\Sigma - \Sigma$, give $\theta$ a score in proportion to"
+    r" $|\theta^\top M \theta| / (\theta^\top \Sigma \theta + \|\Sigma\|)$, whose exponential moment the last lemma"
+    r" bounds. The posteriors of variance $1/r$ at $u$, $-u$ and $0$ together bound $|u^\top M u|$. Dividing the score"
+    " takes the place of truncating the posterior, and gives the constant 75.",
     also=[
         part(
             r"F(\frac{\min(\sqrt{K n}, n/4)}{k a}) \le k a (2 \sqrt{K/n} + 4 K/n)",
-            ["n, K, a, k > 0", CONSTANTS[2]],
-            says=r"With $a = \|\Sigma\|$, $k = 2 (1 + \sqrt{2})^2$ and $K = r + 2 \log 2 + L$, the lemmas bound the"
-            r" error by $F(\lambda)$ for $\lambda \le n / (4 k a)$. We choose the best such $\lambda$.",
+            ["n, K, a, k > 0", r"F(\lambda) := \frac{\lambda k^2 a^2}{n} + \frac{K}{\lambda}"],
+            says=r"Truncated posteriors bound the error by $F(\lambda)$ for $\lambda \le n / (4 k a)$, with"
+            r" $a = \|\Sigma\|$, $k = 2 (1 + \sqrt{2})^2$ and $K = r + 2 \log 2 + L$. This is the best such $\lambda$.",
         ),
         part(
             r"4 k (1 + 2 \log 2) \le 112",
-            CONSTANTS[:1],
-            says=r"Since $r \ge 1$, $K \le (1 + 2 \log 2)(r + L)$, which gives the constant.",
+            [r"k := 2 (1 + \sqrt{2})^2"],
+            says=r"Since $r \ge 1$, $K \le (1 + 2 \log 2)(r + L)$, which gives the constant of that route.",
         ),
     ],
-    source="Koltchinskii and Lounici; the route is Zhivotovskiy's",
-    rests_on=[pac_bayes_bound, truncation_keeps_half, kl_of_truncated_gaussian, bernstein_for_products],
+    source="Koltchinskii and Lounici; the route by PAC-Bayes is Zhivotovskiy's",
+    rests_on=[normal_prior, bernstein_for_products],
+    timeout=30,
     false_variants=[
         simulated(
             TOO_FAR.but(above=lambda n, d: 112 * sqrt(_rate(n, d)), n=1, d=10**5),

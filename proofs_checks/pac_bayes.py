@@ -5,16 +5,10 @@ $\psi(t)$. A prior $\pi$ on the hypotheses is fixed before the data are seen. Th
 score under every posterior $\rho$ at once, however it was chosen, at the price of $D(\rho \| \pi)$.
 """
 
-from collections.abc import Iterator
-
-import numpy as np
-from scipy.special import logsumexp
-from scipy.stats import binom
-
 from proofs_checks.duality import change_of_measure, gibbs_principle
 from proofs_checks.relative_entropy import BEYOND_THAT
 from proofs_checks.transport import hoeffding_lemma
-from verify import computed, part, step, theorem
+from verify import part, step, theorem
 
 SCORES = [
     "P: distribution",
@@ -27,19 +21,51 @@ PRIOR_MEAN = r"\mathbb{E}_\pi[e^{f(x, \cdot) - \psi}]"
 GIBBS_FOR_THE_SCORE = gibbs_principle.at(Q=r"\pi", f=r"f(x, \cdot) - \psi")
 CONFIDENCE = r"0 < \delta < 1"
 
+ANY_PRIOR = [r"\pi: probability measure", r"f: \Omega \times \mathbb{R} \to \mathbb{R}", CONFIDENCE]
+ANY_SCORES = [
+    *ANY_PRIOR[:2],
+    "X: real random variable",
+    r"\forall \theta \in \Omega : \mathbb{E}[e^{f(\theta, X)}] < \infty",
+    r"t \in \Omega",
+    r"\psi(t) := \log \mathbb{E}[e^{f(t, X)}]",
+]
+
+
+def best_gain(score: str) -> str:
+    """The most by which a posterior's mean score exceeds its price."""
+    return rf"\sup_{{\rho \ll \pi}} (\mathbb{{E}}_{{\theta \sim \rho}}[{score}] - D(\rho \| \pi))"
+
+
+CENTRED = r"f(\theta, X) - \psi(\theta)"
+
 exp_excess_mean_eq_one = theorem(
-    r"\sum_x P(x) e^{S(x)} = 1",
-    [*SCORES, EXCESS],
+    rf"\mathbb{{E}}[\exp({best_gain(CENTRED)})] = 1",
+    ANY_SCORES,
     id="pacbayes.moment",
-    only_for="finite alphabets",
-    cited=BEYOND_THAT,
     kind="lemma",
     known_as="The exponential moment",
-    says="Let $S$ be the most by which any posterior's score exceeds its price.",
+    says="The supremum $S$ is the most by which any posterior's score exceeds its price.",
     steps=[
-        step(rf"= \sum_x P(x) e^{{\log {PRIOR_MEAN}}}", "Use Gibbs' principle for each $x$", using=GIBBS_FOR_THE_SCORE),
-        (r"= \sum_t \pi(t) e^{-\psi(t)} \sum_x P(x) e^{f(x, t)}", "Exchange the two sums"),
-        ("= 1", r"Use the definition of $\psi$"),
+        (
+            rf"\forall \theta \in \Omega : \mathbb{{E}}[e^{{{CENTRED}}}] = 1",
+            r"The definition of $\psi$. Gibbs' principle and Tonelli's theorem do the rest",
+        )
+    ],
+    also=[
+        part(
+            r"\sum_x P(x) e^{S(x)} = 1",
+            [*SCORES, EXCESS],
+            says="On finite alphabets the two means are sums.",
+            steps=[
+                step(
+                    rf"= \sum_x P(x) e^{{\log {PRIOR_MEAN}}}",
+                    "Use Gibbs' principle for each $x$",
+                    using=GIBBS_FOR_THE_SCORE,
+                ),
+                (r"= \sum_t \pi(t) e^{-\psi(t)} \sum_x P(x) e^{f(x, t)}", "Exchange the two sums"),
+                ("= 1", r"Use the definition of $\psi$"),
+            ],
+        )
     ],
     false_variants=[
         part(
@@ -47,8 +73,9 @@ exp_excess_mean_eq_one = theorem(
             [*SCORES[:3], r"\psi(t) := \sum_x P(x) f(x, t)"],
             says="Centring by the mean is not enough.",
         ),
-        part(r"\sum_x P(x) \mathbb{E}_\pi[e^{f(x, \cdot)}] = 1", says=r"Nor can $\psi$ be left out."),
+        part(r"\sum_x P(x) \mathbb{E}_\pi[e^{f(x, \cdot)}] = 1", SCORES[:3], says=r"Nor can $\psi$ be left out."),
     ],
+    timeout=30,
 )
 
 indicator_le_exp = theorem(
@@ -80,13 +107,10 @@ max_le_log_mean_exp = theorem(
 LEVEL = r"L := \log(1/\delta)"
 POINT_MASS = r"\max_t (f(x, t) - \psi(t) - \log \frac{1}{\pi(t)})"
 
-ANY_PRIOR = [r"\pi: probability measure", r"f: \Omega \times \mathbb{R} \to \mathbb{R}", CONFIDENCE]
-
 
 def any_posterior_exceeds(score: str, level: str) -> str:
     """That some posterior's mean score exceeds its price by the level with probability at most δ."""
-    best = rf"\sup_{{\rho \ll \pi}} (\mathbb{{E}}_{{\theta \sim \rho}}[{score}] - D(\rho \| \pi))"
-    return rf"\mathbb{{P}}({best} > {level}) \le \delta"
+    return rf"\mathbb{{P}}({best_gain(score)} > {level}) \le \delta"
 
 
 pac_bayes_bound = theorem(
@@ -221,28 +245,22 @@ SQUARE_MOMENT = r"\mathbb{E}[e^{\lambda Z^2}]"
 SQUARE_BOUND = r"\frac{1}{\sqrt{1 - \lambda / (2 n)}}"
 
 
-def _endpoint_is_bounded(rng: np.random.Generator) -> Iterator[bool]:
-    for n in range(1, 101):
-        ones = np.arange(n + 1)
-        for p in (0.5, *rng.uniform(size=4)):
-            yield logsumexp(binom.logpmf(ones, n, p) + 2 * n * (ones / n - p) ** 2) <= np.log(2 * np.sqrt(n))
-
-
 square_mgf_le = theorem(
     rf"{SQUARE_MOMENT} \le {SQUARE_BOUND}",
     [*LOSSES, r"0 \le \lambda < 2 n"],
     id="pacbayes.square_mgf",
     known_as="The moment generating function of a squared error",
-    cited="Maurer, for the endpoint",
     also=[
         part(
             r"e^{\lambda z^2} = \mathbb{E}_{g \sim \mathcal{N}(0, 1)}[e^{\sqrt{2 \lambda} z g}]",
             [r"\lambda > 0"],
             says="The proof makes the exponent linear in the error, uses Hoeffding's inequality, and integrates.",
         ),
-        computed(
-            _endpoint_is_bounded,
-            r"At the endpoint, $\mathbb{E}[e^{2 n Z^2}] \le 2 \sqrt{n}$. We sum it for up to 100 bits.",
+        part(
+            r"\mathbb{E}[e^{2 n Z^2}] \le 2 \sqrt{n}",
+            LOSSES,
+            says=r"This is Maurer's bound at the endpoint. The variable $2 \sqrt{n} Z$ lies in an interval of length"
+            r" $2 \sqrt{n}$, and it is enough to integrate $g$ over that.",
         ),
     ],
     rests_on=[hoeffding_inequality],
@@ -280,6 +298,7 @@ SQUARED_ERRORS = [
     r"t \in \Omega",
     r"Z(t) := \frac{1}{n} \sum_{i=1}^n f(t, X_i) - \mathbb{E}[f(t, X_1)]",
 ]
+EACH_SQUARE = r"\forall \theta \in \Omega : \mathbb{E}[e^{\lambda Z(\theta)^2}] \le M"
 SQUARES_EXCEED = any_posterior_exceeds(r"\lambda Z(\theta)^2", r"\log(M / \delta)")
 
 pac_bayes_for_squares = theorem(
@@ -289,12 +308,7 @@ pac_bayes_for_squares = theorem(
     known_as="PAC-Bayes for the squared error",
     says=r"With probability at least $1 - \delta$, every posterior has"
     r" $\mathbb{E}_\rho[Z^2] \le (D(\rho \| \pi) + \log(M / \delta)) / \lambda$.",
-    steps=[
-        (
-            r"\forall \theta \in \Omega : \mathbb{E}[e^{\lambda Z(\theta)^2}] \le M",
-            "The last theorem, for each hypothesis; the PAC-Bayes inequality does the rest",
-        )
-    ],
+    steps=[(EACH_SQUARE, "The last theorem, for each hypothesis; the PAC-Bayes inequality does the rest")],
     timeout=30,
     also=[
         part(
@@ -305,13 +319,9 @@ pac_bayes_for_squares = theorem(
         ),
         part(
             SQUARES_EXCEED,
-            [
-                *SQUARED_ERRORS,
-                r"\lambda := 2 n",
-                r"M := 2 \sqrt{n}",
-                r"\forall \theta \in \Omega : \mathbb{E}[e^{\lambda Z(\theta)^2}] \le M",
-            ],
-            says="Maurer's bound on the moment, which is cited, gives the same at the endpoint.",
+            [*SQUARED_ERRORS, r"\lambda := 2 n", r"M := 2 \sqrt{n}"],
+            says="Maurer's bound gives the same at the endpoint.",
+            steps=[(EACH_SQUARE, "The last theorem, for each hypothesis")],
         ),
     ],
     rests_on=[square_mgf_le, pac_bayes_bound],

@@ -188,11 +188,20 @@ lemma(
 lemma(
     "length_tail",
     _TAIL,
-    [*_LIGHT, "a > 0", r"\mathrm{Tr}(S) > 0", r"0 < \delta < 1", rf"\sqrt{{\mathrm{{Tr}}(S)}} + \sqrt{{2 a {_LOG}}} \le t"],
+    [
+        *_LIGHT,
+        "a > 0",
+        r"\mathrm{Tr}(S) > 0",
+        r"0 < \delta < 1",
+        rf"\sqrt{{\mathrm{{Tr}}(S)}} + \sqrt{{2 a {_LOG}}} \le t",
+    ],
     known_as=_PAC_BAYES,
     steps=[
         f"{_LOG} > 0",
-        have(r"\exists p : p > 0 \land p^2 = \mathrm{Tr}(S) \land p = \sqrt{\mathrm{Tr}(S)}", take(r"\sqrt{\mathrm{Tr}(S)}")),
+        have(
+            r"\exists p : p > 0 \land p^2 = \mathrm{Tr}(S) \land p = \sqrt{\mathrm{Tr}(S)}",
+            take(r"\sqrt{\mathrm{Tr}(S)}"),
+        ),
         obtain("p"),
         have(rf"\exists q : q > 0 \land q^2 = 2 a {_LOG} \land q = \sqrt{{2 a {_LOG}}}", take(rf"\sqrt{{2 a {_LOG}}}")),
         obtain("q"),

@@ -6,7 +6,7 @@ from verify.kernel.domains import ends, finite
 from verify.kernel.rewriting import inside_range, renamed
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, Function, is_scalar
-from verify.language.terms import OPERATORS, Term
+from verify.language.terms import OPERATORS, Term, walk
 from verify.operators import conditions, unfold
 from verify.operators.any_law import is_mean
 from verify.operators.arithmetic import INFINITY, is_finite
@@ -77,6 +77,9 @@ def _conditions(term: Term, known: Claim, around: Around, found: list[Term], is_
         yield from (around(is_finite(leaf)) for leaf in inner if term.args[0] not in leaf.free and not is_asked)
     if is_mean(term) and not is_asked and not _has_one_sign(term, known):
         yield around(is_finite(term))
+    elif term.op == "average" and not is_mean(term) and not is_asked and ends(term, known.hypotheses) is None:
+        if any(part.op == "call" and term.args[0] in part.free for part in walk(term)):  # calculus cannot decide it
+            yield around(is_finite(term))
     elif term.op == "product" and not is_asked and (inside := _within(term, 3, known, around)):  # lest 0 · ∞ arise
         factors = (leaf for leaf in means_in(term.args[3]) if not finite(leaf, inside[0].hypotheses))
         yield from (inside[1](is_finite(leaf)) for leaf in factors)
