@@ -161,7 +161,7 @@ REFUSALS = [
     (r"\sum_{k=1}^n a = n a", "a = 1/k", "ties a to k"),
     (r"\partial_{y_1} \|y\|^2 = 0", r"x \in R^n; y := 2x", "not a real variable"),
     ("E_P[f^2] = E_P[f]^2", "P: distribution", 'Add "f: function"'),
-    (r"\max_X H(X) \le H(X)", "X: random variable", "nothing can range over one"),
+    (r"\max_X I(X; Y) \le H(Y)", "X, Y: random variable", "as its law ranges"),
     (r"\sup_t y = y", "", "does not occur"),
     (r"\sup_{\theta_1} \|\theta\| = \|\theta\| + 0 \sup_t t", VECTOR, "entry of"),
     (r"\exists C : \sin x \le C x^2 \text{ for all } x > 0", "", "how far this quantifier reaches"),

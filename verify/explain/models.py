@@ -62,7 +62,7 @@ def described(claim: Claim, model: Model, values: Grounding) -> tuple[tuple[tupl
             for name, sort, entries in _members(x, model, values, space):
                 if (isinstance(x.sort, Function) and OUTCOME in x.sort.arguments) or x.sort == SIGMA_ALGEBRA:
                     random |= _variables(name, sort, entries, space, model)
-                else:
+                elif entries != (x,):  # a number may be left open
                     fixed.append((name, _written(entries, sort, model)))
     for x in (x for x in model.entries if isinstance(x.sort, Table) and x.sort.kind is Kind.LABELS):
         fixed.append((Symbol(x.sort.alphabets[0], ALPHABET), _value(model.entries[x].formulas)))  # type: ignore[union-attr]

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from verify.language.sorts import INTEGER, OUTCOME, REAL, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.sorts import Kind as TableKind
-from verify.language.terms import Number, Symbol, Term, apply, has, substitute
+from verify.language.terms import Number, Symbol, Term, apply, fresh, has, substitute
 from verify.notation import build, families, letters
 from verify.notation.calls import function
 from verify.notation.cursor import nesting_change
@@ -22,9 +22,11 @@ from verify.notation.scope import Span
 from verify.notation.spaces import Constraint, space
 from verify.notation.spans import bounds, span_in
 from verify.notation.tokens import Kind, Token
-from verify.operators import arithmetic, logic, tables
+from verify.operators import arithmetic, information, logic, tables
 from verify.operators.arithmetic import INFINITY
+from verify.operators.collections import tuple_
 from verify.operators.functions import in_range
+from verify.operators.randomness import law_of
 from verify.operators.sigma_algebras import join_over
 
 _ENDS_A_SUM = (*RELATION_SIGNS, ",", "&", "\\\\", r"\land", r"\lor", r"\implies", r"\iff", r"\dd")
@@ -290,7 +292,30 @@ def _extremum(p: Parser) -> Term:
         return build.product_of([body, *beside])
 
     script = p.script_parser()
+    if (variable := _whose_law_ranges(p, script)) is not None:
+        return _over_laws(p, op, script, variable)
     return _ranging(p, script, lambda name: [INTEGER] if _is_count(script, name) else _any_sort(p, name), finish)
+
+
+def _whose_law_ranges(p: Parser, script: Parser) -> Symbol | None:
+    """The variable on an alphabet of a script that is just X or P_X."""
+    texts = [token.text for token in script.tokens[:-1] if token.text not in ("{", "}")]
+    name = "".join(texts[2:] if texts[:2] in (["P", "_"], ["p", "_"]) else texts)
+    sort = p.scope.sort_of(name)
+    return Symbol(name, sort) if isinstance(sort, RandomVariable) else None
+
+
+def _over_laws(p: Parser, op: str, script: Parser, variable: Symbol) -> Term:
+    """max_X H(X) ranges over the laws on the alphabet of X. With more variables, it is not said what is held fixed."""
+    assert isinstance(variable.sort, RandomVariable)
+    body = body_of(p, variable)
+    law = fresh("P", Table((variable.sort.alphabet,), TableKind.DISTRIBUTION), body, *map(Symbol, p.scope.sorts))
+    alone = information.entropy(tuple_(variable), tuple_())
+    of_the_law = substitute(body, {alone: information.entropy_of(law), law_of(tuple_(variable)): law})
+    if law not in of_the_law.free or any(isinstance(x.sort, RandomVariable) for x in of_the_law.free):
+        advice = r"Range over a distribution, and name what is held fixed, as in \max_P H(K \circ P)."
+        script.fail(f"only H({variable}) and P_{variable} are read as its law ranges. {advice}", script.tokens[0])
+    return apply(op, law, logic.TRUE, of_the_law)
 
 
 def _extremum_of_a_run(p: Parser) -> Term:

@@ -124,7 +124,8 @@ def _raised(p: "Parser", base: Term) -> Term:
                 advice = rf'Add "{x.name} \in \mathbb{{R}}^{{n \times n}}" or "{x.name}: real" to given.'
                 p.doubt(f"{x.name} is inverted, so it may be a matrix.", p.peek(-1), advice=advice)
     if (arithmetic.rational(base) or 0) < 0:
-        for symbol in sorted(exponent.free, key=repr):
+        drawn = {part: arithmetic.ONE for part in walk(exponent) if part.op == "draw"}  # the p of a law is no count
+        for symbol in sorted(substitute(exponent, drawn).free, key=repr):
             p.infer(symbol, INTEGER)
     return build.power(base, exponent)
 

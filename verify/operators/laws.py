@@ -337,11 +337,41 @@ def _conditional_average(x: Term, law: Term, body: Term) -> Term:
 
 
 def _marginal_average(x: Term, law: Term, body: Term) -> Term | None:
-    """A body that holds only the entry x_j of a normal vector is averaged over N(m_j, S_jj)."""
+    """A body that holds only the entry x_j of a normal vector is averaged over N(m_j, S_jj).
+
+    A quadratic in two entries has a mean that their means and covariances give.
+    """
     part = next((t for t in walk(body) if t.op == "entry" and t.args[0] == x and t.free <= body.free), None)
     if part is None:
         return None
     (mean, covariance), j = law.args, part.args[1]
     y = fresh("y", REAL, law, body)
     body = substitute(body, {part: y})
-    return None if x in body.free | j.free else average(y, normal(entry(mean, j), entry(covariance, j, j)), body)
+    if x not in body.free | j.free:
+        return average(y, normal(entry(mean, j), entry(covariance, j, j)), body)
+    other = next((t for t in walk(body) if t.op == "entry" and t.args[0] == x and t != part), part)
+    k, z = other.args[1], fresh("z", REAL, law, body, y)
+    body = substitute(body, {other: z})
+    if x in body.free or not (isinstance(j, Number) and isinstance(k, Number)) or _degree(body, {y, z}) > 2:
+        return None
+
+    def at(a: Term | int, b: Term | int) -> Term:
+        return substitute(body, {y: as_term(a), z: as_term(b)})
+
+    def curvature(a: int, b: int) -> Term:
+        return (at(a, b) + at(-a, -b)) / 2 - at(0, 0)
+
+    weights = {(j, j): curvature(1, 0), (k, k): curvature(0, 1), (j, k): (curvature(1, 1) - curvature(1, -1)) / 2}
+    return sum_of(
+        [at(entry(mean, j), entry(mean, k)), *(w * entry(covariance, *place) for place, w in weights.items())]
+    )
+
+
+def _degree(term: Term, variables: set[Term]) -> float:
+    """As a polynomial is written; infinite for any other term."""
+    if term in variables or term.free.isdisjoint(variables):
+        return int(term in variables)
+    if term.op == "pow" and term.args[1] == Number(2):
+        return 2 * _degree(term.args[0], variables)
+    degrees = [_degree(arg, variables) for arg in term.args]
+    return sum(degrees) if term.op == "mul" else max(degrees) if term.op in ("add", "neg") else float("inf")

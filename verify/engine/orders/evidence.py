@@ -17,9 +17,10 @@ from verify.kernel.substitution import Substitution, membership
 from verify.kernel.theorem import Axiom, Theorem
 from verify.kernel.witness import Counterexample
 from verify.language.claims import Claim, Prose
+from verify.language.models import Model
 from verify.language.sorts import INTEGER, is_scalar
-from verify.language.terms import Symbol, Term, fresh, has, rebuild
-from verify.operators import unfold
+from verify.language.terms import Symbol, Term, apply, fresh, has, rebuild
+from verify.operators import expand, unfold
 from verify.operators.any_law import OMEGA, at_every_outcome, has_law, same_law
 from verify.operators.arithmetic import INFINITY, ONE, abs_, between, is_finite
 from verify.operators.functions import call, for_each, in_range, is_general
@@ -238,6 +239,22 @@ def _along(claim: Claim, givens: Iterable[Term], start: Claim, path: Path) -> tu
     return along, [*fit, *map(put, givens)], others
 
 
+def in_a_model(claim: Claim, model: Model) -> Claim:
+    """A claim about the numbers that a model leaves open, with the same constants. What refutes it refutes this one."""
+    from verify.kernel.models import instance
+
+    spelled = spelled_out(claim)
+    require(spelled.approach is None, "a model has fixed sizes")
+    require(
+        all(c not in model.entries and c not in model.formulas for c in spelled.constants), "a constant is not free"
+    )
+    ground, restrictions = instance(spelled.claim, model), set(map(expand, spelled.restrictions))
+    premises = [fact for fact in ground.hypotheses if expand(fact) not in restrictions]
+    require(not any(fact.free and fact.free <= set(spelled.constants) for fact in premises), "this would restrict them")
+    marks = (apply("absolute", c) for c in spelled.constants)
+    return Claim(ground.statement).assuming(*marks, *spelled.restrictions, *premises)
+
+
 def _require_a_path(claim: Claim, spelled: Spelled, path: Path) -> None:
     x, own = path.approach.x, spelled.approach
     hidden = {name for remainder in spelled.remainders for name in (remainder.symbol, remainder.constant)}
@@ -332,6 +349,7 @@ class Divergence(Witness):
     checked: tuple[Theorem, ...]  # type: ignore[assignment]
     path: Path = field(kw_only=True)
     sentence: Prose = field(kw_only=True)
+    model: Model | None = field(default=None, kw_only=True, hash=False)  # whose open numbers the path is for
 
     def told(self, statement: Term | None = None) -> Prose:
         return self.sentence
@@ -345,6 +363,7 @@ def require_a_proof(claim: Claim, proof: Proof) -> None:
 
 def require_a_refutation(claim: Claim, witness: Witness) -> None:
     if isinstance(witness, Divergence):
+        claim = claim if witness.model is None else in_a_model(claim, witness.model)
         _require_theorems(witness.checked, to_refute(claim, witness.path))
         is_certain = not any(axiom.source or axiom.assumed for theorem in witness.checked for axiom in theorem.axioms)
         require(is_certain, "this rests on what is not proved")

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice, product
 
 import flint
 
 from verify.engine.orders.enclosures import Through, corners, enclosures, in_closed_form
-from verify.engine.orders.evidence import Divergence, Path, Values, bounds_on, on_a_path, to_refute
+from verify.engine.orders.evidence import Divergence, Path, Values, bounds_on, in_a_model, on_a_path, to_refute
 from verify.engine.orders.lasting import bound_to_move
 from verify.engine.orders.meaning import Approach, Remainder, Spelled, spelled_out
 from verify.engine.orders.nearby import Nearby, quantities, solved_for, theorems_of
 from verify.engine.orders.paths import (
     BITS,
+    FAR,
     draw_of,
     held_paths,
     in_numbers,
@@ -31,7 +33,7 @@ from verify.language.terms import Number, Symbol, Term, fresh, has, substitute
 from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, ONE, abs_, rational
 from verify.operators.functions import is_general
-from verify.operators.logic import RELATIONS, all_of, conjuncts, gt, lt, negation
+from verify.operators.logic import FALSE, RELATIONS, all_of, conjuncts, gt, lt, negation
 from verify.operators.matrices import identity, ones
 from verify.operators.orders import tends_to
 from verify.provers import attempt
@@ -42,6 +44,33 @@ _MOST_TRIED, _CONSTANT = 8, 8
 
 
 def divergence_from(claim: Claim, budget: Budget) -> Divergence | None:
+    has_models = any(map(is_general, claim.parts)) and spelled_out(claim).approach is None
+    return (attempt(_in_a_model, claim, budget, 0.7) if has_models else None) or _on_a_path(claim, budget)
+
+
+def _in_a_model(claim: Claim, budget: Budget) -> Divergence | None:
+    """With few members and a law of two or three points, a path is needed for numbers only."""
+    from verify.backends.evaluation import Unevaluable
+    from verify.backends.models.folding import refolded
+    from verify.backends.models.instances import grounding
+    from verify.explain.models import described, tidy
+    from verify.search.general.two_points import scaled_models
+
+    general = spelled_out(claim).claim
+    for model in scaled_models(general):
+        budget.spend(5)
+        with suppress(Rejected, Unevaluable):
+            ground = in_a_model(claim, model)
+            if FALSE not in ground.hypotheses and (found := attempt(_on_a_path, ground, budget, 0.8)):
+                place = described(general, model, grounding(general, model))[1]
+                sentence = _told(spelled_out(ground), found.path, tidy(refolded(found.failed)), Slots(place.terms))
+                return replace(
+                    found, model=model, sentence=Prose(f"Take {place.template}. {sentence.template}", *sentence.terms)
+                )
+    return None
+
+
+def _on_a_path(claim: Claim, budget: Budget) -> Divergence | None:
     spelled = spelled_out(claim)
     is_about_numbers = not any(map(is_general, claim.parts))
     for paths in _paths(claim, spelled, budget):
@@ -103,16 +132,24 @@ def _failing(plain: Claim, spelled: Spelled, rows: list[Values], m: Symbol, budg
     """Those far along which the givens seem to hold and the statement to fail, with constants large and small."""
     nearby = Nearby(Approach(m, INFINITY), [fact for fact in plain.hypotheses if not quantities(fact)], budget)
     denied = negation(in_closed_form(plain.statement, nearby))
-    failure = all_of(*(in_closed_form(fact, nearby) for fact in plain.hypotheses), denied)
+    givens = (instance for fact in plain.hypotheses for instance in _instances(fact, m))
+    failure = all_of(*(in_closed_form(fact, nearby) for fact in givens), denied)
     with flint.ctx.workprec(BITS):
         for sizes in product((flint.arb(_CONSTANT), 1 / flint.arb(_CONSTANT)), repeat=len(spelled.constants)):
-            sample = sample_along(rows, m, dict(zip(spelled.constants, sizes, strict=True)))
+            sample = sample_along(rows, m, dict(zip(spelled.constants, sizes, strict=True)) | {m: flint.arb(FAR)})
             allowed = sample.truths(expand(all_of(*spelled.restrictions)))
             rows = [
                 row for row, *truths in zip(rows, sample.truths(failure), allowed, strict=True) if truths != [-1, 1]
             ]
         certain = sample_along(rows, m, {c: flint.arb(1) for c in spelled.constants}).truths(denied)
     return [row for row, truth in zip(rows, certain, strict=True) if truth > 0]
+
+
+def _instances(fact: Term, m: Symbol) -> list[Term]:
+    """A given about all real numbers, at one of each scale."""
+    if fact.op != "forall" or fact.args[0].sort != REAL:
+        return [fact]
+    return [substitute(fact.args[1], {fact.args[0]: value}) for value in (ONE, -ONE, m, 1 / m, m**2)]
 
 
 def along(claim: Claim, budget: Budget, path: Path) -> Divergence | None:
@@ -132,8 +169,9 @@ def along(claim: Claim, budget: Budget, path: Path) -> Divergence | None:
         if (
             not quantities(fact)
             and not is_general(fact)
-            and not has(fact, "preceq", "succeq")
+            and not has(fact, "preceq", "succeq", "forall")
             and not nearby.holds(fact)
+            and fact.op != "eq"  # the limits see no identity, such as m² m⁻² = 1
         ):
             return None
     for part in conjuncts(put(spelled.claim.statement)):
@@ -150,7 +188,7 @@ def along(claim: Claim, budget: Budget, path: Path) -> Divergence | None:
                 proving = budget.renewed().share(0.7)  # the claim now looks false, so little else is worth trying
                 failed = theorems_of([first], proving, Through(found, named))
                 if failed and (rest := theorems_of(others, proving)) is not None:
-                    sentence = _told(spelled, path, failure)
+                    sentence = _told(spelled, path, failure, Slots())
                     return Divergence((*failed, *rest), path.values, failure, (), (), path=path, sentence=sentence)
     return None
 
@@ -180,8 +218,7 @@ def _extremes(remainder: Remainder, margin: Term) -> list[tuple[Term, Term]]:
     return [(remainder.symbol, value) for value in values]
 
 
-def _told(spelled: Spelled, path: Path, failure: Term) -> Prose:
-    slot = Slots()
+def _told(spelled: Spelled, path: Path, failure: Term, slot: Slots) -> Prose:
     place = ", ".join(
         f"{slot(x)} = {slot(value.args[1] if value.op == 'function' else value)}" for x, value in path.values
     )
