@@ -14,6 +14,7 @@ from verify.kernel.derivatives import continuity, derivative_of, smoothness
 from verify.kernel.domains import finite, meaning
 from verify.kernel.facts import atoms_of
 from verify.kernel.limits import limit_of
+from verify.kernel.logic import by_definition
 from verify.kernel.reals import sides
 from verify.kernel.rejection import require
 from verify.kernel.rewriting import rewrite
@@ -122,10 +123,11 @@ def _by_theorem(name: str, values: dict[str, Term], _: object, *premises: Sketch
         *givens, _ = by_schema(goal, *data).goals
         return Sketch(by_schema, data, (*map(given, givens), premises[-1]))
 
-    def with_gap(goal: Claim, budget: object) -> Sketch:
-        gap = ZERO, f if x == t else at(f, t, x)
-        is_stated = goal.statement.op in ("le", "lt") and goal.statement.args == gap
-        return applied(goal, budget) if is_stated else Sketch(rearrange, (*gap, ONE), (AUTO, later(applied)))
+    def with_gap(goal: Claim, _: object) -> Sketch:
+        sign = apply(sides(goal.statement)[0], ZERO, at(f, t, x))
+        if meaning(sign) == meaning(goal.statement):
+            return Sketch(by_definition, (sign,), (later(applied),))
+        return Sketch(rearrange, (*sign.args, ONE), (AUTO, later(applied)))
 
     return later(with_gap)
 

@@ -164,7 +164,7 @@ def _reaches(function: Term, x: Term, end: Term) -> bool:
 
 
 def _integrated(integral: Term, parts: Combination, remainder: Term, rest: Sketch) -> Sketch:
-    """By the fundamental theorem, for an antiderivative whose terms are followed to the ends one by one."""
+    """By the fundamental theorem, for an antiderivative whose terms are followed to an end one by one if need be."""
     x, low, high, _ = integral.args
     name, others = ("antiderivative", {}) if remainder == ZERO else ("by_parts", {"g": remainder})
     if _reaches(combined(parts), x, low) and high not in ENDLESS:
@@ -181,6 +181,9 @@ def _integrated(integral: Term, parts: Combination, remainder: Term, rest: Sketc
             return at(body, y, end), applying(f"continuous_from_{way}", SAME_SIDES, x=y, G=body, p=end)
         if at(body, y, x) not in sums or body == last:
             return expanded(goal)
+        with suppress(Rejected):
+            if is_closed((whole := expanded(goal))[0]):
+                return whole
         (scale, first), others = body.args[0].args, body.args[1]
         limits = {part: at_end(goal.showing(eq(*[apply("limit", y, end, side, part)] * 2))) for part in (first, others)}
         each = with_limits(SAME_SIDES, lambda part: limits[part.statement.args[0].args[3]])
