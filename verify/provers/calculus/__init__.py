@@ -6,9 +6,11 @@ What is left is a statement about real numbers.
 
 from typing import TYPE_CHECKING
 
+from verify import provers
+from verify.kernel import logic
 from verify.language.claims import Claim
 from verify.language.sorts import Matrix, is_scalar
-from verify.language.terms import Symbol, Term, walk
+from verify.language.terms import Symbol, Term, has, walk
 from verify.operators import expand
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
@@ -20,6 +22,10 @@ _BINDERS = ("derivative", "integral", "sum", "product", "limit", "sup", "inf", "
 
 
 def prove(claim: Claim, budget: Budget) -> Sketch | None:
+    if has(claim.statement, "vector_normal") and not has(
+        written := expand(claim.statement), "vector_normal", *_BINDERS
+    ):
+        return provers.by(logic.by_definition, claim, written, then=lambda goal: provers.prove_stated(goal, budget))
     if not _in_field(claim):
         return None
     from verify.provers.calculus import claims
