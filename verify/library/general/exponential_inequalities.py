@@ -129,3 +129,4 @@ lemma(
         )
     ],
 )
+lemma("le_log_of_le_exp", r"\log p \le x", ["p > 0", r"p \le e^x"], known_as="taking logarithms")

@@ -184,3 +184,57 @@ lemma(
         rf" \le \exp(\lambda K + 5 K^2 \cdot \frac{{\lambda^2}}{{2}})",
     ],
 )
+
+
+def _psi(k: int, x: str) -> str:
+    return rf"\|{x}\|_{{\psi_{k}}}"
+
+
+lemma(
+    "psi1_of_a_null_factor",
+    rf"{_psi(1, 'X Y')} \le 0",
+    ["X, Y: real random variable", rf"{_psi(2, 'Y')} \le 0"],
+    known_as="the irrelevance of null sets",
+    steps=[
+        use("psi2_moments", X="Y", p="2", K="0"),
+        use("moment_le_of_norm", X="Y", p="2", c="0"),
+        r"\mathbb{E}[|Y|^2] \le 0",
+        use("null_of_mean_eq_zero", X="|Y|^2"),
+        have(
+            r"\forall t : 0 < t \implies \mathbb{E}[\exp(\frac{|X Y|}{t})] \le 2",
+            r"\mathbb{P}(\exp(\frac{|X Y|}{t}) \le 2) = 1",
+            use("mean_mono_ae", X=r"\exp(\frac{|X Y|}{t})", Y="2"),
+        ),
+        use("psi1_le_of_larger", X="X Y", K="0"),
+    ],
+)
+_UNLESS_INFINITE = cases(
+    rf"{_psi(2, 'X')} < \infty",
+    [cases(rf"{_psi(2, 'Y')} < \infty", [use("psi1_mul_le", K=_psi(2, "X"), L=_psi(2, "Y"))], [])],
+    [cases(rf"{_psi(2, 'Y')} < \infty", [], [])],
+)
+lemma(
+    "psi1_of_a_product",
+    rf"{_psi(1, 'X Y')} \le {_psi(2, 'X')} {_psi(2, 'Y')}",
+    ["X, Y: real random variable"],
+    known_as="Young's inequality",
+    steps=[
+        use("psi2_nonneg", X="X"),
+        use("psi2_nonneg", X="Y"),
+        use("psi1_nonneg", X="X Y"),
+        cases(
+            rf"{_psi(2, 'Y')} \le 0",
+            [use("psi1_of_a_null_factor", X="X")],
+            [
+                cases(
+                    rf"{_psi(2, 'X')} \le 0",
+                    [
+                        use("psi1_of_a_null_factor", X="Y", Y="X"),
+                        use("psi1_le_of_dominated", X="Y X", Y="X Y", c="1", K="0"),
+                    ],
+                    [f"0 < {_psi(2, 'X')}", f"0 < {_psi(2, 'Y')}", _UNLESS_INFINITE],
+                )
+            ],
+        ),
+    ],
+)

@@ -61,6 +61,18 @@ lemma(
     known_as=_LINEARITY,
     steps=[use("mean_sum_between_nonneg", X="X_i", k="1", l="n")],
 )
+lemma(
+    "integrable_terms",
+    rf"\forall k \in \{{1, \dots, n\}} : {integrable('X_k')}",
+    [FAMILY, r"X_i \ge 0", rf"{SUM} {mean('X_i')} < \infty"],
+    known_as=_DOMINATION,
+    steps=[
+        use("mean_sum_nonneg", X="X_i", n="n"),
+        integrable(f"{SUM} X_i"),
+        everywhere(rf"|X_k| \le {SUM} X_i", use("term_le_sum", a="X_i", k="k", n="n")),
+        use("integrable_of_dominated", X=f"{SUM} X_i", Y="X_k"),
+    ],
+)
 
 _MAXIMUM, _MOMENTS = r"\max_{i \le n} X_i", f"{SUM} {mean('|X_i|^p')}"
 lemma(

@@ -326,3 +326,17 @@ lemma(
     [X, integrable("X")],
     known_as="the least mean square distance, which is to the mean",
 )
+_FAR = r"\mathbb{P}(|X - c| \ge t / 2)"
+lemma(
+    "tail_about_a_median",
+    rf"{CHANCE} \le 2 {_FAR}",
+    [X, _EVENT, *_MEDIAN, r"A \implies |X - m| \ge t"],
+    known_as="the definition of a median",
+    steps=[
+        cases(
+            r"|m - c| \le t / 2",
+            [rf"{CHANCE} \le {_FAR}"],
+            [cases("m > c", [rf"\mathbb{{P}}(X \ge m) \le {_FAR}"], [rf"\mathbb{{P}}(X \le m) \le {_FAR}"])],
+        )
+    ],
+)

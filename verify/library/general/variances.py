@@ -5,7 +5,7 @@ from functools import partial
 from verify.library.entries import lemma
 from verify.library.general.independence import mean, up_to_n
 from verify.library.general.means import FAMILY, integrable
-from verify.library.steps import at, cases, have, use
+from verify.library.steps import at, by, cases, have, use
 
 PAIRS = r"\forall i \in \{1, \dots, n\} : \forall j \in \{1, \dots, i - 1\} : "
 _OTHERS, _AT_K = r"\forall i \in \{1, \dots, n\} : i \ne k \implies", r"\mathbb{1}\{i = k\} (a_i - b_i)"
@@ -129,4 +129,38 @@ lemma(
     ["X, Y: real random variable", r"X \ge 0", "Y = X^2", r"b \ge 0", rf"{mean('Y')} \le b^2"],
     known_as="Jensen's inequality",
     steps=[f"{mean('Y')} = {mean('X^2')}", integrable("X"), use("square_of_mean_le", X="X")],
+)
+
+
+def _spread(x: str) -> str:
+    return total(rf"({x}_i - \frac{{1}}{{n}} \sum_{{j=1}}^n {x}_j)^2")
+
+
+def _about(x: str) -> str:
+    return f"{total(f'({x}_i - m)^2')} - ({total(f'{x}_i')} - n m)^2 / n"
+
+
+lemma(
+    "spread_about_a_point",
+    f"{_spread('x')} = {_about('x')}",
+    [r"x_1, \dots, x_n \in \mathbb{R}"],
+    known_as="expanding the squares",
+)
+_OFF, _VARIANCES = f"({total('X_i')} - n m)", total(variance("X_i"))
+uncorrelated(
+    "mean_of_sample_spread",
+    f"{mean('Z')} = (1 - 1 / n) {_VARIANCES}",
+    [*_UNCORRELATED, f"{mean('X_i')} = m", integrable("X_i^2"), "Z: real random variable", f"Z = {_spread('X')}"],
+    steps=[
+        have(rf"\forall \omega : Z = {_about('X')}", use("spread_about_a_point", x="X_i", n="n")),
+        use("mean_square_of_sum", X="X_i", n="n", Z=_OFF, c="1", b="-n m"),
+        f"{total(mean('X_i'))} = n m",
+        rf"\forall i \in \{{1, \dots, n\}} : {integrable('(X_i - m)^2')}",
+        rf"\forall i \in \{{1, \dots, n\}} : {variance('X_i')} \text{{ is finite}}",
+        rf"\forall i \in \{{1, \dots, n\}} : {mean('(X_i - m)^2')} = {variance('X_i')}",
+        f"{mean(f'{_OFF}^2')} = {_VARIANCES}",
+        use("mean_sum", X="(X_i - m)^2", n="n"),
+        f"{total(mean('(X_i - m)^2'))} = {_VARIANCES}",
+        have(f"{mean('Z')} = {mean(total('(X_i - m)^2'))} - {mean(f'{_OFF}^2')} / n", by("at_each_outcome")),
+    ],
 )

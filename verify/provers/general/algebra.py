@@ -19,7 +19,7 @@ from verify.kernel.reals import by_normal_form, by_ranges, by_solver
 from verify.kernel.scope import positive_sizes
 from verify.kernel.signs import QUICK
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import INTEGER, PROPOSITION, is_scalar
+from verify.language.sorts import INTEGER, OUTCOME, PROPOSITION, is_scalar
 from verify.language.terms import Term, has, substitute, walk
 from verify.operators import conditions, necessary_conditions
 from verify.operators.arithmetic import INFINITY, is_defined, is_finite, rational
@@ -377,6 +377,10 @@ def _is_on_norms(goal: Claim) -> bool:
 def _by_fields(goal: Claim, budget: Budget) -> Sketch | None:
     if goal.statement.op == "eq" and all(side.sort == INTEGER and not side.args for side in goal.statement.args):
         return None  # z3 has settled whether two indices are one
+    if goal.statement.op == "eq" and {side.op for side in goal.statement.args} == {"call"}:
+        members = {side.args[0] for side in goal.statement.args}
+        if len(members) == 1 and goal.statement.args[0].args[-1].sort == OUTCOME:
+            return None  # and so whether two members of a random family are
     named = Unknowns(goal.parts)(goal.statement) if _is_usable(goal.statement) else None
     if named is None or not named.args or not _is_beyond_z3(problem_of(goal).claim):
         return None

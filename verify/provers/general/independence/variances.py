@@ -12,7 +12,7 @@ from verify.operators.functions import for_each
 from verify.operators.logic import TRUE, eq, implies, le, ne
 from verify.operators.matrices import shape, size_term, vector_norm, zeros
 from verify.operators.sigma_algebras import generated
-from verify.provers.general.algebra import algebra
+from verify.provers.general.algebra import algebra, elementary
 from verify.provers.general.arguments import Argument
 from verify.provers.general.families.spans import Span, span_of
 from verify.provers.general.families.termwise import term_by_term_with
@@ -135,8 +135,28 @@ def _of_a_length(term: Term, plan: Integrability) -> Reason | None:
         if fingerprint(offset.args[0].args[0]) == 0:
             unbiased = eq(scale * span.high * centre + values["b"], zero)
             name, value = "length_of_unbiased_sum", scale**2 * spread
-            return by_entry(eq(term, value), name, each, *constants, because(unbiased), **values)
+            return by_entry(eq(term, value), name, each, *constants, because(unbiased, by=elementary), **values)
     return by_entry(eq(term, value), name, each, *constants, **values)
+
+
+def of_a_sample_spread(term: Term, plan: Integrability) -> Reason | None:
+    """E Σ (Xᵢ − X̄)² = (1 − 1/n) Σ Var Xᵢ, for terms that all have one mean."""
+    w, _, body = term.args
+    squares = sample_sum(body, w, plan.place.goal)
+    if squares is None or squares.body.op != "pow" or squares.body.args[1] != Number(2):
+        return None
+    inner = next((part for part in walk(opened(squares.body)) if part.op == "sum"), None)
+    if inner is None or (span := sample_sum(inner, w, plan.place.goal)) is None or span.high != squares.high:
+        return None
+    if fingerprint(squares.body) != fingerprint((span.at(squares.index) - inner / span.high) ** 2):
+        return None
+    needs, centre = _without_cross_terms(span, plan), common_mean(span, plan)
+    moments = plan.within(span.of(span.body**2), Integrability.integrable)
+    if needs is None or centre is None or moments is None:
+        return None
+    value = (1 - 1 / span.high) * span.of(variance_of(w, span.body))
+    values = {**plan.family(span.term), "Z": plan.function(body), "m": centre}
+    return by_entry(eq(term, value), "mean_of_sample_spread", *needs, moments, **values)
 
 
 def zeros_like(vector: Term) -> Term:
@@ -219,5 +239,5 @@ def without_cross_terms(goal: Claim, budget: Budget) -> Sketch | None:
     return _without_crossing(prove, goal, budget)
 
 
-SHORTCUTS.append(of_a_square)
+SHORTCUTS.extend((of_a_square, of_a_sample_spread))
 STEPS.append(against_a_sum)

@@ -54,6 +54,12 @@ def form_of(body: Term, outcome: Term) -> Form:
 
 
 @lru_cache(maxsize=1 << 12)
+def coarse_form_of(body: Term, outcome: Term) -> Form:
+    """With the random terms of each sum kept together: X + Y may have a mean though X has none."""
+    return _collected(_Expansion(outcome, keeps_sums=True).of(body), outcome)
+
+
+@lru_cache(maxsize=1 << 12)
 def shallow_form_of(body: Term, outcome: Term) -> Form:
     """With only sums and constant factors opened."""
     parts = list(_summands(body, ONE, outcome))
@@ -97,8 +103,8 @@ def _as_power(term: Term) -> tuple[Term, int]:
 
 
 class _Expansion:
-    def __init__(self, outcome: Term) -> None:
-        self._outcome = outcome
+    def __init__(self, outcome: Term, keeps_sums: bool = False) -> None:
+        self._outcome, self._keeps_sums = outcome, keeps_sums
         self._atoms: dict[Term, Term] = {}
 
     def of(self, term: Term) -> Polynomial:
@@ -107,6 +113,9 @@ class _Expansion:
         is_random = self._outcome in term.free
         match term.op, term.args:
             case "add", parts:
+                random = [part for part in parts if self._outcome in part.free] if self._keeps_sums else []
+                if len(random) > 1:
+                    return _added([self._atom(sum_of(random)), *(self.of(x) for x in parts if x not in random)])
                 return _added(map(self.of, parts))
             case "neg", (u,):
                 return _times({(): Fraction(-1)}, self.of(u))

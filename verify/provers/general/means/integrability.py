@@ -9,6 +9,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
+from verify.kernel import logic
 from verify.kernel.domains import finite, meaning
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
@@ -21,6 +22,7 @@ from verify.operators.calculus import sum_
 from verify.operators.elementary import exp
 from verify.operators.functions import for_each, function_of
 from verify.operators.logic import RELATIONS, TRUE, all_of, eq, forall, le, lt, ne
+from verify.provers import by
 from verify.provers.general.arguments import Argument
 from verify.provers.general.likeness import fingerprint
 from verify.provers.general.means.bounds import AtAnOutcome, rebuild_from, span_of
@@ -37,7 +39,7 @@ from verify.provers.general.means.reasons import (
     finite_as,
     for_all,
 )
-from verify.provers.general.methods import method
+from verify.provers.general.methods import method, routine
 from verify.provers.general.unknowns import leaves
 from verify.provers.lemmas.infinite import absorbing
 from verify.provers.lemmas.side_conditions import chained
@@ -45,6 +47,7 @@ from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
 _MOST_QUESTIONS = 150  # in one plan
+_FEW_FACTS = 1  # that are not worth setting aside
 
 # Further ways to a finite mean, such as the law of the one variable in it.
 WAYS: list[Callable[["Integrability", Term], Reason | None]] = []
@@ -73,8 +76,20 @@ def finite_mean(goal: Claim, budget: Budget) -> Sketch | None:
     if len(found) != 1 or meaning(found[0]) != meaning(goal.statement.args[0]):
         return None
     budget.spend(3)
+    lean = _without_other_means(goal)
+    if len(lean) + _FEW_FACTS < len(goal.hypotheses) and why_finite(found[0], Claim(goal.statement, lean)):
+        if proof := by(logic.weaken, goal, lean, then=lambda claim: routine(claim, budget)):
+            return proof
     reason = why_finite(found[0], goal)
     return reason and reason(goal, budget)
+
+
+def _without_other_means(goal: Claim) -> tuple[Term, ...]:
+    """The hypotheses that bear on the statement and hold no mean. A proof from these serves in many contexts."""
+    plain, reached = [fact for fact in goal.hypotheses if not has(fact, "average")], set(goal.statement.free)
+    for _ in range(2):
+        reached.update(*(fact.free for fact in plain if fact.free & reached))
+    return tuple(fact for fact in plain if fact.free <= reached)
 
 
 def _short_of_infinity(goal: Claim, budget: Budget) -> Sketch | None:

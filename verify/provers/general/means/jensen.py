@@ -156,6 +156,19 @@ def _lines(sight: Sight, body: Term, shape: Term, x: Term, u: Term, bend: int) -
         yield compared(_one(body, width), _one(u, at(b) - at(a), b * at(a) - a * at(b)))
 
 
+@inequalities(rank=2)
+def weighted_chords(sight: Sight) -> Iterator[Reason]:
+    """(X − a)(b − X) W ≥ 0, where X lies between a and b and the weight W is not negative."""
+    for weight, first in permutations(sight.values, 2):
+        factors = first.args if first.op == "mul" and len(first.args) == 2 and weight in first.args else ()
+        for x in (x for x in factors if x != weight and sight.has(x**2 * weight)):
+            a, b = sight.place.ends(x)
+            if a is not None and b is not None and sight.is_nonnegative(weight):
+                chord = Form(((a + b, first), (-(a * b), weight)))
+                yield sight.averaged(Comparison("le", _one(x**2 * weight), chord, sight.outcome))
+                yield from bounds_of(sight.place.mean(weight), sight.place.goal)
+
+
 @inequalities(rank=3)
 def of_kinks(sight: Sight) -> Iterator[Reason]:
     """For |u|, a maximum and a minimum: the triangle inequality, and the second moment."""

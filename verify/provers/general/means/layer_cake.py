@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.kernel import order, rewriting
+from verify.kernel.calculus.integrals import linearity
 from verify.kernel.domains import meaning
 from verify.kernel.rejection import require
 from verify.language.claims import Claim, Prose
@@ -16,12 +17,13 @@ from verify.operators.calculus import integral
 from verify.operators.functions import function_of
 from verify.operators.logic import TRUE, all_of, cases, conjuncts, eq, le
 from verify.provers.general.arguments import Argument
+from verify.provers.general.likeness import fingerprint
 from verify.provers.general.means.chances import at_the_edge
 from verify.provers.general.means.closed_forms import by_calculus, value_of
-from verify.provers.general.means.forms import scaled
+from verify.provers.general.means.forms import Form, scaled, shallow_form_of
 from verify.provers.general.means.integrability import as_moment
 from verify.provers.general.means.pointwise import body_at, new_outcome, outside_leaves, weak_relation
-from verify.provers.general.means.reasons import Reason, apart_from_goal, means_in
+from verify.provers.general.means.reasons import Reason, apart_from_goal, instance_of, means_in
 from verify.provers.general.means.sight import Sight, inequalities
 from verify.provers.general.methods import Method, method, prove, routine
 from verify.provers.general.unknowns import leaves, opened
@@ -98,6 +100,18 @@ def by_layers(goal: Claim, budget: Budget) -> Sketch | None:
     return argument.finish(prove)
 
 
+@method(rank=39)
+def splitting_a_series(goal: Claim, budget: Budget) -> Sketch | None:
+    """Σ (aₖ + bₖ) = Σ aₖ + Σ bₖ, to infinity."""
+    if goal.statement.op != "eq" or (series := goal.statement.args[0]).op != "sum" or series.args[2] != INFINITY:
+        return None
+    if series.args[3].op != "add" or goal.statement.args[1].op != "add":
+        return None
+    argument = Argument(goal, budget)
+    argument.step(linearity, tuple((ONE, part) for part in series.args[3].args))
+    return argument.finish()
+
+
 def _tail_bounds(sight: Sight) -> Iterator[tuple[Term, Term, Term, Term, Term, Term]]:
     """Each hypothesis "P(v ≥ h(t)) ≤ B(t) from t₀ on", with its t, t₀, v, h and B."""
     for fact in sight.goal.hypotheses:
@@ -123,11 +137,41 @@ def _solved(term: Term, value: Term, part: Term, variable: Term) -> Term | None:
 @inequalities(rank=2)
 def from_all_tails(sight: Sight) -> Iterator[Reason]:
     for fact, t, start, v, h, bound in _tail_bounds(sight):
-        for body in sight.values:
+        for body in (body for body in sight.wanted if body.op != "indicator"):
             base, p = as_moment(body)
             for y, power in dict.fromkeys([(abs_(base), p), (base, p), (body, ONE)]):
                 if (power == ONE and sight.has_a_mean(y)) or sight.place.is_nonnegative(y):
                     yield from _integrated(sight, fact, t, start, v, h, bound, body, y, power)
+
+
+@inequalities(rank=2)
+def centres_of_tails(sight: Sight) -> Iterator[Reason]:
+    """A bound on the tails of |X − c| keeps E X near c, and gives a bound on the tails about a median."""
+    w = sight.outcome
+    for fact, t, start, v, h, bound in _tail_bounds(sight):
+        parts, constant = shallow_form_of(v.args[0], w) if v.op == "abs" else Form(())
+        if len(parts) != 1 or parts[0][0] != ONE or constant == ZERO:
+            continue
+        x, gap = parts[0][1], v.args[0]
+        if x in sight.wanted:
+            yield instance_of("abs_mean_le", **sight.functions(X=gap))
+            yield instance_of("square_of_mean_le", **sight.functions(X=gap))
+            for body, p in ((v, ONE), (gap**2, ONE + ONE)):
+                yield from _integrated(sight, fact, t, start, v, h, bound, body, v, p)
+        for event in (body.args[0] for body in sight.wanted if body.op == "indicator"):
+            if event.op in ("ge", "gt") and event.args[0].op == "abs" and h == t:
+                own, shift = shallow_form_of(event.args[0].args[0], w)
+                medians = (half.args[1] for half in sight.events if half.op == "le" and half.args[0] == x)
+                for m in (m for m in medians if own == parts and fingerprint(m + shift) == 0):
+                    values = {"m": m, "c": -constant, "t": event.args[1], **sight.functions(X=x, A=event)}
+                    yield _about_a_median(instance_of("tail_about_a_median", **values), fact, t, bound, event.args[1])
+
+
+def _about_a_median(halved: Reason, fact: Term, t: Term, bound: Term, level: Term) -> Reason:
+    def step(argument: Argument) -> None:
+        argument.specialise(fact, level / 2)
+
+    return Reason(le(halved.fact.args[0], 2 * substitute(bound, {t: level / 2})), (halved,), step)
 
 
 def _integrated(

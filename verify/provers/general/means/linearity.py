@@ -21,7 +21,7 @@ from verify.operators.functions import for_each, is_general
 from verify.operators.logic import RELATIONS, TRUE, eq, le, lt
 from verify.provers.general.arguments import Argument
 from verify.provers.general.means.bounds import AtAnOutcome, span_of
-from verify.provers.general.means.forms import Form, factors_of, form_of, shallow_form_of
+from verify.provers.general.means.forms import Form, coarse_form_of, factors_of, form_of, shallow_form_of
 from verify.provers.general.means.integrability import Integrability, why_finite
 from verify.provers.general.means.reasons import (
     SAME,
@@ -32,7 +32,7 @@ from verify.provers.general.means.reasons import (
     for_all,
     mean_of,
 )
-from verify.provers.general.methods import Method, method, routine
+from verify.provers.general.methods import Method, attempted, method, routine
 from verify.provers.general.universals import Fact, instances
 from verify.provers.general.unknowns import leaves, opened
 from verify.provers.sketches import Sketch, found_for
@@ -65,7 +65,7 @@ def _of_mean(term: Term, goal: Claim) -> Reason | None:
     if found := next(filter(None, (step(term, plan) for step in SHORTCUTS)), None):
         return found
     if is_scalar(body.sort):
-        forms = [form_of(body, outcome), shallow_form_of(body, outcome)]
+        forms = [shape(body, outcome) for shape in (form_of, shallow_form_of, coarse_form_of)]
         for form in forms if not forms[0].is_just(body) else ():
             if not form.is_just(body) and (needs := combinable(form, plan, body)) is not None:
                 return by_linearity(term, form, needs)
@@ -282,4 +282,9 @@ def _from(normal: Normalised, fact: Term) -> Method:
 def by_linearity_of_means(goal: Claim, budget: Budget) -> Sketch | None:
     if goal.statement.op in ("is_finite", "is_defined") or not any(map(_has_means, goal.parts[:1])):
         return None
+    if goal.statement.op == "eq":  # an identity asks nothing of the other facts on means
+        normal = Normalised(goal, [goal.statement])
+        if normal.equations and len({meaning(side) for side in normal(goal.statement).args}) == 1:
+            if found := attempted(normal.identity, goal, budget):
+                return found
     return in_normal_form(routine, goal, budget)

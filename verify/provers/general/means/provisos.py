@@ -47,11 +47,18 @@ def _of_its_law(fact: Term) -> list[Term]:
 
 def finite_means(claim: Claim) -> list[Term]:
     """That they are finite, at every value of the symbols that are bound around them. Inner ones come first."""
-    found: list[Term] = []
+    found = [is_finite(centre) for centre in _centres_in_givens(claim) if not finite(centre, claim.hypotheses)]
     for condition in _conditions(claim.statement, claim.showing(TRUE), lambda statement: statement, found):
         if condition not in found:
             found.append(condition)
     return found
+
+
+def _centres_in_givens(claim: Claim) -> list[Term]:
+    """The means inside the events of the givens, such as that of P(|X − E X| ≥ t)."""
+    chances = (part for fact in claim.hypotheses for part in walk(fact) if is_mean(part))
+    inner = (leaf for part in chances if part.args[2].op == "indicator" for leaf in means_in(part.args[2]))
+    return list(dict.fromkeys(leaf for leaf in inner if leaf.free <= set(claim.symbols)))
 
 
 def _conditions(term: Term, known: Claim, around: Around, found: list[Term], is_asked: bool = False) -> Iterator[Term]:

@@ -138,7 +138,7 @@ def _choices(goal: Claim, budget: Budget, failed: set[Term]) -> Iterator[list[Re
                 yield _fewest(together, suffice)
     beyond = [offer for offer in offered.values() if has(offer.fact, "exp", "log", "weighted_log", "pow")]
     if any(has(part, "exp", "log", "weighted_log") or _has_a_power(part) for part in goal.parts):
-        for offer in beyond[:_MOST_BEYOND_Z3]:
+        for offer in sorted(beyond, key=lambda offer: len(means_in(offer.fact)))[:_MOST_BEYOND_Z3]:
             if offer.fact not in failed and _suffice(goal, budget, by_elementary, [offer.fact]):
                 yield [offer]
 

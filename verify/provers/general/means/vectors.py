@@ -16,7 +16,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, Matrix, is_scalar
 from verify.language.terms import Number, Term, fresh, walk
 from verify.operators.any_law import is_mean
-from verify.operators.arithmetic import ONE, abs_, is_finite, product_of, rational, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, abs_, is_finite, product_of, rational, sum_of
 from verify.operators.calculus import sum_
 from verify.operators.functions import function_of
 from verify.operators.logic import eq, le
@@ -302,12 +302,20 @@ def _by_norms(term: Term, goal: Claim) -> Iterator[Term | Reason]:
             yield by_entry(le(abs_(term), length(u) * length(v)), _for("abs_inner_le", u), A=u, B=v)
         case "entry" | "operator_norm", (u, *_):
             yield length(u)
+            if term.op == "entry" and is_vector(u):
+                yield from (vector_norm(u, p) for p in (INFINITY, ONE) if _is_spoken_of(p, goal))
         case "vector_norm" | "frobenius_norm", (u, *_) if is_length(term):
             yield from _lengths_of_parts(u, goal)
 
 
+def _is_spoken_of(order: Term, goal: Claim) -> bool:
+    return any(part.op == "vector_norm" and part.args[1] == order for fact in goal.hypotheses for part in walk(fact))
+
+
 def _lengths_of_parts(u: Term, goal: Claim) -> Iterator[Term | Reason]:
     match u.op, u.args:
+        case "add", (x, y) if is_vector(u):
+            yield by_entry(le(abs_(length(u)), length(x) + length(y)), "l2_add_le", x=x, y=y)
         case "add" | "neg" | "transpose", parts:
             yield sum_of(map(length, parts))
         case "mul", parts:

@@ -1,14 +1,14 @@
-"""Generating functions that the hypotheses bound: through a class, a formula for every λ, the entropy or the moments."""
+"""Generating functions that the hypotheses bound: by a class, a formula for every λ, or the entropy."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from verify.language.claims import Claim
-from verify.language.sorts import INTEGER, OUTCOME, REAL, is_scalar
-from verify.language.terms import Number, Term, fresh, has, substitute
+from verify.language.sorts import OUTCOME, REAL, is_scalar
+from verify.language.terms import Term, fresh, has, substitute
 from verify.operators.any_law import OMEGA, entropy_functional, is_mean, mean
 from verify.operators.arithmetic import ONE, ZERO, abs_, is_finite
-from verify.operators.elementary import exp, factorial
+from verify.operators.elementary import exp
 from verify.operators.logic import TRUE, all_of, conjuncts, forall, implies, le, lt
 from verify.provers.general.arguments import Argument
 from verify.provers.general.means.known import integrable_bodies
@@ -25,7 +25,6 @@ from verify.provers.general.tails.bounds import (
     sub_exponential_bound,
     sub_gaussian_bound,
 )
-from verify.provers.general.tails.combinations import rescaled
 from verify.provers.general.tails.forms import (
     affine,
     apart_from,
@@ -98,11 +97,19 @@ def of_a_formula(term: Term, sign: int, goal: Claim, budget: Budget) -> Iterator
         def steps(argument: Argument, at: Rate, fact: Term = fact, exponent: Term = exponent) -> None:
             argument.specialise(argument.have(fact), at.value)
 
-        for m, v, shape in _shapes(exponent, rate, condition, sign):
-            size = sign * rate if sign else abs_(rate)
-            inside = goal.assuming(shape.domain(Rate(rate, size)), *([lt(0, size)] if sign else []))
-            if condition == TRUE or holds(condition, inside, budget):
-                yield Bound(term, m, v, shape, steps)
+        for m, v, shape in shapes_within(exponent, rate, condition, sign, goal, budget):
+            yield Bound(term, m, v, shape, steps)
+
+
+def shapes_within(
+    exponent: Term, rate: Term, condition: Term, sign: int, goal: Claim, budget: Budget
+) -> Iterator[tuple[Term, Term, Shape]]:
+    """The exponent as λ m + v φ(λ), where the rates of this sign in the domain of φ meet the condition."""
+    size = sign * rate if sign else abs_(rate)
+    for m, v, shape in _shapes(exponent, rate, condition, sign):
+        inside = goal.assuming(shape.domain(Rate(rate, size)), *([lt(0, size)] if sign else []))
+        if condition == TRUE or holds(condition, inside, budget):
+            yield m, v, shape
 
 
 def _exponent(statement: Term, term: Term, rate: Term) -> Term | None:
@@ -169,29 +176,3 @@ def _by_herbst(facts: list[Term], term: Term, v: Term, argument: Argument, rate:
     for each in (is_finite(mean(tilted)), entropy):
         shown(argument, forall(u, implies(all_of(lt(0, u), le(u, 1)), each)), specialised)
     argument.use("herbst_generating", X=random(term), v=v, lam=rate.value)
-
-
-@generating_source(rank=17)
-def of_its_moments(term: Term, sign: int, goal: Claim, budget: Budget) -> Iterator[Bound]:
-    """Bernstein's condition: E |X − c|ᵏ ≤ k! v bᵏ⁻²/2 for every k ≥ 2."""
-    k = fresh("k", INTEGER, *goal.symbols, term)
-    for fact in (fact for fact in facts_on(term, goal) if fact.op == "forall" and fact.args[0].sort == INTEGER):
-        stated = _conclusion(substitute(fact.args[1], {fact.args[0]: k}))
-        if stated.op != "le" or not is_mean(stated.args[0]) or (body := body_of(stated.args[0])).args[1:] != (k,):
-            continue
-        x, (v, power) = body.args[0], apart_from(k, tidy(2 * stated.args[1] / factorial(k)))
-        line = weight_in(x.args[0], term) if (body.op, x.op) == ("pow", "abs") else None
-        if line and line[0] == ONE and power.op == "pow" and tidy(k - power.args[1]) == Number(2):
-            y, b = x.args[0], power.args[0]
-            bound = Bound(y, mean(y), v, Shape(Kind.GAMMA, b), partial(_by_series, fact, k, y, v, b))
-            yield rescaled(term, bound, ONE, 1, tidy(-line[1]), goal)
-
-
-def _by_series(fact: Term, k: Term, term: Term, v: Term, b: Term, argument: Argument, rate: Rate) -> None:
-    each = le(mean(abs_(term) ** k), factorial(k) * v * b ** (k - 2) / 2)
-    shown(argument, forall(k, implies(le(2, k), each)), lambda inner: inner.specialise(inner.have(fact), k))
-    argument.use("bernstein_generating", X=random(term), v=v, b=b, lam=rate.value, u=rate.size)
-
-
-def _conclusion(statement: Term) -> Term:
-    return _conclusion(statement.args[1]) if statement.op == "implies" else statement

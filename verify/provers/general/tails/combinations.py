@@ -207,13 +207,13 @@ def of_a_sum(term: Term, sign: int, goal: Claim, budget: Budget) -> Iterator[Bou
         if are_apart is None:
             are_apart = bool(routine(goal.showing(independent_family(i, in_range(i, n), sigma(body))), budget))
         if are_apart:
-            for shape in _shapes_for_all(bound.shape, i, n, inside, budget):
+            for shape in shapes_for_all(bound.shape, i, n, inside, budget):
                 yield _independent_sum(term, i, bound.widened(shape))
         elif bound.shape == GAUSSIAN and not has(body, "entry"):
             yield _any_sum(term, i, bound, root_of(bound.proxy, inside, budget))
 
 
-def _shapes_for_all(shape: Shape, i: Term, n: Term, inside: Claim, budget: Budget) -> Iterator[Shape]:
+def shapes_for_all(shape: Shape, i: Term, n: Term, inside: Claim, budget: Budget) -> Iterator[Shape]:
     """Shapes that serve at every index: with a bound that is given on the scales, or with the largest of them."""
     if all(i not in part.free for part in shape[1:]):
         yield shape

@@ -166,6 +166,12 @@ def apart_from(x: Term, term: Term) -> tuple[Term, Term]:
     return _monomial(number, [pair for pair in powers.items() if pair not in inside]), _monomial(Fraction(1), inside)
 
 
+def powers_in(term: Term) -> list[tuple[Term, int]]:
+    """Its factors, a number first, each with its whole power."""
+    number, powers = _factors(term)
+    return [(_monomial(number, ()), 1), *powers.items()]
+
+
 def common_factor(terms: Iterable[Term]) -> Term:
     """The factors, other than numerals, that they all have."""
     first, *others = (_factors(term)[1] for term in terms)

@@ -16,6 +16,7 @@ from verify.provers.general.tails.bounds import GAUSSIAN, Bound, Kind, Rate, Sha
 from verify.provers.general.tails.combinations import root_of
 from verify.provers.general.tails.forms import apart_from, are_alike, body_of, logarithm, tidy, weight_in
 from verify.provers.general.tails.knowledge import facts_on, mean_of, show_values
+from verify.provers.general.tails.moments import base_of, by_series, growths
 from verify.runtime.budget import Budget
 
 
@@ -75,6 +76,11 @@ def admissible_scales(k: int, term: Term, goal: Claim, budget: Budget) -> Iterat
             if body.op == "exp" and (line := weight_in(body.args[0], _size(k, term))) and line[1] == ZERO:
                 yield Scale(tidy(1 / line[0]) if k == 1 else root_of(tidy(1 / line[0]), goal, budget), lambda _: None)
     yield from _from_tails(k, 3, term, goal, budget)
+    for growth in growths(term, goal):
+        if (y := base_of(growth.moment, growth.k)) is not None and are_alike(y, _size(k, term)):
+            reach = tidy((1 + growth.a) * growth.b)
+            scale = reach if k == 1 else root_of(reach, goal, budget)
+            yield Scale(scale, partial(by_series, growth, _size(k, term), 1 / (scale if k == 1 else scale**2)))
 
 
 @generating_source(rank=18)

@@ -11,11 +11,12 @@ from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import OPERATORS, Number, Symbol, Term, fresh, has, rebuild, substitute, walk
 from verify.operators import unfold
 from verify.operators.any_law import OMEGA, is_mean, is_random, mean
-from verify.operators.arithmetic import ONE, ZERO, abs_, between, max_, min_, product_of, rational, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, max_, min_, product_of, rational, sum_of
 from verify.operators.calculus import sum_, sup
 from verify.operators.functions import in_range, is_general
 from verify.operators.laws import bare
 from verify.operators.logic import TRUE, conjuncts, eq, le
+from verify.operators.matrices import vector_norm
 from verify.provers.general.algebra import algebra, by_elementary, by_z3, would_follow
 from verify.provers.general.arguments import Argument
 from verify.provers.general.likeness import fingerprint
@@ -194,6 +195,9 @@ def _ends_by_form(term: Term, side: int, goal: Claim, budget: Budget) -> Iterato
             yield from ends
         elif len(ends) == len(term.args):
             yield (max_ if side > 0 else min_)(*ends)
+    elif term.op == "entry" and len(term.args) == 2:
+        norms = (vector_norm(term.args[0], p) for p in (INFINITY, 2, 1))
+        yield from (tidy(side * end) for norm in norms for end in ends_of(norm, 1, goal, budget))
     elif term.op == "call" or is_a_sample_sum(term):
         return
     elif term.args and OPERATORS[term.op].monotone > 0:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
-from verify.language.terms import Term, fresh, walk
+from verify.language.terms import Term, fresh, has, substitute, walk
 from verify.operators.any_law import OMEGA, is_mean, mean
-from verify.operators.arithmetic import ZERO, abs_, is_finite, max_, sqrt
+from verify.operators.arithmetic import ONE, ZERO, abs_, is_finite, max_, sqrt
 from verify.operators.elementary import exp, log
 from verify.operators.functions import for_each, function_of
 from verify.operators.logic import all_of, conjuncts, eq, forall, implies, le, lt
 from verify.operators.sigma_algebras import sigma
 from verify.provers.general.arguments import Argument
-from verify.provers.general.methods import method
+from verify.provers.general.methods import method, prove
 from verify.provers.general.tails.bounds import GAUSSIAN, Kind, Rate, Shape, Showing, random, shown
 from verify.provers.general.tails.combinations import bounds_on
 from verify.provers.general.tails.forms import (
@@ -25,6 +25,7 @@ from verify.provers.general.tails.forms import (
     body_of,
     comparison_with,
     last_index,
+    logarithm,
     opened_norm,
     plain,
     tidy,
@@ -259,6 +260,44 @@ def by_maximal_inequality(goal: Claim, budget: Budget) -> Sketch | None:
         argument.have(is_finite(mean(term)))
         argument.have(eq(mean(-term), -mean(term)))
     return argument.finish()
+
+
+@method(rank=31, share=0.7)
+def by_soft_maximum(goal: Claim, budget: Budget) -> Sketch | None:
+    """A bound on E exp(λ max), or on exp(λ E max), which lies below it."""
+    if goal.statement.op not in ("le", "ge") or not has(goal.statement, "exp") or not has(goal.statement, "average"):
+        return None
+    low, high = plain(goal.statement).args[:: 1 if goal.statement.op == "le" else -1]
+    is_inside = is_mean(low) and low.args[2].op == "exp"
+    means = [part for part in walk(low) if is_mean(part)]
+    if len(means) != 1 or not (is_inside or low.op == "exp") or has(high, "average"):
+        return None
+    term = body_of(low).args[0] if is_inside else body_of(means[0])
+    if not _picks_one(term):
+        return None
+    argument, exponent = Argument(goal, budget), logarithm(high)
+    argument.suffices(le(low, high))
+    if is_inside:
+        for envelope in islice(_envelopes(term, goal, budget), _MOST_CHOICES):
+            enough = all_of(lt(envelope.b, 1), le(envelope.exponent(ONE), exponent))
+            if would_hold(enough, goal, budget.share(0.3)):
+                show(argument, enough)
+                envelope.show_as(envelope._replace(offset=exponent, m=ZERO, v=ZERO), argument, Rate(ONE, ONE))
+                return argument.finish()
+        return None
+    for envelope in islice(_envelopes(term, goal, budget), _MOST_CHOICES):
+        facts = [le(means[0], _estimate(envelope)), le(envelope.m, means[0])]
+        if would_hold(le(low.args[0], exponent), goal.assuming(*facts), budget.share(0.3)):
+            shown(argument, facts[0], partial(_by_counting, envelope))
+            if term.op == "sup":
+                first = mean(substitute(term.args[2], {term.args[0]: ONE}))
+                argument.can(argument.have, le(first, means[0]), prove)
+                show_values(argument, first)
+            show(argument, le(low.args[0], exponent))
+            argument.have(le(low, exp(exponent)))
+            argument.have(eq(exp(exponent), high))
+            return argument.finish()
+    return None
 
 
 def _picks_one(term: Term) -> bool:
