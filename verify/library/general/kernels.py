@@ -317,6 +317,14 @@ compensation(
     ],
 )
 
+lemma(
+    "mean_kl_nonneg",
+    rf"0 \le {_price('Q')}",
+    _WITH_A_PRIOR,
+    known_as="Gibbs' inequality",
+    steps=[_not_negative("Q")],
+)
+
 _SCORE = r"W(u, \omega)"
 _GAIN, _MOMENT = mean(f"{_K} {_SCORE}"), mean(_weighted(f"M e^{{{_SCORE}}}"))
 _EXPECTED = rf"\mathbb{{E}}_{{u \sim P}}[{_GAIN}]"

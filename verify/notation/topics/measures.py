@@ -21,12 +21,13 @@ from verify.notation.whole import IMPLIED_GIVENS, Whole
 from verify.operators import logic
 from verify.operators.any_law import OMEGA, mean, same_law
 from verify.operators.functions import call, for_each, in_range
-from verify.operators.measures import density_ratio, has_mass_one, output_density, product_density
+from verify.operators.measures import density_ratio, has_mass_one, mean_against, output_density, product_density
 from verify.operators.sigma_algebras import independent_family, sigma
 
 _POINTS = Symbol(r"\xi", Function((INTEGER, OUTCOME)))
 _FIRST_POINT = call(_POINTS, 1, OMEGA)
 _ON_THE_SPACE = Function((OUTCOME,))
+_KERNEL = Function((OUTCOME, OUTCOME))  # the density at the second point, for the first as the input
 _DECLARATION = re.compile(r"probability (?:measure|law)|likelihood ratio", re.IGNORECASE)
 
 
@@ -52,6 +53,36 @@ def _on_the_space(givens: Samples, p: Parser, words: re.Match[str]) -> bool:
     return True
 
 
+@kind(r"Markov kernels?")
+def _kernels(givens: Samples, p: Parser, _words: re.Match[str]) -> bool:
+    names = p.whole(p.names)
+    givens.scope.need_any_law()
+    givens.declare(p, names, _KERNEL)
+    givens.scope.measures.update(names)
+    return True
+
+
+def _of_a_kernel(p: Parser, kernel: Symbol) -> Term:
+    r"""K(\cdot \mid x), or the marginal K \circ P: a measure of its own, of which the density is given."""
+    scope = p.scope
+    if p.take_sequence("(", r"\cdot") and p.take_bar():
+        point = p.expression()
+        p.expect(")")
+        if point.sort != OUTCOME or point == OMEGA:
+            p.fail(r"a point that a measure draws is needed here, as in \mathbb{E}_{x \sim P}.", p.peek(-2))
+        return call(kernel, point, OMEGA)
+    if not p.take(r"\circ") or not p.at_name or (name := p.name()) not in scope.measures:
+        p.fail(rf"a Markov kernel is read in {kernel}(\cdot \mid x) and in {kernel} \circ P.", p.peek(-1))
+    if scope.sort_of(name) != _ON_THE_SPACE:
+        p.fail("one probability measure is needed here.", p.peek(-1))
+    marginal, x = Symbol(rf"{kernel} \circ {name}", _ON_THE_SPACE), fresh("x", OUTCOME, kernel)
+    scope.measures.add(marginal.name)
+    scope.explained.add(marginal.name)
+    mixed = mean_against(x, call(Symbol(name, _ON_THE_SPACE), x), call(kernel, x, OMEGA))
+    scope.supposed[logic.forall(OMEGA, logic.eq(mixed, call(marginal, OMEGA)))] = None
+    return call(marginal, OMEGA)
+
+
 def _density(scope: Scope, name: str, *index: Term) -> Term:
     symbol = scope.families[name] if index else Symbol(name, scope.sort_of(name) or REAL)
     assert isinstance(symbol.sort, Function)
@@ -68,6 +99,8 @@ def _measure(p: Parser, name: str, start: int) -> Term | None:
         return _output(p, Symbol(name, SIGMA_ALGEBRA))
     if name not in scope.measures and (found := _marginal(p, start)) is not None:
         return found
+    if name in scope.measures and scope.sort_of(name) == _KERNEL:
+        return _of_a_kernel(p, Symbol(name, _KERNEL))
     if name in scope.measures and scope.knows(name):
         density = _density(scope, name)
     elif whole in scope.measures and whole in scope.families and whole != name:
@@ -164,7 +197,9 @@ def _explain(whole: Whole, laws: list[Symbol]) -> None:
     for law in (law for law in laws if law.name in scope.families):
         span = scope.spans[law.name][0]
         scope.explain(Prose("{0} is a family of probability measures, from {1} to {2}", law, *span), law)
-    if single := [law for law in laws if law.name not in scope.families]:
+    for law in (law for law in laws if law.sort == _KERNEL):
+        scope.explain(Prose("{0} is a Markov kernel, whose laws have densities against one measure", law), law)
+    if single := [law for law in laws if law.name not in (*scope.families, *scope.explained)]:
         text = "{0} are probability measures" if single[1:] else "{0} is a probability measure"
         scope.explain(Prose(f"{text} on any space", listed(single)), *single)
     for x in sorted(whole.free, key=repr):
@@ -183,7 +218,10 @@ def _is_a_law(scope: Scope, law: Symbol) -> list[Term]:
     assert isinstance(law.sort, Function)
     spans = scope.spans[law.name] if law.name in scope.families else ()
     index = [fresh("i", INTEGER, *span) for span in spans[:1]]
-    if law.sort.arguments[-1] == OUTCOME:
+    if law.sort == _KERNEL:
+        point = fresh("x", OUTCOME, law)
+        facts = [logic.forall(point, fact) for fact in has_mass_one(OMEGA, call(law, point, OMEGA))]
+    elif law.sort.arguments[-1] == OUTCOME:
         facts = has_mass_one(OMEGA, call(law, *index, OMEGA))
     else:
         x = Symbol("x")
