@@ -25,11 +25,11 @@ from verify.language.sorts import INTEGER, REAL, Function, Matrix
 from verify.language.terms import Symbol, as_term, substitute, walk
 from verify.notation import read_claim, read_expression
 from verify.operators import expand, necessary_conditions, unfold
-from verify.operators.arithmetic import ONE, ZERO, abs_, floor, with_real_roots
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, floor, with_real_roots
 from verify.operators.calculus import derivative, inf, integral, limit, sum_, sup
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, Family, average, bernoulli, exponential, vector_normal
-from verify.operators.logic import TRUE, cases, eq, gt, indicator, lt, or_
+from verify.operators.logic import TRUE, cases, eq, ge, gt, indicator, le, lt, or_
 from verify.operators.matrices import entry, identity, matrix, trace
 from verify.provers.calculus import estimates
 from verify.provers.calculus.evaluation import Evaluator
@@ -338,6 +338,31 @@ def test_an_index_is_not_taken_for_a_size_of_the_same_name():
     n = Symbol("n", INTEGER)
     goal = Claim(eq(sum_(n, 0, 1, abs_(n - 1)), -1), (eq(trace(Symbol("A", Matrix("n", "n"))), 0),))
     assert linearity(goal, ((ONE, n - 1),)).goals[0].statement != eq(abs_(n - 1), n - 1)
+
+
+def test_the_index_of_a_schema_is_not_taken_for_a_size():
+    """Each step would be shown only from n = 1 on."""
+    n = Symbol("n", INTEGER)
+    goal = Claim(eq(sum_(n, -1, 1, 1), 3), (ge(n, 1),))
+    assert by_schema(goal, *schema_data(goal, "telescoping_sum", k=n, P=n))
+    with pytest.raises(Rejected, match="no variable"):
+        by_schema(goal, *schema_data(goal, "telescoping_sum", k=n, P=n + 0 * trace(identity(n))))
+
+
+@pytest.mark.parametrize(("function", "holds"), [("x", True), ("x + x/x - 1", False), (r"x \log(e^{-1/x}) + x", False)])
+def test_a_function_rises_from_a_point_only_if_it_is_continuous_there(function, holds):
+    """The last is x - 1 for x > 0, and 0 at 0, where 0 log u = 0."""
+    x, f = Symbol("x"), read(function)
+    goal = Claim(le(0, f), (le(0, x),))
+    data = schema_data(goal, "rises_weakly_above_point", x=x, G=f, p=ZERO, q=x, b=INFINITY)
+    assert follows(by_schema, goal, *data) is holds
+
+
+def test_a_hypothesis_on_the_variable_does_not_hold_along_the_way():
+    x = Symbol("x")
+    goal = Claim(le(0, x**2 - 4 * x), (le(2, x),))
+    data = schema_data(goal, "rises_weakly_above_point", x=x, G=x**2 - 4 * x, p=ZERO, q=x, b=INFINITY)
+    assert not follows(by_schema, goal, *data)
 
 
 def test_a_value_brings_in_no_size():

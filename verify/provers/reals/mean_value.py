@@ -101,6 +101,7 @@ def between_ends(goal: Claim, x: Symbol, low: End, high: End, concave: bool) -> 
 def _by_theorem(name: str, values: dict[str, Term], _: object, *premises: Sketch) -> Sketch:
     """The schema shows the sign of f at x. Each of its givens is one of the goals of a plan, or is plain."""
     f, t, x = values["G"], values["x"], values["q"]
+    assert isinstance(t, Symbol)
     data = name, tuple(values.items()), True
 
     def shown(goal: Claim, _: object = None) -> Sketch:
