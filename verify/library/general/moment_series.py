@@ -271,17 +271,17 @@ bernstein(
         have(rf"{_SERIES} {mean(_ALL)} \le {_SERIES} {_RATIO}", by("term_by_term")),
     ],
 )
-_PART = r"\max(X_i, 0)"
-_B = _beyond(f"u {_PART}")
+_B = _beyond("u Y_i")
+series("exp_beyond_squares_mono", rf"{_beyond('x')} \le {_beyond('y')}", [r"0 \le x \le y"])
 series(
-    "exp_le_by_positive_part",
-    r"e^{u x} \le 1 + u x + u^2 x^2 / 2 + " + _beyond(r"u \max(x, 0)") + r" \land 0 \le " + _beyond(r"u \max(x, 0)"),
-    ["u > 0"],
+    "exp_le_by_larger",
+    rf"e^{{u x}} \le 1 + u x + u^2 x^2 / 2 + {_beyond('u y')} \land 0 \le {_beyond('u y')}",
+    ["u > 0", r"x \le y", r"0 \le y"],
     steps=[
-        use("exp_ge_quadratic", x=r"u \max(x, 0)"),
+        use("exp_ge_quadratic", x="u y"),
         cases(
             r"x \ge 0",
-            [r"e^{u \max(x, 0)} = e^{u x}"],
+            [use("exp_beyond_squares_mono", x="u x", y="u y")],
             [use("exp_neg_le_quadratic", x="-u x"), r"e^{-(-u x)} = e^{u x}"],
         ),
     ],
@@ -318,44 +318,26 @@ bernstein(
 bernstein(
     "bernstein_sum_generating",
     rf"{mgf(f'u {SUM} X_i')} \le \exp(u {_MEANS} + v \cdot \frac{{u^2}}{{2 (1 - b u)}})",
-    [FAMILY, INDEPENDENT, *_SMALL, rf"{SUM} {mean('X_i^2')} \le v", _condition(_PART)],
-    steps=[
-        use("higher_moments_of_a_sum", X=_PART, n="n"),
-        have(_EACH + rf"\forall \omega : {_B} \ge 0", use("exp_le_by_positive_part", x="X_i")),
-        have(
-            _EACH + rf"\forall \omega : e^{{u X_i}} \le 1 + u X_i + u^2 X_i^2 / 2 + {_B}",
-            use("exp_le_by_positive_part", x="X_i"),
-        ),
-        use("integrable_terms", X="X_i^2", n="n"),
-        _EACH + integrable("X_i"),
-        use("generating_sum_by_remainders", X="X_i", Y=_B, n="n", r=_REST),
-        rf"u {_MEANS} + u^2 v / 2 + {_REST} = u {_MEANS} + v \cdot \frac{{u^2}}{{2 (1 - b u)}}",
-    ],
-)
-bernstein(
-    "bernstein_sum_generating_by_larger",
-    rf"{mgf(f'u {SUM} X_i')} \le \exp(u {_MEANS} + v \cdot \frac{{u^2}}{{2 (1 - b u)}})",
     [
         FAMILY,
         INDEPENDENT,
         *_SMALL,
         rf"{SUM} {mean('X_i^2')} \le v",
         r"Y_1, \dots, Y_n: real random variable",
-        rf"{_PART} \le Y_i",
+        r"X_i \le Y_i",
         r"Y_i \ge 0",
         _condition("Y_i"),
     ],
     steps=[
+        use("higher_moments_of_a_sum", X="Y_i", n="n"),
+        have(_EACH + rf"\forall \omega : {_B} \ge 0", use("exp_le_by_larger", x="X_i", y="Y_i")),
         have(
-            _condition(_PART),
-            at(k="k"),
-            have(
-                _EACH + rf"{mean(f'{_PART}^k')} \le {mean('Y_i^k')}",
-                everywhere(rf"{_PART}^k \le Y_i^k", use("power_mono", x=_PART, y="Y_i", p="k")),
-                use("mean_mono", X=f"{_PART}^k", Y="Y_i^k"),
-            ),
-            have(rf"{SUM} {mean(f'{_PART}^k')} \le {SUM} {mean('Y_i^k')}", by("term_by_term")),
+            _EACH + rf"\forall \omega : e^{{u X_i}} \le 1 + u X_i + u^2 X_i^2 / 2 + {_B}",
+            use("exp_le_by_larger", x="X_i", y="Y_i"),
         ),
-        use("bernstein_sum_generating", n="n", u="u"),
+        use("integrable_terms", X="X_i^2", n="n"),
+        _EACH + integrable("X_i"),
+        use("generating_sum_by_remainders", X="X_i", Y=_B, n="n", r=_REST),
+        rf"u {_MEANS} + u^2 v / 2 + {_REST} = u {_MEANS} + v \cdot \frac{{u^2}}{{2 (1 - b u)}}",
     ],
 )

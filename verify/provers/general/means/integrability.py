@@ -77,9 +77,9 @@ def finite_mean(goal: Claim, budget: Budget) -> Sketch | None:
         return None
     budget.spend(3)
     lean = _without_other_means(goal)
-    if len(lean) + _FEW_FACTS < len(goal.hypotheses) and why_finite(found[0], Claim(goal.statement, lean)):
-        if proof := by(logic.weaken, goal, lean, then=lambda claim: routine(claim, budget)):
-            return proof
+    is_enough = len(lean) + _FEW_FACTS < len(goal.hypotheses) and why_finite(found[0], Claim(goal.statement, lean))
+    if is_enough and (proof := by(logic.weaken, goal, lean, then=lambda claim: routine(claim, budget))):
+        return proof
     reason = why_finite(found[0], goal)
     return reason and reason(goal, budget)
 

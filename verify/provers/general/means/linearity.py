@@ -284,7 +284,7 @@ def by_linearity_of_means(goal: Claim, budget: Budget) -> Sketch | None:
         return None
     if goal.statement.op == "eq":  # an identity asks nothing of the other facts on means
         normal = Normalised(goal, [goal.statement])
-        if normal.equations and len({meaning(side) for side in normal(goal.statement).args}) == 1:
-            if found := attempted(normal.identity, goal, budget):
-                return found
+        is_identity = normal.equations and len({meaning(side) for side in normal(goal.statement).args}) == 1
+        if is_identity and (found := attempted(normal.identity, goal, budget)):
+            return found
     return in_normal_form(routine, goal, budget)

@@ -1,4 +1,4 @@
-"""Sums of martingale differences that are bounded, or have light tails given the past: the bounds of Azuma and others."""
+"""Sums of martingale differences that are bounded, or have light tails given the past, as in Azuma's bound."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -154,7 +154,7 @@ def _by_the_summed_condition(
 ) -> None:
     argument.can(argument.specialise, argument.have(growth.fact), 2)
     families = {"X": function_of(i, OMEGA, x), "Y": function_of(i, OMEGA, y)}
-    argument.use("bernstein_sum_generating_by_larger", growth.shows, **families, n=n, v=v, b=growth.b, u=rate.size)
+    argument.use("bernstein_sum_generating", growth.shows, **families, n=n, v=v, b=growth.b, u=rate.size)
 
 
 @inequalities(rank=2)
