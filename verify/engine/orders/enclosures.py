@@ -13,7 +13,7 @@ from verify.kernel.calculus.closing import ANALYTIC
 from verify.kernel.instances import use_theorem
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim, Prose
-from verify.language.sorts import REAL
+from verify.language.sorts import REAL, Table, is_scalar
 from verify.language.terms import Term, fresh, has, size, substitute, walk
 from verify.operators import conditions
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, is_finite, rational, sqrt
@@ -106,7 +106,7 @@ class Through:
                 argument.step(logic.weaken, tuple(fact for fact in goal.hypotheses if fact.op != "forall"))
             for quantity in (quantity for quantity in self.found if quantity in present):
                 low, high, steps = self.found[quantity]
-                for constant in quantities(low + high):
+                for constant in (part for part in walk(low + high) if _is_a_divergence(part)):
                     argument.can(argument.have, is_finite(constant))
                 steps(argument)
                 for fact in self.found[quantity].facts(quantity):
@@ -124,6 +124,10 @@ class Through:
             return argument.finish(provers.prove)
         except Rejected:
             return None
+
+
+def _is_a_divergence(term: Term) -> bool:
+    return is_scalar(term.sort) and bool(term.args) and all(isinstance(arg.sort, Table) for arg in term.args)
 
 
 def _shown(start: Claim, quantity: Term, goal: Claim, budget: Budget) -> Sketch | None:

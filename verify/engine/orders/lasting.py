@@ -72,7 +72,18 @@ def at_every_length(givens: tuple[Term, ...], n: Symbol) -> list[Term]:
     """What holds of the first n members of a fixed sequence for all large n holds for every n."""
     is_fixed, m = review(givens, n).holds_fixed, fresh("m", INTEGER, *givens)
     longer = (fact for fact in givens if n in fact.free and _only_lengthens(n, fact) and is_fixed(fact))
-    return [for_each(m, INFINITY, substitute(fact, {n: m})) for fact in longer]
+    return [_endless(fact, n, m) for fact in longer]
+
+
+def _endless(fact: Term, n: Symbol, m: Symbol) -> Term:
+    is_over_a_range = fact.op == "independent_family" or (fact.op == "forall" and fact.args[1].op == "implies")
+    if is_over_a_range and (i := fact.args[0]).sort == INTEGER:
+        within, body = fact.args[1].args if fact.op == "forall" else fact.args[1:]
+        if within == in_range(i, n) and n not in body.free:
+            return (
+                for_each(i, INFINITY, body) if fact.op == "forall" else rebuild(fact, (i, in_range(i, INFINITY), body))
+            )
+    return for_each(m, INFINITY, substitute(fact, {n: m}))
 
 
 def definition(fact: Term) -> tuple[Symbol, Term] | None:

@@ -51,6 +51,7 @@ class Nearby:
         self.fixed = tuple(fact for fact in self.givens if approach.x not in fact.free and not is_general(fact))
         self._names: dict[Term, Term] = {}
         self.facts: list[Term] = []
+        self.vanishing: set[Term] = set()  # quantities that tend to 0 at no known rate
         # On a path, the random variables are formulas in at most one draw, which has a named law.
         self.is_explicit = False
         self.draw: tuple[Term | None, Term | None] = None, None
@@ -78,6 +79,7 @@ class Nearby:
 
     def limits(self, term: Term) -> tuple[Term, ...] | None:
         """From each side."""
+        term = substitute(term, dict.fromkeys(self.vanishing, 1 / log(self.approach.x)))  # a guess
         if self.approach.x not in term.free:
             return (term,) * len(self.approach.ways)
         with suppress(Rejected):

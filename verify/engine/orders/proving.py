@@ -30,7 +30,7 @@ from verify.kernel.rejection import Rejected
 from verify.kernel.ring import simplified
 from verify.kernel.signs import region_of
 from verify.language.claims import Claim, Prose, Slots
-from verify.language.terms import Number, Symbol, Term, apply, rebuild, substitute, walk
+from verify.language.terms import Number, Symbol, Term, apply, has, rebuild, substitute, walk
 from verify.operators.arithmetic import ONE, ZERO, abs_, rational, sum_of
 from verify.operators.functions import is_general
 from verify.operators.logic import conjuncts, le, lt, ne
@@ -62,6 +62,8 @@ def _proof_at(claim: Claim, budget: Budget, choice: Choice, found: Enclosures, p
     first, *others = to_prove(claim, choice)
     # The claims that speak of a quantity with no closed form carry the argument.
     told = [other for other in others if other.statement.op == "le" and quantities(other.statement)]
+    known = [quantity for quantity, (low, high, _) in found.items() if low == high and has(quantity, "product_law")]
+    told += (other for other in others if other not in told and any(q in walk(other.statement) for q in known))
     proofs = {}
     for part in (*told, first):
         is_identity = part is first and any(_takes_up(value, first) for value, _ in choice.estimates)

@@ -10,7 +10,7 @@ from verify.language.sorts import Letter
 from verify.language.terms import Number, Term, apply, fresh, has, rebuild, substitute, walk
 from verify.operators import unfold
 from verify.operators.any_law import at_every_outcome, chance, is_mean, is_random, mean
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, min_, rational, sqrt, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, is_finite, min_, rational, sqrt, sum_of
 from verify.operators.elementary import exp, log
 from verify.operators.functions import is_general
 from verify.operators.laws import average, sample_symbol
@@ -21,7 +21,16 @@ from verify.provers.general.means.linearity import Normalised
 from verify.provers.general.methods import prove
 from verify.provers.general.tails.bounds import GAUSSIAN, Kind, random
 from verify.provers.general.tails.combinations import bounds_on, show_class
-from verify.provers.general.tails.forms import affine, apart_from, body_of, opened_norm, tidy, weight_in, written_out
+from verify.provers.general.tails.forms import (
+    affine,
+    apart_from,
+    body_of,
+    is_a_sample_sum,
+    opened_norm,
+    tidy,
+    weight_in,
+    written_out,
+)
 from verify.provers.general.tails.knowledge import facts_on, gaps_of, law_of, valued, with_index
 
 # It bounds the ψ norms of a sign and of a standard normal variable, and the ψ₁ norm of an exponential one.
@@ -216,7 +225,21 @@ def _by_chebyshev(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosur
         found.steps(argument)
         argument.use("chance_le_of_mean_square", A=random(event), X=random((x - found.mean) ** 2), t=gap, p=bound)
 
-    yield Enclosure(ZERO, bound, steps=steps)
+    has_moments = not is_general(found.variance) or any(
+        has(fact, "pow", "variance_of", "exp") for fact in goal.hypotheses
+    )
+    if has_moments or not is_a_sample_sum(x):
+        yield Enclosure(ZERO, bound, steps=steps)
+        return
+    n = x.args[2]  # the law of large numbers needs no variance
+    error, level = abs_(x / n - tidy(found.mean / n)), tidy(gap / n)
+    nearby.vanishing.add(mean(error))
+
+    def by_the_mean_error(argument: Argument) -> None:
+        argument.have(is_finite(mean(error)), prove)
+        argument.use("markov", A=random(event), X=random(error), t=level)
+
+    yield Enclosure(ZERO, mean(error) / level, steps=by_the_mean_error)
 
 
 def _threshold(event: Term) -> tuple[Term, Term] | None:

@@ -13,16 +13,18 @@ from verify.engine.orders.refuting import divergence_from
 from verify.engine.settling import with_domain
 from verify.engine.verdict import Verdict, cut_short, searched
 from verify.explain.proofs import Proof
+from verify.kernel.domains import meaning
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER
 from verify.language.statuses import Status
-from verify.language.terms import Term, has
-from verify.operators.arithmetic import INFINITY
-from verify.operators.functions import is_general
+from verify.language.terms import Term, has, walk
+from verify.operators.arithmetic import INFINITY, is_finite
+from verify.operators.functions import for_each, is_general
 from verify.operators.logic import le
 from verify.provers import attempt
+from verify.provers.general.means.bounds import span_of
 from verify.provers.lemmas.search import proof_from_library
 from verify.runtime.budget import Budget
 from verify.search import Depth, satisfiable
@@ -35,7 +37,9 @@ def settle_orders(claim: Claim, budget: Budget, seed: int, prover: Prover) -> Ve
         spelled = spelled_out(claim)
     except Rejected as error:
         raise InputError(f"{error}.") from None
-    _, needed = with_domain(spelled.claim.assuming(*spelled.restrictions), budget.share(0.2), seed)
+    finite_norms = _finite_norms(spelled.claim.statement)
+    _, needed = with_domain(spelled.claim.assuming(*spelled.restrictions, *finite_norms), budget.share(0.2), seed)
+    needed = (*finite_norms, *needed)
     added = tuple(need for need in needed if _is_a_proviso(need, spelled))
     verdict = Verdict(claim.assuming(*added), added, reason=_NOTHING_FOUND)
     claim = verdict.claim
@@ -74,6 +78,17 @@ def _can_be_met(spelled: Spelled, proved: Claim, budget: Budget, seed: int) -> b
         return example_of(reviewed, spelled.approach, budget.share(0.5)) is not None
     findings = attempt(search, givens, budget, 0.3, seed, Depth.GLANCE)
     return bool((findings and findings.coverage.points) or attempt(satisfiable, givens, budget, 0.5))
+
+
+def _finite_norms(statement: Term) -> list[Term]:
+    """Whoever sums the ψ norms of a family, or takes the largest, means that each is finite."""
+    found = []
+    for binder in (part for part in walk(statement) if part.op in ("sum", "sup") and part.free <= statement.free):
+        if (span := span_of(binder)) is not None:
+            i, low, high, body = span
+            norms = (part for part in walk(body) if part.op in ("psi1_norm", "psi2_norm") and i in part.free)
+            found += (for_each(i, high, is_finite(norm), low) for norm in norms if norm.free <= body.free)
+    return list({meaning(need): need for need in found}.values())
 
 
 def _is_a_proviso(need: Term, spelled: Spelled) -> bool:

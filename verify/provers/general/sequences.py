@@ -14,14 +14,15 @@ from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER
 from verify.language.terms import Term, fresh, has, substitute, walk
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, max_, product_of, sum_of
+from verify.operators.any_law import OMEGA, is_mean
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, is_finite, max_, product_of, sum_of
 from verify.operators.calculus import limit
 from verify.operators.functions import for_each, function_of, is_general
-from verify.operators.logic import eq, le
+from verify.operators.logic import eq, forall, le
 from verify.provers.general.arguments import Argument
 from verify.provers.general.information.forms import ENTROPIES
 from verify.provers.general.methods import method, prove
-from verify.provers.general.tails.forms import tidy, written_out
+from verify.provers.general.tails.forms import affine, body_of, is_a_sample_sum, tidy, written_out
 from verify.provers.general.tails.knowledge import facts_on, gaps_of
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
@@ -116,6 +117,8 @@ class _Limits:
                 return self._of_a_product(term, moving[0], product_of(moving[1:]))
             case "div" if not is_general(term.args[1]):
                 return self._of_a_product(term, term.args[0], 1 / term.args[1])
+        if is_mean(term):
+            return self._of_a_mean_error(term)
         return self._of_a_falling_one(term) if has(term, *ENTROPIES) else self._squeezed(term)
 
     def _given(self, term: Term) -> Term | None:
@@ -168,6 +171,18 @@ class _Limits:
         self._falling[term] = argument.obtain(fact)
         return self._falling[term]
 
+    def _of_a_mean_error(self, term: Term) -> Term:
+        """E |X̄ − m| tends to 0 for an iid sample."""
+        size = body_of(term)
+        weights, constant = affine(size.args[0] if size.op == "abs" else ZERO)
+        total = next(iter(weights), size)
+        if len(weights) != 1 or not is_a_sample_sum(total) or tidy(weights[total] * self.k) != ONE:
+            return self._squeezed(term)
+        self.argument.have(for_each(self.k, INFINITY, is_finite(term)), prove)
+        self.argument.have(forall(self.k, is_finite(self._sequence(term).args[1])), _at_the_first_term)
+        sample = function_of(total.args[0], OMEGA, total.args[3])
+        return self._use("law_of_large_numbers", term, ZERO, X=sample, mu=tidy(-constant))
+
     def _squeezed(self, term: Term) -> Term:
         lows, highs = (list(self._bounds(term, side)) for side in (-1, 1))
         for (a, first), (b, second) in product(lows, highs):
@@ -182,6 +197,14 @@ class _Limits:
                 found: list[Term] = []
                 if term not in walk(bound) and self.argument.can(lambda b=bound, f=found: f.append(self.of(b))):
                     yield bound, found[0]
+
+
+def _at_the_first_term(goal: Claim, budget: Budget) -> Sketch:
+    """A statement about max(k, 1) for every k, from the last hypothesis, which is that about each k ≥ 1."""
+    argument = Argument(goal, budget)
+    (k,) = argument.introduce()
+    argument.specialise(goal.hypotheses[-1], max_(k, 1))
+    return argument.finish()
 
 
 def _at_an_index(goal: Claim, budget: Budget) -> Sketch | None:
