@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from verify.language.sorts import Kind, Letter, Table
-from verify.language.terms import Term, walk
+from verify.language.terms import Number, Term, has, walk
 from verify.notation.whole import Whole
 from verify.operators import logic
 from verify.operators.arithmetic import INFINITY
 from verify.operators.collections import REALS
+from verify.operators.matrices import is_length
 
 _ON_ALPHABETS = ("entropy", "mutual_information", "mass", "conditional_mass", "law_of", "cardinality", "at_random")
 
@@ -21,6 +22,17 @@ def choose_any_law(whole: Whole, variables: Mapping[str, str]) -> None:
     )
     if is_in_arithmetic and not has_alphabet and not whole.scope.hints.on_alphabets:
         whole.scope.need_any_law()
+    if not has_alphabet and any(map(_measures_a_normal_vector, whole.terms)):
+        whole.scope.need_any_law()
+
+
+def _measures_a_normal_vector(term: Term) -> bool:
+    """True for a norm of one, other than a squared length: that has no closed form, and is bounded as for any law."""
+    if term.op == "pow" and is_length(term.args[0]) and term.args[1] == Number(2):
+        return any(map(_measures_a_normal_vector, term.args[0].args))
+    if term.op == "vector_norm" and any(part.op == "draw" and has(part, "vector_normal") for part in walk(term)):
+        return True
+    return any(map(_measures_a_normal_vector, term.args))
 
 
 def _is_conditional(term: Term) -> bool:

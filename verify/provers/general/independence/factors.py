@@ -7,12 +7,13 @@ from itertools import combinations
 from verify.kernel.domains import finite
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, is_scalar
-from verify.language.terms import Term, apply
+from verify.language.terms import Term, apply, substitute
 from verify.operators.arithmetic import ONE, ZERO, product_of
 from verify.operators.calculus import product
 from verify.operators.elementary import exp
 from verify.operators.functions import function_of, in_range
 from verify.operators.logic import conjuncts, eq, indicator, negation
+from verify.operators.matrices import is_vector
 from verify.operators.sigma_algebras import generated
 from verify.provers.general.families.spans import Span, span_of
 from verify.provers.general.independence.independent import seem_independent, seems_a_family, speaks_of_independence
@@ -23,6 +24,7 @@ from verify.provers.general.means.linearity import STEPS
 from verify.provers.general.means.reasons import Reason, apart_from_goal, because, by_entry, by_linearity, finite_as
 
 _MOST_FACTORS = 5
+_PRODUCTS = {"inner": "inner", "matmul": "outer", "mul": "multiple"}  # as the lemmas name them
 _OF_ALL = {("sup", "le"), ("sup", "lt"), ("inf", "ge"), ("inf", "gt")}  # bounds that hold just if they do of each
 _TURNED = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt"}
 
@@ -72,14 +74,19 @@ def _of_two(term: Term, plan: Integrability) -> Reason | None:
 
 
 def _of_vectors(term: Term, plan: Integrability) -> Reason | None:
+    """An inner product, an outer product, or a number times a vector."""
     w, _, body = term.args
-    x, y = body.args
+    if body.op not in _PRODUCTS or len(body.args) != 2 or not (is_vector(body.args[0]) or is_vector(body.args[1])):
+        return None
+    x, y = sorted(body.args, key=lambda factor: not is_vector(factor))
+    if body.op == "matmul" and (x != body.args[0] or y.op != "transpose" or not is_vector(y := y.args[0])):
+        return None
     if w not in x.free or w not in y.free or not seem_independent(generated(w, x), generated(w, y), plan.place.goal):
         return None
     if not (first := plan.integrable(x)) or not (second := plan.integrable(y)):
         return None
-    fact = eq(term, apply("inner", plan.place.mean(x), plan.place.mean(y)))
-    return by_entry(fact, "mean_inner_independent", first, second, X=plan.function(x), Y=plan.function(y))
+    fact = eq(term, substitute(body, {x: plan.place.mean(x), y: plan.place.mean(y)}))
+    return by_entry(fact, f"mean_{_PRODUCTS[body.op]}_independent", first, second, X=plan.function(x), Y=plan.function(y))
 
 
 def _as(term: Term, equation: Reason) -> Reason:
@@ -159,8 +166,10 @@ def _of_all(term: Term, plan: Integrability) -> Reason | None:
 
 def factorised(term: Term, plan: Integrability) -> Reason | None:
     """E[XY] = E[X] E[Y], and likewise for n factors."""
-    if not is_scalar(term.sort) or not speaks_of_independence(plan.place.goal):
+    if not speaks_of_independence(plan.place.goal):
         return None
+    if not is_scalar(term.sort):
+        return _of_vectors(term, plan)
     return _of_two(term, plan) or _of_many(term, plan) or _of_all(term, plan)
 
 
