@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from verify.language.sorts import INTEGER, OUTCOME, REAL, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.sorts import Kind as TableKind
-from verify.language.terms import Number, Symbol, Term, apply, fresh, has, substitute
+from verify.language.terms import Number, Symbol, Term, apply, fresh, has, substitute, walk
 from verify.notation import build, families, letters
 from verify.notation.calls import function
 from verify.notation.cursor import nesting_change
@@ -288,13 +288,21 @@ def _extremum(p: Parser) -> Term:
             body, beside = _parted(body_of(p, *variables), variables)
         for x, length in zip(reversed(variables), reversed(lengths), strict=True):
             span = closed_span(p, length) if condition == logic.TRUE else length
-            body, condition = apply(op, x, within_span(p, condition, x, span), body), logic.TRUE
+            condition = _from_the_first_sum(within_span(p, condition, x, span), x, body)
+            body, condition = apply(op, x, condition, body), logic.TRUE
         return build.product_of([body, *beside])
 
     script = p.script_parser()
     if (variable := _whose_law_ranges(p, script)) is not None:
         return _over_laws(p, op, script, variable)
     return _ranging(p, script, lambda name: [INTEGER] if _is_count(script, name) else _any_sort(p, name), finish)
+
+
+def _from_the_first_sum(condition: Term, x: Symbol, body: Term) -> Term:
+    """The k ≤ n of a maximum of partial sums starts at 1, as an index does."""
+    is_partial = any(part.op in ("sum", "product") and part.args[1:3] == (arithmetic.ONE, x) for part in walk(body))
+    is_open_below = condition.op == "le" and condition.args[0] == x and x.sort == INTEGER
+    return logic.all_of(logic.le(1, x), condition) if is_partial and is_open_below else condition
 
 
 def _whose_law_ranges(p: Parser, script: Parser) -> Symbol | None:

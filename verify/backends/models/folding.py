@@ -103,6 +103,8 @@ def _folded(op: str, args: tuple[Term, ...]) -> Term:
             return _relation(op, left, right)
         case "not", (x,):
             return TRUE if x == FALSE else apply(op, x)
+        case "or", (x, y) if (x.op, y.op) == ("eq", "lt") and x.args == y.args[::-1] and _is_at_least(*x.args):
+            return TRUE
         case "and" | "or", _:
             neutral, decisive = (TRUE, FALSE) if op == "and" else (FALSE, TRUE)
             parts = dict.fromkeys(p for arg in args for p in (arg.args if arg.op == op else (arg,)) if p != neutral)
@@ -116,6 +118,10 @@ def _folded(op: str, args: tuple[Term, ...]) -> Term:
         case "forall" | "exists", (x, body):
             return _quantified(op, x, body)
     return apply(op, *args)
+
+
+def _is_at_least(x: Term, bound: Term) -> bool:
+    return bound == ZERO and is_total(x) and is_not_negative(x)
 
 
 def _scaled(term: Term) -> tuple[Fraction, tuple[Term, ...]]:

@@ -61,6 +61,7 @@ class Formulas:
 
     def __init__(self, model: Model, recursions: Mapping[Term, Recursion] | None = None) -> None:
         self.model, self.recursions = model, recursions or {}
+        self.continued: frozenset[Symbol] = frozenset()  # the families that do not stay constant beyond their entries
         self._known: dict[tuple[object, ...], Values] = {}
         self._depth = 0  # the binders around the term at hand, which tells their symbols apart
 
@@ -154,6 +155,8 @@ class Formulas:
         extents, formulas = self.model.entries[f]
         indices = [argument[0] for sort, argument in sorted_out if sort != OUTCOME]
         for index, (low, high) in zip(indices, extents, strict=True):
+            if f in self.continued and not (isinstance(index, Number) and index.value <= high):
+                raise Unevaluable("it reads a sample beyond the members that are listed")
             formulas = _picked(formulas, index, low, high - low + 1)
         for outcome in (argument for sort, argument in sorted_out if sort == OUTCOME):
             there = dict(zip(coordinates(self.model.factors), outcome, strict=True))

@@ -9,6 +9,7 @@ from verify.backends.models.chance import Grounding
 from verify.backends.models.folding import folded, put
 from verify.backends.models.grounding import BOUND, KEPT, Recursion
 from verify.backends.models.paths import statement_along
+from verify.backends.models.samples import cut_short
 from verify.backends.models.spaces import Space
 from verify.language.claims import Claim
 from verify.language.models import Model
@@ -41,6 +42,7 @@ def instance_of(claim: Claim, model: Model) -> Claim:
     _require(min(sizes, default=1) >= 1, "a size is not positive")
     _require(all(x.sort == formula.sort for x, formula in model.formulas.items()), "a formula is of another sort")
     values, facts = grounding(claim, model), [*conditions(claim.statement)]
+    claim, values.continued = cut_short(claim, model)
     steps = [step for x in model.sequences for step in _recursions(claim) if step[0] == x]
     # A recursion holds by construction, and the density of a variable has mass one.
     implied = [given for _, given, _ in steps]

@@ -51,7 +51,7 @@ _PARAMETERS = (
     -Fraction(1, 2),
 )
 # Uᵃ has moments of order below −1/a only.
-_TAIL_POWERS = (Fraction(-1, 2), -1, Fraction(-1, 4), Fraction(-1, 3), Fraction(-1, 8))
+_TAIL_POWERS = (Fraction(-1, 2), -1, Fraction(-1, 4), Fraction(-1, 3))
 
 
 def needs_densities(claim: Claim) -> bool:
@@ -193,6 +193,9 @@ class Draft:
     def _entry(self, gene: Hashable, own: int, place: int, count: int) -> Term:
         numerals = self.frame.setting.numerals
         law, shift = self._law, self._number((gene, place), (*_SHIFTS, *numerals * 3))
+        if self.is_heavy and self._number((gene, "has all moments"), (0, 0, 1)) == ONE:
+            tail = folded("pow", self._factor((own, place), EXPONENTIAL), 2)  # but no generating function
+            return folded("mul", self._number((gene, "scale"), (Fraction(1, 20), 1)), tail)
         if self.is_heavy:
             tail = folded("pow", self._factor((own, place), law), self._number((gene, "power"), _TAIL_POWERS))
             return folded("mul", self._number((gene, "scale"), (1, 1, Fraction(1, 2), Fraction(1, 4), -1)), tail)

@@ -100,8 +100,8 @@ class DensityHunt(Inquiry):
 
 def try_heavy_tails(inquiry: Inquiry) -> None:
     """Floats cannot see that a mean is infinite, so each model goes straight to the provers."""
-    for trial in islice(inquiry.plan.trials(), 2):
-        for model in _drafts(inquiry, trial, 8, is_heavy=True):
+    for trial, count in zip(inquiry.plan.trials(), (16, 6), strict=False):
+        for model in _drafts(inquiry, trial, count, is_heavy=True):
             inquiry.conclude(model)
             inquiry.doubts = 0
 

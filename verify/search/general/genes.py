@@ -38,7 +38,9 @@ def drawn(frame: Frame, rng: Generator, count: int) -> Genes:
     genes: dict[Hashable, Array] = {x: short(np.nan_to_num(value)) for x, value in plain.items()}
     genes[TIGHT] = rng.random((count, 2)) < 0.7
     for factor in frame.factors:
-        if factor.atoms and factor.gene not in genes:
+        if factor.atoms and frame.layout.kind == "parity":  # only the parities of fair bits are independent
+            genes[factor.gene] = np.ones((count, factor.atoms))
+        elif factor.atoms and factor.gene not in genes:
             genes[factor.gene] = _masses(rng, count, factor.atoms)
             if factor.atoms == 2 and (chances := [float(x) for x in setting.numerals if x < 1]):
                 chance = rng.choice(chances, (count, 1))
@@ -51,6 +53,9 @@ def drawn(frame: Frame, rng: Generator, count: int) -> Genes:
             genes[x] = rng.choice([1.0, 1.0, -1.0], (count, members))
         elif variable.gene not in genes:
             genes[variable.gene] = _atoms(rng, count, members, variable.atoms, entries)
+            if frame.layout.kind == "parity":
+                alike = np.where(rng.random((count, 1, 1, 1)) < 0.5, [[-1.0], [1.0]], genes[variable.gene][:, :1])
+                genes[variable.gene] = alike.repeat(members, axis=1)
             if setting.numerals:
                 scales = rng.choice([float(x) for x in setting.numerals], (count, 1, 1, 1))
                 genes[variable.gene] = genes[variable.gene] * np.where(rng.random(scales.shape) < 0.2, scales, 1.0)
@@ -61,7 +66,7 @@ def drawn(frame: Frame, rng: Generator, count: int) -> Genes:
     for x in (*setting.coefficients, *(f for f in setting.tabled if f not in frame.variables)):
         axes = frame.axes(x) if x in frame.extents else ()
         values = rng.choice(_COEFFICIENTS if is_coefficient(x) else _ATOMS, (count, *axes, *frame.value_shape(x)))
-        genes[x] = _some_alike(rng, values, 1.0 if frame.layout.kind == "counts" else 0.3)
+        genes[x] = _some_alike(rng, values, 1.0 if frame.layout.kind in ("counts", "parity") else 0.3)
         if is_coefficient(x) and x.name[0] in "kv":  # most functions have their least value at 0
             genes[x] = genes[x] * (rng.random(count) < 0.6).reshape(-1, *(1,) * (values.ndim - 1))
     return genes

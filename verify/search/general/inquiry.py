@@ -5,6 +5,7 @@ import numpy as np
 from verify.kernel.witness import Counterexample
 from verify.language.claims import Claim, Prose
 from verify.language.models import Model
+from verify.language.terms import Term
 from verify.runtime.budget import Budget
 from verify.search.examiner import Found
 from verify.search.general.confirming import Helper, confirmed
@@ -22,6 +23,7 @@ class Inquiry:
         self.claim, self.budget, self.helper = claim, budget, helper
         self.rng, self.plan = np.random.default_rng(abs(seed)), Plan(claim, self.spend)
         self.points, self.spent, self.doubts = 0, 0.0, 0
+        self._shapes: set[frozenset[Term]] = set()  # of the functions in the models that were put to the kernel
         self.sizes: set[int] = set()
         self.suspicion: Prose | None = None
         self.obstacle: str | None = None
@@ -32,7 +34,10 @@ class Inquiry:
 
     def conclude(self, model: Model) -> bool:
         """True if the model is no counterexample, and False if we cannot tell. Raises Found if it is one."""
-        verdict = confirmed(self.claim, model, self.budget, self.helper if self.doubts < _MOST_DOUBTS else None)
+        shape = frozenset(model.formulas.values())
+        is_hopeful = self.doubts < _MOST_DOUBTS or shape not in self._shapes
+        self._shapes.add(shape)
+        verdict = confirmed(self.claim, model, self.budget, self.helper if is_hopeful else None)
         if isinstance(verdict, Counterexample):
             raise Found(verdict)
         self.doubts += not verdict

@@ -83,12 +83,13 @@ class Plan:
         """Each size in turn is large, and the others are small."""
         setting, dependence = self.setting(self.shapes()[0])
         small = dict.fromkeys(setting.integers, 1) | dict.fromkeys(setting.alphabets, 2)
-        for large, name in product(lengths, self.shapes()[:3]):
+        for name, large in product(self.shapes()[:3], lengths):
             for sizes in setting.nearest_sizes(small | {x: large} for x in small):
                 if dependence.indexed and large > 5:
                     yield name, sizes, Layout("counts", 2)
                 if any(given.relation.op == "are_independent" for given in setting.givens):
-                    yield name, sizes, Layout("parity", 2)
+                    full = {x: 2 ** n.bit_length() // 2 - 1 if n == large > 5 else n for x, n in sizes.items()}
+                    yield from ((name, each, Layout("parity", 2)) for each in setting.nearest_sizes([full]))
                 yield from ((name, sizes, Layout("close", atoms)) for atoms in (2, 1, min(large, 8)))
 
 
