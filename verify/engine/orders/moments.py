@@ -50,16 +50,19 @@ def moments_of(term: Term, goal: Claim, budget: Budget, in_sight: Sequence[Term]
         variance = tidy(sum_of(weight**2 * part.variance for weight, part in found))
         return _by_any_method(term, centre, variance, all(part.is_exact for _, part in found))
     if not is_a_sample_sum(term):
-        return _of_one(term, goal, budget, in_sight)
+        return _of_one(term, goal, budget)
     n = term.args[2]
     i, body, inside = with_index(term, n, goal)
-    if (each := moments_of(body, inside, budget, in_sight)) is None:
+    if (each := moments_of(body, inside, budget)) is None:
         return None
-    whole = _by_any_method(term, summed(i, n, each.mean), summed(i, n, each.variance), each.is_exact)
+    centre = _as_in_sight(each.mean, in_sight, budget)
+    whole = _by_any_method(term, summed(i, n, centre), summed(i, n, each.variance), each.is_exact)
     if i in (each.mean + each.variance).free or not any(fact.op == "independent_family" for fact in goal.hypotheses):
         return whole
 
     def steps(argument: Argument) -> None:
+        if centre != each.mean:
+            argument.have(eq(each.mean, centre), prove, None)
         values = {"X": function_of(i, OMEGA, body), "Z": random(term - whole.mean)}
         argument.use("spread_of_a_sample", prove, **values, n=n, m=each.mean, v=each.variance)
 
@@ -71,10 +74,11 @@ def _by_any_method(term: Term, centre: Term, variance: Term, is_exact: bool) -> 
     return Moments(centre, variance, is_exact, lambda argument: argument.have(fact, prove, None))
 
 
-def _of_one(term: Term, goal: Claim, budget: Budget, in_sight: Sequence[Term]) -> Moments | None:
+def _of_one(term: Term, goal: Claim, budget: Budget) -> Moments | None:
     if has(term, "sum", "sup", "inf") or not is_scalar(term.sort):
         return None
-    centre, spread = _centre(term, goal, budget, in_sight), variance_of(OMEGA, term)
+    closed, spread = _in_closed_form(term, goal), variance_of(OMEGA, term)
+    centre = mean_of(term, goal) if closed is None else closed
     facts = facts_on(spread, goal)
     for bound in upper_bounds(spread, goal):
         is_exact = any(fact.op == "eq" and are_alike(fact.args[0], spread) for fact in facts)
@@ -89,12 +93,10 @@ def _of_one(term: Term, goal: Claim, budget: Budget, in_sight: Sequence[Term]) -
     return None if first is None else _by_any_method(term, centre, mean((first - centre) ** 2), True)
 
 
-def _centre(term: Term, goal: Claim, budget: Budget, in_sight: Sequence[Term]) -> Term:
-    if (value := _in_closed_form(term, goal)) is None:
-        return mean_of(term, goal)
+def _as_in_sight(value: Term, in_sight: Sequence[Term], budget: Budget) -> Term:
     parts = (part for whole in in_sight for part in walk(whole) if is_scalar(part.sort))
     named = [part for part in parts if any(isinstance(arg.sort, Table) for arg in part.args)]
-    for candidate in (signed for part in named for signed in (part, -part)):
+    for candidate in (signed for part in named for signed in (part, -part) if has(value, "sum_over")):
         findings = provers.attempt(search, Claim(eq(value, candidate)), budget, 0.1, 0, Depth.GLANCE)
         if findings and not findings.counterexample:
             return candidate

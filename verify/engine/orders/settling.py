@@ -38,7 +38,7 @@ def settle_orders(claim: Claim, budget: Budget, seed: int, prover: Prover) -> Ve
     except Rejected as error:
         raise InputError(f"{error}.") from None
     finite_norms = _finite_norms(spelled.claim.statement)
-    _, needed = with_domain(spelled.claim.assuming(*spelled.restrictions, *finite_norms), budget.share(0.2), seed)
+    _, needed = with_domain(spelled.claim.assuming(*spelled.restrictions, *finite_norms), budget.share(0.1), seed)
     needed = (*finite_norms, *needed)
     added = tuple(need for need in needed if _is_a_proviso(need, spelled))
     verdict = Verdict(claim.assuming(*added), added, reason=_NOTHING_FOUND)

@@ -13,7 +13,7 @@ from verify.kernel.domains import meaning
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER
-from verify.language.terms import Term, fresh, has, substitute, walk
+from verify.language.terms import Term, fresh, has, size, substitute, walk
 from verify.operators.any_law import OMEGA, is_mean
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, is_finite, max_, product_of, sum_of
 from verify.operators.calculus import limit
@@ -34,16 +34,17 @@ def _is_of_a_sequence(term: Term) -> bool:
 
 @method(rank=8, share=0.9)
 def by_the_laws_of_limits(goal: Claim, budget: Budget) -> Sketch | None:
-    wanted = [part for part in walk(goal.statement) if _is_of_a_sequence(part) and part.free <= goal.statement.free]
-    if not wanted:
+    if not has(goal.statement, "limit") or _innermost(goal.statement) is None:
         return None
-    found = _Limits(Argument(goal, budget))
-    for term in wanted:
-        found.show(term)
-    for term in wanted:
-        if term in walk(found.argument.goal.statement):
-            found.argument.step(rewriting.replace, term, found.show(term))
-    return found.argument.finish(prove)
+    found = _Limits(argument := Argument(goal, budget))
+    while (term := _innermost(argument.goal.statement)) is not None:
+        argument.step(rewriting.replace, term, found.show(term))
+    return argument.finish(prove)
+
+
+def _innermost(statement: Term) -> Term | None:
+    closed = (part for part in walk(statement) if _is_of_a_sequence(part) and part.free <= statement.free)
+    return min(closed, key=size, default=None)
 
 
 class _Limits:
@@ -57,12 +58,9 @@ class _Limits:
 
     def show(self, term: Term) -> Term:
         for fact in self.argument.goal.hypotheses:
-            if fact.op == "eq" and meaning(fact.args[0]) == meaning(term):
+            if fact.op == "eq" and meaning(fact.args[0]) == meaning(term) and not has(fact.args[1], "limit"):
                 return fact.args[1]
         written = substitute(term.args[3], {term.args[0]: self.k})
-        inner = (part for part in walk(written) if _is_of_a_sequence(part) and self.k not in part.free)
-        for other in inner:
-            self.show(other)
         body = written_out(substitute(written, {max_(self.k, 1): self.k}))
         value, a = self.of(body), self._sequence(body)
         values = {"a": a, "b": a, "c": function_of(self.k, written), "L": value, "M": value}
