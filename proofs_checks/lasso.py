@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import isclose
 
-from verify import Prediction, computed, part, simulated, simulation, theorem
+from verify import Prediction, computed, from_library, part, simulated, simulation, step, theorem
 
 OBJECTIVE = [
     r"A \in \mathbb{R}^{n \times d}",
@@ -129,25 +129,62 @@ STATE_EVOLUTION = [*CLOSED_FORMS, RISK, SUPPORT]
 AT_LAMBDA_ONE = [*STATE_EVOLUTION, r"\alpha_* := 1.945845809", r"\tau_* := 0.603046528"]
 NOISE_LEVEL = [r"\alpha, s > 0", *CLOSED_FORMS]
 
+SIGNAL = [
+    r"X_0: real random variable",
+    r"\mathbb{E}[X_0^2] \text{ is finite}",
+    r"\sigma, \delta > 0",
+    r"\phi(z) := e^{-z^2 / 2} / \sqrt{2 \pi}",
+    *CLOSED_FORMS,
+]
+LEAST_THRESHOLD = r"r(0, a) = \delta \lor (a = 0 \land \delta \ge 1)"
+
+
+def evolves(tau: str) -> str:
+    return rf"{tau}^2 = \sigma^2 + \mathbb{{E}}[{tau}^2 r(X_0 / {tau}, \alpha)] / \delta"
+
+
 fixed_point_unique = theorem(
-    r"\partial_s^2 (s \, r(x / \sqrt{s}, \alpha)) \le 0",
-    NOISE_LEVEL,
+    r"\exists \tau : 0 < \tau \land " + evolves(r"\tau"),
+    [*SIGNAL, r"\alpha > a \ge 0", LEAST_THRESHOLD],
     id="lasso.fixed_point",
     known_as="State evolution",
-    says=r"For $\alpha > \alpha_{\min}$, the equation"
-    r" $\tau^2 = \sigma^2 + \mathbb{E}(\eta(X_0 + \tau Z, \alpha \tau) - X_0)^2 / \delta$ has exactly one positive"
-    r" solution $\tau(\alpha)$. The reason is that its right side is concave in $s = \tau^2$.",
+    says=r"Write $a$ for $\alpha_{\min}$. Above it, the equation"
+    r" $\tau^2 = \sigma^2 + \mathbb{E}(\eta(X_0 + \tau Z, \alpha \tau) - X_0)^2 / \delta$ has a positive solution"
+    r" $\tau(\alpha)$. The mean over $Z$ is the risk above.",
     steps=[
-        (
-            r"= -\frac{x^3}{2 s^{5/2}} (\phi(\alpha - x / \sqrt{s}) - \phi(\alpha + x / \sqrt{s}))",
-            "Differentiate twice",
+        step(r"r(0, \alpha) < r(0, a)", "Mills' inequality", using=from_library("null_risk_falls", a="a", b=r"\alpha")),
+        ("r(0, 0) = 1", "No threshold leaves the noise as it is"),
+        (r"r(0, \alpha) < \delta", r"By the choice of $a$"),
+        step(
+            r"\forall \tau : 0 < \tau \implies \mathbb{E}[\tau^2 r(X_0 / \tau, \alpha)] \text{ is finite}",
+            r"The risk $r(m, \alpha)$ grows no faster than $m^2$",
+            using=from_library("integrable_threshold_risk", X="X_0", tau=r"\tau"),
         ),
-        (r"\le 0", "The bracket has the sign of $x$"),
     ],
+    using=from_library("state_evolution_exists", X="X_0"),
     also=[
         part(
+            r"\tau = \tau'",
+            [*SIGNAL, r"\alpha \ge 0", r"\tau, \tau' > 0", evolves(r"\tau"), evolves(r"(\tau')")],
+            says=r"There is only one, since the right side divided by $\tau^2$ falls strictly.",
+            using=from_library("state_evolution_unique", X="X_0", p=r"\tau", q=r"\tau'"),
+        ),
+        part(
+            r"\partial_s^2 (s \, r(x / \sqrt{s}, \alpha)) \le 0",
+            NOISE_LEVEL,
+            says=r"The right side is concave in $s = \tau^2$.",
+            steps=[
+                (
+                    r"= -\frac{x^3}{2 s^{5/2}} (\phi(\alpha - x / \sqrt{s}) - \phi(\alpha + x / \sqrt{s}))",
+                    "Differentiate twice",
+                ),
+                (r"\le 0", "The bracket has the sign of $x$"),
+            ],
+        ),
+        part(
             r"\partial_s (s \, r(x / \sqrt{s}, \alpha)) \ge 0",
-            says="The right side also increases.",
+            NOISE_LEVEL,
+            says="It also increases.",
             steps=[
                 (
                     r"\partial_s (s \, r(x / \sqrt{s}, \alpha))"
@@ -179,7 +216,6 @@ fixed_point_unique = theorem(
             says=r"Here that is near $0.267$.",
         ),
     ],
-    cited=BAYATI_MONTANARI,
     rests_on=[scalar_risk],
     false_variants=[
         part(

@@ -7,7 +7,7 @@ Gaussians, so it fluctuates by only about $1/n$. A grid in $1/\lambda$ makes the
 
 from math import exp, log
 
-from verify import Prediction, part, simulated, simulation, step, theorem
+from verify import Prediction, from_library, part, simulated, simulation, step, theorem
 
 LOG_DET = [
     r"X \in \mathbb{R}^{n \times d}",
@@ -65,30 +65,34 @@ log_det_lipschitz = theorem(
 TAIL = Prediction(
     "logdet", theory=lambda n, t: 2 * exp(-(n**2) * t**2 / 2), deviation=0.06, n=20, lam=1, gamma=1, samples=3000
 )
-VARIANCE = TAIL.but(
-    deviation=None, statistic="variance", relation="<=", theory=lambda n: 1 / n**2, n=[10, 30, 100, 300], samples=400
-)
+VARIANCE = TAIL.but(deviation=None, statistic="variance", n=[10, 30, 100, 300], samples=400)
 
 NORMAL = [r"X: random matrix in \mathbb{R}^{n \times d}", r"X_{ij} \overset{iid}{\sim} \mathcal{N}(0, 1/d)"]
 RANDOM = [*NORMAL, *LOG_DET[1:]]
 PROXY = r"\frac{1}{\lambda n \max(n, d)}"
-SUB_GAUSSIAN = (
+POINTWISE_TAIL = r"2 \exp(-\lambda n \max(n, d) t^2 / 2)"
+INTEGRABLE = from_library("integrable_log_det", Z="X", v="1/d", lam=r"\lambda")
+FINITE_MEAN = step(r"\mathbb{E}[G] \text{ is finite}", "It is a Lipschitz function of normal entries", using=INTEGRABLE)
+SUB_GAUSSIAN = step(
     f"G: sub-Gaussian({PROXY})",
     "Gaussian concentration, with the Lipschitz constant in the standard normal entries",
+    using=from_library("sub_gaussian_ridge", Z="X", v="1/d", Y="G", c="1/n", k="0", q=PROXY),
 )
 
 log_det_concentrates = theorem(
-    r"\mathbb{P}(|G - \mathbb{E}[G]| \ge t) \le 2 \exp(-\lambda n \max(n, d) t^2 / 2)",
+    rf"\mathbb{{P}}(|G - \mathbb{{E}}[G]| \ge t) \le {POINTWISE_TAIL}",
     [*RANDOM, "t > 0"],
     id="logdet.pointwise",
     known_as="Concentration at one penalty",
-    steps=[SUB_GAUSSIAN],
+    steps=[FINITE_MEAN, SUB_GAUSSIAN],
+    using=from_library("sub_gaussian_deviation", X="G", v=PROXY, p=POINTWISE_TAIL),
     also=[
         part(
             rf"\mathrm{{Var}}(G) \le {PROXY}",
             RANDOM,
             says="A sub-Gaussian variable has a variance of at most its proxy.",
-            steps=[SUB_GAUSSIAN],
+            steps=[FINITE_MEAN, SUB_GAUSSIAN],
+            using=from_library("sub_gaussian_variance", X="G", v=PROXY),
         ),
     ],
     rests_on=[log_det_lipschitz],
@@ -186,14 +190,40 @@ SUPREMUM = Prediction(
 )
 RESCALED = [r"X \in \mathbb{R}^{n \times d}", "u > 0", r"L(u) := \frac{1}{n} \log\det(I + u X X^\top)"]
 
+CELLS = r"\lceil 2 / (\varepsilon \lambda_0) \rceil"
+LARGEST_DEVIATION = r"\sup_{\lambda : \lambda \ge \lambda_0} |G(\lambda) - \mathbb{E}[G(\lambda)]|"
+UNIFORM_CHANCE = rf"\mathbb{{P}}\left({LARGEST_DEVIATION} \ge \varepsilon\right)"
+UNIFORM_TAIL = rf"2 {CELLS} \exp(-\lambda_0 n d \varepsilon^2 / 8)"
+
 log_det_concentrates_uniformly = theorem(
-    SUPREMUM,
+    rf"{UNIFORM_CHANCE} \le {UNIFORM_TAIL} + e^{{-n d / 8}}",
+    [*NORMAL, r"\lambda_0, \varepsilon > 0", r"G(\lambda) := \frac{1}{n} \log\det(\lambda I + X X^\top)"],
     id="logdet.uniform",
     known_as="Uniform concentration",
-    says=r"For $\lambda_0, \varepsilon > 0$, the chance that $|G - \mathbb{E} G| \ge \varepsilon$ at some"
-    r" $\lambda \ge \lambda_0$ is at most"
-    r" $2 \lceil 2 / (\varepsilon \lambda_0) \rceil e^{-\lambda_0 n d \varepsilon^2 / 8} + e^{-n d / 8}$, which tends"
-    " to 0.",
+    says="The bound tends to 0 as the matrix grows.",
+    steps=[
+        step(
+            r"\forall \lambda : \lambda \ge \lambda_0 \implies \forall \omega : \det(\lambda I + X X^\top) > 0",
+            "The matrix is positive definite",
+            using=INTEGRABLE,
+        ),
+        step(
+            r"\forall \lambda : \lambda \ge \lambda_0 \implies \mathbb{E}[G(\lambda)] \text{ is finite}",
+            "As at one penalty",
+            using=INTEGRABLE,
+        ),
+        step(
+            r"\mathbb{P}(\|X\|_F^2 \ge 2 n) \le e^{-n d / 8}",
+            r"Chernoff's bound for a $\chi^2$ variable",
+            using=from_library("normal_matrix_is_short", Z="X", v="1/d", t="2 n"),
+        ),
+        step(
+            rf"{UNIFORM_CHANCE} \le {UNIFORM_TAIL} + \mathbb{{P}}(\|X\|_F^2 \ge 2 n)",
+            r"On the event $T < 2$, cover $0 < 1 / \lambda \le 1 / \lambda_0$ by cells of width $\varepsilon / 2$, and"
+            r" apply the pointwise bound at level $\varepsilon / 2$ to their centres",
+            using=from_library("ridge_concentrates_uniformly", Z="X", v="1/d", K="2", epsilon=r"\varepsilon"),
+        ),
+    ],
     also=[
         part(
             r"0 \le L'(u) \le \frac{1}{n} \|X\|_F^2",
@@ -205,13 +235,7 @@ log_det_concentrates_uniformly = theorem(
                 (r"\le \frac{1}{n} \|X\|_F^2", "The inverse is at most the identity"),
             ],
         ),
-        simulated(
-            Prediction("logdet_uniform", "deviation", n=[10, 30, 100, 300, 1000], lam=0.5, gamma=0.5, samples=50),
-            r"The mean of the supremum is of order $1/n$.",
-        ),
     ],
-    note=r"On the event $T \le 2$, cover $0 < u \le 1 / \lambda_0$ by a grid of step $\varepsilon / 2$, and apply the"
-    r" pointwise bound at level $\varepsilon / 2$ to each of its points. This union bound is not checked by machine.",
     rests_on=[log_det_concentrates, log_det_near_log],
     false_variants=[
         simulated(

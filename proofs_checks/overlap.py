@@ -9,8 +9,8 @@ The identities hold for any measure $\nu$; concentration needs its symmetry.
 
 from math import exp
 
-from proofs_checks.spiked import OBSERVED, goe, top_eigenvalue_limit
-from verify import Prediction, part, simulated, simulation, step, theorem
+from proofs_checks.spiked import OBSERVED, STANDARD, goe, top_eigenvalue_limit
+from verify import Prediction, from_library, part, simulated, simulation, step, theorem
 
 PRIOR = [r"\nu: measure", r"\sigma: function to \mathbb{R}^n"]
 WEIGHTS = [
@@ -184,6 +184,44 @@ slopes_converge_of_convex = theorem(
             says=r"At a kink of the limit, here $|\lambda|$, the slopes need not tend to its right derivative.",
         ),
     ],
+)
+
+ENERGY = r"\frac{n \beta}{2} V(u)^\top (\lambda v v^\top + (G + G^\top) / \sqrt{2 n}) V(u)"
+PARTITION = rf"\mathbb{{E}}_{{u \in \Omega}}[e^{{{ENERGY}}}]"
+MODEL = [
+    r"V: random vector in \mathbb{R}^n",
+    r"\forall u \in \Omega : \|V(u)\|_2 = 1",
+    r"v \in \mathbb{R}^n",
+    r"\|v\|_2 = 1",
+    *STANDARD,
+    rf"Z(\beta, \lambda) := {PARTITION}",
+    r"F(\beta, \lambda) := \frac{1}{n \beta} \log Z(\beta, \lambda)",
+]
+
+
+def is_integrable(beta: str, lam: str) -> list:
+    """The lines that show the free energy to be defined, with a finite mean."""
+    entry = from_library("integrable_spiked", Z="G", beta=beta, lam=lam)
+    return [
+        step(rf"\forall \omega : Z({beta}, {lam}) \text{{ is finite}}", "The energy is bounded", using=entry),
+        step(rf"\forall \omega : 0 < Z({beta}, {lam})", "The weights are positive", using=entry),
+        step(rf"\mathbb{{E}}[F({beta}, {lam})] \text{{ is finite}}", "It is Lipschitz in $G$", using=entry),
+    ]
+
+
+DEVIATION = r"|F(\beta, \lambda) - \mathbb{E}[F(\beta, \lambda)]|"
+
+free_energy_at_a_point = theorem(
+    rf"\mathbb{{P}}({DEVIATION} \ge t) \le 2 e^{{-n t^2}}",
+    [*MODEL, r"\beta, t > 0"],
+    id="lemma.free_energy_tail",
+    kind="lemma",
+    known_as="Concentration at one temperature",
+    says=r"The prior is the law of $V$, which may be any law on the sphere, and $u$ is a draw from it that is"
+    r" independent of the noise.",
+    steps=is_integrable(r"\beta", r"\lambda"),
+    using=from_library("spiked_deviation", Z="G"),
+    rests_on=[goe],
 )
 
 FREE_ENERGY_TAIL = Prediction(

@@ -84,5 +84,5 @@ def _ends_of(chain: list[Support], derivation: Derivation, side: SideConditions)
 
 
 def _settled(derivation: Derivation, claim: Claim, joiner: Joiner) -> Verdict:
-    shown = [fact for line in joiner.lines for fact in line.facts]
+    shown = [fact for line in joiner.lines for fact in line.facts if fact.op in ("forall", "is_finite")]
     return settle(claim, derivation.budget(), derivation.seed, joiner.proof_of, shown=shown)

@@ -8,7 +8,6 @@ from itertools import islice
 from verify.engine.instances import search
 from verify.engine.verdict import UPHELD, Verdict, cut_short, searched
 from verify.explain.proofs import Proof
-from verify.kernel.domains import meaning
 from verify.kernel.rejection import Rejected
 from verify.kernel.scope import could_be_captured, lifts_a_bound_symbol, positive_sizes
 from verify.kernel.witness import before_closing, opened
@@ -40,15 +39,14 @@ _NEEDS_CLOSING |= {"draw", "kl", "entropy_of", "chi2", "hellinger2", "tv", "reny
 def with_domain(claim: Claim, budget: Budget, seed: int, shown: Sequence[Term] = ()) -> tuple[Claim, tuple[Term, ...]]:
     """The claim with the conditions that it needs and that its hypotheses do not give; and those conditions.
 
-    Those that are `shown` have been proved from the hypotheses already.
+    What is `shown` has been proved from the hypotheses already.
     """
     added: list[Term] = []
     givens = claim.hypotheses
     sizes = positive_sizes(claim)  # a condition may name n and no matrix
     for condition in provisos(claim):
         known = claim.assuming(*sizes, *(c for given in claim.hypotheses for c in necessary_conditions(given)))
-        is_shown = any(meaning(fact) == meaning(condition) for fact in shown)
-        if not is_shown and not _follows(known.showing(condition), budget, seed):
+        if not _follows(known.assuming(*shown).showing(condition), budget, seed):
             added.append(_as_added(condition, givens, known, budget, seed))
             claim = claim.assuming(added[-1])
     return claim, tuple(dict.fromkeys(added))

@@ -134,6 +134,12 @@ lemma(
     known_as="Chernoff's bound",
     steps=[rf"\mathbb{{P}}(|X - {mean('X')}| \ge t) \le 2 \exp(-t^2 / (2 v))"],
 )
+lemma(
+    "sub_gaussian_variance",
+    r"\mathrm{Var}(X) \le v",
+    ["X: real random variable", "X: sub-Gaussian(v)"],
+    known_as="the curvature of a generating function at 0",
+)
 _LARGEST = rf"\max_{{i \le n}} |W({centre('i')}, \omega)|"
 SUPREMUM = r"\sup_{t : a \le t \land t \le b} |W(t, \omega)|"
 lemma(
