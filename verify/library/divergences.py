@@ -1,6 +1,7 @@
 """Divergences between distributions on a finite alphabet."""
 
 from verify.library.entries import lemma
+from verify.library.steps import have, use
 
 _LAWS = ["P, Q: distribution"]
 _CHANNEL = [*_LAWS, "K: channel"]
@@ -24,4 +25,30 @@ lemma(
     r"\mathbb{E}_P[f] \le D(P \| Q) + \log \mathbb{E}_Q[e^f]",
     [*_LAWS, "f: function"],
     known_as="Donsker and Varadhan's change of measure",
+)
+
+_PAIR, _DIFFER = r"X, Y: random variable on \mathcal{X}", r"\mathbb{P}(X \ne Y)"
+_APART = r"\sum_{y \in \mathcal{X}} \mathbf{1}\{x \ne y\} (P_{X, Y}(x, y) %s P_{X, Y}(y, x))"
+lemma(
+    "tv_le_chance_apart",
+    rf"TV(P_X, P_Y) \le {_DIFFER}",
+    [_PAIR],
+    known_as="the coupling inequality",
+    steps=[
+        have(
+            rf"\forall x \in \mathcal{{X}} : |P_X(x) - P_Y(x)| \le {_APART % '+'}",
+            f"P_X(x) - P_Y(x) = {_APART % '-'}",
+            rf"{_APART % '-'} \le {_APART % '+'}",
+            rf"-{_APART % '-'} \le {_APART % '+'}",
+        ),
+        rf"\sum_{{x \in \mathcal{{X}}}} |P_X(x) - P_Y(x)| \le \sum_{{x \in \mathcal{{X}}}} {_APART % '+'}",
+        rf"\sum_{{x \in \mathcal{{X}}}} {_APART % '+'} = 2 {_DIFFER}",
+    ],
+)
+lemma(
+    "tv_of_laws_le_chance_apart",
+    rf"TV(P, Q) \le {_DIFFER}",
+    [_PAIR, r"P, Q: distribution on \mathcal{X}", r"X \sim P", r"Y \sim Q"],
+    known_as="the coupling inequality",
+    steps=[use("tv_le_chance_apart", X="X", Y="Y"), "TV(P, Q) = TV(P_X, P_Y)"],
 )

@@ -16,6 +16,7 @@ from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind
 from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import OPERATORS, arithmetic, calculus, collections, elementary, logic, matrices, tables
+from verify.operators.any_law import is_random
 from verify.operators.laws import FAMILIES, discrete_uniform, vector_normal
 from verify.operators.tables import DISTRIBUTIONS
 
@@ -66,7 +67,7 @@ def _operands(p: Parser) -> list[Term]:
 def applied(op: str, arguments: Sequence[Term]) -> Term:
     """Apply an operator that is called by name, with the meaning that it has for these arguments."""
     args = [argument if op == "tv" or argument.sort != TUPLE else build.operand(argument) for argument in arguments]
-    args = [build.operand(arg) if isinstance(arg.sort, RandomVariable) else arg for arg in args]
+    args = [build.operand(arg) if isinstance(arg.sort, RandomVariable) or is_random(arg) else arg for arg in args]
     first = args[0].sort if args else None
     if op == "normal" and len(args) == 2 and any(isinstance(arg.sort, Matrix) for arg in args):
         size = next((arg.sort.rows for arg in args if isinstance(arg.sort, Matrix) and arg.sort.rows), None)

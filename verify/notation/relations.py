@@ -4,7 +4,18 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from verify.language.errors import SortError
-from verify.language.sorts import ALPHABET, INTEGER, OUTCOME, PROPOSITION, SIGMA_ALGEBRA, Law, Matrix, Table, is_scalar
+from verify.language.sorts import (
+    ALPHABET,
+    INTEGER,
+    OUTCOME,
+    PROPOSITION,
+    SIGMA_ALGEBRA,
+    Law,
+    Matrix,
+    RandomVariable,
+    Table,
+    is_scalar,
+)
 from verify.language.terms import Symbol, Term, walk
 from verify.notation import build, letters, measures
 from verify.notation.tokens import Kind
@@ -30,6 +41,9 @@ def relation(p: "Parser", sign: str, left: Term, right: Term) -> Term:
         if (found := read(p, sign, left, right)) is not None:
             return found
     if sign == r"\deq":
+        alphabets = [side.sort.alphabet for side in (left, right) if isinstance(side.sort, RandomVariable)]
+        if len(alphabets) == 2 and alphabets[0] == alphabets[1]:
+            return logic.eq(*(randomness.law_of(collections.tuple_(side)) for side in (left, right)))
         p.scope.need_any_law()
         return same_law(OMEGA, *build.matched([left, right]))
     if left.sort == SIGMA_ALGEBRA and sign == r"\subseteq":

@@ -92,27 +92,39 @@ lemma(
 
 FAMILY = r"X_1, \dots, X_n: random variable on \mathcal{X}"
 _NEW, _IN = r"H(X_i \mid X^{i-1})", r"\mathbf{1}\{i \in S_j\}"
-_OVER_I, _OVER_J = r"\sum_{i=1}^n", r"\sum_{j=1}^m"
-lemma(
-    "shearer",
-    rf"k H(X^n) \le {_OVER_J} H(X_{{S_j}})",
-    [FAMILY, r"S_1, \dots, S_m \subseteq \{1, \dots, n\}", rf"\forall i \in \{{1, \dots, n\}} : {_OVER_J} {_IN} \ge k"],
-    known_as="Shearer's inequality",
-    steps=[
-        rf"H(X^n) = {_OVER_I} {_NEW}",
-        rf"\forall i \in \{{1, \dots, n\}} : 0 \le {_NEW}",
-        have(
-            rf"\forall i \in \{{1, \dots, n\}} : k {_NEW} \le {_OVER_J} {_IN} {_NEW}",
-            rf"{_OVER_J} {_IN} {_NEW} = ({_OVER_J} {_IN}) {_NEW}",
-            at(i="i"),
-            rf"k {_NEW} \le ({_OVER_J} {_IN}) {_NEW}",
-        ),
-        rf"k {_OVER_I} {_NEW} \le {_OVER_I} {_OVER_J} {_IN} {_NEW}",
-        use("sum_comm", a=f"{_IN} {_NEW}", n="n", m="m"),
-        rf"\forall j \in \{{1, \dots, m\}} : {_OVER_I} {_IN} {_NEW} \le H(X_{{S_j}})",
-        rf"{_OVER_J} {_OVER_I} {_IN} {_NEW} \le {_OVER_J} H(X_{{S_j}})",
-    ],
-)
+_MEMBERS, _SETS = r"\sum_{i=1}^m", r"\sum_{j=1}^n"
+for _name, _weight, _givens in (("shearer", "", []), ("shearer_weighted", "w_j ", [r"w_1, \dots, w_n \ge 0"])):
+    _share = _weight + _IN
+    lemma(
+        _name,
+        rf"k H(X^m) \le {_SETS} {_weight}H(X_{{S_j}})",
+        [
+            FAMILY.replace("X_n", "X_m"),
+            r"S_1, \dots, S_n \subseteq \{1, \dots, m\}",
+            rf"\forall i \in \{{1, \dots, m\}} : {_SETS} {_share} \ge k",
+            *_givens,
+        ],
+        known_as="Shearer's inequality",
+        steps=[
+            rf"H(X^m) = {_MEMBERS} {_NEW}",
+            rf"\forall i \in \{{1, \dots, m\}} : 0 \le {_NEW}",
+            have(
+                rf"\forall i \in \{{1, \dots, m\}} : k {_NEW} \le {_SETS} {_share} {_NEW}",
+                rf"{_SETS} {_share} {_NEW} = ({_SETS} {_share}) {_NEW}",
+                at(i="i"),
+                rf"k {_NEW} \le ({_SETS} {_share}) {_NEW}",
+            ),
+            rf"k {_MEMBERS} {_NEW} \le {_MEMBERS} {_SETS} {_share} {_NEW}",
+            use("sum_comm", a=f"{_share} {_NEW}", n="m", m="n"),
+            have(
+                rf"\forall j \in \{{1, \dots, n\}} : {_MEMBERS} {_share} {_NEW} \le {_weight}H(X_{{S_j}})",
+                rf"{_MEMBERS} {_IN} {_NEW} \le H(X_{{S_j}})",
+                rf"{_MEMBERS} {_share} {_NEW} = {_weight}{_MEMBERS} {_IN} {_NEW}",
+            ),
+            rf"{_SETS} {_MEMBERS} {_share} {_NEW} \le {_SETS} {_weight}H(X_{{S_j}})",
+        ],
+    )
+_OVER_I = r"\sum_{i=1}^n"
 _STEP = r"(n - i - 1) H(X^i) - (n - (i - 1) - 1) H(X^{i-1})"
 _ROW = r"\sum_{j=i+1}^n H(X_i, X_j)"
 lemma(

@@ -25,6 +25,7 @@ from verify.notation.givens import SPECIAL_GIVENS, Givens
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import Parser
 from verify.notation.samples import need_several
+from verify.notation.scope import Inferred
 from verify.notation.spaces import space
 from verify.notation.subjects import kind
 from verify.notation.tokens import Kind, Style
@@ -41,6 +42,7 @@ from verify.operators.matrices import matrix
 from verify.operators.sigma_algebras import sigma
 
 _NUMBERS = (r"\mathbb{P}", r"\mathbb{E}", r"\Var")  # what opens with one is no variable
+_FUNCTIONS = ("f", "g", r"\phi", r"\varphi", r"\psi")
 _QUANTISERS = ("floor", "ceil", "sign", "indicator", "cases", *RELATIONS)
 _PLAIN = ("(", ")", "[", "]", ",", ";", ":", "|", r"\mid", r"\dots", "=")
 
@@ -128,6 +130,27 @@ def _take_letters(p: Parser) -> None:
             scope.reread_with_values(name, Letter(name))
 
 
+def _take_functions(p: Parser) -> None:
+    """In H(g(X, Y)), an undeclared g is any function of letters, into an alphabet of its own."""
+    for name in (text for text, called in _inside(p) if called and text in _FUNCTIONS and not p.scope.knows(text)):
+        start = next(i for i in range(p.index, len(p.tokens)) if p.tokens[i].text == name)
+        inside = [text for text, _ in _inside(p.ahead(start + 1))]
+        sorts = tuple(sort for text in inside[::2] if isinstance(sort := p.scope.value_sort(text), Letter))
+        if sorts and inside[1::2] == [","] * (len(sorts) - 1) and len(inside) == 2 * len(sorts) - 1:
+            raise Inferred(name, Function(sorts, Letter(name)))
+
+
+def _one_from_others(givens: Givens, p: Parser) -> bool:
+    """Beside entropies, the given Z = X + Y says that one variable is a function of others."""
+    names = [token.text for token in p.tokens]
+    is_on_variables = (
+        names[0] in givens.variables and names[1] == "=" and not givens.variables.keys().isdisjoint(names[2:])
+    )
+    if is_on_variables and set(names).isdisjoint(_NUMBERS) and not p.scope.usage.signs.isdisjoint("HI"):
+        p.scope.need_any_law()
+    return False
+
+
 def _given(p: Parser) -> Term:
     known = read_sigma(p) if p.take_bar() else entropies.TRIVIAL
     if p.at("="):
@@ -137,6 +160,7 @@ def _given(p: Parser) -> Term:
 
 def _entropy(p: Parser) -> Term:
     _take_letters(p)
+    _take_functions(p)
     with p.brackets():
         return entropies.conditional_entropy(read_sigma(p), _given(p))
 
@@ -144,6 +168,7 @@ def _entropy(p: Parser) -> Term:
 def _information(p: Parser) -> Term:
     if "h" not in p.scope.usage.signs:
         _take_letters(p)
+        _take_functions(p)
     with p.brackets():
         first = read_sigma(p)
         if not p.take(";", ":"):
@@ -317,7 +342,7 @@ def _whole_expression(p: Parser) -> Term:
     return reader.whole(reader.expression)
 
 
-SPECIAL_GIVENS.append(_law_of_several)
+SPECIAL_GIVENS.extend([_law_of_several, _one_from_others])
 
 
 def _has_a_function(x: Term) -> bool:

@@ -20,12 +20,13 @@ from verify.operators.arithmetic import ONE
 from verify.operators.elementary import log
 from verify.operators.entropies import entropy_in, joined, members_of
 from verify.operators.functions import function_of, in_range
-from verify.operators.information import entropy_of
+from verify.operators.information import binary_entropy, entropy_of
 from verify.operators.laws import bare
 from verify.operators.logic import all_of, conjuncts, eq, le, ne
-from verify.operators.sigma_algebras import generated, join_over
+from verify.operators.sigma_algebras import generated, is_coarser, join_over
 from verify.operators.tables import alphabet_of, alphabet_symbol, cardinality
 from verify.provers.general.arguments import Argument, reduced, symbol_named
+from verify.provers.general.families.rewriting import rewrite
 from verify.provers.general.families.spans import put_index, signed_terms, tidied
 from verify.provers.general.families.termwise import compares_numbers
 from verify.provers.general.information.covering import covered, number_of
@@ -34,6 +35,10 @@ from verify.provers.general.information.lattices import Lattice, variables_in, v
 from verify.provers.general.likeness import fingerprint
 from verify.provers.general.methods import Method, routine
 from verify.provers.general.universals import instance_at
+from verify.provers.lemmas.side_conditions import chained
+from verify.provers.sketches import Sketch
+from verify.provers.tactics import ASSUMED
+from verify.runtime.budget import Budget
 
 Show = Callable[[Argument], object]
 
@@ -104,6 +109,10 @@ def relations(goal: Claim, lattice: Lattice, known: Sequence[Term], index: Term 
                     found.append(relation)
     everything = list(dict.fromkeys([*known, *(part for fact in found for part in entropies_in(fact.statement))]))
     members = list(dict.fromkeys(member for part in everything for member in members_of(part)))
+    if any(has(part, "cardinality", "binary_entropy") for part in goal.parts):
+        bounds = list(_size_bounds(members, goal))
+        guesses = (member for bound in bounds for part in entropies_in(bound.statement) for member in members_of(part))
+        found, members = found + bounds, list(dict.fromkeys([*members, *guesses]))
     found += (relation for member in members for relation in _dependences(member))
     found += _linear_dependences(members)
     found += (
@@ -111,8 +120,6 @@ def relations(goal: Claim, lattice: Lattice, known: Sequence[Term], index: Term 
         for fact in stationary
         for relation in _shifts(fact, everything, ends if index is None else [index], lengths, lattice)
     )
-    if any(has(part, "cardinality") for part in goal.parts):
-        found += _size_bounds(members, goal)
     return list({relation.statement: relation for relation in found}.values())
 
 
@@ -175,9 +182,29 @@ def _in_entropies(fact: Relation) -> Iterator[Relation]:
             )
         case "forall", (w, equation) if w.sort == OUTCOME and equation.op == "eq":
             first, second = (generated(w, side) for side in equation.args)
-            yield from (_determined(fact, first, second), _determined(fact, second, first))
+            for part, whole in ((first, second), (second, first)):
+                step = partial(Argument.have, fact=is_coarser(part, whole), by=partial(_as_equals, fact.statement))
+                yield _determined(fact._replace(steps=(*fact.steps, step)), part, whole)
+        case "has_law", (w, law, x) if bare(law).op == "bernoulli":
+            values = {"X": function_of(w, x), "p": bare(law).args[0]}
+            yield fact.leading_to(eq(h(generated(w, x)), binary_entropy(values["p"])), "entropy_of_bernoulli", **values)
+            yield fact.leading_to(le(h(generated(w, x)), log(2)), "entropy_of_bernoulli_le", **values)
         case _:
             yield fact
+
+
+def _as_equals(equation: Term, goal: Claim, budget: Budget) -> Sketch:
+    """Two variables that are equal at every outcome tell the same outcomes apart."""
+    argument, meant = Argument(goal, budget), unfold(goal.statement)
+    assert meant is not None
+    argument.suffices(meant)
+    outcome, x = goal.statement.args[0].args
+    ends = {at: substitute(x, {outcome: at}) for at in argument.introduce()}
+    argument.suffices(eq(*ends.values()))
+    for at, value in ends.items():
+        (other,) = (side for side in argument.specialise(equation, at).args if side != value)
+        rewrite(argument, value, other, lambda claim, share: chained(claim) or routine(claim, share))
+    return argument.finish(ASSUMED)
 
 
 def _determined(fact: Relation, part: Term, whole: Term) -> Relation:
@@ -241,12 +268,19 @@ def _size_bounds(members: Iterable[Term], goal: Claim) -> Iterator[Relation]:
             for x, y in permutations(part.args):
                 first, second = generated(OMEGA, x), generated(OMEGA, y)
                 doubt = entropy_in(joined(first, second)) - entropy_in(second)
-                bound = le(doubt, log(2) + chance(part) * _log_size(x))
                 named = {"X": function_of(OMEGA, x), "Y": function_of(OMEGA, y)}
-                fact = _EVIDENT.leading_to(bound, "fano_for_letters", **named)
-                yield Relation(
-                    bound, (*fact.steps, partial(Argument.have, fact=eq(chance(ne(x, y)), chance(part)), by=routine))
-                )
+                same = partial(Argument.have, fact=eq(chance(ne(x, y)), chance(part)), by=routine)
+                for name, bound in _fano_bounds(chance(part), x, goal):
+                    yield Relation(le(doubt, bound), (partial(using, name, named), same))
+
+
+def _fano_bounds(error: Term, letter: Term, goal: Claim) -> Iterator[tuple[str, Term]]:
+    size = cardinality(alphabet_symbol(alphabet_of(letter)))
+    yield "fano_for_letters", log(2) + error * log(size)
+    if any(has(part, "binary_entropy") for part in goal.parts):
+        yield "fano_with_binary_entropy", binary_entropy(error) + error * log(size)
+        if any(log(size - 1) in walk(part) for part in goal.parts):
+            yield "fano_sharp", binary_entropy(error) + error * log(size - 1)
 
 
 def _log_size(letter: Term) -> Term:

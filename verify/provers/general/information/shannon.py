@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice, permutations
 
 from verify.kernel import logic, order
-from verify.kernel.domains import meaning
+from verify.kernel.domains import meaning, strict_parts
 from verify.kernel.substitution import Substitution
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER
@@ -27,6 +27,7 @@ from verify.provers.general.information.lattices import Square
 from verify.provers.general.information.programs import Bridge, Level, across, multipliers, solved, sums_in, tests_at
 from verify.provers.general.lemmas import completed_values
 from verify.provers.general.methods import attempted, method
+from verify.provers.reals.tactics import by_largest
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
@@ -37,10 +38,14 @@ _MOST_RANGES = 6
 def by_shannon(goal: Claim, budget: Budget) -> Sketch | None:
     if not compares_numbers(goal.statement) or not has(goal.statement, *ENTROPIES):
         return None
+    for extremum in (part for part in strict_parts(goal.statement) if part.op in ("max", "min")):
+        if has(extremum, *ENTROPIES):
+            return by(by_largest, goal, extremum, then=lambda case: attempted(by_shannon, case, budget, 0.9))
     if _has_a_double_sum(goal.statement):  # that is beyond the program
         return None if any(map(_has_a_double_sum, goal.hypotheses)) else _by_a_cover("han_for_pairs", goal, budget)
-    if has(goal.statement, "index_set_at") and (found := attempted(partial(_by_a_cover, "shearer"), goal, budget)):
-        return found
+    for name in ("shearer", "shearer_weighted") if has(goal.statement, "index_set_at") else ():
+        if found := attempted(partial(_by_a_cover, name), goal, budget):
+            return found
     return _by_a_program(goal, budget)
 
 
