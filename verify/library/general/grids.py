@@ -14,11 +14,7 @@ lemma(
     r"\forall k \in \mathbb{N} : f(k h) - f(0) \le k c",
     [_LINE, r"\forall t : f(t + h) - f(t) \le c"],
     known_as=_SHORT,
-    steps=[
-        induction(
-            "k", "1", base=[at(t="0"), "f(1 h) = f(0 + h)"], step=[at(t="k h"), "f((k + 1) h) = f(k h + h)"]
-        )
-    ],
+    steps=[induction("k", "1", base=[at(t="0"), "f(1 h) = f(0 + h)"], step=[at(t="k h"), "f((k + 1) h) = f(k h + h)"])],
 )
 lemma(
     "rise_of_short_steps",
@@ -60,7 +56,10 @@ lemma(
             r"\forall t : \forall h > 0 : f(z + (t + h) (y - z)) - f(z + t (y - z)) \le (L D) h + (b D^2) h^2",
             at(x="z + t (y - z)", w="h (y - z)"),
             f"{_NORM('h (y - z)')} = h D",
-            have("f(z + (t + h) (y - z)) = f(z + t (y - z) + h (y - z))", "z + (t + h) (y - z) = z + t (y - z) + h (y - z)"),
+            have(
+                "f(z + (t + h) (y - z)) = f(z + t (y - z) + h (y - z))",
+                "z + (t + h) (y - z) = z + t (y - z) + h (y - z)",
+            ),
         ),
         use("rise_of_short_steps", f="t => f(z + t (y - z))", c="L D", b="b D^2"),
         have("f(y) = f(z + 1 (y - z))", "y = z + 1 (y - z)"),
@@ -117,7 +116,15 @@ lemma(
 lemma(
     "centred_rise",
     rf"\forall \omega : T \le K \implies |(Y - {mean('Y')}) - (X - {mean('X')})| \le K h",
-    [XY, "T: real random variable", *_FINITE_MEANS, r"h \ge 0", r"\forall \omega : T \ge 0", r"\forall \omega : 0 \le Y - X \le h T", rf"{mean('T')} \le K"],
+    [
+        XY,
+        "T: real random variable",
+        *_FINITE_MEANS,
+        r"h \ge 0",
+        r"\forall \omega : T \ge 0",
+        r"\forall \omega : 0 \le Y - X \le h T",
+        rf"{mean('T')} \le K",
+    ],
     known_as="the monotonicity of means",
     steps=[
         rf"{mean('X')} \le {mean('Y')}",

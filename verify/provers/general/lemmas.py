@@ -144,7 +144,8 @@ def sizes_of(values: Found) -> dict[str, Dim]:
 
 
 def _from_one(goal: Claim, budget: Budget, cited: bool = False, closely: bool = False) -> Sketch | None:
-    if not has_leaves(goal.statement):
+    is_on_a_matrix = goal.statement.op == "is_finite" and isinstance(goal.statement.args[0].sort, Matrix)
+    if not has_leaves(goal.statement) or is_on_a_matrix:  # the entries on such means are all in routine use
         return None
     budget.spend(20)
     distinct = {candidate.fact: candidate for candidate in reversed(_candidates(goal, cited))}

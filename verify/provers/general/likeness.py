@@ -107,7 +107,10 @@ def _value(term: Term, bound: Bound, depth: int) -> float:
         return _value(weighted, bound, depth)
     if term.op == "entry" and (spelled := entry_of_parts(term)) is not None:
         return _value(spelled, bound, depth)
-    if term.op not in (*_ARITHMETIC, *_GAPS, "indicator") and (unfolded := unfold(term)) is not None:
+    if (
+        term.op not in (*_ARITHMETIC, *_GAPS, "indicator", "is_finite", "is_defined")
+        and (unfolded := unfold(term)) is not None
+    ):
         return _value(unfolded, bound, depth)
     if term.op in ("sum", "product") and term.args[1].sort == term.args[2].sort == INTEGER:
         return _over_two_points(term, bound, depth)

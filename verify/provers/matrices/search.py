@@ -19,9 +19,18 @@ from verify.language.errors import SortError
 from verify.language.sorts import Matrix, is_scalar
 from verify.language.terms import Term, has, rebuild, walk
 from verify.operators import expand, expand_claim
-from verify.operators.arithmetic import rational
+from verify.operators.arithmetic import rational, sum_of
 from verify.operators.logic import RELATIONS, gt, le, succ
-from verify.operators.matrices import frobenius_norm, inverse, is_length, matmul, shape, transpose, zeros_like
+from verify.operators.matrices import (
+    frobenius_norm,
+    inverse,
+    is_length,
+    is_vector,
+    matmul,
+    shape,
+    transpose,
+    zeros_like,
+)
 from verify.provers import by
 from verify.provers.matrices import closed_forms, facts, has_matrices, in_field, principles, tactics
 from verify.provers.matrices.algebra import Sign, is_square
@@ -56,6 +65,15 @@ def _positive_parts(term: Term, sign: int = 1) -> Iterator[Term]:
     yield from [term] * (sign > 0)
     for arg in term.args:
         yield from _positive_parts(arg, -sign if term.op == "neg" else sign)
+
+
+def _second_moments(claim: Claim) -> Iterator[tuple[Term, Term]]:
+    """M and its value, from M − u uᵀ = S. Left to itself, the normal form would rewrite u uᵀ, and split its words."""
+    for fact in (fact for fact in claim.hypotheses if fact.op == "eq" and is_square(fact.args[0])):
+        first, *others = facts.summands(fact.args[0])
+        rest = {x for part in (*others, fact.args[1]) for x in part.free}
+        if first in claim.statement.free - rest and others and any(map(is_vector, rest)):
+            yield first, fact.args[1] - sum_of(others)
 
 
 def quietened(certificate: Sketch, aside: bool = False) -> Sketch:
@@ -123,6 +141,8 @@ class Search:
             yield self._after(claim, [(by_lemma, ("diagonal_pos", values))], _is_evident)
         if any(t.op == "entry" or (t.op == "vector_norm" and rational(t.args[1]) != 2) for t in walk(relation)):
             return  # beyond normal forms, entries are a matter of sums
+        if solved := next(_second_moments(claim), None):
+            yield by(tactics.replace, claim, *solved, then=self.without())
         setting = Setting(claim)
         setting.value(gap(relation))
         if not has_matrices(relation):

@@ -22,11 +22,11 @@ from verify.provers.general.divergences.comparisons import by_one_comparison
 from verify.provers.general.divergences.pairs import outermost
 from verify.provers.general.means.closed_forms import by_calculus, value_of
 from verify.provers.general.means.reasons import instance_of
-from verify.provers.general.means.vectors import length
 from verify.provers.general.methods import method, routine
 from verify.provers.general.tails.vectors import variance_of_each
 from verify.provers.general.universals import Fact
 from verify.provers.general.unknowns import opened
+from verify.provers.general.vectors.words import length
 from verify.provers.lemmas.side_conditions import chained
 from verify.provers.sketches import Sketch
 from verify.provers.tactics import ASSUMED

@@ -35,9 +35,10 @@ from verify.provers.general.means.reasons import (
     for_all,
     instance_of,
 )
-from verify.provers.general.means.vectors import by_inner_products, length
+from verify.provers.general.means.vectors import by_inner_products
 from verify.provers.general.universals import Fact, instance_at
 from verify.provers.general.unknowns import opened
+from verify.provers.general.vectors.words import length
 from verify.provers.sketches import AUTO, Sketch
 from verify.provers.tactics import ASSUMED
 from verify.runtime.budget import Budget

@@ -6,15 +6,13 @@ others, so each equation between matrices comes down to the linearity of the mea
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product
-from typing import NamedTuple
 
 from verify.kernel.domains import meaning
 from verify.kernel.matrices.analysis import mean_of_matrix
-from verify.kernel.rejection import Rejected, require
+from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, Matrix, is_scalar
-from verify.language.terms import Number, Term, fresh, walk
+from verify.language.terms import Term, fresh, walk
 from verify.operators.any_law import is_mean
 from verify.operators.arithmetic import INFINITY, ONE, abs_, is_finite, product_of, rational, sum_of
 from verify.operators.calculus import sum_
@@ -22,7 +20,6 @@ from verify.operators.functions import function_of
 from verify.operators.logic import eq, le
 from verify.operators.matrices import (
     entry,
-    frobenius_norm,
     inner,
     is_length,
     is_vector,
@@ -35,7 +32,7 @@ from verify.operators.matrices import (
 )
 from verify.provers.general.arguments import Argument
 from verify.provers.general.means.bounds import dominating, span_of
-from verify.provers.general.means.forms import EXPANDERS, Form, factors_of, scaled
+from verify.provers.general.means.forms import Form, scaled
 from verify.provers.general.means.integrability import CONSEQUENCES, WAYS, Integrability
 from verify.provers.general.means.known import Known
 from verify.provers.general.means.linearity import STEPS, Normalised
@@ -54,117 +51,23 @@ from verify.provers.general.means.reasons import (
 from verify.provers.general.means.sight import Sight, inequalities
 from verify.provers.general.methods import method
 from verify.provers.general.unknowns import opened
+from verify.provers.general.vectors.words import frames_of, is_outer, length, pairing_of
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
-_MOST_WORDS = 36
-
-
-class Word(NamedTuple):
-    """A number times a product of matrices."""
-
-    scale: Term
-    factors: tuple[Term, ...]
-
-
-def _turned(term: Term) -> Term:
-    return term.args[0] if term.op == "transpose" else transpose(term)
-
-
-def _all_turned(factors: tuple[Term, ...]) -> tuple[Term, ...]:
-    return tuple(map(_turned, reversed(factors)))
-
-
-def length(term: Term) -> Term:
-    return vector_norm(term, Number(2)) if is_vector(term) else frobenius_norm(term)
-
-
-def _words(term: Term, w: Term) -> list[Word]:
-    """A matrix with its random sums multiplied out."""
-    match term.op if w in term.free else None, term.args:
-        case "add", parts:
-            return [word for part in parts for word in _words(part, w)]
-        case "neg", (u,):
-            return [Word(-scale, factors) for scale, factors in _words(u, w)]
-        case "div", (u, v):
-            return [Word(scale / v, factors) for scale, factors in _words(u, w)]
-        case "transpose", (u,):
-            return [Word(scale, _all_turned(factors)) for scale, factors in _words(u, w)]
-        case "mul" | "matmul", parts:
-            return _multiplied([[Word(part, ())] if is_scalar(part.sort) else _words(part, w) for part in parts])
-        case "defined", (u, *_):
-            return _words(u, w)
-    return [Word(ONE, (term,))]
-
-
-def _multiplied(sums: list[list[Word]]) -> list[Word]:
-    found = [
-        Word(product_of(word.scale for word in words if word.scale != ONE), sum((word.factors for word in words), ()))
-        for words in product(*sums)
-    ]
-    require(len(found) <= _MOST_WORDS, "this has too many terms")
-    return found
-
-
-def _as_traces(term: Term, w: Term) -> list[Word] | None:
-    match term.op, term.args:
-        case "pow", (u, p) if is_length(u) and rational(p) == 2:
-            return _as_traces(inner(u.args[0], u.args[0]), w)
-        case "inner", (u, v) if isinstance(u.sort, Matrix):
-            return _multiplied([_words(transpose(u), w), _words(v, w)])
-        case "matmul", parts if all(isinstance(part.sort, Matrix) for part in parts):
-            return _multiplied([_words(part, w) for part in parts])
-        case "trace", (u,):
-            return _words(u, w)
-    return None
-
-
-def _closed(factors: tuple[Term, ...], w: Term) -> Term:
-    """The trace of a product, as ⟨H, Z⟩ or ⟨Z, A W⟩ if it has one random factor, or two random vectors."""
-    turns = [each[k:] + each[:k] for each in (factors, _all_turned(factors)) for k in range(len(factors))]
-    count = sum(w in factor.free for factor in factors)
-    fitting = [turn for turn in turns if len(turn) > 1 and w in turn[-1].free and turn[-1].op != "transpose"]
-    if count == 1 and fitting:
-        return inner(matrix_product(_all_turned(fitting[0][:-1])), fitting[0][-1])
-    if pairs := [turn for turn in fitting if count == 2 and w in turn[0].free and turn[0].op == "transpose"]:
-        turn = min(pairs, key=lambda turn: (sum(factor.op == "transpose" for factor in turn), repr(turn)))
-        u, v = _turned(turn[0]), matrix_product(turn[1:])
-        return length(u) ** 2 if u == v else inner(u, v)
-    whole = matrix_product(factors)
-    return whole if is_scalar(whole.sort) else trace(whole)
-
-
-def _multiplied_out(term: Term, w: Term) -> Term | None:
-    words = _as_traces(term, w)
-    return None if words is None else sum_of(scaled(scale, _closed(factors, w)) for scale, factors in words)
-
 
 def _as_pairing(body: Term, plan: Integrability) -> tuple[Term, Term] | None:
-    """A constant H and a random M with body = ⟨H, M⟩; H is 1 for the identity."""
-    is_random = plan.place.is_random
-    if body.op == "pow" and is_length(body.args[0]) and rational(body.args[1]) == 2:
-        body = inner(body.args[0].args[0], body.args[0].args[0])
-    factors = [base for base, times in factors_of(body) for _ in range(min(times, 3))]
-    linear = [f for f in factors if f.op == "inner" and isinstance(f.args[0].sort, Matrix) and not is_random(f.args[0])]
-    if len(factors) == len(linear) == 1:
-        return linear[0].args[0], linear[0].args[1]
-    if len(factors) == len(linear) == 2 and all(is_vector(factor.args[0]) for factor in linear):
-        (g, u), (h, v) = (factor.args for factor in linear)
-        return g @ transpose(h), u @ transpose(v)
-    if body.op == "trace":
-        return ONE, body.args[0]
-    if body.op == "inner" and is_vector(body.args[0]) and all(map(is_random, body.args)):
-        u, other = body.args
-        *middle, v = other.args if other.op == "matmul" else (other,)
-        if middle and not any(map(is_random, middle)):
-            return matrix_product(tuple(middle)), u @ transpose(v)
-        if not middle and any(_is_outer(known.body) for known in plan.known):
-            return ONE, u @ transpose(v)
-    return None
+    """A constant H and a random M with body = ⟨H, M⟩; H is 1 for the identity.
 
-
-def _is_outer(term: Term) -> bool:
-    return term.op == "matmul" and len(term.args) == 2 and is_vector(term.args[0])
+    The mean of ⟨X, Y⟩ or of Y ⟨h, X⟩ is left as it is, unless that of such a matrix is spoken of.
+    """
+    if (pairing := pairing_of(body, plan.place.outcome)) is None:
+        return None
+    h, m = pairing.h, scaled(pairing.weight, pairing.matrix)
+    if pairing.weight != ONE:
+        return (h, m) if any(meaning(known.body) == meaning(m) for known in plan.known) else None
+    is_wanted = h != ONE or body.op == "trace" or any(is_outer(known.body) for known in plan.known)
+    return (h, m) if is_wanted else None
 
 
 def _by_entries(term: Term, plan: Integrability) -> Reason | None:
@@ -211,40 +114,24 @@ def _of_a_matrix(term: Term, plan: Integrability) -> Reason | None:
     w, _, body = term.args
     if (needs := plan.constants(body)) is None:
         return None
-    words, values = _words(opened(body), w), []
-    if body.op != "transpose" and [_around(word, w) for word in words] == [(ONE, (), body, ())]:
+    frames, values = frames_of(opened(body), w), []
+    if body.op != "transpose" and frames == [(ONE, (), body, ())]:
         span = span_of(body) if body.op == "sum" else None
         if span is None or (each := plan.within(body, Integrability.integrable)) is None:
             return None
         return because(eq(term, sum_(*span[:3], plan.place.mean(span[3]))), *needs, each, by=by_inner_products)
-    for word in words:
-        scale, left, core, right = _around(word, w)
+    for scale, left, core, right in frames:
         if core is not None:
             upright = core.args[0] if core.op == "transpose" else core
             if (need := plan.integrable(upright)) is None:
                 return None
             needs.append(need)
         if core is not None and is_scalar(core.sort):
-            scale = plan.place.mean(core)
+            scale = scaled(scale, plan.place.mean(core))
         elif core is not None:
             left = *left, (plan.place.mean(core) if upright == core else transpose(plan.place.mean(upright)))
         values.append(scaled(scale, matrix_product((*left, *right))))
     return because(eq(term, sum_of(values)), *needs, by=by_inner_products)
-
-
-def _around(word: Word, w: Term) -> tuple[Term, tuple[Term, ...], Term | None, tuple[Term, ...]]:
-    """The constant number, the constant factors on the left, what is random, and the constant factors on the right."""
-    places = [k for k, factor in enumerate(word.factors) if w in factor.free]
-    if not places:
-        return (ONE, (), word.scale, word.factors) if w in word.scale.free else (word.scale, word.factors, None, ())
-    left, middle, right = (
-        word.factors[: places[0]],
-        word.factors[places[0] : places[-1] + 1],
-        word.factors[places[-1] + 1 :],
-    )
-    core = matrix_product(middle)
-    require(isinstance(core.sort, Matrix), "the random part is a number")
-    return (ONE, left, word.scale * core, right) if w in word.scale.free else (word.scale, left, core, right)
 
 
 def by_inner_products(goal: Claim, budget: Budget) -> Sketch:
@@ -273,7 +160,7 @@ def _by_length(plan: Integrability, body: Term) -> Reason | None:
     with suppress(Rejected):
         if equation := _of_a_matrix(plan.place.mean(body), plan):
             return finite_as(equation)
-    if _is_outer(body) and body.args[1].op == "transpose":
+    if is_outer(body) and body.args[1].op == "transpose":
         u, v = body.args[0], body.args[1].args[0]
         need = plan.integrable(length(u) ** 2 if u == v else length(u) * length(v))
         return need and by_entry(fact, "integrable_outer", *constants, need, X=plan.function(u), Y=plan.function(v))
@@ -288,7 +175,7 @@ def _for(name: str, term: Term) -> str:
 def _lengths(known: Known, plan: Integrability) -> Iterator[Known]:
     body = known.body
     if isinstance(body.sort, Matrix) and (constants := plan.constants(body)) is not None:
-        is_square = _is_outer(body) and body.args[1] == transpose(body.args[0])
+        is_square = is_outer(body) and body.args[1] == transpose(body.args[0])
         m, name = (body.args[0], "integrable_square_length") if is_square else (body, _for("integrable_length", body))
         size = length(m) ** 2 if is_square else length(m)
         fact = is_finite(plan.place.mean(size))
@@ -338,7 +225,6 @@ def _lengths_of_parts(u: Term, goal: Claim) -> Iterator[Term | Reason]:
                     yield length(u + shift) + length(shift)
 
 
-EXPANDERS.append(_multiplied_out)
 STEPS.append(_constants_out)
 WAYS.append(_by_length)
 CONSEQUENCES.append(_lengths)

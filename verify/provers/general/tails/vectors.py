@@ -8,12 +8,14 @@ from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, Matrix
 from verify.language.terms import Number, Term, fresh, walk
 from verify.operators.any_law import OMEGA, has_law, is_random, mean
-from verify.operators.arithmetic import ONE, ZERO, product_of
+from verify.operators.arithmetic import ONE, ZERO, abs_, product_of
 from verify.operators.functions import for_each, in_range, vector
 from verify.operators.laws import normal
+from verify.operators.logic import eq, le
 from verify.operators.matrices import entry, frobenius_norm, inner, operator_norm, shape, size_term, trace, transpose
 from verify.operators.sigma_algebras import independent_family, sigma
 from verify.provers.general.arguments import Argument
+from verify.provers.general.means.reasons import by_identity
 from verify.provers.general.tails.bounds import (
     GAUSSIAN,
     Bound,
@@ -34,8 +36,9 @@ from verify.provers.general.tails.forms import (
     opened_norm,
     summed,
     tidy,
+    weight_in,
 )
-from verify.provers.general.tails.knowledge import facts_on, law_of, said_of, with_entries
+from verify.provers.general.tails.knowledge import facts_on, gaps_of, law_of, said_of, with_entries, with_index
 from verify.provers.general.tails.laws import by_lemma
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
@@ -86,19 +89,59 @@ def of_a_linear_form(term: Term, sign: int, goal: Claim, budget: Budget) -> Iter
 
     def bound(name: str, m: Term, w: Term, **values: Term) -> Bound:
         def steps(argument: Argument, rate: Rate) -> None:
+            if "S" in values and (v := variance_of_each(values["S"])) is not None:
+                argument.have(eq(inner(u, values["S"] @ u), v * inner(u, u)), by_identity)
+                argument.have(eq(inner(u, u), square), with_entries)
+                argument.have(eq(w, inner(u, values["S"] @ u)))
             argument.use(name, with_entries, X=random(x), Y=random(term), u=u, m=m, w=w, lam=rate.value, **values)
 
         return Bound(term, m, w, GAUSSIAN, steps)
 
     for fact in said_of(x, "sub_gaussian", goal):
-        yield bound(
-            "sub_gaussian_direction", _along(u, _mean_vector(x, goal)), tidy(fact.args[1] * square), v=fact.args[1]
-        )
+        v = fact.args[1]
+        exact = bound("sub_gaussian_direction", _along(u, _mean_vector(x, goal)), tidy(v * square), v=v)
+        yield from _for_any_column(exact, v, square, goal)
     if (law := law_of(x, goal)) is not None and law.op == "vector_normal":
         centre, covariance = law.args
-        v = variance_of_each(covariance)
-        w = inner(u, covariance @ u) if v is None else tidy(v * square)
-        yield bound("normal_direction", _along(u, centre), w, mu=centre, S=covariance)
+        each = variance_of_each(covariance)
+        w = inner(u, covariance @ u) if each is None else tidy(each * square)
+        exact = bound("normal_direction", _along(u, centre), w, mu=centre, S=covariance)
+        yield from [exact] if each is None else _for_any_column(exact, each, square, goal)
+
+
+def _for_any_column(exact: Bound, v: Term, square: Term, goal: Claim) -> Iterator[Bound]:
+    """First with each bound that is given on the squared length of a column, and then as it is."""
+
+    def steps(wider: Bound, ceiling: Term, bridges: list[Term], argument: Argument, rate: Rate) -> None:
+        exact.show(argument, rate)
+        for bridge in bridges:
+            argument.have(bridge, with_entries)
+        argument.have(le(square, ceiling))
+        argument.have(le(0, v))
+        x, exponents = random(rate.value * exact.variable), {"p": exact.exponent(rate), "q": wider.exponent(rate)}
+        argument.use("generating_shift", quiet=True, X=x, Y=x, c=0, **exponents)
+
+    for ceiling, bridges in _ceilings(square, goal):
+        wider = exact._replace(proxy=tidy(v * ceiling))
+        yield wider._replace(steps=partial(steps, wider, ceiling, bridges))
+    yield exact
+
+
+def _ceilings(square: Term, goal: Claim) -> Iterator[tuple[Term, list[Term]]]:
+    """Bounds on Σᵢ Aᵢⱼ², from those on each entry or on the diagonal of AᵀA; with the equations that they need."""
+    if square.op != "sum" or square.args[3].op != "pow" or square.args[3].args[0].op != "entry":
+        return
+    i, body, inside = with_index(square, square.args[2], goal)
+    a, *place = body.args[0].args
+    size = abs_(body.args[0])
+    stated = (fact.args for fact in facts_on(size, inside) if fact.op in ("le", "lt"))
+    yield from ((square.args[2] * b**2, []) for low, b in stated if low == size and i not in b.free)
+    if len(place) == 2 and place.count(i) == 1:
+        gram, j = (transpose(a) @ a, place[1]) if place[0] == i else (a @ transpose(a), place[0])
+        diagonal = entry(gram, j, j)
+        for gap in (gap for fact in facts_on(diagonal, goal) if fact.op != "forall" for gap in gaps_of(fact)):
+            if (line := weight_in(gap, diagonal, j)) is not None:
+                yield tidy(-line[1] / line[0]), [eq(diagonal, square)]
 
 
 @generating_source(rank=14)
