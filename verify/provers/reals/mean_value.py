@@ -105,11 +105,16 @@ def _by_theorem(name: str, values: dict[str, Term], _: object, *premises: Sketch
     data = name, tuple(values.items()), True
 
     def shown(goal: Claim, _: object = None) -> Sketch:
-        """The proof of the same statement, from the nearest hypotheses."""
-        claims = ((premise.proves, premise) for premise in premises if premise.proves)
-        same = [pair for pair in claims if meaning(pair[0].statement) == meaning(goal.statement)]
-        fitting = [pair for pair in same if pair[1] is premises[-1] or set(pair[0].hypotheses) <= set(goal.hypotheses)]
-        return fitting[0][1] if fitting else plainly(goal)
+        """The proof of the same statement from some of its hypotheses, if the plan has one."""
+        for premise in premises:
+            claim = premise.proves
+            if (
+                claim
+                and meaning(claim.statement) == meaning(goal.statement)
+                and {*claim.hypotheses} <= {*goal.hypotheses}
+            ):
+                return premise
+        return plainly(goal)
 
     def given(goal: Claim) -> Sketch:
         op, ends = goal.statement.op, goal.statement.args
