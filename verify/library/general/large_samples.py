@@ -1,6 +1,6 @@
-"""The fluctuations of a sum of independent terms, from above and from below; and the law of large numbers."""
+"""The fluctuations of a sum of independent terms, from above and from below; and its limit theorems."""
 
-from verify.library.entries import lemma
+from verify.library.entries import cited, lemma
 from verify.library.steps import SUPPOSE_NOT, at, have, obtain, take, use
 
 _SUM, _EACH = r"\sum_{i=1}^n X_i", r"\forall i \in \{1, \dots, n\} :"
@@ -168,4 +168,31 @@ lemma(
         ),
         use("limit_of_sequence", a="c_i", L="0"),
     ],
+)
+
+
+def _below_a_level(n: str) -> str:
+    return rf"\mathbb{{P}}(\sum_{{i=1}}^{n} X_i - {n} \mu \le t \sigma \sqrt{{{n}}})"
+
+
+_MOMENTS = [r"\mathbb{E}[X_1] = \mu", r"\sigma > 0", r"\mathrm{Var}(X_1) = \sigma^2"]
+cited(
+    "central_limit",
+    r"\lim_{k \to \infty} c_k = \Phi(t)",
+    [
+        r"X_1, X_2, \dots: real random variable",
+        r"X_1, X_2, \dots: iid",
+        *_MOMENTS,
+        r"c_1, c_2, \dots \in \mathbb{R}",
+        rf"\forall k \in \{{1, \dots\}} : c_k = {_below_a_level('k')}",
+    ],
+    known_as="the central limit theorem",
+    source="Lindeberg, 1922, and Lévy, 1925",
+)
+cited(
+    "berry_esseen",
+    r"|p - \Phi(t)| \le \frac{\mathbb{E}[|X_1 - \mu|^3]}{\sigma^3 \sqrt{n}}",
+    [r"X_1, \dots, X_n: real random variable", r"X_1, \dots, X_n: iid", *_MOMENTS, f"p = {_below_a_level('n')}"],
+    known_as="the Berry–Esseen theorem",
+    source="Berry, 1941, and Esseen, 1942; the constant is van Beek's, 1972",
 )

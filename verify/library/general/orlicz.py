@@ -338,17 +338,17 @@ lemma(
 )
 lemma(
     "sub_exponential_of_psi1",
-    "X: sub-exponential(8 K^2, 2 K)",
+    "X: sub-exponential(9 K^2 / 2, 3 K / 2)",
     [X, "K > 0", rf"{norm(1)} \le K"],
     known_as="the bound by a ψ₁ norm",
     steps=[
-        use("psi1_admits", t="2 K"),
-        use("integrable_of_dominated", X=rf"2 K \exp({_ratio(1, 'X', '2 K')})", Y="X"),
+        use("psi1_admits", t="3 K / 2"),
+        use("integrable_of_dominated", X=rf"(3 K / 2) \exp({_ratio(1, 'X', '3 K / 2')})", Y="X"),
         have(
-            r"\forall \lambda : 2 K |\lambda| < 1 \implies "
-            + below(rf"\lambda {MEAN} + 8 K^2 \cdot \frac{{\lambda^2}}{{2}}"),
-            use("psi1_generating", t="2 K", c="1"),
+            r"\forall \lambda : (3 K / 2) |\lambda| < 1 \implies "
+            + below(rf"\lambda {MEAN} + (9 K^2 / 2) \cdot \frac{{\lambda^2}}{{2}}"),
+            use("psi1_generating", t="3 K / 2", c="1"),
         ),
-        use("sub_exponential_of_generating", m=MEAN, v="8 K^2", b="2 K"),
+        use("sub_exponential_of_generating", m=MEAN, v="9 K^2 / 2", b="3 K / 2"),
     ],
 )

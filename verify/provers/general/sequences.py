@@ -17,9 +17,11 @@ from verify.language.terms import Term, fresh, has, size, substitute, walk
 from verify.operators.any_law import OMEGA, is_mean
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, is_finite, max_, product_of, sum_of
 from verify.operators.calculus import limit
+from verify.operators.elementary import normal_cdf
 from verify.operators.functions import for_each, function_of, is_general
 from verify.operators.logic import eq, forall, le
 from verify.provers.general.arguments import Argument
+from verify.provers.general.independence.normal_approximation import standardised
 from verify.provers.general.information.forms import ENTROPIES
 from verify.provers.general.methods import method, prove
 from verify.provers.general.tails.forms import affine, body_of, is_a_sample_sum, tidy, written_out
@@ -116,6 +118,9 @@ class _Limits:
             case "div" if not is_general(term.args[1]):
                 return self._of_a_product(term, term.args[0], 1 / term.args[1])
         if is_mean(term):
+            found = standardised(term, self.argument.goal, self.argument.budget)
+            if found is not None and k not in found[1]["t"].free:
+                return self._use("central_limit", term, normal_cdf(found[1]["t"]), **found[1])
             return self._of_a_mean_error(term)
         return self._of_a_falling_one(term) if has(term, *ENTROPIES) else self._squeezed(term)
 

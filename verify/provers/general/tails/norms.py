@@ -192,7 +192,7 @@ def of_a_psi_norm(term: Term, sign: int, goal: Claim, budget: Budget) -> Iterato
         )
     for size in chain(given_sizes(1, term, goal, budget), islice(_of_a_product(term, goal, budget), 1)):
         steps = _by("sub_exponential_of_psi1", ZERO, size, X=x, K=size.value).steps
-        yield sub_exponential_bound(term, tidy(8 * size.value**2), tidy(2 * size.value), steps)
+        yield sub_exponential_bound(term, tidy(9 * size.value**2 / 2), tidy(3 * size.value / 2), steps)
 
 
 @generating_source(rank=23)
