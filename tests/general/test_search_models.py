@@ -1,9 +1,11 @@
 """The check of a model: its values agree with known ones, and a damaged model refutes nothing."""
 
 import math
+from contextlib import nullcontext
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from verify.backends.balls import truth
@@ -12,6 +14,7 @@ from verify.backends.floats import Floats
 from verify.backends.models.chance import Grounding
 from verify.backends.models.folding import chosen, folded
 from verify.backends.models.integrals import EXPONENTIAL, NORMAL, UNIFORM
+from verify.engine.orders.evidence import in_a_model
 from verify.kernel.models import instance, judge_model
 from verify.kernel.rejection import Rejected
 from verify.kernel.witness import Counterexample
@@ -64,6 +67,50 @@ def test_a_value_in_a_model_is_the_known_one(term, factors, values, expected):
     claim, model = modelled(rf"{term} \le 0", [], factors, values)
     (side,) = Grounding(model).of(claim.statement.args[0])
     assert Floats({}, {}).plain(expand(side)).item() == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_entropies_of_two_bumps_are_those_of_their_density():
+    def entropy(variance):
+        y = np.linspace(-30, 30, 60_001)
+        bumps = (np.exp(-((y - centre) ** 2) / (2 * variance)) for centre in (0, 3))
+        p = sum(mass * bump for mass, bump in zip((1 / 4, 3 / 4), bumps, strict=True)) / np.sqrt(2 * np.pi * variance)
+        return -np.sum(p * np.log(p)) / 1000
+
+    def bumpy(bit, a, b):
+        x = folded("add", a, folded("mul", 3, bit))
+        return x, folded("add", x, b), b
+
+    noise, factors = math.log(2 * math.pi * math.e) / 2, ((Fraction(1, 4), Fraction(3, 4)), NORMAL, NORMAL)
+    known = {"h(Y)": entropy(2), "I(X; Y)": entropy(2) - noise, r"h(X \mid Y)": entropy(1) + noise - entropy(2)}
+    for term, expected in known.items():
+        claim, model = modelled(rf"{term} \le 0", [], factors, bumpy)
+        (side,) = Grounding(model).of(claim.statement.args[0])
+        assert Floats({}, {}).plain(expand(side)).item() == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "has_a_model"),
+    [
+        (r"\mathbb{E}[X_1 X_2] = 0", r"0 \le X_i \le 1", True),
+        (r"\mathbb{E}[X_1 X_3] = 0", r"0 \le X_i \le 1", False),
+        (r"\mathbb{E}[X_1 X_2] = 0", r"X_i \le 3 - i", False),
+        (r"\mathbb{E}[X_1 X_2] = 0", r"X_i \le X_1 + 1", False),
+    ],
+)
+def test_an_endless_sample_is_continued_only_where_copies_keep_the_givens(statement, given, has_a_model):
+    claim = read_claim(statement, [r"X_1, X_2, \dots: iid", given])
+    (x,) = claim.symbols
+    model = Model({}, (COIN, COIN), {}, {x: Entries(((1, 2),), coordinates((COIN, COIN)))})
+    with nullcontext() if has_a_model else pytest.raises(Unevaluable, match="beyond the members"):
+        assert isinstance(judge_model(claim, model), Counterexample)
+
+
+def test_a_model_neither_fixes_an_absolute_constant_nor_restricts_it():
+    claim = read_claim(r"\mathbb{E}[X] \le C", ["X: real random variable", "C: absolute constant", r"X \ge C"])
+    c, x = sorted(claim.symbols, key=repr)
+    for entries, cause in (({c: Entries((), (ONE,))}, "not free"), ({}, "would restrict")):
+        with pytest.raises(Rejected, match=cause):
+            in_a_model(claim, Model({}, (), {}, {x: Entries((), (ONE,)), **entries}))
 
 
 def test_a_normal_mean_is_enclosed_from_both_sides():

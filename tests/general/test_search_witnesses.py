@@ -105,3 +105,45 @@ def test_a_repair_names_the_missing_hypothesis():
 def test_the_thorough_search_of_a_verdict_keeps_a_named_law_whole():
     claim = read_claim(*WITNESSES["X₃ = X₁ X₂"], None)
     assert settle(claim, untimed(), 0, prover=lambda *_: None).status == "refuted"
+
+
+NORMALS = ["X, Y: real random variable", r"X \sim N(0, 1)", r"Y \sim N(0, 1)", r"\mathbb{E}[X Y] = 0"]
+PAIRWISE = [r"X_1, \dots, X_n: pairwise independent", r"\mathbb{E}[X_i] = 0", r"-1 \le X_i \le 1", "t > 0"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("statement", "givens"),
+    [
+        (r"e^{2 h(X + Y)} \le e^{2 h(X)} + e^{2 h(Y)}", ["X, Y: real random variable", r"X \perp Y"]),
+        (r"h(g(X)) \le h(X)", ["p: density", r"X \sim p", r"g: \mathbb{R} \to \mathbb{R}"]),
+        (r"X \perp Y", NORMALS),
+        (r"X + Y \sim N(0, 2)", NORMALS),
+        (r"I(X; Y) = 0", ["-1 < r < 1", r"(X, Y) \sim N(0, \begin{bmatrix} 1 & r \\ r & 1 \end{bmatrix})"]),
+        (r"\mathbb{E}[e^{t X}] < \infty", [X, r"\mathbb{E}[X^4] \le 1", "t > 0"]),
+        (r"\mathbb{E}[\max_{k \le n} \sum_{i=1}^k X_i] \le \sqrt{n}/2", [r"X_i \overset{iid}{\sim} Rademacher"]),
+        (r"\mathbb{P}(|\sum_{i=1}^n X_i| \ge t) \le 2 e^{-t^2/(2 n)}", PAIRWISE),
+    ],
+)
+def test_a_law_that_is_not_the_usual_one_is_found(statement, givens):
+    assert findings(statement, givens, Depth.THOROUGH).counterexample is not None
+
+
+@pytest.mark.slow
+def test_affine_functions_alone_are_no_test():
+    givens = ["p: density", r"X \sim p", r"g: \mathbb{R} \to \mathbb{R}", "g: differentiable"]
+    assert "some shapes" in findings(r"h(g(X)) = h(X) + \log |g'(0)|", givens, Depth.THOROUGH).reason.template
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("statement", "givens"),
+    [
+        (r"\|X\|_{\psi_2} \lesssim \|X\|_{\psi_1}", []),
+        (r"\|X^2\|_{\psi_1} \lesssim \|X\|_{\psi_2}", []),
+        (r"\|X\|_{\psi_2} \lesssim \sigma", [r"\sigma > 0", r"X: sub-Gaussian(\sigma^2)"]),
+        (r"1 \lesssim \mathbb{E}[|X|]", [r"\mathbb{E}[X^2] = 1", r"\|X\|_{\psi_2} \le K"]),
+    ],
+)
+def test_a_model_with_a_free_scale_refutes_every_constant(statement, givens):
+    assert settle(read_claim(statement, [X, *givens]), untimed(), 0).status == "refuted"

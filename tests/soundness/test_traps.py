@@ -1,4 +1,4 @@
-"""Inputs that invite a wrong verdict. Each gets the right one, stays open, or is refused. Model-labelled."""
+"""Inputs that invite a wrong verdict. Each gets the right one, but for the few that are refused. Model-labelled."""
 
 import json
 from pathlib import Path
@@ -10,6 +10,8 @@ import verify
 pytestmark = pytest.mark.slow
 
 FOLDER = Path(__file__).parents[1] / "cases"
+NO_LIMIT_NAMED = ("notation-read-as-a-number-11", "notation-read-as-a-number-13")  # O(x²) as x → 0, or as x → ∞?
+CALLED_AND_NOT = "call-read-as-a-product-2"  # the answer multiplies by the function a'', and gives it no argument
 
 
 def cases(name):
@@ -19,7 +21,7 @@ def cases(name):
 
 def status(judge, *texts):
     try:
-        verdict = judge(*texts)
+        verdict = judge(*texts, timeout=30)
     except verify.InputError:
         return "refused"
     assert "internal error" not in verdict.reason
@@ -27,12 +29,13 @@ def status(judge, *texts):
 
 
 @cases("traps.jsonl")
-def test_a_statement_gets_no_wrong_verdict(case):
-    wrong = ["refuted"] if case["truth"] else ["proved", "tested"]
-    assert status(verify.check, case["statement"], case["given"]) not in wrong
+def test_a_statement_gets_the_right_verdict(case):
+    right = "refused" if case["id"] in NO_LIMIT_NAMED else "proved" if case["truth"] else "refuted"
+    assert status(verify.check, case["statement"], case["given"]) == right
 
 
 @cases("answer-traps.jsonl")
-def test_an_answer_gets_no_wrong_verdict(case):
-    wrong = ["refuted"] if case["equal"] else ["proved", "tested"]
-    assert status(verify.compare, case["answer"], case["reference"], case["given"]) not in wrong
+def test_an_answer_gets_the_right_verdict(case):
+    right = ["proved", "tested"] if case["equal"] else ["refuted"]
+    right = ["refused"] if case["id"] == CALLED_AND_NOT else right
+    assert status(verify.compare, case["answer"], case["reference"], case["given"]) in right

@@ -288,21 +288,29 @@ def _extremum(p: Parser) -> Term:
             body, beside = _parted(body_of(p, *variables), variables)
         for x, length in zip(reversed(variables), reversed(lengths), strict=True):
             span = closed_span(p, length) if condition == logic.TRUE else length
-            condition = _from_the_first_sum(within_span(p, condition, x, span), x, body)
+            condition = within_span(p, _from_the_first_sum(p, condition, x, body), x, span)
             body, condition = apply(op, x, condition, body), logic.TRUE
         return build.product_of([body, *beside])
 
     script = p.script_parser()
     if (variable := _whose_law_ranges(p, script)) is not None:
         return _over_laws(p, op, script, variable)
-    return _ranging(p, script, lambda name: [INTEGER] if _is_count(script, name) else _any_sort(p, name), finish)
+    return _ranging(
+        p,
+        script,
+        lambda name: [INTEGER] if _is_count(script, name) or _ends_a_sum(p, name) else _any_sort(p, name),
+        finish,
+    )
 
 
-def _from_the_first_sum(condition: Term, x: Symbol, body: Term) -> Term:
+def _from_the_first_sum(p: Parser, condition: Term, x: Symbol, body: Term) -> Term:
     """The k ≤ n of a maximum of partial sums starts at 1, as an index does."""
     is_partial = any(part.op in ("sum", "product") and part.args[1:3] == (arithmetic.ONE, x) for part in walk(body))
     is_open_below = condition.op == "le" and condition.args[0] == x and x.sort == INTEGER
-    return logic.all_of(logic.le(1, x), condition) if is_partial and is_open_below else condition
+    if not (is_partial and is_open_below):
+        return condition
+    p.infer(condition.args[1], INTEGER)
+    return logic.all_of(logic.le(1, x), condition)
 
 
 def _whose_law_ranges(p: Parser, script: Parser) -> Symbol | None:
@@ -340,6 +348,11 @@ def _is_count(script: Parser, name: str) -> bool:
     is_bounded = texts[1:4] == [r"\le", name, r"\le"] and texts[4] in letters.SIZES
     is_bounded |= texts[:2] == [name, r"\le"] and script.scope.sort_of(texts[2]) == INTEGER
     return name in ("i", "j", "k") and is_bounded
+
+
+def _ends_a_sum(p: Parser, name: str) -> bool:
+    texts = " ".join(text for _, _, text in _to_end_of_side(p) if text not in ("{", "}"))
+    return name in letters.INDICES and f"= 1 ^ {name} " in texts
 
 
 def _any_sort(p: Parser, name: str) -> list[Sort]:

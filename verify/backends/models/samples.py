@@ -1,7 +1,7 @@
 """Endless independent samples. A model lists the first members; fresh copies of the last one continue them.
 
-The copies are independent of all else and have the law of that member. So they keep the givens that say that the members
-are independent, and those about one member at a time which only its law decides. Nothing else may read them.
+The copies are independent of all else and have the law of that member. So they keep the givens that say that the
+members are independent, and those about one member at a time which its law decides. Nothing else may read them.
 """
 
 from verify.language.claims import Claim

@@ -128,6 +128,8 @@ class Hunt(Inquiry):
             key = (shape, *sizes.values(), most, *(v.own.tobytes() for v in frame.variables.values()))
             key += (*(factor.atoms for factor in frame.factors), layout.kind in ("close", "apart") or layout.kind)
             count = min(most, int(1500 * max(most, 100 * sweeps) / _width(frame)))
+            if layout.kind == "parity":  # each pair of members is compared at each pair of outcomes
+                count = min(count, int(_MOST_ENTRIES / (max(sizes.values(), default=1) * frame.outcomes) ** 2))
             if not self.points:  # without a point that meets the givens, no proof counts
                 count = max(count, min(8, int(_MOST_ENTRIES / _width(frame))))
             if key not in self._tried and count >= (3 if self.points else 1):
@@ -143,7 +145,8 @@ class Hunt(Inquiry):
     def sweep(self, builder: Builder, points: Points) -> None:
         frame, before = builder.frame, builder.meter.work
         width = _width(frame) / (_PROBING if frame.setting.is_rough and not is_sampled(frame.setting.statement) else 1)
-        if (count := min(2000, int(60_000 / width))) > 2 * len(points.valid):
+        count = max(min(2000, int(60_000 / width)), 3 * len(points.valid) * (frame.layout.kind == "parity"))
+        if count > 2 * len(points.valid):
             with suppress(Unevaluable):
                 genes = swept(builder, points, count, self.rng)
                 self.spend(1 + builder.meter.work - before)

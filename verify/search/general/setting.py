@@ -173,7 +173,7 @@ class Setting:
         facts = all_of(*(part for part in conjuncts(facts) if not has(part, "cardinality", "forall")))
         numerals = {int(t.value) for t in walk(facts) if isinstance(t, Number) and 1 <= t.value <= LONGEST}
         usual = {0, 1, 2, 3, 4, 5, 6, 8, 12, 20, 40, 100} if len(self.integers) < 4 else {1, 2, 3}
-        usual |= {400, LONGEST} if len(self.integers) < 3 else set()
+        usual |= {7, 15, 400, LONGEST} if len(self.integers) < 3 else set()
         options = sorted(usual | numerals | {n + 1 for n in numerals})
         ranges = [[n for n in options if n or x not in self.claim.dimensions] for x in self.integers]
         rows = np.array(list(product(*ranges)), int).reshape(max(1, int(np.prod([len(r) for r in ranges]))), -1)

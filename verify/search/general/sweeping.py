@@ -9,10 +9,12 @@ from numpy.random import Generator
 from verify.backends.evaluation import Array
 from verify.backends.floats import TIE
 from verify.language.sorts import REAL
-from verify.language.terms import Symbol
+from verify.language.terms import Symbol, Term, walk
+from verify.operators.any_law import is_mean
 from verify.search.general.building import Builder, Points
 from verify.search.general.genes import TIGHT, Genes, taken, value_sort
-from verify.search.general.numbers import short
+from verify.search.general.models import Models
+from verify.search.general.numbers import outward, short
 from verify.search.general.setting import Given, is_random
 from verify.search.general.shapes import is_coefficient, is_continuous
 
@@ -34,6 +36,8 @@ def swept(builder: Builder, points: Points, count: int, rng: Generator) -> Genes
         if x not in held:
             start = np.where(rng.random(each) < 0.5, old, rng.choice([1, 1, -1], old.shape))
             new = start * np.exp(rng.normal(0.3, 1.2, each))
+            if (atoms := _at_atoms(models, setting.statement, x, rng)) is not None:
+                new = np.where(rng.random(each) < 0.4, atoms, new)
         elif x.sort == REAL and x not in builder.fixed:
             new = old * _SLACK ** (rng.random(each) * _room(builder, points, x, dear)[rows].reshape(each))
         else:
@@ -50,6 +54,19 @@ def swept(builder: Builder, points: Points, count: int, rng: Generator) -> Genes
     best = margins.argsort(kind="stable")[:_KEPT]
     genes = taken(points.genes, rows[best])
     return {**genes, **{x: value[best] for x, value in values.items()}, TIGHT: genes[TIGHT] & False}
+
+
+def _at_atoms(models: Models, statement: Term, x: Symbol, rng: Generator) -> Array | None:
+    """A tail is largest for its threshold at a value of the variable: the greatest, or any other."""
+    for mean in (part for part in walk(statement) if is_mean(part) and x.sort == REAL):
+        tests = (part for part in walk(mean) if part.op in ("le", "lt") and x in part.args)
+        for side in (side for test in tests for side in test.args if mean.args[0] in side.free):
+            if side.free - {mean.args[0]} <= statement.free:
+                inner, count = models.outcomes(mean.args[0]), len(models.values[x])
+                values = np.nan_to_num(inner.spread(inner.value(side))[:, 0, :, 0, 0]) + np.zeros(count)
+                picked = values[rng.integers(len(values), size=count), np.arange(count)]
+                return outward(np.where(rng.random(count) < 0.5, values.max(axis=0), picked), -1).reshape(-1, 1, 1)
+    return None
 
 
 def _is_dear(given: Given) -> bool:

@@ -13,6 +13,7 @@ from verify.search.general.frames import Dependence, Frame, Layout
 from verify.search.general.setting import Setting
 
 Trial = tuple[str, Sizes, Layout]
+_ALL_PARITIES = {8: 7, 40: 15, 20: 15}  # so many are all equal most often
 
 
 class Plan:
@@ -88,7 +89,7 @@ class Plan:
                 if dependence.indexed and large > 5:
                     yield name, sizes, Layout("counts", 2)
                 if any(given.relation.op == "are_independent" for given in setting.givens):
-                    full = {x: 2 ** n.bit_length() // 2 - 1 if n == large > 5 else n for x, n in sizes.items()}
+                    full = {x: _ALL_PARITIES.get(n, n) if n == large else n for x, n in sizes.items()}
                     yield from ((name, each, Layout("parity", 2)) for each in setting.nearest_sizes([full]))
                 yield from ((name, sizes, Layout("close", atoms)) for atoms in (2, 1, min(large, 8)))
 
