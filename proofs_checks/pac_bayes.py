@@ -6,7 +6,6 @@ score under every posterior $\rho$ at once, however it was chosen, at the price 
 """
 
 from proofs_checks.duality import change_of_measure, gibbs_principle
-from proofs_checks.relative_entropy import BEYOND_THAT
 from proofs_checks.transport import hoeffding_lemma
 from verify import part, step, theorem
 
@@ -178,24 +177,50 @@ PRIOR = r"\pi: distribution on \mathcal{T}"
 MEAN_PRICE = r"\sum_x P(x) D(K(\cdot|x) \| \pi)"
 CENTRED_SCORE = [*SCORES[2:], r"g(x, t) := f(x, t) - \psi(t)"]
 
+ANY_LEARNER = [
+    r"P, \pi: probability measure",
+    "K: Markov kernel",
+    r"J := \mathbb{E}_{x \sim P}[D(K(\cdot \mid x) \| K \circ P)]",
+]
+ANY_PRICE = r"\mathbb{E}_{x \sim P}[D(K(\cdot \mid x) \| \pi)]"
+POSTERIOR_SCORE = r"\mathbb{E}_{\theta \sim K(\cdot \mid x)}[f(\theta, x) - \psi(\theta)]"
+JOINT_SCORE = rf"\mathbb{{E}}_{{x \sim P}}[{POSTERIOR_SCORE}]"
+
 mean_kl_eq_information_add = theorem(
-    rf"{MEAN_PRICE} = J + D(K \circ P \| \pi)",
-    [*LEARNER, PRIOR],
+    rf"{ANY_PRICE} = J + D(K \circ P \| \pi)",
+    ANY_LEARNER,
     id="pacbayes.information",
-    only_for="finite alphabets",
-    cited=BEYOND_THAT,
     known_as="PAC-Bayes in expectation",
     says="A learner draws its hypothesis from a kernel $K$, and $J$ is the information between data and hypothesis."
     " The best prior is the marginal law of the hypothesis, and its mean price is $J$.",
-    steps=[
-        (r"= D(P \otimes K \| P \otimes \pi)", "Use the chain rule"),
-        (r"= J + D(K \circ P \| \pi)", "Split the log-ratio at the marginal"),
-    ],
+    note="If no one measure dominates almost all of a kernel's laws, both the price and the information are infinite.",
     also=[
+        part(
+            rf"{JOINT_SCORE} \le J",
+            [
+                *ANY_LEARNER,
+                r"f: \Omega \times \Omega \to \mathbb{R}",
+                r"\forall \theta \in \Omega : \mathbb{E}_{x \sim P}[e^{f(\theta, x)}] < \infty",
+                r"t \in \Omega",
+                r"\psi(t) := \log \mathbb{E}_{x \sim P}[e^{f(t, x)}]",
+                rf"\forall x \in \Omega : {POSTERIOR_SCORE} \text{{ is finite}}",
+                rf"{JOINT_SCORE} \text{{ is finite}}",
+            ],
+            says="Under the joint law, the centred score is at most the information.",
+        ),
+        part(
+            rf"{MEAN_PRICE} = J + D(K \circ P \| \pi)",
+            [*LEARNER, PRIOR],
+            says="On finite alphabets the identity takes two lines.",
+            steps=[
+                (r"= D(P \otimes K \| P \otimes \pi)", "Use the chain rule"),
+                (r"= J + D(K \circ P \| \pi)", "Split the log-ratio at the marginal"),
+            ],
+        ),
         part(
             r"\mathbb{E}_{P \otimes K}[g] \le J",
             [*LEARNER, *CENTRED_SCORE],
-            says="Under the joint law, the centred score is at most the information.",
+            says="So does the bound.",
             steps=[
                 step(
                     r"\le J + \log \mathbb{E}_{P \otimes (K \circ P)}[e^g]",
@@ -204,11 +229,12 @@ mean_kl_eq_information_add = theorem(
                 ),
                 ("= J", "The exponential moment is 1"),
             ],
-        )
+        ),
     ],
+    timeout=30,
     false_variants=[
         part(r"\mathbb{E}_{P \otimes K}[g] \le 0", [*LEARNER, *CENTRED_SCORE], says="Learning has a price."),
-        part(f"{MEAN_PRICE} = J", says="Other priors cost more."),
+        part(f"{MEAN_PRICE} = J", [*LEARNER, PRIOR], says="Other priors cost more."),
     ],
 )
 

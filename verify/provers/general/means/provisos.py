@@ -6,10 +6,10 @@ from verify.kernel.domains import ends, finite
 from verify.kernel.rewriting import inside_range, renamed
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, Function, is_scalar
-from verify.language.terms import OPERATORS, Term, walk
+from verify.language.terms import OPERATORS, Term, substitute, walk
 from verify.operators import conditions, unfold
 from verify.operators.any_law import is_mean
-from verify.operators.arithmetic import INFINITY, is_finite
+from verify.operators.arithmetic import INFINITY, abs_, is_finite
 from verify.operators.functions import is_general
 from verify.operators.logic import RELATIONS, TRUE, all_of, conjuncts, implies, le
 from verify.operators.tables import for_every
@@ -118,6 +118,7 @@ def _has_one_sign(term: Term, known: Claim) -> bool:
     outcome, _, body = term.args
     if not is_scalar(body.sort):
         return False
+    body = substitute(body, {part: abs_(part) for part in walk(body) if part.op in ("kl_between", "chi2_between")})
     place = AtAnOutcome(known, outcome, body)
     return place.is_nonnegative(body) or place.shows(le(0, body)) or place.shows(le(body, 0))
 
