@@ -178,3 +178,65 @@ tensorisation(
         ],
     ),
 )
+
+
+def _of_factors(law: str, last: str) -> str:
+    return _product(f"{law}_i", last)
+
+
+_FACTORS = _kl(r"P_i(\xi_1)", r"Q_i(\xi_1)")
+
+
+def _sum_to(last: str) -> str:
+    return rf"(\sum_{{i=1}}^{{{last}}} {_FACTORS})"
+
+
+def _summed(last: str) -> str:
+    return f"{_kl(_of_factors('P', last), _of_factors('Q', last))} = {_sum_to(last)}"
+
+
+def _unlike_masses(last: str) -> list[Step]:
+    return [use("factors_have_mass_one", P=f"i, x => {law}_i(x)", k=last) for law in "PQ"]
+
+
+lemma(
+    "factors_have_mass_one",
+    mean(_of_factors("P", "k")) + " = 1",
+    [r"P_1, \dots, P_n: likelihood ratio of a point", *_POINTS, _K],
+    known_as="independence",
+    steps=[
+        have(
+            r"\forall i \in \{1, \dots, n\} : " + mean(r"P_i(\xi_i)") + " = 1",
+            mean(r"P_i(\xi_i)") + " = " + mean(r"P_i(\xi_1)"),
+        ),
+        use("mean_prod_independent", X=r"P_i(\xi_i)", n="k"),
+    ],
+)
+_LAST = [rf"{law}_{{k+1}}(\xi_{{k+1}})" for law in "PQ"]
+_FIRST_OF_LAST = [rf"{law}_{{k+1}}(\xi_1)" for law in "PQ"]
+_EARLIER = [_of_factors(law, "k") for law in "PQ"]
+tensorisation(
+    "kl_of_products_between",
+    _summed("n"),
+    [rf"{law}_1, \dots, {law}_n: likelihood ratio of a point" for law in "PQ"] + _POINTS,
+    steps=up_to_n(
+        _summed,
+        [
+            *_unlike_masses("1"),
+            _kl(_of_factors("P", "1"), _of_factors("Q", "1")) + " = " + _kl(r"P_1(\xi_1)", r"Q_1(\xi_1)"),
+        ],
+        [
+            *_unlike_masses("k"),
+            *_unlike_masses("k + 1"),
+            use("kl_at_any_point", k="k + 1", P="x => P_{k+1}(x)", Q="x => Q_{k+1}(x)"),
+            use("kl_of_a_pair", P=_EARLIER[0], Q=_EARLIER[1], R=_LAST[0], U=_LAST[1]),
+            _kl(_of_factors("P", "k+1"), _of_factors("Q", "k+1"))
+            + " = "
+            + _kl(*map(" ".join, zip(_EARLIER, _LAST, strict=True))),
+            f"= {_kl(*_EARLIER)} + {_kl(*_LAST)}",
+            have(f"= {_sum_to('k')} + {_kl(*_LAST)}", by("by_monotonicity")),
+            have(f"= {_sum_to('k')} + {_kl(*_FIRST_OF_LAST)}", by("by_monotonicity")),
+            have(f"= {_sum_to('k+1')}"),
+        ],
+    ),
+)

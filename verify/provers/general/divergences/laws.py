@@ -72,6 +72,8 @@ def is_a_product_density(goal: Claim, budget: Budget) -> Sketch | None:
         argument.use("prod_nonneg", quiet=True, a=function_of(i, factor), n=length)
     elif (factors := factors_of(function_of(left.args[0], density))) and factors.common is not None:
         argument.use("power_has_mass_one", quiet=True, P=factors.common, xi=factors.sample, n=length, k=length)
+    elif factors:
+        argument.use("factors_have_mass_one", quiet=True, P=factors.family, xi=factors.sample, n=length, k=length)
     else:
         argument.use("mean_prod_independent", quiet=True, X=function_of(i, left.args[0], factor), n=length)
     return argument.finish()
