@@ -7,11 +7,11 @@ contiguity, and the test of whether a guess is right gives Fano's inequality.
 
 from proofs_checks.duality import ANY_LAWS
 from proofs_checks.relative_entropy import (
-    BEYOND_THAT,
     BINARY_DIVERGENCE,
     PAIR,
     POSITIVE_PAIR,
     binary_kl_nonneg,
+    kl_chain_rule,
     kl_nonneg,
     mutual_info_eq_kl,
 )
@@ -20,24 +20,25 @@ from verify import part, step, theorem
 CHANNEL = [*PAIR, "K: channel"]
 OUTPUTS = [r"P_Y(y) := \sum_x P(x) K(y|x)", r"Q_Y(y) := \sum_x Q(x) K(y|x)"]
 
+ONE_CHANNEL = [*ANY_LAWS, "X, Y: function", r"P_{Y \mid X} = Q_{Y \mid X}"]
+
 ratio_eq_conditional_mean = theorem(
-    r"\sum_x \frac{Q(x) K(y|x)}{Q_Y(y)} \cdot \frac{P(x)}{Q(x)} = \frac{P_Y(y)}{Q_Y(y)}",
-    ["P: distribution", "Q: positive distribution", "K: channel", *OUTPUTS, r"y \in \mathcal{Y}", "Q_Y(y) > 0"],
+    r"Q(\mathbb{E}_Q[\frac{dP_X}{dQ_X} \mid Y] = \frac{dP_Y}{dQ_Y}) = 1",
+    [*ONE_CHANNEL, r"P_X \ll Q_X"],
     id="dpi.ratio",
-    only_for="finite alphabets",
-    cited=BEYOND_THAT,
     kind="lemma",
     known_as="Likelihood ratio of the output",
-    says="The likelihood ratio of the output is the mean of that of the input, given the output, under $Q$.",
-    steps=[
-        (r"= \frac{1}{Q_Y(y)} \sum_x P(x) K(y|x)", "The factor $Q(x)$ cancels"),
-        (r"= \frac{P_Y(y)}{Q_Y(y)}", "This sum is the output law"),
-    ],
+    says="Let one channel lead from $X$ to $Y$ under both laws. The likelihood ratio of the output is the mean of that"
+    " of the input, given the output, under $Q$.",
     also=[
         part(
             r"\sum_x \frac{Q(x) K(y|x)}{Q_Y(y)} \cdot r(x) = \frac{P_Y(y)}{Q_Y(y)}",
             [*CHANNEL, "r: function", "P(x) = r(x) Q(x)", *OUTPUTS, r"y \in \mathcal{Y}", "Q_Y(y) > 0"],
-            says=r"It is enough that $P \ll Q$, so that there is a ratio $r$.",
+            says="On an alphabet, with $r$ for the ratio of the inputs, this is Bayes' rule.",
+            steps=[
+                (r"= \frac{1}{Q_Y(y)} \sum_x P(x) K(y|x)", "The ratio turns $Q$ into $P$"),
+                (r"= \frac{P_Y(y)}{Q_Y(y)}", "This sum is the output law"),
+            ],
         ),
     ],
     false_variants=[
@@ -51,26 +52,39 @@ ratio_eq_conditional_mean = theorem(
 
 POSTERIORS = [r"U(x|y) := P(x) K(y|x) / P_Y(y)", r"V(x|y) := Q(x) K(y|x) / Q_Y(y)"]
 
+WITH_POSTERIORS = [*CHANNEL, *OUTPUTS, *POSTERIORS, "P_Y > 0", "Q_Y > 0"]
+OF_POSTERIORS = r"D(U(\cdot|y) \| V(\cdot|y))"
+
 kl_eq_output_add_gap = theorem(
-    r"D(P \| Q) = D(P_Y \| Q_Y) + \sum_y P_Y(y) D(U(\cdot|y) \| V(\cdot|y))",
-    [*CHANNEL, *OUTPUTS, *POSTERIORS, "P_Y > 0", "Q_Y > 0"],
+    r"D(P_X \| Q_X) = D(P_Y \| Q_Y) + D(P_{X \mid Y} \| Q_{X \mid Y} \mid P_Y)",
+    ONE_CHANNEL,
     id="dpi.gap",
-    only_for="finite alphabets and outputs of positive mass",
-    cited=BEYOND_THAT,
     known_as="What a channel loses",
-    says="Let every output be possible, so that the posteriors $U$ and $V$ of the input exist. The divergence that the"
-    " channel loses is the mean divergence of the posteriors.",
+    says="The divergence that a channel loses is that of the two posteriors of the input, averaged under $P$.",
     steps=[
-        (r"= D(P \otimes K \| Q \otimes K)", "In the chain rule with the input first, the kernels agree"),
-        (r"= D(P_Y \| Q_Y) + \sum_y P_Y(y) D(U(\cdot|y) \| V(\cdot|y))", "Use the chain rule with the output first"),
+        (r"= D(P_{X,Y} \| Q_{X,Y})", "In the chain rule with the input first, the kernels agree"),
+        (
+            r"= D(P_Y \| Q_Y) + D(P_{X \mid Y} \| Q_{X \mid Y} \mid P_Y)",
+            "Use the chain rule with the output first",
+        ),
     ],
+    also=[
+        part(
+            rf"D(P \| Q) = D(P_Y \| Q_Y) + \sum_y P_Y(y) {OF_POSTERIORS}",
+            WITH_POSTERIORS,
+            says="On an alphabet the last term is a sum over the outputs, with posteriors $U$ and $V$.",
+        )
+    ],
+    rests_on=[kl_chain_rule],
     false_variants=[
         part(
-            r"D(P \| Q) = D(P_Y \| Q_Y) + \sum_y Q_Y(y) D(U(\cdot|y) \| V(\cdot|y))",
+            rf"D(P \| Q) = D(P_Y \| Q_Y) + \sum_y Q_Y(y) {OF_POSTERIORS}",
+            WITH_POSTERIORS,
             says="The output is averaged under $P$.",
         ),
-        part(r"D(P \| Q) = D(P_Y \| Q_Y)", says="The gap is not zero."),
+        part(r"D(P \| Q) = D(P_Y \| Q_Y)", WITH_POSTERIORS, says="The gap is not zero."),
     ],
+    require="proved",
 )
 
 kl_output_le = theorem(

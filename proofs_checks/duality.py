@@ -5,8 +5,8 @@ halves of this: tilt $Q$ by $e^f$, and the gap in either variational formula is 
 tilted law.
 """
 
-from proofs_checks.relative_entropy import BEYOND_THAT, PAIR, POSITIVE_PAIR, kl_nonneg
-from verify import part, step, theorem
+from proofs_checks.relative_entropy import PAIR, kl_nonneg
+from verify import from_library, part, step, theorem
 
 ANY_LAWS = ["P, Q: probability measure"]
 ANY_FUNCTION = [*ANY_LAWS, "f: function"]
@@ -66,51 +66,55 @@ change_of_measure = theorem(
     ],
 )
 
+FINITE_MOMENT = r"\mathbb{E}_Q[e^f] < \infty"
+
 donsker_varadhan = theorem(
-    rf"D(P \| Q) = \sup_f ({BRACKET})",
-    [*POSITIVE_PAIR, "f: function"],
+    rf"D(P \| Q) = \sup_{{f : {FINITE_MOMENT}}} ({BRACKET})",
+    ANY_FUNCTION,
     id="dv.dual",
-    only_for="positive laws on a finite alphabet",
-    cited=BEYOND_THAT,
     known_as="Donsker–Varadhan",
-    steps=[
-        step(rf"{BRACKET} \le D(P \| Q)", "This holds for every $f$", using=change_of_measure.at(part=1)),
-        (r"= \mathbb{E}_P[\log(P / Q)] - \log \mathbb{E}_Q[e^{\log(P / Q)}]", "The log-likelihood ratio attains it"),
-    ],
+    says="No $f$ does better, by a change of measure. The log-likelihood ratio, cut off where it is large, comes as"
+    r" close as we like, by monotone convergence. If $P \ll Q$ fails, both sides are infinite.",
     also=[
+        part(rf"D(P \| Q) = \sup_{{f \text{{ bounded}}}} ({BRACKET})", says="Bounded functions are enough."),
         part(
             rf"{BRACKET} = D(P \| Q)",
-            [*POSITIVE_PAIR, r"f(x) := \log \frac{P(x)}{Q(x)} + c"],
-            says="The log-likelihood ratio, plus any constant, attains the supremum.",
+            [*ANY_FUNCTION, r"P = e^{f - c} Q", r"\mathbb{E}_P[f] \text{ is finite}"],
+            says="The log-likelihood ratio, plus any constant $c$, attains the supremum.",
+            using=from_library("bracket_at_the_ratio", c="c"),
         ),
         part(
             rf"{BRACKET} \ge D(P \| Q) - \log(1 + \epsilon)",
             ["P: distribution", "Q: positive distribution", r"\epsilon > 0", r"f(x) := \log(P(x) / Q(x) + \epsilon)"],
-            says="The formula holds where masses vanish too. If $P$ has zeros, the supremum is only approached.",
+            says="Where $P$ has zeros, the supremum is only approached.",
             steps=[
                 (r"= \mathbb{E}_P[f] - \log(1 + \epsilon)", "Both laws have mass 1"),
                 (r"\ge D(P \| Q) - \log(1 + \epsilon)", "The logarithm increases"),
             ],
         ),
+    ],
+    rests_on=[change_of_measure],
+    false_variants=[
         part(
-            r"\sum_z P(z) f(z) - \log \sum_z Q(z) e^{f(z)} = t P(x)",
-            [*PAIR, r"x \in \mathcal{X}", "Q(x) = 0", r"f(z) := t \cdot \mathbf{1}\{z = x\}"],
-            says="And if $P$ has mass where $Q$ has none, both sides are infinite, since $t$ is arbitrary.",
+            r"\mathbb{E}_Q[f] - \log \mathbb{E}_P[e^f] \le D(P \| Q)",
+            TEST_FUNCTION,
+            says="The laws cannot change places.",
+        ),
+        part(
+            r"\mathbb{E}_P[f] - \mathbb{E}_Q[f] \le D(P \| Q)",
+            TEST_FUNCTION,
+            says="The mean of $f$ is too small a penalty.",
         ),
     ],
-    false_variants=[
-        part(r"\mathbb{E}_Q[f] - \log \mathbb{E}_P[e^f] \le D(P \| Q)", says="The laws cannot change places."),
-        part(r"\mathbb{E}_P[f] - \mathbb{E}_Q[f] \le D(P \| Q)", says="The mean of $f$ is too small a penalty."),
-    ],
+    require="proved",
 )
-
-BEST_LAW = r"\sup_{P \ll Q} (\mathbb{E}_P[f] - D(P \| Q))"
 
 gibbs_principle = theorem(
     r"\log \mathbb{E}_Q[e^f] = \sup_P (\mathbb{E}_P[f] - D(P \| Q))",
     [*TEST_FUNCTION, TILTED],
-    id="gibbs.dual",
-    known_as="Gibbs' variational principle",
+    id="lemma.gibbs_on_an_alphabet",
+    kind="lemma",
+    known_as="Gibbs' principle on an alphabet",
     steps=[
         step(
             r"\mathbb{E}_P[f] - D(P \| Q) \le \log \mathbb{E}_Q[e^f]",
@@ -119,25 +123,33 @@ gibbs_principle = theorem(
         ),
         (r"= \mathbb{E}_{Q_f}[f] - D(Q_f \| Q)", "The gap vanishes at the tilted law, which is the maximiser"),
     ],
-    also=[
-        part(
-            rf"{BEST_LAW} \le \log \mathbb{{E}}_Q[e^f]",
-            ["Q: probability measure", "f: function"],
-            says="For any law $Q$ and any $f$, no $P$ does better.",
-        ),
-        part(
-            rf"{BEST_LAW} = \log \mathbb{{E}}_Q[e^f]",
-            [
-                "Q: probability measure",
-                "f: function",
-                r"\mathbb{E}_Q[e^f] \text{ is finite}",
-                r"\mathbb{E}_Q[e^f f] \text{ is finite}",
-            ],
-            says="The tilted law attains the bound, if $f$ has a finite mean under it.",
-        ),
-    ],
     false_variants=[
         part(r"\mathbb{E}_P[f] + D(P \| Q) \le \log \mathbb{E}_Q[e^f]", says="The divergence is a penalty."),
-        part(r"\mathbb{E}_P[f] - D(Q \| P) \le \log \mathbb{E}_Q[e^f]", says="The reversed penalty is too weak."),
     ],
+)
+
+gibbs_principle_for_any_law = theorem(
+    r"\log \mathbb{E}_Q[e^f] = \sup_{P \ll Q, D(P \| Q) < \infty} (\mathbb{E}_P[f] - D(P \| Q))",
+    ["Q: probability measure", "f: function"],
+    id="gibbs.dual",
+    known_as="Gibbs' variational principle",
+    says="On any space, tilt $Q$ on the set where $f$ is at most $t$ in size, and let $t$ grow. Both sides may be"
+    " infinite.",
+    also=[
+        part(
+            r"\mathbb{E}_{Q_f}[f] - D(Q_f \| Q) = \log \mathbb{E}_Q[e^f]",
+            ["Q: probability measure", "f: function", r"|f| \le c", r"Q_f := e^f Q / \mathbb{E}_Q[e^f]"],
+            says="For a bounded $f$ the tilted law is the maximiser.",
+            using=from_library("gibbs_attained_if_bounded", a="-c", b="c"),
+        ),
+    ],
+    rests_on=[gibbs_principle],
+    false_variants=[
+        part(
+            r"\mathbb{E}_P[f] - D(Q \| P) \le \log \mathbb{E}_Q[e^f]",
+            TEST_FUNCTION,
+            says="The reversed penalty is too weak.",
+        ),
+    ],
+    require="proved",
 )

@@ -321,41 +321,29 @@ kl_of_two_blocks = theorem(
     ],
 )
 
-_EVERYWHERE = r"\forall i \in \mathbb{Z} : \forall x \in \mathcal{X} :"
-PREFIXES = [
-    *POSITIVE_PAIR,
-    r"n \in \mathbb{N}",
-    r"A, B: \mathbb{Z} \times \mathcal{X} \to \mathbb{R}",
-    *(f"{_EVERYWHERE} {mass}(i, x) > 0" for mass in "AB"),
-    *(
-        rf"\forall x \in \mathcal{{X}} : {fact}"
-        for fact in ("A(0, x) = 1", "B(0, x) = 1", "A(n, x) = P(x)", "B(n, x) = Q(x)")
-    ),
-]
-NEXT_LETTER = r"\log \frac{A(i, x) / A(i - 1, x)}{B(i, x) / B(i - 1, x)}"
-TERM = r"P(x) \log \frac{{A({0}, x)}}{{B({0}, x)}}".format
-SO_FAR = r"\sum_x P(x) \log \frac{{A({0}, x)}}{{B({0}, x)}}".format
+NEXT_LETTER = r"D(P_{X_i \mid X^{i-1}} \| Q_{X_i \mid X^{i-1}} \mid P_{X^{i-1}})"
 
 kl_chain_rule = theorem(
-    rf"D(P \| Q) = \sum_{{i=1}}^n \sum_x P(x) {NEXT_LETTER}",
-    PREFIXES,
+    rf"D(P_{{X^n}} \| Q_{{X^n}}) = \sum_{{i=1}}^n {NEXT_LETTER}",
+    [*MEASURES, r"X_1, \dots, X_n: real random variable"],
     id="kl.chain_rule",
-    only_for="positive laws on a finite alphabet, with the conditional divergences written out",
-    cited=BEYOND_THAT,
     known_as="Chain rule",
-    says="Let $x$ range over the sequences of $n$ letters, and let $A_i(x)$ and $B_i(x)$ be the masses that $P$ and"
-    " $Q$ give to its first $i$ letters. Their ratios from $i - 1$ to $i$ are the conditional laws of the next letter."
-    " So the $i$th term is the divergence of those laws, averaged over the past under $P$.",
-    steps=[
-        (f"= {SO_FAR('n')}", "The first $n$ letters are the whole sequence"),
-        (f"= {SO_FAR('n')} - {SO_FAR('0')}", "The empty past has mass 1"),
-        (rf"= \sum_{{i=1}}^n \left({SO_FAR('i')} - {SO_FAR('i - 1')}\right)", "The sum telescopes"),
-        (rf"= \sum_{{i=1}}^n \sum_x ({TERM('i')} - {TERM('i - 1')})", "Join the sums"),
-        (rf"= \sum_{{i=1}}^n \sum_x P(x) {NEXT_LETTER}", "Join the logarithms"),
+    says="The $i$th term is the divergence of the two laws of $X_i$ given the past, averaged over the past under $P$."
+    " Either side may be infinite.",
+    also=[
+        part(
+            r"D(P_{X,Y} \| Q_{X,Y}) = D(P_X \| Q_X) + D(P_{Y \mid X} \| Q_{Y \mid X} \mid P_X)",
+            [*MEASURES, "X, Y: function"],
+            says="It follows by induction from the case of two blocks.",
+        )
     ],
     rests_on=[kl_of_two_blocks],
     false_variants=[
-        part(rf"D(P \| Q) = \sum_{{i=1}}^n \sum_x Q(x) {NEXT_LETTER}", says="The past is averaged under $P$.")
+        part(
+            r"D(P_{X,Y} \| Q_{X,Y}) = D(P_X \| Q_X) + D(P_Y \| Q_Y)",
+            [*MEASURES, "X, Y: function"],
+            says="Marginals cannot replace the conditionals.",
+        )
     ],
-    timeout=30,
+    require="proved",
 )

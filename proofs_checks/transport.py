@@ -12,7 +12,7 @@ from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
 
 from proofs_checks.duality import ANY_LAWS, change_of_measure, gibbs_principle
-from proofs_checks.relative_entropy import BEYOND_THAT, BINARY_DIVERGENCE, PAIR
+from proofs_checks.relative_entropy import BINARY_DIVERGENCE, PAIR
 from verify import computed, part, step, theorem
 
 MEAN_GAP = r"\mathbb{E}_P[g] - \mathbb{E}_Q[g]"
@@ -36,14 +36,16 @@ mean_gap_le_tv = theorem(
 
 tv_eq_sup = theorem(
     rf"\sup_{{g : |g| \le 1}} ({MEAN_GAP}) = 2 TV(P, Q)",
-    [*PAIR, "g: function"],
+    [*ANY_LAWS, "g: function"],
     id="transport.tv_dual",
-    only_for="finite alphabets",
-    cited=BEYOND_THAT,
     known_as="Total variation as a supremum",
-    steps=[
-        (r"= \sum_x |P(x) - Q(x)|", r"Each term is largest at $g(x) = \mathrm{sign}(P(x) - Q(x))$"),
-        ("= 2 TV(P, Q)", "This is the definition"),
+    says="The best $g$ is the sign of the difference of the densities.",
+    also=[
+        part(
+            r"\sup_A (P(A) - Q(A)) = TV(P, Q)",
+            [*ANY_LAWS, "A: event"],
+            says="An indicator has half the range, and gives half as much.",
+        )
     ],
     rests_on=[mean_gap_le_tv],
     false_variants=[part(rf"{MEAN_GAP} \le TV(P, Q)", [*PAIR, *SIGNS], says="The supremum is twice as large.")],

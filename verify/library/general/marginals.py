@@ -251,15 +251,35 @@ def _mean_given(body: str, known: str) -> str:
     return rf"\mathbb{{E}}[{body} \mid {known}]"
 
 
+_INPUT_RATIO = r"\frac{dP_G}{dQ_G}"
+_THROUGH = r"\mathbb{{E}}_Q[{} \mid Y] = \frac{{dP_Y}}{{dQ_Y}}"
+ratio(
+    "integrable_ratio",
+    is_finite(mean(_WEIGHTED)),
+    [LAWS],
+    steps=[use("integrable_of_dominated", X="P", Y=_WEIGHTED)],
+)
+ratio(
+    "integrable_ratio_of_marginals",
+    is_finite(mean(f"Q {_INPUT_RATIO}")),
+    [LAWS, "G: channel"],
+    steps=[
+        use("integrable_ratio", P=_INPUT[0], Q=_INPUT[1]),
+        use("output_tested", P="Q", K="G", W=_R),
+        is_finite(mean(f"{_R} {_INPUT[1]}")),
+        is_finite(mean(f"{_R} Q")),
+        suffices(is_finite(mean(f"{_R} Q"))),
+    ],
+)
 ratio(
     "ratio_through_one_channel",
-    surely(rf"\mathbb{{E}}_Q[{_R} \mid Y] = \frac{{dP_{{Y}}}}{{dQ_{{Y}}}}"),
+    surely(_THROUGH.format(_INPUT_RATIO)),
     _COMMON,
     steps=[
+        use("integrable_ratio_of_marginals"),
+        suffices(surely(_THROUGH.format(_R))),
         *_masses(_BOTH),
         use("joint_ratio_of_one_channel"),
-        use("output_tested", P="Q", K=_BOTH, W=_R),
-        use("mean_congr_ae", X=_JOINT[0], Y=f"{_R} {_JOINT[1]}"),
         is_finite(mean(f"Q {_R}")),
         use("mean_given_affine", G=_BOTH, X=f"Q {_R}", C="0", V=_R, Y="Q"),
         *(use("output_as_mean", P=law, K=_BOTH) for law in "PQ"),

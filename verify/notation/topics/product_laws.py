@@ -21,8 +21,13 @@ from verify.operators import logic, tables
 from verify.operators.convexity import everywhere_for
 from verify.operators.functions import call, for_each, in_range
 from verify.operators.products import law_at, product_law, reads_sequences, sequences_and_letters
+from verify.operators.randomness import value
 
 _MOST_WRITTEN_OUT = 3  # factors of a power whose length is a numeral
+_SIGNS, _BITS = r"S_{\pm}", "S_{01}"  # the alphabets {−1, 1} and {0, 1}
+_CUBE = re.compile(
+    r"(?P<name>\\?[a-z]+)(?:\^(?P<marked>\w))?\\in\\\{(?P<corners>-1,\+?1|\+?1,-1|\\pm1|0,1)\\\}\^(?P<count>\w)"
+)
 
 
 def _reading(p: Parser, source: str, length: Term) -> Symbol:
@@ -145,6 +150,12 @@ def _over_sequences(p: Parser) -> Term:
     """Σ over xⁿ, in which xᵢ is the i-th letter."""
     ahead = p.ahead(p.index + 2)
     texts = [text for text in ahead.raw_script() if text not in "{}"] if p.peek().text == "_" else []
+    if cube := _CUBE.fullmatch("".join(texts)):
+        name, corners, count = cube["name"], cube["corners"], cube["count"]
+        if count in letters.COUNTS and cube["marked"] in (None, count):
+            p.index = ahead.index
+            length = _length(p, Symbol(count, p.scope.sort_of(count) or REAL))
+            return _sum_over(p, name, _BITS if "0" in corners else _SIGNS, length)
     if len(texts) < 3 or texts[1] != "^" or texts[2] not in letters.COUNTS or texts[3:4] not in ([], [r"\in"]):
         return _other_sums(p)
     p.index += 2
@@ -160,7 +171,11 @@ def _over_sequences(p: Parser) -> Term:
     script.whole(lambda: None)
     if not sorts or not isinstance(sorts[0], Letter):
         p.fail("the alphabet of this sequence is not known. Declare a distribution.", p.peek(-1))
-    reading = _reading(p, sorts[0].alphabet, length)
+    return _sum_over(p, name, sorts[0].alphabet, length)
+
+
+def _sum_over(p: Parser, name: str, source: str, length: Term) -> Term:
+    reading = _reading(p, source, length)
     assert isinstance(reading.sort, Function)
     sequence = Symbol(f"{name}^{length}", reading.sort.arguments[0])
     with p.scope.binding(sequence):
@@ -229,6 +244,13 @@ def _implied(whole: Whole) -> Iterator[Term]:
             family,
         )
         yield from (for_each(i, span.high, fact, span.low) for fact in facts)
+    for source in sorted({source for source, _ in scope.sequences} & {_SIGNS, _BITS}):
+        (x,), space = tables.letters([source]), tables.alphabet_symbol(source)
+        number, is_a_bit = value(x), source == _BITS
+        scope.explain(Prose(f"{{0}} is the alphabet of {'0' if is_a_bit else '−1'} and 1", space))
+        yield logic.eq(tables.cardinality(space), 2)
+        yield logic.forall(x, logic.eq(number**2, number if is_a_bit else 1))
+        yield logic.eq(tables.sum_over(x, number), int(is_a_bit))
     for (_, length), reading in scope.sequences.items():
         scope.explain(Prose("{0} gives the letters of each sequence of length {1}", reading, length), reading)
         yield from (logic.le(1, length), reads_sequences(reading, length))

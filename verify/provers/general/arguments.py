@@ -39,6 +39,7 @@ from verify.provers.tactics import ASSUMED
 from verify.runtime.budget import Budget
 
 _LENGTHS = ("n", "m")  # the symbols at which a lemma's first and second indices end
+_AT_A_PLACE = ("output_density", "mean_against_given")  # each binds one point, and is taken at another
 
 
 class Stuck(Rejected):
@@ -264,9 +265,9 @@ def reduced(term: Term) -> Term:
         point, body = reduced(written).args
         is_entry = body.op == "at" and body.args[1:] == point.args and body.args[0].free.isdisjoint(point.args)
         return body.args[0] if is_entry else rebuild(written, (point, body))
-    if term.op == "output_density" and term.args[0] != OMEGA and OMEGA not in term.args[3].free:
-        point, known, place, density = term.args  # a substitution renames the point, which would then be printed
-        return rebuild(term, map(reduced, (OMEGA, known, place, substitute(density, {point: OMEGA}))))
+    if term.op in _AT_A_PLACE and term.args[0] != OMEGA and all(OMEGA not in part.free for part in term.args[3:]):
+        point, known, place, *parts = term.args  # a substitution renames the point, which would then be printed
+        return rebuild(term, map(reduced, (OMEGA, known, place, *(substitute(x, {point: OMEGA}) for x in parts))))
     if is_clamped(term) and term.sort == INTEGER:
         return reduced(term.args[1].args[0])
     return rebuild(term, map(reduced, term.args))

@@ -14,7 +14,7 @@ from verify.language.sorts import INTEGER, OUTCOME, Function, Letter, Matrix, So
 from verify.language.terms import Symbol, Term, apply, rebuild
 from verify.library import ENTRIES
 from verify.library.steps import At, AtPoint, Cases, Have, Induction, Move, Step, Use
-from verify.operators import unfold
+from verify.operators import randomness, unfold
 from verify.operators.any_law import OMEGA
 from verify.operators.collections import tuple_
 from verify.operators.functions import function_of
@@ -147,7 +147,8 @@ class Script:
         if arrow and isinstance(symbol.sort, Table):
             letter = Letter(symbol.sort.alphabets[0])  # all of one alphabet
             at = [_argument(name.strip(), letter) for name in head.split(",")]
-            return tabulate(tuple_(*at), self._term(body, *at))
+            entry = self._term(body, *at)
+            return tabulate(tuple_(*at), randomness.value(entry) if isinstance(entry.sort, Letter) else entry)
         if not isinstance(symbol.sort, Function):
             return self._term(text)
         names = [name.strip() for name in head.split(",")] if arrow else _customary_names(symbol.sort)
@@ -169,7 +170,10 @@ class Script:
 
 
 def _argument(name: str, sort: Sort) -> Symbol:
-    """In the place of a letter, xⁿ is a sequence of them."""
+    """In the place of a letter, xⁿ is a sequence of them, and "x in S" is a letter of the alphabet S."""
+    name, _, alphabet = name.partition(" in ")
+    if alphabet:
+        return Symbol(name, Letter(alphabet))
     _, mark, length = name.partition("^")
     return Symbol(name, Letter(sort.alphabet + mark + length) if isinstance(sort, Letter) else sort)
 

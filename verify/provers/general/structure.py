@@ -1,7 +1,7 @@
 """Routine methods that follow the shape of a statement: known facts, definitions, congruence and finiteness."""
 
 from verify.backends import smt
-from verify.kernel import infinities, logic, order
+from verify.kernel import infinities, logic, order, rewriting
 from verify.kernel.domains import ends, finite, is_operation, meaning
 from verify.kernel.reals import by_solver
 from verify.kernel.rejection import Rejected
@@ -118,6 +118,17 @@ def equal_operands(goal: Claim, budget: Budget) -> Sketch | None:
     argument = Argument(goal, budget)
     argument.have(eq(right, left), between_operands(goal.showing(eq(right, left)), same))
     return argument.finish(lambda claim, _: chained(claim))
+
+
+@method(rank=7)
+def equal_derivatives(goal: Claim, budget: Budget) -> Sketch | None:
+    """Two formulas agree wherever the strict inequalities among the hypotheses hold, and so near the point."""
+    sides = goal.statement.args if goal.statement.op == "eq" else ()
+    if [side.op for side in sides] != ["derivative"] * 2 or sides[0].args[::2] != sides[1].args[::2]:
+        return None
+    if meaning(sides[0]) == meaning(sides[1]):
+        return None
+    return by(rewriting.rewrite, goal, 0, (0, 1), sides[1].args[1], then=lambda claim: routine(claim, budget))
 
 
 @method(rank=27)

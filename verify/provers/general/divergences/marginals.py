@@ -101,6 +101,19 @@ def is_an_output_density(goal: Claim, budget: Budget) -> Sketch | None:
     return argument.finish(ASSUMED)
 
 
+@method(rank=5)
+def is_an_integrable_ratio(goal: Claim, budget: Budget) -> Sketch | None:
+    """dP/dQ has a finite mean under Q, and so has the ratio of two marginals."""
+    if goal.statement.op != "is_finite" or not has(term := goal.statement.args[0], "density_ratio"):
+        return None
+    factors = term.args[2].args if is_mean(term) else term.args[1:] if term.op == "mean_against" else ()
+    if len(factors) != 2 or (ratio := factors[1]).op != "density_ratio":
+        return None
+    if inputs := _marginals(*ratio.args):
+        return _instance("integrable_ratio_of_marginals", inputs.pair, G=inputs.known).proof(goal, budget)
+    return _instance("integrable_ratio", _pair(term.args[0], *ratio.args)).proof(goal, budget)
+
+
 def _ratio_in(term: Term) -> Instance | None:
     """The lemma for a conditional mean of dP/dQ, or of the ratio of two marginals."""
     if term.op != "mean_against_given" or term.args[4].op != "density_ratio":
