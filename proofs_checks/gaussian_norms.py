@@ -10,7 +10,7 @@ from math import exp, log, log1p, sqrt
 import numpy as np
 
 from proofs_checks.pac_bayes import pac_bayes_bound
-from verify import Prediction, part, simulated, step, theorem
+from verify import Prediction, from_library, part, simulated, step, theorem
 
 DELTA = 0.05
 L = log(1 / DELTA)
@@ -89,18 +89,17 @@ norm_bound_ge = theorem(
     [*NORMAL, *CONFIDENCE, r"\lambda, v > 0", TUNABLE],
     id="pacbayes.norm_steps",
     known_as="Tuning the bound on a norm",
-    says=r"Give $\theta$ the score $\lambda \langle \theta, X \rangle$, less its logarithmic moment, and centre the"
-    r" posterior at $u = X / \|X\|$.",
+    says=r"Give $\theta$ the score $\lambda \langle \theta, X \rangle$, less its logarithmic moment.",
     steps=[
-        step(rf"B(\lambda, v) \ge {LEAST}", "Two squares", using=tuned_bound_le.at(a="a", T="T", L="L")),
-        (r"\mathbb{P}(\|X\|_2 > B(\lambda, v)) \le \delta", "PAC-Bayes with a normal prior, at the best tuning"),
+        (rf"\forall \theta \in \mathbb{{R}}^d : \mathbb{{E}}[e^{{{LINEAR_SCORE}}}] \le 1", "A Gaussian moment"),
+        step(
+            r"\mathbb{P}(\|X\|_2 > B(\lambda, v)) \le " + exceeds(LINEAR_SCORE, r"\log(1 / \delta)"),
+            r"Centre the posterior at $u = X / \|X\|$",
+            using=from_library("chance_of_length_le_excess", S=r"\Sigma", t=r"B(\lambda, v)"),
+        ),
+        (r"\le \delta", "PAC-Bayes with a normal prior"),
     ],
     also=[
-        part(
-            exceeds(LINEAR_SCORE, "L") + r" \le \delta",
-            [*NORMAL[:3], *CONFIDENCE, r"\lambda, v > 0"],
-            says="This is the instance of the PAC-Bayes inequality.",
-        ),
         part(
             r"\mathbb{E}_{\theta \sim \mathcal{N}(u, v I)}[\theta^\top \Sigma \theta]"
             r" = u^\top \Sigma u + v \mathrm{Tr}(\Sigma)",
@@ -136,7 +135,7 @@ gaussian_norm_tail = theorem(
     known_as="The norm of a Gaussian vector",
     says=r"With probability at least $1 - \delta$, the norm exceeds $\sqrt{\mathrm{tr} \Sigma}$ by no more than"
     r" $\sqrt{2 \|\Sigma\| L}$, whatever the dimension. This is the last bound at its best tuning.",
-    rests_on=[norm_bound_ge],
+    rests_on=[norm_bound_ge, tuned_bound_le],
     false_variants=[
         part(
             r"2 \Phi(-1 - \sqrt{L}) \le e^{-L}",
@@ -255,9 +254,9 @@ kl_of_truncated_gaussian = theorem(
     also=[
         part(r"\mathbb{E}_{\theta \sim \rho}[\theta] = u", TRUNCATED, says="Its mean is $u$."),
         part(
-            r"D(P \otimes Q \| R \otimes R) = D(P \| R) + D(Q \| R)",
-            ["P, Q, R: distribution"],
-            says="Two independent posteriors cost twice as much.",
+            r"D(\bigotimes_{i=1}^n P_i \| Q^{\otimes n}) = \sum_{i=1}^n D(P_i \| Q)",
+            [r"P_1, \dots, P_n: probability measure", "Q: probability measure"],
+            says="Prices add over independent posteriors, so two such cost twice as much.",
         ),
         part(
             r"\mathbb{E}[X^\top M Y] = u^\top M v",

@@ -16,7 +16,7 @@ from verify.backends.approximations import first_copy
 from verify.backends.binders import limits_of
 from verify.backends.evaluation import Array, Sizes, Unevaluable, shape_of
 from verify.backends.floats import TIE, Floats
-from verify.language.sorts import INTEGER, OUTCOME, Function, Letter
+from verify.language.sorts import INTEGER, OUTCOME, Function, Matrix, Letter
 from verify.language.terms import Symbol, Term, apply, fresh, has, substitute
 from verify.operators import expand, unfold
 from verify.operators.any_law import PROBABILITY, apart, chance, is_mean, mean
@@ -114,6 +114,8 @@ class Models(Floats):
 
     def _average(self, term: Term) -> Array:
         outcome, law, body = term.args
+        if isinstance(outcome.sort, Matrix) and len(self._axes) > 1:  # one batch would outlast the whole budget
+            raise Unevaluable("it has a mean over a normal vector inside two other binders")
         if law != PROBABILITY:
             return super()._average(term)
         if outcome not in body.free:

@@ -130,7 +130,7 @@ def by_the_best_test(goal: Claim, budget: Budget) -> Sketch | None:
     return _between_bounds(argument, best, attained.args[1], function_of(OMEGA, test))
 
 
-@method(rank=33, share=0.9)
+@method(rank=7, share=0.9)
 def by_pac_bayes(goal: Claim, budget: Budget) -> Sketch | None:
     """The chance that such a supremum exceeds log(M/δ), if M bounds each hypothesis's exponential moment."""
     if goal.statement.op != "le" or not is_mean(chance := goal.statement.args[0]) or chance.args[2].op != "indicator":
