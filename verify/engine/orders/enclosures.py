@@ -7,7 +7,7 @@ from itertools import product
 
 from verify import provers
 from verify.engine.orders.nearby import Enclosure, Nearby, quantities
-from verify.engine.orders.samples import bounds_of_a_sample, under_a_law
+from verify.engine.orders.samples import bounds_of_a_mixture, bounds_of_a_sample, under_a_law
 from verify.kernel import logic, rewriting
 from verify.kernel.calculus.closing import ANALYTIC
 from verify.kernel.instances import use_theorem
@@ -54,6 +54,8 @@ def _enclosures(quantity: Term, nearby: Nearby) -> Iterator[Enclosure]:
         yield from _of_any_law(quantity, nearby)
     elif quantity.op == "sum" and INFINITY not in quantity.args:
         yield from _by_an_integral(quantity, nearby)
+    elif _is_a_divergence(quantity):
+        yield from bounds_of_a_mixture(quantity)
     elif quantity.op not in ANALYTIC:
         yield from _of_explicit_matrices(quantity, nearby)
 

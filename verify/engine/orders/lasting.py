@@ -197,6 +197,9 @@ class _Copies(NamedTuple):
     def meet(self, fact: Term) -> bool:
         """True if the sample meets this given wherever the point does."""
         match fact.op, fact.args:
+            case "forall", (w, inner) if w.sort == OUTCOME and inner.op == "forall" and inner.args[1].op == "implies":
+                i, (within, body) = inner.args[0], inner.args[1].args
+                return self._is_all(i, within) and self._is_a_member(body, i)
             case "forall", (i, each) if each.op == "implies" and self._is_all(i, each.args[0]):
                 return self._has_only(each.args[1], i, ONE) and self._is_apart(each.args[1], i)
             case "independent_family", (i, within, member):

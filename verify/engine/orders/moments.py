@@ -77,13 +77,13 @@ def _by_any_method(term: Term, centre: Term, variance: Term, is_exact: bool) -> 
 def _of_one(term: Term, goal: Claim, budget: Budget) -> Moments | None:
     if has(term, "sum", "sup", "inf") or not is_scalar(term.sort):
         return None
-    closed, spread = _in_closed_form(term, goal), variance_of(OMEGA, term)
+    closed, spread = in_closed_form(term, goal), variance_of(OMEGA, term)
     centre = mean_of(term, goal) if closed is None else closed
     facts = facts_on(spread, goal)
     for bound in upper_bounds(spread, goal):
         is_exact = any(fact.op == "eq" and are_alike(fact.args[0], spread) for fact in facts)
         return _by_any_method(term, centre, bound, is_exact)
-    if (square := _in_closed_form((term - centre) ** 2, goal)) is not None:
+    if (square := in_closed_form((term - centre) ** 2, goal)) is not None:
         return _by_any_method(term, centre, square, True)
     for bound in upper_bounds(mean(term**2), goal):
         return _by_any_method(term, centre, bound, False)
@@ -103,7 +103,7 @@ def _as_in_sight(value: Term, in_sight: Sequence[Term], budget: Budget) -> Term:
     return value
 
 
-def _in_closed_form(body: Term, goal: Claim) -> Term | None:
+def in_closed_form(body: Term, goal: Claim) -> Term | None:
     """The mean of a formula in one variable whose law is given."""
     for fact in facts_on(body, goal):
         if fact.op == "has_masses" and not is_general(value := Normalised(goal, [mean(body)])(mean(body))):

@@ -23,9 +23,10 @@ from verify.engine.orders.evidence import (
 )
 from verify.engine.orders.lasting import definition, review
 from verify.engine.orders.meaning import Remainder, Spelled, spelled_out
-from verify.engine.orders.nearby import Nearby, Prover, is_endless, quantities, solved_for, theorems_of
+from verify.engine.orders.nearby import Enclosure, Nearby, Prover, is_endless, quantities, solved_for, theorems_of
 from verify.engine.orders.paths import example_of
 from verify.explain.proofs import ProofStep
+from verify.kernel.domains import is_nonnegative
 from verify.kernel.rejection import Rejected
 from verify.kernel.ring import simplified
 from verify.kernel.signs import region_of
@@ -226,7 +227,9 @@ def _taking_up(remainder: Remainder, relation: Term, nearby: Nearby) -> Iterator
     if not any(vanishes for _, vanishes in BOUNDS[remainder.kind]):
         for size in (Number(1), Number(_SIZES[-1])):
             ratio = Ratio(size, (size,) * len(nearby.approach.ways))
-            yield Estimate(exact, (ratio,) * len(BOUNDS[remainder.kind])), {}
+            is_one_bound = remainder.kind == "big_o" and quantities(exact) == [exact] and is_general(exact)
+            found = {exact: Enclosure(ZERO, size * scale)} if is_one_bound and is_nonnegative(exact, ()) else {}
+            yield Estimate(exact, (ratio,) * len(BOUNDS[remainder.kind])), found
 
 
 def _by_limits(remainder: Remainder, value: Term, found: Enclosures, nearby: Nearby) -> Estimate | None:

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
-from verify.engine.orders.moments import Moments, moments_of
+from verify import provers
+from verify.engine.orders.moments import Moments, in_closed_form, moments_of
 from verify.engine.orders.nearby import Enclosure, Nearby
 from verify.language.claims import Claim
-from verify.language.sorts import Letter
+from verify.language.sorts import Letter, Table
 from verify.language.terms import Number, Term, apply, fresh, has, rebuild, substitute, walk
 from verify.operators import unfold
 from verify.operators.any_law import at_every_outcome, chance, is_mean, is_random, mean
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, is_finite, min_, rational, sqrt, sum_of
+from verify.operators.calculus import sum_
 from verify.operators.elementary import exp, log
 from verify.operators.functions import is_general
 from verify.operators.laws import average, sample_symbol
-from verify.operators.logic import FALSE, eq, le, lt, negation
+from verify.operators.logic import FALSE, eq, indicator, le, lt, negation
 from verify.operators.tables import alphabet_symbol, cardinality
 from verify.provers.general.arguments import Argument
 from verify.provers.general.means.linearity import Normalised
@@ -31,7 +34,7 @@ from verify.provers.general.tails.forms import (
     weight_in,
     written_out,
 )
-from verify.provers.general.tails.knowledge import facts_on, gaps_of, law_of, valued, with_index
+from verify.provers.general.tails.knowledge import facts_on, gaps_of, law_of, said_of, valued, with_index
 
 # It bounds the ψ norms of a sign and of a standard normal variable, and the ψ₁ norm of an exponential one.
 _PSI = Number(2)
@@ -69,6 +72,23 @@ def _as_given(term: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
         yield Enclosure(ends.get(False, ZERO), ends[True])
 
 
+def bounds_of_a_mixture(term: Term) -> Iterator[Enclosure]:
+    """D((1 − t) P + t Q ‖ P) is at most its χ² divergence."""
+    if term.op != "kl" or term.args[0].op != "add" or len(term.args[0].args) != 2:
+        return
+    for part in term.args[0].args:
+        if part.op == "mul" and len(part.args) == 2 and term.args[1] not in part.args:
+            weight, law = sorted(part.args, key=lambda factor: isinstance(factor.sort, Table))
+            wider, value = apply("chi2", *term.args), weight**2 * apply("chi2", law, term.args[1])
+            steps = partial(_in_turn, [le(term, wider), eq(wider, value)])
+            yield Enclosure(ZERO, value, steps)
+
+
+def _in_turn(facts: list[Term], argument: Argument) -> None:
+    for fact in facts:
+        argument.have(fact, provers.prove, None)
+
+
 def _of_products(term: Term) -> Iterator[Enclosure]:
     n, factors = term.args[0].args[1], [law.args[3] for law in term.args]
     single = rebuild(term, factors)
@@ -85,7 +105,9 @@ def _of_an_entropy(term: Term, goal: Claim) -> Iterator[Enclosure]:
         i, within, member = known.args
         n = within.args[-1].args[1]
         if any(has(fact, "independent_family") for fact in goal.hypotheses):
-            each = rebuild(term, [substitute(member, {i: ONE})])
+            first = substitute(member, {i: ONE})
+            laws = (apply("entropy_of", fact.args[1]) for fact in said_of(body_of(first), "has_masses", goal))
+            each = next(laws, rebuild(term, [first]))
             yield Enclosure(n * each, n * each)
         if isinstance(sort := member.args[-1].sort, Letter):
             yield Enclosure(ZERO, n * log(cardinality(alphabet_symbol(sort.alphabet))))
@@ -93,8 +115,13 @@ def _of_an_entropy(term: Term, goal: Claim) -> Iterator[Enclosure]:
 
 def _of_a_mean(body: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
     is_square = body.op == "pow" and rational(body.args[1]) == 2
-    if not is_square and body.op != "abs":
+    if body.op == "pow" and not is_square and (p := rational(body.args[1])) and p >= 1:
+        x = body.args[0].args[0] if body.args[0].op == "abs" else body.args[0]
+        proxies = (b.proxy for b in bounds_on(x, 0, goal, nearby.budget) if b.shape == GAUSSIAN and b.mean == ZERO)
+        yield from (Enclosure(ZERO, (2 * body.args[1] * v) ** (body.args[1] / 2)) for v in islice(proxies, 1))
+    elif not is_square and body.op != "abs":
         yield from _of_a_maximum(body, goal, nearby)
+    if not is_square and body.op != "abs":
         return
     x = body.args[0].args[0] if is_square and body.args[0].op == "abs" else body.args[0]
     if (found := moments_of(x, goal, nearby.budget)) is None:
@@ -174,6 +201,13 @@ def _above_the_first(largest: Term, argument: Argument) -> None:
 def _of_a_chance(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
     """The event is rare, or its opposite is."""
     opposite = negation(event)
+    if products := [part for part in walk(event) if part.op == "log" and part.args[0].op == "product"]:
+        yield from _with_a_sum_of_logarithms(event, products[0], goal, nearby)
+        return
+    for value in _all_on_one_side(event, goal):
+        yield Enclosure(value, value)
+    for value in _all_on_one_side(opposite, goal):
+        yield Enclosure(1 - value, 1 - value)
 
     def the_other_way(rare: Enclosure, argument: Argument) -> None:
         rare.steps(argument)
@@ -185,6 +219,31 @@ def _of_a_chance(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure
         for rare in bounds(opposite, goal, nearby):
             yield Enclosure(1 - rare.high, ONE, steps=partial(the_other_way, rare))
     yield from _not_rare(event, goal, nearby)
+
+
+def _with_a_sum_of_logarithms(event: Term, logarithm: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    i, low, high, factor = logarithm.args[0].args
+    total = sum_(i, low, high, log(factor))
+    summed = substitute(event, {logarithm: total})
+
+    def steps(inner: Enclosure, argument: Argument) -> None:
+        inner.steps(argument)
+        argument.have(at_every_outcome(eq(logarithm, total)), prove)
+        argument.use("chance_congr", quiet=True, A=random(event), B=random(summed))
+
+    yield from (inner._replace(steps=partial(steps, inner)) for inner in _of_a_chance(summed, goal, nearby))
+
+
+def _all_on_one_side(event: Term, goal: Claim) -> Iterator[Term]:
+    """The chance that the largest of n independent members of one named law is small, or that the least is large."""
+    for place, side in enumerate(event.args if event.op in ("le", "lt", "ge", "gt") else ()):
+        is_small = (place == 0) == (event.op in ("le", "lt"))
+        if side.op == ("sup" if is_small else "inf") and side.args[1].op == "and":
+            n = side.args[1].args[-1].args[1]
+            i, member, inside = with_index(side, n, goal)
+            each = in_closed_form(indicator(substitute(event, {side: member})), inside)
+            if each is not None and i not in each.free and any(has(h, "independent_family") for h in goal.hypotheses):
+                yield each**n
 
 
 def _excesses(event: Term) -> list[Term]:

@@ -30,9 +30,10 @@ def _by_its_masses(term: Term, plan: Integrability) -> Reason | None:
             continue
         # A table is defined at every letter, so it is put to 0 where the formula is not.
         needs = [need for need in conditions(formula) if x in need.free and not region_of(()).evidently(need)]
-        table = tabulate(tuple_(x), cases(formula, all_of(*needs), ZERO, TRUE) if needs else formula)
+        mended = cases(formula, all_of(*needs), ZERO, TRUE) if needs else formula
+        table = tabulate(tuple_(x), mended)
         values = {"X": function_of(place.outcome, variable), "Y": plan.function(body), "P": law, "f": table}
-        return by_entry(eq(term, sum_over(x, at(law, x) * formula)), "mean_of_a_letter", *constants, **values)
+        return by_entry(eq(term, sum_over(x, at(law, x) * mended)), "mean_of_a_letter", *constants, **values)
     return None
 
 
