@@ -139,7 +139,7 @@ REFUSALS = [
     (r"P(A \cap B \cup A \cap B^c) = P(A)", "P: distribution; A, B: event", "comes first"),
     (r"E_{x \sim P} f(x) - g(x) = 0", "P: distribution; f, g: function", "how far this mean reaches"),
     (r"TV(P, Q) = \frac12 |P - Q|", PQ, "may be a distance"),
-    (r"H(X \mid Y = y) \ge 0", "", "conditioning on one value"),
+    (r"I(X; Z \mid Y = y) \ge 0", "", "conditioning on one value"),
     ("σ2/n > 0", "", "a subscript, a power or a factor"),
     ("AB = BA", "", "may be a matrix"),
     ("P(1/2) = 0", "P: distribution", "takes letters"),

@@ -12,8 +12,9 @@ from verify.backends.balls import Balls
 from verify.backends.enclosures import to_floats
 from verify.backends.evaluation import Array, Evaluator, Unevaluable, each
 from verify.backends.scalars import Scalar
-from verify.language.terms import OPERATORS, Number, Term, has, walk
+from verify.language.terms import OPERATORS, Term, has, walk
 from verify.operators import expand, necessary_conditions
+from verify.operators.arithmetic import rational
 from verify.operators.logic import all_of
 
 Piece = tuple[float, float]
@@ -39,7 +40,7 @@ class _WhereDefined(Balls):
                 return each(
                     lambda y: scalars.hull(fmpq(-1), fmpq(1)) if scalars.is_unknown(y) else y, super()._compute(term)
                 )
-            case "pow", (u, Number() as k) if k.value.denominator > 1:
+            case "pow", (u, k) if (rational(k) or Fraction(1)).denominator > 1:
                 return self.call("pow", self.call("max", self.value(u), self.constant(Fraction(0))), self.value(k))
         return super()._compute(term)
 
@@ -48,15 +49,18 @@ def _ratio(u: Term, w: Term) -> Fraction | None:
     """u / w, if it is written as a positive number."""
     if u == w:
         return Fraction(1)
-    if u.op == "mul" and u.args[1:] == (w,) and isinstance(c := u.args[0], Number) and c.value > 0:
-        return c.value
-    if u.op == "div" and u.args[0] == w and isinstance(c := u.args[1], Number) and c.value > 0:
-        return 1 / c.value
+    if u.op == "mul" and u.args[1:] == (w,) and (c := rational(u.args[0])) and c > 0:
+        return c
+    if u.op == "div" and u.args[0] == w and (c := rational(u.args[1])) and c > 0:
+        return 1 / c
     return None
 
 
 def _log(x: Scalar) -> Scalar:
-    return scalars.log(x) if scalars.sign(x) == 1 else scalars.hull(-math.inf, scalars.log(scalars.ends(x)[1]))
+    if scalars.sign(x) == 1:
+        return scalars.log(x)
+    high = scalars.ends(x)[1]
+    return -math.inf if scalars.sign(high) in (0, -1) else scalars.hull(-math.inf, scalars.log(high))
 
 
 def _x_log_x(x: Scalar) -> Scalar:

@@ -5,7 +5,7 @@ from functools import reduce
 from verify.language.errors import InputError, SortError
 from verify.language.sorts import Law, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Term, apply, rebuild
-from verify.notation import any_law, build, letters, marginals, measures
+from verify.notation import any_law, build, letters, marginals, masses, measures
 from verify.notation.calls import applied
 from verify.notation.parser import Parser, prefix
 from verify.notation.tokens import Kind
@@ -104,6 +104,8 @@ def _entropy_in_nats(p: Parser) -> Term:
         undeclared_variable = simple and first[:1].isupper() and not p.scope.knows(first) and first[0] not in "PQ"
         if (simple and isinstance(sort, RandomVariable)) or undeclared_variable:
             groups = read_group(p), read_condition(p)
+            if len(groups[1].args) == 1 and p.take("="):
+                return information.entropy_of(masses.law_given_a_letter(p, *groups))
             _check_no_value_is_given(p)
             return information.entropy(*groups)
         args = [_law_of(arg) for arg in p.arguments_until(")")]

@@ -88,6 +88,13 @@ def mass_by_names(p: Parser) -> Term:
     return (randomness.mass if len(groups) == 1 else randomness.conditional_mass)(*parts)
 
 
+def law_given_a_letter(p: Parser, variables: Term, given: Term) -> Term:
+    """The law of some variables where the one that is given takes the letter that stands here."""
+    value = _letters(p, [randomness.variable_sort(given.args[0]).alphabet])
+    point = collections.tuple_(*tables.letters([randomness.variable_sort(x).alphabet for x in variables.args], *value))
+    return tables.tabulate(point, randomness.conditional_mass(variables, point, given, collections.tuple_(*value)))
+
+
 def law_by_subscript(p: Parser) -> Term:
     """P_X, P_{X,Y}(x, y) and P_{Y|X}(y|x)."""
     p.expect("_")

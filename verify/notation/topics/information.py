@@ -96,6 +96,8 @@ def _holds_variables(p: Parser) -> bool:
 def _holds_formulas(p: Parser) -> bool:
     """True unless it is a list of single variables on alphabets, which share one table of masses."""
     inside = list(_inside(p))
+    if len(inside) > 3 and inside[-2][0] == "=" and inside[-1][0][0].islower():  # the y of H(X | Y = y)
+        inside = inside[:-2]
     named = [
         text
         for text, called in inside
