@@ -44,9 +44,14 @@ def enclosures(term: Term, nearby: Nearby) -> Iterator[Enclosures]:
 
 
 def corners(term: Term, found: Enclosures) -> list[Term]:
-    """The term at each choice of ends."""
+    """The term at each choice of ends. For a statement, what makes it hold between them."""
     ends = product(*(dict.fromkeys((pair.low, pair.high)) for pair in found.values()))
-    return [substitute(term, dict(zip(found, values, strict=True))) for values in ends]
+    values = [dict(zip(found, row, strict=True)) for row in ends]
+    large = term.args[0 if term.op == "gt" else 1] if term.op in ("lt", "gt") else term
+    if term.op in ("lt", "gt") and large.op == "abs" and len(values) > 1:  # a size may vanish between the ends
+        signs = [lt(0, substitute(large.args[0], values[0]) * substitute(large.args[0], row)) for row in values[1:]]
+        return [*signs, *(substitute(term, row) for row in values)]
+    return [substitute(term, row) for row in values]
 
 
 def _enclosures(quantity: Term, nearby: Nearby) -> Iterator[Enclosure]:

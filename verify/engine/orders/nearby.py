@@ -15,7 +15,7 @@ from verify.kernel.domains import domain
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Theorem
 from verify.language.claims import Claim
-from verify.language.sorts import REAL, Table, is_scalar
+from verify.language.sorts import INTEGER, REAL, Table, is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, fresh, has, rebuild, substitute
 from verify.notation.means import MEANS
 from verify.operators import expand
@@ -23,7 +23,7 @@ from verify.operators.arithmetic import INFINITY, ONE, product_of, sum_of
 from verify.operators.elementary import exp, log
 from verify.operators.functions import is_general
 from verify.operators.laws import FAMILIES
-from verify.operators.logic import FALSE, conjuncts, eq, le, lt
+from verify.operators.logic import FALSE, TRUE, conjuncts, eq, le, lt
 from verify.provers.general.arguments import Argument
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget, OutOfBudget
@@ -118,6 +118,9 @@ class Nearby:
         x, point, _ = self.approach
         if self.approach.is_endless:
             self.holds(le(3, x) if point == INFINITY else le(x, -3))
+            for count in Claim(TRUE, self.fixed).symbols if point == INFINITY else ():
+                if count.sort == INTEGER:  # such as the k of a binomial coefficient
+                    self.holds(lt(count, x))
         else:
             self.holds(le(point - ONE / 2, x))
             self.holds(le(x, point + ONE / 2))

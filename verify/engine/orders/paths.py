@@ -20,7 +20,7 @@ from verify.language.terms import Number, Symbol, Term, apply, fresh, has, subst
 from verify.operators import expand
 from verify.operators.any_law import OMEGA
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, sqrt
-from verify.operators.functions import call, function_of, is_general
+from verify.operators.functions import call, function_of, in_range, is_general
 from verify.operators.logic import TRUE, all_of, conjuncts
 from verify.operators.matrices import identity, ones, size_term
 from verify.provers.reals.samples import Sample
@@ -31,7 +31,7 @@ _FIXED = (ONE, ONE / 4, Number(2), ONE / 2, Number(3), -ONE, ZERO, ONE / 10, Num
 _RANDOM = (Function((OUTCOME,)), Function((INTEGER, OUTCOME)))
 _SEQUENCE, _INDEX = Function((INTEGER,)), Symbol("i", INTEGER)
 _LAWS = (apply("rademacher"), apply("normal", 0, 1), apply("exponential", 1))
-_MOST_SCREENED, _MOST_EXAMPLES = 1500, 2
+_MOST_SCREENED, _MOST_EXAMPLES, _LATE = 1500, 2, 10**6
 _NOWHERE = Approach(Symbol("m"), INFINITY)
 
 
@@ -131,9 +131,13 @@ def _letters(claim: Claim) -> set[Symbol]:
 
 
 def _at_one_index(fact: Term) -> Term:
-    """What a given says of each member of a family, once they are all the same."""
-    is_over_indices = fact.op == "forall" and fact.args[0].sort == INTEGER and fact.args[1].op == "implies"
-    return fact.args[1].args[1] if is_over_indices and fact.args[0] not in fact.args[1].args[1].free else fact
+    """What a given says of each member of a family, once they are all the same; or else of a late one."""
+    if fact.op != "forall" or fact.args[0].sort != INTEGER or fact.args[1].op != "implies":
+        return fact
+    i, (within, body) = fact.args[0], fact.args[1].args
+    if i not in body.free:
+        return body
+    return substitute(body, {i: Number(_LATE)}) if within == in_range(i, INFINITY) else fact
 
 
 def with_numbers(others: Path, row: Values, approach: Approach, claim: Claim) -> Path:

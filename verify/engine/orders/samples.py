@@ -22,7 +22,7 @@ from verify.operators.tables import alphabet_symbol, cardinality
 from verify.provers.general.arguments import Argument
 from verify.provers.general.means.linearity import Normalised
 from verify.provers.general.methods import prove
-from verify.provers.general.tails.bounds import GAUSSIAN, Kind, random
+from verify.provers.general.tails.bounds import GAUSSIAN, Bound, Kind, random
 from verify.provers.general.tails.combinations import bounds_on, show_class
 from verify.provers.general.tails.forms import (
     affine,
@@ -117,8 +117,8 @@ def _of_a_mean(body: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
     is_square = body.op == "pow" and rational(body.args[1]) == 2
     if body.op == "pow" and not is_square and (p := rational(body.args[1])) and p >= 1:
         x = body.args[0].args[0] if body.args[0].op == "abs" else body.args[0]
-        proxies = (b.proxy for b in bounds_on(x, 0, goal, nearby.budget) if b.shape == GAUSSIAN and b.mean == ZERO)
-        yield from (Enclosure(ZERO, (2 * body.args[1] * v) ** (body.args[1] / 2)) for v in islice(proxies, 1))
+        centred = (b for b in bounds_on(x, 0, goal, nearby.budget) if b.shape == GAUSSIAN and b.mean == ZERO)
+        yield from (_by_a_proxy(x, body.args[1], bound) for bound in islice(centred, 1))
     elif not is_square and body.op != "abs":
         yield from _of_a_maximum(body, goal, nearby)
     if not is_square and body.op != "abs":
@@ -148,6 +148,17 @@ def _of_a_mean(body: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
         yield Enclosure(sqrt(square) / 4, sqrt(above), steps=from_both_sides)
 
 
+def _by_a_proxy(x: Term, p: Term, bound: Bound) -> Enclosure:
+    norm = 5 * sqrt(p * bound.proxy) / 4
+
+    def steps(argument: Argument) -> None:
+        show_class(argument, bound)
+        argument.use("sub_gaussian_moments", X=random(x), p=p, v=bound.proxy)
+        argument.use("moment_le_of_norm", X=random(x), p=p, c=norm)
+
+    return Enclosure(ZERO, norm**p, steps)
+
+
 def _as_strictly_sub_gaussian(x: Term, found: Moments, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
     """If it is centred and its variance is a proxy, as for sums of signs or of normal variables: the steps to that."""
     if not found.is_exact or found.mean != ZERO or not nearby.holds(lt(0, found.variance)):
@@ -155,9 +166,9 @@ def _as_strictly_sub_gaussian(x: Term, found: Moments, goal: Claim, nearby: Near
     for bound in bounds_on(x, 0, goal, nearby.budget):
         if bound.shape == GAUSSIAN and tidy(bound.proxy - found.variance) == ZERO:
 
-            def steps(argument: Argument, bound: object = bound) -> None:
+            def steps(argument: Argument, bound: Bound = bound) -> None:
                 argument.have(eq(mean(x**2), found.variance), prove, None)
-                show_class(argument, bound)  # type: ignore[arg-type]
+                show_class(argument, bound)
 
             yield Enclosure(found.variance, found.variance, steps=steps)
             return

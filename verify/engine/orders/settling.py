@@ -65,7 +65,7 @@ def settle_limit(claim: Claim, budget: Budget, seed: int, prover: Prover) -> Ver
     if (order := as_an_order(claim)) is None:
         return None
     is_in_the_givens = claim.statement.args[0].args[0] in claim.symbols  # then it has no other reading
-    verdict = settle_orders(order, budget.share(1 if is_in_the_givens else 0.7), seed, prover)
+    verdict = settle_orders(order, budget.share(1 if is_in_the_givens else 0.85), seed, prover)
     if verdict.status is Status.UNDECIDED and not is_in_the_givens:
         return None
     return replace(verdict, asked=claim.assuming(*verdict.added))
