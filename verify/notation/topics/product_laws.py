@@ -18,6 +18,9 @@ from verify.notation.subjects import kind
 from verify.notation.topics.measures import product_of_measures
 from verify.notation.whole import IMPLIED_GIVENS, Whole
 from verify.operators import logic, tables
+from verify.operators.any_law import OMEGA
+from verify.operators.any_law import chance as chance_of
+from verify.operators.collections import tuple_
 from verify.operators.convexity import everywhere_for
 from verify.operators.functions import call, for_each, in_range
 from verify.operators.products import law_at, product_law, reads_sequences, sequences_and_letters
@@ -217,6 +220,31 @@ def _of_a_sequence(p: Parser, name: str, start: int) -> Term | None:
     return None
 
 
+def _law_of_a_sequence(p: Parser, name: str, start: int) -> Term | None:
+    """The law of Xⁿ, or of all its members but one, for a family of letters."""
+    texts = [text for text in p.ahead(start + 2).raw_script() if text not in "{}"] if name.startswith("P_") else []
+    family = p.scope.families.get(texts[0]) if texts and not p.scope.knows(name) and not p.scope.knows("P") else None
+    if family is None or not families.is_random(family.sort) or len(p.scope.spans[texts[0]]) != 1:
+        return None
+    assert isinstance(family.sort, Function)
+    letter, ((first, last),) = family.sort.value, p.scope.spans[texts[0]]
+    if not isinstance(letter, Letter) or first != Number(1):
+        return None
+    j = fresh("j", INTEGER, last, *p.scope.bound.values())
+    if texts[1:] == ["^", repr(last)]:
+        length, place = last, j
+    elif texts[1:3] == ["_", "-"] and len(texts) == 4 and (left_out := p.scope.bound.get(texts[3])) is not None:
+        length, place = last - 1, logic.cases(j, logic.lt(j, left_out), j + 1, logic.TRUE)
+    else:
+        return None
+    reading = _reading(p, letter.alphabet, length)
+    (s,) = tables.letters(sequences_and_letters(reading)[:1], j, last, *p.scope.bound.values())
+    law = tables.tabulate(
+        tuple_(s), chance_of(for_each(j, length, logic.eq(call(family, place, OMEGA), call(reading, s, j))))
+    )
+    return logic.defined(law, logic.label(Symbol(name)))
+
+
 def _f_divergence(p: Parser, name: str, _start: int) -> Term | None:
     f = letters.subscript_of(name)
     if letters.stem_of(name) != "D" or p.scope.knows(name) or p.scope.sort_of(f) != Function((REAL,)):
@@ -225,7 +253,7 @@ def _f_divergence(p: Parser, name: str, _start: int) -> Term | None:
     return entropies.divergence(p, "f_divergence", function, p.scope.domains.get(f, everywhere_for(function)))
 
 
-SPECIAL_NAMES.extend((_power_of_a_name, _of_a_sequence, _f_divergence))
+SPECIAL_NAMES.extend((_power_of_a_name, _of_a_sequence, _law_of_a_sequence, _f_divergence))
 
 
 def _implied(whole: Whole) -> Iterator[Term]:
