@@ -85,8 +85,9 @@ def _conditions(term: Term, known: Claim, around: Around, found: list[Term], is_
     if is_mean(term) and not is_asked and not _has_one_sign(term, known):
         yield around(is_finite(term))
     elif term.op == "average" and not is_mean(term) and not is_asked and ends(term, known.hypotheses) is None:
-        if any(part.op == "call" and term.args[0] in part.free for part in walk(term)):  # calculus cannot decide it
-            yield around(is_finite(term))
+        is_unknown = any(part.op == "call" and term.args[0] in part.free for part in walk(term))
+        if is_unknown and around(is_finite(term)) == is_finite(term):  # an extremum passes over what has no mean
+            yield is_finite(term)
     elif term.op == "product" and not is_asked and (inside := _within(term, 3, known, around)):  # lest 0 · ∞ arise
         factors = (leaf for leaf in means_in(term.args[3]) if not finite(leaf, inside[0].hypotheses))
         yield from (inside[1](is_finite(leaf)) for leaf in factors)
