@@ -14,7 +14,7 @@ from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, Matrix, is_scalar
 from verify.language.terms import Term, fresh, walk
 from verify.operators.any_law import is_mean
-from verify.operators.arithmetic import INFINITY, ONE, abs_, is_finite, product_of, rational, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, abs_, is_finite, product_of, rational, sqrt, sum_of
 from verify.operators.calculus import sum_
 from verify.operators.functions import function_of
 from verify.operators.logic import eq, le
@@ -193,6 +193,10 @@ def _by_norms(term: Term, goal: Claim) -> Iterator[Term | Reason]:
                 yield from (vector_norm(u, p) for p in (INFINITY, ONE) if _is_spoken_of(p, goal))
         case "vector_norm" | "frobenius_norm", (u, *_) if is_length(term):
             yield from _lengths_of_parts(u, goal)
+        case "vector_norm", (u, p) if p in (ONE, INFINITY):
+            name, size = ("l1_le_sqrt_l2", sqrt(size_term(shape(u).rows))) if p == ONE else ("max_le_l2", ONE)
+            sign = by_entry(le(0, term), "l1_nonneg" if p == ONE else "max_nonneg", x=u)
+            yield by_entry(le(abs_(term), scaled(size, length(u))), name, sign, x=u)
 
 
 def _is_spoken_of(order: Term, goal: Claim) -> bool:

@@ -320,7 +320,7 @@ def greatest(term: Term, i: Term, n: Term, inside: Claim, budget: Budget) -> Ite
 
 def with_entries(goal: Claim, budget: Budget) -> Sketch | None:
     """A routine statement at each outcome, once its norms and inner products are written in entries."""
-    if not has(goal.statement, "entry", "vector"):
+    if not has(goal.statement, "entry", "vector") or goal.statement in goal.hypotheses:
         return routine(goal, budget)
     argument = Argument(goal, budget)
     argument.introduce()
