@@ -86,6 +86,8 @@ def test_a_path_must_approach_the_point_as_the_limit_does(limit, path):
         ("e^x - x", "x > 1.506", ("1.5", "1.51"), False),
         (r"2 \lfloor x \rfloor", "x > 0", ("1.9", "2.1"), False),
         (r"(2 + 2 \cdot \mathbf{1}\{x > 2\})", "x > 0", ("1.9", "2.1"), False),
+        (r"\min(4, \infty \cdot x)", r"x \ge 0", ("0", "1"), False),
+        (r"4 e^{-\infty \cdot x}", r"x \ge 0", ("0", "1"), False),
         ("3 + 1/(x - 2)", "x > 0", ("1.9", "2.1"), False),
         (r"\sum_{k=1}^n 2", r"n \in \mathbb{N}", ("1", "2"), False),
     ],

@@ -36,6 +36,10 @@ _MAY_JUMP = ("floor", "rank", "average", "derivative", "gradient", "hessian")
 class _Continuous(Balls):
     """A finite value is that of a term which is continuous on the balls, if it has none of _MAY_JUMP."""
 
+    def value(self, term: Term) -> Array:
+        found = super().value(term)
+        return each(_unless_it_leaps, found) if term.args and is_scalar(term.sort) else found
+
     def branch(self, test: Term, if_true: Array, if_false: Array) -> Array:
         return Evaluator.branch(self, test, if_true, if_false)
 
@@ -88,6 +92,12 @@ def judge_crossing(claim: Claim, start: Point, end: Point, tie: Term) -> Counter
         if not all(there.value(need).item() > 0 for need in needs):
             return None
     return Counterexample(_SEAL, claim, tuple(start.items()), EFFORTS[0], crossing=(tuple(end.items()), tie))
+
+
+def _unless_it_leaps(x: scalars.Scalar) -> scalars.Scalar:
+    """What runs from a number to ∞ may do so in one step, as ∞ · t does at t = 0."""
+    is_unbounded = isinstance(x, scalars.Span) and any(isinstance(end, float) for end in scalars.ends(x))
+    return scalars.UNKNOWN if is_unbounded else x
 
 
 def _between(a: scalars.Scalar, b: scalars.Scalar) -> scalars.Scalar:
