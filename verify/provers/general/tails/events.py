@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import methodcaller
 from typing import TypeAlias
 
 from verify.kernel import logic
@@ -14,10 +15,12 @@ from verify.operators.any_law import OMEGA, chance, is_mean, is_random
 from verify.operators.arithmetic import abs_, is_finite, sqrt, sum_of
 from verify.operators.elementary import log
 from verify.operators.functions import for_each, function_of
-from verify.operators.logic import all_of, any_of, conjuncts, exists, forall, ge, implies, le, not_
+from verify.operators.logic import all_of, any_of, conjuncts, eq, exists, forall, ge, implies, le, lt, not_
+from verify.operators.matrices import vector_norm
+from verify.provers import by
 from verify.provers.general.arguments import Argument
 from verify.provers.general.means.reasons import means_in
-from verify.provers.general.methods import method
+from verify.provers.general.methods import method, routine
 from verify.provers.general.tails.bounds import random, shown
 from verify.provers.general.tails.chernoff import Tail, show_tail
 from verify.provers.general.tails.forms import (
@@ -30,7 +33,9 @@ from verify.provers.general.tails.forms import (
     summands,
     tidy,
 )
-from verify.provers.general.tails.knowledge import has_light_tails, show, sign_of, value_equations, with_entries
+from verify.provers.general.tails.knowledge import has_light_tails, holds, show, sign_of, value_equations, with_entries
+from verify.provers.general.tails.lengths import is_a_projection, projected
+from verify.provers.general.tails.nets import on_a_net, show_tail_of_norm
 from verify.provers.general.tails.norms import Size, given_sizes
 from verify.provers.general.tails.priors import by_a_normal_prior
 from verify.provers.sketches import Sketch
@@ -65,7 +70,24 @@ def by_tail_bound(goal: Claim, budget: Budget) -> Sketch | None:
     else:
         failure, bound = _denied(event), tidy(1 + line[1] / line[0])
         show_chance(argument, failure, bound)
+        if event.op == "forall" == event.args[1].op:
+            argument.have(forall(OMEGA, implies(not_(event), failure)), _at_the_failing_pair)
         argument.use("chance_ge_of_failure", quiet=True, A=random(event), B=random(failure), p=bound)
+    return argument.finish()
+
+
+def _at_the_failing_pair(goal: Claim, budget: Budget) -> Sketch:
+    """What does not hold of every pair of indices fails at one."""
+    argument = Argument(goal, budget)
+    argument.introduce()
+    i = argument.obtain(argument.goal.hypotheses[-1])
+    j = argument.obtain(next(fact for fact in reversed(argument.goal.hypotheses) if fact.op == "not"))
+    argument.step(logic.by_example, i)
+
+    def at_the_second(claim: Claim, share: Budget) -> Sketch | None:
+        return by(logic.by_example, claim, j, then=lambda pair: routine(pair, share))
+
+    argument.have(argument.goal.statement.args[-1], at_the_second)
     return argument.finish()
 
 
@@ -75,6 +97,12 @@ def _denied(event: Term) -> Term:
             return inner
         case "and" | "or", parts:
             return (any_of if event.op == "and" else all_of)(*map(_denied, parts))
+        case "forall", (i, body) if body.op == "forall" and body.args[1].op == "implies":
+            j, (ranges, inner) = body.args[0], body.args[1].args
+            own, rest = (
+                [end for end in conjuncts(ranges) if (j in end.free) == is_inner] for is_inner in (False, True)
+            )
+            return exists(i, all_of(*own, exists(j, all_of(*rest, _denied(inner)))))
         case "forall", (i, body) if body.op == "implies":
             return exists(i, all_of(body.args[0], _denied(body.args[1])))
         case "member", _ if (meant := unfold(event)) is not None:
@@ -93,6 +121,8 @@ def show_chance(argument: Argument, event: Term, bound: Term) -> None:
 
 
 def _ways(event: Term, bound: Term, goal: Claim, budget: Budget) -> Iterator[Way]:
+    if (z := projected(event)) is not None and not holds(lt(0, vector_norm(z, 2)), goal, budget):
+        yield partial(_unless_zero, event, z, bound)
     if event.op == "not" and (inner := _denied(event.args[0])) != event:
         yield partial(_within, event, inner, bound)
     elif event.op == "and":
@@ -111,9 +141,34 @@ def _ways(event: Term, bound: Term, goal: Claim, budget: Budget) -> Iterator[Way
             ((atom, weight),) = weights.items()
             if sign > 0:
                 yield from _by_psi_norms(event, atom, tidy(-constant / weight), bound, goal, budget)
+                nets = on_a_net(atom, goal, budget)
+                yield from (
+                    partial(show_tail_of_norm, net, Tail(event, atom, tidy(-constant / weight), bound)) for net in nets
+                )
             yield from _by_form(event, opened_norm(atom), sign, tidy(-constant / weight), bound)
         variable = sum_of(tidy(weight * atom) for atom, weight in weights.items())
         yield partial(show_tail, tail=Tail(event, variable, tidy(-constant), bound))
+
+
+def _unless_zero(event: Term, z: Term, bound: Term, argument: Argument) -> None:
+    """A strict inequality about ‖A z‖ may fail at every outcome where z is 0."""
+
+    def if_zero(goal: Claim, budget: Budget) -> Sketch:
+        inner = Argument(goal, budget)
+        for image in dict.fromkeys(part for part in walk(event) if part.op == "matmul" and part.args[-1] == z):
+            vanishes = forall(OMEGA, eq(vector_norm(image, 2), 0))
+            shown(inner, vanishes, methodcaller("use", "image_of_zero", A=image.args[0], z=z))
+        inner.have(le(chance(event), 0))
+        return inner.finish()
+
+    def by_cases(goal: Claim, budget: Budget) -> Sketch:
+        inner = Argument(goal, budget)
+        inner.step(logic.by_cases, le(vector_norm(z, 2), 0), by=if_zero)
+        inner.have(lt(0, vector_norm(z, 2)))
+        show_chance(inner, event, bound)
+        return inner.finish()
+
+    argument.have(le(chance(event), bound), by_cases, say=None)
 
 
 def _by_psi_norms(event: Term, atom: Term, level: Term, bound: Term, goal: Claim, budget: Budget) -> Iterator[Way]:
@@ -149,9 +204,9 @@ def _by_form(event: Term, atom: Term, sign: int, level: Term, bound: Term) -> It
     elif atom.op == "exp":
         yield partial(_within, event, beyond(atom.args[0], log(level)), bound)
     elif atom.op == "pow" and atom.args[1] == Number(2):
-        if (root := opened_norm(atom.args[0])).op == "sqrt":
+        if (root := opened_norm(atom.args[0])).op == "sqrt" and not is_a_projection(atom.args[0].args[0]):
             yield partial(_within, event, beyond(root.args[0]), bound)
-        elif sign > 0:
+        elif sign > 0 and root.op != "sqrt":
             size = atom.args[0] if root.op in ("abs", "sup") else abs_(root)
             yield partial(_within, event, beyond(size, sqrt(level)), bound)
 

@@ -42,6 +42,7 @@ from verify.provers.general.tails.knowledge import (
     with_index,
     would_hold,
 )
+from verify.provers.general.tails.nets import on_a_net
 from verify.provers.general.tails.norms import Size, given_sizes, show_signs_of_sizes
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
@@ -93,6 +94,7 @@ def _envelopes(term: Term, goal: Claim, budget: Budget) -> Iterator[_Envelope]:
     elif (largest := opened_norm(term)).op == "sup":
         n = last_index(largest.args[0], list(conjuncts(largest.args[1])))
         yield from () if n is None else _of_many(term, largest, n, None, goal, budget)
+    yield from (_Envelope(term, offset, ZERO, v, b, steps) for offset, v, b, steps in on_a_net(term, goal, budget))
     for size in given_sizes(2, term.args[0] if term.op == "neg" else term, goal, budget):
         if mean_of(term, goal) != ZERO:
             yield _Envelope(term, ZERO, size.value, tidy(5 * size.value**2), ZERO, partial(_by_its_norm, term, size))
@@ -111,7 +113,7 @@ def _by_its_norm(term: Term, size: Size, argument: Argument, rate: Rate) -> None
 
 
 def _is_a_maximum(term: Term) -> bool:
-    return term.op in ("abs", "max") or opened_norm(term).op == "sup"
+    return term.op in ("abs", "max", "operator_norm") or opened_norm(term).op == "sup"
 
 
 def _scaled(term: Term, inner: _Envelope, weight: Term, constant: Term) -> _Envelope:
@@ -184,6 +186,8 @@ def _by_counting(envelope: _Envelope, argument: Argument) -> None:
     rate = fresh(r"\lambda", REAL, *argument.goal.symbols)
     x, offset, m, v, b, steps = envelope
     shown(argument, _at_every_rate(envelope, rate, envelope.statement(rate)), lambda a: steps(a, Rate(rate, rate)))
+    if x.op == "operator_norm":
+        argument.use("integrable_of_generating", quiet=True, X=random(x), l=offset, m=m, v=v, b=b)
     argument.use("mean_le_of_generating", X=random(x), l=offset, m=m, v=v, b=b)
 
 
