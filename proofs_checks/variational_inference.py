@@ -5,15 +5,9 @@ compute, but Gibbs' principle writes its logarithm as a maximum over laws $q$ of
 fewer laws gives a lower bound: product laws give the mean-field bound, and Gaussians the variational autoencoder.
 """
 
-from collections.abc import Iterator
-from itertools import product
-
-import numpy as np
-from scipy.special import entr, logsumexp
-
 from proofs_checks.duality import change_of_measure
-from proofs_checks.relative_entropy import BEYOND_THAT, BINARY_DIVERGENCE, binary_kl_nonneg, kl_nonneg
-from verify import computed, part, step, theorem
+from proofs_checks.relative_entropy import kl_nonneg
+from verify import from_library, part, step, theorem
 
 MODEL = [
     r"\pi: positive distribution",
@@ -48,7 +42,7 @@ log_evidence_eq_sup = theorem(
     also=[
         part(
             r"\sup_{q \ll \pi} (\mathbb{E}_q[f] - D(q \| \pi)) = \log \mathbb{E}_\pi[e^f]",
-            [r"\pi: probability measure", "f: function", FINITE_EVIDENCE, r"\mathbb{E}_\pi[e^f f] \text{ is finite}"],
+            [r"\pi: probability measure", "f: function"],
             says="It holds on any space, where $f$ is the log-likelihood of the datum.",
         ),
     ],
@@ -134,106 +128,46 @@ gibbs_principle_with_entropy = theorem(
 
 SPIN_ENTROPY = r"S(m) := H_b((1 + m) / 2)"
 
-SPIN_MEAN = r"M(m, a, c) := \frac{1 + m}{2} a + \frac{1 - m}{2} c"
-
-spin_free_energy_ge = theorem(
-    r"M(m, a, c) + S(m) \le \log(e^a + e^c)",
-    [r"m \in [-1, 1]", SPIN_MEAN, SPIN_ENTROPY, BINARY_DIVERGENCE, r"p := \frac{e^a}{e^a + e^c}"],
-    id="lemma.one_spin",
-    kind="lemma",
-    known_as="One spin",
-    says="A spin of mean $m$ has the energy $a$ when it is up and $c$ when it is down.",
-    steps=[
-        (r"= \log(e^a + e^c) - d((1 + m) / 2 \| p)", "The gap is a divergence from the Gibbs law"),
-        step(r"\le \log(e^a + e^c)", "It is not negative", using=binary_kl_nonneg.at(a="(1 + m) / 2", b="p")),
-    ],
-    false_variants=[part(r"M(m, a, c) + S(m) = \log(e^a + e^c)", says="Only one mean attains it.")],
-)
-
-TWO_SPINS = [
-    r"m_1, m_2 \in [-1, 1]",
-    SPIN_ENTROPY,
-    r"U(u, v) := A_{11} u^2 + (A_{12} + A_{21}) u v + A_{22} v^2 + b_1 u + b_2 v",
-    r"Z := e^{U(1, 1)} + e^{U(1, -1)} + e^{U(-1, 1)} + e^{U(-1, -1)}",
-    r"F(u, v) := (A_{12} + A_{21}) u v + A_{11} + A_{22} + b_1 u + b_2 v + S(u) + S(v)",
+ISING = [
+    r"A: \mathbb{Z} \times \mathbb{Z} \to \mathbb{R}",
+    r"b_1, \dots, b_n \in \mathbb{R}",
+    r"m_1, \dots, m_n \in \mathbb{R}",
+    r"-1 \le m_i \le 1",
 ]
-SUMMED_OUT = [r"G(u) := M(m_2, U(u, 1), U(u, -1)) + S(m_2)", r"W(u) := \log(e^{U(u, 1)} + e^{U(u, -1)})"]
-
-
-def _mean_field_is_below(rng: np.random.Generator) -> Iterator[bool]:
-    for n in range(1, 11):
-        cube = np.array(list(product((-1, 1), repeat=n)))
-        for scale in (0.1, 1, 3):
-            a, b, m = scale * rng.normal(size=(n, n)), scale * rng.normal(size=n), rng.uniform(-1, 1, n)
-            log_z = logsumexp(np.einsum("ki,ij,kj->k", cube, a, cube) + cube @ b)
-            entropy = np.sum(entr((1 + m) / 2) + entr((1 - m) / 2))
-            yield m @ a @ m - np.diag(a) @ m**2 + np.trace(a) + b @ m + entropy <= log_z + 1e-12
-
-
-product_bound = theorem(
-    r"\mathbb{E}_{P \otimes Q}[U] + H(P) + H(Q) \le \log \sum_x \sum_y e^{U(x, y)}",
-    ["P: distribution", r"Q: distribution on \mathcal{Y}", r"U: function on \mathcal{X} \times \mathcal{Y}"],
-    id="lemma.product_bound",
-    kind="lemma",
-    known_as="The free energy of a product law",
-    steps=[
-        (r"= \mathbb{E}_{P \otimes Q}[U] + H(P \otimes Q)", "Entropy adds over independent parts"),
-        (r"\le \log \sum_x \sum_y e^{U(x, y)}", "A product is one of the laws in the variational principle"),
-    ],
-    rests_on=[gibbs_principle_with_entropy],
-    false_variants=[
-        part(r"\mathbb{E}_{P \otimes Q}[U] + H(P) + H(Q) = \log \sum_x \sum_y e^{U(x, y)}", says="It is only a bound.")
-    ],
+LOG_Z = (
+    r"\log \sum_{y \in \{-1, 1\}^n} \exp\left(\sum_{i=1}^n \sum_{j=1}^n A(i, j) y_i y_j + \sum_{i=1}^n b_i y_i\right)"
 )
+
+
+def mean_field(m: str) -> str:
+    """The bound at the means m, without the trace."""
+    return rf"\sum_{{i \ne j}} A(i, j) {m}_i {m}_j + \sum_{{i=1}}^n b_i {m}_i + \sum_{{i=1}}^n H_b((1 + {m}_i) / 2)"
+
 
 mean_field_le = theorem(
-    computed(
-        _mean_field_is_below,
-        r"Restrict the law to products. For means $m \in [-1, 1]^n$ that gives"
-        r" $\sum_{i \ne j} A_{ij} m_i m_j + \mathrm{tr} A + \sum_i b_i m_i + \sum_i H_b((1 + m_i) / 2) \le \log Z$."
-        " We sum over the cube for up to 10 spins.",
-    ),
+    rf"{mean_field('m')} + \sum_{{i=1}}^n A(i, i) \le {LOG_Z}",
+    ISING,
     id="ising.mean_field",
     known_as="The mean-field bound",
+    says="Restrict the law to independent spins with means $m_i$. Two different spins then have the mean product"
+    " $m_i m_j$. A spin has square 1, so the diagonal gives its trace.",
+    using=from_library("mean_field_bound", n="n"),
     also=[
         part(
-            r"F(m_1, m_2) \le \log Z",
-            [*TWO_SPINS, SPIN_MEAN, *SUMMED_OUT],
-            says="Since a sign has square 1, the diagonal gives its trace.",
-            only_for="two spins",
-            steps=[
-                ("= M(m_1, G(1), G(-1)) + S(m_1)", "Condition on the first spin"),
-                step(
-                    r"\le \log(e^{G(1)} + e^{G(-1)})",
-                    "Sum it out",
-                    using=spin_free_energy_ge.at(m="m_1", a="G(1)", c="G(-1)"),
-                ),
-                step(
-                    r"\le \log(e^{W(1)} + e^{G(-1)})",
-                    "Sum out the second spin where the first is up",
-                    using=spin_free_energy_ge.at(m="m_2", a="U(1, 1)", c="U(1, -1)"),
-                ),
-                step(
-                    r"\le \log(e^{W(1)} + e^{W(-1)})",
-                    "Do so where it is down",
-                    using=spin_free_energy_ge.at(m="m_2", a="U(-1, 1)", c="U(-1, -1)"),
-                ),
-                (r"= \log Z", "These are the four states"),
+            rf"u_k = \tanh(b_k + \sum_{{j \ne k}} (A(k, j) + A(j, k)) m_j)"
+            rf" \implies {mean_field('m')} \le {mean_field('u')}",
+            [
+                *ISING,
+                r"u_1, \dots, u_n \in \mathbb{R}",
+                r"-1 \le u_i \le 1",
+                r"k \in \{1, \dots, n\}",
+                r"\forall i \in \{1, \dots, n\} : i \ne k \implies u_i = m_i",
             ],
-        ),
-        part(
-            r"h m + S(m) \le h \tanh(h) + S(\tanh(h))",
-            [r"m \in [-1, 1]", SPIN_MEAN, SPIN_ENTROPY],
-            says=r"The bound depends on $m_i$ through $h m_i + S(m_i)$, where"
-            r" $h = b_i + \sum_{j \ne i} (A_{ij} + A_{ji}) m_j$. So the best $m_i$, given the rest, is $\tanh h$.",
-            steps=[
-                ("= M(m, h, -h) + S(m)", "This is one spin in the field $h$"),
-                step(r"\le \log(e^h + e^{-h})", "Sum it out", using=spin_free_energy_ge.at(a="h", c="-h")),
-                (r"= h \tanh(h) + S(\tanh(h))", r"Its Gibbs law has the mean $\tanh h$"),
-            ],
+            says="The best mean of one spin, given the rest, is the hyperbolic tangent of the field that it feels.",
+            using=from_library("mean_field_update", p="k"),
         ),
     ],
-    rests_on=[product_bound],
+    rests_on=[gibbs_principle_with_entropy],
     false_variants=[
         part(
             r"A m^2 + S(m) \le \log(2 e^A)",
@@ -241,11 +175,12 @@ mean_field_le = theorem(
             says=r"Already for one spin, the diagonal does not give $A m^2$.",
         ),
         part(
-            r"F(0, 0) = \log Z",
-            [*TWO_SPINS[1:], *(f"{name} := 0" for name in ("A_{11}", "A_{21}", "A_{22}", "b_1", "b_2")), "A_{12} := 1"],
-            says="The bound is not tight. For this coupling its best means are 0.",
+            r"2 S(0) = \log(2 e + 2 e^{-1})",
+            [SPIN_ENTROPY],
+            says="The bound is not tight. For two spins with the energy $y_1 y_2$, its best means are 0.",
         ),
     ],
+    require="proved",
 )
 
 EM_STEP = [
@@ -255,35 +190,53 @@ EM_STEP = [
 ]
 IMPROVED = r"\mathbb{E}_{x \sim q}[\log P'(x, y)] \ge \mathbb{E}_{x \sim q}[\log P(x, y)]"
 
+ANY_EM_STEP = [
+    r"\mu: probability measure",
+    "f, g: function",
+    r"f \ge 0",
+    r"g \ge 0",
+    r"f > 0 \implies g > 0",
+    r"0 < \mathbb{E}_\mu[f] < \infty",
+    r"q := f \mu / \mathbb{E}_\mu[f]",
+    r"\mathbb{E}_q[\log f] \text{ is finite}",
+    r"\mathbb{E}_q[\log f] \le \mathbb{E}_q[\log g]",
+]
+
 em_monotone = theorem(
-    r"\log P'(y) \ge \log P(y)",
-    [*EM_STEP, IMPROVED],
+    r"\mathbb{E}_\mu[f] \le \mathbb{E}_\mu[g]",
+    ANY_EM_STEP,
     id="em.monotone",
-    only_for="positive models on finite alphabets",
-    cited=BEYOND_THAT,
     known_as="EM never lowers the likelihood",
-    says="The E step takes the posterior $q$ under the old model $P$. The M step finds a model $P'$ whose mean"
-    " log-likelihood under $q$ is largest, so at least that of $P$.",
-    steps=[
-        (r"= \log \sum_x e^{\log P'(x, y)}", "The evidence is a partition function"),
-        step(
-            r"\ge \mathbb{E}_{x \sim q}[\log P'(x, y)] + H(q)",
-            "This is the evidence lower bound for the new model",
-            using=log_sum_exp_ge.at(p="q", U=r"\log P'(\cdot, y)"),
-        ),
-        (r"\ge \mathbb{E}_{x \sim q}[\log P(x, y)] + H(q)", "The M step does not lower the mean"),
-        (r"= \log P(y)", "The bound is tight at the posterior"),
-    ],
+    says=r"Let $f$ and $g$ be the old and the new model's $p(x, y)$ at the datum $y$, as densities in $x$ against any"
+    r" law $\mu$, so that their means are the likelihoods. The E step takes the old posterior $q$. The M step finds a"
+    r" model whose mean log-likelihood under $q$ is largest, so at least that of the old one. Where $q$ has mass, $g$"
+    " then cannot vanish.",
+    using=from_library("evidence_rises", Q=r"\mu", z=r"\mathbb{E}_\mu[f]"),
     also=[
+        part(
+            r"\log P'(y) \ge \log P(y)",
+            [*EM_STEP, IMPROVED],
+            says="On an alphabet, with the old model $P$ and the new one $P'$, the reason is this.",
+            steps=[
+                (r"= \log \sum_x e^{\log P'(x, y)}", "The evidence is a partition function"),
+                step(
+                    r"\ge \mathbb{E}_{x \sim q}[\log P'(x, y)] + H(q)",
+                    "This is the evidence lower bound for the new model",
+                    using=log_sum_exp_ge.at(p="q", U=r"\log P'(\cdot, y)"),
+                ),
+                (r"\ge \mathbb{E}_{x \sim q}[\log P(x, y)] + H(q)", "The M step does not lower the mean"),
+                (r"= \log P(y)", "The bound is tight at the posterior"),
+            ],
+        ),
         part(
             r"\frac{\prod_{i=1}^n P(x_i, y_i)}{\prod_{i=1}^n P(y_i)} = \prod_{i=1}^n P(x_i|y_i)",
             [EM_STEP[0], r"x_1, \dots, x_n \in \mathcal{X}", r"y_1, \dots, y_n \in \mathcal{Y}"],
             says="The datum may be a block of $n$. For independent pairs the posterior factorises.",
-        )
+        ),
     ],
     rests_on=[log_evidence_sub_elbo],
     false_variants=[
-        part(r"\log P'(y) \le \log P(y)", says="The likelihood can rise."),
+        part(r"\log P'(y) \le \log P(y)", [*EM_STEP, IMPROVED], says="The likelihood can rise."),
         part(
             r"\ell(T(0)) \ge \ell(2)",
             [r"\ell(t) := \log(\phi(2 - t) + \phi(2 + t))", r"T(t) := 2 \tanh(2 t)"],
@@ -294,53 +247,76 @@ em_monotone = theorem(
 )
 
 FAMILY = [
-    r"T: function on \mathcal{X} \times \mathcal{Y} to \mathbb{R}^d",
-    r"\theta \in \mathbb{R}^d",
-    r"A(\theta) := \log \sum_x \sum_y e^{\langle \theta, T(x, y) \rangle}",
+    r"T: random vector in \mathbb{R}^d",
+    r"\theta, \eta \in \mathbb{R}^d",
+    r"Z(\theta) := \mathbb{E}[e^{\langle \theta, T \rangle}]",
+    r"A(\theta) := \log Z(\theta)",
+    r"Z(\theta) < \infty",
 ]
-DATA = [
-    r"y_1, \dots, y_n \in \mathcal{Y}",
-    r"q: channel from \mathcal{Y} to \mathcal{X}",
-    r"\mu(y) := \sum_x q(x|y) T(x, y)",
-]
-MATCHED = [
-    r"\eta \in \mathbb{R}^d",
-    r"p(x, y) := e^{\langle \theta, T(x, y) \rangle - A(\theta)}",
-    r"\mu := \sum_x \sum_y p(x, y) T(x, y)",
+POSTERIOR_DRAWS = [
+    r"S_1, \dots, S_n: random vector in \mathbb{R}^d",
+    r"\mathbb{E}[S_i] \text{ is finite}",
+    r"\mu_i := \mathbb{E}[S_i]",
 ]
 
 em_for_exponential_family = theorem(
-    r"\sum_{i=1}^n \sum_x q(x|y_i) (\langle \theta, T(x, y_i) \rangle - A(\theta))"
-    r" = \langle \theta, \sum_{i=1}^n \mu(y_i) \rangle - n A(\theta)",
-    [*FAMILY, *DATA],
+    r"\mathbb{E}[\sum_{i=1}^n (\langle \theta, S_i \rangle - A(\theta))]"
+    r" = \langle \theta, \sum_{i=1}^n \mu_i \rangle - n A(\theta)",
+    [*FAMILY, *POSTERIOR_DRAWS],
     id="em.expfam",
-    only_for="finite alphabets",
-    cited=BEYOND_THAT,
     known_as="EM in an exponential family",
-    says=r"Let the model be $e^{\langle \theta, T \rangle - A(\theta)}$, and $q$ the posterior. The E step need only"
-    r" compute the conditional mean $\mu(y_i)$ of $T$ for each datum. Below, $\mu$ is their average.",
+    says=r"Let the model have the density $e^{\langle \theta, T \rangle - A(\theta)}$ against any law of the pair. Let"
+    r" $S_i$ be $T$ at the datum $y_i$ and a latent value drawn from its posterior. The left side is the objective of"
+    r" the M step, so the E step need only compute the conditional means $\mu_i$. Below, $\mu$ is their average.",
     steps=[
-        (r"= \sum_{i=1}^n (\langle \theta, \mu(y_i) \rangle - A(\theta))", "Each posterior has mass 1"),
-        (r"= \sum_{i=1}^n \langle \theta, \mu(y_i) \rangle - n A(\theta)", "Split the sum"),
-        (r"= \langle \theta, \sum_{i=1}^n \mu(y_i) \rangle - n A(\theta)", "The inner product is linear"),
+        (r"= \sum_{i=1}^n \mathbb{E}[\langle \theta, S_i \rangle - A(\theta)]", "Means are linear"),
+        (r"= \sum_{i=1}^n (\langle \theta, \mu_i \rangle - A(\theta))", "Each posterior has mass 1"),
+        (r"= \sum_{i=1}^n \langle \theta, \mu_i \rangle - n A(\theta)", "Split the sum"),
+        step(
+            r"= \langle \theta, \sum_{i=1}^n \mu_i \rangle - n A(\theta)",
+            "The inner product is linear",
+            using=from_library("inner_sum", y=r"\theta", x=r"\mu_i"),
+        ),
     ],
     also=[
         part(
             r"\langle \eta, \mu \rangle - A(\eta) \le \langle \theta, \mu \rangle - A(\theta)",
-            [*FAMILY, *MATCHED, r"f(x, y) := \langle \eta - \theta, T(x, y) \rangle"],
-            says=r"A parameter $\theta$ whose model has the mean $\mu$ solves the M step.",
-            steps=[
-                (r"\langle \eta, \mu \rangle - \langle \theta, \mu \rangle = \mathbb{E}_p[f]", "Means are linear"),
-                step(
-                    r"\le D(p \| p) + \log \mathbb{E}_p[e^f]",
-                    "This is Jensen's inequality",
-                    using=change_of_measure.at(P="p", Q="p", f="f"),
-                ),
-                (r"= A(\eta) - A(\theta)", "Use the definition of $A$"),
+            [
+                *FAMILY,
+                r"\mu \in \mathbb{R}^d",
+                r"Z(\eta) < \infty",
+                r"\mathbb{E}[e^{\langle \theta, T \rangle} T] \text{ is finite}",
+                r"\mathbb{E}[e^{\langle \theta, T \rangle} T] = Z(\theta) \mu",
             ],
+            says=r"A parameter $\theta$ whose model has the mean $\mu$ solves the M step.",
+            using=from_library("moment_matching", m=r"\mu"),
         ),
         part(
-            r"\nabla_\theta A(\theta) = \mu", [*FAMILY, *MATCHED[1:]], says=r"That is, the M step inverts $\nabla A$."
+            r"\langle \eta, \mu \rangle - A(\eta) \le \langle \theta, \mu \rangle - A(\theta)",
+            [
+                *FAMILY[:3],
+                r"A: \mathbb{R}^d \to \mathbb{R}",
+                r"\forall \xi \in \mathbb{R}^d : Z(\xi) < \infty \implies A(\xi) = \log Z(\xi)",
+                r"S: subset of \mathbb{R}^d",
+                "A: differentiable on S",
+                r"S(\theta)",
+                r"Z(\theta) < \infty",
+                r"Z(\eta) < \infty",
+                r"\mu \in \mathbb{R}^d",
+                r"\nabla A(\theta) = \mu",
+            ],
+            says=r"So does any solution of $\nabla A(\theta) = \mu$, since the objective is concave.",
+            steps=[
+                step(
+                    r"\langle \nabla A(\theta), \eta - \theta \rangle \le A(\eta) - A(\theta)",
+                    "By Hölder's inequality $A$ is convex, so it lies above its tangent",
+                    using=from_library("log_partition_above_its_tangent", A="A"),
+                ),
+                (
+                    r"\langle \nabla A(\theta), \eta - \theta \rangle = \langle \eta, \mu \rangle - \langle \theta, \mu \rangle",
+                    "Put in the gradient",
+                ),
+            ],
         ),
     ],
     false_variants=[
@@ -420,46 +396,53 @@ vae_bound = theorem(
 )
 
 
-def _gradients_agree(rng: np.random.Generator) -> Iterator[bool]:
-    """For f(x) = sin⟨w, x⟩ the mean is sin⟨w, m⟩ exp(−s²‖w‖²/2), whose gradient is known."""
-    nodes, weights = np.polynomial.hermite_e.hermegauss(24)
-    for d in (1, 2, 3):
-        noise = np.array(list(product(nodes, repeat=d)))
-        mass = np.prod(list(product(weights / weights.sum(), repeat=d)), axis=1)
-        for _ in range(10):
-            w, m, s = rng.uniform(-1, 1, d), rng.normal(size=d), rng.uniform(0.1, 2)
-            slopes, damping = mass * np.cos((m + s * noise) @ w), np.exp(-(s**2) * (w @ w) / 2)
-            yield np.allclose(slopes.sum() * w, np.cos(w @ m) * damping * w)
-            yield np.isclose(slopes @ (noise @ w), -np.sin(w @ m) * damping * s * (w @ w))
-
-
-QUARTIC = ["s > 0", "f(x) := a x + b x^2 + c x^3 + k x^4"]
 SQUARE = ["s > 0", "f(x) := x^2"]
 SMOOTHED = rf"\mathbb{{E}}_{{x \sim {ENCODER}}}[f(x)]"
 OVER_NOISE = r"\mathbb{E}_{\epsilon \sim \mathcal{N}(0, 1)}"
+SMOOTH = [r"f: \mathbb{R}^d \to \mathbb{R}", "f: differentiable", r"m, u \in \mathbb{R}^d"]
+POLYNOMIAL_GROWTH = [r"C \ge 0", "k > 0", r"\forall x \in \mathbb{R}^d : \|\nabla f(x)\|_2 \le C (1 + \|x\|_2^k)"]
+MOVED = r"\mathbb{E}_{x \sim \mathcal{N}(m + t u, (s + t b)^2 I_d)}[f(x)]"
+
+
+def slope(noise: str) -> str:
+    return rf"\langle \nabla f(m + t u + (s + t b) {noise}), u + b {noise} \rangle"
+
 
 reparametrisation = theorem(
-    rf"\partial_s {SMOOTHED} = {OVER_NOISE}[\epsilon f'(m + s \epsilon)]",
-    QUARTIC,
+    rf"\partial_t {MOVED} = \mathbb{{E}}[{slope('Z')}]",
+    [*SMOOTH, *POLYNOMIAL_GROWTH, r"Z: random vector in \mathbb{R}^d", r"Z \sim \mathcal{N}(0, I_d)", "s + t b > 0"],
     id="vae.reparam",
-    cited=BEYOND_THAT,
     known_as="The reparametrisation trick",
-    says="A gradient in the encoder's parameters is a mean over fixed noise, so a mean over draws of it is unbiased.",
-    only_for="polynomials of degree at most 4",
+    says="Move the encoder's parameters $(m, s)$ in any direction $(u, b)$. The derivative of the mean is a mean over"
+    " noise $Z$ whose law does not move.",
     steps=[
-        (rf"= \partial_s {OVER_NOISE}[f(m + s \epsilon)]", "Shift and scale a standard normal"),
-        (rf"= {OVER_NOISE}[\epsilon f'(m + s \epsilon)]", "Its law does not involve $s$"),
+        step(
+            rf"{MOVED} \text{{ is finite}} \land \mathbb{{E}}[{slope('Z')}] \text{{ is finite}}",
+            "Normal tails outweigh polynomial growth",
+            using=from_library("reparametrised_means", t="t"),
+        ),
+        step(
+            rf"\partial_t {MOVED} = \mathbb{{E}}[{slope('Z')}]",
+            "Shift and scale the noise, and differentiate under the mean, by dominated convergence",
+            using=from_library("reparametrisation", t="t"),
+        ),
     ],
     also=[
         part(
-            rf"\partial_m {SMOOTHED} = {OVER_NOISE}[f'(m + s \epsilon)]",
-            says="The same goes for the mean.",
-            only_for="those polynomials",
+            rf"\partial_t f(m + t u + (s + t b) z) = {slope('z')}",
+            [*SMOOTH, r"z \in \mathbb{R}^d"],
+            says="What is averaged is the derivative at a fixed value of the noise.",
+            using=from_library("derivative_of_a_draw"),
         ),
-        computed(
-            _gradients_agree,
-            r"So it is in any dimension, for smooth $f$ whose gradient grows at most polynomially. We integrate"
-            r" $f(x) = \sin \langle w, x \rangle$ by quadrature in up to 3 dimensions.",
+        part(
+            r"\mathbb{E}[\frac{1}{M} \sum_{j=1}^M g(Z_j)] = \mathbb{E}[g(Z_1)]",
+            [
+                r"g: \mathbb{R}^d \to \mathbb{R}",
+                r"Z_1, \dots, Z_M: random vector in \mathbb{R}^d",
+                r"Z_1, \dots, Z_M: iid",
+                r"\mathbb{E}[g(Z_1)] \text{ is finite}",
+            ],
+            says="So its average over $M$ draws, like that of any function $g$ of the noise, is unbiased.",
         ),
     ],
     false_variants=[

@@ -5,7 +5,7 @@ from functools import partial
 from verify.library.entries import lemma
 from verify.library.general.dual_formulas import BRACKET, donsker, gibbs
 from verify.library.general.likelihood_ratios import KL, LAWS, is_finite, mean
-from verify.library.steps import cases, have, use
+from verify.library.steps import at, cases, have, let, obtain, use
 
 _F = "f: function"
 _Z = mean("Q e^f")
@@ -118,5 +118,78 @@ log_partition(
         *(use("mean_pos", X=weight) for weight in (_OLD_WEIGHT, _NEW_WEIGHT)),
         rf"{_STEP} = \langle \eta, m \rangle - \langle \theta, m \rangle",
         rf"{_STEP} + \log {mean(_OLD_WEIGHT)} \le \log {mean(_NEW_WEIGHT)}",
+    ],
+)
+
+
+def _weight(parameter: str) -> str:
+    return rf"e^{{\langle {parameter}, T \rangle}}"
+
+
+_BETWEEN = r"t \eta + (1 - t) \theta"
+_TWO_POINTS = [*_FAMILY, is_finite(mean(_NEW_WEIGHT))]
+_ON_THE_CHORD = rf"t \log {mean(_NEW_WEIGHT)} + (1 - t) \log {mean(_OLD_WEIGHT)}"
+_MIXED = rf"e^{{t \log u + (1 - t) \log v}} (t {_NEW_WEIGHT} / u + (1 - t) {_OLD_WEIGHT} / v)"
+log_partition(
+    "exp_below_a_scaled_chord",
+    r"e^{t a + (1 - t) b} \le e^{t \log u + (1 - t) \log v} (t e^a / u + (1 - t) e^b / v)",
+    ["u, v > 0", r"0 \le t \le 1"],
+    steps=[
+        let(r"c := t (a - \log u) + (1 - t) (b - \log v)"),
+        *(
+            step
+            for x, y in ("au", "bv")
+            for step in (
+                use("exp_above_a_tangent", a="c", b=rf"{x} - \log {y}", c="0"),
+                rf"e^{{{x} - \log {y}}} = e^{x} / {y}",
+            )
+        ),
+        r"e^c \le t e^a / u + (1 - t) e^b / v",
+        r"e^{t a + (1 - t) b} = e^{t \log u + (1 - t) \log v} e^c",
+    ],
+)
+log_partition(
+    "partition_below_its_chord",
+    rf"{mean(_weight(_BETWEEN))} \le e^{{t \log u + (1 - t) \log v}}",
+    [*_TWO_POINTS, r"0 \le t \le 1", "u, v > 0", f"{mean(_NEW_WEIGHT)} = u", f"{mean(_OLD_WEIGHT)} = v"],
+    steps=[
+        have(
+            rf"\forall \omega : {_weight(_BETWEEN)} \le {_MIXED}",
+            use("exp_below_a_scaled_chord", a=r"\langle \eta, T \rangle", b=r"\langle \theta, T \rangle"),
+            rf"\langle {_BETWEEN}, T \rangle = t \langle \eta, T \rangle + (1 - t) \langle \theta, T \rangle",
+        ),
+        rf"{mean(_MIXED)} = e^{{t \log u + (1 - t) \log v}}",
+        use("mean_mono", X=_weight(_BETWEEN), Y=_MIXED),
+    ],
+)
+_SLOPE = r"\langle \nabla A(\theta), \eta - \theta \rangle"
+_AT_XI = mean(_weight(r"\xi"))
+log_partition(
+    "log_partition_above_its_tangent",
+    rf"{_SLOPE} \le A(\eta) - A(\theta)",
+    [
+        *_TWO_POINTS,
+        r"A: \mathbb{R}^d \to \mathbb{R}",
+        r"S: subset of \mathbb{R}^d",
+        r"S(\theta)",
+        "A: differentiable on S",
+        rf"\forall \xi \in \mathbb{{R}}^d : {_AT_XI} < \infty \implies A(\xi) = \log {_AT_XI}",
+    ],
+    steps=[
+        *(use("mean_pos", X=weight) for weight in (_OLD_WEIGHT, _NEW_WEIGHT)),
+        at(xi=r"\theta"),
+        at(xi=r"\eta"),
+        have(
+            rf"\forall r > 0 : {_SLOPE} \le A(\eta) - A(\theta) + 2 r",
+            use("slope_of_short_chords", f="A", x=r"\theta", y=r"\eta", epsilon="r"),
+            obtain("t"),
+            use("partition_below_its_chord", t="t", u=mean(_NEW_WEIGHT), v=mean(_OLD_WEIGHT)),
+            use("mean_pos", X=_weight(_BETWEEN)),
+            rf"{mean(_weight(_BETWEEN))} < \infty",
+            at(xi=_BETWEEN),
+            rf"\log {mean(_weight(_BETWEEN))} \le {_ON_THE_CHORD}",
+            rf"A({_BETWEEN}) \le t A(\eta) + (1 - t) A(\theta)",
+        ),
+        use("le_of_margins", x=_SLOPE, y=r"A(\eta) - A(\theta)"),
     ],
 )

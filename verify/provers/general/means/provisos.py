@@ -110,6 +110,8 @@ def _within(term: Term, index: int, known: Claim, around: Around) -> tuple[Claim
             return around(implies(all_of(*guards), statement) if guards else statement)
         if statement.free.isdisjoint(bound):
             return around(statement)
+        if term.op == "derivative" and any(term.args[0] in need.free for need in conditions(statement)):
+            return around(substitute(statement, {term.args[0]: term.args[2]}))  # far away it may have no meaning
         return around(for_every(bound, implies(all_of(*guards), statement) if guards else statement))
 
     return known.assuming(*guards), inner
