@@ -28,6 +28,52 @@ lemma(
         rf"\log {mean('e^X')} \le \log(e^c {mean('e^Y')})",
     ],
 )
+lemma(
+    "rise_by_temperature",
+    r"0 \le \frac{1}{n t} y - \frac{1}{n s} x \le (t - s) k",
+    [r"0 < s \le t", "n > 0", r"x \le (s / t) y", r"s a \le x", r"y \le x + (t - s) b", r"a \le b", r"b - a \le n s k"],
+    known_as="algebra",
+    steps=[
+        r"s y - t x \le (t - s) s (b - a)",
+        r"b - a \le n t k",
+        r"(t - s) s (b - a) \le (t - s) s n t k",
+        r"\frac{1}{n t} y - \frac{1}{n s} x = (s y - t x) / (n s t)",
+    ],
+)
+_COLD, _WARM = rf"\log {mean('e^Y')}", rf"\log {mean('e^X')}"
+lemma(
+    "free_energy_by_temperature",
+    rf"0 \le \frac{{1}}{{n t}} {_COLD} - \frac{{1}}{{n s}} {_WARM} \le (t - s) k",
+    [
+        "X, Y, H, N: real random variable",
+        "X = s H",
+        "Y = t H",
+        r"N \le H \le b",
+        integrable("N"),
+        r"0 < s \le t",
+        "n > 0",
+        rf"b - {mean('N')} \le n s k",
+    ],
+    known_as="Jensen's inequality",
+    steps=[
+        use("partition_of_bounded", X="X", c="s b"),
+        use("partition_of_bounded", X="Y", c="t b"),
+        have(
+            rf"{_WARM} \le (s / t) {_COLD}",
+            use("generating_mixture", X="Y", Y="0", Z="X", t="s / t", p=_COLD, q="0", r=f"(s / t) {_COLD}"),
+        ),
+        have(
+            rf"s {mean('N')} \le {_WARM}",
+            f"{mean('s N')} = s {mean('N')}",
+            use("jensen_exp", X="s N"),
+            rf"\le {mean('e^X')}",
+            rf"e^{{s {mean('N')}}} \le {mean('e^X')}",
+        ),
+        use("log_partition_le", X="Y", Y="X", c="(t - s) b", b="s b"),
+        use("mean_le_const", X="N", c="b"),
+        use("rise_by_temperature", x=_WARM, y=_COLD, a=mean("N")),
+    ],
+)
 _GIBBS_MEAN = f"({mean('Q e^Y')} / {mean('e^Y')})"
 lemma(
     "log_partition_tangent",
@@ -85,7 +131,9 @@ lemma(
     steps=[
         at(y="A", z="B"),
         _bounded("B"),
-        use("log_partition_le", X="u => H(u, A)", Y="u => H(u, B)", c=f"c {_NORM('A - B')}", b=f"a + c {_NORM('B - C')}"),
+        use(
+            "log_partition_le", X="u => H(u, A)", Y="u => H(u, B)", c=f"c {_NORM('A - B')}", b=f"a + c {_NORM('B - C')}"
+        ),
     ],
 )
 _PARTITION = over_u("e^{H(u, w)}")

@@ -187,3 +187,58 @@ lemma(
         use("chance_le_of_cover", A="A", B=rf"{_LARGEST} \ge r", C="B", q="n p", r="q", p="n p + q"),
     ],
 )
+_IN_BOX = r"a \le {0} \land {0} \le b \land c \le {1} \land {1} \le d".format
+_NODE = rf"|W({centre('i')}, {centre('j', 'c', 'd', 'm')}, \omega)|"
+_IN_A_ROW = rf"\max_{{j \le m}} {_NODE}"
+_ON_THE_GRID = rf"\max_{{i \le n}} {_IN_A_ROW}"
+_OVER_THE_BOX = r"\sup_{s : a \le s \land s \le b} \sup_{t : c \le t \land t \le d} |W(s, t, \omega)|"
+_NEAREST = centre("k"), centre("l", "c", "d", "m")
+lemma(
+    "chance_of_double_supremum_le",
+    r"\mathbb{P}(A) \le n m p + q",
+    [
+        r"W: \mathbb{R} \times \mathbb{R} \times \Omega \to \mathbb{R}",
+        "A, B: event",
+        r"n, m \in \mathbb{N}",
+        r"a, b, c, d, h, r, K, L \in \mathbb{R}",
+        r"a \le b",
+        r"c \le d",
+        r"K, L \ge 0",
+        r"K (b - a) \le n h",
+        r"L (d - c) \le m h",
+        rf"\forall \omega : A(\omega) \implies r + h \le {_OVER_THE_BOX}",
+        rf"\forall \omega : \neg B(\omega) \implies \forall x, y, z, w : {_IN_BOX('x', 'y')} \land {_IN_BOX('z', 'w')}"
+        r" \implies |W(x, y, \omega) - W(z, w, \omega)| \le K |x - z| + L |y - w|",
+        r"\forall s, t : \mathbb{P}(|W(s, t, \omega)| \ge r) \le p",
+        r"\mathbb{P}(B) \le q",
+    ],
+    known_as=_GRID,
+    steps=[
+        have(
+            rf"\forall i \in \{{1, \dots, n\}} : \mathbb{{P}}({_IN_A_ROW} \ge r) \le m p",
+            have(
+                rf"\forall j \in \{{1, \dots, m\}} : \mathbb{{P}}({_NODE} \ge r) \le p",
+                at(s=centre("i"), t=centre("j", "c", "d", "m")),
+            ),
+            use("chance_of_max_le", A=rf"{_IN_A_ROW} \ge r", X=rf"j, \omega => {_NODE}", s="r", q="p", p="m p", n="m"),
+        ),
+        use("chance_of_max_le", A=rf"{_ON_THE_GRID} \ge r", X=_IN_A_ROW, s="r", q="m p", p="n m p", n="n"),
+        have(
+            rf"\forall \omega : \neg B(\omega) \implies {_OVER_THE_BOX} \le {_ON_THE_GRID} + h",
+            EACH_POINT,
+            EACH_POINT,
+            use("nearest_cell", t="s"),
+            obtain("k"),
+            use("nearest_cell", t="t", a="c", b="d", n="m"),
+            obtain("l"),
+            rf"a \le {_NEAREST[0]} \le b",
+            rf"c \le {_NEAREST[1]} \le d",
+            at(omega=r"\omega", x="s", y="t", z=_NEAREST[0], w=_NEAREST[1]),
+            rf"K |s - {_NEAREST[0]}| \le h / 2",
+            rf"L |t - {_NEAREST[1]}| \le h / 2",
+            at_point(_ON_THE_GRID, "k"),
+            at_point(_IN_A_ROW.replace(centre("i"), centre("k")), "l"),
+        ),
+        use("chance_le_of_cover", A="A", B=rf"{_ON_THE_GRID} \ge r", C="B", q="n m p", r="q", p="n m p + q"),
+    ],
+)

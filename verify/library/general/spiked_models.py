@@ -96,7 +96,7 @@ def overlap(a: str = "Z") -> str:
     return f"{weighted_overlap(a)} / {partition(a)}"
 
 
-def _bounded(a: str, lam: str = r"\lambda") -> Step:
+def bounded(a: str, lam: str = r"\lambda") -> Step:
     return have(
         rf"\forall u \in \Omega : {energy('V(u)', a, lam)} \le n \beta |{lam}| / 2 + {_SCALE} \|{a}\|_F",
         use("spiked_energy_le", x="V(u)", A=a, lam=lam),
@@ -110,7 +110,7 @@ lemma(
     rf"{partition('A')} \text{{ is finite}} \land 0 < {partition('A')}",
     _AT_A_MATRIX,
     known_as="domination",
-    steps=[_bounded("A"), use("partition_of_bounded", X="u => " + energy("V(u)", "A"), c=_CEILING)],
+    steps=[bounded("A"), use("partition_of_bounded", X="u => " + energy("V(u)", "A"), c=_CEILING)],
 )
 lemma(
     "sub_gaussian_spiked",
@@ -118,7 +118,7 @@ lemma(
     [*PRIOR, *NOISE, r"\beta > 0"],
     known_as="Gaussian concentration",
     steps=[
-        _bounded("I_n"),
+        bounded("I_n"),
         have(
             rf"\forall y, z \in {_SQUARE} : \forall u \in \Omega : "
             rf"{energy('V(u)', 'y')} \le {energy('V(u)', 'z')} + {_SCALE} \|y - z\|_F",
@@ -148,7 +148,7 @@ lemma(
     steps=[
         use("spiked_partition", A="A"),
         use("spiked_partition", lam="t"),
-        _bounded("A"),
+        bounded("A"),
         have(r"\forall u \in \Omega : |(v^\top V(u))^2| \le 1", use("overlap_le_one", x="V(u)")),
         use(
             "log_partition_tangent",
@@ -163,7 +163,8 @@ lemma(
 _F = free_energy()
 lemma(
     "integrable_spiked",
-    integrable(_F) + rf" \land (\forall \omega : {partition()} \text{{ is finite}})"
+    integrable(_F)
+    + rf" \land (\forall \omega : {partition()} \text{{ is finite}})"
     + rf" \land (\forall \omega : 0 < {partition()})",
     [*PRIOR, *NOISE, r"\beta > 0"],
     known_as="Gaussian concentration",

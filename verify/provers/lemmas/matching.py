@@ -146,8 +146,11 @@ class _Matcher:
         if not patterns:
             yield found
             return
+        seen: list[Found] = []  # a sum may match in many orders, with the same values
         for wider in self.match(patterns[0], terms[0], found):
-            yield from self._each(patterns[1:], terms[1:], wider)
+            if wider not in seen:
+                seen.append(wider)
+                yield from self._each(patterns[1:], terms[1:], wider)
 
 
 def _arrangements(term: Term, count: int) -> Iterator[tuple[Term, ...]]:
