@@ -25,6 +25,7 @@ from verify.engine.orders.paths import (
     simplest_first,
     with_numbers,
 )
+from verify.kernel.calculus.closing import has_analytic_part
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim, Prose, Slots
 from verify.language.errors import SortError
@@ -41,6 +42,7 @@ from verify.runtime.budget import Budget
 
 _MARGINS = (ONE / 2, ONE / 100, ONE / 10**6)
 _MOST_TRIED, _CONSTANT = 8, 8
+_FEW_OPTIONS, _FEW_ROWS = 7, 250
 
 
 def divergence_from(claim: Claim, budget: Budget) -> Divergence | None:
@@ -57,11 +59,14 @@ def _in_a_model(claim: Claim, budget: Budget) -> Divergence | None:
     from verify.search.general.two_points import scaled_models
 
     general = spelled_out(claim).claim
-    for model in scaled_models(general):
+    scale = fresh("s", REAL, *general.symbols)
+    for model in scaled_models(general, scale):
         budget.spend(5)
         with suppress(Rejected, Unevaluable):
             ground = in_a_model(claim, model)
-            if FALSE not in ground.hypotheses and (found := attempt(_on_a_path, ground, budget, 0.8)):
+            if FALSE in ground.hypotheses or any(map(has_analytic_part, ground.parts)):
+                continue
+            if found := attempt(_on_a_path, ground, budget, 0.8, scale):
                 place = described(general, model, grounding(general, model))[1]
                 sentence = _told(spelled_out(ground), found.path, tidy(refolded(found.failed)), Slots(place.terms))
                 return replace(
@@ -70,10 +75,10 @@ def _in_a_model(claim: Claim, budget: Budget) -> Divergence | None:
     return None
 
 
-def _on_a_path(claim: Claim, budget: Budget) -> Divergence | None:
+def _on_a_path(claim: Claim, budget: Budget, scale: Symbol | None = None) -> Divergence | None:
     spelled = spelled_out(claim)
     is_about_numbers = not any(map(is_general, claim.parts))
-    for paths in _paths(claim, spelled, budget):
+    for paths in _paths(claim, spelled, budget) if scale is None else [_with_a_scale(claim, spelled, scale, budget)]:
         with suppress(Rejected, SortError):  # an ℓ₁ norm has no form for a single number
             for path in islice(paths, _MOST_TRIED if is_about_numbers else 2):
                 if found := attempt(along, claim, budget, 0.7, path):
@@ -110,6 +115,17 @@ def _to_infinity(claim: Claim, spelled: Spelled, letters: list[Symbol], others: 
             yield with_numbers(others, row, Approach(m, INFINITY), claim)
 
 
+def _with_a_scale(claim: Claim, spelled: Spelled, scale: Symbol, budget: Budget) -> Iterator[Path]:
+    """A true claim goes through every model, so few rows are tried in each."""
+    letters = [letter for letter in claim.symbols if letter not in spelled.constants]
+    m = fresh("m", REAL, *claim.symbols)
+    options = [(m + 1, 1 / m, m, m**2, ONE) if x == scale else _options(x, spelled, m)[:_FEW_OPTIONS] for x in letters]
+    rows = [tuple(zip(letters, row, strict=True)) for row in simplest_first(options)[:_FEW_ROWS]]
+    budget.spend(len(rows) / 20)
+    for row in _failing(spelled.claim, spelled, rows, m, budget):
+        yield with_numbers(Path((), Approach(m, INFINITY)), row, Approach(m, INFINITY), claim)
+
+
 def _growing(claim: Claim, spelled: Spelled, letters: list[Symbol]) -> Iterator[Path]:
     """All sizes grow together, with 𝟙 for each vector and I for each matrix."""
     if claim.dimensions and spelled.approach is None:
@@ -135,21 +151,23 @@ def _failing(plain: Claim, spelled: Spelled, rows: list[Values], m: Symbol, budg
     givens = (instance for fact in plain.hypotheses for instance in _instances(fact, m))
     failure = all_of(*(in_closed_form(fact, nearby) for fact in givens), denied)
     with flint.ctx.workprec(BITS):
+        certain = sample_along(rows, m, {c: flint.arb(1) for c in spelled.constants}).truths(denied)
+        rows = [row for row, truth in zip(rows, certain, strict=True) if truth > 0]
         for sizes in product((flint.arb(_CONSTANT), 1 / flint.arb(_CONSTANT)), repeat=len(spelled.constants)):
             sample = sample_along(rows, m, dict(zip(spelled.constants, sizes, strict=True)) | {m: flint.arb(FAR)})
             allowed = sample.truths(expand(all_of(*spelled.restrictions)))
             rows = [
                 row for row, *truths in zip(rows, sample.truths(failure), allowed, strict=True) if truths != [-1, 1]
             ]
-        certain = sample_along(rows, m, {c: flint.arb(1) for c in spelled.constants}).truths(denied)
-    return [row for row, truth in zip(rows, certain, strict=True) if truth > 0]
+    return rows
 
 
 def _instances(fact: Term, m: Symbol) -> list[Term]:
-    """A given about all real numbers, at one of each scale."""
+    """A given about all real numbers, at one of each scale, and near each number that it names."""
     if fact.op != "forall" or fact.args[0].sort != REAL:
         return [fact]
-    return [substitute(fact.args[1], {fact.args[0]: value}) for value in (ONE, -ONE, m, 1 / m, m**2)]
+    named = (share * x for x in sorted(fact.free, key=repr) for share in (ONE / 2, Number(3)))
+    return [substitute(fact.args[1], {fact.args[0]: value}) for value in (ONE / 2, -ONE, Number(3), m, 1 / m, *named)]
 
 
 def along(claim: Claim, budget: Budget, path: Path) -> Divergence | None:

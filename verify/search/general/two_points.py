@@ -14,7 +14,7 @@ from verify.backends.models.integrals import UNIFORM
 from verify.language.claims import Claim
 from verify.language.models import Entries, Model
 from verify.language.sorts import REAL
-from verify.language.terms import Symbol, Term, fresh
+from verify.language.terms import Symbol, Term
 from verify.operators.arithmetic import ONE
 from verify.operators.laws import bernoulli
 from verify.search.general.continuous import Draft
@@ -42,16 +42,20 @@ class _TwoPoints(Draft):
         return size if chance == ONE else folded("mul", size, self._factor((own, place), bernoulli(chance)))
 
 
-def scaled_models(claim: Claim) -> Iterator[Model]:
+def scaled_models(claim: Claim, s: Symbol) -> Iterator[Model]:
     """At the least sizes that the givens allow. The claim's real numbers stand for themselves."""
-    s = fresh("s", REAL, *claim.symbols)
     tails = (folded("pow", s, -2), folded("exp", folded("neg", s)), folded("exp", folded("neg", folded("pow", s, 2))))
     shapes = [Shape(s, True), Shape(s, False), *(Shape(s, True, tail) for tail in tails)]
     shapes += Shape(s, False, folded("pow", s, -1)), Shape(ONE, True, s)
-    plan = Plan(claim, lambda _: None)
-    for trial, shape in product(islice(plan.trials(), 1), shapes):
+    with np.errstate(all="ignore"):
+        plan = Plan(claim, lambda _: None)
+        trials = list(islice(plan.trials(), 1))
+    for trial, shape in product(trials, shapes):
         with suppress(TooLarge, Unevaluable):
-            yield _with_plain_names(_TwoPoints(plan.frame(trial), shape).model())
+            model = _with_plain_names(_TwoPoints(plan.frame(trial), shape).model())
+            if not any(s in y.free for entries in model.entries.values() for y in entries.formulas) and shape.size == s:
+                return  # every variable has a law of its own
+            yield model
 
 
 def _with_plain_names(model: Model) -> Model:
