@@ -56,6 +56,13 @@ lemma(
         r"\|A\|_F^2 \le n m b^2",
     ],
 )
+lemma(
+    "abs_entry_le_length",
+    r"|x_i| \le \|x\|_2",
+    [r"x \in \mathbb{R}^n", ROW],
+    known_as="a comparison of norms",
+    steps=[r"|x_i| \le \|x\|_\infty", use("max_le_l2", x="x")],
+)
 
 
 def _basis(name: str, index: str, size: str) -> list[str]:

@@ -4,7 +4,7 @@ from functools import partial
 
 from verify.library.entries import axiom, lemma
 from verify.library.general.variances import total
-from verify.library.steps import at, have, use
+from verify.library.steps import at, by, have, use
 
 _FAMILY = r"M: \mathbb{Z} \to \mathbb{R}^{d \times k}"
 _SQUARES = r"M: \mathbb{Z} \to \mathbb{R}^{d \times d}"
@@ -33,6 +33,22 @@ lemma(
     steps=[at(H="A - B"), r"\langle A - B, A - B \rangle \le 0", use("eq_of_distance_nonpos", X="A", Y="B")],
 )
 _EVERY = r"\forall i \in \{1, \dots, n\} : "
+_ANY = r"\forall H \in \mathbb{R}^{d \times k} : "
+sums(
+    "sum_of_equal_matrices",
+    f"{_SUM} = n C",
+    [_FAMILY, _LENGTH, r"C \in \mathbb{R}^{d \times k}", f"{_EVERY} M(i) = C"],
+    steps=[
+        have(
+            rf"{_ANY} \langle H, {_SUM} \rangle = \langle H, n C \rangle",
+            use("inner_sum_of_matrix", M="M(i)", H="H"),
+            rf"{_EVERY} \langle H, M(i) \rangle = \langle H, C \rangle",
+            have(_paired("H") + " = " + total(r"\langle H, C \rangle"), by("equal_operands")),
+            r"= n \langle H, C \rangle",
+        ),
+        use("eq_of_inner_products", A=_SUM, B="n C"),
+    ],
+)
 _FORM = r"x x^\top"
 sums(
     "sum_semidefinite",

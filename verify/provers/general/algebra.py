@@ -5,7 +5,9 @@ be, or else is taken in both cases.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from verify import provers
@@ -16,6 +18,7 @@ from verify.kernel.domains import ends, finite, meaning
 from verify.kernel.infinities import by_form
 from verify.kernel.instances import use_theorem
 from verify.kernel.reals import by_normal_form, by_ranges, by_solver
+from verify.kernel.rejection import Rejected
 from verify.kernel.scope import positive_sizes
 from verify.kernel.signs import QUICK
 from verify.language.claims import Claim, Prose
@@ -136,7 +139,10 @@ def _optional(goal: Claim) -> list[Fact]:
 
 
 def _offers(quantities: Iterable[Term], goal: Claim) -> list[Fact]:
-    offers = (fact for leaf in quantities for source in _SOURCES for fact in source(leaf, goal))
+    offers: list[Term | Fact] = []
+    for leaf, source in product(quantities, _SOURCES):
+        with suppress(Rejected):  # as when its lemma is the one being proved
+            offers += source(leaf, goal)
     return [fact if isinstance(fact, Fact) else Fact(fact) for fact in offers]
 
 

@@ -264,7 +264,11 @@ class Search:
         left, right = map(setting.value, relation.args)
         op, sides = relation.op, dict(zip("ab", relation.args, strict=True))
         has_root = any(power.exp.is_Rational and power.exp.q == 2 for power in (left - right).atoms(sympy.Pow))
-        if has_root and "squares" not in self.spent and (is_length(relation.args[0]) or setting.sign(relation.args[1])):
+        if (
+            (has_root or relation.args[1].op == "operator_norm")
+            and "squares" not in self.spent
+            and (is_length(relation.args[0]) or setting.sign(relation.args[1]))
+        ):
             squares = law(f"{op}_of_sq_{op}_sq", **sides)
             yield by(by_principle, claim, squares, then=self.without("squares", "eigenvector"))
         determinants = [t for part in claim.parts for t in strict_parts(part) if t.op == "det" and setting.sign(t)]

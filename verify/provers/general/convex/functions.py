@@ -10,7 +10,7 @@ from verify.kernel.signs import region_of
 from verify.kernel.substitution import Substitution
 from verify.language.claims import Claim
 from verify.language.sorts import Dim, sizes_in
-from verify.language.terms import OPERATORS, Term, has
+from verify.language.terms import OPERATORS, Term, has, substitute, walk
 from verify.operators.convexity import is_everywhere
 from verify.operators.functions import call
 from verify.operators.tables import alphabets_of
@@ -87,7 +87,8 @@ def unknowns_of(goal: Claim) -> dict[Term, Unknown]:
     stated = [fact for fact in goal.hypotheses if has(fact, *PROPERTIES)]
     facts = [Fact(fact) for fact in stated]
     if any(fact.op == "forall" for fact in stated):
-        facts += instances(goal)
+        sums = (part for part in walk(goal.statement) if part.op == "sum")
+        facts += instances(goal, [substitute(total.args[3], {total.args[0]: total.args[2]}) for total in sums])
     found: dict[Term, Unknown] = {}
     for fact in (fact for fact in facts if fact.statement.op in PROPERTIES):
         f = fact.statement.args[0]

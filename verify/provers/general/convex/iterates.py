@@ -20,7 +20,7 @@ from verify.operators import expand
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, is_finite, product_of, rational, sum_of
 from verify.operators.calculus import sum_
 from verify.operators.functions import call, is_general
-from verify.operators.logic import forall, implies, le
+from verify.operators.logic import all_of, forall, implies, le
 from verify.provers import by, first
 from verify.provers.general.arguments import Argument, Stuck
 from verify.provers.general.convex.equations import Recursion, offset_of, recursions, shifted
@@ -207,21 +207,24 @@ def _tidy(term: Term, goal: Claim) -> Term:
 
 
 def _by_induction(bound: Term, k: Symbol, low: Term, count: Symbol, goal: Claim, budget: Budget) -> Sketch:
+    # What is given of the rounds up to the last, such as a convex loss in each, is needed at each step.
+    lasts = (count,) if any(fact.op == "forall" and count in fact.free for fact in goal.hypotheses) else ()
+
     def each(claim: Claim, share: Budget) -> Sketch | None:
         return from_bounds(claim, share) or routine(claim, share)
 
     def always(claim: Claim, share: Budget) -> Sketch:
         argument = Argument(claim, share)
         (index,) = argument.introduce()
-        *_, base, step = logic.by_induction(argument.goal, index, low, ()).goals
+        *_, base, step = logic.by_induction(argument.goal, index, low, lasts).goals
         if (following := attempted(each, step, share, 0.8)) is None:
             raise Stuck(step)
         start = lambda part, rest: (each if part == base else routine)(part, rest)  # noqa: E731
-        argument.step(logic.by_induction, index, low, (), by=start, say=Prose("By induction on {0}, {1}.", k, bound))
+        argument.step(logic.by_induction, index, low, lasts, by=start, say=Prose("By induction on {0}, {1}.", k, bound))
         return argument.finish(following)
 
     argument = Argument(goal, budget)
-    fact = argument.have(forall(k, implies(le(low, k), bound)), always, None)
+    fact = argument.have(forall(k, implies(all_of(le(low, k), *(le(k, last) for last in lasts)), bound)), always, None)
     argument.specialise(fact, count)
     argument.step(logic.weaken, tuple(known for known in argument.goal.hypotheses if known != fact))
     return argument.finish(lambda claim, share: by(logic.assumption, claim) or each(claim, share))

@@ -34,7 +34,9 @@ def _at_each_outcome(bound: Bound, goal: Claim, budget: Budget) -> Sketch:
 def _with_bounds(unknown: Unknown, slope: Unknown, goal: Claim, budget: Budget) -> Sketch | None:
     w = new_outcome(goal)
     wholes = [part for part in goal.parts if part.op != "forall"]
-    calls = [call for term in (*wholes, *(body_at(leaf, w) for leaf in means_in(goal.statement))) for call in calls_in(term)]
+    calls = [
+        call for term in (*wholes, *(body_at(leaf, w) for leaf in means_in(goal.statement))) for call in calls_in(term)
+    ]
     found = (point for call in calls for each in (unknown, slope) if (point := each.point_of(call)) is not None)
     points = list(dict.fromkeys([*found, *minimisers(unknown, goal)]))[:_MOST_POINTS]
     argument = Argument(goal, budget)
@@ -57,8 +59,9 @@ def _with_bounds(unknown: Unknown, slope: Unknown, goal: Claim, budget: Budget) 
 def at_random_points(goal: Claim, budget: Budget) -> Sketch | None:
     if not sides(goal.statement) or not any(is_scalar(leaf.sort) for leaf in means_in(goal.statement)):
         return None
+    near = goal.statement.free.union(*(fact.free for fact in goal.hypotheses if means_in(fact)))
     for unknown in unknowns_of(goal).values():
         slope = slope_of(unknown, goal)
-        if slope and unknown.is_everywhere and {unknown.head, slope.head} & goal.statement.free:
+        if slope and unknown.is_everywhere and {unknown.head, slope.head} & near:
             return where_finite(partial(_with_bounds, unknown, slope), goal, budget)
     return None

@@ -14,7 +14,7 @@ from verify.operators.arithmetic import ONE, ZERO
 from verify.operators.functions import function_of
 from verify.operators.laws import average, bare
 from verify.operators.logic import TRUE, all_of, cases, eq, forall
-from verify.operators.matrices import operator_norm, zeros_like
+from verify.operators.matrices import is_length, operator_norm, zeros_like
 from verify.provers.general.algebra import algebra, facts_about
 from verify.provers.general.arguments import Argument, reduced
 from verify.provers.general.likeness import fingerprint, restated
@@ -155,7 +155,7 @@ def _is_centred_normal(law: Term) -> bool:
 
 @integrable_bodies
 def _squared_length(term: Term, goal: Claim) -> Iterator[Term]:
-    for fact in goal.hypotheses if term.op == "vector_norm" else ():
+    for fact in goal.hypotheses if term.op == "vector_norm" and is_length(term) else ():
         if fact.op == "has_law" and bare(fact.args[1]).op == "vector_normal" and not fact.free.isdisjoint(term.free):
             yield term**2
 

@@ -32,7 +32,7 @@ from verify.operators.matrices import (
 )
 from verify.provers.general.arguments import Argument
 from verify.provers.general.means.bounds import dominating, span_of
-from verify.provers.general.means.forms import Form, scaled
+from verify.provers.general.means.forms import Form, form_of, scaled
 from verify.provers.general.means.integrability import CONSEQUENCES, WAYS, Integrability
 from verify.provers.general.means.known import Known
 from verify.provers.general.means.linearity import STEPS, Normalised
@@ -61,7 +61,8 @@ def _as_pairing(body: Term, plan: Integrability) -> tuple[Term, Term] | None:
 
     The mean of ⟨X, Y⟩ or of Y ⟨h, X⟩ is left as it is, unless that of such a matrix is spoken of.
     """
-    if (pairing := pairing_of(body, plan.place.outcome)) is None:
+    form = form_of(body, plan.place.outcome)
+    if (pairing := pairing_of(form.parts[0][1] if form.is_just(body) else body, plan.place.outcome)) is None:
         return None
     h, m = pairing.h, scaled(pairing.weight, pairing.matrix)
     if pairing.weight != ONE:
@@ -187,10 +188,11 @@ def _by_norms(term: Term, goal: Claim) -> Iterator[Term | Reason]:
     match term.op, term.args:
         case "inner", (u, v) if isinstance(u.sort, Matrix):
             yield by_entry(le(abs_(term), length(u) * length(v)), _for("abs_inner_le", u), A=u, B=v)
+        case "entry", (u, j) if is_vector(u):
+            yield by_entry(le(abs_(term), length(u)), "abs_entry_le_length", x=u, i=j)
+            yield from (vector_norm(u, p) for p in (INFINITY, ONE) if _is_spoken_of(p, goal))
         case "entry" | "operator_norm", (u, *_):
             yield length(u)
-            if term.op == "entry" and is_vector(u):
-                yield from (vector_norm(u, p) for p in (INFINITY, ONE) if _is_spoken_of(p, goal))
         case "vector_norm" | "frobenius_norm", (u, *_) if is_length(term):
             yield from _lengths_of_parts(u, goal)
         case "vector_norm", (u, p) if p in (ONE, INFINITY):

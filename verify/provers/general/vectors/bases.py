@@ -3,6 +3,7 @@
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, Matrix
 from verify.language.terms import Term, fresh, has, substitute
+from verify.operators.arithmetic import ONE
 from verify.operators.functions import function_of
 from verify.operators.logic import eq, indicator
 from verify.operators.matrices import matmul, shape, size_term, transpose
@@ -28,7 +29,8 @@ def by_basis_vectors(goal: Claim, budget: Budget) -> Sketch | None:
     if not entries or any(leaf.op != "entry" or len(leaf.args) != 3 for leaf in entries):
         return None
     wholes = (fact for fact in goal.hypotheses if fact.op != "forall" and not has(fact, "entry"))
-    known = {x for fact in wholes for x in fact.free if isinstance(x.sort, Matrix)}
+    outside = substitute(opened(goal.statement), dict.fromkeys(entries, ONE))
+    known = {x for fact in (outside, *wholes) for x in fact.free if isinstance(x.sort, Matrix)}
     if all(leaf.args[0].op == "symbol" and leaf.args[0] not in known for leaf in entries):
         return None
     argument, basis, forms = Argument(goal, budget), dict[tuple[Term, Term], Term](), dict[Term, Term]()

@@ -14,7 +14,17 @@ from verify.operators.arithmetic import ONE, product_of, sqrt, sum_of
 from verify.operators.calculus import sum_
 from verify.operators.functions import for_each, function_of, is_general
 from verify.operators.logic import eq
-from verify.operators.matrices import entry, inner, is_about_all_vectors, is_vector, matmul, shape, size_term, transpose
+from verify.operators.matrices import (
+    entry,
+    identity_like,
+    inner,
+    is_about_all_vectors,
+    is_vector,
+    matmul,
+    shape,
+    size_term,
+    transpose,
+)
 from verify.provers.general.algebra import facts_about
 from verify.provers.general.arguments import Argument
 from verify.provers.general.families.rewriting import rewrite_each
@@ -197,8 +207,10 @@ def by_its_entries(goal: Claim, budget: Budget) -> Sketch | None:
 
 
 def _through_a_sum(term: Term) -> Term | None:
-    """Σ uᵀxᵢ for uᵀ Σ xᵢ."""
+    """Σ uᵀxᵢ for uᵀ Σ xᵢ, and Σ ⟨I, Mᵢ⟩ for Tr Σ Mᵢ."""
     pair = _factors(term) if is_scalar(term.sort) else None
+    if term.op == "trace":
+        pair = identity_like(term.args[0]), term.args[0]
     for u, whole in (pair, pair[::-1]) if pair else ():
         if (span := span_of(whole)) and span.op == "sum" and span.low == ONE and span.index not in u.free:
             return span.of(inner(u, span.body))
@@ -209,7 +221,10 @@ def _by_linearity(goal: Claim, budget: Budget) -> Sketch:
     span, argument = span_of(goal.statement.args[1]), Argument(goal, budget)
     assert span is not None
     u, member = span.body.args
-    argument.use("inner_sum", quiet=True, x=function_of(span.index, member), y=u, n=span.high)
+    if is_vector(u):
+        argument.use("inner_sum", quiet=True, x=function_of(span.index, member), y=u, n=span.high)
+    else:
+        argument.use("inner_sum_of_matrix", quiet=True, M=function_of(span.index, member), H=u, n=span.high)
     return argument.finish()
 
 

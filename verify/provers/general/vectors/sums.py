@@ -34,9 +34,9 @@ from verify.provers.general.families.linear import Part, scaled
 from verify.provers.general.families.rewriting import rewrite_each
 from verify.provers.general.families.spans import Span, span_of
 from verify.provers.general.means.forms import factors_of, form_of
-from verify.provers.general.means.reasons import by_identity
+from verify.provers.general.means.reasons import by_entry, by_identity
 from verify.provers.general.methods import attempted, method, routine
-from verify.provers.general.universals import Fact
+from verify.provers.general.universals import Fact, instances
 from verify.provers.general.vectors.entries import in_sums
 from verify.provers.general.vectors.estimates import by_norms
 from verify.provers.general.vectors.words import all_turned, frames_of, is_gram, pairing_of, turned, upright
@@ -202,14 +202,17 @@ def gathering_sums(goal: Claim, budget: Budget) -> Sketch | None:
 
 
 @facts_about
-def about_a_sum_of_squares(leaf: Term, goal: Claim) -> Iterator[Fact]:
-    """Σ cᵢ xᵢ xᵢᵀ is semidefinite."""
+def about_a_sum_of_matrices(leaf: Term, goal: Claim) -> Iterator[Fact]:
+    """Σ cᵢ xᵢ xᵢᵀ is semidefinite; and terms that are all given as one matrix add up to a multiple of it."""
     span = span_of(leaf) if leaf.op == "sum" and isinstance(leaf.sort, Matrix) else None
-    if span and span.low == ONE and is_gram(span.body):
-
-        def proof(claim: Claim, budget: Budget) -> Sketch:
-            argument = Argument(claim, budget)
-            argument.use("sum_semidefinite", quiet=True, M=function_of(span.index, span.body), n=span.high)
-            return argument.finish()
-
-        yield Fact(succeq(leaf, zeros_like(leaf)), proof)
+    if span is None or span.low != ONE:
+        return
+    span = span.apart_from(goal)
+    values = {"M": function_of(span.index, span.body), "n": span.high}
+    if is_gram(span.body):
+        fact = succeq(leaf, zeros_like(leaf))
+        yield Fact(fact, by_entry(fact, "sum_semidefinite", **values).__call__)
+    for given in (fact.statement for fact in instances(span.inside(goal).showing(eq(span.body, span.body)))):
+        if given.op == "eq" and meaning(given.args[0]) == meaning(span.body) and span.index not in given.args[1].free:
+            fact = eq(leaf, span.high * given.args[1])
+            yield Fact(fact, by_entry(fact, "sum_of_equal_matrices", C=given.args[1], **values).__call__)
