@@ -15,7 +15,7 @@ from proofs_checks.relative_entropy import (
     kl_nonneg,
     mutual_info_eq_kl,
 )
-from verify import part, step, theorem
+from verify import from_library, part, step, theorem
 
 CHANNEL = [*PAIR, "K: channel"]
 OUTPUTS = [r"P_Y(y) := \sum_x P(x) K(y|x)", r"Q_Y(y) := \sum_x Q(x) K(y|x)"]
@@ -290,11 +290,6 @@ contiguity = theorem(
             ],
         ),
         part(
-            r"\lim_{q \to 0^+} \frac{C + \log 2}{\log(1/q)} = 0",
-            ["C > 0"],
-            says=r"So if $D(P_n \| Q_n) \le C$ for all $n$, then $Q_n(A_n) \to 0$ forces $P_n(A_n) \to 0$.",
-        ),
-        part(
             r"P(A) \log \frac{P(A)}{e \cdot Q(A)} \le D(P \| Q)",
             [*ANY_LAWS, "A: event", "Q(A) > 0"],
             says="The first bound holds for any two laws, on any space.",
@@ -303,6 +298,20 @@ contiguity = theorem(
             r"P(A) \log \frac{1}{Q(A)} - \log 2 \le D(P \| Q)",
             [*ANY_LAWS, "A: event", "Q(A) > 0"],
             says="So does the second.",
+        ),
+        part(
+            r"\lim_{k \to \infty} p_k = 0",
+            [
+                *(rf"{law}_1, {law}_2, \dots: probability measure" for law in "PQ"),
+                r"A_1, A_2, \dots: event",
+                *(rf"{chance}_1, {chance}_2, \dots: real" for chance in "pq"),
+                r"\forall k \in \mathbb{N} : p_k = P_k(A_k)",
+                r"\forall k \in \mathbb{N} : q_k = Q_k(A_k)",
+                r"\forall k \in \mathbb{N} : D(P_k \| Q_k) \le C",
+                r"\lim_{k \to \infty} q_k = 0",
+            ],
+            says="So along a sequence of bounded divergences, what becomes rare under one law does so under the other.",
+            using=from_library("contiguous_of_bounded_kl", C="C"),
         ),
     ],
     false_variants=[

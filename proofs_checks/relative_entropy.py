@@ -73,10 +73,15 @@ kl_of_gaussians = theorem(
     ],
     also=[
         part(
+            r"D(\bigotimes_{i=1}^n P_i \| \bigotimes_{i=1}^n Q_i) = \sum_{i=1}^n D(P_i \| Q_i)",
+            [r"P_1, \dots, P_n: probability measure", r"Q_1, \dots, Q_n: probability measure"],
+            says="It adds over independent coordinates, of these laws or any others.",
+        ),
+        part(
             r"D(\mathcal{N}(v, s^2 I) \| \mathcal{N}(w, u^2 I))"
             r" = n (\log \frac{u}{s} + \frac{s^2}{2 u^2} - \frac{1}{2}) + \frac{\|v - w\|_2^2}{2 u^2}",
             [r"v, w \in \mathbb{R}^n", "s, u > 0"],
-            says="It adds over independent coordinates.",
+            says="For isotropic laws the sum is this.",
         ),
         part(
             r"D(\mathcal{N}(v, s^2 I) \| \mathcal{N}(0, s^2 I_n)) = \frac{\|v\|_2^2}{2 s^2}",

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 from proofs_checks.duality import ANY_LAWS, change_of_measure, gibbs_principle
 from proofs_checks.relative_entropy import BINARY_DIVERGENCE, PAIR
-from verify import computed, part, step, theorem
+from verify import computed, from_library, part, step, theorem
 
 MEAN_GAP = r"\mathbb{E}_P[g] - \mathbb{E}_Q[g]"
 SIGNS = ["g: function", r"-1 \le g \le 1"]
@@ -252,20 +252,19 @@ SHIFT = r"m := \mathbb{E}_P[f] - \mathbb{E}_Q[f]"
 TWO_COINS = [r"a, b \in (0, 1)", "C := 1/4", BINARY_DIVERGENCE]
 
 bobkov_gotze = theorem(
-    r"\frac{m^2}{2 C} \le D(P \| Q)",
-    [*PAIR, "f: function", "C > 0", SHIFT, r"\lambda := m / C", rf"{LOG_MGF_OF_F} \le C \lambda^2 / 2"],
+    r"\mathbb{E}_P[f] - \mathbb{E}_Q[f] \le \sqrt{2 C D(P \| Q)}",
+    [
+        *[*ANY_LAWS, "f: function", "C > 0"],
+        *(rf"\mathbb{{E}}_{law}[f] \text{{ is finite}}" for law in "PQ"),
+        r"\forall \lambda > 0 : \log \mathbb{E}_Q[e^{\lambda f}] \le \lambda \mathbb{E}_Q[f] + C \lambda^2 / 2",
+    ],
     id="transport.bobkov_gotze",
-    only_for="finite alphabets, and one function at a time",
+    only_for="one function at a time, and the converse on finite alphabets",
     known_as="Bobkov–Götze",
     says=r"Every 1-Lipschitz $f$ is $C$-sub-Gaussian under $Q$ if and only if $W_1(P, Q) \le \sqrt{2 C D(P \| Q)}$ for"
-    r" every $P$. By the duality of $W_1$ it is enough to show this for one $f$ at a time. Sub-Gaussianity, at one"
-    r" $\lambda$, limits the shift $m$ of the mean.",
-    steps=[
-        (r"= \lambda m - C \lambda^2 / 2", "This is the top of the parabola"),
-        (rf"\le \lambda m - {LOG_MGF_OF_F}", "Use the hypothesis"),
-        (r"= \mathbb{E}_P[\lambda f] - \log \mathbb{E}_Q[e^{\lambda f}]", "The centring cancels"),
-        step(r"\le D(P \| Q)", "Change the measure", using=change_of_measure.at(P="P", Q="Q", f=r"\lambda f", part=1)),
-    ],
+    r" every $P$. By the duality of $W_1$ it is enough to show this for one $f$ at a time. A change of measure, at the"
+    r" best $\lambda$, limits the shift $m$ of the mean.",
+    using=from_library("transportation_between", v="C"),
     also=[
         part(
             rf"{LOG_MGF_OF_F} \le C \lambda^2 / 2",
@@ -286,7 +285,7 @@ bobkov_gotze = theorem(
             says="A shift of a Gaussian by $m$ has $W_1 = |m|$, and attains the bound.",
         ),
     ],
-    rests_on=[kantorovich_rubinstein, gibbs_principle],
+    rests_on=[kantorovich_rubinstein, quadratic_sup, gibbs_principle],
     false_variants=[
         part(r"|a - b| \le \sqrt{C d(a \| b)}", TWO_COINS, says="For two coins $W_1 = |a - b|$. The 2 is needed."),
         part(r"|a - b| \le 2 C d(a \| b)", TWO_COINS, says="So is the square root."),

@@ -19,7 +19,6 @@ MODEL = [
     r"r(x) := \pi(x) K(y|x) / Z",
 ]
 ANY_MODEL = [r"\pi, q: probability measure", "f: function", r"\mathbb{E}_q[f] \text{ is finite}"]
-ANY_BOUND = r"\mathbb{E}_q[f] - D(q \| \pi) \le \log \mathbb{E}_\pi[e^f]"
 FINITE_EVIDENCE = r"\mathbb{E}_\pi[e^f] < \infty"
 LIKELIHOOD = r"\mathbb{E}_{x \sim q}[\log K(y|x)]"
 
@@ -313,7 +312,8 @@ em_for_exponential_family = theorem(
                     using=from_library("log_partition_above_its_tangent", A="A"),
                 ),
                 (
-                    r"\langle \nabla A(\theta), \eta - \theta \rangle = \langle \eta, \mu \rangle - \langle \theta, \mu \rangle",
+                    r"\langle \nabla A(\theta), \eta - \theta \rangle"
+                    r" = \langle \eta, \mu \rangle - \langle \theta, \mu \rangle",
                     "Put in the gradient",
                 ),
             ],
@@ -374,14 +374,22 @@ linear_vae_bound = theorem(
     ],
 )
 
+CODE = r"\mathcal{N}(m, s^2 I_d)"
+
 vae_bound = theorem(
-    ANY_BOUND,
-    ANY_MODEL,
+    rf"\mathbb{{E}}_{{x \sim {CODE}}}[\ell(x)] - D({CODE} \| \mathcal{{N}}(0, I_d))"
+    r" \le \log \mathbb{E}_{x \sim \mathcal{N}(0, I_d)}[e^{\ell(x)}]",
+    [
+        r"\ell: \mathbb{R}^d \to \mathbb{R}",
+        r"m \in \mathbb{R}^d",
+        "s > 0",
+        rf"\mathbb{{E}}_{{x \sim {CODE}}}[\ell(x)] \text{{ is finite}}",
+    ],
     id="vae.bound",
     kind="example",
     known_as="The variational autoencoder",
-    says=r"Let $\pi$ be the standard normal law of the code, $f$ the decoder's log-density of $y$ at each code, and $q$"
-    r" the encoder's law given $y$. The right side is $\log p(y)$, whatever the decoder and the encoder are.",
+    says=r"Let $\ell(x)$ be the decoder's log-density of $y$ at the code $x$, and let $m$ and $s$ be the encoder's"
+    r" output at $y$. The right side is $\log p(y)$, whatever the decoder and the encoder are.",
     also=[
         part(
             r"D(\mathcal{N}(m, s^2 I) \| \mathcal{N}(0, I_d)) = \frac{1}{2} (\|m\|_2^2 + d s^2 - d) - d \log s",
@@ -391,7 +399,11 @@ vae_bound = theorem(
     ],
     rests_on=[log_evidence_eq_sup, linear_vae_bound],
     false_variants=[
-        part(r"\mathbb{E}_q[f] + D(q \| \pi) \le \log \mathbb{E}_\pi[e^f]", says="The divergence is subtracted.")
+        part(
+            r"\mathbb{E}_q[f] + D(q \| \pi) \le \log \mathbb{E}_\pi[e^f]",
+            ANY_MODEL,
+            says="The divergence is subtracted.",
+        )
     ],
 )
 

@@ -1,11 +1,11 @@
-"""The transportation lemma: no law moves the mean of a sub-Gaussian function by more than √(2 v D)."""
+"""What a bound on the divergence limits: the shift of a sub-Gaussian mean, and the chance of a rare event."""
 
 from functools import partial
 
 from verify.library.entries import lemma
 from verify.library.general.comparisons import between
 from verify.library.general.likelihood_ratios import KL, LAWS, is_finite, mean
-from verify.library.steps import Step, at, cases, have, use
+from verify.library.steps import Step, at, cases, have, obtain, take, use
 
 transportation = partial(lemma, known_as="the transportation lemma")
 _GIVEN = ["f: function", "v > 0"]
@@ -54,4 +54,46 @@ transportation(
         between("mean_le_kl_add_log_mgf", f=r"\lambda f"),
         is_finite(_LOG_MOMENT),
     ),
+)
+
+contiguity = partial(lemma, known_as="contiguity")
+contiguity(
+    "rare_under_both",
+    r"P(A) \le \epsilon",
+    [LAWS, "A: event", "C: real", r"\epsilon > 0", rf"{KL} \le C", r"Q(A) \le e^{-(C + 1) / \epsilon}"],
+    steps=[
+        between("tilts_of_an_event", A="A"),
+        at(t="0", s=r"(C + 1) / \epsilon"),
+        r"0 \le Q(A)",
+        r"e^{-(C + 1) / \epsilon} e^{(C + 1) / \epsilon} = 1",
+        r"Q(A) e^{(C + 1) / \epsilon} \le 1",
+        between("kl_nonneg"),
+        rf"0 \le {KL} \le C",
+        r"((C + 1) / \epsilon) P(A) \le C + 1",
+    ],
+)
+_SEQUENCES = {"P": "likelihood ratio", "Q": "likelihood ratio", "A": "event", "p": "real", "q": "real"}
+_EACH = r"\forall k \in \mathbb{N} :"
+_IN_THE_END = r"\exists N \in \mathbb{Z} : \forall k \in \mathbb{Z} : N \le k \implies"
+contiguity(
+    "contiguous_of_bounded_kl",
+    r"\lim_{k \to \infty} p_k = 0",
+    [
+        *(rf"{x}_1, {x}_2, \dots: {kind}" for x, kind in _SEQUENCES.items()),
+        *(f"{_EACH} {law.lower()}_k = " + mean(rf"{law}_k \mathbf{{1}}_{{A_k}}") for law in "PQ"),
+        "C: real",
+        rf"{_EACH} D(P_k \| Q_k) \le C",
+        r"\lim_{k \to \infty} q_k = 0",
+    ],
+    steps=[
+        have(
+            rf"\forall t : 0 < t \implies {_IN_THE_END} |p_k - 0| \le t",
+            use("sequence_near_its_limit", a="q_i", L="0", t="e^{-(C + 1) / t}"),
+            obtain("M"),
+            take(r"\max(M, 1)"),
+            at(k="k"),
+            use("rare_under_both", P="P_k", Q="Q_k", A="A_k", C="C", epsilon="t"),
+        ),
+        use("limit_of_sequence", a="p_i", L="0"),
+    ],
 )

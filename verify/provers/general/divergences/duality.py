@@ -1,21 +1,24 @@
 """Suprema over the laws, the functions and the events of a space."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from verify.kernel import order, rewriting
 from verify.kernel.domains import meaning
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import OUTCOME, PROPOSITION, Function
-from verify.language.terms import Term, has
+from verify.language.terms import Term, has, substitute
 from verify.operators.any_law import OMEGA, is_mean, mean
 from verify.operators.arithmetic import ONE, ZERO
 from verify.operators.elementary import exp, log
 from verify.operators.functions import call, function_of
 from verify.operators.laws import bare
 from verify.operators.logic import RELATIONS, conjuncts, eq, gt, indicator, le
+from verify.provers.general.algebra import by_z3
 from verify.provers.general.arguments import Argument, reduced
 from verify.provers.general.divergences.comparisons import range_of
 from verify.provers.general.divergences.pairs import Instance, divergence_of, outermost
+from verify.provers.general.divergences.singular import as_numbers
 from verify.provers.general.methods import method, prove, routine
 from verify.provers.general.unknowns import opened
 from verify.provers.lemmas.side_conditions import chained
@@ -164,3 +167,39 @@ def by_the_prior_moment(goal: Claim, budget: Budget) -> Sketch | None:
     argument = Argument(goal, budget)
     argument.use("pac_bayes_moment", by=prove, Q=q, W=function_of(*f.args[0].args, moment.args[0], f.args[1]))
     return argument.finish(routine)
+
+
+@method(rank=31)
+def by_transportation(goal: Claim, budget: Budget) -> Sketch | None:
+    """A shift of a mean is at most √(2 v D), where a hypothesis bounds the generating function at every λ."""
+    if goal.statement.op not in ("le", "ge") or not any(f.op == "forall" and has(f, "exp") for f in goal.hypotheses):
+        return None
+    _, low, high = order.link_of(goal.statement)
+    roots = (part for part in outermost(high) if part.op == "sqrt")
+    found = next(((root, d) for root in roots for part in outermost(root) if (d := divergence_of(part))), None)
+    average = next((part for part in outermost(low) if part.op in ("mean_under", "mean_against")), None)
+    if found is None or average is None or found[1].kind != "kl":
+        return None
+    root, price = found
+    f = average.args[1] if price.pair.is_finite else function_of(average.args[0], average.args[2])
+    variance = substitute(root.args[0], {price.term: ONE}) / 2
+    lemma, argument = price.pair.instance("transportation", f=f, v=variance), Argument(goal, budget)
+    argument.use(lemma.name, prove, False, **dict(lemma.values))
+    price.pair.instance("kl_nonneg").show(argument)
+    return argument.finish(partial(as_numbers, by_z3))
+
+
+@method(rank=31)
+def below_an_entropy(goal: Claim, budget: Budget) -> Sketch | None:
+    """E X (log T − log E T) ≤ Ent X."""
+    if goal.statement.op not in ("le", "ge") or not has(goal.statement, "entropy_functional"):
+        return None
+    _, low, high = order.link_of(goal.statement)
+    if high.op != "entropy_functional" or not is_mean(low):
+        return None
+    normaliser = next((part for part in outermost(low.args[2]) if is_mean(part)), None)
+    if normaliser is None:
+        return None
+    argument, weight = Argument(goal, budget), function_of(normaliser.args[0], normaliser.args[2])
+    argument.use("mean_mul_log_ratio_le_ent", X=function_of(*high.args), T=weight)
+    return argument.finish()
