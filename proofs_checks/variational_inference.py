@@ -384,6 +384,7 @@ vae_bound = theorem(
         r"m \in \mathbb{R}^d",
         "s > 0",
         rf"\mathbb{{E}}_{{x \sim {CODE}}}[\ell(x)] \text{{ is finite}}",
+        r"\mathbb{E}_{x \sim \mathcal{N}(0, I_d)}[e^{\ell(x)}] > 0",
     ],
     id="vae.bound",
     kind="example",
