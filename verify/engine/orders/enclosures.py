@@ -133,6 +133,13 @@ class Through:
             return None
 
 
+def with_divergences_named(goal: Claim, budget: Budget) -> Sketch | None:
+    """In a limit, one that does not move is only a number."""
+    parts = walk(goal.statement) if has(goal.statement, "limit") else ()
+    named = [part for part in parts if _is_a_divergence(part) and part.free <= goal.statement.free]
+    return Through({}, named)(goal, budget) if named and not any(map(is_general, goal.parts)) else None
+
+
 def _is_a_divergence(term: Term) -> bool:
     return is_scalar(term.sort) and bool(term.args) and all(isinstance(arg.sort, Table) for arg in term.args)
 

@@ -8,7 +8,14 @@ from itertools import islice, product
 import flint
 
 from verify.engine.instances import search
-from verify.engine.orders.enclosures import Enclosures, Through, corners, enclosures, in_closed_form
+from verify.engine.orders.enclosures import (
+    Enclosures,
+    Through,
+    corners,
+    enclosures,
+    in_closed_form,
+    with_divergences_named,
+)
 from verify.engine.orders.evidence import (
     BOUNDS,
     Choice,
@@ -74,7 +81,7 @@ def _proof_at(claim: Claim, budget: Budget, choice: Choice, found: Enclosures, p
             return None
         proofs[part] = proof
     rest = [other for other in others if other not in proofs]
-    if (theorems := theorems_of(rest, budget)) is None:
+    if (theorems := theorems_of(rest, budget, with_divergences_named)) is None:
         return None
     shown = dict(zip(rest, theorems, strict=True)) | {part: proof.theorem for part, proof in proofs.items()}
     steps = [step for part in (told if choice.estimates else [first]) for step in proofs[part].steps]
