@@ -162,7 +162,7 @@ def _as_read_alone(claim: Claim, alone: Claim) -> Claim:
     own = Claim(statement, tuple(hypotheses))
     of_steps = (hypothesis for hypothesis in claim.hypotheses if hypothesis.free.isdisjoint(own.symbols))
     presumed = tuple(dict.fromkeys(alone.presumed + claim.presumed))
-    return replace(own.assuming(*of_steps), setting=claim.setting, presumed=presumed)
+    return replace(own.assuming(*of_steps), setting=claim.setting, presumed=presumed, customary=claim.customary)
 
 
 def _only_in_steps(declaration: Prose, claim: Claim) -> bool:

@@ -11,7 +11,7 @@ from verify.explain.witnesses import Witness
 from verify.kernel.rejection import Rejected
 from verify.kernel.theorem import Theorem
 from verify.kernel.witness import Counterexample
-from verify.language.claims import Claim, Prose
+from verify.language.claims import Claim, Customary, Prose
 from verify.language.statuses import Coverage, Status
 from verify.language.terms import Term, has
 from verify.notation.printer import prose_to_markdown, prose_to_text, to_latex, to_text
@@ -136,7 +136,9 @@ class Verdict:
 
     @property
     def givens(self) -> list[Prose]:
-        return [*self.shown.setting, *(Prose("{0}", h) for h in self.shown.hypotheses if h not in self.added)]
+        claim = self.shown
+        stated = (h for h in claim.hypotheses if h not in self.added)
+        return [*claim.setting, *((Customary if h in claim.customary else Prose)("{0}", h) for h in stated)]
 
     def evidence(self) -> list[Prose]:
         """The sentences that back the status."""

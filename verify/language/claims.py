@@ -53,6 +53,8 @@ class Claim:
     setting: tuple[Prose, ...] = field(default=(), compare=False)
     # What the reader had to suppose. It is already built into the claim, and a verdict must report it.
     presumed: tuple[Prose, ...] = field(default=(), compare=False)
+    # The hypotheses that only spell out a declaration, such as that a density has the mass 1.
+    customary: frozenset[Term] = field(default=frozenset(), compare=False)
 
     def showing(self, statement: Term) -> "Claim":
         return replace(self, statement=statement)

@@ -1,5 +1,6 @@
 """The sort of every symbol, in words, as a reading shows it."""
 
+import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import groupby
 
@@ -20,14 +21,29 @@ from verify.language.sorts import (
     Table,
 )
 from verify.language.terms import Number, Symbol, Term, walk
+from verify.notation.printer import to_latex
 from verify.notation.scope import Span
 from verify.operators import collections, matrices, tables
+from verify.operators.arithmetic import INFINITY
 from verify.operators.functions import in_range
+
+_PLURAL = re.compile(r"^an? (.*?)(?= in | on | from |,|$)")
+_DOTS = Symbol(r"\dots")
 
 
 def listed(terms: Iterable[Term]) -> Term:
     terms = list(terms)
     return collections.series(*terms) if len(terms) > 1 else terms[0]
+
+
+def members(family: Symbol, span: Span) -> Term:
+    """X₁, …, Xₙ"""
+    is_endless = span.high == INFINITY
+    second = Number(span.low.value + 1) if isinstance(span.low, Number) else span.low + 1
+    first, last = (
+        Symbol(f"{family.name}_{{{to_latex(end)}}}") for end in (span.low, second if is_endless else span.high)
+    )
+    return collections.series(*((first, last, _DOTS) if is_endless else (first, _DOTS, last)))
 
 
 def declarations(claim: Claim, spans: Mapping[str, Sequence[Span]], explained: Container[str]) -> list[Prose]:
@@ -44,10 +60,16 @@ def declarations(claim: Claim, spans: Mapping[str, Sequence[Span]], explained: C
             return False, repr(sort.alphabet if _shares_alphabet(sort, alphabets) else None)
         return sort == REAL, repr(sort)
 
+    counts = {x for family in spans.values() for span in family for x in span.high.free}
+    lengths = [x for x in symbols if x in counts and x.sort == INTEGER]
+    symbols = [x for x in symbols if x not in lengths]
     groups = (list(group) for _, group in groupby(sorted(symbols, key=kind), key=kind))
     measures = (s.sort for s in symbols if isinstance(s.sort, Table) and s.sort.kind is Kind.MEASURE)
     infinite = {alphabet for measure in measures for alphabet in measure.alphabets}
-    return functions + [_describe(group, several, alphabets, infinite) for group in groups]
+    described = [_describe(group, several, alphabets, infinite) for group in groups]
+    if lengths:
+        described.insert(0, Customary("{0} are integers" if lengths[1:] else "{0} is an integer", listed(lengths)))
+    return functions + described
 
 
 def ranges(claim: Claim) -> list[Prose]:
@@ -122,8 +144,15 @@ def _function(f: Symbol, spans: Sequence[Span]) -> Prose:
         what = f"a function from {terms(collections.cartesian(*map(_set_of, rest)))} to {terms(_set_of(value))}"
     else:
         what = f"in {terms(_space(value))}" if isinstance(value, Matrix) else str(value)
+    if len(spans) == 1 and value != PROPOSITION:
+        terms[0] = members(f, spans[0])
+        return Prose(f"{subject} are {_PLURAL.sub(_in_the_plural, what)}", *terms)
     ranges_ = [terms(in_range(index, span.high, span.low)) for index, span in zip(indices, spans, strict=True)]
     return Prose(f"{subject} is {what}" + (f", for {' and '.join(ranges_)}" if spans else ""), *terms)
+
+
+def _in_the_plural(noun: re.Match[str]) -> str:
+    return "random matrices" if noun[1] == "random matrix" else f"{noun[1]}s"
 
 
 def _set_of(sort: Sort) -> Term:

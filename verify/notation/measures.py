@@ -13,7 +13,7 @@ from verify.notation.whole import Whole
 from verify.operators.any_law import OMEGA
 from verify.operators.functions import call
 from verify.operators.logic import TRUE
-from verify.operators.measures import has_mass_one, mean_against, measure_of
+from verify.operators.measures import has_mass_one, law_places, mean_against, measure_of
 
 
 def is_measure(scope: Scope, term: Term) -> bool:
@@ -48,12 +48,6 @@ def mean_under(scope: Scope, point: list[Symbol], density: Term, body: Term) -> 
 
 
 Slot = tuple[Term, int]  # a function, and the place of one of its arguments
-_LAW_PLACES = {"mean_against": (1,), "measure_of": (1,), "absolutely_continuous": (1, 2), "renyi_between": (2, 3)}
-_LAW_PLACES |= {"kl_beyond": (2, 3), "kl_given": (3, 4), "mean_against_given": (3,)}
-
-
-def _law_places(term: Term) -> tuple[int, ...]:
-    return _LAW_PLACES.get(term.op, (1, 2) if term.op.endswith("_between") else ())
 
 
 def check_densities(whole: Whole) -> None:
@@ -85,7 +79,7 @@ class _Check:
         """`points` says of each bound outcome whether a measure draws it; None if it is any point at all."""
         if not term.args or term.op == "label":
             return
-        if places := _law_places(term):
+        if places := law_places(term):
             self._one_space(term, [term.args[i] for i in places])
             for i in set(range(1, len(term.args))) - set(places):
                 if term.args[i].sort == SIGMA_ALGEBRA:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from verify.language.claims import Prose
-from verify.language.sorts import ALPHABET, INTEGER, PROPOSITION, SIGMA_ALGEBRA, Kind, Table
+from verify.language.sorts import ALPHABET, INTEGER, OUTCOME, PROPOSITION, SIGMA_ALGEBRA, Function, Kind, Table
 from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
 from verify.notation import family_layouts
 from verify.notation.letters import looks_called
@@ -18,8 +18,9 @@ from verify.notation.spellings import ACCENTS, LETTERS, SIGNS
 from verify.operators import OPERATORS
 from verify.operators.any_law import OMEGA, is_mean
 from verify.operators.arithmetic import ONE
-from verify.operators.functions import is_general
-from verify.operators.logic import RELATIONS, TRUE
+from verify.operators.functions import call, is_general
+from verify.operators.logic import RELATIONS, TRUE, all_of, conjuncts
+from verify.operators.measures import has_mass_one, law_places
 
 
 class Level(IntEnum):
@@ -116,6 +117,26 @@ def _factors(term: Term) -> tuple[Term, ...]:
     return term.args if term.op == "mul" else (term,)
 
 
+def _as_a_law(density: Term, point: Term) -> Term:
+    """Without the point at which it is taken: ρ for ρ(θ), and K(· | x) for a kernel."""
+    if OMEGA not in density.free:
+        density = substitute(density, {point: OMEGA})
+    if density.op == "call" and [part.sort for part in density.args[1:]] == [OUTCOME, OUTCOME]:
+        return Symbol(rf"{density.args[0]}(\cdot \mid {density.args[1]})") if density.args[2] == OMEGA else density
+    return density
+
+
+def _over_laws(binder: Term) -> tuple[Term, Term] | None:
+    """The range and the body of a binder over measures, without what says that a density is one."""
+    x, *place, body = binder.args
+    if x.sort != Function((OUTCOME,)) or not (place or body.op in ("implies", "and")):
+        return None
+    *stated, body = (*place, body) if place else body.args
+    facts, own = conjuncts(all_of(*stated)), has_mass_one(OMEGA, call(x, OMEGA))
+    others = [fact for fact in facts if fact not in own]
+    return (all_of(*others), body) if others and set(own) <= set(facts) else None
+
+
 class _Printer:
     def __init__(self, flat: bool) -> None:
         self.flat = flat  # fractions and tables on one line
@@ -167,6 +188,11 @@ class _Printer:
             )
         if term.op == "forall" and term.args[0] == OMEGA:
             return self.show(term.args[1], Level.RELATION) + r" \text{ surely}", Level.RELATION
+        if term.op in ("sup", "inf", "forall", "exists") and (laws := _over_laws(term)):
+            within = ", ".join(map(self.show, conjuncts(laws[0])))
+            if term.op in ("forall", "exists"):
+                return rf"\{term.op} {within} : {self.show(laws[1])}", Level.QUANTIFIER
+            return rf"\{term.op}_{{{within}}} {self.show(laws[1], Level.BINDER)}", Level.BINDER
         if (found := family_layouts.over_a_range(self.show, term)) is None:
             return None
         if found[0].endswith(":"):
@@ -205,6 +231,8 @@ class _Printer:
         if not which.isdigit():
             return ", ".join(map(self.show, term.args[which == "+" :]))
         arg = term.args[int(which) - 1]
+        if int(which) - 1 in law_places(term):
+            arg = _as_a_law(arg, term.args[0])
         if arg.sort == SIGMA_ALGEBRA and term.op not in _ON_SIGMA_ALGEBRAS:
             text = family_layouts.group(self.show, arg)
             return f"({text})" if term.sort == PROPOSITION and ", " in text else text

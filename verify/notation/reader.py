@@ -274,7 +274,8 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     presumed += outcomes.presumed_independence(whole, reader.independent)
     claims = (Claim(term, tuple(dict.fromkeys(hypotheses)), presumed=tuple(presumed)) for term in terms)
     setting = (*declarations(everything, scope.spans, scope.explained), *reader.setting, *scope.implied)
-    return [replace(claim, setting=(*setting, *ranges(claim))) for claim in claims]
+    customary = frozenset((*scope.customary, *(logic.le(1, n) for n in lengths)))
+    return [replace(claim, setting=(*setting, *ranges(claim)), customary=customary) for claim in claims]
 
 
 def _letters_in_use(p: Parser) -> Iterator[str]:

@@ -13,7 +13,9 @@ def _sets(*args: Term) -> Sort:
     return SET
 
 
-def _interval_template(_low: Term, _high: Term, has_low: Term, has_high: Term) -> str:
+def _interval_template(low: Term, high: Term, has_low: Term, has_high: Term) -> str:
+    if (low, high, has_low, has_high) == (-INFINITY, INFINITY, Number(0), Number(0)):
+        return r"\mathbb{R}"
     return rf"\left{'[' if has_low == Number(1) else '('}#1, #2\right{']' if has_high == Number(1) else ')'}"
 
 

@@ -128,3 +128,12 @@ def _output_template(_point: Term, channel: Term, *_: Term) -> str:
 def output_density(point: Term, channel: Term, at: Term, p: Term) -> Term:
     """With the noise as a part of the point, a channel shows a σ-algebra, on which its output has this density."""
     return max_(mean_given(point, channel, at, p), 0)
+
+
+_LAW_PLACES = {"mean_against": (1,), "measure_of": (1,), "absolutely_continuous": (1, 2), "renyi_between": (2, 3)}
+_LAW_PLACES |= {"kl_beyond": (2, 3), "kl_given": (3, 4), "mean_against_given": (3,)}
+
+
+def law_places(term: Term) -> tuple[int, ...]:
+    """Which arguments are densities that stand for their laws."""
+    return _LAW_PLACES.get(term.op, (1, 2) if term.op.endswith("_between") else ())

@@ -7,11 +7,11 @@ Each is read as a density against ℙ. With a product law in the claim it is a f
 import re
 from collections.abc import Iterator
 
-from verify.language.claims import Prose
+from verify.language.claims import Customary, Prose
 from verify.language.sorts import INTEGER, OUTCOME, REAL, SIGMA_ALGEBRA, Function
 from verify.language.terms import Symbol, Term, fresh, substitute
 from verify.notation import chance, families, letters, marginals, measures
-from verify.notation.declarations import listed
+from verify.notation.declarations import listed, members
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import PREFIXES, Parser, prefix
 from verify.notation.samples import Samples
@@ -79,7 +79,9 @@ def _of_a_kernel(p: Parser, kernel: Symbol) -> Term:
     scope.measures.add(marginal.name)
     scope.explained.add(marginal.name)
     mixed = mean_against(x, call(Symbol(name, _ON_THE_SPACE), x), call(kernel, x, OMEGA))
-    scope.supposed[logic.forall(OMEGA, logic.eq(mixed, call(marginal, OMEGA)))] = None
+    meaning = logic.forall(OMEGA, logic.eq(mixed, call(marginal, OMEGA)))
+    scope.supposed[meaning] = None
+    scope.customary.add(meaning)
     return call(marginal, OMEGA)
 
 
@@ -170,7 +172,13 @@ def _radon_nikodym(p: Parser) -> Term:
     return substitute(density_ratio(*parts), {OMEGA: p.arguments()[0]} if at_a_point else {})
 
 
-def _implied(whole: Whole) -> Iterator[Term]:
+def _implied(whole: Whole) -> list[Term]:
+    facts = list(_of_densities(whole))
+    whole.scope.customary.update(facts)
+    return facts
+
+
+def _of_densities(whole: Whole) -> Iterator[Term]:
     scope = whole.scope
     if not scope.measures:
         return
@@ -195,10 +203,9 @@ def _implied(whole: Whole) -> Iterator[Term]:
 def _explain(whole: Whole, laws: list[Symbol]) -> None:
     scope, n = whole.scope, whole.scope.hints.sample_size
     for law in (law for law in laws if law.name in scope.families):
-        span = scope.spans[law.name][0]
-        scope.explain(Prose("{0} is a family of probability measures, from {1} to {2}", law, *span), law)
+        scope.explain(Prose("{0} are probability measures on any space", members(law, scope.spans[law.name][0])), law)
     for law in (law for law in laws if law.sort == _KERNEL):
-        scope.explain(Prose("{0} is a Markov kernel, whose laws have densities against one measure", law), law)
+        scope.explain(Prose("{0} is a dominated Markov kernel", law), law)
     if single := [law for law in laws if law.name not in (*scope.families, *scope.explained)]:
         text = "{0} are probability measures" if single[1:] else "{0} is a probability measure"
         scope.explain(Prose(f"{text} on any space", listed(single)), *single)
@@ -207,10 +214,10 @@ def _explain(whole: Whole, laws: list[Symbol]) -> None:
             noun = "channel from" if x.name in scope.channels else "function on"
             scope.explain(Prose(f"{{0}} is a {noun} that space", x), x)
     if n is None:
-        scope.explain(Prose("in the givens, a measure stands for its density against ℙ"))
+        scope.explain(Customary("in the givens, a measure stands for its density against ℙ"))
     else:
         scope.explain(
-            Prose("in the givens, a measure stands for its density at {0} iid points {1}", n, _POINTS), _POINTS
+            Customary("in the givens, a measure stands for its density at {0} iid points {1}", n, _POINTS), _POINTS
         )
 
 

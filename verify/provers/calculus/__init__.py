@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from verify import provers
 from verify.kernel import logic
 from verify.language.claims import Claim
-from verify.language.sorts import Matrix, is_scalar
+from verify.language.sorts import Law, Matrix, is_scalar
 from verify.language.terms import Symbol, Term, has, walk
 from verify.operators import expand
 from verify.provers.sketches import Sketch
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from verify.kernel.calculus.closing import Closing
 
 _BINDERS = ("derivative", "integral", "sum", "product", "limit", "sup", "inf", "average")
+_DIVERGENCES = ("kl", "tv", "hellinger2", "chi2")
 
 
 def prove(claim: Claim, budget: Budget) -> Sketch | None:
@@ -26,11 +27,25 @@ def prove(claim: Claim, budget: Budget) -> Sketch | None:
         written := expand(claim.statement), "vector_normal", *_BINDERS
     ):
         return provers.by(logic.by_definition, claim, written, then=lambda goal: provers.prove_stated(goal, budget))
+    if _compares_named_laws(claim.statement):
+        from verify.provers.general.divergences.named_laws import as_probability_measures
+        from verify.provers.general.methods import attempted
+
+        if found := attempted(as_probability_measures, claim, budget, 0.4):
+            return found
     if not _in_field(claim):
         return None
     from verify.provers.calculus import claims
 
     return claims.prove(claim, budget)
+
+
+def _compares_named_laws(statement: Term) -> bool:
+    """True for an inequality that is likelier to hold of any two laws than to follow from closed forms."""
+    divergences = [part for part in walk(statement) if part.op in _DIVERGENCES and isinstance(part.args[0].sort, Law)]
+    kinds = {part.op for part in divergences}
+    has_means = has(statement, "average", "expectation", "probability")
+    return statement.op in ("le", "ge") and ("tv" in kinds or len(kinds) + has_means > 1)
 
 
 def close(claim: Claim, budget: Budget) -> "Closing | None":

@@ -47,7 +47,8 @@ def _written_out(term: Term) -> Term:
 def _laws_of(term: Term) -> tuple[Term, ...]:
     if term.op == "average" and not is_mean(term) and is_scalar(term.sort):
         return (term.args[1],)
-    return term.args if term.op in _DIVERGENCES and isinstance(term.args[0].sort, Law) else ()
+    is_between_laws = term.op in _DIVERGENCES and isinstance(term.args[0].sort, Law)
+    return term.args if is_between_laws and not any(has(law, "average") for law in term.args) else ()
 
 
 def _suffix(law: Term) -> str:
@@ -86,7 +87,9 @@ def _as_a_measure(argument: Argument, term: Term, variable: Term, density: Term)
 @method(rank=32, share=0.7)
 def as_probability_measures(goal: Claim, budget: Budget) -> Sketch | None:
     """An inequality among the divergences of two named laws, and the means and chances under them."""
-    if goal.statement.op not in ("le", "ge") or not any(isinstance(x.sort, Law) and x.args for x in walk(goal.statement)):
+    if goal.statement.op not in ("le", "ge") or not any(
+        isinstance(x.sort, Law) and x.args for x in walk(goal.statement)
+    ):
         return None
     statement = _written_out(goal.statement)
     terms = [part for part in dict.fromkeys(outermost(statement)) if _laws_of(part)]
@@ -106,7 +109,9 @@ def as_probability_measures(goal: Claim, budget: Budget) -> Sketch | None:
     equations = [
         equation
         for values in ({"mu": mu, "nu": nu, "P": p, "Q": q}, {"mu": nu, "nu": mu, "P": q, "Q": p})
-        for equation in conjuncts(argument.use(f"divergences_by_densities{_suffix(mu)}", quiet=True, X=variable, **values))
+        for equation in conjuncts(
+            argument.use(f"divergences_by_densities{_suffix(mu)}", quiet=True, X=variable, **values)
+        )
     ]
     scores = {
         _as_a_measure(argument, term, variable, density := p if meaning(term.args[1]) == meaning(mu) else q): density
@@ -121,7 +126,8 @@ def as_probability_measures(goal: Claim, budget: Budget) -> Sketch | None:
         argument.step(rewriting.replace, *equation.args, by=ASSUMED)
     argument.step(logic.weaken, tuple(fact for fact in argument.goal.hypotheses if not _is_idle(fact)))
     for fact in (fact for fact in before if fact.op == "forall" and fact.args[0].sort == call(variable, OMEGA).sort):
-        argument.can(argument.have, forall(OMEGA, substitute(fact.args[1], {fact.args[0]: call(variable, OMEGA)})))
+        for part in conjuncts(substitute(fact.args[1], {fact.args[0]: call(variable, OMEGA)})):
+            argument.can(argument.have, forall(OMEGA, part))
     for f, density in scores.items():
         other = scores.get(rebuild(f, (f.args[0], exp(f.args[1]))))
         if other is not None and other != density:
