@@ -144,7 +144,7 @@ def evolves(tau: str) -> str:
 
 
 fixed_point_unique = theorem(
-    r"\exists \tau : 0 < \tau \land " + evolves(r"\tau"),
+    r"\exists \tau : 0 < \tau \land (0 < \tau \implies " + evolves(r"\tau") + ")",
     [*SIGNAL, r"\alpha > a \ge 0", LEAST_THRESHOLD],
     id="lasso.fixed_point",
     known_as="State evolution",

@@ -345,27 +345,62 @@ free_energy_limit = theorem(
 
 POSTERIOR_OVERLAP = Prediction("overlap", "overlap", n=[50, 400], lam=[0.5, 1, 1.5, 2, 2.5, 3])
 
+WEIGHTED = rf"\mathbb{{E}}_{{u \in \Omega}}[(v^\top V(u))^2 e^{{{ENERGY}}}]"
+THREE_POINTS = [r"\lambda - h", r"\lambda", r"\lambda + h"]
+CHORDS = [r"f(\lambda + h) - f(\lambda) \le h (s + r)", r"h (s - r) \le f(\lambda) - f(\lambda - h)"]
+EVENTUALLY = r"\exists N \in \mathbb{N} : \forall n \in \mathbb{N} : n \ge N \implies"
+NEAR_THE_LIMIT = r" \land ".join([*(rf"|m(n, {x}) - f({x})| \le t" for x in THREE_POINTS), *CHORDS])
+
 overlap_concentrates = theorem(
-    POSTERIOR_OVERLAP.but(
-        theory=lambda n: 3 / n, statistic="variance", relation="<=", n=[10, 100, 1000], lam=2, samples=100
-    ),
+    r"\mathbb{P}(|q - 2 s| > 2 r + 8 t / h) \le 6 e^{-n t^2}",
+    [
+        *MODEL,
+        rf"q := {WEIGHTED} / Z(\beta, \lambda)",
+        r"f: \mathbb{R} \to \mathbb{R}",
+        r"\beta, h, t > 0",
+        *(rf"|\mathbb{{E}}[F(\beta, {x})] - f({x})| \le t" for x in THREE_POINTS),
+        *CHORDS,
+    ],
     id="overlap.concentration",
     known_as="Concentration of the overlap",
-    says=r"Suppose that $f = \lim \mathbb{E} F$ exists and has a continuous derivative in $\lambda$ on an interval, for"
-    r" each $\beta$ in it. Then inside that interval $q$ tends in probability to $2 \partial_\lambda f$, taken at"
-    r" $\beta = \lambda$. At $\lambda = 2$ the variance of $q$ is below $3/n$.",
-    also=[
-        simulated(
-            POSTERIOR_OVERLAP.but(theory=2 * 0.28125, n=400, lam=2),
-            r"And its mean is twice $\partial_\lambda f$, which there is $0.28125$.",
+    says=r"Freeze $\beta$; at $\beta = \lambda$ the Gibbs average $q$ is the posterior overlap. Let $\mathbb{E} F$ be"
+    r" within $t$ of $f$ at three points, and let the two chords of $f$ between them have slopes within $r$ of $s$."
+    r" The slope $q / 2$ of the convex function $F$ lies between its own chords, and $F$ concentrates at those points.",
+    steps=[
+        *is_integrable(r"\beta", r"\lambda")[:2],
+        (r"\forall \omega : Z(\beta, \lambda) \ne 0", "So we may divide by it"),
+        step(
+            rf"\forall \omega : {WEIGHTED} \text{{ is finite}}",
+            "An overlap is at most 1",
+            using=from_library("integrable_overlap", Z="G"),
         ),
     ],
-    note=r"Freeze $\beta = \lambda$, choose $h$ so that $\partial_\lambda f$ varies little within $h$ of $\lambda$, and"
-    r" apply the lemma on slopes: $F$ is convex, and it concentrates at the three points.",
-    rests_on=[free_energy_slope, free_energy_convex, slopes_converge_of_convex, free_energy_concentrates],
+    using=from_library("overlap_concentrates", Z="G", **{k: f"f({x})" for k, x in zip("abc", THREE_POINTS, strict=True)}),
+    also=[
+        part(
+            rf"{EVENTUALLY} \mathbb{{P}}(|Q_n - 2 s| > \epsilon) \le \delta",
+            [
+                r"Q_1, Q_2, \dots: real random variable",
+                r"f: \mathbb{R} \to \mathbb{R}",
+                r"m: \mathbb{Z} \times \mathbb{R} \to \mathbb{R}",
+                r"\lambda, s \in \mathbb{R}",
+                r"\epsilon, \delta > 0",
+                rf"\forall x : \forall t > 0 : {EVENTUALLY} |m(n, x) - f(x)| \le t",
+                rf"\forall r > 0 : \exists h : 0 < h \land {CHORDS[0]} \land {CHORDS[1]}",
+                rf"\forall n \in \mathbb{{N}} : \forall h, t, r : 0 < h \land 0 < t \land {NEAR_THE_LIMIT}"
+                r" \implies \mathbb{P}(|Q_n - 2 s| > 2 r + 8 t / h) \le 6 e^{-n t^2}",
+            ],
+            says=r"Write $Q_n$ for $q$ and $m(n, \cdot)$ for $\mathbb{E} F$ in dimension $n$, so that the last"
+            r" hypothesis is the bound above. If $\mathbb{E} F$ tends to $f$, which has the slope $s$ at $\lambda$, then"
+            r" $q$ tends to $2 s$ in probability.",
+            using=from_library("slopes_converge_in_probability", s="s"),
+        ),
+    ],
+    rests_on=[free_energy_slope, free_energy_convex, slopes_converge_of_convex, free_energy_at_a_point],
     false_variants=[
         simulated(POSTERIOR_OVERLAP.but(theory=0.28125, n=400, lam=2), "The factor 2 is missing."),
     ],
+    timeout=60,
 )
 
 ESTIMATE = [SPIKE[0], r"\|V\|_2 = 1", r"\hat V := \mathbb{E}[V V^\top]"]

@@ -4,7 +4,7 @@ from verify.library.entries import lemma
 from verify.library.general.means import everywhere, integrable
 from verify.library.general.moments import mean
 from verify.library.general.pac_bayes import over_u
-from verify.library.steps import EACH_POINT, Step, at, cases, have, let, use
+from verify.library.steps import Step, at, have, obtain, take, use
 
 _SQUARE = r"\mathbb{R}^{n \times n}"
 _UNIT = [r"x \in \mathbb{R}^n", r"\|x\|_2 = 1"]
@@ -252,5 +252,56 @@ lemma(
         everywhere(rf"{_F} - h {_Q} / 2 \le {_ENERGIES['A']}", use("spiked_tangent", A="Z", t=_SIDES["A"])),
         everywhere(rf"{_F} + h {_Q} / 2 \le {_ENERGIES['C']}", use("spiked_tangent", A="Z", t=_SIDES["C"])),
         use("slope_concentrates", Q=_Q, p="2 e^{-n t^2}", **_ENERGIES),
+    ],
+)
+_EVENTUALLY = r"\exists N \in \mathbb{N} : \forall n \in \mathbb{N} : n \ge N \implies"
+_CHORDS = r"f(\lambda + h) - f(\lambda) \le h (s + r) \land h (s - r) \le f(\lambda) - f(\lambda - h)"
+_CLOSE = r" \land ".join(rf"|m(n, {x}) - f({x})| \le t" for x in (r"\lambda - h", r"\lambda", r"\lambda + h"))
+_LATE = r"(N_1 + N_2 + N_3 + \lceil 6 / (\delta (\epsilon k / 16)^2) \rceil)"
+lemma(
+    "gaussian_rate_is_small",
+    r"6 e^{-n t^2} \le \delta",
+    [r"t, \delta > 0", r"6 / (\delta t^2) \le n"],
+    known_as="the tangent of the exponential",
+    steps=[r"6 / \delta \le n t^2", r"\le e^{n t^2}", r"e^{-n t^2} = 1 / e^{n t^2}"],
+)
+lemma(
+    "slopes_converge_in_probability",
+    rf"{_EVENTUALLY} \mathbb{{P}}(|Q_n - 2 s| > \epsilon) \le \delta",
+    [
+        r"Q_1, Q_2, \dots: real random variable",
+        r"f: \mathbb{R} \to \mathbb{R}",
+        r"m: \mathbb{Z} \times \mathbb{R} \to \mathbb{R}",
+        r"\lambda, s \in \mathbb{R}",
+        r"\epsilon, \delta > 0",
+        rf"\forall x : \forall t > 0 : {_EVENTUALLY} |m(n, x) - f(x)| \le t",
+        rf"\forall r > 0 : \exists h : 0 < h \land {_CHORDS}",
+        rf"\forall n \in \mathbb{{N}} : \forall h, t, r : 0 < h \land 0 < t \land {_CLOSE} \land {_CHORDS}"
+        r" \implies \mathbb{P}(|Q_n - 2 s| > 2 r + 8 t / h) \le 6 e^{-n t^2}",
+    ],
+    known_as="choosing the step first, and then the size",
+    steps=[
+        at(r=r"\epsilon / 4"),
+        obtain("k"),
+        *(
+            step
+            for i, x in enumerate((r"\lambda - k", r"\lambda", r"\lambda + k"), start=1)
+            for step in (at(x=x, t=r"\epsilon k / 16"), obtain(f"N_{{{i}}}"))
+        ),
+        r"0 < 6 / (\delta (\epsilon k / 16)^2) \le \lceil 6 / (\delta (\epsilon k / 16)^2) \rceil",
+        have(
+            rf"\forall j \in \mathbb{{N}} : j \ge {_LATE} \implies \mathbb{{P}}(|Q_j - 2 s| > \epsilon) \le \delta",
+            r"j \ge N_1 \land j \ge N_2 \land j \ge N_3",
+            at(n="j"),
+            at(h="k", t=r"\epsilon k / 16", r=r"\epsilon / 4"),
+            use("gaussian_rate_is_small", n="j", t=r"\epsilon k / 16"),
+            use(
+                "chance_le_of_subset",
+                A=r"|Q_j - 2 s| > \epsilon",
+                B=r"|Q_j - 2 s| > 2 (\epsilon / 4) + 8 (\epsilon k / 16) / k",
+                p=r"\delta",
+            ),
+        ),
+        take(_LATE),
     ],
 )

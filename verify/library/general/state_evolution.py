@@ -186,10 +186,10 @@ _AS_RISK = [
 _THRESHOLDED = [*RISK, X, integrable("X^2"), *_NOISE, r"\alpha \ge 0"]
 lemma(
     "state_evolution_exists",
-    rf"\exists \tau : 0 < \tau \land " + _evolves(r"\tau", risk(r"X / \tau")),
+    r"\exists \tau : 0 < \tau \land (0 < \tau \implies " + _evolves(r"\tau", risk(r"X / \tau")) + ")",
     [*_THRESHOLDED, rf"{risk('0')} < \delta"],
     known_as=_EVOLUTION,
-    steps=[*_AS_RISK, use("noise_level_exists", f="m => " + risk("m"))],
+    steps=[*_AS_RISK, use("noise_level_exists", f="m => " + risk("m")), obtain("z"), take("z")],
 )
 lemma(
     "state_evolution_unique",
