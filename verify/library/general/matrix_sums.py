@@ -43,7 +43,7 @@ sums(
             rf"{_ANY} \langle H, {_SUM} \rangle = \langle H, n C \rangle",
             use("inner_sum_of_matrix", M="M(i)", H="H"),
             rf"{_EVERY} \langle H, M(i) \rangle = \langle H, C \rangle",
-            have(_paired("H") + " = " + total(r"\langle H, C \rangle"), by("equal_operands")),
+            have(_paired("H") + " = " + total(r"\langle H, C \rangle"), by("summing_routinely")),
             r"= n \langle H, C \rangle",
         ),
         use("eq_of_inner_products", A=_SUM, B="n C"),

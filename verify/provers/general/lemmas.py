@@ -123,6 +123,8 @@ def _candidates(goal: Claim, cited: bool) -> list[_Candidate]:
     known = wanted | {fingerprint(leaf) for fact in goal.hypotheses for leaf in leaves(fact)}
     given, absent, found = set(map(fingerprint, goal.hypotheses)), _absent_topics(goal), list[_Candidate]()
     for entry in library.GENERAL:
+        if goal.statement.op == "is_finite" and "finite" not in entry.statement:  # most conditions of a claim end here
+            continue
         if absent.search(entry.formula) or not _GENERAL.search(entry.formula) or _is_a_tool(entry.claim):
             continue
         if _operators(entry.claim.statement).isdisjoint(_operators(goal.statement)):
@@ -144,8 +146,7 @@ def sizes_of(values: Found) -> dict[str, Dim]:
 
 
 def _from_one(goal: Claim, budget: Budget, cited: bool = False, closely: bool = False) -> Sketch | None:
-    is_on_a_matrix = goal.statement.op == "is_finite" and isinstance(goal.statement.args[0].sort, Matrix)
-    if not has_leaves(goal.statement) or is_on_a_matrix:  # the entries on such means are all in routine use
+    if not has_leaves(goal.statement):
         return None
     budget.spend(20)
     distinct = {candidate.fact: candidate for candidate in reversed(_candidates(goal, cited))}

@@ -1,5 +1,6 @@
 """An entry of a matrix is eᵢᵀ A eⱼ, so that what is known of the matrix as a whole bears on it."""
 
+from verify.kernel import logic
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import INTEGER, Matrix
 from verify.language.terms import Term, fresh, has, substitute
@@ -7,9 +8,9 @@ from verify.operators.arithmetic import ONE
 from verify.operators.functions import function_of
 from verify.operators.logic import eq, indicator
 from verify.operators.matrices import matmul, shape, size_term, transpose
-from verify.provers.general.algebra import elementary
+from verify.provers import by
 from verify.provers.general.arguments import Argument
-from verify.provers.general.methods import method
+from verify.provers.general.methods import method, routine
 from verify.provers.general.unknowns import leaves, opened
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
@@ -21,6 +22,12 @@ def _basis_vector(index: Term, size: Term, argument: Argument) -> Term:
     u = argument.obtain(exists, "u")
     argument.use("inner_with_a_unit_vector", quiet=True, u=u, x=u, j=index)
     return u
+
+
+def _without_entries(goal: Claim, budget: Budget) -> Sketch | None:
+    """The equations that tie forms to entries would hide the forms from the prover for matrices."""
+    kept = tuple(fact for fact in goal.hypotheses if not has(fact, "entry"))
+    return by(logic.weaken, goal, kept, then=lambda claim: routine(claim, budget))
 
 
 @method(rank=48, share=0.5)
@@ -43,5 +50,5 @@ def by_basis_vectors(goal: Claim, budget: Budget) -> Sketch | None:
         argument.use("element_by_basis_vectors", quiet=True, A=a, i=i, j=j, u=u, v=v)
         forms[leaf] = matmul(transpose(u), a, v)
     stated = substitute(opened(goal.statement), forms)
-    argument.have(stated, elementary, Prose("With basis vectors for the indices, {0}.", stated))
+    argument.have(stated, _without_entries, Prose("With basis vectors for the indices, {0}.", stated))
     return argument.finish()
