@@ -42,6 +42,8 @@ class _Far(Sample):
         statement = expand(statement)
         if statement.op not in ("le", "lt") or not is_scalar(statement.args[0].sort):
             return super().truths(statement)
+        if statement.args[0] == INFINITY:
+            return [-1] * self.count
         return [int(a < b) - int(b < a) for a, b in zip(*map(self.values, statement.args), strict=True)]
 
 

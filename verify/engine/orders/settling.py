@@ -49,12 +49,9 @@ def settle_orders(claim: Claim, budget: Budget, seed: int, prover: Prover) -> Ve
     def with_library(goal: Claim, share: Budget) -> Proof | None:
         return attempt(prover, goal, share, 0.8) or proof_from_library(goal, share)
 
-    # A path through random variables is slow to fail, so a short proof gets a turn before it.
-    is_general_bound = spelled.approach is None and is_general(claim.statement)
-    proof = attempt(proof_of_order, claim, budget, 0.25, seed, prover) if is_general_bound else None
-    if proof is None and (divergence := attempt(divergence_from, claim, budget, 0.35)) is not None:
+    if (divergence := attempt(divergence_from, claim, budget, 0.35)) is not None:
         return replace(verdict, counterexample=divergence, reason="")
-    if (proof := proof or attempt(proof_of_order, claim, budget, 0.85, seed, with_library)) is not None:
+    if (proof := attempt(proof_of_order, claim, budget, 0.85, seed, with_library)) is not None:
         if _can_be_met(spelled, proof.theorem.claim, budget.renewed(), seed):
             return replace(verdict, proof=proof, reason="")
         verdict = replace(verdict, reason="no point was found that meets the givens, so a proof might be empty")
