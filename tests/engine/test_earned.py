@@ -32,19 +32,15 @@ def searched(statement, given=(), budget=None):
 @pytest.mark.parametrize(
     ("statement", "given", "reason"),
     [
-        ("H(X) > 1/4", [r"H(X) \ge 1/4"], "the two sides meet"),
-        (r"D(P \| Q) > 0.3", ["P, Q: distribution", r"D(P \| Q) \ge 0.3"], "the two sides meet"),
-        (r"x \ne \cos x", [], "the two sides meet at x = 0.739"),
+        ("H(X) + H(Y) > 1", [r"H(X) \ge 1/2", r"H(Y) \ge 1/2"], "the two sides meet"),
+        (r"(x - \cos x)^2 > 0", [], "the two sides meet at x = 0.739"),
         ("|x| < 1", [r"\cos x = 1"], "too few values of x"),
         ("x y = 0", [r"\sin x = 0"], "too few values of x"),
         ("a = 0", [r"\forall x: a x \le b x"], "could not be confirmed"),
-        (r"\lim_{n \to \infty} (-1)^n = 1", [r"n \in \mathbb{N}"], "undefined"),
-        (GEOMETRIC, ["x < 1"], "could not be evaluated at x = -1"),
-        (GEOMETRIC, [r"-1 \le x < 1"], "could not be evaluated at x = -1"),
-        ("H(X) < 3/2", [r"H(X) \le 3/2"], "the two sides meet"),
+        (r"\lim_{n \to \infty} \sin n = 0", [r"n \in \mathbb{N}"], "undefined"),
         (r"\sum_{k=1}^n 1/k \le 20", [], "draw together as the sizes grow"),
         (r"\mathrm{Tr}(I_n) \le 5000", [], "draw together as the sizes grow"),
-        (r"x \log x < 10^6", [r"x \log x \le 10^6"], "a given allows its two sides to be equal"),
+        (r"x \log x < 10^{40}", [r"x \log x \le 10^{40}"], "a given allows its two sides to be equal"),
         (r"I(X; Y) \le 10", [], "draw together as the sizes grow"),
         (r"H(P) \le 20", LAW, "draw together as the sizes grow"),
         (r"0 \le H(P) \le 20", LAW, "draw together as the sizes grow"),
@@ -57,6 +53,19 @@ def test_a_false_claim_without_an_exact_witness_is_undecided(statement, given, r
     verdict = searched(statement, given)
     assert (verdict.status, verdict.interrupted) == ("undecided", False)
     assert reason in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        (r"D(P \| Q) > 0.3", ["P, Q: distribution", r"D(P \| Q) \ge 0.3"]),
+        (r"x \ne \cos x", []),
+        (GEOMETRIC, [r"-1 \le x < 1"]),
+        ("H(X) < 3/2", [r"H(X) \le 3/2"]),
+    ],
+)
+def test_a_witness_need_have_no_closed_form(statement, given):
+    assert searched(statement, given).status == "refuted"
 
 
 @pytest.mark.parametrize(
