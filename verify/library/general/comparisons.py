@@ -6,6 +6,7 @@ any laws. There it comes from one inequality between the densities, with a const
 
 from collections.abc import Sequence
 
+from verify.library.divergences import ESTIMATOR, LE_CAM, LOSSES, two_risks
 from verify.library.entries import ENTRIES, lemma
 from verify.library.general.likelihood_ratios import (
     CHI2,
@@ -277,3 +278,11 @@ for_both(
     [between("two_point_risk", f=r"\mathbf{1}_A", g=r"\mathbf{1}_B", c="1")],
     ["A, B: event", r"A^c \subseteq B"],
 )
+for _name, _loss, _gap in LOSSES:
+    for_both(
+        f"le_cam_{_name}",
+        two_risks(_loss, _gap),
+        LE_CAM,
+        [between("two_point_risk", c=_gap, f=_loss.format("a"), g=_loss.format("b"))],
+        ESTIMATOR,
+    )

@@ -78,6 +78,7 @@ class _Facts:
         self.values |= {instance: None for divergence in found for instance in by_structure(divergence, goal)}
         self._of_tests()
         self._of_bounded_means()
+        self._of_risks()
         self._of_triangles()
         for divergence in found:
             if divergence.order is not None:
@@ -126,6 +127,14 @@ class _Facts:
                 pair = Pair(*(function_of(*term.args[:2]) for term in (first, second)))
                 self._note(pair, "tv")
                 self.values[pair.instance("mean_sub_le_tv", f=f, a=ends[0], b=ends[1])] = None
+
+    def _of_risks(self) -> None:
+        """The errors of one estimator of two values, each under its own law."""
+        risks = [found for part in dict.fromkeys(outermost(self.goal.statement)) if (found := _risk(part))]
+        for (name, p, f, a), (other, q, g, b) in combinations(risks, 2):
+            if name == other and meaning(f) == meaning(g) and meaning(p) != meaning(q):
+                self._note(Pair(p, q), "tv")
+                self.values[Pair(p, q).instance(name, f=f, a=a, b=b)] = None
 
     def _of_triangles(self) -> None:
         """A side that the statement measures, and two sides along which the claim has any divergence."""
@@ -183,6 +192,20 @@ def range_of(f: Term, facts: Sequence[Term]) -> tuple[Term, Term] | None:
     return (lows[0], highs[0]) if lows and highs else None
 
 
+def _risk(term: Term) -> tuple[str, Term, Term, Term] | None:
+    """Le Cam's lemma for the loss, and P, f and a, of E_P |f − a| or E_P (f − a)²."""
+    if term.op != "mean_against":
+        return None
+    point, density, loss = term.args
+    name = "le_cam_absolute" if loss.op == "abs" else "le_cam_squared"
+    if not (loss.op == "abs" or (loss.op == "pow" and rational(loss.args[1]) == 2)):
+        return None
+    match loss.args[0].op, loss.args[0].args:
+        case "add", (f, less) if less.op == "neg" and point not in less.free:
+            return name, function_of(point, density), function_of(point, f), less.args[0]
+    return None
+
+
 def _law_and_event(term: Term) -> tuple[Term, Term] | None:
     if term.op == "measure_of":
         return function_of(*term.args[:2]), function_of(term.args[0], term.args[2])
@@ -220,6 +243,8 @@ def _from(instances: Sequence[Instance], closer: Method, goal: Claim, budget: Bu
 
 def _is_of_this_kind(goal: Claim) -> bool:
     parts = list(outermost(goal.statement))
+    if goal.statement.op in RELATIONS and sum(part.op == "mean_against" for part in parts) > 1 and divergences_in(goal):
+        return True
     return goal.statement.op in RELATIONS and any(
         divergence_of(part) or _law_and_event(part) or sums_divergences(part) or part.op in CONDITIONAL
         for part in parts
