@@ -9,7 +9,7 @@ from verify.kernel import logic
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.sorts import INTEGER, is_scalar
-from verify.language.terms import Number, Term, apply, fresh, substitute, walk
+from verify.language.terms import Number, Term, apply, fresh, has, substitute, walk
 from verify.operators import unfold
 from verify.operators.any_law import OMEGA, chance, is_mean, is_random
 from verify.operators.arithmetic import abs_, is_finite, sqrt, sum_of
@@ -145,9 +145,14 @@ def _ways(event: Term, bound: Term, goal: Claim, budget: Budget) -> Iterator[Way
                 yield from (
                     partial(show_tail_of_norm, net, Tail(event, atom, tidy(-constant / weight), bound)) for net in nets
                 )
-            yield from _by_form(event, opened_norm(atom), sign, tidy(-constant / weight), bound)
+            if not _is_the_length_of_a_sum(atom):  # whose entries need not be independent
+                yield from _by_form(event, opened_norm(atom), sign, tidy(-constant / weight), bound)
         variable = sum_of(tidy(weight * atom) for atom, weight in weights.items())
         yield partial(show_tail, tail=Tail(event, variable, tidy(-constant), bound))
+
+
+def _is_the_length_of_a_sum(term: Term) -> bool:
+    return term.op == "vector_norm" and term.args[1] == Number(2) and has(term, "sum")
 
 
 def _unless_zero(event: Term, z: Term, bound: Term, argument: Argument) -> None:
