@@ -217,6 +217,7 @@ fixed_point_unique = theorem(
         ),
     ],
     rests_on=[scalar_risk],
+    require="proved",
     false_variants=[
         part(
             r"0.2 + R(2, 0) / 0.64 \le 2^2",

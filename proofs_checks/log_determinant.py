@@ -96,6 +96,7 @@ log_det_concentrates = theorem(
         ),
     ],
     rests_on=[log_det_lipschitz],
+    require="proved",
     false_variants=[
         simulated(
             TAIL.but(theory=lambda n, t: 2 * exp(-(n**4) * t**2 / 2)),
@@ -236,7 +237,8 @@ log_det_concentrates_uniformly = theorem(
             ],
         ),
     ],
-    rests_on=[log_det_concentrates, log_det_near_log],
+    rests_on=[log_det_concentrates],
+    require="proved",
     false_variants=[
         simulated(
             SUPREMUM.but(quantity="distance_from_log", n=80, samples=30),

@@ -8,6 +8,7 @@ The identities hold for any measure $\nu$; concentration needs its symmetry.
 """
 
 from math import exp
+from typing import Any
 
 from proofs_checks.spiked import OBSERVED, STANDARD, goe, top_eigenvalue_limit
 from verify import Prediction, from_library, part, simulated, simulation, step, theorem
@@ -199,30 +200,17 @@ MODEL = [
 ]
 
 
-def is_integrable(beta: str, lam: str) -> list:
+def is_integrable(where: str = "") -> list[Any]:
     """The lines that show the free energy to be defined, with a finite mean."""
-    entry = from_library("integrable_spiked", Z="G", beta=beta, lam=lam)
+    entry = from_library("integrable_spiked", Z="G", beta=r"\beta", lam=r"\lambda")
     return [
-        step(rf"\forall \omega : Z({beta}, {lam}) \text{{ is finite}}", "The energy is bounded", using=entry),
-        step(rf"\forall \omega : 0 < Z({beta}, {lam})", "The weights are positive", using=entry),
-        step(rf"\mathbb{{E}}[F({beta}, {lam})] \text{{ is finite}}", "It is Lipschitz in $G$", using=entry),
+        step(where + r"\forall \omega : Z(\beta, \lambda) \text{ is finite}", "The energy is bounded", using=entry),
+        step(where + r"\forall \omega : 0 < Z(\beta, \lambda)", "The weights are positive", using=entry),
+        step(where + r"\mathbb{E}[F(\beta, \lambda)] \text{ is finite}", "It is Lipschitz in $G$", using=entry),
     ]
 
 
 DEVIATION = r"|F(\beta, \lambda) - \mathbb{E}[F(\beta, \lambda)]|"
-
-free_energy_at_a_point = theorem(
-    rf"\mathbb{{P}}({DEVIATION} \ge t) \le 2 e^{{-n t^2}}",
-    [*MODEL, r"\beta, t > 0"],
-    id="lemma.free_energy_tail",
-    kind="lemma",
-    known_as="Concentration at one temperature",
-    says=r"The prior is the law of $V$, which may be any law on the sphere, and $u$ is a draw from it that is"
-    r" independent of the noise.",
-    steps=is_integrable(r"\beta", r"\lambda"),
-    using=from_library("spiked_deviation", Z="G"),
-    rests_on=[goe],
-)
 
 FREE_ENERGY_TAIL = Prediction(
     "overlap", "free_energy", lambda n, t: 2 * exp(-n * t**2), deviation=0.2, n=40, lam=2, samples=1000
@@ -230,58 +218,34 @@ FREE_ENERGY_TAIL = Prediction(
 FREE_ENERGY_VARIANCE = FREE_ENERGY_TAIL.but(
     deviation=None, statistic="variance", relation="<=", theory=lambda n: 1 / (2 * n)
 )
-SLOPE_IN_BETA = (
-    r"\frac{1}{\beta} \left(\frac{1}{2} \langle \sigma^\top (\lambda v v^\top + W) \sigma \rangle - F\right)"
-)
+IN_THE_BOX = r"\forall \lambda : a \le \lambda \land \lambda \le b \implies \forall \beta : c \le \beta \land \beta \le d \implies "
+OVER_THE_BOX = r"\sup_{\lambda : a \le \lambda \land \lambda \le b} \sup_{\beta : c \le \beta \land \beta \le d}"
+CELLS = r"\lceil (b - a) / \epsilon \rceil \lceil 2 ((3 + b) / c) (d - c) / \epsilon \rceil"
 
 free_energy_concentrates = theorem(
-    FREE_ENERGY_TAIL,
+    rf"\mathbb{{P}}\left({OVER_THE_BOX} {DEVIATION} \ge \epsilon\right)"
+    rf" \le 2 {CELLS} e^{{-n \epsilon^2 / 4}} + e^{{-n / 4}}",
+    [*MODEL, r"a, b, c, d \in \mathbb{R}", r"0 \le a < b", "0 < c < d", r"\epsilon > 0"],
     id="overlap.free_energy_concentration",
     known_as="Concentration of the free energy",
-    says=r"For $t > 0$, $\mathbb{P}(|F - \mathbb{E} F| \ge t) \le 2 e^{-n t^2}$.",
+    says=r"The prior is the law of $V$, which may be any law on the sphere, and $u$ is a draw that is independent of the"
+    r" noise $G$. The spike is held fixed; under the uniform prior a rotation shows that its direction does not matter."
+    r" The slope of $F$ in $\lambda$ lies between 0 and $1/2$. Except with probability $e^{-n/4}$, that in $\beta$"
+    r" lies between 0 and $B = (3 + b) / c$, and so does its mean. Cover the box by cells on which $F - \mathbb{E} F$"
+    r" then moves by at most $\epsilon / 2$, and apply the bound at one point to their centres.",
+    steps=is_integrable(IN_THE_BOX),
+    using=from_library("spiked_concentrates_uniformly", Z="G"),
     also=[
-        simulated(FREE_ENERGY_VARIANCE, r"Also $\mathrm{Var}(F) \le 1 / (2 n)$."),
         part(
-            r"\nabla_W F = \frac{1}{2} \langle \sigma \sigma^\top \rangle",
-            GIBBS,
-            says=r"Fix $v$ by a rotation. The gradient in the noise is half a mean of matrices of norm 1, so $F$ is"
-            r" $1/\sqrt{2n}$-Lipschitz in the standard normals that make up $W$.",
-            steps=[
-                (r"= \frac{1}{n \beta Z} \nabla_W Z", "The chain rule"),
-                (r"= \frac{1}{2} \langle \sigma \sigma^\top \rangle", "Differentiate under the integral"),
-            ],
-        ),
-        part(
-            r"0 \le \partial_\lambda F \le \frac{1}{2}",
-            [*GIBBS, r"\forall x : (v^\top \sigma(x))^2 \le 1"],
-            says=r"On the sphere an overlap is at most 1, so the slope in $\lambda$ is bounded.",
-            steps=[
-                (r"\partial_\lambda F \ge 0", "It is half a mean of squares"),
-                (rf"\partial_\lambda F = \frac{{1}}{{2}} - \frac{{1}}{{2}} \langle 1 - {OVERLAP} \rangle", "Linearity"),
-                (r"\le \frac{1}{2}", "The last mean is not negative"),
-            ],
-        ),
-        part(
-            rf"\partial_\beta F = {SLOPE_IN_BETA}",
-            GIBBS,
-            says=r"The slope in $\beta$ is at most $\|Y\| / \beta$, since neither term in the bracket exceeds"
-            r" $\|Y\| / 2$ in size.",
-            steps=[
-                (r"= \frac{1}{n \beta Z} \partial_\beta Z - \frac{F}{\beta}", "The product rule"),
-                (
-                    f"= {SLOPE_IN_BETA}",
-                    "Differentiate under the integral",
-                ),
-            ],
+            rf"\mathbb{{P}}({DEVIATION} \ge t) \le 2 e^{{-n t^2}}",
+            [*MODEL, r"\beta, t > 0"],
+            says="This is the bound at one point.",
+            steps=is_integrable(),
+            using=from_library("spiked_deviation", Z="G"),
         ),
     ],
-    note=r"Let $\lambda$ and $\beta$ range over compact intervals of lengths $a$ and $b$ in $(0, \infty)$, and put"
-    r" $B = (3 + \max \lambda) / \min \beta$. A grid, on the event $\|W\| \le 3$, shows that the largest deviation"
-    r" reaches $\varepsilon$ with probability at most"
-    r" $2 \lceil a / \varepsilon \rceil \lceil 2 B b / \varepsilon \rceil e^{-n \varepsilon^2 / 4} + 2 e^{-n/4}$. This"
-    " union bound is not checked by machine.",
-    cited="the Gaussian concentration and Poincaré inequalities",
-    rests_on=[goe, free_energy_slope],
+    rests_on=[goe],
+    require="proved",
     false_variants=[
         simulated(FREE_ENERGY_VARIANCE.but(theory=lambda n: 1 / (8 * n)), "The variance is not at most $1/(8n)$."),
         simulated(
@@ -289,6 +253,7 @@ free_energy_concentrates = theorem(
             "The exponent is not $n^2 t^2$.",
         ),
     ],
+    timeout=30,
 )
 
 FREE_ENERGY = Prediction("overlap", "free_energy", n=400, lam=[0, 0.5, 1, 1.5, 2, 3], beta=[0.5, 3])
@@ -367,7 +332,7 @@ overlap_concentrates = theorem(
     r" within $t$ of $f$ at three points, and let the two chords of $f$ between them have slopes within $r$ of $s$."
     r" The slope $q / 2$ of the convex function $F$ lies between its own chords, and $F$ concentrates at those points.",
     steps=[
-        *is_integrable(r"\beta", r"\lambda")[:2],
+        *is_integrable()[:2],
         (r"\forall \omega : Z(\beta, \lambda) \ne 0", "So we may divide by it"),
         step(
             rf"\forall \omega : {WEIGHTED} \text{{ is finite}}",
@@ -375,7 +340,9 @@ overlap_concentrates = theorem(
             using=from_library("integrable_overlap", Z="G"),
         ),
     ],
-    using=from_library("overlap_concentrates", Z="G", **{k: f"f({x})" for k, x in zip("abc", THREE_POINTS, strict=True)}),
+    using=from_library(
+        "overlap_concentrates", Z="G", **{k: f"f({x})" for k, x in zip("abc", THREE_POINTS, strict=True)}
+    ),
     also=[
         part(
             rf"{EVENTUALLY} \mathbb{{P}}(|Q_n - 2 s| > \epsilon) \le \delta",
@@ -396,11 +363,12 @@ overlap_concentrates = theorem(
             using=from_library("slopes_converge_in_probability", s="s"),
         ),
     ],
-    rests_on=[free_energy_slope, free_energy_convex, slopes_converge_of_convex, free_energy_at_a_point],
+    rests_on=[posterior_eq_gibbs, free_energy_concentrates],
+    require="proved",
     false_variants=[
         simulated(POSTERIOR_OVERLAP.but(theory=0.28125, n=400, lam=2), "The factor 2 is missing."),
     ],
-    timeout=60,
+    timeout=30,
 )
 
 ESTIMATE = [SPIKE[0], r"\|V\|_2 = 1", r"\hat V := \mathbb{E}[V V^\top]"]

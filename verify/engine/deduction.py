@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from verify.engine.derivations import Derivation, Lemma
-from verify.engine.settling import settle
+from verify.engine.settling import settle, with_domain
 from verify.engine.verdict import Verdict
 from verify.kernel.scope import on_spaces_of
 from verify.language.claims import Claim
 from verify.language.sorts import REAL, is_scalar
-from verify.language.terms import apply, has
+from verify.language.terms import Term, apply, has
 from verify.library.steps import Use
 from verify.operators.logic import RELATIONS
 from verify.provers import attempt, theorem_of
@@ -18,6 +18,7 @@ from verify.provers.lemmas import supports
 from verify.provers.lemmas.joining import Joiner, Method
 from verify.provers.lemmas.side_conditions import SideConditions
 from verify.provers.lemmas.supports import Support
+from verify.search import satisfiable
 
 _STRICT = ("lt", "gt", "prec", "succ")
 
@@ -85,4 +86,21 @@ def _ends_of(chain: list[Support], derivation: Derivation, side: SideConditions)
 
 def _settled(derivation: Derivation, claim: Claim, joiner: Joiner) -> Verdict:
     shown = [fact for line in joiner.lines for fact in line.facts if fact.op in ("forall", "is_finite")]
+    if joiner.names_entries and (verdict := _at_once(derivation, claim, joiner, shown)) is not None:
+        return verdict
     return settle(claim, derivation.budget(), derivation.seed, joiner.proof_of, shown=shown)
+
+
+def _at_once(derivation: Derivation, claim: Claim, joiner: Joiner, shown: Sequence[Term]) -> Verdict | None:
+    """A line that follows from the entries that it names needs no search, which is slow where means are nested."""
+    budget = derivation.budget()
+    if with_domain(claim, budget, derivation.seed, shown)[1]:
+        return None
+    proof = attempt(joiner.proof_by_entries, claim, budget, 0.9)
+    return Verdict(claim, proof=proof) if proof and _has_a_point(derivation) else None
+
+
+@lru_cache(maxsize=256)
+def _has_a_point(derivation: Derivation) -> bool:
+    """A line adds to these givens only what follows from them."""
+    return bool(attempt(satisfiable, derivation.claim, derivation.budget(), 0.5))

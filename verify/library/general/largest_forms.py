@@ -5,10 +5,10 @@ right side does not depend on x, and its mean over Z is at most eⁿ.
 """
 
 from verify.library.entries import lemma
-from verify.library.general.means import everywhere, integrable
+from verify.library.general.means import everywhere
 from verify.library.general.moments import mean
 from verify.library.general.pac_bayes import over_u
-from verify.library.steps import at, have, let, use
+from verify.library.steps import have, use
 
 SQUARE = r"\mathbb{R}^{n \times n}"
 NOISE = [rf"Z: random matrix in {SQUARE}", r"Z_{ij} \overset{iid}{\sim} \mathcal{N}(0, 1)"]

@@ -203,8 +203,10 @@ lemma(
     steps=[
         use("integrable_ridge", t="s"),
         use("integrable_ridge", t="t"),
-        have(rf"\forall u \in \Omega : 0 \le {_AT_T} - {_AT_S} \le (t - s) {_SQUARE} / n".replace("Z", "Z(u)"),
-            use("ridge_rise_by_sizes", X="Z(u)")),
+        have(
+            rf"\forall u \in \Omega : 0 \le {_AT_T} - {_AT_S} \le (t - s) {_SQUARE} / n".replace("Z", "Z(u)"),
+            use("ridge_rise_by_sizes", X="Z(u)"),
+        ),
         use("centred_rise", X=_AT_S, Y=_AT_T, T=f"{_SQUARE} / n", h="t - s"),
         at(omega=r"\omega"),
     ],

@@ -3,7 +3,7 @@
 from verify.library.entries import axiom, lemma
 from verify.library.general.means import X, everywhere, integrable
 from verify.library.general.moments import mean
-from verify.library.steps import SUPPOSE_NOT, at, cases, have, let, obtain, take, use
+from verify.library.steps import SUPPOSE_NOT, at, cases, have, obtain, take, use
 
 _LINE = r"f: \mathbb{R} \to \mathbb{R}"
 _WITHIN = r"\forall x, y : a \le x \land x \le b \land a \le y \land y \le b \implies"
@@ -29,7 +29,9 @@ def risk(m: str, alpha: str = r"\alpha") -> str:
 
 _SLOPE = "the slope of the risk"
 lemma("threshold_risk_is_even", f"{risk('-m')} = {risk('m')}", RISK, known_as="the symmetry of the normal law")
-lemma("threshold_risk_rises", rf"{risk('a')} \le {risk('b')}", [*RISK, r"\alpha \ge 0", r"0 \le a \le b"], known_as=_SLOPE)
+lemma(
+    "threshold_risk_rises", rf"{risk('a')} \le {risk('b')}", [*RISK, r"\alpha \ge 0", r"0 \le a \le b"], known_as=_SLOPE
+)
 lemma(
     "threshold_risk_rises_slowly",
     rf"{risk('b')} - b^2 \le {risk('a')} - a^2",
@@ -96,7 +98,7 @@ lemma(
     known_as="the intermediate value theorem",
     steps=[
         have(
-            rf"\forall b, x, y : 0 \le x \land x \le y \land y \le b \implies "
+            r"\forall b, x, y : 0 \le x \land x \le y \land y \le b \implies "
             r"|(w x^2 + g(x)) - (w y^2 + g(y))| \le 2 b (w + M) (y - x)",
             at(s="x", t="y"),
             r"0 \le y^2 - x^2 \le 2 b (y - x)",
@@ -139,7 +141,7 @@ lemma(
 _EVOLUTION = "the intermediate value theorem, for a risk that grows more slowly than the noise"
 lemma(
     "noise_level_exists",
-    rf"\exists \tau : 0 < \tau \land " + _evolves(r"\tau", _of(r"\tau")),
+    r"\exists \tau : 0 < \tau \land " + _evolves(r"\tau", _of(r"\tau")),
     [*_SIGNAL, *_NOISE, r"f(0) < \delta"],
     known_as=_EVOLUTION,
     steps=[

@@ -58,11 +58,15 @@ class Joiner:
         return line.assuming(*shown)
 
     def proof_of(self, goal: Claim, budget: Budget) -> Proof | None:
-        if self._named:
-            by_entries = partial(self._supported, self._brief, self._named)
-            if proof := attempt(proof_of, goal, budget, 0.9, by_entries, self._side.of_one):
-                return proof
         return proof_of(goal, budget, self.prove, self._side.of_one)
+
+    @property
+    def names_entries(self) -> bool:
+        return self._named is not None
+
+    def proof_by_entries(self, goal: Claim, budget: Budget) -> Proof | None:
+        assert self._named is not None
+        return proof_of(goal, budget, partial(self._supported, self._brief, self._named), self._side.of_one)
 
     def prove(self, goal: Claim, budget: Budget) -> Sketch | None:
         if goal.statement.op == "and":

@@ -22,6 +22,7 @@ from verify.search.general.setting import Given, Setting, arguments_of, random_s
 MOST_OUTCOMES = 5000
 GAUSSIAN = ("normal", "vector_normal")
 _LARGEST_COUNT = 6  # that a binomial or a discrete uniform law may take
+_MOST_ENTRIES = 5000  # of one vector or matrix, if each is a factor of its own
 _MOST_SEEN = 64  # outcomes, up to which a variable that is in no given on independence may depend on them all
 
 
@@ -173,7 +174,7 @@ class Frame:
         by_entry = is_vector_normal or (x in dependence.entrywise and kind != "joint")
         atoms = self._atoms(law)
         entries = prod(self.value_shape(x)) if by_entry else 1
-        if kind == "parity" and atoms != 2:
+        if entries > _MOST_ENTRIES or (kind == "parity" and atoms != 2):
             raise TooLarge
         # Two variables share a factor only if it can give each its law.
         family = None if law is None or atoms else "normal" if law.op in GAUSSIAN else law
