@@ -9,7 +9,7 @@ from refuting import doubt_about
 
 from verify.backends.floats import Floats
 from verify.kernel.theorem import check
-from verify.language.sorts import INTEGER, Matrix
+from verify.language.sorts import INTEGER, Law, Matrix
 from verify.language.terms import Symbol, walk
 from verify.library import ENTRIES
 from verify.library.entries import CERTIFICATES
@@ -23,6 +23,8 @@ OF_NORMAL_VECTORS = (
     "normal_vector_entry",
     "normal_exp_square_mean",
     "normal_centred",
+    "normal_as_tilt",
+    "exists_normal_vector",
     "normal_sum",
     "normal_sum_of_matrix",
 )
@@ -36,6 +38,8 @@ def test_an_axiom_is_defined_and_true_wherever_the_search_looks(name):
     quantified = (part.args[0] for whole in claim.parts for part in walk(whole) if part.op in ("forall", "exists"))
     if any(isinstance(variable.sort, Matrix) for variable in quantified):
         pytest.skip("the search cannot range over vectors; tests/matrices tries the eigenvectors")
+    if any(isinstance(x.sort, Law) for x in claim.symbols):
+        pytest.skip("the search cannot range over named laws; tests/general/test_laws.py tries instances")
     if name in OF_NORMAL_VECTORS:
         pytest.skip("the search cannot evaluate this for a general covariance")
     assert doubt_about(claim) is None

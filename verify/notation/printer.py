@@ -134,7 +134,8 @@ def _over_laws(binder: Term) -> tuple[Term, Term] | None:
     *stated, body = (*place, body) if place else body.args
     facts, own = conjuncts(all_of(*stated)), has_mass_one(OMEGA, call(x, OMEGA))
     others = [fact for fact in facts if fact not in own]
-    return (all_of(*others), body) if others and set(own) <= set(facts) else None
+    is_named = bool(others) and others[0].op == "absolutely_continuous" and others[0].args[1] == call(x, OMEGA)
+    return (all_of(*others), body) if is_named and set(own) <= set(facts) else None
 
 
 class _Printer:
