@@ -168,7 +168,12 @@ def _projection(u: str) -> list[Step]:
 lemma(
     "product_generating",
     below(rf"t {_CROSS} + {_TOTAL}^2 t^2", f"t {_PRODUCT}"),
-    [r"X: random vector in \mathbb{R}^d", *with_strict_projections("X", _DIRECTIONS), r"t \ge 0", rf"4 t {_TOTAL} \le 1"],
+    [
+        r"X: random vector in \mathbb{R}^d",
+        *with_strict_projections("X", _DIRECTIONS),
+        r"t \ge 0",
+        rf"4 t {_TOTAL} \le 1",
+    ],
     known_as="the generating function of a product",
     steps=[
         *_projection(_PLUS),

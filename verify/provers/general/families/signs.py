@@ -1,6 +1,7 @@
 """A bound on the size of every member of a family is not negative, though nobody says so."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from verify.kernel.signs import region_of
 from verify.language.claims import Claim
@@ -31,16 +32,21 @@ def _bounds(goal: Claim) -> Iterator[tuple[Term, list[Term], Term]]:
                 yield whole, firsts, bound
 
 
+def _at_the_first(fact: Term, firsts: list[Term], goal: Claim, budget: Budget) -> Sketch:
+    argument = Argument(goal, budget)
+    argument.specialise(fact, *firsts)
+    return argument.finish()
+
+
+def show_signs_of_bounds(argument: Argument) -> None:
+    goal = argument.goal
+    for fact, firsts, bound in _bounds(goal):
+        if not region_of(goal.hypotheses).shows(sign := le(ZERO, bound)):
+            argument.can(argument.have, sign, partial(_at_the_first, fact, firsts))
+
+
 @method(rank=30, share=0.95)
 def adding_signs(goal: Claim, budget: Budget) -> Sketch | None:
     argument = Argument(goal, budget)
-    for fact, firsts, bound in _bounds(goal):
-        if not region_of(goal.hypotheses).shows(sign := le(ZERO, bound)) and sign != goal.statement:
-
-            def at_the_first(claim: Claim, share: Budget, fact: Term = fact, firsts: list[Term] = firsts) -> Sketch:
-                inner = Argument(claim, share)
-                inner.specialise(fact, *firsts)
-                return inner.finish()
-
-            argument.can(argument.have, sign, at_the_first)
+    show_signs_of_bounds(argument)
     return None if argument.goal == goal else argument.finish(prove)

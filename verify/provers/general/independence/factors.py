@@ -86,7 +86,9 @@ def _of_vectors(term: Term, plan: Integrability) -> Reason | None:
     if not (first := plan.integrable(x)) or not (second := plan.integrable(y)):
         return None
     fact = eq(term, substitute(body, {x: plan.place.mean(x), y: plan.place.mean(y)}))
-    return by_entry(fact, f"mean_{_PRODUCTS[body.op]}_independent", first, second, X=plan.function(x), Y=plan.function(y))
+    return by_entry(
+        fact, f"mean_{_PRODUCTS[body.op]}_independent", first, second, X=plan.function(x), Y=plan.function(y)
+    )
 
 
 def _as(term: Term, equation: Reason) -> Reason:

@@ -51,8 +51,8 @@ def _points(goal: Claim, sort: object) -> list[Term]:
 def _errors(goal: Claim) -> list[Term]:
     """The differences of two vector symbols: as the goal writes them, or else those that it suggests."""
     parts = parts_in_sight(goal.parts)
-    written = [p for p in parts if is_vector(p) and p.op == "add" and [a.op for a in p.args] == ["symbol", "neg"]]
-    written = [p for p in written if p.args[1].args[0].op == "symbol"]
+    written = [p for p in parts if is_vector(p) and p.op == "add" and [a.op for a in p.args[1:]] == ["neg"]]
+    written = [p for p in written if {p.args[0].op, p.args[1].args[0].op} <= {"symbol", "call"}]
     fixed: list[Term] = [
         x for fact in goal.hypotheses if is_about_all_vectors(fact) for x in fact.free if x.sort == fact.args[0].sort
     ]
