@@ -51,7 +51,7 @@ CASES = {
     "Bernstein's condition on a sum": (
         rf"\mathbb{{P}}({SUM} X_i \ge t) \le \exp(-\frac{{t^2}}{{2 (v + c t)}})",
         FAMILY + APART + rf"\mathbb{{E}}[X_i] = 0; v, c, t > 0; {SUM} \mathbb{{E}}[X_i^2] \le v; "
-        rf"\forall q \in \mathbb{{N}} : q \ge 3 \implies {SUM} \mathbb{{E}}[(X_i)_+^q] \le \frac{{q!}}{{2}} v c^{{q-2}}",
+        rf"\forall q \in \mathbb{{N}} : q \ge 3 \implies {SUM} \mathbb{{E}}[(X_i)_+^q] \le q! v c^{{q-2}} / 2",
         APART,
         "",
     ),

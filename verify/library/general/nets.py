@@ -9,10 +9,10 @@ from functools import partial
 from verify.library.entries import axiom, lemma
 from verify.library.general.means import everywhere, integrable
 from verify.library.general.moments import mean
-from verify.library.steps import SUPPOSE_NOT, at, by, cases, have, obtain, take, use
+from verify.library.steps import SUPPOSE_NOT, Step, at, by, cases, have, obtain, take, use
 
 _NORMAL = [r"Z: random vector in \mathbb{R}^d", r"Z \sim \mathcal{N}(0, I_d)"]
-_ANY_NORMAL = [use("exists_normal_vector", S="I_d"), obtain("Z")]
+_ANY_NORMAL: list[Step] = [use("exists_normal_vector", S="I_d"), obtain("Z")]
 _VECTORS = r"\in \mathbb{R}^d"
 volume = partial(lemma, known_as="the volume of a ball")
 net = partial(lemma, known_as="a net of the unit ball")

@@ -218,3 +218,29 @@ lemma(
         use("le_of_every_rate", x=f"{MEAN} - m"),
     ],
 )
+lemma(
+    "cramer_bound",
+    r"\mathbb{P}(A) \le \exp(n \log M - \lambda t)",
+    [
+        r"X_1, \dots, X_n: real random variable",
+        r"X_1, \dots, X_n: independent",
+        "A: event",
+        r"A \implies \sum_{i=1}^n X_i \ge t",
+        r"\lambda \ge 0",
+        "M > 0",
+        r"\mathbb{E}[\exp(\lambda X_i)] = M",
+    ],
+    known_as="Chernoff's bound",
+    steps=[
+        r"M = \exp(\lambda \cdot 0 + 1 \cdot \log M)",
+        use("generating_sum_alike", X="X_i", n="n", a="0", v="1", f=r"\log M", M="0", V="n"),
+        use(
+            "chernoff_bound",
+            X=r"\sum_{i=1}^n X_i",
+            m="0",
+            r=r"\lambda t - n \log M",
+            p=r"\exp(n \log M - \lambda t)",
+            q=r"\lambda \cdot 0 + n \log M",
+        ),
+    ],
+)

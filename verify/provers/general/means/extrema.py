@@ -1,15 +1,16 @@
-"""An extremum of means over a real parameter: it bounds every value, and is often attained at a mean."""
+"""An extremum of means over a parameter: it bounds every value, and is often attained at a mean."""
 
 from verify.kernel import order
 from verify.kernel.domains import meaning
 from verify.language.claims import Claim
-from verify.language.sorts import REAL, Matrix
 from verify.language.terms import Number, Term, substitute, walk
 from verify.operators.any_law import is_mean, mean
 from verify.operators.functions import function_of
 from verify.operators.logic import le
+from verify.operators.matrices import is_numerical
 from verify.provers import by
 from verify.provers.general.arguments import Argument
+from verify.provers.general.means.bounds import span_of
 from verify.provers.general.means.integrability import as_moment
 from verify.provers.general.means.pointwise import at_each_outcome_with_search, body_at, new_outcome, weak_relation
 from verify.provers.general.means.reasons import apart_from_goal, means_in
@@ -22,8 +23,8 @@ _MOST_POINTS = 3
 
 
 def _is_of_means(term: Term) -> bool:
-    is_continuous = term.op in ("sup", "inf") and (term.args[0].sort == REAL or isinstance(term.args[0].sort, Matrix))
-    return is_continuous and any(term.args[0] in leaf.free for leaf in means_in(term.args[2]))
+    is_endless = term.op in ("sup", "inf") and is_numerical(term.args[0]) and span_of(term) is None
+    return is_endless and any(term.args[0] in leaf.free for leaf in means_in(term.args[2]))
 
 
 def _points(extremum: Term, goal: Claim) -> list[Term]:

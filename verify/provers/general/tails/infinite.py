@@ -1,12 +1,12 @@
-"""A bound on a tail or a generating function whose other side may be infinite: a second moment, or a supremum."""
+"""A bound on a tail or a generating function by what may be infinite: a moment, a mean of exp, or a supremum."""
 
 from verify.kernel import logic, order
 from verify.kernel.domains import finite
 from verify.language.claims import Claim
 from verify.language.sorts import REAL
 from verify.language.terms import Term, fresh, has, substitute
-from verify.operators.any_law import is_mean
-from verify.operators.arithmetic import ZERO, is_finite
+from verify.operators.any_law import OMEGA, is_mean
+from verify.operators.arithmetic import ONE, ZERO, is_finite
 from verify.operators.elementary import exp, log
 from verify.operators.functions import function_of
 from verify.operators.logic import le, lt
@@ -16,7 +16,7 @@ from verify.provers.general.means.pointwise import unless_infinite, weak_relatio
 from verify.provers.general.means.reasons import means_in
 from verify.provers.general.methods import method, prove
 from verify.provers.general.tails.events import by_tail_bound
-from verify.provers.general.tails.forms import is_a_sample_sum, tidy, weight_in
+from verify.provers.general.tails.forms import affine, body_of, is_a_sample_sum, tidy, weight_in
 from verify.provers.general.tails.statements import by_generating_function
 from verify.provers.general.unknowns import leaves
 from verify.provers.sketches import Sketch
@@ -25,7 +25,8 @@ from verify.runtime.budget import Budget
 
 def _is_a_moment(term: Term) -> bool:
     """Or a sum of them."""
-    return _is_a_moment(term.args[3]) if is_a_sample_sum(term) else is_mean(term) and term.args[2].op == "pow"
+    each = term.args[3] if is_a_sample_sum(term) else term
+    return is_mean(each) and each.args[2].op == "pow"
 
 
 @method(rank=29, share=0.8)
@@ -48,6 +49,30 @@ def with_finite_moments(goal: Claim, budget: Budget) -> Sketch | None:
     if argument.goal.hypotheses == goal.hypotheses:
         return None
     return argument.finish(by_tail_bound if bounded[0].args[2].op == "indicator" else by_generating_function)
+
+
+@method(rank=39, share=0.6)
+def at_a_stated_rate(goal: Claim, budget: Budget) -> Sketch | None:
+    """P(c Σ Xᵢ ≥ t) ≤ exp(−λt/c) (E exp λX₁)ⁿ, for the λ that the statement shows."""
+    if (relation := weak_relation(goal.statement)) is None or relation[0] != "le" or not is_mean(p := relation[1]):
+        return None
+    stated = [leaf for leaf in means_in(relation[2]) if leaf.args[2].op == "exp"]
+    if len(stated) != 1 or p.args[2].op != "indicator" or (event := body_of(p).args[0]).op not in ("ge", "gt"):
+        return None
+    weights, constant = affine(event.args[0] - event.args[1])
+    for total, c in weights.items() if len(weights) == 1 and is_a_sample_sum(next(iter(weights))) else ():
+        i, _, n, member = total.args
+        if (line := weight_in(body_of(stated[0]).args[0], substitute(member, {i: ONE}))) is None:
+            continue
+        rate, level = line[0], tidy(-constant / c)
+        argument, exponent = Argument(goal, budget), n * log(stated[0])
+        if not argument.can(argument.have, is_finite(stated[0])) and not unless_infinite(argument, stated[0]):
+            return None
+        values = {"X": function_of(i, OMEGA, member), "A": function_of(OMEGA, event), "n": n, "t": level}
+        argument.use("cramer_bound", prove, lam=rate, M=stated[0], **values)
+        argument.can(argument.have, le(exp(exponent - rate * level), relation[2]))
+        return argument.finish()
+    return None
 
 
 @method(rank=41, share=0.7)

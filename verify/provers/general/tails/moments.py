@@ -93,7 +93,9 @@ def base_of(moment: Term, k: Term) -> Term | None:
     if not is_mean(moment) or (body := body_of(moment)).op != "pow" or not (line := weight_in(body.args[1], k, k)):
         return None
     x = body.args[0]
-    return {(ONE, ZERO): x, (Number(2), ZERO): (x.args[0] if x.op == "abs" else x) ** 2}.get(line)
+    if line == (Number(2), ZERO):
+        return (x.args[0] if x.op == "abs" else x) ** 2
+    return x if line == (ONE, ZERO) else None
 
 
 def by_series(growth: Growth, y: Term, rate: Term, argument: Argument) -> Term:

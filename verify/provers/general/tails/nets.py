@@ -77,7 +77,7 @@ def _of_entries(matrix: Term, goal: Claim, budget: Budget) -> Iterator[OnANet]:
 def _of_a_covariance(norm: Term, goal: Claim) -> Iterator[OnANet]:
     """(1/n) Σ Xᵢ Xᵢᵀ − E X Xᵀ, for centred sub-Gaussian vectors."""
     total = next((part for part in walk(norm) if part.op == "sum" and part.args[3].op == "matmul"), None)
-    if total is None:
+    if total is None or total.sort != norm.args[0].sort:
         return
     n = total.args[2]
     i, outer, inside = with_index(total, n, goal)
@@ -125,7 +125,7 @@ def by_volumes(goal: Claim, budget: Budget) -> Sketch | None:
         gap, t = stated.args[:: 1 if stated.op in ("ge", "gt") else -1] if stated.op in RELATIONS else (ZERO, ZERO)
         if gap.op != "vector_norm" or gap.args[0].op != "add" or (point := gap.args[0].args[0]).op != "call":
             continue
-        for n in (x for x in goal.statement.free & fact.free if x.sort == INTEGER):
+        for n in (x for x in sorted(goal.statement.free & fact.free, key=repr) if x.sort == INTEGER):
             argument = Argument(goal, budget)
             if argument.can(argument.use, "packing_of_the_ball", x=point.args[0], t=t, n=n):
                 return argument.finish()
