@@ -10,7 +10,7 @@ The identities hold for any measure $\nu$; concentration needs its symmetry.
 from math import exp
 from typing import Any
 
-from proofs_checks.spiked import OBSERVED, STANDARD, goe, top_eigenvalue_limit
+from proofs_checks.spiked import OBSERVED, ROTATION, STANDARD, goe, top_eigenvalue_limit
 from verify import Prediction, from_library, part, simulated, simulation, step, theorem
 
 PRIOR = [r"\nu: measure", r"\sigma: function to \mathbb{R}^n"]
@@ -200,16 +200,19 @@ MODEL = [
 ]
 
 
-def is_integrable(where: str = "") -> list[Any]:
+def is_integrable(where: str = "", spike: str = "v") -> list[Any]:
     """The lines that show the free energy to be defined, with a finite mean."""
-    entry = from_library("integrable_spiked", Z="G", beta=r"\beta", lam=r"\lambda")
+    entry = from_library("integrable_spiked", Z="G", v=spike, beta=r"\beta", lam=r"\lambda")
+    total, energy = (r"Z(\beta, \lambda)", r"F(\beta, \lambda)") if spike == "v" else (TURNED_PARTITION, TURNED)
     return [
-        step(where + r"\forall \omega : Z(\beta, \lambda) \text{ is finite}", "The energy is bounded", using=entry),
-        step(where + r"\forall \omega : 0 < Z(\beta, \lambda)", "The weights are positive", using=entry),
-        step(where + r"\mathbb{E}[F(\beta, \lambda)] \text{ is finite}", "It is Lipschitz in $G$", using=entry),
+        step(rf"{where}\forall \omega : {total} \text{{ is finite}}", "The energy is bounded", using=entry),
+        step(rf"{where}\forall \omega : 0 < {total}", "The weights are positive", using=entry),
+        step(rf"{where}\mathbb{{E}}[{energy}] \text{{ is finite}}", "It is Lipschitz in $G$", using=entry),
     ]
 
 
+TURNED_PARTITION = PARTITION.replace("v v^", "w w^")
+TURNED = r"\frac{1}{n \beta} \log " + TURNED_PARTITION
 DEVIATION = r"|F(\beta, \lambda) - \mathbb{E}[F(\beta, \lambda)]|"
 
 FREE_ENERGY_TAIL = Prediction(
@@ -218,7 +221,10 @@ FREE_ENERGY_TAIL = Prediction(
 FREE_ENERGY_VARIANCE = FREE_ENERGY_TAIL.but(
     deviation=None, statistic="variance", relation="<=", theory=lambda n: 1 / (2 * n)
 )
-IN_THE_BOX = r"\forall \lambda : a \le \lambda \land \lambda \le b \implies \forall \beta : c \le \beta \land \beta \le d \implies "
+IN_THE_BOX = (
+    r"\forall \lambda : a \le \lambda \land \lambda \le b \implies "
+    r"\forall \beta : c \le \beta \land \beta \le d \implies "
+)
 OVER_THE_BOX = r"\sup_{\lambda : a \le \lambda \land \lambda \le b} \sup_{\beta : c \le \beta \land \beta \le d}"
 CELLS = r"\lceil (b - a) / \epsilon \rceil \lceil 2 ((3 + b) / c) (d - c) / \epsilon \rceil"
 
@@ -228,8 +234,8 @@ free_energy_concentrates = theorem(
     [*MODEL, r"a, b, c, d \in \mathbb{R}", r"0 \le a < b", "0 < c < d", r"\epsilon > 0"],
     id="overlap.free_energy_concentration",
     known_as="Concentration of the free energy",
-    says=r"The prior is the law of $V$, which may be any law on the sphere, and $u$ is a draw that is independent of the"
-    r" noise $G$. The spike is held fixed; under the uniform prior a rotation shows that its direction does not matter."
+    says=r"The prior is the law of $V$, which may be any law on the sphere, and $u$ is a draw that is independent of"
+    r" the noise $G$. The spike is held fixed, and may be any unit vector."
     r" The slope of $F$ in $\lambda$ lies between 0 and $1/2$. Except with probability $e^{-n/4}$, that in $\beta$"
     r" lies between 0 and $B = (3 + b) / c$, and so does its mean. Cover the box by cells on which $F - \mathbb{E} F$"
     r" then moves by at most $\epsilon / 2$, and apply the bound at one point to their centres.",
@@ -242,6 +248,17 @@ free_energy_concentrates = theorem(
             says="This is the bound at one point.",
             steps=is_integrable(),
             using=from_library("spiked_deviation", Z="G"),
+        ),
+        part(
+            rf"\mathbb{{E}}[{TURNED}] = \mathbb{{E}}[F(\beta, \lambda)]",
+            [*MODEL, *ROTATION, r"U V \overset{d}{=} V", r"w \in \mathbb{R}^n", "w = U v", r"\|w\|_2 = 1", r"\beta > 0"],
+            says=r"Under the uniform prior, a rotation of the spike leaves $\mathbb{E} F$ as it is. So both bounds hold"
+            " as well for a spike that is drawn independently of the noise.",
+            steps=[
+                *is_integrable(),
+                *is_integrable(spike="w"),
+            ],
+            using=from_library("spiked_mean_is_invariant", Z="G"),
         ),
     ],
     rests_on=[goe],
@@ -358,8 +375,8 @@ overlap_concentrates = theorem(
                 r" \implies \mathbb{P}(|Q_n - 2 s| > 2 r + 8 t / h) \le 6 e^{-n t^2}",
             ],
             says=r"Write $Q_n$ for $q$ and $m(n, \cdot)$ for $\mathbb{E} F$ in dimension $n$, so that the last"
-            r" hypothesis is the bound above. If $\mathbb{E} F$ tends to $f$, which has the slope $s$ at $\lambda$, then"
-            r" $q$ tends to $2 s$ in probability.",
+            r" hypothesis is the bound above. If $\mathbb{E} F$ tends to $f$, which has the slope $s$ at $\lambda$,"
+            r" then $q$ tends to $2 s$ in probability.",
             using=from_library("slopes_converge_in_probability", s="s"),
         ),
     ],

@@ -142,7 +142,8 @@ lemma(
 )
 lemma(
     "spiked_tangent",
-    rf"{weighted_overlap('A')} \text{{ is finite}} \land {free_energy('A')} + (t - \lambda) ({overlap('A')}) / 2 \le {free_energy('A', 't')}",
+    rf"{weighted_overlap('A')} \text{{ is finite}} \land "
+    rf"{free_energy('A')} + (t - \lambda) ({overlap('A')}) / 2 \le {free_energy('A', 't')}",
     _AT_A_MATRIX,
     known_as="the convexity of a free energy",
     steps=[

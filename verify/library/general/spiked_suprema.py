@@ -189,7 +189,8 @@ lemma(
             "((b + R) / c)",
             _B,
             have(
-                rf"0 \le {free_energy('Z(o)', 'x', 't')} - {free_energy('Z(o)', 'x', 's')} \le (t - s) ((b + R(o)) / c)",
+                rf"0 \le {free_energy('Z(o)', 'x', 't')} - {free_energy('Z(o)', 'x', 's')}"
+                r" \le (t - s) ((b + R(o)) / c)",
                 at(omega="o"),
                 r"x / 2 + R(o) \le s ((b + R(o)) / c)",
                 use("spiked_rise_in_coldness", A="Z(o)", lam="x", r="R(o)", k="(b + R(o)) / c"),
@@ -221,7 +222,8 @@ def _either_way(name: str, ends: dict[str, str], slope: str, **values: str) -> S
 
 lemma(
     "spiked_deviation_change",
-    rf"\forall \omega : R \le 3 \implies |{_deviation('x', 'y')} - {_deviation('z', 'w')}| \le (1/2) |x - z| + {_B} |y - w|",
+    rf"\forall \omega : R \le 3 \implies |{_deviation('x', 'y')} - {_deviation('z', 'w')}|"
+    rf" \le (1/2) |x - z| + {_B} |y - w|",
     [*_MODEL, *_RANGE, r"x \in \mathbb{R}", r"0 \le z \le b", r"0 < c \le y", r"c \le w"],
     known_as=_SLOPES,
     steps=[
@@ -321,7 +323,8 @@ lemma(
         have(
             r"\forall \omega : \neg(R > 3) \implies \forall x, y, z, w : "
             r"a \le x \land x \le b \land c \le y \land y \le d \land a \le z \land z \le b \land c \le w \land w \le d"
-            rf" \implies |{_deviation('x', _cut('y'))} - {_deviation('z', _cut('w'))}| \le (1/2) |x - z| + {_B} |y - w|",
+            rf" \implies |{_deviation('x', _cut('y'))} - {_deviation('z', _cut('w'))}|"
+            rf" \le (1/2) |x - z| + {_B} |y - w|",
             rf"{_B} |{_cut('y')} - {_cut('w')}| = {_B} |y - w|",
             use("integrable_spiked", lam="x", beta=_cut("y")),
             use("integrable_spiked", lam="z", beta=_cut("w")),
