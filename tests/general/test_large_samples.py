@@ -18,7 +18,7 @@ PROCESS = [r"X_1, X_2, \dots: random variable on \mathcal{X}", LARGE]
 RATE = r"\frac{1}{n} H(X^n) = H(X_n \mid X^{n-1}) + o(1)"
 SEQUENCE = [r"a_1, a_2, \dots \in \mathbb{R}", r"\lim_{n \to \infty} a_n = L"]
 COINS = [APART, r"X_i \sim \mathrm{Bern}(\lambda / n)", r"\lambda > 0", LARGE]
-LIGHT = [REAL, r"\mathbb{E}[X_i^2] = 1", r"\|X_i\|_{\psi_2} \le K"]
+LIGHT = [REAL, APART, r"\mathbb{E}[X_i^2] = 1", r"\|X_i\|_{\psi_2} \le K"]
 LENGTH = r"\|\sqrt{\sum_{i=1}^n X_i^2} - \sqrt{n}\|_{\psi_2} \lesssim K^2"
 
 
@@ -46,7 +46,7 @@ def status(statement: str, given: list[str], seconds: float = 10) -> str:
         (rf"\mathrm{{Var}}({TOTAL}) \to \lambda", COINS, "proved"),
         (rf"\mathrm{{Var}}({TOTAL}) \to 0", COINS, "refuted"),
         (rf"\mathbb{{P}}({TOTAL} \le t \sqrt{{n}}) \to \Phi(t)", [REAL, IID, CENTRED, UNIT, LARGE], "tested"),
-        (LENGTH, [*LIGHT, APART], "proved"),
+        (LENGTH, LIGHT, "proved"),
     ],
 )
 def test_a_claim_or_its_neighbour(statement: str, given: list[str], expected: str) -> None:
@@ -59,7 +59,6 @@ def test_a_claim_or_its_neighbour(statement: str, given: list[str], expected: st
     [
         (SURPRISE % "Q", LETTERS),
         (RATE, PROCESS),
-        (LENGTH, LIGHT),
         # The variance of one member grows with n, so it is no constant.
         (r"\mathrm{Var}(X_1) = O(1)", [APART, r"X_i \sim \mathcal{N}(0, n)", LARGE]),
         (r"\mathrm{Var}(X_1) = O(1)", [APART, r"X_i \sim \mathcal{N}(0, n)", r"\mathrm{Var}(X_i) = v", LARGE]),
@@ -71,7 +70,12 @@ def test_a_false_claim_is_not_upheld(statement: str, given: list[str]) -> None:
 
 @pytest.mark.parametrize(
     ("statement", "given"),
-    [(r"\bar{X} \to 0", [REAL, LARGE]), (r"\bar{X} \xrightarrow{P} 0", [REAL]), (r"1/n \xrightarrow{P} 0", [LARGE])],
+    [
+        (r"\bar{X} \to 0", [REAL, LARGE]),
+        (r"\bar{X} \xrightarrow{P} 0", [REAL]),
+        (r"1/n \xrightarrow{P} 0", [LARGE]),
+        (r"\bar{X} \xrightarrow{P} 0", [REAL, r"\delta_P = 5", LARGE]),
+    ],
 )
 def test_convergence_in_no_one_sense_is_refused(statement: str, given: list[str]) -> None:
     with pytest.raises(InputError):

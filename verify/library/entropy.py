@@ -134,6 +134,28 @@ for _name, _statement, _lemma, _last in (
         steps=[cases("k = 0", _ENDS, [cases("k = n", _ENDS, [*_INSIDE, *_last])])],
     )
 lemma(
+    "binary_entropy_le_of_a_small_chance",
+    r"H_b(p) \le p \log(e / p)",
+    [r"0 < p \le 1"],
+    known_as="the tangent of the logarithm",
+)
+lemma(
+    "binomial_le_power",
+    r"\binom{n}{k} \le (e n / k)^k",
+    [r"n, k \in \mathbb{N}", r"k \le n"],
+    known_as="the method of types",
+    steps=[
+        r"0 < k / n \le 1",
+        r"1 - k / n = 0 \lor 0 < 1 - k / n",
+        r"n \cdot ((k / n) \log(e / (k / n))) = k \log(e n / k)",
+        use("binomial_le_exp_entropy", n="n", k="k"),
+        use("binary_entropy_le_of_a_small_chance", p="k / n"),
+        rf"{_RATE} \le k \log(e n / k)",
+        rf"e^{{{_RATE}}} \le e^{{k \log(e n / k)}}",
+        "= (e n / k)^k",
+    ],
+)
+lemma(
     "binomial_sum_le_exp_entropy",
     rf"\sum_{{j=0}}^k \binom{{n}}{{j}} \le e^{{{_RATE}}}",
     [r"n, k \in \mathbb{N}", r"2 k \le n"],

@@ -52,7 +52,12 @@ def bound_to_move(givens: Iterable[Term], x: Symbol) -> frozenset[Symbol]:
     facts = [part for fact in givens for part in conjuncts(fact)]
     named = [pair for pair in map(definition, facts) if pair and pair[0] != x]
     laws = (part.args for fact in facts for part in _conclusions(fact) if part.op == "has_law")
-    named += ((variable.args[0], law) for _, law, variable in laws if variable.op == "call")
+    named += (
+        (y, law)
+        for _, law, variable in laws
+        for y in variable.args[:1]
+        if variable.op == "call" and isinstance(y, Symbol)
+    )
     moving = {x, *(letter for letter in Claim(ONE, tuple(facts)).symbols if x in Claim(letter).dimensions)}
     while more := {name for name, value in named if not moving.isdisjoint(value.free)} - moving:
         moving |= more
@@ -227,7 +232,7 @@ class _Copies(NamedTuple):
         return self._is_all(i, within) and self._is_a_member(member, i)
 
     def _is_a_member(self, term: Term, i: Term) -> bool:
-        return self._has_only(term, i) and self.families.issuperset(filter(_is_random, term.free))
+        return self._has_only(term, i) and self.families.issuperset(x for x in term.free if _is_random(x))
 
     def _has_only(self, term: Term, *indices: Term) -> bool:
         """True if it is free of n, the families occur at these indices alone, and the indices nowhere else."""

@@ -185,6 +185,8 @@ def _where_the_givens_hold(spelled: Spelled, givens: list[Term], budget: Budget)
     ways = [Nearby(way, givens, budget) for way in dict.fromkeys((spelled.approach, *spelled.approach.ways))]
     nearby = max(ways, key=lambda way: sum(map(way.holds, moving))) if moving else ways[0]
     nearby.start()
+    for law in (part.args[1] for fact in givens for part in walk(fact) if part.op == "has_law"):
+        nearby.enter_domain(law)
     return nearby
 
 

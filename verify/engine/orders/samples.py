@@ -272,8 +272,22 @@ def _excesses(event: Term) -> list[Term]:
     return [large - small]
 
 
+def _wider(event: Term) -> list[Term]:
+    """Events that follow from it, and are no intersections."""
+    if event.op == "and":
+        return [wider for part in event.args for wider in _wider(part)]
+    if event.op in ("le", "lt") and event.args[0].op == "abs":
+        return [le(side, event.args[1]) for side in (event.args[0].args[0], -event.args[0].args[0])]
+    return [event]
+
+
 def _by_chebyshev(event: Term, goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
-    lines = [affine(term) for term in _excesses(event)]
+    for wider in _wider(event):
+        yield from _far_from_the_mean(event, _excesses(wider), goal, nearby)
+
+
+def _far_from_the_mean(event: Term, excesses: list[Term], goal: Claim, nearby: Nearby) -> Iterator[Enclosure]:
+    lines = [affine(term) for term in excesses]
     if not lines or not lines[0].weights:
         return
     atoms = lines[0].weights

@@ -82,7 +82,7 @@ def _can_be_met(spelled: Spelled, proved: Claim, budget: Budget, seed: int) -> b
 
 def _finite_norms(statement: Term) -> list[Term]:
     """Whoever sums the ψ norms of a family, or takes the largest, means that each is finite."""
-    found = []
+    found: list[Term] = []
     for binder in (part for part in walk(statement) if part.op in ("sum", "sup") and part.free <= statement.free):
         if (span := span_of(binder)) is not None:
             i, low, high, body = span

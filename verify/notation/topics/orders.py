@@ -22,6 +22,7 @@ from verify.operators.randomness import random_parts
 
 _REMAINDERS = {"O": "big_o", r"\mathcal{O}": "big_o", "o": "little_o", r"\Omega": "big_omega", r"\Theta": "big_theta"}
 _REMAINDERS |= {r"\omega": "little_omega"}
+_MARGIN = r"\delta_{P}"
 
 
 def _remainder(p: Parser, name: str, _start: int) -> Term | None:
@@ -91,7 +92,9 @@ def _convergence_in_probability(p: Parser, left: Term) -> Term:
         gap = build.operand(left) if right == ZERO else build.operand(left) - build.operand(right)
         if not is_random(gap) or not is_scalar(gap.sort):
             p.fail("only a real random variable converges in probability.", sign)
-        margin = Symbol(r"\varepsilon_{P}")
+        margin = Symbol(_MARGIN)
+        if p.scope.knows(_MARGIN) or _MARGIN in p.scope.usage.places:
+            p.fail(f"{_MARGIN} is the level in a convergence in probability. Call your own by another name.", sign)
         p.scope.supposed[gt(margin, 0)] = None
         return eq(chance(gt(abs_(gap), margin)), orders.little_o(1))
 
