@@ -70,11 +70,16 @@ def test_a_value_in_a_model_is_the_known_one(term, factors, values, expected):
 
 
 def test_the_entropies_of_two_bumps_are_those_of_their_density():
-    def entropy(variance):
-        y = np.linspace(-30, 30, 60_001)
+    y = np.linspace(-30, 30, 60_001)
+
+    def density(variance):
         bumps = (np.exp(-((y - centre) ** 2) / (2 * variance)) for centre in (0, 3))
-        p = sum(mass * bump for mass, bump in zip((1 / 4, 3 / 4), bumps, strict=True)) / np.sqrt(2 * np.pi * variance)
-        return -np.sum(p * np.log(p)) / 1000
+        return sum(mass * bump for mass, bump in zip((1 / 4, 3 / 4), bumps, strict=True)) / np.sqrt(
+            2 * np.pi * variance
+        )
+
+    def entropy(variance):
+        return -np.sum(density(variance) * np.log(density(variance))) / 1000
 
     def bumpy(bit, a, b):
         x = folded("add", a, folded("mul", 3, bit))
@@ -82,6 +87,7 @@ def test_the_entropies_of_two_bumps_are_those_of_their_density():
 
     noise, factors = math.log(2 * math.pi * math.e) / 2, ((Fraction(1, 4), Fraction(3, 4)), NORMAL, NORMAL)
     known = {"h(Y)": entropy(2), "I(X; Y)": entropy(2) - noise, r"h(X \mid Y)": entropy(1) + noise - entropy(2)}
+    known["J(Y)"] = np.sum(np.gradient(density(2), y) ** 2 / density(2)) / 1000
     for term, expected in known.items():
         claim, model = modelled(rf"{term} \le 0", [], factors, bumpy)
         (side,) = Grounding(model).of(claim.statement.args[0])

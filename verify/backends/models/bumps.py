@@ -27,6 +27,21 @@ def signal_to_noise(covariance: fmpq_mat, shift: fmpq_mat) -> Fraction | None:
     return ratio
 
 
+def _log_odds(own: Fraction, other: Fraction, ratio: Fraction) -> Term:
+    """Against the true value of the bit, which has the first mass."""
+    noise = folded("mul", folded("pow", ratio, Fraction(1, 2)), _Z)
+    return folded("add", folded("log", other / own), -ratio / 2, noise)
+
+
+def error_of_a_bit(masses: tuple[Fraction, ...], ratio: Fraction) -> Term:
+    """E (B − E[B | V])². Fisher's information of one number V is (1 − ratio × this) / Var(V | B)."""
+    terms = []
+    for own, other in (masses, masses[::-1]):
+        mistake = folded("div", 1, folded("add", 1, folded("exp", folded("neg", _log_odds(own, other, ratio)))))
+        terms.append(folded("mul", own, integrated(folded("pow", mistake, 2), {_Z: NORMAL})))
+    return folded("add", *terms)
+
+
 def information_of_a_bit(masses: tuple[Fraction, ...], ratio: Fraction | None) -> Term:
     """H(B) − H(B | V). The second is the mean of log(1 + the odds against the true value)."""
     if ratio == 0:
@@ -34,8 +49,7 @@ def information_of_a_bit(masses: tuple[Fraction, ...], ratio: Fraction | None) -
     terms = [folded("weighted_log", mass, 1 / mass) for mass in masses]
     for own, other in (masses, masses[::-1]) if ratio is not None else ():
         assert ratio is not None
-        noise = folded("mul", folded("pow", ratio, Fraction(1, 2)), _Z)
-        odds = folded("add", folded("log", other / own), -ratio / 2, noise)
+        odds = _log_odds(own, other, ratio)
         small = folded("exp", folded("neg", folded("abs", odds)))  # in this form balls see that it grows slowly
         doubt = folded("add", folded("max", odds, 0), folded("log", folded("add", 1, small)))
         terms.append(folded("mul", -own, integrated(doubt, {_Z: NORMAL})))

@@ -12,7 +12,7 @@ from functools import cached_property
 from flint import fmpq, fmpq_mat
 
 from verify.backends.evaluation import Unevaluable
-from verify.backends.models.bumps import information_of_a_bit, signal_to_noise
+from verify.backends.models.bumps import error_of_a_bit, information_of_a_bit, signal_to_noise
 from verify.backends.models.folding import folded, is_closed, is_total, polynomial, put
 from verify.backends.models.integrals import EXPONENTIAL, LAPLACE, NORMAL, UNIFORM, integrated, on_each_bit, variance_of
 from verify.language.models import Factor, Values, coordinates
@@ -320,8 +320,9 @@ class Space:
 
     def _told_of(self, bit: Term, xs: Values) -> Term:
         """I(bit; xs), where xs are normal given the bit, which only shifts them."""
-        if not xs:
-            return ZERO
+        return information_of_a_bit(self._masses(bit), self._signal_to_noise(bit, xs)) if xs else ZERO
+
+    def _signal_to_noise(self, bit: Term, xs: Values) -> Fraction | None:
         if any(x.sort == PROPOSITION for x in xs):
             raise Unevaluable("an event is mixed with normal variables")
         before, after = (tuple(put(x, {bit: atom}) for x in xs) for atom in (ZERO, ONE))
@@ -329,11 +330,12 @@ class Space:
         if not all(isinstance(shift, Number) for shift in shifts):
             raise Unevaluable("the law of a variable is not known")
         rows, column = self.gaussian(before), fmpq_mat([[fmpq(repr(shift))] for shift in shifts])
-        return information_of_a_bit(
-            self._masses(bit), signal_to_noise(rows * self._spread() * rows.transpose(), column)
-        )
+        return signal_to_noise(rows * self._spread() * rows.transpose(), column)
 
     def fisher_information(self, x: Term) -> Term:
+        if self.named([x]) and (bit := self._bit_in((x,))) is not None and (ratio := self._signal_to_noise(bit, (x,))):
+            lost = folded("mul", -ratio, error_of_a_bit(self._masses(bit), ratio))
+            return folded("mul", folded("add", 1, lost), self.fisher_information(put(x, {bit: ZERO})))
         law, scale, _ = self.rescaled(x) if self.named([x]) else (UNIFORM, ZERO, ZERO)
         if law not in (NORMAL, UNIFORM, EXPONENTIAL):
             raise Unevaluable("the information of a law is not known")

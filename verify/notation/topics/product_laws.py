@@ -231,6 +231,7 @@ def _law_of_a_sequence(p: Parser, name: str, start: int) -> Term | None:
     if not isinstance(letter, Letter) or first != Number(1):
         return None
     j = fresh("j", INTEGER, last, *p.scope.bound.values())
+    place: Term
     if texts[1:] == ["^", repr(last)]:
         length, place = last, j
     elif texts[1:3] == ["_", "-"] and len(texts) == 4 and (left_out := p.scope.bound.get(texts[3])) is not None:

@@ -81,7 +81,8 @@ def _established(need: Term, theorems: list[Theorem], budget: Budget, helper: He
         if fails_in_floats(rest):
             return None
         is_within_reach = _nesting(rest) == 1 if has(rest, "average") else rest.op in ("not", "forall")
-        if is_within_reach and (holds := truth(rest, bits=1024)) is not None:
+        bits = 4096 if has(rest, "exponential", "gamma_law", "chi_squared_law") else 1024  # for a window on a half-line
+        if is_within_reach and (holds := truth(rest, bits=bits)) is not None:
             return holds or None
         goal = next(_open_parts(rest), rest)
         share = min(0.9, _SECONDS * 1000 / max(budget.work, 1))

@@ -36,7 +36,8 @@ from verify.search.general.shapes import is_coefficient, takes_a_shape
 T = TypeVar("T")
 _SLOPES: tuple[int | Fraction, ...] = (1, 1, 1, 0, 0, 0, -1, 2, Fraction(1, 2), Fraction(-1, 2), 10, Fraction(1, 10))
 _SHIFTS = (0, 0, 0, 0, 0, 1, 1, -1, Fraction(1, 2), Fraction(1, 10), 5)
-_STRIDES = (0, 1, 3, 10)
+# The weights of a normal variable and of a sign that take its place. The first two keep its variance.
+_BUMPS = (None, (Fraction(3, 5), Fraction(4, 5)), (Fraction(7, 25), Fraction(24, 25)), (1, 3), (1, 30))
 _PARAMETERS = (
     1,
     1,
@@ -181,9 +182,10 @@ class Draft:
         if frame.layout.kind == "chain" and len(self._last) == count:
             link = self._number((gene, "link"), _SLOPES)
             values = tuple(folded("add", y, folded("mul", link, z)) for y, z in zip(values, self._last, strict=True))
-        if self._has_a_bit and (stride := self._number((gene, "bump"), _STRIDES)) != ZERO:
-            values = (folded("add", values[0], folded("mul", stride, self._sign(owns[0]))), *values[1:])
-            self._has_a_bit = False
+        if self._has_a_bit and (mix := self.pick(_BUMPS)) is not None:
+            z, self._has_a_bit = self._factor((owns[0], 0), NORMAL), False
+            bumpy = folded("add", folded("mul", mix[0], z), folded("mul", mix[1], self._sign(owns[0])))
+            values = (put(values[0], {z: bumpy}), *values[1:])
         self._last = values
         return values
 
@@ -250,7 +252,11 @@ class Draft:
         parameters = self._parameters(law, _indices(given, at))
         if law.op == "normal" and len(owns) > 1:
             return tuple(y for own in owns for y in self._normal([own], *parameters))
-        if law.op == "normal" and self._has_a_bit and any(key == (owns[0], 0) for key, _ in self._bundles):
+        if (
+            law.op == "normal"
+            and self._has_a_bit
+            and any(((owns[0], 0), own) in self._bundles for own in (NORMAL, normal(0, *parameters[1])))
+        ):
             self._has_a_bit, (centred,) = False, self._normal(owns, (ZERO,), parameters[1])
             return (folded("add", parameters[0][0], folded("mul", self._sign(owns[0]), centred)),)
         if law.op in GAUSSIAN:
