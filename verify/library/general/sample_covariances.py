@@ -4,7 +4,7 @@ The score of a direction θ is its error |θᵀMθ| relative to θᵀSθ + a, wh
 Since 2 uᵀMu = (u + z)ᵀM(u + z) + (z − u)ᵀM(z − u) − 2 zᵀMz, the posteriors at u, −u and 0 together bound uᵀMu.
 """
 
-from verify.library.entries import axiom, lemma
+from verify.library.entries import lemma
 from verify.library.general.generating_functions import below, mgf
 from verify.library.general.likelihood_ratios import mean
 from verify.library.general.means import everywhere
@@ -15,13 +15,6 @@ from verify.library.steps import SUPPOSE_NOT, Step, at, at_point, cases, have, o
 _SQUARE = r"\mathbb{R}^{d \times d}"
 _SUMS, _SMOOTHING = "the laws of sums of matrices", "smoothing a quadratic form"
 _KOLTCHINSKII = "the bound of Koltchinskii and Lounici"
-
-axiom(
-    "inner_sum_of_matrices",
-    r"\langle H, \sum_{i=1}^n A_i \rangle = \sum_{i=1}^n \langle H, A_i \rangle",
-    [rf"H \in {_SQUARE}", rf"A_1, \dots, A_n \in {_SQUARE}"],
-    known_as="the definition of a sum of matrices",
-)
 
 
 def _gram(x: str) -> str:
@@ -36,7 +29,7 @@ lemma(
     [_POINTS, rf"a, b \in {SPACE}"],
     known_as=_SUMS,
     steps=[
-        use("inner_sum_of_matrices", H=r"a b^\top", A=r"x_i x_i^\top"),
+        use("inner_sum_of_matrix", H=r"a b^\top", M=r"x_i x_i^\top", n="n"),
         rf"a^\top {_GRAM} b = \langle a b^\top, {_GRAM} \rangle",
         r"\sum_{i=1}^n \langle a b^\top, x_i x_i^\top \rangle = \sum_{i=1}^n \langle a, x_i \rangle \langle b, x_i \rangle",
     ],
@@ -47,7 +40,7 @@ lemma(
     [_POINTS],
     known_as=_SUMS,
     steps=[
-        use("inner_sum_of_matrices", H=_TWIST, A=r"x_i x_i^\top"),
+        use("inner_sum_of_matrix", H=_TWIST, M=r"x_i x_i^\top", n="n"),
         rf"\sum_{{i=1}}^n \langle {_TWIST}, x_i x_i^\top \rangle = \sum_{{i=1}}^n 0",
         rf"\langle {_TWIST}, {_TWIST} \rangle = 2 \langle {_TWIST}, {_GRAM} \rangle",
         use("eq_of_distance_nonpos", X=_GRAM, Y=rf"{_GRAM}^\top"),
