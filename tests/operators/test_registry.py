@@ -95,6 +95,8 @@ NEVER_WRITTEN |= {*orders.MARKS, "argmin", "argmax", "conjugate", "only_if", "ha
 # tests/general/test_information.py prints and reads these, which need variables of any law.
 NEVER_WRITTEN |= {"entropy_in", "entropy_given", "information_in", "information_between", "information_given"}
 NEVER_WRITTEN |= {"differential_entropy", "joint_differential_entropy", "fisher_information", "volume_integral"}
+# These need measures or variables of any law, and are tried in tests/general.
+NEVER_WRITTEN |= {"law_given", "not_degenerate", "kl_beyond", "kl_given", "mean_against_given"}
 NEVER_WRITTEN |= {"convex", "concave", "strongly_convex", "off_its_chords", "increasing", "decreasing"}
 
 
