@@ -251,14 +251,21 @@ free_energy_concentrates = theorem(
         ),
         part(
             rf"\mathbb{{E}}[{TURNED}] = \mathbb{{E}}[F(\beta, \lambda)]",
-            [*MODEL, *ROTATION, r"U V \overset{d}{=} V", r"w \in \mathbb{R}^n", "w = U v", r"\|w\|_2 = 1", r"\beta > 0"],
+            [
+                *MODEL,
+                *ROTATION,
+                r"U V \overset{d}{=} V",
+                "w := U v",
+                r"\beta > 0",
+            ],
             says=r"Under the uniform prior, a rotation of the spike leaves $\mathbb{E} F$ as it is. So both bounds hold"
             " as well for a spike that is drawn independently of the noise.",
             steps=[
                 *is_integrable(),
+                (r"\|w\|_2 = 1", "A rotation keeps the length"),
                 *is_integrable(spike="w"),
             ],
-            using=from_library("spiked_mean_is_invariant", Z="G"),
+            using=from_library("spiked_mean_is_invariant", Z="G", w="w"),
         ),
     ],
     rests_on=[goe],
