@@ -49,7 +49,8 @@ normal_prior = theorem(
     id="lemma.normal_prior",
     kind="lemma",
     known_as="PAC-Bayes with a normal prior",
-    says=r"This is the PAC-Bayes inequality for the prior $\mathcal{N}(0, v I)$ and the posteriors $\mathcal{N}(u, v I)$.",
+    says=r"This is the PAC-Bayes inequality for the prior $\mathcal{N}(0, v I)$ and the posteriors"
+    r" $\mathcal{N}(u, v I)$.",
     also=[
         part(
             r"D(\mathcal{N}(u, v I_d) \| \mathcal{N}(0, v I_d)) = \frac{\|u\|_2^2}{2 v}",
@@ -341,8 +342,8 @@ TOO_FAR = Prediction("covariance", "error", DELTA, decay=0)
 SHARE = r"\frac{r + L}{n}"
 
 covariance_error_le = theorem(
-    rf"\mathbb{{P}}(\|\hat\Sigma - \Sigma\|_{{\mathrm{{op}}}} > 112 \|\Sigma\|_{{\mathrm{{op}}}} (\sqrt{{{SHARE}}} + {SHARE}))"
-    r" \le \delta",
+    rf"\mathbb{{P}}(\|\hat\Sigma - \Sigma\|_{{\mathrm{{op}}}} > 112 \|\Sigma\|_{{\mathrm{{op}}}}"
+    rf" (\sqrt{{{SHARE}}} + {SHARE})) \le \delta",
     [
         *POINTS,
         r"\mathrm{Tr}(\Sigma) > 0",

@@ -1,7 +1,6 @@
 """Divergences between distributions on a finite alphabet."""
 
 from verify.library.entries import lemma
-from verify.library.steps import use
 from verify.library.steps import have, use
 
 _LAWS = ["P, Q: distribution"]

@@ -84,7 +84,8 @@ _SEEN = r"\mathbf{1}\{q > 0\}"
 _REST = r"\log(m / q) (P X) + (q - m) P"
 compensation(
     "summand_about_a_point",
-    rf"{_summand('x', 'q')} = {_summand('x', 'm')} + \log(m / q) x + q - m \land {_summand('m', 'q')} = \log(m / q) m + q - m",
+    rf"{_summand('x', 'q')} = {_summand('x', 'm')} + \log(m / q) x + q - m"
+    rf" \land {_summand('m', 'q')} = \log(m / q) m + q - m",
     [r"x \ge 0", "m, q > 0"],
     steps=[
         r"m \log(m / q) - m + q \ge 0",

@@ -2,9 +2,9 @@
 
 from verify.library.entries import axiom, lemma
 from verify.library.general.laws import EXISTENCE, averaged, is_density
-from verify.library.general.likelihood_ratios import mean, surely
+from verify.library.general.likelihood_ratios import mean
 from verify.library.general.means import everywhere
-from verify.library.steps import have, let, use
+from verify.library.steps import have, use
 
 SPREAD = r"S \in \mathbb{S}^d_{++}"
 CENTRED = [r"Z: random vector in \mathbb{R}^d", SPREAD, r"Z \sim \mathcal{N}(0, S)"]
@@ -12,6 +12,7 @@ _G, _M = r"g: \mathbb{R}^d \to \mathbb{R}", r"m \in \mathbb{R}^d"
 _TILT = [r"m, w \in \mathbb{R}^d", "m = S w"]
 _LAW = r"\mathcal{N}(m, S)"
 _HAS_A_MEAN = rf"{averaged(_LAW)} \text{{ is defined}}"
+_RAW = r"\mu: named law on \mathbb{R}^d"  # it lets a formula range over variables, and take a density for a number
 _DENSITY = "the density of a normal vector"
 
 
@@ -25,7 +26,7 @@ _RATIO = f"e^{{{log_ratio('Z')}}}"
 axiom(
     "exists_normal_vector",
     rf"\exists Z : {CENTRED[2]}",
-    [*CENTRED[:2], r"\mu: named law on \mathbb{R}^d"],
+    [*CENTRED[:2], _RAW],
     known_as=EXISTENCE,
 )
 axiom("normal_as_shift", f"{averaged(_LAW)} = {mean('g(m + Z)')}", [*CENTRED, _G, _M, _HAS_A_MEAN], known_as=_DENSITY)
@@ -97,7 +98,7 @@ def _log_weight(x: str) -> str:
 lemma(
     "kl_of_conditioned_normal",
     rf"D({_CONDITIONED} \| \mathcal{{N}}(0, S)) = {_VALUE}",
-    [*_EVENT, _G, r"\mu: named law on \mathbb{R}^d"],
+    [*_EVENT, _G, _RAW],
     known_as=_DENSITY,
     steps=[
         have(is_density(_WEIGHT, _CONDITIONED, "Z"), use("density_of_conditioned_normal", g="x => g(x)")),

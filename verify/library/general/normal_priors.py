@@ -8,7 +8,7 @@ from verify.library.general.generating_functions import below, mgf
 from verify.library.general.likelihood_ratios import mean
 from verify.library.general.means import everywhere
 from verify.library.general.normal_laws import log_ratio
-from verify.library.steps import EACH_POINT, at, at_point, cases, have, let, obtain, take, use
+from verify.library.steps import EACH_POINT, at, at_point, have, obtain, take, use
 
 SPACE = r"\mathbb{R}^d"
 NOISE = [rf"Z: random vector in {SPACE}", r"Z \sim \mathcal{N}(0, v I_d)", "v > 0"]

@@ -8,9 +8,9 @@ from verify.library.entries import lemma
 from verify.library.general.generating_functions import below, mgf
 from verify.library.general.likelihood_ratios import mean
 from verify.library.general.means import everywhere
-from verify.library.general.normal_priors import NOISE, PROXY, SPACE, excess, gain, smoothed
+from verify.library.general.normal_priors import NOISE, PROXY, SPACE, excess
 from verify.library.general.quadratic_forms import with_strict_projections
-from verify.library.steps import SUPPOSE_NOT, Step, at, at_point, cases, have, obtain, take, use
+from verify.library.steps import SUPPOSE_NOT, Step, at, cases, have, obtain, take, use
 
 _SQUARE = r"\mathbb{R}^{d \times d}"
 _SUMS, _SMOOTHING = "the laws of sums of matrices", "smoothing a quadratic form"
@@ -31,7 +31,8 @@ lemma(
     steps=[
         use("inner_sum_of_matrix", H=r"a b^\top", M=r"x_i x_i^\top", n="n"),
         rf"a^\top {_GRAM} b = \langle a b^\top, {_GRAM} \rangle",
-        r"\sum_{i=1}^n \langle a b^\top, x_i x_i^\top \rangle = \sum_{i=1}^n \langle a, x_i \rangle \langle b, x_i \rangle",
+        r"\sum_{i=1}^n \langle a b^\top, x_i x_i^\top \rangle"
+        r" = \sum_{i=1}^n \langle a, x_i \rangle \langle b, x_i \rangle",
     ],
 )
 lemma(

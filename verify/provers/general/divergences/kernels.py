@@ -63,7 +63,7 @@ def by_the_marginal(goal: Claim, budget: Budget) -> Sketch | None:
             argument.use("compensation_of_a_kernel", Q=prior, **values)
             argument.use("mean_kl_nonneg", quiet=True, Q=values["M"], **values)
             argument.use("kl_nonneg_between", quiet=True, P=values["M"], Q=prior)
-    for score in (found for part in parts if (found := _mean_score(part)) is not None):
+    for score in (mean for mean in map(_mean_score, parts) if mean is not None):
         argument.use("mean_score_le_information", by=prove, W=score, **values)
     return argument.finish(lambda claim, share: chained(claim) or algebra(claim, share))
 

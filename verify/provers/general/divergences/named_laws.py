@@ -71,7 +71,7 @@ def _divergence_value(argument: Argument, p: Term, q: Term) -> None:
         argument.can(argument.have, eq(divergence, value), by_calculus, Prose("Here {0}.", eq(divergence, value)))
 
 
-def _as_a_measure(argument: Argument, term: Term, variable: Term, density: Term) -> Term | None:
+def _as_a_measure(argument: Argument, term: Term, variable: Term, density: Term) -> Term:
     """Put the mean under a density for that under its law, and return the function that is averaged."""
     x, law, body = term.args
     y = fresh("y", REAL if x.sort == INTEGER else x.sort, term)
