@@ -8,7 +8,7 @@ from verify.language.terms import Term
 from verify.operators.any_law import is_mean, mean
 from verify.operators.functions import function_of
 from verify.operators.logic import all_of, eq, succ, succeq
-from verify.operators.matrices import inverse, is_vector, transpose, zeros_like
+from verify.operators.matrices import inverse, is_vector, zeros_like
 from verify.provers.general.algebra import facts_about
 from verify.provers.general.means.pointwise import body_at, new_outcome
 from verify.provers.general.means.reasons import by_entry
@@ -21,8 +21,6 @@ from verify.provers.general.vectors.words import is_gram
 def about_a_mean_of_matrices(leaf: Term, goal: Claim) -> Iterator[Fact]:
     """E X Xᵀ is semidefinite, and E M⁻¹ ⪰ (E M)⁻¹ for a definite M."""
     if not is_mean(leaf) or not isinstance(leaf.sort, Matrix) or is_vector(leaf):
-        return
-    if goal.statement.op == "eq" and transpose(leaf) not in opened(goal.statement).args:  # but for its symmetry
         return
     if leaf not in leaves(goal.statement) or any(fact.op == "eq" and leaf in leaves(fact) for fact in goal.hypotheses):
         return

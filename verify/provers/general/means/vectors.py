@@ -51,6 +51,7 @@ from verify.provers.general.means.reasons import (
 from verify.provers.general.means.sight import Sight, inequalities
 from verify.provers.general.methods import method
 from verify.provers.general.unknowns import opened
+from verify.provers.general.vectors.entries import take_into_sums
 from verify.provers.general.vectors.words import frames_of, is_outer, length, pairing_of
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
@@ -120,7 +121,7 @@ def _of_a_matrix(term: Term, plan: Integrability) -> Reason | None:
         span = span_of(body) if body.op == "sum" else None
         if span is None or (each := plan.within(body, Integrability.integrable)) is None:
             return None
-        return because(eq(term, sum_(*span[:3], plan.place.mean(span[3]))), *needs, each, by=by_inner_products)
+        return because(eq(term, sum_(*span[:3], plan.place.mean(span[3]))), *needs, each, by=_term_by_term)
     for scale, left, core, right in frames:
         if core is not None:
             upright = core.args[0] if core.op == "transpose" else core
@@ -133,6 +134,13 @@ def _of_a_matrix(term: Term, plan: Integrability) -> Reason | None:
             left = *left, (plan.place.mean(core) if upright == core else transpose(plan.place.mean(upright)))
         values.append(scaled(scale, matrix_product((*left, *right))))
     return because(eq(term, sum_of(values)), *needs, by=by_inner_products)
+
+
+def _term_by_term(goal: Claim, budget: Budget) -> Sketch:
+    argument = Argument(goal, budget)
+    argument.step(mean_of_matrix)
+    take_into_sums(argument)
+    return argument.finish()
 
 
 def by_inner_products(goal: Claim, budget: Budget) -> Sketch:

@@ -211,6 +211,8 @@ def _through_a_sum(term: Term) -> Term | None:
     pair = _factors(term) if is_scalar(term.sort) else None
     if term.op == "trace":
         pair = identity_like(term.args[0]), term.args[0]
+    elif term.op == "inner" and isinstance(term.args[0].sort, Matrix):
+        pair = term.args[0], term.args[1]
     for u, whole in (pair, pair[::-1]) if pair else ():
         if (span := span_of(whole)) and span.op == "sum" and span.low == ONE and span.index not in u.free:
             return span.of(inner(u, span.body))
@@ -228,12 +230,16 @@ def _by_linearity(goal: Claim, budget: Budget) -> Sketch:
     return argument.finish()
 
 
+def take_into_sums(argument: Argument) -> None:
+    rewrite_each(argument, _through_a_sum, _by_linearity)
+
+
 @method(rank=43, share=0.5)
 def through_a_sum_of_vectors(goal: Claim, budget: Budget) -> Sketch | None:
     if not has(goal.statement, "sum") or has(goal.statement, "average"):
         return None
     argument = Argument(goal, budget)
-    rewrite_each(argument, _through_a_sum, _by_linearity)
+    take_into_sums(argument)
     return None if argument.goal == goal else argument.finish(prove)
 
 
