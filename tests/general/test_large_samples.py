@@ -68,6 +68,12 @@ def test_a_false_claim_is_not_upheld(statement: str, given: list[str]) -> None:
     assert status(statement, given, 4) in ("undecided", "refuted")
 
 
+@pytest.mark.slow
+def test_a_limit_that_may_be_infinite_is_not_refuted_by_a_divergent_sequence() -> None:
+    partial_sums = r"\lim_{n \to \infty} \sum_{i=1}^n a_i^2 = \sum_{i=1}^\infty a_i^2"
+    assert status(partial_sums, SEQUENCE[:1], 3) != "refuted"
+
+
 @pytest.mark.parametrize(
     ("statement", "given"),
     [

@@ -22,6 +22,7 @@ OF_NORMAL_VECTORS = (
     "differential_entropy_of_normal_vector",
     "normal_vector_entry",
     "normal_exp_square_mean",
+    "normal_exp_form_mean",
     "normal_centred",
     "normal_as_tilt",
     "exists_normal_vector",
@@ -42,7 +43,19 @@ def test_an_axiom_is_defined_and_true_wherever_the_search_looks(name):
         pytest.skip("the search cannot range over named laws; tests/general/test_laws.py tries instances")
     if name in OF_NORMAL_VECTORS:
         pytest.skip("the search cannot evaluate this for a general covariance")
+    if name == "central_limit":
+        pytest.skip("no model has an endless independent sample")
     assert doubt_about(claim) is None
+
+
+def test_the_mean_of_the_exponential_of_an_indefinite_form_agrees_with_quadrature():
+    formula = ENTRIES["normal_exp_form_mean"].claim.statement.args[1]
+    form, s = np.array([[1.0, 0.7], [0.7, -2.0]]), 0.1
+    nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+    points = np.stack(np.meshgrid(nodes, nodes), -1)
+    expected = (np.outer(weights, weights) * np.exp(s * (points @ form * points).sum(-1))).sum() / (2 * np.pi)
+    values = {x: np.atleast_2d({"A": form, "s": s, "n": 2.0}[x.name])[None] for x in formula.free}
+    assert Floats(values, {Symbol("n", INTEGER): 2}).plain(expand(formula)).item() == pytest.approx(expected)
 
 
 def test_the_mean_of_the_exponential_of_a_squared_length_agrees_with_quadrature():

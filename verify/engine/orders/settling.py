@@ -13,7 +13,7 @@ from verify.engine.orders.refuting import divergence_from
 from verify.engine.settling import with_domain
 from verify.engine.verdict import Verdict, cut_short, searched
 from verify.explain.proofs import Proof
-from verify.kernel.domains import meaning
+from verify.kernel.domains import finite, meaning
 from verify.kernel.rejection import Rejected
 from verify.language.claims import Claim
 from verify.language.errors import InputError
@@ -66,6 +66,9 @@ def settle_limit(claim: Claim, budget: Budget, seed: int, prover: Prover) -> Ver
         return None
     is_in_the_givens = claim.statement.args[0].args[0] in claim.symbols  # then it has no other reading
     verdict = settle_orders(order, budget.share(1 if is_in_the_givens else 0.85), seed, prover)
+    end = claim.statement.args[1]
+    if verdict.status is Status.REFUTED and end != INFINITY and not finite(end, claim.hypotheses):
+        verdict = Verdict(order, reason="the limit may be infinite")  # and then it is met by no aₙ + o(1)
     if verdict.status is Status.UNDECIDED and not is_in_the_givens:
         return None
     return replace(verdict, asked=claim.assuming(*verdict.added))

@@ -5,7 +5,7 @@ from functools import partial
 
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, is_scalar
-from verify.language.terms import Symbol, Term, apply
+from verify.language.terms import Symbol, Term, apply, has
 from verify.notation import build
 from verify.notation.givens import SPECIAL_GIVENS, Givens
 from verify.notation.integrals import ARROWS, COUNTERS, limit_point
@@ -81,6 +81,8 @@ def _convergence(p: Parser, left: Term) -> Term:
             p.fail(r"random variables converge in many senses. Write \xrightarrow{P} for one in probability.", sign)
         if right in (INFINITY, -INFINITY):
             return ge(left if right == INFINITY else -left, orders.little_omega(1))
+        if has(right, "infinity", "limit"):
+            p.fail(r"this may be infinite. Write \lim, or else say that the difference is o(1).", sign)
         return eq(left, orders.little_o(1) if right == ZERO else right + orders.little_o(1))
 
 
