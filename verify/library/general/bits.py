@@ -15,6 +15,13 @@ axiom(
     known_as="the definition of entropy",
 )
 lemma(
+    "entropy_of_zeros_and_ones",
+    rf"{OWN} = H_b(\mathbb{{P}}(X = 1))",
+    [X, r"X \in \{0, 1\}"],
+    known_as="the entropy of a bit",
+    steps=[r"\mathbb{P}(X = 0) + \mathbb{P}(X = 1) = 1", use("entropy_of_a_bit", X="X")],
+)
+lemma(
     "entropy_of_bernoulli",
     f"{OWN} = H_b(p)",
     COIN,

@@ -8,13 +8,14 @@ from verify.kernel.infinities import by_form
 from verify.language.claims import Claim
 from verify.language.sorts import is_scalar
 from verify.language.terms import Term, has
+from verify.operators.any_law import chance
 from verify.operators.arithmetic import ONE, is_finite
+from verify.operators.collections import finite_set
 from verify.operators.entropies import entropy_in, has_few_atoms, joined, members_of
 from verify.operators.functions import for_each, function_of, in_range
 from verify.operators.information import binary_entropy
 from verify.operators.laws import bare
 from verify.operators.logic import conjuncts, eq, le
-from verify.operators.sigma_algebras import generated
 from verify.provers.general.algebra import algebra, facts_about
 from verify.provers.general.arguments import Argument
 from verify.provers.general.families.spans import Span
@@ -28,21 +29,27 @@ from verify.provers.sketches import Sketch
 from verify.provers.tactics import ASSUMED
 from verify.runtime.budget import Budget
 
+_BITS = finite_set(0, 1)
+
 
 @facts_about
 def of_a_coin(leaf: Term, goal: Claim) -> Iterator[Fact]:
-    if leaf.op != "entropy_in" or not any(has(fact, "bernoulli") for fact in goal.hypotheses):
+    if leaf.op != "entropy_in" or leaf.args[0].op != "generated":
         return
+    outcome, x = leaf.args[0].args
+    values = {"X": function_of(outcome, x)}
     for fact in (*goal.hypotheses, *(instance.statement for instance in instances(goal, [leaf]))):
-        if fact.op == "has_law" and bare(fact.args[1]).op == "bernoulli":
-            (outcome, _, x), (p,) = fact.args, bare(fact.args[1]).args
-            if leaf == entropy_in(generated(outcome, x)):
-                yield Fact(eq(leaf, binary_entropy(p)), partial(_by_its_bias, function_of(outcome, x), p))
+        if fact.op == "has_law" and bare(fact.args[1]).op == "bernoulli" and fact.args[2] == x:
+            (p,) = bare(fact.args[1]).args
+            yield Fact(eq(leaf, binary_entropy(p)), partial(_by_lemma, "entropy_of_bernoulli", values | {"p": p}))
+        elif fact.op == "forall" and fact.args[1].op == "member" and fact.args[1].args == (x, _BITS):
+            value = binary_entropy(chance(eq(x, 1), outcome))
+            yield Fact(eq(leaf, value), partial(_by_lemma, "entropy_of_zeros_and_ones", values))
 
 
-def _by_its_bias(x: Term, p: Term, goal: Claim, budget: Budget) -> Sketch:
+def _by_lemma(name: str, values: dict[str, Term], goal: Claim, budget: Budget) -> Sketch:
     argument = Argument(goal, budget)
-    argument.use("entropy_of_bernoulli", X=x, p=p)
+    using(name, values, argument)
     return argument.finish(ASSUMED)
 
 
