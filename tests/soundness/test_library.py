@@ -26,6 +26,7 @@ OF_NORMAL_VECTORS = (
     "normal_centred",
     "normal_as_tilt",
     "exists_normal_vector",
+    "normal_rotation",
     "normal_sum",
     "normal_sum_of_matrix",
 )
@@ -45,6 +46,8 @@ def test_an_axiom_is_defined_and_true_wherever_the_search_looks(name):
         pytest.skip("the search cannot evaluate this for a general covariance")
     if name == "central_limit":
         pytest.skip("no model has an endless independent sample")
+    if name == "intermediate_value":
+        pytest.skip("the search cannot hit a root exactly")
     assert doubt_about(claim) is None
 
 
