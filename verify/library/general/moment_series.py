@@ -131,6 +131,16 @@ lemma(
         )
     ],
 )
+lemma(
+    "even_moment",
+    f"{mean('X^{2 k}')} = {mean('|X|^{2 k}')}",
+    [X, r"k \in \mathbb{N}", rf"{mean('X^{2 k}')} \text{{ is defined}}"],
+    known_as="the laws of powers",
+    steps=[
+        everywhere("X^{2 k} = |X|^{2 k}", use("even_power", x="X"), use("even_power", x="|X|"), "(|X|^2)^k = (X^2)^k"),
+        by("by_monotonicity"),
+    ],
+)
 series(
     "power_le_factorial_exp",
     r"x^k \le k! e^x",

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel import order, rewriting
+from verify.kernel import logic, order, rewriting
 from verify.kernel.calculus.integrals import linearity
 from verify.kernel.domains import meaning
 from verify.kernel.rejection import require
 from verify.language.claims import Claim, Prose
 from verify.language.sorts import REAL
-from verify.language.terms import Term, fresh, has, substitute
+from verify.language.terms import Number, Term, fresh, has, substitute
 from verify.operators import conditions
 from verify.operators.any_law import is_mean, mean
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_
 from verify.operators.calculus import integral
 from verify.operators.functions import function_of
 from verify.operators.logic import TRUE, all_of, cases, conjuncts, eq, le
+from verify.provers import by
 from verify.provers.general.arguments import Argument
 from verify.provers.general.likeness import fingerprint
 from verify.provers.general.means.chances import at_the_edge
@@ -112,6 +113,25 @@ def splitting_a_series(goal: Claim, budget: Budget) -> Sketch | None:
     return argument.finish()
 
 
+@method(rank=37, share=0.7)
+def by_the_size_of_an_even_moment(goal: Claim, budget: Budget) -> Sketch | None:
+    """E X²ᵏ is E |X|²ᵏ, of which the tails speak."""
+    if (relation := weak_relation(goal.statement)) is None or relation[0] != "le" or not is_mean(relation[1]):
+        return None
+    w, _, body = relation[1].args
+    if body.op != "pow" or body.args[0].op == "abs" or body.args[1].op != "mul" or body.args[1].args[0] != Number(2):
+        return None
+    argument = Argument(goal, budget)
+    equation = argument.use("even_moment", quiet=True, X=function_of(w, body.args[0]), k=body.args[1].args[-1])
+    kept = tuple(fact for fact in goal.hypotheses if fact.op != "is_finite" or relation[1] not in leaves(fact))
+
+    def of_the_size(claim: Claim, share: Budget) -> Sketch | None:
+        return by(logic.weaken, claim, kept, then=lambda lean: prove(lean, share))
+
+    argument.have(le(equation.args[1], relation[2]), of_the_size, say=None)
+    return argument.finish()
+
+
 def _tail_bounds(sight: Sight) -> Iterator[tuple[Term, Term, Term, Term, Term, Term]]:
     """Each hypothesis "P(v ≥ h(t)) ≤ B(t) from t₀ on", with its t, t₀, v, h and B."""
     for fact in sight.goal.hypotheses:
@@ -139,7 +159,7 @@ def from_all_tails(sight: Sight) -> Iterator[Reason]:
     for fact, t, start, v, h, bound in _tail_bounds(sight):
         for body in (body for body in sight.wanted if body.op != "indicator"):
             base, p = as_moment(body)
-            for y, power in dict.fromkeys([(abs_(base), p), (base, p), (body, ONE)]):
+            for y, power in dict.fromkeys([(abs_(base), p), (base, p), *([] if p.free else [(body, ONE)])]):
                 if (power == ONE and sight.has_a_mean(y)) or sight.place.is_nonnegative(y):
                     yield from _integrated(sight, fact, t, start, v, h, bound, body, y, power)
 
@@ -184,7 +204,7 @@ def _integrated(
     time = None if level is None else _solved(h, level, t, t)
     if time is None or sight.place.is_random(time) or (y != body and p == ONE):
         return
-    cuts = [start, _solved(bound, ONE, t, t)]
+    cuts = [start, None if p.free else _solved(bound, ONE, t, t)]  # a later one would ask for an incomplete Γ
     for cut in (cut for cut in cuts if cut is not None and (cut is start or sight.shows(le(start, cut)))):
         a = _solved(time, cut, s, s)
         if a is None:
@@ -212,9 +232,9 @@ def _show(
 
     def proof(goal: Claim, budget: Budget) -> Sketch:
         steps = Argument(goal, budget)
+        steps.have(equation, by_calculus)
         known = steps.use("moment_le_tails" if "p" in values else "mean_le_tails", **values)
         (tails,) = (leaf for leaf in leaves(known) if leaf.op == "integral")
-        steps.have(equation, by_calculus)
         steps.have(le(tails, equation.args[0]), _by_bodies(at_a_level))
         steps.have(le(tails, equation.args[1]))
         return steps.finish()
