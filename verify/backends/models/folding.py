@@ -170,6 +170,10 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction | None:
 
 
 def _relation(op: str, left: Term, right: Term) -> Term:
+    sides = (left, right)
+    roots = [x for x in sides if x.op == "pow" and x.args[1] == _HALF and is_total(x) and x.free]
+    if roots and all(x in roots or (isinstance(x, Number) and x.value >= 0) for x in sides):  # a length, by its square
+        return _relation(op, folded("pow", left, 2), folded("pow", right, 2))
     holds: bool | None = None
     if is_total(left) and is_total(right) and isinstance(gap := _sum((right, folded("neg", left))), Number):
         holds = {"eq": gap.value == 0, "ne": gap.value != 0, "lt": gap.value > 0, "le": gap.value >= 0}[op]
