@@ -8,6 +8,7 @@ POINTS = [r"x_1, \dots, x_n \in \mathbb{R}^d", r"a \in \mathbb{R}^n"]
 PAIRS = r"\sum_{i=1}^n \sum_{j=1}^n a_i a_j"
 DESIGN = r"X \in \mathbb{R}^{n \times d}"
 BOUNDED = [r"A \in \mathbb{R}^{d \times d}", r"v \in \mathbb{R}^d", r"|A_{ij}| \le b"]
+CURVED = [r"A \in \mathbb{S}^d", BOUNDED[1], r"m I \preceq A \preceq L I", r"0 < \eta \le 1/L", "m > 0"]
 HAT = [DESIGN, r"H := X (X^\top X)^{-1} X^\top", r"i \in \{1, \dots, n\}"]
 PREDICTOR = [r"X: random vector in \mathbb{R}^d", "Y: real random variable", r"S \in \mathbb{S}^d_{++}"]
 BEST = r"E[(Y - X^\top u)^2] \le E[(Y - X^\top v)^2]"
@@ -37,15 +38,13 @@ def slow(*case):
 @pytest.mark.parametrize(
     ("statement", "given"),
     [
-        (rf"{PAIRS} \langle x_i, x_j \rangle \ge 0", POINTS),
+        slow(rf"{PAIRS} \langle x_i, x_j \rangle \ge 0", POINTS),
         (r"|v^\top A v| \le b \|v\|_1^2", BOUNDED),
         slow(rf"{PAIRS} K_{{ij}} \ge 0", [r"K \in \mathbb{S}^n_+", POINTS[1]]),
         slow(r"\sum_{i=1}^n (x_i - x_1) (x_i - x_1)^\top \succeq 0", POINTS),
         slow(r"\mathrm{Tr}(\sum_{i=1}^n x_i x_i^\top) \le n R^2", [*POINTS, r"\|x_i\| \le R"]),
         slow(r"0 \le H_{ii} \le 1", HAT),
-        slow(
-            r"\|(I - \eta A) v\| \le (1 - \eta m) \|v\|", [*BOUNDED[:2], r"m I \preceq A \preceq I", r"0 < \eta \le 1"]
-        ),
+        slow(r"\|(I - \eta A) v\| \le (1 - \eta m) \|v\|", CURVED),
         slow(BEST, [*PREDICTOR, r"E[X X^\top] = S", *FITTED]),
         slow(r"\mathrm{Cov}(X + Y) = \mathrm{Cov}(X) + \mathrm{Cov}(Y)", [*TWO, r"X \perp Y"]),
         slow(r"E[M^{-1}] \succeq E[M]^{-1}", DEFINITE),

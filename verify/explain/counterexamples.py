@@ -14,7 +14,7 @@ from verify.explain.witnesses import Witness
 from verify.kernel.witness import Counterexample, Point, entries_of, opened, sizes_at
 from verify.language.claims import Claim, Prose, Slots
 from verify.language.models import Model
-from verify.language.sorts import ALPHABET, INTEGER, Kind, Letter, Matrix, RandomVariable, Table
+from verify.language.sorts import ALPHABET, INTEGER, Kind, Letter, Matrix, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, substitute, walk
 from verify.operators import expand
 from verify.operators.arithmetic import rational
@@ -23,6 +23,8 @@ from verify.operators.logic import RELATIONS, eq
 Shown = tuple[tuple[Symbol, Term], ...]
 
 _DIGITS = (6, 12, 24, 48)
+
+_OF_NUMBERS = {"preceq": "le", "prec": "lt", "succeq": "ge", "succ": "gt"}  # for matrices that have one entry
 
 
 def presented(counterexample: Counterexample) -> Witness:
@@ -72,7 +74,11 @@ def _in_a_model(counterexample: Counterexample, model: Model) -> Witness:
         while failed.op in ("and", "implies"):
             parts = failed.args[failed.op == "implies" :]
             failed = min(parts, key=lambda part: balls.value(expand(ground(part))).item())
-        relation = apply(failed.op, *map(ground, failed.args)) if _compares_numbers(failed) else failed
+        relation = failed
+        if _compares_numbers(failed):
+            operands = [ground(side) for side in failed.args]
+            op = _OF_NUMBERS.get(failed.op, failed.op) if is_scalar(operands[0].sort) else failed.op
+            relation = apply(op, *operands)
         sides = _sides(relation, balls) if _compares_numbers(failed) else []
         sides = [] if any(balls.unknown(side).any() for side in sides) else sides
         written = _told_apart(relation, sides, balls) if sides else ()

@@ -146,7 +146,8 @@ def sizes_of(values: Found) -> dict[str, Dim]:
 
 
 def _from_one(goal: Claim, budget: Budget, cited: bool = False, closely: bool = False) -> Sketch | None:
-    if not has_leaves(goal.statement):
+    is_on_matrices = goal.statement.op == "ne" and isinstance(goal.statement.args[0].sort, Matrix)
+    if not has_leaves(goal.statement) or is_on_matrices:  # as the search asks of each norm, and no entry shows it
         return None
     budget.spend(20)
     distinct = {candidate.fact: candidate for candidate in reversed(_candidates(goal, cited))}
