@@ -235,7 +235,7 @@ def need_several(givens: Samples, groups: list[Group]) -> None:
 @kind(
     rf"(?:{DEPENDENCE},? ?)?(?P<adjectives>(?:(?:{ADJECTIVES}),? ?)*)"
     r"(?:(?P<real>real(?:-valued)? )?(?:random (?P<shape>variable|vector|matrix|matrice)|"
-    r"(?P<other>event|(?:sigma|\\sigma|σ)[- ]?(?:algebra|field)))s?(?: (?:in|on) (?P<space>.+?))?)?"
+    r"(?P<other>event|(?:sigma|\\sigma|σ)[- ]?(?:algebra|field)))s?(?: (?:in|on) (?P<space>(?!\\?\{).+?))?)?"
 )
 def _random_objects(givens: Samples, p: Parser, words: re.Match[str]) -> bool:
     scope, dependence = givens.scope, (words["dependence"] or "").lower()

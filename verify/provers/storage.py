@@ -1,4 +1,4 @@
-"""Certificates as JSON. Terms and steps stand once, in tables, and are referred to by their places there."""
+"""Certificates and claims as JSON. Terms and steps stand once, in tables, and are referred to by their places there."""
 
 from collections.abc import Callable
 from dataclasses import fields
@@ -13,8 +13,8 @@ from verify.language.terms import Number, Symbol, Term, apply
 _SORTS = (sorts.Plain, sorts.Matrix, sorts.Letter, sorts.Table, sorts.RandomVariable, sorts.Law, sorts.Function)
 
 
-def encoded(certificate: Certificate) -> list[Any]:
-    """A table whose last row is the certificate. Its remarks are left out."""
+def encoded(whole: Certificate | tuple[Any, ...]) -> list[Any]:
+    """A table whose last row is the whole. Remarks are left out."""
     rows: list[Any] = []
     places: dict[Any, int] = {}
 
@@ -27,7 +27,7 @@ def encoded(certificate: Certificate) -> list[Any]:
             rows.append(row)
         return [places[key]]
 
-    reference(certificate)
+    reference(whole)
     return rows
 
 
@@ -65,7 +65,7 @@ _BUILDERS: dict[str, Any] = {
 }
 
 
-def decoded(rows: list[Any]) -> Certificate:
+def decoded(rows: list[Any]) -> Any:
     items: list[Any] = []
     for kind, *parts in rows:
         items.append(_BUILDERS[kind](*(items[part[0]] if isinstance(part, list) else part for part in parts)))

@@ -153,6 +153,15 @@ def _one_from_others(givens: Givens, p: Parser) -> bool:
     return False
 
 
+@kind(r"(?:real |finite )?random variables? (?:on|in) (?P<values>\\?\{.+\})")
+def _with_listed_values(givens: Givens, _names: Parser, words: re.Match[str]) -> bool:
+    r"""X: random variable on \{0, 1\}."""
+    names = re.sub(r"(?::|\b(?:is an?|is|are))\s*$", "", words.string[: words.start()].strip())
+    givens.take(f"{names}: real random variable")
+    givens.take(rf"{names} \in {words['values']}")
+    return True
+
+
 def _given(p: Parser) -> Term:
     known = read_sigma(p) if p.take_bar() else entropies.TRIVIAL
     if p.at("="):

@@ -21,6 +21,7 @@ from verify.provers.general.methods import Method, attempted, method, routine
 from verify.provers.general.universals import instances
 from verify.provers.general.unknowns import has_leaves, leaves, opened
 from verify.provers.lemmas.matching import Found, matching
+from verify.provers.readings import reading_of
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
 
@@ -76,7 +77,7 @@ def _operators(term: Term) -> frozenset[str]:
 
 
 def _absent_topics(goal: Claim) -> re.Pattern[str]:
-    """What the text of an entry shows if it is about something that the goal is not. Reading them all takes seconds."""
+    """What the text of an entry shows if it is about something that the goal is not."""
     parts = {part for whole in goal.parts for part in (*walk(whole), *walk(opened(whole)))}
     sorts = {part.sort for part in parts}
     sorts.update(*(sort.arguments for sort in sorts if isinstance(sort, Function)))
@@ -125,16 +126,16 @@ def _candidates(goal: Claim, cited: bool) -> list[_Candidate]:
     for entry in library.GENERAL:
         if goal.statement.op == "is_finite" and "finite" not in entry.statement:  # most conditions of a claim end here
             continue
-        if absent.search(entry.formula) or not _GENERAL.search(entry.formula) or _is_a_tool(entry.claim):
+        if absent.search(entry.formula) or not _GENERAL.search(entry.formula) or _is_a_tool(lemma := reading_of(entry)):
             continue
-        if _operators(entry.claim.statement).isdisjoint(_operators(goal.statement)):
+        if _operators(lemma.statement).isdisjoint(_operators(goal.statement)):
             continue
-        for values in islice(completed_values(entry.claim, goal), _MOST_WAYS):
+        for values in islice(completed_values(lemma, goal), _MOST_WAYS):
             with suppress(Rejected, SortError):
                 put = Substitution(values, sizes_of(values))
-                own = set(map(fingerprint, leaves(fact := reduced(put(entry.claim.statement)))))
+                own = set(map(fingerprint, leaves(fact := reduced(put(lemma.statement)))))
                 if own & wanted and entry.rests_on is not None and entry.is_cited == cited:
-                    needs = {fingerprint(reduced(put(need))) for need in entry.claim.hypotheses if has_leaves(need)}
+                    needs = {fingerprint(reduced(put(need))) for need in lemma.hypotheses if has_leaves(need)}
                     counts = len(own - known), len(wanted - own), len(needs - given)
                     found.append(_Candidate(*counts, entry.name, values, fact))
     return sorted(found, key=lambda candidate: candidate[:3])

@@ -1,0 +1,16 @@
+import pytest
+
+from verify.library import GENERAL
+from verify.provers.readings import stored_readings
+
+ADVICE = "run python -m verify.provers.readings"
+
+
+def test_each_formula_of_the_library_has_a_stored_reading():
+    assert set(stored_readings()) == {entry.formula for entry in GENERAL}, ADVICE
+
+
+@pytest.mark.slow
+def test_the_stored_readings_are_the_reader_s():
+    stale = [entry.name for entry in GENERAL if stored_readings()[entry.formula].parts != entry.claim.parts]
+    assert not stale, ADVICE
