@@ -90,6 +90,8 @@ def _absent_topics(goal: Claim) -> re.Pattern[str]:
         r"distribution|measure|channel": any(isinstance(sort, Table) for sort in sorts),
         r"\\psi_": "psi" in operators,
         r"\\prod": "product" in operators,
+        r"\\det": "det" in operators,
+        r"\{E\}_\{u \\in": any(part.op == "average" and has(part.args[2], "average") for part in parts),
         r"\\int|density": "integral" in operators or "density" in operators,
         r"sub-": "sub_" in operators,
     }
