@@ -20,6 +20,8 @@ GEOMETRIC = r"H(X) \le (1 + m) \log(1 + m) - m \log m"
         ("H(X^n) = n H_b(p)", [COINS, r"X_1, \dots, X_n: independent"], "proved"),
         ("H(X^n) = n H_b(p)", [COINS], "refuted"),
         (r"H(X^n) \le n \log 2", [COINS], "proved"),
+        (r"H(X) \le \log 2", [r"X: random variable on \{0, 1\}"], "proved"),
+        (r"H(X) \le \log 2", [r"X: random variable on \{0, 1, 2\}"], "refuted"),
         (r"H(X + Y) \ge \max(H(X), H(Y))", [TWO, r"X \perp Y"], "proved"),
         (r"H(X + Y) \ge \max(H(X), H(Y))", [TWO], "refuted"),
         (r"H(X \mid g(Y)) \ge H(X \mid Y)", [], "proved"),

@@ -22,6 +22,17 @@ lemma(
     steps=[r"\mathbb{P}(X = 0) + \mathbb{P}(X = 1) = 1", use("entropy_of_a_bit", X="X")],
 )
 lemma(
+    "entropy_of_zeros_and_ones_le",
+    rf"{OWN} \le \log 2",
+    [X, r"X \in \{0, 1\}"],
+    known_as="the uniform bound",
+    steps=[
+        r"0 \le \mathbb{P}(X = 1) \le 1",
+        r"H_b(\mathbb{P}(X = 1)) \le \log 2",
+        use("entropy_of_zeros_and_ones", X="X"),
+    ],
+)
+lemma(
     "entropy_of_bernoulli",
     f"{OWN} = H_b(p)",
     COIN,

@@ -11,6 +11,7 @@ from verify.language.terms import Term, has
 from verify.operators.any_law import chance
 from verify.operators.arithmetic import ONE, is_finite
 from verify.operators.collections import finite_set
+from verify.operators.elementary import log
 from verify.operators.entropies import entropy_in, has_few_atoms, joined, members_of
 from verify.operators.functions import for_each, function_of, in_range
 from verify.operators.information import binary_entropy
@@ -45,6 +46,7 @@ def of_a_coin(leaf: Term, goal: Claim) -> Iterator[Fact]:
         elif fact.op == "forall" and fact.args[1].op == "member" and fact.args[1].args == (x, _BITS):
             value = binary_entropy(chance(eq(x, 1), outcome))
             yield Fact(eq(leaf, value), partial(_by_lemma, "entropy_of_zeros_and_ones", values))
+            yield Fact(le(leaf, log(2)), partial(_by_lemma, "entropy_of_zeros_and_ones_le", values))
 
 
 def _by_lemma(name: str, values: dict[str, Term], goal: Claim, budget: Budget) -> Sketch:
