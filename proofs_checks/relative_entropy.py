@@ -11,8 +11,6 @@ PAIR = ["P, Q: distribution"]
 MEASURES = ["P, Q: probability measure"]
 POSITIVE_PAIR = ["P, Q: positive distribution"]
 BINARY_DIVERGENCE = r"d(a \| b) := a \log \frac{a}{b} + (1 - a) \log \frac{1 - a}{1 - b}"
-# For a claim about any laws whose formula is checked in a special case, which `only_for` names.
-BEYOND_THAT = "the lecture in its general form"
 
 kl_definition = theorem(
     r"D(P \| Q) = \sum_x P(x) \log \frac{P(x)}{Q(x)}",

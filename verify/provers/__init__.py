@@ -100,7 +100,7 @@ def prove(claim: Claim, budget: Budget) -> Sketch | None:
 
 
 def _is_beyond_the_fields(claim: Claim) -> bool:
-    """True for a claim on vectors that needs instances of its hypotheses, or the inequalities among their norms."""
+    """True for a claim that needs instances of its hypotheses, or the inequalities among the norms of vectors."""
     parts = [part for whole in claim.parts for part in walk(whole)]
     orders = {part.args[1] for part in parts if part.op == "vector_norm"} - {Number(2)}
     has_a_matrix = any(isinstance(x.sort, Matrix) and x.sort.columns != 1 for x in claim.symbols)
@@ -109,6 +109,7 @@ def _is_beyond_the_fields(claim: Claim) -> bool:
     on_entries = (fact for fact in claim.hypotheses if fact.op == "forall" and has(fact, "entry"))
     is_given = any(map(is_about_all_vectors, claim.hypotheses)) or any(has(fact, "eq") for fact in on_entries)
     is_over_pairs = any(part.op == "lt" and {side.sort for side in part.args} == {INTEGER} for part in parts)
+    is_given |= has(claim.statement, "kl") and any(f.op == "forall" and has(f, "mean_under") for f in claim.hypotheses)
     return is_given or (is_over_pairs and has_a_matrix) or has(claim.statement, "eigenvalue", "singular_value")
 
 

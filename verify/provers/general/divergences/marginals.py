@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import NamedTuple
 
+from verify.kernel.instances import by_lemma
 from verify.language.claims import Claim
 from verify.language.terms import Term, has, walk
 from verify.operators.any_law import is_mean
@@ -11,7 +12,7 @@ from verify.operators.arithmetic import ONE, ZERO
 from verify.operators.entropies import joined
 from verify.operators.functions import function_of
 from verify.operators.sigma_algebras import join
-from verify.provers.general.arguments import Argument
+from verify.provers.general.arguments import Argument, reduced
 from verify.provers.general.divergences.pairs import Instance, Pair, outermost
 from verify.provers.general.independence.parts import lies_in
 from verify.provers.general.methods import method
@@ -97,8 +98,15 @@ def is_an_output_density(goal: Claim, budget: Budget) -> Sketch | None:
         return None
     point, known, _, p = density.args
     argument = Argument(goal, budget)
-    argument.use("output_has_mass_one", quiet=True, P=function_of(point, p), K=known)
+    values = ("P", function_of(point, p)), ("K", known)
+    argument.step(by_lemma, "output_has_mass_one", values, by=_once_reduced)  # `use` would unclamp an index of K
     return argument.finish(ASSUMED)
+
+
+def _once_reduced(goal: Claim, budget: Budget) -> Sketch:
+    argument = Argument(goal, budget)
+    argument.suffices(reduced(goal.statement))
+    return argument.finish()
 
 
 @method(rank=5)

@@ -129,3 +129,19 @@ def by_efron_stein(goal: Claim, budget: Budget) -> Sketch | None:
             continue
         return argument.finish()
     return None
+
+
+@method(rank=33, share=0.5)
+def by_tensorising_entropy(goal: Claim, budget: Budget) -> Sketch | None:
+    """Ent Z is at most the sum of its mean entropies in one member, given the others."""
+    if goal.statement.op not in ("le", "ge") or not has(goal.statement, "mean_given"):
+        return None
+    low = goal.statement.args[goal.statement.op == "ge"]
+    if (
+        low.op != "entropy_functional"
+        or (sample := sample_of(substitute(low.args[1], {low.args[0]: OMEGA}), goal)) is None
+    ):
+        return None
+    argument, values = Argument(goal, budget), sample.values
+    argument.use("entropy_tensorises", Z=values["X"], F=values["F"], n=values["n"])
+    return argument.finish()
