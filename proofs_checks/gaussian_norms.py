@@ -310,10 +310,11 @@ bernstein_for_products = theorem(
     says=r"The points are centred, and their projections are sub-Gaussian with their own variance. The bracket is"
     r" $\theta^\top (\hat\Sigma - \Sigma) \eta$, for the sample covariance $\hat\Sigma$.",
     steps=[
-        (
+        step(
             rf"{GENERATING} \le \exp(\lambda^2 S^2 / n)",
             "Write each product as a difference of two squares, part these by Cauchy–Schwarz, and multiply over the"
             " points",
+            using=from_library("covariance_generating", X="X_i", S=r"\Sigma", a=r"\theta", b=r"\eta"),
         ),
     ],
     false_variants=[
