@@ -4,7 +4,7 @@ from functools import partial
 
 from verify.library.entries import lemma
 from verify.library.general.dual_formulas import BRACKET, donsker, gibbs
-from verify.library.general.likelihood_ratios import KL, LAWS, is_finite, mean
+from verify.library.general.likelihood_ratios import KL, LAWS, LOG_RATIO, definition, is_finite, mean
 from verify.library.steps import at, cases, have, let, obtain, use
 
 _F = "f: function"
@@ -26,6 +26,22 @@ donsker(
         use("mean_add", X="P (f - c)", Y="c P"),
         f"{mean('P f')} = {mean('P (f - c) + c P')}",
         f"= {KL} + c",
+    ],
+)
+_RATIO = r"\frac{dP}{dQ}"
+definition(
+    "kl_as_mean_under_the_second",
+    rf"{KL} = \mathbb{{E}}_Q[{_RATIO} \log {_RATIO}]",
+    [LAWS, r"Q = 0 \implies P = 0"],
+    steps=[
+        let(LOG_RATIO),
+        use("log_ratio_of_dominated", P="P"),
+        use("kl_as_mean", L=r"\ell(P, Q)"),
+        have(
+            rf"\forall \omega : Q \cdot ({_RATIO} \log {_RATIO}) = P \ell(P, Q)",
+            cases("P > 0", ["Q > 0", f"{_RATIO} = P / Q"], ["P = 0", f"{_RATIO} = 0"]),
+        ),
+        mean(rf"Q \cdot ({_RATIO} \log {_RATIO})") + " = " + mean(r"P \ell(P, Q)"),
     ],
 )
 _TILTED = r"e^f Q / \mathbb{E}_Q[e^f]"

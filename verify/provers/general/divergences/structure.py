@@ -58,7 +58,8 @@ def by_structure(divergence: Divergence, goal: Claim) -> Iterator[Instance]:
         others = {"f": f, "S": sets[0]}
         yield divergence.pair.instance("f_divergence_ge", **others)
     if divergence.term.op == "kl_between" and has(goal.statement, "density_ratio"):
-        yield Instance("kl_as_mean_of_log", tuple(zip("PQ", divergence.pair, strict=True)))
+        for form in ("kl_as_mean_of_log", "kl_as_mean_under_the_second"):
+            yield Instance(form, tuple(zip("PQ", divergence.pair, strict=True)))
     if divergence.term.op == "kl_between" and (tilt := _tilt(divergence.pair.q)):
         yield Instance("kl_to_tilted", (("P", divergence.pair.p), *tilt.items()))
     p, q = map(_channel_and_input, divergence.pair)
