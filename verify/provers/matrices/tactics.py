@@ -256,7 +256,9 @@ def eigenvector(goal: Claim, extreme: Term, symmetric: bool) -> Plan:
 def on_each_eigenvalue(goal: Claim, a: Term, base: Term, s: Symbol, f: Term) -> Plan:
     """If f(s) ≥ 0 at each eigenvalue s of B⁻¹A, then so is its sum over them; and f(A) ⪰ 0, when B = I."""
     require(s in f.free, "this is no function of the eigenvalue")
-    scalar = functions.at_an_eigenpair(granted(goal), a, base, s).showing(ge(f, 0))
+    # The eigenvector is named as it will be in the proof, where the statement is out of sight.
+    apart = granted(goal).showing(ge(substitute(f, {s: ONE}), 0))
+    scalar = functions.at_an_eigenpair(apart, a, base, s).showing(ge(f, 0))
     fact, matrix = functions.consequence(a, base, s, f), a if base.op == "identity" else inverse(base) @ a
     sides = _showing(goal, eq(a, transpose(a)), succ(base, zeros_like(base)))
     is_positive = Setting(goal).holds(succ(a, zeros_like(a)))

@@ -271,7 +271,7 @@ def entry_bounds(goal: Claim) -> Iterator[tuple[Term, Term]]:
         return a if len(indices) == 2 and set(place) == set(indices) and a.free.isdisjoint(indices) else None
 
     for fact in map(plain, goal.hypotheses):
-        indices = []
+        indices: list[Term] = []
         while fact.op == "forall" and fact.args[1].op == "implies":
             indices, fact = [*indices, fact.args[0]], fact.args[1].args[1]
         if fact.op in ("le", "lt") and (a := matrix_in(fact.args[0], indices)) is not None:

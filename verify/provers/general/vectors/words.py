@@ -138,7 +138,7 @@ def pairing_of(monomial: Term, w: Term) -> Pairing | None:
     """For a monomial of `form_of` that is linear or quadratic in the matrices that vary."""
     linear, weight = linear_factors(monomial, w)
     if len(linear) == 1:
-        return Pairing(*linear[0].args, weight)
+        return Pairing(linear[0].args[0], linear[0].args[1], weight)
     if len(linear) == 2 and all(is_vector(factor.args[0]) for factor in linear):
         (g, u), (h, v) = (factor.args for factor in linear)
         return Pairing(g @ transpose(h), u @ transpose(v), weight)
