@@ -141,6 +141,10 @@ def test_affine_functions_alone_are_no_test():
     [
         (r"\|X\|_{\psi_2} \lesssim \|X\|_{\psi_1}", []),
         (r"\|X^2\|_{\psi_1} \lesssim \|X\|_{\psi_2}", []),
+        (
+            r"\mathbb{P}(X \ge t) \le \exp(-c t^2 / \|X\|_{\psi_2})",
+            [r"\mathbb{E}[X] = 0", "t > 0", "c: absolute constant"],
+        ),
         (r"\|X\|_{\psi_2} \lesssim \sigma", [r"\sigma > 0", r"X: sub-Gaussian(\sigma^2)"]),
         (r"1 \lesssim \mathbb{E}[|X|]", [r"\mathbb{E}[X^2] = 1", r"\|X\|_{\psi_2} \le K"]),
     ],

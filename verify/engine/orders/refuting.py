@@ -187,7 +187,7 @@ def along(claim: Claim, budget: Budget, path: Path) -> Divergence | None:
         if (
             not quantities(fact)
             and not is_general(fact)
-            and not has(fact, "preceq", "succeq", "forall")
+            and not has(fact, "preceq", "succeq", "forall", "infinity")
             and not nearby.holds(fact)
             and fact.op != "eq"  # the limits see no identity, such as m² m⁻² = 1
         ):
