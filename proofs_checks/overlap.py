@@ -4,7 +4,7 @@ Now the spike $v$ of $Y = \lambda v v^\top + W$ is drawn from the uniform law $\
 is $F = \frac{1}{n \beta} \log \int e^{n \beta \sigma^\top Y \sigma / 2} d\nu$, and angle brackets around one function
 denote its mean under the matching Gibbs law. The estimate $\hat V = \mathbb{E}[v v^\top \mid Y]$ has the overlap
 $q = v^\top \hat V v$. We show that $q$ concentrates, by writing it as the derivative of a convex function that does.
-The identities hold for any measure $\nu$; concentration needs its symmetry.
+The identities hold for any measure $\nu$, and concentration at a fixed spike for any law on the sphere.
 """
 
 from math import exp
