@@ -85,8 +85,8 @@ SAMPLE = [r"X_1, \dots, X_n: real random variable", r"H(\sigma(X_i)) \text{ is f
 
 
 def _by_members(relation: str, *facts: str) -> list[Step]:
-    step = [at(i="k + 1"), *facts, rf"H(X^{{k+1}}) {relation} H(X^k) + H(\sigma(X_{{k+1}}))"]
-    base = [at(i="1"), r"H(X^1) = H(\sigma(X_1))"]
+    step: list[Step] = [at(i="k + 1"), *facts, rf"H(X^{{k+1}}) {relation} H(X^k) + H(\sigma(X_{{k+1}}))"]
+    base: list[Step] = [at(i="1"), r"H(X^1) = H(\sigma(X_1))"]
     return up_to_n(lambda k: rf"H(X^{k}) {relation} \sum_{{i=1}}^{k} H(\sigma(X_i))", base, step)
 
 

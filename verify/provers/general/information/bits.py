@@ -71,7 +71,12 @@ def finite_entropy(goal: Claim, budget: Budget) -> Sketch | None:
     argument.have(is_finite(entropy_in(last)))
     if others:
         argument.have(is_finite(entropy_in(joined(*others))))
-    using("entropy_of_join_le", {"K": entropy.args[0], "F": joined(*others or [last]), "G": last}, argument, quiet=True)
+    using(
+        "entropy_of_join_le",
+        {"K": entropy.args[0], "F": joined(*others) if others else last, "G": last},
+        argument,
+        quiet=True,
+    )
     return argument.finish(Sketch(by_form))
 
 
