@@ -256,6 +256,7 @@ def eigenvector(goal: Claim, extreme: Term, symmetric: bool) -> Plan:
 def on_each_eigenvalue(goal: Claim, a: Term, base: Term, s: Symbol, f: Term) -> Plan:
     """If f(s) ≥ 0 at each eigenvalue s of B⁻¹A, then so is its sum over them; and f(A) ⪰ 0, when B = I."""
     require(s in f.free, "this is no function of the eigenvalue")
+    require(s not in goal.symbols, "the eigenvalue is not new")
     # The eigenvector is named as it will be in the proof, where the statement is out of sight.
     apart = granted(goal).showing(ge(substitute(f, {s: ONE}), 0))
     scalar = functions.at_an_eigenpair(apart, a, base, s).showing(ge(f, 0))
