@@ -16,6 +16,7 @@ from verify.operators.tables import for_every
 from verify.provers.general.means.bounds import AtAnOutcome
 from verify.provers.general.means.integrability import why_finite
 from verify.provers.general.means.reasons import means_in
+from verify.provers.general.unknowns import leaves
 
 Around = Callable[[Term], Term]  # puts a statement under the binders that stand around a term
 _OPENED = (
@@ -82,6 +83,10 @@ def _conditions(term: Term, known: Claim, around: Around, found: list[Term], is_
     if is_mean(term):  # a mean within it is a constant that random terms are compared with
         inner = [leaf for leaf in means_in(term.args[2]) if not finite(leaf, known.hypotheses)]
         yield from (around(is_finite(leaf)) for leaf in inner if term.args[0] not in leaf.free and not is_asked)
+        for total in (leaf for leaf in leaves(term.args[2]) if leaf.op == "sum" and not is_asked):
+            if inside := _within(total := renamed(total, known.symbols), 3, known, around):
+                centres = (leaf for leaf in means_in(total.args[3]) if term.args[0] not in leaf.free)
+                yield from (inside[1](is_finite(leaf)) for leaf in centres if not finite(leaf, inside[0].hypotheses))
     if is_mean(term) and not is_asked and not _has_one_sign(term, known):
         yield around(is_finite(term))
     elif term.op == "average" and not is_mean(term) and not is_asked and ends(term, known.hypotheses) is None:

@@ -1,12 +1,12 @@
 """Chernoff's method: P(X ≥ s) ≤ E exp(λX) / exp(λs), at the best λ for a bound on the generating function."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from verify.kernel.rejection import Rejected
 from verify.language.sorts import REAL
-from verify.language.terms import Term, fresh, has, substitute, walk
+from verify.language.terms import Operand, Term, fresh, has, substitute, walk
 from verify.operators.arithmetic import ZERO
 from verify.operators.elementary import log
 from verify.operators.logic import TRUE, all_of, any_of, le, lt
@@ -42,13 +42,15 @@ def show_tail(argument: Argument, tail: Tail) -> None:
     level, decay = valued(tail.level, goal), tidy(-logarithm(valued(tail.chance, goal)))
 
     def follow(bound: Bound, route: _Route, criterion: Term) -> None:
-        fact = _show_for_positive_rates(argument, bound)
+        best = route.values.get("lam")
+        if best is None:
+            _show_for_positive_rates(argument, bound)
         show_values(argument, tail.level)
         show_values(argument, tail.chance)
         show(argument, criterion)
         values = {"A": random(tail.event), "X": random(bound.variable), "m": bound.mean, "p": tail.chance}
-        if "lam" in route.values:
-            argument.specialise(fact, route.values["lam"])
+        if best is not None:  # it may be 0, where the level is the mean
+            argument.specialise(_show_for_positive_rates(argument, bound, le), best)
         argument.use(route.lemma, with_entries, t=tidy(level - bound.mean), r=decay, **values, **route.values)
 
     bounds = islice(bounds_on(tail.variable, 1, goal, budget), MOST_BOUNDS)
@@ -68,17 +70,17 @@ def show_tail(argument: Argument, tail: Tail) -> None:
 
 def _has_logarithms_of(level: Term, decay: Term) -> bool:
     """True for an exponent such as t log t − t, where the level is no logarithm itself."""
-    logarithms = ("log", "weighted_log", "binary_kl")
+    logarithms = ("log", "weighted_log", "binary_kl", "kl")
     inside = (part for part in walk(decay) if part.op in logarithms and part.free & level.free)
     return not has(level, *logarithms) and any(
         part.args[-1].op != "symbol" or has(decay, "weighted_log") or part.args[-1] == level for part in inside
     )
 
 
-def _show_for_positive_rates(argument: Argument, bound: Bound) -> Term:
+def _show_for_positive_rates(argument: Argument, bound: Bound, order: Callable[[Operand, Operand], Term] = lt) -> Term:
     rate = fresh(r"\lambda", REAL, *argument.goal.symbols, bound.variable)
     domain = bound.shape.domain(Rate(rate, rate))
-    condition = lt(0, rate) if domain == TRUE else all_of(lt(0, rate), domain)
+    condition = order(0, rate) if domain == TRUE else all_of(order(0, rate), domain)
     return argument.have(*for_every_rate(bound, Rate(rate, rate), condition), say=None)
 
 
@@ -100,5 +102,5 @@ def _routes(bound: Bound, t: Term, r: Term) -> Iterator[_Route]:
     elif kind is Kind.EXPLICIT and v != ZERO:
         best = substitute(bound.shape.best, {SLOPE: tidy(t / v)})
         rate = Rate(best, best)
-        criterion = all_of(lt(0, best), bound.shape.domain(rate), le(r, best * t - v * bound.shape.at(rate)))
+        criterion = all_of(le(0, best), bound.shape.domain(rate), le(r, best * t - v * bound.shape.at(rate)))
         yield _Route("chernoff_bound", {"lam": best, "q": bound.exponent(rate)}, criterion)

@@ -13,6 +13,7 @@ from verify.operators import unfold
 from verify.operators.any_law import OMEGA, is_mean, is_random, mean
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, max_, min_, product_of, rational, sum_of
 from verify.operators.calculus import sum_, sup
+from verify.operators.elementary import log
 from verify.operators.functions import in_range, is_general
 from verify.operators.laws import bare
 from verify.operators.logic import TRUE, conjuncts, eq, le
@@ -85,6 +86,8 @@ def _bridges(statement: Term, goal: Claim) -> list[Term]:
     wholes = [statement, *(fact for fact in goal.hypotheses if not is_general(fact) and has(fact, *kinds))]
     parts = list(dict.fromkeys(part for x in wholes for part in walk(written_out(x)) if part.free <= x.free))
     pairs = [(part, logarithm(part.args[0])) for part in parts if part.op == "log"]
+    coins = (part for part in parts if part.op == "kl" and {law.op for law in part.args} == {"bernoulli"})
+    pairs += [(part, _between_coins(*(law.args[0] for law in part.args))) for part in coins]
     counts = (part for part in parts if part.op == "binomial" and rational(part.args[1]) == 2)
     pairs += [(part, part.args[0] * (part.args[0] - 1) / 2) for part in counts]
     if any(part.op in ("sum", "sup", "entry") for part in parts):
@@ -92,6 +95,10 @@ def _bridges(statement: Term, goal: Claim) -> list[Term]:
             opened = opened_norm(norm)
             pairs.append((norm**2, opened.args[0]) if opened.op == "sqrt" else (norm, opened))
     return [eq(old, new) for old, new in pairs if old != new]
+
+
+def _between_coins(a: Term, p: Term) -> Term:
+    return a * (log(a) - log(p)) + (1 - a) * (log(1 - a) - log(1 - p))
 
 
 def would_hold(statement: Term, goal: Claim, budget: Budget, closer: Method = by_z3) -> bool:

@@ -36,12 +36,12 @@ def of_a_bounded_variable(term: Term, sign: int, goal: Claim, budget: Budget) ->
         yield Bound(
             term, mean(term), tidy((b - a) ** 2 / 4), GAUSSIAN, by_lemma("hoeffding_generating", term, a=a, b=b)
         )
-    if (lows or highs) and (sides := [ends for side, ends in ((-1, lows), (1, highs)) if side * sign >= 0]):
-        for ends in zip(*sides, strict=False):
-            yield from _by_variance(term, sign, ends, goal, budget)
     if ZERO in lows and ONE in highs:
         coins = like_coins(term, ONE, valued(mean(term), goal), sign, _below_a_coin(term))
         yield from islice(coins, 1, None)
+    if (lows or highs) and (sides := [ends for side, ends in ((-1, lows), (1, highs)) if side * sign >= 0]):
+        for ends in zip(*sides, strict=False):
+            yield from _by_variance(term, sign, ends, goal, budget)
 
 
 def _below_a_coin(term: Term) -> Showing:
