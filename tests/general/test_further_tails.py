@@ -85,6 +85,18 @@ CASES = {
         "= m",
         "= m_i",
     ),
+    "covariances": (
+        rf"\mathrm{{Var}}({SUM} X_i) = {SUM} \mathrm{{Var}}(X_i) + \sum_{{i \ne j}} \mathrm{{Cov}}(X_i, X_j)",
+        r"X_1, \dots, X_n: real random variable",
+        r"+ \sum",
+        r"+ 2 \sum",
+    ),
+    "a divergence, for a level that may be the mean": (
+        rf"\mathbb{{P}}({SUM} X_i \ge n a) \le e^{{-n d(a \| p)}}",
+        FAMILY + APART + r"0 \le X_i \le 1; \mathbb{E}[X_i] = p; 0 < p \le a < 1",
+        r"p \le a",
+        r"a \le p",
+    ),
     "operator norm": (
         r"\mathbb{E}[\|A\|_{\mathrm{op}}] \le 14 \sqrt{n + m}",
         MATRIX + r"A_{ij}: sub-Gaussian(1); \mathbb{E}[A_{ij}] = 0",

@@ -164,3 +164,54 @@ uncorrelated(
         have(f"{mean('Z')} = {mean(total('(X_i - m)^2'))} - {mean(f'{_OFF}^2')} / n", by("at_each_outcome")),
     ],
 )
+_COVARIANCE, _CROSS = r"\mathrm{Cov}(X_i, X_j)", rf"(X_i - {mean('X_i')}) (X_j - {mean('X_j')})"
+_EACH, _OVER_J = r"\forall i \in \{1, \dots, n\} : ", r"\sum_{j=1}^n"
+_WITH_COVARIANCES = [FAMILY, integrable("X_i"), _EACH + rf"\forall j \in \{{1, \dots, n\}} : {integrable(_CROSS)}"]
+_DEVIATION, _ALL_CROSS = f"({total('X_i')} - {mean(total('X_i'))})", total(f"{_OVER_J} {_CROSS}")
+lemma(
+    "square_of_a_sum",
+    f"{total('x_i')}^2 = {total(f'{_OVER_J} x_i x_j')}",
+    [r"x_1, \dots, x_n \in \mathbb{R}"],
+    known_as="expanding the squares",
+)
+lemma(
+    "variance_by_covariances",
+    f"{variance(total('X_i'))} = {total(f'{_OVER_J} {_COVARIANCE}')}",
+    _WITH_COVARIANCES,
+    known_as="the bilinearity of covariance",
+    steps=[
+        use("mean_sum", X="X_i", n="n"),
+        have(
+            rf"\forall \omega : {_DEVIATION}^2 = {_ALL_CROSS}",
+            f"{_DEVIATION} = " + total(f"(X_i - {mean('X_i')})"),
+            use("square_of_a_sum", x=f"X_i - {mean('X_i')}", n="n"),
+        ),
+        have(
+            _EACH + f"{mean(f'{_OVER_J} {_CROSS}')} = {_OVER_J} {_COVARIANCE}",
+            use("mean_sum", X=rf"j, \omega => {_CROSS}", n="n"),
+        ),
+        use("mean_sum", X=f"{_OVER_J} {_CROSS}", n="n"),
+        have(f"{mean(f'{_DEVIATION}^2')} = {mean(_ALL_CROSS)}", by("by_monotonicity")),
+        have(f"{total(mean(f'{_OVER_J} {_CROSS}'))} = {total(f'{_OVER_J} {_COVARIANCE}')}", by("by_monotonicity")),
+    ],
+)
+_OFF_DIAGONAL = rf"\begin{{cases}} {_COVARIANCE} & i \ne j \\ 0 & \text{{otherwise}} \end{{cases}}"
+lemma(
+    "variance_by_other_covariances",
+    rf"{variance(total('X_i'))} = {total(variance('X_i'))} + \sum_{{i \ne j}} {_COVARIANCE}",
+    _WITH_COVARIANCES,
+    known_as="the bilinearity of covariance",
+    steps=[
+        _EACH + rf"{variance('X_i')} \text{{ is finite}}",
+        have(
+            _EACH + f"{_OVER_J} {_COVARIANCE} = {variance('X_i')} + {_OVER_J} {_OFF_DIAGONAL}",
+            use("sum_with_one_exception", a=f"j => {_COVARIANCE}", b=f"j => {_OFF_DIAGONAL}", k="i", n="n"),
+        ),
+        have(
+            f"{total(f'{_OVER_J} {_COVARIANCE}')} = " + total(f"({variance('X_i')} + {_OVER_J} {_OFF_DIAGONAL})"),
+            by("by_monotonicity"),
+        ),
+        rf"= {total(variance('X_i'))} + \sum_{{i \ne j}} {_COVARIANCE}",
+        use("variance_by_covariances", X="X_i", n="n"),
+    ],
+)

@@ -8,7 +8,7 @@ from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Number, Term, fresh, has, substitute, walk
 from verify.operators.any_law import is_mean, mean, variance_of
 from verify.operators.arithmetic import ONE, ZERO, product_of, sum_of
-from verify.operators.functions import for_each
+from verify.operators.functions import for_each, function_of
 from verify.operators.logic import TRUE, eq, implies, le, ne
 from verify.operators.matrices import shape, size_term, vector_norm, zeros
 from verify.operators.sigma_algebras import generated
@@ -227,6 +227,21 @@ def _without_crossing(then: Method, goal: Claim, budget: Budget) -> Sketch | Non
     for _, equation in found:
         equation.show(argument)
     return argument.finish(algebra)
+
+
+@method(rank=11)
+def by_covariances(goal: Claim, budget: Budget) -> Sketch | None:
+    """Var Σ Xᵢ = Σ Σ Cov(Xᵢ, Xⱼ), with the variances set apart or not."""
+    if goal.statement.op != "eq" or not has(goal.statement, "covariance_of"):
+        return None
+    for side in (side for side in goal.statement.args if side.op == "variance_of"):
+        w, total = side.args
+        if (span := sample_sum(total, w, goal)) is not None:
+            name = "variance_by_other_covariances" if has(goal.statement, "ne") else "variance_by_covariances"
+            argument = Argument(goal, budget)
+            argument.use(name, X=function_of(span.index, w, span.body), n=span.high)
+            return argument.finish()
+    return None
 
 
 @method(rank=13)
