@@ -31,7 +31,7 @@ lemma(
         use("operator_norm_nonneg", A="A"),
         have(
             rf"2 \lambda A \preceq {_REACH} I",
-            rf"2 \lambda A \preceq \|2 \lambda A\|_{{\mathrm{{op}}}} I",
+            r"2 \lambda A \preceq \|2 \lambda A\|_{\mathrm{op}} I",
             rf"\|2 \lambda A\|_{{\mathrm{{op}}}} = {_REACH}",
         ),
         r"2 \lambda A \prec I",
@@ -60,7 +60,7 @@ lemma(
     known_as="Bernstein's inequality, for a root",
     steps=[
         have(
-            rf"\forall u : 0 \le u \implies \mathbb{{P}}(|S - m| \ge u) \le 2 \exp(-\min(u^2 / (m w), u / w) / 2)",
+            r"\forall u : 0 \le u \implies \mathbb{P}(|S - m| \ge u) \le 2 \exp(-\min(u^2 / (m w), u / w) / 2)",
         ),
         rf"\mathbb{{P}}(|S - m| \ge {_FAR}) \le 2 \exp(-\min({_FAR}^2 / (m w), {_FAR} / w) / 2)",
         rf"t^2 / w \le \min({_FAR}^2 / (m w), {_FAR} / w)",

@@ -76,10 +76,10 @@ lemma(
         *_from("q", "b", "M", f"t / {_SIZE}"),
         take(r"\max(1, p, q)"),
         at(k="k"),
-        rf"|a_k| \le |L| + 1",
+        r"|a_k| \le |L| + 1",
         rf"|a_k| |b_k - M| \le (|L| + 1) (t / {_SIZE})",
         rf"|M| |a_k - L| \le |M| (t / {_SIZE})",
-        rf"|a_k b_k - L M| \le |a_k| |b_k - M| + |M| |a_k - L|",
+        r"|a_k b_k - L M| \le |a_k| |b_k - M| + |M| |a_k - L|",
     ),
 )
 

@@ -16,7 +16,7 @@ from verify.backends.approximations import first_copy
 from verify.backends.binders import limits_of
 from verify.backends.evaluation import Array, Sizes, Unevaluable, shape_of
 from verify.backends.floats import TIE, Floats
-from verify.language.sorts import INTEGER, OUTCOME, Function, Matrix, Letter
+from verify.language.sorts import INTEGER, OUTCOME, Function, Letter, Matrix
 from verify.language.terms import Symbol, Term, apply, fresh, has, substitute
 from verify.operators import expand, unfold
 from verify.operators.any_law import PROBABILITY, apart, chance, is_mean, mean
