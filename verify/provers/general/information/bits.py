@@ -33,7 +33,6 @@ from verify.runtime.budget import Budget
 _BITS = finite_set(0, 1)
 
 
-@facts_about
 def of_a_coin(leaf: Term, goal: Claim) -> Iterator[Fact]:
     if leaf.op != "entropy_in" or leaf.args[0].op != "generated":
         return
@@ -47,6 +46,9 @@ def of_a_coin(leaf: Term, goal: Claim) -> Iterator[Fact]:
             value = binary_entropy(chance(eq(x, 1), outcome))
             yield Fact(eq(leaf, value), partial(_by_lemma, "entropy_of_zeros_and_ones", values))
             yield Fact(le(leaf, log(2)), partial(_by_lemma, "entropy_of_zeros_and_ones_le", values))
+
+
+facts_about(of_a_coin)
 
 
 def _by_lemma(name: str, values: dict[str, Term], goal: Claim, budget: Budget) -> Sketch:
