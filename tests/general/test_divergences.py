@@ -1,10 +1,10 @@
 """Divergences of any laws, of products and of mixtures: each true claim beside a false neighbour."""
 
 import pytest
+from proving import is_proved_within
 
-from verify import InputError, provers
+from verify import InputError
 from verify.notation import read_claim, to_text
-from verify.runtime.budget import Budget, OutOfBudget
 
 ANY, FINITE = "P, Q: probability measure", "P, Q: distribution"
 FAMILY = [r"P_1, \dots, P_n: distribution", "Q: distribution", r"M := \frac{1}{n} \sum_{i=1}^n P_i"]
@@ -40,17 +40,10 @@ NEIGHBOURS = [
 ]
 
 
-def is_proved(statement, given, seconds):
-    try:
-        return provers.theorem_of(read_claim(statement, given), Budget(seconds, clock=lambda: 0.0)) is not None
-    except OutOfBudget:
-        return False
-
-
 @pytest.mark.parametrize(("true", "given", "false", "weaker"), NEIGHBOURS)
 def test_a_claim_is_proved_and_its_false_neighbour_is_not(true, given, false, weaker):
-    assert is_proved(true, given, 10)
-    assert not is_proved(false, weaker or given, 0.3)
+    assert is_proved_within(true, given, 10)
+    assert not is_proved_within(false, weaker or given, 0.3)
 
 
 @pytest.mark.parametrize(

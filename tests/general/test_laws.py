@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from proving import is_proved_within
 
 from verify import InputError, check, provers
 from verify.engine.verdict import Verdict
@@ -11,7 +12,7 @@ from verify.notation import read_claim, to_text
 from verify.operators.any_law import RICH_SPACE, sees_the_space
 from verify.provers.general.arguments import Argument
 from verify.provers.general.methods import prove
-from verify.runtime.budget import Budget, OutOfBudget
+from verify.runtime.budget import Budget
 
 slow = pytest.mark.slow
 VECTORS, FUNCTION = [r"u, v \in \mathbb{R}^d"], r"f: \mathbb{R} \to \mathbb{R}"
@@ -59,17 +60,10 @@ NEIGHBOURS = [
 ]
 
 
-def is_proved(statement, given, seconds):
-    try:
-        return provers.theorem_of(read_claim(statement, given), Budget(seconds, clock=lambda: 0.0)) is not None
-    except OutOfBudget:
-        return False
-
-
 @pytest.mark.parametrize(("true", "given", "false", "weaker"), NEIGHBOURS)
 def test_a_claim_is_proved_and_its_false_neighbour_is_not(true, given, false, weaker):
-    assert is_proved(true, given, 20)
-    assert not is_proved(false, weaker or given, 0.3)
+    assert is_proved_within(true, given, 20)
+    assert not is_proved_within(false, weaker or given, 0.3)
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,11 @@ from verify.notation import read_claim
 from verify.provers.tactics import provisos
 from verify.runtime.budget import Budget
 
-LINES = (Path(__file__).parents[1] / "cases" / "unprovable.jsonl").read_text("utf-8").splitlines()
+LINES = Path(__file__).with_name("unprovable.jsonl").read_text("utf-8").splitlines()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("case", map(json.loads, LINES), ids=lambda case: case["statement"])
+@pytest.mark.parametrize("case", list(map(json.loads, LINES)), ids=lambda case: case["statement"])
 def test_a_false_claim_is_not_proved(case):
     claim = read_claim(case["statement"], case["given"])
     claim = claim.assuming(*provisos(claim))

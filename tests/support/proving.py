@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from verify import provers
 from verify.kernel.rejection import Rejected
+from verify.notation import read_claim
 from verify.provers.sketches import Sketch
 from verify.provers.tactics import provisos
 from verify.runtime.budget import WORK_PER_SECOND, Budget, OutOfBudget
@@ -47,3 +48,10 @@ def follows(rule, goal, *data, work=300):
         premises = tuple(provers.prove(left, work_of(work)) for left in step.goals)
         return all(premises) and bool(proof_of(goal, work, lambda *_: Sketch(rule, data, premises)))
     return False
+
+
+def is_proved_within(statement, given, seconds):
+    try:
+        return provers.theorem_of(read_claim(statement, given), Budget(seconds, clock=lambda: 0.0)) is not None
+    except OutOfBudget:
+        return False
