@@ -4,7 +4,7 @@ Now the spike $v$ of $Y = \lambda v v^\top + W$ is drawn from the uniform law $\
 is $F = \frac{1}{n \beta} \log \int e^{n \beta \sigma^\top Y \sigma / 2} d\nu$, and angle brackets around one function
 denote its mean under the matching Gibbs law. The estimate $\hat V = \mathbb{E}[v v^\top \mid Y]$ has the overlap
 $q = v^\top \hat V v$. We show that $q$ concentrates, by writing it as the derivative of a convex function that does.
-The identities hold for any measure $\nu$, and concentration at a fixed spike for any law on the sphere.
+The identities, and concentration at a fixed spike, hold for any law $\nu$ on the sphere.
 """
 
 from math import exp
@@ -13,7 +13,6 @@ from typing import Any
 from proofs_checks.spiked import OBSERVED, ROTATION, STANDARD, goe, top_eigenvalue_limit
 from verify import Prediction, from_library, part, simulated, simulation, step, theorem
 
-PRIOR = [r"\nu: measure", r"\sigma: function to \mathbb{R}^n"]
 WEIGHTS = [
     *OBSERVED,
     r"s \in \mathbb{R}^n",
@@ -72,30 +71,26 @@ posterior_eq_gibbs = theorem(
 
 WEIGHT = r"e^{n \beta \sigma^\top (\lambda v v^\top + W) \sigma / 2}"
 GIBBS = [
-    *PRIOR,
+    r"\sigma: random vector in \mathbb{R}^n",
+    r"\|\sigma\|_2 = 1",
     r"v \in \mathbb{R}^n",
     r"W \in \mathbb{R}^{n \times n}",
     r"\beta > 0",
-    rf"Z := \int {WEIGHT} d\nu",
+    rf"Z := \mathbb{{E}}[{WEIGHT}]",
     r"F := \frac{1}{n \beta} \log Z",
-    rf"\langle f \rangle := \frac{{1}}{{Z}} \int f {WEIGHT} d\nu",
+    rf"q := \mathbb{{E}}[(v^\top \sigma)^2 {WEIGHT}] / Z",
 ]
-OVERLAP = r"(v^\top \sigma)^2"
+DERIVATIVES = from_library("derivatives_of_spiked_free_energy", V=r"\sigma", t=r"\lambda")
 
 free_energy_slope = theorem(
-    rf"\partial_\lambda F = \frac{{1}}{{2}} \langle {OVERLAP} \rangle",
+    r"\partial_\lambda F = q / 2",
     GIBBS,
     id="overlap.derivative",
     known_as="The overlap is a derivative",
-    says=r"Hold $\beta$ fixed and differentiate. Setting $\beta = \lambda$ afterwards gives $q / 2$.",
-    steps=[
-        (r"= \frac{1}{n \beta Z} \partial_\lambda Z", "The chain rule"),
-        (
-            rf"= \frac{{1}}{{n \beta Z}} \int \frac{{n \beta}}{{2}} {OVERLAP} {WEIGHT} d\nu",
-            r"Differentiate under the integral: this is an exponential family in $\lambda$",
-        ),
-        (rf"= \frac{{1}}{{2}} \langle {OVERLAP} \rangle", "This is the Gibbs average"),
-    ],
+    says=r"Let $\sigma$ have the prior law, hold $\beta$ fixed and differentiate. This is an exponential family in"
+    r" $\lambda$ with a bounded exponent, so we may do that under the mean. The Gibbs average $q$ is the posterior"
+    r" overlap if we set $\beta = \lambda$ afterwards.",
+    using=DERIVATIVES,
     also=[
         part(
             r"\mathbb{E}[\langle v v^\top, V V^\top \rangle] = v^\top \mathbb{E}[V V^\top] v",
@@ -103,10 +98,11 @@ free_energy_slope = theorem(
             says=r"At $\beta = \lambda$ the Gibbs law is the posterior. For a draw $V$ from it, the mean is $q$.",
         ),
     ],
+    require="proved",
     false_variants=[
-        part(rf"\partial_\lambda F = \langle {OVERLAP} \rangle", says="The factor $1/2$ is missing."),
+        part(r"\partial_\lambda F = q", says="The factor $1/2$ is missing."),
         part(
-            rf"\partial_\lambda F + \partial_\beta F = \frac{{1}}{{2}} \langle {OVERLAP} \rangle",
+            r"\partial_\lambda F + \partial_\beta F = q / 2",
             [*GIBBS, r"\beta = \lambda"],
             says=r"It is not the total derivative along $\beta = \lambda$.",
         ),
@@ -114,39 +110,23 @@ free_energy_slope = theorem(
     timeout=30,
 )
 
-VARIANCE = rf"\left(\langle (v^\top \sigma)^4 \rangle - \langle {OVERLAP} \rangle^2\right)"
+SECOND_MOMENT = [*GIBBS, rf"m := \mathbb{{E}}[((v^\top \sigma)^2)^2 {WEIGHT}] / Z"]
 
 free_energy_convex = theorem(
-    rf"\partial_\lambda^2 F = \frac{{n \beta}}{{4}} {VARIANCE}",
-    GIBBS,
+    r"\partial_\lambda^2 F = \frac{n \beta}{4} (m - q^2)",
+    SECOND_MOMENT,
     id="overlap.convex",
     known_as="Convexity of the free energy",
-    says="The second derivative is a Gibbs variance.",
-    steps=[
-        step(
-            rf"= \frac{{1}}{{2}} \partial_\lambda \langle {OVERLAP} \rangle",
-            "The first derivative",
-            using=free_energy_slope,
-        ),
-        (rf"= \frac{{n \beta}}{{4}} {VARIANCE}", "The quotient rule, and differentiation under the integral"),
-    ],
-    also=[
-        part(
-            r"\partial_\lambda^2 F \ge 0",
-            says=r"So $F$ is convex in $\lambda$.",
-            steps=[
-                (
-                    rf"= \frac{{n \beta}}{{4}} \langle ({OVERLAP} - \langle {OVERLAP} \rangle)^2 \rangle",
-                    "Centre the overlap",
-                ),
-                (r"\ge 0", "A mean of squares is not negative"),
-            ],
-        ),
-    ],
+    says=r"The second derivative is a multiple of the Gibbs variance of $(v^\top \sigma)^2$.",
+    using=DERIVATIVES,
+    also=[part(r"\partial_\lambda^2 F \ge 0", says=r"So $F$ is convex in $\lambda$.", using=DERIVATIVES)],
+    require="proved",
     false_variants=[
         part(r"\partial_\lambda^2 F \le 0", says="It is not concave."),
         part(
-            rf"\partial_\lambda^2 F = \frac{{n \beta}}{{2}} {VARIANCE}", says="Each derivative brings a factor $1/2$."
+            r"\partial_\lambda^2 F = \frac{n \beta}{2} (m - q^2)",
+            [*SECOND_MOMENT, "n = 2", r"\beta = 1", r"\lambda = 1"],
+            says="Each derivative brings a factor $1/2$.",
         ),
     ],
     timeout=30,
