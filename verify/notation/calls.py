@@ -7,8 +7,9 @@ from typing import NoReturn
 
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, TUPLE, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
-from verify.language.terms import Number, Symbol, Term, apply, substitute
+from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build, letters
+from verify.notation.arguments import with_arguments
 from verify.notation.parser import Parser, prefix
 from verify.notation.postfixes import need_whole_numbers
 from verify.notation.spaces import space
@@ -300,7 +301,7 @@ def call_definition(p: Parser, name: str, args: Sequence[Term]) -> Term:
     ]
 
     def read(parameters: list[Symbol]) -> Term:
-        return substitute(_body(p, name, parameters), dict(zip(parameters, args, strict=True)))
+        return with_arguments(p.scope, _body(p, name, parameters), dict(zip(parameters, args, strict=True)))
 
     exact = [Symbol(parameter.name, arg.sort) for parameter, arg in zip(parameters, args, strict=True)]
     body = p.first_that_reads([parameters, exact] if exact != parameters else [exact], read)
