@@ -151,3 +151,12 @@ def test_affine_functions_alone_are_no_test():
 )
 def test_a_model_with_a_free_scale_refutes_every_constant(statement, givens):
     assert settle(read_claim(statement, [X, *givens]), untimed(), 0).status == "refuted"
+
+
+@pytest.mark.slow
+def test_a_long_descent_is_tried_on_a_function_that_is_not_convex():
+    givens = [
+        *(F, "L > 0", "f: L-smooth", r"\forall z : f(m) \le f(z)", r"x_0 \in \mathbb{R}", r"T \in \mathbb{N}"),
+        r"x_{k+1} := x_k - \frac{1}{L} f'(x_k)",
+    ]
+    assert findings(r"f(x_T) - f(m) \le \frac{L}{2 T} (x_0 - m)^2", givens, Depth.THOROUGH).counterexample

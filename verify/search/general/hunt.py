@@ -30,6 +30,7 @@ from verify.search.general.trials import Trial
 from verify.search.rounding import intricacy
 
 _COVER, _THOROUGH = 700, 2200  # units of work
+_THOROUGH_OVER_SHAPES = 3500  # where it is spread over the shapes of unknown functions
 _CLEAR, _ROUGHLY_CLEAR = 1e-9, 1e-4  # relative violations that rounding, or probes and quadrature, cannot explain
 _GLARING = 0.05  # one that probes, which may miss where a given fails, hardly explain
 _LONG = 28  # the intricacy of a number with no short form
@@ -54,7 +55,8 @@ def search(claim: Claim, budget: Budget, seed: int, depth: Depth, helper: Helper
                     exact.widely(_COVER / 4)
                 hunt = hunt if hunt.points or not exact.points else exact
             if depth is not Depth.GLANCE:
-                hunt.widely(_COVER if depth is Depth.COVER else _THOROUGH)
+                thorough = _THOROUGH_OVER_SHAPES if len(hunt.plan.shapes()) > 1 else _THOROUGH
+                hunt.widely(_COVER if depth is Depth.COVER else thorough)
             finished = True
         except Found as found:
             counterexample = found.counterexample

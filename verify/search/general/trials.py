@@ -84,7 +84,10 @@ class Plan:
         """Each size in turn is large, and the others are small."""
         setting, dependence = self.setting(self.shapes()[0])
         small = dict.fromkeys(setting.integers, 1) | dict.fromkeys(setting.alphabets, 2)
-        for name, large in product(self.shapes()[:3], lengths):
+        choices = list(product(self.shapes()[:3], lengths))
+        if not dependence.indexed:  # with no sample, the shape of a function matters more than a size
+            choices.sort(key=lambda choice: lengths.index(choice[1]))
+        for name, large in choices:
             for sizes in setting.nearest_sizes(small | {x: large} for x in small):
                 if dependence.indexed and large > 5:
                     yield name, sizes, Layout("counts", 2)
