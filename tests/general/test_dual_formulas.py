@@ -1,8 +1,9 @@
 """Suprema over functions and laws, marginals and conditional divergences, and sums over the cube."""
 
 import pytest
+from proving import is_proved_within
 
-from tests.general.test_divergences import ANY, is_proved
+from tests.general.test_divergences import ANY
 from verify import InputError, check
 from verify.notation import read_claim, to_text
 
@@ -53,14 +54,14 @@ NEIGHBOURS = [
 
 
 def test_a_supremum_over_functions_is_a_divergence():
-    assert is_proved(*NEIGHBOURS[0][:2], 10)
+    assert is_proved_within(*NEIGHBOURS[0][:2], 10)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("true", "given", "false", "weaker"), NEIGHBOURS)
 def test_a_claim_is_proved_and_its_false_neighbour_is_not(true, given, false, weaker):
-    assert is_proved(true, given, 10)
-    assert not is_proved(false, weaker or given, 0.3)
+    assert is_proved_within(true, given, 10)
+    assert not is_proved_within(false, weaker or given, 0.3)
 
 
 @pytest.mark.slow
