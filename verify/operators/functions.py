@@ -22,7 +22,7 @@ from verify.language.sorts import (
     matrix_sort,
 )
 from verify.language.terms import Term, has, substitute
-from verify.operators.arithmetic import ONE, between, is_finite
+from verify.operators.arithmetic import INFINITY, ONE, between, is_finite
 from verify.operators.collections import tuple_
 from verify.operators.logic import all_of, forall, implies
 from verify.operators.matrices import dim_of
@@ -94,6 +94,11 @@ def is_general(term: Term) -> bool:
     """True if it speaks of an unknown function, a family or any law."""
     own = isinstance(term.sort, Function) or term.sort in (OUTCOME, SIGMA_ALGEBRA) or term.op == "vector"
     return own or any(map(is_general, term.args))
+
+
+def is_sequence_limit(term: Term) -> bool:
+    """True of lim aₙ as n → ∞, for a sequence that is no formula."""
+    return term.op == "limit" and term.args[0].sort == INTEGER and term.args[1] == INFINITY and is_general(term.args[3])
 
 
 def in_range(index: Term, high: Term | int, low: Term | int = 1) -> Term:

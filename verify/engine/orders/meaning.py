@@ -17,7 +17,7 @@ from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import OPERATORS, Symbol, Term, fresh, has, rebuild, walk
 from verify.operators.arithmetic import INFINITY, max_, rational
 from verify.operators.calculus import limit
-from verify.operators.functions import is_general
+from verify.operators.functions import is_general, is_sequence_limit
 from verify.operators.logic import and_, eq, ge, gt, le, lt, ne
 from verify.operators.orders import MARKS, REMAINDERS, UP_TO_CONSTANTS, little_o, little_omega, tends_to
 
@@ -56,23 +56,19 @@ def from_the_first_term(term: Term) -> Term:
     """With each limit of a sequence that is no formula taken at max(n, 1), so that its body is defined throughout."""
     if not has(term, "limit") or not is_general(term):
         return term
-    if not _is_of_a_sequence(term):
+    if not is_sequence_limit(term):
         return term if OPERATORS[term.op].scope else with_operands(term, map(from_the_first_term, term.args))
     n, point, side, body = term.args
     plain = Substitution({max_(n, 1): n})(from_the_first_term(body))
     return limit(n, point, side, Substitution({n: max_(n, 1)})(plain))
 
 
-def _is_of_a_sequence(term: Term) -> bool:
-    return term.op == "limit" and term.args[0].sort == INTEGER and term.args[1] == INFINITY and is_general(term.args[3])
-
-
 def as_an_order(claim: Claim) -> Claim | None:
     """lim aₙ = L, for a sequence that is no formula, as aₙ = L + o(1). An n in the givens is the one that moves."""
-    if claim.statement.op != "eq" or not _is_of_a_sequence(claim.statement.args[0]):
+    if claim.statement.op != "eq" or not is_sequence_limit(claim.statement.args[0]):
         return None
     (n, point, _, body), end = claim.statement.args[0].args, claim.statement.args[1]
-    if n in Claim(end).symbols or (has(end, "infinity") and end != INFINITY and not _is_of_a_sequence(end)):
+    if n in Claim(end).symbols or (has(end, "infinity") and end != INFINITY and not is_sequence_limit(end)):
         return None
     statement = ge(body, little_omega(1)) if end == INFINITY else eq(body, from_the_first_term(end) + little_o(1))
     return claim.showing(statement).assuming(tends_to(n, point, 0))

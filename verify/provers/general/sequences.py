@@ -18,7 +18,7 @@ from verify.operators.any_law import OMEGA, is_mean
 from verify.operators.arithmetic import INFINITY, ONE, ZERO, is_finite, max_, product_of, sum_of
 from verify.operators.calculus import limit
 from verify.operators.elementary import normal_cdf
-from verify.operators.functions import for_each, function_of, is_general
+from verify.operators.functions import for_each, function_of, is_general, is_sequence_limit
 from verify.operators.logic import eq, forall, le
 from verify.provers.general.arguments import Argument
 from verify.provers.general.independence.normal_approximation import standardised
@@ -28,10 +28,6 @@ from verify.provers.general.tails.forms import affine, body_of, is_a_sample_sum,
 from verify.provers.general.tails.knowledge import facts_on, gaps_of
 from verify.provers.sketches import Sketch
 from verify.runtime.budget import Budget
-
-
-def _is_of_a_sequence(term: Term) -> bool:
-    return term.op == "limit" and term.args[0].sort == INTEGER and term.args[1] == INFINITY and is_general(term.args[3])
 
 
 @method(rank=8, share=0.9)
@@ -45,7 +41,7 @@ def by_the_laws_of_limits(goal: Claim, budget: Budget) -> Sketch | None:
 
 
 def _innermost(statement: Term) -> Term | None:
-    closed = (part for part in walk(statement) if _is_of_a_sequence(part) and part.free <= statement.free)
+    closed = (part for part in walk(statement) if is_sequence_limit(part) and part.free <= statement.free)
     return min(closed, key=size, default=None)
 
 

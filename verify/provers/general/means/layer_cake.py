@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel import logic, order, rewriting
+from verify.kernel import logic, rewriting
 from verify.kernel.calculus.integrals import linearity
 from verify.kernel.domains import meaning
 from verify.kernel.rejection import require
@@ -18,6 +18,7 @@ from verify.operators.functions import function_of
 from verify.operators.logic import TRUE, all_of, cases, conjuncts, eq, le
 from verify.provers import by
 from verify.provers.general.arguments import Argument
+from verify.provers.general.families.equations import by_bodies
 from verify.provers.general.likeness import fingerprint
 from verify.provers.general.means.chances import at_the_edge
 from verify.provers.general.means.closed_forms import by_calculus, value_of
@@ -26,20 +27,11 @@ from verify.provers.general.means.integrability import as_moment
 from verify.provers.general.means.pointwise import body_at, new_outcome, outside_leaves, weak_relation
 from verify.provers.general.means.reasons import Reason, apart_from_goal, instance_of, means_in
 from verify.provers.general.means.sight import Sight, inequalities
-from verify.provers.general.methods import Method, method, prove, routine
+from verify.provers.general.methods import method, prove, routine
 from verify.provers.general.unknowns import leaves, opened
 from verify.provers.sketches import Sketch
 from verify.provers.tactics import ASSUMED
 from verify.runtime.budget import Budget
-
-
-def _by_bodies(then: Method = routine) -> Method:
-    def proof(goal: Claim, budget: Budget) -> Sketch:
-        argument = Argument(goal, budget)
-        argument.step(order.congruence)
-        return argument.finish(then)
-
-    return proof
 
 
 def _bound_symbol(inner: Claim, outer: Claim) -> Term:
@@ -69,20 +61,20 @@ def _as_a_mean(argument: Argument, whole: Term) -> Term:
         mended = goal.statement.args[0]
         plain = substitute(inner, {w: _bound_symbol(goal, argument.goal)})
         step.have(eq(plain, goal.statement.args[1]), by_calculus)
-        step.have(eq(mended, plain), _by_bodies())
+        step.have(eq(mended, plain), partial(by_bodies, then=routine))
         return step.finish()
 
     def at_a_level(goal: Claim, budget: Budget) -> Sketch:
         step = Argument(goal, budget)
         plain = substitute(mean(layer, w), {t: _bound_symbol(goal, argument.goal)})
-        step.have(eq(goal.statement.args[1], plain), _by_bodies())
+        step.have(eq(goal.statement.args[1], plain), partial(by_bodies, then=routine))
         return step.finish()
 
     def proof(goal: Claim, budget: Budget) -> Sketch:
         steps = Argument(goal, budget)
         of_means, of_integrals = steps.use(f"tonelli_{name}", W=function_of(t, w, total), **ends).args
-        steps.have(eq(of_integrals, mean(value, w)), _by_bodies(at_an_outcome))
-        steps.have(eq(whole, of_means), _by_bodies(at_a_level))
+        steps.have(eq(of_integrals, mean(value, w)), partial(by_bodies, then=at_an_outcome))
+        steps.have(eq(whole, of_means), partial(by_bodies, then=at_a_level))
         return steps.finish()
 
     fact = eq(whole, mean(value, w))
@@ -235,7 +227,7 @@ def _show(
         steps.have(equation, by_calculus)
         known = steps.use("moment_le_tails" if "p" in values else "mean_le_tails", **values)
         (tails,) = (leaf for leaf in leaves(known) if leaf.op == "integral")
-        steps.have(le(tails, equation.args[0]), _by_bodies(at_a_level))
+        steps.have(le(tails, equation.args[0]), partial(by_bodies, then=at_a_level))
         steps.have(le(tails, equation.args[1]))
         return steps.finish()
 
