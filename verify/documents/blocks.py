@@ -108,6 +108,8 @@ class _Blocks:
         if directive := _DIRECTIVE.fullmatch(info):
             start = opener.text.index("}", column) + 1
             argument = opener[start : start + len(directive["argument"])]
+            if directive["name"] == "math":
+                return _display(argument, body)
             return self._directive(directive["name"].lower(), argument, body.sub(_OPTIONS, ""))
         if token.markup.startswith(":"):  # Pandoc's `::: proof`, `::: {.lemma}` and `::: {#thm-name}`
             return _in_environment(re.findall("[a-z]+", info), self._nested(body))
@@ -115,8 +117,6 @@ class _Blocks:
 
     def _directive(self, name: str, argument: Located, body: Located) -> Located:
         name = name.rpartition(":")[2] if name.startswith(("prf:", "proof:")) else name
-        if name == "math":
-            return _display(argument, body)
         if name == "include":
             return argument.between("\n\\input{", "}\n")
         if name == "eval-rst":
@@ -148,14 +148,17 @@ def _edge(side: str, name: str) -> str:
 
 def _display(argument: Located, body: Located) -> Located:
     """Sphinx sets the argument, and each run of lines between blank ones, on a row of its own."""
-    text = Located.join([argument.between("", "\n\n"), body])
-    return text.sub(_BLANK_BETWEEN_EQUATIONS, lambda match: match["edge"] or "\n\\\\\n").between("$$\n", "\n$$\n")
+    options = _OPTIONS.match(body.text)
+    label = re.search(r"\b(?:label|name):[ \t]*([^\s{}]+)", options[0]) if options else None
+    text = Located.join([argument.between("", "\n\n"), body.sub(_OPTIONS, "")])
+    rows = text.sub(_BLANK_BETWEEN_EQUATIONS, lambda match: match["edge"] or "\n\\\\\n")
+    return rows.between(f"$$\\label{{{label[1]}}}\n" if label else "$$\n", "\n$$\n")
 
 
 def _rest_maths(text: Located, match: re.Match[str]) -> str | Located:
     if match["body"] is None:
         return "{math}"
-    return _display(text.group(match, "argument"), text.group(match, "body").sub(_OPTIONS, ""))
+    return _display(text.group(match, "argument"), text.group(match, "body"))
 
 
 def _dedented(lines: list[Located], columns: int) -> Located:

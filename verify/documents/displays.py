@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from verify.documents.located import Located
 from verify.documents.outline import Formula, Sentence
 from verify.documents.relations import IMPLICATION, RELATION, Kind, Relation, relation
-from verify.documents.tex import Cursor, argument_at
+from verify.documents.tex import LABEL, Cursor, argument_at, labels_in, references_in
 from verify.documents.tidying import rewrite_commands, tidy
 
-BRACE_MARK = r"\Upsilon"
+BRACE_MARK = r"\mathrm{BRACE}"
 
 
 @dataclass(eq=False)
@@ -27,6 +27,8 @@ class Chain:
     under_brace: bool = False
     # For a claim under a brace: the side that it stands in, with BRACE_MARK at its place.
     surroundings: str = ""
+    # The labels and tags of its rows, or of the display if that is numbered as a whole.
+    labels: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return self.sides[0] + "".join(f" {r.sign} {s}" for r, s in zip(self.relations, self.sides[1:], strict=True))
@@ -41,6 +43,7 @@ class _Is(Enum):
     GAP = auto()
     COLUMN = auto()
     ROW = auto()
+    LABEL = auto()
 
 
 @dataclass(frozen=True)
@@ -54,13 +57,15 @@ _TEXT = r"\\(?:text|textrm|textit|textbf|textup|textnormal|textsf|mbox|hbox|emph
 _TOKEN = re.compile(
     rf"""(?P<ROW>\\\\) | (?P<COLUMN>&) | (?P<GAP>\\q?quad(?![A-Za-z])) | (?P<COMMA>[,;])
        | (?P<stacked>\\(?:overset|underset|stackrel)(?![A-Za-z])) | (?P<text>{_TEXT})
-       | (?P<WORDS>\\(?:forall|exists|because|therefore)(?![A-Za-z])|[∀∃∵∴])
+       | (?P<WORDS>\\(?:forall|exists|because|therefore)(?![A-Za-z])|[∀∃∵∴]|\(?\\(?:eq|[cC])?ref\{{[^{{}}]*\}}\)?)
+       | (?P<LABEL>\\rowlabel\{{[^{{}}]*\}})
        | (?P<open>\\begin\s*\{{[^{{}}]*\}}|\\?\{{|[(\[]|\\(?:langle|lbrace|lbrack)(?![A-Za-z])|\\left\s*<)
        | (?P<close>\\end\s*\{{[^{{}}]*\}}|\\?\}}|[)\]]|\\(?:rangle|rbrace|rbrack)(?![A-Za-z])|\\right\s*>)
        | [_^]\s*\\perp | (?P<ARROW>{IMPLICATION.pattern}) | (?P<RELATION>{RELATION.pattern}) | \\[A-Za-z]+ | \\.""",
     re.VERBOSE,
 )
 _ROW_OPENING_WITH_RELATION = re.compile(rf"\s*&?\s*(?:{RELATION.pattern}|\\overset|\\stackrel)")
+_NUMBERED_BY_ROW = re.compile(r"\s*\\begin\s*\{(?:align|alignat|flalign|gather|eqnarray|IEEEeqnarray)\*?\}")
 _BRACE = re.compile(r"\\(underbrace|overbrace|underbracket)(?![A-Za-z])")
 _ENDS_OPEN = re.compile(r"(?:[-+*/^_]|\\(?:cdot|times|pm|cup|cap))\s*$")
 _STARTS_OPEN = re.compile(r"\s*(?:[-+*/]|\\(?:cdot|times|pm|cup|cap|left\s*\.)(?![A-Za-z]))")
@@ -84,11 +89,19 @@ _SPLIT_DELIMITER = re.compile(r"\\right\s*\.\s*\\left\s*\.")
 def chains(formula: Located) -> list[Chain]:
     """The chains of a formula in the order written, then those that its braces claim."""
     braced: list[Chain] = []
-    formula = tidy(formula)
+    labels, by_row = labels_in(formula.text), _NUMBERED_BY_ROW.match(formula.text)
+    formula = tidy(formula.sub(LABEL, lambda label: _row_label(formula.group(label))) if by_row else formula)
     found = _built(rewrite_commands(formula, _BRACE, lambda _, cursor: _without_brace(cursor, braced))).finish()
     if braced:
         _find_surroundings(formula, braced)
+    for chain in found if not by_row or len(found) == 1 else []:
+        chain.labels = labels
     return found + braced
+
+
+def _row_label(command: Located) -> Located:
+    """A mark that outlasts tidying, before the command that does not."""
+    return command.between(rf"\rowlabel{{{labels_in(command.text)[0]}}}", "")
 
 
 def _built(text: Located) -> "_Builder":
@@ -147,10 +160,10 @@ def _pieces(text: Located) -> Iterator[_Piece]:
             piece = _Piece(_Is.RELATION, text.group(token), relation(token[0], text.place(token.start())))
         elif kind and kind in _Is.__members__:
             piece = _Piece(_Is[kind], text.group(token))
-        if piece and (depth == 0 or (groups == 0 and kind in ("ROW", "COLUMN", "GAP"))):
+        if piece and (depth == 0 or kind == "LABEL" or (groups == 0 and kind in ("ROW", "COLUMN", "GAP"))):
             if text.text[start : token.start()].strip():
                 yield _Piece(_Is.MATHS, text[start : token.start()])
-            if depth == 0:
+            if depth == 0 or kind == "LABEL":
                 yield piece
             start = position
     if text.text[start:].strip():
@@ -254,10 +267,14 @@ class _Builder:
         self.columns: list[Chain] = []
         self.last_remark = Sentence()
         self.premise: Chain | None = None
+        self.cited: tuple[str, ...] = ()
 
     def add_row(self, row: list[_Piece]) -> None:
         remark = Sentence()
         touched: list[Chain] = []
+        labels = tuple(piece.text.text[:-1].partition("{")[2] for piece in row if piece.kind is _Is.LABEL)
+        row = [piece for piece in row if piece.kind is not _Is.LABEL]
+        self.cited += tuple(name for piece in row if piece.kind is _Is.WORDS for name in references_in(piece.text.text))
         for segment in _segments(row):
             words = [piece.text for piece in segment.before if piece.kind is _Is.WORDS]
             connective = _CONNECTIVE.fullmatch(" ".join(text.text for text in words))
@@ -271,9 +288,14 @@ class _Builder:
                 _add_condition(remark, segment)
             else:
                 touched.append(self._extend(segment, len(touched)))
-        if remark.words:
-            for chain in touched or self.chains[-1:]:
+        for chain in touched or self.chains[-1:]:
+            chain.labels += labels
+            if remark.words:
                 chain.remarks.append(remark)
+        # What words between two rows cite is for the step that follows them.
+        for chain in (chain for chain in touched if chain.relations and self.cited):
+            last = chain.relations[-1]
+            chain.relations[-1], self.cited = replace(last, references=last.references + self.cited), ()
         if row:
             self.last_remark = remark
 
@@ -347,6 +369,7 @@ def _stripped(side: str) -> str:
 
 def _add_words(remark: Sentence, text: Located) -> None:
     spoken = {r"\forall": "for all", "∀": "for all", r"\exists": "there exists", "∃": "there exists"}
+    remark.references += references_in(text.text)
     for part in re.finditer(r"\$([^$]*)\$|\\\((.*?)\\\)|((?:(?!\\\()[^$])+)", text.text):
         if part[3] is None:
             remark.add(Formula(text.group(part, part.lastindex or 0), displayed=False))

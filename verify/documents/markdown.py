@@ -25,6 +25,8 @@ _INLINE = re.compile(
        | ^[ \t]*%%(?!%)(?>(?s:(?!%%).)*)%%[ \t]*$
        | (?:^[ \t]*)?(?<!%)%%(?!%)(?>(?:(?!%%){_WITHIN_PARAGRAPH})*)(?:(?<![\n`])%%|%%[ \t]*$) | ^[ \t]*%.*
        | {CODE_OPEN}[^{CODE_CLOSE}]*{CODE_CLOSE}
+       | (?:\{{(?:eq|numref|ref)\}}|:(?:eq|eqref|numref):)`(?P<cited>[^`{{}}]+)` | \\@ref\((?P<cited_bookdown>[\w:-]+)\)
+       | (?<!\w)@(?P<cited_quarto>eq[-:][\w-]+) | \]\(\#(?P<cited_link>[\w:.-]+)\)
        | \{{math\}}`(?P<role>[^`]+)`
        | \{{\{{<\s*include\s+(?P<quarto>[^\s>]+)\s*>\}}\}}
        | \$`(?P<github>[^`]+)`\$
@@ -33,10 +35,14 @@ _INLINE = re.compile(
        | (?P<maths>\$\$(?s:.{{1,20000}}?)\$\$ | \\\[(?s:.{{1,20000}}?)\\\]
            | \\begin\{{(?P<name>[a-z]+\*?)\}}(?s:.{{0,20000}}?)\\end\{{(?P=name)\}}
            | \$(?:\\.|[^$\\\n]|\n(?![ \t]*\n)){{1,2000}}\$(?!\d)(?!(?<=\s\$)\$))
+         (?:(?<=\$\$)[ \t]*\((?P<label>[\w:./-]+)\)[ \t]*$ | \s*\{{\#(?P<label_quarto>eq[\w:-]+)[^{{}}]*\}}
+           | \s*:(?:eq)?label:[ ]*`?(?P<label_rest>[\w:.-]+)`?)?
        | (?P<escape>\\.) | </?[a-z][^<>$\n]*> | \$""",
     re.VERBOSE | re.MULTILINE,
 )
 _FENCES = {"github": "$", "role": "$", "doubled": "$$", "doubled_inline": "$", "maths": ""}
+_OPENER = re.compile(r"\A(?:\$\$?|\\\[|\\begin\{\w+\*?\}(?:\{\d\})?)")
+_LABEL_WITHIN = re.compile(r"\(\\?#(eq:[\w:/-]+)\)|:(?:eq)?label: *`?([\w:.-]+)`?")
 _CODE_MARKS = re.compile(f"{CODE_OPEN}|{CODE_CLOSE}\n")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _DELIMITERS = re.compile(r"\$\$|(?<!\\)\\[][]")
@@ -51,16 +57,25 @@ def markdown_as_tex(text: Located, hide_indented: bool) -> Located:
         for group in ("directive", "percent_directive"):
             if match[group] is not None:
                 return text.group(match, group).between(DIRECTIVE_OPEN, DIRECTIVE_CLOSE)
+        if cited := _first(match, "cited"):
+            return rf"\eqref{{{cited}}}"
         if match["quarto"]:
             return text.group(match, "quarto").between(r"\input{", "}")
         for group, fence in _FENCES.items():
             if match[group]:
                 maths = text.group(match, group).sub(_CODE_MARKS, "").sub(_ESCAPED_FOR_MARKDOWN, _unescaped)
-                maths = strip_comments(maths)
+                maths = strip_comments(maths).sub(_LABEL_WITHIN, lambda label: rf"\label{{{label[1] or label[2]}}}")
+                if label := _first(match, "label"):
+                    maths = maths.sub(_OPENER, lambda opener: rf"{opener[0]}\label{{{label}}}")
                 return (maths if match["name"] else _with_rows_apart(maths)).between(fence, fence)
         return match["escape"] or " "
 
     return text.sub(_INLINE, inline).sub(_CODE_MARKS, "")
+
+
+def _first(match: re.Match[str], prefix: str) -> str | None:
+    """The text of whichever group matched, of those whose names have the prefix."""
+    return next((text for name, text in match.groupdict().items() if text and name.startswith(prefix)), None)
 
 
 def _with_rows_apart(maths: Located) -> Located:

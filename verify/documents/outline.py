@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from verify.documents.located import Located, Place, Problem
-from verify.documents.tex import DIRECTIVE, argument_at
+from verify.documents.tex import DIRECTIVE, argument_at, labels_in, references_in
 
 # In a sentence's words, formula number k stands as ⟦k⟧.
 SLOT = re.compile(r"⟦(\d+)⟧")
@@ -26,11 +26,18 @@ class Formula:
     displayed: bool
     skips: list[Place] = field(default_factory=list)
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return labels_in(self.text.text)
+
 
 @dataclass
 class Sentence:
+    """`references` are the labels that its words cite."""
+
     words: str = ""
     formulas: list[Formula] = field(default_factory=list)
+    references: tuple[str, ...] = ()
 
     def add(self, formula: Formula) -> None:
         self.words += f" ⟦{len(self.formulas)}⟧ "
@@ -166,12 +173,15 @@ class _Scanner:
             self._emit()
         elif mark["stop"]:
             self.sentence.words += "."
+        else:
+            self.sentence.references += references_in(mark[0])
 
     def _prose(self, words: str) -> None:
-        words = _MARKUP.sub(" ", words)
+        references, words = references_in(words), _MARKUP.sub(" ", words)
         if self._after_display() and re.match(r"\s*[A-Z][a-z]*\b", words) and not re.match(r"\s*(Here|Where)\b", words):
             self._emit()
         self.sentence.words += words
+        self.sentence.references += references
 
     def _after_display(self) -> bool:
         return self.sentence.words.rstrip().endswith("⟧") and self.sentence.formulas[-1].displayed
@@ -248,6 +258,9 @@ class _Scanner:
         formula = Formula(body.sub(DIRECTIVE, " "), displayed and not self._within_line(mark, body))
         for directive in DIRECTIVE.finditer(body.text):
             self._directive(body.group(directive, "directive"), inside=formula)
+        if re.fullmatch(r"\([^()]*\)|\\eqref\{.*\}", body.text) and (cited := references_in(body.text)):
+            self.sentence.references += cited
+            return
         self.sentence.add(formula)
         if formula.displayed:
             formula.skips += self.skips

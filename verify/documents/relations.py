@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from verify.documents.located import Place
+from verify.documents.tex import references_in
 
 
 class Kind(Enum):
@@ -16,14 +17,19 @@ class Kind(Enum):
     DESCRIBES = auto()
     # `\overset{!}{=}`, `\overset{?}{=}`: wanted or doubted, but not claimed.
     WANTED = auto()
+    # `\leftarrow`: a step of an algorithm gives the left side a new value.
+    UPDATE = auto()
 
 
 @dataclass(frozen=True)
 class Relation:
+    """`label` is what is written over the sign. `references` are the labels cited there or beside its row."""
+
     sign: str
     kind: Kind
     place: Place
     label: str = ""
+    references: tuple[str, ...] = ()
 
 
 _SPELLINGS = [
@@ -49,6 +55,7 @@ _SPELLINGS = [
     (r"\subseteq", Kind.DESCRIBES, r"\\subseteq \\subset ⊆ ⊂"),
     (r"\perp", Kind.DESCRIBES, r"\\perp(?:\s*\\perp)? ⊥ ⫫"),
     (r"\to", Kind.DESCRIBES, r"\\to \\rightarrow \\longrightarrow \\leftrightarrow → \\mapsto"),
+    (r"\leftarrow", Kind.UPDATE, r"\\leftarrow \\gets \\longleftarrow ←"),
 ]
 
 
@@ -75,4 +82,4 @@ def relation(spelling: str, place: Place, label: str = "") -> Relation:
         kind = Kind.WANTED
     elif sign == "=" and "(" not in label and _IN_LAW_LABEL.fullmatch(label):
         sign, kind = r"\overset{d}{=}", Kind.APPROXIMATE
-    return Relation(sign, kind, place, label)
+    return Relation(sign, kind, place, label, references_in(label))

@@ -27,6 +27,25 @@ _HIDDEN = re.compile(
       | %.*(?:\n(?![ \t]*\n))?""",
     re.VERBOSE | re.MULTILINE,
 )
+LABEL = re.compile(r"\\(?:label|tag\*?)\s*\{(?P<name>[^{}]*)\}")
+_REFERENCE = re.compile(
+    r"\\(?:eq|auto|[cCv])?ref\*?\s*\{(?P<names>[^{}]*)\}"
+    r"|(?<![\w})\]])\(\$?(?P<tag>\d+(?:\.\d+)*[a-z]?|\*+|\\(?:d?dagger|star|ast))\$?\)"
+)
+
+
+def labels_in(text: str) -> tuple[str, ...]:
+    return tuple(label["name"].strip("$() ") for label in LABEL.finditer(text))
+
+
+def references_in(text: str) -> tuple[str, ...]:
+    """The labels that prose cites, by `\\ref` and its kin or by writing out a tag, as in "by (2.1)"."""
+    cited = (
+        name.strip()
+        for match in _REFERENCE.finditer(text)
+        for name in (match["names"] or match["tag"] or "").split(",")
+    )
+    return tuple(name for name in cited if name)
 
 
 def strip_comments(text: Located) -> Located:
