@@ -105,8 +105,6 @@ def _quantified_first(p: Parser, cut: slice) -> Parser:
 class Givens(NamedLaws):
     """Declarations are taken first, whatever their order, since they decide how everything else is read."""
 
-    square_channels: bool = False  # whether a channel with no stated alphabets maps the alphabet to itself
-
     def read(self, texts: Sequence[str]) -> list[Term]:
         """Take in every given, and return the hypotheses."""
         self.scope.reading_givens = True
@@ -132,7 +130,7 @@ class Givens(NamedLaws):
             self._link_laws()
             laws = []
         hypotheses = [*(hypothesis for read in self.pending for hypothesis in read()), *laws]
-        for name in self.scope.definitions:
+        for name in () if self.scope.habits else self.scope.definitions:
             self.setting += definitions.described(self.scope, name)
         self.scope.reading_givens = False
         return hypotheses
@@ -194,7 +192,8 @@ class Givens(NamedLaws):
             self.scope.need_any_law()
             self.declare(p, names, Function((REAL,), self._values(words["target"])))
         elif _KINDS.get(kind) in tables.CHANNELS:
-            target = self._alphabets(words["target"]) if words["target"] else ("X" if self.square_channels else "Y",)
+            unstated = "X" if self.scope.hints.square_channels else "Y"
+            target = self._alphabets(words["target"]) if words["target"] else (unstated,)
             self.declare(p, names, Table((source or ("X",)) + target, _KINDS[kind]))
         elif kind in _KINDS:
             self.declare(p, names, Table(source or ("X",), _KINDS[kind], self._values(words["target"])))

@@ -69,6 +69,8 @@ def _named(p: Parser) -> Term:
     if unclaimed and (term := _customary(p, stem, name)) is not None:
         return term
     p.index = after_name
+    if p.scope.habits:
+        return real_number(p, name, start, p.tokens[start + 1 : after_name])
     if stem.startswith(r"\mathrm{") and (p.at("(") or not p.scope.reading_givens):
         p.fail(
             f'"{stem[8:-1]}" is not a name that we know.',

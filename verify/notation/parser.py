@@ -13,10 +13,12 @@ from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Function, Sort,
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build
 from verify.notation.cursor import CLOSERS, Cursor
+from verify.notation.habits import Doubt, Guess
 from verify.notation.postfixes import evaluated, need_whole_numbers, postfix
 from verify.notation.relations import RELATIONS, agreement, check_no_minimum, relation
 from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import FUNCTIONS
+from verify.notation.surface import node_at
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.variables import dependence
 from verify.notation.vectors import check_dot, infer_like_vectors, infer_operand
@@ -28,6 +30,7 @@ Reader = Callable[["Parser"], Term]
 
 # How to read a factor that starts with a given sign, or with a name. The other modules of this package fill it in.
 PREFIXES: dict[str | Kind, Reader] = {}
+UNREAD = "unread"  # the key of the reader of a factor that is passed over
 PREDICATES: dict[str, Callable[["Parser", Term], Term]] = {}  # how to read what a sign says of the term before it
 RELATION_SIGNS: tuple[str, ...] = (*RELATIONS, r"\lesssim", r"\gtrsim", r"\asymp", r"\in", r"\notin", r"\ll")
 RELATION_SIGNS += (r"\subseteq", r"\deq", r"\equiv", r"\sim", r"\perp", r"\to")
@@ -110,6 +113,13 @@ class Parser(Cursor):
     def doubt(self, cause: str, place: Token, unless_alone: str | None = None, *, advice: str = "") -> None:
         """Refuse once all is read, since a later use may show a sort, or that this name is a number."""
         self.scope.usage.doubts.append((unless_alone, InputError(cause, self.source, place.position, advice=advice)))
+
+    def guess(self, doubt: Doubt, cause: str, place: Token | None = None, *, advice: str = "") -> bool:
+        """Refuse; or, with habits, note the doubt and say whether its second reading is the one asked for."""
+        if self.scope.habits is None:
+            self.fail(cause, place, advice=advice)
+        self.scope.guesses[Guess(doubt, self.source[(place or self.token).position :][:20].strip())] = None
+        return doubt in self.scope.habits.otherwise
 
     def whole(self, read: Callable[[], T]) -> T:
         with self.placing(self.token):
@@ -377,6 +387,19 @@ class Parser(Cursor):
             self.head = outer
 
     def factor(self) -> Term:
+        if self.scope.habits is None:
+            return self._factor()
+        start, unread = self.index, self.scope.hints.unread
+        if unread and node_at(self.tokens, start).spelling in unread:
+            return PREFIXES[UNREAD](self)
+        try:
+            return self._factor()
+        except InputError as error:
+            if not error.part and not (node := node_at(self.tokens, start)).is_sign:
+                error.part = node.spelling
+            raise
+
+    def _factor(self) -> Term:
         term = self.primary()
         while self.at("^", "!", "%", ".T", "_", "'"):
             with self.placing(self.token):

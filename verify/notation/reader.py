@@ -10,7 +10,7 @@ from verify.language.sorts import INTEGER, PROPOSITION, Matrix, Sort
 from verify.language.terms import Symbol, Term, has, walk
 from verify.notation import binders as binders
 from verify.notation import brackets as brackets
-from verify.notation import build, finiteness, means, outcomes, spans
+from verify.notation import build, finiteness, means, outcomes, spans, surface
 from verify.notation import integrals as integrals
 from verify.notation import names as names
 from verify.notation import norms as norms
@@ -65,7 +65,7 @@ def read_within(text: str, given: Sequence[str], symbols: Sequence[Symbol], stat
 
 def _parser(text: str, scope: Scope) -> Parser:
     families = {*scope.hints.families, *scope.families}
-    return Parser(without_dots(tokenize(text), families, given=False)[0], text, scope)
+    return Parser(without_dots(tokenize(text, bool(scope.habits)), families, given=False)[0], text, scope)
 
 
 def whole_statement(p: Parser) -> Term:
@@ -146,7 +146,7 @@ def read_together(
     givens = [given] if isinstance(given, str) else list(given or ())
     if not all(isinstance(text, str) for text in (*texts, *givens)):
         raise InputError("a formula and each of its givens must be a string.")
-    attempt = partial(_with_channels, texts, _base(log_base), read)
+    attempt = partial(_with_channels, texts, base_of(log_base), read)
     try:
         return attempt(givens)
     except Undeclared as error:
@@ -157,13 +157,13 @@ def read_together(
 
 def _with_channels(texts: Sequence[str], base: Term | None, read: Sequence[Reader], givens: list[str]) -> list[Claim]:
     try:
-        return _with_inference(texts, givens, base, read, square_channels=False)
+        return read_with_inference(texts, givens, base, read, Hints(), [])
     except SortError as error:
         # K ∘ L ∘ P and D(K ∘ P ‖ P) need channels from the alphabet to itself.
         if not any("channel" in text for text in givens):
             raise
         try:
-            return _with_inference(texts, givens, base, read, square_channels=True)
+            return read_with_inference(texts, givens, base, read, Hints(square_channels=True), [])
         except SortError:
             raise error from None
 
@@ -183,7 +183,7 @@ def _naming_all(error: Undeclared, read_with: Callable[[list[str]], object]) -> 
     return f"Add {' and '.join(lines)} to given."
 
 
-def _base(log_base: LogBase) -> Term | None:
+def base_of(log_base: LogBase) -> Term | None:
     if log_base is None:
         return None
     base = read_expression(str(log_base)).statement
@@ -192,16 +192,17 @@ def _base(log_base: LogBase) -> Term | None:
     return None if base == elementary.E else base
 
 
-def _with_inference(
-    texts: Sequence[str], givens: list[str], base: Term | None, read: Sequence[Reader], square_channels: bool
+def read_with_inference(
+    texts: Sequence[str], givens: list[str], base: Term | None, read: Sequence[Reader], hints: Hints, tried: list[Scope]
 ) -> list[Claim]:
+    """Read, and start again whenever a use shows a sort. The scope of each attempt is added to `tried`."""
     inferred: dict[str, Sort] = {}
-    hints = Hints()
     for _ in range(_MOST_INFERENCES):
         scope = Scope(base, dict(inferred), inferred=frozenset(inferred), hints=hints)
+        tried.append(scope)
         was_general = hints.any_law
         try:
-            return _read(texts, givens, Givens(scope, square_channels=square_channels), read)
+            return _read(texts, givens, Givens(scope), read)
         except Reread:
             if hints.any_law and not was_general:  # what was a vector may now be a family
                 inferred.clear()
@@ -221,6 +222,8 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     written = [_parser(text, scope) for text in texts]
     scope.usage.letters = {letter for p in written for letter in _letters_in_use(p)}
     scope.usage.signs = {token.text for p in written for token in p.tokens}
+    if scope.habits:
+        _note_calls(scope, [*texts, *givens, *scope.habits.beside])
     hypotheses = [_sized(_within_limits(hypothesis)) for hypothesis in reader.read(givens)]
     parsers, terms = [_parser(text, scope) for text in texts], []
     for p, read_one in zip(parsers, read or [whole_expression] * len(texts), strict=True):
@@ -278,6 +281,14 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     return [replace(claim, setting=(*setting, *ranges(claim)), customary=customary) for claim in claims]
 
 
+def _note_calls(scope: Scope, texts: list[str]) -> None:
+    for node in (node for text in texts for node in surface.names(surface.surface_of(text))):
+        if node.call is None:
+            scope.usage.bare.add(node.name)
+        elif len(node.argument) == 1 or surface.has_sign(node.argument, surface.SEPARATORS):
+            scope.usage.called.add(node.name)
+
+
 def _letters_in_use(p: Parser) -> Iterator[str]:
     """The letters of a formula, but not one that is a whole script: the T of x^T, and the p of a norm."""
     texts = ["", "", *(token.text for token in p.tokens)]
@@ -291,6 +302,8 @@ def _letters_in_use(p: Parser) -> Iterator[str]:
 def _check_usage(whole: Whole) -> None:
     """No silent reading: infer what the whole text shows of a name, and refuse what it leaves in doubt."""
     means.infer_random_variables(whole)
+    if whole.scope.habits:
+        return
     usage = whole.scope.usage
     for name, refusal in usage.doubts:
         if name not in usage.alone:

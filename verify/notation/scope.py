@@ -9,6 +9,7 @@ from verify.language.claims import Prose
 from verify.language.errors import InputError, LimitError
 from verify.language.sorts import OUTCOME, REAL, Dim, Function, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Symbol, Term
+from verify.notation.habits import Guess, Habits
 from verify.notation.tokens import Token
 
 MAX_NESTING = 50
@@ -48,6 +49,10 @@ class Span(NamedTuple):
 class Hints:
     """What an inference showed beyond a sort. It is kept when reading starts again."""
 
+    habits: Habits | None = None  # with them, what is in doubt is guessed and not refused
+    unread: frozenset[tuple[str, ...]] = frozenset()  # the factors that are passed over, as unknown functions
+    results: dict[str, Sort] = field(default_factory=dict)  # the values of unknown functions, if they are no numbers
+    square_channels: bool = False  # whether a channel with no stated alphabets maps the alphabet to itself
     guessed_length: bool = False  # the vectors' length is only the customary letter
     from_zero: set[str] = field(default_factory=set)  # the integers under a factorial, which may be 0
     any_law: bool = False  # whether random variables are functions of an outcome, and named laws are hypotheses
@@ -70,6 +75,8 @@ class Usage:
     signs: set[str] = field(default_factory=set)  # every token of the formulas and the givens
     places: dict[str, set[tuple[str, int]]] = field(default_factory=dict)  # of each name: the text and the position
     alone: set[str] = field(default_factory=set)  # the names that somewhere stand as numbers, with no bracket after
+    called: set[str] = field(default_factory=set)  # with habits: the names that are somewhere plainly called
+    bare: set[str] = field(default_factory=set)  # with habits: the names that somewhere have no bracket after them
     doubts: list[tuple[str | None, InputError]] = field(default_factory=list)  # each void if its name stands alone
     unranged: set[str] = field(default_factory=set)  # variables of extrema and quantifiers with no range of their own
     total: set[str] = field(default_factory=set)  # variables of derivatives that are written with d, not ∂
@@ -115,8 +122,15 @@ class Scope:
     reading_givens: bool = False
     has_a_limit: bool = False  # whether a given says that a letter tends to a point
     usage: Usage = field(default_factory=Usage)
+    guesses: dict[Guess, None] = field(default_factory=dict)
+    functions: dict[str, None] = field(default_factory=dict)  # those that are called, and that nothing defines
+    unread: dict[str, None] = field(default_factory=dict)  # the factors that were passed over
     nesting: int = 0
     steps: int = 0
+
+    @property
+    def habits(self) -> Habits | None:
+        return self.hints.habits
 
     def knows(self, name: str) -> bool:
         return name in self.bound or name in self.sorts or name in self.definitions or name in self.draws

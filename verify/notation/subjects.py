@@ -42,7 +42,8 @@ class Subjects:
 
     def parser(self, text: str) -> Parser:
         """A parser in which X₁, …, Xₙ is the general member Xᵢ."""
-        tokens, runs = without_dots(tokenize(text), set(self.scope.hints.families), given=True)
+        tokens = tokenize(text, bool(self.scope.habits))
+        tokens, runs = without_dots(tokens, set(self.scope.hints.families), given=True)
         tokens, counted = without_counting(tokens)
         runs += counted
         p = Parser(tokens, text, self.scope)

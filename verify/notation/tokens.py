@@ -79,16 +79,18 @@ _LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|g
 _CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
 
 
-def tokenize(source: str) -> list[Token]:
+def tokenize(source: str, typeset: bool = False) -> list[Token]:
+    """What is `typeset` is TeX source, which means what TeX shows. Else plain text may be mixed in."""
     if len(source) > MAX_CHARACTERS:
         raise LimitError(f"this formula has {len(source):,} characters; the limit is {MAX_CHARACTERS:,}. Split it up.")
-    return list(_tokens(source))
+    return list(_tokens(source, typeset))
 
 
-@lru_cache(maxsize=64)  # reading starts again at each inference of a sort
-def _tokens(source: str) -> tuple[Token, ...]:
-    check_spelling(source)
-    tokens = _on_one_line(list(_Lexer(source).scan(0, len(source))))
+@lru_cache(maxsize=1 << 10)  # reading starts again at each inference of a sort
+def _tokens(source: str, typeset: bool) -> tuple[Token, ...]:
+    if not typeset:
+        check_spelling(source)
+    tokens = _on_one_line(list(_Lexer(source, typeset).scan(0, len(source))))
     while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
         tokens.pop()
     return (*_subscripts_first(_in_context(tokens)), Token(Kind.END, "", len(source)))
@@ -99,8 +101,8 @@ def _is_probability(note: re.Match[str]) -> bool:
 
 
 class _Lexer:
-    def __init__(self, source: str) -> None:
-        self.source = source
+    def __init__(self, source: str, typeset: bool = False) -> None:
+        self.source, self.typeset = source, typeset
         self.gap = 0
         self.sized = ""  # the sizing command just before
         self.brackets = 0  # that are open, and in which a comma parts a list

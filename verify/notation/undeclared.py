@@ -5,10 +5,11 @@ from itertools import islice, pairwise
 
 from verify.language.sorts import INTEGER, Letter, Matrix, RandomVariable, Table
 from verify.language.terms import Symbol, Term
-from verify.notation import families, letters
+from verify.notation import families, letters, unknowns
 from verify.notation.parser import Parser
 from verify.notation.scope import Inferred
 from verify.notation.spellings import FUNCTIONS
+from verify.notation.surface import node_at
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.vectors import as_vector
 from verify.operators import tables
@@ -21,8 +22,12 @@ _KRONECKER = r"Kronecker's delta is not read. Write \mathbf{1}\{i = j\}."
 def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> Term:
     """The undeclared name that starts at this token and ends just behind the parser."""
     stem, first = letters.stem_of(name), p.tokens[start]
+    if p.scope.habits and unknowns.is_called(p, node := node_at(p.tokens, start)):
+        return unknowns.called(p, node)
     families.infer_family(p, name, [token.text for token in decorations])
     _check_no_bound_index(p, stem, decorations, first)
+    if p.scope.habits:
+        return Symbol(name)
     _check_not_called(p, name, first)
     if stem == r"\Sigma":
         advice = r'For a sum write \sum; for a matrix add "\Sigma \in \mathbb{S}^n_{++}" or the like to given.'
