@@ -9,6 +9,7 @@ from markdown_it.token import Token
 
 from verify.documents.located import Located
 from verify.documents.outline import block_named
+from verify.documents.templates import edge
 from verify.documents.tex import CODE_CLOSE, CODE_OPEN
 from verify.language.errors import LimitError
 
@@ -25,8 +26,8 @@ _VERBATIM = re.compile(
     r"|comment|doctest|testoutput|plot|mermaid|graphviz|tikz|uml|r|python3?|julia|bash|sh|sql|stan|ojs|dot"
 )
 _BLOCK_SYNONYMS = {"axiom": "assumption", "algorithm": "definition", "criterion": "theorem", "observation": "theorem"}
-# The indented text under these is prose: MkDocs' admonitions and tabs, footnotes, and definition lists.
-_HOLDS_INDENTED_PROSE = re.compile(r"""\s*(?:!!!|\?\?\?|===\+? +["']|\[\^[^]]+\]:|: )""")
+# The indented text under these is prose: MkDocs' admonitions and tabs, footnotes, definition lists, HTML.
+_HOLDS_INDENTED_PROSE = re.compile(r"""\s*(?:!!!|\?\?\?|===\+? +["']|\[\^[^]]+\]:|: |<[a-z]|\\begin )""")
 _REST_MATHS = re.compile(
     r"^(?P<indent>[ \t]*)\.\. math::(?P<argument>.*)\n?(?P<body>(?:(?P=indent)[ \t].*\n?|\n)*)|:math:(?=`)",
     re.MULTILINE,
@@ -103,8 +104,10 @@ class _Blocks:
         column = opener.text.index(token.markup)
         body = _dedented([opener[:0], *inner], column)
         info = token.info.strip()
-        if info == "math":
+        if info in ("math", "katex", "mathjax"):
             return body.between("$$\n", "$$\n")
+        if re.fullmatch(r"\{=(?:latex|tex|html)\}|\{raw\} *(?:latex|html)", info):
+            return body.between("\n", "\n")
         if directive := _DIRECTIVE.fullmatch(info):
             start = opener.text.index("}", column) + 1
             argument = opener[start : start + len(directive["argument"])]
@@ -126,9 +129,9 @@ class _Blocks:
             return argument.generated("\n\n")
         # The first line is a title, or the start of the text.
         content = Located.join([argument.between("", "\n"), self._nested(body)])
-        gated, _, edge = name.rpartition("-")
-        if edge in ("start", "end") and block_named(gated):
-            return content.between(_edge("begin" if edge == "start" else "end", gated), "\n")
+        gated, _, side = name.rpartition("-")
+        if side in ("start", "end") and block_named(gated):
+            return content.between(edge("begin" if side == "start" else "end", gated), "\n")
         title = argument.text.lower().split()[:1] if name in ("admonition", "dropdown") else []
         return _in_environment([name, *(word.strip("*_:.") for word in title)], content)
 
@@ -137,13 +140,8 @@ def _in_environment(names: list[str], content: Located) -> Located:
     """The content as a theorem, an exercise or the like if one of the names says so, and otherwise as paragraphs."""
     for name in (_BLOCK_SYNONYMS.get(name, name) for name in names):
         if block_named(name):
-            return content.between(_edge("begin", name), _edge("end", name))
+            return content.between(edge("begin", name), edge("end", name))
     return content.between("\n", "\n\n")
-
-
-def _edge(side: str, name: str) -> str:
-    """The space keeps the content from being taken for maths, as that of \\begin{name} is in Markdown."""
-    return f"\\{side} {{{name}}}\n"
 
 
 def _display(argument: Located, body: Located) -> Located:

@@ -78,12 +78,14 @@ _BOUND = r"-?\s*(?:[\d./]+|\\?[A-Za-z]+|\\frac\s*\{?\d\}?\s*\{?\d\}?)"
 _ORDER = r"(?:[<>]|\\[lgn]eq?(?:slant)?)"
 _RANGE = re.compile(
     rf"""(?:{_BOUND}\s*{_ORDER}\s*)?\|?{_SYMBOL}\|?(?:\s*,\s*{_SYMBOL})*\s*(?:{_ORDER}\s*{_BOUND}|\\in\b.*)
-       | {_BOUND}(?:\s*{_ORDER}\s*{_SYMBOL})+ | {_SYMBOL}\s*=.*(?:dots|\.\.\.).*""",
+       | {_BOUND}(?:\s*{_ORDER}\s*{_SYMBOL})+ | {_SYMBOL}(?:\s*,\s*{_SYMBOL})*\s*=[^,(\[{{]*,.*(?:dots|\.\.\.).*""",
     re.VERBOSE | re.DOTALL,
 )
+_CITATION = re.compile(r"\\[a-zC]*ref\{[^{}]*\}")
 _NOTE = re.compile(r"(?:\\left\s*)?\[[^][]*=[^][]*\]")
+_DOTS = re.compile(r"(?:\s*(?:\\[a-z]*dots[a-z]?|\.\.\.|[…⋯⋮]))+\s*")
 _PUNCTUATION = re.compile(r"(?<!\\right)(?<!\.)[\s.,;:]+$|^[\s:]+")
-_SPLIT_DELIMITER = re.compile(r"\\right\s*\.\s*\\left\s*\.")
+_SPLIT_DELIMITER = re.compile(r"\\right\s*\.(\s*(?:[-+]|\\times|\\cdot)?\s*)\\left\s*\.")
 
 
 def chains(formula: Located) -> list[Chain]:
@@ -92,11 +94,23 @@ def chains(formula: Located) -> list[Chain]:
     labels, by_row = labels_in(formula.text), _NUMBERED_BY_ROW.match(formula.text)
     formula = tidy(formula.sub(LABEL, lambda label: _row_label(formula.group(label))) if by_row else formula)
     found = _built(rewrite_commands(formula, _BRACE, lambda _, cursor: _without_brace(cursor, braced))).finish()
+    found = found or _with_open_bracket(formula)
     if braced:
         _find_surroundings(formula, braced)
     for chain in found if not by_row or len(found) == 1 else []:
         chain.labels = labels
     return found + braced
+
+
+def _with_open_bracket(formula: Located) -> list[Chain]:
+    """A bracket that is never closed hides every relation. The last is kept, so that the display is not lost."""
+    tokens = list(_TOKEN.finditer(formula.text))
+    kinds = [token.lastgroup for token in tokens]
+    signs = [token for token in tokens if token["RELATION"]]
+    if not signs or kinds.count("open") <= kinds.count("close"):
+        return []
+    sides = [_stripped(formula.text[: signs[-1].start()]), _stripped(formula.text[signs[-1].end() :])]
+    return [Chain(sides, [relation(signs[-1][0], formula.place(signs[-1].start()))])]
 
 
 def _row_label(command: Located) -> Located:
@@ -155,7 +169,7 @@ def _pieces(text: Located) -> Iterator[_Piece]:
             position = argument[1]
             piece = _Piece(_Is.WORDS, text[argument[0]]) if _is_prose(text.text, token, argument) else None
         elif kind == "stacked":
-            piece, position = _stacked(text, position)
+            piece, position = _stacked(text, token)
         elif kind == "RELATION":
             piece = _Piece(_Is.RELATION, text.group(token), relation(token[0], text.place(token.start())))
         elif kind and kind in _Is.__members__:
@@ -184,16 +198,17 @@ def _is_prose(text: str, token: re.Match[str], argument: tuple[slice, int]) -> b
     )
 
 
-def _stacked(text: Located, position: int) -> tuple[_Piece | None, int]:
-    cursor = Cursor(text, position)
+def _stacked(text: Located, command: re.Match[str]) -> tuple[_Piece | None, int]:
+    cursor = Cursor(text, command.end())
     label, sign = cursor.argument(), cursor.argument()
     if label is None or sign is None:
-        return None, position
+        return None, command.end()
     if IMPLICATION.fullmatch(sign.text.strip()):
         return _Piece(_Is.ARROW, sign), cursor.position
     if RELATION.fullmatch(sign.text.strip()):
-        return _Piece(_Is.RELATION, sign, relation(sign.text.strip(), sign.place(), label.text)), cursor.position
-    return None, position
+        found = relation(sign.text.strip(), sign.place(), label.text)
+        return _Piece(_Is.RELATION, text[command.start() : cursor.position], found), cursor.position
+    return None, command.end()
 
 
 def _split(pieces: list[_Piece], separator: _Is) -> list[list[_Piece]]:
@@ -282,7 +297,7 @@ class _Builder:
                 _add_words(remark, text)
             if segment.follows(_Is.ARROW) and self.chains:
                 self.premise = self.chains[-1]
-            if not segment.pieces:
+            if not segment.pieces or (not touched and _DOTS.fullmatch(segment.text.text)):
                 continue
             if self._is_remark(segment, remark, first=not touched):
                 _add_condition(remark, segment)
@@ -344,10 +359,13 @@ class _Builder:
 
 
 def _drop_notes(chain: Chain) -> None:
-    """In `a = [u = x^2] = b`, what stands between the signs is the reason for the step."""
+    """In `a = [u = x^2] = b`, what stands between the signs is the reason for the step. Dots become its label."""
     for index in reversed(range(1, len(chain.sides) - 1)):
         signs = {relation.sign for relation in chain.relations[index - 1 : index + 1]}
-        if signs == {"="} and _NOTE.fullmatch(chain.sides[index]):
+        side = chain.sides[index]
+        if is_elided := len(signs) == 1 and _DOTS.fullmatch(side):
+            chain.relations[index] = replace(chain.relations[index], label=r"\dots")
+        if is_elided or (signs == {"="} and _NOTE.fullmatch(side)):
             del chain.sides[index], chain.relations[index - 1]
 
 
@@ -364,7 +382,7 @@ def _continues(chain: Chain, segment: _Segment, column: int) -> bool:
 
 
 def _stripped(side: str) -> str:
-    return _PUNCTUATION.sub("", " ".join(_SPLIT_DELIMITER.sub(" ", side).split()))
+    return _PUNCTUATION.sub("", " ".join(_SPLIT_DELIMITER.sub(r" \1 ", side).split()))
 
 
 def _add_words(remark: Sentence, text: Located) -> None:
@@ -374,7 +392,7 @@ def _add_words(remark: Sentence, text: Located) -> None:
         if part[3] is None:
             remark.add(Formula(text.group(part, part.lastindex or 0), displayed=False))
         else:
-            remark.words += " " + spoken.get(part[3], part[3].replace(r"\because", "since"))
+            remark.words += " " + spoken.get(part[3], _CITATION.sub(" ", part[3]).replace(r"\because", "since"))
 
 
 def _add_condition(remark: Sentence, segment: _Segment) -> None:

@@ -117,7 +117,10 @@ class _Expander:
         if macro.final:
             self._emit(call.generated(macro.body))
             return
-        pieces = _substituted(call, macro.body, self._arguments(call.text, macro))
+        body, arguments = (
+            self._derivative(macro.body) if macro.derivative else (macro.body, self._arguments(call.text, macro))
+        )
+        pieces = _substituted(call, body, arguments)
         self._charge(sum(map(len, pieces)), call.text)
         self.frames.append(_Frame(Located.join(pieces), frame.macro_depth + 1, frame.include_depth))
 
@@ -146,6 +149,18 @@ class _Expander:
                 raise InputError(f"{name} lacks an argument, or a brace in it is not closed.")
             arguments.append(argument)
         return arguments
+
+    def _derivative(self, d: str) -> tuple[str, list[Located | str]]:
+        """`\\pdv{x}` is an operator, `\\pdv[2]{f}{x}` a second derivative, and `\\pdv{f}{x}{y}` a mixed one."""
+        reader = self._reader()
+        reader.accept("*")
+        order = reader.optional()
+        power = f"^{{{order.text}}}" if order else ""
+        arguments: list[Located | str] = []
+        while len(arguments) < 3 and reader.text.text.startswith("{", reader.position) and (group := reader.argument()):
+            arguments.append(group)
+        bodies = [d, rf"\frac{{{d}{power}}}{{{d} #1{power}}}", rf"\frac{{{d}{power} #1}}{{{d} #2{power}}}"]
+        return [*bodies, rf"\frac{{{d}^2 #1}}{{{d} #2 {d} #3}}"][len(arguments)], arguments
 
     def _enter_files(self, call: Located, frame: _Frame) -> None:
         names = _file_names(call.text, frame)

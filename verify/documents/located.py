@@ -1,10 +1,11 @@
 """Text that remembers where each character came from, through slicing, substitution and macro expansion."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,7 +62,10 @@ class _Run(NamedTuple):
         return self.offset + self.stride * (index - self.start)
 
 
-@dataclass(frozen=True)
+_START = itemgetter(0)
+
+
+@dataclass(frozen=True, slots=True)
 class Located:
     text: str
     _runs: tuple[_Run, ...] = field(repr=False, compare=False)
@@ -77,7 +81,7 @@ class Located:
         length = 0
         for piece in pieces:
             if piece.text or not runs:
-                runs.extend(_Run(run.start + length, *run[1:]) for run in piece._runs)
+                runs += [_Run(start + length, source, offset, stride) for start, source, offset, stride in piece._runs]
                 texts.append(piece.text)
                 length += len(piece.text)
         return Located("".join(texts), tuple(runs))
@@ -89,15 +93,13 @@ class Located:
         start, stop, _ = span.indices(len(self.text))
         first = self._run_index(start)
         head = self._runs[first]
-        rest = self._runs[first + 1 : self._run_index(max(start, stop - 1)) + 1]
-        runs = (
-            _Run(0, head.source, head.offset_of(start), head.stride),
-            *(_Run(r.start - start, *r[1:]) for r in rest),
-        )
-        return Located(self.text[start:stop], runs)
+        runs = [_Run(0, head.source, head.offset_of(start), head.stride)]
+        for begin, source, offset, stride in self._runs[first + 1 : bisect_left(self._runs, stop, first, key=_START)]:
+            runs.append(_Run(begin - start, source, offset, stride))
+        return Located(self.text[start:stop], tuple(runs))
 
     def _run_index(self, index: int) -> int:
-        return bisect_right(self._runs, index, key=lambda run: run.start) - 1
+        return bisect_right(self._runs, index, key=_START) - 1
 
     def place(self, index: int = 0) -> Place:
         run = self._runs[self._run_index(index)]

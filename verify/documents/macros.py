@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from verify.documents.tex import Cursor
+from verify.documents.tex import Cursor, argument_at
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,8 @@ class Macro:
 
     `delimiters` has one entry for each required argument: the text that ends it, or "" for a plain argument.
     `default` is set if an optional argument comes first. A `sized` macro takes a star or `[\\big]`, which mean
-    nothing. The body of a `final` macro is not expanded again: it is what `\\let` copied.
+    nothing. The body of a `final` macro is not expanded again: it is what `\\let` copied. That of a `derivative`
+    is its letter d: the rest depends on how many arguments follow.
     """
 
     body: str
@@ -22,6 +23,7 @@ class Macro:
     prefix: str = ""
     sized: bool = False
     final: bool = False
+    derivative: bool = False
 
 
 Macros = dict[str, Macro]
@@ -53,7 +55,21 @@ CONVENTIONAL: Macros = {
     **dict.fromkeys([r"\defeq", r"\eqdef", r"\deq", r"\coloneqq", r"\coloneq"], _plain(":=")),
     **dict.fromkeys([r"\given", r"\cond"], _plain(r"\mid")),
     **dict.fromkeys([r"\markov", r"\mkv"], _plain(r"\to")),
-    **dict.fromkeys([r"\transpose", r"\T"], _plain(r"\top")),
+    **dict.fromkeys([r"\transpose", r"\T", r"\tran", r"\trans"], _plain(r"\top")),
+    **dict.fromkeys([r"\set", r"\Set", r"\cbr"], _paired(r"\{", r"\}")),
+    **dict.fromkeys([r"\del", r"\pqty"], _paired("(", ")")),
+    **dict.fromkeys([r"\sbr", r"\bqty"], _paired("[", "]")),
+    **dict.fromkeys([r"\qty", r"\quantity"], _plain("")),
+    **dict.fromkeys([r"\dv", r"\od", r"\odv"], Macro(r"\mathrm{d}", derivative=True)),
+    **dict.fromkeys([r"\pdv", r"\pd"], Macro(r"\partial", derivative=True)),
+    **{rf"\{name}": _plain(rf"\operatorname{{{name}}}") for name in ("argmin", "argmax", "diag", "rank", "sgn", "tr")},
+    **{rf"\{name.lower()}": _plain(rf"\operatorname{{{name}}}") for name in ("Var", "Cov", "Corr")},
+    r"\P": _plain(r"\mathbb{P}"),
+    r"\d": _plain(r"\,\mathrm{d}"),
+    r"\eps": _plain(r"\varepsilon"),
+    r"\grad": _plain(r"\nabla"),
+    r"\vb": _plain(r"\mathbf{#1}", 1),
+    r"\qq": _plain(r"\quad\text{ #1 }\quad", 1),
     r"\widebar": _plain(r"\bar{#1}", 1),
 }
 
@@ -61,8 +77,11 @@ _TRICK = re.compile(
     r"\\(?:mathpalette|mathchoice|[rlc]lap|math[rlc]lap|ooalign|[hv]box|vcenter|raisebox|rotatebox|setbox|csname"
     r"|expandafter|futurelet|if(?!f\b)[a-z]*|If[A-Z][A-Za-z]*|[A-Za-z]*@[A-Za-z@]*)(?![A-Za-z])"
 )
+_IN_MATHS_MODE = re.compile(r"\\ifmmode\b((?:(?!\\if).)*?)\\else\b(?:(?!\\if).)*?\\fi\b", re.DOTALL)
 # The outline of a document is read from these, however the author has restyled them.
-_STRUCTURAL = re.compile(r"\\(?:(?:sub)*section|chapter|paragraph|item|label|begin|end|input|include|proof|\\)$")
+_STRUCTURAL = re.compile(
+    r"\\(?:(?:sub)*section|chapter|paragraph|item|label|tag|(?:eq|[cC])?ref|begin|end|input|include|proof|\\)$"
+)
 _OPENS_MATHS = re.compile(r"\\begin\s*\{(?:equation|align|gather|multline|eqnarray|displaymath)|\\\[|\$\$")
 _PARAMETER_TEXT = re.compile(r"[^{}]{0,200}(?=\{)")
 
@@ -70,17 +89,18 @@ _PARAMETER_TEXT = re.compile(r"[^{}]{0,200}(?=\{)")
 def define(macros: Macros, name: str, macro: Macro) -> None:
     if _STRUCTURAL.match(name):
         return
+    macro = replace(macro, body=_IN_MATHS_MODE.sub(r"\1", macro.body))
     if not _TRICK.search(macro.body):
         macros[name] = macro
-    elif name in CONVENTIONAL:
-        macros[name] = CONVENTIONAL[name]
+    elif usual := CONVENTIONAL.get(name):
+        macros[name] = replace(usual, body="^" + usual.body) if re.match(r"[{\s]*\^", macro.body) else usual
     else:
         macros.pop(name, None)
 
 
 def _text(cursor: Cursor) -> str:
-    argument = cursor.argument()
-    return "" if argument is None else argument.text
+    span, cursor.position = argument_at(cursor.text.text, cursor.position) or (slice(0), cursor.position)
+    return cursor.text.text[span]
 
 
 def _name(cursor: Cursor) -> str:
@@ -165,7 +185,7 @@ DEFINERS: dict[str, Callable[[Cursor, Macros], None]] = {
 }
 
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
-_MACRO_TABLE = re.compile(r"""\b[mM]acros["']?\s*:\s*(?=\{)""")
+_MACRO_TABLE = re.compile(r"""\b[mM]acros["']?\s*:\s*\{|^( *)(?:[mM]acros|math):\n(?=((?:\1 .*\n?)+))""", re.M)
 _ENTRY = re.compile(
     rf"""(?:[\s,]|//.*)*["']?\\{{0,2}}(?P<name>[A-Za-z]+)["']?\s*:\s*\[?\s*(?P<body>{_STRING})
          (?:\s*,\s*(?P<count>\d)(?:\s*,\s*(?P<default>{_STRING}))?)?(?:\s*\])?""",
@@ -174,11 +194,11 @@ _ENTRY = re.compile(
 
 
 def configured_macros(script: str) -> Macros:
-    """The `macros: {...}` tables of a MathJax or KaTeX configuration. The script is read, never run."""
+    """The `macros: {...}` tables of a MathJax or KaTeX configuration, or their like in YAML. A script is never run."""
     macros: Macros = {}
     for table in _MACRO_TABLE.finditer(script):
-        position = table.end() + 1
-        while entry := _ENTRY.match(script, position):
+        position, end = table.end(), table.end(2) if table[2] else len(script)
+        while entry := _ENTRY.match(script, position, end):
             body = _unquoted(entry["body"])
             # KaTeX gives no count: the highest parameter in the body is the count.
             count = int(entry["count"] or max(re.findall(r"#(\d)", body), default=0))

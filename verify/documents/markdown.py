@@ -9,10 +9,21 @@ from typing import Any
 from verify.documents.blocks import blocks_as_tex
 from verify.documents.displays import chains
 from verify.documents.located import Located, Source
-from verify.documents.tex import CODE_CLOSE, CODE_OPEN, DIRECTIVE_CLOSE, DIRECTIVE_OPEN, RESERVED, strip_comments
+from verify.documents.templates import without_templates
+from verify.documents.tex import (
+    CODE_CLOSE,
+    CODE_OPEN,
+    DIRECTIVE_CLOSE,
+    DIRECTIVE_OPEN,
+    PROSE_AHEAD,
+    RESERVED,
+    strip_comments,
+)
 from verify.language.errors import InputError
 
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n\w[\w-]*:(?s:.*?)\n---[ \t]*$", re.MULTILINE)
+FRONT_MATTER = re.compile(
+    r"\A\s*(?:---|\+\+\+)\s*\n(?:#.*\n|\n)*\w[\w-]* ?[:=](?s:.*?)\n(?:---|\+\+\+|\.\.\.)[ \t]*$", re.M
+)
 _WITHIN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t]*\n))"
 # MyST's comments run from a % that opens a line, so two lines that open with %% and go on are two of those.
 # Obsidian's stand between two %%. One of several paragraphs must open a line, and close at the edge of one, so that a
@@ -28,16 +39,15 @@ _INLINE = re.compile(
        | (?:\{{(?:eq|numref|ref)\}}|:(?:eq|eqref|numref):)`(?P<cited>[^`{{}}]+)` | \\@ref\((?P<cited_bookdown>[\w:-]+)\)
        | (?<!\w)@(?P<cited_quarto>eq[-:][\w-]+) | \]\(\#(?P<cited_link>[\w:.-]+)\)
        | \{{math\}}`(?P<role>[^`]+)`
-       | \{{\{{<\s*include\s+(?P<quarto>[^\s>]+)\s*>\}}\}}
-       | \$`(?P<github>[^`]+)`\$
+       | \$`(?:r\ [^`]+|(?P<github>[^`]+))`\$
        | (?P<ticks>`+)(?!`){_WITHIN_PARAGRAPH}{{1,500}}?(?P=ticks)
        | \\\\\[(?P<doubled>{_WITHIN_PARAGRAPH}{{1,5000}}?)\\\\\] | \\\\\((?P<doubled_inline>.{{1,500}}?)\\\\\)
-       | (?P<maths>\$\$(?s:.{{1,20000}}?)\$\$ | \\\[(?s:.{{1,20000}}?)\\\]
-           | \\begin\{{(?P<name>[a-z]+\*?)\}}(?s:.{{0,20000}}?)\\end\{{(?P=name)\}}
+       | (?P<maths>\$\$(?s:(?!{PROSE_AHEAD}).){{1,20000}}?\$\$ | \\\[(?s:.{{1,20000}}?)\\\]
+           | \\begin\{{(?P<name>(?!document|itemize|enumerate|proof)[a-z]+\*?)\}}(?s:.{{0,20000}}?)\\end\{{(?P=name)\}}
            | \$(?:\\.|[^$\\\n]|\n(?![ \t]*\n)){{1,2000}}\$(?!\d)(?!(?<=\s\$)\$))
          (?:(?<=\$\$)[ \t]*\((?P<label>[\w:./-]+)\)[ \t]*$ | \s*\{{\#(?P<label_quarto>eq[\w:-]+)[^{{}}]*\}}
            | \s*:(?:eq)?label:[ ]*`?(?P<label_rest>[\w:.-]+)`?)?
-       | (?P<escape>\\.) | </?[a-z][^<>$\n]*> | \$""",
+       | (?P<escape>\\.|\$\$) | </?[a-z][^<>$\n]*> | \$""",
     re.VERBOSE | re.MULTILINE,
 )
 _FENCES = {"github": "$", "role": "$", "doubled": "$$", "doubled_inline": "$", "maths": ""}
@@ -47,11 +57,13 @@ _CODE_MARKS = re.compile(f"{CODE_OPEN}|{CODE_CLOSE}\n")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _DELIMITERS = re.compile(r"\$\$|(?<!\\)\\[][]")
 _ESCAPED_FOR_MARKDOWN = re.compile(r"\\\\\\\\?(?=\s)|\\newline\b|\\\\[{}](?!\s)|\\\\|\\[_*]|&(?:lt|gt|amp);")
+_ALL_DOUBLED = re.compile(r"[^\\&]*(?:\\\\[^\\]*)+")
+_TWO_BACKSLASHES = re.compile(r"\\\\")
 _JSON_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
 
 
 def markdown_as_tex(text: Located, hide_indented: bool) -> Located:
-    text = blocks_as_tex(text.sub(_FRONT_MATTER, ""), hide_indented)
+    text = blocks_as_tex(without_templates(text.sub(FRONT_MATTER, "")), hide_indented)
 
     def inline(match: re.Match[str]) -> str | Located:
         for group in ("directive", "percent_directive"):
@@ -59,11 +71,12 @@ def markdown_as_tex(text: Located, hide_indented: bool) -> Located:
                 return text.group(match, group).between(DIRECTIVE_OPEN, DIRECTIVE_CLOSE)
         if cited := _first(match, "cited"):
             return rf"\eqref{{{cited}}}"
-        if match["quarto"]:
-            return text.group(match, "quarto").between(r"\input{", "}")
         for group, fence in _FENCES.items():
             if match[group]:
-                maths = text.group(match, group).sub(_CODE_MARKS, "").sub(_ESCAPED_FOR_MARKDOWN, _unescaped)
+                maths = text.group(match, group).sub(_CODE_MARKS, "")
+                if _ALL_DOUBLED.fullmatch(maths.text) and re.search(r"\\[A-Za-z]{3}", maths.text):
+                    maths = maths.sub(_TWO_BACKSLASHES, "\\")
+                maths = maths.sub(_ESCAPED_FOR_MARKDOWN, _unescaped)
                 maths = strip_comments(maths).sub(_LABEL_WITHIN, lambda label: rf"\label{{{label[1] or label[2]}}}")
                 if label := _first(match, "label"):
                     maths = maths.sub(_OPENER, lambda opener: rf"{opener[0]}\label{{{label}}}")

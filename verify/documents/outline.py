@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from verify.documents.located import Located, Place, Problem
-from verify.documents.tex import DIRECTIVE, argument_at, labels_in, references_in
+from verify.documents.tex import DIRECTIVE, DISPLAY_NAMES, PROSE_AHEAD, argument_at, labels_in, references_in
 
 # In a sentence's words, formula number k stands as ⟦k⟧.
 SLOT = re.compile(r"⟦(\d+)⟧")
@@ -96,9 +96,8 @@ _RUN_IN_HEADING = re.compile(
          (?P<label>{_LABEL})\b | \s*(?P<plain>{_LABEL})(?:\ [\d.]*\d)?(?:\ \([^()]*\))?[.:]\s""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DISPLAY_NAMES = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|dmath)\*?"
 _MARK = re.compile(
-    rf"""(?P<maths>\\begin\s*\{{(?P<display>{_DISPLAY_NAMES}|aligned|gathered|split)\}} | \$\$? | \\[\[(])
+    rf"""(?P<maths>\\begin\s*\{{(?P<display>{DISPLAY_NAMES}|aligned|gathered|split)\}} | \$\$? | \\[\[(])
        | \\(?P<edge>begin|end)\s*\{{(?P<environment>[^{{}}]*)\}}
        | \\(?P<heading>chapter|(?:sub){{0,2}}section|paragraph)\b\*?(?:\[[^]]*\])?
        | (?P<item>\\(?:item|question|part)\b) | (?P<ensure>\\ensuremath\b)
@@ -112,6 +111,11 @@ _CLOSERS = {"$$": r"\$\$", "$": r"\$", r"\[": r"\\\]", r"\(": r"\\\)"}
 _NEW_THEOREM = re.compile(r"\\(?:newtheorem|newtcbtheorem|newmdtheoremenv)\*?\{(\w+)\}(?:\[\w+\])?\{\W*(\w+)")
 _MARKUP = re.compile(r"\\[A-Za-z]+|\\.|[{}*_~`\[\]]")
 _ENDS_SENTENCE = re.compile(r"(?<!\\right)(?<!\.)\.(?:\s|\\[,;!]|\\\\|\\(?:end|label|tag)\{[^{}]*\}|\\qedhere|\})*$")
+_RELATES = re.compile(r"(?<![-=<>])=(?![=>\"'])|[≤≥]|\\(?:[lg]eq?|approx|propto)(?![A-Za-z])")
+_ONLY_IN_MATHS = re.compile(
+    r"\\(?:[dt]?frac|sum|prod|int|sqrt|log|exp|left|cdot|infty|partial|nabla|math(?:bb|bf|cal|rm)|hat|[lg]eq?|approx"
+    r"|alpha|beta|gamma|delta|theta|lambda|mu|sigma|pi|phi)(?![A-Za-z])|&[ ]*=|[\w)}]\^[\w{\\]|\w_\{"
+)
 _ALIGNED = re.compile(r"\\begin\{(?:aligned|split|gathered)\}|^\s*\\displaystyle")
 
 
@@ -139,15 +143,33 @@ class _Scanner:
 
     def run(self) -> None:
         self._run_in_heading()
+        words_from = max(0, self.text.text.find(r"\begin{document}"))
         while mark := _MARK.search(self.text.text, self.position):
             self._prose(self.text.text[self.position : mark.start()])
             self.position = mark.end()
             if mark["environment"] == "document" and mark["edge"] == "end" and self._is_last(mark):
                 break
             self._handle(mark)
+            if mark["blank"] or mark["directive"] is not None or self.position > mark.end():
+                self._report_loose_maths(words_from, mark.start())
+                words_from = max(words_from, self.position)
         else:
             self._prose(self.text.text[self.position :])
+            self.position = len(self.text)
+        self._report_loose_maths(words_from, self.position)
         self._emit()
+
+    def _report_loose_maths(self, start: int, end: int) -> None:
+        """A relation among the words stands in an environment or a tag that is unknown, or has lost a delimiter."""
+        text = self.text.text
+        for sign in _RELATES.finditer(text, start, end):
+            near = text[max(start, sign.start() - 60) : min(end, sign.end() + 60)]
+            if _ONLY_IN_MATHS.search(near) and not re.search(
+                r"\$|\\[([]|\\begin\{(?:equ|ali)", text[start : sign.start()]
+            ):
+                message = "This formula is not checked: no delimiters or known environment mark it. Put it in $$ … $$."
+                self.problems.append(Problem(self.text.place(sign.start()), message))
+                return
 
     def _is_last(self, mark: re.Match[str]) -> bool:
         """Only the last `\\end{document}` ends the text: each `\\subfile` brings one of its own."""
@@ -197,7 +219,7 @@ class _Scanner:
     def _blank_line(self) -> None:
         """Markdown sets displays off with blank lines, which then end neither the sentence nor the paragraph."""
         following = self.text.text[self.position : self.position + 30].lstrip()
-        if re.match(rf"\$\$|\\\[|\\begin\{{{_DISPLAY_NAMES}|\x02", following):
+        if re.match(rf"\$\$|\\\[|\\begin\{{{DISPLAY_NAMES}|\x02", following):
             return
         if not (self._after_display() and re.match(r"[a-z,(]", following)):
             self._emit(Paragraph())
@@ -271,7 +293,7 @@ class _Scanner:
     def _closer(self, closer: str, inline: bool) -> re.Match[str] | None:
         """An unclosed formula is given up at the next paragraph or display, so that it swallows nothing else."""
         stop = r"\n[ \t]*\n|" if inline else ""
-        pattern = re.compile(rf"(?P<closer>{closer})|(?P<stop>{stop}\\\[|\\(?:sub)*section\b)|(?P<text>\\text\b)|\\.")
+        pattern = re.compile(rf"(?P<closer>{closer})|(?P<stop>{stop}\\\[|{PROSE_AHEAD})|(?P<text>\\text\b)|\\.")
         position = self.position
         while (match := pattern.search(self.text.text, position)) and not match["stop"]:
             if match["closer"]:

@@ -8,9 +8,11 @@ from itertools import islice
 from pathlib import Path
 
 from verify.documents.expansion import Expanded, expand
-from verify.documents.located import Located, Problem
-from verify.documents.macros import Macros, configured_macros
+from verify.documents.located import Located, Problem, Source
+from verify.documents.macros import DEFINERS, Macros, configured_macros
+from verify.documents.markdown import FRONT_MATTER
 from verify.documents.sources import as_tex, read_source
+from verify.documents.tex import strip_comments
 from verify.language.errors import InputError
 
 MAX_LEVELS_UP = 4
@@ -27,6 +29,12 @@ _SITE_CONFIGURATIONS = (
     "layouts/partials/*.html",
     "javascripts/*.js",
     "conf.py",
+    "_config.yml",
+    "myst.yml",
+    "index.Rmd",
+    "*preamble*.tex",
+    "*macros*",
+    "_includes/*macros*",
 )
 
 
@@ -45,13 +53,21 @@ def load(path: Path) -> Document:
     macros: Macros = {}
     root, preamble = path, ""
     if path.suffix.lower() != ".tex":
-        for script in [*_site_scripts(path), source.content]:
-            macros |= configured_macros(script)
+        for script in _site_scripts(path):
+            macros |= configured_macros(script.content) | _defined_in(Located.of(script), macros)
+        macros |= configured_macros(source.content)
+        if front_matter := FRONT_MATTER.match(source.content):
+            macros |= _defined_in(Located.of(source).group(front_matter), macros)
     elif parent := _parent(path, source.content):
         root, inherited = parent
         macros, preamble = inherited.macros, inherited.text.text.partition(r"\begin{document}")[0]
     expanded = expand(text, macros, _Includer(root, path))
     return Document(expanded.text, preamble, expanded.problems)
+
+
+def _defined_in(text: Located, macros: Macros) -> Macros:
+    defined = expand(strip_comments(text), macros).macros if any(name in text.text for name in DEFINERS) else {}
+    return {name: macro for name, macro in defined.items() if macros.get(name) != macro}
 
 
 class _Includer:
@@ -64,7 +80,7 @@ class _Includer:
     def __call__(self, command: str, name: Located) -> Located | None:
         path = self.find(command, name)
         if path is None:
-            if command in _PACKAGE_SUFFIX:
+            if command in _PACKAGE_SUFFIX or name.place().file.suffix in _PACKAGE_SUFFIX.values():
                 return None
             raise InputError(f"The included file {name.text.strip()} was not found, so its formulas are not checked.")
         ancestor: Path | None = name.place().file.resolve()
@@ -127,12 +143,12 @@ def _folders_above(path: Path) -> Iterator[Path]:
             return
 
 
-def _site_scripts(page: Path) -> Iterator[str]:
-    """MathJax configurations where site generators keep them, the nearest last so that it wins."""
+def _site_scripts(page: Path) -> Iterator[Source]:
+    """MathJax configurations and files of macros where site generators keep them, the nearest last so that it wins."""
     for folder in reversed(list(_folders_above(page))):
         paths = (path for pattern in _SITE_CONFIGURATIONS for path in sorted(folder.glob(pattern)))
         for path in islice(paths, MAX_NEIGHBOURS):
             try:
-                yield read_source(path).content
+                yield read_source(path)
             except (OSError, InputError):
                 continue

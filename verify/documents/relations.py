@@ -32,12 +32,14 @@ class Relation:
     references: tuple[str, ...] = ()
 
 
+# The sign that stands for the spellings, or "" if each stands for itself.
 _SPELLINGS = [
     ("=", Kind.DEFINES_LEFT, r":\s*= \\colon\s*= \\vcentcolon\s*= \\triangleq ≔ ≜ \\equiv ≡ \\doteq"),
     ("=", Kind.DEFINES_RIGHT, r"=\s*: \\eqqcolon =\s*\\vcentcolon"),
     (r"\le", Kind.EXACT, r"\\le \\leq \\leqslant \\leqq ≤ ⩽ <="),
     (r"\ge", Kind.EXACT, r"\\ge \\geq \\geqslant \\geqq ≥ ⩾ >="),
     (r"\ne", Kind.EXACT, r"\\ne \\neq \\not\s*= ≠"),
+    ("", Kind.DESCRIBES, r"\\not\s*\\[a-z]+ \\notin ∉ \\n(?:leq|geq|sim) \\supseteq \\supset \\subsetneq"),
     (r"\preceq", Kind.EXACT, r"\\preceq \\preccurlyeq ⪯"),
     (r"\succeq", Kind.EXACT, r"\\succeq \\succcurlyeq ⪰"),
     (r"\prec", Kind.EXACT, r"\\prec ≺"),
@@ -55,6 +57,7 @@ _SPELLINGS = [
     (r"\subseteq", Kind.DESCRIBES, r"\\subseteq \\subset ⊆ ⊂"),
     (r"\perp", Kind.DESCRIBES, r"\\perp(?:\s*\\perp)? ⊥ ⫫"),
     (r"\to", Kind.DESCRIBES, r"\\to \\rightarrow \\longrightarrow \\leftrightarrow → \\mapsto"),
+    (r"\to", Kind.DESCRIBES, r"\\uparrow \\downarrow \\nearrow \\searrow \\rightsquigarrow \\leadsto \\longmapsto"),
     (r"\leftarrow", Kind.UPDATE, r"\\leftarrow \\gets \\longleftarrow ←"),
 ]
 
@@ -82,4 +85,4 @@ def relation(spelling: str, place: Place, label: str = "") -> Relation:
         kind = Kind.WANTED
     elif sign == "=" and "(" not in label and _IN_LAW_LABEL.fullmatch(label):
         sign, kind = r"\overset{d}{=}", Kind.APPROXIMATE
-    return Relation(sign, kind, place, label, references_in(label))
+    return Relation(sign or spelling, kind, place, label, references_in(label))

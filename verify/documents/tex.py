@@ -27,6 +27,11 @@ _HIDDEN = re.compile(
       | %.*(?:\n(?![ \t]*\n))?""",
     re.VERBOSE | re.MULTILINE,
 )
+DISPLAY_NAMES = (
+    r"(?:equation|x{0,2}alignat|(?:fl)?align|gather|multline|(?:IEEE)?eqnarray|(?:display|d)?math|empheq)\*?"
+)
+# No display goes on into a paragraph of words or a heading. One that would was left open.
+PROSE_AHEAD = r"\n[ \t]*\n[ \t]*[A-Za-z][a-z,]*(?:[ ][a-z]{2,},?){3}|\\(?:sub)*section\b"
 LABEL = re.compile(r"\\(?:label|tag\*?)\s*\{(?P<name>[^{}]*)\}")
 _REFERENCE = re.compile(
     r"\\(?:eq|auto|[cCv])?ref\*?\s*\{(?P<names>[^{}]*)\}"
