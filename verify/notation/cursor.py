@@ -7,21 +7,16 @@ from typing import NoReturn
 
 from verify.language.errors import InputError
 from verify.notation.letters import INDICES
+from verify.notation.lexemes import CLOSERS as CLOSERS
+from verify.notation.lexemes import OPENERS as OPENERS
+from verify.notation.lexemes import nesting_change as nesting_change
 from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
 from verify.notation.tokens import Kind, Style, Token
 
-OPENERS = {"(", "[", "{", r"\{", r"\langle", r"\lfloor", r"\lceil", r"\lvert", r"\lVert"}
-CLOSERS = {")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", r"\rvert", r"\rVert"}
 COMMANDS = {*SYNONYMS.values(), *WORDS.values(), *OPENERS, *CLOSERS, *ACCENTS, r"\dd", r"\rnull", r"\over", r"\choose"}
 COMMANDS |= {r"\at"}
 _SIBLINGS = ("ijkl", "xyz", "XYZ")
 _LONGEST_RUN = 30  # of names that dots stand for
-
-
-def nesting_change(token: Token) -> int:
-    opens = token.text in OPENERS or token.text.startswith(r"\begin{") or token.text == r"\lnull"
-    closes = token.text in CLOSERS or token.text.startswith(r"\end{") or token.text == r"\rnull"
-    return opens - closes
 
 
 class Cursor:

@@ -37,3 +37,8 @@ def is_remark(note: str, before: str) -> bool:
     if words == "a.s." or _LABEL.fullmatch(words) or _REFERENCE.fullmatch(words):
         return True
     return _REASON.fullmatch(words) is not None and not _CHANGES_THE_SIGN.search(words)
+
+
+def changes_the_sign(note: str) -> bool:
+    words = _words(note)
+    return words in ("(d)", "p", "P", "L") or _CHANGES_THE_SIGN.search(words) is not None

@@ -16,6 +16,7 @@ GREEK = {
 }
 LETTERS = GREEK | {r"\ell": "ℓ", r"\vartheta": "ϑ", r"\varrho": "ϱ", r"\varsigma": "ς", r"\hbar": "ℏ"}
 ACCENTS = {r"\bar": "\u0304", r"\hat": "\u0302", r"\tilde": "\u0303", r"\dot": "\u0307", r"\check": "\u030c"}
+ACCENTS |= {r"\ddot": "\u0308", r"\breve": "\u0306", r"\underline": "\u0332"}
 
 # A command, and the character that stands for it in Unicode input and in terminal output.
 SIGNS = {
@@ -74,6 +75,7 @@ _SYNONYMS = {
     r"\bar": r"\overline",
     r"\hat": r"\widehat",
     r"\tilde": r"\widetilde",
+    r"\check": r"\widecheck",
     r"\epsilon": r"\varepsilon",
     r"\phi": r"\varphi",
     r"\bmod": r"\mod",

@@ -3,44 +3,24 @@
 import re
 import unicodedata
 from collections.abc import Generator, Iterator
-from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from verify.language.errors import InputError, LimitError
 from verify.notation.ambiguities import check_spelling
-from verify.notation.marks import is_remark, says_equal_in_law, says_independent
+from verify.notation.lexemes import Kind as Kind
+from verify.notation.lexemes import Style as Style
+from verify.notation.lexemes import Token as Token
+from verify.notation.lexemes import end_of_group
+from verify.notation.marks import changes_the_sign, is_remark, says_equal_in_law, says_independent
+from verify.notation.neighbours import tidied
 from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
 from verify.notation.units import UNIT
-from verify.notation.words import objection, parts_of
+from verify.notation.words import objection, parts_of, typeset_parts
 
 MAX_CHARACTERS = 20_000
-
-
-class Kind(Enum):
-    NUMBER = auto()
-    NAME = auto()  # a letter, or a word set upright that may be given a meaning
-    SIGN = auto()  # any command, operator or bracket
-    END = auto()
-
-
-class Style(Enum):
-    """What the way a token was written says of it."""
-
-    PLAIN = auto()
-    BOLD = auto()  # a letter in bold, or under an arrow
-    RUN_ON = auto()  # a later part of a run of letters, as sin is in xsin
-    INDEPENDENT = auto()  # the ~ of independent draws
-
-
-class Token(NamedTuple):
-    kind: Kind
-    text: str
-    position: int
-    gap: int = 0  # before it: 0 for nothing, 1 for white space, 2 for a spacing command, 3 for a quad
-    style: Style = Style.PLAIN
-
+_DEEPEST_GROUP = 50
 
 _PIECE = re.compile(
     r"""(?P<space>\s+|\$|\\[()\[\]])
@@ -48,7 +28,10 @@ _PIECE = re.compile(
     | (?P<predicate>\\text\{\ *(?:is\ finite|is\ defined|(?:is\ )?bounded|surely)\ *\}|is\ (?:finite|defined)\b)
     | (?P<tails>(?::|is\b|\\text\{\ *is\ *\})\s*(?P<upright>\\(?:text|mathrm)\{\ *)?
         (?i:sub-?\ ?(?:gaussian|exponential))(?(upright)\ *\}))
-    | (?P<thin>\\[,;:!$\ ]|\\\n|\\q?quad(?![a-zA-Z])|\\(?:hspace|phantom|label|tag|color|textcolor)\*?\{[^{}]*\})
+    | (?P<thin>\\[,;:!$\ ]|\\\n|\\q?quad(?![a-zA-Z])|\\(?:hspace|[hv]?phantom|vdotswithin|label|tag|color|textcolor)\*?
+        \{(?:[^{}]|\{[^{}]*\})*\})
+    | (?P<switch>\{\s*\\(?:rm|bf|cal|it|sf|tt|boldmath)(?![a-zA-Z]))
+    | (?P<arg>\\(?:(?:operatorname|mathrm|text)\*?\{\ *)?arg\}?(?:\\[,;!\ ]|\s)*\\?(?P<extremum>min|max)(?![a-zA-Z]))
     | (?P<repeating>\d*\.\d*\\(?:overline|bar|dot)(?:\{\d+\}|\ ?\d))
     | (?P<number>(?:(?:[1-9]\d{0,2}(?:(?:\{,\}|,\\!|\\,|,)\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)
         (?:[eE](?:[-+]?\d+(?![\w^(.])|\d+))?)
@@ -58,14 +41,30 @@ _PIECE = re.compile(
     | (?P<other><=>|\+/-|\.\.\.|\.T\b|<=|>=|==|!=|:=|\*\*|->|=>|.)""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_GROUP = re.compile(r"\*?\s*(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}|(\\[a-zA-Z]+|\w))")
+_ARGUMENT = re.compile(r"\*?\s*(\{|\\[a-zA-Z]+|\w)")
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_TAKES_ONE_TOKEN = re.compile(r"(?:[\^_]|\\(?:[dt]?frac|binom)(?:\s*\w)?|\\sqrt)\s*$")
+_SWITCHES = {"rm": "mathrm", "bf": "mathbf", "cal": "mathcal", "it": "mathit", "sf": "mathsf", "tt": "mathtt"}
+_SWITCHES |= {"boldmath": "mathbf"}
+_TYPESET_SPELLINGS = {r"\lg": r"\log2", r"\P": r"\mathbb{P}", r"\d": "d", r"\dd": "d", r"\owns": r"\ni"}
 _SIZING = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?|mleft|mright)")
 _SILENT = {"displaystyle", "textstyle", "limits", "nolimits", "nonumber", "notag", "boxed", "mathop", "bf", "rm", "it"}
 _SILENT |= {"sf", "mathstrut", "strut", "allowbreak", "scriptstyle", "thinspace", "enspace", "mathrel", "mathbin"}
-_BOLD = {"mathbf", "boldsymbol", "bm", "pmb", "vec", "bold"}
+_SILENT |= {"small", "large", "Large", "tiny", "footnotesize", "scriptsize", "normalsize", "smash", "mathclap", "hfill"}
+_SILENT |= {
+    "boldmath",
+    "cancel",
+    "ensuremath",
+    "mathord",
+    "medspace",
+    "thickspace",
+    "negthinspace",
+    "scriptscriptstyle",
+}
+_BOLD = {"mathbf", "boldsymbol", "bm", "pmb", "vec", "bold", "overrightarrow", "mathbfit"}
 _ITALIC = {"mathit", "mathnormal"}
 _UPRIGHT = {"mathrm", "operatorname", "mathsf", "mathtt", "text", "textrm", "textnormal", "textup", "textit", "mbox"}
-_UPRIGHT |= {"textbf", "textsf"}
+_UPRIGHT |= {"textbf", "textsf", "texttt", "textsc", "hbox"}
 _ALPHABETS = {"mathbb": "mathbb", "mathds": "mathbb", "mathbbm": "mathbb", "mathcal": "mathcal", "cal": "mathcal"}
 _ALPHABETS |= {"mathscr": "mathcal", "mathfrak": "mathfrak"}
 _MEANINGFUL_LETTERS = {rf"\mathbb{{{letter}}}" for letter in "EPRZNS"}
@@ -73,10 +72,10 @@ _SIDED_BARS = {("|", True): r"\lvert", ("|", False): r"\rvert", (r"\|", True): r
 _PREDICATES = {"finite": r"\isfinite", "defined": r"\isdefined", "bounded": r"\isbounded", "surely": r"\surely"}
 _ANNOTATED = ("overset", "underset", "stackrel")
 _TAKES_LIMITS = (r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}")
+_TAKES_LIMITS += (r"\argmin", r"\argmax", r"\bigcup", r"\bigcap", r"\limsup", r"\liminf", r"\Var", r"\mathbb{P}", "E")
 _TAKES_REMARKS = ("=", ":=", "<", ">", r"\le", r"\ge", r"\ne", r"\preceq", r"\succeq", r"\implies", r"\iff")
+_JOINS = (r"\if", r"\all", r"\where", r"\otherwise", r"\land", r"\lor")
 _PIECE_OF_MATHEMATICS = re.compile(r"\$[^$]*\$|\\[A-Za-z]+|almost surely|with probability one|with probability")
-_LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|multline|displaymath)\}")
-_CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
 
 
 def tokenize(source: str, typeset: bool = False) -> list[Token]:
@@ -90,14 +89,21 @@ def tokenize(source: str, typeset: bool = False) -> list[Token]:
 def _tokens(source: str, typeset: bool) -> tuple[Token, ...]:
     if not typeset:
         check_spelling(source)
-    tokens = _on_one_line(list(_Lexer(source, typeset).scan(0, len(source))))
-    while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
-        tokens.pop()
-    return (*_subscripts_first(_in_context(tokens)), Token(Kind.END, "", len(source)))
+    tokens = list(_Lexer(source, typeset).scan(0, len(source)))
+    return (*tidied(tokens, typeset), Token(Kind.END, "", len(source)))
 
 
-def _is_probability(note: re.Match[str]) -> bool:
-    return re.fullmatch(r"\s*(\\(mathbb|mathrm|text)\s*)?\{?[Pp]\}?\s*", note[note.lastindex or 0]) is not None
+class _Group(NamedTuple):
+    """The argument of a command: its text, where that lies, and where its closing brace ends."""
+
+    text: str
+    first: int
+    last: int
+    end: int
+
+
+def _is_probability(note: _Group) -> bool:
+    return re.fullmatch(r"\s*(\\(mathbb|mathrm|text)\s*)?\{?[Pp]\}?\s*", note.text) is not None
 
 
 class _Lexer:
@@ -108,7 +114,12 @@ class _Lexer:
         self.brackets = 0  # that are open, and in which a comma parts a list
 
     def token(self, text: str, position: int, kind: Kind | None = None) -> Token:
-        text = SYNONYMS.get(text, text)
+        if self.typeset and text == r"\varphi" and re.search(r"\\phi(?![a-zA-Z])", self.source):
+            kind = Kind.NAME  # beside \phi it is another letter
+        else:
+            text = SYNONYMS.get(text, text)
+        if self.sized and text in ("<", ">") and self.sized.endswith(("left", "right")):
+            text = r"\langle" if text == "<" else r"\rangle"
         if self.sized.endswith(("left", "right", "l", "r")):
             opening = self.sized.endswith(("left", "l"))
             text = (r"\lnull" if opening else r"\rnull") if text == "." else _SIDED_BARS.get((text, opening), text)
@@ -125,7 +136,17 @@ class _Lexer:
             start, text, at = at, match.group(), match.end()
             if match.lastgroup in ("space", "thin", "surely"):  # whatever is said of random variables is said surely
                 width = 2 if match.lastgroup == "thin" and text != r"\!" else 1
-                self.gap = max(self.gap, 3 if "quad" in text else width)
+                self.gap = max(self.gap, 3 if "quad" in text else 0 if self.typeset and width == 1 else width)
+            elif self.typeset and match.lastgroup in ("number", "word") and self.takes_one_token(start):
+                at = start + 1
+                yield self.token(text[0], start, Kind.NUMBER if text[0].isdigit() else None)
+            elif match.lastgroup == "switch":
+                at = yield from self.switched(text.rpartition("\\")[2], start, at, end)
+            elif match.lastgroup == "arg":
+                at += "{" in text and "}" not in text and self.source.startswith("}", at)
+                yield self.token(rf"\arg{match['extremum']}", start)
+            elif self.typeset and match.lastgroup == "word":
+                at = yield from self.typeset_word(re.split(r"[\d.]", text)[0], start)
             elif match.lastgroup == "predicate":
                 yield self.token(next(sign for word, sign in _PREDICATES.items() if word in text), start)
             elif match.lastgroup == "tails":
@@ -144,6 +165,34 @@ class _Lexer:
             else:
                 at = yield from self.character(text, start, at, end)
 
+    def takes_one_token(self, at: int) -> bool:
+        return _TAKES_ONE_TOKEN.search(self.source, max(at - 12, 0), at) is not None
+
+    def switched(self, font: str, start: int, at: int, end: int) -> Generator[Token, None, int]:
+        r"""{\rm ln} and {\bf x}. The braces stay only if they hold more than one token."""
+        group, opener = self.group("\\" + font, start, start, end), self.token("{", start)
+        if re.fullmatch(r"\s*\{[^{}]*\}\s*", self.source[at : group.last]):
+            group = self.group("\\" + font, start, at, end)._replace(end=group.end)
+        tokens = list(self.styled(_SWITCHES[font], start, max(at, group.first), group.last))
+        if len(tokens) == 1:
+            yield tokens[0]._replace(gap=opener.gap)
+        else:
+            yield from (opener, *tokens, self.token("}", group.last))
+        return group.end
+
+    def typeset_word(self, letters: str, start: int) -> Generator[Token, None, int]:
+        is_label = self.source.endswith(("_{", "^{"), 0, start) and len(letters) > 2 and letters not in WORDS
+        is_label = (
+            is_label and not set(letters) <= set("ijklmnst") and self.source.startswith("}", start + len(letters))
+        )
+        for part in [letters] if is_label and _is_a_label(letters) else typeset_parts(letters):
+            if len(part) > 1 and part not in WORDS:
+                yield self.token(rf"\mathrm{{{part}}}", start, Kind.NAME)
+            else:
+                yield self.token(WORDS.get(part, part), start)
+            start += len(part)
+        return start
+
     def standing_for(self, latex: str, start: int) -> Iterator[Token]:
         return (token._replace(position=start) for token in _Lexer(latex).scan(0, len(latex)))
 
@@ -152,7 +201,9 @@ class _Lexer:
         if re.search(r"\d,\d", text) and ",0" not in text:
             beside = self.source[start - 1 : start] + self.source[start + len(text) :][:1]
             text = text.partition(",")[0] if self.brackets or "," in beside else text
-        if re.fullmatch(r"(?:[2-9]|\d\d+)e(?:\+\d|-1)", text):
+        if self.typeset and not re.fullmatch(r"[\d.]+[eE]-\d+", text):
+            text = re.split("[eE]", text)[0]
+        if not self.typeset and re.fullmatch(r"(?:[2-9]|\d\d+)e(?:\+\d|-1)", text):
             advice = rf"Write {text.replace('e', 'e ')} for Euler's number, or use \times 10^{{{text[-2:]}}}."
             raise InputError(f"{text} can be read in two ways. {advice}", self.source, start)
         yield self.token(re.sub(r"[{},\\!]", "", text), start, Kind.NUMBER)
@@ -184,28 +235,40 @@ class _Lexer:
 
     def command(self, text: str, start: int, at: int, end: int) -> Generator[Token, None, int]:
         name = text[1:]
+        if self.typeset and name in _SWITCHES and _ARGUMENT.match(self.source, at, end):
+            name = _SWITCHES[name] if name in ("bf", "cal", "boldmath") or self.source.startswith("{", at) else name
         if _SIZING.fullmatch(text):
             self.sized = name
         elif name in _BOLD or name in _ITALIC or name in _UPRIGHT or name in _ALPHABETS:
             group = self.group(text, start, at, end)
-            yield from self.styled(name, start, *group.span(group.lastindex or 0))
-            return group.end()
-        elif name == "xrightarrow" and (note := _GROUP.match(self.source, at, end)) and _is_probability(note):
+            is_script = self.typeset and self.takes_one_token(start)
+            tokens = list(self.styled(name, start, group.first, group.last))
+            is_grouped = is_script and len(tokens) > 1
+            yield from (self.token("{", start), *tokens, self.token("}", group.last)) if is_grouped else tokens
+            return group.end
+        elif name == "xrightarrow" and _is_probability(note := self.group(text, start, at, end)):
             yield self.token(r"\pto", start)
-            return note.end()
+            return note.end
+        elif name in ("iint", "iiint"):
+            yield from (self.token(r"\int", start) for _ in name[2:])
+        elif self.typeset and text in _TYPESET_SPELLINGS:
+            yield self.token(_TYPESET_SPELLINGS[text], start)
         elif name in _ANNOTATED:
             note = self.group(text, start, at, end)
-            base = self.group(text, start, note.end(), end)
+            base = self.group(text, start, note.end, end)
             yield from self.annotated(name, start, note, base)
-            return base.end()
+            return base.end
         elif name in ("star", "ast") and not self.source[:start].rstrip("{ ").endswith(("^", "_")):
+            if self.typeset:
+                yield self.token(r"\convolved", start)
+                return at
             cause = rf"{text} between terms may be a convolution, which cannot be read yet. For a product write \cdot."
             raise InputError(cause, self.source, start)
         elif name in ("underbrace", "overbrace"):
             group = self.group(text, start, at, end)
-            yield from self.scan(*group.span())
-            noted = self.source[group.end() : end].startswith(("_", "^"))
-            return self.group(text, start, group.end() + 1, end).end() if noted else group.end()
+            yield from (self.token("{", start), *self.scan(group.first, group.last), self.token("}", group.last))
+            noted = re.compile(r"\s*[_^]").match(self.source, group.end, end)
+            return self.group(text, start, noted.end(), end).end if noted else group.end
         elif name == "degree":
             yield from self.standing_for(r"^\circ", start)
         elif text.startswith("\\\\"):
@@ -214,36 +277,62 @@ class _Lexer:
             yield self.token(WORDS.get(name, text) if name not in ("all", "for", "or", "not", "dot") else text, start)
         return at
 
-    def annotated(self, command: str, start: int, note: re.Match[str], base: re.Match[str]) -> Iterator[Token]:
-        words, tokens = note[note.lastindex or 0], list(self.scan(*base.span(base.lastindex or 0)))
+    def annotated(self, command: str, start: int, note: _Group, base: _Group) -> Iterator[Token]:
+        words, tokens = note.text, list(self.scan(base.first, base.last))
         sign = " ".join(token.text for token in tokens)
         if tokens and tokens[0].text in _TAKES_LIMITS:
             yield from (*tokens, self.token("_" if command == "underset" else "^", start), self.token("{", start))
-            yield from (*self.scan(*note.span(note.lastindex or 0)), self.token("}", start))
+            yield from (*self.scan(note.first, note.last), self.token("}", start))
         elif sign == r"\sim" and says_independent(words):
             yield tokens[0]._replace(style=Style.INDEPENDENT)
         elif sign == "=" and says_equal_in_law(words):
             yield tokens[0]._replace(text=r"\deq")
         elif sign == r"\to" and command != "underset" and _is_probability(note):
             yield tokens[0]._replace(text=r"\pto")
-        elif sign in _TAKES_REMARKS and is_remark(words, self.source[:start]):
+        elif (sign in _TAKES_REMARKS and is_remark(words, self.source[:start])) or (
+            self.typeset and not changes_the_sign(words) and (sign in _TAKES_REMARKS or len(tokens) > 1)
+        ):
             yield from tokens
         else:
             advice = r"Leave it out if it is only a remark, or set it as a label, as in \overset{(a)}{=}."
             cause = f'the mark "{words}" may change the meaning of "{sign}", and it cannot be read yet. {advice}'
             raise InputError(cause, self.source, start)
 
-    def group(self, command: str, start: int, at: int, end: int) -> re.Match[str]:
-        group = _GROUP.match(self.source, at, end)
-        if group is None:
-            raise InputError(f"{command} needs its argument in braces, and they must be closed.", self.source, start)
-        return group
+    def group(self, command: str, start: int, at: int, end: int) -> _Group:
+        if opening := _ARGUMENT.match(self.source, at, end):
+            if opening[1] != "{":
+                last = opening.end()
+                if (
+                    opening[1][1:] in (*_BOLD, *_UPRIGHT, *_ALPHABETS)
+                    or SYNONYMS.get(opening[1], opening[1]) in ACCENTS
+                ):
+                    last = self.group(command, start, last, end).end
+                return _Group(self.source[opening.start(1) : last], opening.start(1), last, last)
+            depth = 1
+            for brace in _BRACE.finditer(self.source, opening.end(), end):
+                depth += (brace[0] == "{") - (brace[0] == "}")
+                if depth > _DEEPEST_GROUP:
+                    raise LimitError(
+                        f"this is nested more than {_DEEPEST_GROUP} deep. Name its parts with definitions."
+                    )
+                if depth == 0:
+                    return _Group(self.source[opening.end() : brace.start()], opening.end(), *brace.span())
+        raise InputError(f"{command} needs its argument in braces, and they must be closed.", self.source, start)
 
     def styled(self, style: str, start: int, first: int, last: int) -> Iterator[Token]:
         body = self.source[first:last].strip()
-        if style in _UPRIGHT and UNIT.fullmatch(body) and re.search(r"\d\}?(\s|\\[,; ]|~)*$", self.source[:start][-9:]):
+        if self.typeset and style in _UPRIGHT:
+            if _is_a_unit(body, self.source[:start]):
+                return
+            if style == "textbf" and len(body) == 1:
+                style = "mathbf"
+            elif (words := self.prose(style, start, first, last)) is not None:
+                yield from words
+                return
+        after_a_number = re.search(r"\d\}?(\s|\\[,; ]|~)*$", self.source[:start][-9:])
+        if style in _UPRIGHT and after_a_number and not self.typeset and UNIT.fullmatch(body):
             raise InputError(f'"{body}" is a unit, and units are not read here. Leave it out.', self.source, start)
-        if style.startswith(("text", "mbox")) and " " in self.source[first:last]:
+        if style.startswith(("text", "mbox")) and " " in self.source[first:last] and not self.typeset:
             self.check_no_prose(first, last)
         if style not in _UPRIGHT and (body == "1" or (body == "I" and _ALPHABETS.get(style) == "mathbb")):
             yield self.token(r"\mathbf{1}", start)
@@ -252,10 +341,25 @@ class _Lexer:
             yield self.token(text, start, Kind.SIGN if text in _MEANINGFUL_LETTERS else Kind.NAME)
         elif style in _UPRIGHT and re.fullmatch("[A-Za-z]{2,}", body) and body not in WORDS and not _differential(body):
             yield self.token(rf"\mathrm{{{body}}}", start, Kind.NAME)
-        elif style in _BOLD and (len(body) == 1 or body in LETTERS):
-            yield from (token._replace(style=Style.BOLD) for token in self.scan(first, last))
+        elif style in _UPRIGHT and self.typeset and body in WORDS:
+            yield self.token(WORDS[body], start)
+        elif style in _BOLD and (len(body) == 1 or body in LETTERS or self.typeset):
+            yield from _in_bold(list(self.scan(first, last)))
         else:
             yield from self.scan(first, last)
+
+    def prose(self, style: str, start: int, first: int, last: int) -> list[Token] | None:
+        """Several words are one name, after any that join or condition. None if this is no prose."""
+        text = re.sub(r"\\[ ,;_]|~", " ", self.source[first:last])
+        words = re.findall(r"[A-Za-z0-9]+", text)
+        if not re.fullmatch(r"[\w\s.,'#-]*", text, re.ASCII) or len(words) < 2 or max(map(len, words)) < 2:
+            return None
+        signs = [WORDS[word] for word in takewhile(lambda word: WORDS.get(word) in _JOINS, words)]
+        rest = words[len(signs) :]
+        if all(len(word) == 1 for word in rest) or (not style.startswith("text") and not WORDS.keys().isdisjoint(rest)):
+            return [self.token(text, start) for text in (*signs, *rest)] if signs else None
+        name = "".join(word[0].upper() + word[1:] for word in rest)
+        return [*(self.token(sign, start) for sign in signs), self.token(rf"\mathrm{{{name}}}", start, Kind.NAME)]
 
     def check_no_prose(self, first: int, last: int) -> None:
         """Words among spaces are no names, and no products of letters."""
@@ -266,8 +370,14 @@ class _Lexer:
                 raise InputError(cause, self.source, first + word.start())
 
     def character(self, text: str, start: int, at: int, end: int) -> Generator[Token, None, int]:
-        if text == "!=" and self.gap == 0 and self.source[at : at + 1].isspace():
+        is_factorial = self.typeset or self.source[at : at + 1].isspace()
+        if text == "!=" and is_factorial and not self.source[start - 1 : start].isspace():
             yield from (self.token("!", start), self.token("=", start + 1))
+        elif self.typeset and text in ("**", ".T"):
+            yield self.token(text[0], start)
+            return start + 1
+        elif self.typeset and text == "~":
+            self.gap = max(self.gap, 2)
         elif text == "~":  # a law in plain text, and a space in TeX
             if re.match(r"\s*(\\mathcal|\\mathrm|[A-Z𝒩])", self.source[at:]) and re.search(
                 r"[\w}]\s*$", self.source[:start]
@@ -288,6 +398,26 @@ class _Lexer:
                 raise InputError(f'"{text}" is not a sign that we know. Write it in LaTeX.', self.source, start)
             yield from self.standing_for(plain, start)
         return at
+
+
+def _is_a_unit(text: str, before: str) -> bool:
+    """One letter is a unit only after a number and a space, and a word is none where a term is awaited."""
+    after = r"\d(?:\\[,; ]|~)\s*$" if len(text) == 1 else r"(?:\d|[^_^]\}|\)|(?<!\\)\b[a-zA-Z])(?:\s|\\[,; ]|~)*$"
+    return text not in ("d", "deg") and bool(UNIT.fullmatch(text) and re.search(after, before[-12:]))
+
+
+def _is_a_label(script: str) -> bool:
+    """As in x_{new} and β^{OLS}, but not in e^{itx}."""
+    return script.isupper() or re.search("[aeou]", script[1:]) is not None
+
+
+def _in_bold(tokens: list[Token]) -> Iterator[Token]:
+    """Its letters, but not those of its scripts."""
+    script_end = 0
+    for i, token in enumerate(tokens):
+        if token.text in ("_", "^") and i >= script_end:
+            script_end = end_of_group(tokens, i + 1)
+        yield token._replace(style=Style.BOLD) if i >= script_end else token
 
 
 def _repeating_decimal(text: str) -> str:
@@ -319,80 +449,3 @@ def _in_latex(character: str) -> str | None:
     if "⁄" in plain:
         return r"\frac{" + plain.replace("⁄", "}{") + "}"
     return {"°": r"^\circ", "∛": r"\cbrt"}.get(character, plain if plain != character else None)
-
-
-def _on_one_line(tokens: list[Token]) -> list[Token]:
-    """Drop the alignment of a display, and each line break after which the formula plainly goes on."""
-    tokens = [token for token in tokens if not _LAYOUT.fullmatch(token.text)]
-    kept, depth = [], 0
-    for i, token in enumerate(tokens):
-        depth += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
-        following = next((t.text for t in tokens[i + 1 : i + 4] if t.text != "&"), "")
-        if depth or not (token.text == "&" or (token.text == "\\\\" and following in _CONTINUATIONS)):
-            kept.append(token)
-    return kept
-
-
-def _in_context(tokens: list[Token]) -> list[Token]:
-    r"""Signs that their neighbours tell: the d of an integral, the bar of |_{x = 0}, \not =, and a combining accent."""
-    result: list[Token] = []
-    open_integrals = 0
-    for i, token in enumerate(tokens):
-        before, after = result[-1].text if result else "", [t.text for t in tokens[i + 1 : i + 5]]
-        open_integrals += token.text == r"\int"
-        named = i + 1 < len(tokens) and tokens[i + 1].kind is Kind.NAME
-        if open_integrals and token.text == "d" and named and not _in_derivative(tokens, i):
-            open_integrals -= 1
-            token = token._replace(kind=Kind.SIGN, text=r"\dd")
-        elif token.text == "|" and after[:2] == ["_", "{"] and after[3:] == ["="]:
-            token = token._replace(text=r"\at")
-        elif token.text == "x" and before[-1:].isdigit() and token.gap and after[:2] == ["10", "^"]:
-            token = token._replace(kind=Kind.SIGN, text=r"\times")
-        elif token.text == "1" and before not in ("^", "_") and _opens_a_condition(tokens[i + 1 : i + 40]):
-            token = token._replace(kind=Kind.SIGN, text=r"\mathbf{1}")
-        if before == r"\not" and token.text in ("=", r"\in"):
-            result[-1] = result[-1]._replace(text=r"\ne" if token.text == "=" else r"\notin")
-        elif token.text.startswith(r"\combining") and result:
-            result.insert(-1, token._replace(text="\\" + token.text.removeprefix(r"\combining")))
-        else:
-            result.append(token)
-    return result
-
-
-def _subscripts_first(tokens: list[Token]) -> list[Token]:
-    """x^2_j as x_j^2, since TeX sets them alike. In the plain text e^x_1, the subscript is that of x."""
-    for i in range(1, len(tokens)):
-        accented = tokens[i - 1].text == "}" and i >= 4 and tokens[i - 4].text in ACCENTS
-        if tokens[i].text != "^" or not (tokens[i - 1].kind is Kind.NAME or accented):
-            continue
-        middle = _end_of_script(tokens, i)
-        if middle >= len(tokens) or tokens[middle].text != "_" or (i >= 2 and tokens[i - 2].text in ("^", "_")):
-            continue
-        if tokens[i + 1].kind is not Kind.NAME or tokens[i - 1].text != "e":
-            end = _end_of_script(tokens, middle)
-            tokens[i:end] = [*tokens[middle:end], *tokens[i:middle]]
-    return tokens
-
-
-def _end_of_script(tokens: list[Token], mark: int) -> int:
-    depth = 0
-    for i in range(mark + 1, len(tokens)):
-        depth += (tokens[i].text == "{") - (tokens[i].text == "}")
-        if depth <= 0:
-            return i + 1
-    return len(tokens)
-
-
-def _opens_a_condition(tokens: list[Token]) -> bool:
-    r"""What follows the 1 of an indicator: _{x > 0} or \{x > 0\}."""
-    texts = [token.text for token in tokens]
-    inside = takewhile(lambda text: text not in ("}", r"\}"), texts)
-    return (texts[:1] == [r"\{"] or texts[:2] == ["_", "{"]) and not {"=", "<", ">", r"\le", r"\ge"}.isdisjoint(inside)
-
-
-def _in_derivative(tokens: list[Token], i: int) -> bool:
-    return [token.text for token in tokens[max(i - 3, 0) : i]] == ["d", "}", "{"] or tokens[i - 1].text in (
-        "^",
-        "_",
-        "/",
-    )

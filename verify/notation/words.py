@@ -15,6 +15,11 @@ _ENGLISH = re.compile(
     "|odd|only|whp|iid|hint|know|first|most|almost|below|begin|best|since|using|minus|sine|cosine|second|limit",
     re.IGNORECASE,
 )
+_GLUED_FUNCTION = re.compile("(?P<before>[a-zA-Z]?)(?P<function>log|exp|sin|cos|ln)(?P<after>[a-zA-Z]?)")
+_ABBREVIATION = re.compile(
+    "R?M[SA]P?[A-Z]|[TREWB]SS|SS[A-Z]{0,2}|S[ED]|MLE|MAP|[OGW]LS|[ABD]IC|ELBO|SNR|VIF|AUC|[TF][PN]R?|FDR|FWER|EPE|N?PV"
+    "|NLL|GDP|CDF|PDF|[cp]df|pmf|[Ee]rr|[Oo]bj|[Rr]eg|OPT|opt|[Ll]oss|Cost|cost|ReLU|[Mm]se|obs|old|new|[Vv]ol|std"
+)
 _SPACE = r"(?:\s|~|\\[ ,;])+"
 # Two letters are a word only by what follows them: `ax + by` and `at e^t` are products; `by AM` and `at x = 0` are not.
 _PHRASE = re.compile(
@@ -26,6 +31,18 @@ _PHRASE = re.compile(
 def parts_of(letters: str) -> list[str]:
     """The names and the single letters in a run: `2pir` holds pi and r."""
     return [letters] if letters in WORDS else _GLUED_NAME.findall(letters)
+
+
+def typeset_parts(letters: str) -> list[str]:
+    """In TeX source, `log` and `MSE` are words that lack their font, while `npq`, `pi` and `XAX` are products."""
+    if len(letters) > 2 or letters in ("ln", "tr", "Tr", "Pr", "KL", "TV"):
+        if letters in WORDS and WORDS[letters] not in LETTERS and letters not in ("lam", "eps", "dot"):
+            return [letters]
+        glued = _GLUED_FUNCTION.fullmatch(letters)
+        if glued:
+            return [*glued["before"], glued["function"], *glued["after"]]
+    is_word = _ABBREVIATION.fullmatch(letters) or (_reads_as_a_word(letters, False) and "dx" not in letters)
+    return [letters] if is_word else list(letters)
 
 
 def objection(letters: str, source: str, start: int) -> str | None:

@@ -1,0 +1,157 @@
+"""What a token is by its neighbours, and what only lays a formula out."""
+
+import re
+from itertools import takewhile
+
+from verify.notation.lexemes import Kind, Token, end_of_group, nesting_change
+from verify.notation.spellings import ACCENTS, FUNCTIONS
+
+_LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|multline|displaymath)\}")
+_CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
+_TAKES_GROUPS = {"^": 1, "_": 1, r"\frac": 2, r"\binom": 2, r"\sqrt": 1, r"\substack": 1} | dict.fromkeys(ACCENTS, 1)
+_ESTIMATED = (r"\Var", r"\Cov")
+
+
+def tidied(tokens: list[Token], typeset: bool) -> list[Token]:
+    tokens = _on_one_line(tokens)
+    while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
+        tokens.pop()
+    if typeset:
+        tokens = _with_double_bars(_without_idle_braces(tokens))
+    return _subscripts_first(_in_context(tokens))
+
+
+def _without_idle_braces(tokens: list[Token]) -> list[Token]:
+    r"""Braces that no command takes, and that group nothing: {x}_i, {\hat\beta}_1, f{(x)}, {\sum} and {}."""
+    kept: list[Token] = []
+    groups: list[tuple[int, bool, int]] = []  # where each starts, whether it is taken, and how many more are
+    awaited = 0
+    for i, token in enumerate(tokens):
+        if token.text == "{":
+            groups.append((len(kept), awaited > 0 or (i > 0 and tokens[i - 1].text == "]"), max(awaited - 1, 0)))
+            awaited = 0
+        elif token.text == "}" and groups:
+            start, is_taken, awaited = groups.pop()
+            inside, following = kept[start + 1 :], tokens[i + 1].text if i + 1 < len(tokens) else ""
+            if not is_taken and _is_one_piece(inside, following):
+                kept[start:] = [inside[0]._replace(gap=kept[start].gap), *inside[1:]] if inside else []
+                continue
+            if start and kept[start - 1].text in ACCENTS and len(inside) == 1 and inside[0].text in _ESTIMATED:
+                kept[-1] = inside[0]._replace(kind=Kind.NAME, text=rf"\mathrm{{{inside[0].text[1:]}}}")
+        else:
+            awaited = _TAKES_GROUPS.get(token.text) or max(awaited - 1, 0)
+        kept.append(token)
+    return kept
+
+
+def _is_one_piece(tokens: list[Token], following: str) -> bool:
+    if len(tokens) < 2:
+        return not tokens or tokens[0].kind is not Kind.NUMBER
+    first, end = tokens[0], end_of_group(tokens, tokens[0].text in ACCENTS)
+    has_head = first.kind is Kind.NAME or first.text in (*ACCENTS, *FUNCTIONS, r"\mathbb{E}", r"\mathbb{P}", r"\nabla")
+    while has_head and end < len(tokens) and tokens[end].text in ("_", "^") and tokens[end].text != following:
+        end = end_of_group(tokens, end + 1)
+    return end == len(tokens) and (has_head or nesting_change(first) > 0)
+
+
+def _with_double_bars(tokens: list[Token]) -> list[Token]:
+    """|| is one sign, but not in |a||b| or in ||a| - |b||."""
+    kept: list[Token] = []
+    singles = [0]  # of each open bracket: how many single bars it has so far
+    for i, token in enumerate(tokens):
+        before = tokens[i - 1].text if i else ""
+        if (change := nesting_change(token)) and (change > 0 or len(singles) > 1):
+            singles = [*singles, 0] if change > 0 else singles[:-1]
+        if token.text == before == r"\mid" or (
+            token.text == before == "|" == kept[-1].text and singles[-1] % 2 and _is_double(tokens, i, singles[-1])
+        ):
+            kept[-1] = kept[-1]._replace(text=r"\|")
+            singles[-1] -= token.text == "|"
+            continue
+        singles[-1] += token.text == "|"
+        kept.append(token)
+    return kept
+
+
+def _is_double(tokens: list[Token], second: int, singles: int) -> bool:
+    opens = second < 2 or tokens[second - 2].text in ("(", "{", "=", "+", "-", "<", ">", r"\le", r"\ge")
+    later = next((i for i in range(second + 1, len(tokens)) if tokens[i].text == "|"), None)
+    is_single_next = later is not None and [token.text for token in tokens[later + 1 : later + 2]] != ["|"]
+    return not (opens and is_single_next) and not (singles > 1 and tokens[second - 2].text != ")" and later is None)
+
+
+def _on_one_line(tokens: list[Token]) -> list[Token]:
+    """Drop the alignment of a display, and each line break after which the formula plainly goes on."""
+    tokens = [token for token in tokens if not _LAYOUT.fullmatch(token.text)]
+    kept, depth = [], 0
+    for i, token in enumerate(tokens):
+        depth += token.text.startswith(r"\begin{") - token.text.startswith(r"\end{")
+        following = next((t.text for t in tokens[i + 1 : i + 4] if t.text != "&"), "")
+        if depth or not (token.text == "&" or (token.text == "\\\\" and following in _CONTINUATIONS)):
+            kept.append(token)
+    return kept
+
+
+def _in_context(tokens: list[Token]) -> list[Token]:
+    r"""Signs that their neighbours tell: the d of an integral, the bar of |_{x = 0}, \not =, and a combining accent."""
+    result: list[Token] = []
+    open_integrals = 0
+    for i, token in enumerate(tokens):
+        before, after = result[-1].text if result else "", [t.text for t in tokens[i + 1 : i + 5]]
+        open_integrals += token.text == r"\int"
+        named = i + 1 < len(tokens) and tokens[i + 1].kind is Kind.NAME
+        if open_integrals and token.text == "d" and named and not _in_derivative(tokens, i):
+            open_integrals -= 1
+            token = token._replace(kind=Kind.SIGN, text=r"\dd")
+        elif token.text == "|" and after[:2] == ["_", "{"] and after[3:] == ["="]:
+            token = token._replace(text=r"\at")
+        elif token.text == "x" and before[-1:].isdigit() and token.gap and after[:2] == ["10", "^"]:
+            token = token._replace(kind=Kind.SIGN, text=r"\times")
+        elif token.text == "1" and before not in ("^", "_") and _opens_a_condition(tokens[i + 1 : i + 40]):
+            token = token._replace(kind=Kind.SIGN, text=r"\mathbf{1}")
+        if before == r"\not" and token.text in ("=", r"\in"):
+            result[-1] = result[-1]._replace(text=r"\ne" if token.text == "=" else r"\notin")
+        elif token.text.startswith(r"\combining") and result:
+            result.insert(-1, token._replace(text="\\" + token.text.removeprefix(r"\combining")))
+        else:
+            result.append(token)
+    return result
+
+
+def _subscripts_first(tokens: list[Token]) -> list[Token]:
+    """x^2_j as x_j^2, since TeX sets them alike. In the plain text e^x_1, the subscript is that of x."""
+    for i in range(1, len(tokens)):
+        accented = tokens[i - 1].text == "}" and i >= 4 and tokens[i - 4].text in ACCENTS
+        if tokens[i].text != "^" or not (tokens[i - 1].kind is Kind.NAME or accented):
+            continue
+        middle = _end_of_script(tokens, i)
+        if middle >= len(tokens) or tokens[middle].text != "_" or (i >= 2 and tokens[i - 2].text in ("^", "_")):
+            continue
+        if tokens[i + 1].kind is not Kind.NAME or tokens[i - 1].text != "e":
+            end = _end_of_script(tokens, middle)
+            tokens[i:end] = [*tokens[middle:end], *tokens[i:middle]]
+    return tokens
+
+
+def _end_of_script(tokens: list[Token], mark: int) -> int:
+    depth = 0
+    for i in range(mark + 1, len(tokens)):
+        depth += (tokens[i].text == "{") - (tokens[i].text == "}")
+        if depth <= 0:
+            return i + 1
+    return len(tokens)
+
+
+def _opens_a_condition(tokens: list[Token]) -> bool:
+    r"""What follows the 1 of an indicator: _{x > 0} or \{x > 0\}."""
+    texts = [token.text for token in tokens]
+    inside = takewhile(lambda text: text not in ("}", r"\}"), texts)
+    return (texts[:1] == [r"\{"] or texts[:2] == ["_", "{"]) and not {"=", "<", ">", r"\le", r"\ge"}.isdisjoint(inside)
+
+
+def _in_derivative(tokens: list[Token], i: int) -> bool:
+    return [token.text for token in tokens[max(i - 3, 0) : i]] == ["d", "}", "{"] or tokens[i - 1].text in (
+        "^",
+        "_",
+        "/",
+    )
