@@ -76,6 +76,7 @@ def test_sides_are_whole_and_bare(write, rows, expected):
         "{{< katex display >}}\na = b\n{{< /katex >}}",
         "{{< katex >}}\n\n{{% notice tip %}}\n$$a = b$$\n{{% /notice %}}",
         '<script type="math/tex; mode=display">% <![CDATA[\na = b %]]></script>',
+        "For $95%$ of them,\n\n$$a = b % why $$",
         "<d-math block>a = b</d-math>",
         "Thus\n\n![](https://latex.codecogs.com/svg.latex?a%20%3D&space;b)\n",
         '<div class="wide">\n\n    $$a = b$$\n\n</div>',
@@ -87,6 +88,18 @@ def test_sides_are_whole_and_bare(write, rows, expected):
 def test_a_display_is_found_in_any_dialect(write, text):
     page = Page(write(text, "notes.md"))
     assert (page.shown, page.problems) == ("a=b", [])
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (r"a &= \left\\{ b \right\\} \\\ &= E\[c\]", r"a=\left\{b\right\}=E[c]"),
+        (r"p(x \| y) &= D(p \|\| q) + \|u\|\|v\| \\{c = d}", r"p(x|y)=D(p\|q)+\|u\|\|v\| ;; c=d"),
+        (r"a &= b \\[2pt] &= c", "a=b=c"),
+    ],
+)
+def test_escapes_for_markdown_are_undone(write, rows, expected):
+    assert Page(write(rf"\begin{{align}} {rows} \end{{align}}", "notes.md")).shown == expected
 
 
 @pytest.mark.parametrize(

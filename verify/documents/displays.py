@@ -92,7 +92,11 @@ def chains(formula: Located) -> list[Chain]:
     """The chains of a formula in the order written, then those that its braces claim."""
     braced: list[Chain] = []
     labels, by_row = labels_in(formula.text), _NUMBERED_BY_ROW.match(formula.text)
-    formula = tidy(formula.sub(LABEL, lambda label: _row_label(formula.group(label))) if by_row else formula)
+    # \rowlabel outlasts tidying, and \label does not.
+    marked = formula.sub(
+        LABEL, lambda label: formula.group(label).between(rf"\rowlabel{{{labels_in(label[0])[0]}}}", "")
+    )
+    formula = tidy(marked if by_row else formula)
     found = _built(rewrite_commands(formula, _BRACE, lambda _, cursor: _without_brace(cursor, braced))).finish()
     found = found or _with_open_bracket(formula)
     if braced:
@@ -111,11 +115,6 @@ def _with_open_bracket(formula: Located) -> list[Chain]:
         return []
     sides = [_stripped(formula.text[: signs[-1].start()]), _stripped(formula.text[signs[-1].end() :])]
     return [Chain(sides, [relation(signs[-1][0], formula.place(signs[-1].start()))])]
-
-
-def _row_label(command: Located) -> Located:
-    """A mark that outlasts tidying, before the command that does not."""
-    return command.between(rf"\rowlabel{{{labels_in(command.text)[0]}}}", "")
 
 
 def _built(text: Located) -> "_Builder":

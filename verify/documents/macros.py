@@ -37,41 +37,34 @@ def _paired(left: str, right: str) -> Macro:
     return Macro(rf"\left{left} #1\right{right} ", ("",), sized=True)
 
 
-# What a name means when nothing defines it (a package does), or when its body is a typesetting trick.
-CONVENTIONAL: Macros = {
-    r"\abs": _paired("|", "|"),
-    r"\norm": _paired(r"\|", r"\|"),
-    r"\floor": _paired(r"\lfloor", r"\rfloor"),
-    r"\ceil": _paired(r"\lceil", r"\rceil"),
-    r"\paren": _paired("(", ")"),
-    r"\nicefrac": _plain(r"\frac{#1}{#2}", 2),
-    r"\sfrac": _plain(r"\frac{#1}{#2}", 2),
-    r"\E": _plain(r"\mathbb{E}"),
-    **dict.fromkeys([r"\R", r"\reals", r"\Reals"], _plain(r"\mathbb{R}")),
-    r"\N": _plain(r"\mathbb{N}"),
-    r"\Z": _plain(r"\mathbb{Z}"),
-    **dict.fromkeys([r"\dd", r"\dif", r"\diff"], _plain(r"\,\mathrm{d}")),
-    **dict.fromkeys([r"\indep", r"\independent", r"\Perp", r"\CI", r"\ci", r"\upmodels"], _plain(r"\perp")),
-    **dict.fromkeys([r"\defeq", r"\eqdef", r"\deq", r"\coloneqq", r"\coloneq"], _plain(":=")),
-    **dict.fromkeys([r"\given", r"\cond"], _plain(r"\mid")),
-    **dict.fromkeys([r"\markov", r"\mkv"], _plain(r"\to")),
-    **dict.fromkeys([r"\transpose", r"\T", r"\tran", r"\trans"], _plain(r"\top")),
-    **dict.fromkeys([r"\set", r"\Set", r"\cbr"], _paired(r"\{", r"\}")),
-    **dict.fromkeys([r"\del", r"\pqty"], _paired("(", ")")),
-    **dict.fromkeys([r"\sbr", r"\bqty"], _paired("[", "]")),
-    **dict.fromkeys([r"\qty", r"\quantity"], _plain("")),
-    **dict.fromkeys([r"\dv", r"\od", r"\odv"], Macro(r"\mathrm{d}", derivative=True)),
-    **dict.fromkeys([r"\pdv", r"\pd"], Macro(r"\partial", derivative=True)),
-    **{rf"\{name}": _plain(rf"\operatorname{{{name}}}") for name in ("argmin", "argmax", "diag", "rank", "sgn", "tr")},
-    **{rf"\{name.lower()}": _plain(rf"\operatorname{{{name}}}") for name in ("Var", "Cov", "Corr")},
-    r"\P": _plain(r"\mathbb{P}"),
-    r"\d": _plain(r"\,\mathrm{d}"),
-    r"\eps": _plain(r"\varepsilon"),
-    r"\grad": _plain(r"\nabla"),
-    r"\vb": _plain(r"\mathbf{#1}", 1),
-    r"\qq": _plain(r"\quad\text{ #1 }\quad", 1),
-    r"\widebar": _plain(r"\bar{#1}", 1),
+# What names mean when nothing defines them (a package does), or when their bodies are typesetting tricks.
+_USUAL = {
+    "abs": _paired("|", "|"),
+    "norm": _paired(r"\|", r"\|"),
+    "floor": _paired(r"\lfloor", r"\rfloor"),
+    "ceil": _paired(r"\lceil", r"\rceil"),
+    "paren pqty": _paired("(", ")"),
+    "sbr bqty": _paired("[", "]"),
+    "set Set cbr": _paired(r"\{", r"\}"),
+    "qty quantity": Macro(""),
+    "nicefrac sfrac": _plain(r"\frac{#1}{#2}", 2),
+    "dv od odv": Macro(r"\mathrm{d}", derivative=True),
+    "pdv pd": Macro(r"\partial", derivative=True),
+    "d dd dif diff": Macro(r"\,\mathrm{d}"),
+    "indep independent Perp CI ci upmodels": Macro(r"\perp"),
+    "defeq eqdef deq coloneqq coloneq": Macro(":="),
+    "given cond": Macro(r"\mid"),
+    "markov mkv": Macro(r"\to"),
+    "transpose T tran": Macro(r"\top"),
+    "eps": Macro(r"\varepsilon"),
+    "grad": Macro(r"\nabla"),
+    "vb": _plain(r"\mathbf{#1}", 1),
+    "widebar": _plain(r"\bar{#1}", 1),
+    "reals Reals": Macro(r"\mathbb{R}"),
+    **{letter: Macro(rf"\mathbb{{{letter}}}") for letter in "EPRNZ"},
+    **{name.lower(): Macro(rf"\operatorname{{{name}}}") for name in ("Var", "Cov", "argmin", "argmax", "diag", "tr")},
 }
+CONVENTIONAL: Macros = {rf"\{name}": macro for names, macro in _USUAL.items() for name in names.split()}
 
 _TRICK = re.compile(
     r"\\(?:mathpalette|mathchoice|[rlc]lap|math[rlc]lap|ooalign|[hv]box|vcenter|raisebox|rotatebox|setbox|csname"

@@ -53,10 +53,16 @@ _INLINE = re.compile(
 _FENCES = {"github": "$", "role": "$", "doubled": "$$", "doubled_inline": "$", "maths": ""}
 _OPENER = re.compile(r"\A(?:\$\$?|\\\[|\\begin\{\w+\*?\}(?:\{\d\})?)")
 _LABEL_WITHIN = re.compile(r"\(\\?#(eq:[\w:/-]+)\)|:(?:eq)?label: *`?([\w:.-]+)`?")
+_COMMENT_UP_TO_CLOSER = re.compile(r"(?<!\\)%(?!%*[ \t]*verify:).*?(?=(?:\$\$?|\\\])\Z)")
 _CODE_MARKS = re.compile(f"{CODE_OPEN}|{CODE_CLOSE}\n")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _DELIMITERS = re.compile(r"\$\$|(?<!\\)\\[][]")
-_ESCAPED_FOR_MARKDOWN = re.compile(r"\\\\\\\\?(?=\s)|\\newline\b|\\\\[{}](?!\s)|\\\\|\\[_*]|&(?:lt|gt|amp);")
+_ESCAPED = re.compile(
+    r"\\\\(?P<brace>[{}])|(?P<row>\\{3,4}(?=\s)|\\newline\b|\\\\)|(?P<bars>\\\|\\\|(?=[^|(]*\)))|\\[_*]|(?!\A)\\[][](?!\Z)"
+    r"|&(?:lt|gt|amp);"
+)
+# A bare bar would start a table, so p(x | y) is written with the sign of a norm.
+_ESCAPED_CONDITION = re.compile(r"\b[pqP]\([^()|]*\\\|[^()|]*\)")
 _ALL_DOUBLED = re.compile(r"[^\\&]*(?:\\\\[^\\]*)+")
 _TWO_BACKSLASHES = re.compile(r"\\\\")
 _JSON_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
@@ -73,10 +79,8 @@ def markdown_as_tex(text: Located, hide_indented: bool) -> Located:
             return rf"\eqref{{{cited}}}"
         for group, fence in _FENCES.items():
             if match[group]:
-                maths = text.group(match, group).sub(_CODE_MARKS, "")
-                if _ALL_DOUBLED.fullmatch(maths.text) and re.search(r"\\[A-Za-z]{3}", maths.text):
-                    maths = maths.sub(_TWO_BACKSLASHES, "\\")
-                maths = maths.sub(_ESCAPED_FOR_MARKDOWN, _unescaped)
+                maths = _unescaped(text.group(match, group).sub(_CODE_MARKS, ""))
+                maths = maths.sub(_COMMENT_UP_TO_CLOSER, " ")
                 maths = strip_comments(maths).sub(_LABEL_WITHIN, lambda label: rf"\label{{{label[1] or label[2]}}}")
                 if label := _first(match, "label"):
                     maths = maths.sub(_OPENER, lambda opener: rf"{opener[0]}\label{{{label}}}")
@@ -106,12 +110,19 @@ def _with_rows_apart(maths: Located) -> Located:
     return Located.join(rows)
 
 
-def _unescaped(match: re.Match[str]) -> str:
+def _unescaped(maths: Located) -> Located:
     """Some renderers apply Markdown's escapes inside maths, so authors write `x\\_i` and four backslashes."""
-    found = match[0]
-    if found.startswith("&"):
-        return html.unescape(found)
-    return found[-1] if found in (r"\_", r"\*") else found[1:] if found[-1] in "{}" else "\\\\"
+    if _ALL_DOUBLED.fullmatch(maths.text) and re.search(r"\\[A-Za-z]{3}", maths.text):
+        maths = maths.sub(_TWO_BACKSLASHES, "\\")
+    has_braces = r"\\}" in maths.text or r"\left\\{" in maths.text
+
+    def meant(match: re.Match[str]) -> str:
+        if match["brace"]:
+            return rf"\{match['brace']}" if has_braces else match[0]
+        return "\\\\" if match["row"] else r"\|" if match["bars"] else html.unescape(match[0].removeprefix("\\"))
+
+    maths = maths.sub(_ESCAPED, meant)
+    return maths.sub(_ESCAPED_CONDITION, lambda match: match[0].replace(r"\|", "|"))
 
 
 class _JsonString(str):

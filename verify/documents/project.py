@@ -54,10 +54,10 @@ def load(path: Path) -> Document:
     root, preamble = path, ""
     if path.suffix.lower() != ".tex":
         for script in _site_scripts(path):
-            macros |= configured_macros(script.content) | _defined_in(Located.of(script), macros)
+            macros |= configured_macros(script.content) | _defined_in(Located.of(script))
         macros |= configured_macros(source.content)
         if front_matter := FRONT_MATTER.match(source.content):
-            macros |= _defined_in(Located.of(source).group(front_matter), macros)
+            macros |= _defined_in(Located.of(source).group(front_matter))
     elif parent := _parent(path, source.content):
         root, inherited = parent
         macros, preamble = inherited.macros, inherited.text.text.partition(r"\begin{document}")[0]
@@ -65,9 +65,8 @@ def load(path: Path) -> Document:
     return Document(expanded.text, preamble, expanded.problems)
 
 
-def _defined_in(text: Located, macros: Macros) -> Macros:
-    defined = expand(strip_comments(text), macros).macros if any(name in text.text for name in DEFINERS) else {}
-    return {name: macro for name, macro in defined.items() if macros.get(name) != macro}
+def _defined_in(text: Located) -> Macros:
+    return expand(strip_comments(text)).macros if any(name in text.text for name in DEFINERS) else {}
 
 
 class _Includer:

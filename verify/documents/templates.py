@@ -10,10 +10,11 @@ _OPEN, _CLOSE = r"(?<!`)(?:\{%-?|\{\{[<%])[ \t]*", r"\s*(?:-?%\}|[>%]\}\})"
 _PAIRED = re.compile(
     rf"""{_OPEN}(?P<name>m|math|mathjax|katex|latex|equation|comment|highlight|codeblock)\b(?P<options>[^{{}}\n]*?){_CLOSE}
            (?P<body>(?:(?!{_OPEN}(?P=name)\b).)*?){_OPEN}(?:e|end|/\s*)(?P=name){_CLOSE}
-       | <script\s+type=["']math/tex(?P<mode>[^<>]*)>(?:\s*%?\s*<!\[CDATA\[)?(?P<script>.*?)(?:%?\s*\]\]>\s*)?</script>
+       | <script\s+type=["']math/tex(?P<mode>[^<>]*)>(?:\s*%?\s*<!\[CDATA\[)?
+           (?P<script>(?:(?!<script).)*?)(?:%?\s*\]\]>\s*)?</script>
        | <d-math(?P<block>[^<>]*)>(?P<element>.*?)</d-math>
        | (?:!\[[^]\n]*\]\(|<img\s[^<>]*?)https?://(?:latex\.codecogs\.com/[\w.]+\?|[\w.]+/render/math\?math=)
-           (?P<image>[^"\n]*?)(?:"[^<>\n]*>|\)(?=[ \t.,]*$|\ ))""",
+           (?P<image>[^"\n]{{1,2000}}?)(?:"[^<>\n]*>|\)(?=[ \t.,]*$|\ ))""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _TAG = re.compile(

@@ -76,7 +76,8 @@ _BEFORE, _AFTER = (
 _WHOLE_ARRAY = re.compile(
     rf"""(?P<before>\A|{IMPLICATION.pattern})\s*\\begin\{{(?P<name>array|matrix|cases)\}}
          (?:(?<=array\}})(?:\[[tbc]\])?\s*{_GROUP})?
-         (?P<rows>(?>\\begin\{{(?P=name)\}}.*?\\end\{{(?P=name)\}}|(?!\\end\{{(?P=name)\}}).)*)
+         (?P<rows>(?:(?!\\(?:begin|end)\{{(?P=name)\}}).
+                    | \\begin\{{(?P=name)\}}(?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}})*+)
          \\end\{{(?P=name)\}}[\s.,]*\Z""",
     re.VERBOSE | re.DOTALL,
 )
