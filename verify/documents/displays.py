@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import groupby
 
 from verify.documents.located import Located
 from verify.documents.outline import Formula, Sentence
@@ -119,8 +120,9 @@ def _with_open_bracket(formula: Located) -> list[Chain]:
 
 def _built(text: Located) -> "_Builder":
     builder = _Builder()
-    for row in _split(list(_pieces(text)), _Is.ROW):
-        builder.add_row(row)
+    for is_break, row in groupby(_pieces(text), lambda piece: piece.kind is _Is.ROW):
+        if not is_break:
+            builder.add_row(list(row))
     return builder
 
 
@@ -208,16 +210,6 @@ def _stacked(text: Located, command: re.Match[str]) -> tuple[_Piece | None, int]
         found = relation(sign.text.strip(), sign.place(), label.text)
         return _Piece(_Is.RELATION, text[command.start() : cursor.position], found), cursor.position
     return None, command.end()
-
-
-def _split(pieces: list[_Piece], separator: _Is) -> list[list[_Piece]]:
-    parts: list[list[_Piece]] = [[]]
-    for piece in pieces:
-        if piece.kind is separator:
-            parts.append([])
-        else:
-            parts[-1].append(piece)
-    return parts
 
 
 @dataclass
@@ -399,11 +391,8 @@ def _add_condition(remark: Sentence, segment: _Segment) -> None:
     text = segment.text
     if text.text.count(")") > text.text.count("("):  # The bracket opened among the words, as in `\text{(as } x > 0)`.
         segment = _Segment(pieces=[_Piece(_Is.MATHS, text[: text.text.rindex(")")])])
-    if bracketed := re.fullmatch(r"\s*(?:\\left)?[(\[](.*?)(?:\\right)?[)\]][\s.,]*", text.text, re.DOTALL):
-        inner = _segments(list(_pieces(text.group(bracketed, 1))))
-    else:
-        inner = [_Segment(pieces=segment.pieces)]
-    for part in inner:
+    bracketed = re.fullmatch(r"\s*(?:\\left)?[(\[](.*?)(?:\\right)?[)\]][\s.,]*", text.text, re.DOTALL)
+    for part in _segments(list(_pieces(text.group(bracketed, 1)))) if bracketed else [_Segment(pieces=segment.pieces)]:
         for piece in part.before:
             if piece.kind is _Is.WORDS:
                 _add_words(remark, piece.text)

@@ -27,13 +27,12 @@ _INCLUDES = {r"\input", r"\include", r"\subfile", r"\usepackage", r"\RequirePack
 _IMPORTS = {r"\import", r"\subimport"}
 
 
+@dataclass
 class _Frame(Cursor):
     """A file, or the replacement of a macro, that is being read."""
 
-    def __init__(self, text: Located, macro_depth: int, include_depth: int) -> None:
-        super().__init__(text)
-        self.macro_depth = macro_depth
-        self.include_depth = include_depth
+    macro_depth: int = 0
+    include_depth: int = 0
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class _Expander:
     def __init__(self, text: Located, macros: Macros, include: Include | None) -> None:
         self.macros = macros
         self.include = include
-        self.frames = [_Frame(text, 0, 0)]
+        self.frames = [_Frame(text)]
         self.output = [text[:0]]
         self.problems: list[Problem] = []
         self.runaway: set[str] = set()
@@ -117,12 +116,10 @@ class _Expander:
         if macro.final:
             self._emit(call.generated(macro.body))
             return
-        body, arguments = (
-            self._derivative(macro.body) if macro.derivative else (macro.body, self._arguments(call.text, macro))
-        )
+        body, arguments = self._derivative(macro.body) if macro.derivative else self._arguments(call.text, macro)
         pieces = _substituted(call, body, arguments)
         self._charge(sum(map(len, pieces)), call.text)
-        self.frames.append(_Frame(Located.join(pieces), frame.macro_depth + 1, frame.include_depth))
+        self.frames.append(_Frame(Located.join(pieces), 0, frame.macro_depth + 1, frame.include_depth))
 
     def _charge(self, characters: int, name: str) -> None:
         if self.characters + characters > MAX_CHARACTERS:
@@ -134,7 +131,7 @@ class _Expander:
         """Where arguments come from: a macro at the end of a replacement takes them from the text after it."""
         return next(frame for frame in reversed(self.frames) if frame.macro_depth == 0 or not frame.at_end())
 
-    def _arguments(self, name: str, macro: Macro) -> list[Located | str]:
+    def _arguments(self, name: str, macro: Macro) -> tuple[str, list[Located | str]]:
         arguments: list[Located | str] = []
         if macro.sized and not self._reader().accept("*"):
             self._reader().optional()
@@ -148,7 +145,7 @@ class _Expander:
             if argument is None:
                 raise InputError(f"{name} lacks an argument, or a brace in it is not closed.")
             arguments.append(argument)
-        return arguments
+        return macro.body, arguments
 
     def _derivative(self, d: str) -> tuple[str, list[Located | str]]:
         """`\\pdv{x}` is an operator, `\\pdv[2]{f}{x}` a second derivative, and `\\pdv{f}{x}{y}` a mixed one."""
@@ -173,7 +170,7 @@ class _Expander:
             name = expand(name, self.macros).text if "\\" in name.text else name
             if (text := self.include(call.text, name)) is not None:
                 self._charge(len(text), call.text)
-                self.frames.append(_Frame(text, 0, frame.include_depth + 1))
+                self.frames.append(_Frame(text, include_depth=frame.include_depth + 1))
 
 
 def _file_names(command: str, cursor: Cursor) -> list[Located]:

@@ -147,7 +147,8 @@ class _Scanner:
         while mark := _MARK.search(self.text.text, self.position):
             self._prose(self.text.text[self.position : mark.start()])
             self.position = mark.end()
-            if mark["environment"] == "document" and mark["edge"] == "end" and self._is_last(mark):
+            # Only the last \end{document} ends the text: each \subfile brings one of its own.
+            if mark[0] == r"\end{document}" and mark[0] not in self.text.text[mark.end() :]:
                 break
             self._handle(mark)
             if mark["blank"] or mark["directive"] is not None or self.position > mark.end():
@@ -170,10 +171,6 @@ class _Scanner:
                 message = "This formula is not checked: no delimiters or known environment mark it. Put it in $$ … $$."
                 self.problems.append(Problem(self.text.place(sign.start()), message))
                 return
-
-    def _is_last(self, mark: re.Match[str]) -> bool:
-        """Only the last `\\end{document}` ends the text: each `\\subfile` brings one of its own."""
-        return r"\end{document}" not in self.text.text[mark.end() :]
 
     def _handle(self, mark: re.Match[str]) -> None:
         if mark["maths"]:

@@ -1,6 +1,7 @@
 """The lexical rules of TeX: comments, verbatim text, groups and arguments."""
 
 import re
+from dataclasses import dataclass
 
 from verify.documents.located import Located
 
@@ -109,12 +110,12 @@ def argument_at(text: str, position: int) -> tuple[slice, int] | None:
     return (slice(*token.span()), token.end()) if token and token[0] != "}" else None
 
 
+@dataclass
 class Cursor:
     """A reading position in located text."""
 
-    def __init__(self, text: Located, position: int = 0) -> None:
-        self.text = text
-        self.position = position
+    text: Located
+    position: int = 0
 
     def at_end(self) -> bool:
         return skip_space(self.text.text, self.position) == len(self.text)
