@@ -1,0 +1,107 @@
+"""Parts of vectors and matrices, and the other ways in which authors write them. All are made of entries and sums."""
+
+
+from verify.language.sorts import INTEGER, REAL, Matrix
+from verify.language.terms import Symbol, Term
+from verify.notation import letters
+from verify.notation.cursor import join_tokens
+from verify.notation.habits import Doubt
+from verify.notation.names import SPECIAL_NAMES
+from verify.notation.parser import Parser
+from verify.notation.postfixes import SPECIAL_POSTFIXES
+from verify.notation.shapes.found import key_of
+from verify.notation.tokens import tokenize
+from verify.operators import logic, matrices
+from verify.operators.entrywise import basis_vector, column_of
+
+_ALL = (":", r"\cdot", "*", ".")
+
+
+def _value(p: Parser, name: str) -> Term:
+    reader = Parser(tokenize(name), p.source, p.scope)
+    return reader.whole(reader.primary)
+
+
+def _is_matrix(p: Parser, name: str) -> bool:
+    sort = p.scope.value_sort(name) or p.scope.hints.shapes.of(name)
+    return isinstance(sort, Matrix) and sort.columns != 1
+
+
+def _subscript(p: Parser, start: int) -> Parser:
+    return p.ahead(next(i for i in range(start, p.index) if p.tokens[i].text == "_") + 1)
+
+
+def _integers(p: Parser, indices: list[Term]) -> list[Term]:
+    for x in (x for index in indices for x in p.scope.undeclared(index)):
+        p.infer(x, INTEGER)
+    return indices
+
+
+def _line(p: Parser, name: str, start: int) -> Term | None:
+    """The column A_{:,j} and the row A_{i,:}."""
+    if not letters.subscript_of(name) or p.scope.knows(name) or not _is_matrix(p, letters.without_subscript(name)):
+        return None
+    script = _subscript(p, start).script_parser()
+    places = [i for i, token in enumerate(script.tokens[:-1]) if token.text != ","]
+    if len(places) != 2 or sum(script.tokens[i].text in _ALL for i in places) != 1:
+        return None
+    is_column, matrix = script.at(*_ALL), _value(p, letters.without_subscript(name))
+    (index,) = _integers(p, [script.part(places[is_column], places[is_column] + 1).primary()])
+    return column_of(matrix, index) if is_column else matrices.transpose(column_of(matrices.transpose(matrix), index))
+
+
+def _inferred(p: Parser, name: str, start: int) -> Term | None:
+    """What the shapes of a document's step show a name to be."""
+    shapes, scope = p.scope.hints.shapes, p.scope
+    if not (shapes.arrays or shapes.parts) or name in scope.bound or name in scope.definitions:
+        return None
+    if name.endswith("'") and shapes.primes_transpose and shapes.of(name[:-1]) != REAL:
+        return matrices.transpose(_value(p, name[:-1]))
+    sort, whole, key = shapes.of(name), letters.without_subscript(name), key_of(name)
+    if name == "I" and not scope.knows(name) and isinstance(own := shapes.of_part(("I",)), Matrix):
+        return matrices.identity(matrices.size_term(own.rows))
+    if key == f"{whole}_{{ij}}" and sort == REAL and whole.islower() and _is_matrix(p, whole.upper()):
+        return matrices.entry(_value(p, whole.upper()), *_integers(p, _subscript(p, start).indices()))
+    if not isinstance(sort, Matrix) or whole == name:
+        return None
+    if key in shapes.lines:
+        matrix, (index,) = _value(p, shapes.lines[key][0]), _integers(p, _subscript(p, start).indices())
+        return _named(whole, column_of(matrix if shapes.lines[key][1] else matrices.transpose(matrix), index), index)
+    if key == "e_{i}" and sort.columns == 1:
+        p.guess(Doubt.MEANING, f"{name} may be a basis vector.", p.tokens[start])
+        return basis_vector(*_integers(p, _subscript(p, start).indices()), matrices.size_term(sort.rows))
+    if any(x in scope.bound and scope.sort_of(x) == INTEGER for x in letters.script_letters(name)):
+        if key in (f"{whole}_{{i}}", f"{whole}_{{ij}}") and whole not in scope.families:
+            scope.need_family(whole, len(letters.subscript_of(key)))
+    return None
+
+
+def _named(whole: str, value: Term, index: Term) -> Term:
+    return logic.defined(value, logic.label(Symbol(f"{whole}:_")), index)
+
+
+def _marked_vector(p: Parser, base: Term) -> Term | None:
+    """A vector has no powers: x² is xᵀx, and x⁺, x⁰ and xᵏ are other vectors."""
+    if p.scope.habits is None or not p.at("^") or not matrices.is_vector(base):
+        return None
+    ahead = p.ahead(p.index + 1)
+    script = ahead.raw_script()
+    if script in ([r"\top"], ["T"], ["'"]) or (script == ["t"] and "t" not in p.scope.usage.letters):
+        return None
+    p.guess(Doubt.MEANING, "a vector has no powers.")
+    if script == ["2"]:
+        p.index = ahead.index
+        return matrices.inner(base, base)
+    if not isinstance(base, Symbol) or script[0] == "-":
+        return None
+    p.index, is_transposed = ahead.index, script[-1] in (r"\top", "T")
+    marks = script[: len(script) - is_transposed]
+    bound = [p.scope.bound[mark] for mark in marks if mark in p.scope.bound]
+    if bound:
+        p.fail("these iterates cannot be read.", advice="Put their numbers in subscripts.")
+    other = Symbol(f"{base.name}^{{{join_tokens(marks)}}}", base.sort)
+    return matrices.transpose(other) if is_transposed else other
+
+
+SPECIAL_NAMES[:0] = [_line, _inferred]
+SPECIAL_POSTFIXES.append(_marked_vector)

@@ -1,0 +1,46 @@
+"""Vectors and matrices that are given entry by entry. These only build terms: they add no operator."""
+
+from collections.abc import Callable
+
+from verify.language.errors import ShapeError
+from verify.language.sorts import INTEGER
+from verify.language.terms import Term, fresh
+from verify.operators.calculus import gradient, sum_
+from verify.operators.functions import vector
+from verify.operators.logic import eq, indicator
+from verify.operators.matrices import diag, entry, is_vector, shape, size_term, transpose
+
+
+def basis_vector(index: Term, length: Term) -> Term:
+    k = fresh("k", INTEGER, index, length)
+    return vector(k, length, indicator(eq(k, index)))
+
+
+def column_of(a: Term, index: Term) -> Term:
+    k = fresh("k", INTEGER, a, index, rows := size_term(shape(a).rows))
+    return vector(k, rows, entry(a, k, index))
+
+
+def from_columns(column: Callable[[Term], Term], count: Term, *avoiding: Term) -> Term:
+    """The matrix Σⱼ cⱼ eⱼᵀ."""
+    j = fresh("j", INTEGER, count, *avoiding)
+    return sum_(j, 1, count, column(j) @ transpose(basis_vector(j, count)))
+
+
+def hadamard(a: Term, b: Term) -> Term:
+    if shape(a) != shape(b):
+        raise ShapeError(f"this multiplies {a.sort} and {b.sort} entry by entry. Check the shapes.")
+    if is_vector(a):
+        return diag(a) @ b
+    return from_columns(lambda j: hadamard(column_of(a, j), column_of(b, j)), size_term(shape(a).columns), a, b)
+
+
+def mapped(function: Callable[[Term], Term], v: Term) -> Term:
+    k = fresh("k", INTEGER, v, length := size_term(shape(v).rows))
+    return vector(k, length, function(entry(v, k)))
+
+
+def jacobian(x: Term, body: Term, point: Term) -> Term:
+    """Its rows are the gradients of the body's entries."""
+    count = size_term(shape(body).rows)
+    return transpose(from_columns(lambda i: gradient(x, entry(body, i), point), count, x, body, point))
