@@ -240,7 +240,8 @@ def has_means(scope: Scope) -> bool:
 def undeclared_member_sort(scope: Scope, name: str) -> Sort:
     if name in scope.hints.values:
         return Function((OUTCOME,), scope.hints.values[name])
-    return Function((OUTCOME,), REAL) if letters.letter_of(name) in letters.RANDOM and has_means(scope) else REAL
+    values = scope.hints.shapes.of(name + ("_{ij}" if scope.hints.families.get(name) == 2 else "_{i}"))
+    return Function((OUTCOME,), values) if letters.letter_of(name) in letters.RANDOM and has_means(scope) else values
 
 
 def infer_event(p: Parser, letter: str) -> None:

@@ -1,6 +1,6 @@
 """The sign 1, which is an indicator or a vector of ones."""
 
-from verify.language.sorts import INTEGER, PROPOSITION, Table, is_scalar
+from verify.language.sorts import INTEGER, PROPOSITION, Matrix, Table, is_scalar
 from verify.language.terms import Term
 from verify.notation import any_law, build, letters
 from verify.notation.masses import entry_of_table
@@ -10,7 +10,7 @@ from verify.operators import collections, logic, matrices
 
 @prefix(r"\mathbf{1}")
 def _indicator(p: Parser) -> Term:
-    p.advance()
+    own = p.scope.hints.shapes.of_part((p.advance().text,))
     if p.take("_"):
         subject = p.limit_script()
         if subject.sort == PROPOSITION:
@@ -25,6 +25,8 @@ def _indicator(p: Parser) -> Term:
         p.infer(subject, INTEGER)
         return matrices.ones(subject, 1)
     if not p.bracket_holds(*RELATION_SIGNS) and not any_law.holds_events(p):
+        if isinstance(own, Matrix):
+            return matrices.ones(matrices.size_term(own.rows), 1)
         if len(p.scope.lengths) == 1:
             return matrices.ones(matrices.size_term(p.scope.lengths[0]), 1)
         p.fail(r"give the condition, as in \mathbf{1}\{x > 0\}, or the length, as in \mathbf{1}_n.", p.peek(-1))

@@ -209,7 +209,7 @@ def _decorated(p: Parser, start: int, name: str, end: int) -> Term | None:
         return _known(p, stem) if p.scope.knows(stem) else real_number(p, stem, start, [])
     whole = letters.without_subscript(name)
     sort = _sort_of(p, whole)
-    if not isinstance(sort, Matrix | Table):
+    if not isinstance(sort, Matrix | Table) or (isinstance(sort, Matrix) and _is_no_entry(p, name, sort)):
         return None
     base = _known(p, whole)
     p.expect("_")
@@ -223,6 +223,14 @@ def _decorated(p: Parser, start: int, name: str, end: int) -> Term | None:
         return None
     p.index = end
     return _not_called(p, term, name)
+
+
+def _is_no_entry(p: Parser, name: str, whole: Matrix) -> bool:
+    """In a document, the x_t beside a vector x may be a vector too, and β₀ and x_S are other objects."""
+    subscript = letters.subscript_of(name)
+    is_index = "0" not in subscript[:1] and _INDEX_LETTERS.issuperset(letters.script_letters(name))
+    fits = is_index and not re.search("[a-z]{3}", subscript) and (whole.columns == 1 or len(subscript) > 1)
+    return p.scope.habits is not None and (not fits or p.scope.hints.shapes.of(name) != REAL)
 
 
 def _sort_of(p: Parser, name: str) -> Sort | None:

@@ -8,6 +8,8 @@ from verify.language.sorts import INTEGER, PROPOSITION, Kind, Matrix, Table, is_
 from verify.language.terms import Symbol, Term, substitute, walk
 from verify.notation import build, letters
 from verify.notation.index_sets import is_at_a_set, restriction
+from verify.notation.shapes.calculus import NUMBER
+from verify.notation.shapes.sketch import custom_of
 from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import arithmetic, elementary, logic, matrices, tables
 
@@ -23,6 +25,8 @@ def postfix(p: "Parser", base: Term) -> Term:
         if (special := read(p, base)) is not None:
             return special
     if p.take(".T") or p.take_script("^", r"\top") or _takes_letter_of_transpose(p, base):
+        if is_scalar(base.sort) and p.scope.habits and _is_a_form(base):
+            return base
         if is_scalar(base.sort):
             _check_not_an_entry(p, base)
             need_vector(p, base, "a transpose")
@@ -69,17 +73,26 @@ def _takes_letter_of_transpose(p: "Parser", base: Term) -> bool:
     shape, counts = build.entry_sort(base), p.scope.knows(letter) or letter in p.scope.usage.letters
     if isinstance(shape, Matrix) or base.op == "tuple":
         square = isinstance(shape, Matrix) and shape.rows == shape.columns
-        is_power = square and (p.scope.knows(letter) if letter == "T" else counts)
+        is_power = square and (p.scope.knows(letter) and not p.scope.habits if letter == "T" else counts)
         return not is_power and p.take_script("^", letter)
     # In γ^T and (1 - η)^T there is a horizon T, which the claim mentions again. In x^T y there is none.
     start = p.index
     if letter == "t" or not is_scalar(base.sort) or not base.free or not p.take_script("^", "T"):
         return False
+    if p.scope.habits:  # the inference of shapes has weighed both, and only a lone T gives it away
+        is_power = counts or base.op == "add" or all(custom_of(x.name) == NUMBER for x in base.free)
+        p.index = start if is_power and not _is_a_form(base) else p.index
+        return p.index != start
     latin = all(len(letters.letter_of(x.name)) == 1 for x in base.free) and base.op in ("symbol", "entry")
     if not counts or (latin and p.at_name and not p.scope.declares(repr(base))):
         return True
     p.index = start
     return False
+
+
+def _is_a_form(number: Term) -> bool:
+    """Whether it is a product such as xᵀAy, which is its own transpose."""
+    return number.op in ("matmul", "inner")
 
 
 def _check_not_an_entry(p: "Parser", base: Term) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError, LimitError, SortError, Undeclared
-from verify.language.sorts import INTEGER, PROPOSITION, Matrix, Sort
+from verify.language.sorts import INTEGER, PROPOSITION, Matrix
 from verify.language.terms import Symbol, Term, has, walk
 from verify.notation import binders as binders
 from verify.notation import brackets as brackets
@@ -196,7 +196,7 @@ def read_with_inference(
     texts: Sequence[str], givens: list[str], base: Term | None, read: Sequence[Reader], hints: Hints, tried: list[Scope]
 ) -> list[Claim]:
     """Read, and start again whenever a use shows a sort. The scope of each attempt is added to `tried`."""
-    inferred: dict[str, Sort] = {}
+    inferred = dict(hints.shapes.undeclared)
     for _ in range(_MOST_INFERENCES):
         scope = Scope(base, dict(inferred), inferred=frozenset(inferred), hints=hints)
         tried.append(scope)
@@ -205,7 +205,7 @@ def read_with_inference(
             return _read(texts, givens, Givens(scope), read)
         except Reread:
             if hints.any_law and not was_general:  # what was a vector may now be a family
-                inferred.clear()
+                inferred = dict(hints.shapes.undeclared)
         except Inferred as found:
             sizes = (found.sort.rows, found.sort.columns) if isinstance(found.sort, Matrix) else ()
             if any(str(size).startswith("#") for size in sizes):  # no vector, since its length is not known

@@ -10,6 +10,7 @@ from verify.language.errors import InputError, LimitError
 from verify.language.sorts import OUTCOME, REAL, Dim, Function, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Symbol, Term
 from verify.notation.habits import Guess, Habits
+from verify.notation.shapes.found import Found
 from verify.notation.tokens import Token
 
 MAX_NESTING = 50
@@ -51,6 +52,7 @@ class Hints:
 
     habits: Habits | None = None  # with them, what is in doubt is guessed and not refused
     unread: frozenset[tuple[str, ...]] = frozenset()  # the factors that are passed over, as unknown functions
+    shapes: Found = field(default_factory=Found)  # with habits: which names are vectors and matrices
     results: dict[str, Sort] = field(default_factory=dict)  # the values of unknown functions, if they are no numbers
     square_channels: bool = False  # whether a channel with no stated alphabets maps the alphabet to itself
     guessed_length: bool = False  # the vectors' length is only the customary letter

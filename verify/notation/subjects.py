@@ -78,7 +78,7 @@ class Subjects:
 
     def is_whole_object(self, name: str) -> bool:
         """Whether a subscript on this name picks an entry."""
-        return isinstance(self.scope.value_sort(name), Matrix)
+        return isinstance(self.scope.value_sort(name), Matrix) and self.scope.hints.shapes.of(name + "_{i}") == REAL
 
     def is_member(self, name: str) -> bool:
         return families.family_named(self.scope, name) is not None

@@ -27,7 +27,7 @@ def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> T
     families.infer_family(p, name, [token.text for token in decorations])
     _check_no_bound_index(p, stem, decorations, first)
     if p.scope.habits:
-        return Symbol(name)
+        return Symbol(name, p.scope.hints.shapes.of(name))
     _check_not_called(p, name, first)
     if stem == r"\Sigma":
         advice = r'For a sum write \sum; for a matrix add "\Sigma \in \mathbb{S}^n_{++}" or the like to given.'

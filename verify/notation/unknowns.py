@@ -68,7 +68,8 @@ def _unread(p: Parser) -> Term:
         arguments = [x for x in arguments if OMEGA not in x.free]
     shown = join_tokens(list(node.spelling))
     p.scope.unread[shown] = None
-    value = applied_unknown(" ".join(slots.get(text, text) for text in node.spelling), arguments)
+    sort = p.scope.hints.shapes.of_part(node.spelling)
+    value = applied_unknown(" ".join(slots.get(text, text) for text in node.spelling), arguments, sort)
     return logic.defined(value, logic.label(Symbol(shown.replace(":", ";"))))
 
 

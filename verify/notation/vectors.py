@@ -27,7 +27,7 @@ def need_vector(p: "Parser", number: Term, operator: str) -> None:
         raise SortError("|x| is the length of a vector, not its absolute values. Write the sum out.")
     if all(p.scope.declares(x.name) for x in number.free):
         return
-    undeclared = p.scope.undeclared(number)
+    undeclared = [] if p.scope.habits else p.scope.undeclared(number)
     for x in _last_factors(number):
         if isinstance(x, Symbol) and x in undeclared:
             as_vector(p.scope, x.name, f"it is under {operator}")
@@ -53,7 +53,7 @@ def check_dot(p: "Parser", left: Term, right: Term, sign: Token) -> None:
     """x · y is an inner product if either is a vector, and so is A • B."""
     if sign.text == "*":
         check_not_numpy(p, left, right)
-    if sign.text != r"\cdot":
+    if sign.text != r"\cdot" or p.scope.habits:
         return
     for known, other in ((left, right), (right, left)):
         if isinstance(known.sort, Matrix) and known.sort.columns == 1 and letters.letter_of(repr(other)) in "uvwxyz":
@@ -71,7 +71,7 @@ def check_not_numpy(p: "Parser", *operands: Term) -> None:
 
 
 def _infer_small_letters(p: "Parser", number: Term, vector: Matrix) -> None:
-    for x in _last_factors(number):
+    for x in () if p.scope.habits else _last_factors(number):
         if isinstance(x, Symbol) and letters.letter_of(x.name) in letters.VECTORS:
             p.infer(x, vector)
 

@@ -6,6 +6,7 @@ from verify.language.errors import InputError, LimitError
 from verify.notation.habits import Habits, Reading
 from verify.notation.reader import LogBase, base_of, read_with_inference, whole_statement
 from verify.notation.scope import Hints, Scope
+from verify.notation.shapes.inference import shapes_of
 
 _MOST_UNREAD = 12
 
@@ -15,8 +16,10 @@ def read_as_written(statement: str, given: Sequence[str], log_base: LogBase, hab
     givens, unread = list(given), set[tuple[str, ...]]()
     while True:
         scopes: list[Scope] = []
+        shapes = shapes_of(statement, tuple(givens), habits)
+        givens = [text for text in givens if text not in shapes.overruled]
         try:
-            hints = Hints(habits=habits, unread=frozenset(unread))
+            hints = Hints(habits=habits, unread=frozenset(unread), shapes=shapes, results=dict(shapes.results))
             (claim,) = read_with_inference([statement], givens, base_of(log_base), [whole_statement], hints, scopes)
         except LimitError:
             raise
@@ -30,4 +33,4 @@ def read_as_written(statement: str, given: Sequence[str], log_base: LogBase, hab
             continue
         scope = scopes[-1]
         unused = tuple(text for text in given if text not in givens)
-        return Reading(claim, tuple(scope.guesses), tuple(scope.functions), tuple(scope.unread), unused)
+        return Reading(claim, (*shapes.guesses, *scope.guesses), tuple(scope.functions), tuple(scope.unread), unused)

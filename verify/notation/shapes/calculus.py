@@ -99,7 +99,7 @@ def ordered(form: Form, shapes: Shapes, sizes: Sizes) -> Outcome:
 
 
 def product(form: Form, shapes: Shapes, sizes: Sizes) -> Outcome:
-    """Matrices chain. A number may stand anywhere, even between two of them, and so may a run from a row to a column."""
+    """Matrices chain. A number may stand anywhere, and so may a run from a row to a column."""
     if None in shapes:
         return None, 0
     runs: list[Shape] = []
@@ -196,6 +196,16 @@ def identity(form: Form, shapes: Shapes, sizes: Sizes) -> Outcome:
 
 def column(form: Form, _shapes: Shapes, sizes: Sizes) -> Outcome:
     return (sizes.new(*form.sizes), 0), 0
+
+
+def a_column(_form: Form, shapes: Shapes, _sizes: Sizes) -> Outcome:
+    rows, columns = shapes[0] or NUMBER
+    return (rows, 0), 0 if columns else UNUSUAL  # x̄_{·j} may be a mean
+
+
+def a_row(_form: Form, shapes: Shapes, _sizes: Sizes) -> Outcome:
+    columns = (shapes[0] or NUMBER)[1]
+    return (0, columns), 0 if columns else UNUSUAL
 
 
 def derivative(_form: Form, shapes: Shapes, _sizes: Sizes) -> Outcome:

@@ -1,6 +1,7 @@
 """The shapes of a step's names, from its formulas, its declarations, the prose and the custom of letters."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -18,7 +19,7 @@ from verify.notation.surface import Row, names, nodes, split, surface_of
 # Without one of these, all is numbers.
 _OF_ARRAYS = re.compile(
     r"\\(?:top|intercal|[lL]Vert|Vert|\||langle|nabla|succ|prec|Sigma|odot|b[fmo]|mathbf|pmb|vec|norm)|\|\||'|[‖⟨∇⊤]"
-    r"|\^[{\s]*(?:-|(?:\\\w+[{\s]*)?[TtN]\b)|[tT]r|det|diag|rank|[cC]ov|R\}?\s*\^|\bI\b|I_|[])]_|definite|symmetric"
+    r"|\^[{\s]*(?:-|(?:\\\w+[{\s]*)?[TtN]\b)|[tT]r|det|diag|rank|[cC]ov|R\}?\s*\^|\bI\b|I_|[])]_|definite|symmetric|[{,]:[,}]"
 )
 _IN_WORDS = re.compile(r"(.+?):\s*(?:symmetric|positive (?:semi)?definite)")
 _KINDS = {"vector": (15, 0, 15), "matrix": (15, 15, 0), "square matrix": (15, 15, 0)}
@@ -160,14 +161,16 @@ class _Inference:
             key in sketch.slots and bool(rank_in(assignment, sketch.slots[key])) for key in (PRIMES, LAYOUT)
         )
         self._hand_over(found, {key: sort for key, shape in shapes.items() if (sort := sizes.sort(shape))})
-        found.parts = {x.spelling: sort for x, form in sketch.factors if (sort := sizes.sort(sizes.of_forms.get(form)))}
+        parts = {(spelling, sizes.sort(sizes.of_forms.get(form))) for spelling, form in sketch.factors}
+        counts = Counter(spelling for spelling, _ in parts)  # I may have another size in each place
+        found.parts = {spelling: sort for spelling, sort in parts if sort and counts[spelling] == 1}
         return found
 
     def _lines(self, shapes: dict[str, rules.Shape], sizes: Unifier) -> Iterator[tuple[str, tuple[str, int]]]:
         """Beside a matrix X, the vector xᵢ is its row or its column, whichever fits. A design has rows."""
         for key, (length, width) in shapes.items():
             letter = letters.without_subscript(key)
-            matrix = letter.upper() if len(letter) == 1 else r"\%s" % letter[1:].capitalize()
+            matrix = letter.title()
             if width or key != letter + "_{i}" or not shapes.get(matrix, NUMBER)[1]:
                 continue
             if not self.defined.isdisjoint(self.sketch.spelled[key]):
@@ -190,13 +193,14 @@ class _Inference:
         counts = any(x.text in (r"\tr", r"\Tr", r"\trace", r"\det", r"\pi", r"\mathbf{1}", "I") for x in everything)
         used = {x.name for x in names(self.statement) if not x.call and x.name not in shapes}
         used -= {*sizes.names.values(), *self.sketch.ends, *self.sketch.ends.values(), *self.defined}
-        ordered = sorted(shapes.values(), key=lambda shape: len(sizes.unnamed([shape])), reverse=True)
+        everywhere = [*shapes.values(), *filter(None, sizes.of_forms.values())]
+        ordered = sorted(everywhere, key=lambda shape: len(sizes.unnamed([shape])), reverse=True)
         for letter in (x for x in "nNmpdDk" if x in used and counts):
             if unnamed := sizes.unnamed(ordered[:1]) or sizes.unnamed(ordered):
                 sizes.names[unnamed[0 if letter in "nNm" else -1]] = letter
                 yield Guess(Doubt.SORT, letter)
         declared = {size for _, named in self.declarations.values() for size in named if size}
-        sizes.name_afresh(shapes.values(), {x.name for x in everything} | declared | set(shapes))
+        sizes.name_afresh(everywhere, {x.name for x in everything} | declared | set(shapes))
 
     def _hand_over(self, found: Found, sorts: dict[str, Matrix]) -> None:
         kept = (subjects for text, (subjects, _) in self.declarations.items() if text not in found.overruled)

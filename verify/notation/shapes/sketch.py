@@ -13,10 +13,12 @@ from verify.notation.surface import SEPARATORS, Node, Row, has_sign, names, node
 from verify.notation.tokens import Kind
 
 PRIMES, LAYOUT = "'", r"\partial"  # two conventions, which are chosen as ranks are
+EVERY_INDEX = (":", r"\cdot", "*")
 _VECTORS = letters.VECTORS | {*"ghr", r"\epsilon", r"\phi", r"\xi"}
 _MATRICES = {*"ABHPQSUVWX", r"\Sigma", r"\Lambda", r"\Omega", r"\Phi", r"\Psi", r"\Gamma", r"\Theta"}
 _NUMBERS = {*"ijklmntN", r"\eta", r"\gamma", r"\lambda", r"\rho", r"\sigma", r"\tau", r"\pi"}
-_CLAUSES = (",", ";", ":", r"\mid", "|", r"\|", r"\implies", r"\iff", r"\land", r"\lor", r"\forall", r"\if", "&", "\\\\")
+_CLAUSES = (",", ";", ":", r"\mid", "|", r"\|", r"\implies", r"\iff", r"\land", r"\lor", r"\forall", r"\if")
+_CLAUSES += ("&", "\\\\")
 _CLAUSES += (r"\in", r"\notin", r"\perp", r"\to", r"\subseteq", r"\where", r"\exists", r"\mapsto", r"\at")
 _EQUALS = ("=", ":=", r"\ne", r"\approx", r"\sim", r"\equiv", r"\leftarrow", r"\gets")
 _ORDERS = ("<", ">", r"\le", r"\ge")
@@ -52,7 +54,7 @@ class Sketch:
         named = [node for node in everything if node.name]
         self.slots: dict[str, int] = {}
         self.spelled: dict[str, set[str]] = {}  # the names under each key
-        self.factors: list[tuple[Node, Form]] = []
+        self.factors: list[tuple[tuple[str, ...], Form]] = []  # each with its spelling
         self.asides: list[Form] = []  # what indices and arguments show
         self.bold: set[str] = set()
         self.bare = {node.name for node in named if node.call is None} - _differentiated(rows, everything)
@@ -119,7 +121,7 @@ class Sketch:
             return self._raised(node, self._letter(node, rest), rest)
         form = self._raised(node, self._core(node, rest), rest)
         form = self._raised(node.call, form, rest) if node.call else form
-        self.factors.append((node, form))
+        self.factors.append((node.spelling, form))
         return form
 
     def _core(self, node: Node, rest: list[Node]) -> Form:
@@ -141,14 +143,22 @@ class Sketch:
         size = texts(node.sub)
         if rest and rest[0].is_bracket and has_sign(rest[0].body, (*_EQUALS, *_ORDERS, r"\in")):
             return made(rules.number, self.row(rest.pop(0).body))
-        is_vector = not size or (len(size) == 1 and size[0] in letters.SIZES)
-        return made(rules.column, sizes=size) if is_vector else made(rules.number)
+        if size and (len(size) > 1 or size[0] not in letters.SIZES):
+            return made(rules.number)
+        self.factors.append(((node.text, *size), form := made(rules.column, sizes=size)))
+        return form
 
     def _letter(self, node: Node, rest: Sequence[Node] = (), is_argument: bool = False) -> Form:
         if node.text == "I" and len(node.sub) <= 1 and not (node.primes or node.name in self.numbers):
             is_sized = bool(node.sub) and node.sub[0].text in letters.SIZES
             own = self.name("I", (ODD if is_sized or node.is_bold else 0, CLASH, 0))
-            return Form(rules.identity, (own,), sizes=tuple(texts(node.sub)), custom=MATRIX)
+            form = Form(rules.identity, (own,), sizes=tuple(texts(node.sub)), custom=MATRIX)
+            self.factors.append(((node.name,), form))
+            return form
+        places = [text in EVERY_INDEX for text in texts(node.sub) if text != ","]
+        if sorted(places) == [False, True]:  # A_{:,j} and A_{i,:}
+            whole = self.named(letters.without_subscript(node.name))
+            return made(rules.a_column if places[0] else rules.a_row, whole)
         if node.is_bold and not is_argument:
             self.bold.add(key_of(node.name))
         own = self.named(node.name)

@@ -1,6 +1,5 @@
 """Parts of vectors and matrices, and the other ways in which authors write them. All are made of entries and sums."""
 
-
 from verify.language.sorts import INTEGER, REAL, Matrix
 from verify.language.terms import Symbol, Term
 from verify.notation import letters
@@ -10,11 +9,10 @@ from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import Parser
 from verify.notation.postfixes import SPECIAL_POSTFIXES
 from verify.notation.shapes.found import key_of
+from verify.notation.shapes.sketch import EVERY_INDEX
 from verify.notation.tokens import tokenize
 from verify.operators import logic, matrices
 from verify.operators.entrywise import basis_vector, column_of
-
-_ALL = (":", r"\cdot", "*", ".")
 
 
 def _value(p: Parser, name: str) -> Term:
@@ -43,9 +41,9 @@ def _line(p: Parser, name: str, start: int) -> Term | None:
         return None
     script = _subscript(p, start).script_parser()
     places = [i for i, token in enumerate(script.tokens[:-1]) if token.text != ","]
-    if len(places) != 2 or sum(script.tokens[i].text in _ALL for i in places) != 1:
+    if len(places) != 2 or sum(script.tokens[i].text in EVERY_INDEX for i in places) != 1:
         return None
-    is_column, matrix = script.at(*_ALL), _value(p, letters.without_subscript(name))
+    is_column, matrix = script.at(*EVERY_INDEX), _value(p, letters.without_subscript(name))
     (index,) = _integers(p, [script.part(places[is_column], places[is_column] + 1).primary()])
     return column_of(matrix, index) if is_column else matrices.transpose(column_of(matrices.transpose(matrix), index))
 
@@ -70,9 +68,9 @@ def _inferred(p: Parser, name: str, start: int) -> Term | None:
     if key == "e_{i}" and sort.columns == 1:
         p.guess(Doubt.MEANING, f"{name} may be a basis vector.", p.tokens[start])
         return basis_vector(*_integers(p, _subscript(p, start).indices()), matrices.size_term(sort.rows))
-    if any(x in scope.bound and scope.sort_of(x) == INTEGER for x in letters.script_letters(name)):
-        if key in (f"{whole}_{{i}}", f"{whole}_{{ij}}") and whole not in scope.families:
-            scope.need_family(whole, len(letters.subscript_of(key)))
+    varies = any(x in scope.bound and scope.sort_of(x) == INTEGER for x in letters.script_letters(name))
+    if varies and key in (f"{whole}_{{i}}", f"{whole}_{{ij}}") and whole not in scope.families:
+        scope.need_family(whole, len(letters.subscript_of(key)))
     return None
 
 
