@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from inspect import signature
+from itertools import zip_longest
 from typing import NoReturn
 
 from verify.language.errors import SortError
@@ -305,6 +306,7 @@ def call_definition(p: Parser, name: str, args: Sequence[Term]) -> Term:
 
     exact = [Symbol(parameter.name, arg.sort) for parameter, arg in zip(parameters, args, strict=True)]
     body = p.first_that_reads([parameters, exact] if exact != parameters else [exact], read)
+    args = [x + shift if shift else x for x, shift in zip_longest(args, definition.shifts)]
     return logic.defined(body, _label(name, definition.separators), *args)
 
 

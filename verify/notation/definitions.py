@@ -1,10 +1,19 @@
 """Givens with :=, which name a formula."""
 
+import re
+
 from verify.language.claims import Defining, Prose
 from verify.language.errors import InputError
-from verify.notation import calls
+from verify.notation import calls, letters
+from verify.notation.layouts import COUNTERS, Layout
+from verify.notation.lexemes import Token
 from verify.notation.parser import Parser
 from verify.notation.scope import Definition, Scope
+from verify.notation.spans import GENERAL_INDICES
+from verify.notation.surface import SEPARATORS, names, node_at, split, surface
+
+_SEPARATORS = {"|": r"\mid", ":": ";"}
+_SHIFTED = re.compile(r"(\\[a-z]+|[a-zA-Z])([-+]\d{1,3})?")
 
 
 def define(p: Parser) -> None:
@@ -17,13 +26,82 @@ def define(p: Parser) -> None:
             separators.append(r"\|" if p.take_double_bar() else r"\mid" if p.take_bar() else p.expect(",", ";").text)
             parameters.append(p.name())
     if r"\mid" in separators:
-        split = separators.index(r"\mid") + 1
-        parameters = parameters[split:] + parameters[:split]
+        cut = separators.index(r"\mid") + 1
+        parameters = parameters[cut:] + parameters[:cut]
     if not p.take(":="):
         p.unexpected("the left of := is a name with its parameters, as in g(x, y) := x y.")
     if name in p.scope.definitions or name in p.scope.sorts:
         p.fail(f"{name} is given a meaning twice. Keep one.", p.tokens[0])
     p.scope.definitions[name] = Definition(tuple(parameters), tuple(separators), p.tokens[p.index :], p.source)
+
+
+def define_as_written(p: Parser) -> Parser | None:
+    """Take in a document's definition, or return the equation that it is if it cannot be written out at each use."""
+    scope, sign = p.scope, next(i for i, token in p.level() if token.text == ":=")
+    head, body = node_at(p.tokens, 0), p.tokens[sign + 1 :]
+    equation = Parser([*p.tokens[:sign], p.tokens[sign]._replace(text="="), *body], p.source, scope)
+    parts = split(head.argument, SEPARATORS) if head.call else []
+    if not head.name or head.stop != sign or any(len(part) != 1 or not part[0].is_plain for part in parts):
+        return equation
+    layout = scope.census.layout_at(p.tokens, 0)
+    is_square = p.ahead(layout.stop).take_script("^", "2") and not head.call
+    if layout.stop != (head.call.start if head.call else sign) and not is_square:
+        return equation
+    parameters = [part[0].name for part in parts]
+    separators = [_SEPARATORS.get(node.text, node.text) for node in head.argument if node.is_sign]
+    if r"\mid" in separators:
+        cut = separators.index(r"\mid") + 1
+        parameters = parameters[cut:] + parameters[:cut]
+    name, indices = layout.spelled + "^{2}" * is_square, list[tuple[str, int]]()
+    is_member = layout.pattern in scope.census.members
+    mentions = _mentions(scope, body, parameters)
+    if is_member and layout.pattern not in mentions and not is_square:
+        indices = _general_indices(p, layout, body)
+    if indices:
+        name = layout.pattern
+    elif is_member and (layout.pattern in scope.census.running or _has_other_members(scope, layout, mentions)):
+        return equation
+    if name in mentions:
+        return equation
+    scope.definitions[name] = Definition(
+        (*(letter for letter, _ in indices), *parameters),
+        tuple(separators),
+        body,
+        p.source,
+        tuple(shift for _, shift in indices),
+    )
+    return None
+
+
+def _general_indices(p: Parser, layout: Layout, body: list[Token]) -> list[tuple[str, int]]:
+    """The letter and the shift of each index, if the head stands for every member."""
+    found = []
+    for index in layout.indices:
+        written = _SHIFTED.fullmatch("".join(token.text for token in p.tokens[index]))
+        if not written or not (written[1] in GENERAL_INDICES or any(token.text == written[1] for token in body)):
+            return []
+        found.append((written[1], int(written[2] or 0)))
+    return found if len(dict(found)) == len(found) else []
+
+
+def _has_other_members(scope: Scope, layout: Layout, mentions: set[str]) -> bool:
+    """x_{t+1} := x_t - g says something of x_{t+2} too, while x_0 := 1 says nothing of x_t."""
+    is_general = not COUNTERS.isdisjoint(letters.script_letters(layout.spelled))
+    return is_general and bool(scope.census.members[layout.pattern] - mentions - {layout.spelled})
+
+
+def _mentions(scope: Scope, body: list[Token], parameters: list[str]) -> set[str]:
+    """The names and the families in a body, and in the definitions that it uses."""
+    found: set[str] = set()
+    bodies = [body]
+    while bodies:
+        for node in names(surface(tokens := bodies.pop()), subscripts=True):
+            layout = scope.census.layout_at(tokens, node.start)
+            new = {layout.spelled, layout.pattern, f"{layout.spelled}^{{2}}"} - found
+            new -= set(parameters) if tokens is body else set()
+            found |= new
+            bodies += [scope.definitions[name].body for name in new if name in scope.definitions]
+    return found
 
 
 def described(scope: Scope, name: str) -> list[Prose]:

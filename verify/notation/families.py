@@ -31,7 +31,7 @@ def index_letters(name: str) -> list[str]:
 def family_named(scope: Scope, name: str) -> str | None:
     """X, of a general member Xᵢ that is declared with dots or whose use shows that it is one of many."""
     whole = letters.without_subscript(name)
-    is_many = whole in scope.stated_spans or whole in scope.hints.families
+    is_many = whole in scope.stated_spans or whole in scope.hints.families or whole in scope.census.wholes
     if is_many and letters.subscript_of(name).isdigit():
         return whole
     if index_letters(name) and (is_many or (scope.hints.any_law and letters.subscript_of(name) != "t")):
@@ -93,16 +93,25 @@ def member(p: Parser, name: str, start: int) -> Term | None:
         return None
     if mark is None:
         return _all_members(p, name) if name in p.scope.families and not p.scope.knows(name) else _sample_mean(p, name)
-    if (defined := _defined_member(p, name, mark)) is not None:
+    if not p.scope.habits and (defined := _defined_member(p, name, mark)) is not None:
         return defined
     if whole not in p.scope.families or p.scope.declares(name):
         return _sample_mean(p, name)
     count = len(p.scope.spans[whole])
+    if p.scope.habits and not _has_plain_indices(p, start, count):
+        return None
     indices = read_indices(p.ahead(mark + 1), count)
     if not count <= len(indices) <= count + 2:
         p.fail(f"a member of the family {whole} has {count} index(es).", p.tokens[mark])
     term = applied(p, p.scope.families[whole], *indices[:count])
     return matrices.entry(term, *indices[count:]) if indices[count:] else term
+
+
+def _has_plain_indices(p: Parser, start: int, count: int) -> bool:
+    """Unlike X_{1:n} and x_{max}, which are no members."""
+    layout = p.scope.census.layout_at(p.tokens, start)
+    is_digits = len(layout.indices) == 1 and letters.subscript_of(layout.spelled).isdigit()
+    return layout.whole is not None and (len(layout.indices) >= count or is_digits)
 
 
 def read_indices(script: Parser, count: int = 1) -> list[Term]:

@@ -241,7 +241,10 @@ class Givens(NamedLaws):
             return
         i, sign = next((pair for pair in signs if pair[1] not in (",", r"\land")), signs[0])
         if any(text == ":=" for _, text in signs[:2]) or sign == ":=":
-            definitions.define(p)
+            if not self.scope.habits:
+                definitions.define(p)
+            elif equation := definitions.define_as_written(p):
+                self.pending.append(lambda: self._hypothesis(equation))
         elif sign == ":" and not p.at(r"\forall", r"\exists"):
             self._declare_function(p, i)
         elif (split := self._separator(p, signs, i)) is not None:

@@ -6,7 +6,7 @@ from verify.language.sorts import INTEGER, Letter, Matrix, Table
 from verify.language.terms import Symbol, Term, has, walk
 from verify.notation import families, letters
 from verify.notation.printer import to_text
-from verify.notation.spans import indexed, lengths
+from verify.notation.spans import GENERAL_INDICES, indexed, lengths
 from verify.notation.whole import Whole, name_of, named_parts
 from verify.operators import arithmetic, logic, tables
 
@@ -33,6 +33,9 @@ def _free_indices(whole: Whole, hypothesis: Term) -> set[Symbol]:
     used = {x for index, _ in indexed(whole.scope, hypothesis) for x in index.free if x in hypothesis.free}
     sizes = {Symbol(size, INTEGER) for size in whole.scope.lengths if isinstance(size, str)}
     sizes |= set(lengths(whole.scope))
+    if whole.scope.habits:  # x_T = 0 is about the last member
+        general = {x for x in used - sizes if x.name in GENERAL_INDICES}
+        return set() if _picks_out(hypothesis, general) else general
     for x in sorted(used - sizes, key=repr):
         if whole.scope.declares(x.name) and x not in whole.free_in_terms:
             _refuse_as_particular(whole, hypothesis, x)
@@ -74,15 +77,14 @@ def _for_every_letter(whole: Whole, hypothesis: Term) -> Term:
     calls = (part for part in walk(hypothesis) if part.op == "call")
     points = {x for part in calls for argument in part.args[1:] if argument.sort != INTEGER for x in argument.free}
     points = {x for x in points & hypothesis.free if x.name in _POINTS and not whole.scope.declares(x.name)}
-    for x in sorted(points - whole.free_in_terms, key=repr):
-        if any(x in other.free and not has(other, "call") for other in whole.hypotheses):
-            _refuse_as_particular(whole, hypothesis, x)
-        loose.append(x)
-    loose = sorted((x for x in dict.fromkeys(loose) if x not in whole.free_in_terms), key=repr)
-    for x in loose:
-        if letters.letter_of(x.name) != x.name.rstrip("'") or _picks_out(hypothesis, {x}):  # as x₀ and x* do
-            _refuse_as_particular(whole, hypothesis, x)
-    return tables.for_every(loose, hypothesis)
+    points -= whole.free_in_terms
+    loose = sorted({*loose, *points} - whole.free_in_terms, key=repr)
+    particular = [x for x in loose if x in points and any(x in h.free and not has(h, "call") for h in whole.hypotheses)]
+    particular += [x for x in loose if letters.letter_of(x.name) != x.name.rstrip("'")]  # as x₀ and x* are
+    particular += [x for x in loose if _picks_out(hypothesis, {x})]
+    if particular and not whole.scope.habits:
+        _refuse_as_particular(whole, hypothesis, particular[0])
+    return tables.for_every([x for x in loose if x not in particular], hypothesis)
 
 
 def check_families(whole: Whole) -> None:

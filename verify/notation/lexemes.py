@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+MAX_NESTING = 50
 OPENERS = {"(", "[", "{", r"\{", r"\langle", r"\lfloor", r"\lceil", r"\lvert", r"\lVert"}
 CLOSERS = {")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", r"\rvert", r"\rVert"}
 _NESTING = dict.fromkeys((*OPENERS, r"\lnull"), 1) | dict.fromkeys((*CLOSERS, r"\rnull"), -1)

@@ -41,4 +41,4 @@ def is_remark(note: str, before: str) -> bool:
 
 def changes_the_sign(note: str) -> bool:
     words = _words(note)
-    return words in ("(d)", "p", "P", "L") or _CHANGES_THE_SIGN.search(words) is not None
+    return words in ("p", "P", "L") or _CHANGES_THE_SIGN.search(words) is not None

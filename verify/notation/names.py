@@ -8,7 +8,7 @@ from verify.language.claims import Customary, Defining
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Function, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Number, Symbol, Term, fresh
-from verify.notation import any_law, build, calls, chance, entropies, families, indicators, letters, masses
+from verify.notation import any_law, build, calls, chance, entropies, families, indicators, letters, masses, members
 from verify.notation.derivatives import plain_derivative
 from verify.notation.parser import RELATION_SIGNS, Parser, prefix
 from verify.notation.scope import Inferred
@@ -41,6 +41,8 @@ def _named(p: Parser) -> Term:
     after_stem = p.index
     name = stem + p.decorations()
     p.scope.usage.note(name, p.source, first)
+    if p.scope.habits and (term := members.defined(p, start)) is not None:
+        return term
     for read in (*SPECIAL_NAMES, _unusual_call, _adjoint):
         if (call := read(p, name, start)) is not None:
             return call

@@ -9,6 +9,7 @@ from verify.notation.spellings import ACCENTS, FUNCTIONS
 _LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|multline|displaymath)\}")
 _CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
 _TAKES_GROUPS = {"^": 1, "_": 1, r"\frac": 2, r"\binom": 2, r"\sqrt": 1, r"\substack": 1} | dict.fromkeys(ACCENTS, 1)
+_BEFORE_AN_OPERAND = (*_CONTINUATIONS, ",", "/")
 _ESTIMATED = (r"\Var", r"\Cov")
 
 
@@ -36,7 +37,12 @@ def _without_idle_braces(tokens: list[Token]) -> list[Token]:
             if not is_taken and _is_one_piece(inside, following):
                 kept[start:] = [inside[0]._replace(gap=kept[start].gap), *inside[1:]] if inside else []
                 continue
-            if start and kept[start - 1].text in ACCENTS and len(inside) == 1 and inside[0].text in _ESTIMATED:
+            accent = kept[start - 1].text if start and kept[start - 1].text in ACCENTS else ""
+            is_scripted = len(inside) > 2 and inside[0].kind is Kind.NAME and _is_one_piece(inside, following)
+            if accent and is_scripted and (accent != r"\bar" or all(part.text != "^" for part in inside)):
+                kept.insert(start + 2, token)  # \hat{y_i} is \hat{y}_i, while \bar{x^2} is a mean of squares
+                continue
+            if accent and len(inside) == 1 and inside[0].text in _ESTIMATED:
                 kept[-1] = inside[0]._replace(kind=Kind.NAME, text=rf"\mathrm{{{inside[0].text[1:]}}}")
         else:
             awaited = _TAKES_GROUPS.get(token.text) or max(awaited - 1, 0)
@@ -57,27 +63,26 @@ def _is_one_piece(tokens: list[Token], following: str) -> bool:
 def _with_double_bars(tokens: list[Token]) -> list[Token]:
     """|| is one sign, but not in |a||b| or in ||a| - |b||."""
     kept: list[Token] = []
-    singles = [0]  # of each open bracket: how many single bars it has so far
+    opened = [0]  # in each open bracket, how many single bars await their partners
+    opens, is_second = True, False
     for i, token in enumerate(tokens):
-        before = tokens[i - 1].text if i else ""
-        if (change := nesting_change(token)) and (change > 0 or len(singles) > 1):
-            singles = [*singles, 0] if change > 0 else singles[:-1]
-        if token.text == before == r"\mid" or (
-            token.text == before == "|" == kept[-1].text and singles[-1] % 2 and _is_double(tokens, i, singles[-1])
-        ):
-            kept[-1] = kept[-1]._replace(text=r"\|")
-            singles[-1] -= token.text == "|"
+        if (change := nesting_change(token)) and (change > 0 or len(opened) > 1):
+            opened = [*opened, 0] if change > 0 else opened[:-1]
+        if is_second:
+            is_second = False
             continue
-        singles[-1] += token.text == "|"
+        if token.text in ("|", r"\mid") and [other.text for other in tokens[i + 1 : i + 2]] == [token.text]:
+            later = "".join("|" if other.text == "|" else " " for other in tokens[i + 2 :]).split()
+            is_single = later[:1] == ["|"] if opens else opened[-1] > 1 or (opened[-1] == 1 and later[:1] != [])
+            is_second = token.text != "|" or not is_single
+        if is_second:
+            token = token._replace(text=r"\|")
+        elif token.text == "|":
+            opens = opens or not opened[-1]
+            opened[-1] += 1 if opens else -1
+        opens = opens if token.text == "|" else change > 0 or token.text in _BEFORE_AN_OPERAND
         kept.append(token)
     return kept
-
-
-def _is_double(tokens: list[Token], second: int, singles: int) -> bool:
-    opens = second < 2 or tokens[second - 2].text in ("(", "{", "=", "+", "-", "<", ">", r"\le", r"\ge")
-    later = next((i for i in range(second + 1, len(tokens)) if tokens[i].text == "|"), None)
-    is_single_next = later is not None and [token.text for token in tokens[later + 1 : later + 2]] != ["|"]
-    return not (opens and is_single_next) and not (singles > 1 and tokens[second - 2].text != ")" and later is None)
 
 
 def _on_one_line(tokens: list[Token]) -> list[Token]:

@@ -18,7 +18,7 @@ from verify.notation.spellings import ACCENTS, LETTERS, SIGNS
 from verify.operators import OPERATORS
 from verify.operators.any_law import OMEGA, is_mean
 from verify.operators.arithmetic import ONE
-from verify.operators.functions import call, is_general
+from verify.operators.functions import SLOT, call, is_general, with_slots_filled
 from verify.operators.logic import RELATIONS, TRUE, all_of, conjuncts
 from verify.operators.measures import has_mass_one, law_places
 
@@ -401,6 +401,8 @@ class _Printer:
     def layout_defined(self, _body: Term, label: Term, *args: Term) -> Printed:
         name, *separators = repr(label.args[0]).split(":")
         texts = list(map(self.show, args))
+        if places := name.count(SLOT):
+            name, texts, args = with_slots_filled(name, texts), texts[places:], args[places:]
         if name == r"\langle":
             return rf"\left\langle {texts[0]} \right\rangle", Level.ATOM
         if separators == ["_"]:

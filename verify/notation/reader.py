@@ -1,8 +1,9 @@
 """Reading a whole claim: its givens, then its statement."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError, LimitError, SortError, Undeclared
@@ -23,6 +24,7 @@ from verify.notation.extrema import with_explicit_domain, with_explicit_ranges
 from verify.notation.givens import Givens, trailing_quantifier
 from verify.notation.indices import at_every_index, check_families
 from verify.notation.inner_laws import with_plain_draws
+from verify.notation.layouts import census_of
 from verify.notation.parser import Parser, Reader
 from verify.notation.scope import Hints, Inferred, Reread, Scope
 from verify.notation.sizes import apart_from_sizes, for_every_size, sizes_of
@@ -197,6 +199,8 @@ def read_with_inference(
 ) -> list[Claim]:
     """Read, and start again whenever a use shows a sort. The scope of each attempt is added to `tried`."""
     inferred = dict(hints.shapes.undeclared)
+    if hints.habits:
+        hints.census = census_of([_without_dots(text) for text in (*texts, *givens, *hints.habits.beside)])
     for _ in range(_MOST_INFERENCES):
         scope = Scope(base, dict(inferred), inferred=frozenset(inferred), hints=hints)
         tried.append(scope)
@@ -224,6 +228,9 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     scope.usage.signs = {token.text for p in written for token in p.tokens}
     if scope.habits:
         _note_calls(scope, [*texts, *givens, *scope.habits.beside])
+        for letter in sorted(scope.census.integers):
+            if letter.islower() and scope.habits.kind_of.get(letter, "integer") == "integer":
+                scope.presume_integer(letter)
     hypotheses = [_sized(_within_limits(hypothesis)) for hypothesis in reader.read(givens)]
     parsers, terms = [_parser(text, scope) for text in texts], []
     for p, read_one in zip(parsers, read or [whole_expression] * len(texts), strict=True):
@@ -279,6 +286,13 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     setting = (*declarations(everything, scope.spans, scope.explained), *reader.setting, *scope.implied)
     customary = frozenset((*scope.customary, *(logic.le(1, n) for n in lengths)))
     return [replace(claim, setting=(*setting, *ranges(claim)), customary=customary) for claim in claims]
+
+
+@lru_cache(maxsize=1 << 10)
+def _without_dots(text: str) -> surface.Row:
+    with suppress(InputError):
+        return surface.surface(without_dots(tokenize(text, typeset=True), set(), given=False)[0])
+    return ()
 
 
 def _note_calls(scope: Scope, texts: list[str]) -> None:

@@ -7,13 +7,14 @@ from typing import NamedTuple, NoReturn
 
 from verify.language.claims import Prose
 from verify.language.errors import InputError, LimitError
-from verify.language.sorts import OUTCOME, REAL, Dim, Function, Letter, Matrix, RandomVariable, Sort, Table
+from verify.language.sorts import INTEGER, OUTCOME, REAL, Dim, Function, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Symbol, Term
 from verify.notation.habits import Guess, Habits
+from verify.notation.layouts import Census, Place
+from verify.notation.lexemes import MAX_NESTING as MAX_NESTING
 from verify.notation.shapes.found import Found
 from verify.notation.tokens import Token
 
-MAX_NESTING = 50
 MAX_READING_STEPS = 200_000
 
 
@@ -25,6 +26,7 @@ class Definition:
     separators: tuple[str, ...]  # between the parameters: commas, or the bars of d(a‖b) and q(y|x)
     body: list[Token]
     source: str
+    shifts: tuple[int, ...] = ()  # of its indices, which are its first parameters: 1 for a_{t+1}
 
 
 class Inferred(Exception):
@@ -53,6 +55,7 @@ class Hints:
     habits: Habits | None = None  # with them, what is in doubt is guessed and not refused
     unread: frozenset[tuple[str, ...]] = frozenset()  # the factors that are passed over, as unknown functions
     shapes: Found = field(default_factory=Found)  # with habits: which names are vectors and matrices
+    census: Census = field(default_factory=Census)  # with habits: the families that the formulas show
     results: dict[str, Sort] = field(default_factory=dict)  # the values of unknown functions, if they are no numbers
     square_channels: bool = False  # whether a channel with no stated alphabets maps the alphabet to itself
     guessed_length: bool = False  # the vectors' length is only the customary letter
@@ -127,12 +130,27 @@ class Scope:
     guesses: dict[Guess, None] = field(default_factory=dict)
     functions: dict[str, None] = field(default_factory=dict)  # those that are called, and that nothing defines
     unread: dict[str, None] = field(default_factory=dict)  # the factors that were passed over
+    total: dict[Symbol, None] = field(default_factory=dict)  # the families that nothing declares, at any index
+    customary_lengths: dict[frozenset[Place], str] = field(default_factory=dict)  # of the sums that state no range
     nesting: int = 0
     steps: int = 0
 
     @property
     def habits(self) -> Habits | None:
         return self.hints.habits
+
+    @property
+    def census(self) -> Census:
+        return self.hints.census
+
+    def variable(self, name: str) -> Symbol:
+        return Symbol(name, self.sort_of(name) or REAL)
+
+    def presume_integer(self, name: str) -> None:
+        """Of a letter that has not been read yet, so that reading need not start again."""
+        if not self.knows(name):
+            self.sorts[name] = INTEGER
+            self.inferred |= {name}
 
     def knows(self, name: str) -> bool:
         return name in self.bound or name in self.sorts or name in self.definitions or name in self.draws

@@ -48,6 +48,9 @@ def indexed(scope: Scope, term: Term) -> Iterator[tuple[Term, Span]]:
                 yield index, Span(ONE, matrices.size_term(size))
         elif name := _family_of(scope, part):
             yield from zip(part.args[1:], scope.spans[name], strict=False)
+        elif part.op == "call" and part.args[0] in scope.total:
+            span = Span(Number(0) if scope.census.from_zero else ONE, INFINITY)
+            yield from ((index, span) for index in part.args[1:] if index.sort == INTEGER)
 
 
 def _family_of(scope: Scope, term: Term) -> str | None:
@@ -187,6 +190,8 @@ def within_spans(whole: Whole) -> list[tuple[Term, Prose]]:
                 continue
             grows = all(c > 0 and x in lengths(scope) for x, c in gap.items() if x != ONE)
             if grows and sum(gap.values()) >= 0:
+                continue
+            if gap.keys() <= {ONE} and scope.habits:  # a member of which the givens say nothing
                 continue
             if gap.keys() <= {ONE}:
                 ends = f"{use.family} runs from {to_text(span.low)} to {to_text(span.high)}"

@@ -88,7 +88,7 @@ class Subjects:
         return families.member_sort(self.scope, family) if family in self.scope.families else self.scope.sort_of(name)
 
     def declare(self, p: Parser, names: list[str], sort: Sort) -> None:
-        for name in names:
+        for name in (name for name in names if not (self.scope.habits and name in self.scope.definitions)):
             earlier = self.sort_of(name) or sort
             if {earlier, sort} != {REAL, INTEGER} and (earlier != sort or name in self.scope.definitions):
                 p.fail(f"{name} is declared twice, as {earlier} and as {sort}. Keep one.", p.tokens[0])

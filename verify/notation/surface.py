@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 
 from verify.language.errors import InputError, LimitError
 from verify.notation.cursor import Cursor, nesting_change
-from verify.notation.scope import MAX_NESTING
+from verify.notation.lexemes import MAX_NESTING
 from verify.notation.spellings import ACCENTS
 from verify.notation.tokens import Kind, Style, Token, tokenize
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from verify.language.errors import InputError, LimitError
 from verify.notation.ambiguities import check_spelling
+from verify.notation.lexemes import MAX_NESTING, end_of_group
 from verify.notation.lexemes import Kind as Kind
 from verify.notation.lexemes import Style as Style
 from verify.notation.lexemes import Token as Token
-from verify.notation.lexemes import end_of_group
 from verify.notation.marks import changes_the_sign, is_remark, says_equal_in_law, says_independent
 from verify.notation.neighbours import tidied
 from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
@@ -20,7 +20,6 @@ from verify.notation.units import UNIT
 from verify.notation.words import objection, parts_of, typeset_parts
 
 MAX_CHARACTERS = 20_000
-_DEEPEST_GROUP = 50
 
 _PIECE = re.compile(
     r"""(?P<space>\s+|\$|\\[()\[\]])
@@ -51,16 +50,7 @@ _SIZING = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?|mleft|mright)")
 _SILENT = {"displaystyle", "textstyle", "limits", "nolimits", "nonumber", "notag", "boxed", "mathop", "bf", "rm", "it"}
 _SILENT |= {"sf", "mathstrut", "strut", "allowbreak", "scriptstyle", "thinspace", "enspace", "mathrel", "mathbin"}
 _SILENT |= {"small", "large", "Large", "tiny", "footnotesize", "scriptsize", "normalsize", "smash", "mathclap", "hfill"}
-_SILENT |= {
-    "boldmath",
-    "cancel",
-    "ensuremath",
-    "mathord",
-    "medspace",
-    "thickspace",
-    "negthinspace",
-    "scriptscriptstyle",
-}
+_SILENT |= {"boldmath", "cancel", "ensuremath", "mathord", "medspace", "thickspace", "negthinspace"}
 _BOLD = {"mathbf", "boldsymbol", "bm", "pmb", "vec", "bold", "overrightarrow", "mathbfit"}
 _ITALIC = {"mathit", "mathnormal"}
 _UPRIGHT = {"mathrm", "operatorname", "mathsf", "mathtt", "text", "textrm", "textnormal", "textup", "textit", "mbox"}
@@ -181,10 +171,8 @@ class _Lexer:
         return group.end
 
     def typeset_word(self, letters: str, start: int) -> Generator[Token, None, int]:
-        is_label = self.source.endswith(("_{", "^{"), 0, start) and len(letters) > 2 and letters not in WORDS
-        is_label = (
-            is_label and not set(letters) <= set("ijklmnst") and self.source.startswith("}", start + len(letters))
-        )
+        is_script = self.source.endswith(("_{", "^{"), 0, start) and self.source.startswith("}", start + len(letters))
+        is_label = is_script and len(letters) > 2 and letters not in WORDS
         for part in [letters] if is_label and _is_a_label(letters) else typeset_parts(letters):
             if len(part) > 1 and part not in WORDS:
                 yield self.token(rf"\mathrm{{{part}}}", start, Kind.NAME)
@@ -279,7 +267,7 @@ class _Lexer:
 
     def annotated(self, command: str, start: int, note: _Group, base: _Group) -> Iterator[Token]:
         words, tokens = note.text, list(self.scan(base.first, base.last))
-        sign = " ".join(token.text for token in tokens)
+        sign, before = " ".join(token.text for token in tokens), self.source[:start]
         if tokens and tokens[0].text in _TAKES_LIMITS:
             yield from (*tokens, self.token("_" if command == "underset" else "^", start), self.token("{", start))
             yield from (*self.scan(note.first, note.last), self.token("}", start))
@@ -289,9 +277,9 @@ class _Lexer:
             yield tokens[0]._replace(text=r"\deq")
         elif sign == r"\to" and command != "underset" and _is_probability(note):
             yield tokens[0]._replace(text=r"\pto")
-        elif (sign in _TAKES_REMARKS and is_remark(words, self.source[:start])) or (
-            self.typeset and not changes_the_sign(words) and (sign in _TAKES_REMARKS or len(tokens) > 1)
-        ):
+        elif self.typeset and len(tokens) > 1:  # a note on a term
+            yield from (self.token("{", start), *tokens, self.token("}", base.last))
+        elif sign in _TAKES_REMARKS and (not changes_the_sign(words) if self.typeset else is_remark(words, before)):
             yield from tokens
         else:
             advice = r"Leave it out if it is only a remark, or set it as a label, as in \overset{(a)}{=}."
@@ -301,20 +289,15 @@ class _Lexer:
     def group(self, command: str, start: int, at: int, end: int) -> _Group:
         if opening := _ARGUMENT.match(self.source, at, end):
             if opening[1] != "{":
-                last = opening.end()
-                if (
-                    opening[1][1:] in (*_BOLD, *_UPRIGHT, *_ALPHABETS)
-                    or SYNONYMS.get(opening[1], opening[1]) in ACCENTS
-                ):
+                last, inner = opening.end(), SYNONYMS.get(opening[1], opening[1])
+                if self.typeset and (inner[1:] in (*_BOLD, *_UPRIGHT, *_ALPHABETS) or inner in ACCENTS):
                     last = self.group(command, start, last, end).end
                 return _Group(self.source[opening.start(1) : last], opening.start(1), last, last)
             depth = 1
             for brace in _BRACE.finditer(self.source, opening.end(), end):
                 depth += (brace[0] == "{") - (brace[0] == "}")
-                if depth > _DEEPEST_GROUP:
-                    raise LimitError(
-                        f"this is nested more than {_DEEPEST_GROUP} deep. Name its parts with definitions."
-                    )
+                if depth > MAX_NESTING:
+                    raise LimitError(f"this is nested more than {MAX_NESTING} deep. Name its parts.")
                 if depth == 0:
                     return _Group(self.source[opening.end() : brace.start()], opening.end(), *brace.span())
         raise InputError(f"{command} needs its argument in braces, and they must be closed.", self.source, start)

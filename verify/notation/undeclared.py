@@ -5,11 +5,10 @@ from itertools import islice, pairwise
 
 from verify.language.sorts import INTEGER, Letter, Matrix, RandomVariable, Table
 from verify.language.terms import Symbol, Term
-from verify.notation import families, letters, unknowns
+from verify.notation import families, letters, members
 from verify.notation.parser import Parser
 from verify.notation.scope import Inferred
 from verify.notation.spellings import FUNCTIONS
-from verify.notation.surface import node_at
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.vectors import as_vector
 from verify.operators import tables
@@ -22,12 +21,10 @@ _KRONECKER = r"Kronecker's delta is not read. Write \mathbf{1}\{i = j\}."
 def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> Term:
     """The undeclared name that starts at this token and ends just behind the parser."""
     stem, first = letters.stem_of(name), p.tokens[start]
-    if p.scope.habits and unknowns.is_called(p, node := node_at(p.tokens, start)):
-        return unknowns.called(p, node)
+    if p.scope.habits:
+        return members.undeclared(p, name, start)
     families.infer_family(p, name, [token.text for token in decorations])
     _check_no_bound_index(p, stem, decorations, first)
-    if p.scope.habits:
-        return Symbol(name, p.scope.hints.shapes.of(name))
     _check_not_called(p, name, first)
     if stem == r"\Sigma":
         advice = r'For a sum write \sum; for a matrix add "\Sigma \in \mathbb{S}^n_{++}" or the like to given.'
@@ -117,10 +114,10 @@ def _check_no_bound_index(p: Parser, stem: str, decorations: list[Token], first:
 def _check_no_relative(p: Parser, stem: str, indices: int, first: Token) -> None:
     """A new vector or function would be unrelated to what its entries are surely meant to be."""
     scope = p.scope
-    members = [name for name in scope.declared_names if letters.stem_of(name) == stem and letters.subscript_of(name)]
-    if members:
+    listed = [name for name in scope.declared_names if letters.stem_of(name) == stem and letters.subscript_of(name)]
+    if listed:
         advice = rf'Declare it with dots, as in "{stem}_1, \dots, {stem}_n", or write out its members.'
-        p.fail(f"this is one of a family with {members[0]}, but no family is declared. {advice}", first)
+        p.fail(f"this is one of a family with {listed[0]}, but no family is declared. {advice}", first)
     if stem == r"\delta" and indices == 2:
         p.fail(_KRONECKER, first)
     if stem in letters.SPECTRA and any(isinstance(sort, Matrix) and sort.columns != 1 for sort in scope.sorts.values()):

@@ -10,6 +10,7 @@ from verify.notation import build, letters
 from verify.notation.cursor import join_tokens
 from verify.notation.habits import Doubt
 from verify.notation.parser import PREFIXES, UNREAD, Parser
+from verify.notation.scope import Scope
 from verify.notation.surface import SEPARATORS, Node, has_sign, names, node_at
 from verify.notation.tokens import Kind
 from verify.operators import logic
@@ -37,18 +38,26 @@ def is_called(p: Parser, node: Node) -> bool:
     return not p.guess(Doubt.CALL, f"{node.name} may be a function.")
 
 
-def called(p: Parser, node: Node) -> Term:
-    """The call that this node is. The parser is just past its name."""
-    power = p.limit_script() if p.take("^") else None
+def called(p: Parser, node: Node, name: str, indices: list[Term]) -> Term:
+    """The call that this node is. The parser is just past its name and its indices."""
+    power = None
+    if p.take("^"):
+        if p.looking_at("{", "-", "1", "}") and not p.guess(Doubt.MEANING, "this may be an inverse or a reciprocal."):
+            name, p.index = f"{name}^{{-1}}", p.index + 4
+        else:
+            power = p.limit_script()
     with p.brackets():
         arguments = [p.expression()]
         while p.take_double_bar() or p.take(*SEPARATORS):
             arguments.append(p.expression())
-    indices = [p.scope.bound[x.name] for x in names(node.sub) if x.name in p.scope.bound]
-    name = letters.without_subscript(node.name) if indices else node.name
     p.scope.functions[name] = None
-    value = applied_unknown(name, [*indices, *map(build.operand, arguments)], p.scope.hints.results.get(name, REAL))
+    value = applied_unknown(name, [*indices, *map(build.operand, arguments)], values_of(p.scope, node.name))
     return value if power is None else build.power(value, power)
+
+
+def values_of(scope: Scope, name: str) -> Sort:
+    results = scope.hints.results
+    return results.get(name) or results.get(letters.without_subscript(name), REAL)
 
 
 def applied_unknown(name: str, arguments: list[Term], value: Sort = REAL) -> Term:

@@ -4,7 +4,7 @@ A random variable of any law is a function of an outcome, and so is an event, wh
 indices is a function from the integers to statements.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from verify.language.errors import SortError
@@ -29,6 +29,7 @@ from verify.operators.matrices import dim_of
 from verify.operators.meaning import expand
 from verify.operators.records import expect, numeric, operator, primitive, real
 
+SLOT = r"\bullet"  # in the name of a function, the place of one of its first arguments, as in x^{(•)}
 _MAY_BE_INFINITE = ("infinity", "integral", "average", "limit", "sup", "inf", "derivative", "gradient", "hessian")
 
 
@@ -46,10 +47,19 @@ def _finite_arguments(_f: Term, *arguments: Term) -> Iterable[Term]:
     return [is_finite(x) for x in numbers if has(expand(x), *_MAY_BE_INFINITE)]
 
 
+def with_slots_filled(name: str, texts: Sequence[str]) -> str:
+    first, *pieces = name.split(SLOT)
+    return first + "".join(text + piece for text, piece in zip(texts, pieces, strict=False))
+
+
 def _call_template(f: Term, *arguments: Term) -> str:
     """Indices are subscripts, and the outcome ω goes without saying."""
     assert isinstance(f.sort, Function)
     slots = [(f"#{i + 2}", sort, x) for i, (sort, x) in enumerate(zip(f.sort.arguments, arguments, strict=True))]
+    if places := repr(f).count(SLOT):
+        name = with_slots_filled(repr(f), [slot for slot, _, _ in slots])
+        rest = [slot for slot, sort, _ in slots[places:] if sort != OUTCOME]
+        return f"{name}({', '.join(rest)})" if rest else name
     indices = [slot for slot, sort, _ in slots if sort == INTEGER]
     others = [slot for slot, sort, x in slots if sort != INTEGER and (sort, repr(x)) != (OUTCOME, r"\omega")]
     template = f"@1_{{{', '.join(indices)}}}" if indices else "@1" if others else "#1"

@@ -1,0 +1,136 @@
+"""The members of a document's families. A family that nothing declares is any function of its indices."""
+
+from verify.language.claims import Defining
+from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Letter, Sort
+from verify.language.terms import Number, Symbol, Term, fresh
+from verify.notation import build, calls, letters, unknowns
+from verify.notation.habits import Doubt
+from verify.notation.layouts import COUNTERS, Layout
+from verify.notation.parser import Parser
+from verify.notation.scope import Reread, Scope
+from verify.notation.shared_ranges import shared_span
+from verify.notation.surface import Node, names, node_at
+from verify.operators import arithmetic, calculus, logic
+from verify.operators.any_law import OMEGA
+from verify.operators.functions import SLOT, call
+
+
+def undeclared(p: Parser, name: str, start: int) -> Term:
+    """The name that starts at this token: a member of a family, a mean, a call, or else a number."""
+    node = node_at(p.tokens, start) if name != p.tokens[start].text or p.at("(", "[", "^") else None
+    if node is None:
+        return Symbol(name, p.scope.hints.shapes.of(name))
+    if layout := p.scope.census.member_at(p.tokens, start):
+        return _member(p, node, layout)
+    if unknowns.is_called(p, node):
+        return unknowns.called(p, node, node.name, [])
+    if any(x.name in p.scope.bound for x in names(node.sub)) and not node.text.endswith(("mu", "sigma")):
+        p.fail("this depends on a bound letter in a way that is not known.", node.token)
+    mean = _mean(p, node)
+    return Symbol(name, p.scope.hints.shapes.of(name)) if mean is None else mean
+
+
+def _member(p: Parser, node: Node, layout: Layout) -> Term:
+    scope = p.scope
+    p.index = layout.stop
+    indices = indices_of(p, layout)
+    if node.text == r"\delta" and len(indices) == 2 and not node.call and _are_plain(p, layout):
+        is_unknown = p.guess(Doubt.MEANING, "this may be Kronecker's delta.", node.token)
+        if not is_unknown:
+            return logic.indicator(logic.eq(*indices))
+    pattern = layout.pattern if len(indices) == len(layout.indices) else layout.pattern.replace(SLOT, f"{SLOT},{SLOT}")
+    if not all(index.sort == INTEGER for index in indices) and pattern not in scope.census.loose:
+        scope.census.loose.add(pattern)
+        raise Reread
+    if node.text in scope.census.iterates or (layout.whole is None and "^" not in pattern):
+        p.guess(Doubt.MEANING, "this script is read as an index.", node.token)
+    if unknowns.is_called(p, node):
+        return unknowns.called(p, node, pattern, indices)
+    return member_of(scope, pattern, indices, node.name)
+
+
+def defined(p: Parser, start: int) -> Term | None:
+    """What starts at this token, if it is defined with its scripts: σ², x^{t+1}, or ŷⱼ where ŷᵢ is."""
+    scope = p.scope
+    if not scope.definitions or p.tokens[start].text in scope.bound:
+        return None
+    layout, end = scope.census.layout_at(p.tokens, start), p.index
+    squared = p.ahead(layout.stop)
+    if f"{layout.spelled}^{{2}}" in scope.definitions and layout.spelled not in scope.definitions:
+        square = calls.call_definition(p, f"{layout.spelled}^{{2}}", [])
+        is_squared = squared.take_script("^", "2")
+        p.index = squared.index
+        return square if is_squared else arithmetic.sqrt(square)
+    p.index = layout.stop
+    if layout.indices and layout.pattern in scope.definitions:
+        definition = scope.definitions[layout.pattern]
+        shifted = zip(indices_of(p, layout), definition.shifts, strict=False)
+        indices = [x - shift if shift else x for x, shift in shifted]
+        arguments = [*map(scope.variable, definition.parameters[len(indices) :])]
+        if arguments and p.at("(", "["):
+            arguments = calls.call_arguments(p)
+        return calls.call_definition(p, layout.pattern, [*indices, *arguments])
+    if layout.indices and layout.spelled in scope.definitions:
+        return calls.defined_name(p, layout.spelled)
+    p.index = end
+    return None
+
+
+def _are_plain(p: Parser, layout: Layout) -> bool:
+    return all(index.stop == index.start + 1 and p.tokens[index.start].text != "t" for index in layout.indices)
+
+
+def indices_of(p: Parser, layout: Layout) -> list[Term]:
+    first = p.tokens[layout.indices[0].start].text
+    is_digits = len(layout.indices) == 1 and len(first) == 2 and first.isdigit()
+    if is_digits and letters.stem_of(layout.pattern) in p.scope.census.pairs:
+        return [Number(int(digit)) for digit in first]
+    indices = []
+    for place in layout.indices:
+        script = p.part(place.start, place.stop)
+        index = script.whole(script.expression)
+        for x in p.scope.undeclared(index):
+            if x.name in COUNTERS - p.scope.census.continuous:
+                p.infer(x, INTEGER)
+        indices.append(index if isinstance(index.sort, Letter) else build.operand(index))
+    return indices
+
+
+def member_of(scope: Scope, pattern: str, indices: list[Term], written: str) -> Term:
+    """The plain name goes to the family with plain subscripts, so that it is the one that givens declare."""
+    is_loose = pattern in scope.census.loose
+    name = next((x for x, own in scope.census.wholes.items() if own == pattern and not is_loose), pattern)
+    sorts = [REAL if is_loose and index.sort == INTEGER else index.sort for index in indices]
+    whole = letters.without_subscript(written)
+    values: Sort = unknowns.values_of(scope, written)
+    if _is_random(scope, whole) or (_is_random(scope, letters.stem_of(written)) and SLOT in name):
+        sorts, indices, values = [*sorts, OUTCOME], [*indices, OMEGA], scope.hints.values.get(whole, values)
+    family = Symbol(name, Function(tuple(sorts), values))
+    scope.total[family] = None
+    return call(family, *indices)
+
+
+def _is_random(scope: Scope, whole: str) -> bool:
+    sort = scope.families[whole].sort if whole in scope.families else None
+    return whole in scope.hints.values or (isinstance(sort, Function) and OUTCOME in sort.arguments)
+
+
+def _mean(p: Parser, node: Node) -> Term | None:
+    """x̄ and x̄ₙ beside a family x. The sums over that family show its range."""
+    scope, whole = p.scope, node.text.removeprefix(r"\bar{")[:-1]
+    pattern, subscript = scope.census.wholes.get(whole, ""), letters.subscript_of(node.name)
+    is_plain = node.text.startswith(r"\bar") and letters.without_subscript(node.name) == node.text
+    if not is_plain or pattern.count(SLOT) != 1 or pattern not in scope.census.running or subscript not in ("", *"nmN"):
+        return None
+    low, high = shared_span(p, (pattern, 0))
+    if subscript:
+        p.infer(Symbol(subscript), INTEGER)
+        high = Symbol(subscript, INTEGER)
+    i = fresh("i", INTEGER, low, high)
+    one = member_of(scope, pattern, [i], f"{whole}_{{i}}")
+    if pattern in scope.definitions:
+        one = calls.call_definition(p, pattern, [i])
+    count = high if low == Number(1) else high + 1 if low == Number(0) else high - low + 1
+    mean = logic.defined(calculus.sum_(i, low, high, one) / count, logic.label(Symbol(node.name)))
+    scope.implied[Defining("{0} := {1}", mean, mean.args[0])] = None
+    return mean

@@ -1,0 +1,33 @@
+"""An index with no range of its own has that of the same letter, or of the same family, elsewhere in the step."""
+
+from verify.language.sorts import INTEGER
+from verify.language.terms import Symbol
+from verify.notation import families
+from verify.notation.layouts import Place
+from verify.notation.lexemes import Kind
+from verify.notation.parser import Parser
+from verify.notation.scope import Span
+from verify.operators.arithmetic import ONE
+
+_LENGTHS = {"j": "mJnN", "k": "KmnN", "t": "TnN", "n": "NM", "m": "MN", "l": "Lm", r"\ell": "Lm"}
+_SPARE_LENGTHS = ("n", "m", "N", "M", "J", "L", *(f"n_{{{k}}}" for k in range(1, 100)))
+
+
+def shared_span(p: Parser, place: Place) -> Span:
+    """Where nothing states one, it runs from 1 to the customary letter if the step has that, or else to a new one."""
+    scope, census = p.scope, p.scope.census
+    linked = census.linked(place)
+    for letter, *ends in sorted(census.ranges, key=lambda stated: stated[0] != place):
+        named = {token.text for end in ends for token in end if token.kind is Kind.NAME}
+        if letter in linked and named & census.bound - {"n"} <= scope.bound.keys() - {letter}:
+            low, high = (families.read_end(Parser([*end, p.tokens[-1]], p.source, scope)) for end in ends)
+            return Span(low, high)
+    if linked not in scope.customary_lengths:
+        taken = {*census.bound, *scope.customary_lengths.values()}
+        own = [x for letter in sorted(map(str, linked)) for x in _LENGTHS.get(letter, "nNm")]
+        used = [x for x in own if x in census.letters and scope.sort_of(x) in (None, INTEGER)]
+        spare = [x for x in _SPARE_LENGTHS if x not in census.letters and scope.sort_of(x) in (None, INTEGER)]
+        scope.customary_lengths[linked] = next(x for x in (*used, *spare) if x not in taken)
+    length = scope.customary_lengths[linked]
+    scope.presume_integer(length)
+    return Span(ONE, Symbol(length, INTEGER))
