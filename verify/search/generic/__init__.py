@@ -1,0 +1,5 @@
+"""Ordinary points of a generic model, at which many statements are evaluated in floats. Nothing here is a verdict."""
+
+from verify.search.generic.points import Points, Showing
+
+__all__ = ["Points", "Showing"]
