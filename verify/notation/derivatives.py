@@ -1,15 +1,21 @@
 r"""Derivatives in every spelling, and \frac, which may be one."""
 
+from collections.abc import Sequence
 from itertools import islice, pairwise
 
-from verify.language.sorts import INTEGER, REAL, Matrix
-from verify.language.terms import Symbol, Term
+from verify.language.sorts import INTEGER, REAL, Matrix, is_scalar
+from verify.language.terms import Symbol, Term, substitute
 from verify.notation import build, calls, letters
+from verify.notation.differentials import Variable, as_laid_out, differentiated, in_arguments, value_of, variable
+from verify.notation.habits import Doubt
 from verify.notation.parser import RELATION_SIGNS, Parser, prefix
-from verify.notation.tokens import Kind, Token, tokenize
-from verify.operators import arithmetic, calculus, collections, matrices
+from verify.notation.surface import has_sign, names, node_at, nodes, split, surface, surface_of
+from verify.notation.tokens import Kind, Token
+from verify.operators import arithmetic, calculus, collections
 
 _MOST_DERIVATIVES = 12
+_PARAMETERS = (r"\theta", r"\beta", r"\eta", r"\phi", "w")
+_LAWS = ("p", "q", "P", "Q", r"\pi")
 _ENDS_A_NUMERATOR = ("/", "+", "-", r"\pm", ",", ";", "*", r"\cdot", r"\times", *RELATION_SIGNS)
 
 
@@ -22,50 +28,72 @@ def _order(p: Parser) -> int:
     return int(order)
 
 
-def _variable(p: Parser, name: str) -> Symbol:
-    sort = p.scope.sort_of(name) or REAL
-    if (sort != REAL and not isinstance(sort, Matrix)) or name in p.scope.definitions or name in p.scope.draws:
-        p.fail(f"{name} is not a real variable, so nothing can be differentiated in it.", p.peek(-1))
-    return Symbol(name, sort)
+def _differentiated(p: Parser, variables: list[Variable], above: Parser | None = None, sign: str = "") -> Term:
+    """Of what stands above the line, or else of what follows."""
+    if sign == "d":
+        p.scope.usage.total.update(x.name for x in variables)
+    if above is None or above.token.kind is Kind.END:
+        return differentiated(p, variables, lambda: _derivative_body(p, variables))
+    arguments = p.scope.hints.dependents.get(above.token.text, ()) if len(above.tokens) == 2 else ()
+    if sign != "d" and len(variables) == 1 and variables[0].name in arguments and len(arguments) > 1:
+        # In df/dt = ∂f/∂t + …, the other arguments stay where they are.
+        if (value := above.ahead(0).primary()).op == "call" and variables[0].value.sort == REAL:
+            return in_arguments(value, [1 + arguments.index(variables[0].name)], 1)
+    return differentiated(p, variables, lambda: _numerator(above, variables))
 
 
-def _differentiated(p: Parser, variables: list[Symbol], body: Term | None = None, sign: str = "") -> Term:
-    if body is None:
-        body = _derivative_body(p)
-    for x in variables:
-        if sign == "d":
-            p.scope.usage.total.add(x.name)
-        entry = _as_entry(p, x)
-        if entry is not None:  # ∂/∂θ_j is an entry of the gradient in θ
-            body = matrices.entry(calculus.gradient(entry.args[0], body, entry.args[0]), *entry.args[1:])
-        else:
-            body = (calculus.gradient if isinstance(x.sort, Matrix) else calculus.derivative)(x, body, x)
+def _numerator(above: Parser, variables: list[Variable]) -> Term:
+    body, first = build.operand(above.whole(above.expression)), variables[0].name
+    is_other = isinstance(body, Symbol) and body.name not in (x.name for x in variables)
+    if is_other and not above.scope.habits and repr(body) != letters.without_subscript(first):
+        above.fail(f"{body} is not known as a function of {first}.", above.tokens[0], advice="Define it with :=.")
     return body
 
 
-def _as_entry(p: Parser, x: Symbol) -> Term | None:
-    """θ_j, if it is an entry of a vector or a matrix."""
-    if p.scope.knows(x.name) or not p.scope.knows(letters.without_subscript(x.name)):
-        return None
-    reader = Parser(tokenize(x.name), p.source, p.scope)
-    term = reader.whole(reader.primary)
-    if term.op == "entry" and not isinstance(term.args[0], Symbol):
-        p.fail(f"{x.name} is not a real variable, so nothing can be differentiated in it.", p.peek(-1))
-    return term if term.op == "entry" else None
-
-
-def _derivative_body(p: Parser) -> Term:
+def _derivative_body(p: Parser, variables: list[Variable], is_gradient: bool = False) -> Term:
     """The next product. But brackets that a product would not need, as in d/dx (x²) sin x, hold the whole of it."""
     after = [token.text for _, token in islice(p.level(), 2)]
     is_sum = p.bracket_holds("+", "-")
     closed = after[:1] in (["("], ["["]) and after[1:] not in (["^"], ["!"], ["'"], ["_"])
     if closed and (not is_sum or p.at("[") or after[1:] in ([r"\cdot"], ["*"], [r"\times"])):
         return build.operand(p.factor())
+    if p.scope.habits:
+        return _usual_body(p, variables, is_gradient)
     start, body = p.token, build.operand(p.signed(p.product))
     factors = body.args if body.op in ("mul", "div") else ()
     if any(factor.op == "derivative" for factor in factors[1:]) or (closed and factors and _has_several(p)):
         p.fail("it is not clear how much is differentiated here. Put it all in one pair of brackets.", start)
     return body
+
+
+def _usual_body(p: Parser, variables: list[Variable], is_gradient: bool) -> Term:
+    """A gradient takes one call, and so does a derivative that another follows. Any other takes the product."""
+    start, node = p.index, node_at(p.tokens, p.index)
+    is_call = node.call is not None and p.scope.hints.shapes.of(node.name) == REAL
+    if is_gradient and (is_call or node.name in p.scope.hints.dependents):
+        first = p.primary()
+        if p.at("^") and not _at_transpose(p):
+            p.index = start
+        elif p.at("^") or not p.at_factor():
+            return build.operand(first)
+    p.index = start
+    first = build.operand(p.signed(p.factor))
+    if not p.at_factor() and not p.at(r"\cdot", "/", "*", r"\times"):
+        return first
+    stop = next((i for i, token in p.level() if token.text in ("+", "-", *RELATION_SIGNS)), len(p.tokens))
+    later = [token.text for token in p.tokens[p.index : stop]]
+    has_another = r"\partial" in later or r"\nabla" in later or ("{", "d") in pairwise(later)
+    is_whole = not first.free.isdisjoint(y for x in variables for y in x.value.free) and is_scalar(first.sort)
+    if is_whole or has_another:
+        is_short = has_another or (is_gradient and (is_call or node.text in (r"\log", r"\ln")))
+        if is_short != p.guess(Doubt.BINDER, "it is not clear how much is differentiated here.", p.tokens[start]):
+            return first
+    p.index = start
+    return build.operand(p.signed(p.product))
+
+
+def _at_transpose(p: Parser) -> bool:
+    return p.ahead(p.index).take_script("^", r"\top", "T")
 
 
 def _has_several(p: Parser) -> bool:
@@ -127,33 +155,65 @@ def _mentions(p: Parser, tokens: list[Token], names: list[str]) -> bool:
 
 
 def _leibniz(p: Parser) -> Term:
+    closer = next(islice(p.level(), 1, None), (len(p.tokens),))[0] - 1
     braced = p.take("{")
     d = p.advance().text
     order = _order(p)
-    body = None if not braced or p.at("}") else build.operand(p.expression())
+    above = p.part(p.index, closer) if braced and p.index <= closer else None
     if braced:
+        p.index = max(closer, p.index)
         p.expect("}")
     p.expect("{")
     variables = _variables_below(p, d, order)
     p.expect("}")
-    return _differentiated(p, variables, _dependent(p, body, variables), d)
+    if above and p.scope.habits and len(above.tokens) == 2 and p.bracket_holds(",") | _at_a_point(p):
+        return _at_the_point(p, above.token.text, variables)
+    return _differentiated(p, variables, above, d)
 
 
-def _variables_below(p: Parser, d: str, order: int) -> list[Symbol]:
-    variables: list[Symbol] = []
+def _at_a_point(p: Parser) -> bool:
+    return p.at("(") and len(node_at(p.tokens, p.index).body) == 1
+
+
+def _at_the_point(p: Parser, name: str, variables: list[Variable]) -> Term:
+    """∂f/∂x (a, b)"""
+    scope, point = p.scope, p.arguments()
+    defined = scope.definitions.get(name)
+    names = defined.parameters if defined else scope.hints.dependents.get(name, ())
+    if len(names) != len(point) or not {x.name for x in variables} <= set(names):
+        p.fail(f"it is not clear which argument of {name} is meant.", p.peek(-1))
+    slots = [Symbol(x, REAL if y.sort == INTEGER else y.sort) for x, y in zip(names, point, strict=True)]
+    with scope.binding(*slots):
+        slope = differentiated(p, [variable(p, x.name) for x in variables], lambda: value_of(p, name))
+    return substitute(slope, dict(zip(slots, point, strict=True)))
+
+
+def _variables_below(p: Parser, d: str, order: int) -> list[Variable]:
+    variables: list[Variable] = []
     while len(variables) < order and p.take(d):
-        variable = _variable(p, p.name())
-        variables += [variable] * _order(p)
+        x = _variable_below(p, order - len(variables))
+        variables += [x] * _order(p)
     if len(variables) != order or (p.at(d) and p.peek(2).text in ("}", ")")):
         p.fail("the orders above and below the line differ.", p.peek(-1))
     return variables
 
 
-def _dependent(p: Parser, body: Term | None, variables: list[Symbol]) -> Term | None:
-    if isinstance(body, Symbol) and body not in variables and body.name != letters.without_subscript(variables[0].name):
-        advice = "Define it with :=."
-        p.fail(f"{body.name} is not known as a function of {variables[0].name}.", p.peek(-1), advice=advice)
-    return body
+def _variable_below(p: Parser, most: int) -> Variable:
+    """A name, which may be transposed; σ², where the order cannot be two; or a formula in one letter."""
+    if p.at_name and not (p.at("{") and p.peek(2).text == "_"):
+        x = variable(p, p.name())
+        if isinstance(x.value.sort, Matrix) and p.take_script("^", r"\top", "T"):
+            return x._replace(is_transposed=True)
+        is_spread = letters.letter_of(x.name) in (r"\sigma", r"\tau") and isinstance(x.value, Symbol)
+        return Variable("", x.value**2) if most == 1 and is_spread and p.take_script("^", "2") else x
+    if not p.scope.habits and not p.looking_at("(", r"\sigma"):
+        p.unexpected("a name is needed here.")
+    value = p.primary()
+    if isinstance(value, Symbol) or value.op in ("entry", "call"):
+        return Variable(repr(value), value)
+    if value.sort != REAL or [x.sort for x in value.free] != [REAL]:
+        p.fail("a derivative is taken in one letter. Give this one a letter.", p.peek(-1))
+    return Variable("", value)
 
 
 def plain_derivative(p: Parser) -> Term | None:
@@ -166,14 +226,13 @@ def plain_derivative(p: Parser) -> Term | None:
     d = p.advance().text
     order = _order(p)
     above, p.index = p.part(p.index, slash), slash + 1
-    body = None if above.token.kind is Kind.END else build.operand(above.whole(above.expression))
     bracketed = p.take("(")
     variables = _variables_below(p, d, order)
     for _ in range(bracketed + wrapped):
         p.expect(")")
-    if body is None and p.at("+"):
+    if above.token.kind is Kind.END and p.at("+"):
         p.fail("nothing is differentiated here. Put the function after the derivative.")
-    return _differentiated(p, variables, _dependent(p, body, variables), d)
+    return _differentiated(p, variables, above, d)
 
 
 def _slash_of_derivative(p: Parser, start: int) -> int | None:
@@ -206,10 +265,10 @@ def _diff(p: Parser) -> Term:
     body, *rest = p.arguments()
     if not rest or not all(isinstance(x, Symbol) for x in rest):
         p.fail("name the variables, as in diff(x^2, x).", p.peek(-1))
-    return _differentiated(p, [_variable(p, repr(x)) for x in rest], body)
+    return differentiated(p, [variable(p, repr(x)) for x in rest], lambda: body)
 
 
-def _subscripted(p: Parser) -> tuple[list[Symbol], int]:
+def _subscripted(p: Parser) -> tuple[list[Variable], int]:
     sign = p.advance()
     order = _order(p)
     if not p.take("_"):
@@ -223,7 +282,7 @@ def _subscripted(p: Parser) -> tuple[list[Symbol], int]:
     script.whole(lambda: bracketed and script.expect(")"))
     if not names:
         p.fail(f"name the variable, as in {sign.text}_x.", sign)
-    return [_variable(p, name) for name in names], order * _order(p)
+    return [variable(p, name) for name in names], order * _order(p)
 
 
 @prefix(r"\partial")
@@ -239,19 +298,77 @@ def _nabla(p: Parser) -> Term:
     start = p.index
     p.advance()
     order = _order(p)
-    if p.at_name and (name := p.name()) in p.scope.definitions and p.at("("):  # ∇f(y), in all the parameters of f
-        point = calls.call_arguments(p)
-        sorts = (REAL if value.sort == INTEGER else value.sort for value in point)
-        variables = list(map(Symbol, p.scope.definitions[name].parameters, sorts))
-        calls.call_definition(p, name, point)  # to check their number
-        body = calls.call_definition(p, name, variables)
+    if order > 2:
+        p.fail(r"\nabla gives a gradient and \nabla^2 a Hessian; there is no higher order.", p.tokens[start])
+    ahead = p.ahead(p.index)
+    if ahead.at_name and (name := ahead.name()) in p.scope.definitions and ahead.at("("):
+        p.index = ahead.index
+        return _of_a_definition(p, name, order)
+    if p.scope.habits and not p.at("_"):
+        if (found := _of_an_unknown(p, order)) is not None:
+            return found
+        p.guess(Doubt.MEANING, "the variable is not named.", p.tokens[start])
+        variables = [variable(p, _unnamed_variable(p))]
     else:
         p.index = start
         variables, order = _subscripted(p)
-        point, body = [*variables], _derivative_body(p)
-    if any(_as_entry(p, x) is not None for x in variables):
-        p.fail(r"\nabla is taken in a whole vector. For one entry write \partial.", p.tokens[start])
     if order > 2:
         p.fail(r"\nabla gives a gradient and \nabla^2 a Hessian; there is no higher order.", p.tokens[start])
+    if p.scope.habits and len(variables) == 1:
+        return differentiated(p, variables * order, lambda: _derivative_body(p, variables, is_gradient=True))
+    if not all(isinstance(x.value, Symbol) for x in variables):
+        p.fail(r"\nabla is taken in a whole vector. For one entry write \partial.", p.tokens[start])
+    symbols = [x.value for x in variables]
+    return _gradient(symbols, _derivative_body(p, variables, is_gradient=True), symbols, order)
+
+
+def _gradient(variables: Sequence[Term], body: Term, point: Sequence[Term], order: int) -> Term:
     x, at = (collections.tuple_(*group) if len(group) > 1 else group[0] for group in (variables, point))
     return (calculus.gradient if order == 1 else calculus.hessian)(x, body, at)
+
+
+def _of_a_definition(p: Parser, name: str, order: int) -> Term:
+    """∇f(y), in all the parameters of f. In a document, some may be data."""
+    point, parameters = calls.call_arguments(p), p.scope.definitions[name].parameters
+    calls.call_definition(p, name, point)  # to check their number
+    variables = list(map(Symbol, parameters, (REAL if value.sort == INTEGER else value.sort for value in point)))
+    body, fitted = calls.call_definition(p, name, variables), [x for x in variables if x.name in _PARAMETERS]
+    if p.scope.habits and len(fitted) == 1 < len(variables):
+        slope = substitute(_gradient(fitted, body, fitted, order), dict(zip(variables, point, strict=True)))
+    else:
+        slope = _gradient(variables, body, point, order)
+    return as_laid_out(p, slope) if order == 1 else slope
+
+
+def _of_an_unknown(p: Parser, order: int) -> Term | None:
+    """∇f(x + h) and ∇f(a, b), in all the arguments of an unknown function."""
+    node, start = node_at(p.tokens, p.index), p.index
+    if node.call is None or has_sign(node.argument, (";", "|", r"\mid")) or node.text in _LAWS:
+        return None
+    value, count = p.primary(), len(split(node.argument, ","))
+    places = range(len(value.args) - count, len(value.args))
+    is_data = count > 1 and any(x.name in _PARAMETERS for x in node.argument)
+    if value.op != "call" or is_data or any(x.name in _PARAMETERS for x in node.sub):
+        p.index = start
+        return None
+    slope = in_arguments(value, places, order)
+    return as_laid_out(p, slope) if order == 1 and is_scalar(value.sort) else slope
+
+
+def _unnamed_variable(p: Parser) -> str:
+    """The parameter after a semicolon, that of the step's other gradients, or the only argument or parameter."""
+    assert p.scope.habits
+    body = split(surface(p.tokens[p.index :]), ("+", "-", *RELATION_SIGNS, ")", "]", "}"))[0]
+    inside = names(body, subscripts=True)
+    own = [*(x.name for x in inside), *(y for x in inside for y in p.scope.hints.dependents.get(x.name, ()))]
+    everything = [x for text in (p.source, *p.scope.habits.beside) for x in nodes(surface_of(text))]
+    options = (
+        [x.name for call in inside for row in split(call.argument, ";")[1:] for x in names(row)],
+        [x.name for node in everything if node.text == r"\nabla" for x in names(node.sub) if x.name in own],
+        [name for name in own if name in _PARAMETERS],
+        [x.name for call in inside for x in names(call.argument) if not x.call],
+        [y for x in inside for y in p.scope.hints.dependents.get(x.name, ())],
+        [name for name in own if name == "x"],
+    )
+    found = next((names_[0] for names_ in options if len(set(names_)) == 1), None)
+    return found or p.fail(r"name the variable, as in \nabla_x.", p.peek(-1))

@@ -148,7 +148,9 @@ def in_arguments(value: Term, places: Sequence[int], order: int) -> Term:
         return operator(collections.tuple_(*variables), body, collections.tuple_(*point))
     (x,), (at,) = variables, point
     if isinstance(x.sort, Matrix):
-        return (calculus.hessian if order > 1 else jacobian if matrices.is_vector(body) else calculus.gradient)(x, body, at)
+        return (calculus.hessian if order > 1 else jacobian if matrices.is_vector(body) else calculus.gradient)(
+            x, body, at
+        )
     for _ in range(order - 1):
         body = calculus.derivative(x, body, x)
     return calculus.derivative(x, body, at)

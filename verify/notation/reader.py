@@ -19,6 +19,7 @@ from verify.notation import topics as topics
 from verify.notation.binding import check_binders
 from verify.notation.conventions import check_conventions
 from verify.notation.declarations import declarations, ranges
+from verify.notation.dependents import dependents_in
 from verify.notation.dots import without_dots
 from verify.notation.extrema import with_explicit_domain, with_explicit_ranges
 from verify.notation.givens import Givens, trailing_quantifier
@@ -199,6 +200,9 @@ def read_with_inference(
 ) -> list[Claim]:
     """Read, and start again whenever a use shows a sort. The scope of each attempt is added to `tried`."""
     inferred = dict(hints.shapes.undeclared)
+    if hints.habits:
+        hints.dependents = dependents_in([*texts, *givens, *hints.habits.beside], hints.shapes)
+        hints.defined.update(hints.dependents)
     if hints.habits:
         hints.census = census_of([_without_dots(text) for text in (*texts, *givens, *hints.habits.beside)])
     for _ in range(_MOST_INFERENCES):

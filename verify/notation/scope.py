@@ -56,6 +56,7 @@ class Hints:
     unread: frozenset[tuple[str, ...]] = frozenset()  # the factors that are passed over, as unknown functions
     shapes: Found = field(default_factory=Found)  # with habits: which names are vectors and matrices
     census: Census = field(default_factory=Census)  # with habits: the families that the formulas show
+    dependents: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the L of ∂L/∂w, with its arguments
     results: dict[str, Sort] = field(default_factory=dict)  # the values of unknown functions, if they are no numbers
     square_channels: bool = False  # whether a channel with no stated alphabets maps the alphabet to itself
     guessed_length: bool = False  # the vectors' length is only the customary letter

@@ -108,7 +108,7 @@ class Sketch:
         node = rest.pop(0)
         if node.text == r"\nabla" or (node.text == r"\partial" and node.sub):
             return self._gradient(node, rest)
-        if node.text == r"\frac" and (below := _variables(node)):
+        if node.text == r"\frac" and (below := variables_of(node)):
             above = node.args[0][1:]
             body = self._differentiand(list(above) or rest, whole=bool(above))
             return self._derivative(body, [self._letter(x) for x in below])
@@ -352,7 +352,7 @@ def _is_marked(script: Row, *marks: str) -> bool:
     return bool(script) and script[-1].text in marks
 
 
-def _variables(fraction: Node) -> list[Node]:
+def variables_of(fraction: Node) -> list[Node]:
     """The x and y of ∂²f/∂x∂y. Nothing, if the fraction is no derivative."""
     above, below = fraction.args
     if not (above and below and above[0].text in _DIFFERENTIALS and below[0].text in _DIFFERENTIALS):

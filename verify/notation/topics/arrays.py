@@ -4,20 +4,15 @@ from verify.language.sorts import INTEGER, REAL, Matrix
 from verify.language.terms import Symbol, Term
 from verify.notation import letters
 from verify.notation.cursor import join_tokens
+from verify.notation.differentials import value_of
 from verify.notation.habits import Doubt
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import Parser
 from verify.notation.postfixes import SPECIAL_POSTFIXES
 from verify.notation.shapes.found import key_of
 from verify.notation.shapes.sketch import EVERY_INDEX
-from verify.notation.tokens import tokenize
 from verify.operators import logic, matrices
 from verify.operators.entrywise import basis_vector, column_of
-
-
-def _value(p: Parser, name: str) -> Term:
-    reader = Parser(tokenize(name), p.source, p.scope)
-    return reader.whole(reader.primary)
 
 
 def _is_matrix(p: Parser, name: str) -> bool:
@@ -43,7 +38,7 @@ def _line(p: Parser, name: str, start: int) -> Term | None:
     places = [i for i, token in enumerate(script.tokens[:-1]) if token.text != ","]
     if len(places) != 2 or sum(script.tokens[i].text in EVERY_INDEX for i in places) != 1:
         return None
-    is_column, matrix = script.at(*EVERY_INDEX), _value(p, letters.without_subscript(name))
+    is_column, matrix = script.at(*EVERY_INDEX), value_of(p, letters.without_subscript(name))
     (index,) = _integers(p, [script.part(places[is_column], places[is_column] + 1).primary()])
     return column_of(matrix, index) if is_column else matrices.transpose(column_of(matrices.transpose(matrix), index))
 
@@ -54,16 +49,16 @@ def _inferred(p: Parser, name: str, start: int) -> Term | None:
     if not (shapes.arrays or shapes.parts) or name in scope.bound or name in scope.definitions:
         return None
     if name.endswith("'") and shapes.primes_transpose and shapes.of(name[:-1]) != REAL:
-        return matrices.transpose(_value(p, name[:-1]))
+        return matrices.transpose(value_of(p, name[:-1]))
     sort, whole, key = shapes.of(name), letters.without_subscript(name), key_of(name)
     if name == "I" and not scope.knows(name) and isinstance(own := shapes.of_part(("I",)), Matrix):
         return matrices.identity(matrices.size_term(own.rows))
     if key == f"{whole}_{{ij}}" and sort == REAL and whole.islower() and _is_matrix(p, whole.upper()):
-        return matrices.entry(_value(p, whole.upper()), *_integers(p, _subscript(p, start).indices()))
+        return matrices.entry(value_of(p, whole.upper()), *_integers(p, _subscript(p, start).indices()))
     if not isinstance(sort, Matrix) or whole == name:
         return None
     if key in shapes.lines:
-        matrix, (index,) = _value(p, shapes.lines[key][0]), _integers(p, _subscript(p, start).indices())
+        matrix, (index,) = value_of(p, shapes.lines[key][0]), _integers(p, _subscript(p, start).indices())
         return _named(whole, column_of(matrix if shapes.lines[key][1] else matrices.transpose(matrix), index), index)
     if key == "e_{i}" and sort.columns == 1:
         p.guess(Doubt.MEANING, f"{name} may be a basis vector.", p.tokens[start])

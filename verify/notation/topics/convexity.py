@@ -171,6 +171,11 @@ def _call(p: Parser, f: Term, order: int) -> Term:
     return value if convexity.is_everywhere(domain) else convexity.only_if(value, _at(domain, point))
 
 
+def _is_presumed_smooth(p: Parser, f: Term, order: int) -> bool:
+    """An author who writes a derivative need not say that it exists."""
+    return bool(p.scope.habits) and p.scope.slopes.get(repr(convexity.head_of(f)), 0) < order
+
+
 def _point(p: Parser, f: Term) -> Term:
     if not p.at("(", "["):
         p.fail("the point is missing here. Put it in brackets.")
@@ -189,6 +194,8 @@ def _called(p: Parser, name: str, start: int) -> Term | None:
     order = len(name) - len(plain)
     if "*" in name.removeprefix(plain) or (order and convexity.point_sort(f) != REAL):
         p.fail(r"a prime differentiates an unknown function of one number. Write \nabla for a vector.", p.peek(-1))
+    if order and _is_presumed_smooth(p, f, order):
+        return None
     return _call(p, f, order) if order or repr(convexity.head_of(f)) in p.scope.domains else None
 
 
@@ -201,6 +208,8 @@ def _gradient(p: Parser) -> Term:
     order = 2 if reader.take_script("^", "2") else 1
     start = reader.index
     if not reader.at_name or (f := _function_named(reader, reader.name(), start)) is None:
+        return _of_a_formula(p)
+    if _is_presumed_smooth(p, f, order):
         return _of_a_formula(p)
     p.index = reader.index
     return _call(p, f, order)
