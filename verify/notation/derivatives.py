@@ -35,10 +35,10 @@ def _differentiated(p: Parser, variables: list[Variable], above: Parser | None =
     if above is None or above.token.kind is Kind.END:
         return differentiated(p, variables, lambda: _derivative_body(p, variables))
     arguments = p.scope.hints.dependents.get(above.token.text, ()) if len(above.tokens) == 2 else ()
-    if sign != "d" and len(variables) == 1 and variables[0].name in arguments and len(arguments) > 1:
-        # In df/dt = ∂f/∂t + …, the other arguments stay where they are.
-        if (value := above.ahead(0).primary()).op == "call" and variables[0].value.sort == REAL:
-            return in_arguments(value, [1 + arguments.index(variables[0].name)], 1)
+    x = variables[0]
+    is_partial = sign != "d" and len(variables) == 1 and x.name in arguments and len(arguments) > 1
+    if is_partial and x.value.sort == REAL and (value := above.ahead(0).primary()).op == "call":
+        return in_arguments(value, [1 + arguments.index(x.name)], 1)  # the other arguments stay where they are
     return differentiated(p, variables, lambda: _numerator(above, variables))
 
 
