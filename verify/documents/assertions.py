@@ -4,30 +4,22 @@ import re
 
 from verify.documents.displays import Chain
 from verify.documents.facts import Fact, Reach, Role
-from verify.documents.formulas.symbols import (
-    has_symbols,
-    is_name,
-    key_of,
-    parameters_of,
-    stems_in,
-    symbol_list,
-    tree_of,
-)
-from verify.documents.formulas.trees import Node, nodes
 from verify.documents.relations import Kind
+from verify.documents.symbols import key_of, parameters_of, stems_in, symbol_list
+from verify.notation.surface import Node, names, nodes, surface_of
 
 
-def subjects_of(chain: Chain) -> list[Node]:
+def subjects_of(chain: Chain) -> tuple[Node, ...]:
     """The symbols that a relation is about: the `x, y` of `x, y > 0`, the `p` of `0 < p < 1`."""
     if len(chain.sides) > 2 and chain.relations[0].sign == r"\to":
-        return [subject for side in chain.sides for subject in symbol_list(side)]
-    if len(chain.sides) == 3 and not has_symbols(chain.sides[0]):
+        return tuple(subject for side in chain.sides for subject in symbol_list(side))
+    if len(chain.sides) == 3 and not stems_in(chain.sides[0]):
         return symbol_list(chain.sides[1])
-    return symbol_list(chain.sides[0]) or ([] if has_symbols(chain.sides[0]) else symbol_list(chain.sides[-1]))
+    return symbol_list(chain.sides[0]) or (() if stems_in(chain.sides[0]) else symbol_list(chain.sides[-1]))
 
 
 def is_range(chain: Chain) -> bool:
-    simple_sides = all(symbol_list(side) or not has_symbols(side) for side in chain.sides)
+    simple_sides = all(symbol_list(side) or not stems_in(side) for side in chain.sides)
     return chain.relations[0].kind is Kind.DESCRIBES or (simple_sides and bool(subjects_of(chain)))
 
 
@@ -37,9 +29,9 @@ def defined_by(chain: Chain) -> tuple[Node, str] | None:
     if chain.relations[0].kind is Kind.DEFINES_RIGHT:
         head, body = body, head
     listed = symbol_list(re.sub(r"\^\s*(?:2|\{\s*2\s*\})\s*$", "", head))  # σ² may be defined, like σ
-    if chain.relations[0].sign != "=" or len(listed) != 1 or len(tree_of(head)) != 1 or not is_name(tree_of(head)[0]):
+    if chain.relations[0].sign != "=" or len(listed) != 1 or len(surface_of(head)) != 1 or not surface_of(head)[0].name:
         return None
-    recursive = any(node.name == listed[0].name for node in nodes(tree_of(body)) if is_name(node))
+    recursive = any(node.name == listed[0].name for node in names(surface_of(body)))
     of_event = listed[0].text in ("P", "V", "p", "h") and any(
         x.text[-2:].strip("}").isupper() for x in listed[0].argument
     )
@@ -49,14 +41,12 @@ def defined_by(chain: Chain) -> tuple[Node, str] | None:
 def relates_masses(chain: Chain) -> bool:
     """p(x, y) = p(x) p(y | x) and P_X(x) = P(X = x) are true of every law, and do not define p."""
     left, right = (
-        [node for node in nodes(tree_of(side)) if node.text in ("p", "P", "f", r"\mathbb{P}")]
+        [node for node in nodes(surface_of(side)) if node.text in ("p", "P", "f", r"\mathbb{P}")]
         for side in chain.sides[:2]
     )
     general = len(left) == 1 and parameters_of(left[0]) and (left[0].text != "f" or left[0].sub or left[0].argument[1:])
-    masses = any(
-        (node.call and (parameters_of(node) or node.text == "P")) or node.text == r"\mathbb{P}" for node in right
-    )
-    return bool(general) and len(tree_of(chain.sides[0])) == 1 and masses
+    masses = any(node.call or node.text == r"\mathbb{P}" for node in right)
+    return bool(general) and len(surface_of(chain.sides[0])) == 1 and masses
 
 
 def _is_outcome(chain: Chain) -> bool:
@@ -70,10 +60,10 @@ def value_of(chain: Chain, displayed: bool) -> list[Fact]:
     """From E[X] = … = 1/p, later steps may use 1/p for E[X]. A numerical value shows that X is a particular one."""
     head, value = chain.sides[0], chain.sides[-1]
     exact = all(r.sign in ("=", r"\approx") and r.kind is not Kind.WANTED for r in chain.relations)
-    if not exact or not value or not has_symbols(head) or len(tree_of(head)) > 2 or chain.under_brace:
+    if not exact or not value or not stems_in(head) or len(surface_of(head)) > 4 or chain.under_brace:
         return []
     stems, place = stems_in(head), chain.relations[0].place
-    facts = [Fact(Role.VALUE, f"{head} := {value}", (key_of(head),), stems, place, Reach.NOWHERE, displayed=displayed)]
+    facts = [Fact(Role.VALUE, f"{head} = {value}", (key_of(head),), stems, place, Reach.NOWHERE, displayed=displayed)]
     if not symbol_list(head) and not (stems_in(value) & stems) and re.search("[1-9]", value) and displayed:
         facts.append(Fact(Role.TIE, f"{head} = {value}", tuple(sorted(stems)), stems, place))
     return facts

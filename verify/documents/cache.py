@@ -59,5 +59,6 @@ class Cache:
             write_text(self.file, json.dumps({"format": FORMAT, "code": _installed_code(), "outcomes": stored}))
 
 
-def _outcome(status: str, hypotheses: list[str], conditions: list[str], **rest: Any) -> Outcome:
-    return Outcome(StepStatus(status), hypotheses=tuple(hypotheses), conditions=tuple(conditions), **rest)
+def _outcome(status: str, **fields: Any) -> Outcome:
+    lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+    return Outcome(StepStatus(status), **(fields | lists))

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 
-from verify.documents.formulas.symbols import stem_of
 from verify.documents.located import Place
+from verify.notation.letters import stem_of
 
 
 class Role(Enum):
@@ -14,7 +14,7 @@ class Role(Enum):
     SORT = auto()
     HYPOTHESIS = auto()
     DEFINITION = auto()
-    # "E[X] := 1/p", from the two ends of an earlier chain.
+    # "E[X] = 1/p", from the two ends of an earlier chain.
     VALUE = auto()
     # Words or a formula that we cannot use. A counterexample to a step about its symbols may be no such thing.
     TIE = auto()

@@ -29,5 +29,9 @@ class Outcome:
     hypotheses: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
     counterexample: str | None = None
+    # The step as one small edit makes it hold.
+    correction: str | None = None
+    # Givens under which an undecided step would hold.
+    needs: tuple[str, ...] = ()
     # The clock or a stopped worker cut one of its checks short, so another run may settle it. It is not cached.
     interrupted: bool = False

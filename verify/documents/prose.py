@@ -8,17 +8,13 @@ from enum import Enum, auto
 from verify.documents.assertions import facts_of, is_range, subjects_of, value_of
 from verify.documents.displays import Chain, chains
 from verify.documents.facts import ALL_RANDOM, Fact, Reach, Role
-from verify.documents.formulas.symbols import (
-    has_dots,
-    stems_in,
-    symbol_list,
-)
-from verify.documents.formulas.trees import Node
 from verify.documents.located import Located, Place
 from verify.documents.outline import SLOT, Formula, Sentence
 from verify.documents.relations import Kind
+from verify.documents.symbols import stems_in, symbol_list
 from verify.documents.tidying import tidy
 from verify.documents.vocabulary import Description, restricts
+from verify.notation.surface import Node
 
 
 class Mood(Enum):
@@ -33,6 +29,7 @@ class Mood(Enum):
     SOME = auto()
     WANT = auto()
     CLAIM = auto()
+    DISOWN = auto()
     # The case of equality, which is no hypothesis of the inequality.
     ASIDE = auto()
 
@@ -185,7 +182,7 @@ class _SentenceReader:
             mood if joined or not lead else Mood.WANT, bool(joined or lead), bool(_INTRODUCES.search(before))
         )
 
-    def _subjects(self, index: int) -> list[Node]:
+    def _subjects(self, index: int) -> tuple[Node, ...]:
         if self.chains[index]:
             function = re.match(r"([^:=]+)(?::|\\colon)[^=]*\\(?:to|rightarrow|mapsto)\b", self.texts[index])
             return symbol_list(function[1]) if function else subjects_of(self.chains[index][0])
@@ -217,9 +214,7 @@ class _SentenceReader:
         for chain in self.chains[last]:
             yield from self._relation_facts(chain, last, mood)
         if subjects:
-            dotted = any(
-                has_dots(self.texts[index]) or re.search(r"_\W*[ijkn]\b", self.texts[index]) for index in group
-            )
+            dotted = any(re.search(r"dots|\.\.\.|_\W*[ijkn]\b", self.texts[index]) for index in group)
             listed = [f"{subjects[0].text}_{{i}}"] if dotted and len(stems) == 1 else list(names)
             yield from self._descriptions(
                 first, last, listed, max(reach, Reach.PARAGRAPH if mood is Mood.CLAIM else reach)

@@ -13,6 +13,8 @@ class Intent(Enum):
     CLAIM = auto()
     # It may be a claim, or a condition on its symbols: worth a check, but not wrong if it can fail.
     CLAIM_OR_CONDITION = auto()
+    # The text around it speaks of a fallacy or a contradiction.
+    PERHAPS_FALSE = auto()
     DEFINITION = auto()
     SKIPPED = auto()
 
@@ -28,8 +30,8 @@ class Question:
     intent: Intent
     knowledge: Knowledge = field(default_factory=Knowledge)
     log_base: LogBase = field(default_factory=LogBase)
-    # The whole chain, and those of its letters that the document calls as functions.
-    chain: str = ""
+    # The sides of the whole chain, and those of its letters that the document calls as functions.
+    sides: tuple[str, ...] = ()
     functions: frozenset[str] = frozenset()
     # The first side of the chain, if equalities lead from it to the left side of this step.
     anchor: str = ""
@@ -37,6 +39,11 @@ class Question:
     approach: str = ""
     # Whether it stands in an example, a problem or a solution, whose objects are particular ones.
     worked: bool = False
+    # What the displays that it cites say, and what the last few before it say, the nearest first.
+    cited: tuple[str, ...] = ()
+    earlier: tuple[str, ...] = ()
+    # Its names that nothing else nearby mentions.
+    strays: frozenset[str] = frozenset()
 
     @property
     def statement(self) -> str:

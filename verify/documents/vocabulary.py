@@ -132,9 +132,7 @@ class Description:
         elif (len(self.subjects) > 1 or listed.endswith("_{i}")) and not given:
             identical = self._take(_IID) is not None
             self._take(_INDEPENDENT)
-            yield f"{listed}: independent"
-            if identical:
-                yield f"{listed}: identical"
+            yield f"{listed}: {'iid' if identical else 'independent'}"
         elif len(self.subjects) == 2:
             self._take(_INDEPENDENT)
             yield r" \perp ".join(self.subjects) + condition

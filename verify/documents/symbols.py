@@ -1,0 +1,76 @@
+"""The symbols that a piece of LaTeX mentions. A symbol's stem is its letter, without subscripts or primes."""
+
+import re
+from functools import lru_cache
+
+from verify.notation.letters import is_capital
+from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS
+from verify.notation.surface import SEPARATORS, Node, Row, names, nodes, split, surface_of
+
+BINDERS = tuple(sign for sign in BIG_OPERATORS if sign not in (r"\partial", r"\nabla"))
+_CALLED_OPERATORS = (*"EHID", r"\Gamma", r"\mathcal{N}")
+
+
+def is_operator(node: Node) -> bool:
+    """Letters that the field has reserved: e and π, and H, I, D and a few more before a bracket."""
+    if node.call is None:
+        return node.name in ("e", r"\pi")
+    is_fisher = node.text == "I" and len(node.argument) == 1 and not is_capital(node.argument[0].text)
+    return node.text in _CALLED_OPERATORS and not is_fisher
+
+
+def bound_by(binder: Node) -> list[Node]:
+    """The i of a sum over i = 1 or over 1 ≤ i ≤ n, and the x of a mean over x ∼ p."""
+    if binder.text not in BINDERS and not any(node.text == r"\sim" for node in binder.sub):
+        return []
+    if binder.text == r"\int":
+        return []
+    sides = split(split(binder.sub, [":"])[0], RELATION_SIGNS)
+    return [x for side in sides[1:-1] or sides[:1] for x in names(side)] or names(sides[-1])
+
+
+def free_names(row: Row) -> list[Node]:
+    everything = list(nodes(row))
+    bound = {x.name for node in everything for x in bound_by(node)}
+    bound |= {x.name for d, x in zip(everything, everything[1:], strict=False) if d.text == r"\dd"}
+    return [node for node in everything if node.name and node.name not in bound]
+
+
+@lru_cache(maxsize=1 << 12)
+def stems_in(text: str) -> frozenset[str]:
+    """The stems of the free symbols. Of subscripts only capitals count, as in p_X: an index links nothing."""
+    symbols = free_names(surface_of(text))
+    symbols += [inner for node in symbols for inner in names(node.sub) if is_capital(inner.name)]
+    is_differential = bool(re.search(r"\\frac\s*\{\s*(?:\\\w+\s*\{)?d", text))
+    return frozenset(x.text for x in symbols if not is_operator(x) and not (x.name == "d" and is_differential))
+
+
+def parameters_of(call: Node) -> list[Node]:
+    """The x and θ of f(x; θ); nothing if an argument is more than a symbol."""
+    parts = split(call.argument, SEPARATORS)
+    return [part[0] for part in parts] if all(len(part) == 1 and part[0].is_plain for part in parts) else []
+
+
+@lru_cache(maxsize=1 << 12)
+def symbol_list(text: str) -> tuple[Node, ...]:
+    """The symbols of `x`, `X, Y`, `(X, Y)`, `p(x)` or `X_1, \\dots, X_n`; nothing if the text says any more."""
+    row = surface_of(text.strip(" .,"))
+    if len(row) == 1 and row[0].text in ("(", r"\{", "{") and not (row[0].sup and not row[0].sub):
+        row = row[0].body
+    parts = [part for part in split(row, [",", r"\dots"]) if part]
+    listed = tuple(part[0] for part in parts if len(part) == 1 and part[0].name and not part[0].sup)
+    calls = [node for node in listed if node.call]
+    proper = all(parameters_of(node) and node.call and not node.call.sup and not is_operator(node) for node in calls)
+    return listed if proper and len(listed) == len(parts) else ()
+
+
+@lru_cache(maxsize=1 << 12)
+def key_of(text: str) -> str:
+    """The same for two spellings of one quantity that differ only in their brackets and spacing."""
+    spelled = "".join(token for node in surface_of(text) for token in node.spelling)
+    return re.sub(r"[()\[\]{}]|\\mathbb\b", "", spelled.replace(r"\mid", "|"))
+
+
+def text_of(row: Row, source: str) -> str:
+    """The author's own text of a part of a formula."""
+    return source[row[0].token.position : row[-1].tokens[row[-1].stop].position].strip() if row else ""
