@@ -73,7 +73,9 @@ def inside(binder: Binder, knowledge: Knowledge, place: Place) -> Knowledge:
     known = (*knowledge.in_force, *knowledge.spare)
     pinned = any(fact.role is Role.DEFINITION and set(fact.subjects) & set(binder.names) for fact in known)
     outer = [fact for fact in known if _is_about(fact, binder.names, pinned)]
-    ranges = [Fact(role, text, binder.names, stems | binder.stems, place, Reach.SENTENCE) for role, text in binder.range]
+    ranges = [
+        Fact(role, text, binder.names, stems | binder.stems, place, Reach.SENTENCE) for role, text in binder.range
+    ]
     # A binder with no range may leave it to the text: such a fact can excuse a step, but not prove it.
     shadowed = [] if ranges else [replace(fact, shadowed=True) for fact in outer if not fact.exact]
     if binder.sign == r"\lim":

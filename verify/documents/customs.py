@@ -1,115 +1,109 @@
-"""What the field assumes without saying so: q = 1 - p, μ is the mean, n is a whole number, and σ is positive."""
+"""What the field assumes without saying so, or says in a word: q = 1 - p, σ is positive, "by independence"."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
+import re
+from collections.abc import Iterator, Sequence
 
-from verify.documents.facts import Fact, Role
-from verify.documents.formulas.grouping import is_capital
-from verify.documents.formulas.symbols import stem_of, stems_in, tree_of
-from verify.documents.formulas.trees import letters, nodes
-from verify.documents.located import Place
+from verify.documents.facts import Role
 from verify.documents.questions import Question
 from verify.language.claims import Claim
-from verify.language.errors import InputError
-from verify.language.sorts import INTEGER, REAL, is_scalar
-from verify.language.terms import Symbol, Term, substitute, walk
-from verify.operators import logic
-from verify.operators.arithmetic import INFINITY, between, rational
+from verify.language.sorts import OUTCOME, Function, Letter, RandomVariable
+from verify.language.terms import Symbol, Term
+from verify.notation.letters import is_capital, stem_of
+from verify.notation.surface import Node, names, nodes, surface_of
+from verify.operators.arithmetic import ZERO
 
-_NOWHERE = Place(Path(), 0, 0)
-_COUNTS = {*"nmkN"}
-_FRACTIONS = {"p", "q", r"\delta", r"\epsilon"}
-_SCALES = {r"\sigma", r"\lambda", r"\alpha", r"\beta", r"\nu", r"\tau"}
-_LARGE = 20
+_FRACTIONS = {"p", "q", r"\delta", r"\epsilon", r"\gamma", r"\rho", r"\alpha", r"\theta"}
+_MEANS = ("E", r"\mathbb{E}", r"\Var", "V", r"\mathbb{V}", r"\Cov")
+_CHANCE = (*_MEANS, "P", "H", "I", r"\mathbb{P}")
+# A given that a step may need, the words that would say it, and whether it is about functions.
+_SUPPOSITIONS = (
+    (r"{all}: independent", r"independen|i\.?i|uncorrelated|memoryless", False),
+    (r"{all}: iid", r"i\.?i|identically", False),
+    (r"\mathbb{{E}}[{each}] = 0", r"mean.zero|zero.mean|cent", False),
+    (r"{each}: convex", r"convex|jensen(?!.*concav)", True),
+    (r"{each}: concave", r"concav", True),
+    (r"{each}: increasing", r"(?<!non-)(?<!non)increasing|non-?decreasing|monoton", True),
+)
 
 
-def customary_facts(question: Question) -> list[Fact]:
+def symbols_of(claim: Claim) -> list[Symbol]:
+    return [s for s in sorted(claim.statement.free - claim.dimensions, key=repr) if not isinstance(s.sort, Letter)]
+
+
+def is_random(symbol: Symbol) -> bool:
+    return isinstance(symbol.sort, RandomVariable) or (
+        isinstance(symbol.sort, Function) and OUTCOME in symbol.sort.arguments
+    )
+
+
+def is_all_given(question: Question, claim: Claim) -> bool:
+    """Whether `verify: given` comments cover every symbol of the step, so that nothing is left to suppose."""
+    covered = {stem for fact in question.knowledge.in_force if fact.exact for stem in fact.stems}
+    return bool(covered) and all(stem_of(symbol.name) in covered for symbol in symbols_of(claim))
+
+
+def are_open(question: Question, claim: Claim, ranges: Sequence[Term]) -> bool:
+    """Whether the text leaves room for these ranges: it does not say that their letters are any reals."""
+    in_force = question.knowledge.in_force
+    said = [f for f in in_force if f.text == "real" or (f.role is Role.INTRODUCTION and f.restricts)]
+    said += [f for f in in_force if re.search(r"\\in\s*\\mathbb\W*R\W*$", f.text)]
+    any_real = {name for fact in said for name in fact.subjects}
+    return not is_all_given(question, claim) and not any(x.name in any_real for bound in ranges for x in bound.free)
+
+
+def are_usual(question: Question, claim: Claim, ranges: Sequence[Term]) -> bool:
+    """Whatever an equation needs goes without saying. For an inequality, letters are positive and some lie below 1."""
+    from_above = (bound for bound in ranges if bound.op in ("lt", "le", "gt", "ge") and ZERO not in bound.args)
+    is_usual = question.is_equation or all(stem_of(x.name) in _FRACTIONS for bound in from_above for x in bound.free)
+    return is_usual and are_open(question, claim, ranges)
+
+
+def customary_givens(question: Question) -> Iterator[str]:
     """Definitions of the usual symbols that the step has and that nothing in force defines."""
-    taken = {name for fact in question.knowledge.in_force if fact.role is Role.DEFINITION for name in fact.subjects}
-    taken |= {stem for fact in question.knowledge.in_force if r"\sim" in fact.text for stem in fact.stems}
-    facts = []
-    for role, text in _conventions(question):
-        subject = text.partition(" :=")[0]
-        if subject not in taken:
-            facts.append(Fact(role, text, (subject,), stems_in(text), _NOWHERE))
-    return facts
-
-
-def _conventions(question: Question) -> Iterator[tuple[Role, str]]:
-    row = tree_of(question.statement)
-    symbols = {node.name: node for node in letters(row) if not node.call}
-    families = {node.text for node in symbols.values() if any(part.text in "ij" for part in node.sub)}
-    known = {stem_of(name) for fact in question.knowledge.in_force for name in fact.subjects if "_" in name}
-    operators = [node for node in nodes(row) if node.text in ("E", r"\mathbb{E}", r"\Var", "V", r"\mathbb{V}", r"\Cov")]
-    variables = [name for name, node in symbols.items() if is_capital(node) and node.text in "XYZ" and operators]
+    in_force = question.knowledge.in_force
+    taken = {name for fact in in_force if fact.role is Role.DEFINITION for name in fact.subjects}
+    taken |= {stem for fact in in_force if r"\sim" in fact.text or "[" in fact.text for stem in fact.stems}
+    symbols = {x.name: x for x in names(surface_of(question.statement)) if x.name not in taken}
+    variables = [x.name for x in _variables(question, _MEANS)]
     for name, node in symbols.items():
-        averaged = node.text.startswith(r"\bar{") and node.text[5:-1] in families | known
-        if averaged and node.name[len(node.text) :] in ("", "_{n}"):
-            yield Role.DEFINITION, rf"{name} := \frac{{1}}{{n}} \sum_{{i=1}}^n {node.text[5:-1]}_i"
-        subject = [x for x in variables if letters(node.sub) == [symbols[x]]] if node.sub else variables[:1]
-        if subject and node.text == r"\mu":
-            yield Role.DEFINITION, rf"{name} := \mathbb{{E}}[{subject[0]}]"
-        if subject and node.text == r"\sigma":
-            yield Role.DEFINITION, rf"{name} := \sqrt{{\Var({subject[0]})}}"
-    if "q" in symbols and "p" in symbols:
-        yield Role.DEFINITION, "q := 1 - p"
-    for law in sorted(families & {"p", "q"}):
-        yield Role.HYPOTHESIS, rf"\sum_{{i=1}}^n {law}_i = 1"
+        subject = [x for x in variables if [y.name for y in node.sub] == [x]] if node.sub else variables[:1]
+        if subject and node.text == r"\mu" and not node.call:
+            yield rf"{name} := \mathbb{{E}}[{subject[0]}]"
+        if subject and node.text == r"\sigma" and not node.call:
+            yield rf"{name} := \sqrt{{\Var({subject[0]})}}"
+    if "q" in symbols and "p" in symbols and not symbols["q"].call:
+        yield "q := 1 - p"
+    for law in sorted({x.text for x in symbols.values() if [y.text for y in x.sub] in (["i"], ["j"], ["k"])}):
+        if law in ("p", "q", r"\pi"):
+            yield rf"\sum_i {law}_i = 1"
 
 
-def in_usual_ranges(claim: Claim, symbols: list[Symbol]) -> tuple[Claim, list[Term]]:
-    """The claim where counts are whole, probabilities lie in (0, 1), scales are positive and sums converge."""
-    parts = list(walk(claim.statement))
-    improper = any(part.op in ("integral", "expectation", "limit") or INFINITY in part.args for part in parts)
-    series = any(part.op == "sum" and INFINITY in part.args for part in parts)
-    ranges: list[Term] = []
-    for symbol in symbols:
-        stem = stem_of(symbol.name)
-        if stem in _FRACTIONS or (series and stem in "rsxz"):
-            ranges += between(0, symbol, 1, strict=True)
-        elif stem in _COUNTS | _SCALES or (improper and stem != r"\mu"):
-            ranges.append(logic.gt(symbol, 0))
-    below = (part.args[1] for part in parts if part.op == "div" and improper and part.args[1].op == "add")
-    ranges += [logic.gt(term, 0) for term in below if term.free and term.free <= claim.statement.free]
-    ranges += [logic.le(*part.args[1:3]) for part in parts if _has_open_range(part, claim)]
-    ranges += [logic.le(*ends) for part in parts if (ends := _ends(part)) and set(ends) <= claim.statement.free]
-    return _with_whole_counts(claim.assuming(*ranges), symbols), list(dict.fromkeys(ranges))
+def _variables(question: Question, operators: Sequence[str]) -> list[Node]:
+    """The capitals of a step that has one of these operators."""
+    everything = list(nodes(surface_of(question.statement)))
+    if not any(node.text in operators and (node.call or not node.name) for node in everything):
+        return []
+    capitals = (x for x in everything if x.name and not x.call and (is_capital(x.name) or x.text == r"\epsilon"))
+    return list({x.text if x.sub else x.name: x for x in capitals if x.text not in (*operators, "N", "T")}.values())
 
 
-def _ends(term: Term) -> tuple[Term, ...]:
-    """The a and b of a ≤ X ≤ b, or of an integral from a to b."""
-    if term.op == "and" and len(term.args) == 2 and all(part.op in ("le", "lt") for part in term.args):
-        return term.args[0].args[0], term.args[1].args[1]
-    return term.args[1:3] if term.op == "integral" else ()
+def _suppositions(question: Question) -> Iterator[tuple[tuple[str, ...], str]]:
+    variables = [f"{x.text}_i" if any(y.name for y in x.sub) else x.name for x in _variables(question, _CHANCE)]
+    called = (x for x in names(surface_of(question.statement)) if x.call and x.text in ("f", "g", r"\phi", r"\ell"))
+    functions = list(dict.fromkeys(x.name for x in called))[:1] if question.sign != "=" else []
+    for template, words, on_functions in _SUPPOSITIONS:
+        subjects = functions if on_functions else variables
+        if subjects and ("{all}" not in template or len(subjects) > 1 or "_i" in subjects[0]):
+            yield tuple(dict.fromkeys(template.format(all=", ".join(subjects), each=x) for x in subjects)), words
 
 
-def _has_open_range(term: Term, claim: Claim) -> bool:
-    if term.op not in ("sum", "product") or INFINITY in term.args or rational(term.args[1]) in (0, 1):
-        return False
-    limits = term.args[1].free | term.args[2].free
-    return bool(limits) and limits <= claim.statement.free and is_scalar(term.args[1].sort)
+def hinted_givens(question: Question) -> Iterator[str]:
+    """What words such as "by independence" say of the step's symbols."""
+    said = " ".join(f.text for f in (*question.knowledge.spare, *question.knowledge.in_force) if f.role is Role.TIE)
+    for givens, words in _suppositions(question):
+        if re.search(words, said):
+            yield from givens
 
 
-def regimes(claim: Claim, symbols: list[Symbol]) -> Iterator[tuple[Claim, str]]:
-    """Ranges in which a bound is often meant, with words for each. They excuse a failure, but prove nothing."""
-    symbols = [s for s in symbols if not any(s in h.free and h.op == "eq" for h in claim.hypotheses)]
-    counts = [s for s in symbols if stem_of(s.name) in _COUNTS]
-    others = [s for s in symbols if s not in counts]
-    if not symbols:
-        return
-    for low, high, words in ((0, INFINITY, "positive"), (0, 1, "between 0 and 1"), (1, INFINITY, "above 1")):
-        ranges = [part for s in others for part in between(low, s, high, strict=True)]
-        names = ", ".join(s.name for s in others)
-        for least in (1, _LARGE) if counts and claim.statement.op != "eq" else (1,):
-            regime = _with_whole_counts(claim.assuming(*ranges, *(logic.ge(n, least) for n in counts)), counts)
-            said = [f"{names} {words}"] * bool(others) + [f"{n.name} ≥ {least}" for n in counts]
-            yield regime, " and ".join(said)
-
-
-def _with_whole_counts(claim: Claim, symbols: list[Symbol]) -> Claim:
-    whole = {s: Symbol(s.name, INTEGER) for s in symbols if s.sort == REAL and stem_of(s.name) in _COUNTS}
-    with suppress(InputError):  # Nothing can be differentiated in a whole number.
-        statement, *hypotheses = (substitute(part, whole) for part in claim.parts)
-        return Claim(statement, tuple(hypotheses), claim.setting, claim.presumed)
-    return claim
+def likely_givens(question: Question) -> Iterator[tuple[str, ...]]:
+    return (givens for givens, _ in _suppositions(question))

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from verify.documents.cache import Cache, key_of
-from verify.documents.checks import Settings
-from verify.documents.judging import judge
+from verify.documents.checks import Settings, judge
 from verify.documents.located import Place, Problem
-from verify.documents.outcomes import FLAGGED, Outcome, StepStatus
+from verify.documents.outcomes import FLAGGED, HOLDS, Outcome, StepStatus
 from verify.documents.questions import Step
 from verify.documents.sources import SUFFIXES
 from verify.documents.steps import steps_of
@@ -22,7 +21,8 @@ from verify.notation import read_expression
 from verify.runtime.parallel import as_finished
 from verify.runtime.terminal import printable
 
-_ABOUT_SUSPECTS = " A suspect step fails only with --strict; a comment `% verify: given …` states its hypotheses."
+_MOST_UNLOCKS = 3
+_ABOUT_SUSPECTS = "A suspect step fails only with --strict; a comment `% verify: given …` states its hypotheses."
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class Result:
         lines.append(
             f"    read as  {self.outcome.reading}" if self.outcome.reading else f"    {self.step.question.statement}"
         )
+        if self.outcome.correction:
+            lines.append(f"    mended   {self.outcome.correction}")
         if given := [*self.outcome.hypotheses, *self.outcome.conditions]:
             lines.append(f"    given    {'; '.join(given)}")
         return "\n".join(map(printable, lines))
@@ -66,8 +68,37 @@ class Report:
         if not self.results:
             return "No displayed relation was found."
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count)
-        advice = _ABOUT_SUSPECTS * bool(self.counts[StepStatus.SUSPECT])
-        return f"{len(self.results)} step{'s' * (len(self.results) > 1)}: {counts}.{advice}"
+        lines = [f"{_steps(len(self.results))}: {counts}."]
+        if self.claimed:
+            lines.append(
+                f"Checked {self.checked} of the {self.claimed} that claim something ({self.checked / self.claimed:.0%})."
+            )
+        if self.problems:
+            lines.append(f"Warnings: {len(self.problems)}. What they name was not read.")
+        for givens, results in self.unlocks:
+            lines.append(
+                f"`% verify: given {givens}` would check {_steps(len(results))}, from {results[0].step.place}."
+            )
+        if self.counts[StepStatus.SUSPECT]:
+            lines.append(_ABOUT_SUSPECTS)
+        return "\n".join(map(printable, lines))
+
+    @property
+    def claimed(self) -> int:
+        return len(self.results) - self.counts[StepStatus.DEFINITION] - self.counts[StepStatus.SKIPPED]
+
+    @property
+    def checked(self) -> int:
+        return sum(self.counts[status] for status in (*HOLDS, *FLAGGED))
+
+    @property
+    def unlocks(self) -> list[tuple[str, list[Result]]]:
+        """The few givens under which the most undecided steps hold, with those steps."""
+        needing: dict[str, list[Result]] = {}
+        for result in self.results:
+            if result.outcome.needs:
+                needing.setdefault("; ".join(result.outcome.needs), []).append(result)
+        return sorted(needing.items(), key=lambda item: -len(item[1]))[:_MOST_UNLOCKS]
 
     def diagnostics(self, everything: bool = False) -> list[str]:
         problems = [printable(f"{problem.place}: warning: {problem.message}") for problem in self.problems]
@@ -79,6 +110,10 @@ class Report:
             "problems": [{**_place_json(problem.place), "message": problem.message} for problem in self.problems],
             "counts": self.counts,
         }
+
+
+def _steps(count: int) -> str:
+    return f"{count} step" if count == 1 else f"{count} steps"
 
 
 def _place_json(place: Place) -> dict[str, Any]:

@@ -35,3 +35,11 @@ class Outcome:
     needs: tuple[str, ...] = ()
     # The clock or a stopped worker cut one of its checks short, so another run may settle it. It is not cached.
     interrupted: bool = False
+
+
+# The check that was cut short may have been the one to refute the step, or to excuse it.
+CUT_SHORT = Outcome(
+    StepStatus.UNDECIDED,
+    "A check ran out of time or memory, or its worker was stopped. It is tried again on the next run.",
+    interrupted=True,
+)

@@ -4,7 +4,6 @@ from itertools import groupby
 from pathlib import Path
 
 from verify.documents.linting import Report
-from verify.documents.outcomes import FLAGGED, HOLDS
 from verify.reports.html import page_environment
 from verify.runtime.files import write_text
 
@@ -14,7 +13,6 @@ def write_page(report: Report, path: Path) -> None:
         (file, [list(steps) for _, steps in groupby(results, key=lambda result: result.step.display)])
         for file, results in groupby(report.results, key=lambda result: result.step.place.file)
     ]
-    checked = sum(report.counts[status] for status in (*HOLDS, *FLAGGED))
     template = page_environment(__package__).get_template("lint.html")
-    page = template.render(report=report, files=files, checked=checked)
+    page = template.render(report=report, files=files)
     write_text(path, page.encode(errors="replace").decode())  # a file's name may hold bytes of another encoding

@@ -46,6 +46,10 @@ class Question:
     strays: frozenset[str] = frozenset()
 
     @property
+    def is_equation(self) -> bool:
+        return self.sign in ("=", r"\approx", r"\propto", r"\sim", r"\to", r"\overset{d}{=}")
+
+    @property
     def statement(self) -> str:
         return f"{self.left} {self.sign} {self.right}"
 

@@ -1,122 +1,159 @@
-"""Reading a step in some way and checking it, within one allowance of work for the step."""
+"""Reading a step in some way, and seeing whether it holds at generic points."""
 
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from verify.documents.checks import Settings, check
+from verify.documents.checks import CLOCK_SLACK, Settings
 from verify.documents.facts import Fact, Role
-from verify.documents.formulas.symbols import key_of
-from verify.documents.outcomes import HOLDS, Outcome, StepStatus
+from verify.documents.inexact import exact_forms
+from verify.documents.outcomes import Outcome, StepStatus
 from verify.documents.questions import Question
-from verify.documents.reading import Attempt, Reading, read_step
+from verify.documents.relations import Kind
+from verify.engine.settling import settle
 from verify.engine.verdict import Verdict
 from verify.language.claims import Claim
 from verify.language.errors import InputError
-from verify.language.terms import Term
-from verify.notation import prose_to_text, to_text
+from verify.language.terms import Symbol, Term, has, rebuild, walk
+from verify.notation import to_latex
+from verify.notation.habits import Doubt, Habits, Reading
+from verify.notation.written import read_as_written
+from verify.runtime.budget import Budget
+from verify.search import Depth
+from verify.search.generic import Points, Showing
 
 USES_LOG = re.compile(r"\\log(?!\s*_)|(?<![A-Za-z\\])[HIDh]\}?\s*(?:\\[a-zA-Z]+)?[(\[_]|KL")
-# A full check that ends in a counterexample is short. One that ends in nothing has used all its time.
-_ALLOWANCE, _FRUITLESS = 10, 5
+_MOST_GIVENS = 16
+_FOR_A_VERDICT = 0.6  # of the allowance
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One way to take a step: its left side, what is assumed, and a choice for whatever authors differ on."""
+
+    left: str
+    facts: tuple[Fact, ...]
+    log_base: str
+    shown: tuple[str, ...] = ()  # by earlier displays
+    supposed: tuple[str, ...] = ()  # givens that the text does not write
+    otherwise: frozenset[Doubt] = frozenset()
+
+    @property
+    def givens(self) -> list[str]:
+        said = [fact.text.strip() for fact in self.facts if fact.role in (Role.HYPOTHESIS, Role.DEFINITION, Role.VALUE)]
+        return list(dict.fromkeys([*said[-_MOST_GIVENS:], *self.shown, *self.supposed]))
 
 
 @dataclass(frozen=True)
 class Trial:
-    """`provided` are ranges that the text does not state, and that are already in the verdict's claim."""
+    """The claim is the reading's, with earlier displays put in, and in the `manner` in which its sign is meant."""
 
     attempt: Attempt
     reading: Reading
-    verdict: Verdict
-    provided: tuple[Term, ...] = ()
+    claim: Claim
+    points: Points
+    showing: Showing
+    manner: str = ""
 
     @property
-    def holds(self) -> bool:
-        return self.verdict.status in HOLDS
+    def used(self) -> list[Fact]:
+        return [fact for fact in self.attempt.facts if fact.text.strip() not in self.reading.unused]
 
     @property
-    def fails(self) -> bool:
-        return self.verdict.counterexample is not None
+    def is_on_trust(self) -> bool:
+        return bool(self.attempt.shown) or any(fact.displayed for fact in self.used)
 
-    @property
-    def witness(self) -> str:
-        """In the author's units, which need no mark: H(X)_bits is H(X)."""
-        return re.sub(r"\)_(?:bits|\(base \d+\))", ")", str(self.verdict.counterexample))
-
-    def outcome(self, status: StepStatus, reason: str) -> Outcome:
-        base = self.attempt.log_base
-        units = [rf"\log = \log_{{{base}}}"] * bool(base != "e" and USES_LOG.search(self.reading.shown))
-        conditions = tuple(text for text in (*map(to_text, self.provided), *self.verdict.conditions) if "Υ" not in text)
-        witness = self.witness if status in (StepStatus.REFUTED, StepStatus.SUSPECT) else None
-        return Outcome(status, reason, self.reading.shown, (*self.reading.givens, *units), conditions, witness)
-
-    def as_checked(self) -> Outcome:
-        """The outcome of a trial that found no counterexample."""
-        if self.holds and (repeated := self._repeated_definition()):
-            return self.outcome(StepStatus.DEFINITION, f"It only repeats {repeated.text.strip()}: nothing to check.")
-        if self.holds and (outer := next((fact for fact in self.reading.used if fact.shadowed), None)):
-            reason = f"It holds with {outer.text.strip()}, but that was said before its variable was bound."
-            return self.outcome(StepStatus.UNDECIDED, reason)
-        status = StepStatus(self.verdict.status.value)
-        reason = "" if status is StepStatus.PROVED else prose_to_text(self.verdict.evidence()[0])
-        if self.holds and self.reading.instance:
-            status, reason = StepStatus.TESTED, f"Checked only with {' and '.join(self.reading.instance)}."
-        if self.holds and any(fact.displayed for fact in self.reading.used):
-            reason = f"{reason} It rests on earlier displays, which are taken on trust.".strip()
-        return self.outcome(status, reason)
-
-    def _repeated_definition(self) -> Fact | None:
-        """A definition does not prove itself, and a formula that is only claimed for a name proves no other for it."""
-        if self.attempt.sign != "=":
-            return None
-        sides = {key_of(self.attempt.left), key_of(self.attempt.right)}
-        for fact in self.reading.used:
-            head, _, body = map(key_of, fact.text.partition(":="))
-            if fact.role is Role.DEFINITION and head in sides and (body in sides or fact.displayed):
-                return fact
-        return None
+    def outcome(self, status: StepStatus, reason: str, conditions: Iterable[str] = ()) -> Outcome:
+        base, statement = self.attempt.log_base, self.reading.claim.statement
+        shown = re.sub(r"_\{\\mathrm\{(?:bits|base)\}[ \d]*\}", "", to_latex(statement))
+        units = [rf"\log = \log_{{{base}}}"] * (base != "e" and has(statement, "in_base"))
+        givens = [given for given in self.attempt.givens if given not in self.reading.unused]
+        return Outcome(status, reason, shown, (*givens, *units), tuple(conditions))
 
 
 class Bench:
     def __init__(self, question: Question, settings: Settings) -> None:
         self.question = question
         self.settings = settings
-        self._verdicts: dict[Claim, Verdict] = {}
-        self._spent = 0
         self.interrupted = False
+        self._trials: dict[Attempt, Trial] = {}
+        self._verdicts: dict[Claim, Verdict] = {}
+        self._points: dict[Claim, Points] = {}
 
-    @property
-    def is_spent(self) -> bool:
-        return self._spent >= _ALLOWANCE
+    def budget(self, share: float) -> Budget:
+        return Budget(share * self.settings.timeout, parent=Budget(CLOCK_SLACK * self.settings.timeout))
+
+    def verdict(self, claim: Claim) -> Verdict:
+        """That of the full search and the provers."""
+        if claim not in self._verdicts:
+            budget = self.budget(_FOR_A_VERDICT)
+            try:
+                self._verdicts[claim] = settle(claim, budget, self.settings.seed, depth=Depth.COVER_AND_GO_ON)
+            except InputError as error:  # The hypotheses that were gathered contradict one another.
+                self._verdicts[claim] = Verdict(claim, reason=error.problem.rstrip(".").replace("givens", "hypotheses"))
+            self.interrupted |= budget.interrupted
+        return self._verdicts[claim]
 
     def trial(self, attempt: Attempt) -> Trial:
-        reading = read_step(self.question, attempt)
-        verdict = self.verdict(reading.claim) if reading.testable else Verdict(reading.claim, reason="not testable")
-        return Trial(attempt, reading, verdict)
+        """Raises InputError if the step cannot be read so."""
+        if attempt not in self._trials:
+            reading = self.read(attempt)
+            claim = _with_results_put_in(reading.claim, attempt)
+            forms = list(exact_forms(self.question, claim.statement)) or [(claim.statement, "as an equation")]
+            tried = []
+            for statement, manner in forms:
+                tried.append(self.test(attempt, reading, claim.showing(statement), manner))
+                if tried[-1].showing.holds:
+                    break
+            self._trials[attempt] = tried[-1 if tried[-1].showing.holds else 0]
+        return self._trials[attempt]
+
+    def test(self, attempt: Attempt, reading: Reading, claim: Claim, manner: str = "") -> Trial:
+        if claim not in self._points:
+            self._points[claim] = Points(claim, self.settings.seed)
+        points = self._points[claim]
+        return Trial(attempt, reading, claim, points, points.test(claim.statement), manner)
 
     def trials(self, attempts: Iterable[Attempt]) -> Iterator[Trial]:
         """The trials of those attempts that can be read."""
-        for attempt in dict.fromkeys(attempts):
+        for attempt in attempts:
             with suppress(InputError):
                 yield self.trial(attempt)
 
-    def verdict(self, claim: Claim) -> Verdict:
-        """Most readings that fail do so at once, so the full check is kept for those that pass a quick search."""
-        if claim not in self._verdicts:
-            verdict = self.screened(claim)
-            if verdict.counterexample is None and self.is_spent:
-                verdict = Verdict(claim, reason="out of time")
-            elif verdict.counterexample is None:
-                verdict = self._check(claim, thoroughly=True)
-                self._spent += _FRUITLESS if verdict.status == "undecided" else 1
-            self._verdicts[claim] = verdict
-        return self._verdicts[claim]
+    def read(self, attempt: Attempt) -> Reading:
+        question = self.question
+        is_exact = question.kind is Kind.EXACT or question.sign in (r"\sim", r"\in", r"\subseteq", r"\perp")
+        left = rf"\lim_{{{question.approach}}} \left({attempt.left}\right)" if question.approach else attempt.left
+        kinds = [(name, "function") for name in sorted(question.functions)]
+        kinds += [(name, fact.text) for fact in attempt.facts if fact.role is Role.SORT for name in fact.subjects]
+        beside = tuple(side for side in question.sides if side not in (attempt.left, question.right))
+        statement = f"{left} {question.sign if is_exact else '='} {question.right}"
+        habits = Habits(tuple(kinds), beside, attempt.otherwise)
+        return read_as_written(statement, attempt.givens, attempt.log_base, habits)
 
-    def screened(self, claim: Claim) -> Verdict:
-        return self._check(claim, thoroughly=False)
 
-    def _check(self, claim: Claim, thoroughly: bool) -> Verdict:
-        verdict = check(claim, self.settings, thoroughly)
-        self.interrupted |= verdict.interrupted
-        return verdict
+def _with_results_put_in(claim: Claim, attempt: Attempt) -> Claim:
+    """A displayed equation holds for all values of its letters, so it is used under sums and derivatives too."""
+    count = len(attempt.shown) + sum(fact.role is Role.VALUE for fact in attempt.facts)
+    equations = [h for h in map(_unquantified, claim.hypotheses) if h.op == "eq" and not isinstance(h.args[0], Symbol)]
+    statement = claim.statement
+    for old, new in (equation.args for equation in equations if count):
+        if old.free and old.sort == new.sort and old not in walk(new) and _is_bound_in(old, statement):
+            statement = _replaced(statement, old, new)
+    return replace(claim, statement=statement)
+
+
+def _unquantified(statement: Term) -> Term:
+    while statement.op in ("forall", "implies", "almost_surely"):
+        statement = statement.args[1]
+    return statement
+
+
+def _is_bound_in(part: Term, whole: Term) -> bool:
+    binders = (term for term in walk(whole) if term.op in ("derivative", "gradient", "hessian", "sum", "integral"))
+    return any(term.args[0].free & part.free and part in walk(term) for term in binders)
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    return new if term == old else rebuild(term, (_replaced(arg, old, new) for arg in term.args))

@@ -80,7 +80,7 @@ def settle(
     shown: Sequence[Term] = (),
 ) -> Verdict:
     """A verdict stands unless it is reversed for a reader to whom x^(1/3) is the cube root of a negative x too."""
-    if any(could_be_captured(part) or lifts_a_bound_symbol(part) for part in claim.parts):
+    if _is_ill_scoped(claim):
         return Verdict(claim, reason="a binder varies the size of a matrix, or a law that a mean outside it uses")
     if has_orders(claim) or (is_general(claim.statement) and has(claim.statement, "limit")):
         from verify.engine.orders.settling import settle_limit, settle_orders
@@ -99,6 +99,20 @@ def settle(
             advice = r"write \sqrt[3]{x} for the real root, or say that the base is not negative"
             return Verdict(claim, reason=f"it depends on whether x^(1/3) is defined for x < 0: {advice}")
     return verdict
+
+
+def _is_ill_scoped(claim: Claim) -> bool:
+    return any(could_be_captured(part) or lifts_a_bound_symbol(part) for part in claim.parts)
+
+
+def by_proof(claim: Claim, budget: Budget) -> Verdict:
+    """The provers' turn alone, for a claim that is known to hold at points that meet its hypotheses."""
+    if _is_ill_scoped(claim) or has_orders(claim):
+        return Verdict(claim, reason="no proof was sought")
+    added = tuple(dict.fromkeys(plainly(c) for c in provisos(claim) if plainly(c) not in claim.hypotheses))
+    claim = claim.assuming(*added)
+    proof = attempt(proof_of, claim, budget.on_the_processor(1), 1)
+    return Verdict(claim, added, proof, reason="" if proof else "no proof was found")
 
 
 def _in_turns(claim: Claim, budget: Budget, seed: int, prover: Method, depth: Depth, shown: Sequence[Term]) -> Verdict:

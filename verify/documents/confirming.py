@@ -1,0 +1,50 @@
+"""A reading that holds at generic points goes to the provers. An inequality must also stand up to the full search."""
+
+from verify.documents import customs
+from verify.documents.facts import Fact, Role
+from verify.documents.outcomes import Outcome, StepStatus
+from verify.documents.symbols import key_of
+from verify.documents.trials import Bench, Trial
+from verify.engine.settling import by_proof
+from verify.engine.verdict import UPHELD
+from verify.language.statuses import Status
+from verify.notation import prose_to_text, to_text
+
+_FOR_AN_EQUATION = 0.15  # of the allowance. Generic points have tested it already
+
+
+def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
+    """The outcome, if the step holds in this reading, perhaps in ranges that go without saying."""
+    showing = trial.showing
+    ranges = showing.within if showing.within and customs.are_usual(bench.question, trial.claim, showing.within) else ()
+    if not (showing.holds or ranges):
+        return None
+    if repeated := _repeated_definition(bench, trial):
+        return trial.outcome(StepStatus.DEFINITION, f"It only repeats {repeated.text.strip()}: nothing to check.")
+    if outer := next((fact for fact in trial.used if fact.shadowed), None):
+        reason = f"It holds with {outer.text.strip()}, but that was said before its variable was bound."
+        return trial.outcome(StepStatus.UNDECIDED, reason)
+    claim = trial.claim.assuming(*ranges)
+    is_equation = bench.question.is_equation
+    verdict = by_proof(claim, bench.budget(_FOR_AN_EQUATION)) if is_equation else bench.verdict(claim)
+    if verdict.status is Status.PROVED:
+        status, reasons = StepStatus.PROVED, []
+    elif verdict.status in UPHELD:
+        status, reasons = StepStatus.TESTED, [prose_to_text(verdict.evidence()[0])]
+    elif is_equation:
+        status, reasons = StepStatus.TESTED, [f"The sides agree at {showing.count} generic points."]
+    else:
+        return None
+    reasons += [f"It holds {trial.manner}."] if trial.manner else []
+    reasons += ["It rests on earlier displays, which are taken on trust."] if trial.is_on_trust else []
+    return trial.outcome(status, " ".join(reasons), dict.fromkeys([*map(to_text, ranges), *verdict.conditions]))
+
+
+def _repeated_definition(bench: Bench, trial: Trial) -> Fact | None:
+    """A definition does not prove itself, and a formula that is only claimed for a name proves no other for it."""
+    sides = {key_of(trial.attempt.left), key_of(bench.question.right)}
+    for fact in trial.used if bench.question.sign == "=" else ():
+        head, _, body = map(key_of, fact.text.partition(":="))
+        if fact.role is Role.DEFINITION and head in sides and body in sides:
+            return fact
+    return None
