@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from verify.documents.context import Knowledge, is_declaration
+from verify.documents.context import Knowledge
 from verify.documents.displays import BRACE_MARK, Chain
 from verify.documents.facts import Fact, Reach, Role
 from verify.documents.located import Place
@@ -89,7 +89,7 @@ def inside(binder: Binder, knowledge: Knowledge, place: Place) -> Knowledge:
 
 def _is_about(fact: Fact, bound: tuple[str, ...], pinned: bool) -> bool:
     """f(x) > 0 is said of every x, unless the text has given x a value. A shape holds for any x."""
-    if is_declaration(fact):
+    if fact.is_declaration:
         return fact.text == "integer" and bool(set(fact.subjects) & set(bound))
     if fact.role is not Role.HYPOTHESIS:
         return bool(set(fact.subjects) & set(bound))

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,10 +27,14 @@ def key_of(*inputs: object) -> str:
         if isinstance(value, frozenset):
             return sorted(value)
         return (
-            None if isinstance(value, Place) else vars(value) if hasattr(value, "__dataclass_fields__") else str(value)
+            None if isinstance(value, Place) else _fields(value) if is_dataclass(value) else str(value)
         )
 
     return hashlib.sha256(json.dumps(inputs, default=plain).encode()).hexdigest()
+
+
+def _fields(value: Any) -> list[object]:
+    return [getattr(value, field.name) for field in fields(value)]
 
 
 @cache
@@ -50,7 +54,7 @@ class Cache:
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             stored = json.loads(self.file.read_bytes())
             if (stored["format"], stored["code"]) == (FORMAT, _installed_code()):
-                return {key: _outcome(**fields) for key, fields in stored["outcomes"].items()}
+                return {key: _outcome(**outcome) for key, outcome in stored["outcomes"].items()}
         return {}
 
     def save(self, outcomes: dict[str, Outcome]) -> None:
@@ -59,6 +63,6 @@ class Cache:
             write_text(self.file, json.dumps({"format": FORMAT, "code": _installed_code(), "outcomes": stored}))
 
 
-def _outcome(status: str, **fields: Any) -> Outcome:
-    lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
-    return Outcome(StepStatus(status), **(fields | lists))
+def _outcome(status: str, **stored: Any) -> Outcome:
+    lists = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
+    return Outcome(StepStatus(status), **(stored | lists))

@@ -47,10 +47,6 @@ class Knowledge:
     ended: tuple[Fact, ...] = ()
 
 
-def is_declaration(fact: Fact) -> bool:
-    return fact.role is Role.SORT or bool(re.search(r"\\in\s*\\mathbb\s*\{?[RS]\}?\s*\^", fact.text))
-
-
 class Context:
     def __init__(self) -> None:
         self._scopes = [_Scope(Block.SECTION, delimited=False)]
@@ -80,14 +76,14 @@ class Context:
             old = entry.fact
             if old.exact or entry.standing is Standing.FORGOTTEN or not set(old.subjects) & set(new.subjects):
                 continue
-            if new.role is Role.INTRODUCTION and new.text and not is_declaration(old):
+            if new.role is Role.INTRODUCTION and new.text and not old.is_declaration:
                 # "For t > 0" does not narrow t = 1, and "for all t > 0" need not narrow t > 1.
                 entry.fact = replace(old, shadowed=old.shadowed or new.restricts or _is_value(old))
             if old.role is Role.DEFINITION and (new.role is Role.DEFINITION or (new.restricts and _is_value(old))):
                 entry.standing = Standing.FORGOTTEN
             elif entry.standing is Standing.IN_FORCE and old.reach is not Reach.DOCUMENT:
                 # "For t > 0" may narrow the t in hand or bring a new one, so what was known stays as a spare.
-                if new.role is Role.INTRODUCTION and not is_declaration(old):
+                if new.role is Role.INTRODUCTION and not old.is_declaration:
                     entry.standing = Standing.SPARE if new.text else Standing.ENDED
             elif entry.standing is not Standing.IN_FORCE and (not new.text or old.role is Role.TIE):
                 entry.standing = Standing.FORGOTTEN
@@ -158,8 +154,10 @@ class Context:
         for entry in self._scopes[0].entries:
             fact = entry.fact
             if entry.standing is Standing.IN_FORCE and _is_vocabulary(fact):
-                self._lasting.append(_Entry(fact, Standing.IN_FORCE))
-                entry.standing = Standing.FORGOTTEN
+                shape = "matrix" if re.search(r"\\times|\{S\}", fact.text) else "vector"
+                lasting = replace(fact, role=Role.SORT, text=shape) if fact.is_declaration else fact
+                self._lasting.append(_Entry(lasting, Standing.IN_FORCE))
+                entry.standing = Standing.SPARE if fact.is_declaration else Standing.FORGOTTEN
             elif entry.standing is Standing.IN_FORCE:
                 entry.standing = Standing.SPARE
             elif level is Block.SECTION or entry.standing is Standing.ENDED:
@@ -201,7 +199,7 @@ def _is_vocabulary(fact: Fact) -> bool:
     """Named functions and the shapes of matrices carry over from section to section, but f and g are used afresh."""
     names_function = fact.role is Role.DEFINITION and "(" in fact.text.partition(":=")[0]
     names_function &= not fact.text.startswith(("f", "g", "F", "p", "P"))
-    return not fact.exact and (names_function or (is_declaration(fact) and fact.role is not Role.SORT))
+    return not fact.exact and (names_function or (fact.is_declaration and fact.role is not Role.SORT))
 
 
 def _for_proof(entry: _Entry) -> Standing:
@@ -215,7 +213,7 @@ def _after(block: Block, entry: _Entry) -> Standing:
     if block in (Block.LIST, Block.ASSUMPTION):
         return entry.standing
     if block is Block.DEFINITION:
-        return entry.standing if entry.fact.role is Role.DEFINITION or is_declaration(entry.fact) else Standing.SPARE
+        return entry.standing if entry.fact.role is Role.DEFINITION or entry.fact.is_declaration else Standing.SPARE
     if block in (Block.ITEM, Block.REMARK) or entry.fact.role is Role.DEFINITION:
         return Standing.SPARE
     return Standing.ENDED

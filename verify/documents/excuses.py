@@ -88,6 +88,8 @@ def _ties(question: Question, trial: Trial) -> Iterator[str]:
     objects = {stem_of(symbol.name) for symbol in symbols if not is_scalar(symbol.sort)}
     explicit = (fact for fact in trial.used if r"\sim" in fact.text or fact.role is Role.DEFINITION)
     settled = {stem_of(name) for fact in explicit for name in fact.subjects}  # Words add nothing to a law or a formula.
+    if question.chance:
+        yield f"the text claims it only with probability {question.chance.strip()}"
     if functions := [name for name in reading.functions if stem_of(name) in stems]:
         yield f"the text does not write out {', '.join(functions[:3])}"
     yield from (f"{given} could not be used" for given in reading.unused if stems_in(given) & stems)

@@ -1,7 +1,9 @@
 """What a document says about its symbols, outside the steps that are checked."""
 
+import re
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
+from functools import cached_property
 
 from verify.documents.located import Place
 from verify.notation.letters import stem_of
@@ -56,8 +58,12 @@ class Fact:
     # Said of an earlier symbol of the same name, before a "for all" or a binder. It may excuse a step, but proves none.
     shadowed: bool = False
 
+    @cached_property
+    def is_declaration(self) -> bool:
+        return self.role is Role.SORT or bool(re.search(r"\\in\s*\\mathbb\s*\{?[RS]\}?\s*\^", self.text))
+
     def bears_on(self, stems: frozenset[str]) -> bool:
-        """A definition bears only on what it defines; anything else on all that it mentions."""
-        if self.role is Role.DEFINITION:
-            return stem_of(self.subjects[0]) in stems
+        """A definition or a declaration bears only on its subjects; anything else on all that it mentions."""
+        if self.role is Role.DEFINITION or (self.is_declaration and self.subjects):
+            return any(stem_of(subject) in stems for subject in self.subjects)
         return bool(self.stems & stems)

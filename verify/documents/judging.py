@@ -9,7 +9,6 @@ from verify.documents import customs
 from verify.documents.blemishes import blemish_in
 from verify.documents.checks import Settings
 from verify.documents.confirming import confirmed
-from verify.documents.context import is_declaration
 from verify.documents.facts import Fact, Role
 from verify.documents.flagging import conclude
 from verify.documents.outcomes import CUT_SHORT, Outcome, StepStatus
@@ -63,7 +62,7 @@ class _Judge:
     def _trials(self) -> Iterator[Trial]:
         """Most steps hold with no hypothesis at all, and are quickest to check so."""
         bench, plain = self.bench, self.plain
-        declared = tuple(fact for fact in plain.facts if is_declaration(fact) or fact.exact)
+        declared = tuple(fact for fact in plain.facts if fact.is_declaration or fact.exact)
         yield from bench.trials([replace(plain, facts=declared)])
         yield (first := bench.trial(plain))
         yield from bench.trials(replace(plain, log_base=base) for base in self._bases[1:])
@@ -89,6 +88,8 @@ class _Judge:
         yield replace(plain, facts=spare + plain.facts, supposed=usual)
         equations = tuple(said for said in question.earlier if not re.search(r" \\[lg]e | [<>] ", said))
         yield replace(plain, facts=plain.facts + values, shown=(*question.cited, *equations)[::-1])
+        if question.chance:
+            yield replace(plain, chance=question.chance)
         if question.anchor:
             yield replace(plain, left=question.anchor)
 

@@ -76,12 +76,12 @@ _VERB = re.compile(
 _DASH = re.compile(r"\\text\s*\{\s*-+\s*\}|(?:-|\\!)+(?![^{]*\})")
 _OTHER_VERB = re.compile(
     r"\s*(?:both |only |always )?(?=(?:takes?|commutes?|satisf\w+|lies?|depends?|sums?|equals?|ranges?|vanish\w*"
-    r"|counts?|m(?:in|ax)imi[sz]es?|solves?|agrees?|determines?|contains?|obeys?)\b)"
+    r"|stands? for|counts?|m(?:in|ax)imi[sz]es?|solves?|agrees?|determines?|contains?|obeys?)\b)"
 )
 _DESCRIPTION_ENDS = re.compile(
     r"[;:]|,(?! *(?:independent|positive|symmetric|identically|with|real|and (?:variance|standard)))"
-    r"|\b(?:let|then|such that|where|if|so|for|satisfying|we|whose|which|that(?! order)|since|because)\b"
-    r"|\band ⟦\d+⟧ (?:be|is|are|an?|the)\b"
+    r"|\b(?:let|then|such that|where|if|so|(?<!stands )for|satisfying|we|whose|which|that(?! order)|since|because)\b"
+    r"|\band ⟦\d+⟧ (?:be|is|are|an?|the)\b|\bwith an? [a-z -]*⟦"
 )
 _DESCRIPTION_STARTS = re.compile(
     r".*(?:[,;:(⟧]|\b(?:an?|any|all|every|each|the|of|and|to|on|in|is|are|that|its|with|let|if|for"
@@ -94,8 +94,10 @@ _DEPENDENCE = re.compile(
     r"|function of|uniform|symmetr(?:y|ic c)|stationar|sufficient stat|exchangeable|fano|data.processing"
     r"|disjoint|exclusive|partition|noiseless|unbiased|mean.zero|zero.mean|cent(?:e?red)|indicator"
     r"|orthogonal|orthonormal|idempotent|commut|sums? (?:up )?to (?:one|1)|kraft|prefix|conditioning on"
+    r"|jensen|convex|concav"
 )
 
+_WITH_PROBABILITY = re.compile(r"(?:with probability|w\.p\.?)(?: of)?(?: at least| greater than| exceeding)? ⟦(\d+)⟧")
 _COUNT = re.compile(r"(?:[^,(]+,)+\s*(?:\\[lc]?dots|\.\.\.)")
 _OTHER_ARITHMETIC = re.compile(r"\bmodulo\b|\bmod\b|\bxor\b|binary (?:field|addition|expansion)|finite field|\bparity")
 
@@ -108,6 +110,8 @@ class Framing:
     is_condition: bool
     # Whether the word that set the mood is about the display: "define [display]", not "taking logs, [display]".
     adjacent: bool = False
+    # The 1 - δ of "with probability at least 1 - δ".
+    chance: str = ""
 
 
 @dataclass(frozen=True)
@@ -143,7 +147,7 @@ class _SentenceReader:
             before = self._before(index)
             mood = _mood_after(before, mood)
             if self.formulas[index].displayed:
-                self.framings[index] = self._framing(index, mood)
+                self.framings[index] = replace(self._framing(index, mood), chance=self._chance())
                 mood = mood if self.framings[index].is_condition or mood is Mood.DEFINE else Mood.CLAIM
                 continue
             group.append(index)
@@ -155,6 +159,10 @@ class _SentenceReader:
 
         if arithmetic := _OTHER_ARITHMETIC.search(self.words):
             yield Fact(Role.TIE, arithmetic[0], (), frozenset([ALL_RANDOM]), self.place, restricts=True)
+
+    def _chance(self) -> str:
+        found = _WITH_PROBABILITY.search(self.words)
+        return re.sub(r"^\\geq?\b|^>", "", self.texts[int(found[1])]) if found else ""
 
     def _dependence_reach(self) -> Reach:
         cue = _CUE.search(self.words)

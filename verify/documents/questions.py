@@ -42,6 +42,8 @@ class Question:
     # What the displays that it cites say, and what the last few before it say, the nearest first.
     cited: tuple[str, ...] = ()
     earlier: tuple[str, ...] = ()
+    # The 1 - δ, if the text claims it "with probability at least 1 - δ".
+    chance: str = ""
     # Its names that nothing else nearby mentions.
     strays: frozenset[str] = frozenset()
 

@@ -6,6 +6,7 @@ from verify.documents.displays import Chain
 from verify.documents.outline import Block
 from verify.documents.relations import Kind
 from verify.documents.symbols import key_of, stems_in
+from verify.notation.surface import names, surface_of
 
 _MOST_EARLIER = 4
 _ORDERS = ({r"\le", "<"}, {r"\ge", ">"})
@@ -37,6 +38,13 @@ class Results:
             self._recent.append(said)
             for label in chain.labels:
                 self._labelled.setdefault(label, []).append(said)
+
+    def relate(self, name: str, formula: str) -> bool:
+        """Whether one of the last few has this name and all the symbols of the formula, so that it may be solved so."""
+        return any(
+            stems_in(formula) <= stems_in(said) and any(x.name == name for x in names(surface_of(said)))
+            for said in self._recent[-_MOST_EARLIER:]
+        )
 
     def cited(self, labels: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(said for label in labels for said in self._labelled.get(label, ())[-_MOST_EARLIER:]))

@@ -156,6 +156,7 @@ class _Walker:
                 skipped = any(skip.line == relation.place.line or skip.line not in lines for skip in formula.skips)
                 intent = Intent.SKIPPED if skipped or not self.checking else self._intent(chain, index, framing, solved)
                 question = self._question(chain, index, intent, [*chain.remarks, sentence])
+                question = replace(question, chance=framing.chance)
                 self.steps.append(Step(relation.place, question, self.displays))
                 self._remember(chain, index, framing, intent)
             if not chain.under_brace:
@@ -211,10 +212,15 @@ class _Walker:
         """It is defined, or is a density or a moment of a named law, or the formula's own symbols are made of it."""
         if self.context.defines(head.name) or (head.primes and self.context.defines(head.name.rstrip("'"))):
             return True
+        if head.primes and head.text in stems_in(formula):
+            return True
         outcomes = frozenset(x.text.upper() for x in (*parameters_of(head), *names(head.sub)))
         laws = [fact for fact in self.context.about(outcomes).in_force if r"\sim" in fact.text]
         if head.text in "pPfF" and any(outcomes & set(fact.subjects) for fact in laws):
             return True
+        return self._is_circular(head, formula) or self.results.relate(head.name, formula)
+
+    def _is_circular(self, head: Node, formula: str) -> bool:
         facts = self.context.about(stems_in(formula) - {head.text}).in_force
         equations = [fact for fact in facts if fact.role in (Role.DEFINITION, Role.HYPOTHESIS) and "=" in fact.text]
         return any(x.name == head.name for fact in equations for x in names(surface_of(fact.text)))
@@ -227,15 +233,16 @@ class _Walker:
             return
         if intent is Intent.DEFINITION or intent is Intent.SKIPPED:
             assumed = not is_wanted and kind is not Kind.WANTED
-            reach = Reach.SENTENCE if framing.mood is Mood.IF else Reach.BLOCK if assumed else Reach.NOWHERE
+            reach = Reach.SENTENCE if framing.mood is Mood.IF and framing.is_condition else Reach.BLOCK if assumed else Reach.NOWHERE
             whole = chain if link.relations[0].sign == r"\to" else link
             facts = self._definition(chain, index, framing) or facts_of(whole, reach)
             kept = (fact for fact in facts if intent is Intent.DEFINITION or fact.role is Role.DEFINITION)
             # "Theorem: the mean is μ = …" gives μ a value, but it is for the proof to show it.
             claimed = framing.mood is Mood.CLAIM and kind is Kind.EXACT and self.context.within(Block.THEOREM)
             self._add([replace(fact, reach=reach, displayed=claimed and not framing.adjacent) for fact in kept])
-        elif index == 0 and intent is Intent.CLAIM_OR_CONDITION and not is_wanted and _redefines(link):
-            self._add([replace(fact, displayed=True) for fact in facts_of(link, Reach.BLOCK)])
+        elif index == 0 and intent is Intent.CLAIM_OR_CONDITION and not is_wanted and (named := defined_by(link)):
+            if not self._is_circular(named[0], link.sides[1]):
+                self._add([replace(fact, displayed=True) for fact in facts_of(link, Reach.BLOCK)])
         condition = intent is Intent.CLAIM_OR_CONDITION or (intent is Intent.DEFINITION and framing.is_condition)
         if condition or "0" in link.sides:
             self.solving = stems_in(str(link))
@@ -286,11 +293,6 @@ def _may_support(fact: Fact, left: str, sign: str, right: str) -> bool:
     """A value matters only to a step that has its quantity, and no step is shown by an earlier statement of itself."""
     is_itself = key_of(fact.text.replace(":=", "=")) in (key_of(f"{left} {sign} {right}"), key_of(f"{right} = {left}"))
     return not is_itself and (fact.role is not Role.VALUE or fact.subjects[0] in f"{key_of(left)} {key_of(right)}")
-
-
-def _redefines(link: Chain) -> bool:
-    definition = defined_by(link)
-    return definition is not None and definition[0].call is not None
 
 
 def _solved_for(chain: Chain) -> frozenset[str]:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from verify.notation.letters import is_capital
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS
@@ -15,8 +16,8 @@ def is_operator(node: Node) -> bool:
     """Letters that the field has reserved: e and π, and H, I, D and a few more before a bracket."""
     if node.call is None:
         return node.name in ("e", r"\pi")
-    is_fisher = node.text == "I" and len(node.argument) == 1 and not is_capital(node.argument[0].text)
-    return node.text in _CALLED_OPERATORS and not is_fisher
+    of_numbers = node.text in "HID" and not any(is_capital(x.name) for x in names(node.argument))  # as is Fisher's I(θ)
+    return node.text in _CALLED_OPERATORS and not of_numbers
 
 
 def bound_by(binder: Node) -> list[Node]:
@@ -32,7 +33,7 @@ def bound_by(binder: Node) -> list[Node]:
 def free_names(row: Row) -> list[Node]:
     everything = list(nodes(row))
     bound = {x.name for node in everything for x in bound_by(node)}
-    bound |= {x.name for d, x in zip(everything, everything[1:], strict=False) if d.text == r"\dd"}
+    bound |= {x.name for d, x in pairwise(everything) if d.text == r"\dd"}
     return [node for node in everything if node.name and node.name not in bound]
 
 

@@ -38,6 +38,7 @@ class Attempt:
     shown: tuple[str, ...] = ()  # by earlier displays
     supposed: tuple[str, ...] = ()  # givens that the text does not write
     otherwise: frozenset[Doubt] = frozenset()
+    chance: str = ""  # the probability with which it is claimed
 
     @property
     def givens(self) -> list[str]:
@@ -129,6 +130,7 @@ class Bench:
         kinds += [(name, fact.text) for fact in attempt.facts if fact.role is Role.SORT for name in fact.subjects]
         beside = tuple(side for side in question.sides if side not in (attempt.left, question.right))
         statement = f"{left} {question.sign if is_exact else '='} {question.right}"
+        statement += rf" \text{{ with probability at least }} {attempt.chance}" if attempt.chance else ""
         habits = Habits(tuple(kinds), beside, attempt.otherwise)
         return read_as_written(statement, attempt.givens, attempt.log_base, habits)
 

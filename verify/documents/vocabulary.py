@@ -25,7 +25,8 @@ _LAWS = [
     (rf"exponential(?:ly)?{_WITH}(?:rate parameter|rate|parameter) {_F}", r"\mathrm{{Exp}}({})"),
     (rf"exponential(?:ly)?{_WITH}mean {_F}", r"\mathrm{{Exp}}(1/({}))"),
     (rf"geometric(?:ally)?{_WITH}(?:parameter|(?:success )?probability) {_F}", r"\mathrm{{Geom}}({})"),
-    (r"rademacher", r"\mathrm{{Rademacher}}"),
+    (r"standard exponentials?", r"\mathrm{{Exp}}(1)"),
+    (r"rademacher|(?:uniform(?:ly)?|random|fair)(?: random)? signs?", r"\mathrm{{Rademacher}}"),
 ]
 _UNIFORM = re.compile(rf"uniform(?:ly)?(?: distributed| random variable)? (?:on|over|in)(?: the interval)? {_F}")
 _INTERVAL = re.compile(r"\s*(?:\\left)?[(\[]([^,]+),([^,]+?)(?:\\right)?[)\]]\s*")
@@ -37,6 +38,7 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
     (r"(?:symmetric,? )?(?:and )?positive[ -]definite", "square matrix", [r"{0} \succ 0"]),
     (r"(?:symmetric|hermitian)(?= .*matri|\s*$)", "square matrix", [r"{0} = {0}^\top"]),
     (r"orthogonal(?= .*matri)", "square matrix", [r"{0}^\top {0} = I"]),
+    (r"full(?: column| row)?[ -]rank", "matrix", []),
     (r"invertible|non-?singular|square(?= .*matri)", "square matrix", []),
     (r"random variables?|r\.?v\.?'?s?", "random variable", []),
     (r"unit vectors?", "vector", [r"\|{0}\|_2 = 1"]),
@@ -57,7 +59,11 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
     (r"natural numbers?|positive integers?", "integer", [r"{0} \ge 1"]),
     (r"integers?", "integer", []),
     (r"events?", "event", []),
-    (r"functions?(?! of)", "function", []),
+    (r"digamma functions?", "digamma", []),
+    (r"functions?(?! of)|densit(?:y|ies)|p\.?d\.?f\.?s?", "function", []),
+    (r"(?<!non-)(?<!not )(?:strictly )?convex(?! set| sub| hull| comb| cone| body)", "", ["{0}: convex"]),
+    (r"(?<!non-)(?<!not )(?<!log-)(?:strictly )?concave", "", ["{0}: concave"]),
+    (r"(?:twice |continuously )*differentiable", "", []),
     (r"(?:strictly )?positive", "", ["{0} > 0"]),
     (r"non-?negative", "", [r"{0} \ge 0"]),
     (r"(?:strictly )?negative", "", ["{0} < 0"]),
@@ -66,6 +72,15 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
     (r"unit variance", "", [r"\mathrm{{Var}}({0}) = 1"]),
     (r"real[ -]valued", "", []),
     (r"real numbers?|reals?|numbers?|scalars?|constants?", "real", []),
+]
+# A property with a constant in it, as in "$L$-Lipschitz".
+_WITH_A_CONSTANT = [
+    (rf"{_F} ?- ?lipschitz(?: continuous)?", "{{0}}: {}-Lipschitz"),
+    (rf"{_F} ?- ?smooth", "{{0}}: {}-smooth"),
+    (rf"{_F} ?- ?strongly convex", "{{0}}: {}-strongly convex"),
+    (rf"sub-?gaussian{_WITH}variance (?:proxy|parameter|factor) {_F}", "{{0}}: sub-Gaussian({})"),
+    (rf"(?:drawn|sampled) from (?:an? |the )?(?:fixed )?(?:law |distribution |density )?{_F}", r"{{0}} \sim {}"),
+    (rf"^ *(?:stands? for|(?:short|shorthand) for) {_F}", "{{0}} = {}"),
 ]
 _FILLER = re.compile(
     r"\b(?:an?|any|all|every|each|two|three|four|pair|of|and|with|on|over|the|same|common|some|arbitrary|fixed|given"
@@ -109,7 +124,7 @@ class Description:
         """Each fact's role, text and subjects."""
         for text in self._dependence():
             yield Role.HYPOTHESIS, text, tuple(self.subjects)
-        for role, template in [*self._law(), *self._phrases(), *self._moments()]:
+        for role, template in [*self._properties(), *self._law(), *self._phrases(), *self._moments()]:
             for subject in self.subjects:
                 yield role, template.replace("{0}", subject), (subject,)
 
@@ -136,6 +151,14 @@ class Description:
         elif len(self.subjects) == 2:
             self._take(_INDEPENDENT)
             yield r" \perp ".join(self.subjects) + condition
+
+    def _properties(self) -> Iterator[Meaning]:
+        self._take(rf"(?:(?:their|its) )?(?:sample|empirical) (?:means?|averages?)(?: {_F})?")
+        for pattern, template in _WITH_A_CONSTANT:
+            if (constants := self._take(pattern)) is not None:
+                yield Role.HYPOTHESIS, template.format(*constants)
+        while value := self._take(rf"{_F} with probability {_F}"):
+            yield Role.HYPOTHESIS, rf"\mathbb{{P}}({{0}} = {value[0]}) = {value[1]}"
 
     def _law(self) -> Iterator[Meaning]:
         for pattern, template in _LAWS:
