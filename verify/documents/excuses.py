@@ -51,7 +51,13 @@ def roughness(question: Question, trials: list[Trial]) -> str | None:
 
 def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
     """Whether the edit is likelier a slip than the work of a fact that we lack."""
-    return question.is_equation or question.intent is Intent.CLAIM
+    return not trial.points.unmet
+
+
+def is_inexact(question: Question, trial: Trial) -> bool:
+    """No value can contradict it, unless it is an ≈ between numbers."""
+    is_loose = question.kind is not Kind.EXACT and question.sign != r"\sim"
+    return is_loose and (bool(trial.claim.statement.free) or question.sign != r"\approx")
 
 
 def excuse_for(bench: Bench, trial: Trial, trials: list[Trial]) -> str | None:
@@ -187,7 +193,7 @@ def doubts(question: Question, trial: Trial) -> Iterator[str]:
         yield unread(trial)
     if customs.is_all_given(question, trial.claim):
         return
-    if question.intent is not Intent.CLAIM or (question.kind is not Kind.EXACT and symbols):
+    if question.intent is not Intent.CLAIM or is_inexact(question, trial):
         yield "the text may not claim it exactly"
     yield from _ties(question, trial)
     if unknown := _unintroduced(question, trial):

@@ -1,24 +1,35 @@
 """What to say of a step that holds under no reading: the slip that explains it, or why it may be true after all."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from verify.documents import customs, excuses
 from verify.documents.blemishes import blemish_in
 from verify.documents.confirming import confirmed
-from verify.documents.outcomes import Outcome, StepStatus
+from verify.documents.outcomes import HOLDS, Outcome, StepStatus
 from verify.documents.questions import Intent
-from verify.documents.relations import Kind
 from verify.documents.trials import Bench, Trial
 from verify.engine.verdict import UPHELD
 from verify.language.statuses import Status
 from verify.notation import prose_to_text, to_latex
-from verify.search.slips import Slip, slips
+from verify.search.slips import Kind, Slip, slips
 
 _LONGEST_WITNESS = 300
 _MOST_SEARCHED = 3  # readings in which a slip is sought
 _MOST_EDITS = 3  # that are looked into, in each
+# A fact that we lack can make a term vanish, a factor 1, or two letters equal. It seldom turns a sign or moves a power.
+_TELLING = (Kind.SIGN, Kind.NUMBER, Kind.EXPONENT, Kind.INDEX, Kind.LETTER, Kind.FACTOR, Kind.BRACKET, Kind.FUNCTION)
+_TELLING += (Kind.INVERSION, Kind.OPERATOR, Kind.EXCHANGE)
+# An inequality is easily made looser, so an edit only illustrates its failure.
+_OF_AN_INEQUALITY = (Kind.EXPONENT, Kind.NUMBER, Kind.RELATION)
+
+
+class _Mending(NamedTuple):
+    trial: Trial
+    slip: Slip
+    status: StepStatus
 
 
 def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
@@ -30,45 +41,48 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
         return blemish
     if rough := excuses.roughness(question, trials):
         return plain.outcome(StepStatus.UNDECIDED, rough)
-    for trial in _worth_searching(plain, trials):
-        for slip in islice(slips(trial.claim, trial.points), _MOST_EDITS):
-            if excuses.is_telling(question, trial, slip) and (status := _status_of(bench, trial, slip)):
-                return _flagged(bench, trial, slip, status)
+    kinds = _TELLING if question.is_equation else [Kind.RELATION] * (question.intent is Intent.CLAIM)
+    for trial in _worth_searching(plain, trials) if kinds else ():
+        if mending := _mending(bench, trial, kinds, must_tell=True):
+            return _flagged(bench, trial, mending)
     if question.intent is Intent.CLAIM_OR_CONDITION:
         reason = "The text presents it as a definition or a condition, and it does not follow by itself."
         return plain.outcome(StepStatus.DEFINITION, reason)
     if plain.reading.unread:
         return plain.outcome(StepStatus.UNDECIDED, f"It does not follow as it stands: {excuses.unread(plain)}.")
-    if question.kind is not Kind.EXACT and (plain.claim.statement.free or question.sign != r"\approx"):
-        return plain.outcome(StepStatus.UNDECIDED, "It is approximate, asymptotic or about a law, and does not follow.")
+    if excuses.is_inexact(question, plain):
+        return plain.outcome(StepStatus.UNDECIDED, "It is approximate or asymptotic, and does not follow as it stands.")
     if not plain.showing.fails:
         return _beyond_the_points(bench, plain)
-    if (excuse := excuses.excuse_for(bench, plain, trials)) is None:
-        return _flagged(bench, plain)
-    return replace(plain.outcome(StepStatus.UNDECIDED, excuse), needs=next(_needs(bench, plain), ()))
+    if excuse := excuses.excuse_for(bench, plain, trials):
+        return replace(plain.outcome(StepStatus.UNDECIDED, excuse), needs=next(_needs(bench, plain), ()))
+    kinds = list(Kind) if question.is_equation else _OF_AN_INEQUALITY
+    return _flagged(bench, plain, _mending(bench, plain, kinds, must_tell=False))
 
 
 def _worth_searching(plain: Trial, trials: list[Trial]) -> list[Trial]:
-    """The plain reading, and those that know the most."""
-    failing = [trial for trial in trials if trial.showing.fails and trial.claim != plain.claim]
-    failing = [
-        trial for trial in failing if not trial.attempt.otherwise and trial.attempt.log_base == plain.attempt.log_base
-    ]
-    richest = sorted(failing, key=lambda trial: -len(trial.attempt.givens))
-    return [*([plain] if not plain.showing.holds else []), *richest][:_MOST_SEARCHED]
+    """The plain reading, and of the others those that know the most."""
+    usual = [t for t in trials if not t.attempt.otherwise and t.attempt.log_base == plain.attempt.log_base]
+    others = sorted((t for t in usual if t.claim != plain.claim), key=lambda trial: -len(trial.attempt.givens))
+    return [trial for trial in (plain, *others) if trial.showing.differs][:_MOST_SEARCHED]
 
 
-def _status_of(bench: Bench, trial: Trial, slip: Slip) -> Status | None:
-    """An inequality is easily made looser, so its edit must be proved."""
-    claim = trial.claim.showing(slip.statement)
-    edited = confirmed(bench, bench.test(trial.attempt, trial.reading, claim))
-    if edited is None or edited.status not in UPHELD:
-        return None
-    return Status(edited.status.value) if bench.question.is_equation or edited.status is StepStatus.PROVED else None
+def _mending(bench: Bench, trial: Trial, kinds: Collection[Kind], must_tell: bool) -> _Mending | None:
+    """An edit under which an equation holds, or an inequality is proved."""
+    for slip in islice(slips(trial.claim, trial.points, kinds), _MOST_EDITS):
+        if must_tell and not excuses.is_telling(bench.question, trial, slip):
+            continue
+        claim = trial.claim.showing(slip.statement).assuming(*slip.within)
+        edited = confirmed(bench, bench.test(trial.attempt, trial.reading, claim))
+        if edited and edited.status in (HOLDS if bench.question.is_equation else [StepStatus.PROVED]):
+            return _Mending(trial, slip, edited.status)
+    return None
 
 
 def _beyond_the_points(bench: Bench, plain: Trial) -> Outcome:
     """The points could not evaluate it, or it fails only at an edge that they do not reach."""
+    if plain.reading.functions and not plain.showing.holds:
+        return plain.outcome(StepStatus.UNDECIDED, f"It could not be checked: {plain.showing.reason}.")
     verdict = bench.verdict(plain.claim)
     if verdict.status in UPHELD:
         reason = "" if verdict.status is Status.PROVED else prose_to_text(verdict.evidence()[0])
@@ -76,32 +90,26 @@ def _beyond_the_points(bench: Bench, plain: Trial) -> Outcome:
     if verdict.counterexample is None:
         return plain.outcome(StepStatus.UNDECIDED, prose_to_text(verdict.evidence()[0]))
     if next(excuses.doubts(bench.question, plain), None) or excuses.excuse_for(bench, plain, [plain]):
-        return plain.outcome(
-            StepStatus.UNDECIDED, f"It fails only in a case that may not be meant. {_witness(bench, plain)}"
-        )
-    return _flagged(bench, plain)
+        reason = f"It fails in a case that may not be meant. {excuses.plain_units(str(verdict.counterexample))}"
+        return plain.outcome(StepStatus.UNDECIDED, reason)
+    return _flagged(bench, plain, None)
 
 
-def _witness(bench: Bench, trial: Trial) -> str:
-    """In the author's units, which need no mark: H(X)_bits is H(X)."""
-    return excuses.plain_units(str(bench.verdict(trial.claim).counterexample))
-
-
-def _flagged(bench: Bench, trial: Trial, slip: Slip | None = None, edited: Status | None = None) -> Outcome:
+def _flagged(bench: Bench, trial: Trial, mending: _Mending | None) -> Outcome:
+    """It is refuted if its hypotheses are known, and the kernel has checked a counterexample."""
     doubt = next(excuses.doubts(bench.question, trial), None)
-    is_exact = doubt is None and bench.verdict(trial.claim).counterexample is not None
-    witness = (
-        _witness(bench, trial) if is_exact else prose_to_text(trial.showing.witness) if trial.showing.witness else ""
-    )
-    reasons = [
-        witness if len(witness) < _LONGEST_WITNESS else f"At a point that --json gives: {witness.rpartition(': ')[2]}"
-    ]
-    if slip is not None:
-        reasons.append(f"It is {edited} {prose_to_text(slip.edit)}.")
-    if not is_exact:
-        reasons.append(f"It is not certain, since {doubt or 'the point was found in floating point alone'}.")
-    outcome = trial.outcome(StepStatus.REFUTED if is_exact else StepStatus.SUSPECT, " ".join(filter(None, reasons)))
-    return replace(outcome, counterexample=witness, correction=slip and to_latex(slip.statement))
+    exact = None if doubt else bench.verdict(trial.claim).counterexample
+    witness = excuses.plain_units(str(exact) if exact else f"{prose_to_text(trial.showing.witness)}.")
+    is_long = len(witness) > _LONGEST_WITNESS
+    reasons = [f"At a point that --json gives in full: {witness.rpartition(': ')[2]}" if is_long else witness]
+    if mending:
+        reasons.append(f"It holds {prose_to_text(mending.slip.edit)} ({mending.status}).")
+        import os; reasons += [f"[{mending.slip.kind}]"] * bool(os.environ.get("KIND"))
+    if not exact:
+        reasons.append(f"It is not certain, since {doubt or 'that point was found in floating point alone'}.")
+    outcome = trial.outcome(StepStatus.REFUTED if exact else StepStatus.SUSPECT, " ".join(reasons))
+    correction = to_latex(mending.slip.statement) if mending and not trial.manner else None
+    return replace(outcome, counterexample=witness, correction=correction)
 
 
 def _needs(bench: Bench, plain: Trial) -> Iterator[tuple[str, ...]]:
