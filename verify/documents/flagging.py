@@ -104,7 +104,6 @@ def _flagged(bench: Bench, trial: Trial, mending: _Mending | None) -> Outcome:
     reasons = [f"At a point that --json gives in full: {witness.rpartition(': ')[2]}" if is_long else witness]
     if mending:
         reasons.append(f"It holds {prose_to_text(mending.slip.edit)} ({mending.status}).")
-        import os; reasons += [f"[{mending.slip.kind}]"] * bool(os.environ.get("KIND"))
     if not exact:
         reasons.append(f"It is not certain, since {doubt or 'that point was found in floating point alone'}.")
     outcome = trial.outcome(StepStatus.REFUTED if exact else StepStatus.SUSPECT, " ".join(reasons))
