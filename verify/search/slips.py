@@ -1,6 +1,6 @@
 """The small edit that mends a false step: what its author most likely meant. Each is a guess that held at some points."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -340,9 +340,9 @@ class _Editor:
         if place.term.op == "add" and not place.is_index:
             yield from (_without(place.term, i) for i in range(len(place.term.args)))
 
-    def candidates(self) -> Iterator[Slip]:
+    def candidates(self, kinds: Collection[Kind]) -> Iterator[Slip]:
         for kind in Kind:
-            if kind is Kind.RELATION:
+            if kind is Kind.RELATION or kind not in kinds:
                 continue
             for place in self.places[::-1]:  # the side that was written last is the likelier to be wrong
                 for new in _while_sorted(getattr(self, kind.value)(place)):
@@ -403,7 +403,7 @@ def _says_nothing(statement: Term) -> bool:
     return statement.op in SIGNS and len({_outline(canonical(side)) for side in statement.args}) == 1
 
 
-def slips(claim: Claim, points: Points) -> Iterator[Slip]:
+def slips(claim: Claim, points: Points, kinds: Collection[Kind] = tuple(Kind)) -> Iterator[Slip]:
     """The edits at one place after which the statement holds at the points, the most usual kinds first.
 
     Those that hold only within narrower ranges come after the others. The work is bounded.
@@ -413,11 +413,11 @@ def slips(claim: Claim, points: Points) -> Iterator[Slip]:
     doubtful = []
 
     def affordable() -> Iterator[Slip]:
-        for slip in islice(editor.candidates(), _MOST_CANDIDATES):
+        for slip in islice(editor.candidates(kinds), _MOST_CANDIDATES):
             if points.effort > last:
                 break
             yield slip
-        yield from editor.relations()
+        yield from editor.relations() if Kind.RELATION in kinds else ()
 
     for slip in affordable():
         if slip.statement not in seen and points.may_hold(slip.statement) and not _says_nothing(slip.statement):
