@@ -71,8 +71,10 @@ def _one_of_a_group(p: Parser) -> Term:
     p.index = start
     with p.placing(p.token):
         term = p.set_expression()
-        if term.op == "mul" and all(factor.op == "value" for factor in term.args):
+        if term.op == "mul" and not p.scope.habits and all(factor.op == "value" for factor in term.args):
             p.fail(r"this may be a product or a pair. Write a comma, or \cdot in a definition.", p.tokens[start])
+        if p.scope.habits and term.op != "tuple" and term.sort != SIGMA_ALGEBRA:
+            return sigma(term)  # what is random in it is told once all is read
         for x in p.scope.undeclared(term):
             if (
                 letters.is_capital(x.name)

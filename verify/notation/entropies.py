@@ -3,12 +3,15 @@
 from functools import reduce
 
 from verify.language.errors import InputError, SortError
-from verify.language.sorts import Law, RandomVariable, Table, is_scalar
+from verify.language.sorts import REAL, Law, RandomVariable, Table, is_scalar
 from verify.language.terms import Number, Term, apply, rebuild
-from verify.notation import any_law, build, letters, marginals, masses, measures
+from verify.notation import any_law, build, divergences, letters, marginals, masses, measures
 from verify.notation.calls import applied
+from verify.notation.habits import Doubt
 from verify.notation.parser import Parser, prefix
-from verify.notation.tokens import Kind
+from verify.notation.spellings import FUNCTIONS
+from verify.notation.surface import node_at
+from verify.notation.tokens import Kind, Token
 from verify.notation.variables import read_condition, read_group
 from verify.operators import arithmetic, collections, information, laws, randomness, tables
 from verify.operators.any_law import OMEGA
@@ -67,6 +70,8 @@ def _in_nats(p: Parser, op: str, parameters: tuple[Term, ...], binary: bool) -> 
     with p.brackets():
         if op == "kl" and (conditional := marginals.conditional_divergence(p)) is not None:
             return conditional
+        if op == "kl" and not binary and (written := divergences.divergence(p)) is not None:
+            return written
         pair: list[Term] = []
         for _ in range(2):
             if pair and not (p.take_double_bar() or p.take(",", ";")):
@@ -82,10 +87,23 @@ def _in_nats(p: Parser, op: str, parameters: tuple[Term, ...], binary: bool) -> 
     return (measures.divergence_between if measures.is_measure(p.scope, pair[0]) else apply)(op, *parameters, *pair)
 
 
+def _is_binary(p: Parser, sign: Token) -> bool:
+    """kl(p, q) in small letters is that of two coins, unless it holds a law."""
+    inside = [token.text for token in p.tokens[p.index : node_at(p.tokens, p.index).stop]]
+    has_a_law = any(
+        text in "PQN" or text.startswith(r"\mathcal") or FUNCTIONS.get(text) in laws.FAMILIES for text in inside
+    )
+    has_a_law |= any(not is_scalar(p.scope.sort_of(text) or REAL) for text in inside)
+    return p.source.startswith("kl", sign.position) and not has_a_law
+
+
 @prefix(r"\KL", r"\TV", r"\JS", r"\JSD", r"\chisquared")
 def _named_divergence(p: Parser) -> Term:
     ops = {r"\KL": "kl", r"\TV": "tv", r"\chisquared": "chi2"}
-    op = ops.get(p.advance().text, "jensen_shannon")
+    sign = p.advance()
+    op = ops.get(sign.text, "jensen_shannon")
+    if _is_binary(p, sign):
+        return divergence(p, op, binary=True)
     exponent = p.limit_script() if p.take("^") else None
     return divergence(p, op) if exponent is None else divergence(p, op) ** exponent
 
@@ -96,6 +114,8 @@ def entropy(p: Parser) -> Term:
 
 def _entropy_in_nats(p: Parser) -> Term:
     with p.brackets():
+        if (written := divergences.entropy(p)) is not None:
+            return written
         start = p.index
         first = p.name() if p.at_name else ""
         simple = p.at(")", "]", ",", "|", r"\mid") or p.at_name
@@ -111,7 +131,8 @@ def _entropy_in_nats(p: Parser) -> Term:
         args = [_law_of(arg) for arg in p.arguments_until(")")]
     if len(args) == 2 and isinstance(args[0].sort, Table | Law):
         advice = r"Write \sqrt{H^2(P, Q)} for the one, or H(P) + D(P \| Q) for the other."
-        p.fail(f"this may be the Hellinger distance or the cross-entropy. {advice}", p.tokens[start])
+        p.guess(Doubt.MEANING, f"this may be the Hellinger distance or the cross-entropy. {advice}", p.tokens[start])
+        return information.entropy_of(args[0]) + information.kl(*args)
     number = len(args) == 1 and is_scalar(args[0].sort) and not randomness.random_parts(args[0])
     if number and repr(args[0]) not in ("P", "Q"):
         if capitals := [x for x in p.scope.undeclared(args[0]) if letters.is_capital(x.name)]:

@@ -1,14 +1,14 @@
 """Mass functions and the entries of other tables: P(x), K(y | x), p(x, y) and P_{Y | X}(y | x)."""
 
+from verify.language.sorts import REAL, Letter, RandomVariable, Table
 from verify.language.sorts import Kind as TableKind
-from verify.language.sorts import Letter, RandomVariable, Table
 from verify.language.terms import Symbol, Term
 from verify.notation import letters
 from verify.notation.chance import probability
 from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.scope import Inferred
 from verify.notation.tokens import Kind
-from verify.notation.variables import read_group
+from verify.notation.variables import infer_variable, read_group
 from verify.operators import collections, logic, randomness, tables
 
 
@@ -113,4 +113,22 @@ def law_by_subscript(p: Parser) -> Term:
                 p.expect("|", r"\mid")
             point = _letters(p, [randomness.variable_sort(variable).alphabet for variable in group.args])
             parts += [group, collections.tuple_(*point)]
+    return (randomness.mass if len(groups) == 1 else randomness.conditional_mass)(*parts)
+
+
+def mass_at(p: Parser, point: list[Symbol]) -> Term:
+    """The mass at letters that go by the names of their variables."""
+    variables = [p.scope.variable_for(x.name) for x in point]
+    return randomness.mass(collections.tuple_(*variables), collections.tuple_(*point))
+
+
+def at_own_letters(p: Parser, groups: list[list[str]]) -> Term:
+    """P_{Y|X} as P_{Y|X}(y | x), for any letters x and y."""
+    parts = []
+    for group in groups:
+        variables = [Symbol(name, p.scope.sort_of(name) or REAL) for name in group]
+        for variable in variables:
+            infer_variable(p, variable)
+        point = [Symbol(x.name.lower(), Letter(randomness.variable_sort(x).alphabet)) for x in variables]
+        parts += [collections.tuple_(*variables), collections.tuple_(*point)]
     return (randomness.mass if len(groups) == 1 else randomness.conditional_mass)(*parts)

@@ -25,19 +25,19 @@ _UNDER_A_LAW = ("mean_under", "variance_under", "covariance_under")
 
 def infer_random_variables(whole: Whole) -> None:
     """W, X, Y and Z are random under a mean. So is any other capital, if its mean would otherwise act on nothing."""
-    averaged = list(_averaged(whole))
+    bodies = list(averaged(whole))
     for given in (h for h in whole.hypotheses if h.op == "eq" and whole.scope.draws and any_law.varies(h.args[1])):
         if given.args[0] in whole.undeclared(given) and given.args[0] not in given.args[1].free:
             _define_if_capital(whole, repr(given.args[0]))
-    for body in averaged:
+    for body in bodies:
         for x in whole.undeclared(body):
-            if letters.letter_of(x.name) in letters.RANDOM and x in _outside_means(body):
+            if letters.letter_of(x.name) in letters.RANDOM and x in outside_means(body):
                 _make_random(whole, x)
-    for body in (body for body in averaged if not any_law.varies(body)):
+    for body in (body for body in bodies if not any_law.varies(body)):
         for x in _doubtful_letters(whole, body):
             _make_random(whole, x)
     for part in (part for part in whole.parts if any_law.varies(part)):  # as in the given Y = aX + b
-        for x in (x for x in whole.undeclared(part) if x in _outside_means(part)):
+        for x in (x for x in whole.undeclared(part) if x in outside_means(part)):
             is_named = part.op == "eq" and x == part.args[0] and letters.is_capital(x.name)
             if is_named or letters.letter_of(x.name) in letters.RANDOM:
                 _make_random(whole, x)
@@ -49,34 +49,34 @@ def _define_if_capital(whole: Whole, name: str) -> None:
         whole.scope.need_definition(name)
 
 
-def _averaged(whole: Whole) -> Iterator[Term]:
+def averaged(whole: Whole) -> Iterator[Term]:
     for mean in (term for term in whole.subterms if term.op in MEANS):
         yield from mean.args[:1] if mean.op == "conditional_expectation" else mean.args
     for term in whole.subterms:
         yield from any_law.averaged_in(term)
 
 
-def _outside_means(term: Term) -> frozenset[Symbol]:
+def outside_means(term: Term) -> frozenset[Symbol]:
     """The symbols outside every mean, and outside the parameters of every law."""
     if term.op in (*MEANS, "draw") or any_law.averaged_in(term):
         return frozenset()
     if not term.args:
         return term.free
-    return term.free & frozenset().union(*map(_outside_means, term.args[:1] if term.op == "defined" else term.args))
+    return term.free & frozenset().union(*map(outside_means, term.args[:1] if term.op == "defined" else term.args))
 
 
 def _doubtful_letters(whole: Whole, body: Term) -> list[Symbol]:
     """The capitals and estimators in a mean, but not the M of P(X ≥ M) ≤ E[X]/M, which also stands outside one."""
-    outside = _outside_means(body)
+    outside = outside_means(body)
     candidates = [x for x in whole.undeclared(body) if x in outside and _may_be_random(x.name)]
     constants = {x for term in whole.subterms if term.op in ("draw", "has_law") for x in term.free}
     noise = [x for x in candidates if letters.letter_of(x.name) in letters.NOISE]
-    constants |= {x for x in candidates if x in whole.bounded and x in _outside_means(whole.terms[0])}
+    constants |= {x for x in candidates if x in whole.bounded and x in outside_means(whole.terms[0])}
     constants |= {x for x in noise if body.sort == PROPOSITION or x in whole.bounded}  # a tolerance
     for x in candidates:
         first = next((term for term in whole.terms if x in term.free), None)
         may_be_fixed = letters.letter_of(x.name) in (*letters.CONSTANT_CAPITALS, *letters.NOISE, "A", "B", r"\Delta")
-        if may_be_fixed and first is not None and x in _outside_means(first):
+        if may_be_fixed and first is not None and x in outside_means(first):
             constants.add(x)
     return [x for x in candidates if x not in constants]
 
@@ -102,8 +102,8 @@ def _make_random(whole: Whole, x: Symbol) -> None:
 
 def check_means(whole: Whole) -> None:
     """A mean acts on something, and no letter under it is left that may be random."""
-    for body in _averaged(whole):
-        outside = [x for x in sorted(_outside_means(body), key=repr) if not isinstance(x.sort, RandomVariable)]
+    for body in averaged(whole):
+        outside = [x for x in sorted(outside_means(body), key=repr) if not isinstance(x.sort, RandomVariable)]
         for x in (x for x in outside if _may_be_random(x.name) and x.name not in whole.scope.constants):
             if _is_inferred_sequence(whole, x) and not (any_law.varies(body) and x.name in letters.CONSTANT_CAPITALS):
                 advice = rf'Add "{x}_1, \dots, {x}_n: real random variable" to given, or declare them real.'
@@ -116,7 +116,7 @@ def check_means(whole: Whole) -> None:
             advice = f'Add "{name}: random variable" or "{name}: real" to given, or give it a law.'
             whole.refuse(name, f"{name} is under a mean, but nothing says whether it is random.", advice=advice)
     for given in (h for h in whole.hypotheses if h.op == "eq" and sum(map(any_law.varies, h.args)) == 1):
-        for x in (x for x in whole.undeclared(given) if x in _outside_means(given) and letters.is_capital(x.name)):
+        for x in (x for x in whole.undeclared(given) if x in outside_means(given) and letters.is_capital(x.name)):
             whole.refuse(x.name, f"{x} may be random.", advice=f'Add "{x}: random variable" or "{x}: real" to given.')
     for term in whole.subterms:
         is_of_a_variable = any(isinstance(x.sort, RandomVariable) or x == OMEGA for x in term.free)
@@ -156,7 +156,7 @@ def _check_mean_under_a_law(whole: Whole, mean: Term) -> None:
             varies = isinstance(body.sort, Table)
         for x in whole.undeclared(body):
             is_function = letters.letter_of(x.name) in (*letters.FUNCTIONS, *letters.RANDOM) and mean.op != "average"
-            if (is_function and x in _outside_means(body)) or not (varies or _has_mean_under_a_law(body)):
+            if (is_function and x in outside_means(body)) or not (varies or _has_mean_under_a_law(body)):
                 advice = f'Add "{x.name}: function" or "{x.name}: real" to given.'
                 whole.refuse(x.name, f"{x.name} is under a mean, but it is not declared, and may vary.", advice=advice)
 

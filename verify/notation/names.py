@@ -333,6 +333,10 @@ def _averages(p: Parser) -> bool:
     ahead = p.ahead(p.index)
     if ahead.take("_"):
         ahead.raw_script()
+    elif p.scope.habits and ahead.at("(") and chance.is_an_energy(p):
+        return False
+    if ahead.take_script("^", "2") and not ahead.at("(", "["):
+        return False
     if ahead.at("(", "[", r"\{", "|", r"\|", r"\lvert", r"\lVert", r"\sum") or ahead.at_function():
         return ahead.at_factor()
     name = ahead.name() if ahead.at_name else ""
@@ -373,4 +377,6 @@ def _letter_p(p: Parser, subscript: str) -> Term | None:
         return masses.law_by_subscript(p)
     if p.at("(") and p.peek().kind is Kind.NAME and masses.names_an_outcome(p):
         return masses.mass_by_names(p)
+    if p.scope.habits and not subscript and chance.holds_events(p):
+        return chance.probability(p)
     return None

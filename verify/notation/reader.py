@@ -11,7 +11,7 @@ from verify.language.sorts import INTEGER, PROPOSITION, Matrix
 from verify.language.terms import Symbol, Term, has, walk
 from verify.notation import binders as binders
 from verify.notation import brackets as brackets
-from verify.notation import build, finiteness, means, outcomes, spans, surface
+from verify.notation import build, chance, finiteness, means, outcomes, spans, surface
 from verify.notation import integrals as integrals
 from verify.notation import names as names
 from verify.notation import norms as norms
@@ -25,8 +25,11 @@ from verify.notation.extrema import with_explicit_domain, with_explicit_ranges
 from verify.notation.givens import Givens, trailing_quantifier
 from verify.notation.indices import at_every_index, check_families
 from verify.notation.inner_laws import with_plain_draws
+from verify.notation.joint_laws import with_joint_laws
 from verify.notation.layouts import census_of
+from verify.notation.linked_means import with_linked_means
 from verify.notation.parser import Parser, Reader
+from verify.notation.randomising import with_random_symbols
 from verify.notation.scope import Hints, Inferred, Reread, Scope
 from verify.notation.sizes import apart_from_sizes, for_every_size, sizes_of
 from verify.notation.tokens import Kind, tokenize
@@ -72,6 +75,8 @@ def _parser(text: str, scope: Scope) -> Parser:
 
 
 def whole_statement(p: Parser) -> Term:
+    if (confident := chance.with_confidence(p)) is not None:
+        return confident
     cut = trailing_quantifier(p) or _trailing_condition(p)
     if cut is None:
         return build.with_both_signs(*p.both_signs(partial(_without_a_doubtful_condition, p)))
@@ -228,6 +233,7 @@ def read_with_inference(
 def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequence[Reader]) -> list[Claim]:
     scope = reader.scope
     written = [_parser(text, scope) for text in texts]
+    scope.usage.texts, scope.usage.givens = texts, givens
     scope.usage.letters = {letter for p in written for letter in _letters_in_use(p)}
     scope.usage.signs = {token.text for p in written for token in p.tokens}
     if scope.habits:
@@ -243,7 +249,8 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
         with p.placing(p.token):
             terms.append(_sized(_within_limits(p.whole(partial(read_one, p)))))
     terms = [for_every_size(term, hypotheses) for term in terms]
-    as_written = Whole(scope, texts, terms, hypotheses)
+    as_written = with_joint_laws(with_linked_means(with_random_symbols(Whole(scope, texts, terms, hypotheses))))
+    terms, hypotheses = list(as_written.terms), list(as_written.hypotheses)
     spans.settle_spans(as_written)
     _check_usage(as_written)
     finiteness.choose_any_law(as_written, reader.variables)
@@ -319,7 +326,8 @@ def _letters_in_use(p: Parser) -> Iterator[str]:
 
 def _check_usage(whole: Whole) -> None:
     """No silent reading: infer what the whole text shows of a name, and refuse what it leaves in doubt."""
-    means.infer_random_variables(whole)
+    if not whole.scope.habits or whole.scope.alphabets:
+        means.infer_random_variables(whole)
     if whole.scope.habits:
         return
     usage = whole.scope.usage

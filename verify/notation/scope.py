@@ -77,6 +77,8 @@ class Hints:
 class Usage:
     """How the text uses its names. What one use leaves in doubt, another may settle."""
 
+    texts: Sequence[str] = ()  # the formulas
+    givens: Sequence[str] = ()
     letters: set[str] = field(default_factory=set)  # every letter of the formulas, outside subscripts
     signs: set[str] = field(default_factory=set)  # every token of the formulas and the givens
     places: dict[str, set[tuple[str, int]]] = field(default_factory=dict)  # of each name: the text and the position

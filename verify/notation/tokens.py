@@ -23,6 +23,8 @@ MAX_CHARACTERS = 20_000
 
 _PIECE = re.compile(
     r"""(?P<space>\s+|\$|\\[()\[\]])
+    | (?P<confidence>(?P<prose>\\(?:text|mbox)\w*\{[\ ,]*)?(?:with\ prob(?:ability|\.)|w\.\ ?p\.)\ *
+        (?:at\ least|(?=\}?\s*(?:\\geq?\b|>=|≥)))(?(prose)\ *\}))
     | (?P<surely>\(a\.s\.\)|a\.s\.|almost\ surely|with\ probability\ (?:one|1(?![\d.]|\s*[-/])))
     | (?P<predicate>\\text\{\ *(?:is\ finite|is\ defined|(?:is\ )?bounded|surely)\ *\}|is\ (?:finite|defined)\b)
     | (?P<tails>(?::|is\b|\\text\{\ *is\ *\})\s*(?P<upright>\\(?:text|mathrm)\{\ *)?
@@ -137,6 +139,8 @@ class _Lexer:
                 yield self.token(rf"\arg{match['extremum']}", start)
             elif self.typeset and match.lastgroup == "word":
                 at = yield from self.typeset_word(re.split(r"[\d.]", text)[0], start)
+            elif match.lastgroup == "confidence":
+                yield self.token(r"\confidence", start)
             elif match.lastgroup == "predicate":
                 yield self.token(next(sign for word, sign in _PREDICATES.items() if word in text), start)
             elif match.lastgroup == "tails":

@@ -1,0 +1,126 @@
+"""Divergences and entropies of laws written as densities: D(q(z | x) ‖ p(z)), D(P(X, Y) ‖ Q(X, Y)), H(p, q)."""
+
+from verify.language.sorts import Kind, Law, Letter, RandomVariable, Table
+from verify.language.terms import Symbol, Term
+from verify.notation import densities, letters, masses
+from verify.notation.densities import BARS, Slot, variable_of
+from verify.notation.mean_subscripts import is_a_head, on_small_letters, outcomes_of, point_named, weighted_mean
+from verify.notation.parser import Parser
+from verify.notation.scope import Inferred
+from verify.notation.surface import Node, has_sign, names, node_at
+from verify.operators import collections, elementary, information, tables
+
+
+def _part(p: Parser) -> None:
+    if not (p.take_double_bar() or p.take(",", ";", *BARS)):
+        p.unexpected(r"a divergence compares two distributions, as in D(P \| Q).")
+
+
+def divergence(p: Parser) -> Term | None:
+    """From the start of the first law to the end of the second. None, having moved nothing, for any other laws."""
+    if (on_alphabets := _on_alphabets(p)) is not None:
+        return on_alphabets
+    _infer_second_law(p)
+    found = _against_a_density(p)
+    if found is None:
+        return None
+    point, first = found
+    _part(p)
+    return weighted_mean(p, point, first, elementary.log(first / _density_of(p, point)))
+
+
+def entropy(p: Parser) -> Term | None:
+    """H(p) and the cross-entropy H(p, q), in a document."""
+    _infer_second_law(p)
+    found = _against_a_density(p) if p.scope.habits and not p.at("X", "Y", "Z") else None
+    if found is None:
+        return None
+    point, first = found
+    return -weighted_mean(p, point, first, elementary.log(_density_of(p, point) if p.take(",") else first))
+
+
+def _infer_second_law(p: Parser) -> None:
+    named = [x.name for x in node_at(p.tokens, p.index - 1).body if x.is_plain and not x.sub] if p.scope.habits else []
+    sort = p.scope.sort_of(named[0]) if len(named) == 2 else None
+    if isinstance(sort, Table) and not p.scope.knows(named[1]):
+        raise Inferred(named[1], sort)
+
+
+def _against_a_density(p: Parser) -> tuple[list[Symbol], Term] | None:
+    node = node_at(p.tokens, p.index)
+    if letters.letter_of(node.text) not in (*"pqPQr", r"\pi", r"\mu", r"\nu") or not is_a_head(p, node):
+        return None
+    is_open = any(item[:1] and item[0].text == r"\cdot" for item in densities.items(node.argument)[0])
+    uses = [node, *(use for use in densities.uses(p.scope) if use.name == node.name), *densities.uses(p.scope)]
+    use = next((x for x in uses if densities.is_written_so(p.scope, x) and outcomes_of(x)), None)
+    if p.scope.habits is None and (use is not node or not densities.is_density(p, node)):
+        return None
+    if use is None and not is_open:
+        if node.is_plain and not node.sub and not _is_a_number(p, node):
+            raise Inferred(node.name, Table(("X",), Kind.DISTRIBUTION))
+        if node.call or not node.sub or densities.subscript_variables(node):
+            return None
+    point = point_named(p, outcomes_of(use) if use else ["x"])
+    return point, _density_of(p, point)
+
+
+def _is_a_number(p: Parser, node: Node) -> bool:
+    """The p of H(p) = −p log p − (1 − p) log(1 − p), and not that of D(p ‖ q)."""
+    everywhere = names(densities.claim_surface(p.scope))
+    laws = [x for call in everywhere if call.text in "HD" for x in call.argument if len(call.argument) > 1]
+    return p.peek(-2).text == "H" and all(x.name != node.name for x in laws)
+
+
+def _density_of(p: Parser, point: list[Symbol]) -> Term:
+    """A formula in these variables, or a head that leaves them out."""
+    node = node_at(p.tokens, p.index)
+    outcome, given = densities.items(node.argument)
+    own = [Slot(x.name, x) for x in point if x.name == variable_of(x.name)]
+    with p.scope.binding(*point):
+        if (node.call and outcome[0] and outcome[0][0].text != r"\cdot") or not is_a_head(p, node):
+            term = p.expression()
+            return (
+                densities.of_a_law(term, own[0].value) if isinstance(term.sort, Law) else on_small_letters(point, term)
+            )
+        use = next((x for x in densities.uses(p.scope) if x.name == node.name), node)
+        p.index = node.stop
+        if node.call is None and use.tokens is not node.tokens:
+            other = Parser(list(use.tokens), p.source, p.scope)
+            return densities.of_variables(other, use, own, densities.items(use.argument)[1])
+        return densities.of_variables(p, node, own, given)
+
+
+def _on_alphabets(p: Parser) -> Term | None:
+    """P(X, Y) is a law on the alphabets of X and Y. A condition that is a variable is averaged over."""
+    node = node_at(p.tokens, p.index)
+    outcome, given = densities.items(node.argument)
+    if not densities.is_written_so(p.scope, node) or any(len(item) != 1 or not item[0].name for item in (*outcome, *given)):
+        return None
+    written = [item[0].name for item in (*outcome, *given)]
+    if all(map(letters.is_capital, written)) and not node.sub and not has_sign(node.argument, ";"):
+        _infer_laws(p, node)
+    sort = p.scope.sort_of(node.name)
+    if isinstance(sort, Table) and len(written) <= len(sort.alphabets):
+        alphabets = [x.upper() for x in written] if len(written) < len(sort.alphabets) or given else sort.alphabets
+    elif sort is None and all(isinstance(p.scope.sort_of(x.upper()), RandomVariable) for x in written):
+        alphabets = [getattr(p.scope.sort_of(x.upper()), "alphabet", x) for x in written]
+    else:
+        return None
+    point = [Symbol(x, Letter(alphabet)) for x, alphabet in zip(written, alphabets, strict=True)]
+    known = [x for x in point[len(outcome) :] if letters.is_capital(x.name)]
+    over = collections.tuple_(*sorted([*point[: len(outcome)], *known], key=repr))
+    with p.scope.binding(*over.args):
+        first = p.expression()
+        _part(p)
+        second = p.expression()
+    if known:
+        weight = tables.marginal(Symbol(node.name, sort), *known) if sort else masses.mass_at(p, known)
+        first, second = weight * first, weight * second
+    return information.kl(tables.tabulate(over, first), tables.tabulate(over, second))
+
+
+def _infer_laws(p: Parser, node: Node) -> None:
+    uses = [use for use in densities.uses(p.scope) if not use.sub]
+    variables = sorted({x.name for use in uses for x in names(use.argument) if letters.is_capital(x.name)})
+    for head in (use.name for use in (node, *uses) if not p.scope.knows(use.name)):
+        raise Inferred(head, Table(tuple(variables), Kind.DISTRIBUTION))

@@ -1,0 +1,221 @@
+"""What the densities of a claim are, once all of it is read.
+
+Let B be the variables that a sum, an integral or a mean runs over. A head such as p has one unknown positive function
+F_T of T ∪ B for each set T of other variables. Its marginal on S is F_{S∖B} totalled over B∖S, and normalised if
+S ⊆ B; a conditional is a ratio of marginals. Every positive joint law is of this form, so Bayes' rule, the chain rule
+and marginalisation hold with no hypothesis, and nothing false does.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from verify.language.claims import Prose
+from verify.language.errors import InputError
+from verify.language.sorts import INTEGER, REAL, Function, Law, Sort
+from verify.language.terms import Symbol, Term, apply, fresh, rebuild, substitute, walk
+from verify.notation import letters
+from verify.notation.densities import PLACEHOLDER, Slot, density_in, has_placeholders, variable_of
+from verify.notation.whole import Whole, name_of
+from verify.operators import arithmetic, calculus, collections, elementary, laws, logic
+from verify.operators.arithmetic import INFINITY, ONE, ZERO
+from verify.operators.densities import over_space
+from verify.operators.functions import call
+
+TOTALS = ("sum", "sum_over", "integral", "volume_integral")
+_ANY_RANGE = PLACEHOLDER + " range"
+_MARKS = re.compile(r"'+$|\^\{.*\}|_\{[a-z]\}|_\{old\}")
+_PROPORTIONS = (r"\theta", r"\pi", r"\mu", "p", "q")
+
+
+def over_all(x: Symbol, body: Term) -> Term:
+    """The sum or the integral over all values of a variable, whichever the claim has for it."""
+    return laws.average(x, Symbol(_ANY_RANGE, Law(x.sort)), body)
+
+
+def with_joint_laws(whole: Whole) -> Whole:
+    if not any(map(has_placeholders, whole.parts)):
+        return whole
+    resolved = _JointLaws(whole).resolved
+    return replace(whole, terms=list(map(resolved, whole.terms)), hypotheses=list(map(resolved, whole.hypotheses)))
+
+
+def is_open(term: Term) -> bool:
+    return term.op == "average" and repr(term.args[1]) == _ANY_RANGE
+
+
+def is_whole_range(binder: Term) -> bool:
+    """Whether a sum or an integral looks to be over all values, and not a probability such as ∫₀ᵗ."""
+    if binder.op not in ("sum", "integral"):
+        return binder.op in TOTALS
+    x, low, high, _ = binder.args
+    if binder.op == "integral":
+        return low in (-INFINITY, ZERO) and (high == INFINITY or (high == ONE and repr(x) in _PROPORTIONS))
+    return low in (-INFINITY, ZERO, ONE) and high.op not in ("add", "mul") and repr(high) not in "xyzkt"
+
+
+class _JointLaws:
+    def __init__(self, whole: Whole) -> None:
+        self.whole, self.scope = whole, whole.scope
+        self.found = list(filter(None, map(density_in, whole.subterms)))
+        self.keys = self._keys()
+        self.ranges: dict[str, Term] = {}  # a binder for each variable of B
+        self.summed: dict[str, set[str]] = {}  # B, for each head
+        self.functions: dict[tuple[str, tuple[str, ...], tuple[Sort, ...]], Symbol] = {}
+        for binder in sorted(whole.subterms, key=is_open):
+            if is_open(binder) or is_whole_range(binder):
+                self._note(binder)
+        self._note_binary_variables()
+
+    def _keys(self) -> dict[str, str]:
+        """x′, xᵢ and θ^{old} are other values of x and θ, unless one density has two of them."""
+        groups = [{slot.variable for slot in density.slots} for density in self.found]
+        plain = {name: _MARKS.sub("", name) for group in groups for name in group}
+        apart = {plain[a] for group in groups for a in group for b in group if a != b and plain[a] == plain[b]}
+        return {name: name if key in apart else key for name, key in plain.items()}
+
+    def _variables(self, binder: Term) -> Iterator[tuple[str, str]]:
+        for density in filter(None, map(density_in, walk(binder))):
+            for slot in density.slots:
+                if slot.value == binder.args[0] and (slot in density.outcome or not is_open(binder)):
+                    yield density.head, self.keys[slot.variable]
+                elif slot.variable == f"{letters.stem_of(variable_of(repr(binder.args[0])))}:":
+                    raise InputError("a sum over one member of a run of variables cannot be read yet.")
+
+    def _note(self, binder: Term) -> None:
+        for head, key in self._variables(binder):
+            earlier = self.ranges.setdefault(key, binder)
+            if binder.op == earlier.op == "integral" and binder.args[1] == -INFINITY:
+                self.ranges[key] = binder
+            self.summed.setdefault(head, set()).add(key)
+
+    def _note_binary_variables(self) -> None:
+        """One that is seen at 0 and at 1, and at no other numeral, has no other value."""
+        slots = [(density.head, slot) for density in self.found for slot in density.slots]
+        for head, key in {(head, self.keys[slot.variable]) for head, slot in slots}:
+            seen = {x.value for _, x in slots if self.keys[x.variable] == key and not x.value.free}
+            if seen == {ZERO, ONE} and self.ranges.setdefault(key, calculus.sum_(Symbol("k", INTEGER), 0, 1, 0)).args:
+                self.summed.setdefault(head, set()).add(key)
+
+    def resolved(self, term: Term) -> Term:
+        if not has_placeholders(term):
+            return term
+        if is_open(term):
+            x, _, body = term.args
+            keys = [key for _, key in self._variables(term)]
+            return self._total(self.ranges[keys[0]] if keys else self._binder_of(x), x, self.resolved(body))
+        term = rebuild(term, (arg if isinstance(arg, Symbol) else self.resolved(arg) for arg in term.args))
+        if term.op != "call" or (density := density_in(term)) is None:
+            return term
+        slots = [Slot(self.keys[name], value) for name, value in density.slots]
+        outcome, given = slots[: len(density.outcome)], slots[len(density.outcome) :]
+        if density.head in ("p", "f") and (named := self._of_a_named_law(outcome, given)) is not None:
+            return named
+        self.scope.implied[Prose("{0} is any positive joint density or mass function", Symbol(density.head))] = None
+        joint = self._marginal(density.head, slots)
+        return joint / self._marginal(density.head, given) if given else joint
+
+    def _binder_of(self, x: Term) -> Term:
+        own = (t for t in self.whole.subterms if t.op in TOTALS and repr(t.args[0]) == repr(x) and is_whole_range(t))
+        return next(own, over_space(x, ONE))
+
+    @staticmethod
+    def _total(binder: Term, x: Term, body: Term) -> Term:
+        if is_open(binder):
+            return over_space(x, body)
+        own = fresh(repr(x), binder.args[0].sort, *(y for y in body.free if y != x))
+        return apply(binder.op, own, *binder.args[1:-1], substitute(body, {x: own}))
+
+    def _of_a_named_law(self, outcome: list[Slot], given: list[Slot]) -> Term | None:
+        stated = [(name_of(draw), draw.args[1]) for draw in self.scope.draws.values()]
+        facts = (t for h in self.whole.hypotheses for t in walk(h) if t.op == "has_law" and t.args[2].op == "call")
+        stated += [(repr(fact.args[2].args[0]), fact.args[1]) for fact in facts]
+        for name, law in stated if len(outcome) == 1 else ():
+            own = {variable_of(x.name): x for x in law.free}
+            is_its_own = variable_of(name) == outcome[0].variable and all(x.variable in own for x in given)
+            if is_its_own and laws.bare(law).op in laws.FAMILIES:
+                law, x = substitute(law, {own[name]: value for name, value in given}), outcome[0].value
+                within = laws.in_support(laws.bare(law), x)
+                if x in self.whole.free or not within:
+                    self.scope.supposed |= dict.fromkeys(within)
+                    return laws.density(law, x)
+                return logic.cases(laws.density(law, x), logic.all_of(*within), 0, logic.TRUE)
+        return None
+
+    def _marginal(self, head: str, slots: Sequence[Slot]) -> Term:
+        if not slots:
+            return ONE
+        if head == "p" and (parts := self._independent_parts(slots)) is not None:
+            first, second, common = (self._marginal(head, part) for part in parts)
+            return first * second / common if parts[2] else first * second
+        summed, others = self.summed.get(head, set()), _merged(slots)
+        values = {slot.variable: slot.value for slot in slots if slot.variable in summed}
+        others = [slot for slot in others if slot.variable not in summed]
+        point: dict[str, Term] = {}
+        for key in sorted(summed):
+            taken = (*(slot.value for slot in slots), *point.values(), *self.whole.free)
+            point[key] = fresh(letters.letter_of(key), self.ranges[key].args[0].sort, *taken)
+
+        def totalled(known: dict[str, Term]) -> Term:
+            body = self._unknown(head, [*others, *map(Slot, point, (point | known).values())])
+            return reduce(lambda body, key: self._total(self.ranges[key], point[key], body), hidden(known), body)
+
+        def hidden(known: dict[str, Term]) -> list[str]:
+            return [key for key in reversed(point) if key not in known]
+
+        if not others:
+            return totalled(values) / totalled({})
+        if len(slots) == 1 and slots[0].value.op == "tuple" and len(set(slots[0].value.args)) == 2:  # it may be empty
+            return logic.cases(totalled(values), logic.le(*slots[0].value.args), 1, logic.TRUE)
+        return totalled(values)
+
+    def _independent_parts(self, slots: Sequence[Slot]) -> tuple[list[Slot], list[Slot], list[Slot]] | None:
+        """p(x, y, z) = p(x, z) p(y, z) / p(z), if the givens say that X and Y are independent given Z."""
+        present = {slot.variable for slot in slots}
+        for fact in (h for h in self.whole.hypotheses if h.op in ("are_independent", "independent_given")):
+            first, second, known = [{variable_of(x.name) for x in part.free} for part in fact.args[:3]] + [set()] * (
+                3 - len(fact.args)
+            )
+            if present & first and present & second and known <= present <= first | second | known:
+                a, b, c = ([x for x in slots if x.variable in part | known] for part in (first, second, known))
+                return a, b, c
+        return None
+
+    def _unknown(self, head: str, slots: list[Slot]) -> Term:
+        """The exponential of any function, which is positive with no hypothesis."""
+        slots = sorted(slots, key=lambda slot: slot.variable)
+        values = [x for _, value in slots for x in (value.args if value.op == "tuple" else (value,))]
+        sorts = tuple(REAL if x.sort == INTEGER else x.sort for x in values)
+        key = (head, tuple(slot.variable for slot in slots), sorts)
+        if key not in self.functions:
+            f = self.functions[key] = Symbol(rf"\mathrm{{w}}_{{{len(self.functions) + 1}}}", Function(sorts))
+            named = collections.series(*(Symbol(slot.variable.rstrip(":")) for slot in slots))
+            self.scope.functions[f.name] = None
+            self.scope.explain(Prose("{0} is the log-weight that {1} gives to {2}", f, Symbol(head), named), f)
+        return elementary.exp(call(self.functions[key], *values))
+
+
+def _merged(slots: Sequence[Slot]) -> list[Slot]:
+    """With x_{1:t-1} and x_t as x_{1:t}, and the runs of one sequence in order."""
+    merged = sorted(slots, key=lambda slot: (slot.variable, [_place(x) for x in slot.value.args[:1] if _is_run(slot)]))
+    for first in filter(_is_run, merged):
+        base, offset = _place(first.value.args[1])
+        for second in (slot for slot in merged if slot.variable == first.variable and slot is not first):
+            if _place(second.value.args[0]) == (base, offset + 1):
+                joined = Slot(first.variable, collections.tuple_(first.value.args[0], second.value.args[1]))
+                return _merged([joined, *(slot for slot in merged if slot is not first and slot is not second)])
+    return merged
+
+
+def _is_run(slot: Slot) -> bool:
+    return slot.variable.endswith(":")
+
+
+def _place(index: Term) -> tuple[list[str], int]:
+    """An index as its letters and an offset."""
+    if index.op == "add":
+        places = list(map(_place, index.args))
+        return sorted(name for names, _ in places for name in names), sum(offset for _, offset in places)
+    value = arithmetic.rational(index)
+    return ([repr(index)], 0) if value is None else ([], int(value))

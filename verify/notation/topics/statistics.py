@@ -1,0 +1,188 @@
+"""The spellings of statistics: other names of means, entropies and laws, densities, and their definitions."""
+
+import re
+
+from verify.language.sorts import OUTCOME, PROPOSITION, Function, Law, RandomVariable
+from verify.language.terms import OPERATORS, Symbol, Term
+from verify.notation import build, calls, densities, letters, masses
+from verify.notation.densities import BARS
+from verify.notation.givens import SPECIAL_GIVENS, Givens
+from verify.notation.names import SPECIAL_NAMES
+from verify.notation.parser import PREFIXES, Parser
+from verify.notation.scope import Definition, Inferred
+from verify.notation.spellings import FUNCTIONS
+from verify.notation.surface import Node, Row, has_sign, names, node_at, nodes, split
+from verify.notation.tokens import tokenize
+from verify.operators import logic
+from verify.operators.any_law import OMEGA
+from verify.operators.functions import call
+from verify.operators.laws import FAMILIES
+
+_OTHER_SPELLINGS = {
+    "H": r"\mathbb{H}",
+    r"\Var": r"\mathbb{V} \mathrm{VAR}",
+    r"\Cov": r"\mathbb{C} \mathrm{COV}",
+    r"\Beta": r"\mathrm{Bet}",
+    r"\Gamma": r"\mathrm{Gam} \mathrm{Ga}",
+    r"\Poi": r"\mathrm{Po} \mathrm{Poiss}",
+    r"\Exp": r"\mathrm{Expo}",
+    r"\Normal": r"\mathrm{MVN} \mathrm{Norm} \mathrm{Gauss}",
+    r"\Unif": r"\mathrm{Uni}",
+    "D": r"\mathbb{D}",
+}
+_RESPELT = {other: usual for usual, others in _OTHER_SPELLINGS.items() for other in others.split()}
+_FORMULAS = {  # of one variable A, or of A and B
+    "sd SD std Std": r"\sqrt{\Var(A)}",
+    "corr Corr cor Cor": r"\frac{\Cov(A, B)}{\sqrt{\Var(A) \Var(B)}}",
+    "bias Bias": r"(\mathbb{E}[A] - B)",
+}
+_ESTIMATOR = re.compile(r"\\(?:hat|tilde)\{(.*)\}")
+_DERIVED = {rf"\mathrm{{{word}}}": formula for words, formula in _FORMULAS.items() for word in words.split()}
+
+
+def _as_if(p: Parser, start: int, stop: int, formula: str, *rows: Row) -> Term:
+    """Read from `start` with a formula in the place of the tokens up to `stop`. Its A and B stand for the rows."""
+    values = {letter: p.tokens[row[0].start : row[-1].stop] for letter, row in zip("AB", rows, strict=False)}
+    own = (token._replace(position=p.tokens[start].position) for token in tokenize(formula)[:-1])
+    p.index = start
+    return p.spliced(start, stop, [x for token in own for x in values.get(token.text, [token])], Parser.primary)
+
+
+def _respelt(p: Parser, name: str, start: int) -> Term | None:
+    scope, first = p.scope, p.tokens[start].text
+    is_loose = scope.habits is not None and first in ("V", "F", "N")
+    if scope.knows(name) or not (is_loose or first in _RESPELT or first in _DERIVED):
+        return None
+    node = node_at(p.tokens, start)
+    arguments = split(node.argument, ",")
+    if node.call is None or not all(arguments):
+        return None
+    is_random = any(x.text in letters.RANDOM or x.text.startswith(r"\hat") for x in names(node.argument))
+    if first in _RESPELT or (name == "V" and len(arguments) == 1 and (is_random or node.call.text == "[")):
+        return _as_if(p, start, start + 1, _RESPELT.get(first, r"\Var"))
+    if first == "N" and letters.subscript_of(name) in letters.SIZES and len(arguments) == 2:
+        return _as_if(p, start, node.call.start, r"\Normal")
+    if first == "F" and len(node.sub) == len(arguments) == 1 and node.sub[0].text in letters.RANDOM:
+        return _as_if(p, start, densities.end_of(p, node.call), r"\mathbb{P}(A \le B)", node.sub, *arguments)
+    if first not in _DERIVED:
+        return None
+    formula = _DERIVED[first]
+    if "ias" in first and len(arguments) == 1 and (estimated := _ESTIMATOR.fullmatch(node.argument[0].text)):
+        formula = formula.replace("B", estimated[1])
+    fits = len(arguments) == 1 + ("B" in formula)
+    return _as_if(p, start, densities.end_of(p, node.call), formula, *arguments) if fits else None
+
+
+def _event(p: Parser, name: str, _start: int) -> Term | None:
+    """Ā is the complement of an event, and AB its meet with another."""
+    barred = re.sub(r"^\\bar\{(.*?)\}", r"\1", name)
+    sort = p.scope.sort_of(barred)
+    if sort != Function((OUTCOME,), PROPOSITION) or (barred != name and p.scope.knows(name)) or p.at("("):
+        return None
+    event = call(Symbol(barred, sort), OMEGA)
+    is_followed = p.at_name and p.scope.sort_of(p.peek(2 * p.at(r"\bar")).text) == sort
+    if barred == name and not is_followed:
+        return None
+    event = event if barred == name else logic.not_(event)
+    return logic.and_(event, p.factor()) if is_followed else event
+
+
+def _density(p: Parser, _name: str, start: int) -> Term | None:
+    if not densities.may_be_a_head(p.ahead(start).stem()):
+        return None
+    node = node_at(p.tokens, start)
+    if node.call is None:
+        return _at_every_letter(p, node)
+    if p.scope.habits and densities.is_written_so(p.scope, node) and node.text in "pP" and not p.scope.knows(node.name):
+        _infer_variables(p, node)
+    return densities.read(p, node, node.call) if densities.is_density(p, node) else None
+
+
+def _infer_variables(p: Parser, node: Node) -> None:
+    """Beside H(X), the letters of p(x, y) are the values of variables on alphabets."""
+    entropies = (x for x in names(densities.claim_surface(p.scope)) if x.name in ("H", "I", r"\mathbb{H}"))
+    if not p.scope.hints.any_law and any(x.name in letters.RANDOM for h in entropies for x in names(h.argument)):
+        for name in (x.name.upper() for x in names(node.argument) if len(x.name) == 1):
+            if not p.scope.knows(name):
+                raise Inferred(name, RandomVariable(name, ()))
+
+
+def _at_every_letter(p: Parser, node: Node) -> Term | None:
+    """P_{Y|X} and P_{UVW}, in a claim that has a conditional or a product of them, and so is read letter by letter."""
+    scope, groups = p.scope, densities.subscript_variables(node)
+    if not groups or node.text not in "pPqQf" or scope.knows(node.text) or scope.knows(node.name):
+        return None
+    everything = list(nodes(densities.claim_surface(scope)))
+    bare = [x for x in everything if x.text in "pPqQf" and x.call is None and densities.subscript_variables(x)]
+    has_tables = any(x.text in ("D", r"\KL", r"\TV", "H", r"\otimes", r"\circ", r"\sim", r"\sum") for x in everything)
+    is_mixed = len({len(names(x.sub)) for x in bare}) > 1 or any(has_sign(x.sub, BARS) for x in bare)
+    if has_tables or not is_mixed:
+        return None
+    if scope.hints.any_law or any(x.text not in "pP" for x in bare):
+        return densities.read(p, node, None)
+    p.index = node.stop
+    return masses.at_own_letters(p, [[x.name for x in group] for group in groups])
+
+
+def _defines_a_density(givens: Givens, p: Parser) -> bool:
+    """In a document, p(x | θ) := … says what this one density is, and nothing of p(θ)."""
+    node = node_at(p.tokens, 0) if givens.scope.habits and p.at_name else None
+    if node is None or p.tokens[node.stop].text != ":=" or not densities.is_written_so(p.scope, node):
+        return False
+    outcome, given = densities.items(node.argument)
+    if len(node.argument) == 1 and not node.sub:
+        return False
+    named = densities.subscript_variables(node)
+    parameters = [item[0].name for item in (*outcome, *given)] + [x.name for x in densities.parameters_of(node)]
+    if any(len(item) > 1 or not item[0].is_plain for item in (*outcome, *given)):
+        p.fail("this defines a density at some values only.", p.token)
+    if (
+        named
+        and [densities.variable_of(x.name) for group in named for x in group] != parameters[: len(names(node.sub))]
+    ):
+        p.fail("the letters of this density are not those of its variables.", p.token)
+    name = densities.signature(densities.head_of(node), parameters[: len(outcome)], parameters[len(outcome) :])
+    separators = (",",) * (len(parameters) - 1)
+    p.scope.definitions[name] = Definition(tuple(parameters), separators, p.tokens[node.stop + 1 :], p.source)
+    return True
+
+
+def _information_or_indicator(p: Parser) -> Term:
+    r"""\mathbb{I} is a mutual information where a semicolon follows."""
+    is_information = p.ahead(p.index + 1).bracket_holds(";") and p.source.startswith(r"\mathbb", p.token.position)
+    return _as_if(p, p.index, p.index + 1, "I") if is_information else _INDICATOR(p)
+
+
+def _law(p: Parser, start: int, opening: int) -> Term | None:
+    """N(x; μ, σ²) and Beta(θ | a, b) are densities."""
+    if p.tokens[opening].text not in ("(", "["):
+        return None
+    point, *parameters = split(node_at(p.tokens, opening).body, (";", *BARS))
+    if len(parameters) != 1 or not point or not parameters[0]:
+        return None
+    x = p.part(point[0].start, point[-1].stop)
+    p.index = start
+    law = p.spliced(opening + 1, parameters[0][0].start, [], Parser.primary)
+    if not isinstance(law.sort, Law):
+        p.fail("a named law is needed here.", p.tokens[start])
+    value = build.operand(x.whole(x.expression))
+    name = str(OPERATORS[law.op].latex).partition(r"\left")[0]
+    head = logic.label(Symbol(":".join([name, ";", *"," * (len(law.args) - 1)])))
+    return logic.defined(densities.of_a_law(law, value), head, value, *law.args)
+
+
+def _lettered_law(p: Parser, name: str, start: int) -> Term | None:
+    is_a_law = name in ("N", r"\mathcal{N}", r"\mathcal{U}", r"\Gamma") and name not in p.scope.definitions
+    return _law(p, start, p.index) if is_a_law and p.bracket_holds(",") else None
+
+
+def _named_law(p: Parser) -> Term:
+    density = _law(p, p.index, p.index + 1)
+    return calls.function(p) if density is None else density
+
+
+PREFIXES.update({command: _named_law for command, op in FUNCTIONS.items() if op in FAMILIES})
+_INDICATOR = PREFIXES[r"\mathbf{1}"]
+PREFIXES[r"\mathbf{1}"] = _information_or_indicator
+SPECIAL_NAMES[:0] = (_respelt, _event, _lettered_law, _density)
+SPECIAL_GIVENS.append(_defines_a_density)
