@@ -7,7 +7,6 @@ from verify.operators.functions import is_general
 from verify.operators.logic import TRUE
 from verify.operators.matrices import is_about_all_vectors
 from verify.runtime.budget import Budget
-from verify.search import hunt
 from verify.search.findings import Depth, Findings
 
 if TYPE_CHECKING:
@@ -23,6 +22,8 @@ def search(
 
     The helper proves facts about a candidate that no evaluation decides, such as that its function is convex.
     """
+    from verify.search import hunt  # the generic points, in this package too, need none of what it imports
+
     is_plain = not any(map(is_general, claim.parts))
     # A given about all vectors makes one optimal, or bounds a matrix. The general search meets it by construction.
     if is_plain and not any(map(is_about_all_vectors, claim.hypotheses)):

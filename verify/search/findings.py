@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
-from verify.kernel.witness import Counterexample
 from verify.language.claims import Prose
 from verify.language.statuses import Coverage
 from verify.language.terms import Term
+
+if TYPE_CHECKING:
+    from verify.kernel.witness import Counterexample
 
 
 class Depth(Enum):
@@ -18,7 +21,7 @@ class Depth(Enum):
 
 @dataclass(frozen=True)
 class Findings:
-    counterexample: Counterexample | None
+    counterexample: "Counterexample | None"
     coverage: Coverage
     reason: Prose | None = None  # why the search falls short of a test
     suspicion: Prose | None = None  # floats show a violation, which could not be confirmed

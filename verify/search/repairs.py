@@ -21,11 +21,11 @@ from verify.runtime.budget import Budget
 from verify.search import Depth, search
 from verify.search.draws import Dice
 from verify.search.optimise import simplicity_order
+from verify.search.relations import SIGNS, other_relations
 from verify.search.rounding import neighbours
 from verify.search.space import Batch, Space
 
 Suggestion = tuple[Prose, Claim]
-_SIGNS = {"eq": "=", "le": "≤", "ge": "≥", "lt": "<", "gt": ">", "preceq": "⪯", "succeq": "⪰", "prec": "≺", "succ": "≻"}
 _WEAKER = {"lt": ("le",), "gt": ("ge",), "prec": ("preceq",), "succ": ("succeq",)}
 _TURNED = {"le": ("ge",), "ge": ("le",), "preceq": ("succeq",), "succeq": ("preceq",), "eq": ("le", "ge")}
 _CONSTANT = Symbol("the constant")
@@ -96,20 +96,15 @@ def _sample(space: Space, sizes: Sizes, budget: Budget) -> tuple[Batch, Array]:
 
 
 def _relations(claim: Claim, changes: Mapping[str, tuple[str, ...]]) -> Iterator[Suggestion]:
-    statement = claim.statement
-    parts = statement.args if statement.op == "and" else (statement,)
-    for old in dict.fromkeys(part.op for part in parts if part.op in changes):
-        for new in changes[old]:
-            if old != "eq" or all(is_scalar(part.args[0].sort) for part in parts if part.op == old):
-                changed = all_of(*(apply(new, *part.args) if part.op == old else part for part in parts))
-                yield Prose(f"holds with {_SIGNS[new]} in place of {_SIGNS[old]}"), claim.showing(changed)
+    for edit, changed in other_relations(claim.statement, changes):
+        yield Prose(f"holds {edit.template}"), claim.showing(changed)
 
 
 def _numerals(term: Term) -> Iterator[tuple[Term, Term]]:
     """Each coefficient or constant that is written out, and the term with a blank in its place."""
     if (value := rational(term)) is not None and term.op != "neg":
         yield from [(term, _CONSTANT)] if value else ()
-    elif term.op in ("add", "neg", "mul", "div", "pow", "exp", "sqrt", "and", *_SIGNS) and not OPERATORS[term.op].scope:
+    elif term.op in ("add", "neg", "mul", "div", "pow", "exp", "sqrt", "and", *SIGNS) and not OPERATORS[term.op].scope:
         for i, arg in enumerate(term.args):
             if not (term.op == "exp" and arg == Number(1)) and not (term.op == "pow" and arg.sort == INTEGER):
                 for numeral, blanked in _numerals(arg):

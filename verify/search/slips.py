@@ -1,4 +1,4 @@
-"""The small edit that mends a false step: what its author most likely meant. Each is a guess that held at some points."""
+"""The small edit that mends a false step. Each is a guess at what its author meant, which held at some points."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
@@ -19,12 +19,13 @@ from verify.operators.arithmetic import INFINITY, ONE, ZERO, product_of, rationa
 from verify.operators.elementary import exp, log
 from verify.operators.matrices import inverse, transpose
 from verify.search.generic import Points
+from verify.search.relations import SIGNS, other_relations
 
-SIGNS = {"eq": "=", "le": "≤", "ge": "≥", "lt": "<", "gt": ">", "preceq": "⪯", "succeq": "⪰", "prec": "≺", "succ": "≻"}
 _OTHER_RELATIONS = {"lt": "eq le gt ge", "gt": "eq ge lt le", "le": "ge", "ge": "le", "eq": "le ge"}
 _OTHER_RELATIONS |= {"preceq": "succeq", "succeq": "preceq", "prec": "preceq succ", "succ": "succeq prec"}
-_ROUTINE = frozenset({"add", "neg", "mul", "matmul"})
+_ROUTINE = frozenset({"add", "neg", "mul", "matmul", "and", "or"})
 _DRESS = ("log", "exp", "abs", "sqrt", "trace", "det")
+_NOTHING = apply("tuple")
 _MOST_PLACES, _MOST_LETTERS, _MOST_CANDIDATES = 90, 8, 900
 _EFFORT = 25_000_000  # entries, for all the candidates of one step
 
@@ -63,12 +64,16 @@ class Place(NamedTuple):
     put: Callable[[Term], Term]  # the statement with another term here
     bound: tuple[Term, ...]  # by the binders around it
     is_index: bool
+    is_under_log: bool
 
 
 Edits = Iterator[Term]
 
 
-def _places(parent: Term, put: Callable[[Term], Term], bound: tuple[Term, ...], is_index: bool) -> Iterator[Place]:
+def _places(
+    parent: Term, put: Callable[[Term], Term], bound: tuple[Term, ...], is_index: bool, is_under_log: bool
+) -> Iterator[Place]:
+    is_under_log = is_under_log or parent.op == "log"
     scope = OPERATORS[parent.op].scope
     for i, term in enumerate(parent.args):
         is_hidden = parent.op == "defined" and (i < 2 or isinstance(term, Number) or parent.args[2:].count(term) > 1)
@@ -84,9 +89,9 @@ def _places(parent: Term, put: Callable[[Term], Term], bound: tuple[Term, ...], 
         inside = (*bound, *(parent.args[0].args or parent.args[:1])) if i in scope else bound
         is_limit = parent.op in ("sum", "product", "integral") and i in (1, 2)
         indexes = is_index or is_limit or (parent.op in ("call", "entry") and i > 0 and term.sort == INTEGER)
-        yield Place(term, parent, put_here, inside, indexes)
+        yield Place(term, parent, put_here, inside, indexes, is_under_log)
         if term.args and term.op not in ("draw", "identity", "zeros", "ones") and not _is_numeral(term):
-            yield from _places(term, put_here, inside, indexes)
+            yield from _places(term, put_here, inside, indexes, is_under_log)
 
 
 def _is_numeral(term: Term) -> bool:
@@ -113,6 +118,8 @@ def _numeral(value: Fraction) -> Term:
 def _times(factor: Term, term: Term) -> Term:
     if term.op == "neg":
         return -_times(factor, term.args[0])
+    if _is_numeral(factor) and _is_numeral(term):
+        return _numeral((rational(factor) or Fraction(0)) * (rational(term) or 0))
     return factor if term == ONE else apply("mul", factor, *(term.args if term.op == "mul" else (term,)))
 
 
@@ -145,7 +152,7 @@ class _Editor:
 
     def __init__(self, claim: Claim, points: Points) -> None:
         self.statement, self.points = claim.statement, points
-        self.places = list(islice(_places(claim.statement, lambda whole: whole, (), False), _MOST_PLACES))
+        self.places = list(islice(_places(claim.statement, lambda whole: whole, (), False, False), _MOST_PLACES))
         written = [place.term for place in self.places]
         given = [x for hypothesis in claim.hypotheses for x in sorted(hypothesis.free, key=repr)]
         self.letters = [
@@ -177,7 +184,8 @@ class _Editor:
             yield from map(_numeral, (*self._solved(place, _numeral, value), 2 * value, value / 2, value + 1))
             yield from [_numeral(value - 1)] if value > 1 else ()
         elif _is_term(place):
-            yield from (_times(Number(2), term), term / 2)
+            yield _times(Number(2), term)
+            yield term.args[0] / _times(Number(2), term.args[1]) if term.op == "div" else term / 2
             for factor in self._solved(place, lambda c: _times(_numeral(c), term), Fraction(1)):
                 if factor > 0:
                     yield term / factor.denominator if factor.numerator == 1 else _times(_numeral(factor), term)
@@ -261,7 +269,7 @@ class _Editor:
             yield from (term.args[0], 1 / term.args[1])
         if _is_term(place):
             for x in islice((x for x in self._in_scope(place) if is_scalar(x.sort)), _MOST_LETTERS):
-                yield from (_times(x, term), term / x)
+                yield from (_times(x, term), term / x) if x != term else ()
             squares = (p.term for p in self.places if p.term.op == "pow" and p.term.args[0] in self._in_scope(place))
             yield from (new for x in dict.fromkeys(squares) for new in (_times(x, term), term / x))
 
@@ -292,7 +300,8 @@ class _Editor:
         if term.op in _DRESS or term.op == "log_base" or (is_mean(term) and OMEGA in self.statement.free):
             yield term.args[-1] if is_mean(term) else term.args[0]
         elif is_scalar(term.sort) and term.free and not place.is_index and term.op != "neg":
-            yield from (log(term), exp(term))
+            yield from [log(term)] if place.parent.op not in ("log", "exp") else ()
+            yield from [exp(term)] if not place.is_under_log else ()
             yield from [mean(term)] if OMEGA in term.free and OMEGA not in place.bound else ()
         if is_mean(term) and term.args[2].op == "mul" and len(term.args[2].args) == 2:
             yield product_of([mean(factor, term.args[0]) for factor in term.args[2].args])
@@ -311,7 +320,7 @@ class _Editor:
             yield term.args[0] if term.op == "transpose" else transpose(term)
         if term.op == "add" and len(term.args) == 2 and term.args[1].op == "neg":
             yield term.args[1].args[0] - term.args[0]
-        if term.op in ("add", "mul", "div", "draw", "defined") or _is_numeral(term):
+        if term.op in ("add", "mul", "div", "draw", "defined") or _is_numeral(term) or _NOTHING in term.args:
             return
         scope = OPERATORS[term.op].scope if term.args else ()
         for i, j in combinations(range(bool(scope), len(term.args)), 2):
@@ -352,11 +361,10 @@ class _Editor:
                         ):
                             yield Slip(statement, _edit(place, new), kind)
 
-    def relations(self) -> Iterator[Slip]:
-        old = self.statement.op
-        for new in _OTHER_RELATIONS.get(old, "").split():
-            for statement in _if_sorted(lambda new=new: apply(new, *self.statement.args)):
-                yield Slip(statement, Prose(f"with {SIGNS[new]} in place of {SIGNS[old]}"), Kind.RELATION)
+
+def _relations(statement: Term) -> Iterator[Slip]:
+    changes = {old: tuple(new.split()) for old, new in _OTHER_RELATIONS.items()}
+    return (Slip(changed, edit, Kind.RELATION) for edit, changed in other_relations(statement, changes))
 
 
 def _is_member(term: Term) -> bool:
@@ -409,20 +417,23 @@ def slips(claim: Claim, points: Points, kinds: Collection[Kind] = tuple(Kind)) -
     Those that hold only within narrower ranges come after the others. The work is bounded.
     """
     editor, seen = _Editor(claim, points), {claim.statement}
+    fewest = 0.9 * points.test(claim.statement).count
     last = points.effort + _EFFORT
     doubtful = []
 
     def affordable() -> Iterator[Slip]:
+        yield from islice(_relations(claim.statement), claim.statement.op in ("lt", "gt"))  # > where = holds
         for slip in islice(editor.candidates(kinds), _MOST_CANDIDATES):
             if points.effort > last:
                 break
             yield slip
-        yield from editor.relations() if Kind.RELATION in kinds else ()
+        yield from _relations(claim.statement) if Kind.RELATION in kinds else ()
 
     for slip in affordable():
         if slip.statement not in seen and points.may_hold(slip.statement) and not _says_nothing(slip.statement):
             showing = points.test(slip.statement)
-            if showing.holds:
+            # An edit can make an inequality true by leaving it undefined wherever it failed.
+            if showing.holds and (slip.statement.op == "eq" or showing.count >= fewest):
                 yield slip
             elif showing.differs and slip.kind is not Kind.RELATION:
                 doubtful.append(slip)

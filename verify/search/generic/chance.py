@@ -1,7 +1,7 @@
 """A finite probability space: a grid with one factor for each random variable, and Gauss rules for named laws."""
 
 from functools import cache, cached_property, reduce
-from itertools import combinations, islice, product
+from itertools import combinations, islice, pairwise, product
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,8 @@ from verify.operators import conditions
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, Tails, density, support
 from verify.operators.logic import all_of
-from verify.search.generic.plan import lowered, member_name, value_sort
+from verify.search.generic.facts import lowered, value_sort
+from verify.search.generic.plan import member_name
 from verify.search.generic.unknowns import NO_SLOT, generic_value
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _from_jacobi(diagonal: Array, beside: Array) -> tuple[Array, Array]:
     order = diagonal.shape[-1]
     matrix = diagonal[..., None] * np.eye(order)
     matrix[..., np.arange(1, order), np.arange(order - 1)] = beside[..., : order - 1]
-    usable = np.isfinite(matrix).all((-2, -1))[..., None]
+    usable = np.isfinite(matrix.sum((-2, -1))[..., None])
     nodes, vectors = np.linalg.eigh(np.where(usable[..., None], matrix, 0.0))
     return np.where(usable, nodes, np.nan), vectors[..., 0, :] ** 2
 
@@ -95,9 +96,9 @@ def gauss_rule(scope: "Scope", law: Term, order: int) -> tuple[Array, Array]:
         x, masses = atoms(scope, law, 300 if law.op == "geometric" else 120)
     else:
         low, high = (scope.value(lowered(end))[..., :1, :, :, :] for end in support(law))
-        centre = scope.value(law.args[0])[..., :1, :, :, :] if law.op == "laplace" else None
+        cuts = [scope.value(law.args[0])[..., :1, :, :, :]] if law.op == "laplace" else []
         t = scope.along(NODES if law.op in ("uniform", "beta_law") else np.linspace(-4.2, 2.3, 260))
-        halves = [stretch(t, low, high)] if centre is None else [stretch(t, centre, high), stretch(t, low, centre)]
+        halves = [stretch(t, start, end) for start, end in pairwise([low, *cuts, high])]
         x, slopes = (np.concatenate(parts) for parts in zip(*halves, strict=True))
         masses = _masses(scope, law, x) * slopes * (t[1] - t[0])
     masses = np.nan_to_num(masses, posinf=0.0)
@@ -122,6 +123,8 @@ class Space:
     def __init__(self, scope: "Scope") -> None:
         self._scope, self._plan = scope, scope.plan
         self._members = [(f, place) for f, places in scope.roles.members.items() for place in places]
+        if len(self._members) > _MOST_CELLS.bit_length():
+            raise Unevaluable("it has too many random variables")
         self._orders = self._fitted()
         self._sizes = [self._size(f, self._orders[f]) for f, _ in self._members]
         self.cells = prod(self._sizes)
@@ -146,8 +149,8 @@ class Space:
 
     def is_discrete(self, f: Term) -> bool:
         """Whether its values are those of the claim, so that they coincide where they should."""
-        if self.law_of(f) is not None:
-            return not self.is_approximate(f) and isinstance(self.law_of(f).sort, Law)  # type: ignore[union-attr]
+        if (law := self.law_of(f)) is not None:
+            return not self.is_approximate(f) and isinstance(law.sort, Law)
         return value_sort(f) in (PROPOSITION, INTEGER) or self._plan.alike.get(f, f) in self._plan.choices
 
     def _size(self, f: Symbol, order: int) -> int:
@@ -251,7 +254,7 @@ class Space:
         number = np.full((1,) * 4, -1)
         for k, (g, own) in enumerate(self._members):
             if g == f:
-                number = np.where(reduce(np.logical_and, map(np.equal, place, own), np.True_), k, number)
+                number = np.where(sum(map(np.not_equal, place, own)) == 0, k, number)
         if (number < 0).all():
             raise Unevaluable(f"{f} is not among the random variables")
         return number, self._grid[number, cell]

@@ -3,90 +3,38 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from verify.language.claims import Claim
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, OUTCOME, REAL, SIGMA_ALGEBRA, Function, Kind, Matrix, Sort, Table
+from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Kind, Matrix, Table
 from verify.language.terms import Number, Symbol, Term, apply, rebuild, substitute, walk
-from verify.operators import conditions, expand, unfold
+from verify.operators import conditions
 from verify.operators.any_law import OMEGA, is_mean, mean, variance_of
-from verify.operators.arithmetic import ONE, ZERO, rational, sqrt
+from verify.operators.arithmetic import ONE, ZERO, sqrt
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, bare
-from verify.operators.logic import TRUE, all_of, conjuncts, eq, forall, implies, le, lt
+from verify.operators.logic import TRUE, all_of, eq, forall, le, lt
 from verify.operators.matrices import transpose
 from verify.operators.sigma_algebras import join
+from verify.search.generic.facts import (
+    LAWS,
+    SHAPES,
+    STRICTNESS,
+    Fact,
+    facts_in,
+    head,
+    indices,
+    is_random,
+    lowered,
+    value_sort,
+)
 
-_SHAPES = {"convex", "concave", "strongly_convex", "increasing", "decreasing", "lipschitz"}
-_STRICTNESS = {"off_its_chords", "one_to_one"}  # a generic function of a shape has it strictly
-_LAWS = {"has_law", "has_density", "same_law", "independent_family", "is_coarser"}
-_WHOLE = {"almost_surely", "volume_integral", "differential_entropy", "fisher_information"}
-_KEPT = frozenset(_SHAPES | _STRICTNESS | _LAWS | _WHOLE | {"has_gradient"})
 _LAST_STEP = 9  # of a recursion that no hypothesis ends
 
 
-@lru_cache(maxsize=1 << 14)
-def lowered(term: Term) -> Term:
-    """The term in the primitives, and in the operators that are better met or evaluated whole."""
-    return expand(term, _KEPT)
-
-
-def is_random(symbol: Term) -> bool:
-    """True for a random variable, an event, a σ-algebra or a family of these."""
-    sort = symbol.sort
-    return value_sort(symbol) == SIGMA_ALGEBRA or (isinstance(sort, Function) and OUTCOME in sort.arguments)
-
-
-def value_sort(symbol: Term) -> Sort:
-    return symbol.sort.value if isinstance(symbol.sort, Function) else symbol.sort
-
-
-def head(term: Term) -> Symbol | None:
-    """The symbol that a term is, or that it calls."""
-    first = term.args[0] if term.op == "call" else term
-    return first if isinstance(first, Symbol) else None
-
-
-def indices(term: Term) -> tuple[Term, ...]:
-    sort = term.args[0].sort if term.op == "call" else None
-    pairs = zip(term.args[1:], sort.arguments, strict=True) if isinstance(sort, Function) else ()
-    return tuple(x for x, kind in pairs if kind == INTEGER)
-
-
-class Fact(NamedTuple):
-    """For all values of the bound symbols that meet the guard, the core holds."""
-
-    source: Term
-    bound: tuple[Term, ...]
-    guard: Term
-    core: Term
-
-    def saying(self, core: Term) -> Term:
-        core = core if self.guard == TRUE else implies(self.guard, core)
-        for x in reversed(self.bound):
-            core = forall(x, core)
-        return core
-
-
-def _facts(source: Term, bound: tuple[Term, ...], guard: Term, core: Term) -> Iterator[Fact]:
-    match core.op, core.args:
-        case "and" | "true", parts:
-            for part in parts:
-                yield from _facts(source, bound, guard, part)
-        case "forall" | "almost_surely", (x, body):
-            yield from _facts(source, (*bound, x), guard, body)
-        case "implies", (premise, body) if bound:
-            yield from _facts(source, bound, all_of(guard, premise), body)
-        case "gt" | "ge" | "succ" | "succeq" | "member" | "defined" | "markov_chain", _:
-            yield from _facts(source, bound, guard, next(t for t in (unfold(core), core) if t is not None))
-        case _:
-            yield Fact(source, bound, guard, core)
-
-
 class Rule(NamedTuple):
-    """Where the guard holds, the symbol's value at the formal arguments is the body. Elsewhere it is that of `below`."""
+    """Where the guard holds, the value at the formal arguments is the body. Elsewhere it is `below`."""
 
     formals: tuple[Term, ...]
     guard: Term
@@ -126,6 +74,7 @@ class Plan:
     unmet: list[Term] = field(default_factory=list)
     needs: dict[Term, set[Symbol]] = field(default_factory=lambda: defaultdict(set))
     slopes: dict[Term, Term] = field(default_factory=dict)  # the function of which each is the gradient
+    has_optimum: bool = False  # a point that is to be the best is only stationary, and better than a few others
 
     def reach(self, *terms: Term) -> set[Symbol]:
         """The symbols on which the values of these terms depend."""
@@ -155,13 +104,14 @@ class Plan:
         if f is None or f in bound:
             return False
         formals: list[Term] = []
+        sorts = f.sort.arguments if isinstance(f.sort, Function) else ()
         guards, shifts = [guard], {}
         for x in atom.args[1:]:
             moving, formal = x.free.intersection(bound), Symbol(f"#{len(formals)}", INTEGER)
             if x in bound and x not in formals and x not in shifts:
                 formals.append(x)
                 continue
-            if x.sort != INTEGER or formal.sort != f.sort.arguments[len(formals)]:  # type: ignore[union-attr]
+            if x.sort != INTEGER or sorts[len(formals)] != INTEGER:
                 return False
             formals.append(formal)
             if x.op == "add" and moving == {x.args[0]} and len(x.args) == 2 and not x.args[1].free:
@@ -317,6 +267,7 @@ class Plan:
                 if substitute(rival, {z: point}) == best:
                     slope = apply("derivative" if z.sort == REAL else "gradient", z, rival, point)
                     self._check(fact._replace(bound=fact.bound[:-1]), eq(slope, 0 * point))
+                    self.has_optimum = True
                     return
 
     # Laws
@@ -371,7 +322,7 @@ class Plan:
             case "are_independent", (first, second):
                 self.apart |= _pairs(self._sources(first), self._sources(second))
             case op, _:
-                return op in _STRICTNESS
+                return op in STRICTNESS
         return True
 
 
@@ -397,7 +348,7 @@ def _stages(plan: Plan, facts: list[Fact], fixed: frozenset[Symbol]) -> None:
         return [fact for fact in facts if fact.core.op in ops]
 
     def imply(source: Term, needs: Iterable[Term]) -> None:
-        facts.extend(fact for need in needs for fact in _facts(source, (), TRUE, need))
+        facts.extend(fact for need in needs for fact in facts_in(source, (), TRUE, need))
 
     parameters = {x for fact in of("has_law", "has_density") for x in fact.core.args[1].free - set(fact.bound)}
     for f in filter(is_random, {x for fact in facts for x in fact.core.free}):
@@ -405,15 +356,15 @@ def _stages(plan: Plan, facts: list[Fact], fixed: frozenset[Symbol]) -> None:
     formulas = {head(side) for fact in of("eq") if fact.bound for side in fact.core.args[:1]}
     slopes = of("has_gradient")
     met = {fact for fact in slopes if plan._gradient(fact)}
-    fixed |= {f for f in (head(fact.core.args[0]) for fact in of(*_SHAPES)) if f is not None and f not in formulas}
+    fixed |= {f for f in (head(fact.core.args[0]) for fact in of(*SHAPES)) if f is not None and f not in formulas}
     equations = [fact for fact in of("eq") if not plan._equation(fact, fixed)]
-    for fact in of(*_SHAPES):
+    for fact in of(*SHAPES):
         imply(fact.source, plan._shape(fact))
-    for fact in of(*_LAWS, *_STRICTNESS, "are_independent"):
+    for fact in of(*LAWS, *STRICTNESS, "are_independent"):
         if plan._structure(fact):
             met.add(fact)
             if fact.core.op == "has_law":
-                facts += _facts(fact.source, fact.bound, fact.guard, all_of(*conditions(fact.core.args[1])))
+                facts += facts_in(fact.source, fact.bound, fact.guard, all_of(*conditions(fact.core.args[1])))
     for fact in of("or"):
         plan._choice(fact)
     for fact in of("le", "lt", "preceq", "prec"):
@@ -423,14 +374,14 @@ def _stages(plan: Plan, facts: list[Fact], fixed: frozenset[Symbol]) -> None:
         plan._moment(fact)
     plan.factorings = [fact.core.args for fact in of("independent")]
     for fact in facts:
-        if fact not in met and fact.core.op not in _SHAPES:
+        if fact not in met and fact.core.op not in SHAPES:
             plan._check(fact)
 
 
 def plan_for(claim: Claim) -> Plan:
     plan = Plan()
     closed = (forall(OMEGA, h) if OMEGA in h.free else h for h in claim.hypotheses)
-    facts = [fact for h, whole in zip(claim.hypotheses, closed, strict=True) for fact in _facts(h, (), TRUE, whole)]
+    facts = [fact for h, whole in zip(claim.hypotheses, closed, strict=True) for fact in facts_in(h, (), TRUE, whole)]
     try:
         _stages(plan, facts, claim.dimensions)
     except SortError:  # a construction does not fit these sorts, so every hypothesis is left to the search
@@ -438,18 +389,3 @@ def plan_for(claim: Claim) -> Plan:
         for fact in facts:
             plan._check(fact)
     return plan
-
-
-def literal_bounds(claim: Claim, size: Symbol) -> tuple[int, int | None]:
-    """The least and the greatest value that the hypotheses allow outright."""
-    lows, highs = [1], []
-    for _, _, _, core in (
-        fact for h in claim.hypotheses for part in conjuncts(h) for fact in _facts(h, (), TRUE, part)
-    ):
-        if core.op in ("eq", "le", "lt") and size in core.args:
-            value = rational(core.args[core.args[0] == size])
-            if value is not None and (core.op == "eq" or core.args[1] == size):
-                lows.append(int(value) + (core.op == "lt"))
-            if value is not None and (core.op == "eq" or core.args[0] == size):
-                highs.append(int(value) - (core.op == "lt"))
-    return max(lows), min(highs, default=None)

@@ -7,7 +7,8 @@ from itertools import product
 from verify.language.sorts import ALPHABET, INTEGER, OUTCOME, REAL, Function, Letter, RandomVariable, Table
 from verify.language.terms import Number, Symbol, Term, has, walk
 from verify.operators.arithmetic import INFINITY
-from verify.search.generic.plan import Plan, head, indices, is_random
+from verify.search.generic.facts import head, indices, is_random
+from verify.search.generic.plan import Plan
 
 LATTICE = (Number(0), Number(1), Number(2))
 _MOST_MEMBERS = 9

@@ -12,7 +12,8 @@ from verify.backends.evaluation import Array, Sizes, axes_of, shape_of
 from verify.language.sorts import INTEGER, OUTCOME, PROPOSITION, Kind, Letter, Matrix, Sort, Table
 from verify.language.terms import Symbol, Term
 from verify.operators.randomness import joint_law, variable_sort
-from verify.search.generic.plan import Shape, value_sort
+from verify.search.generic.facts import value_sort
+from verify.search.generic.plan import Shape
 
 if TYPE_CHECKING:
     from verify.search.generic.scope import Scope
@@ -117,10 +118,8 @@ def _of_a_shape(scope: "Scope", f: Term, shape: Shape, point: Array, slot: Array
     directions = parameters[..., 3:, :] / np.sqrt((parameters[..., 3:, :] ** 2).sum(-2, keepdims=True))
     directions = np.abs(directions) * shape.trend * (shape.bend or 1) if shape.trend else directions
     u = _times(point, directions) + offsets
-    if shape.bend:
-        ridges = _softplus(4 * u) / 4
-    else:
-        ridges = (u + 0.9 * np.sin(u)) / 1.9 if shape.trend else np.sin(u)
+    wavy = (u + 0.9 * np.sin(u)) / 1.9 if shape.trend else np.sin(u)
+    ridges = _softplus(4 * u) / 4 if shape.bend else wavy
     value = (ridges * shares).sum(-1, keepdims=True) / shares.sum(-1, keepdims=True)
     modulus, squares = scope.value(shape.modulus), (point**2).sum(-1, keepdims=True)
     limits = [] if shape.steepest is None else [scope.value(shape.steepest)]
@@ -212,7 +211,7 @@ def _factored(masses: Array, first: Term, second: Term, given: Term) -> Array:
 
 
 def generic_value(scope: "Scope", f: Symbol, slot: Array = NO_SLOT, point: Array | None = None) -> Array:
-    """The value of a symbol that no rule gives. The slot stands for its discrete arguments, and the point for the rest."""
+    """The value of a symbol that has no rule. The slot stands for discrete arguments, the point for the rest."""
     batch, plan, sort = scope.batch, scope.plan, value_sort(f)
     if isinstance(sort, Table):
         return _table(scope, f, sort, slot)
