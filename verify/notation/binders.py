@@ -1,14 +1,15 @@
 """Whatever binds a variable: sums, products, extrema, quantifiers and unions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-from verify.language.sorts import INTEGER, OUTCOME, REAL, Letter, Matrix, RandomVariable, Sort, Table
+from verify.language.sorts import INTEGER, OUTCOME, REAL, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
 from verify.language.sorts import Kind as TableKind
 from verify.language.terms import Number, Symbol, Term, apply, fresh, has, substitute, walk
 from verify.notation import build, families, letters
 from verify.notation.calls import function
 from verify.notation.cursor import nesting_change
+from verify.notation.habits import Doubt
 from verify.notation.index_ranges import (
     closed_span,
     indexed_span,
@@ -17,10 +18,12 @@ from verify.notation.index_ranges import (
     span_of_sum,
     within_span,
 )
+from verify.notation.open_ranges import over_open_range
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, RELATIONS, Parser, prefix
 from verify.notation.scope import Span
 from verify.notation.spaces import Constraint, space
 from verify.notation.spans import bounds, span_in
+from verify.notation.spellings import ACCENTS
 from verify.notation.tokens import Kind, Token
 from verify.operators import arithmetic, information, logic, tables
 from verify.operators.arithmetic import INFINITY
@@ -39,15 +42,26 @@ def body_of(p: Parser, *variables: Symbol) -> Term:
     """The next product, and any later terms of the sum that mention a bound variable: sup_t at - t² takes both."""
     stems = {variable.name.partition("_")[0].rstrip("'") for variable in variables}
     term_start = last = p.index
+    is_closed = p.at("(", "[", r"\{", "{")
     for i, depth, text in _to_end_of_side(p):
         if term_start > p.index and _rebinds(p, i, stems):
+            is_closed = True
             break
         if depth == 0 and text in ("+", "-") and i > p.index:
             term_start = i + 1
-        elif text in stems:
+        elif text in stems and not (p.scope.habits and _is_another_name(p, i, variables)):
             last = term_start
+    if p.scope.habits and term_start > last and variables[0].sort == INTEGER and not is_closed:
+        last = term_start if p.guess(Doubt.BINDER, "later terms may stand under this.") else last
     with p.scope.binding(*variables):
         return build.operand(p.expression(last))
+
+
+def _is_another_name(p: Parser, i: int, variables: Sequence[Symbol]) -> bool:
+    """x₀ and x̄ are not the x that is bound."""
+    is_accented = p.tokens[i - 1].text in ACCENTS or (p.tokens[i - 1].text == "{" and p.tokens[i - 2].text in ACCENTS)
+    is_member = p.tokens[i + 1].text == "_" and all(is_scalar(x.sort) and "_" not in x.name for x in variables)
+    return is_accented or (is_member and p.tokens[i].text not in p.scope.census.integers)
 
 
 def _parted(body: Term, variables: list[Symbol]) -> tuple[Term, list[Term]]:
@@ -69,6 +83,8 @@ def _rebinds(p: Parser, i: int, stems: set[str]) -> bool:
     if ahead.take("^"):
         ahead.raw_script()
     script = ahead.raw_script() if ahead.take("_") else []
+    if text in (r"\sum", r"\prod") and not any(map(str.isalpha, script)):
+        return True
     if text not in BIG_OPERATORS:
         script = script[: script.index(r"\sim")] if r"\sim" in script else []
     return not stems.isdisjoint(script)
@@ -199,14 +215,16 @@ def _series(p: Parser) -> Term:
     sign = p.advance()
     op = "sum" if sign.text == r"\sum" else "product"
     script, high = limits(p)
+    for symbol in sorted(high.free, key=repr) if high is not None and high.sort != INTEGER else ():
+        p.infer(symbol, INTEGER)
+    if p.scope.habits and not _is_stated(p, script, high):
+        return _over_open_range(p, op, script, high)
     if script is None:
         p.fail(rf"say what this runs over, as in {sign.text}_x or {sign.text}_{{k=1}}^n.", sign)
     if high is not None:
         names = script.names()
         script.expect("=")
         low = script.whole(script.expression)
-        for symbol in sorted(high.free, key=repr) if high.sort != INTEGER else ():
-            p.infer(symbol, INTEGER)
         indices = [Symbol(name, INTEGER) for name in names]
         with lengths_inferred(names, high if low == arithmetic.ONE else None):
             body = body_of(p, *indices)
@@ -237,6 +255,37 @@ def _series(p: Parser) -> Term:
         return [*sorts, INTEGER] if RELATIONS.keys().isdisjoint(texts) else [INTEGER, *sorts]
 
     return _ranging(p, script, options, finish)
+
+
+def _is_stated(p: Parser, script: Parser | None, high: Term | None) -> bool:
+    """Whether this has both its limits, or is over a declared alphabet or set of indices."""
+    texts = [token.text for token in script.tokens] if script else []
+    if high is not None:
+        return "=" in texts and r"\substack" not in texts and {",", ":"}.isdisjoint(texts[texts.index("=") :])
+    is_index = bool(texts) and (indexed_span(p, texts[0]) is not None or texts[0] in "ijk")
+    return bool(texts and p.scope.alphabets and not is_index) or not p.scope.index_sets.keys().isdisjoint(texts)
+
+
+def _over_open_range(p: Parser, op: str, script: Parser | None, high: Term | None) -> Term:
+    beside: list[Term] = []
+
+    def body(*variables: Symbol) -> Term:
+        whole = body_of(p, *variables)
+        under, beside[:] = (whole, []) if op == "sum" else _parted(whole, list(variables))
+        return under
+
+    return build.product_of([over_open_range(p, op, script, high, body), *beside])
+
+
+def _is_over_a_finite_range(p: Parser, script: Parser) -> bool:
+    """Of an extremum: over a set that is only named, over an index, or over a letter that a sum runs over too."""
+    texts, census = [token.text for token in script.tokens], p.scope.census
+    if p.scope.alphabets or not p.scope.index_sets.keys().isdisjoint(texts):
+        return False
+    if texts[1:2] == [r"\in"]:
+        return script.peek(2).kind is Kind.NAME and texts[2] not in (r"\Delta", r"\Theta", "R")
+    is_index = any(letter == texts[0] for letter, _ in census.places) and texts[0] in "ijkl"
+    return (is_index and texts[1] in ("", ",", r"\ne", ":")) or (texts[0] in census.summed and texts[1] in ("", "'"))
 
 
 def _over_range(
@@ -279,6 +328,7 @@ def _extremum(p: Parser) -> Term:
         if p.at(r"\inf") and p.peek().text in ("", ")", "]", ","):
             return p.advance() and INFINITY
         p.fail(rf"say what this runs over, as in {p.token.text}_{{t > 0}}.")
+    is_optimiser = "arg" in p.source[max(p.token.position - 6, 0) : p.token.position + 24].partition("_")[0]
     op = "sup" if p.advance().text in (r"\sup", r"\max") else "inf"
     p.advance()
 
@@ -293,6 +343,8 @@ def _extremum(p: Parser) -> Term:
         return build.product_of([body, *beside])
 
     script = p.script_parser()
+    if p.scope.habits and not is_optimiser and _is_over_a_finite_range(p, script):
+        return _over_open_range(p, op, script, None)
     if (variable := _whose_law_ranges(p, script)) is not None:
         return _over_laws(p, op, script, variable)
     return _ranging(
@@ -360,7 +412,7 @@ def _any_sort(p: Parser, name: str) -> list[Sort]:
         return [known]
     if name == r"\omega" and p.scope.hints.any_law:
         return [OUTCOME]
-    if indexed_span(p, name) is not None:
+    if indexed_span(p, name) is not None or name in p.scope.census.integers:
         return [INTEGER]
     ahead = [token.text for token in p.tokens[p.index :]]
     subscripted = any(ahead[i + 1 + (ahead[i + 1] == "{")] == name for i, text in enumerate(ahead) if text == "_")

@@ -9,6 +9,7 @@ from verify.language.errors import InputError
 from verify.notation.letters import INDICES
 from verify.notation.lexemes import CLOSERS as CLOSERS
 from verify.notation.lexemes import OPENERS as OPENERS
+from verify.notation.lexemes import end_of_group
 from verify.notation.lexemes import nesting_change as nesting_change
 from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
 from verify.notation.tokens import Kind, Style, Token
@@ -83,6 +84,12 @@ class Cursor:
             if depth == 0:
                 yield i, self.tokens[i]
             depth += change
+
+    def end_of_group(self, start: int) -> int:
+        return end_of_group(self.tokens, start)
+
+    def depth_at(self, index: int) -> int:
+        return sum(map(nesting_change, self.tokens[:index]))
 
     def bracket_holds(self, *texts: str) -> bool:
         """Whether a bracket opens here, with one of these signs directly inside."""

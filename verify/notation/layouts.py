@@ -57,6 +57,10 @@ class Census:
     letters: set[str] = field(default_factory=set)  # all that occur
     ranges: list[tuple[str, list[Token], list[Token]]] = field(default_factory=list)  # each letter's two ends
     places: set[tuple[str, Place]] = field(default_factory=set)  # where each bound letter is an index
+    summed: set[str] = field(default_factory=set)  # the letters under Σ
+    sets: dict[str, str] = field(default_factory=dict)  # the 𝒳 of each x ∈ 𝒳 under a binder
+    index_sets: dict[str, str] = field(default_factory=dict)  # the i of each i ∈ S there, by the set's letter
+    counts: set[str] = field(default_factory=set)  # the stems of the upper limits, as n is of nᵢ
     from_zero: bool = False  # whether some index may be 0
 
     def linked(self, place: Place) -> frozenset[Place]:
@@ -198,6 +202,8 @@ def _note_binders(census: Census, row: Row) -> None:
             named = {x.text for x in names(split(script, ("=", r"\in", r"\to", ":"))[0])}
             is_bare = not named and node.text in (r"\sum", r"\prod")
             census.bound |= set("ijk") if is_bare else named
+            census.summed |= named if node.text == r"\sum" else set()
+            census.counts |= {x.text for x in node.sup if x.name}
             _note_range(census, node, script)
         elif node.text == r"\nabla":
             census.continuous |= {x.text for x in names(node.sub)}
@@ -217,6 +223,12 @@ def _note_range(census: Census, binder: Node, script: Row) -> None:
     one = [binder.token._replace(kind=Kind.NUMBER, text="1")]
     texts = [node.text for node in script]
     subjects, *rest = split(script, ("=", r"\in"))
+    if r"\in" in texts and rest[0] and (within := rest[0][0]).name:
+        for x in (x for x in subjects if x.name):
+            if x.name in COUNTERS - {"s"}:
+                census.index_sets.setdefault(within.text, x.name)
+            elif within.is_plain and census.bound.isdisjoint(letters.script_letters(within.name)):
+                census.sets.setdefault(x.text, within.name)
     if "=" in texts and binder.sup and len(rest) == 1:
         ends = tokens(rest[0]), tokens(binder.sup)
     elif r"\in" in texts and texts[-2:] == [r"\in", "["] and len(split(script[-1].body, [","])) == 1:

@@ -102,7 +102,7 @@ def member_of(scope: Scope, pattern: str, indices: list[Term], written: str) -> 
     name = next((x for x, own in scope.census.wholes.items() if own == pattern and not is_loose), pattern)
     sorts = [REAL if is_loose and index.sort == INTEGER else index.sort for index in indices]
     whole = letters.without_subscript(written)
-    values: Sort = unknowns.values_of(scope, written)
+    values: Sort = INTEGER if letters.stem_of(written) in scope.census.counts else scope.hints.shapes.of(written)
     if _is_random(scope, whole) or (_is_random(scope, letters.stem_of(written)) and SLOT in name):
         sorts, indices, values = [*sorts, OUTCOME], [*indices, OMEGA], scope.hints.values.get(whole, values)
     family = Symbol(name, Function(tuple(sorts), values))

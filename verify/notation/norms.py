@@ -9,6 +9,7 @@ from verify.notation import build
 from verify.notation.calls import is_order
 from verify.notation.index_sets import last_index
 from verify.notation.parser import Parser, prefix
+from verify.notation.sets import cardinality
 from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import arithmetic, matrices, randomness, tables
 from verify.operators.any_law import OMEGA, moment_norm
@@ -43,6 +44,8 @@ def _bars(p: Parser) -> Term:
 
 
 def _magnitude(p: Parser, term: Term) -> Term:
+    if (size := cardinality(p, term)) is not None:
+        return size
     if term.sort == INDEX_SET:
         return index_count(term, last_index(p, term))
     if term.sort == ALPHABET:

@@ -1,6 +1,6 @@
 """An index with no range of its own has that of the same letter, or of the same family, elsewhere in the step."""
 
-from verify.language.sorts import INTEGER
+from verify.language.sorts import INTEGER, Matrix
 from verify.language.terms import Symbol
 from verify.notation import families
 from verify.notation.layouts import Place
@@ -8,6 +8,7 @@ from verify.notation.lexemes import Kind
 from verify.notation.parser import Parser
 from verify.notation.scope import Span
 from verify.operators.arithmetic import ONE
+from verify.operators.matrices import size_term
 
 _LENGTHS = {"j": "mJnN", "k": "KmnN", "t": "TnN", "n": "NM", "m": "MN", "l": "Lm", r"\ell": "Lm"}
 _SPARE_LENGTHS = ("n", "m", "N", "M", "J", "L", *(f"n_{{{k}}}" for k in range(1, 100)))
@@ -22,6 +23,11 @@ def shared_span(p: Parser, place: Place) -> Span:
         if letter in linked and named & census.bound - {"n"} <= scope.bound.keys() - {letter}:
             low, high = (families.read_end(Parser([*end, p.tokens[-1]], p.source, scope)) for end in ends)
             return Span(low, high)
+    for whole, pattern in census.wholes.items():
+        shape = scope.sort_of(whole)
+        for position, size in enumerate((shape.rows, shape.columns) if isinstance(shape, Matrix) else ()):
+            if (pattern, position) in linked:
+                return Span(ONE, size_term(size))
     if linked not in scope.customary_lengths:
         taken = {*census.bound, *scope.customary_lengths.values()}
         own = [x for letter in sorted(map(str, linked)) for x in _LENGTHS.get(letter, "nNm")]

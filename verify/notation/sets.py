@@ -1,0 +1,90 @@
+"""Sets that a document names and does not define. A set is known by its name, which is read as a number would be.
+
+Membership is any relation. A sum over the values in a set is one over its first, second, … member.
+"""
+
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Function, Matrix, Sort, is_scalar
+from verify.language.terms import Symbol, Term, fresh, substitute
+from verify.notation import build, letters
+from verify.notation.parser import Parser
+from verify.notation.relations import SPECIAL_RELATIONS
+from verify.notation.scope import Scope
+from verify.notation.shared_ranges import shared_span
+from verify.operators import calculus, logic
+from verify.operators.functions import SLOT, call
+
+
+def is_named_set(term: Term) -> bool:
+    return term.sort == REAL
+
+
+def is_in(scope: Scope, elements: list[Term], within: Term) -> Term:
+    slots = ", ".join([SLOT] * len(elements))
+    name = rf"{slots if len(elements) == 1 else f'({slots})'} \in {SLOT}"
+    sorts = tuple(REAL if is_scalar(x.sort) else x.sort for x in (*elements, within))
+    scope.functions[repr(within if isinstance(within, Symbol) else within.args[0])] = None
+    return call(Symbol(name, Function(sorts, PROPOSITION)), *elements, within)
+
+
+def values_of(scope: Scope, letter: str) -> Term:
+    """The set in which a letter ranges when its sum names none: that of another sum over it, or else 𝒳 for x."""
+    stem, subscript = letters.letter_of(letter), letters.subscript_of(letter)
+    if stated := scope.census.sets.get(stem):
+        return Symbol(stated)
+    name = rf"\mathcal{{{stem.upper()}}}" if len(stem) == 1 else rf"\mathcal{{S}}_{{{stem}}}"
+    return Symbol(f"{name}_{{{subscript}}}" if subscript.isdigit() and len(stem) == 1 else name)
+
+
+def size_of(scope: Scope, within: Term) -> Term:
+    if not isinstance(within, Symbol):
+        return call(Symbol(f"|{SLOT}|", Function((REAL,), INTEGER)), within)
+    scope.presume_integer(f"|{within.name}|")
+    return Symbol(f"|{within.name}|", INTEGER)
+
+
+def _member(within: Term, k: Term, sort: Sort, coordinate: str) -> Term:
+    if not isinstance(within, Symbol):
+        return call(Symbol(f"({SLOT})_{{{SLOT}{coordinate}}}", Function((REAL, INTEGER), sort)), within, k)
+    name = f"({within.name})" if "_" in within.name else within.name
+    return call(Symbol(f"{name}_{{{SLOT}{coordinate}}}", Function((INTEGER,), sort)), k)
+
+
+def enumerated(scope: Scope, point: list[Symbol], within: Term, *terms: Term) -> tuple[Symbol, Term, list[Term]]:
+    """An index k, the size of the set, and the terms at its k-th member. A point of several letters is a tuple."""
+    k = fresh("k", INTEGER, within, *terms, *scope.bound.values())
+    coordinates = [f",{i + 1}" if len(point) > 1 else "" for i in range(len(point))]
+    members = {x: _member(within, k, x.sort, own) for x, own in zip(point, coordinates, strict=True)}
+    return k, size_of(scope, within), [substitute(term, members) for term in terms]
+
+
+def over_values(scope: Scope, x: Symbol, body: Term) -> Term:
+    """Σₓ of the body."""
+    k, size, (body,) = enumerated(scope, [x], values_of(scope, x.name), body)
+    return calculus.sum_(k, 1, size, body)
+
+
+def cardinality(p: Parser, within: Term) -> Term | None:
+    """|S|, as the sums over S count it. None if this is no set."""
+    head = within if isinstance(within, Symbol) else within.args[0] if within.op == "call" else None
+    if not p.scope.habits or head is None or not is_named_set(within):
+        return None
+    stem = letters.stem_of(repr(head))
+    index = p.scope.census.index_sets.get(stem)
+    if index is not None:
+        i = fresh(index, INTEGER, within)
+        return calculus.sum_(i, *shared_span(p, index), logic.indicator(is_in(p.scope, [i], within)))
+    is_set = stem.startswith(r"\mathcal") or stem in map(letters.stem_of, p.scope.census.sets.values())
+    return size_of(p.scope, within) if is_set else None
+
+
+def _membership(p: Parser, sign: str, left: Term, right: Term) -> Term | None:
+    if not p.scope.habits or sign not in (r"\in", r"\notin") or not is_named_set(right):
+        return None
+    elements = list(left.args) if left.op == "tuple" else [build.operand(left)]
+    if not right.free or not all(is_scalar(x.sort) or isinstance(x.sort, Matrix) for x in elements):
+        return None
+    inside = is_in(p.scope, elements, right)
+    return inside if sign == r"\in" else logic.not_(inside)
+
+
+SPECIAL_RELATIONS.append(_membership)
