@@ -1,10 +1,11 @@
 """Vectors and matrices that are given entry by entry. These only build terms: they add no operator."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from verify.language.errors import ShapeError
 from verify.language.sorts import INTEGER
 from verify.language.terms import Term, fresh
+from verify.operators.arithmetic import ONE, sum_of
 from verify.operators.calculus import gradient, sum_
 from verify.operators.functions import vector
 from verify.operators.logic import eq, indicator
@@ -25,6 +26,15 @@ def from_columns(column: Callable[[Term], Term], count: Term, *avoiding: Term) -
     """The matrix Σⱼ cⱼ eⱼᵀ."""
     j = fresh("j", INTEGER, count, *avoiding)
     return sum_(j, 1, count, column(j) @ transpose(basis_vector(j, count)))
+
+
+def placed(sizes: Sequence[Term], place: int, total: Term) -> Term:
+    """The matrix that puts a vector of one of these sizes among zeros, behind those of the sizes before it."""
+    if len(sizes) == 1:
+        return ONE
+    if sizes[place] == ONE:
+        return basis_vector(sum_of([*sizes[:place], ONE]), total)
+    return from_columns(lambda j: basis_vector(sum_of([*sizes[:place], j]), total), sizes[place], total, *sizes)
 
 
 def hadamard(a: Term, b: Term) -> Term:

@@ -19,6 +19,10 @@ class Sizes:
     def new(self, name: str | None = None) -> int:
         return 1
 
+    def total(self, parts: Sequence[int]) -> int:
+        """The size of a matrix whose blocks have these."""
+        return parts[0] if len(parts) == 1 else 1
+
     def join(self, size: int, other: int) -> None:
         """Note that two sizes are equal."""
 
@@ -32,7 +36,7 @@ Rule = Callable[["Form", Shapes, Sizes], Outcome]
 class Form:
     rule: Rule | None  # None for a name
     parts: tuple["Form", ...] = ()
-    slot: int = 0  # of a name, its place in an assignment of ranks
+    slot: int = 0  # of a name, its place in an assignment of ranks; of blocks, how many stand in a row
     costs: tuple[int, ...] = (0, 0, 0)  # of being a number, a vector and a matrix here
     sizes: tuple[str | None, ...] = ()  # the author's names for its rows and columns
     custom: Shape = NUMBER  # what such a letter is when it is multiplied with arrays
@@ -196,6 +200,24 @@ def identity(form: Form, shapes: Shapes, sizes: Sizes) -> Outcome:
 
 def column(form: Form, _shapes: Shapes, sizes: Sizes) -> Outcome:
     return (sizes.new(*form.sizes), 0), 0
+
+
+def blocks(form: Form, shapes: Shapes, sizes: Sizes) -> Outcome:
+    """The cells of a matrix, row by row. Those in a row have one height, and those in a column one width."""
+    cost, totals = 0, []
+    rows = [shapes[i : i + form.slot] for i in range(0, len(shapes), form.slot)]
+    for axis, lines in enumerate((rows, zip(*rows, strict=False))):
+        common = [alike(form, [shape and (shape[axis], 0) for shape in line], sizes) for line in lines]
+        totals.append(sizes.total([shape[0] if shape else 0 for shape, _ in common]))
+        cost += sum(clashes for _, clashes in common)
+    return (totals[0], totals[1]), cost
+
+
+def repeated(form: Form, shapes: Shapes, sizes: Sizes) -> Outcome:
+    """A cell that dots repeat downwards, across, or both ways."""
+    cell = shapes[0] or NUMBER
+    rows, columns = (sizes.new(end) if end else size for end, size in zip(form.sizes, cell, strict=True))
+    return (rows, columns), CLASH * any(end and size for end, size in zip(form.sizes, cell, strict=True))
 
 
 def a_column(_form: Form, shapes: Shapes, _sizes: Sizes) -> Outcome:

@@ -19,7 +19,7 @@ from verify.notation.surface import Row, names, nodes, split, surface_of
 # Without one of these, all is numbers.
 _OF_ARRAYS = re.compile(
     r"\\(?:top|intercal|[lL]Vert|Vert|\||langle|nabla|succ|prec|Sigma|odot|b[fmo]|mathbf|pmb|vec|norm)|\|\||'|[‖⟨∇⊤]"
-    r"|\^[{\s]*(?:-|(?:\\\w+[{\s]*)?[TtN]\b)|[tT]r|det|diag|rank|[cC]ov|R\}?\s*\^|\bI\b|I_|[])]_|definite|symmetric|[{,]:[,}]"
+    r"|\^[{\s]*(?:-|(?:\\\w+[{\s]*)?[TtN]\b)|[tT]r|det|diag|rank|[cC]ov|R\}?\s*\^|\bI\b|I_|[])]_|matrix|array|definite|symmetric|[{,]:[,}]"
 )
 _IN_WORDS = re.compile(r"(.+?):\s*(?:symmetric|positive (?:semi)?definite)")
 _KINDS = {"vector": (15, 0, 15), "matrix": (15, 15, 0), "square matrix": (15, 15, 0)}
@@ -200,7 +200,7 @@ class _Inference:
                 sizes.names[unnamed[0 if letter in "nNm" else -1]] = letter
                 yield Guess(Doubt.SORT, letter)
         declared = {size for _, named in self.declarations.values() for size in named if size}
-        sizes.name_afresh(everywhere, {x.name for x in everything} | declared | set(shapes))
+        sizes.name_afresh(ordered, {x.name for x in everything} | declared | set(shapes))
 
     def _hand_over(self, found: Found, sorts: dict[str, Matrix]) -> None:
         kept = (subjects for text, (subjects, _) in self.declarations.items() if text not in found.overruled)

@@ -1,6 +1,6 @@
 """The most general sizes that fit, by unification. They take the author's letters where the text shows them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from verify.language.sorts import Dim, Matrix
 from verify.notation.shapes.calculus import NUMBER, RANKS, Form, Shape, Sizes
@@ -14,6 +14,7 @@ class Unifier(Sizes):
         self.names: dict[int, str] = {}
         self.of_slots: dict[int, Shape] = {}
         self.of_forms: dict[Form, Shape | None] = {}
+        self.partitions: dict[int, Sequence[int]] = {}
         self.clashes = 0  # how often two sizes of different names had to be equal
 
     def new(self, name: str | None = None) -> int:
@@ -30,12 +31,22 @@ class Unifier(Sizes):
             size = self.parents[size]
         return size
 
+    def total(self, parts: Sequence[int]) -> int:
+        if len(parts) == 1 or not any(parts):
+            return parts[0] if len(parts) == 1 else self.new(str(len(parts)))
+        self.partitions[size := self.new()] = parts
+        return size
+
     def join(self, size: int, other: int) -> None:
         size, other = sorted((self.root(size), self.root(other)), key=lambda root: root not in self.names)
         if size != other and other in self.names:
             self.clashes += 1
         elif size and other:
             self.parents[other] = size
+            parts = self.partitions.get(other, ()) if size != other else ()
+            if parts and len(own := self.partitions.setdefault(size, parts)) == len(parts):
+                for pair in zip(own, parts, strict=True):  # blocks that meet are cut alike
+                    self.join(*pair)
 
     def of_slot(self, slot: int) -> Shape:
         if slot not in self.of_slots:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from verify.notation import letters
 from verify.notation.shapes import calculus as rules
+from verify.notation.shapes import grids
 from verify.notation.shapes.calculus import CLASH, MATRIX, NUMBER, ODD, UNUSUAL, VECTOR, Form, Rule, Shape
 from verify.notation.shapes.found import key_of
 from verify.notation.spellings import FUNCTIONS
@@ -192,13 +193,13 @@ class Sketch:
         if node.text in _NORMAL and len(arguments) in (2, 3):
             return self._normal(arguments)
         forms = self.arguments(node)
-        if node.text in ("p", "q", "P", "Q", "H", "I", "D") and not node.is_bold:
+        if node.text in ("p", "q", "P", "Q", "H", "I", "D", r"\pi") and not node.is_bold:
             return made(rules.number, *forms)
         key = key_of(node.name.rstrip("'")) + "()"
         self.spelled.setdefault(key, set()).add(node.name)
         for place, form in enumerate(forms):
             self.asides.append(made(rules.related, form, self.name(f"{key}{place}/{len(forms)}"), costs=(ODD,)))
-        value = self.name(key, (ODD * node.is_bold, 0, 0))
+        value = self.name(key, (ODD * node.is_bold, 0, 0 if node.is_bold else UNUSUAL))
         return self._derivative(value, forms * node.primes) if len(forms) == 1 and node.primes else value
 
     def arguments(self, node: Node) -> list[Form]:
@@ -225,12 +226,27 @@ class Sketch:
             return made(rules.of_a_square, self.row(body), costs=(ODD * is_named, UNUSUAL, 0))
         if node.text == r"\langle" and len(sides := split(body, ",")) == 2:
             return made(rules.inner, *map(self.row, sides), costs=_ARRAY)
+        if node.text in grids.ENVIRONMENTS and body:
+            return self._grid(node)
+        if has_sign(body, ",") and _is_marked(node.sup, "T", r"\top") and r"\dots" not in texts(body):
+            return Form(rules.blocks, tuple(map(self.row, split(body, ","))), slot=len(split(body, ",")))
         if node.text.startswith(r"\begin") or has_sign(body, ","):
             return made(rules.anything, self.row(body))
         inside = self.row(body)
         if node.sub and (indices := self.indices(node.sub)) is not None:
             return made(rules.number, made(rules.sized, inside, costs=(ODD,), sizes=indices))
         return inside
+
+    def _grid(self, node: Node) -> Form:
+        grid = grids.cells(node) or [[()]]
+        if not grids.has_dots(grid):
+            form = Form(rules.blocks, tuple(self.row(cell) for row in grid for cell in row), slot=len(grid[0]))
+        elif found := grids.dotted(grid):
+            form = made(rules.repeated, self.row(found.last), sizes=found.ends)
+        else:
+            form = made(rules.anything, self.row(node.body))
+        self.factors.append((grids.spelling(node), form))
+        return made(rules.of_a_square, form) if "vmatrix" in node.text else form
 
     def indices(self, subscript: Row) -> list[str | None] | None:
         """The sizes that the one or two indices of an entry run to."""
@@ -365,6 +381,7 @@ def _differentiated(rows: Sequence[Row], everything: list[Node]) -> set[str]:
     """The functions that stand without their arguments in ∂L/∂w and ∇f."""
     inside = [*rows, *(arg for node in everything for arg in (*node.args, node.argument))]
     marked = {b.name for row in inside for a, b in pairwise(row) if a.text in (r"\nabla", r"\partial")}
+    marked |= {x.name for node in everything if node.text == r"\frac" and variables_of(node) for x in node.body[1:2]}
     return marked & {node.name for node in everything if node.call}
 
 
