@@ -282,7 +282,7 @@ def _slot(p: Parser, item: Row) -> Slot:
         p.fail("it is not clear which variables these dots stand for.", first.token)
     if first.text == r"\run":
         _, span, general = families.read_run(part)
-        return _run(variable_of(general.stem()), *span)
+        return _run(p, variable_of(general.stem()), *span)
     if not is_variable(item):
         spelling = [text for node in item for text in node.spelling]
         return Slot(join_tokens(spelling), build.operand(part.whole(part.expression)))
@@ -290,10 +290,10 @@ def _slot(p: Parser, item: Row) -> Slot:
     if len(item) > 1:
         part.index = item[2].start - first.start
     elif _is_a_run(first):
-        return _run(stem, *_ends(p, first))
+        return _run(p, stem, *_ends(p, first))
     elif first.sub and first.name not in p.scope.bound and _has_runs(p.scope, stem):
         index = _index(p, first.sub)
-        return _run(stem, index, index)
+        return _run(p, stem, index, index)
     elif first.sup:  # a label, as in θ^{old}
         name = f"{first.name}^{{{join_tokens([text for x in first.sup for text in x.spelling])}}}"
         if p.scope.bound.keys().isdisjoint(x.name for x in names(first.sup)):
@@ -315,7 +315,11 @@ def _ends(p: Parser, node: Node) -> tuple[Term, Term]:
     return next((_index(p, low), _index(p, high)) for low, high in pairwise([*split(node.sub, ":"), ()]))
 
 
-def _run(stem: str, low: Term, high: Term) -> Slot:
+def _run(p: Parser, stem: str, low: Term, high: Term) -> Slot:
+    scripts = (x.sub for x in nodes(claim_surface(p.scope)) if x.text in (r"\sum", r"\max", r"\nabla", r"\mathbb{E}", "E"))
+    taken = [x.text for script in scripts for x in names(script)] + [b.text for a, b in pairwise(p.tokens) if a.text == r"\dd"]
+    if stem in taken:
+        p.fail("a sum or a mean over the members of a run of variables cannot be read yet.")
     return Slot(f"{stem}:", collections.tuple_(low, high))
 
 

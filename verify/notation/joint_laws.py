@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import NamedTuple
 
 from verify.language.claims import Prose
-from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL, Function, Law, Sort
 from verify.language.terms import Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.notation import letters
@@ -21,7 +21,7 @@ from verify.notation.whole import Whole, name_of
 from verify.operators import arithmetic, calculus, collections, elementary, laws, logic
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.densities import over_space
-from verify.operators.functions import call
+from verify.operators.functions import SLOT, call
 
 TOTALS = ("sum", "sum_over", "integral", "volume_integral")
 _ANY_RANGE = PLACEHOLDER + " range"
@@ -45,14 +45,36 @@ def is_open(term: Term) -> bool:
     return term.op == "average" and repr(term.args[1]) == _ANY_RANGE
 
 
-def is_whole_range(binder: Term) -> bool:
-    """Whether a sum or an integral looks to be over all values, and not a probability such as ∫₀ᵗ."""
+def runs_through(binder: Term, value: Term) -> bool:
+    """Whether the value is the bound variable, or the member of a set that a sum over the set has reached."""
+    if value.op != "call" or value.args[1:] != binder.args[:1] or binder.op != "sum":
+        return value == binder.args[0]
+    return re.sub("[()]", "", repr(value.args[0])) == f"{repr(binder.args[2]).strip('|')}_{{{SLOT}}}"
+
+
+def _is_whole_range(binder: Term, variable: str) -> bool:
+    """Whether a sum or an integral looks to be over all values, and not a probability such as ∫₀ᵗ or Σ_{x ∈ A}."""
     if binder.op not in ("sum", "integral"):
-        return binder.op in TOTALS
-    x, low, high, _ = binder.args
+        return True
+    _, low, high, _ = binder.args
     if binder.op == "integral":
-        return low in (-INFINITY, ZERO) and (high == INFINITY or (high == ONE and repr(x) in _PROPORTIONS))
+        return low in (-INFINITY, ZERO) and (high == INFINITY or (high == ONE and variable in _PROPORTIONS))
+    if repr(high).startswith("|"):
+        return repr(high)[1] not in "ABCEFST" or repr(high)[1].lower() == variable[0]
     return low in (-INFINITY, ZERO, ONE) and high.op not in ("add", "mul") and repr(high) not in "xyzkt"
+
+
+class _Range(NamedTuple):
+    binder: Term
+    value: Term  # of the variable, in terms of the bound symbol
+
+    def total(self, x: Term, body: Term) -> Term:
+        if is_open(self.binder):
+            return over_space(x, body)
+        bound = self.binder.args[0]
+        own = fresh(repr(x if self.value == bound else bound), bound.sort, *(y for y in body.free if y != x))
+        body = substitute(body, {x: substitute(self.value, {bound: own})})
+        return apply(self.binder.op, own, *self.binder.args[1:-1], body)
 
 
 class _JointLaws:
@@ -60,11 +82,11 @@ class _JointLaws:
         self.whole, self.scope = whole, whole.scope
         self.found = list(filter(None, map(density_in, whole.subterms)))
         self.keys = self._keys()
-        self.ranges: dict[str, Term] = {}  # a binder for each variable of B
+        self.ranges: dict[str, _Range] = {}  # of each variable of B
         self.summed: dict[str, set[str]] = {}  # B, for each head
         self.functions: dict[tuple[str, tuple[str, ...], tuple[Sort, ...]], Symbol] = {}
         for binder in sorted(whole.subterms, key=is_open):
-            if is_open(binder) or is_whole_range(binder):
+            if is_open(binder) or binder.op in TOTALS:
                 self._note(binder)
         self._note_binary_variables()
 
@@ -75,19 +97,18 @@ class _JointLaws:
         apart = {plain[a] for group in groups for a in group for b in group if a != b and plain[a] == plain[b]}
         return {name: name if key in apart else key for name, key in plain.items()}
 
-    def _variables(self, binder: Term) -> Iterator[tuple[str, str]]:
+    def _variables(self, binder: Term) -> Iterator[tuple[str, Slot]]:
         for density in filter(None, map(density_in, walk(binder))):
             for slot in density.slots:
-                if slot.value == binder.args[0] and (slot in density.outcome or not is_open(binder)):
-                    yield density.head, self.keys[slot.variable]
-                elif slot.variable == f"{letters.stem_of(variable_of(repr(binder.args[0])))}:":
-                    raise InputError("a sum over one member of a run of variables cannot be read yet.")
+                if runs_through(binder, slot.value) and (slot in density.outcome or not is_open(binder)):
+                    yield density.head, Slot(self.keys[slot.variable], slot.value)
 
     def _note(self, binder: Term) -> None:
-        for head, key in self._variables(binder):
-            earlier = self.ranges.setdefault(key, binder)
-            if binder.op == earlier.op == "integral" and binder.args[1] == -INFINITY:
-                self.ranges[key] = binder
+        for head, (key, value) in self._variables(binder):
+            if not _is_whole_range(binder, key):
+                continue
+            if key not in self.ranges or (binder.op == "integral" and binder.args[1] == -INFINITY):
+                self.ranges[key] = _Range(binder, value)
             self.summed.setdefault(head, set()).add(key)
 
     def _note_binary_variables(self) -> None:
@@ -95,7 +116,8 @@ class _JointLaws:
         slots = [(density.head, slot) for density in self.found for slot in density.slots]
         for head, key in {(head, self.keys[slot.variable]) for head, slot in slots}:
             seen = {x.value for _, x in slots if self.keys[x.variable] == key and not x.value.free}
-            if seen == {ZERO, ONE} and self.ranges.setdefault(key, calculus.sum_(Symbol("k", INTEGER), 0, 1, 0)).args:
+            if seen == {ZERO, ONE}:
+                self.ranges.setdefault(key, _Range(calculus.sum_(k := Symbol("k", INTEGER), 0, 1, 0), k))
                 self.summed.setdefault(head, set()).add(key)
 
     def resolved(self, term: Term) -> Term:
@@ -103,8 +125,8 @@ class _JointLaws:
             return term
         if is_open(term):
             x, _, body = term.args
-            keys = [key for _, key in self._variables(term)]
-            return self._total(self.ranges[keys[0]] if keys else self._binder_of(x), x, self.resolved(body))
+            stated = (self.ranges[slot.variable] for _, slot in self._variables(term))
+            return next(stated, _Range(term, x)).total(x, self.resolved(body))
         term = rebuild(term, (arg if isinstance(arg, Symbol) else self.resolved(arg) for arg in term.args))
         if term.op != "call" or (density := density_in(term)) is None:
             return term
@@ -115,17 +137,6 @@ class _JointLaws:
         self.scope.implied[Prose("{0} is any positive joint density or mass function", Symbol(density.head))] = None
         joint = self._marginal(density.head, slots)
         return joint / self._marginal(density.head, given) if given else joint
-
-    def _binder_of(self, x: Term) -> Term:
-        own = (t for t in self.whole.subterms if t.op in TOTALS and repr(t.args[0]) == repr(x) and is_whole_range(t))
-        return next(own, over_space(x, ONE))
-
-    @staticmethod
-    def _total(binder: Term, x: Term, body: Term) -> Term:
-        if is_open(binder):
-            return over_space(x, body)
-        own = fresh(repr(x), binder.args[0].sort, *(y for y in body.free if y != x))
-        return apply(binder.op, own, *binder.args[1:-1], substitute(body, {x: own}))
 
     def _of_a_named_law(self, outcome: list[Slot], given: list[Slot]) -> Term | None:
         stated = [(name_of(draw), draw.args[1]) for draw in self.scope.draws.values()]
@@ -155,11 +166,11 @@ class _JointLaws:
         point: dict[str, Term] = {}
         for key in sorted(summed):
             taken = (*(slot.value for slot in slots), *point.values(), *self.whole.free)
-            point[key] = fresh(letters.letter_of(key), self.ranges[key].args[0].sort, *taken)
+            point[key] = fresh(letters.letter_of(key), self.ranges[key].value.sort, *taken)
 
         def totalled(known: dict[str, Term]) -> Term:
             body = self._unknown(head, [*others, *map(Slot, point, (point | known).values())])
-            return reduce(lambda body, key: self._total(self.ranges[key], point[key], body), hidden(known), body)
+            return reduce(lambda body, key: self.ranges[key].total(point[key], body), hidden(known), body)
 
         def hidden(known: dict[str, Term]) -> list[str]:
             return [key for key in reversed(point) if key not in known]

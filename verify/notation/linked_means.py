@@ -14,7 +14,7 @@ from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, subst
 from verify.notation import letters
 from verify.notation.any_law import variables_in
 from verify.notation.densities import Slot, density_in, has_placeholders, placeholder, variable_of
-from verify.notation.joint_laws import TOTALS, is_open, over_all
+from verify.notation.joint_laws import TOTALS, is_open, over_all, runs_through
 from verify.notation.whole import Whole
 from verify.operators import arithmetic, logic
 from verify.operators.any_law import OMEGA, is_mean, is_random
@@ -80,7 +80,7 @@ def _weights(whole: Whole) -> dict[str, tuple[str, list[Slot]]]:
         for density in filter(None, map(density_in, _factors(binder.args[-1]))):
             given = density.given
             parameters = [x for x in given if letters.letter_of(x.variable)[0] == "\\" and x.value.free <= whole.free]
-            for slot in (slot for slot in density.outcome if slot.value == binder.args[0]):
+            for slot in (slot for slot in density.outcome if runs_through(binder, slot.value)):
                 found.setdefault(slot.variable, (density.head, parameters))
     return found
 
