@@ -48,17 +48,22 @@ def _of_blocks(p: Parser, rows: list[list[Term]]) -> Term:
     heights = [_common_size(row, "rows") for row in rows]
     widths = [_common_size(list(column), "columns") for column in zip(*rows, strict=True)]
     own = p.scope.hints.shapes.of_part(grids.spelling(node_at(p.tokens, p.head)))
-    totals = [
-        _total(p, sizes, getattr(own, axis, None)) for sizes, axis in ((heights, "rows"), (widths, "columns"))
-    ]
+    totals = [_total(p, sizes, getattr(own, axis, None)) for sizes, axis in ((heights, "rows"), (widths, "columns"))]
     terms = []
     for i, row in enumerate(rows):
         for j, block in enumerate(row):
             if block != arithmetic.ZERO:
                 above, before = (placed(*where) for where in ((heights, i, totals[0]), (widths, j, totals[1])))
                 block = build.sized(block, matrices.dim_of(heights[i]))
-                terms.append(build.product_of([above, block, before if is_scalar(before.sort) else matrices.transpose(before)]))
-    return arithmetic.sum_of(terms)
+                terms.append(
+                    build.product_of([above, block, before if is_scalar(before.sort) else matrices.transpose(before)])
+                )
+    parting = [":;" if j == 0 else ":," for row in rows for j in range(len(row))][1:]
+    label = logic.label(Symbol(r"\mathrm{blocks}" + "".join(parting)))
+    shown = [
+        build.sized(block, matrices.dim_of(height)) for row, height in zip(rows, heights, strict=True) for block in row
+    ]
+    return logic.defined(arithmetic.sum_of(terms), label, *shown)
 
 
 def _common_size(blocks: list[Term], axis: str) -> Term:
@@ -75,6 +80,8 @@ def _total(p: Parser, sizes: list[Term], name: Dim) -> Term:
     if not any(size.free for size in sizes):
         return Number(sum(arithmetic.rational(size) or 0 for size in sizes))
     total = matrices.size_term(name or f"({to_latex(arithmetic.sum_of(sizes))})")
+    if not total.free or any(total in size.free for size in sizes):
+        raise ShapeError("these blocks do not fit what they are joined with. Check the shapes.")
     p.scope.supposed[logic.eq(total, arithmetic.sum_of(sizes))] = None
     return total
 

@@ -3,6 +3,7 @@
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Letter, Sort, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term
 from verify.notation import build
+from verify.notation.blocks import from_rows
 from verify.notation.calls import call_definition
 from verify.notation.derivatives import plain_derivative
 from verify.notation.masses import entry_of_table
@@ -12,8 +13,6 @@ from verify.notation.tokens import Kind, Token
 from verify.notation.vectors import need_vector
 from verify.operators import arithmetic, collections, logic, matrices, tables
 from verify.operators.arithmetic import INFINITY
-
-_MATRIX_ENVIRONMENTS = ("matrix", "bmatrix", "pmatrix", "smallmatrix", "array", "vmatrix")
 
 
 @prefix(Kind.NUMBER)
@@ -118,7 +117,7 @@ def _nested_lists(p: Parser) -> Term:
             p.unexpected("a row is needed here. Put it in brackets, as in [[a, b], [c, d]].")
         rows.append(p.arguments())
     p.expect("]")
-    return _from_rows(p, rows)
+    return from_rows(p, rows)
 
 
 def _plain_matrix(p: Parser) -> Term:
@@ -129,7 +128,7 @@ def _plain_matrix(p: Parser) -> Term:
             if p.advance().text == ";":
                 rows.append([])
             rows[-1].append(p.expression())
-    return _from_rows(p, rows)
+    return from_rows(p, rows)
 
 
 def _check_no_spaced_entries(p: Parser) -> None:
@@ -140,13 +139,6 @@ def _check_no_spaced_entries(p: Parser) -> None:
         signed = token.text in ("-", "+") and not p.tokens[i + 1].gap
         if token.gap and ended and (signed or token.kind in (Kind.NAME, Kind.NUMBER) or token.text in PREFIXES):
             p.fail("this may be one entry or two. Put commas between the entries, as in [a, b; c, d].", token)
-
-
-def _from_rows(p: Parser, rows: list[list[Term]]) -> Term:
-    if len({len(row) for row in rows}) > 1:
-        p.fail("the rows of this matrix differ in length. Check what parts the entries and the rows.", p.peek(-1))
-    entries = [entry for row in rows for entry in row]
-    return matrices.matrix(len(rows[0]), *entries) if len(entries) > 1 else entries[0]
 
 
 @prefix("{")
@@ -250,19 +242,6 @@ def _evaluated(p: Parser) -> Term:
         body = p.expression()
     p.expect(r"\rvert")
     return evaluated(p, body)
-
-
-@prefix(*(rf"\begin{{{name}}}" for name in _MATRIX_ENVIRONMENTS))
-def _matrix(p: Parser) -> Term:
-    end = p.advance().text.replace("begin", "end")
-    rows: list[list[Term]] = []
-    with p.inside():
-        while not rows or (p.take("\\\\") and not p.at(end)):
-            rows.append([p.expression()])
-            while p.take("&"):
-                rows[-1].append(p.expression())
-    p.expect(end)
-    return matrices.det(_from_rows(p, rows)) if "vmatrix" in end else _from_rows(p, rows)
 
 
 @prefix(r"\begin{cases}", r"\begin{dcases}")

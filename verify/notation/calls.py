@@ -13,12 +13,14 @@ from verify.notation import build, letters
 from verify.notation.arguments import with_arguments
 from verify.notation.parser import Parser, prefix
 from verify.notation.postfixes import need_whole_numbers
+from verify.notation.shapes.sketch import ENTRYWISE
 from verify.notation.spaces import space
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind
 from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import OPERATORS, arithmetic, calculus, collections, elementary, logic, matrices, tables
 from verify.operators.any_law import is_random
+from verify.operators.entrywise import mapped
 from verify.operators.laws import FAMILIES, discrete_uniform, vector_normal
 from verify.operators.tables import DISTRIBUTIONS
 
@@ -126,7 +128,12 @@ def function(p: Parser) -> Term:
     if op in ("transpose", "inner"):
         for number in (arg for arg in args if is_scalar(arg.sort)):
             need_vector(p, number, "a transpose" if op == "transpose" else "an inner product")
-    term = _logarithm(p, command, args, base) if op == "log" else applied(op, args)
+
+    def at(*values: Term) -> Term:
+        return _logarithm(p, command, list(values), base) if op == "log" else applied(op, values)
+
+    is_entrywise = p.scope.habits and command in ENTRYWISE and len(args) == 1 and matrices.is_vector(args[0])
+    term = mapped(at, args[0]) if is_entrywise else at(*args)
     return term if exponent is None else build.power(term, exponent)
 
 

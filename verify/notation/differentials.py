@@ -8,8 +8,9 @@ from verify.language.terms import Symbol, Term, fresh, rebuild, substitute, walk
 from verify.notation import letters
 from verify.notation.habits import Doubt
 from verify.notation.parser import Parser
+from verify.notation.printer import to_latex
 from verify.notation.tokens import tokenize
-from verify.operators import calculus, collections, logic, matrices
+from verify.operators import arithmetic, calculus, collections, logic, matrices
 from verify.operators.any_law import OMEGA
 from verify.operators.entrywise import jacobian
 from verify.operators.functions import call, function_of
@@ -68,8 +69,21 @@ def differentiated(p: Parser, variables: Sequence[Variable], read_body: Callable
     if len(variables) == 2 and variables[0].value == variables[1].value and matrices.is_vector(variables[0].value):
         return substitute(_in_an_object(variables[0].value, body, calculus.hessian), named)
     for x in variables:
+        _suppose_in_range(p, x.value, body)
         body = _once(p, x, body)
     return substitute(body, named)
+
+
+def _suppose_in_range(p: Parser, member: Term, body: Term) -> None:
+    """The j of ∂/∂wⱼ Σᵢ wᵢxᵢ is one of the indices that the sum runs over."""
+    if not (p.scope.habits and _is_member(member)):
+        return
+    for total in (part for part in walk(body) if part.op in ("sum", "product")):
+        calls = (part for part in walk(total.args[3]) if part.op == "call" and part.args[0] == member.args[0])
+        for index in {j for part in calls for i, j in zip(part.args, member.args, strict=True) if i == total.args[0]}:
+            bounds = arithmetic.between(total.args[1], index, total.args[2])
+            is_free = [bound for bound in bounds if bound.free.isdisjoint(p.scope.bound.values())]
+            p.scope.supposed |= dict.fromkeys(bound for bound in is_free if bound.free <= body.free | index.free)
 
 
 def _once(p: Parser, x: Variable, body: Term) -> Term:
@@ -101,10 +115,12 @@ def _in_an_object(value: Term, body: Term, operator: Callable[..., Term]) -> Ter
         return operator(value, body, value)
     family, *indices = value.args
     assert isinstance(family, Symbol)
-    t = fresh(family.name + "'", value.sort, body, value)
+    t = fresh(to_latex(value), value.sort, body, value)
     places = [fresh("k" + "'" * i, INTEGER, body, value) for i in range(len(indices))]
     is_moved, member = logic.all_of(*map(logic.eq, places, indices)), call(family, *places)
-    moved = function_of(*places, member + logic.indicator(is_moved) * (t - member))
+    label = logic.label(Symbol(f"{family.name}:_"))
+    moved = member + logic.indicator(is_moved) * (t - member)
+    moved = function_of(*places, logic.defined(moved, label, *places) if len(places) == 1 else moved)
     return operator(t, _with_calls_made(substitute(body, {family: moved})), value)
 
 
@@ -121,7 +137,7 @@ def _reaching(p: Parser, x: Variable, body: Term) -> Variable:
     """Nobody differentiates letters that do not depend on the variable. In ∂ℓ(θ̂)/∂θ it is θ̂ that moves."""
     moving = x.value.args[0].free if x.value.op in ("entry", "call") else x.value.free
     for y in sorted(body.free - moving, key=repr):
-        if not {z.name for z in moving}.isdisjoint(letters.script_letters(y.name)):
+        if {z.name for z in moving} & set(letters.script_letters(y.name)) and not y.name.startswith("#"):
             p.fail(f"{y.name} depends on {x.name} in a way that is not known.", p.peek(-1))
     if not moving.isdisjoint(body.free) or not body.free:
         return x

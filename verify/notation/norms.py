@@ -38,9 +38,10 @@ def _bars(p: Parser) -> Term:
         return inner
 
     counts: list[int] = []
-    inner = p.first_that_reads([2, 1] if p.looking_at("|", "|") else [1], read)
+    inner = p.first_that_reads([2, 1] if p.looking_at("|", "|") or p.looking_at(r"\lvert", r"\lvert") else [1], read)
     with p.placing(p.tokens[start]):
-        return _norm_of(p, inner) if counts == [2] else _magnitude(p, inner)
+        is_norm = counts == [2] or (isinstance(inner.sort, Matrix) and p.at("_"))
+        return _norm_of(p, inner) if is_norm else _magnitude(p, inner)
 
 
 def _magnitude(p: Parser, term: Term) -> Term:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from verify.language.errors import InputError, LimitError
-from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Function, Sort, Table
+from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Function, Matrix, Sort, Table
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build
 from verify.notation.cursor import CLOSERS, Cursor
@@ -21,7 +21,7 @@ from verify.notation.spellings import FUNCTIONS
 from verify.notation.surface import node_at
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.variables import dependence
-from verify.notation.vectors import check_dot, infer_like_vectors, infer_operand
+from verify.notation.vectors import check_dot, entrywise_product, infer_like_vectors, infer_operand
 from verify.operators import arithmetic, elementary, logic, tables
 from verify.operators.any_law import at_every_outcome
 
@@ -306,6 +306,8 @@ class Parser(Cursor):
                     factors = [build.quotient(numerator, self._denominator(numerator))]
                 elif self.take(r"\bmod"):
                     factors = [arithmetic.mod(build.product_of(factors), self.factor())]
+                elif self.at(r"\odot") or (self.at(r"\circ") and isinstance(factors[-1].sort, Matrix)):
+                    factors = [entrywise_product(self, factors)]
                 elif self.at(r"\circ", r"\otimes"):
                     factors[-1] = self._composed(factors[-1])
                 elif self.at_factor() and not self._at_plain_union(factors[-1]):

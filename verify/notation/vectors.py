@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, NoReturn
 from verify.language.errors import SortError
 from verify.language.sorts import Dim, Matrix, is_scalar
 from verify.language.terms import Symbol, Term
-from verify.notation import letters
+from verify.notation import build, letters
+from verify.notation.habits import Doubt
 from verify.notation.scope import Inferred, Scope
 from verify.notation.tokens import Token
 from verify.operators import randomness
 from verify.operators.any_law import OMEGA
+from verify.operators.entrywise import hadamard
 
 if TYPE_CHECKING:
     from verify.notation.parser import Parser
@@ -61,6 +63,15 @@ def check_dot(p: "Parser", left: Term, right: Term, sign: Token) -> None:
     square = all(isinstance(side.sort, Matrix) and side.sort.columns != 1 for side in (left, right))
     if square and p.source.startswith((r"\bullet", "•"), sign.position):
         p.fail(r"this may be an inner product. Write \langle A, B \rangle, or AB.", sign)
+
+
+def entrywise_product(p: "Parser", factors: list[Term]) -> Term:
+    """Hadamard's product, of all these factors and the next. The parser is at its sign."""
+    if sum(isinstance(factor.sort, Matrix) for factor in factors) > 1:
+        p.guess(Doubt.MEANING, "it is not clear which product comes first. Add brackets.")
+    p.advance()
+    left, right = build.product_of(factors), p.factor()
+    return left * right if is_scalar(left.sort) and is_scalar(right.sort) else hadamard(left, right)
 
 
 def check_not_numpy(p: "Parser", *operands: Term) -> None:

@@ -4,17 +4,21 @@ from collections.abc import Callable, Sequence
 
 from verify.language.errors import ShapeError
 from verify.language.sorts import INTEGER
-from verify.language.terms import Term, fresh
+from verify.language.terms import Symbol, Term, fresh, substitute
 from verify.operators.arithmetic import ONE, sum_of
 from verify.operators.calculus import gradient, sum_
 from verify.operators.functions import vector
-from verify.operators.logic import eq, indicator
+from verify.operators.logic import defined, eq, indicator, label
 from verify.operators.matrices import diag, entry, is_vector, shape, size_term, transpose
+
+
+def _named(name: str, value: Term, *arguments: Term) -> Term:
+    return defined(value, label(Symbol(name)), *arguments)
 
 
 def basis_vector(index: Term, length: Term) -> Term:
     k = fresh("k", INTEGER, index, length)
-    return vector(k, length, indicator(eq(k, index)))
+    return _named("e:_", vector(k, length, indicator(eq(k, index))), index)
 
 
 def column_of(a: Term, index: Term) -> Term:
@@ -42,7 +46,8 @@ def hadamard(a: Term, b: Term) -> Term:
         raise ShapeError(f"this multiplies {a.sort} and {b.sort} entry by entry. Check the shapes.")
     if is_vector(a):
         return diag(a) @ b
-    return from_columns(lambda j: hadamard(column_of(a, j), column_of(b, j)), size_term(shape(a).columns), a, b)
+    value = from_columns(lambda j: diag(column_of(a, j)) @ column_of(b, j), size_term(shape(a).columns), a, b)
+    return _named(r"\mathrm{hadamard}", value, a, b)
 
 
 def mapped(function: Callable[[Term], Term], v: Term) -> Term:
@@ -53,4 +58,5 @@ def mapped(function: Callable[[Term], Term], v: Term) -> Term:
 def jacobian(x: Term, body: Term, point: Term) -> Term:
     """Its rows are the gradients of the body's entries."""
     count = size_term(shape(body).rows)
-    return transpose(from_columns(lambda i: gradient(x, entry(body, i), point), count, x, body, point))
+    value = transpose(from_columns(lambda i: gradient(x, entry(body, i), point), count, x, body, point))
+    return _named(r"\mathrm{Jacobian}", value, substitute(body, {x: point}), point)

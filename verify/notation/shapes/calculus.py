@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 Shape = tuple[int, int]
 NUMBER, VECTOR, MATRIX = (0, 0), (1, 0), (1, 1)
 RANKS = (NUMBER, VECTOR, MATRIX)
+UNSTATED = "#"  # with an index, it stands for the size that the index runs to
 
 CLASH = 100  # the formula has no meaning
 ODD = 30  # it has one, but nobody writes it so
@@ -204,7 +205,8 @@ def column(form: Form, _shapes: Shapes, sizes: Sizes) -> Outcome:
 
 def blocks(form: Form, shapes: Shapes, sizes: Sizes) -> Outcome:
     """The cells of a matrix, row by row. Those in a row have one height, and those in a column one width."""
-    cost, totals = 0, []
+    is_capital = (part.custom == MATRIX and shape == NUMBER for part, shape in zip(form.parts, shapes, strict=True))
+    cost, totals = 2 * UNUSUAL * sum(is_capital), []
     rows = [shapes[i : i + form.slot] for i in range(0, len(shapes), form.slot)]
     for axis, lines in enumerate((rows, zip(*rows, strict=False))):
         common = [alike(form, [shape and (shape[axis], 0) for shape in line], sizes) for line in lines]

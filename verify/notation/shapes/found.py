@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from verify.language.sorts import REAL, Matrix, Sort
+from verify.language.sorts import REAL, Dim, Matrix, Sort
 from verify.notation import letters
 from verify.notation.habits import Guess
 
@@ -29,6 +29,7 @@ class Found:
     results: dict[str, Sort] = field(default_factory=dict)  # of functions
     parts: dict[tuple[str, ...], Matrix] = field(default_factory=dict)  # the factors that are arrays, as spelled
     lines: dict[str, tuple[str, int]] = field(default_factory=dict)  # x_{i} is along this axis of X: 0 for a row
+    ends: dict[str, Dim] = field(default_factory=dict)  # the size that each index of no stated range runs to
     primes_transpose: bool = False
     gradients_are_rows: bool = False
     guesses: tuple[Guess, ...] = ()

@@ -19,7 +19,7 @@ from verify.notation.surface import Row, names, nodes, split, surface_of
 # Without one of these, all is numbers.
 _OF_ARRAYS = re.compile(
     r"\\(?:top|intercal|[lL]Vert|Vert|\||langle|nabla|succ|prec|Sigma|odot|b[fmo]|mathbf|pmb|vec|norm)|\|\||'|[‖⟨∇⊤]"
-    r"|\^[{\s]*(?:-|(?:\\\w+[{\s]*)?[TtN]\b)|[tT]r|det|diag|rank|[cC]ov|R\}?\s*\^|\bI\b|I_|[])]_|matrix|array|definite|symmetric|[{,]:[,}]"
+    r"|\^[{\s]*(?:-|(?:\\\w+[{\s]*)?[TtN]\b)|[tT]r|det|diag|rank|[cC]ov|R\}?\s*\^|\bI\b|I_|[])]_|matrix|array|\|_|definite|symmetric|[{,]:[,}]"
 )
 _IN_WORDS = re.compile(r"(.+?):\s*(?:symmetric|positive (?:semi)?definite)")
 _KINDS = {"vector": (15, 0, 15), "matrix": (15, 15, 0), "square matrix": (15, 15, 0)}
@@ -99,6 +99,8 @@ class _Inference:
         """Each x_j, and that it gives x a size if it is an entry."""
         for node in (x for row in self.rows for x in names(row) if x.sub and not x.call):
             whole, ends = self._whole(key_of(node.name)), self.sketch.indices(node.sub)
+            if ends and not whole and (member := letters.without_subscript(node.name) + "_{i}") in self.sketch.spelled:
+                whole, ends = member, ends[1:]  # x_{ij} is an entry of xᵢ
             if whole and ends and any(ends):
                 yield self.sketch.named(node.name), made(rules.sized, self.sketch.name(whole), sizes=ends)
 
@@ -157,6 +159,7 @@ class _Inference:
                 sizes.join(*shape)
         found = Found(lines=dict(self._lines(shapes, sizes)), overruled=tuple(overruled))
         found.guesses = tuple(self._name_sizes(shapes, sizes))
+        found.ends = sizes.ends()
         found.primes_transpose, found.gradients_are_rows = (
             key in sketch.slots and bool(rank_in(assignment, sketch.slots[key])) for key in (PRIMES, LAYOUT)
         )
@@ -175,12 +178,13 @@ class _Inference:
                 continue
             if not self.defined.isdisjoint(self.sketch.spelled[key]):
                 continue
-            ends = {self.sketch.ends.get(letters.subscript_of(name)) for name in self.sketch.spelled[key]} - {None}
-            count = sizes.new(ends.pop() if len(ends) == 1 else None)
+            ends = {self.sketch.end_of(letters.subscript_of(name)) for name in self.sketch.spelled[key]} - {None}
+            count = sizes.root(sizes.new(min(ends, key=lambda end: (str(end)[0] == rules.UNSTATED, end), default=None)))
             rows, columns = map(sizes.root, shapes[matrix])
             for_rows = (sizes.root(length) == columns) + (count == rows)
             for_columns = (sizes.root(length) == rows) + (count == columns)
-            axis = int(for_columns > for_rows or (for_columns == for_rows and matrix not in ("X", "Z", r"\Phi")))
+            is_design = matrix in ("X", "Z", r"\Phi") and f"{matrix}_{{j}}" not in self.sketch.spelled[key]
+            axis = int(for_columns > for_rows or (for_columns == for_rows and not is_design))
             clashes = sizes.clashes
             sizes.join(length, shapes[matrix][1 - axis])
             sizes.join(count, shapes[matrix][axis])

@@ -6,7 +6,7 @@ remembers its outcome under the bits that it depends on, so a small change costs
 
 from collections.abc import Iterator, Sequence
 
-from verify.notation.shapes.calculus import RANKS, Form, Outcome, Sizes, alike, inner, related
+from verify.notation.shapes.calculus import RANKS, Form, Outcome, Sizes, alike, blocks, inner, related
 
 _ONE_SIZE = Sizes()
 _MOST_TRIALS = 1500
@@ -39,7 +39,7 @@ class Search:
         everything = [part for form, _ in self.forms for part in _walk(form)]
         self.ones = sum({1 << 2 * form.slot for form in everything if form.rule is None})
         groups = {form.mask for form in everything if form.rule is None}
-        groups |= {form.mask for form in everything if form.rule is related}
+        groups |= {form.mask for form in everything if form.rule in (related, blocks)}
         groups |= {_heads(form, customary) for form in everything if form.rule in (alike, inner)}
         self.groups = sorted(groups - {0})
         self.trials = 0

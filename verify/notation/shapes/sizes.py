@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from verify.language.sorts import Dim, Matrix
-from verify.notation.shapes.calculus import NUMBER, RANKS, Form, Shape, Sizes
+from verify.notation.shapes.calculus import NUMBER, RANKS, UNSTATED, Form, Shape, Sizes
 from verify.notation.shapes.ranks import rank_in
 
 
@@ -12,18 +12,19 @@ class Unifier(Sizes):
         self.assignment = assignment
         self.parents = [0]
         self.names: dict[int, str] = {}
+        self.known: dict[str | None, int] = {}
         self.of_slots: dict[int, Shape] = {}
         self.of_forms: dict[Form, Shape | None] = {}
         self.partitions: dict[int, Sequence[int]] = {}
         self.clashes = 0  # how often two sizes of different names had to be equal
 
     def new(self, name: str | None = None) -> int:
-        known = next((size for size, other in self.names.items() if other == name), None)
-        if known is not None:
-            return known
+        if name in self.known:
+            return self.known[name]
         self.parents.append(size := len(self.parents))
         if name is not None:
-            self.names[size] = name
+            self.known[name] = size
+            self.names |= {} if name.startswith(UNSTATED) else {size: name}
         return size
 
     def root(self, size: int) -> int:
@@ -75,6 +76,10 @@ class Unifier(Sizes):
         if shape is None or shape == NUMBER or self.unnamed([shape]):
             return None
         return Matrix(*map(self._dim, shape))
+
+    def ends(self) -> dict[str, Dim]:
+        unstated = {name[1:]: size for name, size in self.known.items() if name and name.startswith(UNSTATED)}
+        return {index: self._dim(size) for index, size in unstated.items() if self.root(size) in self.names}
 
     def _dim(self, size: int) -> Dim:
         name = self.names[self.root(size)] if size else "1"

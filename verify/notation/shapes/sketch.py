@@ -7,13 +7,14 @@ from itertools import pairwise
 from verify.notation import letters
 from verify.notation.shapes import calculus as rules
 from verify.notation.shapes import grids
-from verify.notation.shapes.calculus import CLASH, MATRIX, NUMBER, ODD, UNUSUAL, VECTOR, Form, Rule, Shape
+from verify.notation.shapes.calculus import CLASH, MATRIX, NUMBER, ODD, UNSTATED, UNUSUAL, VECTOR, Form, Rule, Shape
 from verify.notation.shapes.found import key_of
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.surface import SEPARATORS, Node, Row, has_sign, names, nodes, split
 from verify.notation.tokens import Kind
 
 PRIMES, LAYOUT = "'", r"\partial"  # two conventions, which are chosen as ranks are
+ENTRYWISE = (r"\exp", r"\log", r"\ln", r"\tanh", r"\sigmoid", r"\relu", r"\sign", r"\sgn")
 EVERY_INDEX = (":", r"\cdot", "*")
 _VECTORS = letters.VECTORS | {*"ghr", r"\epsilon", r"\phi", r"\xi"}
 _MATRICES = {*"ABHPQSUVWX", r"\Sigma", r"\Lambda", r"\Omega", r"\Phi", r"\Psi", r"\Gamma", r"\Theta"}
@@ -95,9 +96,13 @@ class Sketch:
             if rest[0].text == "/" and rest[1:]:
                 del rest[0]
                 factors.append(made(rules.of_numbers, self._factor(rest)))
-            elif rest[0].text in (r"\cdot", r"\odot", r"\circ") and factors and rest[1:]:
-                rule = rules.dot if rest.pop(0).text == r"\cdot" else rules.alike
-                factors[-1] = made(rule, factors[-1], self._factor(rest))
+            elif rest[0].text == r"\cdot" and factors and rest[1:]:
+                del rest[0]
+                factors[-1] = made(rules.dot, factors[-1], self._factor(rest))
+            elif rest[0].text in (r"\odot", r"\circ") and factors and rest[1:]:
+                costs = (ODD * (rest.pop(0).text == r"\odot"), 0, 0)
+                both = made(rules.alike, made(rules.product, *factors), self._factor(rest))
+                factors = [made(rules.kept, both, costs=costs)]
             elif rest[0].text in (r"\dd", "d") and rest[1:] and (rest[0].text != "d" or r"\int" in texts(row)):
                 del rest[:2]
             else:
@@ -218,8 +223,8 @@ class Sketch:
 
     def _bracket(self, node: Node) -> Form:
         body = node.body
-        doubled = node.text == "|" and len(body) == 1 and body[0].text == "|" and body[0].is_bracket
-        if doubled or node.text in (r"\|", r"\lVert"):
+        doubled = node.text in ("|", r"\lvert") and texts(body) == [node.text] and body[0].is_bracket
+        if doubled or node.text in (r"\|", r"\lVert") or (node.text == "|" and len(node.sub) == 1):
             return self._norm(self.row(body[0].body if doubled else body), node.sub)
         if node.text in ("|", r"\lvert"):
             is_named = any(x.text in (r"\Sigma", r"\Lambda") or (x.is_bold and x.text.isupper()) for x in body)
@@ -228,8 +233,12 @@ class Sketch:
             return made(rules.inner, *map(self.row, sides), costs=_ARRAY)
         if node.text in grids.ENVIRONMENTS and body:
             return self._grid(node)
-        if has_sign(body, ",") and _is_marked(node.sup, "T", r"\top") and r"\dots" not in texts(body):
-            return Form(rules.blocks, tuple(map(self.row, split(body, ","))), slot=len(split(body, ",")))
+        if has_sign(body, ",") and _is_marked(node.sup, "T", r"\top"):
+            *items, last = split(body, ",")
+            if r"\dots" in texts(body):
+                ends = [x.name for item in last for x in item.sub if x.name]
+                return made(rules.repeated, self.row(last), sizes=(None, ends[-1] if ends else "n"))
+            return Form(rules.blocks, tuple(map(self.row, (*items, last))), slot=len(items) + 1)
         if node.text.startswith(r"\begin") or has_sign(body, ","):
             return made(rules.anything, self.row(body))
         inside = self.row(body)
@@ -252,7 +261,11 @@ class Sketch:
         """The sizes that the one or two indices of an entry run to."""
         indices = [x.text for x in subscript if x.text != ","]
         is_entry = 1 <= len(indices) <= 2 and all(x in letters.INDICES or x in self.ends for x in indices)
-        return [self.ends.get(x) for x in indices] if is_entry else None
+        return [self.end_of(x) for x in indices] if is_entry else None
+
+    def end_of(self, index: str) -> str | None:
+        """Where no sum says it, the end is known by the index's own letter."""
+        return self.ends.get(index, UNSTATED + index if len(index) == 1 else None)
 
     def _norm(self, inside: Form, subscript: Row) -> Form:
         kind = subscript[0].text if subscript else ""
@@ -269,7 +282,11 @@ class Sketch:
         if node.primes and not node.name:
             leads = bool(rest) and (rest[0].is_bracket or custom_of(rest[0].name or "1") == MATRIX)
             base = made(rules.primed, self.name(PRIMES), base, base, costs=(3 * UNUSUAL * leads,))
-        if node.is_sign or not script or (node.is_bracket and node.sub and node.text in ("[", r"\{")):
+        if (
+            (node.is_sign and node.text != r"\mathbf{1}")
+            or not script
+            or (node.is_bracket and node.sub and node.text in ("[", r"\{"))
+        ):
             return base
         if script[-1] in (r"\top", "T") and script[:-1] in ([], ["-"], ["*"]):
             base = made(rules.square, base, costs=(0, CLASH, 0)) if script[0] == "-" else base
@@ -325,7 +342,7 @@ class Sketch:
         elif node.text in (r"\diag", r"\rank", r"\norm"):
             form = made(rules.diagonal if node.text == r"\diag" else rules.inner, forms[0], costs=_ARRAY)
             form = form if len(forms) == 1 else made(rules.anything, *forms)
-        elif node.text in (r"\exp", r"\log", r"\ln", r"\tanh", r"\sigmoid", r"\relu", r"\sign"):
+        elif node.text in ENTRYWISE:
             form = made(rules.entrywise, forms[0])
         else:
             form = made(rules.number if node.text in (r"\mathbb{P}", r"\KL") else rules.of_numbers, *forms)
@@ -389,8 +406,15 @@ def _ends_of_sums(everything: list[Node]) -> dict[str, str | None]:
     """The n of each Σ from i = 1 to n, unless i has two such."""
     ends: dict[str, str | None] = {}
     for node in everything:
-        if node.text in (r"\sum", r"\prod") and texts(node.sub)[1:] == ["=", "1"] and len(node.sup) == 1:
-            end = node.sup[0].name or node.sup[0].text
-            is_size = node.sup[0].is_plain or re.fullmatch(r"[2-9]|[1-9]\d", end)
-            ends[node.sub[0].text] = end if is_size and ends.get(node.sub[0].text, end) == end else None
+        if node.text not in (r"\sum", r"\prod"):
+            continue
+        signs = texts(node.sub)[-2:]
+        last = node.sub[-1].body if signs == [r"\in", "["] else node.sup
+        if not last:
+            continue
+        end = last[0].name or last[0].text
+        is_size = len(last) == 1 and (last[0].is_plain or re.fullmatch(r"[2-9]|[1-9]\d", end))
+        is_size = is_size and (len(node.sub) <= 1 or signs in (["=", "1"], [r"\in", "["]))
+        for index in [x.text for x in split(node.sub, ("=", r"\in"))[0] if x.name] or ["i"]:
+            ends[index] = end if is_size and ends.get(index, end) == end else None
     return ends

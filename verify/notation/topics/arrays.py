@@ -1,16 +1,20 @@
 """Parts of vectors and matrices, and the other ways in which authors write them. All are made of entries and sums."""
 
+from itertools import accumulate
+
 from verify.language.sorts import INTEGER, REAL, Matrix
 from verify.language.terms import Symbol, Term
 from verify.notation import letters
-from verify.notation.cursor import join_tokens
+from verify.notation.cursor import join_tokens, nesting_change
 from verify.notation.differentials import value_of
-from verify.notation.habits import Doubt
+from verify.notation.habits import Doubt, Guess
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import Parser
 from verify.notation.postfixes import SPECIAL_POSTFIXES
+from verify.notation.printer import to_latex
 from verify.notation.shapes.found import key_of
 from verify.notation.shapes.sketch import EVERY_INDEX
+from verify.notation.whole import IMPLIED_GIVENS, Whole
 from verify.operators import logic, matrices
 from verify.operators.entrywise import basis_vector, column_of
 
@@ -55,6 +59,11 @@ def _inferred(p: Parser, name: str, start: int) -> Term | None:
         return matrices.identity(matrices.size_term(own.rows))
     if key == f"{whole}_{{ij}}" and sort == REAL and whole.islower() and _is_matrix(p, whole.upper()):
         return matrices.entry(value_of(p, whole.upper()), *_integers(p, _subscript(p, start).indices()))
+    if sort == REAL and key == f"{whole}_{{ij}}" and shapes.of(f"{whole}_{{i}}") != REAL:
+        i, j = _integers(p, _subscript(p, start).indices())
+        return matrices.entry(value_of(p, f"{whole}_{{{to_latex(i)}}}"), j)
+    if sort == REAL and letters.subscript_of(key) == "i" and "^{(i)}" in key and shapes.of(whole) != REAL:
+        return matrices.entry(value_of(p, whole), *_integers(p, _subscript(p, start).indices()))
     if not isinstance(sort, Matrix) or whole == name:
         return None
     if key in shapes.lines:
@@ -96,5 +105,27 @@ def _marked_vector(p: Parser, base: Term) -> Term | None:
     return matrices.transpose(other) if is_transposed else other
 
 
+def _listed_column(p: Parser, base: Term) -> Term | None:
+    """[a, b, c]ᵀ is a column, as (a, b, c)ᵀ is."""
+    if not (p.scope.habits and p.peek(-1).text in ("]", ")") and base.op in ("matrix", "vector", "interval")):
+        return None
+    depths = accumulate(nesting_change(token) for token in reversed(p.tokens[: p.index]))
+    opener = p.index - 1 - next(i for i, depth in enumerate(depths) if depth == 0)
+    if not p.ahead(opener).bracket_holds(",", r"\run") or not p.take_script("^", r"\top", "T"):
+        return None
+    return matrices.matrix(1, *base.args[:2]) if base.op == "interval" else base
+
+
+def _covariances(whole: Whole) -> list[Term]:
+    """A document's Σ is a covariance, unless it holds singular values."""
+    found = [x for x in whole.free_in_terms if letters.letter_of(x.name) == r"\Sigma" and whole.scope.habits]
+    shapes = [(x, x.sort) for x in sorted(found, key=repr) if isinstance(x.sort, Matrix)]
+    square = [x for x, shape in shapes if shape.rows == shape.columns and x.name in whole.scope.inferred]
+    own = [x for x in square if len(set(letters.subscript_of(x.name).replace(",", ""))) <= 1]
+    whole.scope.guesses |= {Guess(Doubt.SORT, x.name): None for x in own}
+    return [logic.succ(x, matrices.zeros_like(x)) for x in own]
+
+
+IMPLIED_GIVENS.append(_covariances)
 SPECIAL_NAMES[:0] = [_line, _inferred]
-SPECIAL_POSTFIXES.append(_marked_vector)
+SPECIAL_POSTFIXES += (_listed_column, _marked_vector)
