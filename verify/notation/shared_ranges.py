@@ -28,6 +28,9 @@ def shared_span(p: Parser, place: Place) -> Span:
         for position, size in enumerate((shape.rows, shape.columns) if isinstance(shape, Matrix) else ()):
             if (pattern, position) in linked:
                 return Span(ONE, size_term(size))
+    for index, end in scope.hints.shapes.ends.items():
+        if index in linked:
+            return Span(ONE, size_term(end))
     if linked not in scope.customary_lengths:
         taken = {*census.bound, *scope.customary_lengths.values()}
         own = [x for letter in sorted(map(str, linked)) for x in _LENGTHS.get(letter, "nNm")]
