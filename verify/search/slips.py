@@ -123,6 +123,22 @@ def _times(factor: Term, term: Term) -> Term:
     return factor if term == ONE else apply("mul", factor, *(term.args if term.op == "mul" else (term,)))
 
 
+def _bases(term: Term, sense: int = 1) -> set[tuple[Term, int]]:
+    """The factors of a product without their exponents, with 1 above the bar and −1 below it."""
+    if term.op in ("mul", "div", "neg"):
+        senses = (-sense if (term.op, i) == ("div", 1) else sense for i in range(len(term.args)))
+        return set().union(*map(_bases, term.args, senses))
+    return _bases(term.args[0], sense) if term.op == "pow" else {(term, sense)}
+
+
+def _scaled(term: Term, factor: Term) -> Edits:
+    """The term times and over a factor, unless that cancels: dropping a factor is another edit, and plainer."""
+    if _bases(term).isdisjoint(_bases(factor, -1)):
+        yield _times(factor, term)
+    if _bases(term).isdisjoint(_bases(factor)):
+        yield term.args[0] / _times(factor, term.args[1]) if term.op == "div" else term / factor
+
+
 def _without(term: Term, i: int) -> Term:
     rest = (*term.args[:i], *term.args[i + 1 :])
     return rest[0] if len(rest) == 1 else apply(term.op, *rest)
@@ -184,8 +200,7 @@ class _Editor:
             yield from map(_numeral, (*self._solved(place, _numeral, value), 2 * value, value / 2, value + 1))
             yield from [_numeral(value - 1)] if value > 1 else ()
         elif _is_term(place):
-            yield _times(Number(2), term)
-            yield term.args[0] / _times(Number(2), term.args[1]) if term.op == "div" else term / 2
+            yield from _scaled(term, Number(2))
             for factor in self._solved(place, lambda c: _times(_numeral(c), term), Fraction(1)):
                 if factor > 0:
                     yield term / factor.denominator if factor.numerator == 1 else _times(_numeral(factor), term)
@@ -269,9 +284,9 @@ class _Editor:
             yield from (term.args[0], 1 / term.args[1])
         if _is_term(place):
             for x in islice((x for x in self._in_scope(place) if is_scalar(x.sort)), _MOST_LETTERS):
-                yield from (_times(x, term), term / x) if x != term else ()
+                yield from _scaled(term, x)
             squares = (p.term for p in self.places if p.term.op == "pow" and p.term.args[0] in self._in_scope(place))
-            yield from (new for x in dict.fromkeys(squares) for new in (_times(x, term), term / x))
+            yield from (new for x in dict.fromkeys(squares) for new in _scaled(term, x))
 
     def bracket(self, place: Place) -> Edits:
         term = place.term

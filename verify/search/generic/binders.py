@@ -9,17 +9,7 @@ import numpy as np
 
 from verify.backends.approximations import first_copy, sample, within_error
 from verify.backends.evaluation import Array, Unevaluable, shape_of
-from verify.language.sorts import (
-    OUTCOME,
-    PROPOSITION,
-    REAL,
-    SIGMA_ALGEBRA,
-    Function,
-    Letter,
-    Matrix,
-    Table,
-    is_scalar,
-)
+from verify.language.sorts import OUTCOME, PROPOSITION, REAL, SIGMA_ALGEBRA, Function, Letter, Matrix, Table, is_scalar
 from verify.language.terms import OPERATORS, Symbol, Term, apply, has, walk
 from verify.operators.any_law import is_mean
 from verify.operators.arithmetic import INFINITY, ZERO

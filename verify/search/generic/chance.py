@@ -189,6 +189,11 @@ class Space:
         """The values of a member, unless they are generic, and their weights."""
         (f, place), size, scope = self._members[number], self._sizes[number], self._scope
         law = self.law_of(f, place)
+        if law is None and f in self._plan.masses:
+            given = np.broadcast_arrays(*(scope.value(chance)[:1] for chance in self._plan.masses[f].values()))
+            rest = np.where(np.abs(1 - sum(given)) < 1e-12, _NEGLIGIBLE, 1 - sum(given))
+            weights = np.stack([*given, rest])
+            return None, np.where((weights >= 0).all(0), weights, np.nan)
         if law is None:
             slots = scope.along(np.arange(size)) + 31 * self._slot(f, [np.array(k) for k in place])
             weights = np.exp(0.7 * scope.batch.normal((self._plan.alike.get(f, f), "weights"), 1, slots))
@@ -261,7 +266,7 @@ class Space:
 
     def value(self, scope: "Scope", f: Symbol, place: list[Array], cell: Array, point: Array | None) -> Array:
         number, atom = self.locate(f, place, cell)
-        own, sort = self._plan.alike.get(f, f), value_sort(f)
+        own, sort = f if f in self._plan.masses else self._plan.alike.get(f, f), value_sort(f)
         assert isinstance(own, Symbol)
         slot = self._slot(f, place) * 31
         result = np.full((1,) * 4, 0.0 if sort == PROPOSITION else np.nan)
@@ -274,7 +279,7 @@ class Space:
         if point is not None:
             values = generic_value(scope, own, slot + atom, point)
         elif options := self._plan.choices.get(own):
-            values = np.choose(atom, [scope.value(option) for option in options], mode="clip")
+            values = np.choose(atom, [scope.root.value(option) for option in options], mode="clip")
         elif sort == PROPOSITION:
             values = 2.0 * atom - 1
         elif isinstance(sort, Letter):

@@ -8,14 +8,8 @@ import numpy as np
 from verify.backends import tails
 from verify.backends.approximations import first_copy, sample
 from verify.backends.evaluation import Array, Unevaluable
-from verify.language.sorts import (
-    INTEGER,
-    PROPOSITION,
-    REAL,
-    Law,
-    Matrix,
-    is_scalar,
-)
+from verify.backends.floats import TIE
+from verify.language.sorts import INTEGER, OUTCOME, PROPOSITION, REAL, Law, Matrix, is_scalar
 from verify.language.terms import Symbol, Term, fresh, has, substitute, walk
 from verify.operators.any_law import is_mean, mean
 from verify.operators.densities import over_space
@@ -26,7 +20,7 @@ from verify.operators.matrices import inner as inner_product
 from verify.search.generic.binders import BinderScope
 from verify.search.generic.chance import conditional_mean, gauss_rule, is_finite_law, picked
 from verify.search.generic.facts import head, indices, lowered
-from verify.search.generic.scope import is_polynomial
+from verify.search.generic.scope import SMALL, is_polynomial
 
 _KINKS = ("cases", "abs", "max", "min", "floor", "sup", "inf", "mean_given")
 
@@ -37,6 +31,18 @@ class MeanScope(BinderScope):
     def _weights(self) -> Array:
         weights = self.space.weights
         return weights.reshape(len(weights), *(1,) * self.depth, *weights.shape[1:])
+
+    def compare(self, relation: Term) -> Array:
+        """The copies of a Gauss rule have different nodes, so at an outcome each copy is judged on its own."""
+        is_pointwise = any(x.sort == OUTCOME for x in relation.free) and not has(relation, "average", "mean_given")
+        if not (is_pointwise and any(map(self.space.is_approximate, self._variables(relation)))):
+            return super().compare(relation)
+        left, right = map(self.value, relation.args)
+        if left.shape[-2:] != (1, 1):
+            return super().compare(relation)
+        gap, scale = right - left, self.scale(relation)
+        margin = np.nan_to_num((-np.abs(gap) if relation.op == "eq" else gap) / scale)
+        return np.where(np.abs(gap) <= SMALL * scale, -TIE if relation.op == "lt" else TIE, margin)
 
     def _almost_surely(self, term: Term) -> Array:
         return self.value(forall(*term.args))

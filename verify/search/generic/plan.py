@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from verify.language.claims import Claim
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Kind, Matrix, Table
+from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Kind, Matrix, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply, rebuild, substitute, walk
 from verify.operators import conditions
 from verify.operators.any_law import OMEGA, is_mean, mean, variance_of
 from verify.operators.arithmetic import ONE, ZERO, sqrt
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, bare
-from verify.operators.logic import TRUE, all_of, eq, forall, le, lt
+from verify.operators.logic import TRUE, all_of, eq, forall, indicator, le, lt
 from verify.operators.matrices import transpose
 from verify.operators.sigma_algebras import join
 from verify.search.generic.facts import (
@@ -62,6 +62,7 @@ class Plan:
     formulas: set[Term] = field(default_factory=set)  # symbols that a rule replaces, and does not merely shift or scale
     bounds: dict[tuple[Term, int], list[Term]] = field(default_factory=dict)  # the lower under 0, the upper under 1
     choices: dict[Term, tuple[Term, ...]] = field(default_factory=dict)
+    masses: dict[Term, dict[Term, Term]] = field(default_factory=dict)  # the probability of each value that has one
     symmetric: set[Term] = field(default_factory=set)
     definite: set[Term] = field(default_factory=set)
     shapes: dict[Term, Shape] = field(default_factory=lambda: defaultdict(Shape))
@@ -74,7 +75,7 @@ class Plan:
     unmet: list[Term] = field(default_factory=list)
     needs: dict[Term, set[Symbol]] = field(default_factory=lambda: defaultdict(set))
     slopes: dict[Term, Term] = field(default_factory=dict)  # the function of which each is the gradient
-    has_optimum: bool = False  # a point that is to be the best is only stationary, and better than a few others
+    is_probed: bool = False  # an inequality that is given for all numbers or vectors is met at a few only
 
     def reach(self, *terms: Term) -> set[Symbol]:
         """The symbols on which the values of these terms depend."""
@@ -190,7 +191,7 @@ class Plan:
 
     # Ranges and shapes
 
-    def _range(self, fact: Fact, fixed: frozenset[Symbol]) -> None:
+    def _range(self, fact: Fact, fixed: frozenset[Symbol]) -> bool:
         small, large = fact.core.args
         options = [(large, small, 0), (small, large, 1)]
         if small.op == "abs":
@@ -208,8 +209,9 @@ class Plan:
                 end = end + (1 - 2 * side) if end.sort == INTEGER else end
             self.bounds.setdefault((self.alike.get(f, f), side), []).append(lowered(end))
             self.needs[f] |= end.free
-            if small.op != "abs":
-                return
+            if small.op != "abs" or side == 0:
+                return True
+        return False
 
     def _choice(self, fact: Fact) -> None:
         options = fact.core.args
@@ -267,7 +269,6 @@ class Plan:
                 if substitute(rival, {z: point}) == best:
                     slope = apply("derivative" if z.sort == REAL else "gradient", z, rival, point)
                     self._check(fact._replace(bound=fact.bound[:-1]), eq(slope, 0 * point))
-                    self.has_optimum = True
                     return
 
     # Laws
@@ -282,6 +283,23 @@ class Plan:
             (tuple(i if i in fact.bound or not i.free else OMEGA for i in indices(atom)), law)
         )
         return True
+
+    def _mass(self, fact: Fact) -> Term | None:
+        """P(X = v) = p gives X an atom. Returns p."""
+        total, chance = map(lowered, fact.core.args)
+        event = total.args[2].args[1] if is_mean(total) and total.args[2].op == "cases" else TRUE
+        if event.op != "eq" or total.args[2] != lowered(indicator(event)):
+            return None
+        (atom, value), f = event.args, head(event.args[0])
+        others = value.free | chance.free
+        if f is None or not is_random(f) or not is_scalar(atom.sort) or not set(indices(atom)) <= set(fact.bound):
+            return None
+        if any(map(is_random, others)) or not others.isdisjoint(fact.bound):
+            return None
+        self.masses.setdefault(f, {})[value] = chance
+        self.choices[f] = (*self.masses[f], Symbol(f"#other value of {f}", atom.sort))
+        self.needs[f] |= others
+        return chance
 
     def _same_law(self, fact: Fact) -> bool:
         sides = [lowered(side) for side in fact.core.args[1:]]
@@ -357,7 +375,12 @@ def _stages(plan: Plan, facts: list[Fact], fixed: frozenset[Symbol]) -> None:
     slopes = of("has_gradient")
     met = {fact for fact in slopes if plan._gradient(fact)}
     fixed |= {f for f in (head(fact.core.args[0]) for fact in of(*SHAPES)) if f is not None and f not in formulas}
-    equations = [fact for fact in of("eq") if not plan._equation(fact, fixed)]
+    equations = []
+    for fact in of("eq"):
+        if (chance := plan._mass(fact)) is not None:
+            imply(fact.source, [lt(0, chance), le(chance, 1)])
+        elif not plan._equation(fact, fixed):
+            equations.append(fact)
     for fact in of(*SHAPES):
         imply(fact.source, plan._shape(fact))
     for fact in of(*LAWS, *STRICTNESS, "are_independent"):
@@ -368,7 +391,8 @@ def _stages(plan: Plan, facts: list[Fact], fixed: frozenset[Symbol]) -> None:
     for fact in of("or"):
         plan._choice(fact)
     for fact in of("le", "lt", "preceq", "prec"):
-        plan._range(fact, fixed)
+        if not plan._range(fact, fixed):
+            plan.is_probed |= any(x.sort == REAL or isinstance(x.sort, Matrix) for x in fact.bound)
         plan._optimum(fact)
     for fact in equations:
         plan._moment(fact)

@@ -280,7 +280,7 @@ class Points:
 
     def _differs_elsewhere(self, statement: Term, stand_ins: set[Term]) -> bool:
         """Whether the statement is free of stand-ins, or is an equation with the same ones on both sides."""
-        if self._plan.has_optimum and statement.op != "eq":
+        if self._plan.is_probed and statement.op != "eq":
             return False
         if not stand_ins:
             return True

@@ -1,6 +1,6 @@
 """What the symbols of a claim are used for, which decides the values that are ordinary for them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -21,6 +21,7 @@ class Roles:
     largest: int  # of the values of a count
     members: dict[Symbol, list[tuple[int, ...]]]  # the indices at which each random symbol is a variable of the space
     decaying: frozenset[Symbol]  # the functions and families under an improper integral or a series
+    exponents: dict[Term, int]  # those of them that stand in an exponent, with their signs there
     alphabets: tuple[Symbol, ...]
 
 
@@ -59,8 +60,18 @@ def roles_in(terms: Iterable[Term], dimensions: frozenset[Symbol], plan: Plan) -
         largest = 3 if sum(map(len, members.values())) <= _MOST_MEMBERS else 2
         members = _members(random, parts, plan, largest)
     decaying = frozenset(f for t in parts if is_improper(t) for f in unknowns_under(t, plan) if not is_random(f))
+    powers = (t.args[0] for binder in filter(is_improper, parts) for t in walk(binder) if t.op == "exp")
+    exponents = dict(pair for power in powers for pair in _signed_calls(power, 1))
     counts = tuple(sorted(ends & free | dimensions, key=repr))
-    return Roles(counts, used, largest, members, decaying, _alphabets(parts))
+    return Roles(counts, used, largest, members, decaying, exponents, _alphabets(parts))
+
+
+def _signed_calls(term: Term, sign: int) -> Iterator[tuple[Term, int]]:
+    if term.op == "call":
+        yield term.args[0], sign
+    elif term.op in ("add", "neg", "mul", "div"):
+        for arg in term.args[: 1 if term.op == "div" else None]:
+            yield from _signed_calls(arg, -sign if term.op == "neg" else sign)
 
 
 def _is_formula(f: Symbol, plan: Plan) -> bool:

@@ -171,7 +171,8 @@ class Scope(Floats):
             value = generic_value(self, f, reduce(lambda slot, i: slot * 37 + i, place, NO_SLOT), point)
         if self.batch.is_lebesgue and f in self.roles.decaying:
             far = sum(map(np.abs, place)) if point is None else (point**2).sum(-1, keepdims=True)
-            value = value * np.exp(-far / 2)
+            sign = self.roles.exponents.get(f)
+            value = value * np.exp(-far / 2) if sign is None else np.arcsinh(value) - sign * far / 2
         return np.where(lost, np.nan, value) if lost.any() else value
 
     def _by_rule(self, rule: Rule, arguments: Sequence[Array]) -> Array:

@@ -235,7 +235,9 @@ def _is_continuous(sort: Sort) -> bool:
 def _discrete(scope: "Scope", f: Symbol, sort: Sort, slot: Array) -> Array:
     batch = scope.batch
     if options := scope.plan.choices.get(f):
-        return np.choose(batch.whole(f, 0, len(options) - 1, slot).astype(int), [scope.value(x)[:1] for x in options])
+        return np.choose(
+            batch.whole(f, 0, len(options) - 1, slot).astype(int), [scope.root.value(x)[:1] for x in options]
+        )
     if isinstance(sort, Letter):
         return batch.whole(f, 0, axes_of([sort.alphabet], scope.sizes)[0] - 1, slot)
     if sort == OUTCOME:
