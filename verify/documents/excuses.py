@@ -35,7 +35,7 @@ def plain_units(text: str) -> str:
 
 
 def unread(trial: Trial) -> str:
-    return f"{trial.reading.unread[0]} was not read"
+    return f"{trial.reading.unread[0].text} was not read"
 
 
 def roughness(question: Question, trials: list[Trial]) -> str | None:

@@ -17,7 +17,7 @@ class InputError(ValueError):
         self.advice = advice
         self.source = source
         self.position = position
-        self.part: tuple[str, ...] = ()  # the tokens of the smallest factor that could not be read
+        self.part: tuple[str, ...] = ()  # the tokens of the smallest part that could not be read
 
     @property
     def cause(self) -> str:

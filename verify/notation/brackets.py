@@ -6,6 +6,8 @@ from verify.notation import build
 from verify.notation.blocks import from_rows
 from verify.notation.calls import call_definition
 from verify.notation.derivatives import plain_derivative
+from verify.notation.extents import ends_a_product
+from verify.notation.habits import Doubt
 from verify.notation.masses import entry_of_table
 from verify.notation.parser import PREFIXES, Parser, prefix
 from verify.notation.postfixes import evaluated
@@ -18,15 +20,20 @@ from verify.operators.arithmetic import INFINITY
 @prefix(Kind.NUMBER)
 def _number(p: Parser) -> Term:
     number = build.numeral(p.advance().text)
+    if p.scope.habits and "." in p.peek(-1).text and p.at(r"\dots") and ends_a_product(p.peek()):
+        p.advance()  # 0.693… is rounded, as any decimal of a document may be
     if number.sort == INTEGER and p.looking_at(r"\frac") and p.peek(-2).text not in ("^", "_", r"\frac", "}"):
         start = p.index
         fraction = p.primary()
         top, bottom = fraction.args if fraction.op == "div" else (fraction, fraction)
         if isinstance(top, Number) and isinstance(bottom, Number) and 0 < top.value < bottom.value and not p.at("^"):
             if p.at_factor():
-                p.fail(
-                    r"this may be a mixed number or a product. Write \cdot or + before the fraction.", p.tokens[start]
-                )
+                cause = r"this may be a mixed number or a product. Write \cdot or + before the fraction."
+                if not p.guess(Doubt.OPERAND, cause, p.tokens[start]):
+                    p.index = start
+                    return number
+            elif p.scope.habits and p.guess(Doubt.OPERAND, "this may be a product."):
+                return number * fraction
             return number + fraction  # a mixed number, as in 1½
         p.index = start
     return number
@@ -180,7 +187,7 @@ def _check_brackets_are_needed(p: Parser, inside: Term, opener: Token) -> None:
     is_lone = isinstance(inside, Symbol) or (isinstance(inside, Number) and opener.text != "[")
     if is_lone and is_scalar(inside.sort) and not alone and not p.at("_", "^"):
         advice = r"Write \lfloor x \rfloor for a whole part, and \{1, \dots, n\} for [n]."
-        p.fail(f"these brackets around one letter have several meanings. {advice}", opener)
+        p.guess(Doubt.MEANING, f"these brackets around one letter have several meanings. {advice}", opener)
 
 
 def _set_expected(p: Parser, opener: int) -> bool:

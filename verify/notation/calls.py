@@ -11,8 +11,9 @@ from verify.language.sorts import INTEGER, REAL, TUPLE, Letter, Matrix, RandomVa
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build, letters
 from verify.notation.arguments import with_arguments
+from verify.notation.habits import Doubt
 from verify.notation.parser import Parser, prefix
-from verify.notation.postfixes import need_whole_numbers
+from verify.notation.postfixes import need_whole_numbers, postfix
 from verify.notation.shapes.sketch import ENTRYWISE
 from verify.notation.spaces import space
 from verify.notation.spellings import FUNCTIONS
@@ -42,8 +43,14 @@ def operand_of_function(p: Parser) -> Term:
             break
         is_call = isinstance(factors[-1], Number) and p.peek(-1).text == ")"
         in_brackets = start.text in ("(", "[") and not factor.op == factors[-1].op == "pow"  # not log pᵏ(1 - p)ⁿ
-        if start.gap > 1 or in_brackets or is_call or factors[-1].op == "div":
-            p.fail(r"it is not clear whether the function takes in this factor. Add brackets, or \cdot.", start)
+        is_apart = start.gap > 1 or in_brackets or is_call or factors[-1].op == "div"
+        is_second_call = bool(p.scope.habits) and factors[-1].op == "call" and p.tokens[index - 1].text == ")"
+        if is_apart or is_second_call:
+            cause = r"it is not clear whether the function takes in this factor. Add brackets, or \cdot."
+            is_inside = start.gap <= 1 and (is_second_call or not factors[-1].free)
+            if is_inside == p.guess(Doubt.OPERAND, cause, start):
+                p.index = index
+                break
         factors.append(factor)
     return build.product_of(factors)
 
@@ -114,13 +121,16 @@ def function(p: Parser) -> Term:
         p.advance()
         args = [args[0] / p.factor()]
     if bare and p.at("/") and op not in ("det", "trace", "rank") and not _ends_at_slash(p, operand):
-        p.fail("it is not clear whether the function takes in this fraction. Add brackets, or use \\frac.")
+        cause = r"it is not clear whether the function takes in this fraction. Add brackets, or use \frac."
+        if not p.guess(Doubt.OPERAND, cause):
+            p.advance()
+            args = [build.quotient(args[0], operand_of_function(p))]
     if not args:
         p.fail("the argument is missing.", p.peek(-1))
     if op in ("max", "min") and len(args) == 1:
         p.fail(rf"say what this runs over, as in \{op}_i x_i; or list the numbers.", p.peek(-1))
-    if op in ("log", "trace") and not bare:
-        _check_nothing_may_be_inside(p, op, args[0])
+    if op in ("log", "trace") and not bare and _takes_in_what_follows(p, op, args[0]):
+        args[0] = postfix(p, args[0])
     if command == r"\cbrt":
         return arithmetic.root(*args, 3)
     if op in ("factorial", "binomial"):
@@ -137,12 +147,15 @@ def function(p: Parser) -> Term:
     return term if exponent is None else build.power(term, exponent)
 
 
-def _check_nothing_may_be_inside(p: Parser, op: str, argument: Term) -> None:
+def _takes_in_what_follows(p: Parser, op: str, argument: Term) -> bool:
     """log(1 + x)² is a square of a logarithm. In log (2πe)ⁿ and log (n - 1)!, the brackets may be the power's."""
     is_square = p.looking_at("^", "2") or p.looking_at("^", "{", "2", "}")
     is_square &= not (op == "trace" and argument.op == "add")
     if p.peek(-1).text == ")" and argument.args and (p.at("!") or (p.at("^") and not is_square)):
-        p.fail("it is not clear whether this is inside the function or outside. Add brackets.")
+        cause = "it is not clear whether this is inside the function or outside. Add brackets."
+        return not p.guess(Doubt.OPERAND, cause)
+    is_open = bool(p.scope.habits) and p.peek(-1).text in (")", "]") and p.at("^")
+    return is_open and p.guess(Doubt.OPERAND, "this power may be inside the function.") != (not is_square)
 
 
 def _is_a_likelihood_ratio(p: Parser, above: Term) -> bool:

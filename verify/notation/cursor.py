@@ -16,8 +16,15 @@ from verify.notation.tokens import Kind, Style, Token
 
 COMMANDS = {*SYNONYMS.values(), *WORDS.values(), *OPENERS, *CLOSERS, *ACCENTS, r"\dd", r"\rnull", r"\over", r"\choose"}
 COMMANDS |= {r"\at"}
+_BEFORE_A_TOKEN = re.compile(
+    r"(?:\\(?:math[a-z]+|text[a-z]*|boldsymbol|bm|pmb|vec|left|right|[bB]igg?[lr]?|[,;! ])\s*\{?\s*)+$"
+)
 _SIBLINGS = ("ijkl", "xyz", "XYZ")
 _LONGEST_RUN = 30  # of names that dots stand for
+
+
+def is_unknown_command(token: Token) -> bool:
+    return token.kind is Kind.SIGN and token.text[1:].isalpha() and token.text[0] == "\\" and token.text not in COMMANDS
 
 
 class Cursor:
@@ -71,7 +78,7 @@ class Cursor:
         if self.token.kind is Kind.SIGN and text[1:2].isalpha() and text.startswith("\\") and text not in COMMANDS:
             close = difflib.get_close_matches(text, sorted(COMMANDS), n=1, cutoff=0.75)
             advice = f"Did you mean {close[0]}?" if close else "Write it out, or define it with :=."
-            self.fail(f"{text} is not a command that we know. {advice}")
+            self.fail(f"{text} is not a command that we know.", advice=advice)
         self.fail(cause, place)
 
     def level(self, start: int | None = None) -> Iterator[tuple[int, Token]]:
@@ -87,6 +94,15 @@ class Cursor:
 
     def end_of_group(self, start: int) -> int:
         return end_of_group(self.tokens, start)
+
+    def written(self, start: int, stop: int) -> str:
+        """The source of these tokens. A letter's token starts within its font command, and a bracket after its size."""
+        first, last = (self.tokens[min(i, len(self.tokens) - 1)].position for i in (start, stop))
+        opening = _BEFORE_A_TOKEN.search(self.source, max(first - 40, 0), first)
+        text = _BEFORE_A_TOKEN.sub("", self.source[opening.start() if opening else first : last]).strip()
+        while text.endswith("}") and text.count("}") > text.count("{"):
+            text = text[:-1].rstrip()
+        return "{" * (text.count("}") - text.count("{")) + text + "}" * (text.count("{") - text.count("}"))
 
     def depth_at(self, index: int) -> int:
         return sum(map(nesting_change, self.tokens[:index]))

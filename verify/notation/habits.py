@@ -30,6 +30,11 @@ class Guess(NamedTuple):
     text: str  # the part in doubt
 
 
+class Unread(NamedTuple):
+    text: str  # as its author wrote it
+    cause: str
+
+
 @dataclass(frozen=True)
 class Habits:
     # What the prose or other formulas show of a name: "function", "vector", "matrix", "square matrix", "event",
@@ -51,5 +56,5 @@ class Reading:
     claim: Claim
     guesses: tuple[Guess, ...]
     functions: tuple[str, ...]  # that nothing defines: the claim is about any function
-    unread: tuple[str, ...]  # parts that were not taken apart: each is any function of its letters
+    unread: tuple[Unread, ...]  # parts that were not taken apart: each is any function of its letters
     unused: tuple[str, ...]  # givens that could not be read

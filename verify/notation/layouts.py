@@ -45,6 +45,7 @@ class Layout(NamedTuple):
 
 @dataclass
 class Census:
+    rows: Sequence[Row] = ()
     bound: set[str] = field(default_factory=set)  # the letters that something runs over
     continuous: set[str] = field(default_factory=set)  # those of derivatives and integrals
     pairs: set[str] = field(default_factory=set)  # the stems with two indices, in which 12 is 1, 2
@@ -155,8 +156,8 @@ def _spelled(tokens: Iterable[Token]) -> str:
     return join_tokens([token.text for token in tokens])
 
 
-def census_of(rows: Sequence[Row]) -> Census:
-    census = Census()
+def census_of(rows: Sequence[Row], bound: Iterable[str] = ()) -> Census:
+    census = Census(rows, set(bound))
     for row in rows:
         _note_binders(census, row)
     found = [node for row in rows for node in names(row, subscripts=True) if node.stop > node.start + 1]
@@ -199,8 +200,8 @@ def _note_binders(census: Census, row: Row) -> None:
         following = node.tokens[node.stop]
         if node.text in _RANGING and not node.name:
             script = node.sub[0].body if node.sub and node.sub[0].text == r"\substack" else node.sub
-            named = {x.text for x in names(split(script, ("=", r"\in", r"\to", ":"))[0])}
-            is_bare = not named and node.text in (r"\sum", r"\prod")
+            named = {x.text for x in names(split(script, ("=", r"\in", r"\to", ":"))[0]) if not x.sub}
+            is_bare = not names(script) and node.text in (r"\sum", r"\prod")
             census.bound |= set("ijk") if is_bare else named
             census.summed |= named if node.text == r"\sum" else set()
             census.counts |= {x.text for x in node.sup if x.name}

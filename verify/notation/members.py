@@ -5,7 +5,7 @@ from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Letter, Sort
 from verify.language.terms import Number, Symbol, Term, fresh
 from verify.notation import build, calls, letters, unknowns
 from verify.notation.habits import Doubt
-from verify.notation.layouts import COUNTERS, Layout
+from verify.notation.layouts import COUNTERS, Layout, census_of
 from verify.notation.parser import Parser
 from verify.notation.scope import Reread, Scope
 from verify.notation.shared_ranges import shared_span
@@ -22,10 +22,14 @@ def undeclared(p: Parser, name: str, start: int) -> Term:
         return Symbol(name, p.scope.hints.shapes.of(name))
     if layout := p.scope.census.member_at(p.tokens, start):
         return _member(p, node, layout)
+    if any(x.name in p.scope.bound for x in names(node.sub)) and node.text not in (r"\mu", r"\sigma"):
+        # Something that the census did not take for a binder binds a letter of the subscript.
+        running = {x.text for x in names(node.sub) if x.name in p.scope.bound}
+        if not running <= p.scope.census.bound and not (node.call and running & set("xyz")):
+            p.scope.hints.census = census_of(p.scope.census.rows, p.scope.census.bound | running)
+            raise Reread
     if unknowns.is_called(p, node):
         return unknowns.called(p, node, node.name, [])
-    if any(x.name in p.scope.bound for x in names(node.sub)) and not node.text.endswith(("mu", "sigma")):
-        p.fail("this depends on a bound letter in a way that is not known.", node.token)
     mean = _mean(p, node)
     return Symbol(name, p.scope.hints.shapes.of(name)) if mean is None else mean
 

@@ -9,21 +9,21 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from verify.language.errors import InputError, LimitError
-from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Function, Matrix, Sort, Table
+from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Function, Matrix, Sort, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply
-from verify.notation import build
-from verify.notation.cursor import CLOSERS, Cursor
+from verify.notation import build, extents
+from verify.notation.cursor import CLOSERS, Cursor, is_unknown_command
 from verify.notation.habits import Doubt, Guess
 from verify.notation.postfixes import evaluated, need_whole_numbers, postfix
 from verify.notation.relations import RELATIONS, agreement, check_no_minimum, relation
 from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import FUNCTIONS
-from verify.notation.surface import node_at
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.variables import dependence
 from verify.notation.vectors import check_dot, entrywise_product, infer_like_vectors, infer_operand
 from verify.operators import arithmetic, elementary, logic, tables
 from verify.operators.any_law import at_every_outcome
+from verify.operators.functions import SLOT, call
 
 T = TypeVar("T")
 Reader = Callable[["Parser"], Term]
@@ -265,6 +265,13 @@ class Parser(Cursor):
 
     def expression(self, last: int | None = None) -> Term:
         """A sum. With `last`, only the terms that start at or before that token."""
+        if self.scope.habits is None or last is not None:
+            return self._sum(last)
+        if self.at(*_SIGNS) and self.unread_here():
+            return PREFIXES[UNREAD](self)
+        return self._marking(lambda: self._sum(None), extents.of_sum)
+
+    def _sum(self, last: int | None) -> Term:
         start, terms = self.token, [self.signed(self._summand)]
         while self.at(*_SIGNS) and (last is None or self.index < last):
             start = self.token
@@ -276,7 +283,9 @@ class Parser(Cursor):
     def _summand(self) -> Term:
         term = self.product()
         if self.at(r"\at") and term.op not in ("derivative", "gradient", "hessian"):
-            self.fail(r"it is not clear how much is evaluated here. Enclose it, as in \left. x^2 \right|_{x = 1}.")
+            cause = r"it is not clear how much is evaluated here. Enclose it, as in \left. x^2 \right|_{x = 1}."
+            if not self.scope.habits or self.peek(-1).text not in (")", "]"):
+                self.guess(Doubt.MEANING, cause)
         return evaluated(self, term) if self.take(r"\at") else term
 
     def signed(self, read: Callable[[], Term]) -> Term:
@@ -293,6 +302,9 @@ class Parser(Cursor):
             return -build.operand(term) if negative else term
 
     def product(self) -> Term:
+        return self._product() if self.scope.habits is None else self._marking(self._product, extents.of_product)
+
+    def _product(self) -> Term:
         start, factors = self.token, [self.factor()]
         with self.placing(start):
             while True:
@@ -312,8 +324,29 @@ class Parser(Cursor):
                     factors[-1] = self._composed(factors[-1])
                 elif self.at_factor() and not self._at_plain_union(factors[-1]):
                     factors.append(self._juxtaposed(factors[-1]))
+                elif self.scope.habits and self.at(*extents.LACKING):
+                    factors = [self._lacking(build.product_of(factors))]
+                elif self.scope.habits and self.unread_here() and not self.at(*_SIGNS):
+                    factors.append(self.factor())
+                elif self.scope.habits and not extents.ends_a_product(self.token):
+                    self._stray()
                 else:
                     return build.product_of(factors)
+
+    def _lacking(self, left: Term) -> Term:
+        """A sign that the language lacks is any function of its two operands."""
+        sign, operands = self.advance().text, [build.operand(left), build.operand(self.signed(self.factor))]
+        name = rf"({SLOT} {extents.LACKING[sign]} {SLOT})"
+        self.scope.functions[extents.LACKING[sign]] = None
+        sorts = tuple(REAL if is_scalar(x.sort) else x.sort for x in operands)
+        return call(Symbol(name, Function(sorts, max(sorts, key=lambda sort: sort != REAL))), *operands)
+
+    def _stray(self) -> None:
+        """A command with its arguments in braces is a factor. Any other may act on what is before it too."""
+        is_factor = self.peek().text in ("{", "(", "[", "_", "^") or extents.ends_a_product(self.peek())
+        if is_factor and is_unknown_command(self.token):
+            self.factor()
+        self.unexpected(f'"{self.token.text}" cannot stand here. Check for a missing operator or bracket.')
 
     def _at_plain_union(self, left: Term) -> bool:
         return self.at("U") and left.sort in (SET, TUPLE) and self.peek().text in ("(", "[", r"\{", "{")
@@ -331,7 +364,7 @@ class Parser(Cursor):
         if self.token.gap > 2:
             self.fail(r"this stands apart, as a label or a condition does. Write \cdot, or \text{ for }.")
         if self.token.kind is Kind.NUMBER and not self.token.gap and repr(previous) == self.peek(-1).text:
-            self.fail(r"this may be a subscript, a power or a factor. Write _, ^ or \cdot.")
+            self.guess(Doubt.MEANING, r"this may be a subscript, a power or a factor. Write _, ^ or \cdot.")
         start, called = self.token, self.at("(", "[") and self.peek(-1).text not in (")", "]")
         called &= previous.op != "transpose"
         factor = self.factor()
@@ -347,6 +380,8 @@ class Parser(Cursor):
         """In t²/2σ² the letters go below the line, and in 1/2 (a + b) or x/2 log x the rest stays above it."""
         factors = [self.signed(self.factor)]
         numerals = isinstance(numerator, Number) and isinstance(factors[0], Number)
+        if self.scope.habits:
+            return self._usual_denominator(factors, numerals)
         simple = self.peek(-1).text != ")" and not numerals
         while self.at_factor() and not self.at_function():
             if numerals and (self.token.gap or not self.at_name):
@@ -354,6 +389,17 @@ class Parser(Cursor):
             after_command = self.peek(-1).text.startswith("\\")
             if not (simple and self.at_name and self.token.gap <= after_command):
                 self.fail("it is not clear whether this is above or below the line. Add brackets, or use \\frac.")
+            factors.append(self.factor())
+        return build.product_of(factors)
+
+    def _usual_denominator(self, factors: list[Term], numerals: bool) -> Term:
+        """Letters and calls go below the line, as in 1/2σ² and p(x)/q(x)r(x). In 1/2 (a + b) and 1/2 x² they do not."""
+        while self.at_factor() and not self.at_function():
+            is_apart = self.token.gap > 1 or self.source[self.token.position - 1].isspace()
+            is_below = (self.at_name or self.at(r"\sqrt", "(")) and self.token.gap < 2
+            is_below &= not (isinstance(factors[-1], Number) and (self.at("(") or (numerals and is_apart)))
+            if is_below == self.guess(Doubt.SLASH, "this may be above or below the line."):
+                break
             factors.append(self.factor())
         return build.product_of(factors)
 
@@ -391,14 +437,27 @@ class Parser(Cursor):
     def factor(self) -> Term:
         if self.scope.habits is None:
             return self._factor()
-        start, unread = self.index, self.scope.hints.unread
-        if unread and node_at(self.tokens, start).spelling in unread:
-            return PREFIXES[UNREAD](self)
+        return PREFIXES[UNREAD](self) if self.unread_here() else self._marking(self._factor, extents.of_factor)
+
+    def unread_here(self) -> tuple[str, ...] | None:
+        """The longest part that starts here and is to be passed over."""
+        parts = [part for part in self.scope.hints.unread if part[0] == self.token.text and self.looking_at(*part)]
+        if not parts:
+            return None
+        lengths = {end(self) - self.index for end in (extents.of_factor, extents.of_product, extents.of_sum)}
+        return max((part for part in parts if len(part) in lengths), key=len, default=None)
+
+    def _marking(self, read: Callable[[], Term], end: Callable[[Cursor], int]) -> Term:
+        """Tell an error the smallest part around it that can be passed over."""
+        start, tokens = self.index, self.tokens
         try:
-            return self._factor()
+            return read()
         except InputError as error:
-            if not error.part and not (node := node_at(self.tokens, start)).is_sign:
-                error.part = node.spelling
+            if self.scope.habits and not error.part:
+                place = Cursor(tokens, self.source)
+                place.index = start
+                part = tuple(token.text for token in tokens[start : end(place)])
+                error.part = () if part in self.scope.hints.unread else part
             raise
 
     def _factor(self) -> Term:

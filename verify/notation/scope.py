@@ -9,7 +9,7 @@ from verify.language.claims import Prose
 from verify.language.errors import InputError, LimitError
 from verify.language.sorts import INTEGER, OUTCOME, REAL, Dim, Function, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Symbol, Term
-from verify.notation.habits import Guess, Habits
+from verify.notation.habits import Guess, Habits, Unread
 from verify.notation.layouts import Census, Place
 from verify.notation.lexemes import MAX_NESTING as MAX_NESTING
 from verify.notation.shapes.found import Found
@@ -53,7 +53,7 @@ class Hints:
     """What an inference showed beyond a sort. It is kept when reading starts again."""
 
     habits: Habits | None = None  # with them, what is in doubt is guessed and not refused
-    unread: frozenset[tuple[str, ...]] = frozenset()  # the factors that are passed over, as unknown functions
+    unread: dict[tuple[str, ...], str] = field(default_factory=dict)  # the parts that are passed over, and why
     shapes: Found = field(default_factory=Found)  # with habits: which names are vectors and matrices
     census: Census = field(default_factory=Census)  # with habits: the families that the formulas show
     dependents: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the L of ∂L/∂w, with its arguments
@@ -132,7 +132,7 @@ class Scope:
     usage: Usage = field(default_factory=Usage)
     guesses: dict[Guess, None] = field(default_factory=dict)
     functions: dict[str, None] = field(default_factory=dict)  # those that are called, and that nothing defines
-    unread: dict[str, None] = field(default_factory=dict)  # the factors that were passed over
+    unread: dict[str, Unread] = field(default_factory=dict)  # the parts that were passed over, by their labels
     total: dict[Symbol, None] = field(default_factory=dict)  # the families that nothing declares, at any index
     customary_lengths: dict[frozenset[Place], str] = field(default_factory=dict)  # of the sums that state no range
     nesting: int = 0
