@@ -147,6 +147,8 @@ def _without(term: Term, i: int) -> Term:
 @lru_cache(maxsize=1 << 12)
 def _outline(term: Term) -> object:
     """The same for terms that differ only in order and bracketing."""
+    if term.op == "pow" and term.args[1] == Number(2):
+        return _outline(term.args[0] * term.args[0])
     if term.op not in _ROUTINE:
         return (term.op, *map(_outline, term.args)) if term.args else term
     parts, stack = [], [(term, False)]
