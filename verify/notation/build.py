@@ -45,7 +45,13 @@ def matched(terms: list[Term]) -> list[Term]:
     shape = entry_sort(model)
     assert isinstance(shape, Matrix)
     zero = matrices.zeros(matrices.size_term(shape.rows), matrices.size_term(shape.columns))
-    return [zero if term == arithmetic.ZERO else sized(term, shape.rows) for term in terms]
+    return [zero if _is_zero(term) else sized(term, shape.rows) for term in terms]
+
+
+def _is_zero(term: Term) -> bool:
+    """0, or a multiple of it by letters, which have values."""
+    is_multiple = term.op in ("mul", "neg") and is_scalar(term.sort) and _is_zero(term.args[-1])
+    return term == arithmetic.ZERO or (is_multiple and not any(arg.args for arg in term.args[:-1]))
 
 
 def sum_of(terms: list[Term]) -> Term:

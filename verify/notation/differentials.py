@@ -6,6 +6,7 @@ from typing import NamedTuple
 from verify.language.sorts import INTEGER, REAL, Function, Matrix
 from verify.language.terms import Symbol, Term, fresh, rebuild, substitute, walk
 from verify.notation import letters
+from verify.notation.dependents import CONSTANTS
 from verify.notation.habits import Doubt
 from verify.notation.parser import Parser
 from verify.notation.printer import to_latex
@@ -33,7 +34,7 @@ class Variable(NamedTuple):
 
 
 def value_of(p: Parser, name: str) -> Term:
-    reader = Parser(tokenize(name), p.source, p.scope)
+    reader = Parser([token._replace(position=p.peek(-1).position) for token in tokenize(name)], p.source, p.scope)
     return reader.whole(reader.primary)
 
 
@@ -144,9 +145,11 @@ def _reaching(p: Parser, x: Variable, body: Term) -> Variable:
     arguments = (y for part in walk(body) if part.op in ("call", "defined") for y in part.args[1:])
     points = {y for y in arguments if isinstance(y, Symbol) or _is_member(y)}
     own = [y for y in points if letters.letter_of(repr(y.args[0] if y.args else y)) == letters.letter_of(x.name)]
-    if len(own) == 1 and own[0].sort == x.value.sort and own[0].free <= body.free:
+    is_letter = x.name == letters.letter_of(x.name)
+    if is_letter and len(own) == 1 and own[0].sort == x.value.sort and own[0].free <= body.free:
         return x._replace(value=own[0])
-    if not all(y.name in ("a", "b", "c", "k", "C") or letters.letter_of(y.name) == x.name[:1] for y in body.free):
+    is_other = (y.name in CONSTANTS or (letters.subscript_of(y.name) and y.name[0] == x.name[:1]) for y in body.free)
+    if not all(is_other):
         p.fail(f"nothing here is known to depend on {x.name}.", p.peek(-1))
     return x
 

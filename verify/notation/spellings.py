@@ -66,6 +66,8 @@ _SYNONYMS = {
     r"\preceq": r"\preccurlyeq ≼",
     r"\succeq": r"\succcurlyeq ≽",
     r"\top": r"\intercal",
+    r"\nabla": r"\grad",
+    r"\odot": "⊙",
     r"\pm": "+/-",
     r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm ... ⋯",
     r"\emptyset": r"\varnothing",

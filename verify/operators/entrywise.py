@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from verify.language.errors import ShapeError
-from verify.language.sorts import INTEGER
+from verify.language.sorts import INTEGER, Matrix
 from verify.language.terms import Symbol, Term, fresh, substitute
 from verify.operators.arithmetic import ONE, sum_of
 from verify.operators.calculus import gradient, sum_
@@ -51,7 +51,15 @@ def hadamard(a: Term, b: Term) -> Term:
 
 
 def mapped(function: Callable[[Term], Term], v: Term) -> Term:
-    k = fresh("k", INTEGER, v, length := size_term(shape(v).rows))
+    """What takes a number, such as an integral or a limit, applied to each entry. A number is its own."""
+    if not isinstance(v.sort, Matrix):
+        return function(v)
+    if not is_vector(v):
+        if v.sort.rows == 1:
+            return transpose(mapped(function, transpose(v)))
+        return from_columns(lambda j: mapped(function, column_of(v, j)), size_term(v.sort.columns), v)
+    length = size_term(v.sort.rows)
+    k = fresh("k", INTEGER, v, length, function(entry(v, ONE)))
     return vector(k, length, function(entry(v, k)))
 
 

@@ -116,6 +116,8 @@ class Sketch:
             return self._gradient(node, rest)
         if node.text == r"\frac" and (below := variables_of(node)):
             above = node.args[0][1:]
+            for whole in (letters.without_subscript(x.name) for x in below if len(x.sub) == 1):
+                self.asides += [self.name(whole, (2 * UNUSUAL, 0, 0))] if whole in self.bare else []  # of ∂/∂θⱼ
             body = self._differentiand(list(above) or rest, whole=bool(above))
             return self._derivative(body, [self._letter(x) for x in below])
         if node.text == r"\mathbb{E}" and rest and rest[0].is_bracket:
@@ -288,7 +290,7 @@ class Sketch:
             or (node.is_bracket and node.sub and node.text in ("[", r"\{"))
         ):
             return base
-        if script[-1] in (r"\top", "T") and script[:-1] in ([], ["-"], ["*"]):
+        if script[-1] in (r"\top", "T") and script[:-1] in ([], ["-"]):
             base = made(rules.square, base, costs=(0, CLASH, 0)) if script[0] == "-" else base
             return made(rules.transposed, base, costs=(self._as_a_power(node, rest), 0, 0))
         if script == ["t"] and "t" not in self.counts:

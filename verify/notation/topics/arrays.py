@@ -96,13 +96,10 @@ def _marked_vector(p: Parser, base: Term) -> Term | None:
         return matrices.inner(base, base)
     if not isinstance(base, Symbol) or script[0] == "-":
         return None
-    p.index, is_transposed = ahead.index, script[-1] in (r"\top", "T")
-    marks = script[: len(script) - is_transposed]
-    bound = [p.scope.bound[mark] for mark in marks if mark in p.scope.bound]
-    if bound:
+    p.index = ahead.index
+    if not p.scope.bound.keys().isdisjoint(script):
         p.fail("these iterates cannot be read.", advice="Put their numbers in subscripts.")
-    other = Symbol(f"{base.name}^{{{join_tokens(marks)}}}", base.sort)
-    return matrices.transpose(other) if is_transposed else other
+    return Symbol(f"{base.name}^{{{join_tokens(script)}}}", base.sort)
 
 
 def _listed_column(p: Parser, base: Term) -> Term | None:

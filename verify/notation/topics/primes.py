@@ -20,7 +20,9 @@ _ORDER = re.compile(r"(.*)\^\{\((\d)\)\}")
 
 def _dependent(p: Parser, name: str, _start: int) -> Term | None:
     scope, plain = p.scope, name.rstrip("'")
-    if plain not in scope.hints.dependents or plain in scope.bound or plain in scope.definitions or p.at("("):
+    if plain not in scope.hints.dependents or plain in scope.bound or plain in scope.definitions:
+        return None
+    if p.at("(") and (plain in scope.usage.called or name != plain or not p.bracket_holds("+", "-")):
         return None
     arguments = [value_of(p, x) for x in scope.hints.dependents[plain]]
     scope.functions[plain] = None

@@ -12,6 +12,7 @@ from verify.language.errors import SortError
 from verify.language.sorts import OUTCOME, Matrix, is_scalar
 from verify.language.terms import Symbol, Term, canonical, fresh, has, substitute, walk
 from verify.operators.any_law import OMEGA, is_mean
+from verify.operators.arithmetic import rational
 from verify.operators.logic import conjuncts, implies
 from verify.search.generic.facts import is_random, literal_bounds, lowered, value_sort
 from verify.search.generic.means import MeanScope
@@ -104,6 +105,15 @@ class Points:
         sources = {*self._plan.unmet, *(self._plan.checks[check] for check in self._dropped.get(is_lebesgue, ()))}
         return tuple(hypothesis for hypothesis in self.claim.hypotheses if hypothesis in sources)
 
+    @cached_property
+    def _sums_of_sizes(self) -> list[tuple[Term, tuple[Term, ...]]]:
+        """The m = n + d of a matrix of blocks, and the like of ℝⁿ⁺¹."""
+        dimensions, found = self.claim.dimensions, []
+        for total, formula in (h.args for h in self.claim.hypotheses if h.op == "eq" and h.args[1].op == "add"):
+            if total in dimensions and all(x in dimensions or (rational(x) or 0) >= 1 for x in formula.args):
+                found.append((total, formula.args))
+        return found
+
     def _sizes(self, is_lebesgue: bool) -> list[Sizes]:
         if is_lebesgue in self._choices:
             return self._choices[is_lebesgue]
@@ -115,6 +125,8 @@ class Points:
             sizes = {}
             for k, (size, (low, high)) in enumerate(zip(dimensions, limits, strict=True)):
                 sizes[size] = max(1, min(row[k % 4] + max(low - 2, 0), high or _LARGEST_DIMENSION, _LARGEST_DIMENSION))
+            for total, parts in self._sums_of_sizes:
+                sizes[total] = sum(sizes.get(part) or int(rational(part) or 0) for part in parts)
             for k, alphabet in enumerate(self._roles.alphabets):
                 is_few = len(self._roles.alphabets) == 1
                 sizes[alphabet] = (
