@@ -44,6 +44,8 @@ def shown(statement: str, *given: str) -> Showing:
         ("E[X Y]", "= E[X E[Y | X]]", "= E[X] E[Y]", [XY]),
         ("E[X^2 Y]", "= E[X^2] E[Y]", "= E[X]^2 E[Y]", [XY, "X, Y independent"]),
         ("P(X = x, Y = y)", "= P(X = x | Y = y) P(Y = y)", "= P(X = x) P(Y = y)", [XY]),
+        ("H(X, Y)", "= H(X) + H(Y | X)", "= H(X) + H(Y)", [XY]),
+        ("I(X; Y)", "= H(X) - H(X | Y)", "= H(X) - H(Y | X)", [XY]),
         ("E[Z]", "= c + 2p", "= c + p", COIN),
         ("A - 2B", r"\sim N(a - 2b, 1 + 4v)", r"\sim N(a - 2b, 1 + 2v)", NORMALS),
         (
@@ -86,6 +88,7 @@ def test_a_stand_in_lets_a_step_hold_but_not_fail() -> None:
     shifted = shown(r"\sup_x f(x + 1) = \sup_x f(x)", F)
     assert shifted.differs
     assert not shifted.fails
+    assert not shown("E[X (X + Y) | X + Y] = (X + Y) E[X | X + Y]", XY).fails
     assert shown(r"2 \sup_x f(x) = \sup_x f(x)", F).fails
 
 

@@ -298,13 +298,13 @@ def picked(values: Array, index: Array) -> Array:
     return np.take_along_axis(values, index, 0)[0]
 
 
-def conditional_mean(values: Array, weights: Array, labels: Array) -> Array:
-    """In each cell, the mean over the cells with the same label. The cells lie along the first axis."""
-    shape = np.broadcast_shapes(values.shape, weights.shape, labels.shape)
+def pooled(values: Array, labels: Array) -> Array:
+    """In each cell, the sum over the cells with the same label. The cells lie along the first axis."""
+    shape = np.broadcast_shapes(values.shape, labels.shape)
     order = np.argsort(labels, axis=0)
     steps = np.diff(np.take_along_axis(labels, order, 0), axis=0, prepend=-np.inf) > 1e-9
     groups = np.empty(labels.shape, int)
     np.put_along_axis(groups, order, np.maximum(steps.cumsum(0) - 1, 0), 0)
     keys = (groups + shape[0] * np.arange(prod(shape[1:])).reshape(shape[1:])).ravel()
-    top, bottom = (np.bincount(keys, np.broadcast_to(w, shape).ravel())[keys] for w in (weights * values, weights))
-    return np.where(np.isnan(labels), np.nan, (top / bottom).reshape(shape))
+    sums = np.bincount(keys, np.broadcast_to(values, shape).ravel())[keys]
+    return np.where(np.isnan(labels), np.nan, sums.reshape(shape))

@@ -15,6 +15,7 @@ SHAPES = {"convex", "concave", "strongly_convex", "increasing", "decreasing", "l
 STRICTNESS = {"off_its_chords", "one_to_one"}  # a generic function of a shape has it strictly
 LAWS = {"has_law", "has_density", "same_law", "independent_family", "is_coarser"}
 _WHOLE = {"almost_surely", "volume_integral", "differential_entropy", "fisher_information"}
+_WHOLE |= {"entropy_in", "information_between"}
 _KEPT = frozenset(SHAPES | STRICTNESS | LAWS | _WHOLE | {"has_gradient"})
 
 

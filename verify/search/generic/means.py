@@ -10,15 +10,16 @@ from verify.backends.approximations import first_copy, sample
 from verify.backends.evaluation import Array, Unevaluable
 from verify.backends.floats import TIE
 from verify.language.sorts import INTEGER, OUTCOME, PROPOSITION, REAL, Law, Matrix, is_scalar
-from verify.language.terms import Symbol, Term, fresh, has, substitute, walk
+from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, walk
 from verify.operators.any_law import is_mean, mean
 from verify.operators.densities import over_space
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, average, bare
 from verify.operators.logic import eq, forall
 from verify.operators.matrices import inner as inner_product
+from verify.operators.sigma_algebras import join
 from verify.search.generic.binders import BinderScope
-from verify.search.generic.chance import conditional_mean, gauss_rule, is_finite_law, picked
+from verify.search.generic.chance import gauss_rule, is_finite_law, picked, pooled
 from verify.search.generic.facts import head, indices, lowered
 from verify.search.generic.scope import SMALL, is_polynomial
 
@@ -121,13 +122,27 @@ class MeanScope(BinderScope):
             raise Unevaluable("it is given infinitely many variables")
         return scope[0].gather("add", term.args[2], scope[1])
 
+    def _labels(self, known: Term) -> Array:
+        """Those of a σ-algebra, along the axis of the next binder."""
+        labels = self.value(known)
+        return np.moveaxis(labels.reshape((1,) * (self.depth + 4 - labels.ndim) + labels.shape), -1, 0)[..., None]
+
+    def _entropy_in(self, term: Term) -> Array:
+        (known,), weights = term.args, self._weights()
+        if any(map(self.space.is_approximate, self._variables(known))):
+            raise Unevaluable("it is the entropy of a variable with infinitely many values")
+        return -(weights * np.log(pooled(weights, self._labels(known)))).sum(0)
+
+    def _information_between(self, term: Term) -> Array:
+        first, second, both = (self.value(apply("entropy_in", known)) for known in (*term.args, join(*term.args)))
+        return first + second - both
+
     def _mean_given(self, term: Term) -> Array:
         outcome, known, at, body = term.args
-        labels, inner = self.value(known), self._cells(outcome)
-        labels = np.moveaxis(labels.reshape((1,) * (self.depth + 4 - labels.ndim) + labels.shape), -1, 0)[..., None]
+        labels, weights = self._labels(known), self._weights()
         if any(map(self.space.is_approximate, self._variables(body))) and has(body, *_KINKS[:-1]):
             self.stand_ins.add(term)
-        means = conditional_mean(inner.spread(inner.value(body)), self._weights(), labels)
+        means = pooled(weights * self._cells(outcome).value(body), labels) / pooled(weights, labels)
         return picked(means, self.value(at).astype(int))
 
     def _has_law(self, term: Term) -> Array:

@@ -302,7 +302,8 @@ class Points:
         sides = [{canonical(t) for t in walk(side) if t in stand_ins} for side in statement.args]
         if statement.op not in ("eq", "le", "lt"):
             return not any(t in stand_ins for t in walk(statement)) and not has(statement, "has_law", "same_law")
-        return not any(sides) or (statement.op == "eq" and sides[0] == sides[1])
+        are_numbers = all(_is_numeric(t) for t in sides[0])  # a coarse σ-algebra changes every mean given it
+        return not any(sides) or (statement.op == "eq" and sides[0] == sides[1] and are_numbers)
 
     def _within(self, statement: Term, seen: list[tuple[Scope, Array]]) -> tuple[Term, ...] | None:
         def passes(regime: int) -> bool:
