@@ -1,7 +1,7 @@
 """The small edit that mends a false step. Each is a guess at what its author meant, which held at some points."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -53,6 +53,8 @@ class Slip:
     statement: Term  # as mended
     edit: Prose  # such as "with {0} in place of {1}"
     kind: Kind
+    old: Term
+    new: Term
     within: tuple[Term, ...] = ()  # the ranges that it needs, beyond the hypotheses
 
 
@@ -77,7 +79,7 @@ def _places(
     scope = OPERATORS[parent.op].scope
     for i, term in enumerate(parent.args):
         is_hidden = parent.op == "defined" and (i < 2 or isinstance(term, Number) or parent.args[2:].count(term) > 1)
-        if is_hidden or (scope and i == 0) or term.op == "label" or (parent.op == "limit" and i == 2):
+        if is_hidden or (scope and i == 0) or term.op == "label" or (parent.op, i) in (("limit", 2), ("matrix", 0)):
             continue
 
         def put_here(new: Term, i: int = i, old: Term = term) -> Term:
@@ -376,12 +378,14 @@ class _Editor:
                         if statement.free <= self.free and (
                             OMEGA not in statement.free or OMEGA in self.statement.free
                         ):
-                            yield Slip(statement, _edit(place, new), kind)
+                            yield Slip(statement, _edit(place, new), kind, place.term, new)
 
 
 def _relations(statement: Term) -> Iterator[Slip]:
     changes = {old: tuple(new.split()) for old, new in _OTHER_RELATIONS.items()}
-    return (Slip(changed, edit, Kind.RELATION) for edit, changed in other_relations(statement, changes))
+    return (
+        Slip(changed, edit, Kind.RELATION, statement, changed) for edit, changed in other_relations(statement, changes)
+    )
 
 
 def _is_member(term: Term) -> bool:
@@ -425,7 +429,12 @@ def _edit(place: Place, new: Term) -> Prose:
 
 def _says_nothing(statement: Term) -> bool:
     """Nobody writes a = a: a step that is one edit from that uses a fact that we lack, as E[X²] = E[X] does."""
-    return statement.op in SIGNS and len({_outline(canonical(side)) for side in statement.args}) == 1
+    if statement.op not in SIGNS:
+        return False
+    left, right = statement.args
+    if right == ZERO and left.op == "add" and left.args[-1].op == "neg":
+        left, right = sum_of(left.args[:-1]), left.args[-1].args[0]
+    return _outline(canonical(left)) == _outline(canonical(right))
 
 
 def slips(claim: Claim, points: Points, kinds: Collection[Kind] = tuple(Kind)) -> Iterator[Slip]:
@@ -457,4 +466,4 @@ def slips(claim: Claim, points: Points, kinds: Collection[Kind] = tuple(Kind)) -
         seen.add(slip.statement)
     for slip in doubtful[:3]:
         if within := points.test(slip.statement).within:
-            yield Slip(slip.statement, slip.edit, slip.kind, within)
+            yield replace(slip, within=within)
