@@ -96,7 +96,7 @@ def _part_of_a_family(p: Parser) -> Term | None:
     if family is None:
         picks = below is not None and (below.at("-", "<", r"\le") or any(t.text == ":" for t in below.tokens))
         is_first = above is not None and above.token.text in letters.COUNTS
-        if (picks or is_first) and letters.is_capital(name) and not p.scope.knows(name):
+        if (picks or is_first) and letters.is_capital(name) and (p.scope.habits or not p.scope.knows(name)):
             p.scope.need_family(name)
         if is_first and below is None:
             advice = rf"Declare {name}_1, \dots, {name}_n, or define the power with :=."

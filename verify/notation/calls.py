@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, TUPLE, Letter, Matrix, RandomVariable, Sort, Table, is_scalar
-from verify.language.terms import Number, Symbol, Term, apply
+from verify.language.terms import Number, Symbol, Term, apply, walk
 from verify.notation import build, letters
 from verify.notation.arguments import with_arguments
 from verify.notation.habits import Doubt
@@ -216,6 +216,21 @@ def _consecutive_integers(p: Parser) -> list[Term]:
     return [bounds[0].args[0], bounds[1].args[1]]
 
 
+def _usual_parameters(p: Parser, op: str, args: list[Term]) -> list[Term]:
+    """Books differ on a variance or a deviation, and on a rate or a scale. A bare σ is a deviation."""
+    *first, last = args
+    letter = letters.letter_of(last.name) if isinstance(last, Symbol) else ""
+    if op == "normal" and is_scalar(last.sort) and last.op != "pow" and last != arithmetic.ONE:
+        is_deviation = letter == r"\sigma" or last.op == "sqrt" or (last.op == "div" and last.args[1].op == "sqrt")
+        is_doubtful = is_deviation or not any(part.op == "pow" for part in walk(last))
+        if is_doubtful and is_deviation != p.guess(Doubt.PARAMETER, "this may be a deviation.", p.peek(-1)):
+            return [*first, last**2]
+    is_rate = op in ("exponential", "gamma_law") and last != arithmetic.ONE
+    if is_rate and p.guess(Doubt.PARAMETER, "this may be a scale.", p.peek(-1)):
+        return [*first, 1 / last]
+    return args
+
+
 def law(p: Parser, op: str) -> Term:
     if op == "uniform" and (ends := _consecutive_integers(p)):
         return discrete_uniform(*ends)
@@ -227,6 +242,7 @@ def law(p: Parser, op: str) -> Term:
         return applied("rademacher", [])
     if op == "uniform" and [arg.op for arg in args] in (["interval"], ["tuple"]):
         args = list(build.as_set(args[0]).args[:2])
+    args = _usual_parameters(p, op, args) if p.scope.habits and args else args
     if op == "binomial_law" and args:
         p.infer(args[0], INTEGER)
     if op == "normal" and len(args) == 2:

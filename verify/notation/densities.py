@@ -6,13 +6,13 @@ variable that is given.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from verify.language.sorts import INTEGER, REAL, Function, RandomVariable, is_scalar
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Function, RandomVariable, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build, calls, families, letters
-from verify.notation.cursor import join_tokens
+from verify.notation.cursor import join_tokens, nesting_change
 from verify.notation.habits import Doubt
 from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.scope import Scope
@@ -47,6 +47,10 @@ class Density(NamedTuple):
         return [*self.outcome, *self.given]
 
 
+def is_parameter(slot: Slot) -> bool:
+    return letters.letter_of(slot.variable) in (*_PARAMETERS, r"\mu", r"\sigma", r"\pi")
+
+
 def variable_of(name: str) -> str:
     """X and x are one variable."""
     letter = letters.letter_of(name)
@@ -55,19 +59,29 @@ def variable_of(name: str) -> str:
 
 def placeholder(head: str, outcome: Sequence[Slot], given: Sequence[Slot] = ()) -> Term:
     slots = (*outcome, *given)
-    name = "#".join([PLACEHOLDER, head, str(len(outcome)), *(slot.variable for slot in slots)])
+    description = logic.label(Symbol("#".join([head, str(len(outcome)), *(slot.variable for slot in slots)])))
     sorts = tuple(REAL if slot.value.sort == INTEGER else slot.value.sort for slot in slots)
-    return call(Symbol(name, Function(sorts)), *(slot.value for slot in slots))
+    return call(Symbol(PLACEHOLDER, Function((REAL, *sorts))), description, *(slot.value for slot in slots))
 
 
 def density_in(term: Term) -> Density | None:
     if term.op == "defined":
         return density_in(term.args[0])
-    if term.op != "call" or not repr(term.args[0]).startswith(PLACEHOLDER):
+    if term.op != "call" or repr(term.args[0]) != PLACEHOLDER:
         return None
-    head, count, *variables = repr(term.args[0]).removeprefix(PLACEHOLDER).split("#")[1:]
-    slots = list(map(Slot, variables, term.args[1:]))
+    head, count, *variables = repr(term.args[1].args[0]).split("#")
+    slots = list(map(Slot, variables, term.args[2:]))
     return Density(head, slots[: int(count)], slots[int(count) :])
+
+
+def shown_as(name: str, body: Term, outcome: Sequence[Slot], given: Sequence[Slot] = ()) -> Term:
+    signs = [*"," * (len(outcome) - 1), *("|" + "," * len(given))[: len(given)]]
+    label = logic.label(Symbol(":".join([name.replace(":", ";"), *signs])))
+    return logic.defined(body, label, *(_shown(slot, ()) for slot in (*outcome, *given)))
+
+
+def of_slots(head: str, outcome: Sequence[Slot], given: Sequence[Slot] = ()) -> Term:
+    return shown_as(head, placeholder(head, outcome, given), outcome, given)
 
 
 def has_placeholders(term: Term) -> bool:
@@ -159,11 +173,12 @@ def _is_the_density_of_a_mean(scope: Scope, x: str) -> bool:
     )
 
 
-def _holds_events(node: Node) -> bool:
+def _holds_events(scope: Scope, node: Node) -> bool:
     """True for P(A | B) and P(rain)."""
     outcome, _ = items(node.argument)
     is_named = all(len(x) == 1 and (x[0].text in (*"ABCDEFGH",) or r"\mathrm" in x[0].text) for x in outcome)
-    return is_named and not subscript_variables(node)
+    are_known = any(scope.value_sort(x.name) == PROPOSITION for x in names(node.argument))
+    return are_known or (is_named and node.text == "P" and not subscript_variables(node))
 
 
 def are_masses(scope: Scope, bracket: Node) -> bool:
@@ -184,7 +199,7 @@ def are_masses(scope: Scope, bracket: Node) -> bool:
 def is_density(p: Parser, node: Node) -> bool:
     """Without habits the claim must show it, by a parameter, a bar or a draw."""
     scope = p.scope
-    if not is_written_so(scope, node) or node.text in scope.bound or (node.text == "P" and _holds_events(node)):
+    if not is_written_so(scope, node) or node.text in scope.bound or _holds_events(scope, node):
         return False
     for name in {node.name, letters.without_subscript(node.name)}:
         sort = scope.sort_of(name)
@@ -222,7 +237,7 @@ def read(p: Parser, node: Node, bracket: Node | None) -> Term:
     given += [_slot(p, (x,)) for x in parameters_of(node)]
     if p.scope.habits:
         p.guess(Doubt.SORT, f"{node.text} may be no density.", node.token)
-    p.index = (bracket or node).stop if not (bracket and bracket.sup) else end_of(p, bracket)
+    p.index = end_of(p, bracket) if bracket else node.stop
     body = at_slots(p, head_of(node), outcome, given)
     if len(signs) + 1 != len(shown):
         signs = [","] * (len(shown) - 1)
@@ -233,15 +248,13 @@ def read(p: Parser, node: Node, bracket: Node | None) -> Term:
 def of_variables(p: Parser, node: Node, outcome: list[Slot], given: list[Row]) -> Term:
     """The density that a head such as q_φ gives to these variables."""
     conditions = [_slot(p, item) for item in (*given, *((x,) for x in parameters_of(node)))]
-    label = ":".join(
-        [node.name.replace(":", ";"), *[","] * (len(outcome) - 1), *["|", *"," * len(given)][: len(given)]]
-    )
-    shown = [slot.value for slot in (*outcome, *conditions[: len(given)])]
-    return logic.defined(at_slots(p, head_of(node), outcome, conditions), logic.label(Symbol(label)), *shown)
+    return shown_as(node.name, at_slots(p, head_of(node), outcome, conditions), outcome, conditions[: len(given)])
 
 
 def end_of(p: Parser, bracket: Node) -> int:
-    return next(i for i, _ in p.level(bracket.start) if i > bracket.start)
+    """The token after a bracket, and before any power of it."""
+    depths = accumulate(map(nesting_change, p.tokens[bracket.start :]))
+    return next((bracket.start + i + 1 for i, depth in enumerate(depths) if not depth), len(p.tokens) - 1)
 
 
 def _shown(slot: Slot, item: Row) -> Term:
@@ -316,8 +329,12 @@ def _ends(p: Parser, node: Node) -> tuple[Term, Term]:
 
 
 def _run(p: Parser, stem: str, low: Term, high: Term) -> Slot:
-    scripts = (x.sub for x in nodes(claim_surface(p.scope)) if x.text in (r"\sum", r"\max", r"\nabla", r"\mathbb{E}", "E"))
-    taken = [x.text for script in scripts for x in names(script)] + [b.text for a, b in pairwise(p.tokens) if a.text == r"\dd"]
+    scripts = (
+        x.sub for x in nodes(claim_surface(p.scope)) if x.text in (r"\sum", r"\max", r"\nabla", r"\mathbb{E}", "E")
+    )
+    taken = [x.text for script in scripts for x in names(script)] + [
+        b.text for a, b in pairwise(p.tokens) if a.text == r"\dd"
+    ]
     if stem in taken:
         p.fail("a sum or a mean over the members of a run of variables cannot be read yet.")
     return Slot(f"{stem}:", collections.tuple_(low, high))
@@ -340,6 +357,8 @@ def _is_a_run(node: Node) -> bool:
 
 def of_a_law(law: Term, x: Term) -> Term:
     """The density of a named law, on its support."""
+    if law.op == "bernoulli":  # as books write it
+        return law.args[0] ** x * (1 - law.args[0]) ** (1 - x)
     if laws.bare(law).op != "vector_normal":
         return laws.density(law, x)
     mean, covariance = laws.bare(law).args

@@ -2,12 +2,13 @@
 
 from verify.language.sorts import Kind, Law, Letter, RandomVariable, Table
 from verify.language.terms import Symbol, Term
-from verify.notation import densities, letters, masses
+from verify.notation import build, densities, letters, masses
 from verify.notation.densities import BARS, Slot, variable_of
 from verify.notation.mean_subscripts import is_a_head, on_small_letters, outcomes_of, point_named, weighted_mean
 from verify.notation.parser import Parser
 from verify.notation.scope import Inferred
-from verify.notation.surface import Node, has_sign, names, node_at
+from verify.notation.surface import SEPARATORS, Node, Row, has_sign, names, node_at, split
+from verify.notation.tokens import tokenize
 from verify.operators import collections, elementary, information, tables
 
 
@@ -18,8 +19,9 @@ def _part(p: Parser) -> None:
 
 def divergence(p: Parser) -> Term | None:
     """From the start of the first law to the end of the second. None, having moved nothing, for any other laws."""
-    if (on_alphabets := _on_alphabets(p)) is not None:
-        return on_alphabets
+    for read in (_on_alphabets, _of_bare_laws, _of_members):
+        if (term := read(p)) is not None:
+            return term
     _infer_second_law(p)
     found = _against_a_density(p)
     if found is None:
@@ -31,12 +33,75 @@ def divergence(p: Parser) -> Term | None:
 
 def entropy(p: Parser) -> Term | None:
     """H(p) and the cross-entropy H(p, q), in a document."""
+    if (term := _of_members(p, r"-\sum_i A_i \log B_i")) is not None:
+        return term
     _infer_second_law(p)
     found = _against_a_density(p) if p.scope.habits and not p.at("X", "Y", "Z") else None
     if found is None:
         return None
     point, first = found
     return -weighted_mean(p, point, first, elementary.log(_density_of(p, point) if p.take(",") else first))
+
+
+def _of_members(p: Parser, formula: str = r"\sum_i A_i \log \frac{A_i}{B_i}") -> Term | None:
+    """Of p and q, where a document sums over the pᵢ."""
+    laws = [x for x in node_at(p.tokens, p.index - 1).body if x.text not in SEPARATORS]
+    members = (x for x in names(densities.claim_surface(p.scope)) if laws and x.text == laws[0].name and not x.call)
+    index = next((x.sub[0].name for x in members if len(x.sub) == 1 and x.sub[0].name in p.scope.census.summed), None)
+    if not p.scope.habits or index is None or len(laws) > 2 or any(x.stop > x.start + 1 for x in laws):
+        return None
+    written = {"A": laws[0].text, "B": laws[-1].text, "i": index}
+    tokens = [x._replace(text=written.get(x.text, x.text), position=p.token.position) for x in tokenize(formula)]
+    other, p.index = Parser(tokens, p.source, p.scope), laws[-1].stop
+    return other.whole(other.expression)
+
+
+def _of_bare_laws(p: Parser) -> Term | None:
+    """D(P_{XY} ‖ P_X P_Y) and D(P_{Y|X} ‖ Q_{Y|X} | P_X), whose laws leave out their letters."""
+    row = node_at(p.tokens, p.index - 1).body
+    laws = [x for x in row if x.text not in (*SEPARATORS, r"\cdot", r"\times")]
+    if len(laws) < 3 or any(x.call or x.text not in "pPqQ" or not densities.subscript_variables(x) for x in laws):
+        return None
+    if not p.scope.habits or any(p.scope.knows(x.text) or p.scope.knows(x.name) for x in laws):
+        return None
+    groups = [[[x.name for x in group] for group in densities.subscript_variables(law)] for law in laws]
+    variables = [name for group in groups[0] for name in group]
+    is_weighted = len(groups[0]) == 2 and row[-2].text in BARS
+    if (len(groups[0]) == 2 and not is_weighted) or row[1].text not in SEPARATORS:
+        return None
+    if all(x.text in "pP" for x in laws) and not p.scope.hints.any_law and not is_weighted:
+        first, *second = (masses.at_own_letters(p, group) for group in groups)
+        p.index, over = row[-1].stop, first.args[1]
+        return information.kl(tables.tabulate(over, first), tables.tabulate(over, build.product_of(second)))
+    point = point_named(p, variables)
+    with p.scope.binding(*point):
+        first, *second = (densities.read(p, law, None) for law in laws)
+    weight = first * second.pop() if is_weighted else first
+    return weighted_mean(p, point, weight, elementary.log(first / build.product_of(second)))
+
+
+def beside_integrals(p: Parser, name: str, start: int) -> Term | None:
+    """h(X | Y) and I(X; Y), in a document that integrates a density of these variables."""
+    if not p.scope.habits or name not in ("H", "h", "I") or r"\int" not in p.scope.usage.signs or p.scope.knows(name):
+        return None
+    node, use = node_at(p.tokens, start), next(densities.uses(p.scope), None)
+    if use is None or node.call is None or not all(x.text in (*SEPARATORS, *letters.RANDOM) for x in node.argument):
+        return None
+    point = point_named(p, [x.name for x in names(node.argument)])
+    subject, given, *_ = *split(node.argument, BARS), ()
+    first, *others = split(subject, ";")
+
+    def density(outcome: Row, known: Row = ()) -> Term:
+        slots = (
+            [Slot(variable_of(x.name), Symbol(variable_of(x.name))) for x in names(row)] for row in (outcome, known)
+        )
+        return densities.of_slots(densities.head_of(use), *slots)
+
+    if len(others) != (name == "I"):
+        return None
+    p.index = densities.end_of(p, node.call)
+    inside = density(first, (*others[0], *given)) / density(first, given) if others else 1 / density(first, given)
+    return weighted_mean(p, point, density(node.argument), elementary.log(inside))
 
 
 def _infer_second_law(p: Parser) -> None:
@@ -94,7 +159,9 @@ def _on_alphabets(p: Parser) -> Term | None:
     """P(X, Y) is a law on the alphabets of X and Y. A condition that is a variable is averaged over."""
     node = node_at(p.tokens, p.index)
     outcome, given = densities.items(node.argument)
-    if not densities.is_written_so(p.scope, node) or any(len(item) != 1 or not item[0].name for item in (*outcome, *given)):
+    if not densities.is_written_so(p.scope, node) or any(
+        len(item) != 1 or not item[0].name for item in (*outcome, *given)
+    ):
         return None
     written = [item[0].name for item in (*outcome, *given)]
     if all(map(letters.is_capital, written)) and not node.sub and not has_sign(node.argument, ";"):

@@ -13,15 +13,15 @@ from functools import reduce
 from typing import NamedTuple
 
 from verify.language.claims import Prose
-from verify.language.sorts import INTEGER, REAL, Function, Law, Sort
+from verify.language.sorts import INTEGER, REAL, Function, Law, Matrix, Sort
 from verify.language.terms import Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.notation import letters
-from verify.notation.densities import PLACEHOLDER, Slot, density_in, has_placeholders, variable_of
+from verify.notation.densities import PLACEHOLDER, Slot, density_in, has_placeholders, is_parameter, variable_of
 from verify.notation.whole import Whole, name_of
-from verify.operators import arithmetic, calculus, collections, elementary, laws, logic
+from verify.operators import arithmetic, calculus, collections, elementary, laws, logic, matrices
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.densities import over_space
-from verify.operators.functions import SLOT, call
+from verify.operators.functions import SLOT, call, vector
 
 TOTALS = ("sum", "sum_over", "integral", "volume_integral")
 _ANY_RANGE = PLACEHOLDER + " range"
@@ -64,11 +64,21 @@ def _is_whole_range(binder: Term, variable: str) -> bool:
     return low in (-INFINITY, ZERO, ONE) and high.op not in ("add", "mul") and repr(high) not in "xyzkt"
 
 
+class _Independence(NamedTuple):
+    head: str
+    first: set[str]
+    second: set[str]
+    known: set[str]
+
+
 class _Range(NamedTuple):
     binder: Term
     value: Term  # of the variable, in terms of the bound symbol
 
     def total(self, x: Term, body: Term) -> Term:
+        if isinstance(body.sort, Matrix) and body.sort.columns == 1 and self.binder.op != "sum":
+            i = fresh("i", INTEGER, body)
+            return vector(i, matrices.size_term(body.sort.rows), self.total(x, matrices.entry(body, i)))
         if is_open(self.binder):
             return over_space(x, body)
         bound = self.binder.args[0]
@@ -89,6 +99,7 @@ class _JointLaws:
             if is_open(binder) or binder.op in TOTALS:
                 self._note(binder)
         self._note_binary_variables()
+        self.independences = [*self._stated_independences(), *self._parameters_left_out()]
 
     def _keys(self) -> dict[str, str]:
         """x′, xᵢ and θ^{old} are other values of x and θ, unless one density has two of them."""
@@ -105,10 +116,12 @@ class _JointLaws:
 
     def _note(self, binder: Term) -> None:
         for head, (key, value) in self._variables(binder):
-            if not _is_whole_range(binder, key):
+            is_whole = _is_whole_range(binder, key)
+            if binder.op == "integral" and (not is_whole or binder.args[1] == -INFINITY):
+                self.ranges[key] = _Range(over_space(value, ONE), value)
+            elif not is_whole:
                 continue
-            if key not in self.ranges or (binder.op == "integral" and binder.args[1] == -INFINITY):
-                self.ranges[key] = _Range(binder, value)
+            self.ranges.setdefault(key, _Range(binder, value))
             self.summed.setdefault(head, set()).add(key)
 
     def _note_binary_variables(self) -> None:
@@ -157,7 +170,9 @@ class _JointLaws:
     def _marginal(self, head: str, slots: Sequence[Slot]) -> Term:
         if not slots:
             return ONE
-        if head == "p" and (parts := self._independent_parts(slots)) is not None:
+        if (product := self._of_independent_members(head, slots)) is not None:
+            return product
+        if (parts := self._independent_parts(head, slots)) is not None:
             first, second, common = (self._marginal(head, part) for part in parts)
             return first * second / common if parts[2] else first * second
         summed, others = self.summed.get(head, set()), _merged(slots)
@@ -181,13 +196,41 @@ class _JointLaws:
             return logic.cases(totalled(values), logic.le(*slots[0].value.args), 1, logic.TRUE)
         return totalled(values)
 
-    def _independent_parts(self, slots: Sequence[Slot]) -> tuple[list[Slot], list[Slot], list[Slot]] | None:
-        """p(x, y, z) = p(x, z) p(y, z) / p(z), if the givens say that X and Y are independent given Z."""
-        present = {slot.variable for slot in slots}
+    def _of_independent_members(self, head: str, slots: Sequence[Slot]) -> Term | None:
+        """p(x₁, …, xₙ | θ) = ∏ p(xᵢ | θ), if the givens say that the family is independent."""
+        stated = (part for h in self.whole.hypotheses for part in walk(h) if part.op == "independent_family")
+        families = {f"{variable_of(x.name)}:" for fact in stated for x in fact.args[2].free}
+        run, *others = sorted(slots, key=lambda slot: slot.variable not in families)
+        if run.variable not in families or len(set(run.value.args)) == 1 or not all(map(is_parameter, others)):
+            return None
+        i, prior = fresh("i", INTEGER, *(slot.value for slot in slots)), self._marginal(head, others)
+        one = self._marginal(head, [Slot(run.variable, collections.tuple_(i, i)), *others])
+        return prior * calculus.product(i, *run.value.args, one / prior)
+
+    def _stated_independences(self) -> Iterator[_Independence]:
         for fact in (h for h in self.whole.hypotheses if h.op in ("are_independent", "independent_given")):
-            first, second, known = [{variable_of(x.name) for x in part.free} for part in fact.args[:3]] + [set()] * (
-                3 - len(fact.args)
-            )
+            first, second, *known = ({variable_of(x.name) for x in part.free} for part in fact.args)
+            yield _Independence("p", first, second, set().union(*known))
+
+    def _parameters_left_out(self) -> Iterator[_Independence]:
+        """A document that has p_θ(x | z) and p(z), and no p_θ(z), means that the law of z has no parameter."""
+        shapes = {
+            (density.head, *(frozenset(self.keys[x.variable] for x in group) for group in density[1:]))
+            for density in self.found
+        }
+        for head, outcome, given in sorted(shapes, key=repr) if self.scope.habits else ():
+            for other in (its for own, _, its in shapes if own == head and its > outcome | given):
+                left_out = other - outcome - given
+                if (
+                    all(is_parameter(Slot(x, ONE)) for x in left_out)
+                    and (head, outcome, given | left_out) not in shapes
+                ):
+                    yield _Independence(head, set(outcome), set(left_out), set(given))
+
+    def _independent_parts(self, head: str, slots: Sequence[Slot]) -> tuple[list[Slot], list[Slot], list[Slot]] | None:
+        """p(x, y, z) = p(x, z) p(y, z) / p(z), if X and Y are independent given Z."""
+        present = {slot.variable for slot in slots}
+        for _, first, second, known in (fact for fact in self.independences if fact.head == head):
             if present & first and present & second and known <= present <= first | second | known:
                 a, b, c = ([x for x in slots if x.variable in part | known] for part in (first, second, known))
                 return a, b, c

@@ -7,16 +7,16 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from typing import cast
 
 from verify.language.errors import InputError
 from verify.language.sorts import OUTCOME, Function
 from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute
-from verify.notation import letters
 from verify.notation.any_law import variables_in
-from verify.notation.densities import Slot, density_in, has_placeholders, placeholder, variable_of
+from verify.notation.densities import Slot, density_in, has_placeholders, is_parameter, of_slots, variable_of
 from verify.notation.joint_laws import TOTALS, is_open, over_all, runs_through
 from verify.notation.whole import Whole
-from verify.operators import arithmetic, logic
+from verify.operators import arithmetic, calculus, logic
 from verify.operators.any_law import OMEGA, is_mean, is_random
 from verify.operators.entropies import members_of
 from verify.operators.functions import call
@@ -47,13 +47,31 @@ def with_linked_means(whole: Whole) -> Whole:
             return body
         head, parameters = weights[next((n for n in map(_name, point) if n in weights), next(iter(weights)))]
         conditions = [*(Slot(_name(x), value) for x, value in given), *parameters]
-        total = placeholder(head, [Slot(_name(x), value) for x, value in point.items()], conditions)
+        total = of_slots(head, [Slot(_name(x), value) for x, value in point.items()], conditions)
+        if len(point) == 1 and (ends := _interval(body, *point)) and not _is_summed(whole):
+            return calculus.integral(*point.values(), *ends, total)
         total *= substitute(body, point)
         for x in point.values():
             total = over_all(x, total)
         return total
 
     return _rewritten(whole, linked, write)
+
+
+def _is_summed(whole: Whole) -> bool:
+    return any(term.op in ("sum", "sum_over") for term in whole.subterms)
+
+
+def _interval(body: Term, variable: Term) -> list[Term] | None:
+    """The ends, if the body is the indicator of a half-line or of an interval."""
+    ends: dict[int, Term] = {}
+    for fact in logic.conjuncts(body.args[0]) if body.op == "indicator" else ():
+        low, high = fact.args[::-1] if fact.op in ("ge", "gt") else (*fact.args, body, body)[:2]
+        side, end = (1, high) if low == variable else (0, low)
+        if fact.op not in ("le", "lt", "ge", "gt") or variable not in fact.args or is_random(end) or side in ends:
+            return None
+        ends[side] = end
+    return [ends.get(0, -arithmetic.INFINITY), ends.get(1, arithmetic.INFINITY)] if ends else None
 
 
 def _is_single(x: Term) -> bool:
@@ -79,7 +97,7 @@ def _weights(whole: Whole) -> dict[str, tuple[str, list[Slot]]]:
     for binder in (term for term in whole.subterms if term.op in TOTALS or is_open(term)):
         for density in filter(None, map(density_in, _factors(binder.args[-1]))):
             given = density.given
-            parameters = [x for x in given if letters.letter_of(x.variable)[0] == "\\" and x.value.free <= whole.free]
+            parameters = [x for x in given if is_parameter(x) and x.value.free <= whole.free]
             for slot in (slot for slot in density.outcome if runs_through(binder, slot.value)):
                 found.setdefault(slot.variable, (density.head, parameters))
     return found
@@ -90,7 +108,7 @@ def _rewritten(whole: Whole, linked: set[Symbol], write: Writer) -> Whole:
         if term.free.isdisjoint(linked) or not term.args:
             return term
         if term.op in _MADE_OF_MEANS and (definition := OPERATORS[term.op].definition):
-            return rewrite(definition(*term.args) or term)
+            return rewrite(cast(Term, definition(*term.args)))
         if found := given_values(term):
             return write(rewrite(found[0]), found[1])
         term = rebuild(term, map(rewrite, term.args))

@@ -5,8 +5,10 @@ from verify.language.sorts import Kind as TableKind
 from verify.language.terms import Symbol, Term
 from verify.notation import letters
 from verify.notation.chance import probability
+from verify.notation.densities import BARS
 from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.scope import Inferred
+from verify.notation.surface import Node, names, split
 from verify.notation.tokens import Kind
 from verify.notation.variables import infer_variable, read_group
 from verify.operators import collections, logic, randomness, tables
@@ -132,3 +134,16 @@ def at_own_letters(p: Parser, groups: list[list[str]]) -> Term:
         point = [Symbol(x.name.lower(), Letter(randomness.variable_sort(x).alphabet)) for x in variables]
         parts += [collections.tuple_(*variables), collections.tuple_(*point)]
     return (randomness.mass if len(groups) == 1 else randomness.conditional_mass)(*parts)
+
+
+def at_the_variables(p: Parser, node: Node) -> Term | None:
+    """p(X, Y) and p(Y | X), which are random."""
+    groups = [
+        [Symbol(x.name, p.scope.sort_of(x.name) or REAL) for x in names(row)] for row in split(node.argument, BARS)
+    ]
+    if node.sub or not all(isinstance(x.sort, RandomVariable) for group in groups for x in group):
+        return None
+    p.index = node.stop
+    whole = [x for group in groups for x in group]
+    joint, *known = (randomness.at_random(randomness.law_of(collections.tuple_(*g)), *g) for g in (whole, *groups[1:]))
+    return joint / known[0] if known else joint

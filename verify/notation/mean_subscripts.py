@@ -169,7 +169,7 @@ def _named(script: Parser, row: Row) -> Weighted | None:
     if all(name and letters.letter_of(name).lower() in (*"xyzuvsa", r"\epsilon") for name in listed):
         if len(_subscripts(script)) > 1:
             point = point_named(script, listed)
-            return point, densities.placeholder("p", [Slot(x.name, x) for x in point if x.name[0] not in "XYZ"])
+            return point, densities.of_slots("p", [Slot(x.name, x) for x in point if x.name[0] not in "XYZ"])
         return [], None
     return _with_parameters(script, row)
 
@@ -208,10 +208,11 @@ def _with_parameters(p: Parser, row: Row) -> Weighted:
                 return as_in(p, use)
     if scope.habits:
         p.guess(Doubt.MEANING, "this may name a law.", row[0].token)
-    if len(_subscripts(p)) == 1 and not any(x.text in _MOVES_A_PARAMETER for x in everything):
+    is_moved = any(x.text in _MOVES_A_PARAMETER for x in everything) or not own.isdisjoint(scope.bound)
+    if len(_subscripts(p)) == 1 and not is_moved:
         return [], None
     scope.need_any_law()
-    values = [densities.value_of(p, name) for name in sorted(own) if not letters.is_capital(name)]
+    values = [densities.value_of(p, name) for name in sorted(own) if is_moved and not letters.is_capital(name)]
     spelling = tuple(text for x in row for text in x.spelling)
     number = 1 + sorted({*_subscripts(p), spelling}).index(spelling)
     weight = Symbol(rf"\mathrm{{tilt}}_{{{number}}}", Function((*(x.sort for x in values), OUTCOME)))

@@ -11,7 +11,7 @@ from verify.notation.densities import has_placeholders
 from verify.notation.habits import Doubt, Guess
 from verify.notation.means import averaged, outside_means
 from verify.notation.whole import Whole
-from verify.operators.any_law import OMEGA
+from verify.operators.any_law import OMEGA, is_mean, is_random
 from verify.operators.functions import call
 
 _COEFFICIENTS = frozenset("abck")  # the c of E[c] = c and of Cov(X, c) = 0
@@ -51,7 +51,8 @@ def _of_an_outcome(x: Symbol) -> Symbol:
 
 def _random_symbols(whole: Whole) -> set[Symbol]:
     """Those that are named like variables; and then, so that no mean acts on nothing, the likeliest in each."""
-    bodies = [(body, outside_means(body)) for body in dict.fromkeys(averaged(whole))]
+    parts = (part for body in averaged(whole) for part in _unweighted(whole, body))
+    bodies = [(body, outside_means(body)) for body in dict.fromkeys(parts)]
     if not bodies:
         return set()
     possible = set(_may_be_random(whole))
@@ -60,7 +61,10 @@ def _random_symbols(whole: Whole) -> set[Symbol]:
     bodies += [(known, outside_means(known)) for known in conditions]
     if conditions:  # E[XY | Y] = Y E[X | Y] holds almost surely
         outside = frozenset(x for x in outside if letters.letter_of(x.name) not in letters.RANDOM)
-    random = {x for _, inside in bodies for x in inside & possible if x not in outside and _rank(whole, x) >= 2}
+    random: set[Symbol] = set()
+    for _, inside in bodies:
+        named = {x for x in inside & possible if x not in outside and _rank(whole, x) >= 2}
+        random |= named - _design(inside)
     for body, inside in sorted(bodies, key=lambda pair: len(pair[1])):
         if any_law.varies(body) or not random.isdisjoint(inside):
             continue
@@ -78,6 +82,30 @@ def _random_symbols(whole: Whole) -> set[Symbol]:
             if (any_law.varies(other) or random & beside) and not (any_law.varies(side) or random & inside):
                 random.update(sorted(inside & possible, key=lambda x: (_rank(whole, x), x.name))[-1:])
     return random
+
+
+def _unweighted(whole: Whole, body: Term) -> list[Term]:
+    """E[X | A] and E_θ[X] are ratios E[X w] / E[w], in which X must vary by itself."""
+    ratios = (term.args for term in whole.subterms if term.op == "div" and all(map(is_mean, term.args)))
+    for weight in (below.args[2] for above, below in ratios if above.args[2] == body):
+        if body.op == "mul" and weight in body.args:
+            return [part for factor in body.args if factor != weight for part in _untilted(factor)]
+    return [body]
+
+
+def _untilted(body: Term) -> list[Term]:
+    return list(body.args) if body.op == "mul" and body.args[0].op == "exp" and is_random(body.args[0]) else [body]
+
+
+def _design(symbols: frozenset[Symbol]) -> set[Symbol]:
+    """The xᵢ beside a noise and the matrix X beside a response, which a regression holds fixed."""
+    others = {letters.letter_of(x.name) for x in symbols}
+    fixed = {x for x in symbols if x.name == "X" and isinstance(x.sort, Matrix) and x.sort.columns != 1}
+    covariates = {x for x in symbols if letters.letter_of(x.name) == "x" and not x.name.startswith(r"\hat")}
+    has_noise = not others.isdisjoint(_NOISE)
+    return (fixed if has_noise or others & {"y", "Y"} else set()) | (
+        covariates if has_noise or "Y" in others else set()
+    )
 
 
 def _may_be_random(whole: Whole) -> Iterator[Symbol]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from verify.language.errors import InputError, LimitError
 from verify.notation import letters
 from verify.notation import unread as unread
+from verify.notation.chance_in_steps import bearing_on
 from verify.notation.habits import Habits, Reading
 from verify.notation.reader import LogBase, base_of, read_with_inference, whole_statement
 from verify.notation.scope import Hints, Scope
@@ -17,6 +18,7 @@ _MOST_UNREAD = 16
 
 def read_as_written(statement: str, given: Sequence[str], log_base: LogBase, habits: Habits) -> Reading:
     """Raises InputError if not even the outline of the statement can be read."""
+    given = bearing_on(statement, given)
     reader, givens = _Reader(statement, tuple(given), log_base, habits), tuple(given)
     while isinstance(result := reader.attempt(givens), InputError):
         if (culprit := reader.culprit(result, givens)) is not None:

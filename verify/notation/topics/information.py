@@ -125,6 +125,8 @@ def _take_letters(p: Parser) -> None:
         return
     for name in (text for text, called in _inside(p) if not called and _is_undeclared(p, text)):
         whole = letters.without_subscript(name)
+        if scope.habits and whole not in scope.families and families.index_letters(name):
+            scope.need_family(whole)
         if whole in scope.families and whole not in scope.hints.values:
             scope.hints.families.setdefault(whole, len(scope.spans[whole]))
             scope.reread_with_values(whole, Letter(whole))

@@ -4,14 +4,15 @@ import re
 
 from verify.language.sorts import OUTCOME, PROPOSITION, Function, Law, RandomVariable
 from verify.language.terms import OPERATORS, Symbol, Term
-from verify.notation import build, calls, densities, letters, masses
+from verify.notation import build, calls, densities, divergences, families, letters, masses
 from verify.notation.densities import BARS
 from verify.notation.givens import SPECIAL_GIVENS, Givens
+from verify.notation.habits import Doubt
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import PREFIXES, Parser
 from verify.notation.scope import Definition, Inferred
 from verify.notation.spellings import FUNCTIONS
-from verify.notation.surface import Node, Row, has_sign, names, node_at, nodes, split
+from verify.notation.surface import SEPARATORS, Node, Row, has_sign, names, node_at, nodes, split
 from verify.notation.tokens import tokenize
 from verify.operators import logic
 from verify.operators.any_law import OMEGA
@@ -95,13 +96,19 @@ def _density(p: Parser, _name: str, start: int) -> Term | None:
         return _at_every_letter(p, node)
     if p.scope.habits and densities.is_written_so(p.scope, node) and node.text in "pP" and not p.scope.knows(node.name):
         _infer_variables(p, node)
+        if (mass := masses.at_the_variables(p, node)) is not None:
+            return mass
     return densities.read(p, node, node.call) if densities.is_density(p, node) else None
 
 
 def _infer_variables(p: Parser, node: Node) -> None:
     """Beside H(X), the letters of p(x, y) are the values of variables on alphabets."""
     entropies = (x for x in names(densities.claim_surface(p.scope)) if x.name in ("H", "I", r"\mathbb{H}"))
-    if not p.scope.hints.any_law and any(x.name in letters.RANDOM for h in entropies for x in names(h.argument)):
+    if (
+        not p.scope.hints.any_law
+        and r"\int" not in p.scope.usage.signs
+        and any(x.name in letters.RANDOM for h in entropies for x in names(h.argument))
+    ):
         for name in (x.name.upper() for x in names(node.argument) if len(x.name) == 1):
             if not p.scope.knows(name):
                 raise Inferred(name, RandomVariable(name, ()))
@@ -149,6 +156,12 @@ def _defines_a_density(givens: Givens, p: Parser) -> bool:
 
 def _information_or_indicator(p: Parser) -> Term:
     r"""\mathbb{I} is a mutual information where a semicolon follows."""
+    event = node_at(p.tokens, p.index).sub
+    if p.scope.habits and len(event) == 1 and event[0].text in letters.EVENTS and families.has_means(p.scope):
+        name = letters.without_subscript(event[0].name) if families.index_letters(event[0].name) else event[0].name
+        if not p.scope.knows(name) and name not in p.scope.hints.values:
+            p.scope.hints.any_law = True
+            p.scope.reread_with_values(name, PROPOSITION)
     is_information = p.ahead(p.index + 1).bracket_holds(";") and p.source.startswith(r"\mathbb", p.token.position)
     return _as_if(p, p.index, p.index + 1, "I") if is_information else _INDICATOR(p)
 
@@ -173,6 +186,10 @@ def _law(p: Parser, start: int, opening: int) -> Term | None:
 
 def _lettered_law(p: Parser, name: str, start: int) -> Term | None:
     is_a_law = name in ("N", r"\mathcal{N}", r"\mathcal{U}", r"\Gamma") and name not in p.scope.definitions
+    if p.scope.habits and name[0] == "t" and p.tokens[start - 1].text in (r"\sim", "") and p.scope.reading_givens:
+        node = node_at(p.tokens, start)
+        if (freedom := node.sub or node.argument) and r"\sim" in p.source and p.tokens[node.stop].text == "":
+            return _as_if(p, start, node.stop, r"\Student(A, 0, 1)", freedom)
     return _law(p, start, p.index) if is_a_law and p.bracket_holds(",") else None
 
 
@@ -182,7 +199,22 @@ def _named_law(p: Parser) -> Term:
 
 
 PREFIXES.update({command: _named_law for command, op in FUNCTIONS.items() if op in FAMILIES})
+
+
+def _angles(p: Parser) -> Term:
+    """⟨x⟩ is a mean in a document, if it holds one thing."""
+    node = node_at(p.tokens, p.index)
+    if not p.scope.habits or r"\langle" in p.scope.definitions or not node.body or node.sub:
+        return _INNER_PRODUCT(p)
+    if any(x.text in SEPARATORS for x in node.body):
+        return _INNER_PRODUCT(p)
+    p.guess(Doubt.MEANING, "this may be no mean.")
+    return _as_if(p, p.index, densities.end_of(p, node), r"\mathbb{E}[A]", node.body)
+
+
+_INNER_PRODUCT = PREFIXES[r"\langle"]
+PREFIXES[r"\langle"] = _angles
 _INDICATOR = PREFIXES[r"\mathbf{1}"]
 PREFIXES[r"\mathbf{1}"] = _information_or_indicator
-SPECIAL_NAMES[:0] = (_respelt, _event, _lettered_law, _density)
+SPECIAL_NAMES[:0] = (_respelt, _event, _lettered_law, _density, divergences.beside_integrals)
 SPECIAL_GIVENS.append(_defines_a_density)
