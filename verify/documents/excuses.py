@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 
 from verify.documents import customs
 from verify.documents.facts import ALL_RANDOM, Fact, Role
@@ -21,9 +22,9 @@ from verify.notation.habits import Doubt
 from verify.notation.letters import stem_of
 from verify.operators import logic
 from verify.operators.arithmetic import rational
-from verify.search.slips import Slip
 
 _ROUNDING, _APPROXIMATION = 0.02, 0.25
+_MOST_RELATED = 5
 _OPPOSITES = {"eq": ["lt", "gt"], "le": ["gt"], "lt": ["ge"], "ge": ["lt"], "gt": ["le"]}
 _EVALUATIONS = ("integral", "sum", "product", "limit", "expectation", "variance", "probability", "average")
 # Words whose meaning is tried as a given. If the step fails even so, they excuse nothing.
@@ -47,11 +48,6 @@ def roughness(question: Question, trials: list[Trial]) -> str | None:
         if trial.points.test(trial.reading.claim.statement).gap <= allowed and trial.showing.fails:
             return f"It is right to within {allowed:.0%}, which may come from rounding or approximating along the way."
     return None
-
-
-def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
-    """Whether the edit is likelier a slip than the work of a fact that we lack."""
-    return not trial.points.unmet
 
 
 def is_inexact(question: Question, trial: Trial) -> bool:
@@ -80,6 +76,19 @@ def excuse_for(bench: Bench, trial: Trial, trials: list[Trial]) -> str | None:
         return f"It holds with {' and '.join(map(to_text, trial.showing.within))}, which may be meant."
     if any(_is_object(x) for x in _unintroduced(question, trial)) and (question.worked or not question.is_equation):
         return "It does not hold in general, but may for the particular variables or events of this text."
+    return None
+
+
+def relation_among_letters(trial: Trial) -> Term | None:
+    """A simple equation, such as N = N₀ + N₁, between letters of which nothing is known, under which the step holds."""
+    claim = trial.claim
+    known = frozenset().union(*(hypothesis.free for hypothesis in claim.hypotheses))
+    letters = [x for x in customs.symbols_of(claim) if is_scalar(x.sort) and x not in known][:_MOST_RELATED]
+    sums = ((z, x + y) for x, y in combinations(letters, 2) for z in letters if z not in (x, y))
+    for letter, value in (*sums, *((y, 1 - x) for x, y in combinations(letters, 2))) if claim.statement.op == "eq" else ():
+        with suppress(InputError):
+            if trial.points.test(substitute(claim.statement, {letter: value})).holds:
+                return logic.eq(letter, value)
     return None
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from verify.documents import customs, excuses
+from verify.documents import customs, excuses, telling
 from verify.documents.blemishes import blemish_in
 from verify.documents.confirming import confirmed
 from verify.documents.outcomes import HOLDS, Outcome, StepStatus
@@ -13,15 +13,12 @@ from verify.documents.questions import Intent
 from verify.documents.trials import Bench, Trial
 from verify.engine.verdict import UPHELD
 from verify.language.statuses import Status
-from verify.notation import prose_to_text, to_latex
+from verify.notation import prose_to_text, to_latex, to_text
 from verify.search.slips import Kind, Slip, slips
 
 _LONGEST_WITNESS = 300
 _MOST_SEARCHED = 3  # readings in which a slip is sought
 _MOST_EDITS = 3  # that are looked into, in each
-# A fact that we lack can make a term vanish, a factor 1, or two letters equal. It seldom turns a sign or moves a power.
-_TELLING = (Kind.SIGN, Kind.NUMBER, Kind.EXPONENT, Kind.INDEX, Kind.LETTER, Kind.FACTOR, Kind.BRACKET, Kind.FUNCTION)
-_TELLING += (Kind.INVERSION, Kind.OPERATOR, Kind.EXCHANGE)
 # An inequality is easily made looser, so an edit only illustrates its failure.
 _OF_AN_INEQUALITY = (Kind.EXPONENT, Kind.NUMBER, Kind.RELATION)
 
@@ -41,7 +38,7 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
         return blemish
     if rough := excuses.roughness(question, trials):
         return plain.outcome(StepStatus.UNDECIDED, rough)
-    kinds = _TELLING if question.is_equation else [Kind.RELATION] * (question.intent is Intent.CLAIM)
+    kinds = telling.KINDS if question.is_equation else [Kind.RELATION] * (question.intent is Intent.CLAIM)
     for trial in _worth_searching(plain, trials) if kinds else ():
         if mending := _mending(bench, trial, kinds, must_tell=True):
             return _flagged(bench, trial, mending)
@@ -56,6 +53,9 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
         return _beyond_the_points(bench, plain)
     if excuse := excuses.excuse_for(bench, plain, trials):
         return replace(plain.outcome(StepStatus.UNDECIDED, excuse), needs=next(_needs(bench, plain), ()))
+    if relation := excuses.relation_among_letters(plain):
+        reason = f"It holds if {to_text(relation)}, which the text may say in words."
+        return replace(plain.outcome(StepStatus.UNDECIDED, reason), needs=(to_latex(relation),))
     kinds = list(Kind) if question.is_equation else _OF_AN_INEQUALITY
     return _flagged(bench, plain, _mending(bench, plain, kinds, must_tell=False))
 
@@ -70,7 +70,7 @@ def _worth_searching(plain: Trial, trials: list[Trial]) -> list[Trial]:
 def _mending(bench: Bench, trial: Trial, kinds: Collection[Kind], must_tell: bool) -> _Mending | None:
     """An edit under which an equation holds, or an inequality is proved."""
     for slip in islice(slips(trial.claim, trial.points, kinds), _MOST_EDITS):
-        if must_tell and not excuses.is_telling(bench.question, trial, slip):
+        if must_tell and not telling.is_telling(bench.question, trial, slip):
             continue
         claim = trial.claim.showing(slip.statement).assuming(*slip.within)
         edited = confirmed(bench, bench.test(trial.attempt, trial.reading, claim))

@@ -44,6 +44,10 @@ def _unread(p: Parser) -> Term:
     return logic.defined(value, logic.label(Symbol(shown)))
 
 
+def has_unread(term: Term) -> bool:
+    return any(symbol.name.startswith("[") for symbol in term.free)
+
+
 def _is_an_index(scope: Scope, token: Token) -> bool:
     return token.text in ("i", "j", "k", "l") and token.text not in scope.definitions
 

@@ -1,0 +1,71 @@
+"""Whether the edit that mends a step shows a slip, or only does the work of a fact that we lack.
+
+Such a fact can make a term vanish, a factor 1, two letters equal or a matrix symmetric. It seldom turns a sign, changes
+a numeral, moves a bracket or drops a logarithm.
+"""
+
+from verify.documents import customs
+from verify.documents.facts import Role
+from verify.documents.questions import Intent, Question
+from verify.documents.symbols import stems_in
+from verify.documents.trials import Trial
+from verify.language.sorts import is_scalar
+from verify.language.terms import Symbol, Term, has, walk
+from verify.notation.letters import stem_of
+from verify.notation.unread import has_unread
+from verify.operators.arithmetic import ZERO
+from verify.search.slips import Kind, Slip
+
+KINDS = tuple(kind for kind in Kind if kind not in (Kind.TERM, Kind.RELATION))
+_PLAIN = (Kind.SIGN, Kind.NUMBER, Kind.BRACKET, Kind.FUNCTION, Kind.INVERSION, Kind.OPERATOR)
+
+
+def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
+    changed = _changed(slip)
+    if trial.points.unmet or any(map(has_unread, changed)):
+        return False
+    if slip.kind is Kind.RELATION:
+        return True
+    is_condition = question.intent is not Intent.CLAIM or ZERO in trial.claim.statement.args
+    if is_condition and trial.is_on_trust and slip.kind not in (Kind.SIGN, Kind.NUMBER, Kind.INVERSION):
+        return False  # One equation of a system is often an edit away from the next.
+    if slip.kind in _PLAIN:
+        return True
+    if _is_stray(question, slip):
+        return True
+    if _is_described(question, trial, changed) or (is_condition and slip.kind is not Kind.EXPONENT and slip.within):
+        return False
+    if slip.kind is Kind.EXPONENT:  # An indicator is its own square.
+        return not any(map(customs.is_random, slip.old.free)) or has(slip.old, "average", "expectation")
+    if slip.kind is Kind.FACTOR:  # Weights sum to 1, and an orthogonal matrix cancels.
+        return all(is_scalar(part.sort) and not has(part, "sum", "integral", "average") for part in changed)
+    if slip.kind is Kind.EXCHANGE:
+        return not (slip.old.op == "transpose" or slip.new.op == "transpose")
+    # Where a letter of one side alone gives way to another, the step may use that they are equal.
+    return all(part.free <= side.free for part in changed[:1] for side in trial.claim.statement.args)
+
+
+def _changed(slip: Slip) -> list[Term]:
+    """The largest parts that the edit takes out, and then those that it brings in."""
+
+    def own(term: Term, other: Term) -> list[Term]:
+        if term in walk(other):
+            return []
+        inside = [part for arg in term.args for part in own(arg, other)]
+        is_shared = any(part in walk(other) for part in walk(term) if part.free)
+        return inside if is_shared else [term]
+
+    return [*own(slip.old, slip.new), *own(slip.new, slip.old)] or [slip.old]
+
+
+def _is_stray(question: Question, slip: Slip) -> bool:
+    """Whether it takes out a letter that nothing else nearby mentions."""
+    is_letter = isinstance(slip.old, Symbol) and slip.kind in (Kind.LETTER, Kind.INDEX)
+    return is_letter and stem_of(repr(slip.old)) in question.strays
+
+
+def _is_described(question: Question, trial: Trial, changed: list[Term]) -> bool:
+    """Whether the text says something of the changed symbols that the claim lacks."""
+    stems = {stem_of(symbol.name) for part in changed for symbol in part.free}
+    ties = [fact for fact in question.knowledge.in_force if fact.role is Role.TIE and fact.restricts]
+    return any(fact.stems & stems for fact in ties) or any(stems_in(given) & stems for given in trial.reading.unused)
