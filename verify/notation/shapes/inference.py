@@ -122,7 +122,8 @@ class _Inference:
         if not search.cost(0, _PRICE):
             return Found()
         usual = search.best(_PRICE, customary, 0)
-        plainer = search.best(_HIGH_PRICE, usual, 0)
+        search.trials = 0
+        plainer = search.descent(min(usual, 0, key=lambda x: search.cost(x, _HIGH_PRICE)), _HIGH_PRICE)
         doubts = [key for key in self.own_keys if rank_in(usual, slots[key]) != rank_in(plainer, slots[key])]
         found = self._sized(plainer if Doubt.SHAPE in self.habits.otherwise else usual)
         found.guesses += tuple(Guess(Doubt.SHAPE, key.partition("(")[0]) for key in doubts)
@@ -133,7 +134,7 @@ class _Inference:
             return MATRIX if key == "I" else VECTOR
         if "()" in key:
             return NUMBER if key.endswith(")") else VECTOR
-        if key in self.sketch.bold:
+        if key in self.sketch.bold | self.sketch.marked or key == "e_{i}":
             return MATRIX if letters.is_capital(key) else VECTOR
         return NUMBER if letters.subscript_of(key) == "ij" else custom_of(key)
 

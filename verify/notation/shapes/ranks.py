@@ -6,10 +6,10 @@ remembers its outcome under the bits that it depends on, so a small change costs
 
 from collections.abc import Iterator, Sequence
 
-from verify.notation.shapes.calculus import RANKS, Form, Outcome, Sizes, alike, blocks, inner, related
+from verify.notation.shapes.calculus import ODD, RANKS, Form, Outcome, Sizes, alike, blocks, inner, related
 
 _ONE_SIZE = Sizes()
-_MOST_TRIALS = 1500
+_MOST_TRIALS = 600
 
 
 def rank_in(assignment: int, slot: int) -> int:
@@ -41,31 +41,56 @@ class Search:
         groups = {form.mask for form in everything if form.rule is None}
         groups |= {form.mask for form in everything if form.rule in (related, blocks)}
         groups |= {_heads(form, customary) for form in everything if form.rule in (alike, inner)}
-        self.groups = sorted(groups - {0})
+        self.groups = {group: [x for x in self.forms if x[0].mask & group] for group in sorted(groups - {0})}
         self.trials = 0
 
-    def cost(self, assignment: int, price: int) -> int:
-        self.trials += 1
-        arrays = ((assignment | assignment >> 1) & self.ones).bit_count()
-        return price * arrays + sum(weight * outcome(form, assignment)[1] for form, weight in self.forms)
+    def cost(self, assignment: int, price: int, forms: Sequence[tuple[Form, int]] | None = None) -> int:
+        total = price * ((assignment | assignment >> 1) & self.ones).bit_count()
+        for form, weight in self.forms if forms is None else forms:
+            total += weight * (form.seen.get(assignment & form.mask) or outcome(form, assignment))[1]
+        return total
 
     def best(self, price: int, *starts: int) -> int:
-        """With this price on each array. Among equals, the first that is found."""
+        """With this price on each array. Where a fault is left, each name in it is changed by force in turn."""
         self.trials = 0
-        return min((self._descent(start, price) for start in starts), key=lambda found: found[0])[1]
+        found = min((self.descent(start, price) for start in starts), key=lambda x: self.cost(x, price))
+        faulty = 0
+        for form, _ in self.forms:
+            faulty |= _faults(form, found)
+        for group in (group for group in self.groups if group & faulty == group):
+            for other in self._near(found, group):
+                other = self.descent(self.descent(other, price, group), price)
+                found = min(found, other, key=lambda x: self.cost(x, price))
+        return found
 
-    def _descent(self, assignment: int, price: int) -> tuple[int, int]:
-        least = self.cost(assignment, price)
-        while least and self.trials < _MOST_TRIALS:
-            cost, other = min((self.cost(other, price), other) for other in self._near(assignment))
-            if cost >= least:
+    def descent(self, assignment: int, price: int, fixed: int = 0) -> int:
+        while self.trials < _MOST_TRIALS:
+            gain, best = 0, assignment
+            for group, forms in self.groups.items():
+                if not group & fixed:
+                    self.trials += 1
+                    now = self.cost(assignment, price, forms)
+                    for other in self._near(assignment, group):
+                        gain, best = max((gain, best), (now - self.cost(other, price, forms), other))
+            if not gain:
                 break
-            least, assignment = cost, other
-        return least, assignment
+            assignment = best
+        return assignment
 
-    def _near(self, assignment: int) -> set[int]:
+    def _near(self, assignment: int, group: int) -> set[int]:
         ranks = (0, self.ones, self.ones << 1, self.customary)
-        return {assignment & ~group | rank & group for group in self.groups for rank in ranks} | {assignment}
+        return {assignment & ~group | rank & group for rank in ranks} - {assignment}
+
+
+def _faults(form: Form, assignment: int) -> int:
+    """The slots of the parts that have no meaning, or an odd one."""
+    cost = outcome(form, assignment)[1]
+    if cost < ODD or cost - sum(outcome(part, assignment)[1] for part in form.parts) >= ODD:
+        return form.mask if cost >= ODD else 0
+    mask = 0
+    for part in form.parts:
+        mask |= _faults(part, assignment)
+    return mask
 
 
 def _walk(form: Form) -> Iterator[Form]:

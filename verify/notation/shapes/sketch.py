@@ -59,6 +59,7 @@ class Sketch:
         self.factors: list[tuple[tuple[str, ...], Form]] = []  # each with its spelling
         self.asides: list[Form] = []  # what indices and arguments show
         self.bold: set[str] = set()
+        self.marked = {key_of(x.name) for x in named if _is_marked(x.sup, "T", r"\top") and x.text not in _NUMBERS}
         self.bare = {node.name for node in named if node.call is None} - _differentiated(rows, everything)
         self.bare |= set(arrays)
         self.called = {node.name for node in named if node.call and len(node.argument) == 1} - self.bare
