@@ -147,6 +147,13 @@ def test_no_slip_makes_the_sides_the_same(statement: str, given: str) -> None:
     assert [slip for slip in slips(claim, Points(claim)) if slip.statement.op == "eq"] == []
 
 
+def test_edits_that_leave_the_space_are_passed_over() -> None:
+    claim = read_claim(r"H(X_n | X^{n-1}) = H(X^n)", [r"X_1, \dots, X_n: random variables"])
+    points = Points(claim)
+    assert points.test(claim.statement).fails
+    assert "with ≤ in place of =" in [prose_to_text(slip.edit) for slip in slips(claim, points)]
+
+
 def test_nothing_heavy_is_imported() -> None:
     heavy = {"sympy", "z3", "scipy", "hypothesis", "verify.library", "verify.kernel"}
     script = f"import sys, verify.search.slips; sys.exit(bool({heavy} & set(sys.modules)))"

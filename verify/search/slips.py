@@ -214,8 +214,8 @@ class _Editor:
         if self.statement.op != "eq" or not _is_value(self.statement.args[0]):
             return
         sides = (self.statement.args, place.put(written(old + 1)).args)
-        before, after = (self.points.values(right) - self.points.values(left) for left, right in sides)
         with np.errstate(all="ignore"):
+            before, after = (self.points.values(right) - self.points.values(left) for left, right in sides)
             steps = (before / (before - after)).ravel()
         steps = steps[np.isfinite(steps)]
         step = float(np.median(steps)) if len(steps) else 0.0

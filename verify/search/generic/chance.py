@@ -305,6 +305,6 @@ def pooled(values: Array, labels: Array) -> Array:
     steps = np.diff(np.take_along_axis(labels, order, 0), axis=0, prepend=-np.inf) > 1e-9
     groups = np.empty(labels.shape, int)
     np.put_along_axis(groups, order, np.maximum(steps.cumsum(0) - 1, 0), 0)
-    keys = (groups + shape[0] * np.arange(prod(shape[1:])).reshape(shape[1:])).ravel()
+    keys = (np.broadcast_to(groups, shape) + shape[0] * np.arange(prod(shape[1:])).reshape(shape[1:])).ravel()
     sums = np.bincount(keys, np.broadcast_to(values, shape).ravel())[keys]
     return np.where(np.isnan(labels), np.nan, sums.reshape(shape))

@@ -1,6 +1,7 @@
 """The points of a claim, over a few sizes, and what they show of a statement."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -72,12 +73,15 @@ class Points:
     def test(self, statement: Term) -> Showing:
         if statement not in self._showings:
             with np.errstate(all="ignore"):
-                self._showings[statement] = self._test(statement)
+                try:
+                    self._showings[statement] = self._test(statement)
+                except _NUMERICAL_FAULTS:
+                    self._showings[statement] = Showing(reason="it cannot be evaluated")
         return self._showings[statement]
 
     def may_hold(self, statement: Term) -> bool:
         """A quick look, at one size and at the tamest points only. False if it would not hold even within ranges."""
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), suppress(SortError):  # an edit may be ill-sorted within a definition
             for is_lebesgue in (False, True)[: 1 + (self._needs_lebesgue and _nesting(self._terms[0]) < 2)]:
                 scope = self._usable(is_lebesgue)
                 if scope is not None:

@@ -189,6 +189,13 @@ class Scope(Floats):
         except Unevaluable:
             return np.where(applies > 0, value, np.nan)
 
+    def _row(self, rows: Array, index: Array) -> Array:
+        return super()._row(rows, index.clip(0, rows.shape[-2] - 1))
+
+    def _at(self, term: Term) -> Array:
+        """A random letter has no value where the space lacks its variable."""
+        return super()._at(term) + sum(0 * self.value(letter) for letter in term.args[1:])
+
     def _vector(self, term: Term) -> Array:
         index, _, body = term.args
         entries = sample(self, index, self.along(np.arange(1.0, shape_of(term.sort, self.sizes)[0] + 1)), body)
