@@ -34,6 +34,13 @@ def _integers(p: Parser, indices: list[Term]) -> list[Term]:
     return indices
 
 
+def _indices(p: Parser, start: int, count: int) -> list[Term]:
+    indices = _subscript(p, start).indices()
+    if len(indices) != count:
+        p.fail("the indices cannot be told apart. Put a comma between them.", p.tokens[start])
+    return _integers(p, indices)
+
+
 def _line(p: Parser, name: str, start: int) -> Term | None:
     """The column A_{:,j} and the row A_{i,:}."""
     if not letters.subscript_of(name) or p.scope.knows(name) or not _is_matrix(p, letters.without_subscript(name)):
@@ -58,20 +65,20 @@ def _inferred(p: Parser, name: str, start: int) -> Term | None:
     if name == "I" and not scope.knows(name) and isinstance(own := shapes.of_part(("I",)), Matrix):
         return matrices.identity(matrices.size_term(own.rows))
     if key == f"{whole}_{{ij}}" and sort == REAL and whole.islower() and _is_matrix(p, whole.upper()):
-        return matrices.entry(value_of(p, whole.upper()), *_integers(p, _subscript(p, start).indices()))
+        return matrices.entry(value_of(p, whole.upper()), *_indices(p, start, 2))
     if sort == REAL and key == f"{whole}_{{ij}}" and shapes.of(f"{whole}_{{i}}") != REAL:
-        i, j = _integers(p, _subscript(p, start).indices())
+        i, j = _indices(p, start, 2)
         return matrices.entry(value_of(p, f"{whole}_{{{to_latex(i)}}}"), j)
     if sort == REAL and letters.subscript_of(key) == "i" and "^{(i)}" in key and shapes.of(whole) != REAL:
-        return matrices.entry(value_of(p, whole), *_integers(p, _subscript(p, start).indices()))
+        return matrices.entry(value_of(p, whole), *_indices(p, start, 1))
     if not isinstance(sort, Matrix) or whole == name:
         return None
     if key in shapes.lines:
-        matrix, (index,) = value_of(p, shapes.lines[key][0]), _integers(p, _subscript(p, start).indices())
+        matrix, (index,) = value_of(p, shapes.lines[key][0]), _indices(p, start, 1)
         return _named(whole, column_of(matrix if shapes.lines[key][1] else matrices.transpose(matrix), index), index)
     if key == "e_{i}" and sort.columns == 1:
         p.guess(Doubt.MEANING, f"{name} may be a basis vector.", p.tokens[start])
-        return basis_vector(*_integers(p, _subscript(p, start).indices()), matrices.size_term(sort.rows))
+        return basis_vector(*_indices(p, start, 1), matrices.size_term(sort.rows))
     varies = any(x in scope.bound and scope.sort_of(x) == INTEGER for x in letters.script_letters(name))
     if varies and key in (f"{whole}_{{i}}", f"{whole}_{{ij}}") and whole not in scope.families:
         scope.need_family(whole, len(letters.subscript_of(key)))
@@ -104,7 +111,7 @@ def _marked_vector(p: Parser, base: Term) -> Term | None:
 
 def _listed_column(p: Parser, base: Term) -> Term | None:
     """[a, b, c]ᵀ is a column, as (a, b, c)ᵀ is."""
-    if not (p.scope.habits and p.peek(-1).text in ("]", ")") and base.op in ("matrix", "vector", "interval")):
+    if not (p.scope.habits and p.peek(-1).text in ("]", ")", r"\}") and base.op in ("matrix", "vector", "interval")):
         return None
     depths = accumulate(nesting_change(token) for token in reversed(p.tokens[: p.index]))
     opener = p.index - 1 - next(i for i, depth in enumerate(depths) if depth == 0)
