@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -126,7 +127,7 @@ class Points:
         limits = [literal_bounds(self.claim, size) for size in dimensions]
         choices = self._choices[is_lebesgue] = []
         for turn, row in enumerate(_SMALL_DIMENSIONS if is_dear else _DIMENSIONS):
-            sizes = {}
+            sizes: dict[Any, int] = {}
             for k, (size, (low, high)) in enumerate(zip(dimensions, limits, strict=True)):
                 sizes[size] = max(1, min(row[k % 4] + max(low - 2, 0), high or _LARGEST_DIMENSION, _LARGEST_DIMENSION))
             for total, parts in self._sums_of_sizes:
