@@ -84,6 +84,8 @@ def applied(op: str, arguments: Sequence[Term]) -> Term:
         size = next((arg.sort.rows for arg in args if isinstance(arg.sort, Matrix) and arg.sort.rows), None)
         mean = matrices.zeros(matrices.size_term(size), 1) if args[0] == arithmetic.ZERO else args[0]
         return vector_normal(mean, build.sized(args[1], size))
+    if op in ("trace", "det") and len(args) == 1 and args[0].op == "matmul" and is_scalar(args[0].sort):
+        return args[0]  # xᵀAx is a matrix of one entry
     if op == "sqrt" and isinstance(first, Matrix):
         op = "matrix_root"
     if op == "diag" and len(args) > 1:
