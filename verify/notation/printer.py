@@ -338,13 +338,15 @@ class _Printer:
         order = 1
         while body.op == "derivative" and body.args[0] == body.args[2] == x:
             order, body = order + 1, body.args[1]
+        if body.op == "call" and body.args[1:] == (x,) and isinstance(body.args[0], Symbol) and point != x:
+            return self.show(body.args[0]) + "'" * order + _bracketed(self.show(point)), Level.ATOM
         if body.op == "defined" and body.args[2:] == (x,) and point != x and repr(body.args[1].args[0]) != r"\langle":
             return repr(body.args[1].args[0]) + "'" * order + _bracketed(self.show(point)), Level.ATOM
         power, name = f"^{{{order}}}" * (order > 1), self.show(x)
         head = rf"\partial_{{{name}}}{power}" if self.flat else rf"\frac{{\partial{power}}}{{\partial {name}{power}}}"
         text, level = self.layout(body)
         text = f"{head} {_bracketed(text) if level in (Level.PRODUCT, Level.SUM) or body.op == 'mul' else text}"
-        if point == x:
+        if self.show(point) == name:
             return text, Level.BINDER
         return rf"\left.{text}\right|_{{{name} = {self.show(point)}}}", Level.ATOM
 

@@ -54,7 +54,7 @@ class _Reader:
         return self.tried[givens]
 
     def _read(self, offered: tuple[str, ...]) -> Reading:
-        shapes, scopes = shapes_of(self.statement, offered, self.habits), list[Scope]()
+        shapes, scopes = shapes_of(self.statement, offered, self.habits, self.given), list[Scope]()
         givens = [text for text in offered if text not in shapes.overruled]
         hints = Hints(habits=self.habits, unread=self.unread, shapes=shapes, results=dict(shapes.results))
         base = base_of(self.log_base)

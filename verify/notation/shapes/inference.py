@@ -28,11 +28,12 @@ _PRICE, _HIGH_PRICE = 1, 12  # of each array: in the usual reading, and in the o
 
 
 @lru_cache(maxsize=256)
-def shapes_of(statement: str, givens: tuple[str, ...], habits: Habits) -> Found:
+def shapes_of(statement: str, givens: tuple[str, ...], habits: Habits, written: tuple[str, ...]) -> Found:
+    """Of those that were `written`, a declaration counts even if it was dropped: A stays a matrix if Aᵗ is not read."""
     hinted = any(kind.endswith(("vector", "matrix")) for _, kind in habits.kinds)
-    if not hinted and not any(map(_OF_ARRAYS.search, (statement, *givens, *habits.beside))):
+    if not hinted and not any(map(_OF_ARRAYS.search, (statement, *written, *habits.beside))):
         return Found()
-    return _Inference(statement, givens, habits).found()
+    return _Inference(statement, givens, habits, written).found()
 
 
 def _declared(row: Row) -> tuple[Row, list[str | None]] | None:
@@ -49,10 +50,10 @@ def _declared(row: Row) -> tuple[Row, list[str | None]] | None:
 
 
 class _Inference:
-    def __init__(self, statement: str, givens: tuple[str, ...], habits: Habits) -> None:
-        self.habits, self.statement = habits, surface_of(statement)
+    def __init__(self, statement: str, givens: tuple[str, ...], habits: Habits, written: tuple[str, ...]) -> None:
+        self.habits, self.givens, self.statement = habits, givens, surface_of(statement)
         rows = {text: surface_of(text) for text in (*habits.beside, *givens) if text != statement}
-        self.declarations = {text: found for text in givens if (found := _declared(rows.get(text, ())))}
+        self.declarations = {text: found for text in written if (found := _declared(surface_of(text)))}
         self.defined = {row[0].name for row in rows.values() if texts(row[1:2]) == [":="]}
         self.rows = [self.statement, *(row for text, row in rows.items() if text not in self.declarations)]
         hinted = [name for name, kind in habits.kinds if kind.endswith(("vector", "matrix"))]
@@ -63,7 +64,7 @@ class _Inference:
         self.own_keys, sketch.asides = list(sketch.slots), []
         self.given = [*map(sketch.row, self.rows[1:]), *sketch.asides]
         self.declared = {text: list(self._declaration(*found)) for text, found in self.declarations.items()}
-        self.given += [form for text in givens for form in self._in_words(text)]
+        self.given += [form for text in written for form in self._in_words(text)]
         self.indexed, self.kin = list(self._entries()), list(self._relatives())
 
     def _declaration(self, subjects: Row, sizes: list[str | None]) -> Iterator[Form]:
@@ -164,10 +165,10 @@ class _Inference:
         found.primes_transpose, found.gradients_are_rows = (
             key in sketch.slots and bool(rank_in(assignment, sketch.slots[key])) for key in (PRIMES, LAYOUT)
         )
-        self._hand_over(found, {key: sort for key, shape in shapes.items() if (sort := sizes.sort(shape))})
         parts = {(spelling, sizes.sort(sizes.of_forms.get(form))) for spelling, form in sketch.factors}
         counts = Counter(spelling for spelling, _ in parts)  # I may have another size in each place
         found.parts = {spelling: sort for spelling, sort in parts if sort and counts[spelling] == 1}
+        self._hand_over(found, {key: sort for key, shape in shapes.items() if (sort := sizes.sort(shape))})
         return found
 
     def _lines(self, shapes: dict[str, rules.Shape], sizes: Unifier) -> Iterator[tuple[str, tuple[str, int]]]:
@@ -198,7 +199,7 @@ class _Inference:
         counts = any(x.text in (r"\tr", r"\Tr", r"\trace", r"\det", r"\pi", r"\mathbf{1}", "I") for x in everything)
         used = {x.name for x in names(self.statement) if not x.call and x.name not in shapes}
         used -= {*sizes.names.values(), *self.sketch.ends, *self.sketch.ends.values(), *self.defined}
-        everywhere = [*shapes.values(), *filter(None, sizes.of_forms.values())]
+        everywhere = [*shapes.values(), *(shape for form, shape in sizes.of_forms.items() if shape and form.rule)]
         ordered = sorted(everywhere, key=lambda shape: len(sizes.unnamed([shape])), reverse=True)
         for letter in (x for x in "nNmpdDk" if x in used and counts):
             if unnamed := sizes.unnamed(ordered[:1]) or sizes.unnamed(ordered):
@@ -208,7 +209,11 @@ class _Inference:
         sizes.name_afresh(ordered, {x.name for x in everything} | declared | set(shapes))
 
     def _hand_over(self, found: Found, sorts: dict[str, Matrix]) -> None:
-        kept = (subjects for text, (subjects, _) in self.declarations.items() if text not in found.overruled)
+        kept = (
+            subjects
+            for text, (subjects, _) in self.declarations.items()
+            if text in self.givens and text not in found.overruled
+        )
         known = self.defined | {x.name for subjects in kept for x in subjects}
         for key, sort in sorts.items():
             spelled = self.sketch.spelled[key]
@@ -218,4 +223,5 @@ class _Inference:
                 found.arrays[key] = sort
                 is_member = letters.subscript_of(key) in ("i", "ij") or "^{(i)}" in key
                 found.undeclared |= dict.fromkeys(() if is_member else sorted(spelled - known), sort)
+        for sort in (*sorts.values(), *found.parts.values()):
             found.undeclared |= {size: INTEGER for size in (sort.rows, sort.columns) if isinstance(size, str)}

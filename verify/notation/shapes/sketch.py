@@ -316,6 +316,8 @@ class Sketch:
             return CLASH
         if node.name in self.raised or all(x.text in _NUMBERS or x.name in self.numbers for x in inside):
             return 0
+        if "T" in self.counts and node.sup[0].text == "-" and custom_of(node.name or "1") != MATRIX:
+            return 0
         if "T" not in self.counts:
             return ODD if texts(node.body)[:1] != ["1"] else 0
         return ODD if self._is_multiplied(node, rest) or any(custom_of(x.name) == MATRIX for x in inside) else 1
