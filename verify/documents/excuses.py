@@ -35,10 +35,6 @@ def plain_units(text: str) -> str:
     return re.sub(r"\)_(?:bits|\(base \d+\))", ")", text)
 
 
-def unread(trial: Trial) -> str:
-    return f"{trial.reading.unread[0].text} was not read"
-
-
 def roughness(question: Question, trials: list[Trial]) -> str | None:
     """Decimals that were rounded along the way add up, and ≈ may stand for a limit theorem."""
     if not (has_decimals(question.statement) or question.sign == r"\approx") or not question.is_equation:
@@ -198,8 +194,7 @@ def doubts(question: Question, trial: Trial) -> Iterator[str]:
         yield "it was compared with the head of its chain, and the fault may be in an earlier step"
     if trial.is_on_trust:
         yield "it was compared with earlier displays"
-    if trial.reading.unread:
-        yield unread(trial)
+    yield from (f"{part.text} was not read" for part in trial.reading.unread)
     if customs.is_all_given(question, trial.claim):
         return
     if question.intent is not Intent.CLAIM or is_inexact(question, trial):

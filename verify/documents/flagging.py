@@ -9,14 +9,16 @@ from verify.documents import customs, excuses, telling
 from verify.documents.blemishes import blemish_in
 from verify.documents.confirming import confirmed
 from verify.documents.outcomes import HOLDS, Outcome, StepStatus
-from verify.documents.questions import Intent
+from verify.documents.questions import Intent, Question
+from verify.documents.symbols import key_of
 from verify.documents.trials import Bench, Trial
 from verify.engine.verdict import UPHELD
+from verify.language.claims import Prose
 from verify.language.statuses import Status
 from verify.notation import prose_to_text, to_latex, to_text
 from verify.search.slips import Kind, Slip, slips
 
-_LONGEST_WITNESS = 300
+_LONGEST_WITNESS, _EXCERPT = 300, 40
 _MOST_SEARCHED = 3  # readings in which a slip is sought
 _MOST_EDITS = 3  # that are looked into, in each
 # An inequality is easily made looser, so an edit only illustrates its failure.
@@ -46,7 +48,7 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
         reason = "The text presents it as a definition or a condition, and it does not follow by itself."
         return plain.outcome(StepStatus.DEFINITION, reason)
     if plain.reading.unread:
-        return plain.outcome(StepStatus.UNDECIDED, f"It does not follow as it stands: {excuses.unread(plain)}.")
+        return _partly_read(question, plain)
     if excuses.is_inexact(question, plain):
         return plain.outcome(StepStatus.UNDECIDED, "It is approximate or asymptotic, and does not follow as it stands.")
     if not plain.showing.fails:
@@ -79,6 +81,15 @@ def _mending(bench: Bench, trial: Trial, kinds: Collection[Kind], must_tell: boo
     return None
 
 
+def _partly_read(question: Question, plain: Trial) -> Outcome:
+    """It is unread if nothing was read of a side."""
+    sides = key_of(question.left), key_of(question.right)
+    if whole := next((part for part in plain.reading.unread if key_of(part.text) in sides), None):
+        return plain.outcome(StepStatus.UNREAD, f'At "{whole.text[:_EXCERPT]}": {whole.cause}')
+    text, cause = plain.reading.unread[0]
+    return plain.outcome(StepStatus.UNDECIDED, f'It does not follow while "{text[:_EXCERPT]}" is unread: {cause}')
+
+
 def _beyond_the_points(bench: Bench, plain: Trial) -> Outcome:
     """The points could not evaluate it, or it fails only at an edge that they do not reach."""
     if plain.reading.functions and not plain.showing.holds:
@@ -99,7 +110,7 @@ def _flagged(bench: Bench, trial: Trial, mending: _Mending | None) -> Outcome:
     """It is refuted if its hypotheses are known, and the kernel has checked a counterexample."""
     doubt = next(excuses.doubts(bench.question, trial), None)
     exact = None if doubt else bench.verdict(trial.claim).counterexample
-    witness = excuses.plain_units(str(exact) if exact else f"{prose_to_text(trial.showing.witness)}.")
+    witness = excuses.plain_units(str(exact) if exact else f"{prose_to_text(trial.showing.witness or Prose('It fails'))}.")
     is_long = len(witness) > _LONGEST_WITNESS
     reasons = [f"At a point that --json gives in full: {witness.rpartition(': ')[2]}" if is_long else witness]
     if mending:

@@ -339,7 +339,7 @@ class _Editor:
             yield term.args[0] if term.op == "transpose" else transpose(term)
         if term.op == "add" and len(term.args) == 2 and term.args[1].op == "neg":
             yield term.args[1].args[0] - term.args[0]
-        if term.op in ("add", "mul", "div", "draw", "defined") or _is_numeral(term) or _NOTHING in term.args:
+        if term.op in ("add", "mul", "div", "draw", "defined", "matrix") or _is_numeral(term) or _NOTHING in term.args:
             return
         scope = OPERATORS[term.op].scope if term.args else ()
         for i, j in combinations(range(bool(scope), len(term.args)), 2):
