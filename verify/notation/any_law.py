@@ -143,7 +143,7 @@ def _selected(j: Symbol, span: Span, below: Parser | None, above: Parser | None)
 
 def read_condition(p: Parser) -> Term:
     """After a bar: an event, or what some variables tell."""
-    if any(token.text in RELATION_SIGNS for _, token in p.level()):
+    if any(token.text in (*RELATION_SIGNS, r"\neg") for _, token in p.level()):
         return p.proposition()
     start, known = p.index, read_sigma(p)
     parts = known.args if known.op == "join" else (known,)

@@ -65,8 +65,8 @@ def _subscript_law(p: Parser) -> tuple[list[Symbol], Term | None]:
     return [Symbol(name, Letter(alphabet)) for name, alphabet in zip(drawn, alphabets, strict=True)], law
 
 
-def _is_a_weight(law: Term) -> bool:
-    return law.sort == REAL and law.op in ("defined", "call", "exp")
+def _is_a_weight(point: list[Symbol], law: Term) -> bool:
+    return law.sort == REAL and (bool(point) or law.op == "exp")
 
 
 def _under(p: Parser, point: list[Symbol], law: Term | None, body: Term) -> Term:
@@ -75,7 +75,7 @@ def _under(p: Parser, point: list[Symbol], law: Term | None, body: Term) -> Term
         if point and not p.scope.habits and not unbound <= {x.name for x in point}:
             p.fail(r"an average over only some variables is not read. Write \mathbb{E}[\,\cdot \mid X].", p.peek(-1))
         return mean(body) if p.scope.hints.any_law else randomness.expectation(body)
-    if _is_a_weight(law):
+    if _is_a_weight(point, law):
         return mean_subscripts.weighted_mean(p, point, law, body)
     if measures.is_measure(p.scope, law):
         return measures.mean_under(p.scope, point, law, body)
@@ -139,7 +139,7 @@ def expectation(p: Parser) -> Term:
         return _under(p, point, law, body)
     if law is not None and not point and given.sort == SIGMA_ALGEBRA and measures.is_measure(p.scope, law):
         return mean_against_given(OMEGA, given, OMEGA, law, body)
-    if law is not None and not point and _is_a_weight(law):
+    if law is not None and not point and _is_a_weight(point, law):
         return any_law.conditional_mean(law * body, given) / any_law.conditional_mean(law, given)
     if law is not None:
         p.fail("a conditional expectation under a named distribution is not read. Write the sum out.", p.peek(-1))
@@ -155,7 +155,7 @@ def expectation(p: Parser) -> Term:
 def _goes_on(p: Parser) -> bool:
     """E(X − a)(Y − b) is the mean of the product."""
     following = p.ahead(node_at(p.tokens, p.index).stop)
-    return p.bracket_holds("+", "-") and following.at("(") and following.bracket_holds("+", "-")
+    return p.bracket_holds("+", "-") and (following.at("(") or following.at_name) and not following.at("E", "P")
 
 
 def _after_a_semicolon(p: Parser, body: Term) -> Term:
@@ -270,7 +270,7 @@ def holds_events(p: Parser) -> bool:
 def probability(p: Parser, under: Term | None = None) -> Term:
     point, law = _subscript_law(p) if under is None else ([], under)
     with p.scope.binding(*(point if law is not None else ())), p.brackets():
-        is_of_outcomes = law is None or measures.is_measure(p.scope, law) or (_is_a_weight(law) and not point)
+        is_of_outcomes = law is None or measures.is_measure(p.scope, law) or (_is_a_weight(point, law) and not point)
         event = _event(p) if is_of_outcomes else p.proposition()
         given = [_condition(p) if law is None else p.proposition()] if p.take_bar() else []
         if p.take(";"):
@@ -291,7 +291,7 @@ def _event(p: Parser) -> Term:
     if not any(token.text in RELATION_SIGNS for token in _to_the_bracket(p)):
         for token in _to_the_bracket(p):
             families.infer_event(p, token.text)
-        if p.scope.habits and p.scope.usage.signs.isdisjoint("HI"):
+        if p.scope.habits and not densities.has_entropies(p.scope):
             _infer_events(p)
     return p.proposition()
 
@@ -299,21 +299,18 @@ def _event(p: Parser) -> Term:
 def _infer_events(p: Parser) -> None:
     """In a document any name here is an event."""
     scope = p.scope
-    for node in names(node_at(p.tokens, p.index - 1).body):
+    for node in (
+        x
+        for x in names(node_at(p.tokens, p.index - 1).body)
+        if x.name not in scope.census.integers | scope.census.bound
+    ):
         name = re.sub(r"^\\bar\{(.*?)\}", r"\1", node.name)
-        is_member = letters.without_subscript(name) in scope.families or scope.bound.keys() & letters.script_letters(
-            name
-        )
-        is_open = (
-            not scope.knows(name)
-            or isinstance(scope.sort_of(name), RandomVariable)
-            or families.is_random(scope.sort_of(name))
-        )
-        if (
-            is_open
-            and not (is_member or name in ("c", "C", r"\Omega") or name in scope.hints.values)
-            and scope.value_sort(name) != PROPOSITION
-        ):
+        if scope.census.member_at(p.tokens, node.start) or letters.without_subscript(name) in scope.families:
+            name = letters.without_subscript(name)
+        sort = scope.sort_of(name)
+        is_open = not scope.knows(name) or isinstance(sort, RandomVariable) or families.is_random(sort)
+        is_settled = name in ("c", "C", r"\Omega", *scope.hints.values) or scope.value_sort(name) == PROPOSITION
+        if is_open and not is_settled and name not in letters.SIZES - {"D"}:
             scope.hints.any_law = True
             scope.reread_with_values(name, PROPOSITION)
 
@@ -345,7 +342,7 @@ def _spread(p: Parser) -> Term:
         return variance_of(OMEGA, *args) if len(args) == 1 else covariance_of(OMEGA, *args)
     if law is None:
         return apply(op, *args)
-    if measures.is_measure(p.scope, law) or _is_a_weight(law):
+    if measures.is_measure(p.scope, law) or _is_a_weight(point, law):
         centred = [arg - _under(p, point, law, arg) for arg in args]
         return _under(p, point, law, centred[0] ** 2 if len(args) == 1 else centred[0] * centred[1])
     if isinstance(law.sort, Law):

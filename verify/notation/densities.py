@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from verify.language.sorts import INTEGER, PROPOSITION, REAL, Function, RandomVariable, is_scalar
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Function, Law, Matrix, RandomVariable, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build, calls, families, letters
 from verify.notation.cursor import join_tokens, nesting_change
@@ -94,6 +94,19 @@ def claim_surface(scope: Scope) -> Row:
     return tuple(node for text in (*scope.usage.texts, *used) for node in surface_of(text))
 
 
+def has_entropies(scope: Scope) -> bool:
+    """Whether the claim has an entropy or an information of variables."""
+    quantities = (x for x in names(claim_surface(scope)) if x.name in ("H", "I", r"\mathbb{H}"))
+    return any(letters.is_capital(x.name) and not x.call for h in quantities for x in h.argument if x.name)
+
+
+def is_shadowed(scope: Scope, name: str) -> bool:
+    """Whether a head is bound; but not the q of a definition L(q) that is only used at q."""
+    calls_ = (x for x in names(claim_surface(scope)) if x.name in scope.expanding)
+    is_its_own = bool(scope.expanding) and all(name in (y.name for y in x.argument) for x in calls_)
+    return name in scope.bound and not (scope.habits and is_its_own)
+
+
 def may_be_a_head(name: str) -> bool:
     return letters.letter_of(name) in (*_HEADS, *_CONDITIONED)
 
@@ -104,13 +117,21 @@ def items(row: Row) -> tuple[list[Row], list[Row]]:
     return split(first, ","), [item for part in others for item in split(part, ",")]
 
 
+def _is_a_sample(item: Row) -> bool:
+    """{yᵢ}, with the ends of i as its scripts."""
+    return len(item) == 1 and item[0].text == r"\{" and len(item[0].body) == 1 and has_sign(item[0].sub[1:2], "=")
+
+
 def is_variable(item: Row) -> bool:
     """A name, a run of them, or z = k."""
+    if _is_a_sample(item):
+        return True
     if not item or not (item[0].name or item[0].text == r"\run") or item[0].call:
         return False
     if item[0].text == r"\run":
         return len(item) <= 2
     is_raised = bool(item[0].sup) and (item[0].sup[0].token.kind is Kind.NUMBER or item[0].sup[0].text in ("c", "C"))
+    is_raised &= item[0].text not in (r"\sigma", r"\tau")
     rest = item[2:]
     is_a_value = all(x.text not in letters.RANDOM for x in names(rest)) and not has_sign(rest, _OF_EVENTS)
     return not is_raised and (len(item) == 1 or (item[1].text == "=" and bool(rest) and is_a_value))
@@ -192,14 +213,14 @@ def are_masses(scope: Scope, bracket: Node) -> bool:
         is_known &= not scope.hints.any_law or r"\sim" in "".join(scope.usage.givens)
         has_tables = any(isinstance(scope.sort_of(item[0].name), RandomVariable) for item in outcome)
         is_listed = not given and (scope.reading_givens or all(not names(item[2:]) for item in outcome))
-        return not (is_ordered or is_known or is_listed or (has_tables and not scope.usage.signs.isdisjoint("HI")))
+        return not (is_ordered or is_known or is_listed or (has_tables and has_entropies(scope)))
     return all(not letters.is_capital(item[0].text) or item[0].text in letters.RANDOM for item in outcome)
 
 
 def is_density(p: Parser, node: Node) -> bool:
     """Without habits the claim must show it, by a parameter, a bar or a draw."""
     scope = p.scope
-    if not is_written_so(scope, node) or node.text in scope.bound or _holds_events(scope, node):
+    if not is_written_so(scope, node) or is_shadowed(scope, node.text) or _holds_events(scope, node):
         return False
     for name in {node.name, letters.without_subscript(node.name)}:
         sort = scope.sort_of(name)
@@ -207,7 +228,7 @@ def is_density(p: Parser, node: Node) -> bool:
             return False
     variables = [x.name for x in names((*node.argument, *node.sub))]
     if any(scope.variable_for(x) is not None or isinstance(scope.sort_of(x), RandomVariable) for x in variables):
-        if scope.habits and scope.usage.signs.isdisjoint(("H", "I", r"\mathbb{H}")):
+        if scope.habits and not has_entropies(scope):
             scope.need_any_law()
         return False
     if node.name in scope.definitions:
@@ -261,8 +282,8 @@ def _shown(slot: Slot, item: Row) -> Term:
     if slot.value.op == "tuple":
         low, high = slot.value.args
         return logic.defined(low, logic.label(Symbol(f"{slot.variable}_")), low if low == high else slot.value)
-    if len(item) > 2 and item[1].text == "=" and is_scalar(slot.value.sort):
-        return logic.eq(logic.label(Symbol(item[0].name)), slot.value)
+    if len(item) > 2 and item[1].text == "=" and (is_scalar(slot.value.sort) or isinstance(slot.value.sort, Matrix)):
+        return logic.eq(logic.label(Symbol(item[0].name, slot.value.sort)), slot.value)
     return slot.value
 
 
@@ -277,7 +298,8 @@ def at_slots(p: Parser, head: str, outcome: list[Slot], given: list[Slot]) -> Te
     if name not in p.scope.definitions or name in p.scope.expanding:
         return placeholder(head, outcome, given)
     values = {_key(slot.variable): slot.value for slot in (*outcome, *given)}
-    return calls.call_definition(p, name, [values[_key(x)] for x in p.scope.definitions[name].parameters]).args[0]
+    body = calls.call_definition(p, name, [values[_key(x)] for x in p.scope.definitions[name].parameters]).args[0]
+    return of_a_law(body, outcome[0].value) if isinstance(body.sort, Law) and len(outcome) == 1 else body
 
 
 def signature(head: str, outcome: list[str], given: list[str]) -> str:
@@ -296,6 +318,8 @@ def _slot(p: Parser, item: Row) -> Slot:
     if first.text == r"\run":
         _, span, general = families.read_run(part)
         return _run(p, variable_of(general.stem()), *span)
+    if _is_a_sample(item):
+        return _run(p, variable_of(first.body[0].text), _index(p, first.sub[2:]), _index(p, first.sup))
     if not is_variable(item):
         spelling = [text for node in item for text in node.spelling]
         return Slot(join_tokens(spelling), build.operand(part.whole(part.expression)))
@@ -307,7 +331,7 @@ def _slot(p: Parser, item: Row) -> Slot:
     elif first.sub and first.name not in p.scope.bound and _has_runs(p.scope, stem):
         index = _index(p, first.sub)
         return _run(p, stem, index, index)
-    elif first.sup:  # a label, as in θ^{old}
+    elif first.sup and first.sup[0].token.kind is not Kind.NUMBER:  # a label, as in θ^{old}
         name = f"{first.name}^{{{join_tokens([text for x in first.sup for text in x.spelling])}}}"
         if p.scope.bound.keys().isdisjoint(x.name for x in names(first.sup)):
             return Slot(variable_of(name), Symbol(name, p.scope.value_sort(first.name) or REAL))
@@ -352,7 +376,7 @@ def _has_runs(scope: Scope, stem: str) -> bool:
 
 def _is_a_run(node: Node) -> bool:
     is_spanned = bool(node.sub and node.sup) and node.sup[0].text != "("
-    return is_spanned or _RUN.search(letters.subscript_of(node.name)) is not None
+    return is_spanned or (_RUN.search(letters.subscript_of(node.name)) is not None and not has_sign(node.sub, ","))
 
 
 def of_a_law(law: Term, x: Term) -> Term:

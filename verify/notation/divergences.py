@@ -1,5 +1,7 @@
 """Divergences and entropies of laws written as densities: D(q(z | x) ‖ p(z)), D(P(X, Y) ‖ Q(X, Y)), H(p, q)."""
 
+from itertools import pairwise
+
 from verify.language.sorts import Kind, Law, Letter, RandomVariable, Table
 from verify.language.terms import Symbol, Term
 from verify.notation import build, densities, letters, masses
@@ -117,23 +119,32 @@ def _against_a_density(p: Parser) -> tuple[list[Symbol], Term] | None:
         return None
     is_open = any(item[:1] and item[0].text == r"\cdot" for item in densities.items(node.argument)[0])
     uses = [node, *(use for use in densities.uses(p.scope) if use.name == node.name), *densities.uses(p.scope)]
+    if is_open:
+        uses.sort(key=lambda x: len(densities.items(x.argument)[1]) != len(densities.items(node.argument)[1]))
     use = next((x for x in uses if densities.is_written_so(p.scope, x) and outcomes_of(x)), None)
     if p.scope.habits is None and (use is not node or not densities.is_density(p, node)):
         return None
     if use is None and not is_open:
-        if node.is_plain and not node.sub and not _is_a_number(p, node):
+        if not any(x.sub or x.call for x in _laws(p)) and not _is_a_number(p, node):
             raise Inferred(node.name, Table(("X",), Kind.DISTRIBUTION))
-        if node.call or not node.sub or densities.subscript_variables(node):
+        if node.call or _is_a_number(p, node) or densities.subscript_variables(node):
             return None
-    point = point_named(p, outcomes_of(use) if use else ["x"])
+    point = point_named(p, outcomes_of(use) if use else ["u"])
     return point, _density_of(p, point)
+
+
+def _laws(p: Parser) -> list[Node]:
+    """What stands in the claim's divergences and cross-entropies."""
+    row = densities.claim_surface(p.scope)
+    brackets = [x.call for x in names(row) if x.text in "HD" and x.call] + [
+        b for a, b in pairwise(row) if a.text == r"\KL"
+    ]
+    return [x for bracket in brackets if len(bracket.body) > 1 for x in bracket.body if x.name]
 
 
 def _is_a_number(p: Parser, node: Node) -> bool:
     """The p of H(p) = −p log p − (1 − p) log(1 − p), and not that of D(p ‖ q)."""
-    everywhere = names(densities.claim_surface(p.scope))
-    laws = [x for call in everywhere if call.text in "HD" for x in call.argument if len(call.argument) > 1]
-    return p.peek(-2).text == "H" and all(x.name != node.name for x in laws)
+    return p.peek(-2).text == "H" and all(x.name != node.name for x in _laws(p))
 
 
 def _density_of(p: Parser, point: list[Symbol]) -> Term:

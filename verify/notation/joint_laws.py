@@ -9,7 +9,7 @@ and marginalisation hold with no hypothesis, and nothing false does.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 from verify.language.claims import Prose
@@ -18,10 +18,11 @@ from verify.language.terms import Symbol, Term, apply, fresh, rebuild, substitut
 from verify.notation import letters
 from verify.notation.densities import PLACEHOLDER, Slot, density_in, has_placeholders, is_parameter, variable_of
 from verify.notation.whole import Whole, name_of
-from verify.operators import arithmetic, calculus, collections, elementary, laws, logic, matrices
+from verify.operators import arithmetic, calculus, collections, elementary, laws, logic
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.densities import over_space
-from verify.operators.functions import SLOT, call, vector
+from verify.operators.entrywise import mapped
+from verify.operators.functions import SLOT, call
 
 TOTALS = ("sum", "sum_over", "integral", "volume_integral")
 _ANY_RANGE = PLACEHOLDER + " range"
@@ -45,11 +46,25 @@ def is_open(term: Term) -> bool:
     return term.op == "average" and repr(term.args[1]) == _ANY_RANGE
 
 
-def runs_through(binder: Term, value: Term) -> bool:
-    """Whether the value is the bound variable, or the member of a set that a sum over the set has reached."""
-    if value.op != "call" or value.args[1:] != binder.args[:1] or binder.op != "sum":
-        return value == binder.args[0]
-    return re.sub("[()]", "", repr(value.args[0])) == f"{repr(binder.args[2]).strip('|')}_{{{SLOT}}}"
+def factors_of(term: Term) -> list[Term]:
+    inside = term.args if term.op in ("mul", "neg") else term.args[-1:] if term.op in TOTALS else ()
+    return [factor for arg in inside for factor in factors_of(arg)] or [term]
+
+
+def runs_through(binder: Term, slot: Slot) -> bool:
+    """Whether a variable's value is the bound symbol, or the member of a set or of a list that a sum has reached.
+
+    A family is such a list only where the sum is weighted with its masses: Σₖ p(x | Cₖ) p(Cₖ), but not Σₙ log p(xₙ).
+    """
+    value, index = slot.value, binder.args[0]
+    if value.op != "call" or value.args[-1] != index or binder.op != "sum":
+        return value == index
+    weights = filter(None, map(density_in, factors_of(binder.args[-1])))
+    is_of_a_set = any(x.name.startswith("|") for x in binder.args[2].free) and repr(value.args[0]).endswith(
+        f"_{{{SLOT}}}"
+    )
+    is_of_a_set &= letters.letter_of(repr(value.args[0])) != letters.letter_of(slot.variable)
+    return is_of_a_set or (len(value.args) == 2 and any(slot in density.outcome for density in weights))
 
 
 def _is_whole_range(binder: Term, variable: str) -> bool:
@@ -59,7 +74,7 @@ def _is_whole_range(binder: Term, variable: str) -> bool:
     _, low, high, _ = binder.args
     if binder.op == "integral":
         return low in (-INFINITY, ZERO) and (high == INFINITY or (high == ONE and variable in _PROPORTIONS))
-    if repr(high).startswith("|"):
+    if repr(high).startswith("|") and isinstance(high, Symbol):
         return repr(high)[1] not in "ABCEFST" or repr(high)[1].lower() == variable[0]
     return low in (-INFINITY, ZERO, ONE) and high.op not in ("add", "mul") and repr(high) not in "xyzkt"
 
@@ -76,9 +91,8 @@ class _Range(NamedTuple):
     value: Term  # of the variable, in terms of the bound symbol
 
     def total(self, x: Term, body: Term) -> Term:
-        if isinstance(body.sort, Matrix) and body.sort.columns == 1 and self.binder.op != "sum":
-            i = fresh("i", INTEGER, body)
-            return vector(i, matrices.size_term(body.sort.rows), self.total(x, matrices.entry(body, i)))
+        if isinstance(body.sort, Matrix) and self.binder.op != "sum":
+            return mapped(partial(self.total, x), body)
         if is_open(self.binder):
             return over_space(x, body)
         bound = self.binder.args[0]
@@ -99,6 +113,7 @@ class _JointLaws:
             if is_open(binder) or binder.op in TOTALS:
                 self._note(binder)
         self._note_binary_variables()
+        self.silent = self._silent_parameters()
         self.independences = [*self._stated_independences(), *self._parameters_left_out()]
 
     def _keys(self) -> dict[str, str]:
@@ -111,12 +126,12 @@ class _JointLaws:
     def _variables(self, binder: Term) -> Iterator[tuple[str, Slot]]:
         for density in filter(None, map(density_in, walk(binder))):
             for slot in density.slots:
-                if runs_through(binder, slot.value) and (slot in density.outcome or not is_open(binder)):
+                if runs_through(binder, slot) and (slot in density.outcome or not is_open(binder)):
                     yield density.head, Slot(self.keys[slot.variable], slot.value)
 
     def _note(self, binder: Term) -> None:
         for head, (key, value) in self._variables(binder):
-            is_whole = _is_whole_range(binder, key)
+            is_whole = _is_whole_range(binder, key) and all(x.free <= self.whole.free for x in binder.args[1:-1])
             if binder.op == "integral" and (not is_whole or binder.args[1] == -INFINITY):
                 self.ranges[key] = _Range(over_space(value, ONE), value)
             elif not is_whole:
@@ -148,7 +163,8 @@ class _JointLaws:
         if density.head in ("p", "f") and (named := self._of_a_named_law(outcome, given)) is not None:
             return named
         self.scope.implied[Prose("{0} is any positive joint density or mass function", Symbol(density.head))] = None
-        joint = self._marginal(density.head, slots)
+        given = [slot for slot in given if slot.variable not in self.silent]
+        joint = self._marginal(density.head, [*outcome, *given])
         return joint / self._marginal(density.head, given) if given else joint
 
     def _of_a_named_law(self, outcome: list[Slot], given: list[Slot]) -> Term | None:
@@ -212,12 +228,27 @@ class _JointLaws:
             first, second, *known = ({variable_of(x.name) for x in part.free} for part in fact.args)
             yield _Independence("p", first, second, set().union(*known))
 
+    def _silent_parameters(self) -> set[str]:
+        """In a document, those that have one value throughout say nothing, unless they tell two densities apart."""
+        bound = {x for _, x in self.whole.binders()}
+        values: dict[str, set[Term]] = {}
+        for slot in (slot for density in self.found for slot in density.slots if is_parameter(slot)):
+            values.setdefault(self.keys[slot.variable], set()).add(slot.value)
+        outcomes = {key for _, outcome, _ in self.shapes for key in outcome}
+        silent = {key for key, (first, *others) in values.items() if not (others or first.free & bound)} - outcomes
+        are_apart = len({(head, outcome, given - silent) for head, outcome, given in self.shapes}) == len(self.shapes)
+        return silent if are_apart and self.scope.habits else set()
+
+    @cached_property
+    def shapes(self) -> set[tuple[str, frozenset[str], frozenset[str]]]:
+        def keys(slots: list[Slot]) -> frozenset[str]:
+            return frozenset(self.keys[slot.variable] for slot in slots)
+
+        return {(density.head, keys(density.outcome), keys(density.given)) for density in self.found}
+
     def _parameters_left_out(self) -> Iterator[_Independence]:
         """A document that has p_θ(x | z) and p(z), and no p_θ(z), means that the law of z has no parameter."""
-        shapes = {
-            (density.head, *(frozenset(self.keys[x.variable] for x in group) for group in density[1:]))
-            for density in self.found
-        }
+        shapes = self.shapes
         for head, outcome, given in sorted(shapes, key=repr) if self.scope.habits else ():
             for other in (its for own, _, its in shapes if own == head and its > outcome | given):
                 left_out = other - outcome - given

@@ -14,7 +14,7 @@ from verify.language.sorts import OUTCOME, Function
 from verify.language.terms import OPERATORS, Symbol, Term, fresh, rebuild, substitute
 from verify.notation.any_law import variables_in
 from verify.notation.densities import Slot, density_in, has_placeholders, is_parameter, of_slots, variable_of
-from verify.notation.joint_laws import TOTALS, is_open, over_all, runs_through
+from verify.notation.joint_laws import TOTALS, factors_of, is_open, over_all, runs_through
 from verify.notation.whole import Whole
 from verify.operators import arithmetic, calculus, logic
 from verify.operators.any_law import OMEGA, is_mean, is_random
@@ -86,19 +86,14 @@ def _name(variable: Term) -> str:
     return variable_of(repr(variable.args[0]))
 
 
-def _factors(term: Term) -> list[Term]:
-    inside = term.args if term.op in ("mul", "neg") else term.args[-1:] if term.op in TOTALS else ()
-    return [factor for arg in inside for factor in _factors(arg)] or [term]
-
-
 def _weights(whole: Whole) -> dict[str, tuple[str, list[Slot]]]:
     """The head and the parameters of the density that each variable is totalled against."""
     found: dict[str, tuple[str, list[Slot]]] = {}
     for binder in (term for term in whole.subterms if term.op in TOTALS or is_open(term)):
-        for density in filter(None, map(density_in, _factors(binder.args[-1]))):
+        for density in filter(None, map(density_in, factors_of(binder.args[-1]))):
             given = density.given
             parameters = [x for x in given if is_parameter(x) and x.value.free <= whole.free]
-            for slot in (slot for slot in density.outcome if runs_through(binder, slot.value)):
+            for slot in (slot for slot in density.outcome if runs_through(binder, slot)):
                 found.setdefault(slot.variable, (density.head, parameters))
     return found
 

@@ -114,7 +114,7 @@ def are_parameters(p: Parser) -> bool:
 
 
 def is_a_head(p: Parser, node: Node) -> bool:
-    if not node.name or node.text in _NAMES_OF_LAWS or node.name in p.scope.bound:
+    if not node.name or node.text in _NAMES_OF_LAWS or densities.is_shadowed(p.scope, node.name):
         return False
     sort = p.scope.sort_of(node.name) or p.scope.sort_of(letters.without_subscript(node.name))
     is_defined = node.name in p.scope.definitions and not p.scope.definitions[node.name].parameters
@@ -138,6 +138,9 @@ def _drawn(script: Parser, row: Row) -> Weighted | None:
         return None
     if not script.scope.habits and node.name in "PQ" and not given:
         raise Inferred(node.name, Table(tuple(map(str.upper, variables)), TableKind.DISTRIBUTION))
+    uses = (x for x in densities.uses(script.scope) if x.name == node.name and outcomes_of(x) == variables)
+    if node.call is None and (use := next(uses, None)) is not None:
+        return as_in(script, use)
     point = point_named(script, variables)
     with script.scope.binding(*point):
         own = [Slot(x.name, x) for x in point if x.name == variable_of(x.name)]
@@ -156,7 +159,8 @@ def _without_arguments(script: Parser, node: Node, variables: list[str]) -> Weig
 
 def _named(script: Parser, row: Row) -> Weighted | None:
     scope, node = script.scope, row[0]
-    if len(row) == 1 and is_a_head(script, node):
+    is_conditional = any(has_sign(bracket.body, densities.BARS) for _, bracket in _means(script) if bracket)
+    if len(row) == 1 and is_a_head(script, node) and not is_conditional:
         if densities.is_written_so(scope, node) and outcomes_of(node):
             return as_in(script, node)
         use = next((x for x in densities.uses(scope) if x.name == node.name and outcomes_of(x)), None)
@@ -165,9 +169,19 @@ def _named(script: Parser, row: Row) -> Weighted | None:
     is_known = any(scope.knows(x.name) and not _is_a_value(script, x.name) for x in row)
     if scope.habits is None or is_known or node.text in _NAMES_OF_LAWS or FUNCTIONS.get(node.text) in FAMILIES:
         return None
+    if has_sign(row, densities.BARS) and not is_conditional:  # E_{z | x}
+        for use in densities.uses(scope):
+            if [[x[0].name for x in group if x] for group in densities.items(use.argument)] == [
+                [node.name],
+                [row[-1].name],
+            ]:
+                point = point_named(script, [node.name])
+                with script.scope.binding(*point):
+                    own = [Slot(x.name, x) for x in point if x.name == variable_of(x.name)]
+                    return point, densities.of_variables(script, use, own, densities.items(row)[1])
     listed = [x.name for x in row if x.text != ","]
     if all(name and letters.letter_of(name).lower() in (*"xyzuvsa", r"\epsilon") for name in listed):
-        if len(_subscripts(script)) > 1:
+        if len(_subscripts(script)) > 1 and not is_conditional:
             point = point_named(script, listed)
             return point, densities.of_slots("p", [Slot(x.name, x) for x in point if x.name[0] not in "XYZ"])
         return [], None
@@ -179,16 +193,16 @@ def _is_a_value(p: Parser, name: str) -> bool:
     return name not in p.scope.measures and (is_scalar(sort) or isinstance(sort, Matrix) if sort else False)
 
 
+def _means(p: Parser) -> list[tuple[Node, Node | None]]:
+    """The sign of each mean in the claim, and what follows it."""
+    pairs = (pair for row in _rows(densities.claim_surface(p.scope)) for pair in zip_longest(row, row[1:]))
+    return [(node, node.call or following) for node, following in pairs if node.text in MEAN_SIGNS]
+
+
 def _subscripts(p: Parser) -> set[tuple[str, ...]]:
     """The different things that the means of the claim are taken under."""
-    found = set()
-    for row in _rows(densities.claim_surface(p.scope)):
-        for node, following in zip_longest(row, row[1:]):
-            bracket = node.call or following
-            if node.text in MEAN_SIGNS:
-                under = node.sub or (_parameters(bracket) if bracket else ())
-                found.add(tuple(text for x in under for text in x.spelling))
-    return found - {()}
+    scripts = (sign.sub or (_parameters(bracket) if bracket else ()) for sign, bracket in _means(p))
+    return {tuple(text for x in script for text in x.spelling) for script in scripts if script}
 
 
 def _rows(row: Row) -> list[Row]:
@@ -199,7 +213,7 @@ def _with_parameters(p: Parser, row: Row) -> Weighted:
     """A parameter that is the same throughout says nothing. Else it weighs the outcomes in a way that is not known."""
     scope, own = p.scope, {x.name for x in names(row, subscripts=True)}
     everything = list(nodes(densities.claim_surface(scope), subscripts=True))
-    if not any(x.text.startswith(r"\hat") for x in everything):
+    if not any(x.text.startswith(r"\hat") for x in everything) and not has_sign(row, densities.BARS):
         for use in densities.uses(scope):
             stated = {
                 x.name for x in names((*use.sub, *(x for item in densities.items(use.argument)[1] for x in item)))
@@ -208,7 +222,7 @@ def _with_parameters(p: Parser, row: Row) -> Weighted:
                 return as_in(p, use)
     if scope.habits:
         p.guess(Doubt.MEANING, "this may name a law.", row[0].token)
-    is_moved = any(x.text in _MOVES_A_PARAMETER for x in everything) or not own.isdisjoint(scope.bound)
+    is_moved = any(x.text in _MOVES_A_PARAMETER for x in everything) or any(x.name in scope.bound for x in row)
     if len(_subscripts(p)) == 1 and not is_moved:
         return [], None
     scope.need_any_law()

@@ -7,15 +7,16 @@ from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Matrix, sizes_in
 from verify.language.terms import Symbol, Term, rebuild, walk
 from verify.notation import any_law, letters
-from verify.notation.densities import has_placeholders
+from verify.notation.densities import has_placeholders, variable_of
 from verify.notation.habits import Doubt, Guess
 from verify.notation.means import averaged, outside_means
 from verify.notation.whole import Whole
 from verify.operators.any_law import OMEGA, is_mean, is_random
 from verify.operators.functions import call
+from verify.operators.logic import conjuncts
 
 _COEFFICIENTS = frozenset("abck")  # the c of E[c] = c and of Cov(X, c) = 0
-_USUALLY_FIXED = frozenset((*"abcdhijklmnpqst", *letters.CONSTANT_CAPITALS, "A", "B", "I"))
+_USUALLY_FIXED = frozenset((*"abcdhijklmnpqstw", *letters.CONSTANT_CAPITALS, "A", "B", "I"))
 _NOISE = (*letters.NOISE, r"\zeta", "e")
 
 
@@ -111,6 +112,15 @@ def _design(symbols: frozenset[Symbol]) -> set[Symbol]:
 def _may_be_random(whole: Whole) -> Iterator[Symbol]:
     fixed = {x for _, x in whole.binders()} | {x for t in whole.subterms if t.op == "draw" for x in t.free}
     fixed |= {x for term in whole.subterms if term.op == "has_law" for x in term.args[1].free}
+    equations = (
+        x for term in whole.subterms if term.op == "indicator" for x in conjuncts(term.args[0]) if x.op == "eq"
+    )
+    fixed |= {
+        x
+        for fact in equations
+        for x in fact.args[1].free
+        if x.name == variable_of(x.name) and x not in fact.args[0].free and _is_a_value(fact)
+    }
     sizes = {size for term in whole.subterms for size in sizes_in(term.sort)}
     bare = {arg for term in whole.subterms for arg in term.args[term.op == "call" :]}
     for x in whole.free - fixed:
@@ -120,6 +130,13 @@ def _may_be_random(whole: Whole) -> Iterator[Symbol]:
         is_count = x.sort == INTEGER and letters.is_capital(x.name) and x.name not in sizes
         if (is_function or is_count or x.sort == REAL or isinstance(x.sort, Matrix)) and not has_placeholders(x):
             yield from [x] if x.name not in whole.scope.constants else []
+
+
+def _is_a_value(equation: Term) -> bool:
+    """True for X = x and x₀ = x, and not for y = ŷ or y = f(x)."""
+    left, right = ({letters.stem_of(variable_of(x.name)) for x in side.free} for side in equation.args)
+    is_named = any(letters.is_capital(x.name) for x in equation.args[0].free) or right <= left
+    return is_named and not any(stem.startswith(r"\hat") for stem in right)
 
 
 def _rank(whole: Whole, x: Symbol) -> int:

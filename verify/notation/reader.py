@@ -329,6 +329,8 @@ def _check_usage(whole: Whole) -> None:
     if not whole.scope.habits or whole.scope.alphabets:
         means.infer_random_variables(whole)
     if whole.scope.habits:
+        if whole.scope.has_random_variables and whole.scope.alphabets:
+            means.check_means(whole)
         return
     usage = whole.scope.usage
     for name, refusal in usage.doubts:

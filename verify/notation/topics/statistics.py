@@ -10,6 +10,7 @@ from verify.notation.givens import SPECIAL_GIVENS, Givens
 from verify.notation.habits import Doubt
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import PREFIXES, Parser
+from verify.notation.relations import SPECIAL_RELATIONS
 from verify.notation.scope import Definition, Inferred
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.surface import SEPARATORS, Node, Row, has_sign, names, node_at, nodes, split
@@ -21,7 +22,7 @@ from verify.operators.laws import FAMILIES
 
 _OTHER_SPELLINGS = {
     "H": r"\mathbb{H}",
-    r"\Var": r"\mathbb{V} \mathrm{VAR}",
+    r"\Var": r"\mathbb{V} \mathrm{VAR} \mathrm{variance}",
     r"\Cov": r"\mathbb{C} \mathrm{COV}",
     r"\Beta": r"\mathrm{Bet}",
     r"\Gamma": r"\mathrm{Gam} \mathrm{Ga}",
@@ -37,6 +38,7 @@ _FORMULAS = {  # of one variable A, or of A and B
     "corr Corr cor Cor": r"\frac{\Cov(A, B)}{\sqrt{\Var(A) \Var(B)}}",
     "bias Bias": r"(\mathbb{E}[A] - B)",
 }
+_LETTERED = ("N", r"\mathcal{N}", r"\mathcal{U}", r"\Gamma")
 _ESTIMATOR = re.compile(r"\\(?:hat|tilde)\{(.*)\}")
 _DERIVED = {rf"\mathrm{{{word}}}": formula for words, formula in _FORMULAS.items() for word in words.split()}
 
@@ -51,7 +53,7 @@ def _as_if(p: Parser, start: int, stop: int, formula: str, *rows: Row) -> Term:
 
 def _respelt(p: Parser, name: str, start: int) -> Term | None:
     scope, first = p.scope, p.tokens[start].text
-    is_loose = scope.habits is not None and first in ("V", "F", "N")
+    is_loose = scope.habits is not None and first in ("V", "F", "N", "D")
     if scope.knows(name) or not (is_loose or first in _RESPELT or first in _DERIVED):
         return None
     node = node_at(p.tokens, start)
@@ -61,6 +63,8 @@ def _respelt(p: Parser, name: str, start: int) -> Term | None:
     is_random = any(x.text in letters.RANDOM or x.text.startswith(r"\hat") for x in names(node.argument))
     if first in _RESPELT or (name == "V" and len(arguments) == 1 and (is_random or node.call.text == "[")):
         return _as_if(p, start, start + 1, _RESPELT.get(first, r"\Var"))
+    if name == "D" and has_sign(node.argument, [r"\|"]) and has_sign(node.argument, BARS):
+        return _as_if(p, start, start + 1, r"\KL")
     if first == "N" and letters.subscript_of(name) in letters.SIZES and len(arguments) == 2:
         return _as_if(p, start, node.call.start, r"\Normal")
     if first == "F" and len(node.sub) == len(arguments) == 1 and node.sub[0].text in letters.RANDOM:
@@ -72,6 +76,15 @@ def _respelt(p: Parser, name: str, start: int) -> Term | None:
         formula = formula.replace("B", estimated[1])
     fits = len(arguments) == 1 + ("B" in formula)
     return _as_if(p, start, densities.end_of(p, node.call), formula, *arguments) if fits else None
+
+
+def _subscripted_mean(p: Parser, name: str, start: int) -> Term | None:
+    """In a document, E_x is a mean before another one, a call or an estimator."""
+    if not p.scope.habits or not name.startswith("E_") or p.scope.knows(name) or not p.at_name:
+        return None
+    if not (p.at("E", r"\hat") or node_at(p.tokens, p.index).call):
+        return None
+    return _as_if(p, start, start + 1, r"\mathbb{E}")
 
 
 def _event(p: Parser, name: str, _start: int) -> Term | None:
@@ -103,12 +116,7 @@ def _density(p: Parser, _name: str, start: int) -> Term | None:
 
 def _infer_variables(p: Parser, node: Node) -> None:
     """Beside H(X), the letters of p(x, y) are the values of variables on alphabets."""
-    entropies = (x for x in names(densities.claim_surface(p.scope)) if x.name in ("H", "I", r"\mathbb{H}"))
-    if (
-        not p.scope.hints.any_law
-        and r"\int" not in p.scope.usage.signs
-        and any(x.name in letters.RANDOM for h in entropies for x in names(h.argument))
-    ):
+    if not p.scope.hints.any_law and r"\int" not in p.scope.usage.signs and densities.has_entropies(p.scope):
         for name in (x.name.upper() for x in names(node.argument) if len(x.name) == 1):
             if not p.scope.knows(name):
                 raise Inferred(name, RandomVariable(name, ()))
@@ -134,10 +142,11 @@ def _at_every_letter(p: Parser, node: Node) -> Term | None:
 def _defines_a_density(givens: Givens, p: Parser) -> bool:
     """In a document, p(x | θ) := … says what this one density is, and nothing of p(θ)."""
     node = node_at(p.tokens, 0) if givens.scope.habits and p.at_name else None
-    if node is None or p.tokens[node.stop].text != ":=" or not densities.is_written_so(p.scope, node):
+    if node is None or p.tokens[node.stop].text not in (":=", r"\sim") or not densities.is_written_so(p.scope, node):
         return False
     outcome, given = densities.items(node.argument)
-    if len(node.argument) == 1 and not node.sub:
+    after = p.tokens[node.stop + 1].text
+    if len(node.argument) == 1 and not node.sub and after not in _LETTERED and FUNCTIONS.get(after) not in FAMILIES:
         return False
     named = densities.subscript_variables(node)
     parameters = [item[0].name for item in (*outcome, *given)] + [x.name for x in densities.parameters_of(node)]
@@ -157,7 +166,12 @@ def _defines_a_density(givens: Givens, p: Parser) -> bool:
 def _information_or_indicator(p: Parser) -> Term:
     r"""\mathbb{I} is a mutual information where a semicolon follows."""
     event = node_at(p.tokens, p.index).sub
-    if p.scope.habits and len(event) == 1 and event[0].text in letters.EVENTS and families.has_means(p.scope):
+    if (
+        p.scope.habits
+        and len(event) == 1
+        and event[0].text in (*letters.EVENTS, "F", "G")
+        and families.has_means(p.scope)
+    ):
         name = letters.without_subscript(event[0].name) if families.index_letters(event[0].name) else event[0].name
         if not p.scope.knows(name) and name not in p.scope.hints.values:
             p.scope.hints.any_law = True
@@ -185,7 +199,7 @@ def _law(p: Parser, start: int, opening: int) -> Term | None:
 
 
 def _lettered_law(p: Parser, name: str, start: int) -> Term | None:
-    is_a_law = name in ("N", r"\mathcal{N}", r"\mathcal{U}", r"\Gamma") and name not in p.scope.definitions
+    is_a_law = name in _LETTERED and name not in p.scope.definitions
     if p.scope.habits and name[0] == "t" and p.tokens[start - 1].text in (r"\sim", "") and p.scope.reading_givens:
         node = node_at(p.tokens, start)
         if (freedom := node.sub or node.argument) and r"\sim" in p.source and p.tokens[node.stop].text == "":
@@ -194,6 +208,8 @@ def _lettered_law(p: Parser, name: str, start: int) -> Term | None:
 
 
 def _named_law(p: Parser) -> Term:
+    if p.scope.habits and p.at(r"\Exp") and p.peek().text == "[":
+        return _as_if(p, p.index, p.index + 1, r"\mathbb{E}")
     density = _law(p, p.index, p.index + 1)
     return calls.function(p) if density is None else density
 
@@ -212,9 +228,20 @@ def _angles(p: Parser) -> Term:
     return _as_if(p, p.index, densities.end_of(p, node), r"\mathbb{E}[A]", node.body)
 
 
+def _density_of_a_law(p: Parser, sign: str, left: Term, right: Term) -> Term | None:
+    """p(y | x) = N(μ, σ²) is said of the density at y."""
+    if not p.scope.habits or sign not in ("=", r"\sim") or not isinstance(right.sort, Law):
+        return None
+    density = densities.density_in(left)
+    if density is None or len(density.outcome) > 1:
+        return None
+    return logic.eq(left, densities.of_a_law(right, density.outcome[0].value))
+
+
+SPECIAL_RELATIONS.append(_density_of_a_law)
 _INNER_PRODUCT = PREFIXES[r"\langle"]
 PREFIXES[r"\langle"] = _angles
 _INDICATOR = PREFIXES[r"\mathbf{1}"]
 PREFIXES[r"\mathbf{1}"] = _information_or_indicator
-SPECIAL_NAMES[:0] = (_respelt, _event, _lettered_law, _density, divergences.beside_integrals)
+SPECIAL_NAMES[:0] = (_respelt, _subscripted_mean, _event, _lettered_law, _density, divergences.beside_integrals)
 SPECIAL_GIVENS.append(_defines_a_density)
