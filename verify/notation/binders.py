@@ -187,7 +187,8 @@ def _declared_range(script: Parser) -> tuple[dict[str, Sort], Constraint | None]
     if names and (not bracketed or script.take(")")):
         if script.at(":") or script.token.kind is Kind.END:
             return {}, None
-        if not bracketed and script.take(r"\in") and (found := space(script)):
+        found = space(script) if not bracketed and script.take(r"\in") else None
+        if found and not (script.scope.habits and isinstance(found[0], Letter) and not script.scope.alphabets):
             return dict.fromkeys(names, found[0]), found[1]
     script.index = 0
     return {}, None

@@ -6,11 +6,11 @@ from verify.notation import build
 from verify.notation.blocks import from_rows
 from verify.notation.calls import call_definition
 from verify.notation.derivatives import plain_derivative
+from verify.notation.ends import evaluated
 from verify.notation.extents import ends_a_product
 from verify.notation.habits import Doubt
 from verify.notation.masses import entry_of_table
 from verify.notation.parser import PREFIXES, Parser, prefix
-from verify.notation.postfixes import evaluated
 from verify.notation.tokens import Kind, Token
 from verify.notation.vectors import need_vector
 from verify.operators import arithmetic, collections, logic, matrices, tables

@@ -15,7 +15,7 @@ from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
 from verify.notation.tokens import Kind, Style, Token
 
 COMMANDS = {*SYNONYMS.values(), *WORDS.values(), *OPENERS, *CLOSERS, *ACCENTS, r"\dd", r"\rnull", r"\over", r"\choose"}
-COMMANDS |= {r"\at"}
+COMMANDS |= {r"\at", r"\limsup", r"\liminf"}
 _BEFORE_A_TOKEN = re.compile(
     r"(?:\\(?:math[a-z]+|text[a-z]*|boldsymbol|bm|pmb|vec|left|right|[bB]igg?[lr]?|[,;! ])\s*\{?\s*)+$"
 )

@@ -6,7 +6,7 @@ from verify.language.claims import Defining, Prose
 from verify.language.errors import InputError
 from verify.notation import calls, letters
 from verify.notation.layouts import COUNTERS, Layout
-from verify.notation.lexemes import Token
+from verify.notation.lexemes import Kind, Token
 from verify.notation.parser import Parser
 from verify.notation.scope import Definition, Scope
 from verify.notation.spans import GENERAL_INDICES
@@ -33,6 +33,24 @@ def define(p: Parser) -> None:
     if name in p.scope.definitions or name in p.scope.sorts:
         p.fail(f"{name} is given a meaning twice. Keep one.", p.tokens[0])
     p.scope.definitions[name] = Definition(tuple(parameters), tuple(separators), p.tokens[p.index :], p.source)
+
+
+def with_next_value_named(p: Parser) -> Parser:
+    """θ ← θ - g is no equation: it defines θ_new."""
+    if p.token.kind is not Kind.NAME or p.peek().text != r"\leftarrow":
+        return p
+    arrow = p.peek()
+    script = [arrow._replace(text="_"), arrow._replace(kind=Kind.NAME, text=r"\mathrm{new}"), arrow._replace(text=":=")]
+    return Parser([p.token, *script, *p.tokens[2:]], p.source, p.scope)
+
+
+def lists_a_family(p: Parser) -> bool:
+    """x = (x₁, …, xₙ) and x = {x₁, …, xₙ} only show the range of the index."""
+    texts = [token.text for token in p.tokens if token.text not in ("{", "}")]
+    is_listed = texts[1:2] in (["="], [":="]) and texts[2:4] in (["(", r"\run"], [r"\{", r"\run"], ["[", r"\run"])
+    end = next((i for i in reversed(range(len(texts))) if texts[i] in (")", r"\}", "]")), 0)
+    is_whole = set(texts[end + 1 :]) <= {"^", "T", r"\top", ""}
+    return is_listed and is_whole and texts[end - 3 : end - 1] == [texts[0], "_"]
 
 
 def define_as_written(p: Parser) -> Parser | None:

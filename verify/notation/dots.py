@@ -4,6 +4,7 @@ a₁ + … + aₙ becomes a sum and a₁ ⋯ aₙ a product. X₁, …, Xₙ bec
 place; where it is the subject of a given, it becomes the general member Xᵢ.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from verify.notation.cursor import CLOSERS, OPENERS
@@ -118,7 +119,7 @@ def _run_at(units: list[Unit], dots: int) -> Run | None:
     first = units[max(end - len(last), 0) : end]
     changed = [i for i, (a, b) in enumerate(zip(first, last, strict=False)) if _texts([*a]) != _texts([*b])]
     changed = [i for i in changed if not _same_subscript(first[i], last[i])]
-    if len(first) != len(last) or not changed:
+    if len(first) != len(last) or not changed or _holds_several(_script(last[changed[0]])):
         return None
     if not all(_same_subscript(side[i], side[changed[0]]) for side in (first, last) for i in changed):
         return None
@@ -127,6 +128,12 @@ def _run_at(units: list[Unit], dots: int) -> Run | None:
         end - len(last), after + len(last), separator, member, _script(first[changed[0]]), _script(last[changed[0]])
     )
     return _from_its_start(units, run)
+
+
+def _holds_several(script: list[Token]) -> bool:
+    """As that of x_{ip} does, of which only a part changes."""
+    pairs = (a.kind is Kind.NAME and (b.kind is not Kind.SIGN or b.text == "(") for a, b in pairwise(script))
+    return any(pairs) or "," in _texts(script)
 
 
 def _same_subscript(a: Unit, b: Unit) -> bool:

@@ -6,7 +6,7 @@ from verify.notation.relations import RELATIONS
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.surface import node_at
 
-LACKING = {sign: sign for sign in (r"\odot", r"\oplus", r"\ominus", r"\oslash", r"\circledast", r"\diamond")}
+LACKING = {sign: sign for sign in (r"\oplus", r"\ominus", r"\oslash", r"\circledast", r"\diamond")}
 LACKING |= {r"\convolved": r"\ast"}
 _SIGNS = ("+", "-", r"\pm", r"\mp")
 _ENDS_A_SUM = {*RELATIONS, ",", ";", ":", ":=", "&", "\\\\", r"\mid", r"\dd", r"\over", r"\choose", r"\mapsto", ""}

@@ -228,6 +228,9 @@ class Givens(NamedLaws):
     def _take(self, p: Parser) -> None:
         if any(take(self, p.ahead(0)) for take in SPECIAL_GIVENS):
             return
+        if self.scope.habits and definitions.lists_a_family(p):
+            return
+        p = definitions.with_next_value_named(p)
         if p.token.text in self.scope.hints.defined and p.peek().text == "=":
             p = Parser([p.token, p.peek()._replace(text=":="), *p.tokens[2:]], p.source, self.scope)
         if (cut := trailing_quantifier(p)) is not None and p.tokens[cut.stop - 1].text in (r"\all", r"\forall"):

@@ -2,7 +2,7 @@
 
 from verify.language.sorts import INTEGER, PROPOSITION, Matrix, Table, is_scalar
 from verify.language.terms import Term
-from verify.notation import any_law, build, letters
+from verify.notation import any_law, build, letters, sets
 from verify.notation.masses import entry_of_table
 from verify.notation.parser import RELATION_SIGNS, Parser, prefix
 from verify.operators import collections, logic, matrices
@@ -17,6 +17,8 @@ def _indicator(p: Parser) -> Term:
             return build.indicator(subject)
         if isinstance(subject.sort, Table):
             return entry_of_table(p, subject) if p.at("(") else subject
+        if p.scope.habits and sets.is_named_set(subject) and p.at("("):
+            return logic.indicator(sets.is_in(p.scope, list(map(build.operand, p.arguments())), subject))
         if not is_scalar(subject.sort):
             return logic.indicator(collections.member(build.operand(p.primary()), build.as_set(subject)))
         if p.scope.undeclared(subject) and repr(subject) not in letters.SIZES:

@@ -1,17 +1,25 @@
 """Limits and integrals."""
 
 from verify.language.errors import InputError
-from verify.language.sorts import INTEGER, REAL, Table
-from verify.language.terms import Symbol, Term, substitute, walk
-from verify.notation import build
+from verify.language.sorts import INTEGER, PROPOSITION, REAL, Matrix, Table
+from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, walk
+from verify.notation import build, extents, letters, sets, unknowns
 from verify.notation.binders import body_of, limits
+from verify.notation.habits import Doubt
+from verify.notation.lexemes import nesting_change
 from verify.notation.parser import Parser, prefix
+from verify.notation.relations import RELATIONS
+from verify.notation.spans import bounds, span_in
+from verify.notation.surface import names, node_at, nodes, split, surface
 from verify.notation.tokens import Kind, Token
-from verify.operators import arithmetic, calculus, tables
+from verify.operators import arithmetic, calculus, logic, tables
 from verify.operators.arithmetic import INFINITY
 from verify.operators.densities import over_space
+from verify.operators.functions import is_general
 
 ARROWS = {r"\to": 0, r"\downarrow": 1, r"\searrow": 1, r"\uparrow": -1, r"\nearrow": -1}
+_MEASURES = (*"FGPQ", r"\mu", r"\nu", r"\pi", r"\Pi", r"\lambda", r"\rho")
+_ENDS_IT = "the differential ends an integral. Put it last, and bracket the whole before a power."
 COUNTERS = frozenset("nmkdNMK")  # the letters that run through the integers when they tend to ∞
 
 
@@ -49,49 +57,156 @@ def _as_a_root(power: Term) -> Term:
     return root.args[0] if root != power and root.args[1] == arithmetic.ONE else root
 
 
+@prefix(r"\limsup", r"\liminf")
+def _outer_limit(p: Parser) -> Term:
+    """Of a sequence: the least of the suprema of its tails, or the greatest of their infima."""
+    ops = ("inf", "sup") if p.advance().text == r"\limsup" else ("sup", "inf")
+    p.expect("_")
+    script = p.script_parser()
+    n = Symbol(script.name(), INTEGER)
+    if n.name not in COUNTERS or (script.token.kind is not Kind.END and limit_point(script)[0] != INFINITY):
+        p.fail(r"this is read for a sequence, as in \limsup_{n \to \infty}.", script.tokens[0])
+    body = body_of(p, n)
+    first = fresh("m", INTEGER, body, n)
+    return apply(ops[0], first, logic.ge(first, 1), apply(ops[1], n, logic.ge(n, first), body))
+
+
 @prefix(r"\int")
 def _integral(p: Parser) -> Term:
     sign = p.advance()
     script, high = limits(p)
-    low = script.whole(script.set_expression) if script else None
     name, differential = _differential(p, sign)
     measure = p.scope.sort_of(name)
     if isinstance(measure, Table):
+        if script and not script.token.text.startswith(r"\mathcal"):
+            script.fail("an integral against a distribution is over all its letters.", advice="Use an indicator.")
         body = build.operand(p.expression())
         p.expect(r"\dd")
         p.name()
         return tables.mean_under(Symbol(name, measure), body)
+    weight = None
+    if p.scope.habits:
+        name, differential, weight = _against_a_measure(p, name, differential)
+    space = p.scope.space_of_densities if script is None and high is None else None
+    if p.scope.habits and high is None:
+        space = measure if isinstance(measure, Matrix) else p.scope.hints.shapes.of(name)
+    x = Symbol(name, space or REAL)
+    if script and high is not None and script.looking_at(name, "="):
+        script.index += 2
+    low = script.whole(script.set_expression) if script and (high is not None or not p.scope.habits) else None
+    within = _region(p, script, x) if script and low is None else logic.TRUE
     if high is None and low is not None and build.as_set(low).op == "interval":
         low, high = build.as_set(low).args[:2]
-    space = p.scope.space_of_densities if low is None and high is None else None
     if space is None and (low is None or high is None):
         p.fail(r"give the limits of this integral, as in \int_0^1 or \int_{\mathbb{R}}.", sign)
-    x, tokens = Symbol(name, space or REAL), p.tokens
-    in_numerator = all(i != differential.start for i, _ in p.level())
+    body = build.operand(_integrand(p, x, differential))
+    if weight is not None:
+        body = build.product_of([body, unknowns.applied_unknown(weight, [x]) ** 2])
+    if low is not None and high is not None:
+        return calculus.integral(x, low, high, body)
+    if p.scope.habits and within == logic.TRUE and not is_general(body):
+        if script is None and _is_an_antiderivative(p, name):
+            p.fail("an integral with no limits may be an antiderivative here.", sign)
+        stated = [token.text for token in script.tokens[:-1]] if script else []
+        is_bell = has(body, "exp") and has(body, "pow", "matmul", "inner")
+        if (x.sort == REAL and "^" in stated) or not (is_bell or stated[:1] == [r"\mathbb{R}"]):
+            p.guess(Doubt.MEANING, "this may be over a part of the space.", sign)
+    if x.sort == REAL and within != logic.TRUE and all(bounds(part, x) for part in logic.conjuncts(within)):
+        return calculus.integral(x, *_ends(x, within), body)
+    return over_space(x, body if within == logic.TRUE else build.product_of([logic.indicator(within), body]))
+
+
+def _integrand(p: Parser, x: Symbol, differential: slice) -> Term:
+    tokens, is_missing = p.tokens, differential.start == differential.stop
+    in_numerator = not is_missing and all(i != differential.start for i, _ in p.level())
     if in_numerator:  # as in ∫ dx/(1 + x²): the differential counts as a factor 1
         one = tokens[differential.start]._replace(kind=Kind.NUMBER, text="1")
         padding = [one._replace(kind=Kind.SIGN, text="+")] * (differential.stop - differential.start - 1)
         alone = tokens[differential.start - 1].text == "{"
         filler = [*padding, one] if alone else [one._replace(kind=Kind.SIGN, text="*"), *padding[1:], one]
         p.tokens = [*tokens[: differential.start], *filler, *tokens[differential.stop :]]
+    is_first = p.index == differential.start and not is_missing
+    p.index = differential.stop if is_first else p.index
+    if is_first and not p.at_factor() and not p.at("^"):
+        return arithmetic.ONE
+    if is_first and not p.scope.habits:
+        p.fail(_ENDS_IT)
     try:
         with p.scope.binding(x), p.inside():
-            body = arithmetic.ONE if p.at(r"\dd") else p.product() if in_numerator else p.expression()
+            body = p.product() if in_numerator or is_first or is_missing else p.expression()
     finally:
         p.tokens = tokens
-    if not in_numerator:
+    if not (in_numerator or is_first or is_missing):
         p.expect(r"\dd")
-        p.name()
-        if p.at("^") or (body is arithmetic.ONE and p.at_factor()):
-            p.fail("the differential ends an integral. Put it last, and bracket the whole before a power.")
-    return over_space(x, build.operand(body)) if space else calculus.integral(x, low, high, build.operand(body))
+        p.index = differential.stop
+    if p.at("^"):
+        p.fail(_ENDS_IT)
+    return body
 
 
 def _differential(p: Parser, sign: Token) -> tuple[str, slice]:
-    inner = 0
+    """The variable, and where its differential stands. Where a document leaves that out, it is the first argument."""
+    inner, depth, has_one = 0, 0, False
     for i in range(p.index, len(p.tokens)):
+        depth += nesting_change(p.tokens[i])
+        if depth < 0 or (depth == 0 and p.tokens[i].text in RELATIONS):
+            break
         inner += (p.tokens[i].text == r"\int") - (p.tokens[i].text == r"\dd")
+        has_one |= p.tokens[i].text == r"\dd"
         if inner < 0:
             reader = p.ahead(i + 1)
             return reader.name(), slice(i, reader.index)
-    raise InputError("this integral has no differential. End it with dx.", p.source, sign.position)
+    found = names(surface(p.part(p.index, extents.of_product(p)).tokens))
+    arguments = [x.name for node in found for x in node.argument[:1] if x.is_plain and x.name not in p.scope.bound]
+    if not p.scope.habits or not arguments or has_one:
+        raise InputError("this integral has no differential. End it with dx.", p.source, sign.position)
+    p.guess(Doubt.MEANING, "this integral has no differential.", sign)
+    return arguments[0], slice(p.index, p.index)
+
+
+def _against_a_measure(p: Parser, name: str, differential: slice) -> tuple[str, slice, str | None]:
+    """dF(x) and dμ(x) are read as w(x)² dx, for any function w. Returns x, the whole differential, and w's name."""
+    if differential.start == differential.stop:
+        return name, differential, None
+    point = node_at(p.tokens, differential.start + 1).argument
+    is_measure = letters.letter_of(name) in _MEASURES
+    if len(point) == 1 and point[0].is_plain and is_measure:
+        p.guess(Doubt.MEANING, "this measure is given a density.")
+        p.scope.functions[name] = None
+        return point[0].name, slice(differential.start, p.end_of_group(differential.stop)), rf"\sqrt{{d{name}}}"
+    is_inside = p.tokens[differential.start - 1].text == "(" and p.tokens[differential.stop].text == ")"
+    is_absent = is_measure and all(token.text != name for token in p.tokens[p.index : differential.start])
+    if is_inside or is_absent or point:
+        p.fail("this integral is against a measure that is not known.", p.tokens[differential.start])
+    return name, differential, None
+
+
+def _region(p: Parser, script: Parser, x: Symbol) -> Term:
+    """What the subscript of a document's integral asks of x. 𝒳, Θ, ℝⁿ and x itself ask nothing."""
+    texts = [token.text for token in script.tokens[:-1]]
+    named = texts[2:] if texts[:2] == [letters.letter_of(x.name), r"\in"] else texts
+    is_all = named[:1] == [r"\mathbb{R}"] and {"+", "_"}.isdisjoint(named)
+    own = (x.name, x.name.upper(), rf"\mathcal{{{x.name[0].upper()}}}", r"\Theta", r"\Omega")
+    if is_all or (len(named) == 1 and named[0] in own):
+        return logic.TRUE
+    with p.scope.binding(x):
+        region = script.whole(script.statement)
+    if region.sort == PROPOSITION:
+        return region
+    if build.as_set(region).op == "interval":
+        low, high = build.as_set(region).args[:2]
+        return logic.all_of(*arithmetic.between(low, x, high))
+    if not region.free or not sets.is_named_set(region):
+        script.fail("this is no region that can be read.", script.tokens[0])
+    return sets.is_in(p.scope, [x], region)
+
+
+def _ends(x: Symbol, within: Term) -> tuple[Term, Term]:
+    weak = (apply({"lt": "le", "gt": "ge"}.get(part.op, part.op), *part.args) for part in logic.conjuncts(within))
+    return span_in(x, logic.all_of(*weak))
+
+
+def _is_an_antiderivative(p: Parser, name: str) -> bool:
+    """Its variable then stands on a side with no integral and no mean."""
+    sides = [{x.text for x in nodes(side)} for side in split(surface(p.tokens), RELATIONS)]
+    return any(name in side and side.isdisjoint((r"\int", r"\mathbb{E}", "E", r"\Var")) for side in sides)

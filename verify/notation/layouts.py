@@ -62,6 +62,7 @@ class Census:
     sets: dict[str, str] = field(default_factory=dict)  # the 𝒳 of each x ∈ 𝒳 under a binder
     index_sets: dict[str, str] = field(default_factory=dict)  # the i of each i ∈ S there, by the set's letter
     counts: set[str] = field(default_factory=set)  # the stems of the upper limits, as n is of nᵢ
+    lengths: set[str] = field(default_factory=set)  # the letters that end dots
     from_zero: bool = False  # whether some index may be 0
 
     def linked(self, place: Place) -> frozenset[Place]:
@@ -137,6 +138,8 @@ class Census:
         cuts = [start]
         for i in range(start + 1, stop):
             before, token = tokens[i - 1], tokens[i]
+            if token.text == "(" and before.text in ("i", "j") and i == start + 1:
+                cuts.append(i)
             if token.text in ("_", "^", "(", "{", r"\frac", "/"):
                 break
             is_multiple = before.kind is Kind.NUMBER and before.text not in "01" and stem not in self.pairs
@@ -148,7 +151,7 @@ class Census:
         inside = tokens[piece]
         named = {token.text for token in inside if token.kind is Kind.NAME}
         running = self.bound - (_COORDINATES if stem in (r"\mu", r"\sigma", "s", "f", "F", "p") else set())
-        is_index = named & (COUNTERS | running) if named else inside[0].kind is Kind.NUMBER
+        is_index = named & (COUNTERS | running | self.lengths) if named else inside[0].kind is Kind.NUMBER
         return piece if is_index else _spelled(inside)
 
 
@@ -185,7 +188,7 @@ def census_of(rows: Sequence[Row], bound: Iterable[str] = ()) -> Census:
         if used & census.bound or (used and len(spellings) > 1) or is_digits:
             census.members[pattern] = set(spellings)
             census.running |= {pattern} if used & census.bound else set()
-            census.integers |= used & COUNTERS - census.continuous
+            census.integers |= used & (COUNTERS | census.lengths) - census.continuous
     for pattern in sorted(census.members, key=lambda x: (x not in census.running, x.count(SLOT))):
         if whole := layouts[pattern].whole:
             census.wholes.setdefault(whole, pattern)
@@ -206,6 +209,9 @@ def _note_binders(census: Census, row: Row) -> None:
             census.summed |= named if node.text == r"\sum" else set()
             census.counts |= {x.text for x in node.sup if x.name}
             _note_range(census, node, script)
+        elif node.text == r"\dots":  # the p of x_{i1} + ⋯ + x_{ip} counts
+            last = next((x for x in names(row) if x.start > node.start and x.sub), None)
+            census.lengths |= {x.name for x in names(last.sub if last else ())} & {*letters.SIZES, *"qrMJL"}
         elif node.text == r"\nabla":
             census.continuous |= {x.text for x in names(node.sub)}
         elif node.text in (r"\partial", r"\dd") and following.kind is Kind.NAME and not _is_numerator(node):

@@ -94,7 +94,7 @@ def indices_of(p: Parser, layout: Layout) -> list[Term]:
         script = p.part(place.start, place.stop)
         index = script.whole(script.expression)
         for x in p.scope.undeclared(index):
-            if x.name in COUNTERS - p.scope.census.continuous:
+            if x.name in (COUNTERS | p.scope.census.lengths) - p.scope.census.continuous:
                 p.infer(x, INTEGER)
         indices.append(index if isinstance(index.sort, Letter) else build.operand(index))
     return indices
@@ -126,15 +126,19 @@ def _mean(p: Parser, node: Node) -> Term | None:
     is_plain = node.text.startswith(r"\bar") and letters.without_subscript(node.name) == node.text
     if not is_plain or pattern.count(SLOT) != 1 or pattern not in scope.census.running or subscript not in ("", *"nmN"):
         return None
-    low, high = shared_span(p, (pattern, 0))
-    if subscript:
-        p.infer(Symbol(subscript), INTEGER)
-        high = Symbol(subscript, INTEGER)
-    i = fresh("i", INTEGER, low, high)
-    one = member_of(scope, pattern, [i], f"{whole}_{{i}}")
-    if pattern in scope.definitions:
-        one = calls.call_definition(p, pattern, [i])
-    count = high if low == Number(1) else high + 1 if low == Number(0) else high - low + 1
-    mean = logic.defined(calculus.sum_(i, low, high, one) / count, logic.label(Symbol(node.name)))
+    i = fresh("i", INTEGER, *scope.bound.values())
+    is_defined = pattern in scope.definitions
+    one = calls.call_definition(p, pattern, [i]) if is_defined else member_of(scope, pattern, [i], f"{whole}_{{i}}")
+    mean = logic.defined(mean_over(p, pattern, i, one, subscript), logic.label(Symbol(node.name)))
     scope.implied[Defining("{0} := {1}", mean, mean.args[0])] = None
     return mean
+
+
+def mean_over(p: Parser, pattern: str, i: Symbol, body: Term, last: str) -> Term:
+    """Over the range of this family, or up to the letter `last`."""
+    low, high = shared_span(p, (pattern, 0))
+    if last:
+        p.infer(Symbol(last), INTEGER)
+        high = Symbol(last, INTEGER)
+    count = high if low == Number(1) else high + 1 if low == Number(0) else high - low + 1
+    return calculus.sum_(i, low, high, body) / count

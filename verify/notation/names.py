@@ -8,9 +8,21 @@ from verify.language.claims import Customary, Defining
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, REAL, Function, Letter, Matrix, RandomVariable, Sort, Table
 from verify.language.terms import Number, Symbol, Term, fresh
-from verify.notation import any_law, build, calls, chance, entropies, families, indicators, letters, masses, members
+from verify.notation import (
+    any_law,
+    build,
+    calls,
+    chance,
+    customs,
+    entropies,
+    families,
+    indicators,
+    letters,
+    masses,
+    members,
+)
 from verify.notation.derivatives import plain_derivative
-from verify.notation.parser import RELATION_SIGNS, Parser, prefix
+from verify.notation.parser import RELATION_SIGNS, RELATIONS, Parser, prefix
 from verify.notation.scope import Inferred
 from verify.notation.spellings import ACCENTS
 from verify.notation.tokens import Kind
@@ -36,6 +48,8 @@ SPECIAL_NAMES: list[Callable[[Parser, str, int], Term | None]] = []
 def _named(p: Parser) -> Term:
     if (derivative := plain_derivative(p)) is not None:
         return derivative
+    if (mean := customs.mean_of_a_formula(p)) is not None:
+        return mean
     first, start = p.token, p.index
     stem = p.stem()
     after_stem = p.index
@@ -43,7 +57,7 @@ def _named(p: Parser) -> Term:
     p.scope.usage.note(name, p.source, first)
     if p.scope.habits and (term := members.defined(p, start)) is not None:
         return term
-    for read in (*SPECIAL_NAMES, _unusual_call, _adjoint):
+    for read in (customs.special_function, *SPECIAL_NAMES, _unusual_call, _adjoint):
         if (call := read(p, name, start)) is not None:
             return call
     if (term := families.member(p, name, start)) is not None:
@@ -53,6 +67,8 @@ def _named(p: Parser) -> Term:
     is_operator = (variable and name in ("H", "I") and p.at("(")) or (name == "N" and _holds_parameters(p))
     if p.scope.knows(name) and not is_operator:
         return _known(p, name)
+    if customs.is_any_function(p, name, start):
+        return real_number(p, name, start, [])
     unprimed = name.rstrip("'")
     barred = p.scope.sort_of(name[5:-1]) if name.startswith(r"\bar{") else None
     if isinstance(barred, Table) and barred.kind == "event":
@@ -102,7 +118,8 @@ def _unusual_call(p: Parser, name: str, start: int) -> Term | None:
     """Φ²(x), which is Φ(x)²; and K(· | x), which is a function of the open slot."""
     sort, end = p.scope.sort_of(name), p.index
     defined = sort is None and name in p.scope.definitions and bool(p.scope.definitions[name].parameters)
-    is_function = defined or isinstance(sort, Table) or (not p.scope.knows(name) and name in _USUAL_FUNCTIONS)
+    is_usual = name in _USUAL_FUNCTIONS and not (p.scope.habits and (name in "fg" or p.looking_at("^", "{", "-")))
+    is_function = defined or isinstance(sort, Table) or (not p.scope.knows(name) and is_usual)
     if is_function and p.at("^") and (p.peek().kind is not Kind.SIGN or p.peek().text in ("{", "-")):
         script = p.ahead(end + 1)
         script.take("-")
@@ -361,6 +378,9 @@ def _letter_i(p: Parser) -> Term | None:
         return entropies.mutual_information(p)
     if p.bracket_holds(*RELATION_SIGNS):
         return indicators.indicator(p)
+    if p.looking_at("_", "{") and any(t.text in RELATIONS for t in p.tokens[p.index : p.end_of_group(p.index + 1)]):
+        p.advance()
+        return build.indicator(p.script())
     about_matrices = p.scope.has_matrices or any(t.text in _OF_MATRICES or "matrix" in t.text for t in p.tokens)
     in_a_law = any(token.text in ("N", r"\mathcal{N}", r"\Normal", r"\Gaussian") for token in p.tokens[: p.index])
     ahead = p.ahead(p.index)

@@ -1,7 +1,6 @@
 """What a token is by its neighbours, and what only lays a formula out."""
 
 import re
-from itertools import takewhile
 
 from verify.notation.lexemes import Kind, Token, end_of_group, nesting_change
 from verify.notation.spellings import ACCENTS, FUNCTIONS
@@ -10,6 +9,7 @@ _LAYOUT = re.compile(r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|g
 _CONTINUATIONS = ("=", "<", ">", r"\le", r"\ge", r"\preceq", r"\succeq", "+", "-", r"\cdot", r"\times")
 _TAKES_GROUPS = {"^": 1, "_": 1, r"\frac": 2, r"\binom": 2, r"\sqrt": 1, r"\substack": 1} | dict.fromkeys(ACCENTS, 1)
 _BEFORE_AN_OPERAND = (*_CONTINUATIONS, ",", "/")
+_COMPARISONS = {"=", "<", ">", r"\le", r"\ge", r"\ne", r"\in"}
 _ESTIMATED = (r"\Var", r"\Cov")
 
 
@@ -19,7 +19,34 @@ def tidied(tokens: list[Token], typeset: bool) -> list[Token]:
         tokens.pop()
     if typeset:
         tokens = _with_transposes_apart(_with_double_bars(_without_idle_braces(_with_fractions(tokens))))
-    return _subscripts_first(_in_context(tokens))
+    return _subscripts_first(_in_context(_without_dimensions(tokens)))
+
+
+def _without_dimensions(tokens: list[Token]) -> list[Token]:
+    """∫ … dⁿx as ∫ … dx."""
+    if all(token.text != r"\int" for token in tokens):
+        return tokens
+    for i in reversed(range(1, len(tokens) - 3)):
+        if tokens[i].text == "d" and tokens[i + 1].text == "^" and tokens[i - 1].text not in ("{", "/", "^", "_"):
+            end = end_of_group(tokens, i + 2)
+            if end < len(tokens) and tokens[end].kind is Kind.NAME and all(t.text != "d" for t in tokens[end:][:2]):
+                is_last = [token.text for token in tokens[end + 1 : end + 2]] in ([], ["="], ["+"], ["-"], [")"])
+                del tokens[i + 1 : end if is_last else i + 1]
+    return tokens
+
+
+def _evaluates(before: list[Token], bar: Token, after: list[str]) -> bool:
+    """Whether this bar has a script and closes nothing."""
+    if bar.text == "|" and after[:2] == ["_", "{"] and after[3:] == ["="]:
+        return True
+    if after[:1] not in (["_"], ["^"]):
+        return False
+    depth = bars = 0
+    for token in reversed(before):
+        if (depth := depth + nesting_change(token)) > 0:
+            return token.text not in (r"\lvert", r"\lnull") and (bar.text != "|" or bars % 2 == 0)
+        bars += depth == 0 and token.text == "|"
+    return bar.text != "|" or bars % 2 == 0
 
 
 def _with_fractions(tokens: list[Token]) -> list[Token]:
@@ -135,10 +162,16 @@ def _in_context(tokens: list[Token]) -> list[Token]:
         before, after = result[-1].text if result else "", [t.text for t in tokens[i + 1 : i + 5]]
         open_integrals += token.text == r"\int"
         named = i + 1 < len(tokens) and tokens[i + 1].kind is Kind.NAME
+        named |= after[:1] != [] and after[0] in ACCENTS
+        is_another = token.text == "d" and named and len(result) > 1 and result[-2].text == r"\dd"
+        if is_another and not open_integrals:  # one sign for dx dy
+            first = max(k for k, earlier in enumerate(result) if earlier.text == r"\int")
+            result.insert(first, result[first])
+            open_integrals += 1
         if open_integrals and token.text == "d" and named and not _in_derivative(tokens, i):
             open_integrals -= 1
             token = token._replace(kind=Kind.SIGN, text=r"\dd")
-        elif token.text == "|" and after[:2] == ["_", "{"] and after[3:] == ["="]:
+        elif token.text in ("|", r"\rvert") and _evaluates(result, token, after):
             token = token._replace(text=r"\at")
         elif token.text == "x" and before[-1:].isdigit() and token.gap and after[:2] == ["10", "^"]:
             token = token._replace(kind=Kind.SIGN, text=r"\times")
@@ -180,13 +213,13 @@ def _end_of_script(tokens: list[Token], mark: int) -> int:
 def _opens_a_condition(tokens: list[Token]) -> bool:
     r"""What follows the 1 of an indicator: _{x > 0} or \{x > 0\}."""
     texts = [token.text for token in tokens]
-    inside = takewhile(lambda text: text not in ("}", r"\}"), texts)
-    return (texts[:1] == [r"\{"] or texts[:2] == ["_", "{"]) and not {"=", "<", ">", r"\le", r"\ge"}.isdisjoint(inside)
+    inside = texts[: end_of_group(tokens, texts[:1] == ["_"])]
+    return (texts[:1] in ([r"\{"], ["("], ["["]) or texts[:2] == ["_", "{"]) and not _COMPARISONS.isdisjoint(inside)
 
 
 def _in_derivative(tokens: list[Token], i: int) -> bool:
-    return [token.text for token in tokens[max(i - 3, 0) : i]] == ["d", "}", "{"] or tokens[i - 1].text in (
-        "^",
-        "_",
-        "/",
-    )
+    if tokens[i - 1].text == "{" and tokens[i - 2].text == r"\frac":
+        return [token.text for token in tokens[end_of_group(tokens, i - 1) :][:2]] == ["{", "d"]
+    if tokens[i - 1].text == "{" and tokens[i - 2].text == "}":
+        return True
+    return tokens[i - 1].text in ("^", "_", "/")

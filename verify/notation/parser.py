@@ -11,10 +11,11 @@ from typing import TypeVar
 from verify.language.errors import InputError, LimitError
 from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Function, Matrix, Sort, Table, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply
-from verify.notation import build, extents
+from verify.notation import build, extents, progressions
 from verify.notation.cursor import CLOSERS, Cursor, is_unknown_command
+from verify.notation.ends import evaluated
 from verify.notation.habits import Doubt, Guess
-from verify.notation.postfixes import evaluated, need_whole_numbers, postfix
+from verify.notation.postfixes import need_whole_numbers, postfix
 from verify.notation.relations import RELATIONS, agreement, check_no_minimum, relation
 from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import FUNCTIONS
@@ -275,16 +276,22 @@ class Parser(Cursor):
         start, terms = self.token, [self.signed(self._summand)]
         while self.at(*_SIGNS) and (last is None or self.index < last):
             start = self.token
-            terms.append(self.signed(self._summand))
+            if self.peek().text == r"\dots" and extents.ends_a_product(self.peek(2)):
+                self.index += 2
+                end = self.signed(self._summand) if self.at("+", "-") else None
+                terms = progressions.filled(self, "sum", build.matched(terms), end)
+            else:
+                terms.append(self.signed(self._summand))
         with self.placing(start):
             infer_like_vectors(self, terms)
             return build.sum_of(terms)
 
     def _summand(self) -> Term:
+        is_part = self.index > 1 and self.peek(-1).text in _SIGNS and not extents.ends_a_product(self.peek(-2))
         term = self.product()
         if self.at(r"\at") and term.op not in ("derivative", "gradient", "hessian"):
             cause = r"it is not clear how much is evaluated here. Enclose it, as in \left. x^2 \right|_{x = 1}."
-            if not self.scope.habits or self.peek(-1).text not in (")", "]"):
+            if self.peek(-1).text not in (")", "]") and (not self.scope.habits or is_part):
                 self.guess(Doubt.MEANING, cause)
         return evaluated(self, term) if self.take(r"\at") else term
 
@@ -308,7 +315,11 @@ class Parser(Cursor):
         start, factors = self.token, [self.factor()]
         with self.placing(start):
             while True:
-                if self.at(*_TIMES):
+                if self.at(r"\dots") or (self.at(*_TIMES) and self.peek().text == r"\dots"):
+                    self.index += 1 + self.at(*_TIMES)
+                    last = self.factor() if self.take(*_TIMES) or self.at_factor() else None
+                    factors = progressions.filled(self, "product", list(map(build.operand, factors)), last)
+                elif self.at(*_TIMES):
                     sign, right = self.advance(), self.signed(self.factor)
                     check_dot(self, factors[-1], right, sign)
                     special = build.dotted(factors[-1], right, sign.text)

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from verify.language.sorts import INTEGER, PROPOSITION, Kind, Matrix, Table, is_scalar
-from verify.language.terms import Symbol, Term, substitute, walk
+from verify.language.terms import Term, substitute, walk
 from verify.notation import build, letters
+from verify.notation.ends import at_both_ends, evaluated
 from verify.notation.index_sets import is_at_a_set, restriction
 from verify.notation.shapes.calculus import NUMBER
 from verify.notation.shapes.sketch import custom_of
@@ -24,6 +25,8 @@ def postfix(p: "Parser", base: Term) -> Term:
     for read in SPECIAL_POSTFIXES:
         if (special := read(p, base)) is not None:
             return special
+    if p.peek(-1).text == "]" and is_scalar(base.sort) and at_both_ends(p) and not _is_a_signed_part(p):
+        return evaluated(p, base)
     if p.take(".T") or p.take_script("^", r"\top") or _takes_letter_of_transpose(p, base):
         if is_scalar(base.sort) and p.scope.habits and _is_a_form(base):
             return base
@@ -63,6 +66,14 @@ def postfix(p: "Parser", base: Term) -> Term:
     if not p.take("^"):
         p.fail(f"{p.token.text} has no meaning after this.", advice="Name the object with a definition.")
     return _raised(p, base)
+
+
+def _is_a_signed_part(p: "Parser") -> bool:
+    """[x]₊² has two scripts too."""
+    ahead = p.ahead(p.index)
+    if ahead.take("^"):
+        ahead.raw_script()
+    return ahead.take("_") and ahead.raw_script() in (["+"], ["-"])
 
 
 def _takes_letter_of_transpose(p: "Parser", base: Term) -> bool:
@@ -141,18 +152,3 @@ def _raised(p: "Parser", base: Term) -> Term:
         for symbol in sorted(substitute(exponent, drawn).free, key=repr):
             p.infer(symbol, INTEGER)
     return build.power(base, exponent)
-
-
-def evaluated(p: "Parser", body: Term) -> Term:
-    """The body at the point that a subscript names, as in _{x = 0}."""
-    p.expect("_")
-    script, values = p.script_parser(), {}
-    for equation in logic.conjuncts(script.whole(script.proposition)):
-        if equation.op != "eq" or not isinstance(equation.args[0], Symbol):
-            p.fail("say where to evaluate this, as in _{x = 0}.", p.peek(-1))
-        if equation.args[0] not in body.free:
-            p.fail(f"this does not depend on {equation.args[0]}.", p.peek(-1), advice="Define its parts with :=.")
-        values[equation.args[0]] = equation.args[1]
-    if p.at("^"):
-        p.fail("a difference between two limits is not read. Write both values out.")
-    return substitute(body, values)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER
 from verify.language.terms import OPERATORS, Number, Symbol, Term, walk
+from verify.notation.linear import Linear, combined, linear, written
 from verify.notation.printer import to_text
 from verify.notation.scope import Reread, Scope, Span
 from verify.notation.whole import Whole
@@ -16,7 +17,6 @@ OPEN = Span(ONE, INFINITY)  # of a family until its uses show where it ends
 GENERAL_INDICES = ("i", "j", "k", "l", "t", r"\ell")
 _ORDERS = ("le", "lt", "ge", "gt")
 Around = tuple[tuple[Term, Span], ...]  # the bound indices, outermost first
-Linear = dict[Term, int]  # the coefficient of each symbol, and under ONE the constant
 
 
 def span_in(index: Term, condition: Term) -> Span:
@@ -56,36 +56,6 @@ def indexed(scope: Scope, term: Term) -> Iterator[tuple[Term, Span]]:
 def _family_of(scope: Scope, term: Term) -> str | None:
     has_family = term.op in ("call", "law_at") and scope.families.get(repr(term.args[0])) == term.args[0]
     return repr(term.args[0]) if has_family else None
-
-
-def _linear(term: Term) -> Linear | None:
-    if isinstance(term, Number):
-        return {ONE: int(term.value)}
-    if term.op == "mul" and len(term.args) == 2 and isinstance(term.args[0], Number):
-        return _combined((int(term.args[0].value), _linear(term.args[1])))
-    if term.op in ("add", "neg"):
-        return _combined(*((1 if term.op == "add" else -1, _linear(arg)) for arg in term.args))
-    return {term: 1} if isinstance(term, Symbol) and term.sort == INTEGER else None
-
-
-def _combined(*parts: tuple[int, Linear | None]) -> Linear | None:
-    total: Linear = {}
-    for factor, part in parts:
-        if part is None:
-            return None
-        for x, coefficient in part.items():
-            total[x] = total.get(x, 0) + factor * coefficient
-    return {x: coefficient for x, coefficient in total.items() if coefficient}
-
-
-def _written(form: Linear) -> Term:
-    terms = [x if c == 1 else -x if c == -1 else c * x for x, c in form.items() if x != ONE]
-    constant = form.get(ONE, 0)
-    if not terms:
-        return Number(constant)
-    return arithmetic.sum_of(
-        [*terms, *([Number(constant) if constant > 0 else -Number(-constant)] if constant else [])]
-    )
 
 
 class Use(NamedTuple):
@@ -128,11 +98,11 @@ def _span_of(binder: Term, index: Term) -> Span:
 
 
 def _extreme(index: Term, around: Around, way: int) -> Linear | None:
-    form = _linear(index)
+    form = linear(index)
     for x, span in reversed(around):
         if form is not None and x in form:
             end = span.high if form[x] * way > 0 else span.low
-            form = _combined((1, {y: c for y, c in form.items() if y != x}), (form[x], _linear(end)))
+            form = combined((1, {y: c for y, c in form.items() if y != x}), (form[x], linear(end)))
     return form
 
 
@@ -171,7 +141,7 @@ def _needed(uses: list[Use]) -> Span | None:
     ends = [end for end in ends if end.keys() - {ONE}] or [
         use.greatest or {} for use in uses if not use.subscript.free
     ] + ends
-    return Span(low, _written(max(ends, key=lambda end: end.get(ONE, 0))))
+    return Span(low, written(max(ends, key=lambda end: end.get(ONE, 0))))
 
 
 def lengths(scope: Scope) -> list[Symbol]:
@@ -184,8 +154,8 @@ def within_spans(whole: Whole) -> list[tuple[Term, Prose]]:
     scope, needs = whole.scope, {}
     for use in (use for part in whole.parts for use in _uses(scope, part)):
         span = scope.spans[use.family][use.place]
-        for small, large in ((_linear(span.low), use.least), (use.greatest, _linear(span.high))):
-            gap = _combined((1, large), (-1, small))
+        for small, large in ((linear(span.low), use.least), (use.greatest, linear(span.high))):
+            gap = combined((1, large), (-1, small))
             if gap is None or small is None or large is None:
                 continue
             grows = all(c > 0 and x in lengths(scope) for x, c in gap.items() if x != ONE)
@@ -197,7 +167,7 @@ def within_spans(whole: Whole) -> list[tuple[Term, Prose]]:
                 ends = f"{use.family} runs from {to_text(span.low)} to {to_text(span.high)}"
                 cause = f"{ends}, and its index {to_text(use.subscript)} goes outside that."
                 whole.refuse(use.family, cause, advice="Declare a longer family.")
-            need = logic.le(_written(small), _written(large))
+            need = logic.le(written(small), written(large))
             if not _is_stated(need, whole.hypotheses):
                 needs[need] = Prose("{0}", need)
     return list(needs.items())
@@ -205,10 +175,10 @@ def within_spans(whole: Whole) -> list[tuple[Term, Prose]]:
 
 def _is_stated(need: Term, hypotheses: Sequence[Term]) -> bool:
     """0 ≤ T is, by T ≥ 1."""
-    gap = _linear(need.args[1] - need.args[0])
+    gap = linear(need.args[1] - need.args[0])
     for fact in (fact for fact in hypotheses if fact.op in _ORDERS):
         small, large = fact.args if fact.op in ("le", "lt") else fact.args[::-1]
-        rest = _combined((1, gap), (-1, _linear(large - small))) if small.sort == large.sort == INTEGER else None
+        rest = combined((1, gap), (-1, linear(large - small))) if small.sort == large.sort == INTEGER else None
         if rest is not None and rest.keys() <= {ONE} and rest.get(ONE, 0) >= 0:
             return True
     return False

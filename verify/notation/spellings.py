@@ -56,6 +56,7 @@ _SYNONYMS = {
     "]": r"\rbrack",
     r"\cdot": r"⋅ • ∙ \bullet \cdotp",
     r"\to": r"\rightarrow \longrightarrow \leftrightarrow -> ↔",
+    r"\leftarrow": r"\gets \longleftarrow ←",
     r"\subseteq": r"\subset ⊆ ⊂",
     r"\implies": r"\Rightarrow \Longrightarrow => ⟹",
     r"\iff": r"\Leftrightarrow \Longleftrightarrow <=> ⟺",

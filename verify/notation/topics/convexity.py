@@ -8,6 +8,7 @@ from verify.language.sorts import PROPOSITION, REAL, Function, Matrix, Sort
 from verify.language.terms import Symbol, Term, apply, fresh, substitute
 from verify.notation import build, families, letters
 from verify.notation.givens import SPECIAL_GIVENS, Givens
+from verify.notation.habits import Doubt
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import PREFIXES, Parser, prefix
 from verify.notation.relations import SPECIAL_RELATIONS
@@ -231,7 +232,35 @@ def _optimisers(p: Parser) -> Term:
     return apply("argmin" if extremum.op == "inf" else "argmax", *extremum.args)
 
 
+def _ranked_alike(p: Parser, left: Term, right: Term) -> Term:
+    """Two problems have the same optimisers if they rank any two points alike, which is the usual reason."""
+    p.guess(Doubt.MEANING, "this is read as more than it says.")
+    (point, within, body), (other, other_within, other_body) = map(_problem, (left, right))
+    if [x.sort for x in point] != [x.sort for x in other]:
+        p.fail("these two problems have different variables.", p.peek(-1))
+    renamed = dict(zip(other, point, strict=True))
+    if within != substitute(other_within, renamed):
+        p.fail("these two problems have different constraints.", p.peek(-1))
+    bodies = body, substitute(other_body, renamed)
+    rival = {x: fresh(x.name, x.sort, *point, *bodies) for x in point}
+    orders = (logic.le if side.op == "argmin" else logic.ge for side in (left, right))
+    alike = logic.iff(*(order(f, substitute(f, rival)) for order, f in zip(orders, bodies, strict=True)))
+    allowed = [part for both in (within, substitute(within, rival)) for part in logic.conjuncts(both) if part.free]
+    return logic.implies(logic.all_of(*dict.fromkeys(allowed)), alike) if allowed else alike
+
+
+def _problem(optimisers: Term) -> tuple[list[Symbol], Term, Term]:
+    x, within, body = optimisers.args
+    assert isinstance(x, Symbol)
+    if body.op != ("inf" if optimisers.op == "argmin" else "sup"):
+        return [x], within, body
+    others, their_range, inner = _problem(apply(optimisers.op, *body.args))
+    return [x, *others], logic.all_of(within, their_range), inner
+
+
 def _is_an_optimiser(p: Parser, sign: str, left: Term, right: Term) -> Term | None:
+    if p.scope.habits and sign == "=" and {left.op, right.op} <= set(convexity.OPTIMISERS):
+        return _ranked_alike(p, left, right)
     point, best = (right, left) if left.op in convexity.OPTIMISERS and sign == "=" else (left, right)
     if best.op not in convexity.OPTIMISERS or sign not in ("=", r"\in"):
         return None

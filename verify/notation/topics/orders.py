@@ -28,6 +28,10 @@ _MARGIN = r"\delta_{P}"
 def _remainder(p: Parser, name: str, _start: int) -> Term | None:
     if name not in _REMAINDERS or p.scope.knows(name) or not p.at("(", "["):
         return None
+    if p.scope.habits and not p.scope.has_a_limit:
+        if name in (r"\Omega", r"\Theta", r"\omega") and p.peek(2).text == ")" and p.peek().text not in "n1":
+            return None
+        p.fail("an order of growth needs a limit, and none is given.", p.peek(-1))
     scales = p.arguments()
     if len(scales) != 1:
         p.fail(f"{name}(…) takes one function.", p.peek(-1))

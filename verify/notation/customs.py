@@ -1,0 +1,83 @@
+"""Letters and signs that have a usual meaning in a document, which its other letters show."""
+
+from verify.language.sorts import INTEGER, is_scalar
+from verify.language.terms import Symbol, Term, fresh
+from verify.notation import build, letters
+from verify.notation.calls import binomial
+from verify.notation.habits import Doubt
+from verify.notation.lexemes import Kind
+from verify.notation.members import mean_over
+from verify.notation.parser import Parser
+from verify.notation.surface import SEPARATORS, has_sign, node_at, split
+from verify.operators import calculus, elementary, logic
+
+_BETA_PARAMETERS = (r"\alpha", r"\beta", "a", "b")
+
+
+def special_function(p: Parser, name: str, start: int) -> Term | None:
+    """ψ and ψ′ beside Γ, and B(a, b)."""
+    habits, stem = p.scope.habits, name.rstrip("'")
+    if habits is None or stem not in (r"\psi", r"\Psi", "B", r"\mathcal{B}") or not p.at("(") or p.scope.knows(stem):
+        return None
+    inside, has_gamma = node_at(p.tokens, start).argument, r"\Gamma" in p.scope.census.letters
+    if "si" in stem and not has_sign(inside, SEPARATORS) and (has_gamma or habits.kind_of.get(stem) == "digamma"):
+        (value,), x = p.arguments(), Symbol("x")
+        body = elementary.digamma(x if name != stem else build.operand(value))
+        for order in range(len(name) - len(stem), 0, -1):
+            body = calculus.derivative(x, body, x if order > 1 else build.operand(value))
+        return body
+    is_law = any(token.text == r"\sim" for token in p.tokens[:start])
+    is_beta = has_gamma or r"\int" in p.scope.usage.signs or any(x.text in _BETA_PARAMETERS for x in inside)
+    if name != "B" or len(split(inside, [","])) != 2 or is_law or not is_beta:
+        return None
+    if not has_gamma:
+        p.guess(Doubt.MEANING, "this may be the beta function.", p.tokens[start])
+    a, b = map(build.operand, p.arguments())
+    beta = elementary.gamma(a) * elementary.gamma(b) / elementary.gamma(a + b)
+    return logic.defined(beta, logic.label(Symbol("B")), a, b)
+
+
+def is_any_function(p: Parser, name: str, start: int) -> bool:
+    """π(a, s) and φ(x) are a policy and a feature map, unless Φ is there to show the normal law."""
+    if not p.scope.habits or not p.at("(") or name not in (r"\pi", r"\phi", r"\Phi", "e"):
+        return False
+    node = node_at(p.tokens, start)
+    if has_sign(node.argument, SEPARATORS) or node.is_bold:
+        return True
+    if name in (r"\pi", "e"):
+        return len(node.argument) == 1 and bool(node.argument[0].name) and not (node.call and node.call.sup)
+    of_numbers = all(is_scalar(p.scope.hints.shapes.of(x.name)) and not x.is_bold for x in node.argument if x.name)
+    is_normal = name == r"\Phi" or r"\Phi" in p.scope.census.letters
+    if not (of_numbers and is_normal and name not in p.scope.hints.results):
+        return True
+    return p.guess(Doubt.CALL, f"{name} may be any function.", node.token)
+
+
+def mean_of_a_formula(p: Parser) -> Term | None:
+    r"""\overline{xy} and \overline{x^2}, of the families x and y."""
+    if not p.scope.habits or not p.looking_at(r"\bar", "{") or (end := p.end_of_group(p.index + 1)) <= p.index + 4:
+        return None
+    census, inside = p.scope.census, p.tokens[p.index + 2 : end - 1]
+    families = [token.text for token in inside if token.text in census.wholes]
+    if not families or any(token.text == "_" for token in inside):
+        return None
+    i = fresh("i", INTEGER, *p.scope.bound.values())
+    script = [inside[0]._replace(kind=Kind.SIGN, text="_"), inside[0]._replace(kind=Kind.NAME, text=i.name)]
+    tokens = [x for token in inside for x in (token, *script * (token.text in families))]
+    general, p.index = Parser([*tokens, p.tokens[-1]], p.source, p.scope), end
+    with p.scope.binding(i):
+        body = general.whole(general.expression)
+    return mean_over(p, census.wholes[families[0]], i, body, "")
+
+
+def as_a_binomial(p: Parser, rows: list[list[Term]]) -> Term | None:
+    """A column of two counts, in a formula with no other arrays."""
+    entries = [row[0] for row in rows if len(row) == 1]
+    counts = all(letters.letter_of(x.name) in letters.COUNTS | {"x", "y"} for entry in entries for x in entry.free)
+    if not p.scope.habits or len(entries) != len(rows) or len(rows) != 2 or not counts:
+        return None
+    if letters.COUNTS.isdisjoint(x.name for x in entries[0].free) or not all(is_scalar(x.sort) for x in entries):
+        return None
+    if p.guess(Doubt.SHAPE, "this may be a binomial coefficient."):
+        return None
+    return binomial(p, entries)
