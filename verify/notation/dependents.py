@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from verify.notation import letters
 from verify.notation.shapes.found import Found
-from verify.notation.shapes.sketch import texts, variables_of
+from verify.notation.shapes.uses import texts, variables_of
 from verify.notation.surface import SEPARATORS, Node, Row, names, nodes, split, surface_of
 
-_MARKS = ("partial", "nabla", "grad", "dv{", "∂", "∇", "d}", "{d", "/d", "d/", ")'")
+_MARKS = ("partial", "nabla", "∂", "∇", "d}", "{d", "/d", "d/", ")'")
 CONSTANTS = ("a", "b", "c", "k", "C")
 
 

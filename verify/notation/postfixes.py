@@ -10,7 +10,7 @@ from verify.notation import build, letters
 from verify.notation.ends import at_both_ends, evaluated
 from verify.notation.index_sets import is_at_a_set, restriction
 from verify.notation.shapes.calculus import NUMBER
-from verify.notation.shapes.sketch import custom_of
+from verify.notation.shapes.uses import custom_of
 from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import arithmetic, elementary, logic, matrices, tables
 

@@ -67,7 +67,6 @@ _SYNONYMS = {
     r"\preceq": r"\preccurlyeq ≼",
     r"\succeq": r"\succcurlyeq ≽",
     r"\top": r"\intercal",
-    r"\nabla": r"\grad",
     r"\odot": "⊙",
     r"\pm": "+/-",
     r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm ... ⋯",

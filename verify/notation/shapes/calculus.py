@@ -9,8 +9,8 @@ NUMBER, VECTOR, MATRIX = (0, 0), (1, 0), (1, 1)
 RANKS = (NUMBER, VECTOR, MATRIX)
 UNSTATED = "#"  # with an index, it stands for the size that the index runs to
 
-CLASH = 100  # the formula has no meaning
-ODD = 30  # it has one, but nobody writes it so
+CLASH = 1000  # the formula has no meaning
+ODD = 300  # it has one, but nobody writes it so
 UNUSUAL = 3  # against the custom of letters
 
 

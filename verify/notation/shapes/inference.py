@@ -13,7 +13,8 @@ from verify.notation.shapes.calculus import CLASH, MATRIX, NUMBER, ODD, RANKS, U
 from verify.notation.shapes.found import Found, key_of
 from verify.notation.shapes.ranks import Search, outcome, rank_in
 from verify.notation.shapes.sizes import Unifier
-from verify.notation.shapes.sketch import LAYOUT, PRIMES, Sketch, custom_of, made, texts
+from verify.notation.shapes.sketch import LAYOUT, PRIMES, Sketch, made
+from verify.notation.shapes.uses import custom_of, texts
 from verify.notation.surface import Row, names, nodes, split, surface_of
 
 # Without one of these, all is numbers.
@@ -22,9 +23,11 @@ _OF_ARRAYS = re.compile(
     r"|\^[{\s]*(?:-|(?:\\\w+[{\s]*)?[TtN]\b)|[tT]r|det|diag|rank|[cC]ov|R\}?\s*\^|\bI\b|I_|[])]_|matrix|array|\|_|definite|symmetric|[{,]:[,}]"
 )
 _IN_WORDS = re.compile(r"(.+?):\s*(?:symmetric|positive (?:semi)?definite)")
-_KINDS = {"vector": (15, 0, 15), "matrix": (15, 15, 0), "square matrix": (15, 15, 0)}
-_KINDS |= dict.fromkeys(("real", "integer"), (0, 15, 15))
-_PRICE, _HIGH_PRICE = 1, 12  # of each array: in the usual reading, and in the one that custom does not sway
+_HINT = ODD // 2
+_KINDS = {"vector": (_HINT, 0, _HINT), "matrix": (_HINT, _HINT, 0), "square matrix": (_HINT, _HINT, 0)}
+_KINDS |= dict.fromkeys(("real", "integer"), (0, _HINT, _HINT))
+_COUNTING = (r"\tr", r"\Tr", r"\trace", r"\det", r"\logdet", r"\rank", r"\pi", r"\mathbf{1}", "I", "|", r"\lvert")
+_PRICE, _HIGH_PRICE = 1, 40  # of each array: in the usual reading, and in the one that custom does not sway
 
 
 @lru_cache(maxsize=256)
@@ -84,7 +87,7 @@ class _Inference:
         kinds = {key_of(name): _KINDS[kind] for name, kind in self.habits.kinds if kind in _KINDS}
         for key in sketch.spelled:
             is_capital, custom = letters.is_capital(key), custom_of(key)
-            costs = [0, 2 * (custom != VECTOR), 2 * (custom != MATRIX) + (ODD - 5) * (not is_capital)]
+            costs = [0, 2 * (custom != VECTOR), 2 * (custom != MATRIX) + (ODD - 50) * (not is_capital)]
             if letters.letter_of(key) in (r"\Sigma", r"\Lambda") and key[-1] != ")" and "ij" not in key:
                 costs[:2] = 2 * UNUSUAL, 2 * UNUSUAL
             costs[0] += ODD * (key in sketch.bold)
@@ -99,7 +102,7 @@ class _Inference:
     def _entries(self) -> Iterator[tuple[Form, Form]]:
         """Each x_j, and that it gives x a size if it is an entry."""
         for node in (x for row in self.rows for x in names(row) if x.sub and not x.call):
-            whole, ends = self._whole(key_of(node.name)), self.sketch.indices(node.sub)
+            whole, ends = self._whole(key_of(node.name)), self.sketch.uses.indices(node.sub)
             if ends and not whole and (member := letters.without_subscript(node.name) + "_{i}") in self.sketch.spelled:
                 whole, ends = member, ends[1:]  # x_{ij} is an entry of xᵢ
             if whole and ends and any(ends):
@@ -135,7 +138,7 @@ class _Inference:
             return MATRIX if key == "I" else VECTOR
         if "()" in key:
             return NUMBER if key.endswith(")") else VECTOR
-        if key in self.sketch.bold | self.sketch.marked or key == "e_{i}":
+        if key in self.sketch.bold | self.sketch.uses.marked or key == "e_{i}":
             return MATRIX if letters.is_capital(key) else VECTOR
         return NUMBER if letters.subscript_of(key) == "ij" else custom_of(key)
 
@@ -180,7 +183,7 @@ class _Inference:
                 continue
             if not self.defined.isdisjoint(self.sketch.spelled[key]):
                 continue
-            ends = {self.sketch.end_of(letters.subscript_of(name)) for name in self.sketch.spelled[key]} - {None}
+            ends = {self.sketch.uses.end_of(letters.subscript_of(name)) for name in self.sketch.spelled[key]} - {None}
             count = sizes.root(sizes.new(min(ends, key=lambda end: (str(end)[0] == rules.UNSTATED, end), default=None)))
             rows, columns = map(sizes.root, shapes[matrix])
             for_rows = (sizes.root(length) == columns) + (count == rows)
@@ -194,11 +197,11 @@ class _Inference:
                 yield key, (matrix, axis)
 
     def _name_sizes(self, shapes: dict[str, rules.Shape], sizes: Unifier) -> Iterator[Guess]:
-        """A trace counts dimensions, so in tr(H) = p and (2π)^{d/2} |Σ| the letters are sizes."""
+        """A trace counts dimensions, so in tr(H) = p, (2π)^{d/2} |Σ| and ‖x‖₁ ≤ √d ‖x‖₂ the letters are sizes."""
         everything = [node for row in self.rows for node in nodes(row, subscripts=True)]
-        counts = any(x.text in (r"\tr", r"\Tr", r"\trace", r"\det", r"\pi", r"\mathbf{1}", "I") for x in everything)
+        counts = any(x.text in _COUNTING or (x.is_bracket and texts(x.sub) in (["1"], [r"\infty"])) for x in everything)
         used = {x.name for x in names(self.statement) if not x.call and x.name not in shapes}
-        used -= {*sizes.names.values(), *self.sketch.ends, *self.sketch.ends.values(), *self.defined}
+        used -= {*sizes.names.values(), *self.sketch.uses.ends, *self.sketch.uses.ends.values(), *self.defined}
         everywhere = [*shapes.values(), *(shape for form, shape in sizes.of_forms.items() if shape and form.rule)]
         ordered = sorted(everywhere, key=lambda shape: len(sizes.unnamed([shape])), reverse=True)
         for letter in (x for x in "nNmpdDk" if x in used and counts):

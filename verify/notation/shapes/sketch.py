@@ -1,47 +1,28 @@
 """From the surface of a formula to a form: all that bears on shapes, and nothing else."""
 
-import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 from verify.notation import letters
 from verify.notation.shapes import calculus as rules
 from verify.notation.shapes import grids
-from verify.notation.shapes.calculus import CLASH, MATRIX, NUMBER, ODD, UNSTATED, UNUSUAL, VECTOR, Form, Rule, Shape
+from verify.notation.shapes.calculus import CLASH, MATRIX, ODD, UNUSUAL, Form, Rule
 from verify.notation.shapes.found import key_of
+from verify.notation.shapes.uses import MEANS, SIGNS, Uses, custom_of, is_marked, texts, variables_of
 from verify.notation.spellings import FUNCTIONS
-from verify.notation.surface import SEPARATORS, Node, Row, has_sign, names, nodes, split
-from verify.notation.tokens import Kind
+from verify.notation.surface import SEPARATORS, Node, Row, has_sign, names, split
 
 PRIMES, LAYOUT = "'", r"\partial"  # two conventions, which are chosen as ranks are
 ENTRYWISE = (r"\exp", r"\log", r"\ln", r"\tanh", r"\sigmoid", r"\relu", r"\sign", r"\sgn")
 EVERY_INDEX = (":", r"\cdot", "*")
-_VECTORS = letters.VECTORS | {*"ghr", r"\epsilon", r"\phi", r"\xi"}
-_MATRICES = {*"ABHPQSUVWX", r"\Sigma", r"\Lambda", r"\Omega", r"\Phi", r"\Psi", r"\Gamma", r"\Theta"}
-_NUMBERS = {*"ijklmntN", r"\eta", r"\gamma", r"\lambda", r"\rho", r"\sigma", r"\tau", r"\pi"}
 _CLAUSES = (",", ";", ":", r"\mid", "|", r"\|", r"\implies", r"\iff", r"\land", r"\lor", r"\forall", r"\if")
-_CLAUSES += ("&", "\\\\")
-_CLAUSES += (r"\in", r"\notin", r"\perp", r"\to", r"\subseteq", r"\where", r"\exists", r"\mapsto", r"\at")
+_CLAUSES += (r"\in", r"\notin", r"\perp", r"\to", r"\subseteq", r"\where", r"\exists", r"\mapsto", r"\at", "&", "\\\\")
 _EQUALS = ("=", ":=", r"\ne", r"\approx", r"\sim", r"\equiv", r"\leftarrow", r"\gets")
 _ORDERS = ("<", ">", r"\le", r"\ge")
 _LOEWNER = (r"\succ", r"\succeq", r"\prec", r"\preceq")
-_SIGNS = ("+", "-", r"\pm", r"\mp")
 _OF_SQUARES = (r"\tr", r"\Tr", r"\trace", r"\Trace", r"\det", r"\logdet")
-_MEANS = (r"\mathbb{E}", "E")
 _NORMAL = ("N", r"\mathcal{N}", r"\Normal", r"\Gaussian")
 _OPERATORS = (*FUNCTIONS, r"\logdet", r"\Var", r"\Cov", r"\mathbb{P}", r"\KL", r"\sup", r"\inf", r"\norm")
-_CALLED = (*letters.FUNCTIONS, *"hFLJpqO", r"\ell", r"\psi", r"\phi", r"\sigma", r"\mathcal{L}")
-_DIFFERENTIALS = ("d", r"\dd", r"\partial")
 _ARRAY, _SQUARE = (CLASH, 0, 1), (2 * ODD, CLASH, 0)
-
-
-def texts(row: Row) -> list[str]:
-    return [node.text for node in row]
-
-
-def custom_of(name: str) -> Shape:
-    letter = letters.letter_of(name)
-    return VECTOR if letter in _VECTORS else MATRIX if letter in _MATRICES else NUMBER
 
 
 def made(rule: Rule, *parts: Form, costs: tuple[int, ...] = (0, 0, 0), sizes: Iterable[str | None] = ()) -> Form:
@@ -52,23 +33,12 @@ class Sketch:
     """The forms of several formulas, in which each name has one slot."""
 
     def __init__(self, rows: Sequence[Row], arrays: Iterable[str], numbers: Iterable[str]) -> None:
-        everything = [node for row in rows for node in nodes(row)]
-        named = [node for node in everything if node.name]
+        self.uses = Uses(rows, arrays, numbers)
         self.slots: dict[str, int] = {}
         self.spelled: dict[str, set[str]] = {}  # the names under each key
         self.factors: list[tuple[tuple[str, ...], Form]] = []  # each with its spelling
         self.asides: list[Form] = []  # what indices and arguments show
         self.bold: set[str] = set()
-        self.marked = {key_of(x.name) for x in named if _is_marked(x.sup, "T", r"\top") and x.text not in _NUMBERS}
-        self.bare = {node.name for node in named if node.call is None} - _differentiated(rows, everything)
-        self.bare |= set(arrays)
-        self.called = {node.name for node in named if node.call and len(node.argument) == 1} - self.bare
-        self.numbers = set(numbers)
-        self.ends = _ends_of_sums(everything)
-        self.raised = {node.name for node in named if names(node.sup) and not _is_marked(node.sup, "T")}
-        marks = {id(node.sup[-1]) for node in everything if node.sup and node.token.kind is not Kind.SIGN}
-        marks |= {id(node.sup[-1]) for node in everything if node.sup and node.is_bracket and not node.sub}
-        self.counts = {x.name for row in rows for x in names(row, subscripts=True) if id(x) not in marks}
 
     def name(self, key: str, costs: tuple[int, ...] = (0, 0, 0)) -> Form:
         slot = self.slots.setdefault(key, len(self.slots))
@@ -87,7 +57,7 @@ class Sketch:
         return made(rules.ordered, *sides) if has_sign(row, _ORDERS) else made(rules.number, made(rules.alike, *sides))
 
     def _sum(self, row: Row) -> Form:
-        terms = [self._product(term) for term in split(row, _SIGNS) if term]
+        terms = [self._product(term) for term in split(row, SIGNS) if term]
         return terms[0] if len(terms) == 1 else made(rules.alike, *terms)
 
     def _product(self, row: Row) -> Form:
@@ -118,14 +88,14 @@ class Sketch:
         if node.text == r"\frac" and (below := variables_of(node)):
             above = node.args[0][1:]
             for whole in (letters.without_subscript(x.name) for x in below if len(x.sub) == 1):
-                self.asides += [self.name(whole, (2 * UNUSUAL, 0, 0))] if whole in self.bare else []  # of ∂/∂θⱼ
+                self.asides += [self.name(whole, (2 * UNUSUAL, 0, 0))] if whole in self.uses.bare else []  # of ∂/∂θⱼ
             body = self._differentiand(list(above) or rest, whole=bool(above))
             return self._derivative(body, [self._letter(x) for x in below])
         if node.text == r"\mathbb{E}" and rest and rest[0].is_bracket:
             return self._factor(rest)
         if node.text in _OPERATORS and not node.args:
             return self._operator(node, rest)
-        if node.name and node.call and not self._is_call(node):
+        if node.name and node.call and not self.uses.is_call(node):
             rest.insert(0, node.call)
             return self._raised(node, self._letter(node, rest), rest)
         form = self._raised(node, self._core(node, rest), rest)
@@ -142,7 +112,7 @@ class Sketch:
             return made(rules.first, self.row(node.args[0]), made(rules.of_numbers, self.row(node.args[1])))
         if node.text == r"\sqrt":
             return made(rules.square, self.row(node.body), costs=(0, CLASH, UNUSUAL))
-        if node.text == r"\mathbf{1}" or (node.text == "1" and (node.sub or _is_marked(node.sup, "T", r"\top"))):
+        if node.text == r"\mathbf{1}" or (node.text == "1" and (node.sub or is_marked(node.sup, "T", r"\top"))):
             return self._ones(node, rest)
         if node.text in ("0", r"\dots", r"\infty") or node.args:
             return Form(rules.anything, tuple(map(self.row, node.args)), is_zero=node.text == "0")
@@ -158,7 +128,7 @@ class Sketch:
         return form
 
     def _letter(self, node: Node, rest: Sequence[Node] = (), is_argument: bool = False) -> Form:
-        if node.text == "I" and len(node.sub) <= 1 and not (node.primes or node.name in self.numbers):
+        if node.text == "I" and len(node.sub) <= 1 and not (node.primes or node.name in self.uses.numbers):
             is_sized = bool(node.sub) and node.sub[0].text in letters.SIZES
             own = self.name("I", (ODD if is_sized or node.is_bold else 0, CLASH, 0))
             form = Form(rules.identity, (own,), sizes=tuple(texts(node.sub)), custom=MATRIX)
@@ -175,7 +145,8 @@ class Sketch:
             return own
         after = rest[0] if rest else None
         leads = after is not None and (after.text == node.text or (own.custom == MATRIX and bool(after.name)))
-        leads |= after is not None and node.text in ("x", "w") and after.text in (r"\beta", r"\theta", *_MATRICES)
+        if after is not None and after.name and node.text in ("x", "w"):
+            leads |= after.text in (r"\beta", r"\theta") or custom_of(after.name) == MATRIX
         parts = self.name(PRIMES), self.named(node.name[:-1]), own
         return made(rules.primed, *parts, costs=(ODD if node.is_bold and after else 3 * UNUSUAL * leads,))
 
@@ -183,20 +154,9 @@ class Sketch:
         self.spelled.setdefault(key_of(name), set()).add(name)
         return self.name(key_of(name))
 
-    def _is_call(self, node: Node) -> bool:
-        if has_sign(node.argument, SEPARATORS) or node.text in _MEANS or node.text.startswith(r"\mathrm{"):
-            return True
-        if node.name in self.called or node.text in (*letters.FUNCTIONS, r"\mathcal{N}"):
-            return True
-        if node.name in self.bare or node.text == "I" or (node.call and node.call.sup and len(node.argument) > 1):
-            return False
-        if _is_marked(node.sup, "T", r"\top") or texts(node.sup) == ["-", "1"]:
-            return False
-        return node.text in _CALLED or not has_sign(node.argument[1:], _SIGNS)
-
     def _call(self, node: Node) -> Form:
         arguments = split(node.argument, SEPARATORS)
-        if node.text in _MEANS:
+        if node.text in MEANS:
             return self._conditioned(node.argument)
         if node.text in _NORMAL and len(arguments) in (2, 3):
             return self._normal(arguments)
@@ -236,7 +196,7 @@ class Sketch:
             return made(rules.inner, *map(self.row, sides), costs=_ARRAY)
         if node.text in grids.ENVIRONMENTS and body:
             return self._grid(node)
-        if has_sign(body, ",") and _is_marked(node.sup, "T", r"\top"):
+        if has_sign(body, ",") and is_marked(node.sup, "T", r"\top"):
             *items, last = split(body, ",")
             if r"\dots" in texts(body):
                 ends = [x.name for item in last for x in item.sub if x.name]
@@ -245,7 +205,7 @@ class Sketch:
         if node.text.startswith(r"\begin") or has_sign(body, ","):
             return made(rules.anything, self.row(body))
         inside = self.row(body)
-        if node.sub and (indices := self.indices(node.sub)) is not None:
+        if node.sub and (indices := self.uses.indices(node.sub)) is not None:
             return made(rules.number, made(rules.sized, inside, costs=(ODD,), sizes=indices))
         return inside
 
@@ -259,16 +219,6 @@ class Sketch:
             form = made(rules.anything, self.row(node.body))
         self.factors.append((grids.spelling(node), form))
         return made(rules.of_a_square, form) if "vmatrix" in node.text else form
-
-    def indices(self, subscript: Row) -> list[str | None] | None:
-        """The sizes that the one or two indices of an entry run to."""
-        indices = [x.text for x in subscript if x.text != ","]
-        is_entry = 1 <= len(indices) <= 2 and all(x in letters.INDICES or x in self.ends for x in indices)
-        return [self.end_of(x) for x in indices] if is_entry else None
-
-    def end_of(self, index: str) -> str | None:
-        """Where no sum says it, the end is known by the index's own letter."""
-        return self.ends.get(index, UNSTATED + index if len(index) == 1 else None)
 
     def _norm(self, inside: Form, subscript: Row) -> Form:
         kind = subscript[0].text if subscript else ""
@@ -293,9 +243,9 @@ class Sketch:
             return base
         if script[-1] in (r"\top", "T") and script[:-1] in ([], ["-"]):
             base = made(rules.square, base, costs=(0, CLASH, 0)) if script[0] == "-" else base
-            return made(rules.transposed, base, costs=(self._as_a_power(node, rest), 0, 0))
-        if script == ["t"] and "t" not in self.counts:
-            return made(rules.transposed, base, costs=(3 * UNUSUAL * self._is_multiplied(node, rest), 0, 0))
+            return made(rules.transposed, base, costs=(self.uses.as_a_power(node, rest), 0, 0))
+        if script == ["t"] and "t" not in self.uses.counts:
+            return made(rules.transposed, base, costs=(3 * UNUSUAL * self.uses.is_multiplied(node, rest), 0, 0))
         if script[0] == "-" and len(script) > 1 and not names(node.sup):
             inside = [node] if node.name else names(node.body)
             odds = sum(custom_of(x.name) == MATRIX or x.text == "I" for x in inside)
@@ -306,27 +256,6 @@ class Sketch:
             form = made(rules.kept, made(rules.first, base, self.row(node.sup)), costs=(0, 2, 2))
         form.custom = base.custom
         return form
-
-    def _as_a_power(self, node: Node, rest: Sequence[Node]) -> int:
-        """What it costs that a number has this mark. T may be a horizon, as in γ^T beside γ^t."""
-        inside = [node] if node.name else names(node.body)
-        if not node.name and any(_is_marked(x.sup, "T", r"\top") for x in nodes(node.body)):
-            return UNUSUAL
-        if node.sup[-1].text != "T":
-            return CLASH
-        if node.name in self.raised or all(x.text in _NUMBERS or x.name in self.numbers for x in inside):
-            return 0
-        if "T" in self.counts and node.sup[0].text == "-" and custom_of(node.name or "1") != MATRIX:
-            return 0
-        if "T" not in self.counts:
-            return ODD if texts(node.body)[:1] != ["1"] else 0
-        return ODD if self._is_multiplied(node, rest) or any(custom_of(x.name) == MATRIX for x in inside) else 1
-
-    def _is_multiplied(self, node: Node, rest: Sequence[Node]) -> bool:
-        after = [rest[0], *names(rest[0].body)] if rest else []
-        before = node.tokens[node.start - 1].text if node.start else ""
-        is_latin = len(node.text) == 1 and texts(node.body)[:1] != ["1"]
-        return is_latin and (before == node.text or any(x.name and custom_of(x.name) != NUMBER for x in after))
 
     def _operator(self, node: Node, rest: list[Node]) -> Form:
         bracket = rest.pop(0) if rest and rest[0].is_bracket and rest[0].text in ("(", "[", r"\{", "{") else None
@@ -340,7 +269,7 @@ class Sketch:
             return self._normal(arguments)
         forms = list(map(self.row, arguments))
         if node.text in _OF_SQUARES:
-            is_quadratic = node.text != r"\det" and any(_is_marked(x.sup, "T", r"\top") for x in row)
+            is_quadratic = node.text != r"\det" and any(is_marked(x.sup, "T", r"\top") for x in row)
             return made(rules.of_a_square, forms[0], costs=(UNUSUAL, CLASH, 0) if is_quadratic else _SQUARE)
         if node.text in (r"\Var", r"\Cov"):
             form = made(rules.outer, *forms, costs=(ODD * (node.text == r"\Cov" and len(forms) == 1), 0, 0))
@@ -354,11 +283,11 @@ class Sketch:
         return self._raised(bracket, form, rest) if bracket else form
 
     def _differentiand(self, rest: list[Node], whole: bool = False) -> Form:
-        if len(rest) == 1 and rest[0].is_plain and rest[0].name not in self.bare:  # the L of ∂L/∂w
+        if len(rest) == 1 and rest[0].is_plain and rest[0].name not in self.uses.bare:  # the L of ∂L/∂w
             return self.name(key_of(rest.pop().name) + "()")
         if not rest:
             return made(rules.anything)
-        if rest[0].call and not whole and self._is_call(rest[0]):
+        if rest[0].call and not whole and self.uses.is_call(rest[0]):
             return self._factor(rest)
         row, rest[:] = tuple(rest), []
         return self._sum(row)
@@ -370,7 +299,7 @@ class Sketch:
 
     def _gradient(self, node: Node, rest: list[Node]) -> Form:
         """∇f(x) is shaped like x, and is transposed as a whole."""
-        f = rest[0] if rest and rest[0].call and self._is_call(rest[0]) else None
+        f = rest[0] if rest and rest[0].call and self.uses.is_call(rest[0]) else None
         variables = [self._letter(x) for x in node.sub if x.name]
         if f is not None and f.call is not None:
             rest.pop(0)
@@ -384,42 +313,3 @@ class Sketch:
             x = made(rules.kept, variables[0], costs=(UNUSUAL * (node.text == r"\nabla"), 0, 0))
             form = self._derivative(body, [x, x] if texts(node.sup) == ["2"] else [x])
         return self._raised(f.call, form, rest) if f and f.call else form
-
-
-def _is_marked(script: Row, *marks: str) -> bool:
-    return bool(script) and script[-1].text in marks
-
-
-def variables_of(fraction: Node) -> list[Node]:
-    """The x and y of ∂²f/∂x∂y. Nothing, if the fraction is no derivative."""
-    above, below = fraction.args
-    if not (above and below and above[0].text in _DIFFERENTIALS and below[0].text in _DIFFERENTIALS):
-        return []
-    found = [x for d, node in pairwise(below) if d.text in _DIFFERENTIALS for x in names([node])[:1]]
-    return found * 2 if len(found) == 1 and texts(above[0].sup) == ["2"] else found
-
-
-def _differentiated(rows: Sequence[Row], everything: list[Node]) -> set[str]:
-    """The functions that stand without their arguments in ∂L/∂w and ∇f."""
-    inside = [*rows, *(arg for node in everything for arg in (*node.args, node.argument))]
-    marked = {b.name for row in inside for a, b in pairwise(row) if a.text in (r"\nabla", r"\partial")}
-    marked |= {x.name for node in everything if node.text == r"\frac" and variables_of(node) for x in node.body[1:2]}
-    return marked & {node.name for node in everything if node.call}
-
-
-def _ends_of_sums(everything: list[Node]) -> dict[str, str | None]:
-    """The n of each Σ from i = 1 to n, unless i has two such."""
-    ends: dict[str, str | None] = {}
-    for node in everything:
-        if node.text not in (r"\sum", r"\prod"):
-            continue
-        signs = texts(node.sub)[-2:]
-        last = node.sub[-1].body if signs == [r"\in", "["] else node.sup
-        if not last:
-            continue
-        end = last[0].name or last[0].text
-        is_size = len(last) == 1 and (last[0].is_plain or re.fullmatch(r"[2-9]|[1-9]\d", end))
-        is_size = is_size and (len(node.sub) <= 1 or signs in (["=", "1"], [r"\in", "["]))
-        for index in [x.text for x in split(node.sub, ("=", r"\in"))[0] if x.name] or ["i"]:
-            ends[index] = end if is_size and ends.get(index, end) == end else None
-    return ends
