@@ -4,6 +4,7 @@ from verify.language.errors import ShapeError
 from verify.language.sorts import INTEGER, Dim, Matrix, is_scalar
 from verify.language.terms import Number, Symbol, Term, fresh, substitute
 from verify.notation import build
+from verify.notation.customs import as_a_binomial
 from verify.notation.parser import Parser, prefix
 from verify.notation.printer import to_latex
 from verify.notation.shapes import grids
@@ -27,7 +28,9 @@ def _matrix(p: Parser) -> Term:
                 rows.append([p.expression()])
                 while p.take("&"):
                     rows[-1].append(p.expression())
-        term = from_rows(p, rows)
+        is_round = end == r"\end{pmatrix}" or p.peek().text == ")"
+        binomial = as_a_binomial(p, rows) if is_round else None
+        term = from_rows(p, rows) if binomial is None else binomial
     p.expect(end)
     return matrices.det(term) if "vmatrix" in end else term
 

@@ -14,6 +14,7 @@ from verify.notation.arguments import with_arguments
 from verify.notation.habits import Doubt
 from verify.notation.parser import Parser, prefix
 from verify.notation.postfixes import need_whole_numbers, postfix
+from verify.notation.scope import Definition
 from verify.notation.shapes.sketch import ENTRYWISE
 from verify.notation.spaces import space
 from verify.notation.spellings import FUNCTIONS
@@ -330,6 +331,16 @@ def call_arguments(p: Parser) -> list[Term]:
         return p.arguments_until(")") + found if p.take_bar() else found
 
 
+def arguments_of(p: Parser, definition: Definition) -> list[Term]:
+    """Where a parameter is written squared, it takes the root of its argument."""
+
+    def root(square: Term) -> Term:
+        return square.args[0] if square.op == "pow" and square.args[1] == Number(2) else arithmetic.sqrt(square)
+
+    squared = [i for i, x in enumerate(definition.parameters[len(definition.shifts) :]) if x in definition.squares]
+    return [root(x) if i in squared else x for i, x in enumerate(call_arguments(p))]
+
+
 def call_definition(p: Parser, name: str, args: Sequence[Term]) -> Term:
     definition = p.scope.definitions[name]
     if len(args) != len(definition.parameters):
@@ -345,6 +356,7 @@ def call_definition(p: Parser, name: str, args: Sequence[Term]) -> Term:
     exact = [Symbol(parameter.name, arg.sort) for parameter, arg in zip(parameters, args, strict=True)]
     body = p.first_that_reads([parameters, exact] if exact != parameters else [exact], read)
     args = [x + shift if shift else x for x, shift in zip_longest(args, definition.shifts)]
+    args = [x**2 if own in definition.squares else x for x, own in zip(args, definition.parameters, strict=True)]
     return logic.defined(body, _label(name, definition.separators), *args)
 
 
@@ -386,9 +398,11 @@ def defined_name(p: Parser, name: str, primes: int = 0) -> Term:
     """A use of a definition: called, differentiated with primes, or bare, when one on letters stands for its table."""
     if not p.scope.definitions[name].parameters:
         return call_definition(p, name, [])
-    args = call_arguments(p) if p.at("(") or p.at("[") else None
+    args = arguments_of(p, p.scope.definitions[name]) if p.at("(") or p.at("[") else None
     if args is None or (len(args) == 1 and isinstance(args[0].sort, Table) and args[0].sort.kind == "event"):
         call = own_parameters(p, name)
+        if args is None and p.scope.definitions[name].squares:
+            return call
         point = call.args[2:]
         if all(isinstance(x.sort, Letter) for x in point):
             whole = logic.defined(tables.tabulate(collections.tuple_(*point), call.args[0]), _label(name))

@@ -59,7 +59,9 @@ def define_as_written(p: Parser) -> Parser | None:
     head, body = node_at(p.tokens, 0), p.tokens[sign + 1 :]
     equation = Parser([*p.tokens[:sign], p.tokens[sign]._replace(text="="), *body], p.source, scope)
     parts = split(head.argument, SEPARATORS) if head.call else []
-    if not head.name or head.stop != sign or any(len(part) != 1 or not part[0].is_plain for part in parts):
+    squares = frozenset(x.name for part in parts for x in part if [power.text for power in x.sup] == ["2"])
+    is_named = all(len(part) == 1 and (part[0].is_plain or part[0].name in squares) for part in parts)
+    if not head.name or head.stop != sign or not is_named or "" in squares:
         return equation
     layout = scope.census.layout_at(p.tokens, 0)
     is_square = p.ahead(layout.stop).take_script("^", "2") and not head.call
@@ -87,6 +89,7 @@ def define_as_written(p: Parser) -> Parser | None:
         body,
         p.source,
         tuple(shift for _, shift in indices),
+        squares,
     )
     return None
 

@@ -1,5 +1,7 @@
 """Limits and integrals."""
 
+from functools import partial
+
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Matrix, Table
 from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, walk
@@ -15,6 +17,7 @@ from verify.notation.tokens import Kind, Token
 from verify.operators import arithmetic, calculus, logic, tables
 from verify.operators.arithmetic import INFINITY
 from verify.operators.densities import over_space
+from verify.operators.entrywise import mapped
 from verify.operators.functions import is_general
 
 ARROWS = {r"\to": 0, r"\downarrow": 1, r"\searrow": 1, r"\uparrow": -1, r"\nearrow": -1}
@@ -49,7 +52,7 @@ def _limit(p: Parser) -> Term:
         powers = (part for part in walk(body) if part.op == "pow" and x in part.args[0].free)
         at_an_edge = (power for power in powers if arithmetic.rational(substitute(power.args[0], {x: point})) == 0)
         body = substitute(body, {power: _as_a_root(power) for power in at_an_edge})
-    return calculus.limit(x, point, side, body)
+    return mapped(partial(calculus.limit, x, point, side), body)
 
 
 def _as_a_root(power: Term) -> Term:
@@ -103,7 +106,7 @@ def _integral(p: Parser) -> Term:
     if weight is not None:
         body = build.product_of([body, unknowns.applied_unknown(weight, [x]) ** 2])
     if low is not None and high is not None:
-        return calculus.integral(x, low, high, body)
+        return mapped(partial(calculus.integral, x, low, high), body)
     if p.scope.habits and within == logic.TRUE and not is_general(body):
         if script is None and _is_an_antiderivative(p, name):
             p.fail("an integral with no limits may be an antiderivative here.", sign)
@@ -112,8 +115,9 @@ def _integral(p: Parser) -> Term:
         if (x.sort == REAL and "^" in stated) or not (is_bell or stated[:1] == [r"\mathbb{R}"]):
             p.guess(Doubt.MEANING, "this may be over a part of the space.", sign)
     if x.sort == REAL and within != logic.TRUE and all(bounds(part, x) for part in logic.conjuncts(within)):
-        return calculus.integral(x, *_ends(x, within), body)
-    return over_space(x, body if within == logic.TRUE else build.product_of([logic.indicator(within), body]))
+        return mapped(partial(calculus.integral, x, *_ends(x, within)), body)
+    body = body if within == logic.TRUE else build.product_of([logic.indicator(within), body])
+    return mapped(partial(over_space, x), body)
 
 
 def _integrand(p: Parser, x: Symbol, differential: slice) -> Term:

@@ -72,7 +72,7 @@ def defined(p: Parser, start: int) -> Term | None:
         indices = [x - shift if shift else x for x, shift in shifted]
         arguments = [*map(scope.variable, definition.parameters[len(indices) :])]
         if arguments and p.at("(", "["):
-            arguments = calls.call_arguments(p)
+            arguments = calls.arguments_of(p, definition)
         return calls.call_definition(p, layout.pattern, [*indices, *arguments])
     if layout.indices and layout.spelled in scope.definitions:
         return calls.defined_name(p, layout.spelled)

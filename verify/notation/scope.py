@@ -27,6 +27,7 @@ class Definition:
     body: list[Token]
     source: str
     shifts: tuple[int, ...] = ()  # of its indices, which are its first parameters: 1 for a_{t+1}
+    squares: frozenset[str] = frozenset()  # the parameters that are written squared, as in ℓ(μ, σ²)
 
 
 class Inferred(Exception):
