@@ -18,7 +18,7 @@ def tidied(tokens: list[Token], typeset: bool) -> list[Token]:
     while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
         tokens.pop()
     if typeset:
-        tokens = _with_transposes_apart(_with_double_bars(_without_idle_braces(_with_fractions(tokens))))
+        tokens = _with_transposes_apart(_with_double_bars(_without_idle_braces(tokens)))
     return _subscripts_first(_in_context(_without_dimensions(tokens)))
 
 
@@ -47,25 +47,6 @@ def _evaluates(before: list[Token], bar: Token, after: list[str]) -> bool:
             return token.text not in (r"\lvert", r"\lnull") and (bar.text != "|" or bars % 2 == 0)
         bars += depth == 0 and token.text == "|"
     return bar.text != "|" or bars % 2 == 0
-
-
-def _with_fractions(tokens: list[Token]) -> list[Token]:
-    r"""\pdv{f}{x} and \dv{x} of the physics package, as the fractions that they set."""
-    for i in reversed([i for i, token in enumerate(tokens[:-1]) if token.text in (r"\pdv", r"\dv")]):
-        frac, opener, closer = (tokens[i]._replace(text=text) for text in (r"\frac", "{", "}"))
-        d = (
-            tokens[i]._replace(text=r"\partial")
-            if tokens[i].text == r"\pdv"
-            else tokens[i]._replace(text="d", kind=Kind.NAME)
-        )
-        middle = end_of_group(tokens, i + 1)
-        end = end_of_group(tokens, middle) if [t.text for t in tokens[middle : middle + 1]] == ["{"] else middle
-        above, below = (
-            (tokens[i + 2 : middle], tokens[middle + 1 : end]) if end > middle else ([closer], tokens[i + 2 : end])
-        )
-        if tokens[i + 1].text == "{" and [t.text for t in tokens[end : end + 1]] != ["{"]:
-            tokens = [*tokens[:i], frac, opener, d, *above, opener, d, *below, *tokens[end:]]
-    return tokens
 
 
 def _with_transposes_apart(tokens: list[Token]) -> list[Token]:
