@@ -194,11 +194,19 @@ def _declared_range(script: Parser) -> tuple[dict[str, Sort], Constraint | None]
     return {}, None
 
 
+def with_rows_joined(script: Parser) -> Parser:
+    r"""The rows of \substack and \atop are clauses."""
+    rows = script.script_parser() if script.take(r"\substack") else script
+    breaks = {i for i, token in rows.level(0) if token.text in ("\\\\", r"\atop")}
+    rows.tokens = [token._replace(text=",") if i in breaks else token for i, token in enumerate(rows.tokens)]
+    return rows
+
+
 def limits(p: Parser) -> tuple[Parser | None, Term | None]:
     lower = upper = None
     for _ in range(2):
         if lower is None and p.take("_"):
-            lower = p.script_parser()
+            lower = with_rows_joined(p.script_parser())
         elif upper is None and p.take("^"):
             if (
                 p.token.kind is Kind.NUMBER
@@ -262,7 +270,7 @@ def _is_stated(p: Parser, script: Parser | None, high: Term | None) -> bool:
     """Whether this has both its limits, or is over a declared alphabet or set of indices."""
     texts = [token.text for token in script.tokens] if script else []
     if high is not None:
-        return "=" in texts and r"\substack" not in texts and {",", ":"}.isdisjoint(texts[texts.index("=") :])
+        return "=" in texts and {",", ":"}.isdisjoint(texts[texts.index("=") :])
     is_index = bool(texts) and (indexed_span(p, texts[0]) is not None or texts[0] in "ijk")
     return bool(texts and p.scope.alphabets and not is_index) or not p.scope.index_sets.keys().isdisjoint(texts)
 
@@ -343,7 +351,7 @@ def _extremum(p: Parser) -> Term:
             body, condition = apply(op, x, condition, body), logic.TRUE
         return build.product_of([body, *beside])
 
-    script = p.script_parser()
+    script = with_rows_joined(p.script_parser())
     if p.scope.habits and not is_optimiser and _is_over_a_finite_range(p, script):
         return _over_open_range(p, op, script, None)
     if (variable := _whose_law_ranges(p, script)) is not None:

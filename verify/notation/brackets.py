@@ -16,6 +16,8 @@ from verify.notation.vectors import need_vector
 from verify.operators import arithmetic, collections, logic, matrices, tables
 from verify.operators.arithmetic import INFINITY
 
+_OF_SETS = (r"\in", r"\notin", r"\cup", r"\cap", r"\setminus", r"\subseteq", r"\sim", r"\infty", r"\uniform")
+
 
 @prefix(Kind.NUMBER)
 def _number(p: Parser) -> Term:
@@ -84,7 +86,13 @@ def _group(p: Parser) -> Term:
         _check_brackets_are_needed(p, items[0], opener)
     if len(items) == 1:
         return entry_of_table(p, items[0]) if isinstance(items[0].sort, Table) and _at_point(p) else items[0]
-    if len(items) == 2 and (opener.text == "[" or closer.text == "]" or {INFINITY, -INFINITY} & set(items)):
+    signs = {token.text for token in p.tokens}
+    is_pair = bool(p.scope.habits) and closer.text == matching and "=" in signs and signs.isdisjoint(_OF_SETS)
+    if (
+        len(items) == 2
+        and not is_pair
+        and (opener.text == "[" or closer.text == "]" or {INFINITY, -INFINITY} & set(items))
+    ):
         return collections.interval(*items, int(opener.text == "["), int(closer.text == "]"))
     return collections.tuple_(*items) if opener.text == "(" else matrices.matrix(1, *items)
 

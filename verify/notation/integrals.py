@@ -162,6 +162,7 @@ def _differential(p: Parser, sign: Token) -> tuple[str, slice]:
             return reader.name(), slice(i, reader.index)
     found = names(surface(p.part(p.index, extents.of_product(p)).tokens))
     arguments = [x.name for node in found for x in node.argument[:1] if x.is_plain and x.name not in p.scope.bound]
+    arguments += [node.name for node in found if node.name in tuple("xyztu") and node.name not in p.scope.bound]
     if not p.scope.habits or not arguments or has_one:
         raise InputError("this integral has no differential. End it with dx.", p.source, sign.position)
     p.guess(Doubt.MEANING, "this integral has no differential.", sign)

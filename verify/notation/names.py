@@ -22,9 +22,11 @@ from verify.notation import (
     members,
 )
 from verify.notation.derivatives import plain_derivative
+from verify.notation.habits import Doubt
 from verify.notation.parser import RELATION_SIGNS, RELATIONS, Parser, prefix
 from verify.notation.scope import Inferred
 from verify.notation.spellings import ACCENTS
+from verify.notation.surface import node_at
 from verify.notation.tokens import Kind
 from verify.notation.undeclared import holds_arguments, real_number
 from verify.operators import arithmetic, calculus, collections, elementary, laws, logic, matrices, tables
@@ -205,10 +207,18 @@ def _not_called(p: Parser, term: Term, name: str) -> Term:
         is_product = isinstance(term.sort, Matrix) or p.peek().kind is not Kind.NAME
     else:
         is_product = isinstance(term.sort, Matrix) and isinstance(p.scope.sort_of(p.peek().text), Matrix)
-    if not is_product:
+    if not is_product and p.scope.habits and (node := node_at(p.tokens, p.head)).name == name and node.call:
+        if p.bracket_holds(",", ";", "|", r"\mid") or _is_usually_called(p, term, name):
+            return unknowns.called(p, node, name, [term] if term.args else [])
+    elif not is_product:
         advice = rf"Define a function with :=, or write {name} \cdot."
         p.fail(f"{name} is {term.sort}, but it is called.", p.peek(-1), advice=advice)
     return term
+
+
+def _is_usually_called(p: Parser, term: Term, name: str) -> bool:
+    """A count before a bracket multiplies it."""
+    return (term.sort == INTEGER or p.peek().kind is Kind.NUMBER) == p.guess(Doubt.CALL, f"{name} may be called.")
 
 
 def _holds_letters(p: Parser) -> bool:

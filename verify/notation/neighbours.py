@@ -164,7 +164,16 @@ def _in_context(tokens: list[Token]) -> list[Token]:
             result.insert(-1, token._replace(text="\\" + token.text.removeprefix(r"\combining")))
         else:
             result.append(token)
+        if token.text == ")" and len(result) > 4 and [x.text for x in result[-4:-2]] == ["(", r"\dd"]:
+            _put_measure_last(result)
     return result
+
+
+def _put_measure_last(tokens: list[Token]) -> None:
+    """μ(dx) as dμ(x)."""
+    start = len(tokens) - (7 if tokens[-6:-5] and tokens[-6].text == "_" else 5)
+    if tokens[start].kind is Kind.NAME:
+        tokens.insert(start, tokens.pop(-3))
 
 
 def _subscripts_first(tokens: list[Token]) -> list[Token]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from verify.language.sorts import INTEGER, SET
+from verify.language.sorts import INTEGER
 from verify.language.terms import Number, Symbol, Term, apply, substitute
 from verify.notation import build, letters, sets
 from verify.notation.habits import Doubt
@@ -24,7 +24,7 @@ from verify.operators import arithmetic, logic
 from verify.operators.arithmetic import INFINITY
 from verify.operators.functions import in_range
 
-_BETWEEN_CLAUSES = (",", ":", ";", "\\\\", r"\land", r"\mid")
+_BETWEEN_CLAUSES = (",", ":", ";", r"\land", r"\mid")
 _ORDER_OF_INDICES = (*"ijkltnms", r"\ell")
 
 
@@ -72,9 +72,7 @@ def _guarded(op: str, body: Term, condition: Term) -> Term:
     return logic.cases(body, condition, neutral, logic.TRUE)
 
 
-def clauses_of(script: Parser) -> list[Parser]:
-    if script.take(r"\substack"):
-        script = script.script_parser()
+def _clauses(script: Parser) -> list[Parser]:
     cuts = [i for i, token in script.level(0) if token.text in _BETWEEN_CLAUSES]
     ends = pairwise([-1, *cuts, len(script.tokens) - 1])
     return [script.part(start + 1, stop) for start, stop in ends if start + 1 < stop]
@@ -82,7 +80,7 @@ def clauses_of(script: Parser) -> list[Parser]:
 
 def _read(p: Parser, script: Parser | None, high: Term | None, ahead: list[Node]) -> _Script:
     found, waiting = _Script(), list[str]()
-    clauses = clauses_of(script) if script else []
+    clauses = _clauses(script) if script else []
     if not any(token.kind is Kind.NAME for clause in clauses for token in clause.tokens):
         x = _variable(p, _unnamed(p, ahead), ahead, counts=high is not None or bool(clauses))
         found.variables.append(x)
@@ -142,9 +140,10 @@ def _take_set(p: Parser, found: _Script, clause: Parser, named: list[str], is_tu
         found.endless = True
     else:
         clause.index = start
-        within = clause.whole(clause.set_expression)
+        is_named = clause.at_name and clause.peek().kind is Kind.END and clause.token.text not in p.scope.definitions
+        within = Symbol(clause.token.text) if is_named else clause.whole(clause.set_expression)
         is_listed = within.op == "finite_set" and not is_tuple
-        if not is_listed and (within.sort == SET or not sets.is_named_set(within)):
+        if not is_listed and not sets.is_named_set(within):
             clause.fail("this set cannot be summed over.", clause.tokens[start])
         variables = [_variable(p, name, [] if is_listed else ahead) for name in named]
         variables = [Symbol(x.name) for x in variables] if is_listed else variables
