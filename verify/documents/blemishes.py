@@ -1,78 +1,91 @@
 """Faults of form, which show without any values: a sum over one index of a term in another, and the like."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from verify.documents.outcomes import Outcome, StepStatus
 from verify.documents.questions import Question
-from verify.documents.symbols import bound_by, parameters_of, symbol_list
+from verify.documents.symbols import bound_by, parameters_of, symbol_list, text_of
 from verify.notation.surface import Node, Row, names, nodes, split, surface_of
 
-_INDICES = frozenset((*"ijklmnt", r"\ell"))
 _RUNNING = frozenset((*"ijk", r"\ell"))
-_SERIES = (r"\sum", r"\prod")
+_VARIABLES = frozenset("ftuvwxyz")
+_SERIES = {r"\sum": "sum", r"\prod": "product"}
+_SHORTEST_REPEAT = 8  # tokens. Nobody repeats so long a term on purpose, where 2 would do
 
 
 def blemish_in(question: Question) -> Outcome | None:
     """Only the right side is looked at, unless the step opens its chain, so that each is reported once."""
-    sides = [question.right, *([question.left] if question.sides[:1] == (question.left,) else [])]
-    fault = next((fault for side in sides for fault in _faults(surface_of(side), side, question, set())), None)
-    fault = fault or _idle_parameter(question)
+    opens = question.sides[:1] == (question.left,)
+    sides = [question.right, question.left] if opens else [question.right]
+    faults = (fault for side in sides for fault in _faults(surface_of(side), side, _fixed(question, side)))
+    fault = next(faults, None) or (_idle_parameter(question) if opens else None)
     return Outcome(StepStatus.SUSPECT, fault, question.statement) if fault else None
 
 
-def _faults(row: Row, source: str, question: Question, bound: set[str]) -> Iterator[str]:
+def _faults(row: Row, source: str, fixed: set[str]) -> Iterator[str]:
+    yield from _repeats(row, source)
     for term in split(row, ("+", "-")):
-        inner = set(bound)
         for at, node in enumerate(term):
-            if node.text in _SERIES and (own := [x.name for x in bound_by(node)]):
-                rest = row[row.index(node) + 1 :]
-                yield from _of_a_series(node, own, term[at + 1 :], rest, source, question, inner)
-                inner |= set(own)
+            if node.text in _SERIES and bound_by(node):
+                yield from _of_a_series(node, term[at + 1 :], row[row.index(node) + 1 :], fixed)
+            fixed = fixed | {x.name for x in bound_by(node)}
             for part in (*node.args, node.argument, node.sup):
-                yield from _faults(part, source, question, inner)
+                yield from _faults(part, source, fixed)
 
 
-def _of_a_series(
-    binder: Node, own: list[str], body: Row, rest: Row, source: str, question: Question, bound: set[str]
-) -> Iterator[str]:
-    word = "sum" if binder.text == r"\sum" else "product"
-    start = split(binder.sub, ["="])
-    if len(start) == 2 and [x.name for x in start[1]] == own:
-        yield f"The {word} over {own[0]} starts at {own[0]} itself."
-    if body and body[0].text == binder.text and [x.spelling for x in body[0].sub] == [x.spelling for x in binder.sub]:
-        yield f"It takes the {word} over {own[0]} twice."
-    if len(own) > 1 or _mentions(rest, own[0]):
+def _repeats(row: Row, source: str) -> Iterator[str]:
+    """A bracket that holds just x − x, or a side that is one long term twice."""
+    for node in row:
+        parts = split(node.body, ["-"]) if node.text in (r"\|", r"\lVert") else []
+        if len(parts) == 2 and parts[0] and _spelling(parts[0]) == _spelling(parts[1]):
+            yield f"It takes the norm of {text_of(node.body, source)}, which is 0."
+    terms = split(row, ["+"])
+    is_twice = len(terms) == 2 and len(_spelling(terms[0])) >= _SHORTEST_REPEAT
+    if (
+        is_twice
+        and _spelling(terms[0]) == _spelling(terms[1])
+        and any(node.text in ("|", r"\mid") for node in nodes(row))
+    ):
+        yield f"It adds {text_of(terms[0], source)} to itself, where another case would be expected."
+
+
+def _spelling(row: Row) -> list[str]:
+    return [token for node in row for token in node.spelling]
+
+
+def _of_a_series(binder: Node, body: Row, rest: Row, fixed: set[str]) -> Iterator[str]:
+    word, (index, *others) = _SERIES[binder.text], [x.name for x in bound_by(binder)]
+    if [_spelling(part) for part in split(binder.sub, ["="])] == [[index], [index]]:
+        yield f"The {word} over {index} starts at {index} itself."
+    if body and body[0].text == binder.text and _spelling(body[0].sub) == _spelling(binder.sub):
+        yield f"It takes the {word} over {index} twice."
+    if others or bound_by(binder)[0].text in _spelling(rest):
         return
-    elsewhere = {x.name for node in nodes(body) for x in bound_by(node)} | bound | _fixed_indices(question, source)
-    elsewhere |= {x.name for x in names(binder.sup, subscripts=True)}
-    loose = [x.name for y in nodes(body) for x in names(y.sub, subscripts=True) if y.name and x.name in _RUNNING]
-    if other := next((name for name in loose if name not in elsewhere), None):
-        yield f"The {word} runs over {own[0]}, but its terms have {other}, which nothing fixes, and no {own[0]}."
+    fixed = fixed | {x.name for node in nodes(body) for x in bound_by(node)} | {x.name for x in names(binder.sup)}
+    fixed |= {x.name for x in names(binder.sub)}
+    subscripts = (x.name for member in names(body) for x in names(member.sub, subscripts=True))
+    if other := next((name for name in subscripts if name in _RUNNING - fixed), None):
+        yield f"The {word} runs over {index}, but its terms have no {index}. They have {other}, which nothing fixes."
 
 
-def _mentions(row: Row, name: str) -> bool:
-    return bool(row) and any(
-        token.text == name.partition("_")[0] for token in row[0].tokens[row[0].start : row[-1].stop]
-    )
-
-
-def _fixed_indices(question: Question, side: str) -> set[str]:
-    """Those that are free in the head of the chain, or that the text has in hand."""
-    heads = [other for other in (question.sides[0], question.sides[-1]) if other != side]
-    free = set()
-    for row in map(surface_of, heads):
-        free |= {x.name for x in names(row, subscripts=True)} - {x.name for y in nodes(row) for x in bound_by(y)}
-    return free | {name for fact in question.knowledge.in_force for name in fact.subjects}
+def _fixed(question: Question, side: str) -> set[str]:
+    """The indices that are free at an end of the chain, or that the text has in hand."""
+    fixed = {name for fact in question.knowledge.in_force for name in fact.subjects}
+    for row in (surface_of(end) for end in (question.sides[0], question.sides[-1]) if end != side):
+        fixed |= {x.name for x in names(row, subscripts=True)} - {x.name for y in nodes(row) for x in bound_by(y)}
+    return fixed
 
 
 def _idle_parameter(question: Question) -> str | None:
-    """h(t) = sinc(f), where nothing else speaks of f."""
+    """h(t) = sinc(f), where the sides have no letter in common."""
     head = symbol_list(question.left)
-    if len(head) != 1 or question.sign != "=" or question.sides[:1] != (question.left,):
-        return None
-    parameters = [x.text for x in parameters_of(head[0])]
-    body = names(surface_of(question.right), subscripts=True)
-    strays = [x for x in body if x.text in question.strays and not x.call and x.text in "tuvwxyzf"]
-    if len(parameters) == 1 and strays and not any(x.text == parameters[0] for x in body):
-        return f"The left side is a function of {parameters[0]}, but the right side has {strays[0].text} and no {parameters[0]}."
+    parameters = parameters_of(head[0]) if len(head) == 1 and question.sign == "=" else []
+    row = surface_of(question.right)
+    bound = {x.name for node in nodes(row) for x in bound_by(node)}
+    bound |= {x.name for d, x in pairwise(nodes(row)) if d.text == r"\dd"}
+    letters = {x.name for x in names(row, subscripts=True) if not x.call and x.name not in (*bound, "e", r"\pi")}
+    if len(parameters) == len(letters) == 1 and {parameters[0].name, *letters} <= _VARIABLES:
+        (x,), (y,) = parameters, letters
+        return None if x.name == y else f"The left side is a function of {x.name}, but the right side is one of {y}."
     return None

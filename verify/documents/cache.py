@@ -26,9 +26,7 @@ def key_of(*inputs: object) -> str:
     def plain(value: object) -> object:
         if isinstance(value, frozenset):
             return sorted(value)
-        return (
-            None if isinstance(value, Place) else _fields(value) if is_dataclass(value) else str(value)
-        )
+        return None if isinstance(value, Place) else _fields(value) if is_dataclass(value) else str(value)
 
     return hashlib.sha256(json.dumps(inputs, default=plain).encode()).hexdigest()
 

@@ -1,16 +1,21 @@
 """A reading that holds at generic points goes to the provers. An inequality must also stand up to the full search."""
 
+from collections.abc import Sequence
+
 from verify.documents import customs
 from verify.documents.facts import Fact, Role
 from verify.documents.outcomes import Outcome, StepStatus
 from verify.documents.symbols import key_of
 from verify.documents.trials import Bench, Trial
 from verify.engine.settling import by_proof
-from verify.engine.verdict import UPHELD
+from verify.engine.verdict import UPHELD, Verdict
+from verify.language.claims import Prose
 from verify.language.statuses import Status
-from verify.notation import prose_to_text, to_text
+from verify.language.terms import Term
+from verify.notation import prose_to_text
+from verify.notation.joint_laws import is_log_density
 
-_FOR_AN_EQUATION = 0.15  # of the allowance. Generic points have tested it already
+_FOR_AN_EQUATION = 0.08  # of the allowance. Generic points have tested it already
 
 
 def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
@@ -26,7 +31,7 @@ def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
         return trial.outcome(StepStatus.UNDECIDED, reason)
     claim = trial.claim.assuming(*ranges)
     is_equation = bench.question.is_equation
-    verdict = by_proof(claim, bench.budget(_FOR_AN_EQUATION)) if is_equation else bench.verdict(claim)
+    verdict = by_proof(claim, _FOR_AN_EQUATION * bench.settings.timeout) if is_equation else bench.verdict(claim)
     if verdict.status is Status.PROVED:
         status, reasons = StepStatus.PROVED, []
     elif verdict.status in UPHELD:
@@ -37,7 +42,15 @@ def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
         return None
     reasons += [f"It holds {trial.manner}."] if trial.manner else []
     reasons += ["It rests on earlier displays, which are taken on trust."] if trial.is_on_trust else []
-    return trial.outcome(status, " ".join(reasons), dict.fromkeys([*map(to_text, ranges), *verdict.conditions]))
+    return trial.outcome(status, " ".join(reasons), _conditions(ranges, verdict))
+
+
+def _conditions(ranges: Sequence[Term], verdict: Verdict) -> list[str]:
+    """A density is taken to be positive, which need not be said of each function that it is made of."""
+    added = verdict.provisos if verdict.status in UPHELD else verdict.claim.presumed
+    said = [*(Prose("{0}", bound) for bound in ranges), *added]
+    shown = (prose for prose in said if not any(is_log_density(x.name) for term in prose.terms for x in term.free))
+    return list(dict.fromkeys(map(prose_to_text, shown)))
 
 
 def _repeated_definition(bench: Bench, trial: Trial) -> Fact | None:

@@ -19,6 +19,7 @@ from verify.language.statuses import Status
 from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, walk
 from verify.notation import to_text
 from verify.notation.habits import Doubt
+from verify.notation.joint_laws import is_log_density
 from verify.notation.letters import stem_of
 from verify.operators import logic
 from verify.operators.arithmetic import rational
@@ -81,7 +82,9 @@ def relation_among_letters(trial: Trial) -> Term | None:
     known = frozenset().union(*(hypothesis.free for hypothesis in claim.hypotheses))
     letters = [x for x in customs.symbols_of(claim) if is_scalar(x.sort) and x not in known][:_MOST_RELATED]
     sums = ((z, x + y) for x, y in combinations(letters, 2) for z in letters if z not in (x, y))
-    for letter, value in (*sums, *((y, 1 - x) for x, y in combinations(letters, 2))) if claim.statement.op == "eq" else ():
+    for letter, value in (
+        (*sums, *((y, 1 - x) for x, y in combinations(letters, 2))) if claim.statement.op == "eq" else ()
+    ):
         with suppress(InputError):
             if trial.points.test(substitute(claim.statement, {letter: value})).holds:
                 return logic.eq(letter, value)
@@ -101,8 +104,11 @@ def _ties(question: Question, trial: Trial) -> Iterator[str]:
     settled = {stem_of(name) for fact in explicit for name in fact.subjects}  # Words add nothing to a law or a formula.
     if question.chance:
         yield f"the text claims it only with probability {question.chance.strip()}"
-    if functions := [name for name in reading.functions if stem_of(name) in stems]:
-        yield f"the text does not write out {', '.join(functions[:3])}"
+    functions = [name for name in reading.functions if stem_of(name) in stems]
+    if named := [stem_of(name) for name in functions if not is_log_density(name)]:
+        yield f"the text does not write out {', '.join(dict.fromkeys(named[:3]))}"
+    elif functions:
+        yield "it does not hold for all densities, and the text does not write them out"
     yield from (f"{given} could not be used" for given in reading.unused if stems_in(given) & stems)
     yield from (f"{to_text(h)} could not be used" for h in trial.points.unmet if h.free & set(symbols))
     yield from (f"{g.doubt} is in doubt" for g in reading.guesses if g.doubt in (Doubt.SORT, Doubt.MEANING))

@@ -15,6 +15,7 @@ from verify.documents.trials import Bench, Trial
 from verify.engine.verdict import UPHELD
 from verify.language.claims import Prose
 from verify.language.statuses import Status
+from verify.language.terms import has
 from verify.notation import prose_to_text, to_latex, to_text
 from verify.search.slips import Kind, Slip, slips
 
@@ -34,10 +35,10 @@ class _Mending(NamedTuple):
 def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
     """`trials` are all that were made, the plainest reading first."""
     question = bench.question
-    if question.intent is Intent.PERHAPS_FALSE:
-        return plain.outcome(StepStatus.DEFINITION, "The text may show it because it is false, and it does not follow.")
     if blemish := blemish_in(question):
         return blemish
+    if question.intent is Intent.PERHAPS_FALSE:
+        return plain.outcome(StepStatus.DEFINITION, "The text may show it because it is false, and it does not follow.")
     if rough := excuses.roughness(question, trials):
         return plain.outcome(StepStatus.UNDECIDED, rough)
     kinds = telling.KINDS if question.is_equation else [Kind.RELATION] * (question.intent is Intent.CLAIM)
@@ -66,7 +67,14 @@ def _worth_searching(plain: Trial, trials: list[Trial]) -> list[Trial]:
     """The plain reading, and of the others those that know the most."""
     usual = [t for t in trials if not t.attempt.otherwise and t.attempt.log_base == plain.attempt.log_base]
     others = sorted((t for t in usual if t.claim != plain.claim), key=lambda trial: -len(trial.attempt.givens))
-    return [trial for trial in (plain, *others) if trial.showing.differs][:_MOST_SEARCHED]
+    return [trial for trial in (plain, *others) if trial.showing.differs and _are_near(trial)][:_MOST_SEARCHED]
+
+
+def _are_near(trial: Trial) -> bool:
+    """One edit cannot mend sides that have several letters each of their own, unless a hypothesis links them."""
+    linked = frozenset().union(*(hypothesis.free for hypothesis in trial.claim.hypotheses if has(hypothesis, "eq")))
+    left, right = (side.free - linked for side in trial.claim.statement.args[-2:] or 2 * [trial.claim.statement])
+    return min(len(left - right), len(right - left)) < 2
 
 
 def _mending(bench: Bench, trial: Trial, kinds: Collection[Kind], must_tell: bool) -> _Mending | None:
@@ -110,7 +118,9 @@ def _flagged(bench: Bench, trial: Trial, mending: _Mending | None) -> Outcome:
     """It is refuted if its hypotheses are known, and the kernel has checked a counterexample."""
     doubt = next(excuses.doubts(bench.question, trial), None)
     exact = None if doubt else bench.verdict(trial.claim).counterexample
-    witness = excuses.plain_units(str(exact) if exact else f"{prose_to_text(trial.showing.witness or Prose('It fails'))}.")
+    witness = excuses.plain_units(
+        str(exact) if exact else f"{prose_to_text(trial.showing.witness or Prose('It fails'))}."
+    )
     is_long = len(witness) > _LONGEST_WITNESS
     reasons = [f"At a point that --json gives in full: {witness.rpartition(': ')[2]}" if is_long else witness]
     if mending:

@@ -34,7 +34,7 @@ def outcome_of(question: Question, settings: Settings) -> Outcome:
     except RecursionError:
         return _unread(LimitError("this is nested too deeply to read."))
     except InputError as error:
-        return _unread(error)
+        return blemish_in(question) or _unread(error)
     return CUT_SHORT if bench.interrupted and outcome.status is not StepStatus.PROVED else outcome
 
 

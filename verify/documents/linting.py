@@ -17,7 +17,8 @@ from verify.documents.sources import SUFFIXES
 from verify.documents.steps import steps_of
 from verify.engine.checking import validate
 from verify.language.errors import InputError
-from verify.notation import read_expression
+from verify.notation.reader import base_of
+from verify.runtime import workers
 from verify.runtime.parallel import as_finished
 from verify.runtime.terminal import printable
 
@@ -133,7 +134,8 @@ def lint(
     A file that is both named and included is reported once. Raises InputError if a named file cannot be read.
     """
     validate(timeout, seed)
-    read_expression("1", log_base=log_base)
+    workers.prepare("verify.documents.judging")
+    base_of(log_base)
     documents = {path: steps_of(path, log_base) for path in _existing(map(Path, paths))}
     reached = {path: {step.place.file.resolve() for step in steps} for path, (steps, _) in documents.items()}
     report = Report([], [])

@@ -29,7 +29,7 @@ _RECENT_DISPLAYS = 2
 
 # A display near these words may be there because it is false.
 _DISOWNED = re.compile(
-    r"contradict|absurd|impossible|\bfalse|\bwrong|incorrect|mistake|fallac|tempt|\bnaive|counter-?example|disprove"
+    r"contradict|absurd|impossible|\bfalse|\bwrong|incorrect|mistake|fallac|\btempt|\bnaively|counter-?example|disprove"
     r"|(?:not|n't|never) (?:always |generally |necessarily |in general )?(?:true|hold|the case|equal|have)"
     r"|\bfails?\b|true or",
     re.IGNORECASE,
@@ -233,7 +233,13 @@ class _Walker:
             return
         if intent is Intent.DEFINITION or intent is Intent.SKIPPED:
             assumed = not is_wanted and kind is not Kind.WANTED
-            reach = Reach.SENTENCE if framing.mood is Mood.IF and framing.is_condition else Reach.BLOCK if assumed else Reach.NOWHERE
+            reach = (
+                Reach.SENTENCE
+                if framing.mood is Mood.IF and framing.is_condition
+                else Reach.BLOCK
+                if assumed
+                else Reach.NOWHERE
+            )
             whole = chain if link.relations[0].sign == r"\to" else link
             facts = self._definition(chain, index, framing) or facts_of(whole, reach)
             kept = (fact for fact in facts if intent is Intent.DEFINITION or fact.role is Role.DEFINITION)

@@ -82,13 +82,10 @@ class Bench:
         self._verdicts: dict[Claim, Verdict] = {}
         self._points: dict[Claim, Points] = {}
 
-    def budget(self, share: float) -> Budget:
-        return Budget(share * self.settings.timeout, parent=Budget(CLOCK_SLACK * self.settings.timeout))
-
     def verdict(self, claim: Claim) -> Verdict:
         """That of the full search and the provers."""
         if claim not in self._verdicts:
-            budget = self.budget(_FOR_A_VERDICT)
+            budget = Budget(_FOR_A_VERDICT * self.settings.timeout, Budget(CLOCK_SLACK * self.settings.timeout))
             try:
                 self._verdicts[claim] = settle(claim, budget, self.settings.seed, depth=Depth.COVER_AND_GO_ON)
             except InputError as error:  # The hypotheses that were gathered contradict one another.

@@ -1,5 +1,6 @@
 """Settling one claim: where it is defined, then a quick search, a proof, and a thorough search. Runs in a worker."""
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -27,7 +28,7 @@ from verify.provers import attempt, proof_of, theorem_of
 from verify.provers.lemmas.search import proof_from_library
 from verify.provers.tactics import provisos
 from verify.runtime import workers
-from verify.runtime.budget import Budget, OutOfBudget
+from verify.runtime.budget import DEFAULT_TIMEOUT, Budget, OutOfBudget
 from verify.search import Depth, satisfiable
 
 Method = Callable[[Claim, Budget], Proof | None]
@@ -105,13 +106,16 @@ def _is_ill_scoped(claim: Claim) -> bool:
     return any(could_be_captured(part) or lifts_a_bound_symbol(part) for part in claim.parts)
 
 
-def by_proof(claim: Claim, budget: Budget) -> Verdict:
-    """The provers' turn alone, for a claim that is known to hold at points that meet its hypotheses."""
+def by_proof(claim: Claim, seconds: float) -> Verdict:
+    """The provers' turn alone, in processor time, for a claim that is known to hold at points that meet its hypotheses."""
     if _is_ill_scoped(claim) or has_orders(claim):
         return Verdict(claim, reason="no proof was sought")
     added = tuple(dict.fromkeys(plainly(c) for c in provisos(claim) if plainly(c) not in claim.hypotheses))
     claim = claim.assuming(*added)
-    proof = attempt(proof_of, claim, budget.on_the_processor(1), 1)
+    proof, loaded = None, 0
+    while proof is None and loaded < len(sys.modules):  # A turn that went on loading a prover is taken again.
+        loaded = len(sys.modules)
+        proof = attempt(proof_of, claim, Budget(DEFAULT_TIMEOUT).on_the_processor(seconds / DEFAULT_TIMEOUT), 1)
     return Verdict(claim, added, proof, reason="" if proof else "no proof was found")
 
 

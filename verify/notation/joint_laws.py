@@ -304,3 +304,8 @@ def _place(index: Term) -> tuple[list[str], int]:
         return sorted(name for names, _ in places for name in names), sum(offset for _, offset in places)
     value = arithmetic.rational(index)
     return ([repr(index)], 0) if value is None else ([], int(value))
+
+
+def is_log_density(name: str) -> bool:
+    """Whether this is one of the functions that unknown densities are made of."""
+    return name.startswith(r"\mathrm{w}_")
