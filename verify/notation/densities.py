@@ -27,6 +27,7 @@ _HEADS = ("p", "q", "P")
 _CONDITIONED = (*"fgrbmQ", r"\pi", r"\mu", r"\nu", r"\rho")  # densities where they have a bar
 _PARAMETERS = (r"\theta", r"\phi", r"\psi", r"\omega", r"\eta", r"\lambda", r"\beta", r"\alpha", r"\vartheta", "w")
 _OF_EVENTS = (r"\cup", r"\cap", r"\neg", r"\land", r"\lor", r"\setminus", *RELATION_SIGNS)
+_ORDERS = ("<", ">", r"\le", r"\ge")
 _RUN = re.compile(r"[:<]|^le")
 
 
@@ -98,6 +99,14 @@ def has_entropies(scope: Scope) -> bool:
     """Whether the claim has an entropy or an information of variables."""
     quantities = (x for x in names(claim_surface(scope)) if x.name in ("H", "I", r"\mathbb{H}"))
     return any(letters.is_capital(x.name) and not x.call for h in quantities for x in h.argument if x.name)
+
+
+def needs_alphabets(scope: Scope) -> bool:
+    """Entropies do. So does an inequality between masses P(x, y), which are at most 1 and fall as letters are added."""
+    signs, masses = scope.usage.signs, list(uses(scope))
+    is_ordered = not signs.isdisjoint(_ORDERS) and signs.isdisjoint(("E", r"\mathbb{E}"))
+    are_plain = all(x.name == "P" and all(len(y.name) == 1 for y in names(x.argument)) for x in masses)
+    return r"\int" not in signs and (has_entropies(scope) or (is_ordered and are_plain and "=" not in signs))
 
 
 def is_shadowed(scope: Scope, name: str) -> bool:
@@ -194,7 +203,7 @@ def _is_the_density_of_a_mean(scope: Scope, x: str) -> bool:
     )
 
 
-def _holds_events(scope: Scope, node: Node) -> bool:
+def holds_events(scope: Scope, node: Node) -> bool:
     """True for P(A | B) and P(rain)."""
     outcome, _ = items(node.argument)
     is_named = all(len(x) == 1 and (x[0].text in (*"ABCDEFGH",) or r"\mathrm" in x[0].text) for x in outcome)
@@ -208,7 +217,7 @@ def are_masses(scope: Scope, bracket: Node) -> bool:
     if scope.habits is None or not all(map(is_variable, (*outcome, *given))):
         return False
     if any(len(item) > 1 for item in outcome):
-        is_ordered = any(x.text in ("<", ">", r"\le", r"\ge") for x in nodes(claim_surface(scope)))
+        is_ordered = any(x.text in _ORDERS for x in nodes(claim_surface(scope)))
         is_known = any(item[0].name in scope.draws or scope.declares(item[0].name) for item in outcome)
         is_known &= not scope.hints.any_law or r"\sim" in "".join(scope.usage.givens)
         has_tables = any(isinstance(scope.sort_of(item[0].name), RandomVariable) for item in outcome)
@@ -220,7 +229,7 @@ def are_masses(scope: Scope, bracket: Node) -> bool:
 def is_density(p: Parser, node: Node) -> bool:
     """Without habits the claim must show it, by a parameter, a bar or a draw."""
     scope = p.scope
-    if not is_written_so(scope, node) or is_shadowed(scope, node.text) or _holds_events(scope, node):
+    if not is_written_so(scope, node) or is_shadowed(scope, node.text) or holds_events(scope, node):
         return False
     for name in {node.name, letters.without_subscript(node.name)}:
         sort = scope.sort_of(name)
@@ -228,7 +237,7 @@ def is_density(p: Parser, node: Node) -> bool:
             return False
     variables = [x.name for x in names((*node.argument, *node.sub))]
     if any(scope.variable_for(x) is not None or isinstance(scope.sort_of(x), RandomVariable) for x in variables):
-        if scope.habits and not has_entropies(scope):
+        if scope.habits and not needs_alphabets(scope):
             scope.need_any_law()
         return False
     if node.name in scope.definitions:
@@ -236,9 +245,9 @@ def is_density(p: Parser, node: Node) -> bool:
         return scope.habits is not None and own != [_key(x) for x in variables] and node.text != "f"
     if scope.habits is not None:
         return node.call is not None and (node.text != "P" or bool(node.sub) or are_masses(scope, node.call))
-    if has_sign(node.argument, RELATION_SIGNS):
+    if has_sign(node.argument, RELATION_SIGNS) or node.text == "P":  # masses are at most 1, and need an alphabet
         return False
-    shown = (x for x in uses(scope) if x.text in _HEADS and (parameters_of(x) or has_sign(x.argument, ";")))
+    shown = (x for x in uses(scope) if x.text in _HEADS and (parameters_of(x) or has_sign(x.argument, (";", *BARS))))
     return next(shown, None) is not None or any(x.text == r"\sim" for x in nodes(claim_surface(scope), subscripts=True))
 
 

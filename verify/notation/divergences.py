@@ -198,7 +198,7 @@ def _on_alphabets(p: Parser) -> Term | None:
 
 
 def _infer_laws(p: Parser, node: Node) -> None:
-    uses = [use for use in densities.uses(p.scope) if not use.sub]
+    uses = [x for x in names(densities.claim_surface(p.scope)) if x.name in ("P", "Q", "p", "q") and x.call]
     variables = sorted({x.name for use in uses for x in names(use.argument) if letters.is_capital(x.name)})
     for head in (use.name for use in (node, *uses) if not p.scope.knows(use.name)):
         raise Inferred(head, Table(tuple(variables), Kind.DISTRIBUTION))

@@ -136,16 +136,28 @@ class _JointLaws:
                 self.ranges[key] = _Range(over_space(value, ONE), value)
             elif not is_whole:
                 continue
-            self.ranges.setdefault(key, _Range(binder, value))
+            if self.ranges.setdefault(key, _Range(binder, value)).binder == binder:
+                self._tell_range(key, binder)
             self.summed.setdefault(head, set()).add(key)
+
+    def _tell_range(self, variable: str, binder: Term) -> None:
+        if binder.op not in ("sum", "integral") or binder.args[1] == -INFINITY or repr(binder.args[2]).startswith("|"):
+            return
+        if binder.args[2] != INFINITY and not self.scope.habits:
+            advice = "Declare the distribution and its alphabet."
+            self.whole.refuse(variable, f"it is not clear whether {variable} has other values too.", advice=advice)
+        self.scope.implied[
+            Prose("{0} has no values but those from {1} to {2}", Symbol(variable), *binder.args[1:3])
+        ] = None
 
     def _note_binary_variables(self) -> None:
         """One that is seen at 0 and at 1, and at no other numeral, has no other value."""
         slots = [(density.head, slot) for density in self.found for slot in density.slots]
         for head, key in {(head, self.keys[slot.variable]) for head, slot in slots}:
             seen = {x.value for _, x in slots if self.keys[x.variable] == key and not x.value.free}
-            if seen == {ZERO, ONE}:
+            if seen == {ZERO, ONE} and self.scope.habits:
                 self.ranges.setdefault(key, _Range(calculus.sum_(k := Symbol("k", INTEGER), 0, 1, 0), k))
+                self._tell_range(key, self.ranges[key].binder)
                 self.summed.setdefault(head, set()).add(key)
 
     def resolved(self, term: Term) -> Term:

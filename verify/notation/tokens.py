@@ -395,8 +395,8 @@ def _is_a_unit(text: str, before: str) -> bool:
 
 
 def _is_a_label(script: str) -> bool:
-    """As in x_{new} and β^{OLS}, but not in e^{itx}."""
-    return script.isupper() or re.search("[aeou]", script[1:]) is not None
+    """As in x_{new} and β^{OLS}, but not in e^{itx} or P_{XYZ}."""
+    return (script.isupper() and bool(script.strip("STUVWXYZ"))) or re.search("[aeou]", script[1:]) is not None
 
 
 def _in_bold(tokens: list[Token]) -> Iterator[Token]:

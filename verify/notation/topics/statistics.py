@@ -116,7 +116,7 @@ def _density(p: Parser, _name: str, start: int) -> Term | None:
 
 def _infer_variables(p: Parser, node: Node) -> None:
     """Beside H(X), the letters of p(x, y) are the values of variables on alphabets."""
-    if not p.scope.hints.any_law and r"\int" not in p.scope.usage.signs and densities.has_entropies(p.scope):
+    if not p.scope.hints.any_law and not densities.holds_events(p.scope, node) and densities.needs_alphabets(p.scope):
         for name in (x.name.upper() for x in names(node.argument) if len(x.name) == 1):
             if not p.scope.knows(name):
                 raise Inferred(name, RandomVariable(name, ()))
