@@ -356,7 +356,7 @@ def _index(p: Parser, row: Row) -> Term:
 def _ends(p: Parser, node: Node) -> tuple[Term, Term]:
     if node.sup:
         return _index(p, node.sub), _index(p, node.sup)
-    if node.sub[0].is_sign:
+    if node.sub and node.sub[0].is_sign:
         return Number(1), _index(p, node.sub[1:]) - int(node.sub[0].text == "<")
     return next((_index(p, low), _index(p, high)) for low, high in pairwise([*split(node.sub, ":"), ()]))
 

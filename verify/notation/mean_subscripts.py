@@ -129,6 +129,8 @@ def _drawn(script: Parser, row: Row) -> Weighted | None:
         return None
     node = law[0]
     outcome, given = densities.items(node.argument)
+    if node.call and not all((*outcome, *given)):
+        return None
     if isinstance(script.scope.sort_of(node.name), Table) and node.call and outcomes_of(node) == variables:
         if not given:
             return _without_arguments(script, node, variables)
