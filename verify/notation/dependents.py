@@ -19,7 +19,7 @@ def dependents_in(formulas: Sequence[str], shapes: Found) -> dict[str, tuple[str
     rows = list(map(surface_of, formulas))
     everything = [node for row in rows for node in nodes(row)]
     summed = {x.name for node in everything if node.text in (r"\sum", r"\prod") for x in names(node.sub[:1])}
-    called = {node.name: found for node in everything if (found := _plain_arguments(node))}
+    called = {node.name: plain for node in everything if (plain := _plain_arguments(node))}
     primed = {node.name.rstrip("'") for node in everything if node.primes and node.text in ("y", "u", "v")}
     primed -= set(shapes.arrays)
     signs: dict[str, dict[str, set[str]]] = {}

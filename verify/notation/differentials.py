@@ -156,7 +156,7 @@ def _reaching(p: Parser, x: Variable, body: Term) -> Variable:
 
 def in_arguments(value: Term, places: Sequence[int], order: int) -> Term:
     """The gradient or the Hessian of an unknown function in some of its arguments, at this call."""
-    args, variables = list(value.args), []
+    args, variables = list(value.args), list[Term]()
     for place in places:
         sort = REAL if args[place].sort == INTEGER else args[place].sort
         args[place] = fresh("u" + "'" * len(variables), sort, value)

@@ -14,7 +14,20 @@ from verify.notation.surface import SEPARATORS, Node, Row, has_sign, names, spli
 PRIMES, LAYOUT = "'", r"\partial"  # two conventions, which are chosen as ranks are
 ENTRYWISE = (r"\exp", r"\log", r"\ln", r"\tanh", r"\sigmoid", r"\relu", r"\sign", r"\sgn")
 EVERY_INDEX = (":", r"\cdot", "*")
-_CLAUSES = (",", ";", ":", r"\mid", "|", r"\|", r"\implies", r"\iff", r"\land", r"\lor", r"\forall", r"\if")
+_CLAUSES: tuple[str, ...] = (
+    ",",
+    ";",
+    ":",
+    r"\mid",
+    "|",
+    r"\|",
+    r"\implies",
+    r"\iff",
+    r"\land",
+    r"\lor",
+    r"\forall",
+    r"\if",
+)
 _CLAUSES += (r"\in", r"\notin", r"\perp", r"\to", r"\subseteq", r"\where", r"\exists", r"\mapsto", r"\at", "&", "\\\\")
 _EQUALS = ("=", ":=", r"\ne", r"\approx", r"\sim", r"\equiv", r"\leftarrow", r"\gets")
 _ORDERS = ("<", ">", r"\le", r"\ge")
@@ -141,7 +154,7 @@ class Sketch:
         if node.is_bold and not is_argument:
             self.bold.add(key_of(node.name))
         own = self.named(node.name)
-        if node.primes != 1:
+        if node.primes != 1 or not node.name.endswith("'"):
             return own
         after = rest[0] if rest else None
         leads = after is not None and (after.text == node.text or (own.custom == MATRIX and bool(after.name)))

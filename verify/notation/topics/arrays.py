@@ -78,7 +78,7 @@ def _inferred(p: Parser, name: str, start: int) -> Term | None:
         return _named(whole, column_of(matrix if shapes.lines[key][1] else matrices.transpose(matrix), index), index)
     if key == "e_{i}" and sort.columns == 1:
         p.guess(Doubt.MEANING, f"{name} may be a basis vector.", p.tokens[start])
-        return basis_vector(*_indices(p, start, 1), matrices.size_term(sort.rows))
+        return basis_vector(_indices(p, start, 1)[0], matrices.size_term(sort.rows))
     varies = any(x in scope.bound and scope.sort_of(x) == INTEGER for x in letters.script_letters(name))
     if varies and key in (f"{whole}_{{i}}", f"{whole}_{{ij}}") and whole not in scope.families:
         scope.need_family(whole, len(letters.subscript_of(key)))

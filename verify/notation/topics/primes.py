@@ -46,9 +46,9 @@ def _primed_call(p: Parser, name: str, start: int) -> Term | None:
     if not is_function or letters.letter_of(name) in _LAWS or has_sign(node.argument, SEPARATORS):
         return None
     if sort is None and plain not in (r"\Phi", r"\Gamma") and letters.without_subscript(plain) == plain:
-        (point,) = p.arguments()
+        points = p.arguments()
         scope.functions[plain] = None
-        value = applied_unknown(plain, [point], scope.hints.results.get(plain, REAL))
+        value = applied_unknown(plain, points, scope.hints.results.get(plain, REAL))
     else:
         opening, p.index = p.index, start
         value = p.spliced(start, opening, tokenize(plain)[:-1], Parser.primary)
