@@ -66,6 +66,14 @@ def test_sizes_are_the_most_general_that_fit():
     assert found["B"] == Matrix(found["A"].columns, found["A"].rows)
 
 
+def test_an_indicator_is_no_vector_of_ones():
+    assert sorts(r"y = z + \mathbf{1}\{B\}")["z"] == REAL
+
+
+def test_events_overrule_an_earlier_matrix_of_their_name():
+    assert reading(r"\mathbb{P}(A \cap B) \le \mathbb{P}(A)", SQUARES).unused == (SQUARES,)
+
+
 def test_a_new_size_takes_no_letter_of_the_step():
     assert sorts(r"\|x\|^2 \le n + d")["x"].rows not in ("n", "d")
 

@@ -245,8 +245,8 @@ def derivative(_form: Form, shapes: Shapes, _sizes: Sizes) -> Outcome:
 
 
 def primed(form: Form, shapes: Shapes, _sizes: Sizes) -> Outcome:
-    """The first part is an array if primes transpose. The others are x and x'."""
+    """The first part is an array if primes transpose. The others are x and x'. The second cost is 1 before a factor."""
     transposes, plain, other = shapes
     if is_array(transposes) and plain is not None and plain != NUMBER:
         return (plain[1], plain[0]), 0
-    return other, form.costs[0]
+    return other, form.costs[0] + 3 * UNUSUAL * form.costs[1] * is_array(plain)

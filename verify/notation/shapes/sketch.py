@@ -32,6 +32,7 @@ _CLAUSES += (r"\in", r"\notin", r"\perp", r"\to", r"\subseteq", r"\where", r"\ex
 _EQUALS = ("=", ":=", r"\ne", r"\approx", r"\sim", r"\equiv", r"\leftarrow", r"\gets")
 _ORDERS = ("<", ">", r"\le", r"\ge")
 _LOEWNER = (r"\succ", r"\succeq", r"\prec", r"\preceq")
+_OF_EVENTS = (r"\cap", r"\cup", r"\setminus")
 _OF_SQUARES = (r"\tr", r"\Tr", r"\trace", r"\Trace", r"\det", r"\logdet")
 _NORMAL = ("N", r"\mathcal{N}", r"\Normal", r"\Gaussian")
 _OPERATORS = (*FUNCTIONS, r"\logdet", r"\Var", r"\Cov", r"\mathbb{P}", r"\KL", r"\sup", r"\inf", r"\norm")
@@ -74,6 +75,8 @@ class Sketch:
         return terms[0] if len(terms) == 1 else made(rules.alike, *terms)
 
     def _product(self, row: Row) -> Form:
+        if has_sign(row, _OF_EVENTS):
+            return made(rules.of_numbers, *map(self._product, split(row, _OF_EVENTS)))
         factors: list[Form] = []
         rest = list(row)
         while rest:
@@ -133,7 +136,7 @@ class Sketch:
 
     def _ones(self, node: Node, rest: list[Node]) -> Form:
         size = texts(node.sub)
-        if rest and rest[0].is_bracket and has_sign(rest[0].body, (*_EQUALS, *_ORDERS, r"\in")):
+        if rest and rest[0].is_bracket and not node.sup:  # an indicator
             return made(rules.number, self.row(rest.pop(0).body))
         if size and (len(size) > 1 or size[0] not in letters.SIZES):
             return made(rules.number)
@@ -161,7 +164,9 @@ class Sketch:
         if after is not None and after.name and node.text in ("x", "w"):
             leads |= after.text in (r"\beta", r"\theta") or custom_of(after.name) == MATRIX
         parts = self.name(PRIMES), self.named(node.name[:-1]), own
-        return made(rules.primed, *parts, costs=(ODD if node.is_bold and after else 3 * UNUSUAL * leads,))
+        return made(
+            rules.primed, *parts, costs=(ODD if node.is_bold and after else 3 * UNUSUAL * leads, int(bool(after)))
+        )
 
     def named(self, name: str) -> Form:
         self.spelled.setdefault(key_of(name), set()).add(name)
@@ -201,7 +206,9 @@ class Sketch:
         body = node.body
         doubled = node.text in ("|", r"\lvert") and texts(body) == [node.text] and body[0].is_bracket
         if doubled or node.text in (r"\|", r"\lVert") or (node.text == "|" and len(node.sub) == 1):
-            return self._norm(self.row(body[0].body if doubled else body), node.sub)
+            inside = self.row(body[0].body if doubled else body)
+            is_of_a_function = any(x.text == "f" and not x.call and not x.is_bold for x in body)
+            return made(rules.number, inside) if is_of_a_function else self._norm(inside, node.sub)
         if node.text in ("|", r"\lvert"):
             is_named = any(x.text in (r"\Sigma", r"\Lambda") or (x.is_bold and x.text.isupper()) for x in body)
             return made(rules.of_a_square, self.row(body), costs=(ODD * is_named, UNUSUAL, 0))
@@ -247,7 +254,7 @@ class Sketch:
         script = texts(node.sup)
         if node.primes and not node.name:
             leads = bool(rest) and (rest[0].is_bracket or custom_of(rest[0].name or "1") == MATRIX)
-            base = made(rules.primed, self.name(PRIMES), base, base, costs=(3 * UNUSUAL * leads,))
+            base = made(rules.primed, self.name(PRIMES), base, base, costs=(3 * UNUSUAL * leads, 1))
         if (
             (node.is_sign and node.text != r"\mathbf{1}")
             or not script
@@ -266,7 +273,9 @@ class Sketch:
         if not names(node.sup) and script not in (["+"], ["0"], ["*"]):
             form = made(rules.square, base, costs=(0, ODD if script == ["2"] else CLASH, 1))
         else:  # a power, or the number of an iterate
-            form = made(rules.kept, made(rules.first, base, self.row(node.sup)), costs=(0, 2, 2))
+            form = made(
+                rules.kept, made(rules.first, base, made(rules.of_numbers, self.row(node.sup))), costs=(0, 2, 2)
+            )
         form.custom = base.custom
         return form
 
@@ -292,7 +301,7 @@ class Sketch:
         elif node.text in ENTRYWISE:
             form = made(rules.entrywise, forms[0])
         else:
-            form = made(rules.number if node.text in (r"\mathbb{P}", r"\KL") else rules.of_numbers, *forms)
+            form = made(rules.number if node.text == r"\KL" else rules.of_numbers, *forms)
         return self._raised(bracket, form, rest) if bracket else form
 
     def _differentiand(self, rest: list[Node], whole: bool = False) -> Form:
