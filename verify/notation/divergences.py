@@ -186,8 +186,9 @@ def _on_alphabets(p: Parser) -> Term | None:
         return None
     point = [Symbol(x, Letter(alphabet)) for x, alphabet in zip(written, alphabets, strict=True)]
     known = [x for x in point[len(outcome) :] if letters.is_capital(x.name)]
-    over = collections.tuple_(*sorted([*point[: len(outcome)], *known], key=repr))
-    with p.scope.binding(*over.args):
+    axes = sorted([*point[: len(outcome)], *known], key=repr)
+    over = collections.tuple_(*axes)
+    with p.scope.binding(*axes):
         first = p.expression()
         _part(p)
         second = p.expression()

@@ -47,6 +47,8 @@ def is_open(term: Term) -> bool:
 
 
 def factors_of(term: Term) -> list[Term]:
+    if term.op == "entry":
+        return factors_of(term.args[0])
     inside = term.args if term.op in ("mul", "neg") else term.args[-1:] if term.op in TOTALS else ()
     return [factor for arg in inside for factor in factors_of(arg)] or [term]
 

@@ -81,7 +81,7 @@ def read(p: Parser) -> Weighted | None:
     parameters = _parameters(node_at(p.tokens, ahead.index)) if ahead.at("(", "[") else ()
     if parameters and not row:
         return _with_parameters(p, parameters)
-    found = None
+    found: Weighted | None = None
     if script is not None and not row and p.scope.habits:
         found = [], None
     elif script is not None and has_sign(row, [r"\sim"]):

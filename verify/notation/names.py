@@ -20,6 +20,7 @@ from verify.notation import (
     letters,
     masses,
     members,
+    unknowns,
 )
 from verify.notation.derivatives import plain_derivative
 from verify.notation.habits import Doubt

@@ -39,6 +39,7 @@ _FORMULAS = {  # of one variable A, or of A and B
     "bias Bias": r"(\mathbb{E}[A] - B)",
 }
 _LETTERED = ("N", r"\mathcal{N}", r"\mathcal{U}", r"\Gamma")
+_PROBABILITIES = (*"pqD", r"\alpha", r"\delta", r"\epsilon", r"\lambda")
 _ESTIMATOR = re.compile(r"\\(?:hat|tilde)\{(.*)\}")
 _DERIVED = {rf"\mathrm{{{word}}}": formula for words, formula in _FORMULAS.items() for word in words.split()}
 
@@ -85,6 +86,19 @@ def _subscripted_mean(p: Parser, name: str, start: int) -> Term | None:
     if not (p.at("E", r"\hat") or node_at(p.tokens, p.index).call):
         return None
     return _as_if(p, start, start + 1, r"\mathbb{E}")
+
+
+def _binary_entropy(p: Parser, name: str, start: int) -> Term | None:
+    """In a document, h₂(p) and H₂(p); and h(p) beside other entropies."""
+    if not p.scope.habits or name not in ("h", "h_{2}", "H_{2}") or p.scope.knows(name) or not p.at("("):
+        return None
+    inside = node_at(p.tokens, p.index).body
+    if has_sign(inside, SEPARATORS) or any(x.text not in _PROBABILITIES for x in names(inside)):
+        return None
+    if name == "h" and (not densities.has_entropies(p.scope) or r"\int" in p.scope.usage.signs):
+        return None
+    p.guess(Doubt.MEANING, "this may not be the binary entropy.", p.tokens[start])
+    return _as_if(p, start, p.index, "H_b")
 
 
 def _event(p: Parser, name: str, _start: int) -> Term | None:
@@ -243,5 +257,13 @@ _INNER_PRODUCT = PREFIXES[r"\langle"]
 PREFIXES[r"\langle"] = _angles
 _INDICATOR = PREFIXES[r"\mathbf{1}"]
 PREFIXES[r"\mathbf{1}"] = _information_or_indicator
-SPECIAL_NAMES[:0] = (_respelt, _subscripted_mean, _event, _lettered_law, _density, divergences.beside_integrals)
+SPECIAL_NAMES[:0] = (
+    _respelt,
+    _subscripted_mean,
+    _binary_entropy,
+    _event,
+    _lettered_law,
+    _density,
+    divergences.beside_integrals,
+)
 SPECIAL_GIVENS.append(_defines_a_density)
