@@ -112,6 +112,8 @@ class Subjects:
         with self.scope.binding(*indices):
             term = p.whole(p.primary) if is_general or self.scope.knows(name) else Symbol(name)
         found = dict(spans.indexed(self.scope, term))
+        if not found.keys() >= set(indices):
+            p.fail(f"the range of the index of {name} is not known.", p.tokens[0])
         return Subject(term, [(index, found[index]) for index in indices])
 
     def for_every_member(self, name: str, facts: Callable[[Term], list[Term]]) -> list[Term]:

@@ -111,8 +111,8 @@ def product(form: Form, shapes: Shapes, sizes: Sizes) -> Outcome:
     cost, has_arrays = 0, any(map(is_array, shapes))
     for part, shape in zip(form.parts, shapes, strict=True):
         if shape is None or shape == NUMBER:
-            is_operand = bool(runs) and runs[-1][1] > 0  # as the x of Ax
-            cost += UNUSUAL * (has_arrays and (part.custom == MATRIX or (part.custom == VECTOR and is_operand)))
+            is_operand = part.custom == VECTOR and bool(runs)  # as the x of Ax, since numbers stand first
+            cost += UNUSUAL * (has_arrays and (part.custom == MATRIX or is_operand))
         elif runs and bool(runs[-1][1]) == bool(shape[0]):
             sizes.join(runs[-1][1], shape[0])
             runs[-1] = runs[-1][0], shape[1]

@@ -87,7 +87,11 @@ class _Inference:
         kinds = {key_of(name): _KINDS[kind] for name, kind in self.habits.kinds if kind in _KINDS}
         for key in sketch.spelled:
             is_capital, custom = letters.is_capital(key), custom_of(key)
-            costs = [0, 2 * (custom != VECTOR), 2 * (custom != MATRIX) + (ODD - 50) * (not is_capital)]
+            costs = [
+                0,
+                (2 + 2 * (custom == MATRIX)) * (custom != VECTOR),
+                2 * (custom != MATRIX) + (ODD - 50) * (not is_capital),
+            ]
             if letters.letter_of(key) in (r"\Sigma", r"\Lambda") and key[-1] != ")" and "ij" not in key:
                 costs[:2] = 2 * UNUSUAL, 2 * UNUSUAL
             costs[0] += ODD * (key in sketch.bold)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from verify.notation import letters
 from verify.notation.shapes import calculus as rules
 from verify.notation.shapes import grids
-from verify.notation.shapes.calculus import CLASH, MATRIX, ODD, UNUSUAL, Form, Rule
+from verify.notation.shapes.calculus import CLASH, MATRIX, NUMBER, ODD, UNUSUAL, Form, Rule
 from verify.notation.shapes.found import key_of
 from verify.notation.shapes.uses import MEANS, SIGNS, Uses, custom_of, is_marked, texts, variables_of
 from verify.notation.spellings import FUNCTIONS
@@ -72,7 +72,10 @@ class Sketch:
 
     def _sum(self, row: Row) -> Form:
         terms = [self._product(term) for term in split(row, SIGNS) if term]
-        return terms[0] if len(terms) == 1 else made(rules.alike, *terms)
+        if len(terms) == 1:
+            return terms[0]
+        customs = {term.custom for term in terms}
+        return Form(rules.alike, tuple(terms), custom=customs.pop() if len(customs) == 1 else NUMBER)
 
     def _product(self, row: Row) -> Form:
         if has_sign(row, _OF_EVENTS):
@@ -285,7 +288,7 @@ class Sketch:
             stop = next((i for i, x in enumerate(rest) if i and (x.text in (*_OPERATORS, "/", r"\cdot"))), len(rest))
         row, rest[:] = (bracket.body, rest) if bracket else (tuple(rest[:stop]), rest[stop:])
         if node.sub and node.text in (r"\max", r"\min", r"\sup", r"\inf"):
-            self.asides.append(made(rules.anything, *(self.row(x.body) for x in node.sub if x.is_bracket)))
+            self.asides.append(self.row(node.sub))
         arguments = split(split(row, (r"\mid", "|"))[0], ",")
         if node.text in _NORMAL and len(arguments) == 2:
             return self._normal(arguments)
