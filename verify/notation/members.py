@@ -15,26 +15,26 @@ from verify.operators.any_law import OMEGA
 from verify.operators.functions import SLOT, call
 
 
-def undeclared(p: Parser, name: str, start: int) -> Term:
+def undeclared(p: Parser, name: str, start: int, is_called: bool = False) -> Term:
     """The name that starts at this token: a member of a family, a mean, a call, or else a number."""
     node = node_at(p.tokens, start) if name != p.tokens[start].text or p.at("(", "[", "^") else None
     if node is None:
         return Symbol(name, p.scope.hints.shapes.of(name))
     if layout := p.scope.census.member_at(p.tokens, start):
-        return _member(p, node, layout)
+        return _member(p, node, layout, is_called)
     if any(x.name in p.scope.bound for x in names(node.sub)) and node.text not in (r"\mu", r"\sigma"):
         # Something that the census did not take for a binder binds a letter of the subscript.
         running = {x.text for x in names(node.sub) if x.name in p.scope.bound}
         if not running <= p.scope.census.bound and not (node.call and running & set("xyz")):
             p.scope.hints.census = census_of(p.scope.census.rows, p.scope.census.bound | running)
             raise Reread
-    if unknowns.is_called(p, node):
+    if is_called or unknowns.is_called(p, node):
         return unknowns.called(p, node, node.name, [])
     mean = _mean(p, node)
     return Symbol(name, p.scope.hints.shapes.of(name)) if mean is None else mean
 
 
-def _member(p: Parser, node: Node, layout: Layout) -> Term:
+def _member(p: Parser, node: Node, layout: Layout, is_called: bool) -> Term:
     scope = p.scope
     p.index = layout.stop
     indices = indices_of(p, layout)
@@ -48,7 +48,7 @@ def _member(p: Parser, node: Node, layout: Layout) -> Term:
         raise Reread
     if node.text in scope.census.iterates or (layout.whole is None and "^" not in pattern):
         p.guess(Doubt.MEANING, "this script is read as an index.", node.token)
-    if unknowns.is_called(p, node):
+    if is_called or unknowns.is_called(p, node):
         return unknowns.called(p, node, pattern, indices)
     return member_of(scope, pattern, indices, node.name)
 

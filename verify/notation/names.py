@@ -20,7 +20,6 @@ from verify.notation import (
     letters,
     masses,
     members,
-    unknowns,
 )
 from verify.notation.derivatives import plain_derivative
 from verify.notation.habits import Doubt
@@ -208,9 +207,10 @@ def _not_called(p: Parser, term: Term, name: str) -> Term:
         is_product = isinstance(term.sort, Matrix) or p.peek().kind is not Kind.NAME
     else:
         is_product = isinstance(term.sort, Matrix) and isinstance(p.scope.sort_of(p.peek().text), Matrix)
-    if not is_product and p.scope.habits and (node := node_at(p.tokens, p.head)).name == name and node.call:
+    node = node_at(p.tokens, p.head) if p.scope.habits and not is_product else None
+    if node and node.name == name and node.call and node.call.start == p.index:
         if p.bracket_holds(",", ";", "|", r"\mid") or _is_usually_called(p, term, name):
-            return unknowns.called(p, node, name, [term] if term.args else [])
+            return members.undeclared(p, name, node.start, is_called=True)
     elif not is_product:
         advice = rf"Define a function with :=, or write {name} \cdot."
         p.fail(f"{name} is {term.sort}, but it is called.", p.peek(-1), advice=advice)
