@@ -82,6 +82,7 @@ def test_what_is_in_doubt_is_refused(statement):
         (r"KL(q(z) \| p(z | x))", r"\log p(x) - E_q[\log p(x, z)] - H(q)", r"\log p(x) - E_q[\log p(x, z)]", []),
         ("H(q, p)", r"-\sum_i q_i \log p_i", r"-\sum_i p_i \log q_i", []),
         ("H(Y | X)", r"-E[\log p(Y | X)]", r"-E[\log p(Y)]", []),
+        (r"E[\log q(y; \eta)]", r"\int Q(y) \log q(y; \eta) dy", r"\int Q(y) q(y; \eta) dy", []),
         ("Var(c y + b)", "c^2 Var(y)", "c Var(y)", []),
         (r"E[(\hat\mu - \mu)^2]", r"Var(\hat\mu) + \mathrm{Bias}(\hat\mu)^2", r"Var(\hat\mu)", []),
         (r"\langle (u - \langle u \rangle)^2 \rangle", "Var(u)", r"\langle u^2 \rangle", []),

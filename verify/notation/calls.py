@@ -209,7 +209,7 @@ def _consecutive_integers(p: Parser) -> list[Term]:
     r"""The two ends of \{1, \dots, M\} or ([M]), if that is what follows."""
     ahead = p.ahead(p.index)
     bracketed = ahead.take("(")
-    found = space(ahead) if ahead.at(r"\{") or (bracketed and ahead.at("[")) else None
+    found = space(ahead) if ahead.at(r"\{") or (ahead.at("[") and (bracketed or not ahead.bracket_holds(","))) else None
     k = Symbol("k", INTEGER)
     bounds = found[1](k) if found and found[1] else []
     if len(bounds) != 2 or (bracketed and not ahead.take(")")):

@@ -17,7 +17,7 @@ from verify.language.sorts import (
 )
 from verify.language.terms import Symbol, Term, apply, has
 from verify.notation import any_law, build, densities, families, letters, mean_subscripts, measures
-from verify.notation.cursor import nesting_change
+from verify.notation.cursor import CLOSERS, nesting_change
 from verify.notation.habits import Doubt
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, Parser, prefix
 from verify.notation.surface import names, node_at
@@ -264,6 +264,8 @@ def holds_events(p: Parser) -> bool:
     inside = node_at(p.tokens, p.index).body if p.at("(", "[", r"\{") else ()
     named = [x.name for x in names(inside) if x.name != "c"]
     is_arithmetic = any(x.text in ("+", "-", r"\frac") for x in inside)
+    if [x.text for x in inside] == [r"\emptyset"]:
+        return True
     return bool(named) and not is_arithmetic and all(letters.is_capital(x) or r"\mathrm" in x for x in named)
 
 
@@ -288,6 +290,8 @@ def probability(p: Parser, under: Term | None = None) -> Term:
 
 def _event(p: Parser) -> Term:
     """An undeclared capital that stands in an event where no relation does is an event."""
+    if p.scope.habits and p.at(r"\emptyset", r"\Omega") and p.peek().text in CLOSERS:
+        return logic.TRUE if p.advance().text == r"\Omega" else logic.FALSE
     if not any(token.text in RELATION_SIGNS for token in _to_the_bracket(p)):
         for token in _to_the_bracket(p):
             families.infer_event(p, token.text)

@@ -28,6 +28,7 @@ _CONDITIONED = (*"fgrbmQ", r"\pi", r"\mu", r"\nu", r"\rho")  # densities where t
 _PARAMETERS = (r"\theta", r"\phi", r"\psi", r"\omega", r"\eta", r"\lambda", r"\beta", r"\alpha", r"\vartheta", "w")
 _OF_EVENTS = (r"\cup", r"\cap", r"\neg", r"\land", r"\lor", r"\setminus", *RELATION_SIGNS)
 _ORDERS = ("<", ">", r"\le", r"\ge")
+_AND = (",", r"\land")
 _RUN = re.compile(r"[:<]|^le")
 
 
@@ -123,7 +124,7 @@ def may_be_a_head(name: str) -> bool:
 def items(row: Row) -> tuple[list[Row], list[Row]]:
     """What stands between commas, before the first bar or semicolon and after it."""
     first, *others = split(row, (*BARS, ";"))
-    return split(first, ","), [item for part in others for item in split(part, ",")]
+    return split(first, _AND), [item for part in others for item in split(part, _AND)]
 
 
 def _is_a_sample(item: Row) -> bool:

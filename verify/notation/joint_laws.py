@@ -238,7 +238,9 @@ class _JointLaws:
         return prior * calculus.product(i, *run.value.args, one / prior)
 
     def _stated_independences(self) -> Iterator[_Independence]:
-        for fact in (h for h in self.whole.hypotheses if h.op in ("are_independent", "independent_given")):
+        for fact in (
+            h for h in self.whole.hypotheses if h.op in ("independent", "are_independent", "independent_given")
+        ):
             first, second, *known = ({variable_of(x.name) for x in part.free} for part in fact.args)
             yield _Independence("p", first, second, set().union(*known))
 

@@ -82,9 +82,7 @@ def read(p: Parser) -> Weighted | None:
     if parameters and not row:
         return _with_parameters(p, parameters)
     found: Weighted | None = None
-    if script is not None and not row and p.scope.habits:
-        found = [], None
-    elif script is not None and has_sign(row, [r"\sim"]):
+    if script is not None and has_sign(row, [r"\sim"]):
         found = _drawn(script, row)
     elif script is not None and row:
         found = _named(script, row)

@@ -18,8 +18,15 @@ def tidied(tokens: list[Token], typeset: bool) -> list[Token]:
     while tokens and tokens[-1].text in (".", ",", ";", "\\\\"):
         tokens.pop()
     if typeset:
-        tokens = _with_transposes_apart(_with_double_bars(_without_idle_braces(tokens)))
+        tokens = _with_transposes_apart(_with_double_bars(_without_idle_braces(_without_empty_subscripts(tokens))))
     return _subscripts_first(_in_context(_without_dimensions(tokens)))
+
+
+def _without_empty_subscripts(tokens: list[Token]) -> list[Token]:
+    """A macro with an optional argument leaves them."""
+    texts = [token.text for token in tokens]
+    empty = {i + k for i in range(len(texts)) if texts[i : i + 3] == ["_", "{", "}"] for k in range(3)}
+    return [token for i, token in enumerate(tokens) if i not in empty]
 
 
 def _without_dimensions(tokens: list[Token]) -> list[Token]:
@@ -201,8 +208,10 @@ def _end_of_script(tokens: list[Token], mark: int) -> int:
 
 
 def _opens_a_condition(tokens: list[Token]) -> bool:
-    r"""What follows the 1 of an indicator: _{x > 0} or \{x > 0\}."""
+    r"""What follows the 1 of an indicator: _A, _{x > 0} or \{x > 0\}."""
     texts = [token.text for token in tokens]
+    if texts[:1] == ["_"] and "".join(texts[1:3]).lstrip("{")[:1] in ("A", "B", "E"):
+        return True
     inside = texts[: end_of_group(tokens, texts[:1] == ["_"])]
     return (texts[:1] in ([r"\{"], ["("], ["["]) or texts[:2] == ["_", "{"]) and not _COMPARISONS.isdisjoint(inside)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Matrix, sizes_in
-from verify.language.terms import Symbol, Term, rebuild, walk
+from verify.language.terms import OPERATORS, Symbol, Term, rebuild, walk
 from verify.notation import any_law, letters
 from verify.notation.densities import has_placeholders, variable_of
 from verify.notation.habits import Doubt, Guess
@@ -34,15 +34,21 @@ def with_random_symbols(whole: Whole) -> Whole:
         else:
             scope.sorts[old.name] = new.sort
 
-    def lift(term: Term) -> Term:
-        """No substitution, since the means are to capture ω."""
-        if term.free.isdisjoint(lifted):
-            return term
-        if term.op == "call" and (f := term.args[0]) in lifted and isinstance(f, Symbol):
-            return call(lifted[f], *map(lift, term.args[1:]), OMEGA)
-        return call(lifted[term], OMEGA) if isinstance(term, Symbol) else rebuild(term, map(lift, term.args))
+    terms, hypotheses = ([_lifted(term, lifted) for term in part] for part in (whole.terms, whole.hypotheses))
+    return replace(whole, terms=terms, hypotheses=hypotheses)
 
-    return replace(whole, terms=list(map(lift, whole.terms)), hypotheses=list(map(lift, whole.hypotheses)))
+
+def _lifted(term: Term, random: dict[Symbol, Symbol]) -> Term:
+    """No substitution, since the means are to capture ω."""
+    if term.free.isdisjoint(random):
+        return term
+    if isinstance(term, Symbol):
+        return call(random[term], OMEGA)
+    if term.op == "call" and isinstance(f := term.args[0], Symbol) and f in random:
+        return call(random[f], *(_lifted(x, random) for x in term.args[1:]), OMEGA)
+    scope = OPERATORS[term.op].scope
+    inner = {x: new for x, new in random.items() if x not in term.args[0].free} if scope else random
+    return rebuild(term, (_lifted(x, inner if i == 0 or i in scope else random) for i, x in enumerate(term.args)))
 
 
 def _of_an_outcome(x: Symbol) -> Symbol:
@@ -110,7 +116,9 @@ def _design(symbols: frozenset[Symbol]) -> set[Symbol]:
 
 
 def _may_be_random(whole: Whole) -> Iterator[Symbol]:
-    fixed = {x for _, x in whole.binders()} | {x for t in whole.subterms if t.op == "draw" for x in t.free}
+    fixed = {x for binder, x in whole.binders() if x in binder.free} | {
+        x for t in whole.subterms if t.op == "draw" for x in t.free
+    }
     fixed |= {x for term in whole.subterms if term.op == "has_law" for x in term.args[1].free}
     equations = (
         x for term in whole.subterms if term.op == "indicator" for x in conjuncts(term.args[0]) if x.op == "eq"

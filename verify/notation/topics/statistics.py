@@ -2,12 +2,13 @@
 
 import re
 
-from verify.language.sorts import OUTCOME, PROPOSITION, Function, Law, RandomVariable
+from verify.language.sorts import OUTCOME, PROPOSITION, REAL, Function, Law, RandomVariable
 from verify.language.terms import OPERATORS, Symbol, Term
 from verify.notation import build, calls, densities, divergences, families, letters, masses
 from verify.notation.densities import BARS
 from verify.notation.givens import SPECIAL_GIVENS, Givens
 from verify.notation.habits import Doubt
+from verify.notation.mean_subscripts import MEAN_SIGNS
 from verify.notation.names import SPECIAL_NAMES
 from verify.notation.parser import PREFIXES, Parser
 from verify.notation.relations import SPECIAL_RELATIONS
@@ -80,7 +81,9 @@ def _respelt(p: Parser, name: str, start: int) -> Term | None:
 
 
 def _subscripted_mean(p: Parser, name: str, start: int) -> Term | None:
-    """In a document, E_x is a mean before another one, a call or an estimator."""
+    """In a document, E_x is a mean before another one, a call or an estimator; and P_{x ∼ D} is a probability."""
+    if p.scope.habits and name.startswith("P_") and r"\sim" in (x.text for x in p.tokens[start : p.index]):
+        return _as_if(p, start, start + 1, r"\mathbb{P}")
     if not p.scope.habits or not name.startswith("E_") or p.scope.knows(name) or not p.at_name:
         return None
     if not (p.at("E", r"\hat") or node_at(p.tokens, p.index).call):
@@ -99,6 +102,14 @@ def _binary_entropy(p: Parser, name: str, start: int) -> Term | None:
         return None
     p.guess(Doubt.MEANING, "this may not be the binary entropy.", p.tokens[start])
     return _as_if(p, start, p.index, "H_b")
+
+
+def _error_term(p: Parser, name: str, start: int) -> Term | None:
+    """The e of Var(y + e) is no constant."""
+    is_a_summand = p.tokens[start - 1].text in ("+", "-", "(", "[") and p.at("+", "-", ")", "]", ",", *BARS)
+    if p.scope.habits and name == "e" and is_a_summand and not p.scope.usage.signs.isdisjoint(MEAN_SIGNS):
+        p.infer(Symbol(name), REAL)
+    return None
 
 
 def _event(p: Parser, name: str, _start: int) -> Term | None:
@@ -261,6 +272,7 @@ SPECIAL_NAMES[:0] = (
     _respelt,
     _subscripted_mean,
     _binary_entropy,
+    _error_term,
     _event,
     _lettered_law,
     _density,
