@@ -88,6 +88,8 @@ def test_what_is_in_doubt_is_refused(statement):
         (r"\langle (u - \langle u \rangle)^2 \rangle", "Var(u)", r"\langle u^2 \rangle", []),
         (r"E_\pi[2 R]", r"2 E_\pi[R]", r"2 E_b[R]", []),
         (r"E[R + 1 | S = s]", r"E[R | S = s] + 1", "E[R] + 1", []),
+        (r"P(\bigcup_i A_i)", r"1 - P(\bigcap_i A_i^c)", r"\sum_i P(A_i)", []),
+        ("Var(y + e)", "Var(y) + Var(e) + 2 Cov(y, e)", "Var(y)", []),
         ("P(A)", r"P(AB) + P(A | \bar B) P(B^c)", "P(AB) + P(A | B^c)", []),
         (r"P(\text{late} | \text{snow})", r"1 - P(\neg \text{late} | \text{snow})", r"1 - P(\text{late})", []),
     ],

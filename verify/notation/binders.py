@@ -21,6 +21,7 @@ from verify.notation.index_ranges import (
 from verify.notation.open_ranges import over_open_range
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS, RELATIONS, Parser, prefix
 from verify.notation.scope import Span
+from verify.notation.shared_ranges import shared_span
 from verify.notation.spaces import Constraint, space
 from verify.notation.spans import bounds, span_in
 from verify.notation.spellings import ACCENTS
@@ -472,7 +473,10 @@ def _of_many_events(p: Parser) -> Term:
     def finish(indices: list[Symbol], within: Term) -> Term:
         if len(indices) > 1:
             p.fail("this runs over one index. Write the sign once for each.", sign)
-        if high is None and sign.text != r"\bigvee":
+        if high is None and within == logic.TRUE and p.scope.habits:
+            low, last = shared_span(p, indices[0].name)
+            within = in_range(indices[0], last, low)
+        elif high is None and sign.text != r"\bigvee":
             span = indexed_span(p, indices[0].name)
             within = within_span(p, within, indices[0], closed_span(p, span) if within == logic.TRUE else span)
         member = p.factor()
