@@ -5,7 +5,7 @@ from verify.language.terms import Symbol, Term, fresh
 from verify.notation import build, letters
 from verify.notation.calls import binomial
 from verify.notation.habits import Doubt
-from verify.notation.lexemes import Kind
+from verify.notation.lexemes import Kind, Style
 from verify.notation.members import mean_over
 from verify.notation.parser import Parser
 from verify.notation.surface import SEPARATORS, has_sign, node_at, split
@@ -37,8 +37,16 @@ def special_function(p: Parser, name: str, start: int) -> Term | None:
     return logic.defined(beta, logic.label(Symbol("B")), a, b)
 
 
-def is_any_function(p: Parser, name: str, start: int) -> bool:
+def _is_a_parameter(p: Parser, name: str, start: int) -> bool:
+    """π is no constant if it is bold or an iterate, or beside 1 - π."""
+    texts = " ".join(token.text for token in p.tokens)
+    return "^{(" in name or (name == r"\pi" and (p.tokens[start].style is Style.BOLD or r"( 1 - \pi )" in texts))
+
+
+def lacks_its_usual_meaning(p: Parser, name: str, start: int) -> bool:
     """π(a, s) and φ(x) are a policy and a feature map, unless Φ is there to show the normal law."""
+    if p.scope.habits and letters.stem_of(name) == r"\pi" and _is_a_parameter(p, name, start):
+        return True
     if not p.scope.habits or not p.at("(") or name not in (r"\pi", r"\phi", r"\Phi", "e"):
         return False
     node = node_at(p.tokens, start)

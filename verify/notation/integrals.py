@@ -107,6 +107,8 @@ def _integral(p: Parser) -> Term:
         body = build.product_of([body, unknowns.applied_unknown(weight, [x]) ** 2])
     if low is not None and high is not None:
         return mapped(partial(calculus.integral, x, low, high), body)
+    if p.scope.habits and x not in body.free and body.free:
+        p.fail(f"nothing in this integral is known to depend on {name}.", sign)
     if p.scope.habits and within == logic.TRUE and not is_general(body):
         if script is None and _is_an_antiderivative(p, name):
             p.fail("an integral with no limits may be an antiderivative here.", sign)

@@ -246,7 +246,7 @@ def _note_range(census: Census, binder: Node, script: Row) -> None:
         ends = one if is_letter else tokens(script), tokens(binder.sup)
     else:
         return
-    if all(ends):
+    if all(ends) and not any(token.text in _RANGING for end in ends for token in end):
         census.ranges += [(x, *ends) for x in [node.name for node in subjects if node.name] or ["i"]]
         census.from_zero |= _spelled(ends[0]) == "0"
 

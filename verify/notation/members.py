@@ -2,7 +2,7 @@
 
 from verify.language.claims import Defining
 from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Letter, Sort
-from verify.language.terms import Number, Symbol, Term, fresh
+from verify.language.terms import Number, Symbol, Term, as_term, fresh, substitute
 from verify.notation import build, calls, letters, unknowns
 from verify.notation.habits import Doubt
 from verify.notation.layouts import COUNTERS, Layout, census_of
@@ -14,12 +14,16 @@ from verify.operators import arithmetic, calculus, logic
 from verify.operators.any_law import OMEGA
 from verify.operators.functions import SLOT, call
 
+_KEPT = {"": (), "_{..}": (), "_{i}": (0,), "_{i.}": (0,), "_{.i}": (1,)}  # the indices that a group's mean keeps
+
 
 def undeclared(p: Parser, name: str, start: int, is_called: bool = False) -> Term:
     """The name that starts at this token: a member of a family, a mean, a call, or else a number."""
     node = node_at(p.tokens, start) if name != p.tokens[start].text or p.at("(", "[", "^") else None
     if node is None:
         return Symbol(name, p.scope.hints.shapes.of(name))
+    if node.text.startswith(r"\bar") and (mean := _group_mean(p, node)) is not None:
+        return mean
     if layout := p.scope.census.member_at(p.tokens, start):
         return _member(p, node, layout, is_called)
     if any(x.name in p.scope.bound for x in names(node.sub)) and node.text not in (r"\mu", r"\sigma"):
@@ -132,6 +136,32 @@ def _mean(p: Parser, node: Node) -> Term | None:
     mean = logic.defined(mean_over(p, pattern, i, one, subscript), logic.label(Symbol(node.name)))
     scope.implied[Defining("{0} := {1}", mean, mean.args[0])] = None
     return mean
+
+
+def _group_mean(p: Parser, node: Node) -> Term | None:
+    """ȳᵢ, ȳᵢ., ȳ.ⱼ and ȳ beside a family yᵢⱼ: the mean over the indices that are left out."""
+    scope, whole = p.scope, node.text.removeprefix(r"\bar{")[:-1]
+    pattern, layout = scope.census.wholes.get(whole, ""), scope.census.layout_at(p.tokens, node.start)
+    kept = _KEPT.get(layout.pattern.removeprefix(node.text).replace(SLOT, "i").replace(r"\cdot ", ".").replace(",", ""))
+    running = [sorted(x for x, place in scope.census.places if place == (pattern, k))[:1] for k in range(2)]
+    if pattern.count(SLOT) != 2 or kept is None or not all(running) or running[0] == running[1]:
+        return None
+    if kept == (0,) and layout.spelled.endswith(f"_{{{running[1][0]}}}"):  # ȳⱼ
+        kept = (1,)
+    actual, point = indices_of(p, layout) if kept else [], [Symbol(x, INTEGER) for (x,) in running]
+    total, count = member_of(scope, pattern, list(point), f"{whole}_{{ij}}"), as_term(1)
+    for k in (k for k in (1, 0) if k not in kept):
+        with scope.binding(*point[:k]):
+            low, high = shared_span(p, point[k].name)
+        total = calculus.sum_(point[k], low, high, total)
+        length = high if low == Number(1) else high - low + 1
+        count = calculus.sum_(point[k], low, high, count) if point[k] in count.free else _times(length, count)
+    mean = substitute(total / count, {point[k]: index for k, index in zip(kept, actual, strict=True)})
+    return logic.defined(mean, logic.label(Symbol(layout.pattern)), *actual)
+
+
+def _times(length: Term, count: Term) -> Term:
+    return length if count == arithmetic.ONE else length * count
 
 
 def mean_over(p: Parser, pattern: str, i: Symbol, body: Term, last: str) -> Term:

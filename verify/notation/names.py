@@ -69,7 +69,7 @@ def _named(p: Parser) -> Term:
     is_operator = (variable and name in ("H", "I") and p.at("(")) or (name == "N" and _holds_parameters(p))
     if p.scope.knows(name) and not is_operator:
         return _known(p, name)
-    if customs.is_any_function(p, name, start):
+    if customs.lacks_its_usual_meaning(p, name, start):
         return real_number(p, name, start, [])
     unprimed = name.rstrip("'")
     barred = p.scope.sort_of(name[5:-1]) if name.startswith(r"\bar{") else None

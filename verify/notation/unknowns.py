@@ -3,11 +3,13 @@
 from verify.language.sorts import INTEGER, REAL, Function, Sort
 from verify.language.terms import Symbol, Term
 from verify.notation import build, letters
+from verify.notation.cursor import join_tokens
 from verify.notation.habits import Doubt
 from verify.notation.parser import Parser
 from verify.notation.scope import Scope
+from verify.notation.spellings import LETTERS
 from verify.notation.surface import SEPARATORS, Node, has_sign
-from verify.operators.functions import call
+from verify.operators.functions import SLOT, call
 
 _USUALLY_CALLED = frozenset((*"fghFGHLMOo", r"\ell", r"\psi", r"\phi", r"\mathcal{L}", r"\mathcal{O}"))
 
@@ -31,10 +33,14 @@ def is_called(p: Parser, node: Node) -> bool:
 
 def called(p: Parser, node: Node, name: str, indices: list[Term]) -> Term:
     """The call that this node is. The parser is just past its name and its indices."""
-    power = None
+    power, others = None, list[Term]()
     if p.take("^"):
         if p.looking_at("{", "-", "1", "}") and not p.guess(Doubt.MEANING, "this may be an inverse or a reciprocal."):
             name, p.index = f"{name}^{{-1}}", p.index + 4
+        elif _is_a_label(script := p.ahead(p.index).raw_script()):
+            running = [p.scope.bound.get(x, p.scope.variable(x)) for x in script if x in p.scope.census.bound]
+            name = f"{name}^{{{join_tokens(p.raw_script())}}}"
+            others += running
         else:
             power = p.limit_script()
     with p.brackets():
@@ -42,8 +48,16 @@ def called(p: Parser, node: Node, name: str, indices: list[Term]) -> Term:
         while p.take_double_bar() or p.take(*SEPARATORS):
             arguments.append(p.expression())
     p.scope.functions[name] = None
+    arguments += others
+    if name in p.scope.bound or name in p.scope.census.sets:  # f runs over a class, and f(x) depends on which it is
+        name, indices = SLOT, [p.scope.bound.get(name, Symbol(name))]
     value = applied_unknown(name, [*indices, *map(build.operand, arguments)], values_of(p.scope, node.name))
     return value if power is None else build.power(value, power)
+
+
+def _is_a_label(script: list[str]) -> bool:
+    """That of V^π(s) and M^X(u) is, while f²(x) and fⁿ(x) are powers."""
+    return any(text in LETTERS or text.isalpha() for text in set(script) - {*"nmkp", r"\alpha"})
 
 
 def values_of(scope: Scope, name: str) -> Sort:
