@@ -15,8 +15,8 @@ _ENDS_A_SUM |= {r"\lesssim", r"\gtrsim", r"\asymp", r"\approx", r"\propto", r"\c
 _ENDS_A_SUM |= {r"\land", r"\lor", r"\implies", r"\iff", r"\if", r"\where", r"\otherwise", r"\forall", r"\surely"}
 _ENDS_A_SUM |= {r"\isfinite", r"\isdefined", r"\isbounded", r"\subgaussian", r"\subexponential", r"\leftarrow"}
 _ENDS_A_SUM |= {r"\downarrow", r"\uparrow", r"\searrow", r"\nearrow"}
-_BINDERS = (r"\sum", r"\prod", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\argmin", r"\argmax", r"\limsup")
-_BINDERS += (r"\liminf", r"\bigcup", r"\bigcap", r"\bigotimes")
+_BINDERS = {r"\sum", r"\prod", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\argmin", r"\argmax", r"\limsup"}
+_BINDERS |= {r"\liminf", r"\bigcup", r"\bigcap", r"\bigotimes"}
 _OPERATORS = (r"\nabla", r"\partial", r"\mathbb{E}", r"\mathbb{P}", r"\Var", r"\Cov", r"\KL", "E", r"\mathbf{1}")
 
 

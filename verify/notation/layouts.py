@@ -17,8 +17,8 @@ from verify.notation.surface import Node, Row, names, nodes, split
 from verify.operators.functions import SLOT
 
 COUNTERS = frozenset((*"ijklmnstKNT", r"\ell"))
-_RANGING = (r"\sum", r"\prod", r"\run", r"\bigcup", r"\bigcap", r"\max", r"\min", r"\sup", r"\inf", r"\argmin")
-_RANGING += (r"\argmax", r"\lim", r"\limsup", r"\liminf")
+_RANGING = {r"\sum", r"\prod", r"\run", r"\bigcup", r"\bigcap", r"\max", r"\min", r"\sup", r"\inf", r"\argmin"}
+_RANGING |= {r"\argmax", r"\lim", r"\limsup", r"\liminf"}
 _PARTING = (",", ":", ";", "|", r"\mid", r"\to", "<", ">", r"\le", r"\ge", r"\setminus", r"\neg", r"\cdot", ".")
 _COORDINATES = frozenset("uvwxyz")  # as subscripts they label, as in σ_x, unless a sum runs over them
 _ITERATES = (r"\theta", "w", "W")

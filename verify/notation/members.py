@@ -74,7 +74,7 @@ def defined(p: Parser, start: int) -> Term | None:
         definition = scope.definitions[layout.pattern]
         shifted = zip(indices_of(p, layout), definition.shifts, strict=False)
         indices = [x - shift if shift else x for x, shift in shifted]
-        arguments = [*map(scope.variable, definition.parameters[len(indices) :])]
+        arguments: list[Term] = [*map(scope.variable, definition.parameters[len(indices) :])]
         if arguments and p.at("(", "["):
             arguments = calls.arguments_of(p, definition)
         return calls.call_definition(p, layout.pattern, [*indices, *arguments])

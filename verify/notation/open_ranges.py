@@ -89,7 +89,7 @@ def _read(p: Parser, script: Parser | None, high: Term | None, ahead: list[Node]
         found.conditions += [logic.le(clause.whole(clause.expression), x) for clause in clauses]
         found.points += [([x], sets.values_of(p.scope, x.name))] if x.sort != INTEGER else []
         return found
-    tests = []
+    tests: list[Parser] = []
     for clause in clauses:
         named, is_tuple = _listed(clause)
         is_new = bool(named) and {x.name for x in found.variables}.isdisjoint(named) and not tests

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from verify.language.errors import InputError, LimitError
-from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Function, Matrix, Sort, Table, is_scalar
+from verify.language.sorts import PROPOSITION, REAL, SET, TUPLE, Function, Matrix, Sort, Table
 from verify.language.terms import Number, Symbol, Term, apply
-from verify.notation import build, extents, progressions
-from verify.notation.cursor import CLOSERS, Cursor, is_unknown_command
+from verify.notation import build, extents, products, progressions
+from verify.notation.cursor import CLOSERS, Cursor
 from verify.notation.ends import evaluated
 from verify.notation.habits import Doubt, Guess
 from verify.notation.postfixes import need_whole_numbers, postfix
@@ -24,7 +24,6 @@ from verify.notation.variables import dependence
 from verify.notation.vectors import check_dot, entrywise_product, infer_like_vectors, infer_operand
 from verify.operators import arithmetic, elementary, logic, tables
 from verify.operators.any_law import at_every_outcome
-from verify.operators.functions import SLOT, call
 
 T = TypeVar("T")
 Reader = Callable[["Parser"], Term]
@@ -326,7 +325,7 @@ class Parser(Cursor):
                     factors[-1:] = [factors[-1], right] if special is None else [special]
                 elif self.take("/"):
                     numerator = build.product_of(factors)
-                    factors = [build.quotient(numerator, self._denominator(numerator))]
+                    factors = [build.quotient(numerator, products.denominator(self, numerator))]
                 elif self.take(r"\bmod"):
                     factors = [arithmetic.mod(build.product_of(factors), self.factor())]
                 elif self.at(r"\odot") or (self.at(r"\circ") and isinstance(factors[-1].sort, Matrix)):
@@ -336,28 +335,13 @@ class Parser(Cursor):
                 elif self.at_factor() and not self._at_plain_union(factors[-1]):
                     factors.append(self._juxtaposed(factors[-1]))
                 elif self.scope.habits and self.at(*extents.LACKING):
-                    factors = [self._lacking(build.product_of(factors))]
+                    factors = [products.lacking_sign(self, build.product_of(factors))]
                 elif self.scope.habits and self.unread_here() and not self.at(*_SIGNS):
                     factors.append(self.factor())
                 elif self.scope.habits and not extents.ends_a_product(self.token):
-                    self._stray()
+                    products.refuse_stray(self)
                 else:
                     return build.product_of(factors)
-
-    def _lacking(self, left: Term) -> Term:
-        """A sign that the language lacks is any function of its two operands."""
-        sign, operands = self.advance().text, [build.operand(left), build.operand(self.signed(self.factor))]
-        name = rf"({SLOT} {extents.LACKING[sign]} {SLOT})"
-        self.scope.functions[extents.LACKING[sign]] = None
-        sorts = tuple(REAL if is_scalar(x.sort) else x.sort for x in operands)
-        return call(Symbol(name, Function(sorts, max(sorts, key=lambda sort: sort != REAL))), *operands)
-
-    def _stray(self) -> None:
-        """A command with its arguments in braces is a factor. Any other may act on what is before it too."""
-        is_factor = self.peek().text in ("{", "(", "[", "_", "^") or extents.ends_a_product(self.peek())
-        if is_factor and is_unknown_command(self.token):
-            self.factor()
-        self.unexpected(f'"{self.token.text}" cannot stand here. Check for a missing operator or bracket.')
 
     def _at_plain_union(self, left: Term) -> bool:
         return self.at("U") and left.sort in (SET, TUPLE) and self.peek().text in ("(", "[", r"\{", "{")
@@ -386,33 +370,6 @@ class Parser(Cursor):
             cause = "a function on a finite alphabet takes letters."
             self.fail(cause, start, advice=r"Name a letter, or write \cdot for a product.")
         return factor
-
-    def _denominator(self, numerator: Term) -> Term:
-        """In t²/2σ² the letters go below the line, and in 1/2 (a + b) or x/2 log x the rest stays above it."""
-        factors = [self.signed(self.factor)]
-        numerals = isinstance(numerator, Number) and isinstance(factors[0], Number)
-        if self.scope.habits:
-            return self._usual_denominator(factors, numerals)
-        simple = self.peek(-1).text != ")" and not numerals
-        while self.at_factor() and not self.at_function():
-            if numerals and (self.token.gap or not self.at_name):
-                break
-            after_command = self.peek(-1).text.startswith("\\")
-            if not (simple and self.at_name and self.token.gap <= after_command):
-                self.fail("it is not clear whether this is above or below the line. Add brackets, or use \\frac.")
-            factors.append(self.factor())
-        return build.product_of(factors)
-
-    def _usual_denominator(self, factors: list[Term], numerals: bool) -> Term:
-        """Letters and calls go below the line, as in 1/2σ² and p(x)/q(x)r(x). In 1/2 (a + b) and 1/2 x² they do not."""
-        while self.at_factor() and not self.at_function():
-            is_apart = self.token.gap > 1 or self.source[self.token.position - 1].isspace()
-            is_below = (self.at_name or self.at(r"\sqrt", "(")) and self.token.gap < 2
-            is_below &= not (isinstance(factors[-1], Number) and (self.at("(") or (numerals and is_apart)))
-            if is_below == self.guess(Doubt.SLASH, "this may be above or below the line."):
-                break
-            factors.append(self.factor())
-        return build.product_of(factors)
 
     def at_function(self) -> bool:
         signs = (*BIG_OPERATORS, r"\mathbb{E}", r"\mathbb{P}", r"\Var", r"\Cov", r"\KL", r"\frac", r"\logdet")

@@ -31,7 +31,7 @@ class _Pattern(NamedTuple):
 
 def filled(p: "Parser", op: str, before: Sequence[Term], last: Term | None) -> list[Term]:
     """The terms before the dots, with a sum or a product in place of those that belong to the progression."""
-    k = fresh("k", INTEGER, *before, *[last] * (last is not None), *p.scope.bound.values())
+    k = fresh("k", INTEGER, *before, ONE if last is None else last, *p.scope.bound.values())
     for pattern in _patterns(k, before, last):
         count = 0
         while count < len(before) and _fits(pattern, k, -count, before[-1 - count]):

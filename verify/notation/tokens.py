@@ -64,8 +64,8 @@ _MEANINGFUL_LETTERS = {rf"\mathbb{{{letter}}}" for letter in "EPRZNS"}
 _SIDED_BARS = {("|", True): r"\lvert", ("|", False): r"\rvert", (r"\|", True): r"\lVert", (r"\|", False): r"\rVert"}
 _PREDICATES = {"finite": r"\isfinite", "defined": r"\isdefined", "bounded": r"\isbounded", "surely": r"\surely"}
 _ANNOTATED = ("overset", "underset", "stackrel")
-_TAKES_LIMITS = (r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}")
-_TAKES_LIMITS += (r"\argmin", r"\argmax", r"\bigcup", r"\bigcap", r"\limsup", r"\liminf", r"\Var", r"\mathbb{P}", "E")
+_TAKES_LIMITS = {r"\sum", r"\prod", r"\int", r"\lim", r"\sup", r"\inf", r"\max", r"\min", r"\mathbb{E}"}
+_TAKES_LIMITS |= {r"\argmin", r"\argmax", r"\bigcup", r"\bigcap", r"\limsup", r"\liminf", r"\Var", r"\mathbb{P}", "E"}
 _TAKES_REMARKS = ("=", ":=", "<", ">", r"\le", r"\ge", r"\ne", r"\preceq", r"\succeq", r"\implies", r"\iff")
 _JOINS = (r"\if", r"\all", r"\where", r"\otherwise", r"\land", r"\lor")
 _PIECE_OF_MATHEMATICS = re.compile(r"\$[^$]*\$|\\[A-Za-z]+|almost surely|with probability one|with probability")
