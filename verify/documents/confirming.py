@@ -13,6 +13,7 @@ from verify.language.claims import Prose
 from verify.language.statuses import Status
 from verify.language.terms import Term
 from verify.notation import prose_to_text
+from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
 
 _FOR_AN_EQUATION = 0.08  # of the allowance. Generic points have tested it already
@@ -32,7 +33,9 @@ def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
     claim = trial.claim.assuming(*ranges)
     is_equation = bench.question.is_equation
     verdict = by_proof(claim, _FOR_AN_EQUATION * bench.settings.timeout) if is_equation else bench.verdict(claim)
-    if verdict.status is Status.PROVED:
+    if Doubt.SHAPE in trial.attempt.otherwise and verdict.status in UPHELD:
+        status, reasons = StepStatus.TESTED, ["It was checked with other shapes than its letters suggest."]
+    elif verdict.status is Status.PROVED:
         status, reasons = StepStatus.PROVED, []
     elif verdict.status in UPHELD:
         status, reasons = StepStatus.TESTED, [prose_to_text(verdict.evidence()[0])]

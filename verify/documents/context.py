@@ -13,6 +13,8 @@ _REMEMBERED = 400
 _POSED = (Block.THEOREM, Block.PROBLEM, Block.EXAMPLE)
 _ARGUED = (Block.PROOF, Block.SOLUTION)
 _STATEMENTS = (*_POSED, *_ARGUED, Block.DEFINITION, Block.ASSUMPTION, Block.REMARK)
+# Symbols are brought in by definitions, then by one round of hypotheses, and then by definitions again.
+_LINKS = ([Role.DEFINITION], [Role.DEFINITION], [Role.DEFINITION, Role.HYPOTHESIS], [Role.DEFINITION])
 _ABOUT_LAWS = re.compile(r"\\perp|\\to\b|\\sim|independent|identical|H\(")
 
 
@@ -180,9 +182,9 @@ class Context:
         """The facts about these symbols, and about those that the facts in force bring in."""
         entries = [entry for entry in self._recent() if entry.standing is not Standing.FORGOTTEN]
         stems |= {ALL_RANDOM}
-        for _ in range(3):
-            linked = (e.fact for e in entries if e.standing is Standing.IN_FORCE and e.fact.role is not Role.TIE)
-            stems = stems.union(*(f.stems for f in linked if f.role is not Role.INTRODUCTION and f.bears_on(stems)))
+        in_force = [entry.fact for entry in entries if entry.standing is Standing.IN_FORCE]
+        for roles in _LINKS:
+            stems = stems.union(*(fact.stems for fact in in_force if fact.role in roles and fact.bears_on(stems)))
         found = [
             tuple(dict.fromkeys(e.fact for e in entries if e.standing is standing and e.fact.bears_on(stems)))
             for standing in (Standing.IN_FORCE, Standing.SPARE, Standing.ENDED)

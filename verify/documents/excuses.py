@@ -16,18 +16,16 @@ from verify.language.claims import Independence
 from verify.language.errors import InputError
 from verify.language.sorts import Table, is_scalar
 from verify.language.statuses import Status
-from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, walk
+from verify.language.terms import Symbol, Term, apply, fresh, substitute, walk
 from verify.notation import to_text
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
 from verify.notation.letters import stem_of
 from verify.operators import logic
-from verify.operators.arithmetic import rational
 
 _ROUNDING, _APPROXIMATION = 0.02, 0.25
 _MOST_RELATED = 5
 _OPPOSITES = {"eq": ["lt", "gt"], "le": ["gt"], "lt": ["ge"], "ge": ["lt"], "gt": ["le"]}
-_EVALUATIONS = ("integral", "sum", "product", "limit", "expectation", "variance", "probability", "average")
 # Words whose meaning is tried as a given. If the step fails even so, they excuse nothing.
 _TRIED = re.compile(r"independen|i\.?i|identically|mean.zero|zero.mean|cent|convex|concav|jensen")
 
@@ -71,8 +69,8 @@ def excuse_for(bench: Bench, trial: Trial, trials: list[Trial]) -> str | None:
         return f"It is no identity, and was taken as a condition on, or a fact about, {', '.join(map(to_text, alone))}."
     if trial.showing.within and customs.are_open(question, claim, trial.showing.within):
         return f"It holds with {' and '.join(map(to_text, trial.showing.within))}, which may be meant."
-    if any(_is_object(x) for x in _unintroduced(question, trial)) and (question.worked or not question.is_equation):
-        return "It does not hold in general, but may for the particular variables or events of this text."
+    if objects := [to_text(x) for x in _unintroduced(question, trial) if not is_scalar(x.sort)]:
+        return f"It does not hold in general, but may for the particular {', '.join(objects)} of this text."
     return None
 
 
@@ -156,16 +154,10 @@ def _constrained(question: Question, trial: Trial) -> list[Symbol]:
     alone = sorted(left ^ right, key=repr)
     if left - right and right - left:
         return alone
-    if not (left and right) and (any(map(_is_object, alone)) or not _is_evaluation_or_bound(statement, question)):
-        return alone
+    if not (left and right) and (statement.op == "eq" or any(map(_is_object, alone))):
+        return alone  # p(1 - p) ≤ 1/4 is a claim, but x² - 1 = 0 is an equation, and np = 3 · 0.5 puts values in.
     unintroduced = _unintroduced(question, trial)
     return [x for x in alone if x in unintroduced or (question.worked and not is_scalar(x.sort))]
-
-
-def _is_evaluation_or_bound(statement: Term, question: Question) -> bool:
-    """p(1 - p) ≤ 1/4 and ∫ … = 1/2 are claims, but x² - 1 = 0 and ∫ c f = 1 are equations."""
-    evaluated = bool(question.anchor) or has(statement, *_EVALUATIONS)
-    return statement.op != "eq" or (evaluated and not any(rational(side) in (0, 1) for side in statement.args))
 
 
 def _is_idle(bench: Bench, symbol: Symbol, trial: Trial) -> bool:

@@ -45,6 +45,8 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
     for trial in _worth_searching(plain, trials) if kinds else ():
         if mending := _mending(bench, trial, kinds, must_tell=True):
             return _flagged(bench, trial, mending)
+        if bench.is_spent:
+            break
     if question.intent is Intent.CLAIM_OR_CONDITION:
         reason = "The text presents it as a definition or a condition, and it does not follow by itself."
         return plain.outcome(StepStatus.DEFINITION, reason)
@@ -54,24 +56,28 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
         return plain.outcome(StepStatus.UNDECIDED, "It is approximate or asymptotic, and does not follow as it stands.")
     if not plain.showing.fails:
         return _beyond_the_points(bench, plain)
+    if bench.is_spent:
+        return plain.outcome(StepStatus.UNDECIDED, "It fails as first read, and there was no time for other readings.")
     if excuse := excuses.excuse_for(bench, plain, trials):
         return replace(plain.outcome(StepStatus.UNDECIDED, excuse), needs=next(_needs(bench, plain), ()))
     if relation := excuses.relation_among_letters(plain):
         reason = f"It holds if {to_text(relation)}, which the text may say in words."
         return replace(plain.outcome(StepStatus.UNDECIDED, reason), needs=(to_latex(relation),))
     kinds = list(Kind) if question.is_equation else _OF_AN_INEQUALITY
-    return _flagged(bench, plain, _mending(bench, plain, kinds, must_tell=False))
+    return _flagged(bench, plain, _mending(bench, plain, kinds, must_tell=False) if _may_be_mended(plain) else None)
 
 
 def _worth_searching(plain: Trial, trials: list[Trial]) -> list[Trial]:
     """The plain reading, and of the others those that know the most."""
     usual = [t for t in trials if not t.attempt.otherwise and t.attempt.log_base == plain.attempt.log_base]
     others = sorted((t for t in usual if t.claim != plain.claim), key=lambda trial: -len(trial.attempt.givens))
-    return [trial for trial in (plain, *others) if trial.showing.differs and _are_near(trial)][:_MOST_SEARCHED]
+    return [trial for trial in (plain, *others) if _may_be_mended(trial)][:_MOST_SEARCHED]
 
 
-def _are_near(trial: Trial) -> bool:
+def _may_be_mended(trial: Trial) -> bool:
     """One edit cannot mend sides that have several letters each of their own, unless a hypothesis links them."""
+    if not trial.showing.differs or trial.is_rounded:
+        return False
     linked = frozenset().union(*(hypothesis.free for hypothesis in trial.claim.hypotheses if has(hypothesis, "eq")))
     left, right = (side.free - linked for side in trial.claim.statement.args[-2:] or 2 * [trial.claim.statement])
     return min(len(left - right), len(right - left)) < 2

@@ -57,6 +57,8 @@ class _Judge:
                 trials.append(trial)
                 if checked := confirmed(self.bench, trial):
                     return checked
+            if self.bench.is_spent and trial.attempt.facts == self.plain.facts:
+                break
         return conclude(self.bench, self.bench.trial(self.plain), trials)
 
     def _trials(self) -> Iterator[Trial]:

@@ -7,12 +7,13 @@ a numeral, moves a bracket or drops a logarithm.
 from verify.documents import customs
 from verify.documents.facts import Role
 from verify.documents.questions import Intent, Question
-from verify.documents.symbols import stems_in
+from verify.documents.symbols import stems_in, symbol_list
 from verify.documents.trials import Trial
 from verify.language.sorts import is_scalar
-from verify.language.terms import Symbol, Term, has, walk
+from verify.language.terms import Symbol, Term, canonical, has, walk
 from verify.notation.letters import stem_of
 from verify.notation.unread import has_unread
+from verify.operators import expand
 from verify.operators.arithmetic import ZERO
 from verify.search.slips import Kind, Slip
 
@@ -22,10 +23,19 @@ _PLAIN = (Kind.SIGN, Kind.NUMBER, Kind.BRACKET, Kind.FUNCTION, Kind.INVERSION, K
 
 def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
     changed = _changed(slip)
+    if all(len(symbol_list(side)) == 1 for side in (trial.attempt.left, question.right)):
+        return False
     if trial.points.unmet or any(map(has_unread, changed)):
         return False
     if slip.kind is Kind.RELATION:
         return True
+    if slip.kind is Kind.EXCHANGE and has(slip.old, "sum", "product"):  # An empty sum is 0.
+        return False
+    if any(map(_cancels, walk(slip.statement))) and not any(map(_cancels, walk(trial.claim.statement))):
+        return False
+    is_restated = len({canonical(expand(side)) for side in slip.statement.args}) == 1
+    if is_restated and slip.kind in (Kind.NUMBER, Kind.LETTER, Kind.FACTOR, Kind.INDEX) and not question.cited:
+        return False  # The next example may give the name another value.
     is_condition = question.intent is not Intent.CLAIM or ZERO in trial.claim.statement.args
     if is_condition and trial.is_on_trust and slip.kind not in (Kind.SIGN, Kind.NUMBER, Kind.INVERSION):
         return False  # One equation of a system is often an edit away from the next.
@@ -43,6 +53,10 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
         return not (slip.old.op == "transpose" or slip.new.op == "transpose")
     # Where a letter of one side alone gives way to another, the step may use that they are equal.
     return all(part.free <= side.free for part in changed[:1] for side in trial.claim.statement.args)
+
+
+def _cancels(term: Term) -> bool:
+    return term.op == "add" and any(-part in term.args for part in term.args)
 
 
 def _changed(slip: Slip) -> list[Term]:

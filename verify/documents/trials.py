@@ -24,7 +24,8 @@ from verify.search import Depth
 from verify.search.generic import Points, Showing
 
 USES_LOG = re.compile(r"\\log(?!\s*_)|(?<![A-Za-z\\])[HIDh]\}?\s*(?:\\[a-zA-Z]+)?[(\[_]|KL")
-_MOST_GIVENS = 16
+_MOST_GIVENS = 12
+_CHARACTERS_A_SECOND, _ENTRIES_A_SECOND = 8_000, 60_000_000
 _FOR_A_VERDICT = 0.6  # of the allowance
 
 
@@ -62,6 +63,10 @@ class Trial:
         return [fact for fact in self.attempt.facts if fact.text.strip() not in self.reading.unused]
 
     @property
+    def is_rounded(self) -> bool:
+        return self.claim.statement.op != self.reading.claim.statement.op
+
+    @property
     def is_on_trust(self) -> bool:
         return bool(self.attempt.shown) or any(fact.displayed for fact in self.used)
 
@@ -81,6 +86,13 @@ class Bench:
         self._trials: dict[Attempt, Trial] = {}
         self._verdicts: dict[Claim, Verdict] = {}
         self._points: dict[Claim, Points] = {}
+
+    @property
+    def is_spent(self) -> bool:
+        """Work is counted, and not timed, so that the outcome is the same on every machine."""
+        characters = sum(len(text) for attempt in self._trials for text in (self.question.statement, *attempt.givens))
+        entries = sum(points.effort for points in self._points.values())
+        return characters / _CHARACTERS_A_SECOND + entries / _ENTRIES_A_SECOND > self.settings.timeout
 
     def verdict(self, claim: Claim) -> Verdict:
         """That of the full search and the provers."""
