@@ -42,6 +42,8 @@ def test_source_is_cut_as_tex_cuts_it(source, tokens):
     "text",
     [
         r"\sum a_i = \sum_{j=1}^m a_j",
+        r"\sum (x - \bar x) \hat y = \sum (x_i - \bar x) \hat y_i",
+        r"\sum_x g(x) = \sum_{x=0}^m g(x)",
         r"\sum_1^m a_j = \sum_{i \in [m]} a_i",
         r"\sum_{i<j} a_i a_j = \sum_{i=1}^m \sum_{j=i+1}^m a_i a_j",
         r"\sum_{\substack{j=1 \\ j \ne i}}^m a_{ij} = \sum_{j \ne i} a_{ij}",

@@ -45,6 +45,8 @@ class Cursor:
         return self.tokens[self.index].text in texts
 
     def looking_at(self, *sequence: str) -> bool:
+        if sequence and self.tokens[self.index].text != sequence[0]:
+            return False
         return all(self.peek(i).text == text for i, text in enumerate(sequence))
 
     def advance(self) -> Token:
@@ -62,6 +64,8 @@ class Cursor:
 
     def take_script(self, mark: str, *texts: str) -> bool:
         """Take ^x or ^{x}, for one of the given x."""
+        if not self.at(mark):
+            return False
         return any(self.take_sequence(mark, text) or self.take_sequence(mark, "{", text, "}") for text in texts)
 
     def expect(self, *texts: str) -> Token:

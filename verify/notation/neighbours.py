@@ -19,7 +19,32 @@ def tidied(tokens: list[Token], typeset: bool) -> list[Token]:
         tokens.pop()
     if typeset:
         tokens = _with_transposes_apart(_with_double_bars(_without_idle_braces(_without_empty_subscripts(tokens))))
+        tokens = _with_indices(tokens)
     return _subscripts_first(_in_context(_without_dimensions(tokens)))
+
+
+def _with_indices(tokens: list[Token]) -> list[Token]:
+    """Σ(x - x̄)y, with no index, is Σ(xᵢ - x̄)yᵢ. In Σ x p(x) the x runs through values."""
+    texts = ["", "", *(token.text for token in tokens), ""]
+    places: list[int] = []
+    for start in (i for i, text in enumerate(texts[2:-1]) if text == r"\sum" and texts[i + 3] not in ("_", "^")):
+        depth, earlier = 0, len(places)
+        for i in range(start + 1, len(tokens)):
+            depth += nesting_change(tokens[i])
+            if depth < 0 or (depth == 0 and tokens[i].text in (*_CONTINUATIONS[:-2], r"\sum", "/")):
+                break
+            is_accented = texts[i + 1] in ACCENTS or (texts[i + 1] == "{" and texts[i] in ACCENTS)
+            is_called = tokens[i].text == "(" and tokens[i - 1].text in tuple("fgpqPQ")
+            if tokens[i].text == "_" or is_called:
+                del places[earlier:]
+                break
+            places += [i] if tokens[i].text in tuple("xyXY") and not is_accented else []
+            if tokens[i].text in tuple("xyXY") and r"\hat" in texts[i : i + 2]:
+                places.append(i + (texts[i + 1] == "{"))
+    for i in sorted(set(places), reverse=True):
+        letter = Token(Kind.NAME, "i", tokens[i].position)
+        tokens[i + 1 : i + 1] = letter._replace(kind=Kind.SIGN, text="_"), letter
+    return tokens
 
 
 def _without_empty_subscripts(tokens: list[Token]) -> list[Token]:

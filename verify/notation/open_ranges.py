@@ -162,6 +162,7 @@ def _take_set(p: Parser, found: _Script, clause: Parser, named: list[str], is_tu
 
 def _variable(p: Parser, name: str, ahead: list[Node], counts: bool = False) -> Symbol:
     is_index = (name in COUNTERS and name != "s") or (name in _subscripts(ahead) and indexed_span(p, name) is not None)
+    counts |= any(letter == name for letter, *_ in p.scope.census.ranges)
     return Symbol(name, INTEGER if counts or is_index else p.scope.hints.shapes.of(name))
 
 

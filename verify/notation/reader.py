@@ -26,7 +26,7 @@ from verify.notation.givens import Givens, trailing_quantifier
 from verify.notation.indices import at_every_index, check_families
 from verify.notation.inner_laws import with_plain_draws
 from verify.notation.joint_laws import with_joint_laws
-from verify.notation.layouts import census_of
+from verify.notation.layouts import Census, census_of
 from verify.notation.linked_means import with_linked_means
 from verify.notation.parser import Parser, Reader
 from verify.notation.randomising import with_random_symbols
@@ -209,7 +209,7 @@ def read_with_inference(
         hints.dependents = dependents_in([*texts, *givens, *hints.habits.beside], hints.shapes)
         hints.defined.update(hints.dependents)
     if hints.habits:
-        hints.census = census_of([_without_dots(text) for text in (*texts, *givens, *hints.habits.beside)])
+        hints.census = replace(_census((*texts, *givens, *hints.habits.beside)), loose=set())
     for _ in range(_MOST_INFERENCES):
         scope = Scope(base, dict(inferred), inferred=frozenset(inferred), hints=hints)
         tried.append(scope)
@@ -297,6 +297,11 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     setting = (*declarations(everything, scope.spans, scope.explained), *reader.setting, *scope.implied)
     customary = frozenset((*scope.customary, *(logic.le(1, n) for n in lengths)))
     return [replace(claim, setting=(*setting, *ranges(claim)), customary=customary) for claim in claims]
+
+
+@lru_cache(maxsize=1 << 6)
+def _census(texts: tuple[str, ...]) -> Census:
+    return census_of([_without_dots(text) for text in texts])
 
 
 @lru_cache(maxsize=1 << 10)

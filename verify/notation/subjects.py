@@ -114,6 +114,8 @@ class Subjects:
         found = dict(spans.indexed(self.scope, term))
         if not found.keys() >= set(indices):
             p.fail(f"the range of the index of {name} is not known.", p.tokens[0])
+        if not found.keys() >= set(indices):
+            p.fail(f"{name} is not a member of its family here.", p.tokens[0])
         return Subject(term, [(index, found[index]) for index in indices])
 
     def for_every_member(self, name: str, facts: Callable[[Term], list[Term]]) -> list[Term]:

@@ -81,11 +81,13 @@ def node_at(tokens: list[Token], index: int) -> Node:
 
 def nodes(row: Iterable[Node], subscripts: bool = False) -> Iterator[Node]:
     """All that is in a row, parents first. The subscript of a name is part of that name, unless it is asked for."""
-    for node in row:
-        yield node
-        inside = (node.sub if subscripts or not node.name else (), node.sup, *node.args)
-        for part in (*inside, node.argument, node.call.sup if node.call else ()):
-            yield from nodes(part, subscripts)
+    stack = [*row][::-1]
+    while stack:
+        yield (node := stack.pop())
+        if node.call:
+            stack += (*node.call.sup[::-1], *node.call.body[::-1])
+        for part in (*node.args[::-1], node.sup, node.sub if subscripts or not node.name else ()):
+            stack += part[::-1]
 
 
 def names(row: Iterable[Node], subscripts: bool = False) -> list[Node]:
