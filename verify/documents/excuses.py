@@ -24,6 +24,7 @@ from verify.notation.letters import stem_of
 from verify.operators import logic
 
 _ROUNDING, _APPROXIMATION = 0.02, 0.25
+_OF_ARRAYS = re.compile(r"ortho|idempotent|commut|symmetr|sums? |stationar|indicator|partition|kraft|prefix")
 _MOST_RELATED = 5
 _OPPOSITES = {"eq": ["lt", "gt"], "le": ["gt"], "lt": ["ge"], "ge": ["lt"], "gt": ["le"]}
 # Words whose meaning is tried as a given. If the step fails even so, they excuse nothing.
@@ -118,10 +119,15 @@ def _ties(question: Question, trial: Trial) -> Iterator[str]:
         if ALL_RANDOM in fact.stems:
             # Said nearby, it is not about symbols that have been introduced since.
             about = symbols if fact in question.knowledge.in_force else _unintroduced(question, trial)
-            if fact.restricts or (any(not is_scalar(x.sort) for x in about) and not _was_read(fact, trial)):
+            if fact.restricts or (any(_may_bind(fact, x) for x in about) and not _was_read(fact, trial)):
                 yield f'the text says "{fact.text}…"'
         elif subjects := set(map(stem_of, fact.subjects)) & (stems - settled if fact.restricts else objects):
             yield f'the text describes {", ".join(sorted(subjects))} in words ("{fact.text}")'
+
+
+def _may_bind(word: Fact, symbol: Symbol) -> bool:
+    """A word such as "commute" may be about any array or family, and one such as "memoryless" about what is random."""
+    return _is_object(symbol) or (bool(_OF_ARRAYS.match(word.text)) and not is_scalar(symbol.sort))
 
 
 def _was_read(tie: Fact, trial: Trial) -> bool:

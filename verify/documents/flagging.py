@@ -78,7 +78,7 @@ def _may_be_mended(trial: Trial) -> bool:
     """One edit cannot mend sides that have several letters each of their own, unless a hypothesis links them."""
     if not trial.showing.differs or trial.is_rounded:
         return False
-    linked = frozenset().union(*(hypothesis.free for hypothesis in trial.claim.hypotheses if has(hypothesis, "eq")))
+    linked = frozenset().union(*(h.free for h in trial.claim.hypotheses if has(h, "eq", "has_law")))
     left, right = (side.free - linked for side in trial.claim.statement.args[-2:] or 2 * [trial.claim.statement])
     return min(len(left - right), len(right - left)) < 2
 

@@ -71,9 +71,8 @@ class Report:
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count)
         lines = [f"{_steps(len(self.results))}: {counts}."]
         if self.claimed:
-            lines.append(
-                f"Checked {self.checked} of the {self.claimed} that claim something ({self.checked / self.claimed:.0%})."
-            )
+            share = self.checked / self.claimed
+            lines.append(f"Checked {self.checked} of the {self.claimed} that claim something ({share:.0%}).")
         if self.problems:
             lines.append(f"Warnings: {len(self.problems)}. What they name was not read.")
         for givens, results in self.unlocks:

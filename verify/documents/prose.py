@@ -199,8 +199,11 @@ class _SentenceReader:
     def _group_continues(self, index: int) -> bool:
         """Whether the next formula belongs to the same list, as in "$X$, $Y$ and $Z$"."""
         following = index + 1
-        if following == len(self.slots) or self.formulas[following].displayed or self.chains[index]:
+        if following == len(self.slots) or self.formulas[following].displayed:
             return False
+        if self.chains[index]:  # as in "let $X \sim P$ and $Y \sim Q$ be independent"
+            are_laws = all(r"\sim" in self.texts[k] for k in (index, following))
+            return are_laws and self._before(following)[:-1].strip(" ,") in ("", "and")
         in_description = re.search(r"\b(?:mean|variance|of|parameters?|on|over|given|rate) ⟦$", self._before(index))
         joined = self._before(following)[:-1].strip(" ,") in ("", "and")
         return joined and not in_description and bool(self._subjects(index) and self._subjects(following))
@@ -219,8 +222,9 @@ class _SentenceReader:
             yield Fact(Role.INTRODUCTION, self.texts[last] * narrows, names, stems, place, reach, restricts=every)
         if mood is Mood.SOME and subjects:
             yield Fact(Role.TIE, "for some", names, stems, place, Reach.PARAGRAPH, restricts=True)
-        for chain in self.chains[last]:
-            yield from self._relation_facts(chain, last, mood)
+        for index in group:
+            for chain in self.chains[index]:
+                yield from self._relation_facts(chain, index, mood)
         if subjects:
             dotted = any(re.search(r"dots|\.\.\.|_\W*[ijkn]\b", self.texts[index]) for index in group)
             listed = [f"{subjects[0].text}_{{i}}"] if dotted and len(stems) == 1 else list(names)

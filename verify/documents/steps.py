@@ -246,8 +246,9 @@ class _Walker:
             # "Theorem: the mean is μ = …" gives μ a value, but it is for the proof to show it.
             claimed = framing.mood is Mood.CLAIM and kind is Kind.EXACT and self.context.within(Block.THEOREM)
             self._add([replace(fact, reach=reach, displayed=claimed and not framing.adjacent) for fact in kept])
-        elif index == 0 and intent is Intent.CLAIM_OR_CONDITION and not is_wanted and (named := defined_by(link)):
-            if not self._is_circular(named[0], link.sides[1]):
+        elif index == 0 and intent is Intent.CLAIM_OR_CONDITION and not is_wanted:
+            named = defined_by(link)
+            if named and not self._is_circular(named[0], link.sides[1]):
                 self._add([replace(fact, displayed=True) for fact in facts_of(link, Reach.BLOCK)])
         condition = intent is Intent.CLAIM_OR_CONDITION or (intent is Intent.DEFINITION and framing.is_condition)
         if condition or "0" in link.sides:

@@ -86,7 +86,7 @@ _FILLER = re.compile(
     r"\b(?:an?|any|all|every|each|two|three|four|pair|of|and|with|on|over|the|same|common|some|arbitrary|fixed|given"
     r"|discrete|finite|joint(?:ly)?|following|distributed|defined|set|alphabets?|space|sample|probability|also|both|in|taking|values"
     r"|possibly|not necessarily \w+|having|as|to|according|variables?|distribution|respectively|now|again"
-    r"|length|size|dimension)\b|\W"
+    r"|length|size|dimension|second|third|another|other|one)\b|\W"
 )
 _INDEPENDENT = r"(?<!not )(?<!pairwise )(?<!necessarily )(?:mutually |conditionally |statistically )?independent"
 _IID = r"i\.? ?i\.? ?d\.?|independent,? (?:and )?identically distributed"
