@@ -9,9 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from verify import InputError
-from verify.documents.formulas.grouping import Reach
-from verify.documents.reading import Attempt, read_step
+from verify.documents.blemishes import blemish_in
+from verify.documents.checks import Settings
 from verify.documents.steps import steps_of
+from verify.documents.trials import Attempt, Bench
+from verify.notation.habits import Doubt
 
 CASES = Path(__file__).parents[1] / "cases" / "documents"
 QUICK_ROUNDS = 60
@@ -48,12 +50,13 @@ def test_mutated_documents(tmp_path):
         try:
             with suppress(InputError):
                 for question in {step.question.statement: step.question for step in steps_of(path)[0]}.values():
-                    if question.chain and question.statement not in read:
+                    if question.sides and question.statement not in read:
                         read.add(question.statement)
                         facts = question.knowledge.in_force + question.knowledge.spare
-                        attempt = Attempt(question.left, "=", question.right, facts, "e", rng.choice(list(Reach)))
+                        attempt = Attempt(question.left, facts, "e", otherwise=frozenset([rng.choice(list(Doubt))]))
+                        blemish_in(question)
                         with suppress(InputError):
-                            read_step(question, attempt)
+                            Bench(question, Settings()).read(attempt)
         except Exception as error:
             error.add_note(f"seed {seed}, a mutation of {name}")
             raise

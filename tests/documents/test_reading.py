@@ -3,8 +3,9 @@
 import pytest
 
 from verify import InputError
-from verify.documents.reading import Attempt, read_step
+from verify.documents.checks import Settings
 from verify.documents.steps import steps_of
+from verify.documents.trials import Attempt, Bench
 from verify.notation import read_claim
 
 X, XY = ["X: finite random variable"], ["X, Y: finite random variable"]
@@ -14,8 +15,7 @@ X, XY = ["X: finite random variable"], ["X, Y: finite random variable"]
 def reading(write):
     def reading(text):
         question = steps_of(write(text if r"\[" in text else rf"\[ {text} \]"))[0][-1].question
-        attempt = Attempt(question.left, question.sign, question.right, question.knowledge.in_force, "e")
-        return read_step(question, attempt)
+        return Bench(question, Settings()).read(Attempt(question.left, question.knowledge.in_force, "e"))
 
     return reading
 
