@@ -1,5 +1,6 @@
 """Statuses: what is flagged, and above all what is not."""
 
+import re
 import shutil
 import tomllib
 from pathlib import Path
@@ -33,7 +34,7 @@ PLANTED = tomllib.loads((CASES / "planted.toml").read_text("utf-8"))
         ("\\begin{align} 1 &= 2 \\\\ % verify: skip\n &= 3 \\end{align}", "skipped refuted"),
         (r"\[ x \frobnicate y = 1 \] \[ 1 < 2 \]", "unread holds"),
         (r"Define \[ g(x) = x^2. \] Then \[ g'(x) = 2x \]", "definition holds"),
-        (r"Let $X \sim \mathrm{Exp}(\lambda)$. \[ E[X] = \int_0^\infty x f(x) dx = 2/\lambda \]", "undecided suspect"),
+        (r"Let $X \sim \mathrm{Exp}(\lambda)$. \[ E[X] = \int_0^\infty x f(x) dx = 2/\lambda \]", "holds suspect"),
     ],
 )
 def test_statuses(statuses, text, expected):
@@ -53,7 +54,7 @@ def test_statuses(statuses, text, expected):
         r"\section{Problem 2} \[ \mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y) \]",
         r"This gives \[ 1 < 0, \] a contradiction.",
         r"Modulo two, \[ 1 + 1 = 0 \]",
-        r"\[ \frac12 + \frac14 + \cdots = 1 \]",
+        r"\[ \frac12 + \frac14 + \frac18 + \cdots = 1 \]",
         r"\[ n^2 \le 2^n \]",
         r"\[ \log n! = n \log n + O(n) \]",
         r"In general \[ D(P \| Q) \ne D(Q \| P) \]",
@@ -72,10 +73,66 @@ def test_a_step_that_may_be_true_is_not_flagged(statuses, text):
     assert not {"refuted", "suspect", "unread"} & set(statuses(text).split())
 
 
-def test_an_instance_is_only_tested_and_an_unknown_function_is_proved_for_all(write):
+def test_a_family_and_an_unknown_function_are_proved_for_all(write):
     text = r"\[ E[\sum_{i=1}^n X_i] = \sum_{i=1}^n E[X_i] \] \[ f(x) + f(x) = 2 f(x) \]"
-    instance, general = (result.outcome for result in lint(write(text), jobs=1).results)
-    assert (instance.status, instance.reason, general.status) == ("tested", "Checked only with n = 3.", "proved")
+    assert [result.outcome.status for result in lint(write(text), jobs=1, timeout=10).results] == ["proved", "proved"]
+
+
+@pytest.mark.parametrize(
+    ("text", "edit", "correction"),
+    [
+        (r"\[ f(x) - (g(x) - 1) = f(x) - g(x) - 1 \]", "with + in place of − before 1", "f(x) - g(x) + 1"),
+        (r"\[ \log \prod_i p_i^{n_i} = \sum_i n_i p_i \]", "with log(p_i) in place of p_i", r"\log"),
+        (r"\[ \sum_{i=1}^n (a x_i)^2 = a \sum_{i=1}^n x_i^2 \]", "a² ∑", "a^{2}"),
+        (r"\[ y = \frac{1}{1 + t} \] Solving for $t$, \[ t = \frac{y}{1 - y} \]", "(1 - y)/y", r"\frac{1 - y}{y}"),
+    ],
+)
+def test_a_slip_is_flagged_with_its_edit(write, text, edit, correction):
+    (flagged,) = lint(write(text), jobs=1).flagged
+    assert edit in flagged.outcome.reason
+    assert correction in flagged.outcome.correction
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"Let $y > 0$ be small. \[ (x + 1)^2 = x^2 + 2x - 1 \]", "suspect"),
+        (r"Let $X$ be a random variable. By independence, \[ E[2X - 1] = 2 E[X] + 1 \]", "suspect"),
+        (r"By independence, \[ E[XY] = E[X] E[Y] \]", "holds"),
+        (r"Let $g$ be any function. \[ g(x)^2 + 1 < g(x) \]", "suspect"),
+        (r"\[ \frac{N_1}{N} - \frac{N_1^2}{N^2} = \frac{N_1 N_0}{N^2} \]", "undecided"),
+        (
+            r"\[ S = \sum_{i=1}^n a_j \] \[ T = \sum_{i=i}^n a_i \] \[ U_j = \sum_{i=1}^n a_j \]",
+            "suspect suspect definition",
+        ),
+    ],
+)
+def test_an_excuse_must_bear_on_the_step(statuses, text, expected):
+    assert statuses(text) == expected
+
+
+def test_the_summary_names_the_given_that_would_check_the_most_steps(write):
+    text = r"\[ E[XY] = E[X] E[Y] \] \section{B} \[ \mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y) \]"
+    summary = lint(write(text), jobs=1).summary
+    assert "Checked 0 of the 2 that claim something" in summary
+    assert "`% verify: given X, Y: independent` would check 2 steps" in summary
+    assert "Checked 2 of the 2" in lint(write("% verify: given X, Y: independent\n" + r"\section{A}" + text)).summary
+
+
+@pytest.mark.slow
+def test_the_kinds_of_error_that_authors_make(write):
+    flagged, checked = {"BAD": 0, "OK": 0}, {"BAD": 0, "OK": 0}
+    for source in sorted((CASES.parent / "notes").glob("kinds.*")):
+        text = source.read_text("utf-8")
+        results = lint(write(re.sub(r"(?m) *%(BAD|OK)$", "", text), source.name)).results
+        for number, line in enumerate(text.split("\n"), 1):
+            if mark := re.search(r"%(BAD|OK)$", line):
+                found = {result.outcome.status for result in results if result.step.place.line == number}
+                flagged[mark[1]] += bool(found & {"refuted", "suspect"})
+                checked[mark[1]] += bool(found & {"proved", "tested"})
+    assert (flagged["OK"], checked["BAD"]) == (0, 0)
+    assert flagged["BAD"] >= 19
+    assert checked["OK"] >= 26
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from verify import InputError
 from verify.cli import lint as _  # noqa: F401  (registers the command)
 from verify.cli.shared import cli
-from verify.documents import cache, checks, linting
+from verify.documents import cache, linting, trials
 from verify.documents.linting import lint
 from verify.runtime import workers
 from verify.runtime.budget import Budget
@@ -31,7 +31,7 @@ def test_diagnostics_are_in_the_form_that_editors_read(write):
     assert result.exit_code == 1
     assert f"{path}:1:1: warning: " in result.stdout
     assert f"{path}:3:10: error: refuted: " in result.stdout
-    assert result.stdout.endswith("3 steps: 1 proved, 1 refuted, 1 definition.\n")
+    assert "3 steps: 1 proved, 1 refuted, 1 definition.\nChecked 2 of the 2 that claim something" in result.stdout
     assert path.read_text() == NOTES
 
 
@@ -59,7 +59,7 @@ def test_bad_input(write, name, message):
 def test_the_page_counts_the_steps_and_keeps_text_as_text(write, tmp_path):
     run(write(NOTES), "--html", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text("utf-8")
-    assert "2 of 3 displayed steps" in page
+    assert "Of 3 displayed steps, 2 claim something, and 2 of those were checked" in page
     assert 'class="step refuted"' in page
     assert "<script" not in page
 
@@ -102,7 +102,7 @@ def stop_the_worker(patch):
 def pause_the_worker(patch):
     """An hour passes between any two looks at the clock."""
     patch.setattr(workers, "call", lambda function, *arguments, seconds: function(*arguments))
-    patch.setattr(checks, "Budget", partial(Budget, clock=itertools.count(step=3600).__next__))
+    patch.setattr(trials, "Budget", partial(Budget, clock=itertools.count(step=3600).__next__))
 
 
 @pytest.mark.parametrize("interrupt", [stop_the_worker, pause_the_worker])

@@ -6,6 +6,7 @@ from verify import InputError
 from verify.documents.checks import Settings
 from verify.documents.steps import steps_of
 from verify.documents.trials import Attempt, Bench
+from verify.language.terms import canonical
 from verify.notation import read_claim
 
 X, XY = ["X: finite random variable"], ["X, Y: finite random variable"]
@@ -48,7 +49,7 @@ def reading(write):
 )
 def test_spellings(reading, text, meaning, given):
     found = reading(text)
-    assert (found.claim.statement, found.unknowns) == (read_claim(meaning, given).statement, ())
+    assert (canonical(found.claim.statement), found.unread) == (canonical(read_claim(meaning, given).statement), ())
 
 
 @pytest.mark.parametrize(

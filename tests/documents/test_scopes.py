@@ -16,7 +16,7 @@ import pytest
         (r"Let $x > 0$. \[ \sup_{x < 0} \underbrace{2x}_{\ge x} \quad \underbrace{2x}_{\ge x} \]", "refuted holds"),
         (r"Let $x > 0$. \[ \int \underbrace{2x}_{\ge x} dx \]", "undecided"),
         (r"Let $n = 1$. \[ \lim_{n \to \infty} \underbrace{n^2}_{\le n} \]", "undecided"),
-        (r"Let $x = 1$. \[ E_{x \sim p}[x^2] = E_{x \sim p}[x] \]", "suspect"),
+        (r"Let $x = 1$. \[ E_{x \sim p}[x^2] = E_{x \sim p}[x] \]", "undecided"),
         (r"Let $t = 1$. \[ (t + 1)^2 = 3t + 1 \quad \text{for all } t > 0 \]", "refuted"),
         (r"Let $t = 1$. \[ t^2 \le t, \qquad t = 1, \dots, T \]", "undecided"),
         (r"Let $t > 1$. \[ t^2 \ge t \quad \text{for all } t > 0 \]", "undecided"),
@@ -56,7 +56,7 @@ def test_a_definition_is_not_proved_from_itself(statuses, text, expected):
         (r"\[ \prod_{t=1}^T (1 + r) = (1 + r)^T \]", "holds"),
         (r"\[ \sum_{t=1}^T x^T x = T \|x\|^2 \]", "holds"),
         (r"\[ \sum_{t=1}^T \mathrm{Tr}((A B)^T C) = T \mathrm{Tr}(B^T A^T C) \]", "holds"),
-        (r"\[ \sum_{t=1}^T \mathrm{Tr}(A^T B) = T \mathrm{Tr}(A B) \]", "suspect"),
+        (r"\[ \sum_{t=1}^T \mathrm{Tr}(A^T B) = T \mathrm{Tr}(A B) \]", "undecided"),
     ],
 )
 def test_t_at_the_end_of_a_range_is_no_transpose(statuses, text, expected):

@@ -22,7 +22,9 @@ _FOR_AN_EQUATION = 0.08  # of the allowance. Generic points have tested it alrea
 def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
     """The outcome, if the step holds in this reading, perhaps in ranges that go without saying."""
     showing = trial.showing
-    ranges = showing.within if showing.within and customs.are_usual(bench.question, trial.claim, showing.within) else ()
+    knows_all = set(bench.question.knowledge.in_force) <= set(trial.attempt.facts)  # or a range might contradict it
+    within = showing.within if knows_all else None
+    ranges = within if within and customs.are_usual(bench.question, trial.claim, within) else ()
     if not (showing.holds or ranges):
         return None
     if repeated := _repeated_definition(bench, trial):

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from verify.documents.facts import Role
 from verify.documents.questions import Question
 from verify.language.claims import Claim
-from verify.language.sorts import OUTCOME, Function, Letter, RandomVariable
-from verify.language.terms import Symbol, Term
-from verify.notation.letters import is_capital, stem_of
+from verify.language.sorts import OUTCOME, Function, Letter, Matrix, RandomVariable
+from verify.language.terms import Symbol, Term, walk
+from verify.notation.letters import is_capital, letter_of, stem_of
 from verify.notation.surface import Node, names, nodes, surface_of
 from verify.operators.arithmetic import ZERO
 
 _FRACTIONS = {"p", "q", r"\delta", r"\epsilon", r"\gamma", r"\rho", r"\alpha", r"\theta"}
+_SIGNED = {*"abfguvwxyzXYZ", r"\mu", r"\beta"}
+_SYMMETRIC = {*"CGHKPQSV", r"\Sigma", r"\Lambda", r"\Omega", r"\Gamma", r"\Psi"}
 _MEANS = ("E", r"\mathbb{E}", r"\Var", "V", r"\mathbb{V}", r"\Cov")
 _CHANCE = (*_MEANS, "P", "H", "I", r"\mathbb{P}")
 # A given that a step may need, the words that would say it, and whether it is about functions.
@@ -52,10 +54,17 @@ def are_open(question: Question, claim: Claim, ranges: Sequence[Term]) -> bool:
 
 
 def are_usual(question: Question, claim: Claim, ranges: Sequence[Term]) -> bool:
-    """Whatever an equation needs goes without saying. For an inequality, letters are positive and some lie below 1."""
-    from_above = (bound for bound in ranges if bound.op in ("lt", "le", "gt", "ge") and ZERO not in bound.args)
-    is_usual = question.is_equation or all(stem_of(x.name) in _FRACTIONS for bound in from_above for x in bound.free)
-    return is_usual and are_open(question, claim, ranges)
+    return are_open(question, claim, ranges) and all(_is_usual(question, r, x) for r in ranges for x in r.free)
+
+
+def _is_usual(question: Question, bound: Term, symbol: Symbol) -> bool:
+    """A covariance is symmetric. The roots and logarithms of an equation take any range that they need for granted."""
+    letter = letter_of(symbol.name)
+    if any(isinstance(part.sort, Matrix) for part in walk(bound)):
+        return letter in _SYMMETRIC
+    if question.is_equation:
+        return True
+    return letter in _FRACTIONS or (ZERO in walk(bound) and letter not in _SIGNED)
 
 
 def customary_givens(question: Question) -> Iterator[str]:

@@ -101,6 +101,9 @@ def _ties(question: Question, trial: Trial) -> Iterator[str]:
     objects = {stem_of(symbol.name) for symbol in symbols if not is_scalar(symbol.sort)}
     explicit = (fact for fact in trial.used if r"\sim" in fact.text or fact.role is Role.DEFINITION)
     settled = {stem_of(name) for fact in explicit for name in fact.subjects}  # Words add nothing to a law or a formula.
+    for head, _, body in (fact.text.partition(":=") for fact in trial.used if fact.role is Role.DEFINITION):
+        if "(" in head and not stems_in(body) and stems_in(head) & stems_in(question.statement):
+            yield f"{head.strip()} = {body.strip()} may be an equation, and no definition"
     if question.chance:
         yield f"the text claims it only with probability {question.chance.strip()}"
     functions = [name for name in reading.functions if stem_of(name) in stems]
@@ -184,7 +187,7 @@ def _is_never_met(bench: Bench, trial: Trial) -> bool:
     """What fails for all values, and for every choice of its unknown functions, is no condition on them."""
     claim = trial.claim
     if not trial.showing.never or not claim.statement.free or not is_scalar(claim.statement.args[0].sort):
-        return trial.showing.never and not claim.statement.free and not trial.reading.unused
+        return False
     reverses = (claim.showing(apply(op, *claim.statement.args)) for op in _OPPOSITES.get(claim.statement.op, []))
     likely = (reverse for reverse in reverses if trial.points.test(reverse.statement).holds)
     return any(bench.verdict(reverse).status is Status.PROVED for reverse in likely)

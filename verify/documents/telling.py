@@ -5,7 +5,7 @@ a numeral, moves a bracket or drops a logarithm.
 """
 
 from verify.documents import customs
-from verify.documents.facts import Role
+from verify.documents.facts import ALL_RANDOM, Role
 from verify.documents.questions import Intent, Question
 from verify.documents.symbols import stems_in, symbol_list
 from verify.documents.trials import Trial
@@ -24,6 +24,8 @@ _PLAIN = (Kind.SIGN, Kind.NUMBER, Kind.BRACKET, Kind.FUNCTION, Kind.INVERSION, K
 def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
     changed = _changed(slip)
     if all(len(symbol_list(side)) == 1 for side in (trial.attempt.left, question.right)):
+        return False
+    if slip.old.op == "indicator" or any(f.restricts and ALL_RANDOM in f.stems for f in question.knowledge.in_force):
         return False
     if trial.points.unmet or any(map(has_unread, changed)):
         return False
@@ -50,9 +52,13 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
     if slip.kind is Kind.FACTOR:  # Weights sum to 1, and an orthogonal matrix cancels.
         return all(is_scalar(part.sort) and not has(part, "sum", "integral", "average") for part in changed)
     if slip.kind is Kind.EXCHANGE:
-        return not (slip.old.op == "transpose" or slip.new.op == "transpose")
+        return not (slip.old.op == "transpose" or slip.new.op == "transpose" or "commut" in _words(question))
     # Where a letter of one side alone gives way to another, the step may use that they are equal.
     return all(part.free <= side.free for part in changed[:1] for side in trial.claim.statement.args)
+
+
+def _words(question: Question) -> str:
+    return " ".join(fact.text for fact in question.knowledge.in_force if fact.role is Role.TIE)
 
 
 def _cancels(term: Term) -> bool:

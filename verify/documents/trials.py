@@ -44,7 +44,9 @@ class Attempt:
     @property
     def givens(self) -> list[str]:
         said = [fact.text.strip() for fact in self.facts if fact.role in (Role.HYPOTHESIS, Role.DEFINITION, Role.VALUE)]
-        return list(dict.fromkeys([*said[-_MOST_GIVENS:], *self.shown, *self.supposed]))
+        whole = [f"{name}: integer" for fact in self.facts if fact.text == "integer" for name in fact.subjects]
+        renamed = [f"{name}: real" for fact in self.facts for name in fact.subjects if name in ("e", r"\pi")]
+        return list(dict.fromkeys([*whole, *renamed, *said[-_MOST_GIVENS:], *self.shown, *self.supposed]))
 
 
 @dataclass(frozen=True)
