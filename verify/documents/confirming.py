@@ -22,6 +22,8 @@ _FOR_AN_EQUATION = 0.08  # of the allowance. Generic points have tested it alrea
 def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
     """The outcome, if the step holds in this reading, perhaps in ranges that go without saying."""
     showing = trial.showing
+    if Doubt.SHAPE in trial.attempt.otherwise and not trial.claim.dimensions:
+        return None  # What holds for numbers may fail for the arrays that are meant.
     knows_all = set(bench.question.knowledge.in_force) <= set(trial.attempt.facts)  # or a range might contradict it
     within = showing.within if knows_all else None
     ranges = within if within and customs.are_usual(bench.question, trial.claim, within) else ()
@@ -35,9 +37,7 @@ def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
     claim = trial.claim.assuming(*ranges)
     is_equation = bench.question.is_equation
     verdict = by_proof(claim, _FOR_AN_EQUATION * bench.settings.timeout) if is_equation else bench.verdict(claim)
-    if Doubt.SHAPE in trial.attempt.otherwise and verdict.status in UPHELD:
-        status, reasons = StepStatus.TESTED, ["It was checked with other shapes than its letters suggest."]
-    elif verdict.status is Status.PROVED:
+    if verdict.status is Status.PROVED:
         status, reasons = StepStatus.PROVED, []
     elif verdict.status in UPHELD:
         status, reasons = StepStatus.TESTED, [prose_to_text(verdict.evidence()[0])]

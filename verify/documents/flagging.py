@@ -10,7 +10,7 @@ from verify.documents.blemishes import blemish_in
 from verify.documents.confirming import confirmed
 from verify.documents.outcomes import HOLDS, Outcome, StepStatus
 from verify.documents.questions import Intent, Question
-from verify.documents.symbols import key_of
+from verify.documents.symbols import has_unknown_command, key_of
 from verify.documents.trials import Bench, Trial
 from verify.engine.verdict import UPHELD
 from verify.language.claims import Prose
@@ -85,7 +85,8 @@ def _may_be_mended(trial: Trial) -> bool:
 
 def _mending(bench: Bench, trial: Trial, kinds: Collection[Kind], must_tell: bool) -> _Mending | None:
     """An edit under which an equation holds, or an inequality is proved."""
-    for slip in islice(slips(trial.claim, trial.points, kinds), _MOST_EDITS):
+    found = islice(slips(trial.claim, trial.points, kinds), _MOST_EDITS)
+    for slip in sorted(found, key=lambda slip: len(slip.new.free - slip.old.free)):
         if must_tell and not telling.is_telling(bench.question, trial, slip):
             continue
         claim = trial.claim.showing(slip.statement).assuming(*slip.within)
@@ -96,9 +97,10 @@ def _mending(bench: Bench, trial: Trial, kinds: Collection[Kind], must_tell: boo
 
 
 def _partly_read(question: Question, plain: Trial) -> Outcome:
-    """It is unread if nothing was read of a side."""
+    """It is unread if nothing was read of a side, or a macro was not found."""
     sides = key_of(question.left), key_of(question.right)
-    if whole := next((part for part in plain.reading.unread if key_of(part.text) in sides), None):
+    is_lost = (part for part in plain.reading.unread if key_of(part.text) in sides or has_unknown_command(part.text))
+    if whole := next(is_lost, None):
         return plain.outcome(StepStatus.UNREAD, f'At "{whole.text[:_EXCERPT]}": {whole.cause}')
     text, cause = plain.reading.unread[0]
     return plain.outcome(StepStatus.UNDECIDED, f'It does not follow while "{text[:_EXCERPT]}" is unread: {cause}')

@@ -266,6 +266,7 @@ class _Walker:
         stems = stems_in(left).union(stems_in(right), stems_in(anchor))
         symbols = names(surface_of(left) + surface_of(right), subscripts=True)
         stems |= {x.text for x in symbols if x.call} | {x.text.upper() for m in symbols for x in parameters_of(m)}
+        stems |= {x.name for x in symbols} & {"e", r"\pi"}  # which the text may take for names of its own
         stems |= {stem[5:-1] for stem in stems if stem.startswith(r"\bar{")}
         references = (*relation.references, *(label for sentence in sentences for label in sentence.references))
         cited, earlier = self.results.cited(references), self.results.before(chain, index)

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from verify.notation.cursor import is_unknown_command
 from verify.notation.letters import is_capital
 from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS
 from verify.notation.surface import SEPARATORS, Node, Row, names, nodes, split, surface_of
@@ -70,6 +71,10 @@ def key_of(text: str) -> str:
     """The same for two spellings of one quantity that differ only in their brackets and spacing."""
     spelled = "".join(token for node in surface_of(text) for token in node.spelling)
     return re.sub(r"[()\[\]{}]|\\mathbb\b", "", spelled.replace(r"\mid", "|"))
+
+
+def has_unknown_command(text: str) -> bool:
+    return any(is_unknown_command(node.token) for node in nodes(surface_of(text), subscripts=True))
 
 
 def text_of(row: Row, source: str) -> str:

@@ -148,7 +148,7 @@ def _without(term: Term, i: int) -> Term:
 
 @lru_cache(maxsize=1 << 12)
 def _outline(term: Term) -> object:
-    """The same for terms that differ only in order and bracketing."""
+    """The same for terms that differ only in order and grouping. Taking a minus sign into a bracket is a step."""
     if term.op == "pow" and term.args[1] == Number(2):
         return _outline(term.args[0] * term.args[0])
     if term.op not in _ROUTINE:
@@ -158,7 +158,7 @@ def _outline(term: Term) -> object:
         part, is_negated = stack.pop()
         if part.op == "neg" and term.op in ("add", "neg"):
             stack.append((part.args[0], not is_negated))
-        elif part.op == term.op or (part.op == "add" and term.op == "neg"):
+        elif part.op == term.op and not is_negated:
             stack += [(arg, is_negated) for arg in part.args]
         elif not (term.op == "mul" and part == ONE):
             parts.append((_outline(part), is_negated))
