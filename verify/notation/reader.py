@@ -9,12 +9,14 @@ from verify.language.claims import Claim, Prose
 from verify.language.errors import InputError, LimitError, SortError, Undeclared
 from verify.language.sorts import INTEGER, PROPOSITION, Matrix
 from verify.language.terms import Symbol, Term, has, walk
-from verify.notation import binders as binders
 from verify.notation import brackets as brackets
 from verify.notation import build, chance, finiteness, means, outcomes, spans, surface
 from verify.notation import integrals as integrals
 from verify.notation import names as names
 from verify.notation import norms as norms
+from verify.notation import quantifiers as quantifiers
+from verify.notation import series as series
+from verify.notation import suprema as suprema
 from verify.notation import topics as topics
 from verify.notation.binding import check_binders
 from verify.notation.conventions import check_conventions

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from verify.language.errors import InputError, LimitError
 from verify.notation.ambiguities import check_spelling
+from verify.notation.characters import as_a_fraction, in_latex, script_mark
 from verify.notation.lexemes import MAX_NESTING, end_of_group
 from verify.notation.lexemes import Kind as Kind
 from verify.notation.lexemes import Style as Style
@@ -149,7 +150,7 @@ class _Lexer:
             elif match.lastgroup == "number":
                 at = yield from self.numeral(text, start)
             elif match.lastgroup == "repeating":
-                yield from self.standing_for(_repeating_decimal(text), start)
+                yield from self.standing_for(as_a_fraction(text), start)
             elif match.lastgroup == "environment":
                 yield self.token(re.sub(r"[\s*]", "", text[: text.index("}") + 1]), start)
             elif match.lastgroup == "word":
@@ -373,15 +374,15 @@ class _Lexer:
                 yield self.token(r"\sim", start)
         elif text.isascii() or text in SYNONYMS:
             yield self.token({"!=": r"\ne"}.get(text, text), start)
-        elif mark := _script(text):
-            while at < end and _script(self.source[at]) == mark:
+        elif mark := script_mark(text):
+            while at < end and script_mark(self.source[at]) == mark:
                 at += 1
             inner = unicodedata.normalize("NFKC", self.source[start:at])
             yield from (self.token(mark, start), self.token("{", start))
             yield from self.standing_for(inner, start)
             yield self.token("}", start)
         else:
-            plain = _in_latex(text)
+            plain = in_latex(text)
             if plain is None:
                 raise InputError(f'"{text}" is not a sign that we know. Write it in LaTeX.', self.source, start)
             yield from self.standing_for(plain, start)
@@ -408,32 +409,5 @@ def _in_bold(tokens: list[Token]) -> Iterator[Token]:
         yield token._replace(style=Style.BOLD) if i >= script_end else token
 
 
-def _repeating_decimal(text: str) -> str:
-    r"""0.1\overline{6} is 0.1 + 6/90."""
-    head, _, bar = text.partition("\\")
-    period = re.sub(r"\D", "", bar)
-    return rf"{{{head}0 + \frac{{{period}}}{{{'9' * len(period)}{'0' * len(head.partition('.')[2])}}}}}"
-
-
 def _differential(word: str) -> bool:
     return len(word) == 2 and word[0] == "d"
-
-
-def _script(character: str) -> str | None:
-    kind = unicodedata.decomposition(character).partition(" ")[0]
-    return {"<super>": "^", "<sub>": "_"}.get(kind)
-
-
-def _in_latex(character: str) -> str | None:
-    """What a compatibility character stands for: 𝒳, ½, 𝐀, µ, x̄ or a wide space."""
-    marks = {mark: accent for accent, mark in ACCENTS.items()}
-    plain = unicodedata.normalize("NFKD", character)
-    if unicodedata.category(character) in ("Zs", "Cf"):
-        return " "
-    if character in marks or plain[1:] in marks:
-        return rf"{plain[:-1]}\combining{marks[plain[-1]][1:]} "
-    if "SCRIPT CAPITAL" in unicodedata.name(character, ""):
-        return rf"\mathcal{{{plain}}}"
-    if "⁄" in plain:
-        return r"\frac{" + plain.replace("⁄", "}{") + "}"
-    return {"°": r"^\circ", "∛": r"\cbrt"}.get(character, plain if plain != character else None)
