@@ -1,6 +1,7 @@
 """Settling one claim: where it is defined, then a quick search, a proof, and a thorough search. Runs in a worker."""
 
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -115,7 +116,10 @@ def by_proof(claim: Claim, seconds: float) -> Verdict:
     proof, loaded = None, 0
     while proof is None and loaded < len(sys.modules):  # A turn that went on loading a prover is taken again.
         loaded = len(sys.modules)
-        proof = attempt(proof_of, claim, Budget(DEFAULT_TIMEOUT).on_the_processor(seconds / DEFAULT_TIMEOUT), 1)
+        # Only time is short. The search has half of it, and the rest is for completing what that finds.
+        budget = Budget(2 * seconds, clock=time.process_time)
+        budget.work = Budget(DEFAULT_TIMEOUT).work
+        proof = attempt(proof_of, claim, budget, 0.25)
     return Verdict(claim, added, proof, reason="" if proof else "no proof was found")
 
 

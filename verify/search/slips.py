@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ _ROUTINE = frozenset({"add", "neg", "mul", "matmul", "and", "or"})
 _DRESS = ("log", "exp", "abs", "sqrt", "trace", "det")
 _NOTHING = apply("tuple")
 _MOST_PLACES, _MOST_LETTERS, _MOST_CANDIDATES = 90, 8, 900
-_EFFORT = 25_000_000  # entries, for all the candidates of one step
+_EFFORT = 6_000_000  # entries, for all the candidates of one step
 
 
 class Kind(StrEnum):
@@ -67,14 +67,14 @@ class Place(NamedTuple):
     bound: tuple[Term, ...]  # by the binders around it
     is_index: bool
     is_under_log: bool
+    side: int  # which operand of the statement it is in
 
 
 Edits = Iterator[Term]
 
 
-def _places(
-    parent: Term, put: Callable[[Term], Term], bound: tuple[Term, ...], is_index: bool, is_under_log: bool
-) -> Iterator[Place]:
+def _places(outer: Place) -> Iterator[Place]:
+    parent, _, put, bound, is_index, is_under_log, side = outer
     is_under_log = is_under_log or parent.op == "log"
     scope = OPERATORS[parent.op].scope
     for i, term in enumerate(parent.args):
@@ -91,13 +91,17 @@ def _places(
         inside = (*bound, *(parent.args[0].args or parent.args[:1])) if i in scope else bound
         is_limit = parent.op in ("sum", "product", "integral") and i in (1, 2)
         indexes = is_index or is_limit or (parent.op in ("call", "entry") and i > 0 and term.sort == INTEGER)
-        yield Place(term, parent, put_here, inside, indexes, is_under_log)
+        yield (place := Place(term, parent, put_here, inside, indexes, is_under_log, i if side < 0 else side))
         if term.args and term.op not in ("draw", "identity", "zeros", "ones") and not _is_numeral(term):
-            yield from _places(term, put_here, inside, indexes, is_under_log)
+            yield from _places(place)
 
 
 def _is_numeral(term: Term) -> bool:
     return isinstance(term, Number) or (term.op == "div" and all(isinstance(arg, Number) for arg in term.args))
+
+
+def _count(x: Symbol, term: Term) -> int:
+    return term == x or sum(_count(x, arg) for arg in term.args if x in arg.free)
 
 
 def _is_value(term: Term) -> bool:
@@ -172,7 +176,8 @@ class _Editor:
 
     def __init__(self, claim: Claim, points: Points) -> None:
         self.statement, self.points = claim.statement, points
-        self.places = list(islice(_places(claim.statement, lambda whole: whole, (), False, False), _MOST_PLACES))
+        whole = Place(claim.statement, claim.statement, lambda new: new, (), False, False, -1)
+        self.places = list(islice(_places(whole), _MOST_PLACES))
         written = [place.term for place in self.places]
         given = [x for hypothesis in claim.hypotheses for x in sorted(hypothesis.free, key=repr)]
         self.letters = [
@@ -181,6 +186,19 @@ class _Editor:
             if term.op in ("symbol", "draw") or (term.op == "defined" and len(term.args) == 2) or _is_member(term)
         ]
         self.free = set(claim.symbols) | {OMEGA}
+
+    @cached_property
+    def _unmatched(self) -> list[tuple[Symbol, int, bool]]:
+        """The symbols on which just one side of an equation depends; that side; and whether they are written once."""
+        sides = self.statement.args
+        if self.statement.op != "eq" or not _is_value(sides[0]) or OMEGA in self.statement.free:
+            return []
+        own = ((x, k) for k in (0, 1) for x in sorted(sides[k].free - sides[1 - k].free, key=repr))
+        return [(x, k, _count(x, sides[k]) == 1) for x, k in own if self.points.varies_with(sides[k], x)]
+
+    def _needed(self, place: Place) -> set[Symbol]:
+        """An edit can only mend the equation if it brings in each of these, or else drops it or makes it cancel."""
+        return {x for x, k, once in self._unmatched if x not in place.term.free and (once or k != place.side)}
 
     def _in_scope(self, place: Place) -> list[Term]:
         known = self.free.union(place.bound)
@@ -373,7 +391,10 @@ class _Editor:
             if kind is Kind.RELATION or kind not in kinds:
                 continue
             for place in self.places[::-1]:  # the side that was written last is the likelier to be wrong
-                for new in _while_sorted(getattr(self, kind.value)(place)):
+                needed = self._needed(place)
+                if needed and kind not in (Kind.LETTER, Kind.FACTOR):
+                    continue
+                for new in (new for new in _while_sorted(getattr(self, kind.value)(place)) if needed <= new.free):
                     for statement in _if_sorted(lambda new=new, place=place: place.put(new)):
                         if statement.free <= self.free and (
                             OMEGA not in statement.free or OMEGA in self.statement.free

@@ -16,11 +16,11 @@ from verify.operators.arithmetic import INFINITY, ZERO
 from verify.operators.densities import over_space
 from verify.operators.functions import call
 from verify.search.generic.roles import is_improper, unknowns_under
-from verify.search.generic.scope import LAST_TERM, NODES, Scope
+from verify.search.generic.scope import LAST_TERM, NODES, OVERHEAD, Scope
 from verify.search.generic.unknowns import shaped, side_by_side, waves
 
 _GRID = np.linspace(-3.1, 3.1, 63) + 0.013
-_OVERHEAD = 3000  # of one operation, in entries
+_DEAR = {op for op in OPERATORS if OPERATORS[op].scope} | {"eq", "le", "lt", "entry", "inverse", "det", "matrix_root"}
 
 
 class BinderScope(Scope):
@@ -39,7 +39,7 @@ class BinderScope(Scope):
                     raise
                 self.obstacles.append(str(obstacle))
                 value = self._opaque(term)
-        self.meter.spend(value.size + _OVERHEAD)
+        self.meter.spend(value.size + OVERHEAD * (4 if term.op in _DEAR else 1))
         return value
 
     def _narrowed(self, binder: Term) -> Self:

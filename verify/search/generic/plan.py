@@ -72,6 +72,7 @@ class Plan:
     rows_apart: set[tuple[Term, Term]] = field(default_factory=set)  # independent at different indices
     factorings: list[tuple[Term, ...]] = field(default_factory=list)  # X ⊥ Y | Z on finite alphabets
     checks: dict[Term, Term] = field(default_factory=dict)
+    definitions: dict[Fact, Term] = field(default_factory=dict)  # those that need no check, with what they define
     unmet: list[Term] = field(default_factory=list)
     needs: dict[Term, set[Symbol]] = field(default_factory=lambda: defaultdict(set))
     slopes: dict[Term, Term] = field(default_factory=dict)  # the function of which each is the gradient
@@ -86,6 +87,22 @@ class Plan:
                 found.add(x)
                 stack += self.needs.get(x, ())
         return found
+
+    def bearing_on(self, statement: Term) -> tuple[list[Term], set[Symbol]]:
+        """The checks that are linked to the statement by more than counts, and the symbols that they all depend on."""
+        live, waiting = self.reach(statement), {check: self.reach(check) for check in self.checks}
+        while True:
+            is_chance = any(map(is_random, live))
+            linked = [
+                check
+                for check, symbols in waiting.items()
+                if all(x.sort == INTEGER for x in symbols)
+                or any((x in live and x.sort != INTEGER) or (is_chance and is_random(x)) for x in symbols)
+                or not live.isdisjoint(x for x in symbols if x.sort == INTEGER and check.op == "eq")
+            ]
+            if not linked:
+                return [check for check in self.checks if check not in waiting], live
+            live = live.union(*map(waiting.pop, linked))
 
     def _check(self, fact: Fact, core: Term | None = None) -> None:
         self.checks.setdefault(lowered(fact.saying(fact.core if core is None else core)), fact.source)
@@ -152,6 +169,7 @@ class Plan:
                     return True
             elif (atom.sort != INTEGER or body.sort == INTEGER) and self._define(atom, body, fact.bound, fact.guard):
                 self.formulas.add(f)
+                self.definitions[fact] = f
                 return True
         return False
 
@@ -397,8 +415,10 @@ def _stages(plan: Plan, facts: list[Fact], fixed: frozenset[Symbol]) -> None:
     for fact in equations:
         plan._moment(fact)
     plan.factorings = [fact.core.args for fact in of("independent")]
+    ruled = list(plan.bases.values())
+    plan.definitions = {fact: f for fact, f in plan.definitions.items() if ruled.count(f) == 1}
     for fact in facts:
-        if fact not in met and fact.core.op not in SHAPES:
+        if fact not in met and fact not in plan.definitions and fact.core.op not in SHAPES:
             plan._check(fact)
 
 

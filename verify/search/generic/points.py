@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ import numpy as np
 from verify.backends.evaluation import Array, Sizes, Unevaluable
 from verify.language.claims import Claim
 from verify.language.errors import SortError
-from verify.language.sorts import OUTCOME, Matrix, is_scalar
-from verify.language.terms import Symbol, Term, canonical, fresh, has, substitute, walk
+from verify.language.sorts import INTEGER, OUTCOME, Matrix, Sort, is_scalar
+from verify.language.terms import Symbol, Term, canonical, fresh, has, size, substitute, walk
 from verify.operators.any_law import OMEGA, is_mean
 from verify.operators.arithmetic import rational
 from verify.operators.logic import conjuncts, implies
@@ -20,7 +21,7 @@ from verify.search.generic.facts import is_random, literal_bounds, lowered, valu
 from verify.search.generic.means import MeanScope
 from verify.search.generic.plan import plan_for
 from verify.search.generic.roles import is_improper, roles_in, unknowns_under
-from verify.search.generic.scope import SMALL, Exhausted, Meter, Scope, is_polynomial, is_zero
+from verify.search.generic.scope import OVERHEAD, SMALL, Exhausted, Meter, Scope, is_polynomial, is_zero
 from verify.search.generic.showings import WORK, Showing, everywhere, tame, together, usual_ranges, witness_in
 from verify.search.generic.solving import FEW, meet
 from verify.search.generic.unknowns import POSITIVE, UNIT, Batch
@@ -30,7 +31,7 @@ _DIMENSIONS = ((3, 2, 4, 5), (2, 4, 5, 3), (5, 3, 2, 4), (4, 5, 3, 2), (2, 2, 2,
 _SMALL_DIMENSIONS = ((2, 1, 2, 1), (1, 2, 1, 2), (2, 2, 2, 2), (3, 2, 1, 2))
 _ALPHABETS = ((3, 2, 2), (2, 3, 2), (2, 2, 3))
 _LARGEST_DIMENSION = 40
-_WORK_TO_MEET = 12_000_000  # entries, for the hypotheses at one size
+_WORK_TO_MEET = 6_000_000  # entries, for the hypotheses at one size
 _NUMERICAL_FAULTS = (Exhausted, Unevaluable, RecursionError, SortError, np.linalg.LinAlgError)
 
 
@@ -47,21 +48,27 @@ def _nesting(term: Term) -> int:
 class Points:
     """Points that meet a claim's hypotheses, but for those in `unmet`. They are found when they are first needed."""
 
-    def __init__(self, claim: Claim, seed: int = 0) -> None:
+    def __init__(self, claim: Claim, seed: int = 0, meter: Meter | None = None) -> None:
         self.claim, self.seed = claim, seed
         self._plan = plan = plan_for(claim)
-        self._terms = [lowered(claim.statement), *plan.checks]
-        self._roles = roles_in([*self._terms, *map(lowered, claim.hypotheses)], claim.dimensions, plan)
+        self._checks, self._live = plan.bearing_on(claim.statement)
+        used = (fact.saying(fact.core) for fact, f in plan.definitions.items() if f in self._live)
+        self._terms = [lowered(claim.statement), *self._checks, *map(lowered, used)]
+        idle = {fact.source for fact, f in plan.definitions.items() if f not in self._live}
+        said = [lowered(h) for h in claim.hypotheses if h not in idle and not self._live.isdisjoint(h.free)]
+        self._roles = roles_in([*self._terms, *said], claim.dimensions, plan)
         self._choices: dict[bool, list[Sizes]] = {}
         self._dropped: dict[bool, list[Term]] = {}
         self._scopes: dict[tuple[bool, int], Scope | None] = {}
         self._showings: dict[Term, Showing] = {}
-        self._meter = Meter()
-        self._usables: dict[bool, Scope | None] = {}
+        self._glances: dict[bool, Scope | None] = {}
+        self._meter = meter or Meter()
+        self._meter.note(OVERHEAD * (10 + sum(map(size, (*self._terms, *said))) // 2))
+        self._left_to_meet = 2 * _WORK_TO_MEET
 
     @property
     def effort(self) -> int:
-        """The work done so far, in entries of arrays."""
+        """All the work done so far, in entries of arrays. About 60 million take a second."""
         return self._meter.spent
 
     @property
@@ -82,27 +89,40 @@ class Points:
 
     def may_hold(self, statement: Term) -> bool:
         """A quick look, at one size and at the tamest points only. False if it would not hold even within ranges."""
+        self._meter.note(10 * OVERHEAD)
         with np.errstate(all="ignore"), suppress(SortError):  # an edit may be ill-sorted within a definition
             for is_lebesgue in (False, True)[: 1 + (self._needs_lebesgue and _nesting(self._terms[0]) < 2)]:
-                scope = self._usable(is_lebesgue)
+                scope = self._glance(is_lebesgue)
                 if scope is not None:
-                    truths = self._truths(scope, everywhere(statement))
+                    truths = self._truths(scope, everywhere(statement), WORK // 4)
                     tamest = truths[tame(scope, UNIT)]
                     if (truths > 0).any() and not ((tamest if tamest.any() else truths) < 0).any():
                         return True
         return False
 
     def values(self, term: Term) -> Array:
-        """The values of a term at the points of one size, shaped (points, rows, columns); NaN where it has none."""
-        with np.errstate(all="ignore"):
-            scope = self._usable(False)
-            try:
-                if scope is not None:
-                    self._meter.allow(WORK)
-                    return scope.plain(lowered(term))
-            except _NUMERICAL_FAULTS:
-                pass
+        """The values of a term at a few points of one size, shaped (points, rows, columns); NaN where it has none."""
+        with np.errstate(all="ignore"), suppress(*_NUMERICAL_FAULTS):
+            if (scope := self._glance(False)) is not None:
+                self._meter.allow(WORK // 4)
+                return scope.plain(lowered(term))
         return np.full((1, 1, 1), np.nan)
+
+    def varies_with(self, term: Term, x: Symbol) -> bool:
+        """Whether the term clearly changes with a symbol that no hypothesis links to another, or gives more than a sign."""
+        plan = self._plan
+        is_free = x not in plan.rules and x not in plan.shapes and x not in plan.choices and not is_random(x)
+        is_free &= (
+            not any(x in needs for needs in plan.needs.values())
+            and x.sort != INTEGER
+            and _is_numeric_sort(value_sort(x))
+        )
+        if not is_free or any(x in plan.reach(check) and not _is_a_range(check) for check in self._checks):
+            return False
+        if self._needs_lebesgue and _changes_variable(self._terms[0]):  # the discrete measure would mislead
+            return False
+        before, after = self.values(term), self.values(substitute(term, {x: Symbol(f"#{x}", x.sort)}))
+        return bool((np.abs(before - after) > 1e-3 * (np.abs(before) + np.abs(after)) + 1e-6).any())
 
     # Finding the points
 
@@ -124,12 +144,12 @@ class Points:
             return self._choices[is_lebesgue]
         dimensions = sorted(self.claim.dimensions, key=repr)
         is_dear = any(isinstance(t.sort, Matrix) for t in self._integrated(is_lebesgue))
-        limits = [literal_bounds(self.claim, size) for size in dimensions]
+        limits = [literal_bounds(self.claim, n) for n in dimensions]
         choices = self._choices[is_lebesgue] = []
         for turn, row in enumerate(_SMALL_DIMENSIONS if is_dear else _DIMENSIONS):
             sizes: dict[Any, int] = {}
-            for k, (size, (low, high)) in enumerate(zip(dimensions, limits, strict=True)):
-                sizes[size] = max(1, min(row[k % 4] + max(low - 2, 0), high or _LARGEST_DIMENSION, _LARGEST_DIMENSION))
+            for k, (n, (low, high)) in enumerate(zip(dimensions, limits, strict=True)):
+                sizes[n] = max(1, min(row[k % 4] + max(low - 2, 0), high or _LARGEST_DIMENSION, _LARGEST_DIMENSION))
             for total, parts in self._sums_of_sizes:
                 sizes[total] = sum(sizes.get(part) or int(rational(part) or 0) for part in parts)
             for k, alphabet in enumerate(self._roles.alphabets):
@@ -149,27 +169,39 @@ class Points:
         yield from (Symbol("_", value_sort(f)) for f in laws if sum(map(len, self._roles.members.values())) > 1)
 
     def _open(self, batch: Batch, copies: int) -> Scope:
+        self._meter.note(OVERHEAD * (2 + 10 * sum(map(len, self._roles.members.values()))))
         return MeanScope(self._plan, self._roles, batch, self._meter, copies)
+
+    def _wanted(self, is_lebesgue: bool) -> int:
+        """The points at each size. A false equation fails nearly everywhere, so it takes fewer."""
+        nesting, sizes = max(map(_nesting, self._terms)), min(len(self._sizes(is_lebesgue)), 2)
+        if self.claim.statement.op == "eq":
+            return FEW if nesting else 4 * FEW // sizes
+        if self._needs_lebesgue and not is_lebesgue:
+            return 2 * FEW
+        return (8 * FEW // sizes, 2 * FEW, FEW)[min(nesting, 2)]
 
     def _found(self, is_lebesgue: bool, number: int, may_drop: bool) -> tuple[Scope | None, list[Term]]:
         choices = self._sizes(is_lebesgue)
-        nesting = max(_nesting(term) for term in self._terms)
-        is_formal = self._needs_lebesgue and not is_lebesgue
-        wanted = (64 // min(len(choices), 2), 2 * FEW, FEW)[min(nesting, 2)]
-        if is_formal:
-            wanted = 2 * FEW if nesting > 2 else 4 * FEW
+        wanted = self._wanted(is_lebesgue)
         dropped = [] if may_drop else self._dropped[is_lebesgue]
-        checks = [check for check in self._plan.checks if check not in dropped]
+        checks = [check for check in self._checks if check not in dropped]
         batch = Batch(self.seed + 1000 * number, choices[number], np.arange(wanted), is_lebesgue)
+        if self._left_to_meet <= 0:
+            return None, checks
         self._meter.allow(_WORK_TO_MEET)
+        start = self._meter.spent
         try:
             if self._roles.members:
-                wanted = int(np.clip(3000 // self._open(batch, 1).space.cells // 4 * 4, FEW + 4, wanted))
+                wanted = min(wanted, max(3000 // self._open(batch, 1).space.cells // 4 * 4, FEW))
             is_cheap = not any(_nesting(check) or any(map(is_random, check.free)) for check in checks)
-            batch = replace(batch, rows=np.arange(wanted * (4 if is_cheap else 2) if checks else wanted))
+            rows = max(4 * wanted, 8 * FEW) if is_cheap else 2 * wanted
+            batch = replace(batch, rows=np.arange(rows if checks else wanted))
             batch, more = meet(self._open, batch, checks, wanted, may_drop)
         except _NUMERICAL_FAULTS:
             return None, checks
+        finally:
+            self._left_to_meet -= self._meter.spent - start
         return self._open(batch, 3) if len(batch.rows) else None, more
 
     def _each_size(self, is_lebesgue: bool) -> Iterator[Scope]:
@@ -187,13 +219,21 @@ class Points:
             if (scope := self._scopes[is_lebesgue, number]) is not None:
                 yield scope
 
-    def _usable(self, is_lebesgue: bool) -> Scope | None:
-        """The first size at which the claim's own statement has a value, or else the first."""
-        if is_lebesgue not in self._usables:
+    def _glance(self, is_lebesgue: bool) -> Scope | None:
+        """The first size at which the claim's own statement has a value. For an equation, a few of its points."""
+        if is_lebesgue not in self._glances:
             own = everywhere(self.claim.statement)
             usable = (scope for scope in self._each_size(is_lebesgue) if self._truths(scope, own).any())
-            self._usables[is_lebesgue] = next(usable, None) or next(self._each_size(is_lebesgue), None)
-        return self._usables[is_lebesgue]
+            scope = next(usable, None) or next(self._each_size(is_lebesgue), None)
+            if scope is not None and self.claim.statement.op == "eq":
+                is_tame, truths = tame(scope, UNIT), self._truths(scope, own)
+                others = np.argsort(np.select([is_tame, truths < 0, truths > 0], [3, 0, 1], 2), kind="stable")
+                scope = self._open(scope.batch.take(np.union1d(np.flatnonzero(is_tame)[:2], others[:2])), 3)
+            self._glances[is_lebesgue] = scope
+        return self._glances[is_lebesgue]
+
+    def _for(self, claim: Claim, seed: int = 0) -> "Points":
+        return Points(claim, self.seed + seed, self._meter)
 
     @cached_property
     def _needs_lebesgue(self) -> bool:
@@ -206,9 +246,9 @@ class Points:
 
     # Testing
 
-    def _truths(self, scope: Scope, statement: Term) -> Array:
+    def _truths(self, scope: Scope, statement: Term, work: int = WORK) -> Array:
         """The margin at each point. It is 0 where the statement is undefined, or is true only as 0 = 0."""
-        self._meter.allow(WORK)
+        self._meter.allow(work)
         try:
             truths = scope.margin(statement)
             if statement.op in ("eq", "le") and truths.any() and _is_numeric(statement.args[0]):
@@ -228,16 +268,16 @@ class Points:
             case "iff", (left, right):
                 return together([self.test(implies(left, right)), self.test(implies(right, left))])
             case "implies", (premise, body) if OMEGA not in statement.free:
-                narrower = Points(self.claim.assuming(*conjuncts(premise)).showing(body), self.seed)
+                narrower = self._for(self.claim.assuming(*conjuncts(premise)).showing(body))
                 if set(narrower.unmet) - set(self.unmet):
                     return Showing(reason="no point was found that meets its premise")
                 return narrower.test(body)
             case "forall", (x, body) if x.sort != OUTCOME and not has(body, "exists"):
                 assert isinstance(x, Symbol)
                 body = substitute(body, {x: fresh(x.name, x.sort, statement, *self.claim.hypotheses)})
-                return Points(self.claim.showing(body), self.seed).test(body)
+                return self._for(self.claim.showing(body)).test(body)
         if self._strangers(statement) or not Claim(statement).dimensions <= self.claim.dimensions:
-            return Points(self.claim.showing(statement), self.seed).test(statement)
+            return self._for(self.claim.showing(statement)).test(statement)
         showing = self._shown(statement, False)
         is_formal = self._needs_lebesgue or self._is_formal(lowered(statement))
         if is_formal and not showing.holds and _nesting(lowered(statement)) <= 2:
@@ -249,9 +289,10 @@ class Points:
         return showing
 
     def _strangers(self, statement: Term) -> set[Symbol]:
-        """Symbols that the space or the sizes were not made for."""
-        new = statement.free - set(self.claim.symbols)
-        return {x for x in new if is_random(x) or not (is_scalar(x.sort) or isinstance(x.sort, Matrix) or x == OMEGA)}
+        """Symbols that the points were not made for."""
+        new = statement.free - self._live - {OMEGA}
+        given = {x for hypothesis in self.claim.hypotheses for x in hypothesis.free}
+        return {x for x in new if x in given or is_random(x) or not _is_numeric(x)}
 
     def _shown(self, statement: Term, is_lebesgue: bool) -> Showing:
         closed = everywhere(statement)
@@ -301,7 +342,7 @@ class Points:
             return False
         if not stand_ins:
             return True
-        given = [*self._plan.checks, *(rule.body for rule in self._plan.rules.values())]
+        given = [*self._checks, *(rule.body for rule in self._plan.rules.values())]
         if any(t in stand_ins for part in given for t in walk(part)):
             return False
         sides = [{canonical(t) for t in walk(side) if t in stand_ins} for side in statement.args]
@@ -315,26 +356,35 @@ class Points:
             return not any((truths[tame(scope, regime)] < 0).any() for scope, truths in seen)
 
         def holds(ranges: list[Term]) -> bool:
-            narrower = Points(self.claim.assuming(*ranges).showing(statement), self.seed + 1)
+            narrower = self._for(self.claim.assuming(*ranges).showing(statement), 1)
             return narrower.test(statement).holds and set(narrower.unmet) <= set(self.unmet)
 
-        if not passes(UNIT):
+        if not passes(UNIT) or not any((truths > 0).any() for _, truths in seen):
             return None
         symbols = sorted(self._plan.reach(statement) - self._plan.formulas - set(self._plan.bases), key=repr)
         symbols = [x for x in symbols if x not in self._roles.counts and x not in self._roles.indices]
         options = [usual_ranges(x, not passes(POSITIVE)) for x in symbols if x not in self._plan.slopes]
         options = [[r for r in ranges if r not in self.claim.hypotheses] for ranges in options]
         ranges = [r for ranges in options for r in reversed(ranges)]
+        last = self.effort + WORK
         if not ranges or not holds(ranges):
             return None
-        for candidate in list(ranges):
+        for candidate in takewhile(lambda _: self.effort < last, list(ranges)):
             fewer = [r for r in ranges if r != candidate]
             ranges = fewer if fewer and holds(fewer) else ranges
         return tuple(r for own in options for r in own if r in ranges)
 
 
 def _is_numeric(term: Term) -> bool:
-    return is_scalar(term.sort) or isinstance(term.sort, Matrix)
+    return _is_numeric_sort(term.sort)
+
+
+def _is_numeric_sort(sort: Sort) -> bool:
+    return is_scalar(sort) or isinstance(sort, Matrix)
+
+
+def _is_a_range(check: Term) -> bool:
+    return not has(check, "eq") or check.op == "ne"
 
 
 def _changes_variable(statement: Term) -> bool:

@@ -34,6 +34,7 @@ from verify.search.generic.unknowns import NO_SLOT, Batch, generic_value, side_b
 
 SMALL = 1e-8  # what a search or a difference quotient may leave of a true 0
 _RELATIVE, _COARSEST = 1e-9, 4e-3  # of the scale of the sides: the least gap that counts, and the most error
+OVERHEAD = 1500  # of one operation, in entries
 NODES, _PROBES, LAST_TERM = 3, 10, 7
 _STENCIL = np.array([-2.0, -1, 1, 2]), np.array([1.0, -8, 8, -1]) / 12, np.array([-1.0, 0, 0, 1]) / 4
 
@@ -44,13 +45,17 @@ class Exhausted(Exception):
 
 @dataclass
 class Meter:
-    """Work, counted in entries of arrays."""
+    """Work, counted in entries of arrays. About 60 million take a second."""
 
     spent: int = 0
     limit: int = 0
 
     def allow(self, work: int) -> None:
         self.limit = self.spent + work
+
+    def note(self, work: int) -> None:
+        """Count work that is not to be stopped."""
+        self.spent += work
 
     def spend(self, work: int) -> None:
         self.spent += work
@@ -169,6 +174,12 @@ class Scope(Floats):
             value = np.where(number < 0, np.nan, atom * np.sqrt(number + np.pi))
         else:
             value = generic_value(self, f, reduce(lambda slot, i: slot * 37 + i, place, NO_SLOT), point)
+        # Beyond what any operation costs: drawing the parameters, and the waves of a function.
+        self.meter.spend(
+            OVERHEAD * (2 + len(place)) + 2 * value.size
+            if point is None
+            else 5 * OVERHEAD + value.size * 3 + value[..., 0, 0].size * (6 + point.shape[-1])
+        )
         if self.batch.is_lebesgue and f in self.roles.decaying:
             far = sum(map(np.abs, place)) if point is None else (point**2).sum(-1, keepdims=True)
             sign = self.roles.exponents.get(f)

@@ -18,7 +18,7 @@ from verify.search.generic.facts import lowered
 from verify.search.generic.scope import Scope
 from verify.search.generic.unknowns import POSITIVE
 
-WORK = 15_000_000  # entries, for one statement at one batch
+WORK = 12_000_000  # entries, for one statement at one batch
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ from verify.backends.evaluation import Array, Unevaluable
 from verify.language.sorts import Letter
 from verify.language.terms import Term
 from verify.operators.logic import TRUE
-from verify.search.generic.scope import SMALL, Exhausted, Scope, is_zero
+from verify.search.generic.scope import OVERHEAD, SMALL, Exhausted, Scope, is_zero
 from verify.search.generic.unknowns import COLUMNS, Batch
 
 Opener = Callable[[Batch, int], Scope]  # a scope at a batch, with so many copies
 FEW = 8
 _STEPS, _NUDGE, _LONGEST_STEP, _FARTHEST = 14, 1e-6, 1.5, 5.0
-_MOST_DIRECTIONS = 40
+_MOST_DIRECTIONS, _MOST_MOVED = 40, 12
+_PATIENCE = 4  # steps, within which the error at a point must fall by a third
 _SOLVED = 2e-11
 
 
@@ -64,15 +65,19 @@ def _solved(open_: Opener, batch: Batch, statements: list[Term]) -> Batch:
     moves = np.zeros((len(batch.rows), len(used) + 1))
     active, done = np.flatnonzero(np.isfinite(residuals).all(1)), np.zeros(len(batch.rows), bool)
     longest = _LONGEST_STEP * (len(used) / count) ** 0.5
-    for _ in range(_STEPS):
+    errors = np.full((_STEPS + _PATIENCE, len(done)), np.inf)
+    for turn in range(_STEPS):
         if not len(active):
             break
         near = (moves[active, None] + nudges).reshape(-1, len(used) + 1)
         trial = replace(batch, rows=batch.rows[active].repeat(count + 1), moves=near, columns=columns)
-        values = _stacked(open_(trial, 1), statements).reshape(len(active), count + 1, -1)
-        error = np.abs(values[:, 0]).max(1)
+        scope = open_(trial, 1)
+        values = _stacked(scope, statements).reshape(len(active), count + 1, -1)
+        scope.meter.spend(12 * OVERHEAD + near.size + values.size * (2 + count // 8))
+        error = errors[turn + _PATIENCE, active] = np.abs(values[:, 0]).max(1)
         done[active[error < _SOLVED]] = True
         going = (error >= _SOLVED) & (np.abs(values) < 1e12).all((1, 2)) & (np.abs(moves[active]).max(1) < _FARTHEST)
+        going &= 1.5 * error < errors[turn, active]
         if 2 * done.sum() >= len(done) and not (error[going] < 1e-5).any():
             break
         active, values = active[going], values[going]
@@ -108,7 +113,7 @@ def _is_solvable(scope: Scope, check: Term) -> bool:
 def _meeting(open_: Opener, start: Scope, checks: list[Term], wanted: int) -> Batch:
     truths = {check: _truths(start, check) for check in checks}
     passed = np.all([np.ones(len(start.batch.rows), bool), *(truth > 0 for truth in truths.values())], axis=0)
-    if passed.sum() >= min(wanted, 2 * FEW):
+    if passed.sum() >= min(wanted, 2 * FEW, len(passed) // 4 + 1):
         return start.batch.take(np.flatnonzero(passed)[:wanted])
     movable = [check for check in checks if (truths[check] < 0).any() and _is_solvable(start, check)]
     rare = [check for check in movable if (truths[check] > 0).mean() < 0.3] or movable
@@ -117,7 +122,7 @@ def _meeting(open_: Opener, start: Scope, checks: list[Term], wanted: int) -> Ba
     # The points that meet most of the rest go first.
     misses = np.sum([np.zeros(len(passed)), *(truths[check] <= 0 for check in checks if check not in rare)], axis=0)
     try:
-        moved = _solved(open_, start.batch.take(np.argsort(misses, kind="stable")[: min(wanted, 3 * FEW)]), rare)
+        moved = _solved(open_, start.batch.take(np.argsort(misses, kind="stable")[:_MOST_MOVED]), rare)
     except (Unevaluable, Exhausted):
         return start.batch.take(passed)
     if not len(moved.rows):

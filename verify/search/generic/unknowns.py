@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import TYPE_CHECKING
 from zlib import crc32
 
@@ -24,6 +24,7 @@ COLUMNS = 4093
 NO_SLOT = np.zeros((1,) * 4, int)
 _POOL = np.random.default_rng(0).standard_normal(32749).clip(-2.7, 2.7) * (1 + 1e-2 * np.sin(np.arange(32749)))
 _WAVES = 3
+_CURVES = np.array([[1, 0, 0, 0], [-1.2, -0.9, -0.9, -0.9], [0, -0.5, 0, 0], [0, 0, 1.4, 1], [0, 0, 0, 1]])
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,25 @@ class Batch:
         """The points at which every square matrix is symmetric and positive definite."""
         return self.rows.reshape(-1, 1, 1) // 4 % 2 == 0
 
+    @cached_property
+    def _drawn(self) -> dict[tuple[object, int, bool], Array]:
+        return {}
+
+    @cached_property
+    def _curves(self) -> Array:
+        """For each point, the a to e of the positive number 1 / (a + exp(b x + c)) and of the signed one d x + e."""
+        return _CURVES[:, self.regime]
+
     def normal(self, name: object, count: int = 1, slot: Array = NO_SLOT, may_move: bool = True) -> Array:
         """Parameters, shaped (*bound, 1, points, 1, count). Each value of the slot has its own."""
-        code = crc32(f"{self.seed} {name}".encode())
+        if slot is not NO_SLOT:
+            return self._normal(name, count, slot, may_move)
+        if (name, count, may_move) not in self._drawn:
+            self._drawn[name, count, may_move] = self._normal(name, count, slot, may_move)
+        return self._drawn[name, count, may_move]
+
+    def _normal(self, name: object, count: int, slot: Array, may_move: bool) -> Array:
+        code = _code(self.seed, name)
         places = slot * 211 + np.arange(code % 99991, code % 99991 + count)
         values = _POOL[(places + (self.rows * (code // 99991 % 32003 + 307)).reshape(-1, 1, 1)) % len(_POOL)]
         if not may_move:
@@ -68,12 +85,15 @@ class Batch:
 
     def ordinary(self, raw: Array) -> Array:
         """Numbers in the regime of each point."""
-        return np.where(
-            self.regime <= POSITIVE, self.positive(raw), np.where(self.regime == SIGNED, 1.4 * raw, raw + 1)
-        )
+        return np.where(self.regime <= POSITIVE, self.positive(raw), self._curves[3] * raw + self._curves[4])
 
     def positive(self, raw: Array) -> Array:
-        return np.where(self.regime == UNIT, _logistic(raw), np.exp(0.9 * raw + 0.5 * (self.regime == POSITIVE)))
+        return 1 / (self._curves[0] + np.exp(self._curves[1] * raw + self._curves[2]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _code(seed: int, name: object) -> int:
+    return crc32(f"{seed} {name}".encode())
 
 
 def _logistic(raw: Array) -> Array:
@@ -106,7 +126,11 @@ def waves(batch: Batch, name: object, count: int, point: Array, slot: Array = NO
 
 
 def _times(row: Array, matrix: Array) -> Array:
-    """Quicker than matmul on many small matrices."""
+    """As row @ matrix, which is slow on many small matrices."""
+    if matrix.ndim == 4 and row.shape[-3] == matrix.shape[-3] and len(matrix) == 1:  # one product for each point
+        rows = row.swapaxes(0, -3)
+        products = rows.reshape(len(rows), -1, row.shape[-1]) @ matrix[0]
+        return products.reshape(*rows.shape[:-1], -1).swapaxes(0, -3)
     return reduce(np.add, (row[..., i : i + 1] * matrix[..., i : i + 1, :] for i in range(row.shape[-1])))
 
 
