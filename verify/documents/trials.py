@@ -18,14 +18,14 @@ from verify.language.errors import InputError
 from verify.language.terms import Symbol, Term, has, rebuild, walk
 from verify.notation import to_latex
 from verify.notation.habits import Doubt, Habits, Reading
-from verify.notation.written import read_as_written
+from verify.notation.written import Experience, read_as_written
 from verify.runtime.budget import Budget
 from verify.search import Depth
 from verify.search.generic import Points, Showing
 
 USES_LOG = re.compile(r"\\log(?!\s*_)|(?<![A-Za-z\\])[HIDh]\}?\s*(?:\\[a-zA-Z]+)?[(\[_]|KL")
 _MOST_GIVENS = 12
-_CHARACTERS_A_SECOND, _ENTRIES_A_SECOND = 8_000, 60_000_000
+_CHARACTERS_A_SECOND, _ENTRIES_A_SECOND = 20_000, 60_000_000
 _FOR_A_VERDICT = 0.6  # of the allowance
 
 
@@ -88,13 +88,13 @@ class Bench:
         self._trials: dict[Attempt, Trial] = {}
         self._verdicts: dict[Claim, Verdict] = {}
         self._points: dict[Claim, Points] = {}
+        self._experience = Experience()
 
     @property
     def is_spent(self) -> bool:
         """Work is counted, and not timed, so that the outcome is the same on every machine."""
-        characters = sum(len(text) for attempt in self._trials for text in (self.question.statement, *attempt.givens))
         entries = sum(points.effort for points in self._points.values())
-        return characters / _CHARACTERS_A_SECOND + entries / _ENTRIES_A_SECOND > self.settings.timeout
+        return self._experience.characters / _CHARACTERS_A_SECOND + entries / _ENTRIES_A_SECOND > self.settings.timeout
 
     def verdict(self, claim: Claim) -> Verdict:
         """That of the full search and the provers."""
@@ -143,7 +143,7 @@ class Bench:
         statement = f"{left} {question.sign if is_exact else '='} {question.right}"
         statement += rf" \text{{ with probability at least }} {attempt.chance}" if attempt.chance else ""
         habits = Habits(tuple(kinds), beside, attempt.otherwise)
-        return read_as_written(statement, attempt.givens, attempt.log_base, habits)
+        return read_as_written(statement, attempt.givens, attempt.log_base, habits, self._experience)
 
 
 def _with_results_put_in(claim: Claim, attempt: Attempt) -> Claim:

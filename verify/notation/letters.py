@@ -1,6 +1,7 @@
 """What a letter usually stands for in this field. This decides when to infer a sort or to refuse, never a value."""
 
 import re
+from functools import lru_cache
 
 from verify.notation.spellings import ACCENTS
 
@@ -26,23 +27,27 @@ _LETTER = re.compile(rf"(?:(?:{_ACCENT})\{{)?(\\math\w+\{{\w+\}}|\\[a-zA-Z]+|.)\
 _SCRIPT_LETTER = re.compile(r"\\[a-zA-Z]+|(?<![a-zA-Z])[a-zA-Z]{1,2}(?![a-zA-Z])")
 
 
+@lru_cache(maxsize=1 << 12)
 def stem_of(name: str) -> str:
     r"""The letter with its accent: \bar{x} of \bar{x}_{n}."""
     found = _LETTER.match(name)
     return found[0] if found else name
 
 
+@lru_cache(maxsize=1 << 12)
 def letter_of(name: str) -> str:
     r"""The letter alone: x of \bar{x}_{n}."""
     found = _LETTER.match(name)
     return found[1] if found else name
 
 
+@lru_cache(maxsize=1 << 12)
 def subscript_of(name: str) -> str:
     found = re.match(r"_\{(.*?)\}(?:\^\{.*\})?'*$", name.removeprefix(stem_of(name)))
     return found[1] if found else ""
 
 
+@lru_cache(maxsize=1 << 12)
 def without_subscript(name: str) -> str:
     """x^{(i)}, of x_{j}^{(i)}."""
     return stem_of(name) + name.removeprefix(stem_of(name)).removeprefix(f"_{{{subscript_of(name)}}}")
@@ -54,6 +59,7 @@ def script_letters(name: str) -> list[str]:
     return [letter for run in runs for letter in ([run] if run.startswith("\\") else run)]
 
 
+@lru_cache(maxsize=1 << 12)
 def is_capital(name: str) -> bool:
     return letter_of(name).removeprefix("\\")[0].isupper()
 

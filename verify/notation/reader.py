@@ -194,9 +194,12 @@ def _naming_all(error: Undeclared, read_with: Callable[[list[str]], object]) -> 
 
 
 def base_of(log_base: LogBase) -> Term | None:
-    if log_base is None:
-        return None
-    base = read_expression(str(log_base)).statement
+    return None if log_base is None else _base(str(log_base))
+
+
+@lru_cache(maxsize=16)
+def _base(log_base: str) -> Term | None:
+    base = read_expression(log_base).statement
     if base != elementary.E and (arithmetic.rational(base) or 0) <= 1:
         raise InputError(f"log_base is {log_base}, but it must be e or a number above 1.")
     return None if base == elementary.E else base

@@ -1,5 +1,6 @@
 """Reading a step of a document: the one reader, with the author's habits, and as many givens as can be read."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -16,10 +17,26 @@ from verify.notation.surface import names, surface_of
 _MOST_UNREAD = 16
 
 
-def read_as_written(statement: str, given: Sequence[str], log_base: LogBase, habits: Habits) -> Reading:
+@dataclass
+class Experience:
+    """What reading one step has shown, so that a reading under more givens does not meet each setback again."""
+
+    characters: int = 0  # that were read, in all the attempts
+    _readings: list[tuple["_Reader", Reading]] = field(default_factory=list)
+
+
+def read_as_written(
+    statement: str, given: Sequence[str], log_base: LogBase, habits: Habits, experience: Experience | None = None
+) -> Reading:
     """Raises InputError if not even the outline of the statement can be read."""
-    given = bearing_on(statement, given)
-    reader, givens = _Reader(statement, tuple(given), log_base, habits), tuple(given)
+    reader = _Reader(statement, tuple(bearing_on(statement, given)), log_base, habits, experience or Experience())
+    givens = reader.given
+    for earlier, reading in reversed(reader.experience._readings):
+        if (earlier.statement, earlier.habits) == (statement, habits) and set(earlier.given) <= set(givens):
+            if (earlier.given, earlier.log_base) == (givens, log_base):
+                return reading
+            givens = reader.after(earlier, reading)
+            break
     while isinstance(result := reader.attempt(givens), InputError):
         if (culprit := reader.culprit(result, givens)) is not None:
             givens = tuple(text for text in givens if text not in culprit)
@@ -30,6 +47,7 @@ def read_as_written(statement: str, given: Sequence[str], log_base: LogBase, hab
             givens = tuple(text for text in givens if text != result.source)
         else:
             raise result
+    reader.experience._readings.append((reader, result))
     return result
 
 
@@ -39,9 +57,16 @@ class _Reader:
     given: tuple[str, ...]
     log_base: LogBase
     habits: Habits
+    experience: Experience
     unread: dict[tuple[str, ...], str] = field(default_factory=dict)
     definitions: set[str] = field(default_factory=set)  # the givens that are written out where they are used
     tried: dict[tuple[str, ...], Reading | InputError] = field(default_factory=dict)
+
+    def after(self, earlier: "_Reader", reading: Reading) -> tuple[str, ...]:
+        """The givens to start from. What was not read stays so, unless a new given may explain one of its letters."""
+        explained = {letter for text in self.given if text not in earlier.given for letter in _meanings(text)}
+        self.unread = {part: cause for part, cause in earlier.unread.items() if explained.isdisjoint(part)}
+        return tuple(text for text in self.given if text not in reading.unused or explained & _letters(text))
 
     def attempt(self, givens: tuple[str, ...]) -> Reading | InputError:
         if givens not in self.tried:
@@ -54,6 +79,7 @@ class _Reader:
         return self.tried[givens]
 
     def _read(self, offered: tuple[str, ...]) -> Reading:
+        self.experience.characters += sum(map(len, (self.statement, *offered)))
         shapes, scopes = shapes_of(self.statement, offered, self.habits, self.given), list[Scope]()
         givens = [text for text in offered if text not in shapes.overruled]
         hints = Hints(habits=self.habits, unread=self.unread, shapes=shapes, results=dict(shapes.results))
@@ -90,10 +116,18 @@ class _Reader:
 
         if not suspects or not is_gone(suspects):
             return None
-        for text in reversed(suspects.copy()):
-            if len(suspects) > 1 and is_gone(fewer := [other for other in suspects if other != text]):
-                suspects = fewer
-        return suspects
+        needed: list[str] = []
+        while len(suspects) > 1 or (suspects and needed):  # by bisection, the shortest run of them that will do
+            runs = [[*suspects[:k], *needed] for k in range(len(suspects))]
+            count = bisect_left(runs, True, int(not needed), key=is_gone)
+            needed, suspects = [*suspects[max(count - 1, 0) : count], *needed], suspects[: max(count - 1, 0)]
+            if suspects and is_gone(needed):
+                return needed
+        return [*suspects, *needed]
+
+
+def _letters(given: str) -> set[str]:
+    return {letters.letter_of(node.name) for node in names(surface_of(given), subscripts=True)}
 
 
 def _subject(given: str) -> str:

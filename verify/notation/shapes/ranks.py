@@ -5,6 +5,8 @@ remembers its outcome under the bits that it depends on, so a small change costs
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
 
 from verify.notation.shapes.calculus import ODD, RANKS, Form, Outcome, Sizes, alike, blocks, inner, related
 
@@ -42,13 +44,25 @@ class Search:
         groups |= {form.mask for form in everything if form.rule in (related, blocks)}
         groups |= {_heads(form, customary) for form in everything if form.rule in (alike, inner)}
         self.groups = {group: [x for x in self.forms if x[0].mask & group] for group in sorted(groups - {0})}
+        # For each group, the bits on which the gain from changing it depends.
+        self._bearing = {group: reduce(or_, (x.mask for x, _ in forms), group) for group, forms in self.groups.items()}
+        self._costs: dict[tuple[int, int], int] = {}
+        self._changes: dict[tuple[int, int, int], tuple[int, int]] = {}
         self.trials = 0
 
-    def cost(self, assignment: int, price: int, forms: Sequence[tuple[Form, int]] | None = None) -> int:
-        total = price * ((assignment | assignment >> 1) & self.ones).bit_count()
-        for form, weight in self.forms if forms is None else forms:
-            total += weight * (form.seen.get(assignment & form.mask) or outcome(form, assignment))[1]
-        return total
+    def cost(self, assignment: int, price: int) -> int:
+        return price * ((assignment | assignment >> 1) & self.ones).bit_count() + _total(self.forms, assignment)
+
+    def _change(self, assignment: int, price: int, group: int) -> tuple[int, int]:
+        """The greatest gain from giving a group other ranks, and those ranks."""
+
+        def cost(bits: int) -> int:
+            if (known := self._costs.get((group, bits))) is None:
+                known = self._costs[group, bits] = _total(self.groups[group], bits)
+            return known + price * ((bits | bits >> 1) & self.ones).bit_count()
+
+        now = cost(assignment)
+        return max((now - cost(other), other & group) for other in self._near(assignment, group))
 
     def best(self, price: int, *starts: int) -> int:
         """With this price on each array. Where a fault is left, each name in it is changed by force in turn."""
@@ -66,12 +80,13 @@ class Search:
     def descent(self, assignment: int, price: int, fixed: int = 0) -> int:
         while self.trials < _MOST_TRIALS:
             gain, best = 0, assignment
-            for group, forms in self.groups.items():
+            for group, bearing in self._bearing.items():
                 if not group & fixed:
                     self.trials += 1
-                    now = self.cost(assignment, price, forms)
-                    for other in self._near(assignment, group):
-                        gain, best = max((gain, best), (now - self.cost(other, price, forms), other))
+                    if (change := self._changes.get(key := (assignment & bearing, price, group))) is None:
+                        change = self._changes[key] = self._change(*key)
+                    if change[0] >= gain:
+                        gain, best = max((gain, best), (change[0], assignment & ~group | change[1]))
             if not gain:
                 break
             assignment = best
@@ -80,6 +95,13 @@ class Search:
     def _near(self, assignment: int, group: int) -> set[int]:
         ranks = (0, self.ones, self.ones << 1, self.customary)
         return {assignment & ~group | rank & group for rank in ranks} - {assignment}
+
+
+def _total(forms: Sequence[tuple[Form, int]], assignment: int) -> int:
+    total = 0
+    for form, weight in forms:
+        total += weight * (form.seen.get(assignment & form.mask) or outcome(form, assignment))[1]
+    return total
 
 
 def _faults(form: Form, assignment: int) -> int:
