@@ -20,6 +20,16 @@ _FOR_AN_EQUATION = 0.08  # of the allowance. Generic points have tested it alrea
 
 
 def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
+    """As `upheld`, but nothing is shown by an earlier statement of itself, or by what is yet to be shown."""
+    question, values = bench.question, trial.attempt.values
+    if trial.showing.holds and values and key_of(question.right) in (key_of(value) for _, value in values):
+        return trial.outcome(StepStatus.DEFINITION, "It only repeats an earlier display: nothing to check.")
+    if (outcome := upheld(bench, trial)) and question.looks_ahead and values:
+        return trial.outcome(StepStatus.DEFINITION, "It opens a derivation, and agrees with what follows.")
+    return outcome
+
+
+def upheld(bench: Bench, trial: Trial) -> Outcome | None:
     """The outcome, if the step holds in this reading, perhaps in ranges that go without saying."""
     showing = trial.showing
     if Doubt.SHAPE in trial.attempt.otherwise and not trial.claim.dimensions:

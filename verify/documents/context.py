@@ -92,7 +92,7 @@ class Context:
 
     def withdraw(self, facts: list[Fact]) -> None:
         for entry in self._recent():
-            if entry.fact.exact and replace(entry.fact, reach=Reach.BLOCK) in facts:
+            if entry.fact in facts or (entry.fact.exact and replace(entry.fact, reach=Reach.BLOCK) in facts):
                 entry.standing = Standing.FORGOTTEN
 
     def _recent(self) -> list[_Entry]:

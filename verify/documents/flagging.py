@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verify.documents import customs, excuses, telling
 from verify.documents.blemishes import blemish_in
-from verify.documents.confirming import confirmed
+from verify.documents.confirming import upheld
 from verify.documents.outcomes import HOLDS, Outcome, StepStatus
 from verify.documents.questions import Intent, Question
 from verify.documents.symbols import has_unknown_command, key_of
@@ -17,6 +17,7 @@ from verify.language.claims import Prose
 from verify.language.statuses import Status
 from verify.language.terms import has
 from verify.notation import prose_to_text, to_latex, to_text
+from verify.notation.habits import Doubt
 from verify.search.slips import Kind, Slip, slips
 
 _LONGEST_WITNESS, _EXCERPT = 300, 40
@@ -69,9 +70,15 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
 
 def _worth_searching(plain: Trial, trials: list[Trial]) -> list[Trial]:
     """The plain reading, and of the others those that know the most."""
-    usual = [t for t in trials if not t.attempt.otherwise and t.attempt.log_base == plain.attempt.log_base]
-    others = sorted((t for t in usual if t.claim != plain.claim), key=lambda trial: -len(trial.attempt.givens))
+    usual = [
+        t for t in trials if t.attempt.otherwise <= {Doubt.PRODUCT} and t.attempt.log_base == plain.attempt.log_base
+    ]
+    others = sorted((t for t in usual if t.claim != plain.claim), key=_ignorance)
     return [trial for trial in (plain, *others) if _may_be_mended(trial)][:_MOST_SEARCHED]
+
+
+def _ignorance(trial: Trial) -> tuple[bool, int]:
+    return not trial.attempt.values, -len(trial.attempt.givens)
 
 
 def _may_be_mended(trial: Trial) -> bool:
@@ -79,7 +86,7 @@ def _may_be_mended(trial: Trial) -> bool:
     if not trial.showing.differs or trial.is_rounded:
         return False
     linked = frozenset().union(*(h.free for h in trial.claim.hypotheses if has(h, "eq", "has_law")))
-    left, right = (side.free - linked for side in trial.claim.statement.args[-2:] or 2 * [trial.claim.statement])
+    left, right = (side.free - linked for side in (2 * [trial.claim.statement, *trial.claim.statement.args])[-2:])
     return min(len(left - right), len(right - left)) < 2
 
 
@@ -90,7 +97,7 @@ def _mending(bench: Bench, trial: Trial, kinds: Collection[Kind], must_tell: boo
         if must_tell and not telling.is_telling(bench.question, trial, slip):
             continue
         claim = trial.claim.showing(slip.statement).assuming(*slip.within)
-        edited = confirmed(bench, bench.test(trial.attempt, trial.reading, claim))
+        edited = upheld(bench, bench.test(trial.attempt, trial.reading, claim))
         if edited and edited.status in (HOLDS if bench.question.is_equation else [StepStatus.PROVED]):
             return _Mending(trial, slip, edited.status)
     return None

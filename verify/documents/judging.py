@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 from verify.documents import customs
 from verify.documents.blemishes import blemish_in
@@ -13,7 +14,7 @@ from verify.documents.facts import Fact, Role
 from verify.documents.flagging import conclude
 from verify.documents.outcomes import CUT_SHORT, Outcome, StepStatus
 from verify.documents.questions import Intent, Question
-from verify.documents.symbols import stems_in
+from verify.documents.symbols import is_function, key_of, stems_in
 from verify.documents.trials import USES_LOG, Attempt, Bench, Trial
 from verify.language.errors import InputError, LimitError
 from verify.notation.habits import Doubt
@@ -59,7 +60,9 @@ class _Judge:
                     return checked
             if self.bench.is_spent and trial.attempt.facts == self.plain.facts:
                 break
-        return conclude(self.bench, self.bench.trial(self.plain), trials)
+        is_continued = self.question.argued and self.question.former
+        continued = list(self.bench.trials(islice(self._worked_out(), 1))) if is_continued else []
+        return conclude(self.bench, (*continued, self.bench.trial(self.plain))[0], trials)
 
     def _trials(self) -> Iterator[Trial]:
         """Most steps hold with no hypothesis at all, and are quickest to check so."""
@@ -67,12 +70,28 @@ class _Judge:
         declared = tuple(fact for fact in plain.facts if fact.is_declaration or fact.exact)
         yield from bench.trials([replace(plain, facts=declared)])
         yield (first := bench.trial(plain))
+        worked_out = list(bench.trials(self._worked_out()))
+        yield from worked_out
         yield from bench.trials(replace(plain, log_base=base) for base in self._bases[1:])
         if customs.is_all_given(self.question, first.claim):
             return
-        doubts = dict.fromkeys(g.doubt for g in first.reading.guesses if g.doubt not in _WITHOUT_A_SECOND_READING)
-        yield from bench.trials(replace(plain, otherwise=frozenset([doubt])) for doubt in doubts)
+        for trial in (*worked_out[:1], first):
+            doubts = dict.fromkeys(g.doubt for g in trial.reading.guesses if g.doubt not in _WITHOUT_A_SECOND_READING)
+            yield from bench.trials(replace(trial.attempt, otherwise=frozenset([doubt])) for doubt in doubts)
         yield from bench.trials(self._with_more())
+
+    def _worked_out(self) -> Iterator[Attempt]:
+        """With the formulas that earlier displays found for its quantities. A display may go on from an earlier one."""
+        question, left = self.question, self.question.left
+        values = tuple(pair for pair in question.values if not (question.former and key_of(pair[0]) == key_of(left)))
+        functions = tuple(f"{head} := {value}" for head, value in values if is_function(head))
+        attempt = replace(
+            self.plain, values=tuple(pair for pair in values if not is_function(pair[0])), shown=functions
+        )
+        for value in question.former:
+            yield replace(attempt, values=((left, value), *attempt.values))
+        if values and not question.former:
+            yield attempt
 
     def _with_more(self) -> Iterator[Attempt]:
         """With what the displays before it say, what goes without saying, and what was said further back."""

@@ -42,6 +42,15 @@ class Question:
     # What the displays that it cites say, and what the last few before it say, the nearest first.
     cited: tuple[str, ...] = ()
     earlier: tuple[str, ...] = ()
+    # The sides that its chain equates with its head; and what other displays equate with its left side, the last first.
+    equals: tuple[str, ...] = ()
+    former: tuple[str, ...] = ()
+    # The quantities in it that earlier displays worked out, such as p(y | θ), each with its formula.
+    values: tuple[tuple[str, str], ...] = ()
+    # Whether it is part of a proof or is what one proves, so that a quantity has one value throughout.
+    argued: bool = False
+    # Whether `former` is yet to be shown. It may then reveal a slip, but shows nothing.
+    looks_ahead: bool = False
     # The 1 - δ, if the text claims it "with probability at least 1 - δ".
     chance: str = ""
     # Its names that nothing else nearby mentions.

@@ -18,8 +18,9 @@ from verify.documents.project import load
 from verify.documents.prose import Framing, Mood, understand
 from verify.documents.questions import Intent, Question, Step
 from verify.documents.relations import Kind
-from verify.documents.results import Results
+from verify.documents.results import Results, equals
 from verify.documents.symbols import key_of, parameters_of, stems_in, symbol_list
+from verify.documents.theorems import Theorem
 from verify.documents.units import LogBase, log_base_of, stated_base
 from verify.language.errors import InputError
 from verify.notation.surface import Node, names, surface_of
@@ -48,6 +49,7 @@ def steps_of(path: Path, log_base: str | None = None) -> tuple[list[Step], list[
     walker = _Walker(LogBase(log_base, stated=True, exact=True) if log_base else log_base_of(events), Place(path, 1, 1))
     for event, following in pairwise([*events, Paragraph()]):
         walker.take(event, following.words if isinstance(following, Sentence) else "")
+    walker.theorem.close()
     return walker.steps, [*document.problems, *problems, *walker.problems]
 
 
@@ -60,6 +62,7 @@ class _Walker:
         self.functions: set[str] = set()
         self.mentions: Counter[str] = Counter()  # of each stem, in this section so far
         self.steps: list[Step] = []
+        self.theorem = Theorem(self.steps)
         self.problems: list[Problem] = []
         self.displays = 0
         self.checking = True
@@ -84,6 +87,9 @@ class _Walker:
                 self.in_preamble = False
                 self.context.open(block, delimited)
                 self.results.open(block)
+                if block in (Block.THEOREM, Block.SECTION):
+                    self.theorem.close()
+                    self.theorem = Theorem(self.steps)
                 self.last_side, self.solving = "", frozenset()
                 if block is Block.SECTION:
                     self.mentions.clear()
@@ -131,6 +137,9 @@ class _Walker:
             self.log_base = base
         understanding = understand(sentence, self.start)
         self._add(understanding.facts)
+        for index, framing in list(understanding.displays.items())[1:]:  # "…, where [display]" serves what precedes it
+            for chain in found[index] if framing.mood is Mood.DEFINE and framing.adjacent else ():
+                self._add(self._definition(chain, 0, framing) if chain.relations else [])
         disowned = _DISOWNED.search(f"{sentence.words} {next_words[:60]}")
         for index, framing in understanding.displays.items():
             framing = Framing(Mood.DISOWN, is_condition=True) if disowned and not framing.is_condition else framing
@@ -151,19 +160,36 @@ class _Walker:
             self.context.add(
                 replace(f, reach=min(f.reach, Reach.SENTENCE)) if f.role is not Role.DEFINITION else f for f in remarks
             )
+            is_claimed = self._note_in_theorem(chain, framing)
             for index, relation in enumerate(chain.relations):
                 # A skip on the line of a relation is for that line; anywhere else it is for the whole display.
                 skipped = any(skip.line == relation.place.line or skip.line not in lines for skip in formula.skips)
                 intent = Intent.SKIPPED if skipped or not self.checking else self._intent(chain, index, framing, solved)
                 question = self._question(chain, index, intent, [*chain.remarks, sentence])
                 question = replace(question, chance=framing.chance)
+                self.theorem.proof += [len(self.steps)] if self.context.within(Block.PROOF) else []
                 self.steps.append(Step(relation.place, question, self.displays))
                 self._remember(chain, index, framing, intent)
             if not chain.under_brace:
                 self.last_side = chain.sides[-1]
                 if framing.mood is not Mood.DISOWN:
-                    self.context.add(value_of(chain, displayed=True))
-                    self.results.add(chain)
+                    self.context.add([] if is_claimed else value_of(chain, displayed=True))
+                    self.results.add(chain, is_claimed, framing.is_condition and framing.mood is Mood.WANT)
+
+    def _note_in_theorem(self, chain: Chain, framing: Framing) -> bool:
+        """Whether a theorem claims this chain. Where its proof derives a name, the theorem no longer defines it."""
+        head, is_stated = key_of(chain.sides[0]), framing.mood is Mood.CLAIM and not framing.is_condition
+        if self.context.within(Block.PROOF):
+            named = defined_by(chain) if head in self.theorem.claims and equals(chain) else None
+            if named and (fact := self.context.defines(named[0].name)) and fact.place in self.theorem.places(head):
+                self.context.withdraw([fact])
+                if framing.mood is not Mood.DEFINE or not framing.adjacent:
+                    self.theorem.withhold(fact)
+        elif self.context.within(Block.THEOREM) and is_stated and not chain.under_brace:
+            if equals(chain):
+                self.theorem.claims.setdefault(head, []).append(len(self.steps))
+            return True
+        return False
 
     def _intent(self, chain: Chain, index: int, framing: Framing, solved: frozenset[str]) -> Intent:
         relation, left = chain.relations[index], chain.sides[index]
@@ -176,6 +202,8 @@ class _Walker:
         assumed = framing.is_condition and not is_wanted and (index == 0 or is_range(chain))
         if (assumed or self._definition(chain, index, framing)) and not chain.premise:
             return Intent.DEFINITION
+        if chain.sides[index + 1] == "0" and len(chain.sides) > index + 2 and equals(chain) == tuple(chain.sides[1:]):
+            return Intent.DEFINITION if index == 0 else Intent.CLAIM_OR_CONDITION  # f′(x) = 0 = … sets f′ to zero
         if framing.mood is Mood.DISOWN:
             return Intent.PERHAPS_FALSE
         defining = framing.mood in (Mood.DEFINE, Mood.LET, Mood.CHOOSE, Mood.SOME) and framing.adjacent
@@ -270,6 +298,9 @@ class _Walker:
         stems |= {stem[5:-1] for stem in stems if stem.startswith(r"\bar{")}
         references = (*relation.references, *(label for sentence in sentences for label in sentence.references))
         cited, earlier = self.results.cited(references), self.results.before(chain, index)
+        former = self.results.former(left) if index == 0 and relation.sign == "=" else ()
+        values = self.results.values(left, right)
+        stems = stems.union(*map(stems_in, (*former, *(value for _, value in values))))
         binders = binders_around(chain) if chain.under_brace else []
         knowledge = self.context.about(stems.union(*map(stems_in, cited), *(binder.stems for binder in binders)))
         for binder in binders:
@@ -292,6 +323,10 @@ class _Walker:
             approach=next(filter(_APPROACH.fullmatch, beside), "") if relation.sign == r"\to" else "",
             worked=self.context.within(Block.EXAMPLE, Block.PROBLEM, Block.SOLUTION, Block.ITEM),
             cited=cited,
+            equals=equals(chain),
+            former=former,
+            values=values,
+            argued=self.context.within(Block.PROOF),
             earlier=() if chain.under_brace else earlier,
             strays=frozenset(x.text for x in symbols if self.mentions[x.text] == 1),
         )

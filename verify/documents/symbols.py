@@ -50,7 +50,18 @@ def stems_in(text: str) -> frozenset[str]:
 def parameters_of(call: Node) -> list[Node]:
     """The x and θ of f(x; θ); nothing if an argument is more than a symbol."""
     parts = split(call.argument, SEPARATORS)
-    return [part[0] for part in parts] if all(len(part) == 1 and part[0].is_plain for part in parts) else []
+    are_named = all(len(part) == 1 and (part[0].is_plain or _is_a_variance(part[0])) for part in parts)
+    return [part[0] for part in parts] if are_named else []
+
+
+def _is_a_variance(node: Node) -> bool:
+    return node.text in (r"\sigma", r"\tau") and not node.call and [x.text for x in node.sup] == ["2"]
+
+
+def is_function(head: str) -> bool:
+    """Whether it is like ℓ(θ), whose formula holds at other arguments too. Those of p(θ) and M(X) are names."""
+    called = [x for x in symbol_list(head) if x.call and x.text not in "pqP"]
+    return len(called) == 1 and not any(is_capital(x.name) for x in parameters_of(called[0]))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -36,7 +36,8 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
     if any(map(_cancels, walk(slip.statement))) and not any(map(_cancels, walk(trial.claim.statement))):
         return False
     is_restated = len({canonical(expand(side)) for side in slip.statement.args}) == 1
-    if is_restated and slip.kind in (Kind.NUMBER, Kind.LETTER, Kind.FACTOR, Kind.INDEX) and not question.cited:
+    is_one_subject = bool(question.cited) or question.argued
+    if is_restated and slip.kind in (Kind.NUMBER, Kind.LETTER, Kind.FACTOR, Kind.INDEX) and not is_one_subject:
         return False  # The next example may give the name another value.
     is_condition = question.intent is not Intent.CLAIM or ZERO in trial.claim.statement.args
     if is_condition and trial.is_on_trust and slip.kind not in (Kind.SIGN, Kind.NUMBER, Kind.INVERSION):

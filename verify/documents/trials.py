@@ -11,6 +11,7 @@ from verify.documents.inexact import exact_forms
 from verify.documents.outcomes import Outcome, StepStatus
 from verify.documents.questions import Question
 from verify.documents.relations import Kind
+from verify.documents.results import put_in
 from verify.engine.settling import settle
 from verify.engine.verdict import Verdict
 from verify.language.claims import Claim
@@ -39,6 +40,7 @@ class Attempt:
     shown: tuple[str, ...] = ()  # by earlier displays
     supposed: tuple[str, ...] = ()  # givens that the text does not write
     otherwise: frozenset[Doubt] = frozenset()
+    values: tuple[tuple[str, str], ...] = ()  # quantities, and the formulas that are put in for them
     chance: str = ""  # the probability with which it is claimed
 
     @property
@@ -70,7 +72,7 @@ class Trial:
 
     @property
     def is_on_trust(self) -> bool:
-        return bool(self.attempt.shown) or any(fact.displayed for fact in self.used)
+        return bool(self.attempt.shown or self.attempt.values) or any(fact.displayed for fact in self.used)
 
     def outcome(self, status: StepStatus, reason: str, conditions: Iterable[str] = ()) -> Outcome:
         base, statement = self.attempt.log_base, self.reading.claim.statement
@@ -141,6 +143,7 @@ class Bench:
         kinds += [(name, fact.text) for fact in attempt.facts if fact.role is Role.SORT for name in fact.subjects]
         beside = tuple(side for side in question.sides if side not in (attempt.left, question.right))
         statement = f"{left} {question.sign if is_exact else '='} {question.right}"
+        statement = put_in(statement, attempt.values)
         statement += rf" \text{{ with probability at least }} {attempt.chance}" if attempt.chance else ""
         habits = Habits(tuple(kinds), beside, attempt.otherwise)
         return read_as_written(statement, attempt.givens, attempt.log_base, habits, self._experience)

@@ -18,6 +18,7 @@ class Doubt(StrEnum):
     OPERAND = "how far a function or a mean reaches"
     SLASH = "what stands below a slash"
     BINDER = "how far a sum or a derivative reaches"
+    PRODUCT = "how far a product reaches"
     CALL = "whether a bracket holds an argument or a factor"
     PARAMETER = "what a law's parameter means"
     SHAPE = "which letters are vectors and matrices"
