@@ -8,6 +8,8 @@ from verify.documents.relations import Kind
 from verify.documents.symbols import key_of, parameters_of, stems_in, symbol_list
 from verify.notation.surface import Node, names, nodes, surface_of
 
+_NAMED_LAW = re.compile(r"([PQ])\s*:\s*([A-Za-z])")
+
 
 def subjects_of(chain: Chain) -> tuple[Node, ...]:
     """The symbols that a relation is about: the `x, y` of `x, y > 0`, the `p` of `0 < p < 1`."""
@@ -78,6 +80,10 @@ def facts_of(chain: Chain, reach: Reach) -> list[Fact]:
         head, text = definition
         stems = stems_in(text) - {x.text for x in parameters_of(head)}
         return [Fact(Role.DEFINITION, text, (head.name,), stems | {head.text}, relation.place, reach)]
+    if relation.sign == r"\sim" and (law := _NAMED_LAW.fullmatch(chain.sides[0])):  # P: X ∼ N(0, 1)
+        heads, stems = (law[1], f"{law[1].lower()}({law[2].lower()})"), stems_in(chain.sides[1])
+        texts = {head[0]: f"{head} := {chain.sides[1]}" for head in heads}
+        return [Fact(Role.DEFINITION, text, (x,), stems | {x}, relation.place, reach) for x, text in texts.items()]
     names = tuple(subject.name for subject in subjects_of(chain))
     texts = [str(chain)]
     if relation.sign == r"\sim" and re.search(r"i\W*i\W*d|ind", relation.label, re.IGNORECASE):

@@ -23,6 +23,7 @@ from verify.operators.functions import is_general
 ARROWS = {r"\to": 0, r"\downarrow": 1, r"\searrow": 1, r"\uparrow": -1, r"\nearrow": -1}
 _MEASURES = (*"FGPQ", r"\mu", r"\nu", r"\pi", r"\Pi", r"\lambda", r"\rho")
 _ENDS_IT = "the differential ends an integral. Put it last, and bracket the whole before a power."
+_SUBSTITUTED = "uvwzyxtsr"  # the likeliest first
 COUNTERS = frozenset("nmkdNMK")  # the letters that run through the integers when they tend to ∞
 
 
@@ -103,6 +104,10 @@ def _integral(p: Parser) -> Term:
     if space is None and (low is None or high is None):
         p.fail(r"give the limits of this integral, as in \int_0^1 or \int_{\mathbb{R}}.", sign)
     body = build.operand(_integrand(p, x, differential))
+    if p.tokens[differential.start].text == r"\dd" and p.tokens[differential.start + 1].text == "(":  # dg(x) = g′(x) dx
+        inner = p.part(differential.start + 1, differential.stop)
+        with p.scope.binding(x):
+            body = body * calculus.derivative(x, build.operand(inner.whole(inner.expression)), x)
     if weight is not None:
         body = build.product_of([body, unknowns.applied_unknown(weight, [x]) ** 2])
     if low is not None and high is not None:
@@ -112,6 +117,9 @@ def _integral(p: Parser) -> Term:
     if p.scope.habits and within == logic.TRUE and not is_general(body):
         if script is None and _is_an_antiderivative(p, name):
             p.fail("an integral with no limits may be an antiderivative here.", sign)
+        if x.sort == REAL and (ends := _where_defined(x, body)):
+            p.guess(Doubt.SORT, "this is taken over all the values at which it is defined.", sign)
+            return mapped(partial(calculus.integral, x, *ends), body)
         stated = [token.text for token in script.tokens[:-1]] if script else []
         is_bell = has(body, "exp") and has(body, "pow", "matmul", "inner")
         if (x.sort == REAL and "^" in stated) or not (is_bell or stated[:1] == [r"\mathbb{R}"]):
@@ -120,6 +128,13 @@ def _integral(p: Parser) -> Term:
         return mapped(partial(calculus.integral, x, *_ends(x, within)), body)
     body = body if within == logic.TRUE else build.product_of([logic.indicator(within), body])
     return mapped(partial(over_space, x), body)
+
+
+def _where_defined(x: Symbol, body: Term) -> tuple[Term, Term] | None:
+    """A logarithm or a real power of x confines it to (0, ∞); and with one of 1 - x, to (0, 1)."""
+    real_powers = (part for part in walk(body) if part.op == "pow" and part.args[1].free)
+    positive = {part.args[0] for part in (*real_powers, *(part for part in walk(body) if part.op == "log"))}
+    return (arithmetic.ZERO, arithmetic.ONE if 1 - x in positive else INFINITY) if x in positive else None
 
 
 def _integrand(p: Parser, x: Symbol, differential: slice) -> Term:
@@ -161,6 +176,10 @@ def _differential(p: Parser, sign: Token) -> tuple[str, slice]:
         has_one |= p.tokens[i].text == r"\dd"
         if inner < 0:
             reader = p.ahead(i + 1)
+            if reader.at("(") and p.scope.habits:
+                inside = {node.name for node in names(node_at(p.tokens, i + 1).body)}
+                if name := next((name for name in _SUBSTITUTED if name in inside), None):
+                    return name, slice(i, p.end_of_group(i + 1))
             return reader.name(), slice(i, reader.index)
     found = names(surface(p.part(p.index, extents.of_product(p)).tokens))
     arguments = [x.name for node in found for x in node.argument[:1] if x.is_plain and x.name not in p.scope.bound]

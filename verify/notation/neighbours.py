@@ -1,6 +1,7 @@
 """What a token is by its neighbours, and what only lays a formula out."""
 
 import re
+from itertools import accumulate, takewhile
 
 from verify.notation.lexemes import Kind, Token, end_of_group, nesting_change
 from verify.notation.spellings import ACCENTS, FUNCTIONS
@@ -19,8 +20,22 @@ def tidied(tokens: list[Token], typeset: bool) -> list[Token]:
         tokens.pop()
     if typeset:
         tokens = _with_transposes_apart(_with_double_bars(_without_idle_braces(_without_empty_subscripts(tokens))))
-        tokens = _with_indices(tokens)
+        tokens = _with_means(_with_indices(tokens))
     return _subscripts_first(_in_context(_without_dimensions(tokens)))
+
+
+def _with_means(tokens: list[Token]) -> list[Token]:
+    """⟨f⟩_q, with no comma or bar in it, is E_q[f]."""
+    for start in reversed([i for i, token in enumerate(tokens) if token.text == r"\langle"]):
+        end = end_of_group(tokens, start)
+        depths = accumulate(map(nesting_change, tokens[start:end]))
+        level = {token.text for token, depth in zip(tokens[start:end], depths, strict=True) if depth == 1}
+        if tokens[end - 1].text == r"\rangle" and level.isdisjoint((",", "|", r"\mid")):
+            stop = end_of_group(tokens, end + 1) if end < len(tokens) and tokens[end].text == "_" else end
+            mean, opener = (tokens[start]._replace(text=text) for text in (r"\mathbb{E}", "["))
+            closer = tokens[end - 1]._replace(text="]")
+            tokens[start:stop] = mean, *tokens[end:stop], opener, *tokens[start + 1 : end - 1], closer
+    return tokens
 
 
 def _with_indices(tokens: list[Token]) -> list[Token]:
@@ -176,6 +191,9 @@ def _in_context(tokens: list[Token]) -> list[Token]:
         open_integrals += token.text == r"\int"
         named = i + 1 < len(tokens) and tokens[i + 1].kind is Kind.NAME
         named |= after[:1] != [] and after[0] in ACCENTS
+        if token.text == "d" and after[:1] == ["("] and open_integrals:  # d(σu + μ), if nothing else ends the integral
+            rest = takewhile(lambda later: later.text not in (r"\int", "="), tokens[i + 1 :])
+            named = all(later.text != "d" for later in rest) and _is_last(tokens, end_of_group(tokens, i + 1))
         is_another = token.text == "d" and named and len(result) > 1 and result[-2].text == r"\dd"
         if is_another and not open_integrals:  # one sign for dx dy
             first = max(k for k, earlier in enumerate(result) if earlier.text == r"\int")
@@ -199,6 +217,10 @@ def _in_context(tokens: list[Token]) -> list[Token]:
         if token.text == ")" and len(result) > 4 and [x.text for x in result[-4:-2]] == ["(", r"\dd"]:
             _put_measure_last(result)
     return result
+
+
+def _is_last(tokens: list[Token], stop: int) -> bool:
+    return stop >= len(tokens) or tokens[stop].text in _CONTINUATIONS or nesting_change(tokens[stop]) < 0
 
 
 def _put_measure_last(tokens: list[Token]) -> None:

@@ -5,18 +5,19 @@ from dataclasses import replace
 
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Matrix, sizes_in
-from verify.language.terms import OPERATORS, Symbol, Term, rebuild, walk
+from verify.language.terms import OPERATORS, Symbol, Term, has, rebuild, walk
 from verify.notation import any_law, letters
 from verify.notation.densities import has_placeholders, variable_of
 from verify.notation.habits import Doubt, Guess
-from verify.notation.means import averaged, outside_means
+from verify.notation.means import MEANS, averaged, outside_means
 from verify.notation.whole import Whole
 from verify.operators.any_law import OMEGA, is_mean, is_random
 from verify.operators.functions import call
-from verify.operators.logic import conjuncts
+from verify.operators.logic import RELATIONS, conjuncts
 
 _COEFFICIENTS = frozenset("abck")  # the c of E[c] = c and of Cov(X, c) = 0
 _USUALLY_FIXED = frozenset((*"abcdhijklmnpqstw", *letters.CONSTANT_CAPITALS, "A", "B", "I"))
+_OF_LAWS = ("has_law", "independent_family", "are_independent")
 _NOISE = (*letters.NOISE, r"\zeta", "e")
 
 
@@ -27,7 +28,12 @@ def with_random_symbols(whole: Whole) -> Whole:
     scope = whole.scope
     scope.need_any_law()
     lifted = {x: _of_an_outcome(x) for x in random}
+    drawn = frozenset().union(*(given.args[2].free for given in whole.hypotheses if given.op == "has_law"))
+    named = {variable_of(x.name): x for x in drawn.difference(*(term.free for term in whole.terms))}
     for old, new in lifted.items():
+        if (own := named.get(old.name)) is not None and own.sort == new.sort:  # the x of E[x²], where X has a law
+            lifted[old] = own
+            continue
         scope.guesses[Guess(Doubt.SORT, old.name)] = None
         if scope.families.get(old.name) == old:
             scope.families[old.name] = new
@@ -36,6 +42,28 @@ def with_random_symbols(whole: Whole) -> Whole:
 
     terms, hypotheses = ([_lifted(term, lifted) for term in part] for part in (whole.terms, whole.hypotheses))
     return replace(whole, terms=terms, hypotheses=hypotheses)
+
+
+def with_plain_values(whole: Whole) -> Whole:
+    """A step with no mean in it, such as a likelihood of yᵢ ∼ Poi(λ), is about any values that they may take."""
+    if not whole.scope.habits or not all(t.op in RELATIONS and any_law.varies(t) for t in whole.terms):
+        return whole
+    said = [h for h in whole.hypotheses if not (has(h, *_OF_LAWS) or (h.op == "forall" and has(h, "average")))]
+    if any(has(part, *MEANS, "average") for part in (*whole.terms, *said)) or whole.scope.alphabets:
+        return whole
+    whole.scope.need_any_law()
+    terms, hypotheses = ([_lowered(term) for term in part] for part in (whole.terms, said))
+    if any(x.sort == OUTCOME for term in (*terms, *hypotheses) for x in walk(term)):
+        return whole
+    return replace(whole, terms=terms, hypotheses=hypotheses)
+
+
+def _lowered(term: Term) -> Term:
+    if term.op == "call" and isinstance(f := term.args[0], Symbol) and term.args[-1] == OMEGA:
+        indices = [_lowered(index) for index in term.args[1:-1]]
+        plain = Symbol(f.name, Function(tuple(index.sort for index in indices), term.sort) if indices else term.sort)
+        return call(plain, *indices) if indices else plain
+    return rebuild(term, map(_lowered, term.args)) if is_random(term) and term.args else term
 
 
 def _lifted(term: Term, random: dict[Symbol, Symbol]) -> Term:

@@ -4,6 +4,7 @@ from verify.language.sorts import INTEGER, Letter, Sort, Table
 from verify.language.terms import Number, Symbol, Term, apply, has, substitute
 from verify.notation import build
 from verify.notation.binders import body_of, limits, parted, ranging
+from verify.notation.habits import Doubt
 from verify.notation.index_ranges import (
     closed_span,
     indexed_span,
@@ -37,7 +38,7 @@ def _series(p: Parser) -> Term:
         indices = [Symbol(name, INTEGER) for name in names]
         with lengths_inferred(names, high if low == arithmetic.ONE else None):
             body = body_of(p, *indices)
-        body, beside = parted(body, indices) if op == "product" else (body, [])
+        body, beside = _factors_parted(p, body, indices) if op == "product" else (body, [])
         for index in reversed(indices):
             body = apply(
                 "sum_of_tables" if op == "sum" and isinstance(body.sort, Table) else op, index, low, high, body
@@ -54,7 +55,7 @@ def _series(p: Parser) -> Term:
             body = body_of(p, *variables)
         if texts[1:] == [r"\in", r"\mathbb{Z}", ""]:
             return apply(op, variables[0], -INFINITY, INFINITY, body)
-        body, beside = parted(body, variables) if op == "product" else (body, [])
+        body, beside = _factors_parted(p, body, variables) if op == "product" else (body, [])
         return build.product_of([_over_range(p, sign, op, lengths, condition, body), *beside])
 
     def options(name: str) -> list[Sort]:
@@ -64,6 +65,16 @@ def _series(p: Parser) -> Term:
         return [*sorts, INTEGER] if RELATIONS.keys().isdisjoint(texts) else [INTEGER, *sorts]
 
     return ranging(p, script, options, finish)
+
+
+def _factors_parted(p: Parser, body: Term, variables: list[Symbol]) -> tuple[Term, list[Term]]:
+    """In ∏ f(xᵢ | θ) · π(θ), the factors after the last with the index may stand beside the product."""
+    under, beside = parted(body, variables)
+    factors = under.args if under.op == "mul" and p.scope.habits else (under,)
+    count = 1 + max((i for i, factor in enumerate(factors) if not factor.free.isdisjoint(variables)), default=0)
+    if count < len(factors) and p.guess(Doubt.PRODUCT, "the last factors may stand beside this product."):
+        return arithmetic.product_of(factors[:count]), [*factors[count:], *beside]
+    return under, beside
 
 
 def _is_stated(p: Parser, script: Parser | None, high: Term | None) -> bool:
@@ -80,7 +91,7 @@ def with_open_range(p: Parser, op: str, script: Parser | None, high: Term | None
 
     def body(*variables: Symbol) -> Term:
         whole = body_of(p, *variables)
-        under, beside[:] = (whole, []) if op == "sum" else parted(whole, list(variables))
+        under, beside[:] = (whole, []) if op == "sum" else _factors_parted(p, whole, list(variables))
         return under
 
     return build.product_of([over_open_range(p, op, script, high, body), *beside])
