@@ -52,6 +52,7 @@ def _of_members(p: Parser, formula: str = r"\sum_i A_i \log \frac{A_i}{B_i}") ->
     index = next((x.sub[0].name for x in members if len(x.sub) == 1 and x.sub[0].name in p.scope.census.summed), None)
     if not p.scope.habits or index is None or len(laws) > 2 or any(x.stop > x.start + 1 for x in laws):
         return None
+    p.scope.distributions.update(x.text for x in laws)
     written = {"A": laws[0].text, "B": laws[-1].text, "i": index}
     tokens = [x._replace(text=written.get(x.text, x.text), position=p.token.position) for x in tokenize(formula)]
     other, p.index = Parser(tokens, p.source, p.scope), laws[-1].stop

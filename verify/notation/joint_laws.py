@@ -13,12 +13,12 @@ from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 from verify.language.claims import Prose
-from verify.language.sorts import INTEGER, REAL, Function, Law, Matrix, Sort
+from verify.language.sorts import INTEGER, REAL, Function, Kind, Law, Letter, Matrix, Sort, Table
 from verify.language.terms import Symbol, Term, apply, fresh, rebuild, substitute, walk
 from verify.notation import letters
-from verify.notation.densities import PLACEHOLDER, Slot, density_in, has_placeholders, is_parameter, variable_of
+from verify.notation.densities import PLACEHOLDER, Density, Slot, density_in, has_placeholders, is_parameter, variable_of
 from verify.notation.whole import Whole, name_of
-from verify.operators import arithmetic, calculus, collections, elementary, laws, logic
+from verify.operators import arithmetic, calculus, collections, elementary, laws, logic, tables
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
 from verify.operators.densities import over_space
 from verify.operators.entrywise import mapped
@@ -62,14 +62,13 @@ def runs_through(binder: Term, slot: Slot) -> bool:
     if value.op != "call" or value.args[-1] != index or binder.op != "sum":
         return value == index
     weights = filter(None, map(density_in, factors_of(binder.args[-1])))
-    is_of_a_set = any(x.name.startswith("|") for x in binder.args[2].free) and repr(value.args[0]).endswith(
-        f"_{{{SLOT}}}"
-    )
+    is_of_a_set = any(x.name.startswith("|") for x in binder.args[2].free)
+    is_of_a_set &= repr(value.args[0]).endswith(f"_{{{SLOT}}}")
     is_of_a_set &= letters.letter_of(repr(value.args[0])) != letters.letter_of(slot.variable)
     return is_of_a_set or (len(value.args) == 2 and any(slot in density.outcome for density in weights))
 
 
-def _is_whole_range(binder: Term, variable: str) -> bool:
+def is_whole_range(binder: Term, variable: str) -> bool:
     """Whether a sum or an integral looks to be over all values, and not a probability such as ∫₀ᵗ or Σ_{x ∈ A}."""
     if binder.op not in ("sum", "integral"):
         return True
@@ -79,6 +78,14 @@ def _is_whole_range(binder: Term, variable: str) -> bool:
     if repr(high).startswith("|") and isinstance(high, Symbol):
         return repr(high)[1] not in "ABCEFST" or repr(high)[1].lower() == variable[0]
     return low in (-INFINITY, ZERO, ONE) and high.op not in ("add", "mul") and repr(high) not in "xyzkt"
+
+
+def variable_keys(found: Sequence[Density]) -> dict[str, str]:
+    """x′, xᵢ and θ^{old} are other values of x and θ, unless one density has two of them."""
+    groups = [{slot.variable for slot in density.slots} for density in found]
+    plain = {name: _MARKS.sub("", name) for group in groups for name in group}
+    apart = {plain[a] for group in groups for a in group for b in group if a != b and plain[a] == plain[b]}
+    return {name: name if key in apart else key for name, key in plain.items()}
 
 
 class _Independence(NamedTuple):
@@ -107,23 +114,21 @@ class _JointLaws:
     def __init__(self, whole: Whole) -> None:
         self.whole, self.scope = whole, whole.scope
         self.found = list(filter(None, map(density_in, whole.subterms)))
-        self.keys = self._keys()
+        self.keys = variable_keys(self.found)
         self.ranges: dict[str, _Range] = {}  # of each variable of B
         self.summed: dict[str, set[str]] = {}  # B, for each head
         self.functions: dict[tuple[str, tuple[str, ...], tuple[Sort, ...]], Symbol] = {}
+        self.alphabets: dict[str, set[str]] = {}  # of each head's variables, if the sums are over alphabets
+        self.at_values: dict[tuple[str, frozenset[Slot], Sort], Symbol] = {}
+        for head, slot in ((density.head, slot) for density in self.found for slot in density.slots):
+            if _is_a_letter(slot):
+                self.alphabets.setdefault(head, set()).add(tables.alphabet_of(slot.value))
         for binder in sorted(whole.subterms, key=is_open):
             if is_open(binder) or binder.op in TOTALS:
                 self._note(binder)
         self._note_binary_variables()
         self.silent = self._silent_parameters()
         self.independences = [*self._stated_independences(), *self._parameters_left_out()]
-
-    def _keys(self) -> dict[str, str]:
-        """x′, xᵢ and θ^{old} are other values of x and θ, unless one density has two of them."""
-        groups = [{slot.variable for slot in density.slots} for density in self.found]
-        plain = {name: _MARKS.sub("", name) for group in groups for name in group}
-        apart = {plain[a] for group in groups for a in group for b in group if a != b and plain[a] == plain[b]}
-        return {name: name if key in apart else key for name, key in plain.items()}
 
     def _variables(self, binder: Term) -> Iterator[tuple[str, Slot]]:
         for density in filter(None, map(density_in, walk(binder))):
@@ -133,7 +138,7 @@ class _JointLaws:
 
     def _note(self, binder: Term) -> None:
         for head, (key, value) in self._variables(binder):
-            is_whole = _is_whole_range(binder, key) and all(x.free <= self.whole.free for x in binder.args[1:-1])
+            is_whole = is_whole_range(binder, key) and all(x.free <= self.whole.free for x in binder.args[1:-1])
             if binder.op == "integral" and (not is_whole or binder.args[1] == -INFINITY):
                 self.ranges[key] = _Range(over_space(value, ONE), value)
             elif not is_whole:
@@ -178,6 +183,8 @@ class _JointLaws:
             return named
         self.scope.implied[Prose("{0} is any positive joint density or mass function", Symbol(density.head))] = None
         given = [slot for slot in given if slot.variable not in self.silent]
+        if self.alphabets.get(density.head) and not self.independences and all(map(_is_a_letter, outcome)):
+            return self._on_alphabets(density.head, outcome, given)
         joint = self._marginal(density.head, [*outcome, *given])
         return joint / self._marginal(density.head, given) if given else joint
 
@@ -205,6 +212,10 @@ class _JointLaws:
         if (parts := self._independent_parts(head, slots)) is not None:
             first, second, common = (self._marginal(head, part) for part in parts)
             return first * second / common if parts[2] else first * second
+        if self.alphabets:
+            fixed, point = ([slot for slot in slots if _is_a_letter(slot) == own] for own in (False, True))
+            weight = [elementary.exp(self._named(r"\mathrm{w}", head, fixed, REAL))] if fixed else []
+            return arithmetic.product_of(weight + ([self._on_alphabets(head, point, fixed)] if point else []))
         summed, others = self.summed.get(head, set()), _merged(slots)
         values = {slot.variable: slot.value for slot in slots if slot.variable in summed}
         others = [slot for slot in others if slot.variable not in summed]
@@ -225,6 +236,26 @@ class _JointLaws:
         if len(slots) == 1 and slots[0].value.op == "tuple" and len(set(slots[0].value.args)) == 2:  # it may be empty
             return logic.cases(totalled(values), logic.le(*slots[0].value.args), 1, logic.TRUE)
         return totalled(values)
+
+    def _on_alphabets(self, head: str, outcome: list[Slot], given: list[Slot]) -> Term:
+        """There is one table for each choice of the values that are no letters."""
+        sort = Table(tuple(sorted(self.alphabets[head])), Kind.POSITIVE_DISTRIBUTION)
+        law = self._named(head, head, [slot for slot in given if not _is_a_letter(slot)], sort)
+        point, known = ([slot.value for slot in group if _is_a_letter(slot)] for group in (outcome, given))
+        if known:
+            return tables.conditional(law, collections.tuple_(*point), collections.tuple_(*known))
+        if len(point) < len(sort.alphabets):
+            return tables.marginal(law, *point)
+        return tables.at(law, *sorted(point, key=tables.alphabet_of))
+
+    def _named(self, letter: str, head: str, fixed: list[Slot], sort: Sort) -> Symbol:
+        """The law of the letters at some values of the other variables, or the log-weight of those values."""
+        key = (head, frozenset(fixed), sort)
+        if key not in self.at_values:
+            name = f"{letter}_{{{len(self.at_values) + 1}}}" if fixed else letter
+            self.at_values[key] = Symbol(name, sort)
+            self.scope.functions[name] = None
+        return self.at_values[key]
 
     def _of_independent_members(self, head: str, slots: Sequence[Slot]) -> Term | None:
         """p(x₁, …, xₙ | θ) = ∏ p(xᵢ | θ), if the givens say that the family is independent."""
@@ -307,6 +338,10 @@ def _merged(slots: Sequence[Slot]) -> list[Slot]:
                 joined = Slot(first.variable, collections.tuple_(first.value.args[0], second.value.args[1]))
                 return _merged([joined, *(slot for slot in merged if slot is not first and slot is not second)])
     return merged
+
+
+def _is_a_letter(slot: Slot) -> bool:
+    return isinstance(slot.value.sort, Letter)
 
 
 def _is_run(slot: Slot) -> bool:

@@ -18,6 +18,7 @@ from verify.notation import quantifiers as quantifiers
 from verify.notation import series as series
 from verify.notation import suprema as suprema
 from verify.notation import topics as topics
+from verify.notation.alphabets import over_alphabets
 from verify.notation.binding import check_binders
 from verify.notation.conventions import check_conventions
 from verify.notation.declarations import declarations, ranges
@@ -213,7 +214,6 @@ def read_with_inference(
     if hints.habits:
         hints.dependents = dependents_in([*texts, *givens, *hints.habits.beside], hints.shapes)
         hints.defined.update(hints.dependents)
-    if hints.habits:
         hints.census = replace(_census((*texts, *givens, *hints.habits.beside)), loose=set())
     for _ in range(_MOST_INFERENCES):
         scope = Scope(base, dict(inferred), inferred=frozenset(inferred), hints=hints)
@@ -254,8 +254,8 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
         with p.placing(p.token):
             terms.append(_sized(_within_limits(p.whole(partial(read_one, p)))))
     terms = [for_every_size(term, hypotheses) for term in terms]
-    as_written = with_joint_laws(with_linked_means(with_random_symbols(Whole(scope, texts, terms, hypotheses))))
-    as_written = with_plain_values(as_written)
+    as_written = with_linked_means(with_random_symbols(Whole(scope, texts, terms, hypotheses)))
+    as_written = with_plain_values(with_joint_laws(over_alphabets(as_written)))
     terms, hypotheses = list(as_written.terms), list(as_written.hypotheses)
     spans.settle_spans(as_written)
     _check_usage(as_written)
@@ -277,7 +277,7 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
     lengths = spans.lengths(scope)
     needs = spans.within_spans(Whole(scope, texts, terms, hypotheses))
     needs += reader.presumed_independence(hypotheses)
-    presumed = [prose for need, prose in needs if need not in hypotheses]
+    presumed = [*scope.presumed, *(prose for need, prose in needs if need not in hypotheses)]
     hypotheses = [
         *(logic.le(1, n) for n in lengths),
         *implied,
@@ -296,7 +296,7 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
         elif any(n in hypothesis.free for hypothesis in hypotheses):
             presumed.append(Prose("{0} is an integer", n))
         else:
-            presumed.append(Prose("{0} is a positive integer", n))
+            presumed += [] if n.name.startswith("|") else [Prose("{0} is a positive integer", n)]
             hypotheses.append(logic.ge(n, 1))
     presumed += outcomes.presumed_independence(whole, reader.independent)
     claims = (Claim(term, tuple(dict.fromkeys(hypotheses)), presumed=tuple(presumed)) for term in terms)

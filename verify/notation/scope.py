@@ -125,6 +125,8 @@ class Scope:
     hints: Hints = field(default_factory=Hints)
     implied: dict[Prose, None] = field(default_factory=dict)  # the definitions that go without saying, in order
     supposed: dict[Term, None] = field(default_factory=dict)  # what makes a symbol such as med(X) what it is
+    presumed: dict[Prose, None] = field(default_factory=dict)  # what the reading adds, and a verdict must report
+    distributions: set[str] = field(default_factory=set)  # the families pᵢ that a divergence or an entropy is of
     customary: set[Term] = field(default_factory=set)  # the hypotheses that only spell out a declaration
     explained: set[str] = field(default_factory=set)  # the symbols whose sorts those sentences tell
     space_of_densities: Sort | None = None  # if any is declared, an integral with no limits is over all of it

@@ -3,6 +3,7 @@
 Membership is any relation. A sum over the values in a set is one over its first, second, … member.
 """
 
+from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Function, Matrix, Sort, is_scalar
 from verify.language.terms import Symbol, Term, fresh, substitute
 from verify.notation import build, letters
@@ -36,6 +37,8 @@ def values_of(scope: Scope, letter: str) -> Term:
 
 
 def size_of(scope: Scope, within: Term) -> Term:
+    named = within if isinstance(within, Symbol) else Symbol(repr(within.args[0]).partition(SLOT)[0].rstrip("_^{("))
+    scope.presumed[Prose("{0} is finite and not empty" if named == within else "each set {0} is finite", named)] = None
     if not isinstance(within, Symbol):
         return call(Symbol(f"|{SLOT}|", Function((REAL,), INTEGER)), within)
     scope.presume_integer(f"|{within.name}|")
@@ -57,10 +60,10 @@ def enumerated(scope: Scope, point: list[Symbol], within: Term, *terms: Term) ->
     return k, size_of(scope, within), [substitute(term, members) for term in terms]
 
 
-def over_values(scope: Scope, x: Symbol, body: Term) -> Term:
-    """Σₓ of the body."""
-    k, size, (body,) = enumerated(scope, [x], values_of(scope, x.name), body)
-    return calculus.sum_(k, 1, size, body)
+def is_member(term: Term, size: Term) -> bool:
+    """Whether this is the k-th member of the set that has this size."""
+    is_named = term.op == "call" and len(term.args) == 2 and repr(size).startswith("|") and term.args[1].sort == INTEGER
+    return is_named and term == _member(Symbol(repr(size).strip("|")), term.args[1], term.sort, "")
 
 
 def cardinality(p: Parser, within: Term) -> Term | None:
