@@ -29,11 +29,12 @@ from verify.provers import attempt, proof_of, theorem_of
 from verify.provers.lemmas.search import proof_from_library
 from verify.provers.tactics import provisos
 from verify.runtime import workers
-from verify.runtime.budget import DEFAULT_TIMEOUT, Budget, OutOfBudget
+from verify.runtime.budget import DEFAULT_TIMEOUT, Budget, OutOfBudget, hurrying
 from verify.search import Depth, satisfiable
 
 Method = Callable[[Claim, Budget], Proof | None]
 
+_OVERBOOKED = 2
 _NEEDS_CLOSING = {"derivative", "gradient", "hessian", "integral", "sum", "product", "limit", "sup", "inf", "average"}
 _NEEDS_CLOSING |= {"draw", "kl", "entropy_of", "chi2", "hellinger2", "tv", "renyi"}
 
@@ -116,10 +117,11 @@ def by_proof(claim: Claim, seconds: float) -> Verdict:
     proof, loaded = None, 0
     while proof is None and loaded < len(sys.modules):  # A turn that went on loading a prover is taken again.
         loaded = len(sys.modules)
-        # Only time is short. The search has half of it, and the rest is for completing what that finds.
-        budget = Budget(2 * seconds, clock=time.process_time)
+        # Only time is short. The methods share more of it than there is, since most of them give up at once.
+        budget = Budget(_OVERBOOKED * seconds, clock=time.process_time)
         budget.work = Budget(DEFAULT_TIMEOUT).work
-        proof = attempt(proof_of, claim, budget, 0.25)
+        with hurrying(seconds):
+            proof = attempt(proof_of, claim, budget, 1)
     return Verdict(claim, added, proof, reason="" if proof else "no proof was found")
 
 

@@ -1,7 +1,9 @@
 """Budgets: work is counted, so that a verdict does not depend on the machine; the clock is only a backstop."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 DEFAULT_TIMEOUT = 10.0  # seconds
 WORK_PER_SECOND = 1000
@@ -9,6 +11,28 @@ WORK_PER_SECOND = 1000
 
 class OutOfBudget(Exception):
     """The work allowed, or the time, is used up."""
+
+
+_CUTOFF: ContextVar[float | None] = ContextVar("cutoff", default=None)
+
+
+@contextmanager
+def hurrying(seconds: float) -> Iterator[None]:
+    """A limit on processor time that also reaches the helpers which are passed no budget, through `keep_time`."""
+    token = _CUTOFF.set(time.process_time() + seconds)
+    try:
+        yield
+    finally:
+        _CUTOFF.reset(token)
+
+
+def is_hurried() -> bool:
+    return _CUTOFF.get() is not None
+
+
+def keep_time() -> None:
+    if (cutoff := _CUTOFF.get()) is not None and time.process_time() > cutoff:
+        raise OutOfBudget
 
 
 class Budget:
@@ -39,6 +63,7 @@ class Budget:
             budget.work -= min(work, left)  # a piece that is too dear for a share costs that share, and no more
         if work >= left:
             raise OutOfBudget
+        keep_time()
         timed = self._outer or self
         if timed._clock() > timed.deadline:
             for budget in budgets:

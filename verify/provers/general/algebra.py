@@ -41,7 +41,7 @@ from verify.provers.lemmas.side_conditions import chained
 from verify.provers.lemmas.unknowns import related
 from verify.provers.sketches import AUTO, Sketch, quietly
 from verify.provers.tactics import ASSUMED
-from verify.runtime.budget import Budget
+from verify.runtime.budget import Budget, keep_time
 
 Source: TypeAlias = Callable[[Term, Claim], Iterable[Term | Fact]]
 _SOURCES: list[Source] = []
@@ -68,6 +68,7 @@ class Problem(NamedTuple):
 
 def problem_of(goal: Claim, extra: Iterable[Term] = ()) -> Problem:
     """With the facts that bear on the statement. Every leaf is taken to be finite."""
+    keep_time()
     name = Unknowns(goal.parts)
     statement = name(goal.statement)
     stated = [part for fact in (*goal.hypotheses, *extra, *positive_sizes(goal)) for part in conjuncts(fact)]

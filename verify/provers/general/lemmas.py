@@ -23,7 +23,7 @@ from verify.provers.general.unknowns import has_leaves, leaves, opened
 from verify.provers.lemmas.matching import Found, matching
 from verify.provers.readings import reading_of
 from verify.provers.sketches import Sketch
-from verify.runtime.budget import Budget
+from verify.runtime.budget import Budget, is_hurried
 
 _MOST_WAYS = 6  # in which one entry is tried
 _MOST_TURNS = 3
@@ -151,6 +151,8 @@ def sizes_of(values: Found) -> dict[str, Dim]:
 def _from_one(goal: Claim, budget: Budget, cited: bool = False, closely: bool = False) -> Sketch | None:
     is_on_matrices = goal.statement.op == "ne" and isinstance(goal.statement.args[0].sort, Matrix)
     if not has_leaves(goal.statement) or is_on_matrices:  # as the search asks of each norm, and no entry shows it
+        return None
+    if is_hurried() and goal.statement.op == "eq":  # to read the library takes longer, and few identities need it
         return None
     budget.spend(20)
     distinct = {candidate.fact: candidate for candidate in reversed(_candidates(goal, cited))}
