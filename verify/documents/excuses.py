@@ -60,7 +60,8 @@ def excuse_for(bench: Bench, trial: Trial, trials: list[Trial]) -> str | None:
     if question.sign == r"\ne" and claim.statement.free:
         return "The sides are equal at some point, but may be meant to differ only in general."
     tie = next(_ties(question, trial), None)
-    if not any(guess.doubt is Doubt.MEANING for guess in trial.reading.guesses) and _is_never_met(bench, trial):
+    is_sure = not trial.is_rounded and not any(guess.doubt is Doubt.MEANING for guess in trial.reading.guesses)
+    if is_sure and _is_never_met(bench, trial):
         return None
     if tie:
         return f"It does not follow as it stands: {tie}."

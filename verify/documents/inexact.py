@@ -44,6 +44,8 @@ def exact_forms(question: Question, statement: Term) -> Iterator[tuple[Term, str
         yield logic.lt(abs_(left - right), Number(unit)), "to the last place that is written"
     elif question.sign == "=":
         yield statement, ""
+        if not statement.free and left.sort == REAL and re.fullmatch(r"-?\d{2,}", question.right):
+            yield logic.lt(abs_(left - right), ONE), "to the nearest whole number"
     elif not statement.free and is_scalar(left.sort):
         yield logic.le(abs_(left - right), abs_(right) / 100), "to within 1%"
     else:

@@ -11,6 +11,8 @@ from verify.documents.symbols import stems_in, symbol_list
 from verify.documents.trials import Trial
 from verify.language.sorts import is_scalar
 from verify.language.terms import Symbol, Term, canonical, has, walk
+from verify.notation.habits import Doubt
+from verify.notation.joint_laws import is_log_density
 from verify.notation.letters import stem_of
 from verify.notation.unread import has_unread
 from verify.operators import expand
@@ -42,6 +44,11 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
     is_condition = question.intent is not Intent.CLAIM or ZERO in trial.claim.statement.args
     if is_condition and trial.is_on_trust and slip.kind not in (Kind.SIGN, Kind.NUMBER, Kind.INVERSION):
         return False  # One equation of a system is often an edit away from the next.
+    doubts = {guess.doubt for guess in trial.reading.guesses}
+    if slip.kind is Kind.NUMBER and (trial.reading.unread or (doubts and slip.old in trial.claim.statement.args)):
+        return False
+    if slip.kind is Kind.FUNCTION and Doubt.MEANING in doubts:
+        return False
     if slip.kind in _PLAIN:
         return True
     if _is_stray(question, slip):
@@ -89,4 +96,9 @@ def _is_described(question: Question, trial: Trial, changed: list[Term]) -> bool
     """Whether the text says something of the changed symbols that the claim lacks."""
     stems = {stem_of(symbol.name) for part in changed for symbol in part.free}
     ties = [fact for fact in question.knowledge.in_force if fact.role is Role.TIE and fact.restricts]
+    if any(
+        stem_of(name) in stems and name.startswith(r"\mathrm") and not is_log_density(name)
+        for name in trial.reading.functions
+    ):
+        return True  # A function that has a word for its name is a particular one.
     return any(fact.stems & stems for fact in ties) or any(stems_in(given) & stems for given in trial.reading.unused)
