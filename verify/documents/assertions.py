@@ -9,6 +9,8 @@ from verify.documents.symbols import key_of, parameters_of, stems_in, symbol_lis
 from verify.notation.surface import Node, names, nodes, surface_of
 
 _NAMED_LAW = re.compile(r"([PQ])\s*:\s*([A-Za-z])")
+# Inline code of R Markdown, Quarto and Sweave.
+COMPUTED = re.compile(r"`(?:r|\{\w+\})\s|\\Sexpr\b")
 
 
 def subjects_of(chain: Chain) -> tuple[Node, ...]:
@@ -74,6 +76,8 @@ def value_of(chain: Chain, displayed: bool) -> list[Fact]:
 def facts_of(chain: Chain, reach: Reach) -> list[Fact]:
     """A relation taken as a definition if it can be one, and otherwise as a hypothesis."""
     relation = chain.relations[0]
+    if COMPUTED.search(str(chain)):
+        return []
     if any(link.kind is Kind.APPROXIMATE for link in chain.relations) or _is_outcome(chain) or relates_masses(chain):
         return []
     if (definition := defined_by(chain)) and not re.search(r",.*(?:dots|\.\.\.)", chain.sides[1].partition("(")[0]):

@@ -1,10 +1,12 @@
 """A reading that holds at generic points goes to the provers. An inequality must also stand up to the full search."""
 
+import re
 from collections.abc import Sequence
 
 from verify.documents import customs
 from verify.documents.facts import Fact, Role
 from verify.documents.outcomes import Outcome, StepStatus
+from verify.documents.questions import Question
 from verify.documents.symbols import key_of
 from verify.documents.trials import Bench, Trial
 from verify.engine.settling import by_proof
@@ -15,8 +17,13 @@ from verify.language.terms import Term
 from verify.notation import prose_to_text
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
+from verify.notation.letters import stem_of
+from verify.operators.orders import has_orders
+from verify.search.generic import Points
 
 _FOR_AN_EQUATION = 0.08  # of the allowance. Generic points have tested it already
+_FURTHER_SEEDS = 6
+_SAID = (Role.HYPOTHESIS, Role.DEFINITION, Role.SORT, Role.INTRODUCTION)
 
 
 def confirmed(bench: Bench, trial: Trial) -> Outcome | None:
@@ -34,9 +41,7 @@ def upheld(bench: Bench, trial: Trial) -> Outcome | None:
     showing = trial.showing
     if Doubt.SHAPE in trial.attempt.otherwise and not trial.claim.dimensions:
         return None  # What holds for numbers may fail for the arrays that are meant.
-    knows_all = set(bench.question.knowledge.in_force) <= set(trial.attempt.facts)  # or a range might contradict it
-    within = showing.within if knows_all else None
-    ranges = within if within and customs.are_usual(bench.question, trial.claim, within) else ()
+    ranges = _usual_ranges(bench.question, trial)
     if not (showing.holds or ranges):
         return None
     if repeated := _repeated_definition(bench, trial):
@@ -53,11 +58,30 @@ def upheld(bench: Bench, trial: Trial) -> Outcome | None:
         status, reasons = StepStatus.TESTED, [prose_to_text(verdict.evidence()[0])]
     elif is_equation:
         status, reasons = StepStatus.TESTED, [f"The sides agree at {showing.count} generic points."]
+    elif verdict.counterexample is None and _holds_at_further_points(bench, claim):
+        status, reasons = StepStatus.TESTED, ["It holds at generic points. Its extreme cases were not all searched."]
     else:
         return None
     reasons += [f"It holds {trial.manner}."] if trial.manner else []
     reasons += ["It rests on earlier displays, which are taken on trust."] if trial.is_on_trust else []
     return trial.outcome(status, " ".join(reasons), _conditions(ranges, verdict))
+
+
+def _usual_ranges(question: Question, trial: Trial) -> Sequence[Term]:
+    """No range is added for a letter of which the text says something that the trial leaves out."""
+    omitted = [fact for fact in question.knowledge.in_force if fact not in trial.attempt.facts and fact.role in _SAID]
+    within = None if omitted and question.is_equation else trial.showing.within
+    if not within or any(stem_of(x.name) in fact.stems for r in within for x in r.free for fact in omitted):
+        return ()
+    return within if customs.are_usual(question, trial.claim, within) else ()
+
+
+def _holds_at_further_points(bench: Bench, claim: Claim) -> bool:
+    """For an inequality that the full search has no time or no means for, and at which it saw nothing amiss."""
+    verdict, seed = bench.verdict(claim), bench.settings.seed
+    if has_orders(claim) or verdict.interrupted or re.search("floating point|contradict", verdict.reason):
+        return False
+    return all(Points(claim, seed + k).test(claim.statement).holds for k in range(1, _FURTHER_SEEDS + 1))
 
 
 def _conditions(ranges: Sequence[Term], verdict: Verdict) -> list[str]:

@@ -17,14 +17,17 @@ _SIGNED = {*"abfguvwxyzXYZ", r"\mu", r"\beta"}
 _SYMMETRIC = {*"CGHKPQSV", r"\Sigma", r"\Lambda", r"\Omega", r"\Gamma", r"\Psi"}
 _MEANS = ("E", r"\mathbb{E}", r"\Var", "V", r"\mathbb{V}", r"\Cov")
 _CHANCE = (*_MEANS, "P", "H", "I", r"\mathbb{P}")
-# A given that a step may need, the words that would say it, and whether it is about functions.
+_VARIABLES, _FUNCTIONS, _GRAM = range(3)
+_TRANSPOSED_TWICE = re.compile(r"(\\[a-z]+\{[A-Z]\}|[A-Z])(?:\^\{?(?:\\top|T)\}?|')\1(?![_^])")
+# A given that a step may need, the words that would say it, and what it is about.
 _SUPPOSITIONS = (
-    (r"{all}: independent", r"independen|i\.?i|uncorrelated|memoryless", False),
-    (r"{all}: iid", r"i\.?i|identically", False),
-    (r"\mathbb{{E}}[{each}] = 0", r"mean.zero|zero.mean|cent", False),
-    (r"{each}: convex", r"convex|jensen(?!.*concav)", True),
-    (r"{each}: concave", r"concav", True),
-    (r"{each}: increasing", r"(?<!non-)(?<!non)increasing|non-?decreasing|monoton", True),
+    (r"{all}: independent", r"independen|i\.?i|uncorrelated|memoryless", _VARIABLES),
+    (r"{all}: iid", r"i\.?i|identically", _VARIABLES),
+    (r"\mathbb{{E}}[{each}] = 0", r"mean.zero|zero.mean|cent", _VARIABLES),
+    (r"{each}^\top {each} = I", r"orthogonal|orthonormal", _GRAM),
+    (r"{each}: convex", r"convex|jensen(?!.*concav)", _FUNCTIONS),
+    (r"{each}: concave", r"concav", _FUNCTIONS),
+    (r"{each}: increasing", r"(?<!non-)(?<!non)increasing|non-?decreasing|monoton", _FUNCTIONS),
 )
 
 
@@ -62,7 +65,7 @@ def _is_usual(question: Question, bound: Term, symbol: Symbol) -> bool:
     letter = letter_of(symbol.name)
     if any(isinstance(part.sort, Matrix) for part in walk(bound)):
         return letter in _SYMMETRIC
-    if question.is_equation:
+    if question.is_equation or f"(1-{letter})" in question.statement.replace(" ", ""):  # the weights of a mixture
         return True
     return letter in _FRACTIONS or (ZERO in walk(bound) and letter not in _SIGNED)
 
@@ -100,8 +103,9 @@ def _suppositions(question: Question) -> Iterator[tuple[tuple[str, ...], str]]:
     variables = [f"{x.text}_i" if any(y.name for y in x.sub) else x.name for x in _variables(question, _CHANCE)]
     called = (x for x in names(surface_of(question.statement)) if x.call and x.text in ("f", "g", r"\phi", r"\ell"))
     functions = list(dict.fromkeys(x.name for x in called))[:1] if question.sign != "=" else []
-    for template, words, on_functions in _SUPPOSITIONS:
-        subjects = functions if on_functions else variables
+    left, right = (set(_TRANSPOSED_TWICE.findall(side.replace(" ", ""))) for side in (question.left, question.right))
+    for template, words, about in _SUPPOSITIONS:
+        subjects = (variables, functions, sorted(x for x in left ^ right if x.strip("}")[-1] in "OPQRTUVW"))[about]
         if subjects and ("{all}" not in template or len(subjects) > 1 or "_i" in subjects[0]):
             yield tuple(dict.fromkeys(template.format(all=", ".join(subjects), each=x) for x in subjects)), words
 

@@ -69,6 +69,7 @@ _ROW_OPENING_WITH_RELATION = re.compile(rf"\s*&?\s*(?:{RELATION.pattern}|\\overs
 _NUMBERED_BY_ROW = re.compile(r"\s*\\begin\s*\{(?:align|alignat|flalign|gather|eqnarray|IEEEeqnarray)\*?\}")
 _BRACE = re.compile(r"\\(underbrace|overbrace|underbracket)(?![A-Za-z])")
 _ENDS_OPEN = re.compile(r"(?:[-+*/^_]|\\(?:cdot|times|pm|cup|cap))\s*$")
+_OPERATOR = re.compile(r"\s*\{?\\(?:nabla|sum|prod|int|log|min|max|mathbb\{[EP]\})[^()[\]]*")
 _STARTS_OPEN = re.compile(r"\s*(?:[-+*/]|\\(?:cdot|times|pm|cup|cap|left\s*\.)(?![A-Za-z]))")
 _CONNECTIVE = re.compile(
     r"\W*(?:bits?|nats?|and|or|so|hence|thus|then|therefore|i\.?e|while|but|whereas|\\therefore|∴)?\W*", re.I
@@ -261,6 +262,8 @@ def _belong_together(left: _Segment, right: _Segment) -> bool:
     if sum(piece.kind is _Is.COLUMN for piece in right.before) > 1 and left.relates and not left.is_unfinished:
         return False
     if left.is_unfinished or right.pieces[0].relation:
+        return True
+    if not left.relates and _OPERATOR.fullmatch(left.text.text) and not right.follows(_Is.GAP):
         return True
     return bool(_STARTS_OPEN.match(right.pieces[0].text.text)) and not (left.relates and right.relates)
 

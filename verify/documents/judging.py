@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from verify.documents import customs
+from verify.documents.assertions import COMPUTED
 from verify.documents.blemishes import blemish_in
 from verify.documents.checks import Settings
 from verify.documents.confirming import confirmed
@@ -19,7 +20,7 @@ from verify.documents.trials import USES_LOG, Attempt, Bench, Trial
 from verify.language.errors import InputError, LimitError
 from verify.notation.habits import Doubt
 
-_MOST_SPARE_FACTS = 8
+_MOST_SPARE_FACTS, _MOST_BRIDGES = 8, 3
 _NOTHING_TO_CHECK = Outcome(StepStatus.DEFINITION, "A definition or a condition: nothing to check.")
 _WITHOUT_A_SECOND_READING = (Doubt.SORT, Doubt.MEANING)
 
@@ -28,6 +29,8 @@ def outcome_of(question: Question, settings: Settings) -> Outcome:
     bench = Bench(question, settings)
     if question.intent is Intent.DEFINITION:
         return blemish_in(question) or _NOTHING_TO_CHECK
+    if COMPUTED.search(question.statement):
+        return Outcome(StepStatus.SKIPPED, "Code fills in a part of it when the document is built.")
     if not (question.left and question.right):
         return Outcome(StepStatus.UNREAD, "One side of this relation was not found.")
     try:
@@ -100,6 +103,7 @@ class _Judge:
         plain = replace(self.plain, supposed=hinted)
         values = self._nearest(Role.VALUE)
         yield plain
+        yield from self._bridged(plain)
         yield replace(plain, shown=question.cited)
         yield replace(plain, facts=plain.facts + values)
         spare = self._nearest(Role.SORT, Role.HYPOTHESIS, Role.DEFINITION)
@@ -113,6 +117,16 @@ class _Judge:
             yield replace(plain, chance=question.chance)
         if question.anchor:
             yield replace(plain, left=question.anchor)
+
+    def _bridged(self, plain: Attempt) -> Iterator[Attempt]:
+        """A definition in force may be stale, or hide what a bridge has to meet, so each is tried without them too."""
+        bridges = self.question.bridges
+        kept = tuple(fact for fact in plain.facts if fact.role is not Role.DEFINITION or fact.exact)
+        each = tuple({fact.subjects: fact for fact in reversed(bridges)}.values())
+        for facts in (*((fact,) for fact in bridges[:_MOST_BRIDGES]), each) if bridges else ():
+            yield replace(plain, facts=kept + facts)
+        if more := tuple(fact for fact in each if all(fact.subjects != other.subjects for other in plain.facts)):
+            yield replace(plain, facts=plain.facts + more)
 
     def _nearest(self, *roles: Role) -> tuple[Fact, ...]:
         """The nearest spare facts: of several that are about the same symbols in the same way, the last."""

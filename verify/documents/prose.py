@@ -120,13 +120,15 @@ class Understanding:
     displays: dict[int, Framing]
 
 
-def understand(sentence: Sentence, place: Place) -> Understanding:
-    reader = _SentenceReader(sentence, place)
+def understand(sentence: Sentence, place: Place, last_words: str = "") -> Understanding:
+    """A display that opens its sentence is presented by the `last_words` before it."""
+    reader = _SentenceReader(sentence, place, last_words.lower() * sentence.words.lstrip().startswith("⟦"))
     return Understanding(list(reader.facts()), reader.framings)
 
 
 class _SentenceReader:
-    def __init__(self, sentence: Sentence, place: Place) -> None:
+    def __init__(self, sentence: Sentence, place: Place, lead: str) -> None:
+        self.lead = lead
         self.words = sentence.words.lower()
         self.place = place
         self.formulas = sentence.formulas
@@ -176,13 +178,16 @@ class _SentenceReader:
     def _before(self, index: int) -> str:
         return self.words[self.slots[index - 1].end() if index else 0 : self.slots[index].start() + 1]
 
+    def _after(self, index: int, words: str) -> bool:
+        return self.words.startswith(words, self.slots[index].end())
+
     def _framing(self, index: int, mood: Mood) -> Framing:
         before = self._before(index)[:-1]
         joined = index > 0 and mood in (Mood.IF, Mood.SUPPOSE, Mood.WANT) and before.strip(" ,") in ("and", "or")
         lead = _LEADS_TO_CONDITION.search(before)
         if lead and lead["assumed"] and mood is not Mood.WANT:
             return Framing(mood, True)
-        if _ZERO_SETTING.search(self.words[: self.slots[index].start()]):
+        if _ZERO_SETTING.search(self.lead + self.words[: self.slots[index].start()]):
             return Framing(Mood.WANT, True)
         if lead and lead["restricted"] and mood in _REACH:
             return Framing(Mood.SUPPOSE, True)
@@ -203,6 +208,7 @@ class _SentenceReader:
             return False
         if self.chains[index]:  # as in "let $X \sim P$ and $Y \sim Q$ be independent"
             are_laws = all(r"\sim" in self.texts[k] for k in (index, following))
+            are_laws |= all(r"\in" in self.texts[k] for k in (index, following)) and self._after(following, " are ")
             return are_laws and self._before(following)[:-1].strip(" ,") in ("", "and")
         in_description = re.search(r"\b(?:mean|variance|of|parameters?|on|over|given|rate) ⟦$", self._before(index))
         joined = self._before(following)[:-1].strip(" ,") in ("", "and")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from verify.documents.context import Knowledge
+from verify.documents.facts import Fact
 from verify.documents.located import Place
 from verify.documents.relations import Kind
 from verify.documents.units import LogBase
@@ -51,6 +52,8 @@ class Question:
     argued: bool = False
     # Whether `former` is yet to be shown. It may then reveal a slip, but shows nothing.
     looks_ahead: bool = False
+    # Equations from anywhere in the document for what one side has more of than the other, the likeliest first.
+    bridges: tuple[Fact, ...] = ()
     # The 1 - δ, if the text claims it "with probability at least 1 - δ".
     chance: str = ""
     # Its names that nothing else nearby mentions.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from verify.documents.assertions import defined_by, facts_of, is_range, relates_masses, value_of
 from verify.documents.binding import binders_around, inside
+from verify.documents.bridges import Equations
 from verify.documents.context import Context
 from verify.documents.directives import given_facts
 from verify.documents.displays import Chain, chains
@@ -40,6 +41,11 @@ _EVALUATES = re.compile(
     r"\\(?:int|sum|prod|lim|mathbb|partial|nabla|Pr)(?![a-z])|[EPHID]\}?\s*(?:\\left)?[(\[]|[vV]ar|\{d\}|dots"
 )
 _APPROACH = re.compile(r"\s*\\?[A-Za-z]+\s*\\(?:to|rightarrow)\b[^=]*")
+_CUSTOMARY = re.compile(r"\\(?:mu|sigma|pi)|[a-z]$")  # as a result, these are seldom new names
+_IN_WORDS = re.compile(r"(?:\\(?:text\w*|mbox)\s*\{[^{}$\d]{5,}\}|\\times|\\cdot|\\frac|[-+/{}\s])+")
+_PLAIN_LETTER = re.compile(r"[A-Za-z]|\\[A-Za-z]+")
+_HYPOTHESIS = re.compile(r"(?:\\[a-z]+\s*)?\{?H\}?\s*_\s*(?:\w|\{[^:]*\})\s*\}?\s*(?::|\\colon)")
+_DERIVATIVE = re.compile(r"\\frac\s*\{\s*(?:\\partial|d\b|\\mathrm\{d)|\\nabla")
 _NAMING = (Kind.DEFINES_LEFT, Kind.DEFINES_RIGHT)
 
 
@@ -50,13 +56,18 @@ def steps_of(path: Path, log_base: str | None = None) -> tuple[list[Step], list[
     for event, following in pairwise([*events, Paragraph()]):
         walker.take(event, following.words if isinstance(following, Sentence) else "")
     walker.theorem.close()
-    return walker.steps, [*document.problems, *problems, *walker.problems]
+    steps = [walker.equations.bridged(step, k, walker.new[step.display]) for k, step in enumerate(walker.steps)]
+    return steps, [*document.problems, *problems, *walker.problems]
 
 
 class _Walker:
     def __init__(self, log_base: LogBase, start: Place) -> None:
         self.context = Context()
         self.results = Results()
+        self.equations = Equations()
+        self.new: dict[int, set[str]] = {}  # for each display, the names that its sentence is the first to have
+        self.names: set[str] = set()
+        self.last_words = ""
         self.log_base = log_base
         self.start = start
         self.functions: set[str] = set()
@@ -93,6 +104,8 @@ class _Walker:
                 self.last_side, self.solving = "", frozenset()
                 if block is Block.SECTION:
                     self.mentions.clear()
+                    self.names.clear()
+                    self.equations.end(len(self.steps), _PLAIN_LETTER.fullmatch)
             case Close(block):
                 self.context.close(block)
             case Paragraph():
@@ -129,13 +142,15 @@ class _Walker:
                 formula.text = formula.text[:0]
         found = {index: chains(formula.text) for index, formula in enumerate(sentence.formulas) if formula.displayed}
         texts = [formula.text.text for formula in sentence.formulas if not formula.displayed]
+        known = set(self.names)
         for text in (*texts, *(side for group in found.values() for chain in group for side in chain.sides)):
             mentioned = names(surface_of(text), subscripts=True)
             self.mentions.update(x.text for x in mentioned)
+            self.names.update(x.name for x in mentioned)
             self.functions |= {x.name for x in mentioned if x.call and x.call.text == "(" and parameters_of(x)}
         if not self.log_base.exact and (base := stated_base(sentence)):
             self.log_base = base
-        understanding = understand(sentence, self.start)
+        understanding = understand(sentence, self.start, self.last_words)
         self._add(understanding.facts)
         for index, framing in list(understanding.displays.items())[1:]:  # "…, where [display]" serves what precedes it
             for chain in found[index] if framing.mood is Mood.DEFINE and framing.adjacent else ():
@@ -144,10 +159,17 @@ class _Walker:
         for index, framing in understanding.displays.items():
             framing = Framing(Mood.DISOWN, is_condition=True) if disowned and not framing.is_condition else framing
             self._display(sentence.formulas[index], found[index], framing, sentence)
+            self.new[self.displays] = self.names - known
         self.context.end(Reach.SENTENCE)
+        self.last_words = sentence.words
 
     def _add(self, facts: list[Fact]) -> None:
         self.context.add(facts)
+        anew = {name for fact in facts if fact.role is Role.INTRODUCTION and not fact.text for name in fact.subjects}
+        if anew:
+            self.equations.end(len(self.steps), anew.__contains__)
+        if not self.context.within(Block.THEOREM):  # What it claims is not for its proof to use.
+            self.equations.add(facts, len(self.steps), self.displays)
         self.defined_at |= {fact.subjects[0]: self.displays for fact in facts if fact.role is Role.DEFINITION}
 
     def _display(self, formula: Formula, found: list[Chain], framing: Framing, sentence: Sentence) -> None:
@@ -175,6 +197,8 @@ class _Walker:
                 if framing.mood is not Mood.DISOWN:
                     self.context.add([] if is_claimed else value_of(chain, displayed=True))
                     self.results.add(chain, is_claimed, framing.is_condition and framing.mood is Mood.WANT)
+                if not (self.context.within(Block.THEOREM) or framing.mood in (Mood.IF, Mood.WANT, Mood.DISOWN)):
+                    self.equations.add_ends(chain, len(self.steps), self.displays)
 
     def _note_in_theorem(self, chain: Chain, framing: Framing) -> bool:
         """Whether a theorem claims this chain. Where its proof derives a name, the theorem no longer defines it."""
@@ -193,7 +217,7 @@ class _Walker:
 
     def _intent(self, chain: Chain, index: int, framing: Framing, solved: frozenset[str]) -> Intent:
         relation, left = chain.relations[index], chain.sides[index]
-        if relation.kind in (Kind.WANTED, Kind.UPDATE, *_NAMING):
+        if relation.kind in (Kind.WANTED, Kind.UPDATE, *_NAMING) or _HYPOTHESIS.match(chain.sides[0]):
             return Intent.DEFINITION
         if relation.kind is Kind.DESCRIBES and (subjects := symbol_list(re.split(r":|\\colon|\||\\mid", left)[0])):
             has_formula = relation.sign == r"\sim" and self.context.defines(subjects[0].name)
@@ -214,6 +238,15 @@ class _Walker:
             age = self.displays - self.defined_at.get(definition[0].name, -_RECENT_DISPLAYS)
             opening |= age > _RECENT_DISPLAYS and not self.context.within(Block.THEOREM, Block.PROOF)
             opening |= not self.context.defines(definition[0].name)
+        # A quantity with no formula yet may be defined by an equation that it satisfies, or as a stationary point.
+        head = symbol_list(left) if len(chain.relations) == 1 and relation.sign == "=" else ()
+        opening |= len(head) == 1 and _is_recurrence(head[0], chain.sides[1]) and not self.context.defines(head[0].name)
+        opening |= chain.sides[1:] == ["0"] and relation.sign == "=" and bool(_DERIVATIVE.match(left))
+        opening |= index == 0 and framing.mood is Mood.SUPPOSE and not self.context.within(Block.THEOREM, Block.PROOF)
+        # The last side may be a name that is given here.
+        last = symbol_list(chain.sides[-1]) if index + 2 == len(chain.sides) and relation.sign == "=" else ()
+        opening |= len(last) == 1 and self.mentions[last[0].text] == 1 and not _CUSTOMARY.match(last[0].text)
+        opening |= relation.sign == "=" and any(map(_IN_WORDS.fullmatch, chain.sides[index : index + 2]))
         wanted = framing.is_condition and not chain.premise and (index == 0 or is_range(chain))
         in_words = any(re.search(r"\b(?:iff|if and only|exists|some)\b", remark.words) for remark in chain.remarks)
         stems = stems_in(str(chain))
@@ -229,7 +262,7 @@ class _Walker:
         explicit = link.relations[0].kind in _NAMING
         if chain.under_brace and not explicit and symbol_list(link.sides[1]):
             link.sides.reverse()
-        elif index > 0 and not explicit:
+        elif not explicit and not all(map(symbol_list, chain.sides[:index])):  # SSE = RSS = … names it twice
             return []
         if (definition := defined_by(link)) is None:
             return []
@@ -257,7 +290,7 @@ class _Walker:
         link = _link(chain, index)
         kind = link.relations[0].kind
         is_wanted = framing.mood in (Mood.WANT, Mood.DISOWN)
-        if kind is Kind.UPDATE or intent is Intent.PERHAPS_FALSE:
+        if kind is Kind.UPDATE or intent is Intent.PERHAPS_FALSE or _HYPOTHESIS.match(chain.sides[0]):
             return
         if intent is Intent.DEFINITION or intent is Intent.SKIPPED:
             assumed = not is_wanted and kind is not Kind.WANTED
@@ -336,6 +369,12 @@ def _may_support(fact: Fact, left: str, sign: str, right: str) -> bool:
     """A value matters only to a step that has its quantity, and no step is shown by an earlier statement of itself."""
     is_itself = key_of(fact.text.replace(":=", "=")) in (key_of(f"{left} {sign} {right}"), key_of(f"{right} = {left}"))
     return not is_itself and (fact.role is not Role.VALUE or fact.subjects[0] in f"{key_of(left)} {key_of(right)}")
+
+
+def _is_recurrence(head: Node, formula: str) -> bool:
+    """As v(x) = u(x) + β v(x′) is. A density that is a sum or a product of densities is a claim."""
+    others = (x for x in names(surface_of(formula)) if x.call and x.spelling != head.spelling)
+    return head.text not in (*"pPqfFHI", r"\pi") and any(x.name == head.name for x in others)
 
 
 def _solved_for(chain: Chain) -> frozenset[str]:

@@ -16,6 +16,7 @@ from verify.engine.settling import settle
 from verify.engine.verdict import Verdict
 from verify.language.claims import Claim
 from verify.language.errors import InputError
+from verify.language.sorts import INTEGER, REAL
 from verify.language.terms import Symbol, Term, has, rebuild, walk
 from verify.notation import to_latex
 from verify.notation.habits import Doubt, Habits, Reading
@@ -115,9 +116,12 @@ class Bench:
             reading = self.read(attempt)
             claim = _with_results_put_in(reading.claim, attempt)
             forms = list(exact_forms(self.question, claim.statement)) or [(claim.statement, "as an equation")]
+            claims = [(claim.showing(statement), manner) for statement, manner in forms]
+            if (rewritten := _with_results_put_in(claims[0][0], attempt, everywhere=True)) != claims[0][0]:
+                claims.append((rewritten, forms[0][1]))
             tried = []
-            for statement, manner in forms:
-                tried.append(self.test(attempt, reading, claim.showing(statement), manner))
+            for claim, manner in claims:
+                tried.append(self.test(attempt, reading, claim, manner))
                 if tried[-1].showing.holds:
                     break
             self._trials[attempt] = tried[-1 if tried[-1].showing.holds else 0]
@@ -149,15 +153,26 @@ class Bench:
         return read_as_written(statement, attempt.givens, attempt.log_base, habits, self._experience)
 
 
-def _with_results_put_in(claim: Claim, attempt: Attempt) -> Claim:
-    """A displayed equation holds for all values of its letters, so it is used under sums and derivatives too."""
+def _with_results_put_in(claim: Claim, attempt: Attempt, everywhere: bool = False) -> Claim:
+    """A displayed equation holds for all values of its letters, so it is used under sums and derivatives too.
+
+    Once it is put in `everywhere`, no point needs to meet it.
+    """
     count = len(attempt.shown) + sum(fact.role is Role.VALUE for fact in attempt.facts)
-    equations = [h for h in map(_unquantified, claim.hypotheses) if h.op == "eq" and not isinstance(h.args[0], Symbol)]
-    statement = claim.statement
-    for old, new in (equation.args for equation in equations if count):
-        if old.free and old.sort == new.sort and old not in walk(new) and _is_bound_in(old, statement):
+    statement, kept = claim.statement, list(claim.hypotheses)
+    for hypothesis in claim.hypotheses if count or everywhere else ():
+        if (equation := _unquantified(hypothesis)).op != "eq" or isinstance(equation.args[0], Symbol):
+            continue
+        old, new = equation.args
+        is_used = old in walk(statement) if everywhere else _is_bound_in(old, statement)
+        if is_used and old.free and _fits(old, new) and old not in walk(new) and (count or equation == hypothesis):
             statement = _replaced(statement, old, new)
-    return replace(claim, statement=statement)
+            kept = [other for other in kept if not (everywhere and old in walk(other))]
+    return replace(claim, statement=statement, hypotheses=tuple(kept))
+
+
+def _fits(old: Term, new: Term) -> bool:
+    return old.sort == new.sort or (old.sort, new.sort) == (REAL, INTEGER)
 
 
 def _unquantified(statement: Term) -> Term:

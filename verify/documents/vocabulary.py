@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from verify.documents.facts import Role
+from verify.notation.letters import letter_of
 
 # A description is lower-case words in which formulas stand as ⟦k⟧. Each phrase that is understood is cut out of it.
 Meaning = tuple[Role, str]
@@ -37,7 +38,10 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
     (r"(?:symmetric,? )?(?:and )?positive[ -]semi-?definite|psd", "square matrix", [r"{0} \succeq 0"]),
     (r"(?:symmetric,? )?(?:and )?positive[ -]definite", "square matrix", [r"{0} \succ 0"]),
     (r"(?:symmetric|hermitian)(?= .*matri|\s*$)", "square matrix", [r"{0} = {0}^\top"]),
-    (r"orthogonal(?= .*matri)", "square matrix", [r"{0}^\top {0} = I"]),
+    (r"(?:orthogonal )?projections?(?= .*matri)", "square matrix", [r"{0}^\top {0} = {0}"]),
+    (r"idempotent", "square matrix", ["{0} {0} = {0}"]),
+    (r"orthonormal columns", "matrix", [r"{0}^\top {0} = I"]),
+    (r"(?:orthogonal|orthonormal|unitary|rotation)(?= .*matri)", "square matrix", [r"{0}^\top {0} = I"]),
     (r"full(?: column| row)?[ -]rank", "matrix", []),
     (r"invertible|non-?singular|square(?= .*matri)", "square matrix", []),
     (r"random variables?|r\.?v\.?'?s?", "random variable", []),
@@ -100,6 +104,11 @@ _RESTRICTS = re.compile(
 
 def restricts(words: str) -> bool:
     return bool(_RESTRICTS.search(words))
+
+
+def _may_be_a_matrix(name: str) -> bool:
+    """In "the Hessian of f is positive definite" and "the orthogonal columns z_j", the words are about another."""
+    return not letter_of(name).islower() or name.startswith(r"\mathrm")
 
 
 class Description:
@@ -180,6 +189,8 @@ class Description:
         sorted_already = False
         for pattern, sort, assertions in _PHRASES:
             if self._take(pattern) is not None:
+                if "matri" in sort and not all(map(_may_be_a_matrix, self.subjects)):
+                    continue
                 if sort.endswith("distribution") and all(subject[0] in "XYZ" for subject in self.subjects):
                     sort = "random variable"
                 if sort and not sorted_already:

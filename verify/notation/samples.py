@@ -173,7 +173,7 @@ _JOINT = ("average", "covariance_of", "variance_of", "are_independent", "forall"
 
 def _is_of_a_family(x: Term, given: Term) -> bool:
     """Whether x is a member such as X₁, and the given is about the general member too."""
-    others = (part for part in walk(given) if part.op == "call" and part.args[0] == x.args[0] and len(part.args) > 2)
+    others = (part for part in walk(given) if part.op == "call" and part.args[:1] == x.args[:1] and len(part.args) > 2)
     return any(part.args[1].free for part in others)
 
 

@@ -6,7 +6,7 @@ from verify.notation import build, letters
 from verify.notation.cursor import join_tokens
 from verify.notation.habits import Doubt
 from verify.notation.parser import Parser
-from verify.notation.scope import Scope
+from verify.notation.scope import Inferred, Scope
 from verify.notation.spellings import LETTERS
 from verify.notation.surface import SEPARATORS, Node, has_sign
 from verify.operators.functions import SLOT, call
@@ -52,6 +52,8 @@ def called(p: Parser, node: Node, name: str, indices: list[Term]) -> Term:
     if name in p.scope.bound or name in p.scope.census.sets:  # f runs over a class, and f(x) depends on which it is
         name, indices = SLOT, [p.scope.bound.get(name, Symbol(name))]
     value = applied_unknown(name, [*indices, *map(build.operand, arguments)], values_of(p.scope, node.name))
+    if name in p.scope.slopes and len(value.args) == 2 and not p.scope.knows(name):  # said to be convex, or the like
+        raise Inferred(name, value.args[0].sort)
     return value if power is None else build.power(value, power)
 
 

@@ -52,6 +52,8 @@ def _key(name: str) -> str:
 
 
 def _facts(givens: Givens, p: Parser, words: re.Match[str], within: str | None, f: Term) -> list[Term]:
+    if givens.scope.habits and isinstance(f, Symbol) and not givens.scope.knows(f.name):
+        return []  # Its first call will show its sort.
     if not isinstance(f.sort, Function) or convexity.head_of(f) is None:
         advice = rf'Add "{p.tokens[0].text}: \mathbb{{R}}^d \to \mathbb{{R}}" or the like to given.'
         p.fail("this is said of an unknown function.", p.tokens[0], advice=advice)

@@ -1,0 +1,61 @@
+"""What the words and the other formulas of a document lend to a step."""
+
+import pytest
+
+CASES = {
+    "a convex function": (
+        r"Let $f$ be convex. Then \[ f(t x + (1-t) y) \le t f(x) + (1-t) f(y). \]",
+        "holds",
+    ),
+    "a convex function, and the wrong direction": (
+        r"Let $f$ be convex. Then \[ f(x) + f(y) \le 2 f(\frac{x+y}{2}). \]",
+        "suspect",
+    ),
+    "a smooth function": (
+        r"Let $g$ be $M$-smooth. Then \[ g(u) \le g(v) + \nabla g(v)^\top (u - v) + \frac{M}{2} \|u - v\|^2. \]",
+        "holds",
+    ),
+    "a definition from an earlier section": (
+        r"\section{A} The gaps are \[ r_i = u_i - v_i. \] \section{B} Text. \section{C} "
+        r"We get \[ \sum_{i=1}^n (u_i - v_i)^3 = \sum_{i=1}^n r_i^3. \]",
+        "definition holds",
+    ),
+    "a plain letter is new in a new section": (
+        r"\section{A} Take \[ g(x) = 3 x. \] \section{B} Text. \section{C} We get \[ g(a) + g(b) = g(a + b). \]",
+        "definition undecided",
+    ),
+    "names that are explained afterwards": (
+        r"We get \[ \frac{a + b}{a b} + 1 = \frac{T_1 + T_2}{T_2}. \] These are the two symmetric polynomials. "
+        r"\[ T_1 = a + b, \quad T_2 = a b \]",
+        "holds definition definition",
+    ),
+    "two names for one formula": (r"\[ \mathrm{TSS} = \mathrm{SST} = \sum_{i=1}^n z_i^2 \]", "definition definition"),
+    "a name in words": (r"\[ a^2 + b = \text{total cost} \]", "definition"),
+    "set to zero in the sentence before": (
+        r"Now set the slope to zero. \[ \sum_{i=1}^n (z_i - c) = 0 \]",
+        "definition",
+    ),
+    "a null hypothesis": (r"We test \[ H_0: \tau_1 = \tau_2 = 0. \]", "definition definition"),
+    "a functional equation": (r"The value solves it. \[ w(s) = c(s) + \gamma w(s + 1) \]", "definition"),
+    "an operator before the column mark": (
+        r"\begin{align*} \nabla_w &(w^\top w) = 2 w \end{align*}",
+        "holds",
+    ),
+    "two declarations with one description": (
+        r"Let $P \in \mathbb{R}^{n \times n}$ and $Q \in \mathbb{R}^{n \times n}$ be given, "
+        r"where $U \in \mathbb{R}^{n \times n}$ and $V \in \mathbb{R}^{n \times n}$ are orthogonal matrices. "
+        r"Then \[ P U^\top U Q = P Q. \]",
+        "holds",
+    ),
+    "an idempotent matrix": (r"Let $M$ be an idempotent matrix. Then \[ (I - M) M x = 0. \]", "holds"),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_prose(statuses, case):
+    text, expected = CASES[case]
+    assert statuses(text) == expected
+
+
+def test_a_formula_that_code_fills_in_is_skipped(statuses):
+    assert statuses("$$\n2 \\times `r slope` = `r 2 * slope`\n$$\n", "notes.Rmd") == "skipped"
