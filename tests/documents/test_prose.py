@@ -25,7 +25,7 @@ CASES = {
         "definition undecided",
     ),
     "names that are explained afterwards": (
-        r"We get \[ \frac{a + b}{a b} + 1 = \frac{T_1 + T_2}{T_2}. \] These are the two symmetric polynomials. "
+        r"We get \[ \frac{a + b}{a b} + 1 = \frac{T_1 + T_2}{T_2}. \] Here we define "
         r"\[ T_1 = a + b, \quad T_2 = a b \]",
         "holds definition definition",
     ),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from math import inf
 from typing import NamedTuple
 
 from verify.documents.assertions import facts_of, value_of
@@ -21,7 +22,7 @@ _REMEMBERED, _MOST_BRIDGES, _DISPLAYS_AHEAD = 300, 6, 2
 class _Stated(NamedTuple):
     fact: Fact
     step: int  # how many steps come before it
-    display: int
+    display: int | None  # if the text gives it as a definition, so that it rests on nothing before it
 
 
 class Equations:
@@ -29,20 +30,20 @@ class Equations:
         self._stated: list[_Stated] = []
         self._ended: dict[int, int] = {}  # for some of these, the step from which its letter means something else
 
-    def add(self, facts: Iterable[Fact], step: int, display: int) -> None:
+    def add(self, facts: Iterable[Fact], step: int, display: int | None) -> None:
         """A case, as in "if a = b", and a number for a letter are too fleeting to be used elsewhere."""
         for fact in facts:
             is_number = fact.role is Role.DEFINITION and not stems_in(fact.text.partition(":=")[2])
             if fact.role in (Role.DEFINITION, Role.VALUE) and fact.reach is not Reach.SENTENCE and not is_number:
                 self._stated.append(_Stated(replace(fact, displayed=True), step, display))
 
-    def add_ends(self, chain: Chain, step: int, display: int) -> None:
+    def add_ends(self, chain: Chain, step: int) -> None:
         """Each end of a chain of equalities is a name for the other."""
         for sides in ([chain.sides[-1], chain.sides[0]], [chain.sides[0], chain.sides[-1]]):
             if len(equals(chain)) == len(chain.relations) and sides[0]:
                 link = Chain(sides, [replace(chain.relations[0], kind=Kind.EXACT)])
                 defining = [fact for fact in facts_of(link, Reach.BLOCK) if fact.role is Role.DEFINITION]
-                self.add(defining or value_of(link, displayed=True)[:1], step, display)
+                self.add(defining or value_of(link, displayed=True)[:1], step, None)
 
     def end(self, step: int, is_anew: Callable[[str], object]) -> None:
         """These letters are used afresh from this step on."""
@@ -58,7 +59,8 @@ class Equations:
         odd = {family for family, _ in (left - right) + (right - left)}
         live = (said for k, said in enumerate(self._stated) if said.step <= number < self._ended.get(k, number + 1))
         earlier = list(live)[: -_REMEMBERED - 1 : -1]
-        later = (said for said in self._stated if said.step > number and said.display <= step.display + _DISPLAYS_AHEAD)
+        horizon = step.display + _DISPLAYS_AHEAD
+        later = (said for said in self._stated if said.step > number and (said.display or inf) <= horizon)
         found: dict[str, Fact] = {}
         for fact, at, _ in (*earlier, *later):
             head, _, body = map(key_of, fact.text.replace(":=", "\n").replace(" = ", "\n").partition("\n"))

@@ -11,7 +11,7 @@ from verify.documents.symbols import key_of
 from verify.documents.trials import Bench, Trial
 from verify.engine.settling import by_proof
 from verify.engine.verdict import UPHELD, Verdict
-from verify.language.claims import Prose
+from verify.language.claims import Claim, Prose
 from verify.language.statuses import Status
 from verify.language.terms import Term
 from verify.notation import prose_to_text

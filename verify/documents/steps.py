@@ -198,7 +198,7 @@ class _Walker:
                     self.context.add([] if is_claimed else value_of(chain, displayed=True))
                     self.results.add(chain, is_claimed, framing.is_condition and framing.mood is Mood.WANT)
                 if not (self.context.within(Block.THEOREM) or framing.mood in (Mood.IF, Mood.WANT, Mood.DISOWN)):
-                    self.equations.add_ends(chain, len(self.steps), self.displays)
+                    self.equations.add_ends(chain, len(self.steps))
 
     def _note_in_theorem(self, chain: Chain, framing: Framing) -> bool:
         """Whether a theorem claims this chain. Where its proof derives a name, the theorem no longer defines it."""
