@@ -133,7 +133,8 @@ def lint(
     A file that is both named and included is reported once. Raises InputError if a named file cannot be read.
     """
     validate(timeout, seed)
-    workers.prepare("verify.documents.judging")
+    is_known = cache is not None and all(Cache(cache, Path(path)).file.exists() for path in paths)
+    workers.prepare("verify.documents.judging", "verify.provers.general", jobs=1 if is_known else jobs)
     base_of(log_base)
     documents = {path: steps_of(path, log_base) for path in _existing(map(Path, paths))}
     reached = {path: {step.place.file.resolve() for step in steps} for path, (steps, _) in documents.items()}

@@ -8,7 +8,7 @@ import json
 from functools import cache
 
 from verify.language.claims import Claim
-from verify.library import GENERAL, Entry
+from verify.library import ELEMENTARY, GENERAL, Entry
 from verify.library.entries import CERTIFICATES
 from verify.provers import storage
 
@@ -25,7 +25,7 @@ def reading_of(entry: Entry) -> Claim:
 
 
 def store_readings() -> None:
-    rows = storage.encoded(tuple((entry.formula, entry.claim) for entry in GENERAL))
+    rows = storage.encoded(tuple((entry.formula, entry.claim) for entry in (*ELEMENTARY, *GENERAL)))
     READINGS.write_text(json.dumps(rows, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
 
 

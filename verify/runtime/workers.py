@@ -97,10 +97,11 @@ def checkpoint(value: object) -> None:
     _reply("checkpoint", value)
 
 
-def prepare(module: str) -> None:
-    """Unless a worker is waiting, start one that loads a module while the caller does something else."""
-    if _replies is None and not _idle.get(os.getpid()):
-        _idle.setdefault(os.getpid(), []).append(_start(module))
+def prepare(*modules: str, jobs: int | None = 1) -> None:
+    """Have so many workers waiting. Those that must be started load the modules while the caller does something else."""
+    idle = _idle.setdefault(os.getpid(), [])
+    while _replies is None and len(idle) < min(jobs or os.cpu_count() or 1, _MOST_THREADS):
+        idle.append(_start(" ".join(modules)))
 
 
 def _take_worker() -> subprocess.Popen[bytes]:
@@ -110,8 +111,8 @@ def _take_worker() -> subprocess.Popen[bytes]:
         return _start(__name__)
 
 
-def _start(module: str) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", "-c", _START, str(os.getpid()), module, *map(str, sys.path)]
+def _start(modules: str) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-c", _START, str(os.getpid()), modules, *map(str, sys.path)]
     worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT)
     _started.setdefault(os.getpid(), Counter())[worker] = 0
     return worker
@@ -147,7 +148,7 @@ def _reply(kind: str, value: object) -> None:
         _replies.flush()
 
 
-def serve(parent: str, module: str) -> None:
+def serve(parent: str, modules: str) -> None:
     """The worker's loop."""
     global _replies
     _replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
@@ -158,7 +159,9 @@ def serve(parent: str, module: str) -> None:
     sys.set_int_max_str_digits(0)  # exact points have long numbers; the time limit guards against the longest
     gc.set_threshold(20_000)  # terms hold no cycles, and frequent collections took a tenth of the time
     _limit_memory()
-    importlib.import_module(module)
+    for module in modules.split():
+        importlib.import_module(module)
+    gc.freeze()
     with open(os.devnull, "wb") as nowhere, contextlib.suppress(EOFError, BrokenPipeError, MemoryError):
         while True:
             seconds, work = pickle.load(sys.stdin.buffer)

@@ -44,6 +44,7 @@ class Form:
     is_zero: bool = False
     mask: int = 0  # two bits for each slot that it depends on
     seen: dict[int, Outcome] = field(default_factory=dict)
+    ruled: dict[tuple[Shape | None, ...], Outcome] = field(default_factory=dict)  # by the ranks of its parts
 
     def __post_init__(self) -> None:
         for part in self.parts:

@@ -23,11 +23,16 @@ def outcome(form: Form, assignment: int) -> Outcome:
     found = form.seen.get(key)
     if found is None:
         if form.rule is None:
-            found = RANKS[own := rank_in(key, form.slot)], form.costs[own]
+            found = RANKS[rank := rank_in(key, form.slot)], form.costs[rank]
         else:
-            parts = [outcome(part, assignment) for part in form.parts]
-            shape, cost = form.rule(form, [shape for shape, _ in parts], _ONE_SIZE)
-            found = shape, cost + sum(cost for _, cost in parts)
+            shapes, total = [], 0
+            for part in form.parts:
+                shape, cost = part.seen.get(assignment & part.mask) or outcome(part, assignment)
+                shapes.append(shape)
+                total += cost
+            if (own := form.ruled.get(ranks := tuple(shapes))) is None:
+                own = form.ruled[ranks] = form.rule(form, shapes, _ONE_SIZE)
+            found = own[0], own[1] + total
         form.seen[key] = found
     return found
 

@@ -16,6 +16,7 @@ from verify.language.terms import Term, walk
 from verify.operators import expand
 from verify.operators.logic import all_of, conjuncts
 from verify.provers.lemmas.matching import matches, quantities
+from verify.provers.readings import reading_of
 from verify.provers.sketches import Sketch, found_for
 
 _MOST_INSTANCES = 3  # of one theorem
@@ -64,7 +65,7 @@ def _by_head() -> dict[str, list[library.Entry]]:
     """The entries that speak of each operator, as they are written or once they are unfolded."""
     index: dict[str, list[library.Entry]] = {}
     for entry in library.ELEMENTARY:
-        statement = entry.claim.statement
+        statement = reading_of(entry).statement
         for head in dict.fromkeys(part.op for form in (statement, expand(statement)) for part in quantities(form)):
             index.setdefault(head, []).append(entry)
     return index
@@ -83,8 +84,8 @@ def of_library(goal: Claim, used: Sequence[Support] = ()) -> list[Support]:
     found = [
         (share, entry.name, values)
         for entry in entries
-        for share, values in matches(entry.claim, terms)
-        if share >= _LEAST_SHARE and _is_generic(entry.claim, values)
+        for share, values in matches(reading_of(entry), terms)
+        if share >= _LEAST_SHARE and _is_generic(reading_of(entry), values)
     ]
     seen, supports = {meaning(fact) for support in used for fact in support.facts}, []
     for _, name, values in sorted(found, key=lambda match: -match[0]):

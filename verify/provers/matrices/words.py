@@ -18,6 +18,7 @@ from verify.language.terms import Term
 from verify.operators.logic import eq
 from verify.operators.matrices import shape, transpose
 from verify.provers.matrices.reasons import Moment, Multiple, Polynomial, Reason, Rewrite, Scalar, Word
+from verify.runtime.budget import keep_time
 
 UNIT = sympy.S.One
 _MOST_RULES = 80
@@ -49,6 +50,7 @@ def _expanded(scalar: Scalar) -> Scalar:
 
 
 def combined(parts: Iterable[tuple[Scalar, Polynomial]]) -> Polynomial:
+    keep_time()
     total: Polynomial = {}
     for weight, polynomial in parts:
         for word, coefficient in polynomial.items():

@@ -144,6 +144,8 @@ class Plan:
             steps = [x for x in formals if x.sort == INTEGER]
             if not steps or any(lowered(substitute(atom, shifts)) == part for part in walk(body)):
                 return False
+            if bound and not all(_goes_back(part, formals) for part in _calls_of(f, body, formals)):
+                return False  # xᵢ = Σⱼ pᵢⱼ xⱼ is a system of equations, and no recursion
             guard = all_of(guard, *(all_of(le(1, i), le(i, _LAST_STEP)) for i in steps if bound))
         below = self._below(f)
         if f in self.rules:
@@ -368,6 +370,18 @@ def member_name(f: Term, place: Iterable[Term | int]) -> Term:
 
 def _pairs(first: set[Term], second: set[Term]) -> set[tuple[Term, Term]]:
     return {pair for a in first for b in second for pair in ((a, b), (b, a))}
+
+
+def _calls_of(f: Term, term: Term, formals: list[Term]) -> Iterator[Term]:
+    """Those that are not under a sum that ends at an index, as in xₙ = Σ_{k<n} xₖ."""
+    if f in term.free and not (term.op in ("sum", "product") and term.args[2].free.intersection(formals)):
+        yield from [term] if term.op == "call" and term.args[0] == f else ()
+        yield from (part for arg in term.args for part in _calls_of(f, arg, formals))
+
+
+def _goes_back(member: Term, formals: list[Term]) -> bool:
+    """Whether its indices are fixed or follow from those of the member that is being defined."""
+    return any(not i.free or not i.free.isdisjoint(formals) for i in indices(member))
 
 
 def _general_call(f: Term) -> Term:

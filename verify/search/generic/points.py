@@ -122,7 +122,8 @@ class Points:
         if self._needs_lebesgue and _changes_variable(self._terms[0]):  # the discrete measure would mislead
             return False
         before, after = self.values(term), self.values(substitute(term, {x: Symbol(f"#{x}", x.sort)}))
-        return bool((np.abs(before - after) > 1e-3 * (np.abs(before) + np.abs(after)) + 1e-6).any())
+        with np.errstate(all="ignore"):
+            return bool((np.abs(before - after) > 1e-3 * (np.abs(before) + np.abs(after)) + 1e-6).any())
 
     # Finding the points
 

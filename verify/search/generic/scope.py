@@ -1,6 +1,6 @@
 """The NumPy back end, extended to unknown functions and families. `binders` and `means` extend it further."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 from itertools import product
@@ -34,6 +34,7 @@ from verify.search.generic.unknowns import NO_SLOT, Batch, generic_value, side_b
 
 SMALL = 1e-8  # what a search or a difference quotient may leave of a true 0
 _RELATIVE, _COARSEST = 1e-9, 4e-3  # of the scale of the sides: the least gap that counts, and the most error
+_DEEPEST = 24  # NumPy broadcasts at most 32 axes
 OVERHEAD = 1500  # of one operation, in entries
 NODES, _PROBES, LAST_TERM = 3, 10, 7
 _STENCIL = np.array([-2.0, -1, 1, 2]), np.array([1.0, -8, 8, -1]) / 12, np.array([-1.0, 0, 0, 1]) / 4
@@ -111,6 +112,11 @@ class Scope(Floats):
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
         return twin
+
+    def bind(self, values: Mapping[Any, Array], length: int | None = None) -> Self:
+        if length is not None and self.depth >= _DEEPEST:
+            raise Unevaluable("its binders are nested too deeply")
+        return super().bind(values, length)
 
     def _rounded(self, value: Array) -> Array:
         return value if self.copies == 1 else super()._rounded(value)

@@ -12,7 +12,6 @@ from functools import partial
 from itertools import combinations
 
 import numpy as np
-from scipy.optimize import linprog
 
 from verify.kernel import logic
 from verify.kernel.matrices.algebra import rearrange_words
@@ -210,6 +209,8 @@ def _support(
     if not np.isfinite(matrix).all():
         return None
     matrix /= np.maximum(np.abs(matrix).max(axis=0), _NEGLIGIBLE)
+    from scipy.optimize import linprog  # slow to load, and this module is loaded with all the general methods
+
     solution = linprog(costs, A_eq=matrix[:, :-1], b_eq=matrix[:, -1], method="highs-ds")
     return [int(j) for j in np.flatnonzero(solution.x > _NEGLIGIBLE)] if solution.success else None
 
