@@ -47,7 +47,7 @@ def test_source_is_cut_as_tex_cuts_it(source, tokens):
         r"\sum_1^m a_j = \sum_{i \in [m]} a_i",
         r"\sum_{i<j} a_i a_j = \sum_{i=1}^m \sum_{j=i+1}^m a_i a_j",
         r"\sum_{\substack{j=1 \\ j \ne i}}^m a_{ij} = \sum_{j \ne i} a_{ij}",
-        r"\sum_u g(u) = \sum_{u \in S} g(u)",
+        r"\sum_u g(u) = \sum_{u \in V} g(u)",
         r"\bar{a} = \frac{\sum_{i=1}^m a_i}{m}",
         r"\int g(u) du = \int_{-\infty}^\infty dv\, g(v)",
         r"\log 2\pi s + \log a/b = \log(2 \pi s) + \log\frac{a}{b}",

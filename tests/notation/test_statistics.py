@@ -53,12 +53,12 @@ def test_a_confidence_is_a_bound_on_a_probability(words):
 
 
 def test_the_reading_tells_the_density_and_its_range():
-    setting = list(map(prose_to_text, read_claim(r"\int_0^\infty p(y; \eta) dy = 1").setting))
-    assert "p is any positive joint density or mass function" in setting
-    assert "y has no values but those from 0 to ∞" in setting
+    claim = read_claim(r"\int_0^\infty p(y; \eta) dy = 1")
+    assert "p is any positive joint density or mass function" in map(prose_to_text, claim.setting)
+    assert "y has no values but those from 0 to ∞" in map(prose_to_text, claim.presumed)
 
 
-@pytest.mark.parametrize("statement", [r"\sum_{k=1}^n p(k; \eta) = 1", r"P(x \mid y) \le 1", r"p(x) \ge 0"])
+@pytest.mark.parametrize("statement", [r"\sum_{k=1}^n p(k; \eta) = 1", r"P(x) \le 1", r"p(x) \ge 0"])
 def test_what_is_in_doubt_is_refused(statement):
     with pytest.raises(InputError):
         read_claim(statement)

@@ -89,6 +89,9 @@ class _Tables:
         terms, hypotheses = self._parts()
         for law in sorted({x for term in terms for x in term.free if x.name in self.laws}, key=repr):
             self.scope.presumed[Prose("{0} is a positive distribution", law)] = None
+        for size, alphabet in self.alphabets.items():
+            for variable in (key for key, own in self.variables.items() if own == alphabet):
+                self.scope.presumed.update(dict.fromkeys(sets.holds_all(variable, size)))
         return replace(self.whole, terms=terms, hypotheses=hypotheses)
 
     def _parts(self) -> tuple[list[Term], list[Term]]:

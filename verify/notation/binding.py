@@ -3,6 +3,7 @@
 from verify.language.sorts import INTEGER, Matrix, sizes_in
 from verify.language.terms import OPERATORS, Symbol, Term
 from verify.notation import letters
+from verify.notation.joint_laws import is_log_density
 from verify.notation.printer import to_text
 from verify.notation.whole import Whole, name_of, named_parts
 
@@ -61,6 +62,9 @@ def _check_varies(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:
         whole.refuse(x.name, f"{x.name} does not occur in what this extremum is taken of.", advice=advice)
     elif binder.op in ("sum_over", "integral"):
         suspects = functions
+    elif binder.op in _DERIVATIVES and any(is_log_density(y.name) for y in body.free):
+        advice = f"Write it as a parameter, as in p(y; {x})."
+        whole.refuse(x.name, f"the density in this derivative may depend on {x}.", advice=advice)
     elif binder.op in _DERIVATIVES and body.op == "defined":  # constant because its definition says so
         suspects = []
     else:

@@ -35,13 +35,16 @@ def define(p: Parser) -> None:
     p.scope.definitions[name] = Definition(tuple(parameters), tuple(separators), p.tokens[p.index :], p.source)
 
 
-def with_next_value_named(p: Parser) -> Parser:
-    """θ ← θ - g is no equation: it defines θ_new."""
+def of_the_next_value(p: Parser) -> list[Parser]:
+    """θ ← θ - g is no equation. It defines θ′, and θ_new if the claim has that."""
     if p.token.kind is not Kind.NAME or p.peek().text != r"\leftarrow":
-        return p
+        return []
     arrow = p.peek()
-    script = [arrow._replace(text="_"), arrow._replace(kind=Kind.NAME, text=r"\mathrm{new}"), arrow._replace(text=":=")]
-    return Parser([p.token, *script, *p.tokens[2:]], p.source, p.scope)
+    scripts = [[arrow._replace(text="'")]]
+    if any("new" in text for text in (*p.scope.usage.texts, *p.scope.usage.givens)):
+        scripts.append([arrow._replace(text="_"), arrow._replace(kind=Kind.NAME, text=r"\mathrm{new}")])
+    sign = arrow._replace(text=":=")
+    return [Parser([p.token, *script, sign, *p.tokens[2:]], p.source, p.scope) for script in scripts]
 
 
 def lists_a_family(p: Parser) -> bool:

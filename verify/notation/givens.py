@@ -230,7 +230,10 @@ class Givens(NamedLaws):
             return
         if self.scope.habits and definitions.lists_a_family(p):
             return
-        p = definitions.with_next_value_named(p)
+        if updates := definitions.of_the_next_value(p):
+            for update in updates:
+                self._take(update)
+            return
         if p.token.text in self.scope.hints.defined and p.peek().text == "=":
             p = Parser([p.token, p.peek()._replace(text=":="), *p.tokens[2:]], p.source, self.scope)
         if (cut := trailing_quantifier(p)) is not None and p.tokens[cut.stop - 1].text in (r"\all", r"\forall"):

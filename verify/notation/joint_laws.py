@@ -15,8 +15,17 @@ from typing import NamedTuple
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, REAL, Function, Kind, Law, Letter, Matrix, Sort, Table
 from verify.language.terms import Symbol, Term, apply, fresh, rebuild, substitute, walk
-from verify.notation import letters
-from verify.notation.densities import PLACEHOLDER, Density, Slot, density_in, has_placeholders, is_parameter, variable_of
+from verify.notation import letters, sets
+from verify.notation.declarations import listed
+from verify.notation.densities import (
+    PLACEHOLDER,
+    Density,
+    Slot,
+    density_in,
+    has_placeholders,
+    is_parameter,
+    variable_of,
+)
 from verify.notation.whole import Whole, name_of
 from verify.operators import arithmetic, calculus, collections, elementary, laws, logic, tables
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
@@ -76,7 +85,7 @@ def is_whole_range(binder: Term, variable: str) -> bool:
     if binder.op == "integral":
         return low in (-INFINITY, ZERO) and (high == INFINITY or (high == ONE and variable in _PROPORTIONS))
     if repr(high).startswith("|") and isinstance(high, Symbol):
-        return repr(high)[1] not in "ABCEFST" or repr(high)[1].lower() == variable[0]
+        return not sets.is_a_part(repr(high).strip("|"), variable)
     return low in (-INFINITY, ZERO, ONE) and high.op not in ("add", "mul") and repr(high) not in "xyzkt"
 
 
@@ -127,6 +136,9 @@ class _JointLaws:
             if is_open(binder) or binder.op in TOTALS:
                 self._note(binder)
         self._note_binary_variables()
+        for key, whole_range in self.ranges.items():
+            self._tell_range(key, whole_range.binder)
+        self._tell_shared_laws()
         self.silent = self._silent_parameters()
         self.independences = [*self._stated_independences(), *self._parameters_left_out()]
 
@@ -137,25 +149,40 @@ class _JointLaws:
                     yield density.head, Slot(self.keys[slot.variable], slot.value)
 
     def _note(self, binder: Term) -> None:
+        """Of several ranges of one variable, that which starts first is all of it."""
         for head, (key, value) in self._variables(binder):
             is_whole = is_whole_range(binder, key) and all(x.free <= self.whole.free for x in binder.args[1:-1])
+            known = self.ranges.get(key)
+            is_wider = known is not None and known.binder.op == binder.op and _start(binder) < _start(known.binder)
             if binder.op == "integral" and (not is_whole or binder.args[1] == -INFINITY):
                 self.ranges[key] = _Range(over_space(value, ONE), value)
             elif not is_whole:
                 continue
-            if self.ranges.setdefault(key, _Range(binder, value)).binder == binder:
-                self._tell_range(key, binder)
+            elif known is None or is_wider:
+                self.ranges[key] = _Range(binder, value)
             self.summed.setdefault(head, set()).add(key)
 
     def _tell_range(self, variable: str, binder: Term) -> None:
-        if binder.op not in ("sum", "integral") or binder.args[1] == -INFINITY or repr(binder.args[2]).startswith("|"):
+        if binder.op not in ("sum", "integral") or binder.args[1] == -INFINITY:
+            return
+        if any(x.name.startswith("|") for x in binder.args[2].free):
+            self.scope.presumed.update(dict.fromkeys(sets.holds_all(variable, binder.args[2])))
             return
         if binder.args[2] != INFINITY and not self.scope.habits:
             advice = "Declare the distribution and its alphabet."
             self.whole.refuse(variable, f"it is not clear whether {variable} has other values too.", advice=advice)
-        self.scope.implied[
-            Prose("{0} has no values but those from {1} to {2}", Symbol(variable), *binder.args[1:3])
-        ] = None
+        sentence = Prose("{0} has no values but those from {1} to {2}", Symbol(variable), *binder.args[1:3])
+        self.scope.presumed[sentence] = None
+
+    def _tell_shared_laws(self) -> None:
+        """In p(xᵢ) and p(xⱼ), and in P(X = a) and P(X′ = a), two variables are given one law."""
+        for key in dict.fromkeys(self.keys.values()):
+            slots = [slot for density in self.found for slot in density.slots if self.keys[slot.variable] == key]
+            named = sorted({slot.variable for slot in slots})
+            are_members = sum(bool(letters.subscript_of(name)) for name in named) > 1
+            share_a_value = len({slot.value for slot in slots}) < len(set(slots))
+            if (are_members or share_a_value) and not is_parameter(slots[0]):
+                self.scope.presumed[Prose("{0} have one law", collections.series(*map(Symbol, named)))] = None
 
     def _note_binary_variables(self) -> None:
         """One that is seen at 0 and at 1, and at no other numeral, has no other value."""
@@ -164,7 +191,6 @@ class _JointLaws:
             seen = {x.value for _, x in slots if self.keys[x.variable] == key and not x.value.free}
             if seen == {ZERO, ONE} and self.scope.habits:
                 self.ranges.setdefault(key, _Range(calculus.sum_(k := Symbol("k", INTEGER), 0, 1, 0), k))
-                self._tell_range(key, self.ranges[key].binder)
                 self.summed.setdefault(head, set()).add(key)
 
     def resolved(self, term: Term) -> Term:
@@ -284,7 +310,13 @@ class _JointLaws:
         outcomes = {key for _, outcome, _ in self.shapes for key in outcome}
         silent = {key for key, (first, *others) in values.items() if not (others or first.free & bound)} - outcomes
         are_apart = len({(head, outcome, given - silent) for head, outcome, given in self.shapes}) == len(self.shapes)
-        return silent if are_apart and self.scope.habits else set()
+        if not (are_apart and self.scope.habits):
+            return set()
+        for key in sorted(silent):
+            for head in sorted({head for head, _, given in self.shapes if key in given}):
+                if any(own == head and key not in given for own, _, given in self.shapes):
+                    self.scope.presumed[Prose("{0} is taken at {1} throughout", Symbol(head), Symbol(key))] = None
+        return silent
 
     @cached_property
     def shapes(self) -> set[tuple[str, frozenset[str], frozenset[str]]]:
@@ -303,6 +335,9 @@ class _JointLaws:
                     all(is_parameter(Slot(x, ONE)) for x in left_out)
                     and (head, outcome, given | left_out) not in shapes
                 ):
+                    named = (listed(map(Symbol, sorted(group))) for group in (outcome, left_out))
+                    if not left_out <= self.silent:
+                        self.scope.presumed[Prose("the law of {0} does not depend on {1}", *named)] = None
                     yield _Independence(head, set(outcome), set(left_out), set(given))
 
     def _independent_parts(self, head: str, slots: Sequence[Slot]) -> tuple[list[Slot], list[Slot], list[Slot]] | None:
@@ -338,6 +373,12 @@ def _merged(slots: Sequence[Slot]) -> list[Slot]:
                 joined = Slot(first.variable, collections.tuple_(first.value.args[0], second.value.args[1]))
                 return _merged([joined, *(slot for slot in merged if slot is not first and slot is not second)])
     return merged
+
+
+def _start(binder: Term) -> int:
+    """The rank of its lower end among -∞, 0 and 1."""
+    ends = (-INFINITY, ZERO, ONE)
+    return ends.index(binder.args[1]) if binder.args[1] in ends else len(ends)
 
 
 def _is_a_letter(slot: Slot) -> bool:

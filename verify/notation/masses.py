@@ -1,14 +1,16 @@
 """Mass functions and the entries of other tables: P(x), K(y | x), p(x, y) and P_{Y | X}(y | x)."""
 
+import re
+
 from verify.language.sorts import REAL, Letter, RandomVariable, Table
 from verify.language.sorts import Kind as TableKind
 from verify.language.terms import Symbol, Term
-from verify.notation import letters
+from verify.notation import densities, letters
 from verify.notation.chance import probability
 from verify.notation.densities import BARS
 from verify.notation.parser import RELATION_SIGNS, Parser
 from verify.notation.scope import Inferred
-from verify.notation.surface import Node, names, split
+from verify.notation.surface import Node, has_sign, names, nodes, split
 from verify.notation.tokens import Kind
 from verify.notation.variables import infer_variable, read_group
 from verify.operators import collections, logic, randomness, tables
@@ -134,6 +136,24 @@ def at_own_letters(p: Parser, groups: list[list[str]]) -> Term:
         point = [Symbol(x.name.lower(), Letter(randomness.variable_sort(x).alphabet)) for x in variables]
         parts += [collections.tuple_(*variables), collections.tuple_(*point)]
     return (randomness.mass if len(groups) == 1 else randomness.conditional_mass)(*parts)
+
+
+def infer_joint_law(p: Parser, node: Node) -> None:
+    """P(x | y), and p(x | y) under Σₓ, are conditionals of a distribution on finite alphabets."""
+    scope = p.scope
+    if node.name not in ("P", "Q", "p", "q") or scope.knows(node.name) or not densities.is_written_so(scope, node):
+        return
+    everything = list(nodes(densities.claim_surface(scope)))
+    uses = [x for x in everything if x.call and x.name == node.name]
+    arguments = [x for use in uses for x in use.argument if x.text not in (",", *BARS)]
+    variables = sorted({x.name.rstrip("'").upper() for x in arguments})
+    if not all(x.is_plain and re.fullmatch("[a-z]'*", x.name) for x in arguments) or scope.has_random_variables:
+        return
+    sums = (x for x in everything if x.text == r"\sum" and not x.sup)
+    is_summed = any(x.name.rstrip("'").upper() in variables for binder in sums for x in binder.sub)
+    is_conditional = any(has_sign(x.argument, BARS) for x in densities.uses(scope))
+    if is_conditional and (is_summed or node.name.isupper()) and r"\int" not in scope.usage.signs:
+        raise Inferred(node.name, Table(tuple(variables), TableKind.DISTRIBUTION))
 
 
 def at_the_variables(p: Parser, node: Node) -> Term | None:

@@ -36,8 +36,9 @@ def weighted_mean(p: Parser, point: list[Symbol], weight: Term, body: Term) -> T
         return mean(weight * body) / mean(weight)
     body = on_small_letters(point, body)
     variables = [x for x in point if x.name == variable_of(x.name)]
-    hidden = (x for x in body.free if x.name.startswith(r"\hat") or letters.letter_of(x.name) in letters.RANDOM)
-    if body.free.isdisjoint(variables) and not densities.has_placeholders(body) and list(hidden):
+    hidden = [x for x in body.free if x.name.startswith(r"\hat") or letters.letter_of(x.name) in letters.RANDOM]
+    hidden += [] if p.scope.habits else p.scope.undeclared(body)
+    if body.free.isdisjoint(variables) and not densities.has_placeholders(body) and hidden:
         p.fail("it is not clear how this depends on what is averaged. Write its argument.", p.peek(-1))
     total = weight * body
     for x in reversed(variables):
@@ -184,6 +185,9 @@ def _named(script: Parser, row: Row) -> Weighted | None:
         if len(_subscripts(script)) > 1 and not is_conditional:
             point = point_named(script, listed)
             return point, densities.of_slots("p", [Slot(x.name, x) for x in point if x.name[0] not in "XYZ"])
+        for bracket in (bracket for sign, bracket in _means(script) if bracket and sign.sub and not is_conditional):
+            if {x.name for x in names([bracket])} & letters.RANDOM - set(map(str.upper, listed)):
+                scope.presumed[Prose("a mean over {0} averages all that is random", Symbol(listed[0]))] = None
         return [], None
     return _with_parameters(script, row)
 
@@ -224,6 +228,9 @@ def _with_parameters(p: Parser, row: Row) -> Weighted:
         p.guess(Doubt.MEANING, "this may name a law.", row[0].token)
     is_moved = any(x.text in _MOVES_A_PARAMETER for x in everything) or any(x.name in scope.bound for x in row)
     if len(_subscripts(p)) == 1 and not is_moved:
+        if any(not sign.sub and not (bracket and _parameters(bracket)) for sign, bracket in _means(p)):
+            named = Symbol(join_tokens([text for x in row for text in x.spelling]))
+            scope.presumed[Prose("every mean is taken under {0}", named)] = None
         return [], None
     scope.need_any_law()
     values = [densities.value_of(p, name) for name in sorted(own) if is_moved and not letters.is_capital(name)]

@@ -42,6 +42,8 @@ def over_open_range(p: Parser, op: str, script: Parser | None, high: Term | None
     found = _read(p, script, high, ahead)
     spans = {x: _span(p, found, x, high, ahead) for x in found.variables if x.sort == INTEGER}
     body, condition = body_of(*found.variables), logic.all_of(*found.conditions)
+    if script is None and body.free and body.free.isdisjoint(found.variables):
+        p.fail("it cannot be told what varies under this.")
     if any(body.free.isdisjoint(point) for point, _ in found.points) and {x.name for x in body.free} & set("pqfgPQ"):
         p.fail("the functions under this lack their argument.")
     points = {point[0]: (point, within) for point, within in found.points}

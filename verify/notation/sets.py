@@ -3,6 +3,8 @@
 Membership is any relation. A sum over the values in a set is one over its first, second, … member.
 """
 
+from collections.abc import Iterator
+
 from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Function, Matrix, Sort, is_scalar
 from verify.language.terms import Symbol, Term, fresh, substitute
@@ -27,10 +29,24 @@ def is_in(scope: Scope, elements: list[Term], within: Term) -> Term:
     return call(Symbol(name, Function(sorts, PROPOSITION)), *elements, within)
 
 
+def is_a_part(name: str, variable: str) -> bool:
+    """Whether a set is named like an event, and not like all the values of this variable."""
+    return name[0] in "ABCEFST" and name[0].lower() != variable[0]
+
+
+def holds_all(variable: str, size: Term) -> Iterator[Prose]:
+    """That the set of this size has all the values of a variable. It goes without saying of x and 𝒳."""
+    within = Symbol(repr(size).strip("|")) if isinstance(size, Symbol) else size.args[-1]
+    letter = letters.letter_of(variable)
+    if letters.letter_of(repr(within)) not in (letter.upper(), rf"\mathcal{{{letter.upper()}}}", r"\mathcal{S}"):
+        yield Prose("{0} has no values outside {1}", Symbol(variable), within)
+
+
 def values_of(scope: Scope, letter: str) -> Term:
     """The set in which a letter ranges when its sum names none: that of another sum over it, or else 𝒳 for x."""
     stem, subscript = letters.letter_of(letter), letters.subscript_of(letter)
-    if stated := scope.census.sets.get(stem):
+    if (stated := scope.census.sets.get(stem)) and not is_a_part(stated, stem):
+        scope.presumed.update(dict.fromkeys(holds_all(letter, Symbol(f"|{stated}|"))))
         return Symbol(stated)
     name = rf"\mathcal{{{stem.upper()}}}" if len(stem) == 1 else rf"\mathcal{{S}}_{{{stem}}}"
     return Symbol(f"{name}_{{{subscript}}}" if subscript.isdigit() and len(stem) == 1 else name)

@@ -1,5 +1,6 @@
 """An index with no range of its own has that of the same letter, or of the same family, elsewhere in the step."""
 
+from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, Matrix
 from verify.language.terms import Symbol
 from verify.notation import families
@@ -39,4 +40,7 @@ def shared_span(p: Parser, place: Place) -> Span:
         scope.customary_lengths[linked] = next(x for x in (*used, *spare) if x not in taken)
     length = scope.customary_lengths[linked]
     scope.presume_integer(length)
+    if length in census.letters or not scope.habits:
+        index = min((x for x in linked if isinstance(x, str)), default="i")
+        scope.presumed[Prose("{0} runs from 1 to {1}", Symbol(index), Symbol(length))] = None
     return Span(ONE, Symbol(length, INTEGER))

@@ -3,12 +3,13 @@
 import re
 from itertools import islice, pairwise
 
-from verify.language.sorts import INTEGER, Letter, Matrix, RandomVariable, Table
+from verify.language.sorts import INTEGER, Function, Letter, Matrix, RandomVariable, Table
 from verify.language.terms import Symbol, Term
 from verify.notation import families, letters, members
 from verify.notation.parser import Parser
 from verify.notation.scope import Inferred
 from verify.notation.spellings import FUNCTIONS
+from verify.notation.surface import names, node_at, nodes, split, surface
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.vectors import as_vector
 from verify.operators import tables
@@ -25,6 +26,7 @@ def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> T
         return members.undeclared(p, name, start)
     families.infer_family(p, name, [token.text for token in decorations])
     _check_no_bound_index(p, stem, decorations, first)
+    _infer_averaged_function(p, name, start)
     _check_not_called(p, name, first)
     if stem == r"\Sigma":
         advice = r'For a sum write \sum; for a matrix add "\Sigma \in \mathbb{S}^n_{++}" or the like to given.'
@@ -47,6 +49,22 @@ def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> T
         as_vector(p.scope, name, "it is set in bold or under an arrow")
     _note_use(p, name, first)
     return Symbol(name)
+
+
+def _infer_averaged_function(p: Parser, name: str, start: int) -> None:
+    """The f of E_{x ∼ P(x)}[f(x)] is any function of what is drawn."""
+    if name not in ("f", "g", "h", r"\ell") or not p.at("("):
+        return
+    scripts = (node.sub for node in nodes(surface(p.tokens)) if node.start < start)
+    draws = (parts for parts in (split(script, [r"\sim"]) for script in scripts) if len(parts) == 2)
+    drawn = {x.name for point, law in draws if law and law[0].call for x in names(point)} & p.scope.bound.keys()
+    arguments = split(node_at(p.tokens, start).argument, ",")
+    if not all(len(row) == 1 and row[0].name in drawn and row[0].is_plain for row in arguments):
+        return
+    point = [p.scope.bound[row[0].name] for row in arguments]
+    if all(isinstance(x.sort, Letter) for x in point):
+        raise Inferred(name, Table(tuple(map(tables.alphabet_of, point))))
+    raise Inferred(name, Function(tuple(x.sort for x in point)))
 
 
 def _note_use(p: Parser, name: str, first: Token) -> None:

@@ -136,6 +136,8 @@ def _density(p: Parser, _name: str, start: int) -> Term | None:
         _infer_variables(p, node)
         if (mass := masses.at_the_variables(p, node)) is not None:
             return mass
+    if not p.scope.habits:
+        masses.infer_joint_law(p, node)
     return densities.read(p, node, node.call) if densities.is_density(p, node) else None
 
 
