@@ -98,7 +98,7 @@ def checkpoint(value: object) -> None:
 
 
 def prepare(*modules: str, jobs: int | None = 1) -> None:
-    """Have so many workers waiting. Those that must be started load the modules while the caller does something else."""
+    """Have so many workers waiting. New ones load the modules while the caller does something else."""
     idle = _idle.setdefault(os.getpid(), [])
     while _replies is None and len(idle) < min(jobs or os.cpu_count() or 1, _MOST_THREADS):
         idle.append(_start(" ".join(modules)))

@@ -109,7 +109,7 @@ class Points:
         return np.full((1, 1, 1), np.nan)
 
     def varies_with(self, term: Term, x: Symbol) -> bool:
-        """Whether the term clearly changes with a symbol that no hypothesis links to another, or gives more than a sign."""
+        """Whether the term clearly changes with a symbol, of which the hypotheses give at most a range."""
         plan = self._plan
         is_free = x not in plan.rules and x not in plan.shapes and x not in plan.choices and not is_random(x)
         is_free &= (
