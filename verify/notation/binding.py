@@ -7,12 +7,12 @@ from verify.notation.joint_laws import is_log_density
 from verify.notation.printer import to_text
 from verify.notation.whole import Whole, name_of, named_parts
 
-_DERIVATIVES = ("derivative", "gradient", "hessian")
+DERIVATIVES = ("derivative", "gradient", "hessian")
 _WORDS = {"sup": "extremum", "inf": "extremum", "limit": "limit", "integral": "integral", "sum_over": "sum"}
-_WORDS |= dict.fromkeys(_DERIVATIVES, "derivative")
+_WORDS |= dict.fromkeys(DERIVATIVES, "derivative")
 # Written without its argument, each of these is likelier a function than a constant.
 _UNKNOWN_FUNCTIONS = frozenset(("f", "g", "h", "p", "q", "u", "v", "y", "F", "G", r"\phi", r"\psi"))
-_CONSTANTS, _COORDINATES = frozenset("abckC"), frozenset("txyz")
+_COORDINATES = frozenset("txyz")
 
 
 def check_binders(whole: Whole) -> None:
@@ -24,7 +24,7 @@ def check_binders(whole: Whole) -> None:
             _check_varies(whole, binder, x, body)
         if binder.op in ("sup", "inf", "forall", "exists") and x.name in whole.scope.usage.unranged:
             _check_no_given_is_a_range(whole, x)
-        if binder.op in (*_DERIVATIVES, "integral", "limit", "sup", "inf", "sum"):
+        if binder.op in (*DERIVATIVES, "integral", "limit", "sup", "inf", "sum"):
             _check_no_given_ties(whole, binder, x, body)
 
 
@@ -55,21 +55,22 @@ def _check_varies(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:
     functions = [y for y in undeclared if letters.letter_of(y.name) in _UNKNOWN_FUNCTIONS]
     if binder.args[0].free & body.free:
         suspects = [y for y in functions if y.name == "f"]
-        if binder.op in _DERIVATIVES:  # as in (x y)' = y + x y'
+        if binder.op in DERIVATIVES:  # as in (x y)' = y + x y'
             suspects += [y for y in undeclared if Symbol(y.name + "'") in whole.free]
     elif binder.op in ("sup", "inf"):
         advice = "Define what depends on it with :=, or leave it out."
         whole.refuse(x.name, f"{x.name} does not occur in what this extremum is taken of.", advice=advice)
     elif binder.op in ("sum_over", "integral"):
         suspects = functions
-    elif binder.op in _DERIVATIVES and any(is_log_density(y.name) for y in body.free):
+    elif binder.op in DERIVATIVES and any(is_log_density(y.name) for y in body.free):
         advice = f"Write it as a parameter, as in p(y; {x})."
         whole.refuse(x.name, f"the density in this derivative may depend on {x}.", advice=advice)
-    elif binder.op in _DERIVATIVES and body.op == "defined":  # constant because its definition says so
+    elif binder.op in DERIVATIVES and body.op == "defined":  # constant because its definition says so
         suspects = []
     else:
-        is_partial = binder.op in _DERIVATIVES and x.name not in whole.scope.usage.total
-        suspects = [y for y in undeclared if y.name not in (_CONSTANTS | _COORDINATES if is_partial else _CONSTANTS)]
+        is_partial = binder.op in DERIVATIVES and x.name not in whole.scope.usage.total
+        fixed = letters.CONSTANTS | _COORDINATES if is_partial else letters.CONSTANTS
+        suspects = [y for y in undeclared if y.name not in fixed]
     if suspects:
         name = suspects[0].name
         _define_by_its_given(whole, binder, x, suspects[0])
@@ -80,7 +81,7 @@ def _check_varies(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:
 def _define_by_its_given(whole: Whole, binder: Term, x: Symbol, y: Symbol) -> None:
     """Under d/dx, the one given about y, if it is y = x², says what y is."""
     about = [given for given in whole.hypotheses if y in given.free]
-    if binder.op not in _DERIVATIVES or x.name not in whole.scope.usage.total or len(about) != 1:
+    if binder.op not in DERIVATIVES or x.name not in whole.scope.usage.total or len(about) != 1:
         return
     if about[0].op == "eq" and about[0].args[0] == y and about[0].args[1].free & {x, y} == {x}:
         whole.scope.need_definition(y.name)
@@ -102,7 +103,7 @@ def _check_no_given_is_a_range(whole: Whole, x: Symbol) -> None:
 
 def _check_no_given_ties(whole: Whole, binder: Term, x: Symbol, body: Term) -> None:
     """The given y = x² is about one value of x. It does not make y vary with a bound x."""
-    if binder.op in _DERIVATIVES:
+    if binder.op in DERIVATIVES:
         may_vary = x.name in whole.scope.usage.total or not binder.args[0].free & body.free
     else:
         may_vary = not _is_also_free(whole, x)

@@ -9,7 +9,6 @@ from verify.notation.shapes.uses import texts, variables_of
 from verify.notation.surface import SEPARATORS, Node, Row, names, nodes, split, surface_of
 
 _MARKS = ("partial", "nabla", "∂", "∇", "d}", "{d", "/d", "d/", ")'")
-CONSTANTS = ("a", "b", "c", "k", "C")
 
 
 def dependents_in(formulas: Sequence[str], shapes: Found) -> dict[str, tuple[str, ...]]:
@@ -25,7 +24,7 @@ def dependents_in(formulas: Sequence[str], shapes: Found) -> dict[str, tuple[str
     signs: dict[str, dict[str, set[str]]] = {}
     for row in (*rows, *(inner for node in everything for inner in (*node.args, node.argument))):
         for sign, body, variables, is_above in _derivatives(row, shapes.primes_transpose):
-            is_alone = len(body) == 1 and (is_above or body[0].name not in CONSTANTS)
+            is_alone = len(body) == 1 and (is_above or body[0].name not in letters.CONSTANTS)
             for y in (y for y in names(body) if y.call is None and y.name not in variables):
                 is_function = y.text in letters.FUNCTIONS or y.name in primed
                 if is_function or (is_alone and y is body[0]):

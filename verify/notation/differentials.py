@@ -6,8 +6,8 @@ from typing import NamedTuple
 from verify.language.sorts import INTEGER, REAL, Function, Matrix
 from verify.language.terms import Symbol, Term, fresh, rebuild, substitute, walk
 from verify.notation import letters
-from verify.notation.dependents import CONSTANTS
 from verify.notation.habits import Doubt
+from verify.notation.letters import CONSTANTS
 from verify.notation.parser import Parser
 from verify.notation.printer import to_latex
 from verify.notation.tokens import tokenize

@@ -26,6 +26,7 @@ from verify.notation.densities import (
     is_parameter,
     variable_of,
 )
+from verify.notation.linear import linear
 from verify.notation.whole import Whole, name_of
 from verify.operators import arithmetic, calculus, collections, elementary, laws, logic, tables
 from verify.operators.arithmetic import INFINITY, ONE, ZERO
@@ -391,11 +392,10 @@ def _is_run(slot: Slot) -> bool:
 
 def _place(index: Term) -> tuple[list[str], int]:
     """An index as its letters and an offset."""
-    if index.op == "add":
-        places = list(map(_place, index.args))
-        return sorted(name for names, _ in places for name in names), sum(offset for _, offset in places)
-    value = arithmetic.rational(index)
-    return ([repr(index)], 0) if value is None else ([], int(value))
+    form = linear(index)
+    if form is None:
+        return [repr(index)], 0
+    return sorted(f"{x!r} {factor}" for x, factor in form.items() if x != ONE), form.get(ONE, 0)
 
 
 def is_log_density(name: str) -> bool:

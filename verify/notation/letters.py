@@ -8,6 +8,7 @@ from verify.notation.spellings import ACCENTS
 RANDOM = frozenset("WXYZ")
 EVENTS = "ABCES"
 CONSTANT_CAPITALS = frozenset("CDKLMNRT")
+CONSTANTS = frozenset("abckC")
 MATRIX_CAPITALS = frozenset(("A", "B", r"\Sigma", r"\Lambda"))
 VECTORS = frozenset((*"abuvwxyz", r"\beta", r"\theta", r"\mu"))
 SPECTRA = (r"\lambda", r"\sigma")
