@@ -69,12 +69,36 @@ def surface_of(text: str) -> Row:
     return ()
 
 
+class _Formula:
+    """Tokens as a key that is quick to hash. A formula is asked for its parts again at each restart of its reading."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens[:]
+
+    def __hash__(self) -> int:
+        tokens = self.tokens
+        return hash((len(tokens), tokens[-1].position, tokens[0].text, tokens[len(tokens) // 2].text))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Formula) and self.tokens == other.tokens
+
+
 def surface(tokens: list[Token]) -> Row:
-    return _Nester(tokens, "").row(closed=False)
+    return _surface(_Formula(tokens))
 
 
 def node_at(tokens: list[Token], index: int) -> Node:
-    nester = _Nester(tokens, "")
+    return _node_at(_Formula(tokens), index)
+
+
+@lru_cache(maxsize=1 << 10)
+def _surface(formula: _Formula) -> Row:
+    return _Nester(formula.tokens, "").row(closed=False)
+
+
+@lru_cache(maxsize=1 << 11)
+def _node_at(formula: _Formula, index: int) -> Node:
+    nester = _Nester(formula.tokens, "")
     nester.index = index
     return nester.node()
 
