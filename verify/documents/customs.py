@@ -15,16 +15,28 @@ from verify.operators.arithmetic import ZERO
 _FRACTIONS = {"p", "q", r"\delta", r"\epsilon", r"\gamma", r"\rho", r"\alpha", r"\theta"}
 _SIGNED = {*"abfguvwxyzXYZ", r"\mu", r"\beta"}
 _SYMMETRIC = {*"CGHKPQSV", r"\Sigma", r"\Lambda", r"\Omega", r"\Gamma", r"\Psi"}
+_USUAL_WEIGHTS = {*"pqtwy", r"\alpha", r"\lambda", r"\pi"}
 _MEANS = ("E", r"\mathbb{E}", r"\Var", "V", r"\mathbb{V}", r"\Cov")
 _CHANCE = (*_MEANS, "P", "H", "I", r"\mathbb{P}")
-_VARIABLES, _FUNCTIONS, _GRAM = range(3)
+_VARIABLES, _FUNCTIONS, _GRAM, _WEIGHTS = range(4)
 _TRANSPOSED_TWICE = re.compile(r"(\\[a-z]+\{[A-Z]\}|[A-Z])(?:\^\{?(?:\\top|T)\}?|')\1(?![_^])")
+_OPENS = r"\s*(?:\\left|\\[bB]igg?l?)?\("
+# What a step shows of a standard function, and its definition. The ends of an interval are in order.
+_STANDARD = (
+    (rf"\\sigma'?{_OPENS}", r"\\sigma(z) := 1/(1 + e^{-z})"),
+    (rf"^(?=.*\\Phi).*(\\(?:var)?phi){_OPENS}", r"\1(z) := e^{-z^2/2}/\\sqrt{2\\pi}"),
+    (rf"^(?=.*\bF{_OPENS}).*?P.*?\b([TXYZ])\b", r"F(z) := \\mathbb{P}(\1 \\le z)"),
+    (rf"\b([Mm]_(?:([A-Z])|\{{([A-Z][^{{}}]*)\}})){_OPENS}", r"\1(z) := \\mathbb{E}[e^{z (\2\3)}]"),
+    (r"\bI_\{?([A-E])\b", r"I_\1 := \\mathbf{1}_\1"),
+    (r"\(\s*([a-z])\s*(?:<|\\leq?)\s*[A-Z]\s*(?:<|\\leq?)\s*([a-z])\s*(?:\\right)?\)", r"\1 < \2"),
+)
 # A given that a step may need, the words that would say it, and what it is about.
 _SUPPOSITIONS = (
     (r"{all}: independent", r"independen|i\.?i|uncorrelated|memoryless", _VARIABLES),
     (r"{all}: iid", r"i\.?i|identically", _VARIABLES),
     (r"\mathbb{{E}}[{each}] = 0", r"mean.zero|zero.mean|cent", _VARIABLES),
     (r"{each}^\top {each} = I", r"orthogonal|orthonormal", _GRAM),
+    (r"\sum_i {each}_i = 1", r"one.hot|sums? (?:up )?to", _WEIGHTS),
     (r"{each}: convex", r"convex|jensen(?!.*concav)", _FUNCTIONS),
     (r"{each}: concave", r"concav", _FUNCTIONS),
     (r"{each}: increasing", r"(?<!non-)(?<!non)increasing|non-?decreasing|monoton", _FUNCTIONS),
@@ -83,6 +95,12 @@ def customary_givens(question: Question) -> Iterator[str]:
             yield rf"{name} := \mathbb{{E}}[{subject[0]}]"
         if subject and node.text == r"\sigma" and not node.call:
             yield rf"{name} := \sqrt{{\Var({subject[0]})}}"
+    for pattern, given in _STANDARD:
+        found = (match.expand(given) for match in re.finditer(pattern, question.statement))
+        yield from (text for text in dict.fromkeys(found) if names(surface_of(text))[0].name not in taken)
+    for name in dict.fromkeys(re.findall(r"\b([A-Z])\s*=\s*0\b", question.statement)):  # P(H = 0, …) + P(H = 1, …)
+        if {*re.findall(rf"\b{name}\s*=\s*(\w+)", question.statement)} == {"0", "1"} and name not in taken:
+            yield rf"{name} \in \{{0, 1\}}"
     if "q" in symbols and "p" in symbols and not symbols["q"].call:
         yield "q := 1 - p"
     for law in sorted({x.text for x in symbols.values() if [y.text for y in x.sub] in (["i"], ["j"], ["k"])}):
@@ -104,8 +122,10 @@ def _suppositions(question: Question) -> Iterator[tuple[tuple[str, ...], str]]:
     called = (x for x in names(surface_of(question.statement)) if x.call and x.text in ("f", "g", r"\phi", r"\ell"))
     functions = list(dict.fromkeys(x.name for x in called))[:1] if question.sign != "=" else []
     left, right = (set(_TRANSPOSED_TWICE.findall(side.replace(" ", ""))) for side in (question.left, question.right))
+    matrices = sorted(x for x in left ^ right if x.strip("}")[-1] in "OPQRTUVW")
+    weights = [x.text for x in names(surface_of(question.statement)) if x.sub and x.text in _USUAL_WEIGHTS][:1]
     for template, words, about in _SUPPOSITIONS:
-        subjects = (variables, functions, sorted(x for x in left ^ right if x.strip("}")[-1] in "OPQRTUVW"))[about]
+        subjects = (variables, functions, matrices, weights)[about]
         if subjects and ("{all}" not in template or len(subjects) > 1 or "_i" in subjects[0]):
             yield tuple(dict.fromkeys(template.format(all=", ".join(subjects), each=x) for x in subjects)), words
 

@@ -15,10 +15,11 @@ from verify.documents.facts import Fact, Role
 from verify.documents.flagging import conclude
 from verify.documents.outcomes import CUT_SHORT, Outcome, StepStatus
 from verify.documents.questions import Intent, Question
-from verify.documents.symbols import is_function, key_of, stems_in
+from verify.documents.symbols import is_function, key_of, stems_in, symbol_list, text_of, unmarked
 from verify.documents.trials import USES_LOG, Attempt, Bench, Trial
 from verify.language.errors import InputError, LimitError
 from verify.notation.habits import Doubt
+from verify.notation.surface import names, split, surface_of
 
 _MOST_SPARE_FACTS, _MOST_BRIDGES = 8, 3
 _NOTHING_TO_CHECK = Outcome(StepStatus.DEFINITION, "A definition or a condition: nothing to check.")
@@ -63,6 +64,8 @@ class _Judge:
                     return checked
             if self.bench.is_spent and trial.attempt.facts == self.plain.facts:
                 break
+        if self.question.intent is Intent.CLAIM_OR_CONDITION and (solved := next(self._solved(), None)):
+            return solved
         is_continued = self.question.argued and self.question.former
         continued = list(self.bench.trials(islice(self._worked_out(), 1))) if is_continued else []
         return conclude(self.bench, (*continued, self.bench.trial(self.plain))[0], trials)
@@ -82,6 +85,22 @@ class _Judge:
             doubts = dict.fromkeys(g.doubt for g in trial.reading.guesses if g.doubt not in _WITHOUT_A_SECOND_READING)
             yield from bench.trials(replace(trial.attempt, otherwise=frozenset([doubt])) for doubt in doubts)
         yield from bench.trials(self._with_more())
+
+    def _solved(self) -> Iterator[Outcome]:
+        """x = … solves the equation before it, though that may have other roots. An estimate θ̂ solves it for θ."""
+        question, plain = self.question, self.plain
+        for said in question.earlier[:1] if len(symbol_list(question.left)) == 1 and question.sign == "=" else ():
+            sides = [text_of(side, said) for side in split(surface_of(said), ["="])]
+            name = symbol_list(question.left)[0].name
+            name = name if any(x.name == name for x in names(surface_of(said))) else unmarked(name)
+            if len(sides) == 2 and not (
+                key_of(sides[0]) == key_of(name) and stems_in(name).isdisjoint(stems_in(sides[1]))
+            ):
+                bench = Bench(replace(question, left=sides[0], right=sides[1], sides=()), self.bench.settings)
+                blank = replace(plain, left=sides[0], facts=tuple(f for f in plain.facts if name not in f.subjects))
+                for trial in bench.trials([replace(blank, shown=(f"{name} := {question.right}",))]):
+                    if (trial.showing.holds or trial.showing.within) and bench.trial(blank).showing.fails:
+                        yield trial.outcome(StepStatus.TESTED, "It solves the equation before it, at generic points.")
 
     def _worked_out(self) -> Iterator[Attempt]:
         """With the formulas that earlier displays found for its quantities. A display may go on from an earlier one."""

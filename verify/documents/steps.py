@@ -20,11 +20,12 @@ from verify.documents.prose import Framing, Mood, understand
 from verify.documents.questions import Intent, Question, Step
 from verify.documents.relations import Kind
 from verify.documents.results import Results, equals
-from verify.documents.symbols import key_of, parameters_of, stems_in, symbol_list
+from verify.documents.symbols import key_of, parameters_of, stems_in, symbol_list, unmarked
 from verify.documents.theorems import Theorem
 from verify.documents.units import LogBase, log_base_of, stated_base
 from verify.language.errors import InputError
-from verify.notation.surface import Node, names, surface_of
+from verify.notation.shapes.found import key_of as family_of
+from verify.notation.surface import SEPARATORS, Node, names, split, surface_of
 from verify.notation.tokens import MAX_CHARACTERS
 
 _RECENT_DISPLAYS = 2
@@ -75,7 +76,7 @@ class _Walker:
         self.steps: list[Step] = []
         self.theorem = Theorem(self.steps)
         self.problems: list[Problem] = []
-        self.displays = 0
+        self.displays = self.section_start = 0
         self.checking = True
         # Where a display that opens with a relation sign takes its left side from.
         self.last_side = ""
@@ -105,6 +106,7 @@ class _Walker:
                 if block is Block.SECTION:
                     self.mentions.clear()
                     self.names.clear()
+                    self.section_start = self.displays
                     self.equations.end(len(self.steps), _PLAIN_LETTER.fullmatch)
             case Close(block):
                 self.context.close(block)
@@ -241,11 +243,18 @@ class _Walker:
         # A quantity with no formula yet may be defined by an equation that it satisfies, or as a stationary point.
         head = symbol_list(left) if len(chain.relations) == 1 and relation.sign == "=" else ()
         opening |= len(head) == 1 and _is_recurrence(head[0], chain.sides[1]) and not self.context.defines(head[0].name)
-        opening |= chain.sides[1:] == ["0"] and relation.sign == "=" and bool(_DERIVATIVE.match(left))
+        opening |= (
+            chain.sides[index + 1 :] == ["0"] and relation.sign == "=" and bool(_DERIVATIVE.match(chain.sides[0]))
+        )
         opening |= index == 0 and framing.mood is Mood.SUPPOSE and not self.context.within(Block.THEOREM, Block.PROOF)
         # The last side may be a name that is given here.
         last = symbol_list(chain.sides[-1]) if index + 2 == len(chain.sides) and relation.sign == "=" else ()
-        opening |= len(last) == 1 and self.mentions[last[0].text] == 1 and not _CUSTOMARY.match(last[0].text)
+        opening |= (
+            len(last) == 1
+            and not last[0].call
+            and self.mentions[last[0].text] == 1
+            and not _CUSTOMARY.match(last[0].text)
+        )
         opening |= relation.sign == "=" and any(map(_IN_WORDS.fullmatch, chain.sides[index : index + 2]))
         wanted = framing.is_condition and not chain.premise and (index == 0 or is_range(chain))
         in_words = any(re.search(r"\b(?:iff|if and only|exists|some)\b", remark.words) for remark in chain.remarks)
@@ -273,13 +282,19 @@ class _Walker:
         """It is defined, or is a density or a moment of a named law, or the formula's own symbols are made of it."""
         if self.context.defines(head.name) or (head.primes and self.context.defines(head.name.rstrip("'"))):
             return True
-        if head.primes and head.text in stems_in(formula):
+        members = (fact for fact in self.context.about(frozenset([head.text])).in_force if fact.role is Role.DEFINITION)
+        is_member = family_of(head.name) != head.name and any(
+            family_of(fact.subjects[0]) == family_of(head.name) for fact in members
+        )
+        if is_member or (head.primes and head.text in stems_in(formula)):
             return True
         outcomes = frozenset(x.text.upper() for x in (*parameters_of(head), *names(head.sub)))
         laws = [fact for fact in self.context.about(outcomes).in_force if r"\sim" in fact.text]
         if head.text in "pPfF" and any(outcomes & set(fact.subjects) for fact in laws):
             return True
-        return self._is_circular(head, formula) or self.results.relate(head.name, formula)
+        return self._is_circular(head, formula) or any(
+            self.results.relate(name, formula) for name in (head.name, unmarked(head.name))
+        )
 
     def _is_circular(self, head: Node, formula: str) -> bool:
         facts = self.context.about(stems_in(formula) - {head.text}).in_force
@@ -340,7 +355,8 @@ class _Walker:
             knowledge = inside(binder, knowledge, relation.place)
         reasons = [f for f in understand(Sentence(relation.label), relation.place).facts if ALL_RANDOM in f.stems]
         useful = (fact for fact in knowledge.spare if _may_support(fact, left, relation.sign, right))
-        knowledge = replace(knowledge, in_force=(*knowledge.in_force, *reasons), spare=tuple(useful))
+        fitting = (fact for fact in knowledge.in_force if self._is_used_so(fact, symbols))
+        knowledge = replace(knowledge, in_force=(*fitting, *reasons), spare=tuple(useful))
         beside = [relation.label, *(formula.text.text for sentence in sentences for formula in sentence.formulas)]
         return Question(
             left,
@@ -363,6 +379,15 @@ class _Walker:
             earlier=() if chain.under_brace else earlier,
             strays=frozenset(x.text for x in symbols if self.mentions[x.text] == 1),
         )
+
+    def _is_used_so(self, fact: Fact, symbols: list[Node]) -> bool:
+        """A function is another one if it is called with other arguments, or stands bare in a later section."""
+        head = surface_of(fact.text)[0] if fact.role is Role.DEFINITION and not fact.exact else None
+        uses = [len(split(x.argument, SEPARATORS)) if x.call else 0 for x in symbols if head and x.name == head.name]
+        if not (head and head.call and uses):
+            return True
+        is_near = self.defined_at.get(head.name, 0) >= self.section_start
+        return len(split(head.argument, SEPARATORS)) in uses or (is_near and 0 in uses)
 
 
 def _may_support(fact: Fact, left: str, sign: str, right: str) -> bool:

@@ -10,7 +10,7 @@ from verify.notation.parser import BIG_OPERATORS, RELATION_SIGNS
 from verify.notation.surface import SEPARATORS, Node, Row, names, nodes, split, surface_of
 
 BINDERS = tuple(sign for sign in BIG_OPERATORS if sign not in (r"\partial", r"\nabla"))
-_CALLED_OPERATORS = (*"EHID", r"\Gamma", r"\mathcal{N}")
+_CALLED_OPERATORS = (*"EHID", r"\Gamma", r"\mathcal{N}", r"\mathrm{SD}")
 
 
 def is_operator(node: Node) -> bool:
@@ -86,6 +86,11 @@ def key_of(text: str) -> str:
 
 def has_unknown_command(text: str) -> bool:
     return any(is_unknown_command(node.token) for node in nodes(surface_of(text), subscripts=True))
+
+
+def unmarked(name: str) -> str:
+    """The θ of which θ̂ or θ* is the best value."""
+    return re.sub(r"\\hat\{(.*?)\}|\^\{\*\}", r"\1", name)
 
 
 def text_of(row: Row, source: str) -> str:

@@ -47,7 +47,8 @@ def postfix(p: "Parser", base: Term) -> Term:
             for index in indices:
                 if repr(index) in letters.INDICES:
                     p.infer(index, INTEGER)
-            return matrices.entry(base, *indices)
+            is_row = len(indices) == 1 and isinstance(base.sort, Matrix) and base.sort.rows == 1 != base.sort.columns
+            return matrices.entry(matrices.transpose(base) if is_row else base, *indices)
     if p.take("!"):
         need_whole_numbers(p, base)
         return elementary.double_factorial(base) if p.take("!") else elementary.factorial(build.operand(base))

@@ -134,6 +134,8 @@ def _merged(first: Term, second: Term, fill: Callable[[Linear, Linear], Term]) -
         return first
     if a is not None and b is not None:
         return fill(a, b) if a.keys() - {ONE} <= b.keys() or b.keys() - {ONE} <= a.keys() else None
+    if second.op == "mul" and first.op == second.args[-1].op == "call" and isinstance(second.args[0], Symbol):
+        first = apply("mul", apply("pow", second.args[0], ZERO), first)  # r₁ + γ r₂ + ⋯ starts with γ⁰
     if (first.op == "pow") != (second.op == "pow"):
         first, second = (x if x.op == "pow" else apply("pow", x, ONE) for x in (first, second))
     if first.op != second.op or len(first.args) != len(second.args) or not first.args:

@@ -23,6 +23,9 @@ def is_called(p: Parser, node: Node) -> bool:
         return True
     if not has_sign(node.argument[1:], ("+", "-")) and not node.call.sup:
         return len(node.argument) == 1 or node.name not in p.scope.usage.bare
+    is_base = bool(node.call.sup) and len(node.argument) == 1 and "^" in node.argument[0].spelling
+    if is_base and node.text not in _USUALLY_CALLED:  # (k*)² needs its brackets
+        return p.guess(Doubt.CALL, f"{node.name} may be a function.")
     if node.name in p.scope.usage.called:
         return True
     is_function = habits.kind_of.get(node.name) == "function" or node.text in _USUALLY_CALLED

@@ -75,6 +75,8 @@ class Uses:
             return 0
         if "T" in self.counts and node.sup[0].text == "-" and custom_of(node.name or "1") != MATRIX:
             return 0
+        if "T" in self.counts and node.text in (r"\beta", r"\delta") and rest and "T" in texts(rest[0].sub):
+            return 0  # a discount factor, as in β^T k_T
         if "T" not in self.counts:
             return ODD if texts(node.body)[:1] != ["1"] else 0
         return ODD if self.is_multiplied(node, rest) or any(custom_of(x.name) == MATRIX for x in inside) else 1
@@ -122,4 +124,7 @@ def _ends_of_sums(everything: list[Node]) -> dict[str, str | None]:
         is_size = is_size and (len(node.sub) <= 1 or signs in (["=", "1"], [r"\in", "["]))
         for index in [x.text for x in split(node.sub, ("=", r"\in"))[0] if x.name] or ["i"]:
             ends[index] = end if is_size and ends.get(index, end) == end else None
+    if r"\dots" in (node.text for node in everything):  # the d of w₁x₁ + … + w_d x_d
+        last = (node.sub[0].text for node in everything if node.name and len(node.sub) == 1)
+        ends |= {size: size for size in last if size in letters.SIZES and size not in (*letters.INDICES, *ends)}
     return ends
