@@ -10,7 +10,7 @@ from verify.documents.questions import Intent, Question
 from verify.documents.symbols import stems_in, symbol_list
 from verify.documents.trials import Trial
 from verify.language.sorts import is_scalar
-from verify.language.terms import Symbol, Term, canonical, has, walk
+from verify.language.terms import Term, canonical, has, walk
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
 from verify.notation.letters import stem_of
@@ -20,6 +20,8 @@ from verify.operators.arithmetic import ZERO
 from verify.search.slips import Kind, Slip
 
 KINDS = tuple(kind for kind in Kind if kind not in (Kind.TERM, Kind.RELATION))
+# Most edits can make an inequality looser. These do so only by chance.
+KINDS_FOR_A_BOUND = (Kind.EXPONENT, Kind.FUNCTION, Kind.LETTER, Kind.RELATION)
 _PLAIN = (Kind.SIGN, Kind.NUMBER, Kind.BRACKET, Kind.FUNCTION, Kind.INVERSION, Kind.OPERATOR)
 
 
@@ -29,10 +31,14 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
         return False
     if slip.old.op == "indicator" or any(f.restricts and ALL_RANDOM in f.stems for f in question.knowledge.in_force):
         return False
-    if trial.points.unmet or any(map(has_unread, changed)):
+    if trial.points.unmet:
         return False
     if slip.kind is Kind.RELATION:
         return True
+    if any(map(has_unread, changed)):
+        return False
+    if not question.is_equation and slip.kind is Kind.LETTER:
+        return _is_stray(question, slip)
     if slip.kind is Kind.EXCHANGE and has(slip.old, "sum", "product"):  # An empty sum is 0.
         return False
     if any(map(_cancels, walk(slip.statement))) and not any(map(_cancels, walk(trial.claim.statement))):
@@ -88,8 +94,8 @@ def _changed(slip: Slip) -> list[Term]:
 
 def _is_stray(question: Question, slip: Slip) -> bool:
     """Whether it takes out a letter that nothing else nearby mentions."""
-    is_letter = isinstance(slip.old, Symbol) and slip.kind in (Kind.LETTER, Kind.INDEX)
-    return is_letter and stem_of(repr(slip.old)) in question.strays
+    gone = slip.old.free - slip.statement.free
+    return slip.kind in (Kind.LETTER, Kind.INDEX) and any(symbol.name in question.strays for symbol in gone)
 
 
 def _is_described(question: Question, trial: Trial, changed: list[Term]) -> bool:

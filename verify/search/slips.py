@@ -31,17 +31,17 @@ _EFFORT = 6_000_000  # entries, for all the candidates of one step
 
 
 class Kind(StrEnum):
-    """The most usual come first."""
+    """The most usual come first, and of those the ones with few candidates."""
 
     SIGN = "sign"
     NUMBER = "number"  # a numeral changed, or a numerical factor
     EXPONENT = "exponent"
     INDEX = "index"  # or a limit of a sum or an integral
+    FUNCTION = "function"  # a log, an exp or the like that is missing or extra
+    INVERSION = "inversion"
     LETTER = "letter"
     FACTOR = "factor"  # a letter or a count that is missing, or a factor too many
     BRACKET = "bracket"
-    FUNCTION = "function"  # a log, an exp or the like that is missing or extra
-    INVERSION = "inversion"
     EXCHANGE = "exchange"  # of arguments, of the order of a product, or of rows and columns
     OPERATOR = "operator"  # + for ×, Σ for Π, max for min
     TERM = "term"  # one too many
