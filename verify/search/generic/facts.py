@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.language.claims import Claim
-from verify.language.sorts import INTEGER, OUTCOME, SIGMA_ALGEBRA, Function, Sort
+from verify.language.sorts import INTEGER, OUTCOME, SIGMA_ALGEBRA, Function, Matrix, Sort, is_scalar
 from verify.language.terms import Symbol, Term
 from verify.operators import expand, unfold
-from verify.operators.arithmetic import rational
-from verify.operators.logic import TRUE, all_of, conjuncts, forall, implies
+from verify.operators.logic import TRUE, all_of, forall, implies
 
 SHAPES = {"convex", "concave", "strongly_convex", "increasing", "decreasing", "lipschitz"}
 STRICTNESS = {"off_its_chords", "one_to_one"}  # a generic function of a shape has it strictly
@@ -33,6 +31,21 @@ def is_random(symbol: Term) -> bool:
 
 def value_sort(symbol: Term) -> Sort:
     return symbol.sort.value if isinstance(symbol.sort, Function) else symbol.sort
+
+
+def is_numeric(sort: Sort) -> bool:
+    return is_scalar(sort) or isinstance(sort, Matrix)
+
+
+@lru_cache(maxsize=1 << 12)
+def is_polynomial(term: Term, x: Term) -> bool:
+    if term == x or x not in term.free:
+        return True
+    if term.op in ("pow", "div"):
+        is_whole = term.op == "div" or (term.args[1].op == "number" and term.args[1].sort == INTEGER)
+        return is_whole and x not in term.args[1].free and is_polynomial(term.args[0], x)
+    linear = ("add", "neg", "mul", "matmul", "transpose", "trace", "entry", "sum", "average", "matrix")
+    return term.op in linear and all(is_polynomial(arg, x) for arg in term.args)
 
 
 def head(term: Term) -> Symbol | None:
@@ -77,18 +90,3 @@ def facts_in(source: Term, bound: tuple[Term, ...], guard: Term, core: Term) -> 
             yield from facts_in(source, bound, guard, unfolded)
         case _:
             yield Fact(source, bound, guard, core)
-
-
-def literal_bounds(claim: Claim, size: Symbol) -> tuple[int, int | None]:
-    """The least and the greatest value that the hypotheses allow outright."""
-    lows, highs = [1], []
-    for _, _, _, core in (
-        fact for h in claim.hypotheses for part in conjuncts(h) for fact in facts_in(h, (), TRUE, part)
-    ):
-        if core.op in ("eq", "le", "lt") and size in core.args:
-            value = rational(core.args[core.args[0] == size])
-            if value is not None and (core.op == "eq" or core.args[1] == size):
-                lows.append(int(value) + (core.op == "lt"))
-            if value is not None and (core.op == "eq" or core.args[0] == size):
-                highs.append(int(value) - (core.op == "lt"))
-    return max(lows), min(highs, default=None)

@@ -20,8 +20,8 @@ from verify.operators.matrices import inner as inner_product
 from verify.operators.sigma_algebras import join
 from verify.search.generic.binders import BinderScope
 from verify.search.generic.chance import gauss_rule, is_finite_law, picked, pooled
-from verify.search.generic.facts import head, indices, lowered
-from verify.search.generic.scope import SMALL, is_polynomial
+from verify.search.generic.facts import head, indices, is_polynomial, lowered
+from verify.search.generic.scope import SMALL
 
 _KINKS = ("cases", "abs", "max", "min", "floor", "sup", "inf", "mean_given")
 

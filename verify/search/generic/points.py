@@ -3,46 +3,30 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
 
 from verify.backends.evaluation import Array, Sizes, Unevaluable
 from verify.language.claims import Claim
 from verify.language.errors import SortError
-from verify.language.sorts import INTEGER, OUTCOME, Matrix, Sort, is_scalar
+from verify.language.sorts import INTEGER, OUTCOME, Matrix
 from verify.language.terms import Symbol, Term, canonical, fresh, has, size, substitute, walk
 from verify.operators.any_law import OMEGA, is_mean
-from verify.operators.arithmetic import rational
 from verify.operators.logic import conjuncts, implies
-from verify.search.generic.facts import is_random, literal_bounds, lowered, value_sort
+from verify.search.generic.facts import is_numeric, is_random, lowered, value_sort
 from verify.search.generic.means import MeanScope
 from verify.search.generic.plan import plan_for
-from verify.search.generic.roles import is_improper, roles_in, unknowns_under
-from verify.search.generic.scope import OVERHEAD, SMALL, Exhausted, Meter, Scope, is_polynomial, is_zero
-from verify.search.generic.showings import WORK, Showing, everywhere, tame, together, usual_ranges, witness_in
+from verify.search.generic.roles import changes_variable, is_improper, nesting, roles_in, unknowns_under
+from verify.search.generic.scope import OVERHEAD, SMALL, Exhausted, Meter, Scope, is_zero
+from verify.search.generic.showings import WORK, Showing, everywhere, gap_in, tame, together, usual_ranges, witness_in
+from verify.search.generic.sizes import sizes_for
 from verify.search.generic.solving import FEW, meet
 from verify.search.generic.unknowns import POSITIVE, UNIT, Batch
 
-# Each row gives the dimensions in turn. Between them the rows put each pair in both orders, at different distances.
-_DIMENSIONS = ((3, 2, 4, 5), (2, 4, 5, 3), (5, 3, 2, 4), (4, 5, 3, 2), (2, 2, 2, 2), (3, 3, 3, 3))
-_SMALL_DIMENSIONS = ((2, 1, 2, 1), (1, 2, 1, 2), (2, 2, 2, 2), (3, 2, 1, 2))
-_ALPHABETS = ((3, 2, 2), (2, 3, 2), (2, 2, 3))
-_LARGEST_DIMENSION = 40
 _WORK_TO_MEET = 6_000_000  # entries, for the hypotheses at one size
 _NUMERICAL_FAULTS = (Exhausted, Unevaluable, RecursionError, SortError, np.linalg.LinAlgError)
-
-
-@lru_cache(maxsize=1 << 12)
-def _nesting(term: Term) -> int:
-    """The depth of the binders that take a quadrature or the like."""
-    inner = max(map(_nesting, term.args), default=0)
-    is_long = term.op in ("integral", "limit", "sup", "inf") or is_improper(term)
-    if term.op == "average" and not is_mean(term):
-        is_long = not is_polynomial(term.args[2], term.args[0])
-    return inner + is_long
 
 
 class Points:
@@ -91,7 +75,7 @@ class Points:
         """A quick look, at one size and at the tamest points only. False if it would not hold even within ranges."""
         self._meter.note(10 * OVERHEAD)
         with np.errstate(all="ignore"), suppress(SortError):  # an edit may be ill-sorted within a definition
-            for is_lebesgue in (False, True)[: 1 + (self._needs_lebesgue and _nesting(self._terms[0]) < 2)]:
+            for is_lebesgue in (False, True)[: 1 + (self._needs_lebesgue and nesting(self._terms[0]) < 2)]:
                 scope = self._glance(is_lebesgue)
                 if scope is not None:
                     truths = self._truths(scope, everywhere(statement), WORK // 4)
@@ -113,13 +97,11 @@ class Points:
         plan = self._plan
         is_free = x not in plan.rules and x not in plan.shapes and x not in plan.choices and not is_random(x)
         is_free &= (
-            not any(x in needs for needs in plan.needs.values())
-            and x.sort != INTEGER
-            and _is_numeric_sort(value_sort(x))
+            not any(x in needs for needs in plan.needs.values()) and x.sort != INTEGER and is_numeric(value_sort(x))
         )
         if not is_free or any(x in plan.reach(check) and not _is_a_range(check) for check in self._checks):
             return False
-        if self._needs_lebesgue and _changes_variable(self._terms[0]):  # the discrete measure would mislead
+        if self._needs_lebesgue and changes_variable(self._terms[0]):  # the discrete measure would mislead
             return False
         before, after = self.values(term), self.values(substitute(term, {x: Symbol(f"#{x}", x.sort)}))
         with np.errstate(all="ignore"):
@@ -131,35 +113,11 @@ class Points:
         sources = {*self._plan.unmet, *(self._plan.checks[check] for check in self._dropped.get(is_lebesgue, ()))}
         return tuple(hypothesis for hypothesis in self.claim.hypotheses if hypothesis in sources)
 
-    @cached_property
-    def _sums_of_sizes(self) -> list[tuple[Term, tuple[Term, ...]]]:
-        """The m = n + d of a matrix of blocks, and the like of ℝⁿ⁺¹."""
-        dimensions, found = self.claim.dimensions, []
-        for total, formula in (h.args for h in self.claim.hypotheses if h.op == "eq" and h.args[1].op == "add"):
-            if total in dimensions and all(x in dimensions or (rational(x) or 0) >= 1 for x in formula.args):
-                found.append((total, formula.args))
-        return found
-
     def _sizes(self, is_lebesgue: bool) -> list[Sizes]:
-        if is_lebesgue in self._choices:
-            return self._choices[is_lebesgue]
-        dimensions = sorted(self.claim.dimensions, key=repr)
-        is_dear = any(isinstance(t.sort, Matrix) for t in self._integrated(is_lebesgue))
-        limits = [literal_bounds(self.claim, n) for n in dimensions]
-        choices = self._choices[is_lebesgue] = []
-        for turn, row in enumerate(_SMALL_DIMENSIONS if is_dear else _DIMENSIONS):
-            sizes: dict[Any, int] = {}
-            for k, (n, (low, high)) in enumerate(zip(dimensions, limits, strict=True)):
-                sizes[n] = max(1, min(row[k % 4] + max(low - 2, 0), high or _LARGEST_DIMENSION, _LARGEST_DIMENSION))
-            for total, parts in self._sums_of_sizes:
-                sizes[total] = sum(sizes.get(part) or int(rational(part) or 0) for part in parts)
-            for k, alphabet in enumerate(self._roles.alphabets):
-                is_few = len(self._roles.alphabets) == 1
-                sizes[alphabet] = (
-                    (3, 4, 2)[turn % 3] if is_few else _ALPHABETS[turn % 3][k % 3] + (turn == 1 and k == 0) * 2
-                )
-            choices += [] if sizes in choices else [sizes]
-        return choices
+        if is_lebesgue not in self._choices:
+            is_dear = any(isinstance(t.sort, Matrix) for t in self._integrated(is_lebesgue))
+            self._choices[is_lebesgue] = sizes_for(self.claim, self._roles.alphabets, is_dear)
+        return self._choices[is_lebesgue]
 
     def _integrated(self, is_lebesgue: bool) -> Iterator[Term]:
         """The variables whose dimension the work grows with."""
@@ -175,12 +133,12 @@ class Points:
 
     def _wanted(self, is_lebesgue: bool) -> int:
         """The points at each size. A false equation fails nearly everywhere, so it takes fewer."""
-        nesting, sizes = max(map(_nesting, self._terms)), min(len(self._sizes(is_lebesgue)), 2)
+        depth, sizes = max(map(nesting, self._terms)), min(len(self._sizes(is_lebesgue)), 2)
         if self.claim.statement.op == "eq":
-            return FEW if nesting else 4 * FEW // sizes
+            return FEW if depth else 4 * FEW // sizes
         if self._needs_lebesgue and not is_lebesgue:
             return 2 * FEW
-        return (8 * FEW // sizes, 2 * FEW, FEW)[min(nesting, 2)]
+        return (8 * FEW // sizes, 2 * FEW, FEW)[min(depth, 2)]
 
     def _found(self, is_lebesgue: bool, number: int, may_drop: bool) -> tuple[Scope | None, list[Term]]:
         choices = self._sizes(is_lebesgue)
@@ -195,7 +153,7 @@ class Points:
         try:
             if self._roles.members:
                 wanted = min(wanted, max(3000 // self._open(batch, 1).space.cells // 4 * 4, FEW))
-            is_cheap = not any(_nesting(check) or any(map(is_random, check.free)) for check in checks)
+            is_cheap = not any(nesting(check) or any(map(is_random, check.free)) for check in checks)
             rows = max(4 * wanted, 8 * FEW) if is_cheap else 2 * wanted
             batch = replace(batch, rows=np.arange(rows if checks else wanted))
             batch, more = meet(self._open, batch, checks, wanted, may_drop)
@@ -252,7 +210,7 @@ class Points:
         self._meter.allow(work)
         try:
             truths = scope.margin(statement)
-            if statement.op in ("eq", "le") and truths.any() and _is_numeric(statement.args[0]):
+            if statement.op in ("eq", "le") and truths.any() and is_numeric(statement.args[0].sort):
                 is_chance = has(statement, "cases") and any(map(is_mean, walk(statement)))
                 if is_chance or not any(map(is_zero, statement.args)):
                     vanishes = scope.scale(statement)[0, :, 0, 0] <= 10 * SMALL
@@ -281,11 +239,11 @@ class Points:
             return self._for(self.claim.showing(statement)).test(statement)
         showing = self._shown(statement, False)
         is_formal = self._needs_lebesgue or self._is_formal(lowered(statement))
-        if is_formal and not showing.holds and _nesting(lowered(statement)) <= 2:
+        if is_formal and not showing.holds and nesting(lowered(statement)) <= 2:
             true = self._shown(statement, True)
             if set(self._left_out(True)) <= set(self.unmet) and (true.holds or true.differs):
                 return true
-            if true.count or _changes_variable(lowered(statement)):
+            if true.count or changes_variable(lowered(statement)):
                 return replace(showing, fails=False, never=False, reason="its integrals are not known closely enough")
         return showing
 
@@ -293,7 +251,7 @@ class Points:
         """Symbols that the points were not made for."""
         new = statement.free - self._live - {OMEGA}
         given = {x for hypothesis in self.claim.hypotheses for x in hypothesis.free}
-        return {x for x in new if x in given or is_random(x) or not _is_numeric(x)}
+        return {x for x in new if x in given or is_random(x) or not is_numeric(x.sort)}
 
     def _shown(self, statement: Term, is_lebesgue: bool) -> Showing:
         closed = everywhere(statement)
@@ -309,7 +267,7 @@ class Points:
         if not seen:
             return Showing(reason=obstacles[0] if obstacles else "it has a value at no point")
         margins = np.concatenate([truths[truths != 0] for _, truths in seen])
-        gap = max(_gap(scope, closed, truths) for scope, truths in seen)
+        gap = max(gap_in(scope, closed, truths) for scope, truths in seen)
         if (margins < 0).any():
             stand_ins = set().union(*(scope.stand_ins for scope, _ in seen))
             fails = self._differs_elsewhere(closed, stand_ins)
@@ -324,9 +282,21 @@ class Points:
                 _within=lambda: self._within(statement, seen),
             )
         is_enough = len(margins) >= (FEW // 2 if closed.op == "eq" else FEW) or not self._plan.reach(closed)
+        is_enough = is_enough and not self._is_only_symmetric(closed, seen)
         if not is_enough or len(seen) < min(2, len(self._sizes(is_lebesgue))) or not self._counts_vary(closed, seen):
             return Showing(count=len(margins), gap=gap, reason="it has a value at too few points")
         return Showing(holds=True, count=len(margins), gap=gap)
+
+    def _is_only_symmetric(self, statement: Term, seen: list[tuple[Scope, Array]]) -> bool:
+        """Whether solving for the hypotheses has left no valid point at which a square matrix lacks symmetry."""
+        if all(scope.batch.moves is None for scope, _ in seen):
+            return False
+        plan = self._plan
+        sorts = map(
+            value_sort, plan.reach(statement) - plan.formulas - plan.symmetric - plan.definite - set(plan.bases)
+        )
+        is_general = any(isinstance(sort, Matrix) and sort.rows == sort.columns for sort in sorts)
+        return is_general and not any(truths[~scope.batch.is_definite.ravel()].any() for scope, truths in seen)
 
     def _counts_vary(self, statement: Term, seen: list[tuple[Scope, Array]]) -> bool:
         """Whether each count takes two values at the valid points, if it does at all."""
@@ -349,7 +319,7 @@ class Points:
         sides = [{canonical(t) for t in walk(side) if t in stand_ins} for side in statement.args]
         if statement.op not in ("eq", "le", "lt"):
             return not any(t in stand_ins for t in walk(statement)) and not has(statement, "has_law", "same_law")
-        are_numbers = all(_is_numeric(t) for t in sides[0])  # a coarse σ-algebra changes every mean given it
+        are_numbers = all(is_numeric(t.sort) for t in sides[0])  # a coarse σ-algebra changes every mean given it
         return not any(sides) or (statement.op == "eq" and sides[0] == sides[1] and are_numbers)
 
     def _within(self, statement: Term, seen: list[tuple[Scope, Array]]) -> tuple[Term, ...] | None:
@@ -376,30 +346,5 @@ class Points:
         return tuple(r for own in options for r in own if r in ranges)
 
 
-def _is_numeric(term: Term) -> bool:
-    return _is_numeric_sort(term.sort)
-
-
-def _is_numeric_sort(sort: Sort) -> bool:
-    return is_scalar(sort) or isinstance(sort, Matrix)
-
-
 def _is_a_range(check: Term) -> bool:
     return not has(check, "eq") or check.op == "ne"
-
-
-def _changes_variable(statement: Term) -> bool:
-    """Whether an unknown function under an improper binder is differentiated, or called at more than its variable."""
-    for binder in filter(is_improper, walk(statement)):
-        calls = (t for t in walk(binder) if t.op == "call")
-        if has(binder, "derivative") or any(x.args and x.free & binder.args[0].free for t in calls for x in t.args[1:]):
-            return True
-    return False
-
-
-def _gap(scope: Scope, statement: Term, truths: Array) -> float:
-    if statement.op not in ("eq", "le", "lt") or not _is_numeric(statement.args[0]):
-        return 0.0
-    left, right = (scope.plain(side)[truths != 0] for side in statement.args)
-    gaps = np.abs(left - right).max((1, 2)) / np.maximum(np.abs(left), np.abs(right)).max((1, 2))
-    return float(np.nan_to_num(gaps[np.abs(truths[truths != 0]) > 1e-50]).max(initial=0.0))

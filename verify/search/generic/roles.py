@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 from verify.language.sorts import ALPHABET, INTEGER, OUTCOME, REAL, Function, Letter, RandomVariable, Table
 from verify.language.terms import Number, Symbol, Term, has, walk
+from verify.operators.any_law import is_mean
 from verify.operators.arithmetic import INFINITY
-from verify.search.generic.facts import head, indices, is_random
+from verify.search.generic.facts import head, indices, is_polynomial, is_random
 from verify.search.generic.plan import Plan
 
 LATTICE = (Number(0), Number(1), Number(2))
@@ -29,6 +31,25 @@ def is_improper(term: Term) -> bool:
     """True for an integral or a sum with an infinite range."""
     infinite = term.op in ("integral", "sum") and (term.args[1] == -INFINITY or term.args[2] == INFINITY)
     return infinite or term.op == "volume_integral"
+
+
+@lru_cache(maxsize=1 << 12)
+def nesting(term: Term) -> int:
+    """The depth of the binders that take a quadrature or the like."""
+    inner = max(map(nesting, term.args), default=0)
+    is_long = term.op in ("integral", "limit", "sup", "inf") or is_improper(term)
+    if term.op == "average" and not is_mean(term):
+        is_long = not is_polynomial(term.args[2], term.args[0])
+    return inner + is_long
+
+
+def changes_variable(statement: Term) -> bool:
+    """Whether an unknown function under an improper binder is differentiated, or called at more than its variable."""
+    for binder in filter(is_improper, walk(statement)):
+        calls = (t for t in walk(binder) if t.op == "call")
+        if has(binder, "derivative") or any(x.args and x.free & binder.args[0].free for t in calls for x in t.args[1:]):
+            return True
+    return False
 
 
 def unknowns_under(binder: Term, plan: Plan) -> set[Symbol]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import product
 from typing import Any, Self
 
@@ -62,17 +62,6 @@ class Meter:
         self.spent += work
         if self.spent > self.limit:
             raise Exhausted
-
-
-@lru_cache(maxsize=1 << 12)
-def is_polynomial(term: Term, x: Term) -> bool:
-    if term == x or x not in term.free:
-        return True
-    if term.op in ("pow", "div"):
-        is_whole = term.op == "div" or (term.args[1].op == "number" and term.args[1].sort == INTEGER)
-        return is_whole and x not in term.args[1].free and is_polynomial(term.args[0], x)
-    linear = ("add", "neg", "mul", "matmul", "transpose", "trace", "entry", "sum", "average", "matrix")
-    return term.op in linear and all(is_polynomial(arg, x) for arg in term.args)
 
 
 def is_zero(term: Term) -> bool:

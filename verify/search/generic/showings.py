@@ -14,7 +14,7 @@ from verify.operators.any_law import OMEGA
 from verify.operators.functions import call
 from verify.operators.logic import RELATIONS, eq, forall, ge, gt, lt, succ
 from verify.operators.matrices import transpose, zeros_like
-from verify.search.generic.facts import lowered
+from verify.search.generic.facts import is_numeric, lowered
 from verify.search.generic.scope import Scope
 from verify.search.generic.unknowns import POSITIVE
 
@@ -76,6 +76,15 @@ def witness_in(statement: Term, seen: list[tuple[Scope, Array]]) -> Prose:
             left, right = (0.0 if abs(side) < 1e-10 * abs(left - right) else side for side in (left, right))
             outcome = f"the left side is {left:.{digits}g} and the right side {right:.{digits}g}"
     return Prose(f"At {_listed(places)}, {outcome}" if places else outcome.capitalize(), *slot)
+
+
+def gap_in(scope: Scope, statement: Term, truths: Array) -> float:
+    """The largest difference of the sides where it is clear, relative to the larger."""
+    if statement.op not in ("eq", "le", "lt") or not is_numeric(statement.args[0].sort):
+        return 0.0
+    left, right = (scope.plain(side)[truths != 0] for side in statement.args)
+    gaps = np.abs(left - right).max((1, 2)) / np.maximum(np.abs(left), np.abs(right)).max((1, 2))
+    return float(np.nan_to_num(gaps[np.abs(truths[truths != 0]) > 1e-50]).max(initial=0.0))
 
 
 def together(parts: list[Showing]) -> Showing:
