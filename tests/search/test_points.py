@@ -115,6 +115,43 @@ def test_a_hypothesis_that_nothing_meets_is_left_out() -> None:
     assert not points.test(claim.statement).holds
 
 
+def test_a_hypothesis_on_other_symbols_is_not_looked_at() -> None:
+    claim = read_claim("2x = x + y", ["x^3 = y^3", "u^2 + 1 = 0"])
+    points = Points(claim)
+    assert points.test(claim.statement).holds
+    assert not points.unmet
+    linked = Points(claim := read_claim("x = y", ["x^3 = u^3 + 1", "u^3 + 1 = y^3"]))
+    assert linked.test(claim.statement).holds
+
+
+def test_a_system_of_equations_is_no_recursion() -> None:
+    given = [r"h_1, \dots, h_n: real", r"\forall i \in \{1, \dots, n\} : h_i = 1 + \frac{1}{2n} \sum_{j=1}^n h_j"]
+    assert shown("h_n = 2", *given).holds
+    assert shown("h_n = 3", *given).fails
+
+
+def test_what_is_known_grows_along_a_filtration() -> None:
+    given = [XY, r"\mathcal{F}, \mathcal{G}: sigma-algebras", r"\mathcal{F} \subseteq \mathcal{G}"]
+    assert shown(r"E[E[X | \mathcal{G}] | \mathcal{F}] = E[X | \mathcal{F}]", *given).holds
+    assert shown(r"E[E[X | \mathcal{G}] | \mathcal{F}] = E[X | \mathcal{G}]", *given).fails
+
+
+def test_the_effort_counts_the_points_that_ranges_take() -> None:
+    points = Points(claim := read_claim(r"\sqrt{x^2} = x"))
+    showing, before = points.test(claim.statement), points.effort
+    assert showing.within
+    assert points.effort > before
+
+
+def test_no_edit_is_tried_that_leaves_a_symbol_unmatched() -> None:
+    def effort(statement: str) -> int:
+        points = Points(claim := read_claim(statement))
+        assert [slip for slip in slips(claim, points) if slip.statement.op == "eq"] == []
+        return points.effort
+
+    assert 3 * effort("a^2 + 3ab + u e^v = b^3 + 5ab + s e^t") < effort("a^2 + 3ab + u e^v = b^3 + 5ab + v e^u")
+
+
 def test_the_witness_and_the_gap() -> None:
     showing = shown("1/3 = 0.33")
     assert showing.witness is not None

@@ -17,7 +17,7 @@ from verify.operators.any_law import OMEGA, is_mean
 from verify.operators.logic import conjuncts, implies
 from verify.search.generic.facts import is_numeric, is_random, lowered, value_sort
 from verify.search.generic.means import MeanScope
-from verify.search.generic.plan import plan_for
+from verify.search.generic.planning import plan_for
 from verify.search.generic.roles import changes_variable, is_improper, nesting, roles_in, unknowns_under
 from verify.search.generic.scope import OVERHEAD, SMALL, Exhausted, Meter, Scope, is_zero
 from verify.search.generic.showings import WORK, Showing, everywhere, gap_in, tame, together, usual_ranges, witness_in
@@ -25,7 +25,7 @@ from verify.search.generic.sizes import sizes_for
 from verify.search.generic.solving import FEW, meet
 from verify.search.generic.unknowns import POSITIVE, UNIT, Batch
 
-_WORK_TO_MEET = 6_000_000  # entries, for the hypotheses at one size
+_WORK_TO_MEET = 4_000_000  # entries, for the hypotheses at one size
 _NUMERICAL_FAULTS = (Exhausted, Unevaluable, RecursionError, SortError, np.linalg.LinAlgError)
 
 

@@ -35,7 +35,7 @@ from verify.search.generic.unknowns import NO_SLOT, Batch, generic_value, side_b
 SMALL = 1e-8  # what a search or a difference quotient may leave of a true 0
 _RELATIVE, _COARSEST = 1e-9, 4e-3  # of the scale of the sides: the least gap that counts, and the most error
 _DEEPEST = 24  # NumPy broadcasts at most 32 axes
-OVERHEAD = 1500  # of one operation, in entries
+OVERHEAD = 800  # of one operation, in entries
 NODES, _PROBES, LAST_TERM = 3, 10, 7
 _STENCIL = np.array([-2.0, -1, 1, 2]), np.array([1.0, -8, 8, -1]) / 12, np.array([-1.0, 0, 0, 1]) / 4
 

@@ -18,7 +18,7 @@ from verify.search.generic.facts import is_numeric, lowered
 from verify.search.generic.scope import Scope
 from verify.search.generic.unknowns import POSITIVE
 
-WORK = 12_000_000  # entries, for one statement at one batch
+WORK = 10_000_000  # entries, for one statement at one batch
 
 
 @dataclass(frozen=True)
