@@ -1,7 +1,7 @@
 """What the field assumes without saying so, or says in a word: q = 1 - p, σ is positive, "by independence"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from verify.documents.facts import Role
 from verify.documents.questions import Question
@@ -101,11 +101,27 @@ def customary_givens(question: Question) -> Iterator[str]:
     for name in dict.fromkeys(re.findall(r"\b([A-Z])\s*=\s*0\b", question.statement)):  # P(H = 0, …) + P(H = 1, …)
         if {*re.findall(rf"\b{name}\s*=\s*(\w+)", question.statement)} == {"0", "1"} and name not in taken:
             yield rf"{name} \in \{{0, 1\}}"
+    yield from _sample_moments(question, symbols, taken)
     if "q" in symbols and "p" in symbols and not symbols["q"].call:
         yield "q := 1 - p"
     for law in sorted({x.text for x in symbols.values() if [y.text for y in x.sub] in (["i"], ["j"], ["k"])}):
         if law in ("p", "q", r"\pi"):
             yield rf"\sum_i {law}_i = 1"
+
+
+def _sample_moments(question: Question, symbols: Iterable[str], taken: set[str]) -> Iterator[str]:
+    """s_x, s_xy and r_xy, with n - 1 unless the step has a bare n and no n - 1."""
+    said = " ".join([question.statement, *question.former, *(fact.text for fact in question.knowledge.in_force)])
+    count = "n - 1" if re.search(r"n\s*-\s*1", said) or "n" not in symbols else "n"
+    found = dict.fromkeys(re.findall(r"(?<![a-zA-Z])([sr])_\{?([x-z]{1,2})\b", said))
+    for letter, (x, *other) in found:
+        y = other[0] if other else x
+        moment = rf"\frac{{1}}{{{count}}} \sum_{{i=1}}^n ({x}_i - \bar{{{x}}}) ({y}_i - \bar{{{y}}})"
+        spreads = "".join(rf"\sqrt{{\sum_{{i=1}}^n ({z}_i - \bar{{{z}}})^2}}" for z in (x, y))
+        joint = moment if letter == "s" else rf"\frac{{({count}) {moment}}}{{{spreads}}}"
+        root = rf"\sqrt{{{moment}}}"
+        if (name := f"{letter}_{{{x}{''.join(other)}}}") not in taken and (other or letter == "s"):
+            yield f"{name} := {joint if other else root}"
 
 
 def _variables(question: Question, operators: Sequence[str]) -> list[Node]:

@@ -68,6 +68,7 @@ _LEADS_TO_CONDITION = re.compile(
 _INTRODUCES = re.compile(
     r"\b(?:defin\w+|denot\w+)\b[^,]*$|\b(?:let|set|put|take|choose|where|and|as|by|consider)[\s:]*$"
 )
+_PREDICATES = re.compile(r"\b(?:is|are|equals|becomes)(?: given by)?[\s:]*$")
 _ZERO_SETTING = re.compile(r"\b(?:set\w*|equat\w+)\b.*\bto (?:zero|0|⟦)|first.order condition|stationary point")
 _VERB = re.compile(
     r"\s*,?\s*(?:(?:to|each|both|all|also|which) )?(?:be|is|are|being|denotes?|forms?|follows?|(?=ha(?:s|ve) )"
@@ -92,12 +93,14 @@ _DEPENDENCE = re.compile(
     r"independen|i\.?i\.?d|markov(?:ian|ity| chain| prop| proc| cond| rel)|memoryless"
     r"|identically|uncorrelated|determin(?=istic|ed by)"
     r"|function of|uniform|symmetr(?:y|ic c)|stationar|sufficient stat|exchangeable|fano|data.processing"
-    r"|disjoint|exclusive|partition|noiseless|unbiased|mean.zero|zero.mean|cent(?:e?red)|indicator"
+    r"|disjoint|exclusive|partition(?!ed| of (?:the )?(?:var|sum))|noiseless|unbiased|mean.zero|zero.mean|cent(?:e?red)|indicator"
     r"|orthogonal|orthonormal|idempotent|commut|sums? (?:up )?to (?:one|1)|kraft|prefix|conditioning on"
     r"|jensen|convex|concav"
 )
 
 _WITH_PROBABILITY = re.compile(r"(?:with probability|w\.p\.?)(?: of)?(?: at least| greater than| exceeding)? ⟦(\d+)⟧")
+_SHAPE = re.compile(r"\w+ ?\\times ?\w+")
+_ARRAY = re.compile(r"(?: (?!an?\b|and|of|with)[a-z-]+){1,3} ⟦")
 _COUNT = re.compile(r"(?:[^,(]+,)+\s*(?:\\[lc]?dots|\.\.\.)")
 _OTHER_ARITHMETIC = re.compile(r"\bmodulo\b|\bmod\b|\bxor\b|binary (?:field|addition|expansion)|finite field|\bparity")
 
@@ -191,6 +194,8 @@ class _SentenceReader:
             return Framing(Mood.WANT, True)
         if lead and lead["restricted"] and mood in _REACH:
             return Framing(Mood.SUPPOSE, True)
+        if mood is Mood.FOR and _PREDICATES.search(before):  # the estimate for μ is given by
+            mood = Mood.CLAIM
         return Framing(
             mood if joined or not lead else Mood.WANT, bool(joined or lead), bool(_INTRODUCES.search(before))
         )
@@ -271,6 +276,8 @@ class _SentenceReader:
     def _descriptions(self, first: int, last: int, names: list[str], reach: Reach) -> Iterator[Fact]:
         """What the words just before the group ("any positive integer n") and after it ("be ...") say of it."""
         leading = _DESCRIPTION_STARTS.sub("", self._before(first)[:-1], count=1)
+        if first and _SHAPE.fullmatch(self.texts[first - 1]) and _ARRAY.fullmatch(self._before(first)):
+            leading = f"⟦{first - 1}⟧ {self._before(first)[:-1]}"  # the n × p design matrix X
         rest = self.words[self.slots[last].end() :]
         verb = _VERB.match(rest) or (re.match(r" *(?=with )", rest) if leading.strip() else None)
         verb = verb or _OTHER_VERB.match(rest)

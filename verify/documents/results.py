@@ -60,6 +60,7 @@ class Results:
         self._labelled: dict[str, list[str]] = {}
         self._recent: list[str] = []
         self._values: dict[str, tuple[str, ...]] = {}  # each quantity, and then its formulas, the last first
+        self._shapes: dict[str, str] = {}  # what each is proportional to
         self._claimed: list[str] = []
 
     def open(self, block: Block) -> None:
@@ -67,6 +68,7 @@ class Results:
         if block not in (Block.PROOF, Block.SOLUTION, Block.LIST, Block.ITEM):
             self._recent.clear()
             self._values.clear()
+            self._shapes.clear()
         elif block is Block.PROOF:
             self._recent = [said for said in self._recent if said not in self._claimed]
             self._values = {key: (x, *values) for key, (x, *values) in self._values.items() if x not in self._claimed}
@@ -80,14 +82,21 @@ class Results:
             _, *older = self._values.pop(key_of(head), [head])
             if new := [side for side in equals(chain)[::-1] if not _written(head).search(side)]:
                 self._values[key_of(head)] = (head, *new, *older)[: 1 + MOST_VALUES]
+        if chain.relations and chain.relations[0].sign == r"\propto" and not is_claimed:
+            self._shapes[key_of(head)] = chain.sides[-1]
         if (said := conclusion(chain)) is not None:
             self._claimed += [said, head] if is_claimed else []
             self._recent.append(said)
             for label in chain.labels:
                 self._labelled.setdefault(label, []).append(said)
 
-    def former(self, side: str) -> tuple[str, ...]:
-        return self._values.get(key_of(side), ())[1:]
+    def former(self, side: str, sign: str) -> tuple[str, ...]:
+        """Earlier formulas for a side. A posterior p(θ | y) is proportional to p(y, θ)."""
+        own = self._values.get(key_of(side), ())[1:] if sign in ("=", r"\propto") else ()
+        if sign != r"\propto":
+            return own
+        joint = (x for x, *_ in self._values.values() if "|" not in key_of(x) and stems_in(x) == stems_in(side))
+        return (*own[:1], *filter(None, [self._shapes.get(key_of(side))]), *joint)[:MOST_VALUES]
 
     def values(self, *sides: str) -> tuple[tuple[str, str], ...]:
         """Of the quantities in these sides, and of those that their formulas bring in."""

@@ -56,7 +56,7 @@ def steps_of(path: Path, log_base: str | None = None) -> tuple[list[Step], list[
     walker = _Walker(LogBase(log_base, stated=True, exact=True) if log_base else log_base_of(events), Place(path, 1, 1))
     for event, following in pairwise([*events, Paragraph()]):
         walker.take(event, following.words if isinstance(following, Sentence) else "")
-    walker.theorem.close()
+    walker.theorem.close(walker.results)
     steps = [walker.equations.bridged(step, k, walker.new[step.display]) for k, step in enumerate(walker.steps)]
     return steps, [*document.problems, *problems, *walker.problems]
 
@@ -98,10 +98,10 @@ class _Walker:
                     self.context.add(replace(fact, reach=Reach.DOCUMENT) for fact in self.given)
                 self.in_preamble = False
                 self.context.open(block, delimited)
-                self.results.open(block)
-                if block in (Block.THEOREM, Block.SECTION):
-                    self.theorem.close()
+                if block not in (Block.PROOF, Block.LIST, Block.ITEM) and (self.theorem.proof or block is not Block.REMARK):
+                    self.theorem.close(self.results)
                     self.theorem = Theorem(self.steps)
+                self.results.open(block)
                 self.last_side, self.solving = "", frozenset()
                 if block is Block.SECTION:
                     self.mentions.clear()

@@ -5,8 +5,8 @@ from dataclasses import replace
 from verify.documents.facts import Fact, Role
 from verify.documents.located import Place
 from verify.documents.questions import Intent, Question, Step
-from verify.documents.results import MOST_VALUES
-from verify.documents.symbols import key_of
+from verify.documents.results import MOST_VALUES, Results, is_quantity
+from verify.documents.symbols import key_of, stems_in, symbol_list
 
 
 class Theorem:
@@ -26,29 +26,36 @@ class Theorem:
             known = self.steps[place].question.knowledge
             self._change(place, knowledge=replace(known, in_force=tuple(x for x in known.in_force if x != fact)))
 
-    def close(self) -> None:
-        proof = {place: self.steps[place].question for place in self.proof}
+    def close(self, results: Results) -> None:
+        proof = {at: self.steps[at].question for at in self.proof}
         for head, (place, *others) in self.claims.items():
             claim = self.steps[place].question
-            own = [at for at, step in proof.items() if key_of(step.left) == head and not step.anchor]
-            own = [at for at in own if proof[at].left == proof[at].sides[0] and proof[at].equals]
-            if others or not own or claim.intent is Intent.SKIPPED:
+            if others or not proof or claim.intent is Intent.SKIPPED:
                 continue
+            own = [at for at, step in proof.items() if key_of(step.left) == head and step.left == step.sides[0]]
             derived = [side for at in own for side in proof[at].equals]
-            self._compare(place, derived[::-1], proof[own[-1]], Intent.CLAIM)
-            if len(proof[own[0]].sides) == 2 and proof[own[0]].intent is Intent.DEFINITION:
-                self._compare(own[0], [claim.right, *derived[1:2]], proof[own[-1]], Intent.CLAIM_OR_CONDITION)
+            last = proof[(own or self.proof)[-1]]
+            self._compare(place, derived[::-1], last, results, Intent.CLAIM)
+            if not own:  # The proof may solve for another letter, as it does for the x that is a quantile.
+                solved = [x.right for x in proof.values() if symbol_list(x.left) and key_of(x.left) not in self.claims]
+                alike = [x for x in solved if len(stems_in(x)) > 1 and stems_in(x) == stems_in(claim.right)]
+                if alike and is_quantity(claim.left) and key_of(claim.right) not in map(key_of, alike):
+                    self._compare(place, alike[::-1], last, results, Intent.CLAIM_OR_CONDITION)
+                    self._change(place, looks_ahead=True)
+            elif derived and len(proof[own[0]].sides) == 2 and proof[own[0]].intent is Intent.DEFINITION:
+                self._compare(own[0], [claim.right, *derived[1:2]], last, results, Intent.CLAIM_OR_CONDITION)
                 self._change(own[0], looks_ahead=True)
 
-    def _compare(self, place: int, values: list[str], last: Question, intent: Intent) -> None:
-        """With the definitions that the proof has made by its `last` step."""
+    def _compare(self, place: int, formulas: list[str], last: Question, results: Results, intent: Intent) -> None:
+        """With other formulas for its left side, and what the proof has defined by its `last` step."""
         step = self.steps[place].question
-        if others := tuple(dict.fromkeys(value for value in values if key_of(value) != key_of(step.right))):
+        former = tuple(dict.fromkeys(x for x in formulas if key_of(x) != key_of(step.right)))[:MOST_VALUES]
+        values = tuple(pair for pair in results.values(step.statement, *former) if key_of(pair[0]) != key_of(step.left))
+        if former or (values and step.intent is not Intent.DEFINITION):
             named = (fact for fact in last.knowledge.in_force if fact.role is Role.DEFINITION)
             new = (fact for fact in named if key_of(fact.text.partition(":=")[0]) != key_of(step.left))
             known = replace(step.knowledge, in_force=tuple(dict.fromkeys([*step.knowledge.in_force, *new])))
-            self._change(place, former=others[:MOST_VALUES], knowledge=known, intent=intent, argued=True)
-            self._change(place, values=tuple(pair for pair in last.values if key_of(pair[0]) != key_of(step.left)))
+            self._change(place, former=former, values=values, knowledge=known, intent=intent, argued=True)
 
     def _change(self, place: int, **changes: object) -> None:
         step = self.steps[place]

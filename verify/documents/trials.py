@@ -97,7 +97,8 @@ class Bench:
     def is_spent(self) -> bool:
         """Work is counted, and not timed, so that the outcome is the same on every machine."""
         entries = sum(points.effort for points in self._points.values())
-        return self._experience.characters / _CHARACTERS_A_SECOND + entries / _ENTRIES_A_SECOND > self.settings.timeout
+        allowance = self.settings.timeout * (2 if self.question.values else 1)  # as the step is that much longer
+        return self._experience.characters / _CHARACTERS_A_SECOND + entries / _ENTRIES_A_SECOND > allowance
 
     def verdict(self, claim: Claim) -> Verdict:
         """That of the full search and the provers."""

@@ -115,6 +115,9 @@ def function(p: Parser) -> Term:
                 p.fail(r"this may be a derivative or an iterate. Write \frac{d}{dx}, or a power without brackets.")
             exponent = p.limit_script()
     if exponent is not None and arithmetic.rational(exponent) == -1:
+        if op == "erf" and p.scope.habits:  # any function, so that a step may go on from an earlier one with it
+            p.scope.functions[name := r"\mathrm{erf}^{-1}"] = None
+            return unknowns.applied_unknown(name, _operands(p))
         if op not in _INVERSES:
             refuse_inverse(p)
         op, exponent = _INVERSES[op], None

@@ -251,11 +251,12 @@ def is_an_energy(p: Parser) -> bool:
     """Whether the E before this bracket is a function: it has several arguments, or is differentiated."""
     inside = node_at(p.tokens, p.index).body
     is_hinted = p.scope.habits is not None and p.scope.habits.kind_of.get("E") == "function"
+    is_hinted &= p.scope.usage.signs.isdisjoint((r"\Var", r"\Cov")) and r"\sim" not in "".join(p.scope.usage.givens)
     is_varied = p.peek(-2).text in (r"\nabla", r"\partial") or (len(inside) == 1 and inside[0].name in p.scope.bound)
     return (
         len(densities.items(inside)[0]) > 1
         or is_varied
-        or (is_hinted and len(inside) == 1 and inside[0].text.islower())
+        or (is_hinted and len(inside) == 1 and inside[0].text.islower() and not inside[0].sup)
     )
 
 

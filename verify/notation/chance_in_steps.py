@@ -34,12 +34,23 @@ def _speaks_of_chance(row: Row) -> bool:
 
 def bearing_on(statement: str, givens: Sequence[str]) -> list[str]:
     """The givens, but for laws and independences where neither the step nor another given has a use for them."""
+    givens = [text for text in givens if not _is_an_idle_model(text, statement, givens)]
     others = [text for text in givens if not _is_a_law(text)]
     if len(others) == len(givens) or _speaks_of_chance(surface_of(statement)):
         return list(givens)
     used = {node.name for node in nodes(surface_of(statement))}
     rows = (row for row in map(surface_of, others) if any(x.name and x.name in used for x in row))
     return list(givens) if any(_is_a_moment(x) for row in rows for x in nodes(row)) else others
+
+
+def _is_an_idle_model(text: str, statement: str, givens: Sequence[str]) -> bool:
+    """Where nothing speaks of ε or of a mean, the y of y := Xβ + ε is data, and does not move with β."""
+    row = surface_of(text)
+    if len(row) < 5 or row[1].text != ":=" or row[-2].text != "+" or row[-1].text not in letters.NOISE:
+        return False
+    definitions = (given for given in givens if ":=" in given and given != text)
+    said = [x for other in (statement, *definitions) for x in nodes(surface_of(other))]
+    return not any(x.text in (row[-1].text, r"\sim", "E") or _is_a_moment(x) for x in said)
 
 
 def _is_a_moment(node: Node) -> bool:

@@ -1,6 +1,7 @@
 """Givens with :=, which name a formula."""
 
 import re
+from itertools import pairwise
 
 from verify.language.claims import Defining, Prose
 from verify.language.errors import InputError
@@ -100,9 +101,10 @@ def define_as_written(p: Parser) -> Parser | None:
 def _general_indices(p: Parser, layout: Layout, body: list[Token]) -> list[tuple[str, int]]:
     """The letter and the shift of each index, if the head stands for every member."""
     found = []
+    bare = {x.text for x in body} - {x.text for x, after in pairwise(body) if after.text == "_"}  # not the x of s_x
     for index in layout.indices:
         written = _SHIFTED.fullmatch("".join(token.text for token in p.tokens[index]))
-        if not written or not (written[1] in GENERAL_INDICES or any(token.text == written[1] for token in body)):
+        if not written or not (written[1] in GENERAL_INDICES or written[1] in bare):
             return []
         found.append((written[1], int(written[2] or 0)))
     return found if len(dict(found)) == len(found) else []

@@ -309,7 +309,7 @@ def at_slots(p: Parser, head: str, outcome: list[Slot], given: list[Slot]) -> Te
         return placeholder(head, outcome, given)
     values = {_key(slot.variable): slot.value for slot in (*outcome, *given)}
     body = calls.call_definition(p, name, [values[_key(x)] for x in p.scope.definitions[name].parameters]).args[0]
-    return of_a_law(body, outcome[0].value) if isinstance(body.sort, Law) and len(outcome) == 1 else body
+    return on_its_support(p.scope, body, outcome[0].value) if isinstance(body.sort, Law) and len(outcome) == 1 else body
 
 
 def signature(head: str, outcome: list[str], given: list[str]) -> str:
@@ -387,6 +387,14 @@ def _has_runs(scope: Scope, stem: str) -> bool:
 def _is_a_run(node: Node) -> bool:
     is_spanned = bool(node.sub and node.sup) and node.sup[0].text != "("
     return is_spanned or (_RUN.search(letters.subscript_of(node.name)) is not None and not has_sign(node.sub, ","))
+
+
+def on_its_support(scope: Scope, law: Term, x: Term) -> Term:
+    """The same as `of_a_law`, with a note of where an integral of it runs."""
+    density = of_a_law(law, x)
+    if laws.bare(law).op in laws.FAMILIES:
+        scope.supports[density] = (x, *laws.support(laws.bare(law)))
+    return density
 
 
 def of_a_law(law: Term, x: Term) -> Term:

@@ -117,9 +117,6 @@ def _integral(p: Parser) -> Term:
     if p.scope.habits and within == logic.TRUE and not is_general(body):
         if script is None and _is_an_antiderivative(p, name):
             p.fail("an integral with no limits may be an antiderivative here.", sign)
-        if x.sort == REAL and (ends := _where_defined(x, body)):
-            p.guess(Doubt.SORT, "this is taken over all the values at which it is defined.", sign)
-            return mapped(partial(calculus.integral, x, *ends), body)
         stated = [token.text for token in script.tokens[:-1]] if script else []
         is_bell = has(body, "exp") and has(body, "pow", "matmul", "inner")
         if (x.sort == REAL and "^" in stated) or not (is_bell or stated[:1] == [r"\mathbb{R}"]):
@@ -128,13 +125,6 @@ def _integral(p: Parser) -> Term:
         return mapped(partial(calculus.integral, x, *_ends(x, within)), body)
     body = body if within == logic.TRUE else build.product_of([logic.indicator(within), body])
     return mapped(partial(over_space, x), body)
-
-
-def _where_defined(x: Symbol, body: Term) -> tuple[Term, Term] | None:
-    """A logarithm or a real power of x confines it to (0, ∞); and with one of 1 - x, to (0, 1)."""
-    real_powers = (part for part in walk(body) if part.op == "pow" and part.args[1].free)
-    positive = {part.args[0] for part in (*real_powers, *(part for part in walk(body) if part.op == "log"))}
-    return (arithmetic.ZERO, arithmetic.ONE if 1 - x in positive else INFINITY) if x in positive else None
 
 
 def _integrand(p: Parser, x: Symbol, differential: slice) -> Term:

@@ -35,6 +35,7 @@ from verify.notation.parser import Parser, Reader
 from verify.notation.randomising import with_plain_values, with_random_symbols
 from verify.notation.scope import Hints, Inferred, Reread, Scope
 from verify.notation.sizes import apart_from_sizes, for_every_size, sizes_of
+from verify.notation.supports import with_supports
 from verify.notation.tokens import Kind, tokenize
 from verify.notation.whole import IMPLIED_GIVENS, Whole
 from verify.operators import arithmetic, collections, elementary, logic
@@ -255,7 +256,7 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
             terms.append(_sized(_within_limits(p.whole(partial(read_one, p)))))
     terms = [for_every_size(term, hypotheses) for term in terms]
     as_written = with_linked_means(with_random_symbols(Whole(scope, texts, terms, hypotheses)))
-    as_written = with_plain_values(with_joint_laws(over_alphabets(as_written)))
+    as_written = with_supports(with_plain_values(with_joint_laws(over_alphabets(as_written))))
     terms, hypotheses = list(as_written.terms), list(as_written.hypotheses)
     spans.settle_spans(as_written)
     _check_usage(as_written)

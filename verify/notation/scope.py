@@ -138,6 +138,7 @@ class Scope:
     unread: dict[str, Unread] = field(default_factory=dict)  # the parts that were passed over, by their labels
     total: dict[Symbol, None] = field(default_factory=dict)  # the families that nothing declares, at any index
     customary_lengths: dict[frozenset[Place], str] = field(default_factory=dict)  # of the sums that state no range
+    supports: dict[Term, tuple[Term, Term, Term]] = field(default_factory=dict)  # of named densities: x, and its ends
     nesting: int = 0
     steps: int = 0
 

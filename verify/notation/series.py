@@ -68,11 +68,15 @@ def _series(p: Parser) -> Term:
 
 
 def _factors_parted(p: Parser, body: Term, variables: list[Symbol]) -> tuple[Term, list[Term]]:
-    """In ∏ f(xᵢ | θ) · π(θ), the factors after the last with the index may stand beside the product."""
+    """In ∏ f(xᵢ | θ) · π(θ), the factors after the last with the index may stand beside the product.
+
+    They usually do if they have the count n, or the Γ of a prior.
+    """
     under, beside = parted(body, variables)
     factors = under.args if under.op == "mul" and p.scope.habits else (under,)
     count = 1 + max((i for i, factor in enumerate(factors) if not factor.free.isdisjoint(variables)), default=0)
-    if count < len(factors) and p.guess(Doubt.PRODUCT, "the last factors may stand beside this product."):
+    is_usual = any(has(factor, "gamma") or Symbol("n", INTEGER) in factor.free for factor in factors[count:])
+    if count < len(factors) and p.guess(Doubt.PRODUCT, "the last factors may stand beside this product.") != is_usual:
         return arithmetic.product_of(factors[:count]), [*factors[count:], *beside]
     return under, beside
 

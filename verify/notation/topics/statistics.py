@@ -222,7 +222,7 @@ def _law(p: Parser, start: int, opening: int) -> Term | None:
     value = build.operand(x.whole(x.expression))
     name = str(OPERATORS[law.op].latex).partition(r"\left")[0]
     head = logic.label(Symbol(":".join([name, ";", *"," * (len(law.args) - 1)])))
-    return logic.defined(densities.of_a_law(law, value), head, value, *law.args)
+    return logic.defined(densities.on_its_support(p.scope, law, value), head, value, *law.args)
 
 
 def _lettered_law(p: Parser, name: str, start: int) -> Term | None:
