@@ -98,7 +98,9 @@ class _Walker:
                     self.context.add(replace(fact, reach=Reach.DOCUMENT) for fact in self.given)
                 self.in_preamble = False
                 self.context.open(block, delimited)
-                if block not in (Block.PROOF, Block.LIST, Block.ITEM) and (self.theorem.proof or block is not Block.REMARK):
+                if block not in (Block.PROOF, Block.LIST, Block.ITEM) and (
+                    self.theorem.proof or block is not Block.REMARK
+                ):
                     self.theorem.close(self.results)
                     self.theorem = Theorem(self.steps)
                 self.results.open(block)

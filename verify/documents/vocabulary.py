@@ -30,6 +30,7 @@ _LAWS = [
     (r"rademacher|(?:uniform(?:ly)?|random|fair)(?: random)? signs?", r"\mathrm{{Rademacher}}"),
 ]
 _UNIFORM = re.compile(rf"uniform(?:ly)?(?: distributed| random variable)? (?:on|over|in)(?: the interval)? {_F}")
+_LAW_BY_NAME = re.compile(rf"\b(normal|gamma|beta|binomial|poisson|exponential|geometric|bernoulli|uniform) {_F}")
 _INTERVAL = re.compile(r"\s*(?:\\left)?[(\[]([^,]+),([^,]+?)(?:\\right)?[)\]]\s*")
 _WRITTEN_LAW = re.compile(r"\W*(?:\\[a-z]+\W*)?(?:N|Ber\w*|Bin\w*|Poi\w*|Exp\w*|Unif\w*|Geo\w*)\W*[(\[].*", re.DOTALL)
 
@@ -174,7 +175,10 @@ class Description:
             if (parameters := self._take(pattern)) is not None:
                 yield Role.HYPOTHESIS, r"{0} \sim " + template.format(*parameters)
                 return
-        if (on := _UNIFORM.search(self.words)) and (ends := _INTERVAL.fullmatch(self.formula(on[1]))):
+        if (named := _LAW_BY_NAME.search(self.words)) and self.formula(named[2]).startswith("("):
+            self.words = self.words.replace(named[0], " ")
+            yield Role.HYPOTHESIS, rf"{{0}} \sim \mathrm{{{named[1].title()}}}{self.formula(named[2])}"
+        elif (on := _UNIFORM.search(self.words)) and (ends := _INTERVAL.fullmatch(self.formula(on[1]))):
             self._take(_UNIFORM)
             yield Role.HYPOTHESIS, rf"{{0}} \sim \mathrm{{Unif}}({ends[1]}, {ends[2]})"
         elif (slot := re.search(_F, self.words)) and _WRITTEN_LAW.fullmatch(self.formula(slot[1])):
@@ -183,7 +187,11 @@ class Description:
 
     def _phrases(self) -> Iterator[Meaning]:
         slot = re.search(_F, self.words)
-        if slot and "matri" in self.words and re.fullmatch(r"\s*\w+\s*\\times\s*\w+\s*", self.formula(slot[1])):
+        if (
+            slot
+            and re.search("matri|vector", self.words)
+            and re.fullmatch(r"\s*\w+\s*\\times\s*\w+\s*", self.formula(slot[1]))
+        ):
             self._take(slot[0])
             yield Role.HYPOTHESIS, rf"{{0}} \in \mathbb{{R}}^{{{self.formula(slot[1])}}}"
         sorted_already = False

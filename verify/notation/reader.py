@@ -319,11 +319,14 @@ def _without_dots(text: str) -> surface.Row:
 
 
 def _note_calls(scope: Scope, texts: list[str]) -> None:
-    for node in (node for text in texts for node in surface.names(surface.surface_of(text))):
+    """The bracket of p(1 - p) holds a factor, even beside p(y | p); and that of A (k*)² is there for the power."""
+    found = [node for text in texts for node in surface.names(surface.surface_of(text))]
+    for node in found:
         if node.call is None:
             scope.usage.bare.add(node.name)
         elif len(node.argument) == 1 or surface.has_sign(node.argument, surface.SEPARATORS):
-            scope.usage.called.add(node.name)
+            scope.usage.called.update([] if node.call.sup and "^" in node.argument[0].spelling else [node.name])
+    scope.usage.called -= {x.name for x in found if x.argument[1:] and x.argument[-1].spelling == (x.name,)}
 
 
 def _letters_in_use(p: Parser) -> Iterator[str]:

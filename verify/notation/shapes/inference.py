@@ -206,7 +206,9 @@ class _Inference:
         counts = any(x.text in _COUNTING or (x.is_bracket and texts(x.sub) in (["1"], [r"\infty"])) for x in everything)
         used = {x.name for x in names(self.statement) if not x.call and x.name not in shapes}
         used |= {y.name for x in names(self.statement) if x.text == "I" for y in x.sub}
-        taken = (sizes.names.get(sizes.root(size)) for shape in shapes.values() for size in shape)  # not the p of I_p alone
+        taken = (
+            sizes.names.get(sizes.root(size)) for shape in shapes.values() for size in shape
+        )  # not the p of I_p alone
         used -= {*taken, *self.sketch.uses.ends, *self.sketch.uses.ends.values(), *self.defined}
         everywhere = [*shapes.values(), *(shape for form, shape in sizes.of_forms.items() if shape and form.rule)]
         ordered = sorted(everywhere, key=lambda shape: len(sizes.unnamed([shape])), reverse=True)
