@@ -63,7 +63,8 @@ _LEADS_TO_CONDITION = re.compile(
     r"|(?P<restricted>such that|s\.t\.)|iff|subject to"
     r"|(?:suffices|enough|require[sd]?|needs?(?! the| to show| to prove)|ensures?|choose|pick)(?: \w+){0,3}"
     r"|(?:to )?(?:zero|⟦\d+⟧ ?= ?0)"
-    r"|(?:solv\w+|solutions?|roots?|conditions?|constraints?|(?<!this )(?<!of the )(?<!for the )model|hypothes[ie]s)(?: \w+){0,3})[\s:]*$"
+    r"|(?:solv\w+|solutions?|roots?|conditions?|constraints?|hypothes[ie]s"
+    r"|(?<!this )(?<!of the )(?<!for the )model)(?: \w+){0,3})[\s:]*$"
 )
 _INTRODUCES = re.compile(
     r"\b(?:defin\w+|denot\w+)\b[^,]*$|\b(?:let|set|put|take|choose|where|and|as|by|consider)[\s:]*$"

@@ -50,7 +50,7 @@ def _is_an_idle_model(text: str, statement: str, givens: Sequence[str]) -> bool:
         return False
     definitions = (given for given in givens if ":=" in given and given != text)
     said = [x for other in (statement, *definitions) for x in nodes(surface_of(other))]
-    return not any(x.text in (row[-1].text, r"\sim", "E") or _is_a_moment(x) for x in said)
+    return not any(x.text in (row[-1].text, "E", *_SIGNS) for x in said)
 
 
 def _is_a_moment(node: Node) -> bool:

@@ -57,7 +57,7 @@ class _Inference:
         self.habits, self.givens, self.statement = habits, givens, surface_of(statement)
         rows = {text: surface_of(text) for text in (*habits.beside, *givens) if text != statement}
         self.declarations = {text: found for text in written if (found := _declared(surface_of(text)))}
-        self.defined = {row[0].name for row in rows.values() if texts(row[1:2]) == [":="]}
+        self.defined = {row[0].name for row in rows.values() if texts(row[1:2]) == [":="] and not row[0].call}
         self.rows = [self.statement, *(row for text, row in rows.items() if text not in self.declarations)]
         hinted = [name for name, kind in habits.kinds if kind.endswith(("vector", "matrix"))]
         arrays = [x.name for subjects, sizes in self.declarations.values() for x in subjects if sizes and not x.call]
