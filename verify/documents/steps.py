@@ -348,7 +348,7 @@ class _Walker:
         stems |= {stem[5:-1] for stem in stems if stem.startswith(r"\bar{")}
         references = (*relation.references, *(label for sentence in sentences for label in sentence.references))
         cited, earlier = self.results.cited(references), self.results.before(chain, index)
-        former = self.results.former(left) if index == 0 and relation.sign == "=" else ()
+        former = self.results.former(left, relation.sign) if index == 0 else ()
         values = self.results.values(left, right)
         stems = stems.union(*map(stems_in, (*former, *(value for _, value in values))))
         binders = binders_around(chain) if chain.under_brace else []

@@ -19,6 +19,7 @@ from verify.notation.shapes.sketch import ENTRYWISE
 from verify.notation.spaces import space
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind
+from verify.notation.unknowns import applied_unknown
 from verify.notation.vectors import check_not_numpy, need_vector
 from verify.operators import OPERATORS, arithmetic, calculus, collections, elementary, logic, matrices, tables
 from verify.operators.any_law import is_random
@@ -117,7 +118,7 @@ def function(p: Parser) -> Term:
     if exponent is not None and arithmetic.rational(exponent) == -1:
         if op == "erf" and p.scope.habits:  # any function, so that a step may go on from an earlier one with it
             p.scope.functions[name := r"\mathrm{erf}^{-1}"] = None
-            return unknowns.applied_unknown(name, _operands(p))
+            return applied_unknown(name, _operands(p))
         if op not in _INVERSES:
             refuse_inverse(p)
         op, exponent = _INVERSES[op], None

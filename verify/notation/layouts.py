@@ -186,7 +186,8 @@ def census_of(rows: Sequence[Row], bound: Iterable[str] = ()) -> Census:
         used = set().union(*spellings.values())
         is_digits = not used and pattern.partition("_")[0] in census.pairs and pattern.count(SLOT) == 1
         is_kronecker = pattern == rf"\delta_{{{SLOT},{SLOT}}}"
-        if used & census.bound or (used and (len(spellings) > 1 or is_kronecker)) or is_digits:
+        is_updated = {letters.subscript_of(x) for x in spellings} in ({"0", "n"}, {"0", "N"})  # a prior and a posterior
+        if used & census.bound or (used and (len(spellings) > 1 or is_kronecker) and not is_updated) or is_digits:
             census.members[pattern] = set(spellings)
             census.running |= {pattern} if used & census.bound else set()
             census.integers |= used & (COUNTERS | census.lengths) - census.continuous
