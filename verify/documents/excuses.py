@@ -16,7 +16,7 @@ from verify.language.claims import Independence
 from verify.language.errors import InputError
 from verify.language.sorts import Table, is_scalar
 from verify.language.statuses import Status
-from verify.language.terms import Symbol, Term, apply, fresh, substitute, walk
+from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, walk
 from verify.notation import to_text
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
@@ -25,6 +25,7 @@ from verify.operators import logic
 
 _ROUNDING, _APPROXIMATION = 0.02, 0.25
 _OF_ARRAYS = re.compile(r"ortho|idempotent|commut|symmetr|sums? |stationar|indicator|partition|kraft|prefix")
+_RUNNING = (r"\lambda", "s", "t", "u")  # the argument of a generating function or of a tail
 _MOST_RELATED = 5
 _OPPOSITES = {"eq": ["lt", "gt"], "le": ["gt"], "lt": ["ge"], "ge": ["lt"], "gt": ["le"]}
 # Words whose meaning is tried as a given. If the step fails even so, they excuse nothing.
@@ -105,6 +106,9 @@ def _ties(question: Question, trial: Trial) -> Iterator[str]:
     for head, _, body in (fact.text.partition(":=") for fact in trial.used if fact.role is Role.DEFINITION):
         if "(" in head and not stems_in(body) and stems_in(head) & stems_in(question.statement):
             yield f"{head.strip()} = {body.strip()} may be an equation, and no definition"
+    for given in (h for h in trial.claim.hypotheses if h.op in ("le", "ge", "forall") and has(h, "average")):
+        if open_ := [x for x in sorted(given.free - trial.claim.statement.free, key=repr) if x.name in _RUNNING]:
+            yield f"{to_text(given)} may be meant for every {to_text(open_[0])}"
     if question.chance:
         yield f"the text claims it only with probability {question.chance.strip()}"
     functions = [name for name in reading.functions if stem_of(name) in stems]

@@ -62,11 +62,12 @@ class _Judge:
                 trials.append(trial)
                 if checked := confirmed(self.bench, trial):
                     return checked
-            if self.bench.is_spent and trial.attempt.facts == self.plain.facts:
+            is_early = (self.question.former or self.question.values) and len(trials) < 3
+            if self.bench.is_spent and trial.attempt.facts == self.plain.facts and not is_early:
                 break
         if self.question.intent is Intent.CLAIM_OR_CONDITION and (solved := next(self._solved(), None)):
             return solved
-        is_continued = self.question.argued and self.question.former
+        is_continued = self.question.argued and (self.question.former or self.question.values)
         continued = list(self.bench.trials(islice(self._worked_out(), 1))) if is_continued else []
         return conclude(self.bench, (*continued, self.bench.trial(self.plain))[0], trials)
 
@@ -130,6 +131,7 @@ class _Judge:
         yield replace(plain, supposed=usual)
         yield from (replace(plain, shown=(said,)) for said in question.earlier[:2])
         yield replace(plain, facts=spare + plain.facts, supposed=usual)
+        yield from (replace(x, facts=spare + x.facts, supposed=usual) for x in islice(self._worked_out(), 1))
         equations = tuple(said for said in question.earlier if not re.search(r" \\[lg]e | [<>] ", said))
         yield replace(plain, facts=plain.facts + values, shown=(*question.cited, *equations)[::-1])
         if question.chance:

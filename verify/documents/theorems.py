@@ -52,11 +52,16 @@ class Theorem:
         former = tuple(dict.fromkeys(x for x in formulas if key_of(x) != key_of(step.right)))[:MOST_VALUES]
         values = tuple(pair for pair in results.values(step.statement, *former) if key_of(pair[0]) != key_of(step.left))
         if former or (values and step.intent is not Intent.DEFINITION):
-            named = (fact for fact in last.knowledge.in_force if fact.role is Role.DEFINITION)
-            new = (fact for fact in named if key_of(fact.text.partition(":=")[0]) != key_of(step.left))
-            known = replace(step.knowledge, in_force=tuple(dict.fromkeys([*step.knowledge.in_force, *new])))
+            said = last.knowledge
+            in_force = tuple(dict.fromkeys([*step.knowledge.in_force, *_defining(said.in_force, step.left)]))
+            known = replace(step.knowledge, in_force=in_force, spare=_defining(said.spare, step.left))
             self._change(place, former=former, values=values, knowledge=known, intent=intent, argued=True)
 
     def _change(self, place: int, **changes: object) -> None:
         step = self.steps[place]
         self.steps[place] = replace(step, question=replace(step.question, **changes))  # type: ignore[arg-type]
+
+
+def _defining(facts: tuple[Fact, ...], apart_from: str) -> tuple[Fact, ...]:
+    named = (fact for fact in facts if fact.role is Role.DEFINITION)
+    return tuple(fact for fact in named if key_of(fact.text.partition(":=")[0]) != key_of(apart_from))

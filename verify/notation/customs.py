@@ -1,14 +1,17 @@
 """Letters and signs that have a usual meaning in a document, which its other letters show."""
 
+import re
+
 from verify.language.sorts import INTEGER, is_scalar
 from verify.language.terms import Symbol, Term, fresh
 from verify.notation import build, letters
 from verify.notation.calls import binomial
+from verify.notation.differentials import value_of
 from verify.notation.habits import Doubt
 from verify.notation.lexemes import Kind, Style
 from verify.notation.members import mean_over
 from verify.notation.parser import Parser
-from verify.notation.surface import SEPARATORS, has_sign, node_at, split
+from verify.notation.surface import SEPARATORS, Row, has_sign, node_at, split, surface_of
 from verify.operators import calculus, elementary, logic
 
 _BETA_PARAMETERS = (r"\alpha", r"\beta", "a", "b")
@@ -35,6 +38,27 @@ def special_function(p: Parser, name: str, start: int) -> Term | None:
     a, b = map(build.operand, p.arguments())
     beta = elementary.gamma(a) * elementary.gamma(b) / elementary.gamma(a + b)
     return logic.defined(beta, logic.label(Symbol("B")), a, b)
+
+
+def drawn_capital(p: Parser, name: str, start: int) -> Term | None:
+    """A small x that stands only under means is the X that has a law, as in E[(x - μ)²]."""
+    scope, capital = p.scope, name.upper()
+    if not scope.habits or name not in tuple("xyz") or name in scope.bound or capital in scope.usage.letters:
+        return None
+    if scope.reading_givens or not any(re.match(rf"{capital}\s*\\sim", given) for given in scope.usage.givens):
+        return None
+    if any(_is_outside_means(surface_of(text), name) for text in scope.usage.texts) or not scope.knows(capital):
+        return None
+    return scope.draws[capital] if capital in scope.draws else value_of(p, capital)
+
+
+def _is_outside_means(row: Row, name: str) -> bool:
+    for before, node in zip((None, *row), row, strict=False):
+        is_mean = node.text == "E" or (node.is_bracket and before is not None and before.text == r"\mathbb{E}")
+        parts = () if is_mean else (*node.args, node.argument, node.sup)
+        if node.name == name or any(_is_outside_means(part, name) for part in parts):
+            return True
+    return False
 
 
 def _is_a_parameter(p: Parser, name: str, start: int) -> bool:

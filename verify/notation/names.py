@@ -59,7 +59,7 @@ def _named(p: Parser) -> Term:
     p.scope.usage.note(name, p.source, first)
     if p.scope.habits and (term := members.defined(p, start)) is not None:
         return term
-    for read in (customs.special_function, *SPECIAL_NAMES, _unusual_call, _adjoint):
+    for read in (customs.special_function, customs.drawn_capital, *SPECIAL_NAMES, _unusual_call, _adjoint):
         if (call := read(p, name, start)) is not None:
             return call
     if (term := families.member(p, name, start)) is not None:
@@ -293,7 +293,7 @@ def _customary(p: Parser, stem: str, name: str) -> Term | None:
     """The usual meaning of an undeclared letter, if what follows it fits."""
     subscript = letters.subscript_of(name)
     opens = p.at("(", "[")
-    if stem.startswith(r"\mathcal{") and stem != r"\mathcal{N}":
+    if stem.startswith(r"\mathcal{") and stem != r"\mathcal{N}" and not (stem[9:-1] == "U" and p.bracket_holds(",")):
         alphabet = stem[9:-1] + p.decorations()
         return tables.alphabet_symbol(alphabet) if alphabet in p.scope.alphabets else None
     if name in _CONSTANTS or (stem in _CONSTANTS and p.looking_at("^", "{", "(")):

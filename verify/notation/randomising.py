@@ -28,12 +28,7 @@ def with_random_symbols(whole: Whole) -> Whole:
     scope = whole.scope
     scope.need_any_law()
     lifted = {x: _of_an_outcome(x) for x in random}
-    drawn = frozenset().union(*(given.args[2].free for given in whole.hypotheses if given.op == "has_law"))
-    named = {variable_of(x.name): x for x in drawn.difference(*(term.free for term in whole.terms))}
     for old, new in lifted.items():
-        if (own := named.get(old.name)) is not None and own.sort == new.sort:  # the x of E[x²], where X has a law
-            lifted[old] = own
-            continue
         scope.guesses[Guess(Doubt.SORT, old.name)] = None
         if scope.families.get(old.name) == old:
             scope.families[old.name] = new

@@ -1,4 +1,4 @@
-"""A document's integral over the whole line is over the support of the density in it."""
+"""A document's integral is over the support of the density in it, and no further."""
 
 from dataclasses import replace
 
@@ -15,14 +15,18 @@ def with_supports(whole: Whole) -> Whole:
         if not has(term, "integral"):
             return term
         term = rebuild(term, map(confined, term.args))
-        if term.op != "integral" or term.args[1:3] != _LINE:
+        if term.op != "integral":
             return term
-        x, body = term.args[0], term.args[3]
+        x, start, end, body = term.args
         named = {whole.scope.supports[part] for part in walk(body) if part in whole.scope.supports}
         own = {(low, high) for at, low, high in named if at == x}
-        if not own and r"\infty" not in whole.scope.usage.signs:
+        if not own and (start, end) == _LINE and r"\infty" not in whole.scope.usage.signs:
             own = {_where_defined(x, body)}
-        return calculus.integral(x, *own.pop(), body) if len(own) == 1 else term
+        if len(own) != 1 or body.op == "add":
+            return term
+        low, high = own.pop()
+        start = low if start == -INFINITY else start
+        return calculus.integral(x, start, high if end == INFINITY or start == high else end, body)
 
     return replace(whole, terms=list(map(confined, whole.terms))) if whole.scope.habits else whole
 

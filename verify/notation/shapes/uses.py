@@ -71,6 +71,8 @@ class Uses:
             return UNUSUAL
         if node.sup[-1].text != "T":
             return CLASH
+        if "T" not in self.counts and node.name == "t" and self.is_multiplied(node, rest):  # an MGF's tᵀx
+            return ODD
         if node.name in self.raised or all(x.text in _NUMBERS or x.name in self.numbers for x in inside):
             return 0
         if "T" in self.counts and node.sup[0].text == "-" and custom_of(node.name or "1") != MATRIX:
