@@ -69,6 +69,7 @@ _LEADS_TO_CONDITION = re.compile(
 _INTRODUCES = re.compile(
     r"\b(?:defin\w+|denot\w+)\b[^,]*$|\b(?:let|set|put|take|choose|where|and|as|by|consider)[\s:]*$"
 )
+_EXPLAINS = re.compile(r"\W*(?:with|where) the(?: (?!we|fact|last|first|second|follows)[a-z-]+){1,6}\W*")
 _PREDICATES = re.compile(r"\b(?:is|are|equals|becomes)(?: given by)?[\s:]*$")
 _ZERO_SETTING = re.compile(r"\b(?:set\w*|equat\w+)\b.*\bto (?:zero|0|⟦)|first.order condition|stationary point")
 _VERB = re.compile(
@@ -195,6 +196,8 @@ class _SentenceReader:
             return Framing(Mood.WANT, True)
         if lead and lead["restricted"] and mood in _REACH:
             return Framing(Mood.SUPPOSE, True)
+        if index and self.formulas[index - 1].displayed and _EXPLAINS.fullmatch(before):
+            return Framing(Mood.DEFINE, False, adjacent=True)
         if mood is Mood.FOR and _PREDICATES.search(before):  # the estimate for μ is given by
             mood = Mood.CLAIM
         return Framing(

@@ -95,7 +95,9 @@ class Results:
         own = self._values.get(key_of(side), ())[1:] if sign in ("=", r"\propto") else ()
         if sign != r"\propto":
             return own
-        joint = (value for x, value, *_ in self._values.values() if "|" not in key_of(x) and stems_in(x) == stems_in(side))
+        joint = (
+            value for x, value, *_ in self._values.values() if "|" not in key_of(x) and stems_in(x) == stems_in(side)
+        )
         return (*own[:1], *filter(None, [self._shapes.get(key_of(side))]), *joint)[:MOST_VALUES]
 
     def values(self, *sides: str) -> tuple[tuple[str, str], ...]:

@@ -11,7 +11,7 @@ from verify.notation.lexemes import Kind, Token
 from verify.notation.parser import Parser
 from verify.notation.scope import Definition, Scope
 from verify.notation.spans import GENERAL_INDICES
-from verify.notation.surface import SEPARATORS, names, node_at, split, surface
+from verify.notation.surface import SEPARATORS, Node, names, node_at, split, surface
 
 _SEPARATORS = {"|": r"\mid", ":": ";"}
 _SHIFTED = re.compile(r"(\\[a-z]+|[a-zA-Z])([-+]\d{1,3})?")
@@ -76,7 +76,7 @@ def define_as_written(p: Parser) -> Parser | None:
     if r"\mid" in separators:
         cut = separators.index(r"\mid") + 1
         parameters = parameters[cut:] + parameters[:cut]
-    name, indices = layout.spelled + "^{2}" * is_square, list[tuple[str, int]]()
+    name, indices = _name_of(head, layout) + "^{2}" * is_square, list[tuple[str, int]]()
     is_member = layout.pattern in scope.census.members
     mentions = _mentions(scope, body, parameters)
     if is_member and layout.pattern not in mentions and not is_square:
@@ -96,6 +96,11 @@ def define_as_written(p: Parser) -> Parser | None:
         squares,
     )
     return None
+
+
+def _name_of(head: Node, layout: Layout) -> str:
+    """The letters of S_xy are no indices."""
+    return layout.spelled if layout.indices or head.sup else head.name
 
 
 def _general_indices(p: Parser, layout: Layout, body: list[Token]) -> list[tuple[str, int]]:

@@ -11,7 +11,7 @@ from verify.language.sorts import (
 from verify.language.terms import Symbol, Term
 from verify.notation import inner_laws, letters
 from verify.notation.parser import Parser
-from verify.notation.samples import Samples, counts_failures
+from verify.notation.samples import Samples
 from verify.notation.variables import infer_variable
 from verify.operators import collections, logic, randomness
 
@@ -30,8 +30,6 @@ class NamedLaws(Samples):
 
     def _draw(self, names: list[str], p: Parser) -> None:
         law = p.whole(p.expression)
-        if counts_failures(p, law):
-            self.scope.need_any_law()
         for name in names:
             if isinstance(law.sort, Law):
                 if name in self.scope.draws:

@@ -43,7 +43,8 @@ def with_plain_values(whole: Whole) -> Whole:
     """A step with no mean in it, such as a likelihood of yᵢ ∼ Poi(λ), is about any values that they may take."""
     if not whole.scope.habits or not all(t.op in RELATIONS and any_law.varies(t) for t in whole.terms):
         return whole
-    said = [h for h in whole.hypotheses if not (has(h, *_OF_LAWS) or (has(h, "forall") and has(h, "average")))]
+    are_data = not any(letters.is_capital(x.name) for term in whole.terms for x in any_law.variables_in(term))
+    said = [h for h in whole.hypotheses if not has(h, *_OF_LAWS, *(["average"] if are_data else []))]
     if any(has(part, *MEANS, "average") for part in (*whole.terms, *said)) or whole.scope.alphabets:
         return whole
     whole.scope.need_any_law()

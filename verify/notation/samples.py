@@ -24,7 +24,6 @@ from verify.language.terms import Symbol, Term, as_term, fresh, substitute, walk
 from verify.notation import build, families, letters
 from verify.notation.any_law import sigma_of
 from verify.notation.declarations import listed
-from verify.notation.habits import Doubt
 from verify.notation.parser import Parser
 from verify.notation.scope import Span
 from verify.notation.spaces import space
@@ -95,8 +94,6 @@ class Samples(Subjects):
         def facts(x: Term) -> list[Term]:
             p.index = 0
             law = p.whole(p.expression)
-            if counts_failures(p, law):
-                x += 1
             with p.placing(p.tokens[0]):
                 return [self._law_fact(name, x, law, p), *_support(x, bare(law))]
 
@@ -172,11 +169,6 @@ class Samples(Subjects):
 
 
 _JOINT = ("average", "covariance_of", "variance_of", "are_independent", "forall", "almost_surely", "has_law")
-
-
-def counts_failures(p: Parser, law: Term) -> bool:
-    """Whether a document's geometric law is taken to start at 0."""
-    return law.op == "geometric" and bool(p.scope.habits) and p.guess(Doubt.PARAMETER, "this may start at 0.")
 
 
 def _is_of_a_family(x: Term, given: Term) -> bool:

@@ -8,6 +8,7 @@ from verify.language.sorts import Matrix
 from verify.language.terms import Symbol, Term
 from verify.notation import build, families, letters
 from verify.notation.givens import SPECIAL_GIVENS, Givens
+from verify.notation.habits import Doubt
 from verify.notation.parser import Parser, prefix
 from verify.notation.printer import to_latex
 from verify.notation.samples import need_several
@@ -18,6 +19,7 @@ from verify.operators.arithmetic import ONE
 
 # These match the law's tokens, joined by spaces.
 _SPHERE = re.compile(r"\\Unif(?:orm)? \( (?:\\mathbb\{S\}|S) \^ \{ (?P<size>\S+) - 1 \} \)")
+_GEOMETRIC = re.compile(r"(?P<name>[A-Z])\s*\\sim\s*(?P<law>\W*(?:[a-z]+\{)?[Gg]eo.*)")  # of its text
 _OF_ONE_NAME = re.compile(r"\\(?P<law>GOE|Dir|Cat) \( (?P<parameter>\S+) \)")
 
 
@@ -40,6 +42,16 @@ def _take(givens: Givens, p: Parser) -> bool:
                 givens.take(given)
 
     givens.late.append(declare)
+    return True
+
+
+def _take_failures(givens: Givens, p: Parser) -> bool:
+    """In its second reading, a document's geometric law starts at 0."""
+    found = _GEOMETRIC.fullmatch(p.source) if givens.scope.habits and p.token.position == 0 else None
+    if found is None or not p.guess(Doubt.PARAMETER, "this may count the failures."):
+        return False
+    givens.take(rf"\check{{{found['name']}}} \sim {found['law']}")
+    givens.take(rf"{found['name']} := \check{{{found['name']}}} - 1")
     return True
 
 
@@ -75,7 +87,7 @@ def _meaning(givens: Givens, p: Parser, name: str, law: re.Match[str]) -> Iterat
         yield rf"{name} := ({raw} + {raw}^\top) / \sqrt{{2 {parameter}}}"
 
 
-SPECIAL_GIVENS.append(_take)
+SPECIAL_GIVENS.extend([_take, _take_failures])
 
 
 @prefix(r"\GOE", r"\Dir", r"\Cat")
