@@ -42,7 +42,7 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
         return plain.outcome(StepStatus.DEFINITION, "The text may show it because it is false, and it does not follow.")
     if rough := excuses.roughness(question, trials):
         return plain.outcome(StepStatus.UNDECIDED, rough)
-    kinds = telling.KINDS if question.is_equation else [Kind.RELATION] * (question.intent is Intent.CLAIM)
+    kinds = telling.KINDS if question.is_equation else telling.KINDS_FOR_A_BOUND * (question.intent is Intent.CLAIM)
     for trial in _worth_searching(plain, trials) if kinds else ():
         if mending := _mending(bench, trial, kinds, must_tell=True):
             return _flagged(bench, trial, mending)
@@ -74,7 +74,7 @@ def _worth_searching(plain: Trial, trials: list[Trial]) -> list[Trial]:
         t for t in trials if t.attempt.otherwise <= {Doubt.PRODUCT} and t.attempt.log_base == plain.attempt.log_base
     ]
     others = sorted((t for t in usual if t.claim != plain.claim), key=_ignorance)
-    return [trial for trial in (plain, *others) if _may_be_mended(trial)][:_MOST_SEARCHED]
+    return [trial for trial in (plain, *others) if _may_be_mended(trial) and not trial.points.unmet][:_MOST_SEARCHED]
 
 
 def _ignorance(trial: Trial) -> tuple[bool, int]:
@@ -91,14 +91,14 @@ def _may_be_mended(trial: Trial) -> bool:
 
 
 def _mending(bench: Bench, trial: Trial, kinds: Collection[Kind], must_tell: bool) -> _Mending | None:
-    """An edit under which an equation holds, or an inequality is proved."""
+    """An edit under which the step holds. One that merely loosens an inequality must be proved."""
     found = islice(slips(trial.claim, trial.points, kinds), _MOST_EDITS)
     for slip in sorted(found, key=lambda slip: len(slip.new.free - slip.old.free)):
         if must_tell and not telling.is_telling(bench.question, trial, slip):
             continue
         claim = trial.claim.showing(slip.statement).assuming(*slip.within)
         edited = upheld(bench, bench.test(trial.attempt, trial.reading, claim))
-        if edited and edited.status in (HOLDS if bench.question.is_equation else [StepStatus.PROVED]):
+        if edited and edited.status in (HOLDS if bench.question.is_equation or must_tell else [StepStatus.PROVED]):
             return _Mending(trial, slip, edited.status)
     return None
 

@@ -72,7 +72,7 @@ class _Walker:
         self.log_base = log_base
         self.start = start
         self.functions: set[str] = set()
-        self.mentions: Counter[str] = Counter()  # of each stem, in this section so far
+        self.mentions: Counter[str] = Counter()  # of each stem and each name, in this section so far
         self.steps: list[Step] = []
         self.theorem = Theorem(self.steps)
         self.problems: list[Problem] = []
@@ -149,7 +149,7 @@ class _Walker:
         known = set(self.names)
         for text in (*texts, *(side for group in found.values() for chain in group for side in chain.sides)):
             mentioned = names(surface_of(text), subscripts=True)
-            self.mentions.update(x.text for x in mentioned)
+            self.mentions.update(key for x in mentioned for key in {x.text, x.name})
             self.names.update(x.name for x in mentioned)
             self.functions |= {x.name for x in mentioned if x.call and x.call.text == "(" and parameters_of(x)}
         if not self.log_base.exact and (base := stated_base(sentence)):
@@ -379,7 +379,7 @@ class _Walker:
             values=values,
             argued=self.context.within(Block.PROOF),
             earlier=() if chain.under_brace else earlier,
-            strays=frozenset(x.text for x in symbols if self.mentions[x.text] == 1),
+            strays=frozenset(x.name for x in symbols if self.mentions[x.text if x.sub else x.name] == 1),
         )
 
     def _is_used_so(self, fact: Fact, symbols: list[Node]) -> bool:
