@@ -134,8 +134,7 @@ def _merged(first: Term, second: Term, fill: Callable[[Linear, Linear], Term]) -
         return first
     if a is not None and b is not None:
         return fill(a, b) if a.keys() - {ONE} <= b.keys() or b.keys() - {ONE} <= a.keys() else None
-    if second.op == "mul" and first.op == second.args[-1].op == "call" and isinstance(second.args[0], Symbol):
-        first = apply("mul", apply("pow", second.args[0], ZERO), first)  # r₁ + γ r₂ + ⋯ starts with γ⁰
+    first, second = _weighted_like(first, second), _weighted_like(second, first)
     if (first.op == "pow") != (second.op == "pow"):
         first, second = (x if x.op == "pow" else apply("pow", x, ONE) for x in (first, second))
     if first.op != second.op or len(first.args) != len(second.args) or not first.args:
@@ -145,6 +144,13 @@ def _merged(first: Term, second: Term, fill: Callable[[Linear, Linear], Term]) -
         return None if any(part is None for part in parts) else rebuild(first, [x for x in parts if x is not None])
     except InputError:
         return None
+
+
+def _weighted_like(member: Term, other: Term) -> Term:
+    """r₁ + γ r₂ + ⋯ starts with γ⁰ r₁."""
+    if other.op == "mul" and member.op == other.args[-1].op == "call" and isinstance(other.args[0], Symbol):
+        return apply("mul", apply("pow", other.args[0], ZERO), member)
+    return member
 
 
 def _plainest(term: Term) -> Term:

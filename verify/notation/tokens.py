@@ -16,6 +16,7 @@ from verify.notation.lexemes import Style as Style
 from verify.notation.lexemes import Token as Token
 from verify.notation.marks import changes_the_sign, is_remark, says_equal_in_law, says_independent
 from verify.notation.neighbours import tidied
+from verify.notation.shorthands import written_out
 from verify.notation.spellings import ACCENTS, LETTERS, SYNONYMS, WORDS
 from verify.notation.units import UNIT
 from verify.notation.words import objection, parts_of, typeset_parts
@@ -84,7 +85,8 @@ def _tokens(source: str, typeset: bool) -> tuple[Token, ...]:
     if not typeset:
         check_spelling(source)
     tokens = list(_Lexer(source, typeset).scan(0, len(source)))
-    return (*tidied(tokens, typeset), Token(Kind.END, "", len(source)))
+    tokens = tidied(tokens, typeset)
+    return (*(written_out(tokens) if typeset else tokens), Token(Kind.END, "", len(source)))
 
 
 class _Group(NamedTuple):
