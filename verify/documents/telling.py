@@ -21,7 +21,7 @@ from verify.search.slips import Kind, Slip
 
 KINDS = tuple(kind for kind in Kind if kind not in (Kind.TERM, Kind.RELATION))
 # Most edits can make an inequality looser. These do so only by chance.
-KINDS_FOR_A_BOUND = (Kind.EXPONENT, Kind.FUNCTION, Kind.LETTER, Kind.RELATION)
+KINDS_FOR_A_BOUND = (Kind.EXPONENT, Kind.LETTER, Kind.RELATION)
 _PLAIN = (Kind.SIGN, Kind.NUMBER, Kind.BRACKET, Kind.FUNCTION, Kind.INVERSION, Kind.OPERATOR)
 
 
