@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from verify.language.claims import Prose
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Function, Law, Matrix, RandomVariable, is_scalar
 from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build, calls, families, letters
@@ -390,10 +391,16 @@ def _is_a_run(node: Node) -> bool:
 
 
 def on_its_support(scope: Scope, law: Term, x: Term) -> Term:
-    """The same as `of_a_law`, with a note of where an integral of it runs."""
-    density = of_a_law(law, x)
-    if laws.bare(law).op in laws.FAMILIES:
-        scope.supports[density] = (x, *laws.support(laws.bare(law)))
+    """The density of a named law. A free x is taken to lie in the support, and a document's integral to run over it."""
+    density, within = of_a_law(law, x), laws.in_support(laws.bare(law), x)
+    if not within:
+        return density
+    scope.supports[density] = (x, *laws.support(laws.bare(law)))
+    if x.free and (x.free | law.free).isdisjoint(scope.bound.values()):
+        scope.supposed |= dict.fromkeys(within)
+        scope.presumed.update(dict.fromkeys(Prose("{0}", bound) for bound in within))
+    elif not scope.habits:
+        return logic.cases(density, logic.all_of(*within), 0, logic.TRUE)
     return density
 
 

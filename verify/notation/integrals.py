@@ -2,17 +2,19 @@
 
 from functools import partial
 
+from verify.language.claims import Prose
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Matrix, Table
 from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, walk
 from verify.notation import build, extents, letters, sets, unknowns
 from verify.notation.binders import body_of, limits
+from verify.notation.densities import density_in
 from verify.notation.habits import Doubt
 from verify.notation.lexemes import nesting_change
 from verify.notation.parser import Parser, prefix
 from verify.notation.relations import RELATIONS
 from verify.notation.spans import bounds, span_in
-from verify.notation.surface import names, node_at, nodes, split, surface
+from verify.notation.surface import names, node_at, nodes, split, surface, surface_of
 from verify.notation.tokens import Kind, Token
 from verify.operators import arithmetic, calculus, logic, tables
 from verify.operators.arithmetic import INFINITY
@@ -22,6 +24,7 @@ from verify.operators.functions import is_general
 
 ARROWS = {r"\to": 0, r"\downarrow": 1, r"\searrow": 1, r"\uparrow": -1, r"\nearrow": -1}
 _MEASURES = (*"FGPQ", r"\mu", r"\nu", r"\pi", r"\Pi", r"\lambda", r"\rho")
+_NO_LIMITS = r"give the limits of this integral, as in \int_0^1 or \int_{\mathbb{R}}."
 _ENDS_IT = "the differential ends an integral. Put it last, and bracket the whole before a power."
 _SUBSTITUTED = "uvwzyxtsr"  # the likeliest first
 COUNTERS = frozenset("nmkdNMK")  # the letters that run through the integers when they tend to ∞
@@ -101,9 +104,14 @@ def _integral(p: Parser) -> Term:
     within = _region(p, script, x) if script and low is None else logic.TRUE
     if high is None and low is not None and build.as_set(low).op == "interval":
         low, high = build.as_set(low).args[:2]
-    if space is None and (low is None or high is None):
-        p.fail(r"give the limits of this integral, as in \int_0^1 or \int_{\mathbb{R}}.", sign)
+    is_open = space is None and script is None and high is None and not _is_free_somewhere(p, name)
+    if space is None and (low is None or high is None) and not is_open:
+        p.fail(_NO_LIMITS, sign)
     body = build.operand(_integrand(p, x, differential))
+    if is_open:
+        if not (_has_a_density(x, body) or _is_a_bell(x, body)):
+            p.fail(_NO_LIMITS, sign)
+        p.scope.presumed[Prose("an integral with no limits is over the whole line")] = None
     if p.tokens[differential.start].text == r"\dd" and p.tokens[differential.start + 1].text == "(":  # dg(x) = g′(x) dx
         inner = p.part(differential.start + 1, differential.stop)
         with p.scope.binding(x):
@@ -118,8 +126,7 @@ def _integral(p: Parser) -> Term:
         if script is None and _is_an_antiderivative(p, name):
             p.fail("an integral with no limits may be an antiderivative here.", sign)
         stated = [token.text for token in script.tokens[:-1]] if script else []
-        is_bell = has(body, "exp") and has(body, "pow", "matmul", "inner")
-        if (x.sort == REAL and "^" in stated) or not (is_bell or stated[:1] == [r"\mathbb{R}"]):
+        if (x.sort == REAL and "^" in stated) or not (_is_a_bell(x, body) or stated[:1] == [r"\mathbb{R}"]):
             p.guess(Doubt.MEANING, "this may be over a part of the space.", sign)
     if x.sort == REAL and within != logic.TRUE and all(bounds(part, x) for part in logic.conjuncts(within)):
         return mapped(partial(calculus.integral, x, *_ends(x, within)), body)
@@ -220,6 +227,29 @@ def _region(p: Parser, script: Parser, x: Symbol) -> Term:
 def _ends(x: Symbol, within: Term) -> tuple[Term, Term]:
     weak = (apply({"lt": "le", "gt": "ge"}.get(part.op, part.op), *part.args) for part in logic.conjuncts(within))
     return span_in(x, logic.all_of(*weak))
+
+
+def _has_a_density(x: Symbol, body: Term) -> bool:
+    return any(slot.value == x for density in filter(None, map(density_in, walk(body))) for slot in density.outcome)
+
+
+def _is_a_bell(x: Symbol, body: Term) -> bool:
+    """Whether it has an exponential of a quadratic. Other formulas may be meant on a part of the line."""
+    exponents = (part for term in walk(body) if term.op == "exp" and has(term, "neg") for part in walk(term))
+    return any(part.op in ("pow", "matmul", "inner") and x in part.free for part in exponents)
+
+
+def _is_free_somewhere(p: Parser, name: str) -> bool:
+    """Whether a formula or a given has this letter outside its integrals, which may then be antiderivatives."""
+    for row in map(surface_of, (*p.scope.usage.texts, *p.scope.usage.givens)):
+        for side in split(row, RELATIONS):
+            depth, before = 0, ""
+            for node in nodes(side):
+                if node.name == name and depth <= 0 and before != r"\dd":
+                    return True
+                is_mean = node.text in (r"\mathbb{E}", "E") and any(x.name == name for x in names(node.sub))
+                depth, before = depth + (is_mean or node.text == r"\int") - (node.text == r"\dd"), node.text
+    return False
 
 
 def _is_an_antiderivative(p: Parser, name: str) -> bool:

@@ -24,6 +24,7 @@ from verify.notation.densities import (
     density_in,
     has_placeholders,
     is_parameter,
+    of_slots,
     variable_of,
 )
 from verify.notation.linear import linear
@@ -48,7 +49,11 @@ def over_all(x: Symbol, body: Term) -> Term:
 def with_joint_laws(whole: Whole) -> Whole:
     if not any(map(has_placeholders, whole.parts)):
         return whole
-    resolved = _JointLaws(whole).resolved
+    joint_laws = _JointLaws(whole)
+    resolved = joint_laws.resolved
+    if not whole.scope.habits:
+        whole.scope.supposed |= (totals := dict.fromkeys(joint_laws.totals()))
+        whole.scope.customary.update(totals)
     return replace(whole, terms=list(map(resolved, whole.terms)), hypotheses=list(map(resolved, whole.hypotheses)))
 
 
@@ -214,6 +219,19 @@ class _JointLaws:
             return self._on_alphabets(density.head, outcome, given)
         joint = self._marginal(density.head, [*outcome, *given])
         return joint / self._marginal(density.head, given) if given else joint
+
+    def totals(self) -> Iterator[Term]:
+        """What it means to be a density, for each total of one that the claim has."""
+        for total in (term for term in self.whole.subterms if term.op in TOTALS and term.free <= self.whole.free):
+            density = density_in(total.args[-1])
+            summed = [slot for slot in density.slots if total.args[0] in slot.value.free] if density else []
+            if density and len(summed) == 1 and summed[0] in density.outcome and summed[0].value == total.args[0]:
+                whole_range = self.ranges.get(self.keys[summed[0].variable])
+                if whole_range is not None and whole_range.binder.args[1:-1] == total.args[1:-1]:
+                    rest = [slot for slot in density.outcome if slot not in summed]
+                    marginal = of_slots(density.head, rest, density.given) if rest else ONE
+                    fact = logic.eq(self.resolved(total), self.resolved(marginal))
+                    yield from [fact] * any(is_log_density(x.name) for x in fact.args[0].free)
 
     def _of_a_named_law(self, outcome: list[Slot], given: list[Slot]) -> Term | None:
         stated = [(name_of(draw), draw.args[1]) for draw in self.scope.draws.values()]

@@ -53,7 +53,8 @@ def _with_indices(tokens: list[Token]) -> list[Token]:
             if tokens[i].text == "_" or is_called:
                 del places[earlier:]
                 break
-            places += [i] if tokens[i].text in tuple("xyXY") and not is_accented else []
+            is_weight = tokens[i].text in ("f", "w") and texts[i + 3] not in ("^", "'")
+            places += [i] if (is_weight or tokens[i].text in tuple("xyXY")) and not is_accented else []
             if tokens[i].text in tuple("xyXY") and r"\hat" in texts[i : i + 2]:
                 places.append(i + (texts[i + 1] == "{"))
     for i in sorted(set(places), reverse=True):
@@ -236,22 +237,13 @@ def _subscripts_first(tokens: list[Token]) -> list[Token]:
         accented = tokens[i - 1].text == "}" and i >= 4 and tokens[i - 4].text in ACCENTS
         if tokens[i].text != "^" or not (tokens[i - 1].kind is Kind.NAME or accented):
             continue
-        middle = _end_of_script(tokens, i)
+        middle = end_of_group(tokens, i + 1)
         if middle >= len(tokens) or tokens[middle].text != "_" or (i >= 2 and tokens[i - 2].text in ("^", "_")):
             continue
         if tokens[i + 1].kind is not Kind.NAME or tokens[i - 1].text != "e":
-            end = _end_of_script(tokens, middle)
+            end = end_of_group(tokens, middle + 1)
             tokens[i:end] = [*tokens[middle:end], *tokens[i:middle]]
     return tokens
-
-
-def _end_of_script(tokens: list[Token], mark: int) -> int:
-    depth = 0
-    for i in range(mark + 1, len(tokens)):
-        depth += (tokens[i].text == "{") - (tokens[i].text == "}")
-        if depth <= 0:
-            return i + 1
-    return len(tokens)
 
 
 def _opens_a_condition(tokens: list[Token]) -> bool:

@@ -96,10 +96,11 @@ def _random_symbols(whole: Whole) -> set[Symbol]:
     for _, inside in bodies:
         named = {x for x in inside & possible if x not in outside and _rank(whole, x) >= 2}
         random |= named - _design(inside)
+    has_variables = any(any_law.varies(body) or {x.name for x in inside} - _COEFFICIENTS for body, inside in bodies)
     for body, inside in sorted(bodies, key=lambda pair: len(pair[1])):
         if any_law.varies(body) or not random.isdisjoint(inside):
             continue
-        if candidates := [x for x in inside & possible if not (x.name in _COEFFICIENTS and len(bodies) > 1)]:
+        if candidates := [x for x in inside & possible if not (x.name in _COEFFICIENTS and has_variables)]:
             ranks = {x: (x not in outside, _rank(whole, x)) for x in candidates}
             best = [x for x in candidates if ranks[x] == max(ranks.values())]
             random.update(x for x in best if x.name not in _COEFFICIENTS or x not in outside)

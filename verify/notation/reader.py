@@ -32,6 +32,7 @@ from verify.notation.joint_laws import with_joint_laws
 from verify.notation.layouts import Census, census_of
 from verify.notation.linked_means import with_linked_means
 from verify.notation.parser import Parser, Reader
+from verify.notation.presumptions import presumptions
 from verify.notation.randomising import with_plain_values, with_random_symbols
 from verify.notation.scope import Hints, Inferred, Reread, Scope
 from verify.notation.sizes import apart_from_sizes, for_every_size, sizes_of
@@ -346,6 +347,7 @@ def _check_usage(whole: Whole) -> None:
     if whole.scope.habits:
         if whole.scope.has_random_variables and whole.scope.alphabets:
             means.check_means(whole)
+        whole.scope.presumed.update(dict.fromkeys(presumptions(whole)))
         return
     usage = whole.scope.usage
     for name, refusal in usage.doubts:

@@ -13,6 +13,7 @@ from verify.notation.index_ranges import (
 )
 from verify.notation.open_ranges import over_open_range
 from verify.notation.parser import RELATIONS, Parser, prefix
+from verify.notation.plain_ranges import is_over_a_named_set, script_left_out, sum_of_a_table
 from verify.notation.scope import Span
 from verify.notation.spans import bounds, span_in
 from verify.notation.tokens import Token
@@ -27,8 +28,13 @@ def _series(p: Parser) -> Term:
     script, high = limits(p)
     for symbol in sorted(high.free, key=repr) if high is not None and high.sort != INTEGER else ():
         p.infer(symbol, INTEGER)
-    if p.scope.habits and not _is_stated(p, script, high):
+    is_bare = script is None and high is None
+    if is_bare and op == "sum" and (total := sum_of_a_table(p)) is not None:
+        return total
+    is_named = not p.scope.habits and script is not None and high is None and is_over_a_named_set(p, script)
+    if is_named or (p.scope.habits and not _is_stated(p, script, high)):
         return with_open_range(p, op, script, high)
+    script = script_left_out(p) if is_bare else script
     if script is None:
         p.fail(rf"say what this runs over, as in {sign.text}_x or {sign.text}_{{k=1}}^n.", sign)
     if high is not None:

@@ -14,7 +14,7 @@ from verify.notation.relations import SPECIAL_RELATIONS
 from verify.notation.scope import Scope
 from verify.notation.shared_ranges import shared_span
 from verify.operators import calculus, logic
-from verify.operators.functions import SLOT, call
+from verify.operators.functions import SLOT, call, for_each
 
 
 def is_named_set(term: Term) -> bool:
@@ -24,6 +24,13 @@ def is_named_set(term: Term) -> bool:
 def is_in(scope: Scope, elements: list[Term], within: Term) -> Term:
     slots = ", ".join([SLOT] * len(elements))
     name = rf"{slots if len(elements) == 1 else f'({slots})'} \in {SLOT}"
+    if not scope.habits:  # the name has no other use
+        test = Symbol(repr(within), Function((INTEGER,) * len(elements), PROPOSITION))
+        scope.explain(
+            Prose("{0} is any set of indices" if len(elements) == 1 else "{0} is any set of pairs", test), test
+        )
+        label = logic.label(Symbol(name.removesuffix(SLOT) + repr(within)))
+        return logic.defined(call(test, *elements), label, *elements)
     sorts = tuple(REAL if is_scalar(x.sort) else x.sort for x in (*elements, within))
     scope.functions[repr(within if isinstance(within, Symbol) else within.args[0])] = None
     return call(Symbol(name, Function(sorts, PROPOSITION)), *elements, within)
@@ -68,9 +75,24 @@ def _member(within: Term, k: Term, sort: Sort, coordinate: str) -> Term:
     return call(Symbol(f"{name}_{{{SLOT}{coordinate}}}", Function((INTEGER,), sort)), k)
 
 
+def _listed_member(scope: Scope, within: Term) -> Symbol:
+    """Of a set of reals in `check`, whose counterexamples must not repeat a member."""
+    member, size = Symbol(repr(within), Function((INTEGER,))), size_of(scope, within)
+    i, j = Symbol("k", INTEGER), Symbol("l", INTEGER)
+    differ = logic.implies(logic.ne(i, j), logic.ne(call(member, i), call(member, j)))
+    facts = (logic.le(1, size), for_each(i, size, for_each(j, size, differ)))
+    scope.supposed |= dict.fromkeys(facts)
+    scope.customary.update(facts)
+    scope.explain(Prose("{0} is a set of reals, and {1} its k-th member", within, call(member, i)), member)
+    return member
+
+
 def enumerated(scope: Scope, point: list[Symbol], within: Term, *terms: Term) -> tuple[Symbol, Term, list[Term]]:
     """An index k, the size of the set, and the terms at its k-th member. A point of several letters is a tuple."""
     k = fresh("k", INTEGER, within, *terms, *scope.bound.values())
+    if not scope.habits:
+        member = _listed_member(scope, within)
+        return k, size_of(scope, within), [substitute(term, {point[0]: call(member, k)}) for term in terms]
     coordinates = [f",{i + 1}" if len(point) > 1 else "" for i in range(len(point))]
     members = {x: _member(within, k, x.sort, own) for x, own in zip(point, coordinates, strict=True)}
     return k, size_of(scope, within), [substitute(term, members) for term in terms]
@@ -85,7 +107,7 @@ def is_member(term: Term, size: Term) -> bool:
 def cardinality(p: Parser, within: Term) -> Term | None:
     """|S|, as the sums over S count it. None if this is no set."""
     head = within if isinstance(within, Symbol) else within.args[0] if within.op == "call" else None
-    if not p.scope.habits or head is None or not is_named_set(within):
+    if not p.scope.census.rows or head is None or not is_named_set(within):
         return None
     stem = letters.stem_of(repr(head))
     index = p.scope.census.index_sets.get(stem)

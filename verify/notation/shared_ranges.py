@@ -25,6 +25,8 @@ def shared_span(p: Parser, place: Place) -> Span:
             low, high = (families.read_end(Parser([*end, p.tokens[-1]], p.source, scope)) for end in ends)
             return Span(low, high)
     for whole, pattern in census.wholes.items():
+        if whole in scope.stated_spans and (pattern, 0) in linked and not scope.habits:
+            return scope.spans[whole][0]
         shape = scope.sort_of(whole)
         for position, size in enumerate((shape.rows, shape.columns) if isinstance(shape, Matrix) else ()):
             if (pattern, position) in linked:
