@@ -187,7 +187,8 @@ class Points:
             if scope is not None and self.claim.statement.op == "eq":
                 is_tame, truths = tame(scope, UNIT), self._truths(scope, own)
                 others = np.argsort(np.select([is_tame, truths < 0, truths > 0], [3, 0, 1], 2), kind="stable")
-                scope = self._open(scope.batch.take(np.union1d(np.flatnonzero(is_tame)[:2], others[:2])), 3)
+                few = 1 if nesting(self._terms[0]) else 2
+                scope = self._open(scope.batch.take(np.union1d(np.flatnonzero(is_tame)[:few], others[:few])), 3)
             self._glances[is_lebesgue] = scope
         return self._glances[is_lebesgue]
 
