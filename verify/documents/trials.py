@@ -17,6 +17,7 @@ from verify.engine.verdict import Verdict
 from verify.language.claims import Claim
 from verify.language.errors import InputError
 from verify.language.sorts import INTEGER, REAL
+from verify.language.statuses import Status
 from verify.language.terms import Symbol, Term, has, rebuild, walk
 from verify.notation import to_latex
 from verify.notation.habits import Doubt, Habits, Reading
@@ -98,6 +99,8 @@ class Bench:
         """Work is counted, and not timed, so that the outcome is the same on every machine."""
         entries = sum(points.effort for points in self._points.values())
         allowance = self.settings.timeout * (2 if self.question.values else 1)  # as the step is that much longer
+        fruitless = sum(verdict.status is Status.UNDECIDED for verdict in self._verdicts.values())
+        allowance -= fruitless * _FOR_A_VERDICT * self.settings.timeout / 2
         return self._experience.characters / _CHARACTERS_A_SECOND + entries / _ENTRIES_A_SECOND > allowance
 
     def verdict(self, claim: Claim) -> Verdict:

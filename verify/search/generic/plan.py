@@ -53,7 +53,7 @@ class Plan:
     rows_apart: set[tuple[Term, Term]] = field(default_factory=set)  # independent at different indices
     factorings: list[tuple[Term, ...]] = field(default_factory=list)  # X ⊥ Y | Z on finite alphabets
     checks: dict[Term, Term] = field(default_factory=dict)
-    definitions: dict[Fact, Term] = field(default_factory=dict)  # those that need no check, with what they define
+    definitions: dict[Fact, Symbol] = field(default_factory=dict)  # those that need no check, with what they define
     unmet: list[Term] = field(default_factory=list)
     needs: dict[Term, set[Symbol]] = field(default_factory=lambda: defaultdict(set))
     slopes: dict[Term, Term] = field(default_factory=dict)  # the function of which each is the gradient
