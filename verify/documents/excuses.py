@@ -15,6 +15,7 @@ from verify.documents.trials import USES_LOG, Bench, Trial
 from verify.language.claims import Independence
 from verify.language.errors import InputError
 from verify.language.sorts import Table, is_scalar
+from verify.engine.settling import by_proof
 from verify.language.statuses import Status
 from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, walk
 from verify.notation import to_text
@@ -27,6 +28,7 @@ _ROUNDING, _APPROXIMATION = 0.02, 0.25
 _OF_ARRAYS = re.compile(r"ortho|idempotent|commut|symmetr|sums? |stationar|indicator|partition|kraft|prefix")
 _RUNNING = (r"\lambda", "s", "t", "u")  # the argument of a generating function or of a tail
 _MOST_RELATED = 5
+_FOR_A_GAP = 0.15  # of the allowance
 _OPPOSITES = {"eq": ["lt", "gt"], "le": ["gt"], "lt": ["ge"], "ge": ["lt"], "gt": ["le"]}
 # Words whose meaning is tried as a given. If the step fails even so, they excuse nothing.
 _TRIED = re.compile(r"independen|i\.?i|identically|mean.zero|zero.mean|cent|convex|concav|jensen")
@@ -195,7 +197,9 @@ def _is_never_met(bench: Bench, trial: Trial) -> bool:
         return False
     reverses = (claim.showing(apply(op, *claim.statement.args)) for op in _OPPOSITES.get(claim.statement.op, []))
     likely = (reverse for reverse in reverses if trial.points.test(reverse.statement).holds)
-    return any(bench.verdict(reverse).status is Status.PROVED for reverse in likely)
+    is_brief = claim.statement.op == "eq" and not trial.points.unmet  # sides that never meet seldom need a long proof
+    verdicts = (by_proof(x, _FOR_A_GAP * bench.settings.timeout) if is_brief else bench.verdict(x) for x in likely)
+    return any(verdict.status is Status.PROVED for verdict in verdicts)
 
 
 def doubts(question: Question, trial: Trial) -> Iterator[str]:
