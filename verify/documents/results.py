@@ -98,7 +98,8 @@ class Results:
         joint = (
             value for x, value, *_ in self._values.values() if "|" not in key_of(x) and stems_in(x) == stems_in(side)
         )
-        return (*own[:1], *filter(None, [self._shapes.get(key_of(side))]), *joint)[:MOST_VALUES]
+        shape = self._shapes.get(key_of(side), "")
+        return tuple(filter(None, (*own[:1], put_in(shape, self.values(shape)), *joint)))[:MOST_VALUES]
 
     def values(self, *sides: str) -> tuple[tuple[str, str], ...]:
         """Of the quantities in these sides, and of those that their formulas bring in."""

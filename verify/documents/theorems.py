@@ -34,15 +34,18 @@ class Theorem:
                 continue
             own = [at for at, step in proof.items() if key_of(step.left) == head and step.left == step.sides[0]]
             derived = [side for at in own for side in proof[at].equals]
+            stated = key_of(claim.right)
             last = proof[(own or self.proof)[-1]]
             self._compare(place, derived[::-1], last, results, Intent.CLAIM)
-            if not own:  # The proof may solve for another letter, as it does for the x that is a quantile.
+            self._change(place, is_theorem=bool(derived) and key_of(derived[-1]) != stated)
+            if not any(stems_in(x) >= stems_in(claim.right) for x in derived):
+                # The proof may solve for another letter, as it does for the x that is a quantile.
                 solved = [x.right for x in proof.values() if symbol_list(x.left) and key_of(x.left) not in self.claims]
                 alike = [x for x in solved if len(stems_in(x)) > 1 and stems_in(x) == stems_in(claim.right)]
-                if alike and is_quantity(claim.left) and key_of(claim.right) not in map(key_of, alike):
+                if alike and is_quantity(claim.left) and stated not in map(key_of, alike):
                     self._compare(place, alike[::-1], last, results, Intent.CLAIM_OR_CONDITION)
                     self._change(place, looks_ahead=True)
-            elif derived and len(proof[own[0]].sides) == 2 and proof[own[0]].intent is Intent.DEFINITION:
+            if derived and len(proof[own[0]].sides) == 2 and proof[own[0]].intent is Intent.DEFINITION:
                 self._compare(own[0], [claim.right, *derived[1:2]], last, results, Intent.CLAIM_OR_CONDITION)
                 self._change(own[0], looks_ahead=True)
 

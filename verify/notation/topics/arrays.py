@@ -1,9 +1,10 @@
 """Parts of vectors and matrices, and the other ways in which authors write them. All are made of entries and sums."""
 
+from collections.abc import Iterable
 from itertools import accumulate
 
 from verify.language.sorts import INTEGER, REAL, Matrix
-from verify.language.terms import Symbol, Term
+from verify.language.terms import Symbol, Term, walk
 from verify.notation import letters
 from verify.notation.cursor import join_tokens, nesting_change
 from verify.notation.differentials import value_of
@@ -120,12 +121,27 @@ def _listed_column(p: Parser, base: Term) -> Term | None:
     return matrices.matrix(1, *base.args[:2]) if base.op == "interval" else base
 
 
+def _in_gaussians(whole: Whole) -> list[Symbol]:
+    """The square matrices that stand both in an exponent and in a determinant under a root."""
+
+    def under(op: str, terms: Iterable[Term]) -> list[Term]:
+        return [part.args[0] for term in terms for part in walk(term) if part.op == op]
+
+    normed, weighing = (
+        frozenset().union(*(part.free for part in parts))
+        for parts in (under("det", under("sqrt", whole.terms)), under("exp", whole.terms))
+    )
+    found = sorted(normed & weighing & whole.free, key=repr)
+    return [x for x in found if isinstance(x.sort, Matrix) and x.sort.rows == x.sort.columns]
+
+
 def _covariances(whole: Whole) -> list[Term]:
-    """A document's Σ is a covariance, unless it holds singular values."""
+    """A document's Σ is a covariance, unless it holds singular values. So is a matrix that norms a Gaussian density."""
     found = [x for x in whole.free_in_terms if letters.letter_of(x.name) == r"\Sigma" and whole.scope.habits]
     shapes = [(x, x.sort) for x in sorted(found, key=repr) if isinstance(x.sort, Matrix)]
     square = [x for x, shape in shapes if shape.rows == shape.columns and x.name in whole.scope.inferred]
     own = [x for x in square if len(set(letters.subscript_of(x.name).replace(",", ""))) <= 1]
+    own += [x for x in _in_gaussians(whole) if x not in own] if whole.scope.habits else []
     whole.scope.guesses |= {Guess(Doubt.SORT, x.name): None for x in own}
     return [logic.succ(x, matrices.zeros_like(x)) for x in own]
 

@@ -69,7 +69,8 @@ def _respelt(p: Parser, name: str, start: int) -> Term | None:
         return _as_if(p, start, start + 1, r"\KL")
     if first == "N" and letters.subscript_of(name) in letters.SIZES and len(arguments) == 2:
         return _as_if(p, start, node.call.start, r"\Normal")
-    if first == "F" and len(node.sub) == len(arguments) == 1 and node.sub[0].text in letters.RANDOM:
+    is_plain = len(node.sub) == len(arguments) == 1 and not (node.sup or node.primes)  # F⁻¹ and F′ are not F
+    if first == "F" and is_plain and node.sub[0].text in letters.RANDOM:
         return _as_if(p, start, densities.end_of(p, node.call), r"\mathbb{P}(A \le B)", node.sub, *arguments)
     if first not in _DERIVED:
         return None
