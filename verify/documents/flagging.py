@@ -61,7 +61,7 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
         return plain.outcome(StepStatus.UNDECIDED, "It fails as first read, and there was no time for other readings.")
     if excuse := excuses.excuse_for(bench, plain, trials):
         return replace(plain.outcome(StepStatus.UNDECIDED, excuse), needs=next(_needs(bench, plain), ()))
-    if relation := excuses.relation_among_letters(plain):
+    if (relation := excuses.relation_among_letters(plain)) is not None:
         reason = f"It holds if {to_text(relation)}, which the text may say in words."
         return replace(plain.outcome(StepStatus.UNDECIDED, reason), needs=(to_latex(relation),))
     kinds = list(Kind) if question.is_equation else _OF_AN_INEQUALITY

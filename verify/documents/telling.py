@@ -4,6 +4,8 @@ Such a fact can make a term vanish, a factor 1, two letters equal or a matrix sy
 a numeral, moves a bracket or drops a logarithm.
 """
 
+import re
+
 from verify.documents import customs
 from verify.documents.facts import ALL_RANDOM, Role
 from verify.documents.questions import Intent, Question
@@ -37,8 +39,14 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
         return True
     if any(map(has_unread, changed)):
         return False
-    if not question.is_equation and slip.kind is Kind.LETTER:
+    if not question.is_equation and (slip.kind is Kind.LETTER or not slip.old.free):
         return _is_stray(question, slip)
+    if (
+        re.search("orthog|orthon|perpend", _words(question))
+        and has(slip.old, "inner", "matmul")
+        and is_scalar(slip.old.sort)
+    ):
+        return False
     if slip.kind is Kind.EXCHANGE and has(slip.old, "sum", "product"):  # An empty sum is 0.
         return False
     if any(map(_cancels, walk(slip.statement))) and not any(map(_cancels, walk(trial.claim.statement))):

@@ -10,6 +10,7 @@ from verify.backends.evaluation import Array
 from verify.language.claims import Claim, Prose, Slots
 from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Matrix, Table, is_scalar
 from verify.language.terms import Symbol, Term, fresh
+from verify.notation.joint_laws import is_log_density
 from verify.operators.any_law import OMEGA
 from verify.operators.functions import call
 from verify.operators.logic import RELATIONS, eq, forall, ge, gt, lt, succ
@@ -67,7 +68,9 @@ def witness_in(statement: Term, seen: list[tuple[Scope, Array]]) -> Prose:
     symbols = sorted((statement.free | Claim(statement).dimensions) - {OMEGA}, key=repr)
     with np.errstate(all="ignore"):
         places = [f"{slot(x)} = {scope.plain(x)[point].item():.3g}" for x in symbols if is_scalar(x.sort)]
-        if others := [slot(x) for x in symbols if not is_scalar(x.sort)]:
+        others = [slot(x) for x in symbols if not is_scalar(x.sort) and not is_log_density(x.name)]
+        others += ["the densities"] if any(is_log_density(x.name) for x in symbols) else []
+        if others:
             places.append(f"a generic choice of {_listed(others)}")
         outcome = "it is false"
         if statement.op in RELATIONS and is_scalar(statement.args[0].sort) and everywhere(statement).op in RELATIONS:
