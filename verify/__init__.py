@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from verify.language.errors import InputError
 
 if TYPE_CHECKING:
+    from verify.documents.linting import lint
     from verify.engine.checking import check
     from verify.engine.comparing import compare
     from verify.engine.derive import derive, derive_family
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from verify.simulation import Prediction, simulate
 
 _HOMES = {
+    "documents.linting": ["lint"],
     "engine.checking": ["check"],
     "engine.comparing": ["compare"],
     "engine.derive": ["derive", "derive_family"],
@@ -36,6 +38,7 @@ __all__ = [
     "derive",
     "derive_family",
     "from_library",
+    "lint",
     "part",
     "simulate",
     "simulated",
