@@ -47,6 +47,26 @@ CASES = {
         r"Then \[ P U^\top U Q = P Q. \]",
         "holds",
     ),
+    "a name with a superscript": (
+        r"The payoff is \[ U^\pi(s) = 3 s^2, \] so that \[ U^\pi(2 s) = 4 U^\pi(s). \]",
+        "definition holds",
+    ),
+    "a model of a joint law": (r"The words are drawn like so: \[ p(u, v) = p(u) p(v). \]", "definition"),
+    "a product that is deduced": (r"Hence \[ p(u, v) = p(u) p(v). \]", "undecided"),
+    "one root of several": (
+        r"A fixed point solves \[ m = c m^\rho. \] This gives \[ m = c^{1/(1-\rho)}. \]",
+        "definition holds",
+    ),
+    "the logistic function": (r"Note that \[ \sigma(u) + \sigma(-u) = 1. \]", "holds"),
+    "a constant recalls a property": (
+        r"\begin{lemma} Let $g$ be $M$-Lipschitz. Then it is continuous. \end{lemma} Text. "
+        r"\[ g(u) - g(v) \le M \|u - v\| \]",
+        "holds",
+    ),
+    "a function of other arguments": (
+        r"Let $W(s) = s^2$. With two states \[ W(s, t) - W(s, t)/2 = W(s, t)/2. \]",
+        "holds",
+    ),
     "an idempotent matrix": (r"Let $M$ be an idempotent matrix. Then \[ (I - M) M x = 0. \]", "holds"),
 }
 

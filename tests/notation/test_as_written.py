@@ -145,3 +145,33 @@ def test_dots_are_checked_or_refused():
     assert check(r"1 + 2 + \cdots + n = n^2").status is Status.REFUTED
     with pytest.raises(InputError, match="pattern"):
         read_claim(r"1 + 2 + \cdots = 0")
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "holds"),
+    [
+        (r"\min_{k = 1, \dots, m} c_k \le \sum_{k=1}^m |c_k|", (), True),
+        (r"\sum\sum_{j \ne k} u_j u_k = (\sum_j u_j)^2 - \sum_j u_j^2", (), True),
+        (r"E(h(Z)) = \sum_{\text{all } z} h(z) P(Z = z)", (), True),
+        (r"\mathrm{softmax}(u)_j \sum_k e^{u_k} = e^{u_j}", (), True),
+        (r"(f - g)(2 t) + g(2 t) = f(2 t)", (), True),
+        (r"(f + g)(1 - t) = f + g - t f - t g", (), True),
+        (r"u^{\text{next}} - u = 2 v", (r"u^{\text{next}} := u + 2 v",), True),
+        (r"u^{\text{next}} u = u^{\text{next} + 1}", (), False),
+        (r"h^{[k]} - c = 2 h^{[k-1]}", (r"h^{[k]} := 2 h^{[k-1]} + c",), True),
+        (r"c_t + \delta c_{t+1} + \dots = \sum_{j=0}^\infty \delta^j c_{t+j}", (), True),
+        (r"\sum_j (u^\top B)_j v_j = u^\top B v", (), True),
+        (r"u_1 v_1 + \dots + u_d v_d = u^\top v", (), True),
+        (r"\frac{\partial G}{\partial w_j}(w) e^{G(w)} = \frac{\partial}{\partial w_j} e^{G(w)}", (), True),
+        (r"E[Z] = \sum_w E[Z \mid W = w] P(W = w)", (), True),
+        (r"E[Z^2] = \sum_w E[Z \mid W = w]^2 P(W = w)", (), False),
+        (r"P(z_1, \dots, z_m) = \prod_{k=1}^m P(z_k \mid z_{k-1}, \dots, z_1)", (), True),
+        (r"f(u \mid v) f(v) = f(v \mid u) f(u)", (), True),
+        (r"\pi(\lambda \mid y) f(y) = f(y \mid \lambda) \pi(\lambda)", (), True),
+        (r"g(v) \ge g(u) + \nabla g(u)^\top (v - u)", ("g: convex",), True),
+        (r"g(v) \le g(u) + \nabla g(u)^\top (v - u)", ("g: convex",), False),
+    ],
+)
+def test_shorthands_and_customs(text, given, holds):
+    claim = read(text, *given).claim
+    assert Points(claim, 0).test(claim.statement).holds == holds

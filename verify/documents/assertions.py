@@ -1,11 +1,12 @@
 """What a relation that is assumed, or shown, says of its symbols: a definition, a hypothesis or a value."""
 
 import re
+from dataclasses import replace
 
 from verify.documents.displays import Chain
 from verify.documents.facts import Fact, Reach, Role
 from verify.documents.relations import Kind
-from verify.documents.symbols import key_of, parameters_of, stems_in, symbol_list
+from verify.documents.symbols import key_of, labelled, parameters_of, stems_in, symbol_list
 from verify.notation.surface import Node, names, nodes, surface_of
 
 _NAMED_LAW = re.compile(r"([PQ])\s*:\s*([A-Za-z])")
@@ -33,9 +34,10 @@ def defined_by(chain: Chain) -> tuple[Node, str] | None:
     if chain.relations[0].kind is Kind.DEFINES_RIGHT:
         head, body = body, head
     listed = symbol_list(re.sub(r"\^\s*(?:2|\{\s*2\s*\})\s*$", "", head))  # σ² may be defined, like σ
+    listed = listed or tuple(replace(x, name=labelled(x)) for x in surface_of(head) if labelled(x) != x.name)
     if chain.relations[0].sign != "=" or len(listed) != 1 or len(surface_of(head)) != 1 or not surface_of(head)[0].name:
         return None
-    recursive = any(node.name == listed[0].name for node in names(surface_of(body)))
+    recursive = any(listed[0].name in (node.name, labelled(node)) for node in names(surface_of(body)))
     of_event = listed[0].text in ("P", "V", "p", "h") and any(
         x.text[-2:].strip("}").isupper() for x in listed[0].argument
     )

@@ -1,5 +1,6 @@
 """The equations of a document that may lead from one side of a step to the other, wherever they were stated."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -12,10 +13,11 @@ from verify.documents.facts import Fact, Reach, Role
 from verify.documents.questions import Step
 from verify.documents.relations import Kind
 from verify.documents.results import equals
-from verify.documents.symbols import key_of, stems_in
+from verify.documents.symbols import key_of, labelled, stems_in
 from verify.notation.shapes.found import key_of as family_of
 from verify.notation.surface import Node, names, surface_of
 
+_WITH_A_CONSTANT = re.compile(r"-(?:smooth|strongly convex|Lipschitz)$")
 _REMEMBERED, _MOST_BRIDGES, _DISPLAYS_AHEAD = 300, 6, 2
 
 
@@ -28,6 +30,7 @@ class _Stated(NamedTuple):
 class Equations:
     def __init__(self) -> None:
         self._stated: list[_Stated] = []
+        self._properties: list[tuple[int, Fact]] = []
         self._ended: dict[int, int] = {}  # for some of these, the step from which its letter means something else
 
     def add(self, facts: Iterable[Fact], step: int, display: int | None) -> None:
@@ -36,6 +39,9 @@ class Equations:
             is_number = fact.role is Role.DEFINITION and not stems_in(fact.text.partition(":=")[2])
             if fact.role in (Role.DEFINITION, Role.VALUE) and fact.reach is not Reach.SENTENCE and not is_number:
                 self._stated.append(_Stated(replace(fact, displayed=True), step, display))
+
+    def add_properties(self, facts: Iterable[Fact], step: int) -> None:
+        self._properties += [(step, fact) for fact in facts if fact.in_words and _WITH_A_CONSTANT.search(fact.text)]
 
     def add_ends(self, chain: Chain, step: int) -> None:
         """Each end of a chain of equalities is a name for the other."""
@@ -72,10 +78,15 @@ class Equations:
             is_named = fact.role is Role.DEFINITION and fact.subjects[0] in new
             if is_odd and (at <= number or (is_named and head not in sides)):
                 found.setdefault(f"{head} {body}", fact)
+        # A constant shows which property of a function is meant, as the L of "f is L-smooth" does.
+        known = [fact for at, fact in self._properties if at <= number][-_MOST_BRIDGES:]
+        constants = ((fact, stems_in(fact.text.partition(":")[2].rpartition("-")[0])) for fact in known)
+        meant = [fact for fact, own in constants if own and own | fact.stems <= stems_in(question.statement)]
+        question = replace(question, properties=tuple(dict.fromkeys(meant)))
         stems = stems_in(question.statement)  # Those that bring in no other letter are the likeliest.
         bridges = sorted(found.values(), key=lambda fact: not fact.stems <= stems)[:_MOST_BRIDGES]
         return replace(step, question=replace(question, bridges=tuple(bridges)))
 
 
 def _spelled(name: Node) -> tuple[str, tuple[str, ...]]:
-    return family_of(name.name), name.spelling
+    return family_of(labelled(name)), name.spelling

@@ -71,7 +71,9 @@ def _usual_ranges(question: Question, trial: Trial) -> Sequence[Term]:
     """No range is added for a letter of which the text says something that the trial leaves out."""
     omitted = [fact for fact in question.knowledge.in_force if fact not in trial.attempt.facts and fact.role in _SAID]
     within = None if omitted and question.is_equation else trial.showing.within
-    if not within or any(stem_of(x.name) in fact.stems for r in within for x in r.free for fact in omitted):
+    if not within or trial.reading.unread:  # Nothing goes without saying of a part that was not read.
+        return ()
+    if any(stem_of(x.name) in fact.stems for r in within for x in r.free for fact in omitted):
         return ()
     return within if customs.are_usual(question, trial.claim, within) else ()
 

@@ -142,6 +142,8 @@ class _Judge:
     def _bridged(self, plain: Attempt) -> Iterator[Attempt]:
         """A definition in force may be stale, or hide what a bridge has to meet, so each is tried without them too."""
         bridges = self.question.bridges
+        if properties := tuple(fact for fact in self.question.properties if fact not in plain.facts):
+            yield (plain := replace(plain, facts=plain.facts + properties))
         kept = tuple(fact for fact in plain.facts if fact.role is not Role.DEFINITION or fact.exact)
         each = tuple({fact.subjects: fact for fact in reversed(bridges)}.values())
         for facts in (*((fact,) for fact in bridges[:_MOST_BRIDGES]), each) if bridges else ():

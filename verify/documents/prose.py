@@ -63,7 +63,7 @@ _LEADS_TO_CONDITION = re.compile(
     r"|(?P<restricted>such that|s\.t\.)|iff|subject to"
     r"|(?:suffices|enough|require[sd]?|needs?(?! the| to show| to prove)|ensures?|choose|pick)(?: \w+){0,3}"
     r"|(?:to )?(?:zero|⟦\d+⟧ ?= ?0)"
-    r"|(?:solv\w+|solutions?|roots?|conditions?|constraints?|hypothes[ie]s"
+    r"|(?:solv\w+|solutions?|roots?|conditions?|constraints?|hypothes[ie]s|equilibrium|market clearing"
     r"|(?<!this )(?<!of the )(?<!for the )model)(?: \w+){0,3})[\s:]*$"
 )
 _INTRODUCES = re.compile(
@@ -82,7 +82,7 @@ _OTHER_VERB = re.compile(
     r"|stands? for|counts?|m(?:in|ax)imi[sz]es?|solves?|agrees?|determines?|contains?|obeys?)\b)"
 )
 _DESCRIPTION_ENDS = re.compile(
-    r"[;:]|,(?! *(?:independent|positive|symmetric|identically|with|real|and (?:variance|standard)))"
+    r"[;:]|,(?! *(?:independent|positive|symmetric|identically|with|real|and (?:variance|standard|sd)))"
     r"|\b(?:let|then|such that|where|if|so|(?<!stands )for|satisfying|we|whose|which|that(?! order)|since|because)\b"
     r"|\band ⟦\d+⟧ (?:be|is|are|an?|the)\b|\bwith an? [a-z -]*⟦"
 )
@@ -95,9 +95,10 @@ _DEPENDENCE = re.compile(
     r"independen|i\.?i\.?d|markov(?:ian|ity| chain| prop| proc| cond| rel)|memoryless"
     r"|identically|uncorrelated|determin(?=istic|ed by)"
     r"|function of|uniform|symmetr(?:y|ic c)|stationar|sufficient stat|exchangeable|fano|data.processing"
-    r"|disjoint|exclusive|partition(?!ed| of (?:the )?(?:var|sum))|noiseless|unbiased|mean.zero|zero.mean|cent(?:e?red)|indicator"
+    r"|disjoint|exclusive|partition(?!ed| of (?:the )?(?:var|sum))|noiseless|unbiased"
+    r"|mean.zero|zero.mean|cent(?:e?red)|indicator"
     r"|orthogonal|orthonormal|idempotent|commut|sums? (?:up )?to (?:one|1)|kraft|prefix|conditioning on"
-    r"|jensen|convex|concav"
+    r"|jensen|convex|concav|one.hot"
 )
 
 _WITH_PROBABILITY = re.compile(r"(?:with probability|w\.p\.?)(?: of)?(?: at least| greater than| exceeding)? ⟦(\d+)⟧")
@@ -194,7 +195,7 @@ class _SentenceReader:
             return Framing(mood, True)
         if _ZERO_SETTING.search(self.lead + self.words[: self.slots[index].start()]):
             return Framing(Mood.WANT, True)
-        if lead and lead["restricted"] and mood in _REACH:
+        if lead and ((lead["restricted"] and mood in _REACH) or (lead[0].startswith("model") and mood is Mood.CLAIM)):
             return Framing(Mood.SUPPOSE, True)
         if index and self.formulas[index - 1].displayed and _EXPLAINS.fullmatch(before):
             return Framing(Mood.DEFINE, False, adjacent=True)

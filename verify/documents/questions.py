@@ -56,6 +56,8 @@ class Question:
     looks_ahead: bool = False
     # Equations from anywhere in the document for what one side has more of than the other, the likeliest first.
     bridges: tuple[Fact, ...] = ()
+    # What was last said of its functions with the constants that it has.
+    properties: tuple[Fact, ...] = ()
     # The 1 - δ, if the text claims it "with probability at least 1 - δ".
     chance: str = ""
     # Its names that nothing else nearby mentions.

@@ -47,6 +47,10 @@ _IN_WORDS = re.compile(r"(?:\\(?:text\w*|mbox)\s*\{[^{}$\d]{5,}\}|\\times|\\cdot
 _PLAIN_LETTER = re.compile(r"[A-Za-z]|\\[A-Za-z]+")
 _HYPOTHESIS = re.compile(r"(?:\\[a-z]+\s*)?\{?H\}?\s*_\s*(?:\w|\{[^:]*\})\s*\}?\s*(?::|\\colon)")
 _DERIVATIVE = re.compile(r"\\frac\s*\{\s*(?:\\partial|d\b|\\mathrm\{d)|\\nabla")
+_DEDUCES = re.compile(r"hence|thus|therefore|\bso\b|follows|rule|we (?:get|obtain|find)|gives|yields|implies", re.I)
+_FACTORS = re.compile(
+    r"(?:\\l(?:og|n))?[pPq][^=+]*=(?!.*(?:frac|/|int|exp|sum(?!.*\\l(?:og|n))))(?:\\prod|\\sum|\\l|[pPq]).*[pPq|].*"
+)
 _NAMING = (Kind.DEFINES_LEFT, Kind.DEFINES_RIGHT)
 
 
@@ -68,7 +72,7 @@ class _Walker:
         self.equations = Equations()
         self.new: dict[int, set[str]] = {}  # for each display, the names that its sentence is the first to have
         self.names: set[str] = set()
-        self.last_words = ""
+        self.last_words, self.deduces = "", False
         self.log_base = log_base
         self.start = start
         self.functions: set[str] = set()
@@ -159,6 +163,7 @@ class _Walker:
         for index, framing in list(understanding.displays.items())[1:]:  # "…, where [display]" serves what precedes it
             for chain in found[index] if framing.mood is Mood.DEFINE and framing.adjacent else ():
                 self._add(self._definition(chain, 0, framing) if chain.relations else [])
+        self.deduces = bool(_DEDUCES.search(sentence.words))
         disowned = _DISOWNED.search(f"{sentence.words} {next_words[:60]}")
         for index, framing in understanding.displays.items():
             framing = Framing(Mood.DISOWN, is_condition=True) if disowned and not framing.is_condition else framing
@@ -170,6 +175,7 @@ class _Walker:
     def _add(self, facts: list[Fact]) -> None:
         self.context.add(facts)
         anew = {name for fact in facts if fact.role is Role.INTRODUCTION and not fact.text for name in fact.subjects}
+        self.equations.add_properties(facts, len(self.steps))
         if anew:
             self.equations.end(len(self.steps), anew.__contains__)
         if not self.context.within(Block.THEOREM):  # What it claims is not for its proof to use.
@@ -249,6 +255,9 @@ class _Walker:
             chain.sides[index + 1 :] == ["0"] and relation.sign == "=" and bool(_DERIVATIVE.match(chain.sides[0]))
         )
         opening |= index == 0 and framing.mood is Mood.SUPPOSE and not self.context.within(Block.THEOREM, Block.PROOF)
+        # That a joint law is a product is a model, unless the text deduces it.
+        is_deduced = self.deduces or self.context.within(Block.THEOREM, Block.PROOF)
+        opening |= index == 0 and not is_deduced and bool(_FACTORS.fullmatch(key_of(str(_link(chain, 0)))))
         # The last side may be a name that is given here.
         last = symbol_list(chain.sides[-1]) if index + 2 == len(chain.sides) and relation.sign == "=" else ()
         opening |= (

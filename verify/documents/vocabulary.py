@@ -215,6 +215,7 @@ class Description:
         for words, operator in [
             ("mean|expectation|expected value", r"\mathbb{E}[{0}]"),
             ("variance", r"\mathrm{Var}({0})"),
+            ("standard deviation|sd", r"\mathrm{Var}({0})"),
         ]:
             if re.search(r"\b(?:with|having)\b", self.words) and (value := self._take(rf"(?:{words}) {_F}")):
-                yield Role.HYPOTHESIS, f"{operator} = {value[0]}"
+                yield Role.HYPOTHESIS, f"{operator} = " + (f"({value[0]})^2" if "deviation" in words else value[0])

@@ -256,7 +256,7 @@ def is_an_energy(p: Parser) -> bool:
     return (
         len(densities.items(inside)[0]) > 1
         or is_varied
-        or (is_hinted and len(inside) == 1 and inside[0].text.islower() and not inside[0].sup)
+        or (is_hinted and len(inside) == 1 and inside[0].text.islower() and inside[0].is_plain)
     )
 
 

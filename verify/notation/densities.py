@@ -184,9 +184,18 @@ def is_written_so(scope: Scope, node: Node) -> bool:
     if has_sign(node.argument, BARS):
         return letter != "Q" or outcome[0][0].text not in _PARAMETERS
     is_hinted = scope.habits is not None and "distribution" in scope.habits.kind_of.get(node.name, "")
+    if letter in "fg" and scope.habits and _is_a_joint_law(scope, node.name):
+        return True
     if letter == "f" and len(outcome) == 1:
         return is_hinted or _is_the_density_of_a_mean(scope, outcome[0][0].name)
     return letter in _HEADS or is_hinted or (letter in ("Q", r"\pi") and len(outcome) == 1)
+
+
+def _is_a_joint_law(scope: Scope, name: str) -> bool:
+    """No function is called both as f(x, y) and as f(x), or as f(x | y)."""
+    calls_ = [x for x in names(claim_surface(scope)) if x.name == name and x.call]
+    counts = {len(items(x.argument)[0]) for x in calls_}
+    return name not in scope.definitions and (len(counts) > 1 or any(has_sign(x.argument, BARS) for x in calls_))
 
 
 def _is_the_density_of_a_mean(scope: Scope, x: str) -> bool:
@@ -218,7 +227,7 @@ def are_masses(scope: Scope, bracket: Node) -> bool:
     outcome, given = items(bracket.body)
     if scope.habits is None or not all(map(is_variable, (*outcome, *given))):
         return False
-    if any(len(item) > 1 for item in outcome):
+    if any(len(item) > 2 for item in outcome):
         is_ordered = any(x.text in _ORDERS for x in nodes(claim_surface(scope)))
         is_known = any(item[0].name in scope.draws or scope.declares(item[0].name) for item in outcome)
         is_known &= not scope.hints.any_law or r"\sim" in "".join(scope.usage.givens)
@@ -270,11 +279,23 @@ def read(p: Parser, node: Node, bracket: Node | None) -> Term:
     if p.scope.habits:
         p.guess(Doubt.SORT, f"{node.text} may be no density.", node.token)
     p.index = end_of(p, bracket) if bracket else node.stop
-    body = at_slots(p, head_of(node), outcome, given)
+    body = at_slots(p, _shared_head(p.scope, node), outcome, given)
     if len(signs) + 1 != len(shown):
         signs = [","] * (len(shown) - 1)
     name = (node.name or node.text).replace(":", ";")
     return logic.defined(body, logic.label(Symbol(":".join([name, *signs]))), *shown)
+
+
+def _shared_head(scope: Scope, node: Node) -> str:
+    """A prior π(θ) and a likelihood f(x | θ) are parts of one joint law."""
+    others = {head_of(x): x for x in uses(scope) if x.name != r"\pi"}
+    is_prior = node.name == r"\pi" and len(others) == 1 and scope.habits is not None
+    outcomes = {x.name for item in items(node.argument)[0] for x in names(item)}
+    if is_prior and all(letters.letter_of(x) in _PARAMETERS for x in outcomes):
+        ((head, likelihood),) = others.items()
+        if outcomes.isdisjoint(x.name for item in items(likelihood.argument)[0] for x in names(item)):
+            return head
+    return head_of(node)
 
 
 def of_variables(p: Parser, node: Node, outcome: list[Slot], given: list[Row]) -> Term:

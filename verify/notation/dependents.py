@@ -26,6 +26,8 @@ def dependents_in(formulas: Sequence[str], shapes: Found) -> dict[str, tuple[str
         for sign, body, variables, is_above in _derivatives(row, shapes.primes_transpose):
             is_alone = len(body) == 1 and (is_above or body[0].name not in letters.CONSTANTS)
             for y in (y for y in names(body) if y.call is None and y.name not in variables):
+                if y.sup and (y.name == "e" or any(x.name in variables for x in names(y.sup))):
+                    continue  # the base of a^x is a constant
                 is_function = y.text in letters.FUNCTIONS or y.name in primed
                 if is_function or (is_alone and y is body[0]):
                     own = signs.setdefault(y.name, {})

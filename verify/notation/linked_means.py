@@ -34,6 +34,9 @@ def with_linked_means(whole: Whole) -> Whole:
     linked = {x for x in whole.free - named if _is_single(x) and variable_of(x.name) in weights}
     if not linked:
         return whole
+    for body, given in filter(None, map(given_values, whole.subterms)):  # E[Y | X = x] gives Y a joint law with X
+        if all(x.args[0] in linked for x, _ in given):
+            linked |= {x for x in body.free - named if _is_single(x)}
 
     def write(body: Term, given: list[tuple[Term, Term]]) -> Term:
         body = substitute(body, {x: value for x, value in given if x != value})

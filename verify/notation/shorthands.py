@@ -7,6 +7,8 @@ from verify.notation.lexemes import Kind, Token
 
 _NAME = r"(?:[A-Za-z]|\\[a-z]+)"
 _SCRIPT = r"_ (?:\{ [^{}]* \}|\S+)"
+_LABELLED = rf"(?!e |\\(?:sum|prod|int|big))(?:{_NAME}|\\[a-z]+ \{{ {_NAME} \}})(?: {_SCRIPT})?"
+_WORD = r"\\mathrm\{(?![tT]r|th\})[A-Za-z]{2,}\}"
 _INSIDE = r"(?:[^()]|\([^()]*\))*"
 # Each pattern is matched on the texts of the tokens, with a space between them. #1 stands for its first group.
 _SHORTHANDS = (
@@ -16,6 +18,13 @@ _SHORTHANDS = (
     (
         rf"\\mathrm\{{[sS]oftmax\}} \( ({_NAME}) \) ({_SCRIPT})",
         r"\frac { \exp ( #1 #2 ) } { \sum _ { \ell } \exp ( #1 _ { \ell } ) }",
+    ),
+    # A word or a square bracket above a letter is a label, as in θ^{new} and z^{[l]}.
+    (rf"({_LABELLED} \^) (\{{ )?({_WORD})(?(2) \}})", "#1 { ( #3 ) }"),
+    (rf"({_LABELLED} \^) \{{ \[ ([a-zL1-9]|\\ell|(?:[a-z]|\\ell) [-+] 1) \] \}}", "#1 { ( #2 ) }"),
+    (
+        rf"(\\frac \{{ \\partial) ({_NAME}) (\}} \{{ \\partial ({_NAME}) {_SCRIPT} \}}) (\( \4 \))",
+        "{ #1 #3 #2 #5 }",
     ),
     # Among conditions the order does not matter.
     (rf"(\||\\mid) (({_NAME}) {_SCRIPT}) , \\dots , (\3 _ (?:[01]|\{{ [01] \}})) (\))", r"#1 #4 , \dots , #2 #5"),

@@ -21,6 +21,7 @@ from verify.notation.surface import Row, names, nodes, split, surface_of
 _OF_ARRAYS = re.compile(
     r"\\(?:top|intercal|[lL]Vert|Vert|\||langle|nabla|succ|prec|Sigma|odot|b[fmo]|mathbf|pmb|vec|norm)|\|\||'|[‖⟨∇⊤]"
     r"|\^[{\s]*(?:-|(?:\\\w+[{\s]*)?[TtN]\b)|[tT]r|det|diag|rank|[cC]ov|R\}?\s*\^|\bI\b|I_|[])]_|matrix|array|\|_|definite|symmetric|[{,]:[,}]"
+    r"|\\partial\s*(\\[a-z]+|[a-z])_.*\(\s*\1\s*\)"
 )
 _IN_WORDS = re.compile(r"(.+?):\s*(?:symmetric|positive (?:semi)?definite)")
 _HINT = ODD // 2
