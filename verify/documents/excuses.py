@@ -13,10 +13,10 @@ from verify.documents.questions import Intent, Question
 from verify.documents.relations import Kind
 from verify.documents.symbols import stems_in
 from verify.documents.trials import USES_LOG, Bench, Trial
+from verify.engine.settling import by_proof
 from verify.language.claims import Independence
 from verify.language.errors import InputError
 from verify.language.sorts import Table, is_scalar
-from verify.engine.settling import by_proof
 from verify.language.statuses import Status
 from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, walk
 from verify.notation import to_text

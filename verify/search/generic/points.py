@@ -40,7 +40,7 @@ class Points:
         self._terms = [lowered(claim.statement), *self._checks, *map(lowered, used)]
         idle = {fact.source for fact, f in plan.definitions.items() if f not in self._live}
         said = [lowered(h) for h in claim.hypotheses if h not in idle and not self._live.isdisjoint(h.free)]
-        self._roles = roles_in([*self._terms, *said], claim.dimensions, plan)
+        self._roles = roles_in([*self._terms, *said], claim, plan)
         self._choices: dict[bool, list[Sizes]] = {}
         self._dropped: dict[bool, list[Term]] = {}
         self._scopes: dict[tuple[bool, int], Scope | None] = {}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
+from verify.language.claims import Claim
 from verify.language.sorts import ALPHABET, INTEGER, OUTCOME, REAL, Function, Letter, RandomVariable, Table
 from verify.language.terms import Number, Symbol, Term, has, walk
 from verify.operators.any_law import is_mean
@@ -64,7 +65,7 @@ def _is_explicit(f: Symbol, plan: Plan) -> bool:
     return f in plan.formulas and plan.rules[f].guard.op == "true"
 
 
-def roles_in(terms: Iterable[Term], dimensions: frozenset[Symbol], plan: Plan) -> Roles:
+def roles_in(terms: Iterable[Term], claim: Claim, plan: Plan) -> Roles:
     """The terms are lowered. Variables that are tested for equality are given a lattice of values in the plan."""
     terms = list(terms)
     parts = list(dict.fromkeys(part for term in terms for part in walk(term)))
@@ -83,8 +84,9 @@ def roles_in(terms: Iterable[Term], dimensions: frozenset[Symbol], plan: Plan) -
     decaying = frozenset(f for t in parts if is_improper(t) for f in unknowns_under(t, plan) if not is_random(f))
     powers = (t.args[0] for binder in filter(is_improper, parts) for t in walk(binder) if t.op == "exp")
     exponents = dict(pair for power in powers for pair in _signed_calls(power, 1))
-    counts = tuple(sorted(ends & free | dimensions, key=repr))
-    return Roles(counts, used, largest, members, decaying, exponents, _alphabets(parts))
+    counts = tuple(sorted(ends & free | claim.dimensions, key=repr))
+    anywhere = [*parts, *(part for hypothesis in claim.hypotheses for part in walk(hypothesis))]  # an edit may use any
+    return Roles(counts, used, largest, members, decaying, exponents, _alphabets(anywhere))
 
 
 def _signed_calls(term: Term, sign: int) -> Iterator[tuple[Term, int]]:
