@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import SequenceMatcher
 from itertools import combinations
 
 from verify.documents import customs
@@ -28,7 +27,6 @@ from verify.operators import logic
 _ROUNDING, _APPROXIMATION = 0.02, 0.25
 _OF_ARRAYS = re.compile(r"ortho|idempotent|commut|symmetr|sums? |stationar|indicator|partition|kraft|prefix")
 _RUNNING = (r"\lambda", "s", "t", "u")  # the argument of a generating function or of a tail
-_NEARLY = 0.75
 _MOST_RELATED = 5
 _FOR_A_GAP = 0.15  # of the allowance
 _OPPOSITES = {"eq": ["lt", "gt"], "le": ["gt"], "lt": ["ge"], "ge": ["lt"], "gt": ["le"]}
@@ -64,8 +62,8 @@ def excuse_for(bench: Bench, trial: Trial, trials: list[Trial]) -> str | None:
         return None
     if question.sign == r"\ne" and claim.statement.free:
         return "The sides are equal at some point, but may be meant to differ only in general."
-    if _misquotes_its_proof(question, trial):
-        return None
+    if question.is_quoted and trial.attempt.values and len({side.free for side in claim.statement.args}) == 1:
+        return None  # A theorem that is nearly the last line of its proof, in the same symbols, was meant to be it.
     tie = next(_ties(question, trial), None)
     is_sure = not trial.is_rounded and not any(guess.doubt is Doubt.MEANING for guess in trial.reading.guesses)
     if is_sure and _is_never_met(bench, trial):
@@ -81,16 +79,6 @@ def excuse_for(bench: Bench, trial: Trial, trials: list[Trial]) -> str | None:
     if objects := [to_text(x) for x in _unintroduced(question, trial) if not is_scalar(x.sort)]:
         return f"It does not hold in general, but may for the particular {', '.join(objects)} of this text."
     return None
-
-
-def _misquotes_its_proof(question: Question, trial: Trial) -> bool:
-    """A theorem that is nearly the last line of its proof, in the same symbols, was meant to be that line."""
-    sides = trial.claim.statement.args
-    if not question.is_theorem or not trial.attempt.values or len(sides) != 2:
-        return False
-    stated, derived = (re.findall(r"\\[a-zA-Z]+|[^\s{}]", text) for text in (question.right, question.former[0]))
-    is_near = SequenceMatcher(None, stated, derived, autojunk=False).ratio() > _NEARLY
-    return is_near and sides[0].free == sides[1].free and not trial.points.unmet
 
 
 def relation_among_letters(trial: Trial) -> Term | None:

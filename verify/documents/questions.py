@@ -50,8 +50,8 @@ class Question:
     values: tuple[tuple[str, str], ...] = ()
     # Whether it is part of a proof or is what one proves, so that a quantity has one value throughout.
     argued: bool = False
-    # Whether it is a theorem's, and `former` is what the proof derives.
-    is_theorem: bool = False
+    # Whether it is a theorem's, and is written nearly as the line of the proof that `former` starts with.
+    is_quoted: bool = False
     # Whether `former` is yet to be shown. It may then reveal a slip, but shows nothing.
     looks_ahead: bool = False
     # Equations from anywhere in the document for what one side has more of than the other, the likeliest first.

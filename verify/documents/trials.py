@@ -128,8 +128,14 @@ class Bench:
                 tried.append(self.test(attempt, reading, claim, manner))
                 if tried[-1].showing.holds:
                     break
-            self._trials[attempt] = tried[-1 if tried[-1].showing.holds else 0]
+            self._trials[attempt] = self._in_each_case(tried[-1]) if tried[-1].showing.holds else tried[0]
         return self._trials[attempt]
+
+    def _in_each_case(self, trial: Trial) -> Trial:
+        """The points may all miss a branch of a side that is given by cases. This is the trial in one that fails."""
+        conditions = (x for side in trial.claim.statement.args if side.op == "cases" for x in side.args[1::2])
+        branches = (self.test(trial.attempt, trial.reading, trial.claim.assuming(x), trial.manner) for x in conditions)
+        return next((branch for branch in branches if branch.showing.fails and not branch.points.unmet), trial)
 
     def test(self, attempt: Attempt, reading: Reading, claim: Claim, manner: str = "") -> Trial:
         if claim not in self._points:

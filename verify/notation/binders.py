@@ -39,6 +39,8 @@ def body_of(p: Parser, *variables: Symbol) -> Term:
             last = term_start
     if p.scope.habits and term_start > last and variables[0].sort == INTEGER and not is_closed:
         last = term_start if p.guess(Doubt.BINDER, "later terms may stand under this.") else last
+    elif p.scope.habits and last > p.index and variables[0].sort == REAL:  # lim f(x) + f(x) may use x twice
+        last = p.index if p.guess(Doubt.BINDER, "later terms may stand beside this.") else last
     with p.scope.binding(*variables):
         return build.operand(p.expression(last))
 

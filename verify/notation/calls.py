@@ -13,7 +13,7 @@ from verify.notation import build, letters
 from verify.notation.arguments import with_arguments
 from verify.notation.habits import Doubt
 from verify.notation.parser import Parser, prefix
-from verify.notation.postfixes import need_whole_numbers, postfix
+from verify.notation.postfixes import choices, need_whole_numbers, postfix
 from verify.notation.scope import Definition
 from verify.notation.shapes.sketch import ENTRYWISE
 from verify.notation.spaces import space
@@ -300,6 +300,8 @@ def _binomial(p: Parser) -> Term:
 
 
 def binomial(p: Parser, args: list[Term]) -> Term:
+    if p.scope.habits and len(args) == 2 and not is_scalar(args[1].sort):
+        return choices(p, *args)
     need_whole_numbers(p, *args)
     return applied("binomial", args)
 

@@ -11,14 +11,14 @@ from verify.language.terms import Number, Symbol, Term, apply
 from verify.notation import build, extents, products, progressions
 from verify.notation.ends import evaluated
 from verify.notation.habits import Doubt
-from verify.notation.postfixes import need_whole_numbers, postfix
+from verify.notation.postfixes import choices, postfix
 from verify.notation.relations import RELATIONS, agreement, check_no_minimum, relation
 from verify.notation.scoped import ScopedCursor
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.variables import dependence
 from verify.notation.vectors import check_dot, entrywise_product, infer_like_vectors, infer_operand
-from verify.operators import arithmetic, elementary, logic, tables
+from verify.operators import arithmetic, logic, tables
 from verify.operators.any_law import at_every_outcome
 
 Reader = Callable[["Parser"], Term]
@@ -407,9 +407,7 @@ class Parser(ScopedCursor):
             return build.quotient(left, self.expression())
         if not self.take(r"\choose"):
             return left
-        below = self.expression()
-        need_whole_numbers(self, left, below)
-        return elementary.binomial(left, below)
+        return choices(self, left, self.expression())
 
     def indices(self) -> list[Term]:
         """The subscript of an entry: i, or {i, j}, or {ij}."""

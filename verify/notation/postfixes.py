@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from verify.language.sorts import INTEGER, PROPOSITION, Kind, Matrix, Table, is_scalar
-from verify.language.terms import Term, substitute, walk
+from verify.language.terms import Term, fresh, substitute, walk
 from verify.notation import build, letters
 from verify.notation.ends import at_both_ends, evaluated
 from verify.notation.index_sets import is_at_a_set, restriction
 from verify.notation.shapes.calculus import NUMBER
 from verify.notation.shapes.uses import custom_of
 from verify.notation.vectors import check_not_numpy, need_vector
-from verify.operators import arithmetic, elementary, logic, matrices, tables
+from verify.operators import arithmetic, calculus, elementary, logic, matrices, tables
 
 if TYPE_CHECKING:
     from verify.notation.parser import Parser
@@ -110,6 +110,16 @@ def _is_a_form(number: Term) -> bool:
 def _check_not_an_entry(p: "Parser", base: Term) -> None:
     if base.op == "entry":
         p.fail("this is one entry, so it has no transpose. Rows and columns cannot be read yet.", p.peek(-1))
+
+
+def choices(p: "Parser", total: Term, chosen: Term) -> Term:
+    """A binomial coefficient; or, over a document's list of counts, a multinomial one."""
+    if p.scope.habits and matrices.is_vector(counts := build.operand(chosen)):
+        j, size = fresh("j", INTEGER, total, counts), matrices.size_term(matrices.shape(counts).rows)
+        orders = calculus.product(j, 1, size, elementary.factorial(matrices.entry(counts, j)))
+        return elementary.factorial(total) / orders
+    need_whole_numbers(p, total, chosen)
+    return elementary.binomial(total, chosen)
 
 
 def need_whole_numbers(p: "Parser", *arguments: Term) -> None:

@@ -22,7 +22,8 @@ def is_called(p: Parser, node: Node) -> bool:
     if has_sign(node.argument, SEPARATORS) or node.text.startswith(r"\mathrm{"):
         return True
     if not has_sign(node.argument[1:], ("+", "-")) and not node.call.sup:
-        return len(node.argument) == 1 or node.name not in p.scope.usage.bare
+        is_simple = len(node.argument) == 1 and node.argument[0].text != r"\frac"  # b (t/b) beside a bare b
+        return is_simple or node.name not in p.scope.usage.bare
     is_base = bool(node.call.sup) and len(node.argument) == 1 and "^" in node.argument[0].spelling
     if is_base and node.text not in _USUALLY_CALLED:  # (k*)² needs its brackets
         return p.guess(Doubt.CALL, f"{node.name} may be a function.")
