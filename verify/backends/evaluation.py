@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from math import prod
 from typing import Any, Self, TypeAlias
 
@@ -49,11 +49,16 @@ def each(function: Callable[..., Any], *args: Any) -> Array:
     return results
 
 
+@lru_cache(maxsize=1 << 8)
+def _dimension(name: str) -> Symbol:
+    return Symbol(name, INTEGER)
+
+
 def shape_of(sort: Sort, sizes: Sizes) -> tuple[int, int]:
     """The rows and columns that a value of this sort takes up."""
 
     def length(size: Dim) -> int:
-        return sizes[Symbol(size, INTEGER)] if isinstance(size, str) else size or 1
+        return sizes[_dimension(size)] if isinstance(size, str) else size or 1
 
     if isinstance(sort, Table):
         return prod(axes_of(sort.alphabets, sizes)), prod(shape_of(sort.value, sizes))

@@ -18,7 +18,7 @@ _OTHER_RELATIONS = {"lt": "eq le gt ge", "gt": "eq ge lt le", "le": "ge", "ge": 
 _OTHER_RELATIONS |= {"preceq": "succeq", "succeq": "preceq", "prec": "preceq succ", "succ": "succeq prec"}
 _ROUTINE = frozenset({"add", "neg", "mul", "matmul", "and", "or"})
 _MOST_CANDIDATES = 900
-_EFFORT = 14_000_000  # entries, for all the candidates of one step
+_EFFORT = 7_000_000  # entries, for all the candidates of one step; twice as many where they take quadratures
 
 
 @lru_cache(maxsize=1 << 12)
@@ -66,7 +66,7 @@ def slips(claim: Claim, points: Points, kinds: Collection[Kind] = tuple(Kind)) -
     """
     editor, seen = Editor(claim, points), {claim.statement}
     fewest = 0.9 * points.test(claim.statement).count
-    last = points.effort + _EFFORT
+    last = points.effort + _EFFORT * (1 + points.is_dear)
     doubtful = []
 
     def affordable() -> Iterator[Slip]:

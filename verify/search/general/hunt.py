@@ -171,6 +171,7 @@ class Hunt(Inquiry):
 
     def built(self, builder: Builder, genes: Genes, probing: int = probes.FEW) -> Points | None:
         before, points = builder.meter.work, None
+        builder.meter.limit = before + self.budget.work
         try:
             points = builder.points(genes, probing)
             obstacles = points.models.obstacles if np.isnan(points.margins).all() else []
@@ -179,6 +180,10 @@ class Hunt(Inquiry):
         except (ValueError, IndexError):  # arrays that do not fit one another: a guess that breaks has found nothing
             logging.getLogger(__name__).debug("a batch could not be built for %s", self.claim, exc_info=True)
             points, obstacles = None, ["its parts have shapes that the search cannot combine"]
+        except OutOfBudget:
+            points, obstacles = None, []
+        finally:
+            builder.meter.limit = np.inf
         self.obstacle = self.obstacle or next(iter(obstacles), None)
         self.spend(1.5 + builder.meter.work - before)
         return points

@@ -26,6 +26,7 @@ from verify.operators.functions import for_each
 from verify.operators.laws import FAMILIES, density, support
 from verify.operators.logic import TRUE, all_of, conjuncts, eq, forall, indicator, le, not_
 from verify.operators.sigma_algebras import agree
+from verify.runtime.budget import OutOfBudget
 from verify.search.general import probes
 from verify.search.general.setting import KEPT, LONGEST, Given, Range, endless, is_random, relations_in
 from verify.search.general.shapes import is_continuous
@@ -39,6 +40,7 @@ class Meter:
     """The work of evaluating, counted by the operations on arrays and by their entries."""
 
     work: float = 0.0
+    limit: float = np.inf  # one batch of nested extrema can take many times the whole budget
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ class Models(Floats):
     def _compute(self, term: Term) -> Array:
         value = super()._compute(term)
         self.stage.meter.work += 0.028 + 1.0e-5 * value.size
+        if self.stage.meter.work > self.stage.meter.limit:
+            raise OutOfBudget
         return value
 
     def changed(self, values: Mapping[Symbol, Array], stage: Stage | None = None) -> "Models":

@@ -26,7 +26,8 @@ from verify.search.generic.solving import FEW, meet
 from verify.search.generic.unknowns import POSITIVE, UNIT, Batch
 
 _WORK_TO_MEET = 4_000_000  # entries, for the hypotheses at one size
-_NUMERICAL_FAULTS = (Exhausted, Unevaluable, RecursionError, SortError, np.linalg.LinAlgError)
+# Arrays that do not fit one another raise the last two. Points only guide, so a guess that breaks has shown nothing.
+_NUMERICAL_FAULTS = (Exhausted, Unevaluable, RecursionError, SortError, ValueError, LookupError)
 
 
 class Points:
@@ -56,6 +57,11 @@ class Points:
         return self._meter.spent
 
     @property
+    def is_dear(self) -> bool:
+        """Whether the statement takes a quadrature or the like."""
+        return nesting(self._terms[0]) > 0 or self._needs_lebesgue or bool(self._plan.laws)
+
+    @property
     def unmet(self) -> tuple[Term, ...]:
         """The hypotheses that could not be met or evaluated, and were left out."""
         with np.errstate(all="ignore"):
@@ -74,7 +80,7 @@ class Points:
     def may_hold(self, statement: Term) -> bool:
         """A quick look, at one size and at the tamest points only. False if it would not hold even within ranges."""
         self._meter.note(10 * OVERHEAD)
-        with np.errstate(all="ignore"), suppress(SortError):  # an edit may be ill-sorted within a definition
+        with np.errstate(all="ignore"), suppress(*_NUMERICAL_FAULTS):  # an edit may be ill-sorted within a definition
             for is_lebesgue in (False, True)[: 1 + (self._needs_lebesgue and nesting(self._terms[0]) < 2)]:
                 scope = self._glance(is_lebesgue)
                 if scope is not None:
