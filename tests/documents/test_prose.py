@@ -51,7 +51,7 @@ CASES = {
         r"The payoff is \[ U^\pi(s) = 3 s^2, \] so that \[ U^\pi(2 s) = 4 U^\pi(s). \]",
         "definition holds",
     ),
-    "a model of a joint law": (r"The words are drawn like so: \[ p(u, v) = p(u) p(v). \]", "definition"),
+    "a model of a joint law": (r"The words are drawn like this: \[ p(u, v) = p(u) p(v). \]", "definition"),
     "a product that is deduced": (r"Hence \[ p(u, v) = p(u) p(v). \]", "undecided"),
     "one root of several": (
         r"A fixed point solves \[ m = c m^\rho. \] This gives \[ m = c^{1/(1-\rho)}. \]",
@@ -67,6 +67,10 @@ CASES = {
         r"Let $W(s) = s^2$. With two states \[ W(s, t) - W(s, t)/2 = W(s, t)/2. \]",
         "holds",
     ),
+    "disjoint events": (r"Let $A$ and $B$ be disjoint events. Then \[ P(B) = P(A \cup B) - P(A). \]", "holds"),
+    "one event within another": (r"Suppose $C \subseteq D$. Then \[ P(C \cap D) = P(C). \]", "holds"),
+    "a law given by weights": (r"We use \[ P(Z = 1 \mid u) = \frac{e^{u}}{1 + e^{u}}. \]", "definition"),
+    "arguments with scripts": (r"The cost is \[ C(u^j, v^j) = 2 u^j - v^j. \]", "definition"),
     "an idempotent matrix": (r"Let $M$ be an idempotent matrix. Then \[ (I - M) M x = 0. \]", "holds"),
 }
 

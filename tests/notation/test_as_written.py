@@ -152,7 +152,7 @@ def test_dots_are_checked_or_refused():
     [
         (r"\min_{k = 1, \dots, m} c_k \le \sum_{k=1}^m |c_k|", (), True),
         (r"\sum\sum_{j \ne k} u_j u_k = (\sum_j u_j)^2 - \sum_j u_j^2", (), True),
-        (r"E(h(Z)) = \sum_{\text{all } z} h(z) P(Z = z)", (), True),
+        (r"E(g(Z)) = \sum_{\text{all } z} g(z) P(Z = z)", (), True),
         (r"\mathrm{softmax}(u)_j \sum_k e^{u_k} = e^{u_j}", (), True),
         (r"(f - g)(2 t) + g(2 t) = f(2 t)", (), True),
         (r"(f + g)(1 - t) = f + g - t f - t g", (), True),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 
 from verify.documents.facts import Role
 from verify.documents.questions import Question
@@ -149,6 +150,11 @@ def _suppositions(question: Question) -> Iterator[tuple[tuple[str, ...], str]]:
 def hinted_givens(question: Question) -> Iterator[str]:
     """What words such as "by independence" say of the step's symbols."""
     said = " ".join(f.text for f in (*question.knowledge.spare, *question.knowledge.in_force) if f.role is Role.TIE)
+    events = list(dict.fromkeys(x.name for x in _variables(question, ("P", r"\mathbb{P}")) if x.text in "ABCDEF"))
+    are_apart = re.search("disjoint|exclusive", said)
+    if events and (are_apart or any(re.search(r"\\subset|\\cap", fact.text) for fact in question.knowledge.in_force)):
+        yield f"{', '.join(events)}: events"
+        yield from (rf"{a} \cap {b} = \emptyset" for a, b in combinations(events, 2) if are_apart)
     for givens, words in _suppositions(question):
         if re.search(words, said):
             yield from givens

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from verify.documents import premises
 from verify.documents.assertions import defined_by, facts_of, is_range, relates_masses, value_of
 from verify.documents.binding import binders_around, inside
 from verify.documents.bridges import Equations
@@ -42,15 +43,7 @@ _EVALUATES = re.compile(
     r"\\(?:int|sum|prod|lim|mathbb|partial|nabla|Pr)(?![a-z])|[EPHID]\}?\s*(?:\\left)?[(\[]|[vV]ar|\{d\}|dots"
 )
 _APPROACH = re.compile(r"\s*\\?[A-Za-z]+\s*\\(?:to|rightarrow)\b[^=]*")
-_CUSTOMARY = re.compile(r"\\(?:mu|sigma|pi)|[a-z]$")  # as a result, these are seldom new names
-_IN_WORDS = re.compile(r"(?:\\(?:text\w*|mbox)\s*\{[^{}$\d]{5,}\}|\\times|\\cdot|\\frac|[-+/{}\s])+")
 _PLAIN_LETTER = re.compile(r"[A-Za-z]|\\[A-Za-z]+")
-_HYPOTHESIS = re.compile(r"(?:\\[a-z]+\s*)?\{?H\}?\s*_\s*(?:\w|\{[^:]*\})\s*\}?\s*(?::|\\colon)")
-_DERIVATIVE = re.compile(r"\\frac\s*\{\s*(?:\\partial|d\b|\\mathrm\{d)|\\nabla")
-_DEDUCES = re.compile(r"hence|thus|therefore|\bso\b|follows|rule|we (?:get|obtain|find)|gives|yields|implies", re.I)
-_FACTORS = re.compile(
-    r"(?:\\l(?:og|n))?[pPq][^=+]*=(?!.*(?:frac|/|int|exp|sum(?!.*\\l(?:og|n))))(?:\\prod|\\sum|\\l|[pPq]).*[pPq|].*"
-)
 _NAMING = (Kind.DEFINES_LEFT, Kind.DEFINES_RIGHT)
 
 
@@ -163,7 +156,7 @@ class _Walker:
         for index, framing in list(understanding.displays.items())[1:]:  # "…, where [display]" serves what precedes it
             for chain in found[index] if framing.mood is Mood.DEFINE and framing.adjacent else ():
                 self._add(self._definition(chain, 0, framing) if chain.relations else [])
-        self.deduces = bool(_DEDUCES.search(sentence.words))
+        self.deduces = bool(premises.DEDUCES.search(sentence.words))
         disowned = _DISOWNED.search(f"{sentence.words} {next_words[:60]}")
         for index, framing in understanding.displays.items():
             framing = Framing(Mood.DISOWN, is_condition=True) if disowned and not framing.is_condition else framing
@@ -227,7 +220,7 @@ class _Walker:
 
     def _intent(self, chain: Chain, index: int, framing: Framing, solved: frozenset[str]) -> Intent:
         relation, left = chain.relations[index], chain.sides[index]
-        if relation.kind in (Kind.WANTED, Kind.UPDATE, *_NAMING) or _HYPOTHESIS.match(chain.sides[0]):
+        if relation.kind in (Kind.WANTED, Kind.UPDATE, *_NAMING) or premises.NULL_HYPOTHESIS.match(chain.sides[0]):
             return Intent.DEFINITION
         if relation.kind is Kind.DESCRIBES and (subjects := symbol_list(re.split(r":|\\colon|\||\\mid", left)[0])):
             has_formula = relation.sign == r"\sim" and self.context.defines(subjects[0].name)
@@ -248,25 +241,7 @@ class _Walker:
             age = self.displays - self.defined_at.get(definition[0].name, -_RECENT_DISPLAYS)
             opening |= age > _RECENT_DISPLAYS and not self.context.within(Block.THEOREM, Block.PROOF)
             opening |= not self.context.defines(definition[0].name)
-        # A quantity with no formula yet may be defined by an equation that it satisfies, or as a stationary point.
-        head = symbol_list(left) if len(chain.relations) == 1 and relation.sign == "=" else ()
-        opening |= len(head) == 1 and _is_recurrence(head[0], chain.sides[1]) and not self.context.defines(head[0].name)
-        opening |= (
-            chain.sides[index + 1 :] == ["0"] and relation.sign == "=" and bool(_DERIVATIVE.match(chain.sides[0]))
-        )
-        opening |= index == 0 and framing.mood is Mood.SUPPOSE and not self.context.within(Block.THEOREM, Block.PROOF)
-        # That a joint law is a product is a model, unless the text deduces it.
-        is_deduced = self.deduces or self.context.within(Block.THEOREM, Block.PROOF)
-        opening |= index == 0 and not is_deduced and bool(_FACTORS.fullmatch(key_of(str(_link(chain, 0)))))
-        # The last side may be a name that is given here.
-        last = symbol_list(chain.sides[-1]) if index + 2 == len(chain.sides) and relation.sign == "=" else ()
-        opening |= (
-            len(last) == 1
-            and not last[0].call
-            and self.mentions[last[0].text] == 1
-            and not _CUSTOMARY.match(last[0].text)
-        )
-        opening |= relation.sign == "=" and any(map(_IN_WORDS.fullmatch, chain.sides[index : index + 2]))
+        opening |= self._may_lay_down(chain, index, framing)
         wanted = framing.is_condition and not chain.premise and (index == 0 or is_range(chain))
         in_words = any(re.search(r"\b(?:iff|if and only|exists|some)\b", remark.words) for remark in chain.remarks)
         stems = stems_in(str(chain))
@@ -275,6 +250,17 @@ class _Walker:
         if opening or wanted or in_words or rearranged or (chain.is_premise and not chain.premise):
             return Intent.CLAIM_OR_CONDITION
         return Intent.CLAIM
+
+    def _may_lay_down(self, chain: Chain, index: int, framing: Framing) -> bool:
+        sign, strays = chain.relations[index].sign, {stem for stem, count in self.mentions.items() if count == 1}
+        if sign == "=" and (premises.is_stationary(chain, index) or premises.gives_a_name(chain, index, strays)):
+            return True
+        if index or self.context.within(Block.THEOREM, Block.PROOF):
+            return False
+        if sign == "=" and (name := premises.described_function(chain.sides[0])) and not self.context.defines(name):
+            return True
+        is_a_model = not self.deduces and premises.is_a_model(chain.sides[0], sign, chain.sides[1])
+        return is_a_model or framing.mood is Mood.SUPPOSE
 
     def _definition(self, chain: Chain, index: int, framing: Framing) -> list[Fact]:
         """What `name = ...`, or a name under a brace, says if the name has no meaning yet."""
@@ -316,7 +302,7 @@ class _Walker:
         link = _link(chain, index)
         kind = link.relations[0].kind
         is_wanted = framing.mood in (Mood.WANT, Mood.DISOWN)
-        if kind is Kind.UPDATE or intent is Intent.PERHAPS_FALSE or _HYPOTHESIS.match(chain.sides[0]):
+        if kind is Kind.UPDATE or intent is Intent.PERHAPS_FALSE or premises.NULL_HYPOTHESIS.match(chain.sides[0]):
             return
         if intent is Intent.DEFINITION or intent is Intent.SKIPPED:
             assumed = not is_wanted and kind is not Kind.WANTED
@@ -405,12 +391,6 @@ def _may_support(fact: Fact, left: str, sign: str, right: str) -> bool:
     """A value matters only to a step that has its quantity, and no step is shown by an earlier statement of itself."""
     is_itself = key_of(fact.text.replace(":=", "=")) in (key_of(f"{left} {sign} {right}"), key_of(f"{right} = {left}"))
     return not is_itself and (fact.role is not Role.VALUE or fact.subjects[0] in f"{key_of(left)} {key_of(right)}")
-
-
-def _is_recurrence(head: Node, formula: str) -> bool:
-    """As v(x) = u(x) + β v(x′) is. A density that is a sum or a product of densities is a claim."""
-    others = (x for x in names(surface_of(formula)) if x.call and x.spelling != head.spelling)
-    return head.text not in (*"pPqfFHI", r"\pi") and any(x.name == head.name for x in others)
 
 
 def _solved_for(chain: Chain) -> frozenset[str]:

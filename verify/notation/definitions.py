@@ -70,7 +70,7 @@ def define_as_written(p: Parser) -> Parser | None:
     layout = scope.census.layout_at(p.tokens, 0)
     is_square = p.ahead(layout.stop).take_script("^", "2") and not head.call
     if layout.stop != (head.call.start if head.call else sign) and not is_square:
-        return equation
+        return _for_all(equation, [part[0] for part in parts]) if not squares else equation
     parameters = [part[0].name for part in parts]
     separators = [_SEPARATORS.get(node.text, node.text) for node in head.argument if node.is_sign]
     if r"\mid" in separators:
@@ -101,6 +101,14 @@ def define_as_written(p: Parser) -> Parser | None:
 def _name_of(head: Node, layout: Layout) -> str:
     """The letters of S_xy are no indices."""
     return layout.spelled if layout.indices or head.sup else head.name
+
+
+def _for_all(equation: Parser, parameters: list[Node]) -> Parser:
+    """V^π(s) := … holds at every s."""
+    tokens, mark = equation.tokens, equation.tokens[0]._replace(kind=Kind.SIGN)
+    for x in parameters:
+        tokens = [mark._replace(text=r"\forall"), *x.tokens[x.start : x.stop], mark._replace(text=":"), *tokens]
+    return Parser(tokens, equation.source, equation.scope)
 
 
 def _general_indices(p: Parser, layout: Layout, body: list[Token]) -> list[tuple[str, int]]:

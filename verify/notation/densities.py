@@ -219,7 +219,13 @@ def holds_events(scope: Scope, node: Node) -> bool:
     outcome, _ = items(node.argument)
     is_named = all(len(x) == 1 and (x[0].text in (*"ABCDEFGH",) or r"\mathrm" in x[0].text) for x in outcome)
     are_known = any(scope.value_sort(x.name) == PROPOSITION for x in names(node.argument))
-    return are_known or (is_named and node.text == "P" and not subscript_variables(node))
+    return are_known or (is_named and node.text == "P" and not subscript_variables(node) and not _sums_a_capital(scope))
+
+
+def _sums_a_capital(scope: Scope) -> bool:
+    """In Σ_B P(A, B), the capitals are variables."""
+    sums = (x for x in nodes(claim_surface(scope)) if x.text == r"\sum" and len(x.sub) == 1)
+    return scope.habits is not None and any(x.sub[0].text in tuple("ABCDEFGH") for x in sums)
 
 
 def are_masses(scope: Scope, bracket: Node) -> bool:
@@ -234,7 +240,11 @@ def are_masses(scope: Scope, bracket: Node) -> bool:
         has_tables = any(isinstance(scope.sort_of(item[0].name), RandomVariable) for item in outcome)
         is_listed = not given and (scope.reading_givens or all(not names(item[2:]) for item in outcome))
         return not (is_ordered or is_known or is_listed or (has_tables and has_entropies(scope)))
-    return all(not letters.is_capital(item[0].text) or item[0].text in letters.RANDOM for item in outcome)
+    if _sums_a_capital(scope):
+        return True
+    has_events = any(x.text in tuple("ABCDEFGH") and x.call is None for x in names(claim_surface(scope)))
+    variables = () if has_events else letters.RANDOM
+    return all(not letters.is_capital(item[0].text) or item[0].text in variables for item in outcome)
 
 
 def is_density(p: Parser, node: Node) -> bool:

@@ -107,6 +107,8 @@ def check_no_minimum(p: "Parser") -> None:
     """0 ≤ x ∧ y ≤ x may be a chain through min(x, y). The parser is just past the sign."""
     before, sign, after = p.peek(-2), p.peek(-1), p.token
     between_letters = before.kind is after.kind is Kind.NAME and before.text != after.text
-    is_of_equations = p.scope.habits is not None and p.peek(-3).text == p.peek().text == "="  # as in X = a ∧ Y = b
+    is_of_equations = (
+        p.scope.habits is not None and p.peek(-3).text == "=" and p.peek().text in ("=", "(")
+    )  # as in X = a ∧ Y = b
     if between_letters and not is_of_equations and p.source.startswith((r"\wedge", r"\vee"), sign.position):
         p.fail(r"this may be a minimum or a maximum. Write \min or \max, or else \land or \lor.", sign)

@@ -11,7 +11,7 @@ from verify.operators.any_law import OMEGA, is_mean, mean, variance_of
 from verify.operators.arithmetic import ONE, ZERO, sqrt
 from verify.operators.functions import call
 from verify.operators.laws import FAMILIES, bare
-from verify.operators.logic import TRUE, all_of, eq, forall, indicator, le, lt
+from verify.operators.logic import TRUE, all_of, eq, forall, indicator, le, lt, not_, or_
 from verify.operators.matrices import transpose
 from verify.operators.sigma_algebras import join
 from verify.search.generic.facts import (
@@ -102,6 +102,15 @@ class _Planner(Plan):
                 self.definitions[fact] = f
                 return True
         return False
+
+    def _event(self, fact: Fact) -> None:
+        """An event is enlarged to hold another, or cut down to be apart from it."""
+        if fact.core.op == "call" and fact.guard != TRUE:
+            self._define(fact.core, or_(self._below(fact.core), fact.guard), fact.bound)
+        elif fact.core.op == "not" and fact.core.args[0].op == "and" and fact.guard == TRUE:
+            *others, event = fact.core.args[0].args
+            if event.op == "call":
+                self._define(event, all_of(self._below(event), not_(all_of(*others))), fact.bound)
 
     def _moment(self, fact: Fact) -> bool:
         """A mean is met by a shift, and a variance or a total by a scale."""
@@ -344,6 +353,9 @@ def _stages(plan: _Planner, facts: list[Fact], fixed: frozenset[Symbol]) -> None
             met.add(fact)
             if fact.core.op == "has_law":
                 facts += facts_in(fact.source, fact.bound, fact.guard, all_of(*conditions(fact.core.args[1])))
+    for fact in of("call", "not"):
+        if fact.bound[-1:] == (OMEGA,):
+            plan._event(fact)
     for fact in of("or"):
         plan._choice(fact)
     for fact in of("le", "lt", "preceq", "prec"):
