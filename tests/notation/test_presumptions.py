@@ -4,7 +4,7 @@ import pytest
 
 from verify import InputError
 from verify.language.sorts import Table
-from verify.notation import prose_to_text, read_claim, to_text
+from verify.notation import prose_to_text, read_claim, read_together, to_text
 from verify.notation.habits import Habits
 from verify.notation.written import read_as_written
 from verify.search.generic import Points
@@ -38,6 +38,8 @@ def holds(claim):
         (r"\frac{d}{dt} (t u) = u", "u does not depend on t"),
         (r"\max_w J = J", "J does not depend on w"),
         ("(U + V)(U - V) = U^2 - V^2", "U, V are numbers"),
+        (r"|u \cdot w| = |u| |w|", "u, w are numbers"),
+        (r"\arg\min_u (g(u) + R) = \arg\min_u g(u)", "R is a constant"),
         ("O(n) - O(n) = 0", "orders of growth that are written alike are equal"),
     ],
 )
@@ -77,6 +79,11 @@ def test_finite_sums_over_laws_are_tables(left, right, wrong):
     assert not holds(as_written(f"{left} = {wrong}"))
 
 
+def test_a_variance_among_the_parameters_is_not_squared_again():
+    law, left = r"X \sim N(\mu, \sigma^2)", r"f_X(\mu; \mu, \sigma^2)"
+    assert holds(as_written(rf"{left}^2 = \frac{{1}}{{2 \pi \sigma^2}}", law))
+
+
 def test_a_parameter_that_varies_keeps_its_density():
     claim = as_written(r"\sum_u \frac{\partial}{\partial \theta} p(u; \theta) = 0")
     assert not any(isinstance(x.sort, Table) for x in claim.symbols)
@@ -97,6 +104,7 @@ def test_a_parameter_that_varies_keeps_its_density():
         (r"E[Y; \eta]", r"\int y p(y; \eta) dy", r"\int y^2 p(y; \eta) dy", ""),
         (r"\int e^{-t^2} dt", r"\sqrt{\pi}", r"\sqrt{\pi} / 2", ""),
         (r"\int_{-1}^1 \mathrm{Unif}(t; 0, 1) dt", "1", "2", ""),
+        (r"\|u + v\|^2", r"\|u\|^2 + \|v\|^2", r"\|u\|^2", r"u, v \in \mathbb{R}^3; u \perp v"),
         ("w'", "w - 1", "w", r"w \leftarrow w - 1"),
     ],
 )
@@ -118,6 +126,7 @@ def test_a_density_has_the_mass_one_and_a_named_one_its_support():
         r"\sum_{x \in A} x \le A",
         r"\sum_{i \in S} a_i = \sum_{i \in S^c} a_i",
         r"\int t e^{-t} dt = 1",
+        r"\int e^{-t^2} dt = \int_0^\infty e^{-t^2} dt",
         r"\int t e^{-t^2} dt = -e^{-t^2} / 2",
         r"\frac{\partial}{\partial \eta} p(u | v) = 0",
         r"E_{z \sim q(z | x)}[L] = L",
@@ -127,3 +136,18 @@ def test_a_density_has_the_mass_one_and_a_named_one_its_support():
 def test_check_refuses_what_has_two(statement):
     with pytest.raises(InputError):
         read_claim(statement)
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [
+        (r"\sum_{i=0}^n a_i", r"\sum a_i"),
+        ("a_1 + a_2", r"\sum a_i"),
+        (r"\sum_{i=1}^n a_i", r"\sum_{i \in I} a_i"),
+        (r"\sqrt{\pi} / 2", r"\int e^{-t^2} dt"),
+        ("p(x | y)", "P(x | y)"),
+    ],
+)
+def test_an_answer_that_may_mean_its_reference_is_refused(reference, answer):
+    with pytest.raises(InputError):
+        read_together([reference, answer])

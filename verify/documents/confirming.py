@@ -12,8 +12,9 @@ from verify.documents.trials import Bench, Trial
 from verify.engine.settling import by_proof
 from verify.engine.verdict import UPHELD, Verdict
 from verify.language.claims import Claim, Prose
+from verify.language.sorts import Kind, Letter
 from verify.language.statuses import Status
-from verify.language.terms import Term
+from verify.language.terms import Term, walk
 from verify.notation import prose_to_text
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
@@ -90,8 +91,15 @@ def _conditions(ranges: Sequence[Term], verdict: Verdict) -> list[str]:
     """A density is taken to be positive, which need not be said of each function that it is made of."""
     added = verdict.provisos if verdict.status in UPHELD else verdict.claim.presumed
     said = [*(Prose("{0}", bound) for bound in ranges), *added]
-    shown = (prose for prose in said if not any(is_log_density(x.name) for term in prose.terms for x in term.free))
-    return list(dict.fromkeys(map(prose_to_text, shown)))
+    return list(dict.fromkeys(prose_to_text(prose) for prose in said if not any(map(_is_of_masses, prose.terms))))
+
+
+def _is_of_masses(term: Term) -> bool:
+    """Whether it asks something of a density's weights, or only the sign of a product of positive masses."""
+    kinds = {getattr(x.sort, "kind", None) for x in term.free if not isinstance(x.sort, Letter)}
+    has_sums = any(part.op == "add" or (part.op in ("log", "log_base") and part.free) for part in walk(term))
+    is_a_sign = term.op == "forall" and kinds == {Kind.POSITIVE_DISTRIBUTION} and not has_sums
+    return is_a_sign or any(is_log_density(x.name) for x in term.free)
 
 
 def _repeated_definition(bench: Bench, trial: Trial) -> Fact | None:

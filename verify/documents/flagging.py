@@ -55,7 +55,7 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
         return _partly_read(question, plain)
     if excuses.is_inexact(question, plain):
         return plain.outcome(StepStatus.UNDECIDED, "It is approximate or asymptotic, and does not follow as it stands.")
-    if not plain.showing.fails:
+    if not plain.showing.fails or any(has(h, "entropy", "mutual_information") for h in plain.points.unmet):
         return _beyond_the_points(bench, plain)
     if bench.is_spent:
         return plain.outcome(StepStatus.UNDECIDED, "It fails as first read, and there was no time for other readings.")

@@ -60,4 +60,7 @@ def _is_a_moment(node: Node) -> bool:
 
 
 def _is_a_law(text: str) -> bool:
-    return bool(_IN_WORDS.search(text)) or any(x.text in (r"\sim", r"\perp") for x in surface_of(text))
+    """Small letters beside ⊥ may be orthogonal vectors."""
+    row = surface_of(text)
+    signs = (r"\sim", r"\perp") if any(x.name and not x.text.islower() for x in row) else (r"\sim",)
+    return bool(_IN_WORDS.search(text)) or any(x.text in signs for x in row)

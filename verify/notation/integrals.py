@@ -104,12 +104,13 @@ def _integral(p: Parser) -> Term:
     within = _region(p, script, x) if script and low is None else logic.TRUE
     if high is None and low is not None and build.as_set(low).op == "interval":
         low, high = build.as_set(low).args[:2]
-    is_open = space is None and script is None and high is None and not _is_free_somewhere(p, name)
+    is_open = space is None and script is None and high is None and _can_only_be_whole(p, name)
     if space is None and (low is None or high is None) and not is_open:
         p.fail(_NO_LIMITS, sign)
     body = build.operand(_integrand(p, x, differential))
     if is_open:
-        if not (_has_a_density(x, body) or _is_a_bell(x, body)):
+        is_whole = _is_a_bell(x, body) and not p.scope.usage.is_first_to_name(p.source, r"\int")
+        if not (is_whole or _has_a_density(x, body)):
             p.fail(_NO_LIMITS, sign)
         p.scope.presumed[Prose("an integral with no limits is over the whole line")] = None
     if p.tokens[differential.start].text == r"\dd" and p.tokens[differential.start + 1].text == "(":  # dg(x) = g′(x) dx
@@ -239,17 +240,18 @@ def _is_a_bell(x: Symbol, body: Term) -> bool:
     return any(part.op in ("pow", "matmul", "inner") and x in part.free for part in exponents)
 
 
-def _is_free_somewhere(p: Parser, name: str) -> bool:
-    """Whether a formula or a given has this letter outside its integrals, which may then be antiderivatives."""
-    for row in map(surface_of, (*p.scope.usage.texts, *p.scope.usage.givens)):
-        for side in split(row, RELATIONS):
-            depth, before = 0, ""
-            for node in nodes(side):
-                if node.name == name and depth <= 0 and before != r"\dd":
-                    return True
-                is_mean = node.text in (r"\mathbb{E}", "E") and any(x.name == name for x in names(node.sub))
-                depth, before = depth + (is_mean or node.text == r"\int") - (node.text == r"\dd"), node.text
-    return False
+def _can_only_be_whole(p: Parser, name: str) -> bool:
+    """Beside an integral over a part it may be over that. Where its letter is free too, it may be an antiderivative."""
+    rows = map(surface_of, (*p.scope.usage.texts, *p.scope.usage.givens))
+    for side in (side for row in rows for side in split(row, RELATIONS)):
+        depth, before = 0, ""
+        for node in nodes(side):
+            is_partial = node.text == r"\int" and bool(node.sup) and [x.text for x in node.sub] != ["-", r"\infty"]
+            if is_partial or (node.name == name and depth <= 0 and before != r"\dd"):
+                return False
+            is_mean = node.text in (r"\mathbb{E}", "E") and any(x.name == name for x in names(node.sub))
+            depth, before = depth + (is_mean or node.text == r"\int") - (node.text == r"\dd"), node.text
+    return True
 
 
 def _is_an_antiderivative(p: Parser, name: str) -> bool:

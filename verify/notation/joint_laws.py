@@ -241,7 +241,7 @@ class _JointLaws:
             own = {variable_of(x.name): x for x in law.free}
             is_its_own = variable_of(name) == outcome[0].variable and all(x.variable in own for x in given)
             if is_its_own and laws.bare(law).op in laws.FAMILIES:
-                law, x = substitute(law, {own[name]: value for name, value in given}), outcome[0].value
+                law, x = substitute(law, {own[x.variable]: _unsquared(x) for x in given}), outcome[0].value
                 within = laws.in_support(laws.bare(law), x)
                 if x in self.whole.free or not within:
                     self.scope.supposed |= dict.fromkeys(within)
@@ -392,6 +392,12 @@ def _merged(slots: Sequence[Slot]) -> list[Slot]:
                 joined = Slot(first.variable, collections.tuple_(first.value.args[0], second.value.args[1]))
                 return _merged([joined, *(slot for slot in merged if slot is not first and slot is not second)])
     return merged
+
+
+def _unsquared(slot: Slot) -> Term:
+    """The σ of f(x; μ, σ²)."""
+    is_square = slot.value.op == "pow" and repr(slot.value.args[0]) == slot.variable
+    return slot.value.args[0] if is_square else slot.value
 
 
 def _start(binder: Term) -> int:

@@ -143,6 +143,8 @@ def infer_joint_law(p: Parser, node: Node) -> None:
     scope = p.scope
     if node.name not in ("P", "Q", "p", "q") or scope.knows(node.name) or not densities.is_written_so(scope, node):
         return
+    if scope.usage.is_first_to_name(p.source, node.name):
+        return
     everything = list(nodes(densities.claim_surface(scope)))
     uses = [x for x in everything if x.call and x.name == node.name]
     arguments = [x for use in uses for x in use.argument if x.text not in (",", *BARS)]

@@ -17,7 +17,7 @@ from verify.notation.scoped import ScopedCursor
 from verify.notation.spellings import FUNCTIONS
 from verify.notation.tokens import Kind, Style, Token
 from verify.notation.variables import dependence
-from verify.notation.vectors import check_dot, entrywise_product, infer_like_vectors, infer_operand
+from verify.notation.vectors import check_dot, entrywise_product, infer_like_vectors, infer_operand, orthogonality
 from verify.operators import arithmetic, logic, tables
 from verify.operators.any_law import at_every_outcome
 
@@ -124,6 +124,8 @@ class Parser(ScopedCursor):
         if self.take(r"\neg"):
             with self.scope.deeper():
                 return logic.not_(self.chain())
+        if (orthogonal := orthogonality(self)) is not None:
+            return orthogonal
         # A Markov chain has two arrows or more.
         is_a_limit = self.scope.has_a_limit and sum(token.text == r"\to" for _, token in self.level()) == 1
         if self.scope.hints.any_law and not is_a_limit and self._at_dependence():

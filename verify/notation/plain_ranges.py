@@ -65,8 +65,22 @@ def script_left_out(p: Parser) -> Parser | None:
     arguments = {x.name for node in ahead for x in node.argument}
     if len(running) != 1 or not running <= {*_INDICES, *arguments}:
         return None
+    if _may_have_another_end(p, {node.text for node in ahead if node.name and node.sub}):
+        return None
     letter = p.token._replace(kind=Kind.NAME, text=running.pop())
     return Parser([letter, letter._replace(kind=Kind.END, text="")], p.source, p.scope)
+
+
+def _may_have_another_end(p: Parser, stems: set[str]) -> bool:
+    """Whether an undeclared family stands beside a range other than 1 to n, another count, or numbered members."""
+    if all(p.scope.declares(stem) or stem in p.scope.stated_spans for stem in stems):
+        return False
+    for node in (node for text in p.scope.usage.texts for node in nodes(surface_of(text))):
+        ends = [x.text for x in (*split(node.sub, "=")[-1], *node.sup)]
+        is_ranged = node.text in (r"\sum", r"\prod") and bool(node.sup) and ends != ["1", "n"]
+        if is_ranged or node.name in ("m", "M", "N") or (node.text in stems and "".join(ends).isdigit()):
+            return True
+    return False
 
 
 def is_over_a_named_set(p: Parser, script: Parser) -> bool:
@@ -75,7 +89,7 @@ def is_over_a_named_set(p: Parser, script: Parser) -> bool:
     if len(rest) != 1 or len(rest[0]) != 1 or len(subject) != 1 or (name := rest[0][0].name) not in _SETS:
         return False
     variables = [x.name for x in names(subject)]
-    if scope.knows(name) or not rest[0][0].is_plain or not variables:
+    if scope.knows(name) or not rest[0][0].is_plain or not variables or scope.usage.is_first_to_name(p.source, name):
         return False
     are_indices = set(variables) <= set(_INDICES) & _running(p, _ahead(p))
     if scope.alphabets and not are_indices and len(variables) == 1:

@@ -28,7 +28,10 @@ def presumptions(whole: Whole) -> Iterator[Prose]:
             fixed = _held_fixed(whole, binder, x)
             yield from _of_each("{0} does not depend on {1}", "{0} do not depend on {1}", fixed, x)
     commuted = (x for part in parts if part.op in ("mul", "exp") for x in _operators(whole, part))
-    yield from _of_each("{0} is a number", "{0} are numbers", commuted)
+    yield from _of_each("{0} is a number", "{0} are numbers", (*commuted, *_dotted(whole)))
+    if not whole.scope.usage.signs.isdisjoint((r"\argmin", r"\argmax")):
+        bare = (x for x in whole.free if x.sort == REAL and x.name in _FUNCTIONS and _is_open(whole, x))
+        yield from _of_each("{0} is a constant", "{0} are constants", bare)
     yield from _repeated_orders(whole)
 
 
@@ -75,6 +78,14 @@ def _operators(whole: Whole, term: Term) -> list[Symbol]:
     found = {x for x in bases if isinstance(x, Symbol) and x.sort == REAL and x.name in _OPERATORS}
     found -= whole.bounded
     return [x for x in found if _is_open(whole, x)] if len(found) > 1 else []
+
+
+def _dotted(whole: Whole) -> Iterator[Symbol]:
+    """The letters of u · v, which would be an inner product of vectors."""
+    row = [node.name or node.text for node in nodes(surface_of(whole.texts[0]))]
+    for left, sign, right in zip(row, row[1:], row[2:], strict=False):
+        if sign == r"\cdot" and {left, right} <= set("uvw"):
+            yield from (x for x in map(Symbol, (left, right)) if _is_open(whole, x))
 
 
 def _repeated_orders(whole: Whole) -> Iterator[Prose]:

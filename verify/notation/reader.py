@@ -295,10 +295,12 @@ def _read(texts: Sequence[str], givens: list[str], reader: Givens, read: Sequenc
         if n.name in scope.hints.from_zero:
             presumed.append(Prose("{0} is a non-negative integer", n))
             hypotheses.append(logic.ge(n, 0))
+        elif n.name.startswith("|"):  # its set is presumed finite and not empty
+            hypotheses.append(logic.le(1, n))
         elif any(n in hypothesis.free for hypothesis in hypotheses):
             presumed.append(Prose("{0} is an integer", n))
         else:
-            presumed += [] if n.name.startswith("|") else [Prose("{0} is a positive integer", n)]
+            presumed.append(Prose("{0} is a positive integer", n))
             hypotheses.append(logic.ge(n, 1))
     presumed += outcomes.presumed_independence(whole, reader.independent)
     claims = (Claim(term, tuple(dict.fromkeys(hypotheses)), presumed=tuple(presumed)) for term in terms)

@@ -13,6 +13,7 @@ from verify.notation.habits import Guess, Habits, Unread
 from verify.notation.layouts import Census, Place
 from verify.notation.lexemes import MAX_NESTING as MAX_NESTING
 from verify.notation.shapes.found import Found
+from verify.notation.surface import nodes, surface_of
 from verify.notation.tokens import Token
 
 MAX_READING_STEPS = 200_000
@@ -93,6 +94,11 @@ class Usage:
 
     def note(self, name: str, source: str, token: Token) -> None:
         self.places.setdefault(name, set()).add((source, token.position))
+
+    def is_first_to_name(self, source: str, text: str) -> bool:
+        """Whether this is an answer, and the reference lacks this name or sign. It may then mean anything."""
+        own = (node for formula in (*self.texts[:1], *self.givens) for node in nodes(surface_of(formula), True))
+        return source in self.texts[1:] and all(node.text != text for node in own)
 
     def refusal(self, name: str, cause: str, texts: Sequence[str], *, advice: str = "") -> InputError:
         """An error at the name, in the first of these texts that has it, or else in a given."""

@@ -60,8 +60,8 @@ def values_of(scope: Scope, letter: str) -> Term:
 
 
 def size_of(scope: Scope, within: Term) -> Term:
-    named = within if isinstance(within, Symbol) else Symbol(repr(within.args[0]).partition(SLOT)[0].rstrip("_^{("))
-    scope.presumed[Prose("{0} is finite and not empty" if named == within else "each set {0} is finite", named)] = None
+    sentence = "{0} is finite and not empty" if isinstance(within, Symbol) else "{0} is finite"
+    scope.presumed[Prose(sentence, within)] = None
     if not isinstance(within, Symbol):
         return call(Symbol(f"|{SLOT}|", Function((REAL,), INTEGER)), within)
     scope.presume_integer(f"|{within.name}|")
@@ -80,9 +80,9 @@ def _listed_member(scope: Scope, within: Term) -> Symbol:
     member, size = Symbol(repr(within), Function((INTEGER,))), size_of(scope, within)
     i, j = Symbol("k", INTEGER), Symbol("l", INTEGER)
     differ = logic.implies(logic.ne(i, j), logic.ne(call(member, i), call(member, j)))
-    facts = (logic.le(1, size), for_each(i, size, for_each(j, size, differ)))
-    scope.supposed |= dict.fromkeys(facts)
-    scope.customary.update(facts)
+    distinct = for_each(i, size, for_each(j, size, differ))
+    scope.supposed[distinct] = None
+    scope.customary.add(distinct)
     scope.explain(Prose("{0} is a set of reals, and {1} its k-th member", within, call(member, i)), member)
     return member
 

@@ -53,7 +53,7 @@ def real_number(p: Parser, name: str, start: int, decorations: list[Token]) -> T
 
 def _infer_averaged_function(p: Parser, name: str, start: int) -> None:
     """The f of E_{x ∼ P(x)}[f(x)] is any function of what is drawn."""
-    if name not in ("f", "g", "h", r"\ell") or not p.at("("):
+    if name not in ("f", "g", "h", r"\ell") or not p.at("(") or p.scope.usage.is_first_to_name(p.source, name):
         return
     scripts = (node.sub for node in nodes(surface(p.tokens)) if node.start < start)
     draws = (parts for parts in (split(script, [r"\sim"]) for script in scripts) if len(parts) == 2)

@@ -9,7 +9,7 @@ from verify.notation import build, letters
 from verify.notation.habits import Doubt
 from verify.notation.scope import Inferred, Scope
 from verify.notation.tokens import Token
-from verify.operators import randomness
+from verify.operators import logic, matrices, randomness
 from verify.operators.any_law import OMEGA
 from verify.operators.entrywise import hadamard
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Under a norm these are functions or laws, and e₁ is a basis vector.
 _NOT_VECTORS = frozenset("efghpq")
+_OF_CHANCE = (*"EPpH", r"\mathbb{E}", r"\mathbb{P}", r"\Var", r"\Cov", r"\sim")
 
 
 def need_vector(p: "Parser", number: Term, operator: str) -> None:
@@ -63,6 +64,22 @@ def check_dot(p: "Parser", left: Term, right: Term, sign: Token) -> None:
     square = all(isinstance(side.sort, Matrix) and side.sort.columns != 1 for side in (left, right))
     if square and p.source.startswith((r"\bullet", "•"), sign.position):
         p.fail(r"this may be an inner product. Write \langle A, B \rangle, or AB.", sign)
+
+
+def orthogonality(p: "Parser") -> Term | None:
+    """x ⊥ y, of two fixed vectors. Beside a mean, those of a document may be random and independent."""
+    if not p.at_name or all(token.text != r"\perp" for token in p.tokens):
+        return None
+    ahead = p.ahead(p.index)
+    names = [ahead.name()]
+    if not (ahead.take(r"\perp") and ahead.at_name):
+        return None
+    pair = [p.scope.variable(name) for name in (*names, ahead.name())]
+    may_be_random = p.scope.habits and not p.scope.usage.signs.isdisjoint(_OF_CHANCE)
+    if may_be_random or not all(map(matrices.is_vector, pair)):
+        return None
+    p.index = ahead.index
+    return logic.eq(matrices.inner(*pair), 0)
 
 
 def entrywise_product(p: "Parser", factors: list[Term]) -> Term:

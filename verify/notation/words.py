@@ -17,8 +17,9 @@ _ENGLISH = re.compile(
 )
 _GLUED_FUNCTION = re.compile("(?P<before>[a-zA-Z]?)(?P<function>log|exp|sin|cos|ln)(?P<after>[a-zA-Z]?)")
 _ABBREVIATION = re.compile(
-    "R?M[SA]P?[A-Z]|[TREWB]SS|SS[A-Z]{0,2}|S[ED]|MLE|MAP|[OGW]LS|[ABD]IC|ELBO|SNR|VIF|AUC|[TF][PN]R?|FDR|FWER|EPE|N?PV"
-    "|NLL|GDP|CDF|PDF|[cp]df|pmf|[Ee]rr|[Oo]bj|[Rr]eg|OPT|opt|[Ll]oss|Cost|cost|ReLU|[Mm]se|obs|old|new|[Vv]ol|std"
+    "R?M[SA]P?[A-Z]|[TREWB]SS|SS(?:Re[gs]|Tot|Err|[A-Z]{0,2})|S[ED]|MLE|MAP|[OGW]LS|[ABD]IC|ELBO|SNR|VIF|AUC|[TF][PN]R?"
+    "|FDR|FWER|EPE|N?PV|NLL|GDP|CDF|PDF"
+    "|[cp]df|pmf|[Ee]rr|[Oo]bj|[Rr]eg|OPT|opt|[Ll]oss|Cost|cost|ReLU|[Mm]se|obs|old|new|[Vv]ol|std"
 )
 _SPACE = r"(?:\s|~|\\[ ,;])+"
 # Two letters are a word only by what follows them: `ax + by` and `at e^t` are products; `by AM` and `at x = 0` are not.
