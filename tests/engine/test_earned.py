@@ -10,7 +10,7 @@ from verify.engine import settling
 from verify.engine.settling import settle
 from verify.language.terms import Number
 from verify.notation import read_claim
-from verify.runtime.budget import Budget, OutOfBudget
+from verify.runtime.budget import Budget, OutOfBudget, hurrying, keep_time
 
 pytestmark = pytest.mark.slow
 
@@ -166,3 +166,12 @@ def test_compare_takes_no_memory_from_its_caller():
     assert peak < 20 << 20
     assert (verdict.status, verdict.interrupted) == ("undecided", False)
     assert "fails, at a point that is too large to confirm" in verdict.reason
+
+
+def test_a_hurry_reaches_work_that_has_no_budget():
+    with hurrying(-1):
+        with pytest.raises(OutOfBudget):
+            keep_time()
+        with pytest.raises(OutOfBudget):
+            Budget(10).spend()
+    keep_time()

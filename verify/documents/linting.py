@@ -19,7 +19,7 @@ from verify.engine.checking import validate
 from verify.language.errors import InputError
 from verify.notation.reader import base_of
 from verify.runtime import workers
-from verify.runtime.parallel import as_finished
+from verify.runtime.parallel import as_finished, check_jobs
 from verify.runtime.terminal import printable
 
 _MOST_UNLOCKS = 3
@@ -133,6 +133,7 @@ def lint(
     A file that is both named and included is reported once. Raises InputError if a named file cannot be read.
     """
     validate(timeout, seed)
+    check_jobs(jobs)
     is_known = cache is not None and all(Cache(cache, Path(path)).file.exists() for path in paths)
     workers.prepare("verify.documents.judging", "verify.provers.general", jobs=1 if is_known else jobs)
     base_of(log_base)

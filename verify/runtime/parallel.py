@@ -57,8 +57,7 @@ def as_finished(
     Dask cluster to use instead. `progress` labels a bar that is drawn on standard error when that is a terminal.
     `threads` is for a function that only waits on `workers.call`, and so needs no process of its own.
     """
-    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-        raise InputError(f"jobs is {jobs!r}, but it counts worker processes. Give a whole number of at least 1.")
+    check_jobs(jobs)
     tasks = list(enumerate(items))
     run = partial(_numbered, function)
     finished = _on_cluster(run, tasks, scheduler) if scheduler else _on_this_machine(run, tasks, jobs, threads)
@@ -66,6 +65,11 @@ def as_finished(
         for result in finished:
             advance()
             yield result
+
+
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+        raise InputError(f"jobs is {jobs!r}, but it counts worker processes. Give a whole number of at least 1.")
 
 
 def _numbered(function: Callable[[Item], Result], task: tuple[int, Item]) -> tuple[int, Result]:
