@@ -71,6 +71,15 @@ CASES = {
     "one event within another": (r"Suppose $C \subseteq D$. Then \[ P(C \cap D) = P(C). \]", "holds"),
     "a law given by weights": (r"We use \[ P(Z = 1 \mid u) = \frac{e^{u}}{1 + e^{u}}. \]", "definition"),
     "arguments with scripts": (r"The cost is \[ C(u^j, v^j) = 2 u^j - v^j. \]", "definition"),
+    "moments that are named in words": (
+        r"Let $\tau^2$ be the variance of $W$ and $m$ the mean of $W$. Then \[ E[W^2] - m^2 = \tau^2. \]",
+        "holds",
+    ),
+    "a distribution function in words": (r"Let $K$ be the cdf of $W$. Then \[ K(c) + P(W > c) = 1. \]", "holds"),
+    "an eigenvector": (
+        r"Let $u$ be an eigenvector of $B$ with eigenvalue $\rho$. Then \[ u^\top B u = \rho u^\top u. \]",
+        "holds",
+    ),
     "an idempotent matrix": (r"Let $M$ be an idempotent matrix. Then \[ (I - M) M x = 0. \]", "holds"),
 }
 

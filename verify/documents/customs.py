@@ -6,6 +6,7 @@ from itertools import combinations
 
 from verify.documents.facts import Role
 from verify.documents.questions import Question
+from verify.documents.symbols import stems_in
 from verify.language.claims import Claim
 from verify.language.sorts import OUTCOME, Function, Letter, Matrix, RandomVariable
 from verify.language.terms import Symbol, Term, walk
@@ -87,7 +88,7 @@ def customary_givens(question: Question) -> Iterator[str]:
     """Definitions of the usual symbols that the step has and that nothing in force defines."""
     in_force = question.knowledge.in_force
     taken = {name for fact in in_force if fact.role is Role.DEFINITION for name in fact.subjects}
-    taken |= {stem for fact in in_force if r"\sim" in fact.text or "[" in fact.text for stem in fact.stems}
+    taken |= {stem for fact in in_force if re.search(r"\\sim|\[|Var", fact.text) for stem in fact.stems}
     symbols = {x.name: x for x in names(surface_of(question.statement)) if x.name not in taken}
     variables = [x.name for x in _variables(question, _MEANS)]
     for name, node in symbols.items():
@@ -103,7 +104,9 @@ def customary_givens(question: Question) -> Iterator[str]:
         if {*re.findall(rf"\b{name}\s*=\s*(\w+)", question.statement)} == {"0", "1"} and name not in taken:
             yield rf"{name} \in \{{0, 1\}}"
     yield from _sample_moments(question, symbols, taken)
-    if "q" in symbols and "p" in symbols and not symbols["q"].call:
+    if r"\epsilon" in variables and r"\epsilon" not in taken:
+        yield r"\mathbb{E}[\epsilon] = 0"
+    if "q" in symbols and "p" in stems_in(question.statement) and not symbols["q"].call:
         yield "q := 1 - p"
     for law in sorted({x.text for x in symbols.values() if [y.text for y in x.sub] in (["i"], ["j"], ["k"])}):
         if law in ("p", "q", r"\pi"):

@@ -74,7 +74,7 @@ _PREDICATES = re.compile(r"\b(?:is|are|equals|becomes)(?: given by)?[\s:]*$")
 _ZERO_SETTING = re.compile(r"\b(?:set\w*|equat\w+)\b.*\bto (?:zero|0|⟦)|first.order condition|stationary point")
 _VERB = re.compile(
     r"\s*,?\s*(?:(?:to|each|both|all|also|which) )?(?:be|is|are|being|denotes?|forms?|follows?|(?=ha(?:s|ve) )"
-    r"|represents?|(?=an? |independent|i\.?i\.?d|with (?:mean|variance)))\b"
+    r"|represents?|(?=an? |the (?:mean|variance|standard|cov|corr)|independent|i\.?i\.?d|with (?:mean|variance)))\b"
 )
 _DASH = re.compile(r"\\text\s*\{\s*-+\s*\}|(?:-|\\!)+(?![^{]*\})")
 _OTHER_VERB = re.compile(
@@ -209,7 +209,9 @@ class _SentenceReader:
         if self.chains[index]:
             function = re.match(r"([^:=]+)(?::|\\colon)[^=]*\\(?:to|rightarrow|mapsto)\b", self.texts[index])
             return symbol_list(function[1]) if function else subjects_of(self.chains[index][0])
-        return symbol_list(self.texts[index])
+        squared = re.fullmatch(r"(.*)\^\{?2\}?", self.texts[index])  # σ² is described as σ is
+        roots = symbol_list(squared[1])[:1] if squared else ()
+        return tuple(replace(x, name=f"{x.name}^{{2}}") for x in roots) or symbol_list(self.texts[index])
 
     def _group_continues(self, index: int) -> bool:
         """Whether the next formula belongs to the same list, as in "$X$, $Y$ and $Z$"."""

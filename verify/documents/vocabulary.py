@@ -29,7 +29,9 @@ _LAWS = [
     (r"standard exponentials?", r"\mathrm{{Exp}}(1)"),
     (r"rademacher|(?:uniform(?:ly)?|random|fair)(?: random)? signs?", r"\mathrm{{Rademacher}}"),
 ]
-_UNIFORM = re.compile(rf"uniform(?:ly)?(?: distributed| random variable)? (?:on|over|in)(?: the interval)? {_F}")
+_UNIFORM = re.compile(
+    rf"uniform(?:ly)?(?: distributed| distribution| random variable)? (?:on|over|in)(?: the interval)? {_F}"
+)
 _LAW_BY_NAME = re.compile(rf"\b(normal|gamma|beta|binomial|poisson|exponential|geometric|bernoulli|uniform) {_F}")
 _INTERVAL = re.compile(r"\s*(?:\\left)?[(\[]([^,]+),([^,]+?)(?:\\right)?[)\]]\s*")
 _WRITTEN_LAW = re.compile(r"\W*(?:\\[a-z]+\W*)?(?:N|Ber\w*|Bin\w*|Poi\w*|Exp\w*|Unif\w*|Geo\w*)\W*[(\[].*", re.DOTALL)
@@ -40,6 +42,7 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
     (r"(?:symmetric,? )?(?:and )?positive[ -]definite", "square matrix", [r"{0} \succ 0"]),
     (r"(?:symmetric|hermitian)(?= .*matri|\s*$)", "square matrix", [r"{0} = {0}^\top"]),
     (r"(?:orthogonal )?projections?(?= .*matri)", "square matrix", [r"{0}^\top {0} = {0}"]),
+    (r"(?:row.)?stochastic(?= matri)", "square matrix", [r"{0} \mathbf{{1}} = \mathbf{{1}}"]),
     (r"idempotent", "square matrix", ["{0} {0} = {0}"]),
     (r"orthonormal columns", "matrix", [r"{0}^\top {0} = I"]),
     (r"(?:orthogonal|orthonormal|unitary|rotation)(?= .*matri)", "square matrix", [r"{0}^\top {0} = I"]),
@@ -64,6 +67,7 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
     (r"natural numbers?|positive integers?", "integer", [r"{0} \ge 1"]),
     (r"integers?", "integer", []),
     (r"events?", "event", []),
+    (r"indicators?(?! of| func| matri| vec)(?: (?:random )?variables?)?", "", [r"{0} \in \{{0, 1\}}"]),
     (r"digamma functions?", "digamma", []),
     (r"functions?(?! of)|densit(?:y|ies)|p\.?d\.?f\.?s?", "function", []),
     (r"(?<!non-)(?<!not )(?:strictly )?convex(?! set| sub| hull| comb| cone| body)", "", ["{0}: convex"]),
@@ -73,7 +77,7 @@ _PHRASES: list[tuple[str, str, list[str]]] = [
     (r"non-?negative", "", [r"{0} \ge 0"]),
     (r"(?:strictly )?negative", "", ["{0} < 0"]),
     (r"non-?zero(?! mean)", "", [r"{0} \ne 0"]),
-    (r"cent(?:e?red)|zero.mean|mean.zero", "", [r"\mathbb{{E}}[{0}] = 0"]),
+    (r"cent(?:e?red)|zero.mean|(?:mean|expectation|expected value).(?:of )?(?:zero|0)", "", [r"\mathbb{{E}}[{0}] = 0"]),
     (r"unit variance", "", [r"\mathrm{{Var}}({0}) = 1"]),
     (r"real[ -]valued", "", []),
     (r"real numbers?|reals?|numbers?|scalars?|constants?", "real", []),
@@ -85,7 +89,21 @@ _WITH_A_CONSTANT = [
     (rf"{_F} ?- ?strongly convex", "{{0}}: {}-strongly convex"),
     (rf"sub-?gaussian{_WITH}variance (?:proxy|parameter|factor) {_F}", "{{0}}: sub-Gaussian({})"),
     (rf"(?:drawn|sampled) from (?:an? |the )?(?:fixed )?(?:law |distribution |density )?{_F}", r"{{0}} \sim {}"),
+    (rf"eigenvectors? of {_F},? with (?:the )?(?:corresponding )?eigenvalue {_F}", "{} {{0}} = {} {{0}}"),
     (rf"^ *(?:stands? for|(?:short|shorthand) for) {_F}", "{{0}} = {}"),
+]
+# A name for a quantity of a random variable, in a description such as "the variance of $X$".
+_OF = rf"(?:of|between) (?:the )?(?:random )?(?:variables? |vector )?{_F}"
+_QUANTITIES = [
+    (rf"(?<!sample )(?<!conditional )(?:mean|expectation|expected value) {_OF}", r"\mathbb{E}[{1}] = {0}"),
+    (rf"(?<!sample )(?<!conditional )(?:variance|covariance matrix) {_OF}", r"\mathrm{Var}({1}) = {0}"),
+    (rf"(?<!sample )(?:standard deviation|sd) {_OF}", r"\mathrm{SD}({1}) = {0}"),
+    (rf"(?<!sample )correlation(?: coefficient)? {_OF} and {_F}", r"\mathrm{Corr}({1}, {2}) = {0}"),
+    (
+        rf"(?<!empirical )(?:c\.?d\.?f\.?|(?:cumulative )?distribution function) {_OF}",
+        r"{0}(z) := \mathbb{P}({1} \le z)",
+    ),
+    (rf"(?:m\.?g\.?f\.?|moment.generating function) {_OF}", r"{0}(z) := \mathbb{E}[e^{z {1}}]"),
 ]
 _FILLER = re.compile(
     r"\b(?:an?|any|all|every|each|two|three|four|pair|of|and|with|on|over|the|same|common|some|arbitrary|fixed|given"
@@ -164,6 +182,15 @@ class Description:
 
     def _properties(self) -> Iterator[Meaning]:
         self._take(rf"(?:(?:their|its) )?(?:sample|empirical) (?:means?|averages?)(?: {_F})?")
+        for pattern, template in _QUANTITIES if len(self.subjects) == 1 and "bar" not in self.subjects[0] else ():
+            found = re.search(pattern, self.words)
+            if found and all(re.fullmatch("[A-Z]", self.formula(slot)) for slot in found.groups()):
+                for k, variable in enumerate(self._take(re.compile(pattern)) or (), 1):
+                    template = template.replace(f"{{{k}}}", variable)
+                yield Role.HYPOTHESIS, template
+        if self.subjects[0].endswith("^{2}") and self._take("sample variance(?! of)") is not None:
+            x = "X" if self.subjects[0][0].isupper() else "x"
+            yield Role.HYPOTHESIS, rf"{{0}} := \frac{{1}}{{n - 1}} \sum_{{i=1}}^n ({x}_i - \bar{{{x}}})^2"
         for pattern, template in _WITH_A_CONSTANT:
             if (constants := self._take(pattern)) is not None:
                 yield Role.HYPOTHESIS, template.format(*constants)
@@ -217,5 +244,5 @@ class Description:
             ("variance", r"\mathrm{Var}({0})"),
             ("standard deviation|sd", r"\mathrm{Var}({0})"),
         ]:
-            if re.search(r"\b(?:with|having)\b", self.words) and (value := self._take(rf"(?:{words}) {_F}")):
+            if re.search(r"\b(?:with|having|has|have)\b", self.words) and (value := self._take(rf"(?:{words}) {_F}")):
                 yield Role.HYPOTHESIS, f"{operator} = " + (f"({value[0]})^2" if "deviation" in words else value[0])
