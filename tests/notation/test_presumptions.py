@@ -5,7 +5,7 @@ import pytest
 from verify import InputError
 from verify.language.sorts import Table
 from verify.notation import prose_to_text, read_claim, read_together, to_text
-from verify.notation.habits import Habits
+from verify.notation.habits import Doubt, Habits
 from verify.notation.written import read_as_written
 from verify.search.generic import Points
 
@@ -67,6 +67,7 @@ def test_a_false_step_is_not_read_as_a_true_one(statement):
         (r"\sum_u \sum_v p(u, v) q(v)", r"\sum_v p(v) q(v)", r"\sum_v p(v)^2"),
         (r"\sum_z p(x, z; \theta)", r"p(x; \theta)", "1"),
         (r"\sum_{u'} p(v | u') p(u') p(u | v)", "p(u, v)", "p(u) p(v)"),
+        (r"\sum_{u \in B} (p(u) + 1)", r"|B| + \sum_{u \in B} p(u)", r"|B| + \sum_u p(u)"),
         (r"\sum_u (u + 1) p(u)", r"1 + \sum_u u p(u)", "1"),
         (r"E_{q(z)}[g(z)] + \sum_z q(z)", r"\sum_z q(z) (g(z) + 1)", "1"),
         (r"D(p \| q)", r"\sum_{i=1}^n (p_i \log \frac{p_i}{q_i} + p_i - q_i)", r"\sum_{i=1}^n p_i \log q_i"),
@@ -77,6 +78,13 @@ def test_finite_sums_over_laws_are_tables(left, right, wrong):
     assert any(isinstance(x.sort, Table) for x in claim.symbols)
     assert holds(claim)
     assert not holds(as_written(f"{left} = {wrong}"))
+
+
+def test_a_part_may_be_the_support():
+    second = Habits(otherwise=frozenset([Doubt.BINDER]))
+    reading = read_as_written(r"\log \sum_{u \in B} 2 p(u) = \log 2", (), None, second)
+    assert holds(reading.claim)
+    assert "u has no values outside B" in map(prose_to_text, reading.claim.presumed)
 
 
 def test_a_variance_among_the_parameters_is_not_squared_again():

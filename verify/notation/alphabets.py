@@ -14,6 +14,7 @@ from verify.language.sorts import INTEGER, OUTCOME, REAL, Function, Kind, Letter
 from verify.language.terms import OPERATORS, Symbol, Term, apply, fresh, rebuild, walk
 from verify.notation import letters, sets
 from verify.notation.densities import Density, Slot, density_in, placeholder
+from verify.notation.habits import Doubt, Guess
 from verify.notation.joint_laws import is_open, is_whole_range, variable_keys
 from verify.notation.spans import GENERAL_INDICES
 from verify.notation.whole import Whole
@@ -59,11 +60,14 @@ class _Tables:
         self.keys = variable_keys(self.found)
         self.laws = {*self.scope.distributions, *filter(None, map(_summed_to_one, whole.hypotheses))}
         self.alphabets: dict[Term, str] = {}  # by their sizes
+        self.parts: dict[Term, str] = {}  # the variable of each set that has only some of its values, by its size
         self.variables: dict[str, str] = {}  # the alphabet of each
         self.uses: dict[Term, set[tuple[str, ...] | None]] = defaultdict(set)  # the alphabets that each is taken at
         self.formulas: set[Term] = set()  # the functions that are taken at numbers too
         for binder in (term for term in whole.subterms if term.op == "sum" and term.args[1] == ONE):
             self._note(binder)
+        for key in (key for key in self.parts.values() if key not in self.variables and len(key) == 1):
+            self.variables[key] = self.alphabets[Symbol(rf"|\mathcal{{{key.upper()}}}|", INTEGER)] = key.upper()
 
     def _note(self, binder: Term) -> None:
         index, _, size, body = binder.args
@@ -72,15 +76,27 @@ class _Tables:
             self.alphabets.setdefault(size, "I" + "'" * len(self.alphabets))
         for slot in (slot for density in filter(None, map(density_in, walk(body))) for slot in density.slots):
             key = self.keys[slot.variable]
-            if slot.value in members and sets.is_member(slot.value, size) and is_whole_range(binder, key):
+            if slot.value not in members or not sets.is_member(slot.value, size):
+                continue
+            if not is_whole_range(binder, key) and not self._is_a_support(size):
+                if self.parts.setdefault(size, key) != key:
+                    raise _misfit()
+            else:
                 name = self.alphabets.setdefault(size, re.sub(r"\\mathcal\{(.)\}", r"\1", repr(size).strip("|")))
                 if self.variables.setdefault(key, name) != name:
                     raise _misfit()
 
+    def _is_a_support(self, size: Term) -> bool:
+        """The second reading of a set that is named like an event: beside a logarithm, it is the support."""
+        if self.scope.usage.signs.isdisjoint((r"\log", r"\ln")):
+            return False
+        self.scope.guesses[Guess(Doubt.BINDER, repr(size).strip("|"))] = None
+        return self.scope.habits is not None and Doubt.BINDER in self.scope.habits.otherwise
+
     def read(self) -> Whole:
         sizes = {size for term in self.whole.subterms for size in sizes_in(term.sort)}
         names = list(self.variables.values())
-        if len(set(self.alphabets.values())) < len(self.alphabets):
+        if len(set(self.alphabets.values())) < len(self.alphabets) or set(self.parts.values()) - self.variables.keys():
             raise _misfit()
         if not self.alphabets or sizes & set(map(repr, self.alphabets)) or len(set(names)) < len(names):
             raise _misfit()
@@ -90,6 +106,8 @@ class _Tables:
         for law in sorted({x for term in terms for x in term.free if x.name in self.laws}, key=repr):
             self.scope.presumed[Prose("{0} is a positive distribution", law)] = None
         for size, alphabet in self.alphabets.items():
+            if repr(size).startswith("|"):
+                self.scope.presumed[sets.is_finite(Symbol(repr(size).strip("|")))] = None
             for variable in (key for key, own in self.variables.items() if own == alphabet):
                 self.scope.presumed.update(dict.fromkeys(sets.holds_all(variable, size)))
         return replace(self.whole, terms=terms, hypotheses=hypotheses)
@@ -100,6 +118,7 @@ class _Tables:
             if own := self.variables.get(self.keys[slot.variable]):
                 free[slot.value] = Symbol(repr(slot.value), Letter(own))
         givens = [self._given(fact, free) for fact in self.whole.hypotheses if _summed_to_one(fact) is None]
+        givens += [logic.le(1, self._lettered(size, free)) for size in self.parts]
         return [self._lettered(term, free) for term in self.whole.terms], givens
 
     def _given(self, fact: Term, free: Lettering) -> Term:
@@ -108,11 +127,11 @@ class _Tables:
         indices = [x for x in indices if x not in self.alphabets]
         if indices and len(self.alphabets) > 1:
             raise _misfit()
-        own = {x: Symbol(x.name, Letter(*self.alphabets.values())) for x in indices}
+        own: Lettering = {x: Symbol(x.name, Letter(*self.alphabets.values())) for x in indices}
         return tables.for_every(list(own.values()), self._lettered(fact, {**free, **own}))
 
     def _letter(self, term: Term, known: Lettering) -> Symbol | None:
-        is_a_member = any(sets.is_member(term, size) for size in self.alphabets)
+        is_a_member = any(sets.is_member(term, size) for size in (*self.alphabets, *self.parts))
         return known.get(term.args[1] if is_a_member else term)
 
     def _lettered(self, term: Term, known: Lettering) -> Term:
@@ -120,6 +139,9 @@ class _Tables:
             return self._value(term, letter)
         if term in self.alphabets:
             return tables.cardinality(tables.alphabet_symbol(self.alphabets[term]))
+        if term in self.parts:
+            (x,) = tables.letters([self.variables[self.parts[term]]])
+            return tables.sum_over(x, self._is_in(term, x))
         if not term.args or term.op == "label":
             self.uses[term].add(None)
             return term
@@ -130,6 +152,10 @@ class _Tables:
         if OPERATORS[term.op].scope:
             return self._binder(term, known)
         return rebuild(term, (self._lettered(arg, known) for arg in term.args))
+
+    def _is_in(self, size: Term, letter: Symbol) -> Term:
+        event = Symbol(repr(size).strip("|"), Table((tables.alphabet_of(letter),), Kind.EVENT))
+        return tables.at(event, letter)
 
     def _value(self, term: Term, letter: Symbol) -> Term:
         """A letter that stands as a number is a label."""
@@ -179,6 +205,8 @@ class _Tables:
         names = [key for key, own in self.variables.items() if own == alphabet]
         letter = fresh(letters.letter_of(names[0]) if names else repr(x), Letter(alphabet), term, *known.values())
         body = self._lettered(body, {**known, x: letter})
+        if term.op == "sum" and term.args[2] in self.parts:
+            body = self._is_in(term.args[2], letter) * body
         return apply(term.op, letter, logic.TRUE, body) if term.op in ("sup", "inf") else tables.sum_over(letter, body)
 
     def _alphabet(self, binder: Term) -> str | None:
@@ -188,6 +216,8 @@ class _Tables:
             slots = (slot for density in filter(None, map(density_in, walk(binder))) for slot in density.outcome)
             keys = (self.keys[slot.variable] for slot in slots if slot.value == x)
             return next((self.variables[key] for key in keys if key in self.variables), None)
+        if binder.op == "sum" and binder.args[1] == ONE and binder.args[2] in self.parts:
+            return self.variables[self.parts[binder.args[2]]]
         for size, alphabet in self.alphabets.items():
             is_extremum = binder.op in ("sup", "inf") and x.sort == INTEGER and binder.args[1] == in_range(x, size)
             if is_extremum or (binder.op == "sum" and binder.args[1:3] == (ONE, size)):

@@ -258,9 +258,9 @@ class _JointLaws:
             first, second, common = (self._marginal(head, part) for part in parts)
             return first * second / common if parts[2] else first * second
         if self.alphabets:
-            fixed, point = ([slot for slot in slots if _is_a_letter(slot) == own] for own in (False, True))
+            fixed, lettered = ([slot for slot in slots if _is_a_letter(slot) == own] for own in (False, True))
             weight = [elementary.exp(self._named(r"\mathrm{w}", head, fixed, REAL))] if fixed else []
-            return arithmetic.product_of(weight + ([self._on_alphabets(head, point, fixed)] if point else []))
+            return arithmetic.product_of(weight + ([self._on_alphabets(head, lettered, fixed)] if lettered else []))
         summed, others = self.summed.get(head, set()), _merged(slots)
         values = {slot.variable: slot.value for slot in slots if slot.variable in summed}
         others = [slot for slot in others if slot.variable not in summed]

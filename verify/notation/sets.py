@@ -59,9 +59,12 @@ def values_of(scope: Scope, letter: str) -> Term:
     return Symbol(f"{name}_{{{subscript}}}" if subscript.isdigit() and len(stem) == 1 else name)
 
 
+def is_finite(within: Term) -> Prose:
+    return Prose("{0} is finite and not empty" if isinstance(within, Symbol) else "{0} is finite", within)
+
+
 def size_of(scope: Scope, within: Term) -> Term:
-    sentence = "{0} is finite and not empty" if isinstance(within, Symbol) else "{0} is finite"
-    scope.presumed[Prose(sentence, within)] = None
+    scope.presumed[is_finite(within)] = None
     if not isinstance(within, Symbol):
         return call(Symbol(f"|{SLOT}|", Function((REAL,), INTEGER)), within)
     scope.presume_integer(f"|{within.name}|")
