@@ -11,7 +11,7 @@ from verify.documents.facts import ALL_RANDOM, Role
 from verify.documents.questions import Intent, Question
 from verify.documents.symbols import stems_in, symbol_list
 from verify.documents.trials import Trial
-from verify.language.sorts import is_scalar
+from verify.language.sorts import Table, is_scalar
 from verify.language.terms import Term, canonical, has, walk
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
@@ -41,6 +41,9 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
         return False
     if not question.is_equation and (slip.kind is Kind.LETTER or not slip.old.free):
         return _is_stray(question, slip)
+    one_sided = (x for x in trial.claim.statement.free if sum(x in s.free for s in trial.claim.statement.args) == 1)
+    if not question.is_equation and any(isinstance(x.sort, Table) for x in one_sided):
+        return False  # It may be a fact about that function, as Σ p l ≥ H(p) is about the lengths of a code.
     if (
         re.search("orthog|orthon|perpend", _words(question))
         and has(slip.old, "inner", "matmul")

@@ -127,6 +127,6 @@ def _ends_of_sums(everything: list[Node]) -> dict[str, str | None]:
         for index in [x.text for x in split(node.sub, ("=", r"\in"))[0] if x.name] or ["i"]:
             ends[index] = end if is_size and ends.get(index, end) == end else None
     if r"\dots" in (node.text for node in everything):  # the d of w₁x₁ + … + w_d x_d
-        last = (node.sub[0].text for node in everything if node.name and len(node.sub) == 1)
-        ends |= {size: size for size in last if size in letters.SIZES and size not in (*letters.INDICES, *ends)}
+        scripts = (node.sub[0].text for node in everything if node.name and len(node.sub) == 1)
+        ends |= {size: size for size in scripts if size in letters.SIZES and size not in (*letters.INDICES, *ends)}
     return ends
