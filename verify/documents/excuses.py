@@ -21,13 +21,13 @@ from verify.language.terms import Symbol, Term, apply, fresh, has, substitute, w
 from verify.notation import to_text
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
-from verify.notation.letters import stem_of
+from verify.notation.letters import SIZES, stem_of
 from verify.operators import logic
 
 _ROUNDING, _APPROXIMATION = 0.02, 0.25
 _OF_ARRAYS = re.compile(r"ortho|idempotent|commut|symmetr|sums? |stationar|indicator|partition|kraft|prefix")
 _RUNNING = (r"\lambda", "s", "t", "u")  # the argument of a generating function or of a tail
-_MOST_RELATED = 5
+_MOST_RELATED, _LARGE = 5, 20
 _FOR_A_GAP = 0.15  # of the allowance
 _OPPOSITES = {"eq": ["lt", "gt"], "le": ["gt"], "lt": ["ge"], "ge": ["lt"], "gt": ["le"]}
 # Words whose meaning is tried as a given. If the step fails even so, they excuse nothing.
@@ -76,6 +76,10 @@ def excuse_for(bench: Bench, trial: Trial, trials: list[Trial]) -> str | None:
         return f"It is no identity, and was taken as a condition on, or a fact about, {', '.join(map(to_text, alone))}."
     if trial.showing.within and customs.are_open(question, claim, trial.showing.within):
         return f"It holds with {' and '.join(map(to_text, trial.showing.within))}, which may be meant."
+    counts = [x for x in _unintroduced(question, trial) if x.name in SIZES and is_scalar(x.sort)]
+    large = claim.assuming(*(logic.ge(n, _LARGE) for n in counts))
+    if counts and not question.is_equation and bench.test(trial.attempt, trial.reading, large).showing.holds:
+        return f"It holds for large {' and '.join(map(to_text, counts))}, which may be meant."
     if objects := [to_text(x) for x in _unintroduced(question, trial) if not is_scalar(x.sort)]:
         return f"It does not hold in general, but may for the particular {', '.join(objects)} of this text."
     return None

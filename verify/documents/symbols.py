@@ -42,6 +42,8 @@ def free_names(row: Row) -> list[Node]:
 def stems_in(text: str) -> frozenset[str]:
     """The stems of the free symbols. Of subscripts only capitals count, as in p_X: an index links nothing."""
     symbols = free_names(surface_of(text))
+    if len(symbols) == len(surface_of(text)) == 1 and symbols[0].is_plain and not symbols[0].sub:
+        return frozenset([symbols[0].text])  # even e or π, which the text may take for a name of its own
     symbols += [inner for node in symbols for inner in names(node.sub) if is_capital(inner.name)]
     is_differential = bool(re.search(r"\\frac\s*\{\s*(?:\\\w+\s*\{)?d", text))
     return frozenset(x.text for x in symbols if not is_operator(x) and not (x.name == "d" and is_differential))

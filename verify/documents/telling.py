@@ -41,6 +41,8 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
         return False
     if not question.is_equation and (slip.kind is Kind.LETTER or not slip.old.free):
         return _is_stray(question, slip)
+    if not question.is_equation and (trial.reading.unread or not trial.reading.functions or trial.showing.within):
+        return False  # A range of its letters may be all that it lacks.
     one_sided = (x for x in trial.claim.statement.free if sum(x in s.free for s in trial.claim.statement.args) == 1)
     if not question.is_equation and any(isinstance(x.sort, Table) for x in one_sided):
         return False  # It may be a fact about that function, as Σ p l ≥ H(p) is about the lengths of a code.

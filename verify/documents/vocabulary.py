@@ -188,7 +188,7 @@ class Description:
                 for k, variable in enumerate(self._take(re.compile(pattern)) or (), 1):
                     template = template.replace(f"{{{k}}}", variable)
                 yield Role.HYPOTHESIS, template
-        if self.subjects[0].endswith("^{2}") and self._take("sample variance(?! of)") is not None:
+        if self.subjects and self.subjects[0].endswith("^{2}") and self._take("sample variance(?! of)") is not None:
             x = "X" if self.subjects[0][0].isupper() else "x"
             yield Role.HYPOTHESIS, rf"{{0}} := \frac{{1}}{{n - 1}} \sum_{{i=1}}^n ({x}_i - \bar{{{x}}})^2"
         for pattern, template in _WITH_A_CONSTANT:
