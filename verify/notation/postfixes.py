@@ -116,7 +116,8 @@ def choices(p: "Parser", total: Term, chosen: Term) -> Term:
     """A binomial coefficient; or, over a document's list of counts, a multinomial one."""
     if p.scope.habits and matrices.is_vector(counts := build.operand(chosen)):
         j, size = fresh("j", INTEGER, total, counts), matrices.size_term(matrices.shape(counts).rows)
-        orders = calculus.product(j, 1, size, elementary.factorial(matrices.entry(counts, j)))
+        count = substitute(counts.args[-1], {counts.args[0]: j}) if counts.op == "vector" else matrices.entry(counts, j)
+        orders = calculus.product(j, 1, size, elementary.factorial(count))
         return elementary.factorial(total) / orders
     need_whole_numbers(p, total, chosen)
     return elementary.binomial(total, chosen)
