@@ -88,8 +88,8 @@ def facts_of(chain: Chain, reach: Reach) -> list[Fact]:
         return [Fact(Role.DEFINITION, text, (head.name,), stems | {head.text}, relation.place, reach)]
     if relation.sign == r"\sim" and (law := _NAMED_LAW.fullmatch(chain.sides[0])):  # P: X ∼ N(0, 1)
         heads, stems = (law[1], f"{law[1].lower()}({law[2].lower()})"), stems_in(chain.sides[1])
-        texts = {head[0]: f"{head} := {chain.sides[1]}" for head in heads}
-        return [Fact(Role.DEFINITION, text, (x,), stems | {x}, relation.place, reach) for x, text in texts.items()]
+        named = {head[0]: f"{head} := {chain.sides[1]}" for head in heads}
+        return [Fact(Role.DEFINITION, text, (x,), stems | {x}, relation.place, reach) for x, text in named.items()]
     names = tuple(subject.name for subject in subjects_of(chain))
     texts = [str(chain)]
     if relation.sign == r"\sim" and re.search(r"i\W*i\W*d|ind", relation.label, re.IGNORECASE):

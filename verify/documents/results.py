@@ -35,9 +35,9 @@ def equals(chain: Chain) -> tuple[str, ...]:
 
 def is_quantity(side: str) -> bool:
     """Whether it is a called name, a word or an operator with its bracket: p(y | θ), RSS or Var(X)."""
-    first, *rest = surface_of(side) or [None]
-    if first is None:
+    if not (row := surface_of(side)):
         return False
+    first, *rest = row
     if rest:
         return first.text in _OPERATORS and len(rest) == 1 and rest[0].is_bracket
     return first.call is not None or first.text.startswith(r"\mathrm")

@@ -48,6 +48,7 @@ class Theorem:
         if derived and len(proof[own[0]].sides) == 2 and proof[own[0]].intent is Intent.DEFINITION:
             self._compare(own[0], [claim.right, *derived[1:2]], last, results, Intent.CLAIM_OR_CONDITION)
             self._change(own[0], looks_ahead=True)
+            self._change(place, looks_ahead=len(derived) == 1)
         if not any(stems_in(side) >= stems_in(claim.right) for side in derived):
             # The proof may solve for another letter: for the x that is a quantile, or the α that α̂ estimates.
             solved = (
@@ -84,5 +85,5 @@ def _defining(facts: tuple[Fact, ...], apart_from: str) -> tuple[Fact, ...]:
 
 
 def _are_near(first: str, second: str) -> bool:
-    signs = (re.findall(r"\\[a-zA-Z]+|[^\s{}]", text) for text in (first, second))
-    return SequenceMatcher(None, *signs, autojunk=False).ratio() > _NEARLY
+    left, right = (re.findall(r"\\[a-zA-Z]+|[^\s{}]", text) for text in (first, second))
+    return SequenceMatcher(None, left, right, autojunk=False).ratio() > _NEARLY
