@@ -84,7 +84,8 @@ def _holds_at_further_points(bench: Bench, claim: Claim) -> bool:
     verdict, seed = bench.verdict(claim), bench.settings.seed
     if has_orders(claim) or verdict.interrupted or re.search("floating point|contradict", verdict.reason):
         return False
-    return all(Points(claim, seed + k).test(claim.statement).holds for k in range(1, _FURTHER_SEEDS + 1))
+    further = (Points(claim, seed + k) for k in range(1, _FURTHER_SEEDS + 1))
+    return all(points.test(claim.statement).holds and not points.unmet for points in further)
 
 
 def _conditions(ranges: Sequence[Term], verdict: Verdict) -> list[str]:

@@ -93,8 +93,8 @@ def has_unknown_command(text: str) -> bool:
 def labelled(x: Node) -> str:
     """The name with a superscript that is no power: x⁺, x^{t+1}, V^π(s), or the R of β̂^R."""
     script = "".join(text for node in x.sup for text in node.spelling)
-    is_label = re.fullmatch(r"\+|[kt]\+1", script) or (x.call and re.fullmatch(r"\\(?:pi|mu|theta)|[A-SU-Z].*", script))
-    is_label = is_label or (x.text.startswith(r"\hat") and re.fullmatch("[A-SU-Z]+", script))
+    labels = [r"\+|[kt]\+1"] + [r"\\(?:pi|mu|theta)|[A-SU-Z].*"] * bool(x.call) + ["[A-SU-Z]+"] * ("hat" in x.text)
+    is_label = re.fullmatch("|".join(labels), script)
     return f"{x.name}^{{{script}}}" if x.name and is_label else x.name
 
 

@@ -130,7 +130,8 @@ def need_whole_numbers(p: "Parser", *arguments: Term) -> None:
         linear = names and all(part.op in ("symbol", "number", "add", "neg", "mul") for part in walk(argument))
         if linear and all(part.sort == INTEGER for part in walk(argument) if part.op == "number"):
             for x in names:
-                if letters.letter_of(x.name) in string.ascii_letters:
+                is_a_share = p.scope.habits and x.name == "p" and argument.op == "mul" and len(names) > 1  # as in pn
+                if letters.letter_of(x.name) in string.ascii_letters and not is_a_share:
                     p.scope.hints.from_zero.add(x.name)
                     p.infer(x, INTEGER)
 
