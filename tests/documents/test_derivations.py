@@ -115,6 +115,7 @@ def test_notation_of_proofs(statuses, text, expected):
     assert statuses(text) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("middle", "is_flagged"), [("x - a", False), ("x - b", True)])
 def test_each_branch_is_checked(write, middle, is_flagged):
     page = rf"""Let $X \sim \mathcal{{U}}(a, b)$. Then $$ F_X(x) = \begin{{cases}} 0 & x < a \\

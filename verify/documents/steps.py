@@ -345,6 +345,7 @@ class _Walker:
         cited, earlier = self.results.cited(references), self.results.before(chain, index)
         former = self.results.former(left, relation.sign) if index == 0 else ()
         values = self.results.values(left, right)
+        stems |= stems_in(earlier[0]) if earlier and symbol_list(left) else set()  # which it may be the solution of
         stems = stems.union(*map(stems_in, (*former, *(value for _, value in values))))
         binders = binders_around(chain) if chain.under_brace else []
         knowledge = self.context.about(stems.union(*map(stems_in, cited), *(binder.stems for binder in binders)))

@@ -34,7 +34,8 @@ class Theorem:
 
     def close(self, results: Results) -> None:
         for head, (place, *others) in self.claims.items():
-            if self.proof and not others and self.steps[place].question.intent is not Intent.SKIPPED:
+            claim = self.steps[place].question  # The proof takes the cases of a formula one by one.
+            if self.proof and not others and claim.intent is not Intent.SKIPPED and "{cases}" not in claim.right:
                 self._check(head, place, results)
 
     def _check(self, head: str, place: int, results: Results) -> None:
@@ -43,8 +44,6 @@ class Theorem:
         own = [at for at, step in openings.items() if key_of(step.left) == head]
         derived = [side for at in own for side in proof[at].equals]
         last = proof[(own or self.proof)[-1]]
-        if r"\begin{cases}" in claim.right:  # The proof takes them one by one.
-            return
         if derived and len(proof[own[0]].sides) == 2 and proof[own[0]].intent is Intent.DEFINITION:
             self._compare(own[0], [claim.right, *derived[1:2]], last, results, Intent.CLAIM_OR_CONDITION)
             self._change(own[0], looks_ahead=True)
