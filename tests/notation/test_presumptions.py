@@ -80,6 +80,11 @@ def test_finite_sums_over_laws_are_tables(left, right, wrong):
     assert not holds(as_written(f"{left} = {wrong}"))
 
 
+@pytest.mark.parametrize("statement", [r"U^\top V = V U^\top", r"u^\top A v = v^\top A u"])
+def test_no_reading_takes_a_matrix_beside_arrays_for_a_number(statement):
+    assert not holds(read_as_written(statement, (), None, Habits(otherwise=frozenset([Doubt.SHAPE]))).claim)
+
+
 def test_a_part_may_be_the_support():
     second = Habits(otherwise=frozenset([Doubt.BINDER]))
     reading = read_as_written(r"\log \sum_{u \in B} 2 p(u) = \log 2", (), None, second)

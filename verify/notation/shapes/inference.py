@@ -133,6 +133,9 @@ class _Inference:
         usual = search.best(_PRICE, customary, 0)
         search.trials = 0
         plainer = search.descent(min(usual, 0, key=lambda x: search.cost(x, _HIGH_PRICE)), _HIGH_PRICE)
+        if any(rank_in(plainer, slots[key]) for key in self.own_keys):  # else AᵀB = BAᵀ would hold
+            for key in (key for key in self.own_keys if custom_of(key) == RANKS[rank_in(usual, slots[key])] == MATRIX):
+                plainer = plainer & ~(3 << 2 * slots[key]) | RANKS.index(MATRIX) << 2 * slots[key]
         doubts = [key for key in self.own_keys if rank_in(usual, slots[key]) != rank_in(plainer, slots[key])]
         found = self._sized(plainer if Doubt.SHAPE in self.habits.otherwise else usual)
         found.guesses += tuple(Guess(Doubt.SHAPE, key.partition("(")[0]) for key in doubts)
