@@ -40,6 +40,7 @@ def holds(claim):
         ("(U + V)(U - V) = U^2 - V^2", "U, V are numbers"),
         (r"|u \cdot w| = |u| |w|", "u, w are numbers"),
         (r"\arg\min_u (g(u) + R) = \arg\min_u g(u)", "R is a constant"),
+        (r"\mathrm{tr}(A C) = C \mathrm{tr}(A)", "C is a number"),
         ("O(n) - O(n) = 0", "orders of growth that are written alike are equal"),
     ],
 )

@@ -104,7 +104,7 @@ def _check_not_matrix_algebra(whole: Whole, term: Term) -> None:
 
 def _check_no_missing_matrix(whole: Whole, product: Term) -> None:
     """In AB and xᵀAx an undeclared capital is a matrix. A bound such as L > 0 shows that L is a number."""
-    is_shaped = any(_multiplies_matrices(factor) for factor in product.args)
+    is_shaped = any(multiplies_matrices(factor) for factor in product.args)
     summands = [term for factor in product.args for term in (factor.args if factor.op == "add" else (factor,))]
     bare = [term.args[0] if term.op == "neg" else term for term in summands]
     for x in (x for x in whole.undeclared(product) if is_shaped and x in bare):
@@ -118,7 +118,7 @@ def _check_no_missing_matrix(whole: Whole, product: Term) -> None:
             whole.refuse(name, f"{name} multiplies a vector or a matrix, but it is not declared.", advice=advice)
 
 
-def _multiplies_matrices(factor: Term) -> bool:
+def multiplies_matrices(factor: Term) -> bool:
     return factor.op == "matmul" or (isinstance(entry_sort(factor), Matrix) and factor.op != "identity")
 
 

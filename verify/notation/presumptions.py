@@ -7,6 +7,7 @@ from verify.language.sorts import REAL, Function, Matrix
 from verify.language.terms import OPERATORS, Symbol, Term, walk
 from verify.notation import letters
 from verify.notation.binding import DERIVATIVES
+from verify.notation.conventions import multiplies_matrices
 from verify.notation.declarations import listed
 from verify.notation.means import averaged, outside_means
 from verify.notation.parser import RELATION_SIGNS
@@ -73,10 +74,12 @@ def _held_fixed(whole: Whole, binder: Term, x: Symbol) -> Iterator[Symbol]:
 
 
 def _operators(whole: Whole, term: Term) -> list[Symbol]:
-    """The capitals of AB, of (A + B)(A - B) and of exp(A + B), which would not commute as matrices."""
+    """The capitals of AB, of (A + B)(A - B), of exp(A + B) and of xᵀMy, which would not commute as matrices."""
     bases = (x for factor in term.args for x in (factor.args if factor.op in ("add", "pow") else [factor]))
-    found = {x for x in bases if isinstance(x, Symbol) and x.sort == REAL and x.name in _OPERATORS}
-    found -= whole.bounded
+    capitals = {x for x in bases if isinstance(x, Symbol) and x.sort == REAL and letters.is_capital(x.name)}
+    if any(multiplies_matrices(factor) or factor.op == "trace" for factor in term.args):
+        return [x for x in capitals - whole.bounded if _is_open(whole, x) and x.name not in ("N", "T")]
+    found = {x for x in capitals - whole.bounded if x.name in _OPERATORS}
     return [x for x in found if _is_open(whole, x)] if len(found) > 1 else []
 
 
