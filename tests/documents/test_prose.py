@@ -80,6 +80,15 @@ CASES = {
         r"Let $u$ be an eigenvector of $B$ with eigenvalue $\rho$. Then \[ u^\top B u = \rho u^\top u. \]",
         "holds",
     ),
+    "a convex function of a multiple": (
+        r"Let $f$ be convex. Then \[ 2 f(u + v) \le f(2u) + f(2v). \]",
+        "holds",
+    ),
+    "a sum is not independent of its terms": (
+        r"Two draws are independent. Call them $X$ and $Y$. If $R = X + 2 Y$, what is its covariance with $X$? "
+        r"\[ \mathrm{Cov}(R, X) = \mathrm{Cov}(X + 2 Y, X) \]",
+        "holds",
+    ),
     "an idempotent matrix": (r"Let $M$ be an idempotent matrix. Then \[ (I - M) M x = 0. \]", "holds"),
 }
 

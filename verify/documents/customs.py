@@ -138,7 +138,10 @@ def _variables(question: Question, operators: Sequence[str]) -> list[Node]:
 
 
 def _suppositions(question: Question) -> Iterator[tuple[tuple[str, ...], str]]:
-    variables = [f"{x.text}_i" if any(y.name for y in x.sub) else x.name for x in _variables(question, _CHANCE)]
+    facts = (*question.knowledge.in_force, *question.knowledge.spare, *question.bridges)
+    derived = {name for fact in facts if fact.role is Role.DEFINITION and len(fact.stems) > 2 for name in fact.subjects}
+    free = (x for x in _variables(question, _CHANCE) if x.name not in derived)  # X + Y is not independent of X
+    variables = [f"{x.text}_i" if any(y.name for y in x.sub) else x.name for x in free]
     called = (x for x in names(surface_of(question.statement)) if x.call and x.text in ("f", "g", r"\phi", r"\ell"))
     functions = list(dict.fromkeys(x.name for x in called))[:1] if question.sign != "=" else []
     left, right = (set(_TRANSPOSED_TWICE.findall(side.replace(" ", ""))) for side in (question.left, question.right))

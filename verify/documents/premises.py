@@ -42,7 +42,10 @@ def is_a_model(left: str, sign: str, right: str) -> bool:
     if len(row) != 1 + (bool(row) and not row[0].name) or row[0].text not in _DENSITIES:
         return False
     if not any(_is_a_density(x) for x in names(surface_of(right))) and r"\mathbb{P}" not in right:
-        return sign == r"\propto" or bool(re.search(r"\\exp|e\^|\\sigma\s*(?:\\left)?\(|softmax", right))
+        return sign == r"\propto" or bool(
+            re.search(r"\\exp|e\^|\\sigma\s*(?:\\left)?\(|softmax|\{N\}", right)
+            or (symbol_list(right) and row[0].text in "pq")
+        )
     return sign == "=" and bool(_FACTORS.fullmatch(key_of(right)))
 
 

@@ -62,4 +62,6 @@ def _place(match: re.Match[str], group: int) -> slice:
 def _filled(part: str, match: re.Match[str], tokens: list[Token]) -> list[Token]:
     if part[0] == "#":
         return tokens[_place(match, int(part[1]))]
-    return [Token(Kind.NAME if part == r"\ell" else Kind.SIGN, part, tokens[_place(match, 0).start].position)]
+    whole = tokens[_place(match, 0)]
+    position = whole[-1].position + 1 if part in ("}", ")") else whole[0].position
+    return [Token(Kind.NAME if part == r"\ell" else Kind.SIGN, part, position)]

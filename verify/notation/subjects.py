@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import NamedTuple
 
 from verify.language.claims import Prose
@@ -126,7 +127,14 @@ class Subjects:
 
     def state_of_each(self, names: list[str], facts: Callable[[Term], list[Term]]) -> None:
         """Make these facts hypotheses, once all declarations are in."""
-        self.pending.append(lambda: [fact for name in names for fact in self.for_every_member(name, facts)])
+
+        def is_written_out(name: str) -> bool:  # What a document says of a function adds nothing to its formula.
+            definition = self.scope.definitions.get(name)
+            return bool(self.scope.habits and definition and definition.parameters)
+
+        self.pending.append(
+            lambda: [fact for name in filterfalse(is_written_out, names) for fact in self.for_every_member(name, facts)]
+        )
 
 
 # How to take in `names: words`. It is given the parser of the names and the words, and says whether it took them in.

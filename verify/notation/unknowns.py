@@ -19,7 +19,7 @@ def is_called(p: Parser, node: Node) -> bool:
     habits = p.scope.habits
     if habits is None or node.call is None:
         return False
-    if has_sign(node.argument, SEPARATORS) or node.text.startswith(r"\mathrm{"):
+    if has_sign(node.argument, SEPARATORS) or node.text.startswith(r"\mathrm{") or node.name in p.scope.slopes:
         return True
     if not has_sign(node.argument[1:], ("+", "-")) and not node.call.sup:
         is_simple = len(node.argument) == 1 and node.argument[0].text != r"\frac"  # b (t/b) beside a bare b
