@@ -85,8 +85,8 @@ CASES = {
         "holds",
     ),
     "a sum is not independent of its terms": (
-        r"Two draws are independent. Call them $X$ and $Y$. If $R = X + 2 Y$, what is its covariance with $X$? "
-        r"\[ \mathrm{Cov}(R, X) = \mathrm{Cov}(X + 2 Y, X) \]",
+        r"\begin{example} Two draws are independent. If $R = X + 2 Y$, what is its covariance with $X$? "
+        r"\[ \mathrm{Cov}(R, X) = \mathrm{Cov}(X + 2 Y, X) \] \end{example}",
         "holds",
     ),
     "an idempotent matrix": (r"Let $M$ be an idempotent matrix. Then \[ (I - M) M x = 0. \]", "holds"),

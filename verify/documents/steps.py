@@ -223,7 +223,7 @@ class _Walker:
         if relation.kind in (Kind.WANTED, Kind.UPDATE, *_NAMING) or premises.NULL_HYPOTHESIS.match(chain.sides[0]):
             return Intent.DEFINITION
         if relation.kind is Kind.DESCRIBES and (subjects := symbol_list(re.split(r":|\\colon|\||\\mid", left)[0])):
-            has_formula = relation.sign == r"\sim" and self.context.defines(subjects[0].name)
+            has_formula = relation.sign == r"\sim" and bool(self.context.defines(subjects[0].name))
             has_formula = has_formula and not re.search(r"\(\s*\\cdot", chain.sides[index + 1])  # it is drawn anew
             return Intent.CLAIM_OR_CONDITION if has_formula else Intent.DEFINITION
         is_wanted = framing.mood in (Mood.WANT, Mood.DISOWN)
