@@ -56,6 +56,7 @@ def test_statuses(statuses, text, expected):
         r"Modulo two, \[ 1 + 1 = 0 \]",
         r"\[ \frac12 + \frac14 + \frac18 + \cdots = 1 \]",
         r"\[ n^2 \le 2^n \]",
+        r"Let $e$ be the error. Then \[ e^2 \le e \]",
         r"\[ \log n! = n \log n + O(n) \]",
         r"In general \[ D(P \| Q) \ne D(Q \| P) \]",
         r"If $A$ and $B$ commute, \[ (AB)^T = A^T B^T \]",

@@ -62,5 +62,5 @@ class Cache:
 
 
 def _outcome(status: str, **stored: Any) -> Outcome:
-    lists = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
-    return Outcome(StepStatus(status), **(stored | lists))
+    stored |= {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
+    return Outcome(StepStatus(status), **stored)

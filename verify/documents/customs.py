@@ -8,11 +8,12 @@ from verify.documents.facts import Role
 from verify.documents.questions import Question
 from verify.documents.symbols import stems_in
 from verify.language.claims import Claim
-from verify.language.sorts import OUTCOME, Function, Letter, Matrix, RandomVariable
+from verify.language.sorts import OUTCOME, Function, Letter, Matrix, RandomVariable, is_scalar
 from verify.language.terms import Symbol, Term, walk
 from verify.notation.letters import is_capital, letter_of, stem_of
 from verify.notation.surface import Node, names, nodes, surface_of
-from verify.operators.arithmetic import ZERO
+from verify.operators.arithmetic import ONE, ZERO
+from verify.operators.logic import lt
 
 _FRACTIONS = {"p", "q", r"\delta", r"\epsilon", r"\gamma", r"\rho", r"\alpha", r"\theta"}
 _SIGNED = {*"abfguvwxyzXYZ", r"\mu", r"\beta"}
@@ -67,6 +68,8 @@ def are_open(question: Question, claim: Claim, ranges: Sequence[Term]) -> bool:
     said = [f for f in in_force if f.text == "real" or (f.role is Role.INTRODUCTION and f.restricts)]
     said += [f for f in in_force if re.search(r"\\in\s*\\mathbb\W*R\W*$", f.text)]
     any_real = {name for fact in said for name in fact.subjects}
+    if any(bound == lt(x, ONE) for bound in ranges for x in bound.free if x.name in ("n", "N") and is_scalar(x.sort)):
+        return False  # No count is below 1.
     return not is_all_given(question, claim) and not any(x.name in any_real for bound in ranges for x in bound.free)
 
 

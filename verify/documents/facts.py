@@ -62,6 +62,11 @@ class Fact:
     def is_declaration(self) -> bool:
         return self.role is Role.SORT or bool(re.search(r"\\in\s*\\mathbb\s*\{?[RS]\}?\s*\^", self.text))
 
+    @property
+    def constants(self) -> list[str]:
+        """The e or π that it takes for a name of its own."""
+        return [name for name in self.subjects if name in ("e", r"\pi")]
+
     def bears_on(self, stems: frozenset[str]) -> bool:
         """A definition or a declaration bears only on its subjects; anything else on all that it mentions."""
         if self.role is Role.DEFINITION or (self.is_declaration and self.subjects):

@@ -64,7 +64,7 @@ def conclude(bench: Bench, plain: Trial, trials: list[Trial]) -> Outcome:
     if (relation := excuses.relation_among_letters(plain)) is not None:
         reason = f"It holds if {to_text(relation)}, which the text may say in words."
         return replace(plain.outcome(StepStatus.UNDECIDED, reason), needs=(to_latex(relation),))
-    kinds = list(Kind) if question.is_equation else _OF_AN_INEQUALITY
+    kinds = tuple(Kind) if question.is_equation else _OF_AN_INEQUALITY
     return _flagged(bench, plain, _mending(bench, plain, kinds, must_tell=False) if _may_be_mended(plain) else None)
 
 
@@ -96,6 +96,8 @@ def _mending(bench: Bench, trial: Trial, kinds: Collection[Kind], must_tell: boo
     for slip in sorted(found, key=lambda slip: len(slip.new.free - slip.old.free)):
         if must_tell and not telling.is_telling(bench.question, trial, slip):
             continue
+        if slip.within and not (must_tell or bench.question.is_equation):
+            continue  # The range may do the work, and not the edit.
         claim = trial.claim.showing(slip.statement).assuming(*slip.within)
         edited = upheld(bench, bench.test(trial.attempt, trial.reading, claim))
         if edited and edited.status in (HOLDS if bench.question.is_equation or must_tell else [StepStatus.PROVED]):
@@ -149,7 +151,7 @@ def _flagged(bench: Bench, trial: Trial, mending: _Mending | None) -> Outcome:
 
 def _needs(bench: Bench, plain: Trial) -> Iterator[tuple[str, ...]]:
     """Givens under which the step would hold."""
-    if plain.showing.within:
+    if plain.showing.within and customs.are_open(bench.question, plain.claim, plain.showing.within):
         yield tuple(map(to_latex, plain.showing.within))
     for givens in customs.likely_givens(bench.question):
         if any(trial.showing.holds for trial in bench.trials([replace(plain.attempt, supposed=givens)])):

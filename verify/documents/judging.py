@@ -74,7 +74,7 @@ class _Judge:
     def _trials(self) -> Iterator[Trial]:
         """Most steps hold with no hypothesis at all, and are quickest to check so."""
         bench, plain = self.bench, self.plain
-        declared = tuple(fact for fact in plain.facts if fact.is_declaration or fact.exact)
+        declared = tuple(fact for fact in plain.facts if fact.is_declaration or fact.exact or fact.constants)
         yield from bench.trials([replace(plain, facts=declared)])
         yield (first := bench.trial(plain))
         worked_out = list(bench.trials(self._worked_out()))

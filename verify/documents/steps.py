@@ -208,7 +208,8 @@ class _Walker:
         head, is_stated = key_of(chain.sides[0]), framing.mood is Mood.CLAIM and not framing.is_condition
         if self.context.within(Block.PROOF):
             named = defined_by(chain) if head in self.theorem.claims and equals(chain) else None
-            if named and (fact := self.context.defines(named[0].name)) and fact.place in self.theorem.places(head):
+            fact = self.context.defines(named[0].name) if named else None
+            if fact and fact.place in self.theorem.places(head):
                 self.context.withdraw([fact])
                 if framing.mood is not Mood.DEFINE or not framing.adjacent:
                     self.theorem.withhold(fact)

@@ -49,7 +49,7 @@ class Attempt:
     def givens(self) -> list[str]:
         said = [fact.text.strip() for fact in self.facts if fact.role in (Role.HYPOTHESIS, Role.DEFINITION, Role.VALUE)]
         whole = [f"{name}: integer" for fact in self.facts if fact.text == "integer" for name in fact.subjects]
-        renamed = [f"{name}: real" for fact in self.facts for name in fact.subjects if name in ("e", r"\pi")]
+        renamed = [f"{name}: real" for fact in self.facts for name in fact.constants]
         return list(dict.fromkeys([*whole, *renamed, *said[-_MOST_GIVENS:], *self.shown, *self.supposed]))
 
 

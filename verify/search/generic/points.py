@@ -25,7 +25,7 @@ from verify.search.generic.sizes import sizes_for
 from verify.search.generic.solving import FEW, meet
 from verify.search.generic.unknowns import POSITIVE, UNIT, Batch
 
-_WORK_TO_MEET = 4_000_000  # entries, for the hypotheses at one size
+_WORK_TO_MEET = 6_000_000  # entries, for the hypotheses at one size
 # Arrays that do not fit one another raise the last two. Points only guide, so a guess that breaks has shown nothing.
 _NUMERICAL_FAULTS = (Exhausted, Unevaluable, RecursionError, SortError, ValueError, LookupError)
 
