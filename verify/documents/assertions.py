@@ -6,7 +6,7 @@ from dataclasses import replace
 from verify.documents.displays import Chain
 from verify.documents.facts import Fact, Reach, Role
 from verify.documents.relations import Kind
-from verify.documents.symbols import key_of, labelled, parameters_of, stems_in, symbol_list
+from verify.notation.mentions import key_of, labelled, parameters_of, stems_in, symbol_list
 from verify.notation.surface import Node, names, nodes, surface_of
 
 _NAMED_LAW = re.compile(r"([PQ])\s*:\s*([A-Za-z])")

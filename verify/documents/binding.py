@@ -8,8 +8,8 @@ from verify.documents.context import Knowledge
 from verify.documents.displays import BRACE_MARK, Chain
 from verify.documents.facts import Fact, Reach, Role
 from verify.documents.located import Place
-from verify.documents.symbols import bound_by, parameters_of, stems_in, text_of
 from verify.notation.letters import stem_of
+from verify.notation.mentions import bound_by, parameters_of, stems_in, text_of
 from verify.notation.parser import RELATION_SIGNS
 from verify.notation.surface import Node, Row, has_sign, names, split, surface_of
 

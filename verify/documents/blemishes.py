@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from verify.documents.outcomes import Outcome, StepStatus
 from verify.documents.questions import Question
-from verify.documents.symbols import bound_by, parameters_of, symbol_list, text_of
+from verify.notation.mentions import bound_by, parameters_of, symbol_list, text_of
 from verify.notation.surface import Node, Row, names, nodes, split, surface_of
 
 _RUNNING = frozenset((*"ijk", r"\ell"))

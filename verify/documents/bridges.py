@@ -13,7 +13,7 @@ from verify.documents.facts import Fact, Reach, Role
 from verify.documents.questions import Step
 from verify.documents.relations import Kind
 from verify.documents.results import equals
-from verify.documents.symbols import key_of, labelled, stems_in
+from verify.notation.mentions import key_of, labelled, stems_in
 from verify.notation.shapes.found import key_of as family_of
 from verify.notation.surface import Node, names, surface_of
 

@@ -7,7 +7,6 @@ from verify.documents import customs
 from verify.documents.facts import Fact, Role
 from verify.documents.outcomes import Outcome, StepStatus
 from verify.documents.questions import Question
-from verify.documents.symbols import key_of
 from verify.documents.trials import Bench, Trial
 from verify.engine.settling import by_proof
 from verify.engine.verdict import UPHELD, Verdict
@@ -19,6 +18,7 @@ from verify.notation import prose_to_text
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
 from verify.notation.letters import stem_of
+from verify.notation.mentions import key_of
 from verify.operators.orders import has_orders
 from verify.search.generic import Points
 

@@ -6,11 +6,11 @@ from itertools import combinations
 
 from verify.documents.facts import Role
 from verify.documents.questions import Question
-from verify.documents.symbols import stems_in
 from verify.language.claims import Claim
 from verify.language.sorts import OUTCOME, Function, Letter, Matrix, RandomVariable, is_scalar
 from verify.language.terms import Symbol, Term, walk
 from verify.notation.letters import is_capital, letter_of, stem_of
+from verify.notation.mentions import stems_in
 from verify.notation.surface import Node, names, nodes, surface_of
 from verify.operators.arithmetic import ONE, ZERO
 from verify.operators.logic import lt

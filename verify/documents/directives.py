@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from verify.documents.facts import Fact, Role
 from verify.documents.located import Place
-from verify.documents.symbols import stems_in, symbol_list
 from verify.documents.vocabulary import Description
 from verify.language.errors import InputError
 from verify.notation import read_claim
 from verify.notation.habits import Habits
+from verify.notation.mentions import stems_in, symbol_list
 from verify.notation.written import read_as_written
 
 _SEMICOLON = re.compile(r"(?<!\\);(?![^()]*\))")

@@ -10,7 +10,6 @@ from verify.documents.facts import ALL_RANDOM, Fact, Role
 from verify.documents.inexact import has_decimals
 from verify.documents.questions import Intent, Question
 from verify.documents.relations import Kind
-from verify.documents.symbols import stems_in
 from verify.documents.trials import USES_LOG, Bench, Trial
 from verify.engine.settling import by_proof
 from verify.language.claims import Independence
@@ -22,6 +21,7 @@ from verify.notation import to_text
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
 from verify.notation.letters import SIZES, stem_of
+from verify.notation.mentions import stems_in
 from verify.operators import logic
 
 _ROUNDING, _APPROXIMATION = 0.02, 0.25

@@ -10,7 +10,6 @@ from verify.documents.blemishes import blemish_in
 from verify.documents.confirming import upheld
 from verify.documents.outcomes import HOLDS, Outcome, StepStatus
 from verify.documents.questions import Intent, Question
-from verify.documents.symbols import has_unknown_command, key_of
 from verify.documents.trials import Bench, Trial
 from verify.engine.verdict import UPHELD
 from verify.language.claims import Prose
@@ -18,6 +17,7 @@ from verify.language.statuses import Status
 from verify.language.terms import has
 from verify.notation import prose_to_text, to_latex, to_text
 from verify.notation.habits import Doubt
+from verify.notation.mentions import has_unknown_command, key_of
 from verify.search.slips import Kind, Slip, slips
 
 _LONGEST_WITNESS, _EXCERPT = 300, 40

@@ -6,16 +6,16 @@ from contextlib import suppress
 from fractions import Fraction
 
 from verify.documents.questions import Question
-from verify.documents.symbols import symbol_list
+from verify.engine.expansions import expansions
 from verify.language.errors import InputError
 from verify.language.sorts import REAL, Matrix, is_scalar
-from verify.language.terms import Number, Symbol, Term, fresh, substitute, walk
+from verify.language.terms import Number, Term
 from verify.notation import to_text
+from verify.notation.mentions import symbol_list
 from verify.notation.surface import names, split, surface_of
-from verify.operators import calculus, expand, logic
-from verify.operators.arithmetic import ONE, ZERO, abs_, rational
+from verify.operators import calculus, logic
+from verify.operators.arithmetic import ONE, abs_
 from verify.operators.elementary import log
-from verify.operators.orders import taylor
 
 _DECIMAL = re.compile(
     r"""-?\s*\d*(?:\.(?P<places>\d+)|\d(?=\s*\\?%|\s*\\(?:times|cdot)\s*10\s*\^))
@@ -24,7 +24,6 @@ _DECIMAL = re.compile(
         (?:\s*\\[a-z]+\s*\{[^{}]*(?:bit|nat)[^{}]*\}|\s*bits?)?""",
     re.VERBOSE,
 )
-_HIGHEST_ORDER = 4
 
 
 def has_decimals(text: str) -> bool:
@@ -49,7 +48,7 @@ def exact_forms(question: Question, statement: Term) -> Iterator[tuple[Term, str
     elif not statement.free and is_scalar(left.sort):
         yield logic.le(abs_(left - right), abs_(right) / 100), "to within 1%"
     else:
-        yield from _expansions(left, right)
+        yield from expansions(left, right)
         yield statement, ""
 
 
@@ -72,36 +71,3 @@ def _proportional(question: Question, left: Term, right: Term) -> Iterator[tuple
         slope = calculus.derivative if x.sort == REAL else calculus.gradient
         with suppress(InputError):
             yield logic.eq(slope(x, log(left), x), slope(x, log(right), x)), f"as a function of {to_text(x)}"
-
-
-def _expansions(left: Term, right: Term) -> Iterator[tuple[Term, str]]:
-    """A polynomial on the right is the Taylor polynomial of the left, at 0 or at the a of its powers of x − a."""
-    if not is_scalar(left.sort):
-        return
-    plain = expand(right)
-    small = [x for x in sorted(left.free, key=repr) if x.sort == REAL and _degree(plain, {x})]
-    order = _degree(plain, set(small))
-    if not order or order > _HIGHEST_ORDER or _degree(expand(left), set(small)) == order:
-        return
-    shifts = [part.args for part in walk(right) if part.op == "add" and part.args[1].op == "neg"]
-    centres = {x: next((shift[1].args[0] for shift in shifts if shift[0] == x), ZERO) for x in small}
-    t = fresh("t", REAL, left, right)
-    along = substitute(left, {x: t * x if a == ZERO else a + t * (x - a) for x, a in centres.items()})
-    where = ", ".join(f"{to_text(x)} = {to_text(a)}" for x, a in centres.items())
-    yield logic.eq(taylor(t, along, ZERO, Number(order), ONE), right), f"as the expansion to order {order} at {where}"
-
-
-def _degree(term: Term, variables: set[Symbol]) -> int | None:
-    """None if the term is no polynomial in them."""
-    if term.free.isdisjoint(variables) or term in variables:
-        return int(term in variables)
-    parts = [_degree(arg, variables) for arg in term.args]
-    degrees = [degree for degree in parts if degree is not None]
-    if len(degrees) < len(parts):
-        return None
-    if term.op in ("add", "neg") or (term.op == "div" and not degrees[1]):
-        return max(degrees)
-    power = rational(term.args[1]) if term.op == "pow" else None
-    if power is not None and power.denominator == 1 and power > 0:
-        return degrees[0] * int(power)
-    return sum(degrees) if term.op == "mul" else None

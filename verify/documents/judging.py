@@ -15,10 +15,10 @@ from verify.documents.facts import Fact, Role
 from verify.documents.flagging import conclude
 from verify.documents.outcomes import CUT_SHORT, Outcome, StepStatus
 from verify.documents.questions import Intent, Question
-from verify.documents.symbols import is_function, key_of, stems_in, symbol_list, text_of, unmarked
 from verify.documents.trials import USES_LOG, Attempt, Bench, Trial
 from verify.language.errors import InputError, LimitError
 from verify.notation.habits import Doubt
+from verify.notation.mentions import is_function, key_of, stems_in, symbol_list, text_of, unmarked
 from verify.notation.surface import names, split, surface_of
 
 _MOST_SPARE_FACTS, _MOST_BRIDGES = 8, 3

@@ -3,7 +3,7 @@
 import re
 
 from verify.documents.displays import Chain
-from verify.documents.symbols import is_operator, key_of, labelled, symbol_list
+from verify.notation.mentions import is_operator, key_of, labelled, symbol_list
 from verify.notation.surface import SEPARATORS, Node, names, split, surface_of
 
 NULL_HYPOTHESIS = re.compile(r"(?:\\[a-z]+\s*)?\{?H\}?\s*_\s*(?:\w|\{[^:]*\})\s*\}?\s*(?::|\\colon)")

@@ -11,9 +11,9 @@ from verify.documents.facts import ALL_RANDOM, Fact, Reach, Role
 from verify.documents.located import Located, Place
 from verify.documents.outline import SLOT, Formula, Sentence
 from verify.documents.relations import Kind
-from verify.documents.symbols import stems_in, symbol_list
 from verify.documents.tidying import tidy
 from verify.documents.vocabulary import Description, restricts
+from verify.notation.mentions import stems_in, symbol_list
 from verify.notation.surface import Node
 
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from verify.documents.displays import Chain
 from verify.documents.outline import Block
 from verify.documents.relations import Kind
-from verify.documents.symbols import is_function, key_of, stems_in
+from verify.notation.mentions import is_function, key_of, stems_in
 from verify.notation.surface import names, surface_of
 
 MOST_VALUES = 3

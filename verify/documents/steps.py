@@ -21,10 +21,10 @@ from verify.documents.prose import Framing, Mood, understand
 from verify.documents.questions import Intent, Question, Step
 from verify.documents.relations import Kind
 from verify.documents.results import Results, equals
-from verify.documents.symbols import key_of, parameters_of, stems_in, symbol_list, unmarked
 from verify.documents.theorems import Theorem
 from verify.documents.units import LogBase, log_base_of, stated_base
 from verify.language.errors import InputError
+from verify.notation.mentions import key_of, parameters_of, stems_in, symbol_list, unmarked
 from verify.notation.shapes.found import key_of as family_of
 from verify.notation.surface import SEPARATORS, Node, names, split, surface_of
 from verify.notation.tokens import MAX_CHARACTERS

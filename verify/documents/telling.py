@@ -9,13 +9,13 @@ import re
 from verify.documents import customs
 from verify.documents.facts import ALL_RANDOM, Role
 from verify.documents.questions import Intent, Question
-from verify.documents.symbols import stems_in, symbol_list
 from verify.documents.trials import Trial
 from verify.language.sorts import Table, is_scalar
 from verify.language.terms import Term, canonical, has, walk
 from verify.notation.habits import Doubt
 from verify.notation.joint_laws import is_log_density
 from verify.notation.letters import stem_of
+from verify.notation.mentions import stems_in, symbol_list
 from verify.notation.unread import has_unread
 from verify.operators import expand
 from verify.operators.arithmetic import ZERO

@@ -8,7 +8,7 @@ from verify.documents.facts import Fact, Role
 from verify.documents.located import Place
 from verify.documents.questions import Intent, Question, Step
 from verify.documents.results import MOST_VALUES, Results
-from verify.documents.symbols import key_of, stems_in, symbol_list
+from verify.notation.mentions import key_of, stems_in, symbol_list
 
 _NEARLY = 0.7  # of their signs are in common
 

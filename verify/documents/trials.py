@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from verify.documents.checks import CLOCK_SLACK, Settings
 from verify.documents.facts import Fact, Role
@@ -12,13 +12,13 @@ from verify.documents.outcomes import Outcome, StepStatus
 from verify.documents.questions import Question
 from verify.documents.relations import Kind
 from verify.documents.results import put_in
+from verify.engine.identities import with_equations_put_in
 from verify.engine.settling import settle
 from verify.engine.verdict import Verdict
 from verify.language.claims import Claim
 from verify.language.errors import InputError
-from verify.language.sorts import INTEGER, REAL
 from verify.language.statuses import Status
-from verify.language.terms import Symbol, Term, has, rebuild, walk
+from verify.language.terms import has
 from verify.notation import to_latex
 from verify.notation.habits import Doubt, Habits, Reading
 from verify.notation.written import Experience, read_as_written
@@ -44,6 +44,10 @@ class Attempt:
     otherwise: frozenset[Doubt] = frozenset()
     values: tuple[tuple[str, str], ...] = ()  # quantities, and the formulas that are put in for them
     chance: str = ""  # the probability with which it is claimed
+
+    @property
+    def cites(self) -> bool:
+        return bool(self.shown) or any(fact.role is Role.VALUE for fact in self.facts)
 
     @property
     def givens(self) -> list[str]:
@@ -118,10 +122,10 @@ class Bench:
         """Raises InputError if the step cannot be read so."""
         if attempt not in self._trials:
             reading = self.read(attempt)
-            claim = _with_results_put_in(reading.claim, attempt)
+            claim = with_equations_put_in(reading.claim, attempt.cites)
             forms = list(exact_forms(self.question, claim.statement)) or [(claim.statement, "as an equation")]
             claims = [(claim.showing(statement), manner) for statement, manner in forms]
-            if (rewritten := _with_results_put_in(claims[0][0], attempt, everywhere=True)) != claims[0][0]:
+            if (rewritten := with_equations_put_in(claims[0][0], attempt.cites, everywhere=True)) != claims[0][0]:
                 claims.append((rewritten, forms[0][1]))
             tried = []
             for claim, manner in claims:
@@ -161,40 +165,3 @@ class Bench:
         statement += rf" \text{{ with probability at least }} {attempt.chance}" if attempt.chance else ""
         habits = Habits(tuple(kinds), beside, attempt.otherwise)
         return read_as_written(statement, attempt.givens, attempt.log_base, habits, self._experience)
-
-
-def _with_results_put_in(claim: Claim, attempt: Attempt, everywhere: bool = False) -> Claim:
-    """A displayed equation holds for all values of its letters, so it is used under sums and derivatives too.
-
-    Once it is put in `everywhere`, no point needs to meet it.
-    """
-    count = len(attempt.shown) + sum(fact.role is Role.VALUE for fact in attempt.facts)
-    statement, kept = claim.statement, list(claim.hypotheses)
-    for hypothesis in claim.hypotheses if count or everywhere else ():
-        if (equation := _unquantified(hypothesis)).op != "eq" or isinstance(equation.args[0], Symbol):
-            continue
-        old, new = equation.args
-        is_used = old in walk(statement) if everywhere else _is_bound_in(old, statement)
-        if is_used and old.free and _fits(old, new) and old not in walk(new) and (count or equation == hypothesis):
-            statement = _replaced(statement, old, new)
-            kept = [other for other in kept if not (everywhere and old in walk(other))]
-    return replace(claim, statement=statement, hypotheses=tuple(kept))
-
-
-def _fits(old: Term, new: Term) -> bool:
-    return old.sort == new.sort or (old.sort, new.sort) == (REAL, INTEGER)
-
-
-def _unquantified(statement: Term) -> Term:
-    while statement.op in ("forall", "implies", "almost_surely"):
-        statement = statement.args[1]
-    return statement
-
-
-def _is_bound_in(part: Term, whole: Term) -> bool:
-    binders = (term for term in walk(whole) if term.op in ("derivative", "gradient", "hessian", "sum", "integral"))
-    return any(term.args[0].free & part.free and part in walk(term) for term in binders)
-
-
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    return new if term == old else rebuild(term, (_replaced(arg, old, new) for arg in term.args))

@@ -109,7 +109,7 @@ def _is_ill_scoped(claim: Claim) -> bool:
 
 
 def by_proof(claim: Claim, seconds: float) -> Verdict:
-    """The provers' turn alone, in processor time, for a claim that is known to hold at points that meet its hypotheses."""
+    """The provers' turn alone, in processor time, for a claim that holds at points that meet its hypotheses."""
     if _is_ill_scoped(claim) or has_orders(claim):
         return Verdict(claim, reason="no proof was sought")
     added = tuple(dict.fromkeys(plainly(c) for c in provisos(claim) if plainly(c) not in claim.hypotheses))

@@ -4,7 +4,7 @@ Values are extended reals. Infinity comes only from `infinity` and from sums, in
 diverge; then 0·∞ = 0, exp(-∞) = 0 and log ∞ = ∞, while ∞ - ∞ and ∞/∞ are undefined. Dividing by zero is undefined.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from fractions import Fraction
 
 from verify.language.errors import ShapeError, SortError
@@ -269,3 +269,16 @@ def between(low: Term | int, x: Term, high: Term | int, *, strict: bool = False)
     lower = [] if low == -INFINITY else [below(low, x)]
     upper = [] if high == INFINITY else [below(x, high)]
     return lower + upper
+
+
+def degree(term: Term, variables: Set[Term]) -> float:
+    """As a polynomial in them is written; infinite for any other term."""
+    if term in variables or term.free.isdisjoint(variables):
+        return int(term in variables)
+    degrees = [degree(arg, variables) for arg in term.args]
+    if term.op in ("add", "neg") or (term.op == "div" and not degrees[1]):
+        return max(degrees)
+    power = rational(term.args[1]) if term.op == "pow" else None
+    if power is not None and power.denominator == 1 and power > 0:
+        return degrees[0] * int(power)
+    return sum(degrees) if term.op == "mul" else float("inf")

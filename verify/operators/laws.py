@@ -7,7 +7,7 @@ from enum import IntEnum
 from verify.language.errors import SortError
 from verify.language.sorts import INTEGER, PROPOSITION, REAL, Law, Matrix, Sort
 from verify.language.terms import Number, Symbol, Term, apply, as_term, fresh, substitute, walk
-from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, floor, sqrt, sum_of
+from verify.operators.arithmetic import INFINITY, ONE, ZERO, abs_, between, degree, floor, sqrt, sum_of
 from verify.operators.elementary import PI, binomial, exp, factorial, gamma, log
 from verify.operators.logic import TRUE, all_of, eq, ge, gt, indicator, le, lt, succ
 from verify.operators.matrices import entry, shape, zeros_like
@@ -352,7 +352,7 @@ def _marginal_average(x: Term, law: Term, body: Term) -> Term | None:
     other = next((t for t in walk(body) if t.op == "entry" and t.args[0] == x and t != part), part)
     k, z = other.args[1], fresh("z", REAL, law, body, y)
     body = substitute(body, {other: z})
-    if x in body.free or not (isinstance(j, Number) and isinstance(k, Number)) or _degree(body, {y, z}) > 2:
+    if x in body.free or not (isinstance(j, Number) and isinstance(k, Number)) or degree(body, {y, z}) > 2:
         return None
 
     def at(a: Term | int, b: Term | int) -> Term:
@@ -365,13 +365,3 @@ def _marginal_average(x: Term, law: Term, body: Term) -> Term | None:
     return sum_of(
         [at(entry(mean, j), entry(mean, k)), *(w * entry(covariance, *place) for place, w in weights.items())]
     )
-
-
-def _degree(term: Term, variables: set[Term]) -> float:
-    """As a polynomial is written; infinite for any other term."""
-    if term in variables or term.free.isdisjoint(variables):
-        return int(term in variables)
-    if term.op == "pow" and term.args[1] == Number(2):
-        return 2 * _degree(term.args[0], variables)
-    degrees = [_degree(arg, variables) for arg in term.args]
-    return sum(degrees) if term.op == "mul" else max(degrees) if term.op in ("add", "neg") else float("inf")
