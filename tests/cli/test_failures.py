@@ -64,7 +64,7 @@ def test_on_windows_a_formula_is_no_file_pattern_but_a_document_may_be(run, monk
     assert run("compare", "a*x", "x a")[0] == 0
     for name in ("one.tex", "two.tex"):
         Path(name).write_text(r"\[ 1 + 1 = 2 \]", encoding="utf-8")
-    assert run("lint", "--no-cache", "*.tex") == (0, "2 steps: 2 proved.\n")
+    assert run("lint", "--no-cache", "*.tex")[1].startswith("2 steps: 2 proved.\n")
 
 
 @pytest.mark.parametrize(

@@ -75,10 +75,10 @@ def _under(p: Parser, point: list[Symbol], law: Term | None, body: Term) -> Term
         if point and not p.scope.habits and not unbound <= {x.name for x in point}:
             p.fail(r"an average over only some variables is not read. Write \mathbb{E}[\,\cdot \mid X].", p.peek(-1))
         return mean(body) if p.scope.hints.any_law else randomness.expectation(body)
-    if _is_a_weight(point, law):
-        return mean_subscripts.weighted_mean(p, point, law, body)
     if measures.is_measure(p.scope, law):
         return measures.mean_under(p.scope, point, law, body)
+    if _is_a_weight(point, law):
+        return mean_subscripts.weighted_mean(p, point, law, body)
     if isinstance(law.sort, Law):
         if not point:
             p.fail(r"name the variable, as in \mathbb{E}_{x \sim \mathcal{N}(0, 1)}.", p.peek(-1))

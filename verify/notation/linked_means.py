@@ -28,7 +28,7 @@ Writer = Callable[[Term, list[tuple[Term, Term]]], Term]
 
 
 def with_linked_means(whole: Whole) -> Whole:
-    whole = _with_listed_masses(whole)
+    whole = _with_listed_masses(whole) if whole.scope.habits else whole  # Elsewhere that is for a proof to show.
     weights = _weights(whole) if any(map(has_placeholders, whole.terms)) else {}
     named = {x for fact in whole.subterms if fact.op == "has_law" for x in fact.args[2].free}
     linked = {x for x in whole.free - named if _is_single(x) and variable_of(x.name) in weights}
