@@ -15,6 +15,8 @@ from verify.documents.steps import steps_of
         (r"\newcommand{\h}[1][1]{\frac{#1}{2}} \[ \h < \h[3] \]", [r"\frac{1}{2}<\frac{3}{2}"]),
         (r"\def\pair(#1,#2){#1+#2} \[ \pair(a,b) = c \]", ["a+b=c"]),
         (r"\let\e\epsilon \renewcommand{\epsilon}{z} \[ \e > \epsilon \]", [r"\epsilon>z"]),
+        (r"\let\ol\left \renewcommand{\left}{\mathclose\bgroup\ol} \[ \left(a\right) = b \]", [r"\left(a\right)=b"]),
+        (r"\let\exp\expAlt \[ \skew{2}\hat{a} = \exp b \]", [r"\hat{a}=\expb"]),
         (r"\DeclareMathOperator*{\var}{Var} \[ \var(X) \geq 0 \]", [r"\operatorname{Var}(X)\ge0"]),
         (r"\DeclarePairedDelimiter{\ab}{|}{|} \[ \ab*{x} \ge x \]", [r"\left|x\right|\gex"]),
         (r"\newcommand{\eqs}[1]{\begin{align}#1\end{align}} \eqs{a &= b \\ &= c}", ["a=b", "b=c"]),

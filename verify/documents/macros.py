@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from verify.documents.tex import Cursor, argument_at
+from verify.notation.mentions import has_unknown_command
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ _USUAL = {
     "eps": Macro(r"\varepsilon"),
     "grad": Macro(r"\nabla"),
     "vb": _plain(r"\mathbf{#1}", 1),
+    "skew": _plain("", 1),
     "widebar": _plain(r"\bar{#1}", 1),
     "reals Reals": Macro(r"\mathbb{R}"),
     **{letter: Macro(rf"\mathbb{{{letter}}}") for letter in "EPRNZ"},
@@ -68,7 +70,7 @@ CONVENTIONAL: Macros = {rf"\{name}": macro for names, macro in _USUAL.items() fo
 
 _TRICK = re.compile(
     r"\\(?:mathpalette|mathchoice|[rlc]lap|math[rlc]lap|ooalign|[hv]box|vcenter|raisebox|rotatebox|setbox|csname"
-    r"|expandafter|futurelet|if(?!f\b)[a-z]*|If[A-Z][A-Za-z]*|[A-Za-z]*@[A-Za-z@]*)(?![A-Za-z])"
+    r"|[be]group|expandafter|futurelet|if(?!f\b)[a-z]*|If[A-Z][A-Za-z]*|[A-Za-z]*@[A-Za-z@]*)(?![A-Za-z])"
 )
 _IN_MATHS_MODE = re.compile(r"\\ifmmode\b((?:(?!\\if).)*?)\\else\b(?:(?!\\if).)*?\\fi\b", re.DOTALL)
 # The outline of a document is read from these, however the author has restyled them.
@@ -135,7 +137,8 @@ def _let(cursor: Cursor, macros: Macros) -> None:
     name = _name(cursor)
     cursor.accept("=")
     target = _name(cursor)
-    if target in (r"\relax", r"\undefined"):
+    is_restyled = target not in macros | CONVENTIONAL and has_unknown_command(target) and not has_unknown_command(name)
+    if target in (r"\relax", r"\undefined") or is_restyled:  # as by a font's own ∀
         macros.pop(name, None)
     else:
         define(macros, name, macros.get(target, Macro(target, final=True)))

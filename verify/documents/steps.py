@@ -355,7 +355,7 @@ class _Walker:
             knowledge = inside(binder, knowledge, relation.place)
         reasons = [f for f in understand(Sentence(relation.label), relation.place).facts if ALL_RANDOM in f.stems]
         useful = (fact for fact in knowledge.spare if _may_support(fact, left, relation.sign, right))
-        fitting = (fact for fact in knowledge.in_force if self._is_used_so(fact, symbols))
+        fitting = (f for f in knowledge.in_force if self._is_used_so(f, symbols) and not _is_an_event(f, left + right))
         knowledge = replace(knowledge, in_force=(*fitting, *reasons), spare=tuple(useful))
         beside = [relation.label, *(formula.text.text for sentence in sentences for formula in sentence.formulas)]
         return Question(
@@ -392,8 +392,16 @@ class _Walker:
 
 def _may_support(fact: Fact, left: str, sign: str, right: str) -> bool:
     """A value matters only to a step that has its quantity, and no step is shown by an earlier statement of itself."""
+    if _is_an_event(fact, left + right):
+        return False
     is_itself = key_of(fact.text.replace(":=", "=")) in (key_of(f"{left} {sign} {right}"), key_of(f"{right} = {left}"))
     return not is_itself and (fact.role is not Role.VALUE or fact.subjects[0] in f"{key_of(left)} {key_of(right)}")
+
+
+def _is_an_event(fact: Fact, step: str) -> bool:
+    """The N_t = 0 of the prose does not define what a step takes the mean or the probability of."""
+    named = re.fullmatch(r"\s*([A-Z])(?:_\S+)?\s*:=\s*-?\d+\s*", fact.text) if not fact.exact else None
+    return named is not None and bool(re.search(rf"(?:[EP]\}}?|Pr)\s*(?:\\left)?[(\[]\s*{named[1]}", step))
 
 
 def _solved_for(chain: Chain) -> frozenset[str]:

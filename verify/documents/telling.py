@@ -24,6 +24,7 @@ from verify.search.slips import Kind, Slip
 KINDS = tuple(kind for kind in Kind if kind not in (Kind.TERM, Kind.RELATION))
 # Most edits can make an inequality looser. These do so only by chance.
 KINDS_FOR_A_BOUND = (Kind.EXPONENT, Kind.LETTER, Kind.RELATION)
+_MEANS = ("average", "expectation")
 _PLAIN = (Kind.SIGN, Kind.NUMBER, Kind.BRACKET, Kind.FUNCTION, Kind.INVERSION, Kind.OPERATOR)
 
 
@@ -35,10 +36,14 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
         return False
     if trial.points.unmet:
         return False
-    if slip.kind is Kind.RELATION:
-        return True
-    if any(map(has_unread, changed)):
+    if slip.kind is Kind.RELATION:  # An earlier display that makes the sides equal was about another case.
+        return not (trial.is_on_trust and slip.statement.op == "eq")
+    if any(map(_cancels, walk(slip.statement))) and not any(map(_cancels, walk(trial.claim.statement))):
         return False
+    if any(map(has_unread, changed)) or _rests_on_a_guess(trial):
+        return False
+    if not question.is_equation and slip.old.args and slip.old.op not in ("pow", "call", "norm", "abs"):
+        return False  # The square of a whole term is positive for no better reason.
     if not question.is_equation and (slip.kind is Kind.LETTER or not slip.old.free):
         return _is_stray(question, slip)
     if not question.is_equation and (trial.reading.unread or not trial.reading.functions or trial.showing.within):
@@ -53,8 +58,6 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
     ):
         return False
     if slip.kind is Kind.EXCHANGE and has(slip.old, "sum", "product"):  # An empty sum is 0.
-        return False
-    if any(map(_cancels, walk(slip.statement))) and not any(map(_cancels, walk(trial.claim.statement))):
         return False
     is_restated = len({canonical(expand(side)) for side in slip.statement.args}) == 1
     is_one_subject = bool(question.cited) or question.argued
@@ -75,7 +78,7 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
     if _is_described(question, trial, changed) or (is_condition and slip.kind is not Kind.EXPONENT and slip.within):
         return False
     if slip.kind is Kind.EXPONENT:  # An indicator is its own square.
-        return not any(map(customs.is_random, slip.old.free)) or has(slip.old, "average", "expectation")
+        return not any(map(customs.is_random, slip.old.free)) or has(slip.old, *_MEANS)
     if slip.kind is Kind.FACTOR:  # Weights sum to 1, and an orthogonal matrix cancels.
         return all(is_scalar(part.sort) and not has(part, "sum", "integral", "average") for part in changed)
     if slip.kind is Kind.EXCHANGE:
@@ -84,12 +87,22 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
     return all(part.free <= side.free for part in changed[:1] for side in trial.claim.statement.args)
 
 
+def _rests_on_a_guess(trial: Trial) -> bool:
+    """Whether a part that we may have misread is evaluated, and not merely carried from one side to the other."""
+    sides = trial.reading.claim.statement.args
+    if any(has_unread(part) for side in sides for part in walk(side) if part.op in ("integral", "volume_integral")):
+        return True  # It may be the differential.
+    is_in_doubt = any(guess.doubt is Doubt.MEANING for guess in trial.reading.guesses)
+    return sum(map(has_unread, sides)) == 1 or (is_in_doubt and sum(has(side, *_MEANS) for side in sides) == 1)
+
+
 def _words(question: Question) -> str:
     return " ".join(fact.text for fact in question.knowledge.in_force if fact.role is Role.TIE)
 
 
 def _cancels(term: Term) -> bool:
-    return term.op == "add" and any(-part in term.args for part in term.args)
+    is_one = term.op == "div" and term.args[0] == term.args[1]
+    return is_one or (term.op == "add" and any(-part in term.args for part in term.args))
 
 
 def _changed(slip: Slip) -> list[Term]:

@@ -13,6 +13,8 @@ from verify.notation.surface import SEPARATORS, Node, Row, has_sign, names, node
 from verify.notation.tokens import tokenize
 from verify.operators import collections, elementary, information, tables
 
+_LAWS = (*"pqPQr", r"\pi", r"\mu", r"\nu")
+
 
 def _part(p: Parser) -> None:
     if not (p.take_double_bar() or p.take(",", ";", *BARS)):
@@ -107,6 +109,14 @@ def beside_integrals(p: Parser, name: str, start: int) -> Term | None:
     return weighted_mean(p, point, density(node.argument), elementary.log(inside))
 
 
+def infer_law(p: Parser, term: Term, first: Term | None) -> None:
+    """In a document, a usual letter for a law is one where a divergence has it."""
+    is_usual = isinstance(term, Symbol) and letters.letter_of(term.name) in (*_LAWS, "f", "g")
+    if p.scope.habits and is_usual and not p.scope.knows(repr(term)):
+        sort = None if first is None else first.sort
+        raise Inferred(repr(term), sort if isinstance(sort, Table) else Table(("X",), Kind.DISTRIBUTION))
+
+
 def _infer_second_law(p: Parser) -> None:
     named = [x.name for x in node_at(p.tokens, p.index - 1).body if x.is_plain and not x.sub] if p.scope.habits else []
     sort = p.scope.sort_of(named[0]) if len(named) == 2 else None
@@ -116,7 +126,7 @@ def _infer_second_law(p: Parser) -> None:
 
 def _against_a_density(p: Parser) -> tuple[list[Symbol], Term] | None:
     node = node_at(p.tokens, p.index)
-    if letters.letter_of(node.text) not in (*"pqPQr", r"\pi", r"\mu", r"\nu") or not is_a_head(p, node):
+    if letters.letter_of(node.text) not in _LAWS or not is_a_head(p, node):
         return None
     is_open = any(item[:1] and item[0].text == r"\cdot" for item in densities.items(node.argument)[0])
     uses = [node, *(use for use in densities.uses(p.scope) if use.name == node.name), *densities.uses(p.scope)]

@@ -78,6 +78,8 @@ def _in_nats(p: Parser, op: str, parameters: tuple[Term, ...], binary: bool) -> 
                 p.unexpected(r"a divergence compares two distributions, as in D(P \| Q).")
             start = p.token
             law = _law_of(p.expression())
+            if not binary:
+                divergences.infer_law(p, law, pair[0] if pair else None)
             with p.placing(start):
                 pair.append(laws.bernoulli(law) if binary else law)
                 if not measures.is_measure(p.scope, pair[0]):
