@@ -56,6 +56,9 @@ def test_statuses(statuses, text, expected):
         r"Modulo two, \[ 1 + 1 = 0 \]",
         r"\[ \frac12 + \frac14 + \frac18 + \cdots = 1 \]",
         r"\[ n^2 \le 2^n \]",
+        r"For diagonal matrices, \[ AB = BA \]",
+        r"\[ \int_A f(x) dx = \int_B f(x) dx \]",
+        r"\[ \frac{d}{ds} \log \frac{1}{s} e^{-x^2/(2 s^2)} = -\frac{1}{s} + \frac{x^2}{s^3} \]",
         r"\[ D_{KL}(f \| g) = \int f(x) \log \frac{f(x)}{g(x)} dx \ge 0 \]",
         r"\[ H^2(\mu, \nu) \le 2 \operatorname{TV}(\mu, \nu) \] \[ D_{KL}(f \| g) \ge 0 \]",
         r"No arrival is the event $N_t = 0$. Let $N_t = 0$ say so. \[ P(N_t = 0) = e^{-\lambda t} \]",
@@ -78,6 +81,18 @@ def test_statuses(statuses, text, expected):
 )
 def test_a_step_that_may_be_true_is_not_flagged(statuses, text):
     assert not {"refuted", "suspect", "unread"} & set(statuses(text).split())
+
+
+def test_matrices_that_the_prose_does_not_name_are_no_numbers(statuses):
+    assert statuses(r"For square matrices, \[ (A + B)^2 = A^2 + 2AB + B^2 \]") == "refuted"
+
+
+def test_a_step_says_what_was_guessed_to_make_it_hold(write):
+    reach = r"\[ \sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 - \bar{x}^2 \]"
+    spaces = r"\[ \int_\Omega f(x) dx = \int_\Theta f(x) dx \]"
+    first, second = (result.outcome for result in lint(write(f"{reach} {spaces}")).results)
+    assert "second guess at how far a sum" in first.reason
+    assert {"Ω is the whole space", "Θ is the whole space"} <= set(second.conditions)
 
 
 def test_a_family_and_an_unknown_function_are_proved_for_all(write):

@@ -64,6 +64,7 @@ def upheld(bench: Bench, trial: Trial) -> Outcome | None:
     else:
         return None
     reasons += [f"It holds {trial.manner}."] if trial.manner else []
+    reasons += [f"It holds only by our second guess at {doubt}." for doubt in trial.attempt.otherwise]
     reasons += ["It rests on earlier displays, which are taken on trust."] if trial.is_on_trust else []
     return trial.outcome(status, " ".join(reasons), _conditions(ranges, verdict))
 

@@ -105,6 +105,9 @@ _WITH_PROBABILITY = re.compile(r"(?:with probability|w\.p\.?)(?: of)?(?: at leas
 _SHAPE = re.compile(r"\w+ ?\\times ?\w+")
 _ARRAY = re.compile(r"(?: (?!an?\b|and|of|with)[a-z-]+){1,3} ⟦")
 _COUNT = re.compile(r"(?:[^,(]+,)+\s*(?:\\[lc]?dots|\.\.\.)")
+_OF_MATRICES = re.compile(
+    r"\bfor (?:(?:any|all|two|real|square) )*(?P<kind>(?:[a-z-]+ ){0,3})matrices\b(?! ⟦\d+⟧,? (?:and )?⟦)"
+)
 _OTHER_ARITHMETIC = re.compile(r"\bmodulo\b|\bmod\b|\bxor\b|binary (?:field|addition|expansion)|finite field|\bparity")
 
 
@@ -165,6 +168,12 @@ class _SentenceReader:
         for word in dict.fromkeys(_DEPENDENCE.findall(re.split(_CUES[Mood.ASIDE], self.words)[0])):
             yield Fact(Role.TIE, word, (), frozenset([ALL_RANDOM]), self.place, self._dependence_reach())
 
+        if matrices := _OF_MATRICES.search(self.words):
+            shown = (text for text, formula in zip(self.texts, self.formulas, strict=True) if formula.displayed)
+            for name in sorted(stems_in(" ".join(shown)) & set("ABCM")):
+                yield Fact(Role.SORT, "matrix", (name,), frozenset([name]), self.place, Reach.SENTENCE)
+                if kind := matrices["kind"].strip():
+                    yield Fact(Role.TIE, kind, (name,), frozenset([name]), self.place, Reach.SENTENCE, restricts=True)
         if arithmetic := _OTHER_ARITHMETIC.search(self.words):
             yield Fact(Role.TIE, arithmetic[0], (), frozenset([ALL_RANDOM]), self.place, restricts=True)
 

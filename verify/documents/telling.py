@@ -34,7 +34,7 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
         return False
     if slip.old.op == "indicator" or any(f.restricts and ALL_RANDOM in f.stems for f in question.knowledge.in_force):
         return False
-    if trial.points.unmet:
+    if trial.points.unmet or (slip.kind is Kind.FACTOR and _is_in_a_condition(trial.claim.statement, slip.old)):
         return False
     if slip.kind is Kind.RELATION:  # An earlier display that makes the sides equal was about another case.
         return not (trial.is_on_trust and slip.statement.op == "eq")
@@ -94,6 +94,10 @@ def _rests_on_a_guess(trial: Trial) -> bool:
         return True  # It may be the differential.
     is_in_doubt = any(guess.doubt is Doubt.MEANING for guess in trial.reading.guesses)
     return sum(map(has_unread, sides)) == 1 or (is_in_doubt and sum(has(side, *_MEANS) for side in sides) == 1)
+
+
+def _is_in_a_condition(statement: Term, part: Term) -> bool:
+    return any(part in walk(term) for term in walk(statement) if term.op == "indicator")
 
 
 def _words(question: Question) -> str:

@@ -38,7 +38,9 @@ def operand_of_function(p: Parser) -> Term:
     factors = [p.signed(p.factor)]
     if factors[0] == Number(1) and p.take("/"):
         return 1 / operand_of_function(p)
-    while p.at_factor() and not p.at_function() and not _ends_an_operand(factors[-1]):
+    while _may_be_a_density(p, factors[-1]) or (
+        p.at_factor() and not (p.at_function() or _ends_an_operand(factors[-1]))
+    ):
         index, start, factor = p.index, p.token, p.factor()
         if start.gap and not factors[-1].free and factor.op in _INFORMATION:  # log 2 H(X) converts units
             p.index = index
@@ -55,6 +57,11 @@ def operand_of_function(p: Parser) -> Term:
                 break
         factors.append(factor)
     return build.product_of(factors)
+
+
+def _may_be_a_density(p: Parser, factor: Term) -> bool:
+    """A fraction and an exponential, which a document may put under one logarithm."""
+    return bool(p.scope.habits) and factor.op == "div" and (p.at(r"\exp") or p.looking_at("e", "^"))
 
 
 def _ends_an_operand(factor: Term) -> bool:

@@ -212,6 +212,8 @@ def _region(p: Parser, script: Parser, x: Symbol) -> Term:
     is_all = named[:1] == [r"\mathbb{R}"] and {"+", "_"}.isdisjoint(named)
     own = (x.name, x.name.upper(), rf"\mathcal{{{x.name[0].upper()}}}", r"\Theta", r"\Omega")
     if is_all or (len(named) == 1 and named[0] in own):
+        if named[0] in own[-2:]:
+            p.scope.presumed[Prose("{0} is the whole space", Symbol(named[0]))] = None
         return logic.TRUE
     with p.scope.binding(x):
         region = script.whole(script.statement)
