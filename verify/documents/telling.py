@@ -42,7 +42,7 @@ def is_telling(question: Question, trial: Trial, slip: Slip) -> bool:
         return False
     if any(map(has_unread, changed)) or _rests_on_a_guess(trial):
         return False
-    if not question.is_equation and slip.old.args and slip.old.op not in ("pow", "call", "norm", "abs"):
+    if not question.is_equation and slip.old.args and slip.old.op not in ("pow", "call", "vector_norm", "abs"):
         return False  # The square of a whole term is positive for no better reason.
     if not question.is_equation and (slip.kind is Kind.LETTER or not slip.old.free):
         return _is_stray(question, slip)
