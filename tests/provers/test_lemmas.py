@@ -48,7 +48,7 @@ def test_a_lemma_serves_any_alphabet():
 
 
 def test_check_turns_to_the_library():
-    verdict = verify.check(r"TV(P, R) \le \sqrt{D(P \| Q) / 2} + \sqrt{D(R \| Q) / 2}", GIVEN)
+    verdict = verify.check(r"TV(P, R) \le \sqrt{D(P \| Q) / 2} + \sqrt{D(R \| Q) / 2}", GIVEN, timeout=60)
     assert verdict.status == "proved"
     assert "By Pinsker's inequality, 2 TV(P, Q)² ≤ D(P ‖ Q)." in str(verdict)
 
